@@ -1,0 +1,3 @@
+module github.com/pgflat/pgflat
+
+go 1.26
