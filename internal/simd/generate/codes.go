@@ -1,0 +1,206 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const (
+	prefetchBytes = 4096 // how far a sequential pass runs ahead of itself
+	prefetchRows  = 8    // how far a pass over scattered rows does
+)
+
+// Offsets of a block's statistics after its codes, as in simd.Planes.
+const (
+	statScale = iota * step
+	statLoss
+	statAlong
+	statAcross
+	statsSize
+)
+
+// Offsets of the fields of simd.Test.
+const (
+	testDot = iota * 4
+	testLoss
+	testAlong
+	testAcross
+	testNorm
+	testGap
+	testOrigin
+	testConstant
+)
+
+// nibbles multiplies bytes that hold two 4-bit codes by two signed query bytes.
+type nibbles struct {
+	*isa
+	lowMask reg.VecVirtual
+	helper  reg.VecVirtual // AVX-512: the high mask; AVX2: 16-bit ones
+}
+
+// A nibbleSum is one register of 32-bit sums. With AVX-512 the high nibbles are
+// multiplied where they stand, so their sums are kept apart, 16 times too large.
+type nibbleSum struct{ low, high reg.VecVirtual }
+
+func (s *isa) nibbles() nibbles {
+	if s == avx512 {
+		return nibbles{s, s.constant(0x0f0f0f0f), s.constant(0xf0f0f0f0)}
+	}
+	return nibbles{s, s.constant(0x0f0f0f0f), s.constant(0x00010001)}
+}
+
+func (n nibbles) start() nibbleSum {
+	if n.isa == avx512 {
+		return nibbleSum{n.zero(), n.zero()}
+	}
+	return nibbleSum{low: n.zero()}
+}
+
+func (n nibbles) add(sum nibbleSum, codes Mem, queryLow, queryHigh Op) {
+	low, high := n.vec(), n.vec()
+	VMOVUPS(codes, high)
+	VANDPS(n.lowMask, high, low)
+	if n.isa == avx512 {
+		VANDPS(n.helper, high, high)
+		VPDPBUSD(queryLow, low, sum.low)
+		VPDPBUSD(queryHigh, high, sum.high)
+		return
+	}
+	// Four products of a nibble and a byte cannot saturate 16 bits.
+	VPSRLW(U8(4), high, high)
+	VPAND(n.lowMask, high, high)
+	VPMADDUBSW(queryLow, low, low)
+	VPMADDUBSW(queryHigh, high, high)
+	VPADDW(high, low, low)
+	VPMADDWD(n.helper, low, low)
+	VPADDD(low, sum.low, sum.low)
+}
+
+func (n nibbles) finish(sums ...nibbleSum) reg.VecVirtual {
+	for i, sum := range sums {
+		if n.isa == avx512 {
+			VPSRAD(U8(4), sum.high, sum.high)
+			VPADDD(sum.high, sum.low, sum.low)
+		}
+		if i > 0 {
+			VPADDD(sum.low, sums[0].low, sums[0].low)
+		}
+	}
+	return sums[0].low
+}
+
+func (s *isa) scanBlocks() {
+	s.begin("scanBlocks", "func(blocks []byte, low, high []int8, bias int32, test *[8]float32, dots []int32, passed []uint16)")
+	at, dots := Mem{Base: base("blocks")}, Mem{Base: base("dots")}
+	low, high, width, passed := base("low"), base("high"), length("low"), base("passed")
+	test := Mem{Base: Load(Param("test"), GP64())}
+	n, bias := s.nibbles(), s.broadcastParam("bias")
+
+	loop("block", length("passed"), 1, func(block reg.GPVirtual) {
+		// Two lines a turn, summed apart, hide the latency of the multiply-add.
+		sums := make([][]nibbleSum, step/s.width)
+		s.parts(func(part, _ int) { sums[part] = []nibbleSum{n.start(), n.start()} })
+		loop("lines", width, 8, func(i reg.GPVirtual) {
+			for line := range 2 {
+				PREFETCHT0(at.Offset(line*step + prefetchBytes))
+				queryLow := s.broadcast(element(low, i, 1).Offset(4 * line))
+				queryHigh := s.broadcast(element(high, i, 1).Offset(4 * line))
+				s.parts(func(part, offset int) {
+					n.add(sums[part][line], at.Offset(line*step+offset), queryLow, queryHigh)
+				})
+			}
+			ADDQ(U32(2*step), at.Base)
+		})
+		for offset := 0; offset < statsSize; offset += step {
+			PREFETCHT0(at.Offset(offset + prefetchBytes))
+		}
+		s.parts(func(part, offset int) {
+			dot := n.finish(sums[part]...)
+			VPSLLD(U8(5), dot, dot)
+			VPADDD(bias, dot, dot)
+			VMOVUPS(dot, dots.Offset(offset))
+			s.storePassed(s.reach(dot, at.Offset(offset), test), element(passed, block, 2).Offset(part))
+		})
+		ADDQ(U32(statsSize), at.Base)
+		ADDQ(U32(step), dots.Base)
+	})
+	end()
+}
+
+// reach mirrors the sum in simd.Test.Passes, operation for operation.
+func (s *isa) reach(dot reg.VecVirtual, stats, test Mem) reg.VecVirtual {
+	total := s.broadcast(test.Offset(testConstant))
+	add := func(weight int, value Op) {
+		term := s.broadcast(test.Offset(weight))
+		VMULPS(value, term, term)
+		VADDPS(term, total, total)
+	}
+	VCVTDQ2PS(dot, dot)
+	VMULPS(stats.Offset(statScale), dot, dot)
+	add(testDot, dot)
+	add(testLoss, stats.Offset(statLoss))
+	add(testAlong, stats.Offset(statAlong))
+	add(testAcross, stats.Offset(statAcross))
+
+	norm, across, gap := s.vec(), s.vec(), s.broadcast(test.Offset(testOrigin))
+	VMOVUPS(stats.Offset(statAlong), norm)
+	VMOVUPS(stats.Offset(statAcross), across)
+	VSUBPS(norm, gap, gap)
+	VMULPS(across, across, across)
+	for _, v := range []reg.VecVirtual{norm, gap} {
+		VMULPS(v, v, v)
+		VADDPS(across, v, v)
+	}
+	VSQRTPS(norm, norm)
+	add(testNorm, norm)
+	add(testGap, gap)
+	return total
+}
+
+// storePassed stores a bit for each lane that is not below zero, NaN included.
+func (s *isa) storePassed(reach reg.VecVirtual, to Mem) {
+	const notLessThan = U8(0x15)
+	if s == avx512 {
+		mask := K()
+		VCMPPS(notLessThan, s.zero(), reach, mask)
+		KMOVW(mask, to)
+		return
+	}
+	mask := GP32()
+	VCMPPS(notLessThan, s.zero(), reach, reach)
+	VMOVMSKPS(reach, mask)
+	MOVB(mask.As8(), to)
+}
+
+func (s *isa) rowDots() {
+	s.begin("rowDots", "func(plane []byte, low, high []int8, rows []int32, dots []int32)")
+	plane, low, high, width := base("plane"), base("low"), base("high"), length("low")
+	rows, count, dots := base("rows"), length("rows"), base("dots")
+	n := s.nibbles()
+	address := func(index reg.Register) reg.Register {
+		row := GP64()
+		MOVLQSX(element(rows, index, 4), row)
+		IMULQ(width, row)
+		ADDQ(plane, row)
+		return row
+	}
+
+	loop("row", count, 1, func(r reg.GPVirtual) {
+		later := GP64()
+		LEAQ(Mem{Base: r, Disp: prefetchRows}, later)
+		CMPQ(later, count)
+		CMOVQGE(r, later)
+		row, ahead, sum := address(r), address(later), n.start()
+		loop("line", width, step, func(i reg.GPVirtual) {
+			PREFETCHT0(element(ahead, i, 1))
+			s.parts(func(_, offset int) {
+				n.add(sum, element(row, i, 1).Offset(offset),
+					element(low, i, 1).Offset(offset), element(high, i, 1).Offset(offset))
+			})
+		})
+		PREFETCHT0(element(ahead, width, 1).Offset(-1))
+		VMOVD(s.fold(VPADDD, 4, n.finish(sum)), element(dots, r, 4))
+	})
+	end()
+}

@@ -1,0 +1,91 @@
+package simd
+
+import (
+	"encoding/binary"
+	"math"
+	"unsafe"
+)
+
+const (
+	// BlockRows is the number of rows that the coarse plane interleaves.
+	BlockRows = 16
+
+	line      = 64 // bytes in a cache line and in the widest register
+	wordBytes = line / BlockRows
+	statLines = 4
+)
+
+// Planes holds the 8-bit codes of many rows, split into two planes of 4 bits.
+//
+// A code plus 128 is a byte, whose top half goes to the coarse plane and whose
+// bottom half to the fine one. In either plane a row takes Width bytes, and its
+// byte j holds dimension j in the low nibble and Width+j in the high one.
+//
+// The coarse plane is read from end to end, a block at a time. A line of a block
+// holds four bytes of each of its 16 rows, so that each 32-bit lane of a register
+// sums one row; the last four lines hold the fields of the rows' Stats. The fine
+// plane is read for scattered rows, so it keeps each row in one piece.
+type Planes struct {
+	Width        int
+	Coarse, Fine []byte
+}
+
+// Stats are the numbers that go with the codes of a row.
+type Stats struct {
+	Scale  float32 // the value of one step of a code
+	Loss   float32 // the distance from the row to what its codes stand for
+	Along  float32 // the row's one coordinate that is not coded
+	Across float32 // the norm of the coordinates that are
+}
+
+// CodeLength is dim rounded up to the number of codes that a row has room for.
+func CodeLength(dim int) int { return roundUp(dim, 4*wordBytes) }
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+
+// NewPlanes returns zeroed planes for the given number of rows.
+func NewPlanes(rows, dim int) Planes {
+	p := Planes{Width: CodeLength(dim) / 2}
+	p.Coarse = make([]byte, roundUp(rows, BlockRows)/BlockRows*p.blockBytes())
+	p.Fine = make([]byte, rows*p.Width+line) // kernels read whole lines
+	return p
+}
+
+func (p *Planes) blockBytes() int { return p.Width*BlockRows + statLines*line }
+
+// Blocks returns the number of blocks in the coarse plane.
+func (p *Planes) Blocks() int { return len(p.Coarse) / p.blockBytes() }
+
+// lane returns the coarse plane from the first word of a row on.
+func (p *Planes) lane(row int) []byte {
+	return p.Coarse[row/BlockRows*p.blockBytes()+row%BlockRows*wordBytes:]
+}
+
+// Set stores a row. It has CodeLength codes.
+func (p *Planes) Set(row int, codes []int8, stats Stats) {
+	const (
+		signs = 0x8080808080808080
+		lows  = 0x0f0f0f0f0f0f0f0f
+	)
+	le := binary.LittleEndian
+	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&codes[0])), len(codes))
+	low, high := bytes[:p.Width], bytes[p.Width:]
+	coarse, fine := p.lane(row), p.Fine[row*p.Width:]
+	for j := 0; j < p.Width; j += 2 * wordBytes {
+		a, b := le.Uint64(low[j:])^signs, le.Uint64(high[j:])^signs
+		le.PutUint64(fine[j:], a&lows|b&lows<<4)
+		words := a>>4&lows | b&^lows
+		le.PutUint32(coarse[j*BlockRows:], uint32(words))
+		le.PutUint32(coarse[j*BlockRows+line:], uint32(words>>32))
+	}
+	for i, stat := range [statLines]float32{stats.Scale, stats.Loss, stats.Along, stats.Across} {
+		le.PutUint32(coarse[p.Width*BlockRows+i*line:], math.Float32bits(stat))
+	}
+}
+
+// Stats returns what Set stored for a row.
+func (p *Planes) Stats(row int) Stats {
+	at := (*[(statLines-1)*line + wordBytes]byte)(p.lane(row)[p.Width*BlockRows:])
+	stat := func(i int) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(at[i*line:])) }
+	return Stats{stat(0), stat(1), stat(2), stat(3)}
+}

@@ -1,0 +1,54 @@
+// Package simd holds the arithmetic of vector search as kernels on plain slices.
+//
+// Invariants:
+//   - Every set of kernels returns the same bits as the plain Go one, so that
+//     neither a score nor a sketch depends on the CPU.
+//   - Methods check lengths before they hand a slice to assembly.
+package simd
+
+import "math"
+
+//go:generate go run -C generate . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg simd
+
+// Kernels is the implementation of every kernel for one instruction set.
+type Kernels struct {
+	Name string
+
+	dot, squaredL2, l1 func(a, b []float32) float64
+	cosine             func(a, b []float32) (ab, aa, bb float64)
+
+	// These take whole multiples of lanes; their Go twins finish the rest.
+	subtract func(dst, a, b []float32, factor float32) float32
+	quantize func(codes []int8, values []float32, factor float32) (coarse, fine int32)
+	read     func(values []float32) uint32
+
+	scanBlocks func(blocks []byte, low, high []int8, bias int32, test *[8]float32, dots []int32, passed []uint16)
+	rowDots    func(plane []byte, low, high []int8, rows, dots []int32)
+}
+
+var (
+	// Available lists the kernels that this CPU runs, fastest first.
+	Available = append(accelerated(), &Kernels{
+		Name: "go",
+		dot:  dotGo, squaredL2: squaredL2Go, l1: l1Go, cosine: cosineGo,
+		subtract: subtractGo, quantize: quantizeGo, read: readGo,
+		scanBlocks: scanBlocksGo, rowDots: rowDotsGo,
+	})
+
+	// Best is the fastest of them.
+	Best = Available[0]
+)
+
+// Read returns the OR of the bits of all values. It does nothing but load them,
+// so it measures how fast memory can be read.
+func (k *Kernels) Read(values []float32) uint32 {
+	n := len(values) &^ (lanes - 1)
+	return k.read(values[:n]) | readGo(values[n:])
+}
+
+func readGo(values []float32) (seen uint32) {
+	for _, v := range values {
+		seen |= math.Float32bits(v)
+	}
+	return seen
+}

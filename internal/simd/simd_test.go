@@ -1,0 +1,151 @@
+package simd
+
+import (
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+var plain = Available[len(Available)-1]
+
+// forEach runs check with every set of kernels at lengths on both sides of each
+// register width.
+func forEach(t *testing.T, check func(t *testing.T, k *Kernels, r *rand.Rand, n int)) {
+	lengths := []int{127, 128, 129, 255, 256, 257, 300, 384, 1536, 16000}
+	for n := range 66 {
+		lengths = append(lengths, n+1)
+	}
+	for _, k := range Available {
+		t.Run(k.Name, func(t *testing.T) {
+			for _, n := range lengths {
+				check(t, k, rand.New(rand.NewPCG(1, uint64(n))), n)
+			}
+		})
+	}
+}
+
+// floats returns n values of mixed magnitude, followed in memory by NaNs that
+// spoil the result of a kernel that reads too far.
+func floats(r *rand.Rand, n, exponents int) []float32 {
+	values := make([]float32, n+lanes)
+	for i := range values {
+		values[i] = float32(math.NaN())
+		if i < n {
+			values[i] = float32(math.Ldexp(r.Float64()*2-1, r.IntN(2*exponents+1)-exponents))
+		}
+	}
+	return values[:n]
+}
+
+func TestSumsHaveTheSameBitsEverywhere(t *testing.T) {
+	forEach(t, func(t *testing.T, k *Kernels, r *rand.Rand, n int) {
+		for _, exponents := range []int{0, 10, 127} {
+			a, b := floats(r, n, exponents), floats(r, n, exponents)
+			ab, aa, bb := k.Cosine(a, b)
+			require.Equal(t,
+				[]float64{dotGo(a, b), dotGo(a, b), dotGo(a, a), dotGo(b, b), squaredL2Go(a, b), l1Go(a, b)},
+				[]float64{k.Dot(a, b), ab, aa, bb, k.SquaredL2(a, b), k.L1(a, b)}, "length %d", n)
+			require.Equal(t, readGo(a), k.Read(a))
+		}
+	})
+}
+
+func TestDotIsNearlyExact(t *testing.T) {
+	forEach(t, func(t *testing.T, k *Kernels, r *rand.Rand, n int) {
+		a, b := floats(r, n, 10), floats(r, n, 10)
+		exact, magnitude := new(big.Float).SetPrec(512), 0.0
+		for i := range a {
+			product := float64(a[i]) * float64(b[i])
+			exact.Add(exact, big.NewFloat(product))
+			magnitude += math.Abs(product)
+		}
+		want, _ := exact.Float64()
+		require.InDelta(t, want, k.Dot(a, b), magnitude*1e-13)
+	})
+}
+
+func TestSubtract(t *testing.T) {
+	forEach(t, func(t *testing.T, k *Kernels, r *rand.Rand, n int) {
+		a, b := floats(r, n, 10), floats(r, n, 10)
+		want, got := make([]float32, n), make([]float32, n)
+		require.Equal(t, subtractGo(want, a, b, 0.3), k.Subtract(got, a, b, 0.3))
+		require.Equal(t, want, got)
+	})
+}
+
+// middle is what the top four bits of a code stand for.
+func middle(code int8) float64 { return float64(code&^15) + 7.5 }
+
+func TestQuantizeBoundsItsLoss(t *testing.T) {
+	forEach(t, func(t *testing.T, k *Kernels, r *rand.Rand, n int) {
+		values, want, codes := floats(r, n, 0), make([]int8, n), make([]int8, n)
+		values[0], values[n-1] = 1, -1
+		wantCoarse, wantFine := plain.Quantize(want, values, MaxCode)
+		coarse, fine := k.Quantize(codes, values, MaxCode)
+		require.Equal(t, want, codes)
+		require.Equal(t, []float64{wantCoarse, wantFine}, []float64{coarse, fine})
+
+		var trueCoarse, trueFine float64
+		for i, v := range values {
+			trueCoarse = math.Hypot(trueCoarse, float64(v)*MaxCode-middle(codes[i]))
+			trueFine = math.Hypot(trueFine, float64(v)*MaxCode-float64(codes[i]))
+		}
+		for _, excess := range []float64{coarse - trueCoarse, fine - trueFine} {
+			require.GreaterOrEqual(t, excess, 0.0)
+			require.Less(t, excess, 0.04*math.Sqrt(float64(n)))
+		}
+	})
+}
+
+// randomCodes makes every third row extreme, to provoke saturation and overflow.
+func randomCodes(r *rand.Rand, dim, row int) []int8 {
+	codes := make([]int8, CodeLength(dim))
+	for i := range dim {
+		codes[i] = int8(r.IntN(2*MaxCode+1) - MaxCode)
+		if row%3 == 0 {
+			codes[i] = int8(MaxCode * (1 - row%2*2))
+		}
+	}
+	return codes
+}
+
+func TestPlanesGiveDotProductsOfCodes(t *testing.T) {
+	const rows = 3 * BlockRows
+	forEach(t, func(t *testing.T, k *Kernels, r *rand.Rand, dim int) {
+		var query Query
+		queryCodes, planes := randomCodes(r, dim, dim/16+2), NewPlanes(rows, dim)
+		query.Set(queryCodes)
+		w := floats(r, 8, 0)
+		test := Test{w[0] / 1e4, w[1], w[2], w[3], w[4], w[5], w[6], w[7]}
+
+		wantCoarse, wantGains, wantPassed := make([]int32, rows), make([]int32, rows), make([]uint16, 3)
+		all := make([]int32, rows)
+		for row := range rows {
+			codes, s := randomCodes(r, dim, row), floats(r, 4, 0)
+			stats := Stats{s[0], s[1], s[2], s[3]}
+			if row == rows-1 {
+				stats.Loss = float32(math.NaN())
+			}
+			planes.Set(row, codes, stats)
+			for i, code := range codes {
+				wantCoarse[row] += int32(2*middle(code)) * int32(queryCodes[i])
+				wantGains[row] += int32(2*(float64(code)-middle(code))) * int32(queryCodes[i])
+			}
+			if test.Passes(wantCoarse[row], stats) {
+				wantPassed[row/BlockRows] |= 1 << (row % BlockRows)
+			}
+			all[row] = int32(row)
+		}
+
+		dots, passed := make([]int32, rows), make([]uint16, 2)
+		k.ScanCoarse(&planes, 1, &query, &test, dots, passed)
+		require.Equal(t, wantCoarse[BlockRows:], dots[:rows-BlockRows], "dim %d", dim)
+		require.Equal(t, wantPassed[1:], passed)
+		require.NotZero(t, passed[1]>>15, "a NaN passes")
+		k.Refine(&planes, all[5:], &query, dots)
+		require.Equal(t, wantGains[5:], dots[:rows-5])
+	})
+}
