@@ -1,0 +1,89 @@
+// Package metric defines the score of a pair of vectors, once, for the SQL
+// functions and for the search.
+//
+// Sums are taken in float64 and then rounded to float32, so that a score
+// overflows and underflows where pgvector's does.
+package metric
+
+import (
+	"math"
+
+	"github.com/pgflat/pgflat/internal/simd"
+)
+
+// A Measure is the geometric quantity that a metric is a monotonic function of.
+type Measure int
+
+// The measures.
+const (
+	Angle     Measure = iota // the cosine of the angle
+	Product                  // the inner product
+	Euclidean                // the L2 distance
+	Taxicab                  // the L1 distance
+)
+
+// A Metric scores two vectors of one length.
+type Metric struct {
+	Function string // the SQL function that it implements
+	Score    func(k *simd.Kernels, a, b []float32) float64
+
+	Measure   Measure
+	Falling   bool                        // the score falls as the measure rises
+	ToMeasure func(score float64) float64 // undoes the monotonic function
+}
+
+// All lists the metrics.
+var All = []*Metric{
+	{"cosine", cosineSimilarity, Angle, false, identity},
+	{"cosine_distance", cosineDistance, Angle, true, func(score float64) float64 { return 1 - score }},
+	{"inner_product", innerProduct, Product, false, identity},
+	{"vector_negative_inner_product", negativeInnerProduct, Product, true, func(score float64) float64 { return -score }},
+	{"l2_distance", l2, Euclidean, false, identity},
+	{"vector_l2_squared_distance", squaredL2, Euclidean, false, math.Sqrt},
+	{"l1_distance", l1, Taxicab, false, identity},
+}
+
+// ByFunction returns the metric that a built-in function computes, or nil.
+func ByFunction(name string) *Metric {
+	for _, m := range All {
+		if m.Function == name {
+			return m
+		}
+	}
+	return nil
+}
+
+func identity(score float64) float64 { return score }
+
+func round(sum float64) float64 { return float64(float32(sum)) }
+
+func cosine(ab, aa, bb float64) float64 { return max(-1, min(1, ab/math.Sqrt(aa*bb))) }
+
+func cosineDistance(k *simd.Kernels, a, b []float32) float64 {
+	ab, aa, bb := k.Cosine(a, b)
+	return 1 - cosine(round(ab), round(aa), round(bb))
+}
+
+// cosineSimilarity agrees with cosineDistance wherever float32 can hold the
+// norms. Beyond that it has no pgvector to follow, and stays accurate.
+func cosineSimilarity(k *simd.Kernels, a, b []float32) float64 {
+	const smallestNormal = 0x1p-126
+	ab, aa, bb := k.Cosine(a, b)
+	switch {
+	case aa == 0 || bb == 0:
+		return 0
+	case min(aa, bb) < smallestNormal || max(aa, bb) > math.MaxFloat32:
+		return cosine(ab, aa, bb)
+	}
+	return cosine(round(ab), round(aa), round(bb))
+}
+
+func innerProduct(k *simd.Kernels, a, b []float32) float64 { return round(k.Dot(a, b)) }
+
+func negativeInnerProduct(k *simd.Kernels, a, b []float32) float64 { return -innerProduct(k, a, b) }
+
+func squaredL2(k *simd.Kernels, a, b []float32) float64 { return round(k.SquaredL2(a, b)) }
+
+func l2(k *simd.Kernels, a, b []float32) float64 { return math.Sqrt(squaredL2(k, a, b)) }
+
+func l1(k *simd.Kernels, a, b []float32) float64 { return round(k.L1(a, b)) }

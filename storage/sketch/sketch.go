@@ -1,0 +1,117 @@
+// Package sketch keeps low-precision codes beside a vector column, from which a
+// guaranteed bound on each row's score follows. docs/search.md has the proof.
+//
+// Invariants:
+//   - A Sieve drops a row only if its score is strictly worse than the cutoff.
+//   - A sketch is a pure function of its vectors, the same on every CPU.
+//   - A sketch is immutable, and its arrays hold no pointers.
+package sketch
+
+import (
+	"math"
+
+	"github.com/pgflat/pgflat/internal/simd"
+)
+
+const (
+	// minDim is where a sketch shrinks to 40% of its column. Shorter vectors are
+	// cheap enough to score one and all.
+	minDim = 32
+
+	// axisSample is the number of rows that the axis is taken from. Any axis is
+	// correct; one near the mean leaves the least to be coded.
+	axisSample = 512
+
+	// Between these norms, neither a score nor a bound leaves float32's range.
+	minNorm, maxNorm = 0x1p-40, 0x1p40
+)
+
+// A Sketch describes the vectors of one sealed segment. Each is split into its
+// coordinate along the axis, kept whole, and the rest, kept as 8-bit codes.
+type Sketch struct {
+	axis     []float32 // of length one, or zero
+	fineLoss float32   // the most that any row's 8-bit codes lose, in steps
+	planes   simd.Planes
+}
+
+// Build sketches row-major vectors. It returns nil if they are too short to gain by it.
+func Build(vectors []float32, dim int) *Sketch {
+	if dim < minDim {
+		return nil
+	}
+	rows := len(vectors) / dim
+	s := &Sketch{axis: meanDirection(vectors, dim), planes: simd.NewPlanes(rows, dim)}
+	e := newEncoder(simd.Best, dim)
+	for row := range rows {
+		stats, fineLoss := e.encode(vectors[row*dim:][:dim], s.axis)
+		s.planes.Set(row, e.codes, stats)
+		s.fineLoss = max(s.fineLoss, fineLoss)
+	}
+	return s
+}
+
+// Bytes is the memory that the sketch takes.
+func (s *Sketch) Bytes() int {
+	if s == nil {
+		return 0
+	}
+	return s.CoarseBytes() + len(s.planes.Fine) + 4*len(s.axis)
+}
+
+// CoarseBytes is the part of the sketch that every search reads.
+func (s *Sketch) CoarseBytes() int { return len(s.planes.Coarse) }
+
+func meanDirection(vectors []float32, dim int) []float32 {
+	sum, axis := make([]float32, dim), make([]float32, dim)
+	stride := max(1, len(vectors)/dim/axisSample) * dim
+	for at := 0; at < len(vectors); at += stride {
+		v := vectors[at:][:dim]
+		if length := norm(simd.Best, v); inRange(length) {
+			simd.Best.Subtract(sum, sum, v, float32(-1/length))
+		}
+	}
+	if length := norm(simd.Best, sum); inRange(length) {
+		for i, x := range sum {
+			axis[i] = float32(float64(x) / length)
+		}
+	}
+	return axis
+}
+
+func norm(k *simd.Kernels, v []float32) float64 { return math.Sqrt(k.Dot(v, v)) }
+
+func inRange(norm float64) bool { return minNorm <= norm && norm <= maxNorm }
+
+// An encoder turns a vector, row or query, into codes.
+type encoder struct {
+	kernels *simd.Kernels
+	across  []float32
+	codes   []int8
+}
+
+func newEncoder(k *simd.Kernels, dim int) encoder {
+	return encoder{k, make([]float32, dim), make([]int8, simd.CodeLength(dim))}
+}
+
+// encode fills e.codes. The Loss of the statistics is that of the coarse plane;
+// that of the whole codes is returned in steps. A vector whose norm is out of
+// range gets a NaN scale, which passes every test.
+func (e *encoder) encode(v, axis []float32) (stats simd.Stats, fineLoss float32) {
+	dot, squaredNorm, _ := e.kernels.Cosine(v, axis)
+	length := math.Sqrt(squaredNorm)
+	if !inRange(length) {
+		clear(e.codes)
+		return simd.Stats{Scale: float32(math.NaN())}, 0
+	}
+	along := float32(dot)
+	largest := e.kernels.Subtract(e.across, v, axis, along)
+	// The floor keeps the factor finite for a vector that lies on the axis.
+	factor := simd.MaxCode / max(largest, float32(length*0x1p-24))
+	coarse, fine := e.kernels.Quantize(e.codes, e.across, factor)
+	return simd.Stats{
+		Scale:  1 / factor,
+		Loss:   float32(coarse / float64(factor)),
+		Along:  along,
+		Across: float32(norm(e.kernels, e.across)),
+	}, float32(fine)
+}
