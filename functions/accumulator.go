@@ -1,0 +1,99 @@
+package functions
+
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// Accumulator computes one aggregate for many groups, numbered from 0.
+type Accumulator interface {
+	// Resize sets the number of groups. Added groups are empty.
+	Resize(groups int) error
+	// Add adds each selected row i to group groups[i], in order. The caller has applied FILTER,
+	// DISTINCT and ORDER BY and, for a strict aggregate, left out rows with a NULL argument.
+	Add(args []*types.Column, rows types.Selection, groups []int32) error
+	// Remove undoes Add for a group's oldest rows, and reports false if it cannot. Then the state is
+	// spoilt, and the caller starts again.
+	Remove(args []*types.Column, rows types.Selection, groups []int32) bool
+	// Result appends a group's value to out. More rows may follow, and must not change that value.
+	Result(group int, out *types.Column) error
+}
+
+// Fold is an aggregate with a state S for each group, which starts as the zero value.
+type Fold[S, R any] struct {
+	Step  func(state *S, r Row) error
+	Undo  func(state *S, r Row) bool // optional; makes sliding window frames linear
+	Final func(state *S, site *Site) (R, error)
+	// EvenIfEmpty calls Final for a group without rows, which is otherwise NULL.
+	EvenIfEmpty bool
+}
+
+// Aggregate returns the aggregate that fold computes.
+func Aggregate[S, R any](name string, args []*types.Type, result types.Of[R], fold Fold[S, R]) Builtin {
+	b := Declare(expr.Aggregate, name, args, result)
+	b.NewAccumulator = func(site *Site) Accumulator { return &folder[S, R]{Fold: fold, site: site} }
+	return b
+}
+
+// WithinGroup makes an aggregate ordered-set. Its first direct arguments precede WITHIN GROUP.
+func (b Builtin) WithinGroup(direct int) Builtin {
+	b.Class, b.DirectArgs = expr.OrderedSet, direct
+	return b
+}
+
+type folder[S, R any] struct {
+	Fold[S, R]
+	site   *Site
+	groups []foldState[S]
+}
+
+type foldState[S any] struct {
+	state S
+	rows  int
+}
+
+func (f *folder[S, R]) Resize(groups int) error {
+	added := groups - len(f.groups)
+	f.groups = append(f.groups[:min(groups, len(f.groups))], make([]foldState[S], max(added, 0))...)
+	return f.site.Reserve(added * int(unsafe.Sizeof(f.groups[0])))
+}
+
+func (f *folder[S, R]) Add(args []*types.Column, rows types.Selection, groups []int32) error {
+	for _, i := range rows {
+		g := &f.groups[groups[i]]
+		g.rows++
+		if err := f.Step(&g.state, Row{f.site, args, int(i)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *folder[S, R]) Remove(args []*types.Column, rows types.Selection, groups []int32) bool {
+	for _, i := range rows {
+		g := &f.groups[groups[i]]
+		g.rows--
+		if f.Undo == nil || !f.Undo(&g.state, Row{f.site, args, int(i)}) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *folder[S, R]) Result(group int, out *types.Column) error {
+	g := &f.groups[group]
+	if g.rows == 0 && !f.EvenIfEmpty {
+		out.AppendNull()
+		return nil
+	}
+	v, err := f.Final(&g.state, f.site)
+	if errors.Is(err, ErrNull) {
+		out.AppendNull()
+		return nil
+	}
+	types.Append(out, v)
+	return err
+}

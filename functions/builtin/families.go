@@ -1,0 +1,9 @@
+package builtin
+
+import (
+	"github.com/pgflat/pgflat/functions"
+)
+
+var families = [][]functions.Builtin{
+	// One line for each package.
+}

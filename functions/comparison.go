@@ -1,0 +1,56 @@
+package functions
+
+import (
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+var comparisons = []struct {
+	suffix, symbol string
+	outcomes       expr.Comparison
+}{
+	{"eq", "=", expr.Equal},
+	{"ne", "<>", expr.Less | expr.Greater},
+	{"lt", "<", expr.Less},
+	{"le", "<=", expr.Less | expr.Equal},
+	{"gt", ">", expr.Greater},
+	{"ge", ">=", expr.Greater | expr.Equal},
+}
+
+// Comparisons returns the six operators that follow from the order of t, which may be polymorphic.
+// Their functions are named prefix+"eq" and so on.
+func Comparisons[T any](prefix string, t types.Of[T]) []Builtin {
+	rows := make([]Builtin, len(comparisons))
+	for i, c := range comparisons {
+		rows[i] = Vectorized(prefix+c.suffix, Args(t, t), types.Bool, func(site *Site) Kernel {
+			return comparisonKernel(types.Of[T]{Type: site.Args[0].Underlying()}, c.outcomes)
+		}).Operator(c.symbol).From(t.Extension)
+		rows[i].Comparison = c.outcomes
+	}
+	return rows
+}
+
+// WidenedComparisons returns the six operators, both ways round, that compare narrow as wide.
+func WidenedComparisons(narrow, wide types.Ref) []Builtin {
+	var rows []Builtin
+	for _, c := range comparisons {
+		rows = append(rows, Widened(c.symbol, narrow, wide, wide, types.Bool), Widened(c.symbol, wide, narrow, wide, types.Bool))
+	}
+	return rows
+}
+
+func comparisonKernel[T any](t types.Of[T], outcomes expr.Comparison) Kernel {
+	compare := t.Def().Compare
+	holds := [3]bool{outcomes&expr.Less != 0, outcomes&expr.Equal != 0, outcomes&expr.Greater != 0}
+	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
+		if !t.Ordered() {
+			return pgerr.New(pgerr.UndefinedFunction, "could not identify a comparison function for type %s", t)
+		}
+		a, b, r := types.Values[T](args[0]), types.Values[T](args[1]), types.Values[bool](out)
+		for _, i := range rows {
+			r[i] = holds[1+max(-1, min(compare(a[i], b[i]), 1))]
+		}
+		return nil
+	}
+}

@@ -1,0 +1,44 @@
+package functions
+
+import (
+	"context"
+	"time"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// Env is what a running function may know of its session.
+type Env struct {
+	*types.Context
+	Session Session
+	// Ctx ends when the statement is cancelled.
+	Ctx context.Context
+	// StatementStart is when the client's message arrived.
+	StatementStart time.Time
+	// MemoryLimit bounds what Reserve grants one execution; 0 means no bound.
+	MemoryLimit int
+	reserved    int
+}
+
+// Session is the part of a session that functions use.
+type Session interface {
+	Notify(notice *pgerr.Error)
+}
+
+// Interrupted returns the reason why the statement must stop, or nil. Long loops call it.
+func (e *Env) Interrupted() error {
+	if e.Ctx.Err() == nil {
+		return nil
+	}
+	return context.Cause(e.Ctx)
+}
+
+// Reserve counts memory that the statement holds, or gives it back if bytes is negative.
+func (e *Env) Reserve(bytes int) error {
+	if e.reserved += bytes; e.MemoryLimit > 0 && e.reserved > e.MemoryLimit && bytes > 0 {
+		return pgerr.New(pgerr.OutOfMemory, "out of memory").
+			WithDetail("The statement needs more than its limit of %d MB.", e.MemoryLimit>>20)
+	}
+	return nil
+}

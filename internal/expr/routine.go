@@ -1,0 +1,65 @@
+package expr
+
+import "github.com/pgflat/pgflat/internal/types"
+
+// Routine is what binding and planning know of a function, operator, cast or aggregate.
+type Routine struct {
+	ID     int // finds the implementation
+	Name   string
+	Symbol string        // of the operator, if it is one
+	Args   []*types.Type // may be polymorphic, like Result
+	Result *types.Type
+	Class  Class
+
+	Strict     bool // a NULL argument gives NULL, no rows or, to an aggregate, no input
+	Volatility Volatility
+	Comparison Comparison
+	Metric     Metric
+}
+
+// Class says how a routine is called.
+type Class uint8
+
+// The classes of routine.
+const (
+	Scalar Class = iota
+	SetReturning
+	Aggregate
+	OrderedSet // an aggregate with WITHIN GROUP
+	Window
+)
+
+// Volatility says when a result may change for the same arguments.
+type Volatility uint8
+
+// The volatilities, from never to at every call.
+const (
+	Immutable Volatility = iota
+	Stable
+	Volatile
+)
+
+// Comparison marks an operator on two values of one type that agrees with the type's order and
+// hash. It is the set of outcomes for which the operator is true; 0 for other routines.
+type Comparison uint8
+
+// The outcomes of comparing two values.
+const (
+	Less Comparison = 1 << iota
+	Equal
+	Greater
+)
+
+// Metric marks a routine that scores two vectors in a way that a search can bound.
+type Metric uint8
+
+// The metrics; 0 for other routines.
+const (
+	CosineSimilarity Metric = iota + 1
+	CosineDistance
+	InnerProduct
+	NegativeInnerProduct
+	L2Distance
+	L2SquaredDistance
+	L1Distance
+)

@@ -1,0 +1,133 @@
+package expr
+
+import "github.com/pgflat/pgflat/internal/types"
+
+// Source is an item of FROM: one of the pointer types in this file.
+type Source interface{ Defines() *Relation }
+
+// Relation lists the variables that a source defines.
+type Relation struct {
+	Alias   string
+	Columns []*Expr
+	// Row is set if the query uses the whole row. It is NULL where an outer join pads the source.
+	Row *Expr
+}
+
+// Defines returns r.
+func (r *Relation) Defines() *Relation { return r }
+
+// Table reads a table. Columns are all of its columns.
+type Table struct {
+	Relation
+	OID    types.OID
+	Sample *Sample
+}
+
+// Sample is a TABLESAMPLE clause. Percent is a real; Seed is a double precision or nil.
+type Sample struct {
+	ByBlock       bool // SYSTEM rather than BERNOULLI
+	Percent, Seed *Expr
+}
+
+// Derived reads a subquery or a view. Columns stand for the query's outputs.
+type Derived struct {
+	Relation
+	Query *Query
+}
+
+// Values is a VALUES list.
+type Values struct {
+	Relation
+	Rows [][]*Expr
+}
+
+// Functions runs expressions side by side, as ROWS FROM does, and pads the shorter with NULLs.
+type Functions struct {
+	Relation
+	Calls      []FunctionRows
+	Ordinality bool // the last of Columns counts the rows
+}
+
+// FunctionRows is a call of a set-returning function, or any other expression, which gives one row.
+type FunctionRows struct {
+	Expr *Expr
+	// Expand makes a column of each of the Fields of Expr's type, rather than one of the whole value.
+	Expand bool
+}
+
+// CTERef reads a CTE or, inside the CTE's own Step, the rows of the previous round.
+type CTERef struct {
+	Relation
+	CTE     *CTE
+	Working bool
+}
+
+// SetOperation combines two queries whose outputs have the types of Columns.
+type SetOperation struct {
+	Relation
+	Kind        SetKind
+	All         bool
+	Left, Right *Query
+}
+
+// SetKind is a set operator.
+type SetKind uint8
+
+// The set operators.
+const (
+	Union SetKind = iota
+	Intersect
+	Except
+)
+
+// Join combines two sources and defines no variables: a USING column is an expression on both.
+type Join struct {
+	Kind        JoinKind
+	Left, Right Source
+	On          *Expr // nil for a cross join
+}
+
+// Defines returns nil.
+func (*Join) Defines() *Relation { return nil }
+
+// JoinKind says which rows without a match a join keeps.
+type JoinKind uint8
+
+// The kinds of join. Those after FullJoin arise only in plans, and yield one side's columns.
+const (
+	InnerJoin JoinKind = iota
+	LeftJoin
+	RightJoin
+	FullJoin
+	SemiJoin      // each left row with a match, once
+	AntiJoin      // each left row without one
+	RightSemiJoin // likewise for right rows
+	RightAntiJoin
+)
+
+// Stream is the rows that the client sends for COPY.
+type Stream struct{ Relation }
+
+// Write changes a table, and yields each row that it stored or deleted as Columns. The variables of
+// Input remain visible beside them.
+type Write struct {
+	Relation
+	Kind   WriteKind
+	Table  types.OID
+	Input  Source // nil for one row without columns
+	Target *Table // for Update and Delete: the source within Input whose rows change
+	Where  *Expr
+	Values []*Expr // for Insert and Update: one for each column of the table, defaults included
+}
+
+// WriteKind is the statement behind a Write.
+type WriteKind uint8
+
+// The kinds of write.
+const (
+	Insert WriteKind = iota
+	Update
+	Delete
+)
+
+func (k WriteKind) String() string { return [...]string{"INSERT", "UPDATE", "DELETE"}[k] }

@@ -1,0 +1,175 @@
+package types
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+// Limits on arrays, as in PostgreSQL.
+const (
+	MaxDimensions = 6
+	MaxElements   = MaxValueBytes / 8
+)
+
+// Array is a value of an array type. Its elements are in row-major order, in a column that is
+// never written to again. An empty array has no dimensions.
+type Array struct {
+	Elements *Column
+	Dims     []Dimension
+}
+
+// Dimension is the extent of an array along one axis.
+type Dimension struct{ Length, Lower int32 }
+
+// NewArray returns the one-dimensional array, counted from 1, that takes over elements.
+func NewArray(elements *Column) Array {
+	if elements.Len() == 0 {
+		return Array{Elements: elements}
+	}
+	return Array{elements, []Dimension{{int32(elements.Len()), 1}}}
+}
+
+// CountElements returns how many elements dims span, or an error if they exceed a limit.
+func CountElements(dims []Dimension) (int, error) {
+	if len(dims) > MaxDimensions {
+		return 0, pgerr.New(pgerr.ProgramLimitExceeded,
+			"number of array dimensions (%d) exceeds the maximum allowed (%d)", len(dims), MaxDimensions)
+	}
+	count := min(len(dims), 1)
+	for _, d := range dims {
+		if count *= int(d.Length); d.Length < 0 || count > MaxElements {
+			return 0, pgerr.New(pgerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", MaxElements)
+		}
+		if int64(d.Lower)+int64(d.Length) > math.MaxInt32 {
+			return 0, pgerr.New(pgerr.ProgramLimitExceeded, "array lower bound is too large: %d", d.Lower)
+		}
+	}
+	return count, nil
+}
+
+func newArrayType(elem *Type, oid OID) *Type {
+	def := Def[Array]{
+		OID: oid, Name: "_" + elem.Name, SQLName: elem.SQLName + "[]",
+		Category: ArrayCategory, Extension: elem.Extension,
+		ParseTextAs: func(ctx *Context, text []byte, typmod Typmod) (Array, error) {
+			return parseArrayText(ctx, elem, text, typmod)
+		},
+		AppendText:   appendArrayText,
+		ParseBinary:  func(ctx *Context, data []byte) (Array, error) { return parseArrayBinary(ctx, elem, data) },
+		AppendBinary: func(ctx *Context, dst []byte, a Array) []byte { return appendArrayBinary(ctx, dst, elem, a) },
+		AppendKey:    appendArrayKey,
+		Compare:      compareArrays,
+		Size:         func(a Array) int { return a.Elements.totalBytes() },
+		partsOrdered: elem.Ordered,
+	}
+	if elem.HasTypmod() {
+		def.ParseTypmod, def.Fit = elem.ParseTypmod, fitArray
+		def.FormatTypmod = func(typmod Typmod) string { return elem.Format(typmod) + "[]" }
+	}
+	t := build(def)
+	t.Elem = elem
+	return t
+}
+
+func (c *Column) totalBytes() (total int) {
+	if c.Len() <= BatchSize {
+		return c.Bytes(FirstRows(c.Len()))
+	}
+	for lo := 0; lo < c.Len(); lo += BatchSize {
+		total += c.Slice(lo, min(lo+BatchSize, c.Len())).totalBytes()
+	}
+	return total
+}
+
+func fitArray(a Array, typmod Typmod, explicit bool) (Array, error) {
+	n := a.Elements.Len()
+	fitted := a.Elements.Clone(0, n)
+	for lo := 0; lo < n; lo += BatchSize {
+		part := fitted.Slice(lo, min(lo+BatchSize, n))
+		if err := part.Fit(FirstRows(part.Len()), typmod, explicit); err != nil {
+			return Array{}, err
+		}
+	}
+	return Array{fitted, a.Dims}, nil
+}
+
+// compareArrays orders by elements, then by their number, then by shape.
+func compareArrays(a, b Array) int {
+	for i := range min(a.Elements.Len(), b.Elements.Len()) {
+		if c := a.Elements.Compare(i, b.Elements, i); c != 0 {
+			return c
+		}
+	}
+	return cmp.Or(
+		cmp.Compare(a.Elements.Len(), b.Elements.Len()),
+		cmp.Compare(len(a.Dims), len(b.Dims)),
+		slices.CompareFunc(a.Dims, b.Dims, func(x, y Dimension) int { return cmp.Compare(x.Length, y.Length) }),
+		slices.CompareFunc(a.Dims, b.Dims, func(x, y Dimension) int { return cmp.Compare(x.Lower, y.Lower) }),
+	)
+}
+
+func appendArrayKey(dst []byte, a Array) []byte {
+	for i := range a.Elements.Len() {
+		dst = a.Elements.AppendKey(dst, i)
+	}
+	dst = append(dst, 0, byte(len(a.Dims)))
+	for _, d := range a.Dims {
+		dst = binary.BigEndian.AppendUint32(dst, uint32(d.Length))
+	}
+	for _, d := range a.Dims {
+		dst = binary.BigEndian.AppendUint32(dst, uint32(d.Lower)^1<<31)
+	}
+	return dst
+}
+
+func appendArrayBinary(ctx *Context, dst []byte, elem *Type, a Array) []byte {
+	dst = binary.BigEndian.AppendUint32(dst, uint32(len(a.Dims)))
+	dst = binary.BigEndian.AppendUint32(dst, uint32(boolByte(slices.Contains(a.Elements.Nulls(), true))))
+	dst = binary.BigEndian.AppendUint32(dst, elem.OID)
+	for _, d := range a.Dims {
+		dst = binary.BigEndian.AppendUint32(dst, uint32(d.Length))
+		dst = binary.BigEndian.AppendUint32(dst, uint32(d.Lower))
+	}
+	for i := range a.Elements.Len() {
+		dst = a.Elements.FormatNullable(ctx, dst, i, true)
+	}
+	return dst
+}
+
+func parseArrayBinary(ctx *Context, elem *Type, data []byte) (Array, error) {
+	r := binaryReader{data: data}
+	rank, flags, oid := r.int32(), r.int32(), OID(r.int32())
+	switch {
+	case r.short:
+		return Array{}, r.finish()
+	case rank < 0:
+		return Array{}, pgerr.New(pgerr.InvalidBinaryRepresentation, "invalid number of dimensions: %d", rank)
+	case flags&^1 != 0:
+		return Array{}, pgerr.New(pgerr.InvalidBinaryRepresentation, "invalid array flags")
+	case oid != elem.OID && oid < FirstUserOID && elem.OID < FirstUserOID:
+		return Array{}, pgerr.New(pgerr.DatatypeMismatch,
+			"binary data has array element type %d instead of expected %d (%s)", oid, elem.OID, elem)
+	}
+	dims := make([]Dimension, min(rank, MaxDimensions+1))
+	for i := range dims {
+		dims[i] = Dimension{r.int32(), r.int32()}
+	}
+	count, err := CountElements(dims)
+	if err != nil {
+		return Array{}, err
+	}
+	a := Array{Elements: elem.NewColumn(min(count, len(data)/4))}
+	if count > 0 {
+		a.Dims = dims
+	}
+	for range count {
+		if err := r.nullable(ctx, a.Elements, NoTypmod); err != nil {
+			return Array{}, err
+		}
+	}
+	return a, r.finish()
+}

@@ -1,0 +1,228 @@
+package types
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+func appendArrayText(ctx *Context, dst []byte, a Array) []byte {
+	if len(a.Dims) == 0 {
+		return append(dst, "{}"...)
+	}
+	if slices.ContainsFunc(a.Dims, func(d Dimension) bool { return d.Lower != 1 }) {
+		for _, d := range a.Dims {
+			dst = fmt.Appendf(dst, "[%d:%d]", d.Lower, d.Lower+d.Length-1)
+		}
+		dst = append(dst, '=')
+	}
+	return appendSubarray(ctx, dst, a.Elements, a.Dims, 0)
+}
+
+// appendSubarray prints the index-th subarray of shape dims.
+func appendSubarray(ctx *Context, dst []byte, elements *Column, dims []Dimension, index int) []byte {
+	dst = append(dst, '{')
+	length := int(dims[0].Length)
+	for i := index * length; i < (index+1)*length; i++ {
+		switch start := len(dst); {
+		case len(dims) > 1:
+			dst = appendSubarray(ctx, dst, elements, dims[1:], i)
+		case elements.IsNull(i):
+			dst = append(dst, "NULL"...)
+		default:
+			dst = elements.FormatText(ctx, dst, i)
+			if text := dst[start:]; len(text) == 0 || isNullWord(text) || bytes.ContainsAny(text, `{},"\`+spaces) {
+				dst = quoteTail(dst, start, '\\')
+			}
+		}
+		dst = append(dst, ',')
+	}
+	dst[len(dst)-1] = '}'
+	return dst
+}
+
+func isNullWord(text []byte) bool { return bytes.EqualFold(text, []byte("NULL")) }
+
+// quoteTail puts dst[start:] in double quotes, with quoteEscape before each quote inside.
+func quoteTail(dst []byte, start int, quoteEscape byte) []byte {
+	text := string(dst[start:])
+	dst = append(dst[:start], '"')
+	for _, b := range []byte(text) {
+		switch b {
+		case '"':
+			dst = append(dst, quoteEscape)
+		case '\\':
+			dst = append(dst, '\\')
+		}
+		dst = append(dst, b)
+	}
+	return append(dst, '"')
+}
+
+type arrayParser struct {
+	ctx         *Context
+	typmod      Typmod
+	text, rest  []byte
+	elements    *Column
+	lengths     [MaxDimensions]int32 // of the subarrays at each depth, once one has closed
+	closed      [MaxDimensions]bool
+	rank        int // the depth of the elements, once one has been read
+	elementText []byte
+}
+
+func parseArrayText(ctx *Context, elem *Type, text []byte, typmod Typmod) (Array, error) {
+	p := arrayParser{ctx: ctx, typmod: typmod, text: text, rest: text, elements: elem.NewColumn(0)}
+	declared, err := p.bounds()
+	if err != nil {
+		return Array{}, err
+	}
+	if !p.take('{') {
+		return Array{}, p.malformed(`Array value must start with "{" or dimension information.`)
+	}
+	if err := p.subarray(0); err != nil {
+		return Array{}, err
+	}
+	if len(trimSpace(p.rest)) > 0 {
+		return Array{}, p.malformed("Junk after closing right brace.")
+	}
+	a := Array{Elements: p.elements}
+	for _, length := range p.lengths[:p.rank] {
+		a.Dims = append(a.Dims, Dimension{length, 1})
+	}
+	if declared != nil {
+		if !slices.EqualFunc(declared, a.Dims, func(x, y Dimension) bool { return x.Length == y.Length }) {
+			return Array{}, p.malformed("Specified array dimensions do not match array contents.")
+		}
+		a.Dims = declared
+	}
+	_, err = CountElements(a.Dims)
+	return a, err
+}
+
+func (p *arrayParser) malformed(detail string) error {
+	return pgerr.New(pgerr.InvalidTextRepresentation, `malformed array literal: "%s"`, string(p.text)).WithDetail("%s", detail)
+}
+
+func (p *arrayParser) unexpected() error {
+	if len(p.rest) == 0 {
+		return p.malformed("Unexpected end of input.")
+	}
+	return p.malformed(fmt.Sprintf(`Unexpected "%c" character.`, p.rest[0]))
+}
+
+// take skips spaces, and then b if it is next.
+func (p *arrayParser) take(b byte) bool {
+	for len(p.rest) > 0 && isSpace(p.rest[0]) {
+		p.rest = p.rest[1:]
+	}
+	if len(p.rest) == 0 || p.rest[0] != b {
+		return false
+	}
+	p.rest = p.rest[1:]
+	return true
+}
+
+// bounds reads an optional prefix such as [0:2][3]=.
+func (p *arrayParser) bounds() (dims []Dimension, err error) {
+	for p.take('[') {
+		inside, after, closed := bytes.Cut(p.rest, []byte("]"))
+		lowerText, upperText, hasLower := bytes.Cut(inside, []byte(":"))
+		if !hasLower {
+			lowerText, upperText = []byte("1"), inside
+		}
+		lower, lowerErr := strconv.ParseInt(string(lowerText), 10, 32)
+		upper, upperErr := strconv.ParseInt(string(upperText), 10, 32)
+		if !closed || lowerErr != nil || upperErr != nil {
+			return nil, p.malformed(`"[" must introduce explicitly-specified array dimensions.`)
+		}
+		if upper < lower {
+			return nil, pgerr.New(pgerr.ArraySubscriptError, "upper bound cannot be less than lower bound")
+		}
+		dims, p.rest = append(dims, Dimension{int32(min(upper-lower, MaxElements) + 1), int32(lower)}), after
+	}
+	if dims != nil && !p.take('=') {
+		return nil, p.malformed(`Missing "=" after array dimensions.`)
+	}
+	return dims, nil
+}
+
+// subarray reads what follows an opening brace.
+func (p *arrayParser) subarray(depth int) error {
+	if depth == MaxDimensions {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "number of array dimensions exceeds the maximum allowed (%d)", MaxDimensions)
+	}
+	var length int32
+	for ; !p.take('}'); length++ {
+		if length > 0 && !p.take(',') {
+			return p.unexpected()
+		}
+		if err := p.item(depth + 1); err != nil {
+			return err
+		}
+	}
+	if p.closed[depth] && p.lengths[depth] != length {
+		return p.ragged()
+	}
+	p.lengths[depth], p.closed[depth] = length, true
+	return nil
+}
+
+func (p *arrayParser) ragged() error {
+	return p.malformed("Multidimensional arrays must have sub-arrays with matching dimensions.")
+}
+
+func (p *arrayParser) item(depth int) error {
+	if p.take('{') {
+		if p.rank != 0 && depth >= p.rank {
+			return p.ragged()
+		}
+		return p.subarray(depth)
+	}
+	if p.rank != 0 && depth != p.rank || depth < MaxDimensions && p.closed[depth] {
+		return p.ragged()
+	}
+	p.rank = depth
+	literal, err := p.scanElement()
+	if err != nil {
+		return err
+	}
+	if !literal && isNullWord(p.elementText) {
+		p.elements.AppendNull()
+		return nil
+	}
+	return p.elements.ParseText(p.ctx, p.elementText, p.typmod)
+}
+
+// scanElement unescapes one element into elementText, and reports whether it was quoted or escaped.
+func (p *arrayParser) scanElement() (literal bool, err error) {
+	quoted := p.take('"')
+	literal, p.elementText = quoted, p.elementText[:0]
+	significant := 0 // the length without trailing spaces
+	for ; len(p.rest) > 0; p.rest = p.rest[1:] {
+		b := p.rest[0]
+		escaped := b == '\\' && len(p.rest) > 1
+		switch {
+		case escaped:
+			p.rest, literal = p.rest[1:], true
+		case quoted && b == '"':
+			p.rest = p.rest[1:]
+			return true, nil
+		case quoted:
+		case b == '"':
+			return false, p.malformed("Incorrectly quoted array element.")
+		case b == '{', (b == ',' || b == '}') && significant == 0:
+			return false, p.unexpected()
+		case b == ',' || b == '}':
+			p.elementText = p.elementText[:significant]
+			return literal, nil
+		}
+		p.elementText = append(p.elementText, p.rest[0])
+		if !isSpace(b) {
+			significant = len(p.elementText)
+		}
+	}
+	return false, p.unexpected()
+}

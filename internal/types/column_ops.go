@@ -1,0 +1,57 @@
+package types
+
+// ParseText appends the value that text spells, fitted to typmod as on assignment.
+func (c *Column) ParseText(ctx *Context, text []byte, typmod Typmod) error {
+	return c.Type.ops.parse(ctx, c, text, c.Type.inputTypmod(typmod), false)
+}
+
+// ParseBinary appends the value that data encodes, fitted to typmod as on assignment.
+func (c *Column) ParseBinary(ctx *Context, data []byte, typmod Typmod) error {
+	return c.Type.ops.parse(ctx, c, data, c.Type.inputTypmod(typmod), true)
+}
+
+// inputTypmod returns the modifier that input must fit: a domain brings its own.
+func (t *Type) inputTypmod(typmod Typmod) Typmod {
+	for ; t.Base != nil; t = t.Base {
+		typmod = t.BaseTypmod
+	}
+	return typmod
+}
+
+// FormatText appends the text form of a row that is not NULL.
+func (c *Column) FormatText(ctx *Context, dst []byte, row int) []byte {
+	return c.Type.ops.formatText(ctx, dst, c, row)
+}
+
+// FormatBinary appends the binary form of a row that is not NULL.
+func (c *Column) FormatBinary(ctx *Context, dst []byte, row int) []byte {
+	return c.Type.ops.formatBinary(ctx, dst, c, row)
+}
+
+// Fit makes the given rows conform to typmod, in place. The type must have modifiers.
+func (c *Column) Fit(rows Selection, typmod Typmod, explicit bool) error {
+	return c.Type.ops.fit(c, rows, typmod, explicit)
+}
+
+// Compare orders row i of c and row j of other. NULL equals NULL and sorts after every value.
+func (c *Column) Compare(i int, other *Column, j int) int {
+	if a, b := c.IsNull(i), other.IsNull(j); a || b {
+		return compareBool(a, b)
+	}
+	return c.Type.ops.compare(c, i, other, j)
+}
+
+// AppendKey appends bytes that sort as Compare does. Keys may be concatenated, and inverted to
+// reverse their order. The first byte is 1 for a value and 2 for NULL.
+func (c *Column) AppendKey(dst []byte, row int) []byte {
+	if c.IsNull(row) {
+		return append(dst, 2)
+	}
+	return c.Type.ops.appendKey(append(dst, 1), c, row)
+}
+
+// Hash folds each selected row i into hashes[i].
+func (c *Column) Hash(rows Selection, hashes []uint64) { c.Type.ops.hash(c, rows, hashes) }
+
+// Bytes estimates the memory that the given rows hold.
+func (c *Column) Bytes(rows Selection) int { return c.Type.ops.bytes(c, rows) }

@@ -1,0 +1,101 @@
+package types
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"math"
+	"strconv"
+	"unsafe"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+// The floating-point types.
+var (
+	Float4 = defineFloat[float32](700, 1021, "float4", "real")
+	Float8 = defineFloat[float64](701, 1022, "float8", "double precision")
+)
+
+// Float is the Go type of a floating-point type's values.
+type Float interface{ float32 | float64 }
+
+func floatBits[T Float]() int { return 8 * int(unsafe.Sizeof(T(0))) }
+
+func defineFloat[T Float](oid, arrayOID OID, name, sqlName string) Of[T] {
+	size := floatBits[T]() / 8
+	return Define(Def[T]{
+		OID: oid, ArrayOID: arrayOID, Name: name, SQLName: sqlName,
+		Category: NumericCategory, Preferred: size == 8, Len: int16(size),
+		ParseText:  func(_ *Context, text []byte) (T, error) { return parseFloat[T](sqlName, text) },
+		AppendText: func(ctx *Context, dst []byte, v T) []byte { return appendFloat(dst, v, ctx.FewerFloatDigits) },
+		ParseBinary: func(_ *Context, data []byte) (T, error) {
+			r := binaryReader{data: data}
+			bits := r.unsigned(size)
+			if size == 4 {
+				return T(math.Float32frombits(uint32(bits))), r.finish()
+			}
+			return T(math.Float64frombits(bits)), r.finish()
+		},
+		AppendBinary: func(_ *Context, dst []byte, v T) []byte {
+			if size == 4 {
+				return appendBigEndian(dst, uint64(math.Float32bits(float32(v))), size)
+			}
+			return appendBigEndian(dst, math.Float64bits(float64(v)), size)
+		},
+		AppendKey: func(dst []byte, v T) []byte { return appendBigEndian(dst, floatRank(v), 8) },
+		Compare:   CompareFloat[T],
+		Hash:      floatRank[T],
+	})
+}
+
+// CompareFloat orders floats as PostgreSQL does: NaN equals itself and is above every number.
+func CompareFloat[T Float](a, b T) int { return cmp.Compare(-b, -a) }
+
+// floatRank maps floats to integers in the order of CompareFloat.
+func floatRank[T Float](v T) uint64 {
+	switch f := float64(v); {
+	case math.IsNaN(f):
+		return math.MaxUint64
+	case f < 0:
+		return ^math.Float64bits(f)
+	default:
+		return math.Float64bits(f) | 1<<63
+	}
+}
+
+func parseFloat[T Float](typeName string, text []byte) (T, error) {
+	number := trimSpace(text)
+	v, err := strconv.ParseFloat(string(number), floatBits[T]())
+	switch {
+	case errors.Is(err, strconv.ErrSyntax) || bytes.IndexByte(number, '_') >= 0:
+		return 0, InvalidText(typeName, text)
+	case err != nil || v == 0 && hasNonzeroMantissa(number):
+		return 0, pgerr.New(pgerr.NumericValueOutOfRange, `"%s" is out of range for type %s`, string(number), typeName)
+	}
+	return T(v), nil
+}
+
+func hasNonzeroMantissa(number []byte) bool {
+	i := bytes.IndexAny(number, "123456789eEpP")
+	return i >= 0 && number[i] <= '9'
+}
+
+// appendFloat prints the shortest digits that read back as v or, if fewerDigits is positive, rounds.
+func appendFloat[T Float](dst []byte, v T, fewerDigits int) []byte {
+	f, digits := float64(v), 15
+	if floatBits[T]() == 32 {
+		digits = 6
+	}
+	switch magnitude := math.Abs(f); {
+	case math.IsInf(f, 1):
+		return append(dst, "Infinity"...)
+	case math.IsInf(f, -1):
+		return append(dst, "-Infinity"...)
+	case fewerDigits > 0:
+		return strconv.AppendFloat(dst, f, 'g', max(1, digits+1-fewerDigits), 64)
+	case f != 0 && (T(magnitude) < 1e-4 || magnitude >= math.Pow10(digits)):
+		return strconv.AppendFloat(dst, f, 'e', -1, floatBits[T]())
+	}
+	return strconv.AppendFloat(dst, f, 'f', -1, floatBits[T]())
+}

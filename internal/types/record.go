@@ -1,0 +1,162 @@
+package types
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+// Row is a value of a record or composite type: one position in columns that are never written to
+// again, and that the rows of one batch share.
+type Row struct {
+	Type    *Type // its Fields name the columns
+	Columns []*Column
+	Index   int
+}
+
+// Record is the anonymous row type, of unknown shape.
+var Record = Define(rowDef(Def[Row]{OID: 2249, ArrayOID: 2287, Name: "record", Category: PseudoCategory}, nil))
+
+// RecordOf returns record with its shape known.
+func RecordOf(fields []Field) *Type {
+	t := build(rowDef(Def[Row]{OID: Record.OID, ArrayOID: Record.Array.OID, Name: "record", Category: PseudoCategory}, fields))
+	t.Fields = fields
+	return t
+}
+
+// NewComposite returns a named row type.
+func NewComposite(oid, arrayOID OID, name, sqlName string, fields []Field) *Type {
+	var t *Type
+	def := rowDef(Def[Row]{OID: oid, ArrayOID: arrayOID, Name: name, SQLName: sqlName, Category: CompositeCategory}, fields)
+	def.ParseText = func(ctx *Context, text []byte) (Row, error) { return parseRowText(ctx, t, text) }
+	def.ParseBinary = func(ctx *Context, data []byte) (Row, error) { return parseRowBinary(ctx, t, data) }
+	t = build(def)
+	t.Fields = fields
+	return t
+}
+
+func rowDef(def Def[Row], fields []Field) Def[Row] {
+	def.ParseText = func(*Context, []byte) (Row, error) {
+		return Row{}, pgerr.New(pgerr.FeatureNotSupported, "input of anonymous composite types is not implemented")
+	}
+	def.ParseBinary = def.ParseText
+	def.AppendText, def.AppendBinary = appendRowText, appendRowBinary
+	def.AppendKey = func(dst []byte, r Row) []byte {
+		for _, c := range r.Columns {
+			dst = c.AppendKey(dst, r.Index)
+		}
+		return append(dst, 0)
+	}
+	def.Size = func(r Row) (total int) {
+		for _, c := range r.Columns {
+			total += c.Bytes(Selection{int32(r.Index)})
+		}
+		return total
+	}
+	def.partsOrdered = func() bool {
+		return !slices.ContainsFunc(fields, func(f Field) bool { return !f.Type.Ordered() })
+	}
+	return def
+}
+
+func appendRowText(ctx *Context, dst []byte, r Row) []byte {
+	dst = append(dst, '(')
+	for i, c := range r.Columns {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		if c.IsNull(r.Index) {
+			continue
+		}
+		start := len(dst)
+		dst = c.FormatText(ctx, dst, r.Index)
+		if len(dst) == start || bytes.ContainsAny(dst[start:], `(),"\`+spaces) {
+			dst = quoteTail(dst, start, '"')
+		}
+	}
+	return append(dst, ')')
+}
+
+func appendRowBinary(ctx *Context, dst []byte, r Row) []byte {
+	dst = binary.BigEndian.AppendUint32(dst, uint32(len(r.Columns)))
+	for _, c := range r.Columns {
+		dst = c.FormatNullable(ctx, binary.BigEndian.AppendUint32(dst, c.Type.OID), r.Index, true)
+	}
+	return dst
+}
+
+func parseRowText(ctx *Context, t *Type, text []byte) (Row, error) {
+	malformed := func(detail string) (Row, error) {
+		return Row{}, pgerr.New(pgerr.InvalidTextRepresentation, `malformed record literal: "%s"`, string(text)).WithDetail("%s", detail)
+	}
+	rest, ok := bytes.CutPrefix(trimSpace(text), []byte("("))
+	if !ok {
+		return malformed("Missing left parenthesis.")
+	}
+	row := Row{Type: t}
+	for i, field := range t.Fields {
+		if rest, ok = bytes.CutPrefix(rest, []byte(",")[:min(i, 1)]); !ok {
+			return malformed("Too few columns.")
+		}
+		value, length := scanRowField(rest)
+		if length == len(rest) {
+			return malformed("Unexpected end of input.")
+		}
+		c := field.Type.NewColumn(1)
+		if length == 0 {
+			c.AppendNull()
+		} else if err := c.ParseText(ctx, value, field.Typmod); err != nil {
+			return Row{}, err
+		}
+		row.Columns, rest = append(row.Columns, c), rest[length:]
+	}
+	if rest, ok = bytes.CutPrefix(rest, []byte(")")); !ok {
+		return malformed("Too many columns.")
+	}
+	if len(rest) > 0 {
+		return malformed("Junk after right parenthesis.")
+	}
+	return row, nil
+}
+
+// scanRowField unescapes the field at the start of text and returns how many bytes it took.
+func scanRowField(text []byte) (value []byte, length int) {
+	quoted := false
+	for i := 0; i < len(text); i++ {
+		b, more := text[i], i+1 < len(text)
+		switch {
+		case more && (b == '\\' || quoted && b == '"' && text[i+1] == '"'):
+			i++
+			value = append(value, text[i])
+		case b == '"':
+			quoted = !quoted
+		case !quoted && (b == ',' || b == ')'):
+			return value, i
+		default:
+			value = append(value, b)
+		}
+	}
+	return value, len(text)
+}
+
+func parseRowBinary(ctx *Context, t *Type, data []byte) (Row, error) {
+	r := binaryReader{data: data}
+	if count := r.int32(); int(count) != len(t.Fields) {
+		return Row{}, pgerr.New(pgerr.DatatypeMismatch, "wrong number of columns: %d, expected %d", count, len(t.Fields))
+	}
+	row := Row{Type: t}
+	for i, field := range t.Fields {
+		if oid := OID(r.int32()); oid != field.Type.OID && oid < FirstUserOID && field.Type.OID < FirstUserOID {
+			return Row{}, pgerr.New(pgerr.DatatypeMismatch,
+				"binary data has type %d instead of expected %d (%s) in record column %d", oid, field.Type.OID, field.Type, i+1)
+		}
+		c := field.Type.NewColumn(1)
+		if err := r.nullable(ctx, c, field.Typmod); err != nil {
+			return Row{}, err
+		}
+		row.Columns = append(row.Columns, c)
+	}
+	return row, r.finish()
+}

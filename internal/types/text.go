@@ -1,0 +1,56 @@
+package types
+
+import (
+	"bytes"
+	"hash/maphash"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+// Text is UTF-8 without zero bytes, in code point order.
+var Text = Define(storedAsText(Def[string]{
+	OID: 25, ArrayOID: 1009, Name: "text", Category: StringCategory, Preferred: true,
+}))
+
+// storedAsText completes def with the codecs and order of text.
+func storedAsText(def Def[string]) Def[string] {
+	def.ParseText = func(_ *Context, text []byte) (string, error) { return string(text), nil }
+	def.ParseBinary = func(_ *Context, data []byte) (string, error) { return string(data), CheckEncoding(data) }
+	def.AppendText = func(_ *Context, dst []byte, v string) []byte { return append(dst, v...) }
+	def.AppendBinary = def.AppendText
+	def.AppendKey = func(dst []byte, v string) []byte { return append(append(dst, v...), 0) }
+	def.Compare = strings.Compare
+	def.Hash = func(v string) uint64 { return maphash.String(hashSeed, v) }
+	def.Size = func(v string) int { return len(v) }
+	return def
+}
+
+// CheckEncoding fails unless text is UTF-8 without zero bytes.
+func CheckEncoding(text []byte) error {
+	if utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {
+		return nil
+	}
+	for {
+		r, size := utf8.DecodeRune(text)
+		if r == 0 || r == utf8.RuneError && size == 1 {
+			return pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8": % #x`,
+				text[:min(len(text), sequenceLength(text[0]))])
+		}
+		text = text[size:]
+	}
+}
+
+// sequenceLength is how many bytes a UTF-8 lead byte announces.
+func sequenceLength(lead byte) int {
+	switch {
+	case lead&0xe0 == 0xc0:
+		return 2
+	case lead&0xf0 == 0xe0:
+		return 3
+	case lead&0xf8 == 0xf0:
+		return 4
+	}
+	return 1
+}
