@@ -1,0 +1,12 @@
+//go:build !cgo
+
+package parse
+
+import (
+	wasm "github.com/wasilibs/go-pgquery"
+	"github.com/wasilibs/go-pgquery/parser"
+)
+
+type parserError = parser.Error
+
+var rawParse = wasm.Parse
