@@ -54,3 +54,25 @@ func sequenceLength(lead byte) int {
 	}
 	return 1
 }
+
+// CharOffset returns the offset in bytes that follows the first n characters of text, or its length
+// if it has fewer.
+func CharOffset(text string, n int) int {
+	if n >= len(text) {
+		return len(text)
+	}
+	for offset := range text {
+		if n--; n < 0 {
+			return offset
+		}
+	}
+	return len(text)
+}
+
+// CheckSize fails if a string of that many bytes cannot be a value. Call it before allocating.
+func CheckSize(size int) error {
+	if size > MaxValueBytes-lengthHeader {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "requested length too large")
+	}
+	return nil
+}

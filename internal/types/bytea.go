@@ -1,0 +1,146 @@
+package types
+
+import (
+	"bytes"
+	"encoding/hex"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+// Bytea is a sequence of any bytes, held in a Go string because values are immutable.
+var Bytea = Define(withAnyBytes(storedAsText(Def[string]{
+	OID: 17, ArrayOID: 1001, Name: "bytea", Category: UserCategory,
+})))
+
+func withAnyBytes(def Def[string]) Def[string] {
+	def.ParseText = func(_ *Context, text []byte) (string, error) {
+		if digits, ok := bytes.CutPrefix(text, []byte(`\x`)); ok {
+			return DecodeHex(digits)
+		}
+		return DecodeEscapes(text)
+	}
+	def.ParseBinary = func(_ *Context, data []byte) (string, error) { return string(data), nil }
+	def.AppendText = appendBytea
+	def.AppendKey = appendBytesKey
+	return def
+}
+
+func appendBytea(ctx *Context, dst []byte, v string) []byte {
+	if ctx == nil || !ctx.EscapeBytea {
+		return hex.AppendEncode(append(dst, `\x`...), []byte(v))
+	}
+	return AppendEscaped(dst, v, func(b byte) bool { return ' ' <= b && b <= '~' })
+}
+
+// appendBytesKey ends the key with two zeros, so a zero within it is followed by a one.
+func appendBytesKey(dst []byte, v string) []byte {
+	for {
+		before, after, found := strings.Cut(v, "\x00")
+		dst = append(dst, before...)
+		if !found {
+			return append(dst, 0, 0)
+		}
+		dst, v = append(dst, 0, 1), after
+	}
+}
+
+// DecodeHex reads pairs of hexadecimal digits, with optional white space between pairs.
+func DecodeHex(text []byte) (string, error) {
+	var out strings.Builder
+	out.Grow(len(text) / 2)
+	for i := 0; i < len(text); i++ {
+		if c := text[i]; c == ' ' || c == '\n' || c == '\t' || c == '\r' {
+			continue
+		}
+		high := hexValue(text[i])
+		if high < 0 {
+			return "", invalidHexDigit(text[i:])
+		}
+		if i++; i == len(text) {
+			return "", pgerr.New(pgerr.InvalidParameterValue, "invalid hexadecimal data: odd number of digits")
+		}
+		low := hexValue(text[i])
+		if low < 0 {
+			return "", invalidHexDigit(text[i:])
+		}
+		out.WriteByte(byte(high<<4 | low))
+	}
+	return out.String(), nil
+}
+
+func invalidHexDigit(text []byte) error {
+	return pgerr.New(pgerr.InvalidParameterValue, `invalid hexadecimal digit: "%c"`, firstRune(text))
+}
+
+func firstRune(text []byte) rune {
+	r, _ := utf8.DecodeRune(text)
+	return r
+}
+
+// hexValue returns the value of a hexadecimal digit, or -1.
+func hexValue(c byte) int {
+	switch lower := c | 0x20; {
+	case '0' <= c && c <= '9':
+		return int(c - '0')
+	case 'a' <= lower && lower <= 'f':
+		return int(lower-'a') + 10
+	}
+	return -1
+}
+
+// DecodeEscapes reads the escape format, in which a backslash precedes another or three octal digits.
+func DecodeEscapes(text []byte) (string, error) {
+	var out strings.Builder
+	out.Grow(len(text))
+	for {
+		i := bytes.IndexByte(text, '\\')
+		if i < 0 {
+			out.Write(text)
+			return out.String(), nil
+		}
+		out.Write(text[:i])
+		text = text[i:]
+		b, isOctal := octalEscape(text)
+		switch {
+		case isOctal:
+			text = text[octalEscapeLength:]
+		case len(text) > 1 && text[1] == '\\':
+			b, text = '\\', text[2:]
+		default:
+			return "", pgerr.New(pgerr.InvalidTextRepresentation, "invalid input syntax for type bytea")
+		}
+		out.WriteByte(b)
+	}
+}
+
+// AppendEscaped appends v in the escape format, with the bytes that are not plain in octal.
+func AppendEscaped(dst []byte, v string, plain func(byte) bool) []byte {
+	for _, b := range []byte(v) {
+		switch {
+		case b == '\\':
+			dst = append(dst, `\\`...)
+		case plain(b):
+			dst = append(dst, b)
+		default:
+			dst = appendOctalEscape(dst, b)
+		}
+	}
+	return dst
+}
+
+const octalEscapeLength = len(`\000`)
+
+// octalEscape reads the escape with which text starts, if it does.
+func octalEscape(text []byte) (byte, bool) {
+	if len(text) < octalEscapeLength || text[0] != '\\' {
+		return 0, false
+	}
+	high, middle, low := text[1]-'0', text[2]-'0', text[3]-'0'
+	return high<<6 | middle<<3 | low, high < 4 && middle < 8 && low < 8
+}
+
+func appendOctalEscape(dst []byte, b byte) []byte {
+	return append(dst, '\\', '0'+b>>6, '0'+b>>3&7, '0'+b&7)
+}
