@@ -2,8 +2,10 @@ package builtin
 
 import (
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/functions/text"
 )
 
 var families = [][]functions.Builtin{
 	// One line for each package.
+	text.Functions,
 }
