@@ -3,9 +3,11 @@ package builtin
 import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/functions/text"
+	"github.com/pgflat/pgflat/functions/vector"
 )
 
 var families = [][]functions.Builtin{
 	// One line for each package.
 	text.Functions,
+	vector.Builtins,
 }

@@ -8,6 +8,7 @@ package metric
 import (
 	"math"
 
+	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/simd"
 )
 
@@ -24,7 +25,9 @@ const (
 
 // A Metric scores two vectors of one length.
 type Metric struct {
-	Function string // the SQL function that it implements
+	ID       expr.Metric
+	Function string // its name in SQL
+	Operator string // its operator, if it has one
 	Score    func(k *simd.Kernels, a, b []float32) float64
 
 	Measure   Measure
@@ -32,26 +35,23 @@ type Metric struct {
 	ToMeasure func(score float64) float64 // undoes the monotonic function
 }
 
-// All lists the metrics.
+// All lists the metrics, in the order of their IDs.
 var All = []*Metric{
-	{"cosine", cosineSimilarity, Angle, false, identity},
-	{"cosine_distance", cosineDistance, Angle, true, func(score float64) float64 { return 1 - score }},
-	{"inner_product", innerProduct, Product, false, identity},
-	{"vector_negative_inner_product", negativeInnerProduct, Product, true, func(score float64) float64 { return -score }},
-	{"l2_distance", l2, Euclidean, false, identity},
-	{"vector_l2_squared_distance", squaredL2, Euclidean, false, math.Sqrt},
-	{"l1_distance", l1, Taxicab, false, identity},
+	{expr.CosineSimilarity, "cosine", "", cosineSimilarity, Angle, false, identity},
+	{expr.CosineDistance, "cosine_distance", "<=>", cosineDistance, Angle, true, complement},
+	{expr.InnerProduct, "inner_product", "", innerProduct, Product, false, identity},
+	{expr.NegativeInnerProduct, "vector_negative_inner_product", "<#>", negativeInnerProduct, Product, true, negative},
+	{expr.L2Distance, "l2_distance", "<->", l2, Euclidean, false, identity},
+	{expr.L2SquaredDistance, "vector_l2_squared_distance", "", squaredL2, Euclidean, false, math.Sqrt},
+	{expr.L1Distance, "l1_distance", "<+>", l1, Taxicab, false, identity},
 }
 
-// ByFunction returns the metric that a built-in function computes, or nil.
-func ByFunction(name string) *Metric {
-	for _, m := range All {
-		if m.Function == name {
-			return m
-		}
-	}
-	return nil
-}
+// Of returns the metric that a routine is marked with.
+func Of(id expr.Metric) *Metric { return All[id-1] }
+
+func complement(score float64) float64 { return 1 - score }
+
+func negative(score float64) float64 { return -score }
 
 func identity(score float64) float64 { return score }
 

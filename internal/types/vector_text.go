@@ -1,0 +1,192 @@
+package types
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"math"
+	"math/bits"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+func parseVectorText(_ *Context, text []byte) ([]float32, error) {
+	invalid := func() *pgerr.Error { return InvalidText("vector", text) }
+	rest, ok := bytes.CutPrefix(skipVectorSpace(text), []byte("["))
+	if !ok {
+		return nil, invalid().WithDetail(`Vector contents must start with "[".`)
+	}
+	if bytes.HasPrefix(skipVectorSpace(rest), []byte("]")) {
+		return nil, CheckDimensions(0)
+	}
+	v := make([]float32, min(bytes.Count(rest, []byte(","))+1, MaxVectorDimensions))
+	for i := range v {
+		rest = skipVectorSpace(rest)
+		x, n := parseShortDecimal(rest)
+		if n == 0 {
+			var err error
+			if x, n, err = parseComponent(rest); err != nil {
+				return nil, err
+			}
+		}
+		v[i], rest = x, skipVectorSpace(rest[n:])
+		switch {
+		case n == 0 || len(rest) == 0 || rest[0] != ',' && rest[0] != ']':
+			return nil, invalid()
+		case rest[0] == ',':
+			rest = rest[1:]
+		case len(skipVectorSpace(rest[1:])) > 0:
+			return nil, invalid().WithDetail("Junk after closing right brace.")
+		default:
+			return v, nil
+		}
+	}
+	return nil, CheckDimensions(len(v) + 1)
+}
+
+func skipVectorSpace(text []byte) []byte {
+	for len(text) > 0 && (text[0] == ' ' || text[0]-'\t' <= '\r'-'\t') {
+		text = text[1:]
+	}
+	return text
+}
+
+// cFloat matches what C's strtof consumes. Its group is a hexadecimal number's exponent.
+var cFloat = regexp.MustCompile(`^(?i)[+-]?(?:0x(?:[\da-f]+\.?[\da-f]*|\.[\da-f]+)(p[+-]?\d+|)|` +
+	`(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|nan)`)
+
+// parseComponent reads the number that text starts with, and returns its length: 0 if there is none.
+func parseComponent(text []byte) (float32, int, error) {
+	match := cFloat.FindSubmatch(text)
+	if match == nil {
+		return 0, 0, nil
+	}
+	number := string(match[0])
+	if match[1] != nil && len(match[1]) == 0 {
+		number += "p0"
+	}
+	x, err := strconv.ParseFloat(number, 32)
+	switch {
+	case errors.Is(err, strconv.ErrSyntax): // Go takes no sign before NaN
+		x = math.NaN()
+	case err != nil:
+		return 0, 0, pgerr.New(pgerr.NumericValueOutOfRange, `"%s" is out of range for type vector`, match[0])
+	}
+	return float32(x), len(match[0]), CheckComponent(float32(x))
+}
+
+// parseShortDecimal is the fast path of parseComponent, for the decimals that programs print. It
+// returns length 0 for anything else.
+func parseShortDecimal(text []byte) (x float32, n int) {
+	if len(text) == 0 {
+		return 0, 0
+	}
+	negative := int(boolByte(text[0] == '-')) // no branch, as signs cannot be predicted
+	mantissa, n := readDigits(text, negative, 0)
+	digits, exponent := n-negative, 0
+	if n < len(text) && text[n] == '.' {
+		start := n + 1
+		mantissa, n = readDigits(text, start, mantissa)
+		digits, exponent = digits+n-start, start-n
+	}
+	if n+4 < len(text) && text[n]|0x20 == 'e' {
+		var power int
+		power, n = readExponent(text, n)
+		exponent += power
+	}
+	if digits == 0 || mantissa >= tooManyDigits || n == len(text) || text[n] > ']' || text[n]-'A' < 26 {
+		return 0, 0
+	}
+	// The product is within a few float64 steps of the truth. It rounds to the right float32
+	// unless it is as close as that to halfway between two of them, or subnormal.
+	const dropped, halfway, margin = 1<<29 - 1, 1 << 28, 8
+	f := float64(int64(mantissa)) * math.Pow10(exponent)
+	if math.Float64bits(f)&dropped-(halfway-margin) <= 2*margin || mantissa != 0 && (f < 0x1p-126 || f > math.MaxFloat32) {
+		return 0, 0
+	}
+	return math.Float32frombits(math.Float32bits(float32(f)) | uint32(negative)<<31), n
+}
+
+const tooManyDigits = 1e18
+
+// readDigits appends the digits at text[i:] to value, stopping once it has tooManyDigits.
+func readDigits(text []byte, i int, value uint64) (uint64, int) {
+	for ; i < len(text) && text[i]-'0' <= 9 && value < tooManyDigits; i++ {
+		value = 10*value + uint64(text[i]-'0')
+	}
+	return value, i
+}
+
+// readExponent reads an exponent of one or two digits at text[i:], or nothing.
+func readExponent(text []byte, i int) (power, end int) {
+	start := i + 1 + int(boolByte(text[i+1] == '-' || text[i+1] == '+'))
+	value, end := readDigits(text, start, 0)
+	switch {
+	case end == start || end > start+2:
+		return 0, i
+	case text[i+1] == '-':
+		return -int(value), end
+	}
+	return int(value), end
+}
+
+func appendVectorText(_ *Context, dst []byte, v []float32) []byte {
+	dst = append(slices.Grow(dst, 12*len(v)), '[')
+	for _, x := range v {
+		dst = append(appendComponent(dst, x), ',')
+	}
+	dst[len(dst)-1] = ']'
+	return dst
+}
+
+// appendComponent prints as float4 does, with a fast path for the fractions that embeddings are
+// made of. Powers of two are left out because their neighbours are not equally far.
+func appendComponent(dst []byte, x float32) []byte {
+	const sign, fractionBits, bias = 1 << 31, 23, 127
+	pattern := math.Float32bits(x)
+	fraction := pattern & (1<<fractionBits - 1)
+	if magnitude := math.Float32frombits(pattern &^ sign); magnitude <= 1e-4 || magnitude >= 1 || fraction == 0 {
+		return appendFloat(dst, x, 0)
+	}
+	digits, places := shortestFraction(uint64(fraction|1<<fractionBits), bias+fractionBits-uint(pattern&^sign>>fractionBits))
+
+	start := len(dst) + int(pattern>>31)
+	dst = append(slices.Grow(dst, 3+16), '-')[:start]
+	out := dst[start : start+2+16]
+	high, low := eightDigits(digits/1e8), eightDigits(digits%1e8)
+	const zeros = 0x3030303030303030
+	out[0], out[1] = '0', '.'
+	binary.LittleEndian.PutUint64(out[2:], high>>(8*(16-places))|zeros)
+	binary.LittleEndian.PutUint64(out[2+places-8:], low|zeros)
+	trailingZeros := bits.LeadingZeros64(low) / 8
+	if low == 0 {
+		trailingZeros += bits.LeadingZeros64(high) / 8
+	}
+	return dst[:start+2+int(places)-trailingZeros]
+}
+
+// shortestFraction returns the decimal digits/10^places that identifies the float32
+// mantissa/2^shift with the fewest significant digits. places is between 8 and 12.
+func shortestFraction(mantissa uint64, shift uint) (digits uint64, places uint) {
+	// With this many places, the float's neighbours are between 1 and 10 units away. So of the
+	// decimals that round to it there is at least one, and at most one that ends in zero.
+	places = shift*1233>>12 + 1 // 1233/4096 is log10(2)
+	gap := uint64(math.Pow10(int(places)))
+	value, unit := mantissa*gap, uint64(1)<<shift
+	if shorter := (value + gap/2) >> shift / 10 * 10; shorter<<shift > value-gap/2 {
+		return shorter, places
+	}
+	return (value + unit/2 - 1 + value>>shift&1) >> shift, places // to nearest, ties to even
+}
+
+// eightDigits spreads the decimal digits of n over the bytes of a word, the first one lowest.
+func eightDigits(n uint64) uint64 {
+	quads := n/1e4 | n%1e4<<32
+	hundreds := quads * 10486 >> 20 & 0x0000007f0000007f
+	pairs := hundreds | (quads-100*hundreds)<<16
+	tens := pairs * 103 >> 10 & 0x000f000f000f000f
+	return tens | (pairs-10*tens)<<8
+}
