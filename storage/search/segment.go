@@ -1,0 +1,61 @@
+package search
+
+import (
+	"iter"
+	"math/bits"
+
+	"github.com/pgflat/pgflat/storage/sketch"
+)
+
+const wordRows = sketch.WordRows
+
+// A Segment is what a search needs of a run of rows. Its bitmaps may end early; the rest is zeros,
+// as are any bits beyond the last row.
+type Segment struct {
+	Ordinals []int64  // one for each row; the lower wins a tie
+	Excluded []uint64 // rows that are deleted or filtered out; the others are candidates
+	Nulls    []uint64
+
+	// The vectors are in Flat, row-major, if Dim is set, and otherwise in Ragged.
+	Dim    int
+	Flat   []float32
+	Ragged [][]float32
+	Sketch *sketch.Sketch // of Flat; may be nil
+}
+
+func (s *Segment) vector(row int32) []float32 {
+	if s.Dim == 0 {
+		return s.Ragged[row]
+	}
+	return s.Flat[int(row)*s.Dim:][:s.Dim]
+}
+
+func (s *Segment) words() int { return (len(s.Ordinals) + wordRows - 1) / wordRows }
+
+// word returns the candidates among 64 rows: those with a vector, and those without.
+func (s *Segment) word(i int) (values, nulls uint64) {
+	values = 1<<uint(len(s.Ordinals)-i*wordRows) - 1
+	if i < len(s.Excluded) {
+		values &^= s.Excluded[i]
+	}
+	if i < len(s.Nulls) {
+		nulls = values & s.Nulls[i]
+	}
+	return values &^ nulls, nulls
+}
+
+func (s *Segment) candidates() int {
+	n := len(s.Ordinals)
+	for _, word := range s.Excluded {
+		n -= bits.OnesCount64(word)
+	}
+	return n
+}
+
+// rowsOf yields the rows that are set in the i-th word of a bitmap.
+func rowsOf(i int, word uint64) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for ; word != 0 && yield(int32(i*wordRows+bits.TrailingZeros64(word))); word &= word - 1 {
+		}
+	}
+}
