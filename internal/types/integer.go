@@ -28,7 +28,7 @@ func defineInteger[T Integer](oid, arrayOID OID, name, sqlName string) Of[T] {
 }
 
 // storedAsInteger completes def with an integer's length, binary form and order.
-func storedAsInteger[T Integer](def Def[T]) Def[T] {
+func storedAsInteger[T Integer | ~uint32](def Def[T]) Def[T] {
 	size := int(unsafe.Sizeof(T(0)))
 	def.Len = int16(size)
 	def.ParseBinary = func(_ *Context, data []byte) (T, error) {
@@ -37,7 +37,11 @@ func storedAsInteger[T Integer](def Def[T]) Def[T] {
 		return v, r.finish()
 	}
 	def.AppendBinary = func(_ *Context, dst []byte, v T) []byte { return appendBigEndian(dst, uint64(v), size) }
-	def.AppendKey = func(dst []byte, v T) []byte { return appendBigEndian(dst, uint64(v)^1<<(8*size-1), size) }
+	var signBit uint64
+	if ^T(0) < 0 {
+		signBit = 1 << (8*size - 1)
+	}
+	def.AppendKey = func(dst []byte, v T) []byte { return appendBigEndian(dst, uint64(v)^signBit, size) }
 	def.Compare = cmp.Compare[T]
 	def.Hash = func(v T) uint64 { return uint64(v) }
 	return def
@@ -59,11 +63,15 @@ func parseInteger[T Integer](typeName string, text []byte) (T, error) {
 	}
 	switch {
 	case errors.Is(err, strconv.ErrRange):
-		return 0, pgerr.New(pgerr.NumericValueOutOfRange, `value "%s" is out of range for type %s`, string(text), typeName)
+		return 0, integerOutOfRange(typeName, text)
 	case err != nil:
 		return 0, InvalidText(typeName, text)
 	}
 	return T(v), nil
+}
+
+func integerOutOfRange(typeName string, text []byte) error {
+	return pgerr.New(pgerr.NumericValueOutOfRange, `value "%s" is out of range for type %s`, string(text), typeName)
 }
 
 // withoutLeadingZeros keeps Go from reading 0_17 as octal. The rest of Go's syntax for base

@@ -1,0 +1,198 @@
+package decimal
+
+import (
+	"math"
+	"math/big"
+	"math/bits"
+)
+
+// A result that cannot be exact gets about minSignificant digits, at a scale up to maxInexactScale.
+const (
+	minSignificant  = 16
+	maxInexactScale = 1000
+)
+
+// Neg returns -d.
+func (d Decimal) Neg() Decimal {
+	switch {
+	case d.IsInf():
+		d.form = -d.form
+	case d.wide != nil:
+		d.wide = new(big.Int).Neg(d.wide)
+	default:
+		d.small = -d.small
+	}
+	return d
+}
+
+// Abs returns |d|.
+func (d Decimal) Abs() Decimal {
+	if d.Sign() < 0 {
+		return d.Neg()
+	}
+	return d
+}
+
+// Add returns d + e, at the larger scale.
+func (d Decimal) Add(e Decimal) (Decimal, error) { return d.plus(e).checked() }
+
+// Sub returns d - e, at the larger scale.
+func (d Decimal) Sub(e Decimal) (Decimal, error) { return d.plus(e.Neg()).checked() }
+
+func (d Decimal) plus(e Decimal) Decimal {
+	scale := max(d.scale, e.scale)
+	if a, b, ok := alignSmall(d, e); ok {
+		if sum, ok := addSmall(a, b); ok {
+			return Decimal{small: sum, scale: scale}
+		}
+	}
+	switch {
+	case d.form == finite && e.form == finite:
+		return FromBig(new(big.Int).Add(alignWide(d, e)), int(scale))
+	case d.form == finite:
+		return e
+	case e.form == finite || d.form == e.form:
+		return d
+	}
+	return NaN()
+}
+
+// Mul returns d × e, at the sum of their scales.
+func (d Decimal) Mul(e Decimal) (Decimal, error) {
+	product := d.times(e)
+	if product.scale > maxScale {
+		product = product.rescale(maxScale, nearest)
+	}
+	return product.checked()
+}
+
+func (d Decimal) times(e Decimal) Decimal {
+	if product, ok := mulSmall(d.small, e.small); ok && d.isSmall() && e.isSmall() {
+		return Decimal{small: product, scale: d.scale + e.scale}
+	}
+	switch {
+	case d.form == finite && e.form == finite:
+		return FromBig(new(big.Int).Mul(d.Coefficient(), e.Coefficient()), d.Scale()+e.Scale())
+	case d.IsNaN() || e.IsNaN() || d.IsZero() || e.IsZero():
+		return NaN()
+	}
+	return Inf(d.Sign() * e.Sign())
+}
+
+// Div returns d / e.
+func (d Decimal) Div(e Decimal) (Decimal, error) {
+	if !d.IsFinite() || !e.IsFinite() || e.IsZero() {
+		return specialQuotient(d, e)
+	}
+	return d.quotient(e, quotientScale(d, e), nearest).checked()
+}
+
+// DivTrunc returns the integer part of d / e.
+func (d Decimal) DivTrunc(e Decimal) (Decimal, error) {
+	if !d.IsFinite() || !e.IsFinite() || e.IsZero() {
+		return specialQuotient(d, e)
+	}
+	return d.quotient(e, 0, towardZero).checked()
+}
+
+func specialQuotient(d, e Decimal) (Decimal, error) {
+	switch {
+	case d.IsNaN() || e.IsNaN() || d.IsInf() && e.IsInf():
+		return NaN(), nil
+	case e.IsZero():
+		return Decimal{}, divisionByZero()
+	case d.IsInf():
+		return Inf(d.Sign() * e.Sign()), nil
+	}
+	return Decimal{}, nil
+}
+
+// quotientScale estimates the quotient's size from the leading groups alone, as PostgreSQL does.
+func quotientScale(d, e Decimal) int {
+	dWeight, dGroup := d.leadingGroup()
+	eWeight, eGroup := e.leadingGroup()
+	weight := dWeight - eWeight
+	if dGroup <= eGroup {
+		weight--
+	}
+	return inexactScale(weight*groupDigits, max(d.scale, e.scale))
+}
+
+// inexactScale returns the scale for a result near 10^exponent of operands at the given scale.
+func inexactScale(exponent int, operandScale int32) int {
+	return min(max(minSignificant-exponent, int(operandScale)), maxInexactScale)
+}
+
+// leadingGroup returns the first group of d's binary form and its power of 10000; zeros for 0.
+func (d Decimal) leadingGroup() (weight int, group int64) {
+	if d.IsZero() {
+		return 0, 0
+	}
+	weight = (d.IntegerDigits() - 1) >> 2
+	d.scale += int32(weight * groupDigits)
+	return weight, int64(magnitude(d.rescale(0, towardZero).small))
+}
+
+// quotient returns d / e at the given scale, for finite operands and an e that is not zero.
+func (d Decimal) quotient(e Decimal, scale int, mode rounding) Decimal {
+	places := scale - d.Scale() + e.Scale()
+	if d.isSmall() && e.isSmall() && 0 <= places && places < len(smallPowers) {
+		divisor := magnitude(e.small)
+		if hi, lo := bits.Mul64(magnitude(d.small), uint64(smallPowers[places])); hi < divisor {
+			if q, r := bits.Div64(hi, lo, divisor); q < math.MaxInt64 {
+				if mode == nearest && 2*r >= divisor {
+					q++
+				}
+				return Decimal{small: int64(q) * int64(d.Sign()*e.Sign()), scale: int32(scale)}
+			}
+		}
+	}
+	return FromBig(divideWide(shifted(d.Coefficient(), places), shifted(e.Coefficient(), -places), mode), scale)
+}
+
+// divideWide returns a / b in a new integer.
+func divideWide(a, b *big.Int, mode rounding) *big.Int {
+	var r big.Int
+	q, _ := new(big.Int).QuoRem(a, b, &r)
+	if mode == nearest && r.Lsh(&r, 1).CmpAbs(b) >= 0 {
+		q.Add(q, r.SetInt64(int64(a.Sign()*b.Sign())))
+	}
+	return q
+}
+
+// Mod returns the remainder of DivTrunc, which has the sign of d.
+func (d Decimal) Mod(e Decimal) (Decimal, error) {
+	switch {
+	case d.IsNaN() || e.IsNaN():
+		return NaN(), nil
+	case e.IsZero():
+		return Decimal{}, divisionByZero()
+	case d.IsInf():
+		return NaN(), nil
+	case e.IsInf():
+		return d, nil
+	}
+	scale := max(d.Scale(), e.Scale())
+	if a, b, ok := alignSmall(d, e); ok {
+		return New(a%b, scale), nil
+	}
+	return FromBig(new(big.Int).Rem(alignWide(d, e)), scale), nil
+}
+
+// GCD returns the largest number of which d and e are both whole multiples.
+func (d Decimal) GCD(e Decimal) Decimal {
+	if !d.IsFinite() || !e.IsFinite() {
+		return NaN()
+	}
+	a, b := alignWide(d, e)
+	return FromBig(new(big.Int).GCD(nil, nil, a, b), max(d.Scale(), e.Scale()))
+}
+
+// LCM returns the smallest positive whole multiple of both d and e, or 0 if either is.
+func (d Decimal) LCM(e Decimal) (Decimal, error) {
+	gcd := d.GCD(e)
+	if gcd.IsNaN() || gcd.IsZero() {
+		return gcd, nil
+	}
+	return d.quotient(gcd, 0, towardZero).times(e).Abs().rescale(gcd.Scale(), nearest).checked()
+}

@@ -1,0 +1,144 @@
+package decimal
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+// The binary form is four 16-bit words (the number of groups, the first group's power of 10000, a
+// sign and the scale), then the groups of four digits, without zero groups at either end.
+const (
+	groupDigits = 4
+	headerBytes = 8
+
+	signPositive         = 0x0000
+	signNegative         = 0x4000
+	signNaN              = 0xc000
+	signPositiveInfinity = 0xd000
+	signNegativeInfinity = 0xf000
+
+	scaleOfInfinity = 32 // what PostgreSQL sends; receivers ignore it
+)
+
+func appendHeader(dst []byte, groups, weight, sign, scale int) []byte {
+	for _, word := range [...]int{groups, weight, sign, scale} {
+		dst = binary.BigEndian.AppendUint16(dst, uint16(word))
+	}
+	return dst
+}
+
+// AppendWire appends the protocol's binary form of d.
+func (d Decimal) AppendWire(dst []byte) []byte {
+	switch {
+	case d.form == notANumber:
+		return appendHeader(dst, 0, 0, signNaN, 0)
+	case d.form == positiveInfinity:
+		return appendHeader(dst, 0, 0, signPositiveInfinity, scaleOfInfinity)
+	case d.form == negativeInfinity:
+		return appendHeader(dst, 0, 0, signNegativeInfinity, scaleOfInfinity)
+	case d.IsZero():
+		return appendHeader(dst, 0, 0, signPositive, d.Scale())
+	}
+	var buffer [20]byte
+	digits := d.appendDigits(buffer[:0])
+	exponent := len(digits) - d.Scale() - 1
+	digits = trimZeros(digits)
+	padding := groupDigits - 1 - exponent&3
+	sign := signPositive
+	if d.Sign() < 0 {
+		sign = signNegative
+	}
+	dst = appendHeader(dst, (padding+len(digits)+groupDigits-1)/groupDigits, exponent>>2, sign, d.Scale())
+	for start := -padding; start < len(digits); start += groupDigits {
+		var group uint16
+		for i := start; i < start+groupDigits; i++ {
+			if group *= 10; 0 <= i && i < len(digits) {
+				group += uint16(digits[i] - '0')
+			}
+		}
+		dst = binary.BigEndian.AppendUint16(dst, group)
+	}
+	return dst
+}
+
+// ParseWire reads the protocol's binary form. Digits beyond the stated scale are dropped.
+func ParseWire(data []byte) (Decimal, error) {
+	word := func(i int) int { return int(binary.BigEndian.Uint16(data[2*i:])) }
+	switch {
+	case len(data) < headerBytes || len(data) < headerBytes+2*word(0):
+		return Decimal{}, pgerr.New(pgerr.ProtocolViolation, "insufficient data left in message")
+	case len(data) > headerBytes+2*word(0):
+		return Decimal{}, pgerr.New(pgerr.InvalidBinaryRepresentation, "incorrect binary data format")
+	case word(3) > maxScale:
+		return Decimal{}, invalidWire("scale")
+	}
+	switch sign := word(2); sign {
+	case signNaN:
+		return NaN(), nil
+	case signPositiveInfinity:
+		return Inf(1), nil
+	case signNegativeInfinity:
+		return Inf(-1), nil
+	case signPositive:
+		return fromGroups(data[headerBytes:], int(int16(word(1))), word(3))
+	case signNegative:
+		d, err := fromGroups(data[headerBytes:], int(int16(word(1))), word(3))
+		return d.Neg(), err
+	}
+	return Decimal{}, invalidWire("sign")
+}
+
+func fromGroups(groups []byte, weight, scale int) (Decimal, error) {
+	var buffer [40]byte
+	digits := buffer[:0]
+	for pair := range slices.Chunk(groups, 2) {
+		g := binary.BigEndian.Uint16(pair)
+		if g > 9999 {
+			return Decimal{}, invalidWire("digit")
+		}
+		digits = append(digits, byte('0'+g/1000), byte('0'+g/100%10), byte('0'+g/10%10), byte('0'+g%10))
+	}
+	whole := (weight + 1) * groupDigits
+	digits = digits[:max(0, min(len(digits), whole+scale))]
+	d, err := fromDigits(digits, max(whole-len(digits), -scale))
+	return d.rescale(scale, towardZero), err
+}
+
+func invalidWire(part string) error {
+	return pgerr.New(pgerr.InvalidBinaryRepresentation, `invalid %s in external "numeric" value`, part)
+}
+
+// AppendKey appends bytes that sort as Cmp does, no key being a prefix of another: a class, then
+// the exponent and the significant digits, which are inverted for a negative number.
+func (d Decimal) AppendKey(dst []byte) []byte {
+	if d.form != finite || d.IsZero() {
+		return append(dst, byte(2+2*d.form))
+	}
+	dst = append(dst, byte(2+d.Sign()), 0, 0, 0)
+	start := len(dst)
+	dst = d.appendDigits(dst)
+	exponent := len(dst) - start - d.Scale() + 1<<23
+	dst[start-3], dst[start-2], dst[start-1] = byte(exponent>>16), byte(exponent>>8), byte(exponent)
+	dst = append(trimZeros(dst), 0)
+	if d.Sign() < 0 {
+		for i := start - 3; i < len(dst); i++ {
+			dst[i] = ^dst[i]
+		}
+	}
+	return dst
+}
+
+// Hash returns the same number for values that are equal. Its bits are not evenly spread.
+func (d Decimal) Hash() uint64 {
+	const multiplier = 0x9e3779b97f4a7c15
+	d = d.Trim()
+	h := uint64(d.small) + uint64(int64(d.scale)<<2+int64(d.form))*multiplier
+	if d.wide != nil {
+		for _, word := range d.wide.Bits() {
+			h = h*multiplier + uint64(word)
+		}
+	}
+	return h
+}

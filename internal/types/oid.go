@@ -1,0 +1,27 @@
+package types
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"strconv"
+)
+
+// OIDType is oid, the unsigned number of a catalog object.
+var OIDType = Define(storedAsInteger(Def[OID]{
+	OID: 26, ArrayOID: 1028, Name: "oid", Category: NumericCategory, Preferred: true,
+	ParseText:  parseOID,
+	AppendText: func(_ *Context, dst []byte, v OID) []byte { return strconv.AppendUint(dst, uint64(v), 10) },
+}))
+
+// parseOID follows C's syntax, in which a leading zero means octal, and wraps a negative int4.
+func parseOID(_ *Context, text []byte) (OID, error) {
+	v, err := strconv.ParseInt(string(trimSpace(text)), 0, 64)
+	switch {
+	case errors.Is(err, strconv.ErrSyntax) || bytes.ContainsAny(text, "_oO"):
+		return 0, InvalidText("oid", text)
+	case v < math.MinInt32 || v > math.MaxUint32:
+		return 0, integerOutOfRange("oid", text)
+	}
+	return OID(v), nil
+}
