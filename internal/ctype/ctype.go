@@ -1,0 +1,42 @@
+// Package ctype classifies characters as the C.UTF-8 locale does.
+package ctype
+
+import "unicode"
+
+// IsDigit reports whether r is one of the ten ASCII digits. Other digits count as letters.
+func IsDigit(r rune) bool { return '0' <= r && r <= '9' }
+
+// IsAlpha reports whether r is a letter.
+func IsAlpha(r rune) bool { return IsAlnum(r) && !IsDigit(r) }
+
+// IsAlnum reports whether r is a letter or digit.
+func IsAlnum(r rune) bool {
+	if r <= unicode.MaxASCII {
+		return IsDigit(r) || 'a' <= r|0x20 && r|0x20 <= 'z'
+	}
+	return unicode.In(r, unicode.L, unicode.Nd, unicode.Nl, unicode.Other_Alphabetic)
+}
+
+// IsUpper reports whether r is in upper or title case.
+func IsUpper(r rune) bool {
+	return unicode.ToLower(r) != r || unicode.In(r, unicode.Lu, unicode.Other_Uppercase)
+}
+
+// IsLower reports whether r is in lower case or has an upper case.
+func IsLower(r rune) bool {
+	return unicode.ToUpper(r) != r || unicode.In(r, unicode.Ll, unicode.Other_Lowercase)
+}
+
+// IsSpace reports whether r is white space at which a line may break.
+func IsSpace(r rune) bool {
+	return unicode.IsSpace(r) && r != 0x85 && r != 0xa0 && r != 0x2007 && r != 0x202f
+}
+
+// IsPrint reports whether r is assigned, and neither a control nor a line or paragraph separator.
+func IsPrint(r rune) bool { return unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co) }
+
+// IsGraph reports whether r is printable and not a space.
+func IsGraph(r rune) bool { return IsPrint(r) && !IsSpace(r) }
+
+// IsPunct reports whether r is visible and neither letter nor digit.
+func IsPunct(r rune) bool { return IsGraph(r) && !IsAlnum(r) }

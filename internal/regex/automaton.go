@@ -1,0 +1,223 @@
+package regex
+
+import (
+	"encoding/binary"
+	"slices"
+	"unicode/utf8"
+	"unsafe"
+)
+
+// maxStateBytes bounds the states that one Regexp remembers. Past it, all are forgotten.
+const maxStateBytes = 8 << 20
+
+// automaton runs a fragment deterministically, building states as the text leads to them.
+type automaton struct {
+	fragment
+	direction direction
+	floating  bool // a match may begin anywhere, not only where the scan does
+	start     *state
+	states    map[string]*state
+}
+
+// state is a set of instructions. While it has a pending constraint, it consumes nothing: it leads
+// to one of two states at the same position, according to whether that holds.
+type state struct {
+	ascii         [utf8.RuneSelf]*state
+	notable       bool // it is pending, accepts or is dead
+	accepts, dead bool
+	pending       *constraint
+	settled       [2]*state
+	others        map[rune]*state
+	members       []int32 // an assertion that has been tested is complemented
+}
+
+// automata is what a Regexp's automata share.
+type automata struct {
+	active     []*automaton // those that have states
+	stateBytes int
+
+	seen    []uint32 // the round in which each instruction was last reached
+	round   uint32
+	stack   []int32
+	members []int32
+	key     []byte
+}
+
+func (re *Regexp) automaton(n *node, d direction, floating bool) *automaton {
+	slot := &n.automata[d][0]
+	if floating {
+		slot = &n.automata[d][1]
+	}
+	if *slot == nil {
+		*slot = &automaton{fragment: n.code[d], direction: d, floating: floating}
+	}
+	return *slot
+}
+
+// scan reads the text from one offset to another, and calls accept wherever a match ends, until it
+// returns false.
+func (re *Regexp) scan(a *automaton, from, to int, accept func(offset int) bool) {
+	step, ahead := 1, 0
+	if a.direction == backward {
+		step, ahead = -1, -1
+	}
+	text, offset, s := re.text, from, a.start
+	if s == nil {
+		s = re.close(a, nil, append(re.stack[:0], a.entry))
+		a.start = s
+	}
+	for {
+		if s.notable {
+			if s = re.settle(a, s, offset); s.dead || s.accepts && !accept(offset) {
+				break
+			}
+		}
+		if offset == to {
+			break
+		}
+		if c := text[offset+ahead]; c < utf8.RuneSelf && s.ascii[c] != nil {
+			s, offset = s.ascii[c], offset+step
+		} else if s, offset = re.advance(a, s, offset); re.err != nil {
+			break
+		}
+	}
+	re.spend((offset-from)*step + 1)
+}
+
+// settle tests the constraints that are pending at an offset.
+func (re *Regexp) settle(a *automaton, s *state, offset int) *state {
+	for s.pending != nil {
+		holds := re.holds(s.pending, offset)
+		slot := &s.settled[0]
+		if holds {
+			slot = &s.settled[1]
+		}
+		if *slot == nil {
+			*slot = re.assume(a, s, holds)
+		}
+		s = *slot
+	}
+	return s
+}
+
+// assume builds the state that follows from the outcome of the pending constraint.
+func (re *Regexp) assume(a *automaton, s *state, holds bool) *state {
+	code, kept, reached := re.programs[a.direction], slices.Clone(s.members), re.stack[:0]
+	for i, pc := range kept {
+		if pc >= 0 && pc != a.exit && code[pc].check == s.pending {
+			if kept[i] = ^pc; holds {
+				reached = append(reached, code[pc].next)
+			}
+		}
+	}
+	return re.close(a, kept, reached)
+}
+
+// advance consumes the character at an offset.
+func (re *Regexp) advance(a *automaton, s *state, offset int) (*state, int) {
+	var r rune
+	var size int
+	if a.direction == forward {
+		r, size = utf8.DecodeRuneInString(re.text[offset:])
+	} else {
+		r, size = utf8.DecodeLastRuneInString(re.text[:offset])
+		size = -size
+	}
+	next := s.others[r]
+	if next != nil {
+		return next, offset + size
+	}
+	switch next = re.consume(a, s, r); {
+	case r < utf8.RuneSelf:
+		s.ascii[r] = next
+	case s.others == nil:
+		s.others = map[rune]*state{r: next}
+	default:
+		const entryBytes = 32
+		s.others[r] = next
+		re.stateBytes += entryBytes
+	}
+	return next, offset + size
+}
+
+func (re *Regexp) consume(a *automaton, s *state, r rune) *state {
+	code, reached := re.programs[a.direction], re.stack[:0]
+	for _, pc := range s.members {
+		if pc >= 0 && pc != a.exit && code[pc].set != nil && code[pc].set.contains(r) {
+			reached = append(reached, code[pc].next)
+		}
+	}
+	if a.floating {
+		reached = append(reached, a.entry)
+	}
+	re.spend(len(s.members))
+	return re.close(a, nil, reached)
+}
+
+// close returns the state made of kept and of all that reached leads to without a test.
+func (re *Regexp) close(a *automaton, kept, reached []int32) *state {
+	code := re.programs[a.direction]
+	if re.round++; re.round == 0 || len(re.seen) < len(code) {
+		re.seen, re.round = make([]uint32, len(code)), 1
+	}
+	members := append(re.members[:0], kept...)
+	for _, pc := range kept {
+		re.seen[max(pc, ^pc)] = re.round
+	}
+	for len(reached) > 0 {
+		pc := reached[len(reached)-1]
+		reached = reached[:len(reached)-1]
+		if re.seen[pc] == re.round {
+			continue
+		}
+		re.seen[pc] = re.round
+		re.work++
+		if in := &code[pc]; pc == a.exit || in.set != nil || in.check != nil {
+			members = append(members, pc)
+		} else {
+			reached = append(reached, in.next, in.other)
+		}
+	}
+	slices.Sort(members)
+	re.members, re.stack = members, reached
+	return re.intern(a, members)
+}
+
+func (re *Regexp) intern(a *automaton, members []int32) *state {
+	if re.stateBytes > maxStateBytes {
+		for _, full := range re.active {
+			full.start, full.states = nil, nil
+		}
+		re.active, re.stateBytes = nil, 0
+	}
+	re.key = re.key[:0]
+	for _, pc := range members {
+		re.key = binary.LittleEndian.AppendUint32(re.key, uint32(pc))
+	}
+	if s := a.states[string(re.key)]; s != nil {
+		return s
+	}
+	if a.states == nil {
+		a.states, re.active = map[string]*state{}, append(re.active, a)
+	}
+	s := a.newState(re.programs[a.direction], members)
+	a.states[string(re.key)] = s
+	re.stateBytes += int(unsafe.Sizeof(*s)) + 2*len(re.key)
+	return s
+}
+
+func (a *automaton) newState(code program, members []int32) *state {
+	s := &state{members: slices.Clone(members), dead: !a.floating}
+	for _, pc := range members {
+		if pc < 0 {
+			continue
+		}
+		if s.dead = false; pc == a.exit {
+			s.accepts = true
+		} else if s.pending == nil {
+			s.pending = code[pc].check
+		}
+	}
+	s.notable = s.accepts || s.dead || s.pending != nil
+	return s
+}
