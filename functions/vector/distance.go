@@ -4,20 +4,18 @@ import (
 	"math"
 
 	"github.com/pgflat/pgflat/functions"
-	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/metric"
 	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// distances returns a row for each metric, marked so that the planner can search by it.
+// distances returns a row for each metric.
 func distances() (rows []functions.Builtin) {
 	for _, m := range metric.All {
 		row := functions.Strict2(m.Function, vector, vector, types.Float8, func(a, b []float32) (float64, error) {
 			return score(m, a, b)
 		}).Operator(m.Operator)
-		row.Metric = m.ID
-		if m.ID != expr.CosineSimilarity { // pgflat's own
+		if m != metric.Cosine { // pgflat's own
 			row = row.From(vector.Extension)
 		}
 		rows = append(rows, row)
@@ -34,6 +32,6 @@ func score(m *metric.Metric, a, b []float32) (float64, error) {
 
 // sphericalDistance is the angle between two unit vectors, in half turns.
 func sphericalDistance(a, b []float32) (float64, error) {
-	product, err := score(metric.Of(expr.InnerProduct), a, b)
+	product, err := score(metric.InnerProduct, a, b)
 	return math.Acos(max(-1, min(product, 1))) / math.Pi, err
 }

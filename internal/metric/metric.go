@@ -8,7 +8,6 @@ package metric
 import (
 	"math"
 
-	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/simd"
 )
 
@@ -25,7 +24,6 @@ const (
 
 // A Metric scores two vectors of one length.
 type Metric struct {
-	ID       expr.Metric
 	Function string // its name in SQL
 	Operator string // its operator, if it has one
 	Score    func(k *simd.Kernels, a, b []float32) float64
@@ -35,19 +33,28 @@ type Metric struct {
 	ToMeasure func(score float64) float64 // undoes the monotonic function
 }
 
-// All lists the metrics, in the order of their IDs.
-var All = []*Metric{
-	{expr.CosineSimilarity, "cosine", "", cosineSimilarity, Angle, false, identity},
-	{expr.CosineDistance, "cosine_distance", "<=>", cosineDistance, Angle, true, complement},
-	{expr.InnerProduct, "inner_product", "", innerProduct, Product, false, identity},
-	{expr.NegativeInnerProduct, "vector_negative_inner_product", "<#>", negativeInnerProduct, Product, true, negative},
-	{expr.L2Distance, "l2_distance", "<->", l2, Euclidean, false, identity},
-	{expr.L2SquaredDistance, "vector_l2_squared_distance", "", squaredL2, Euclidean, false, math.Sqrt},
-	{expr.L1Distance, "l1_distance", "<+>", l1, Taxicab, false, identity},
-}
+// The metrics.
+var (
+	Cosine               = &Metric{"cosine", "", cosineSimilarity, Angle, false, identity}
+	CosineDistance       = &Metric{"cosine_distance", "<=>", cosineDistance, Angle, true, complement}
+	InnerProduct         = &Metric{"inner_product", "", innerProduct, Product, false, identity}
+	NegativeInnerProduct = &Metric{"vector_negative_inner_product", "<#>", negativeInnerProduct, Product, true, negative}
+	L2                   = &Metric{"l2_distance", "<->", l2, Euclidean, false, identity}
+	SquaredL2            = &Metric{"vector_l2_squared_distance", "", squaredL2, Euclidean, false, math.Sqrt}
+	L1                   = &Metric{"l1_distance", "<+>", l1, Taxicab, false, identity}
 
-// Of returns the metric that a routine is marked with.
-func Of(id expr.Metric) *Metric { return All[id-1] }
+	All = []*Metric{Cosine, CosineDistance, InnerProduct, NegativeInnerProduct, L2, SquaredL2, L1}
+)
+
+// ByFunction returns the metric that the built-in function of that name computes on vectors, or nil.
+func ByFunction(name string) *Metric {
+	for _, m := range All {
+		if m.Function == name {
+			return m
+		}
+	}
+	return nil
+}
 
 func complement(score float64) float64 { return 1 - score }
 

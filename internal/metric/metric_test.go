@@ -8,7 +8,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/vectortest"
 )
@@ -38,27 +37,27 @@ func TestScoresAreRightToTheLastFloat32Digit(t *testing.T) {
 			pair := shape.Draw(r, 2, dim)
 			a, b := pair[:dim], pair[dim:]
 			ab, aa, bb, squares, magnitudes := exactSums(a, b)
-			check := func(id expr.Metric, want, tolerance float64) {
+			check := func(m *Metric, want, tolerance float64) {
 				for _, k := range simd.Available {
-					require.InDelta(t, want, Of(id).Score(k, a, b), tolerance, "%s, %s, %s", Of(id).Function, shape.Name, k.Name)
+					require.InDelta(t, want, m.Score(k, a, b), tolerance, "%s, %s, %s", m.Function, shape.Name, k.Name)
 				}
 			}
 			norms := math.Sqrt(aa * bb)
 			if norms > 0 {
-				check(expr.CosineSimilarity, ab/norms, 3*roundoff)
+				check(Cosine, ab/norms, 3*roundoff)
 			}
 			if max(aa, bb, squares) > math.MaxFloat32 {
 				continue
 			}
 			if min(aa, bb) > 0x1p-126 {
-				check(expr.CosineDistance, 1-ab/norms, 3*roundoff)
+				check(CosineDistance, 1-ab/norms, 3*roundoff)
 			}
 			productError := roundoff*math.Abs(ab) + 1e-14*norms + subnormal
-			check(expr.InnerProduct, ab, productError)
-			check(expr.NegativeInnerProduct, -ab, productError)
-			check(expr.L2SquaredDistance, squares, 3*roundoff*squares+subnormal)
-			check(expr.L2Distance, math.Sqrt(squares), 2*roundoff*math.Sqrt(squares)+math.Sqrt(subnormal))
-			check(expr.L1Distance, magnitudes, 2*roundoff*magnitudes)
+			check(InnerProduct, ab, productError)
+			check(NegativeInnerProduct, -ab, productError)
+			check(SquaredL2, squares, 3*roundoff*squares+subnormal)
+			check(L2, math.Sqrt(squares), 2*roundoff*math.Sqrt(squares)+math.Sqrt(subnormal))
+			check(L1, magnitudes, 2*roundoff*magnitudes)
 		}
 	}
 }
@@ -73,12 +72,6 @@ func TestCosineSimilarityHasNoNaN(t *testing.T) {
 		{[]float32{3e38, 0}, []float32{-3e38, 0}, -1},
 		{[]float32{1e-45, 0}, []float32{1, 0}, 1},
 	} {
-		require.Equal(t, c.want, Of(expr.CosineSimilarity).Score(simd.Best, c.a, c.b))
-	}
-}
-
-func TestOfFindsEachMetric(t *testing.T) {
-	for _, m := range All {
-		require.Same(t, m, Of(m.ID))
+		require.Equal(t, c.want, Cosine.Score(simd.Best, c.a, c.b))
 	}
 }

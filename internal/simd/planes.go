@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 	"unsafe"
+
+	"github.com/pgflat/pgflat/internal/hugepage"
 )
 
 const (
@@ -46,8 +48,8 @@ func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multi
 // NewPlanes returns zeroed planes for the given number of rows.
 func NewPlanes(rows, dim int) Planes {
 	p := Planes{Width: CodeLength(dim) / 2}
-	p.Coarse = make([]byte, roundUp(rows, BlockRows)/BlockRows*p.blockBytes())
-	p.Fine = make([]byte, rows*p.Width+line) // kernels read whole lines
+	p.Coarse = hugepage.Make[byte](roundUp(rows, BlockRows)/BlockRows*p.blockBytes())
+	p.Fine = hugepage.Make[byte](rows*p.Width+line) // kernels read whole lines
 	return p
 }
 

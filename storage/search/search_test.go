@@ -12,7 +12,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/metric"
 	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/vectortest"
@@ -147,7 +146,7 @@ func noise(rows, dim int) (Query, []Segment) {
 	for row := range rows {
 		s.Ordinals = append(s.Ordinals, int64(row))
 	}
-	return Query{Metric: metric.Of(expr.CosineDistance), Vector: vectors[:dim], K: 10}, []Segment{s}
+	return Query{Metric: metric.CosineDistance, Vector: vectors[:dim], K: 10}, []Segment{s}
 }
 
 func TestFewRowsAreScoredAndNoneAllocates(t *testing.T) {
@@ -162,7 +161,7 @@ func TestFewRowsAreScoredAndNoneAllocates(t *testing.T) {
 }
 
 func TestOnlyCandidatesMustMatchInDimension(t *testing.T) {
-	q := Query{Metric: metric.Of(expr.L2Distance), Vector: []float32{0, 0}, K: 1, NullsFirst: true}
+	q := Query{Metric: metric.L2, Vector: []float32{0, 0}, K: 1, NullsFirst: true}
 	segments := []Segment{
 		{Ordinals: []int64{0, 1, 2}, Ragged: [][]float32{nil, {1}, {1, 2}}, Nulls: []uint64{0b001}, Excluded: []uint64{0b010}},
 		{Ordinals: []int64{3}, Dim: 3, Flat: []float32{1, 2, 3}},
