@@ -179,6 +179,15 @@ func (c *Column) As(t *Type) *Column {
 	return view
 }
 
+// Continue returns a column with the rows of c that appends into c's spare memory, leaving c as it
+// is. Only one such column of c may be appended to.
+func (c *Column) Continue() *Column {
+	next := c.Type.NewColumn(0)
+	next.data.share(c.data)
+	next.nulls = c.nulls
+	return next
+}
+
 // Clone returns a new column that holds rows lo to hi-1.
 func (c *Column) Clone(lo, hi int) *Column {
 	clone := c.Type.NewColumn(hi - lo)
@@ -196,6 +205,7 @@ type sequence interface {
 	copyRows(src sequence, rows Selection)
 	fill(src sequence, row int)
 	view(src sequence, lo, hi int)
+	share(src sequence)
 }
 
 type slice[T any] []T
@@ -246,3 +256,5 @@ func (s *slice[T]) fill(src sequence, row int) {
 }
 
 func (s *slice[T]) view(src sequence, lo, hi int) { *s = (*src.(*slice[T]))[lo:hi:hi] }
+
+func (s *slice[T]) share(src sequence) { *s = *src.(*slice[T]) }

@@ -44,10 +44,8 @@ type Header struct {
 // Info returns h.
 func (h *Header) Info() *Header { return h }
 
-// RowID is the position in a Scan of the bigint that identifies a row's version.
-const RowID = -1
-
-// Scan reads a table. Columns[i] is the table's column Positions[i].
+// Scan reads a table. Columns[i] is the table's column Positions[i], which may be
+// storage.RowIDColumn or storage.OrdinalColumn.
 type Scan struct {
 	Header
 	Table     *catalog.Table
@@ -237,6 +235,6 @@ type Write struct {
 	Table  *catalog.Table
 	Input  Node
 	Target *Scan      // for Update and Delete: the scan within Input whose rows change
-	RowID  *expr.Expr // its RowID column
+	RowID  *expr.Expr // its column of row ids
 	Values []*expr.Expr
 }

@@ -1,0 +1,117 @@
+package storage
+
+import (
+	"slices"
+
+	"github.com/tidwall/btree"
+
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// contents is the committed rows of a table.
+type contents struct {
+	parts   Parts
+	nextID  RowID
+	indexes []*index // one for each key of the table, of its live rows
+	// newest maps the ordinal of each row that has been updated to its live version.
+	newest *btree.Map[int64, RowID]
+}
+
+var noContents = &contents{}
+
+func (r *root) table(oid types.OID) *contents {
+	if c := r.tables[oid]; c != nil {
+		return c
+	}
+	return noContents
+}
+
+// fork returns contents whose trees may be changed without affecting c.
+func (c *contents) fork() *contents {
+	forked := *c
+	forked.indexes = copyIndexes(c.indexes, len(c.indexes))
+	if forked.newest = new(btree.Map[int64, RowID]); c.newest != nil {
+		forked.newest = c.newest.Copy()
+	}
+	return &forked
+}
+
+// merged returns c with a transaction's changes.
+func (c *contents) merged(o *overlay) *contents {
+	next := c.fork()
+	for len(next.indexes) < len(o.table.Keys) {
+		next.indexes = append(next.indexes, new(index))
+	}
+	next.unindex(o.table, o.deleted)
+	next.parts = o.over(c)
+	shift := c.nextID - firstPrivateID
+	for _, p := range o.added {
+		next.adopt(o.table, p, shift)
+	}
+	next.nextID = o.nextID + shift
+	for i, added := range o.indexes {
+		added.Scan(func(key string, id RowID) bool {
+			if o.added.has(id) {
+				next.indexes[i].Load(key, id+shift)
+			}
+			return true
+		})
+	}
+	for _, id := range o.replacements {
+		if at, ok := o.added.locate(id); ok {
+			next.newest.Load(o.added.ordinal(at), id+shift)
+		}
+	}
+	next.parts = next.parts.compacted(o.table)
+	return next
+}
+
+// unindex removes live rows from the trees.
+func (c *contents) unindex(table *catalog.Table, ids []RowID) {
+	for batch := range slices.Chunk(ids, types.BatchSize) {
+		places := make([]Place, len(batch))
+		for i, id := range batch {
+			places[i], _ = c.parts.locate(id)
+			c.newest.Delete(c.parts.ordinal(places[i]))
+		}
+		for i, key := range table.Keys {
+			for _, encoded := range c.parts.keysAt(table, key, places) {
+				c.indexes[i].Delete(encoded)
+			}
+		}
+	}
+}
+
+// adopt appends a part of an overlay, whose ids move by shift. A sealed segment is taken over as it
+// is; the rows of a small one join the tail.
+func (c *contents) adopt(table *catalog.Table, p Part, shift RowID) {
+	if p.isTail() {
+		var dead []RowID
+		Part{Segment: p.Segment}.eachBatch(table, func(columns []*types.Column, rows types.Selection, lo int) {
+			c.parts = c.parts.extended(table, columns, rows, p.Ordinals[lo:], p.id(lo)+shift, tailRows)
+		})
+		for row := range p.Len() {
+			if p.IsDeleted(row) {
+				dead = append(dead, p.id(row)+shift)
+			}
+		}
+		c.parts = c.parts.without(dead)
+		return
+	}
+	moved := *p.Segment
+	moved.first += shift
+	p.Segment = &moved
+	c.parts = append(slices.Clip(c.parts.withTailSealed(0)), p)
+}
+
+// withTailSealed returns the parts with their tail sealed, if it has more than the given rows.
+func (ps Parts) withTailSealed(above int) Parts {
+	last := len(ps) - 1
+	if last < 0 || !ps[last].isTail() || ps[last].Len() <= above {
+		return ps
+	}
+	next := slices.Clone(ps)
+	next[last].Segment = ps[last].sealed()
+	return next
+}

@@ -1,0 +1,142 @@
+package storage
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+const (
+	// segmentRows is the most rows in a segment: enough to amortise aiming a query at its sketch.
+	segmentRows = 1 << 14
+	// segmentComponents bounds the vectors of a segment, and so what one compaction copies.
+	segmentComponents = 1 << 24
+	// tailRows is how many committed rows wait without a sketch before they are sealed.
+	tailRows = 1 << 10
+)
+
+// RowID identifies a version of a row within its table.
+type RowID = int64
+
+// The positions at which a segment yields its rows' ids, as bigint columns.
+const (
+	RowIDColumn   = -1
+	OrdinalColumn = -2
+)
+
+// Segment is an immutable run of rows in ascending order of RowID, stored by column.
+type Segment struct {
+	Ordinals []int64
+	chunks   []chunk
+	first    RowID
+	offsets  []int64 // of each RowID from first; nil if there are no gaps
+
+	// filled is how many rows have been written to the memory that the versions of a tail share.
+	// Only the version of that length may append in place. It is nil once the segment is sealed.
+	filled *atomic.Int64
+}
+
+func newSegment(table *catalog.Table, first RowID) *Segment {
+	s := &Segment{first: first, chunks: make([]chunk, len(table.Columns)), filled: new(atomic.Int64)}
+	for i, column := range table.Columns {
+		s.chunks[i] = newChunk(column.Type)
+	}
+	return s
+}
+
+// rowsPerSegment returns how many rows fill a segment of the table.
+func rowsPerSegment(table *catalog.Table) int {
+	components := 1
+	for _, column := range table.Columns {
+		if column.Type.Is(types.Vector) {
+			components += max(0, int(column.Typmod))
+		}
+	}
+	return max(tailRows, min(segmentRows, segmentComponents/components&^(tailRows-1)))
+}
+
+// Len returns the number of rows, deleted or not.
+func (s *Segment) Len() int { return len(s.Ordinals) }
+
+// Vectors returns the vector column at a position of the table.
+func (s *Segment) Vectors(position int) *Vectors { return s.chunks[position].(*Vectors) }
+
+// Read makes out show rows lo to hi-1 of a column. out must be used for that column alone.
+func (s *Segment) Read(position int, out *types.Column, lo, hi int) {
+	switch position {
+	case OrdinalColumn:
+		types.Rewrap(out, s.Ordinals[lo:hi:hi], nil)
+	case RowIDColumn:
+		out.Reset(0)
+		for row := lo; row < hi; row++ {
+			types.Append(out, s.id(row))
+		}
+	default:
+		s.chunks[position].read(out, lo, hi)
+	}
+}
+
+// Gather appends the given rows of a column to out.
+func (s *Segment) Gather(position int, out *types.Column, rows types.Selection) {
+	if position >= 0 {
+		s.chunks[position].gather(out, rows)
+		return
+	}
+	for _, row := range rows {
+		if position == OrdinalColumn {
+			types.Append(out, s.Ordinals[row])
+		} else {
+			types.Append(out, s.id(int(row)))
+		}
+	}
+}
+
+func (s *Segment) id(row int) RowID {
+	if s.offsets == nil {
+		return s.first + RowID(row)
+	}
+	return s.first + s.offsets[row]
+}
+
+// find returns the row that has the id, which is not below first.
+func (s *Segment) find(id RowID) (row int, ok bool) {
+	if s.offsets == nil {
+		return int(id - s.first), id-s.first < RowID(s.Len())
+	}
+	return slices.BinarySearch(s.offsets, id-s.first)
+}
+
+func (s *Segment) isTail() bool { return s.filled != nil }
+
+// extended returns a tail followed by rows of columns, making room for capacity rows if need be.
+func (s *Segment) extended(columns []*types.Column, rows types.Selection, ordinals []int64, capacity int) *Segment {
+	next := *s
+	length := int64(s.Len() + len(rows))
+	if !s.filled.CompareAndSwap(int64(s.Len()), length) {
+		next = *s.mapChunks(chunk.detached)
+		next.Ordinals, next.filled = slices.Clip(s.Ordinals), new(atomic.Int64)
+		next.filled.Store(length)
+	}
+	next.Ordinals, next.chunks = append(next.Ordinals, ordinals...), slices.Clone(next.chunks)
+	for i, c := range next.chunks {
+		next.chunks[i] = c.extended(columns[i], rows, capacity)
+	}
+	return &next
+}
+
+func (s *Segment) sealed() *Segment {
+	final := s.mapChunks(chunk.sealed)
+	final.Ordinals, final.filled = slices.Clone(s.Ordinals), nil
+	return final
+}
+
+func (s *Segment) mapChunks(f func(chunk) chunk) *Segment {
+	next := *s
+	next.chunks = make([]chunk, len(s.chunks))
+	for i, c := range s.chunks {
+		next.chunks[i] = f(c)
+	}
+	return &next
+}

@@ -1,0 +1,179 @@
+package storage
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// Isolation is a transaction's isolation level.
+type Isolation uint8
+
+// The isolation levels.
+const (
+	// ReadCommitted gives each statement the newest root.
+	ReadCommitted Isolation = iota
+	// RepeatableRead keeps the first root, and refuses to change a row that has changed since.
+	RepeatableRead
+	// Serializable also refuses to commit writes if a table that it read has changed since.
+	Serializable
+)
+
+// Tx is a transaction, for use by one goroutine. After an error from a method that writes, roll it
+// back, wholly or to a savepoint.
+type Tx struct {
+	// Isolation may be set until the first Snapshot.
+	Isolation Isolation
+
+	db     *Database
+	locker locker
+	first  *root       // of the first snapshot
+	read   []types.OID // the tables that a serializable transaction has read
+
+	overlays map[types.OID]*overlay
+	epoch    int  // advances whenever the overlays are frozen
+	frozen   bool // whether the map itself is
+
+	changes []catalog.Change
+	// catalog caches changes applied to catalogBase.
+	catalog, catalogBase *catalog.Catalog
+}
+
+// Begin starts a transaction.
+func (db *Database) Begin() *Tx { return &Tx{db: db} }
+
+// Snapshot returns what a statement that starts now may see. Call it after Use.
+func (tx *Tx) Snapshot() *Snapshot {
+	if tx.first == nil || tx.Isolation == ReadCommitted {
+		tx.first = tx.db.root.Load()
+	}
+	return &Snapshot{tx, tx.first, tx.freeze()}
+}
+
+// Newest returns the latest committed rows and the transaction's own, whatever its isolation.
+func (tx *Tx) Newest() *Snapshot { return &Snapshot{tx, tx.db.root.Load(), tx.freeze()} }
+
+func (tx *Tx) freeze() map[types.OID]*overlay {
+	tx.epoch++
+	tx.frozen = true
+	return tx.overlays
+}
+
+// overlay returns the transaction's changes to a table, ready to be written to.
+func (tx *Tx) overlay(table *catalog.Table) *overlay {
+	o := tx.overlays[table.OID]
+	if o == nil {
+		o = &overlay{table: table, nextID: firstPrivateID}
+	} else if o.epoch == tx.epoch {
+		return o
+	}
+	if tx.frozen || tx.overlays == nil {
+		thawed := make(map[types.OID]*overlay, len(tx.overlays)+1)
+		maps.Copy(thawed, tx.overlays)
+		tx.overlays, tx.frozen = thawed, false
+	}
+	tx.overlays[table.OID] = o.thawed(tx.epoch)
+	return tx.overlays[table.OID]
+}
+
+// Catalog returns the newest committed catalog with the transaction's own changes. Unlike rows, it
+// is not part of a snapshot.
+func (tx *Tx) Catalog() *catalog.Catalog { return tx.catalogOver(tx.db.root.Load().catalog) }
+
+func (tx *Tx) catalogOver(base *catalog.Catalog) *catalog.Catalog {
+	if len(tx.changes) == 0 {
+		return base
+	}
+	if tx.catalogBase != base {
+		tx.catalog, tx.catalogBase = base.With(tx.changes...), base
+	}
+	return tx.catalog
+}
+
+// Change alters the catalog. The caller has claimed a new object's name, or an old object itself.
+func (tx *Tx) Change(changes ...catalog.Change) {
+	tx.changes = append(tx.changes, changes...)
+	if tx.catalogBase != nil {
+		tx.catalog = tx.catalog.With(changes...)
+	}
+}
+
+// NewOID returns an OID that no object has had.
+func (tx *Tx) NewOID() types.OID { return firstObjectOID + types.OID(tx.db.store.oids.Add(1)) }
+
+// Use keeps others from changing or dropping objects until the transaction ends. They may have done
+// so while it waited, so check the catalog afterwards.
+func (tx *Tx) Use(ctx context.Context, oids []types.OID) error {
+	for _, oid := range oids {
+		if err := tx.db.locks.share(ctx, &tx.locker, keyOf(oid)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Claim is Use that also keeps others from using the object.
+func (tx *Tx) Claim(ctx context.Context, oid types.OID) error {
+	return tx.db.locks.own(ctx, &tx.locker, keyOf(oid))
+}
+
+// ClaimName keeps others from giving an object that name until the transaction ends.
+func (tx *Tx) ClaimName(ctx context.Context, name catalog.Name) error {
+	return tx.db.locks.own(ctx, &tx.locker, keyOf(name))
+}
+
+// Savepoint is a state of a transaction to return to.
+type Savepoint struct {
+	overlays map[types.OID]*overlay
+	changes  int
+	locks    lockMark
+}
+
+// Savepoint returns the transaction's present state.
+func (tx *Tx) Savepoint() Savepoint { return Savepoint{tx.freeze(), len(tx.changes), tx.locker.mark()} }
+
+// RollbackTo undoes everything since sp, which stays valid. Later snapshots and savepoints do not.
+func (tx *Tx) RollbackTo(sp Savepoint) {
+	tx.overlays = sp.overlays
+	tx.freeze()
+	if sp.changes < len(tx.changes) {
+		tx.changes, tx.catalogBase = tx.changes[:sp.changes], nil
+	}
+	tx.db.locks.release(&tx.locker, sp.locks)
+}
+
+// Rollback ends the transaction without a trace.
+func (tx *Tx) Rollback() { tx.RollbackTo(Savepoint{}) }
+
+// Commit publishes the transaction's changes. It ends the transaction even if it fails.
+func (tx *Tx) Commit() error {
+	defer tx.Rollback()
+	if len(tx.overlays) == 0 && len(tx.changes) == 0 {
+		return nil
+	}
+	for _, o := range tx.overlays {
+		o.added = o.added.withTailSealed(tailRows - 1) // the costly part, before others have to wait
+	}
+	tx.db.committing.Lock()
+	defer tx.db.committing.Unlock()
+	newest := tx.db.root.Load()
+	if slices.ContainsFunc(tx.read, func(oid types.OID) bool { return newest.table(oid) != tx.first.table(oid) }) {
+		return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to read/write dependencies among transactions").
+			WithHint("The transaction might succeed if retried.")
+	}
+	next := &root{tx.catalogOver(newest.catalog), maps.Clone(newest.tables)}
+	for oid, o := range tx.overlays {
+		next.tables[oid] = newest.table(oid).merged(o)
+	}
+	for _, change := range tx.changes {
+		if change.Drop {
+			delete(next.tables, change.Object.Identity().OID)
+		}
+	}
+	tx.db.root.Store(next)
+	return nil
+}
