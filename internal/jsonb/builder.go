@@ -1,0 +1,209 @@
+package jsonb
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/pgflat/pgflat/internal/jsontext"
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+// maxBytes bounds one value, as in PostgreSQL.
+const maxBytes = 1<<28 - 1
+
+// Builder encodes a value from its parts. It keeps the first fault for Value to report, and then
+// ignores further parts. Of members with the same key, the last stays.
+type Builder struct {
+	data       []byte // the parts of the open containers, back to back
+	starts     []int  // where each of those parts starts in data
+	open       []container
+	order      []span // the parts of the container being closed, as they are stored
+	members    []member
+	scratch    []byte
+	duplicates bool
+	err        error
+}
+
+type container struct {
+	kind      jsontext.Kind
+	firstPart int
+	depth     int // of its deepest part
+}
+
+type span struct{ start, end int }
+
+type member struct {
+	key   string
+	index int // in starts
+}
+
+var builders = sync.Pool{New: func() any { return new(Builder) }}
+
+// Build returns the value whose parts fill adds.
+func Build(fill func(b *Builder) error) (Value, error) {
+	b := builders.Get().(*Builder)
+	defer builders.Put(b)
+	b.data, b.starts, b.open, b.duplicates, b.err = b.data[:0], b.starts[:0], b.open[:0], false, nil
+	if err := fill(b); err != nil {
+		return "", err
+	}
+	if b.err != nil {
+		return "", b.err
+	}
+	return Value(b.data), nil
+}
+
+// Parse returns the document in text, which it only borrows.
+func Parse(text string) (Value, error) {
+	return Build(func(b *Builder) error { return jsontext.Parse(text, b) })
+}
+
+// NewArray returns the array of elements.
+func NewArray(elements ...Value) (Value, error) {
+	return Build(func(b *Builder) error {
+		b.Open(jsontext.Array)
+		for _, element := range elements {
+			b.Add(element)
+		}
+		b.Close()
+		return nil
+	})
+}
+
+// Open starts an array or object.
+func (b *Builder) Open(kind jsontext.Kind) {
+	b.open = append(b.open, container{kind: kind, firstPart: len(b.starts)})
+}
+
+// Key starts a member of the open object.
+func (b *Builder) Key(key string) {
+	if b.startPart(len(key)) {
+		b.data = append(b.data, key...)
+	}
+}
+
+// Scalar adds the string with the given content, or the value of another kind that text spells.
+func (b *Builder) Scalar(kind jsontext.Kind, text string) {
+	if !b.startPart(len(text)) {
+		return
+	}
+	if b.data = append(b.data, byte(kind)); kind == jsontext.Number {
+		b.data, b.err = appendNumber(b.data, text)
+	} else {
+		b.data = append(b.data, text...)
+	}
+}
+
+// Add adds a whole value.
+func (b *Builder) Add(v Value) {
+	if b.startPart(len(v)) {
+		b.data = append(b.data, v...)
+		b.noteDepth(v.depth())
+	}
+}
+
+// Member adds a member to the open object.
+func (b *Builder) Member(key string, v Value) {
+	b.Key(key)
+	b.Add(v)
+}
+
+// HadDuplicates reports whether any closed object was given a key twice.
+func (b *Builder) HadDuplicates() bool { return b.duplicates }
+
+func (b *Builder) startPart(size int) bool {
+	if b.err == nil && len(b.data)+size > maxBytes {
+		b.err = pgerr.New(pgerr.ProgramLimitExceeded, "total size of jsonb elements exceeds the maximum of %d bytes", maxBytes)
+	}
+	if b.err == nil {
+		b.starts = append(b.starts, len(b.data))
+	}
+	return b.err == nil
+}
+
+func (b *Builder) noteDepth(depth int) {
+	if n := len(b.open); n > 0 {
+		b.open[n-1].depth = max(b.open[n-1].depth, depth)
+	}
+}
+
+// Close ends the innermost open container, whose encoding replaces its parts.
+func (b *Builder) Close() {
+	c := b.open[len(b.open)-1]
+	b.open = b.open[:len(b.open)-1]
+	if c.depth++; c.depth > jsontext.MaxDepth {
+		b.err = pgerr.TooDeep()
+	}
+	if b.err != nil {
+		return
+	}
+	b.starts, b.order = append(b.starts, len(b.data)), b.order[:0]
+	count := len(b.starts) - 1 - c.firstPart
+	if c.kind == jsontext.Object {
+		count = b.orderMembers(c.firstPart)
+	} else {
+		for i := range count {
+			b.order = append(b.order, b.span(c.firstPart+i))
+		}
+	}
+	b.encode(c, count)
+	b.data, b.starts = b.data[:b.starts[c.firstPart]], b.starts[:c.firstPart]
+	if b.startPart(len(b.scratch)) {
+		b.data = append(b.data, b.scratch...)
+		b.noteDepth(c.depth)
+	}
+}
+
+func (b *Builder) span(part int) span { return span{b.starts[part], b.starts[part+1]} }
+
+// orderMembers puts the distinct keys and then their values into order, and counts them.
+func (b *Builder) orderMembers(firstPart int) int {
+	data, members := unsafe.String(unsafe.SliceData(b.data), len(b.data)), b.members[:0]
+	for i := firstPart; i+1 < len(b.starts); i += 2 {
+		members = append(members, member{data[b.starts[i]:b.starts[i+1]], i})
+	}
+	slices.SortFunc(members, func(x, y member) int {
+		if order := compareKeys(x.key, y.key); order != 0 {
+			return order
+		}
+		return y.index - x.index
+	})
+	b.members = slices.CompactFunc(members, func(x, y member) bool { return x.key == y.key })
+	b.duplicates = b.duplicates || len(b.members) < len(members)
+	for keyOrValue := range 2 {
+		for _, m := range b.members {
+			b.order = append(b.order, b.span(m.index+keyOrValue))
+		}
+	}
+	return len(b.members)
+}
+
+// encode writes the container with the parts in order to scratch.
+func (b *Builder) encode(c container, count int) {
+	fields, payload := 2+len(b.order), 0
+	for _, part := range b.order {
+		payload += part.end - part.start
+	}
+	width := 4
+	if 1+fields+payload <= math.MaxUint8 {
+		width = 1
+	} else if 1+2*fields+payload <= math.MaxUint16 {
+		width = 2
+	}
+	out := append(b.scratch[:0], byte(c.kind)|byte(width)<<kindBits)
+	field := func(n int) { out = binary.LittleEndian.AppendUint32(out, uint32(n))[:len(out)+width] }
+	field(count)
+	field(c.depth)
+	end := 1 + width*fields
+	for _, part := range b.order {
+		end += part.end - part.start
+		field(end)
+	}
+	for _, part := range b.order {
+		out = append(out, b.data[part.start:part.end]...)
+	}
+	b.scratch = out
+}
