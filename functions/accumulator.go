@@ -29,6 +29,23 @@ type Fold[S, R any] struct {
 	Final func(state *S, site *Site) (R, error)
 	// EvenIfEmpty calls Final for a group without rows, which is otherwise NULL.
 	EvenIfEmpty bool
+
+	// Loop replaces Step in a hot spot. It adds row i to groups[numbers[i]], and counts it there.
+	Loop func(groups []Group[S], args []*types.Column, rows types.Selection, numbers []int32) error
+	// Emit replaces Final where the result may be of any type. It appends the result to out.
+	Emit func(state *S, site *Site, out *types.Column) error
+}
+
+// Group is the state of a Fold after some number of rows.
+type Group[S any] struct {
+	State S
+	Rows  int
+}
+
+// Next counts a row, and returns the state to add it to.
+func (g *Group[S]) Next() *S {
+	g.Rows++
+	return &g.State
 }
 
 // Aggregate returns the aggregate that fold computes.
@@ -47,25 +64,21 @@ func (b Builtin) WithinGroup(direct int) Builtin {
 type folder[S, R any] struct {
 	Fold[S, R]
 	site   *Site
-	groups []foldState[S]
-}
-
-type foldState[S any] struct {
-	state S
-	rows  int
+	groups []Group[S]
 }
 
 func (f *folder[S, R]) Resize(groups int) error {
 	added := groups - len(f.groups)
-	f.groups = append(f.groups[:min(groups, len(f.groups))], make([]foldState[S], max(added, 0))...)
+	f.groups = append(f.groups[:min(groups, len(f.groups))], make([]Group[S], max(added, 0))...)
 	return f.site.Reserve(added * int(unsafe.Sizeof(f.groups[0])))
 }
 
 func (f *folder[S, R]) Add(args []*types.Column, rows types.Selection, groups []int32) error {
+	if f.Loop != nil {
+		return f.Loop(f.groups, args, rows, groups)
+	}
 	for _, i := range rows {
-		g := &f.groups[groups[i]]
-		g.rows++
-		if err := f.Step(&g.state, Row{f.site, args, int(i)}); err != nil {
+		if err := f.Step(f.groups[groups[i]].Next(), Row{f.site, args, int(i)}); err != nil {
 			return err
 		}
 	}
@@ -75,8 +88,8 @@ func (f *folder[S, R]) Add(args []*types.Column, rows types.Selection, groups []
 func (f *folder[S, R]) Remove(args []*types.Column, rows types.Selection, groups []int32) bool {
 	for _, i := range rows {
 		g := &f.groups[groups[i]]
-		g.rows--
-		if f.Undo == nil || !f.Undo(&g.state, Row{f.site, args, int(i)}) {
+		g.Rows--
+		if f.Undo == nil || !f.Undo(&g.State, Row{f.site, args, int(i)}) {
 			return false
 		}
 	}
@@ -85,11 +98,14 @@ func (f *folder[S, R]) Remove(args []*types.Column, rows types.Selection, groups
 
 func (f *folder[S, R]) Result(group int, out *types.Column) error {
 	g := &f.groups[group]
-	if g.rows == 0 && !f.EvenIfEmpty {
+	if g.Rows == 0 && !f.EvenIfEmpty {
 		out.AppendNull()
 		return nil
 	}
-	v, err := f.Final(&g.state, f.site)
+	if f.Emit != nil {
+		return f.Emit(&g.State, f.site, out)
+	}
+	v, err := f.Final(&g.State, f.site)
 	if errors.Is(err, ErrNull) {
 		out.AppendNull()
 		return nil

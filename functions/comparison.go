@@ -2,7 +2,6 @@ package functions
 
 import (
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -44,8 +43,8 @@ func comparisonKernel[T any](t types.Of[T], outcomes expr.Comparison) Kernel {
 	compare := t.Def().Compare
 	holds := [3]bool{outcomes&expr.Less != 0, outcomes&expr.Equal != 0, outcomes&expr.Greater != 0}
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
-		if !t.Ordered() {
-			return pgerr.New(pgerr.UndefinedFunction, "could not identify a comparison function for type %s", t)
+		if err := t.CheckOrdered(); err != nil {
+			return err
 		}
 		a, b, r := types.Values[T](args[0]), types.Values[T](args[1]), types.Values[bool](out)
 		for _, i := range rows {

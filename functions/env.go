@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/random"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -12,6 +13,8 @@ import (
 type Env struct {
 	*types.Context
 	Session Session
+	// Random outlives the statement, so that setseed affects later ones.
+	Random *random.Source
 	// Ctx ends when the statement is cancelled.
 	Ctx context.Context
 	// StatementStart is when the client's message arrived.

@@ -2,6 +2,8 @@ package builtin
 
 import (
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/functions/aggregate"
+	"github.com/pgflat/pgflat/functions/number"
 	"github.com/pgflat/pgflat/functions/text"
 	"github.com/pgflat/pgflat/functions/vector"
 )
@@ -10,4 +12,6 @@ var families = [][]functions.Builtin{
 	// One line for each package.
 	text.Functions,
 	vector.Builtins,
+	aggregate.Builtins,
+	number.Builtins,
 }

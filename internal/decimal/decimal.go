@@ -133,6 +133,9 @@ func (d Decimal) Coefficient() *big.Int {
 	return big.NewInt(d.small)
 }
 
+// Scaled returns d × 10^scale for a scale of at least d's own. The caller must not change it.
+func (d Decimal) Scaled(scale int) *big.Int { return shifted(d.Coefficient(), scale-d.Scale()) }
+
 // alignSmall returns both coefficients at the larger scale, if they fit inline.
 func alignSmall(d, e Decimal) (a, b int64, ok bool) {
 	switch {
@@ -150,7 +153,8 @@ func alignSmall(d, e Decimal) (a, b int64, ok bool) {
 
 // alignWide returns both coefficients at the larger scale. The caller must not change them.
 func alignWide(d, e Decimal) (a, b *big.Int) {
-	return shifted(d.Coefficient(), int(e.scale-d.scale)), shifted(e.Coefficient(), int(d.scale-e.scale))
+	scale := max(d.Scale(), e.Scale())
+	return d.Scaled(scale), e.Scaled(scale)
 }
 
 // shiftSmall returns v × 10^places, if it fits.

@@ -55,3 +55,11 @@ func (c *Column) Hash(rows Selection, hashes []uint64) { c.Type.ops.hash(c, rows
 
 // Bytes estimates the memory that the given rows hold.
 func (c *Column) Bytes(rows Selection) int { return c.Type.ops.bytes(c, rows) }
+
+// RowBytes is Bytes for one row.
+func (c *Column) RowBytes(row int) int {
+	if row < BatchSize {
+		return c.Bytes(everyRow[row : row+1])
+	}
+	return c.Bytes(Selection{int32(row)})
+}

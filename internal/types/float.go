@@ -52,6 +52,18 @@ func defineFloat[T Float](oid, arrayOID OID, name, sqlName string) Of[T] {
 // CompareFloat orders floats as PostgreSQL does: NaN equals itself and is above every number.
 func CompareFloat[T Float](a, b T) int { return cmp.Compare(-b, -a) }
 
+// ErrFloatOverflow reports an infinite result of finite operands.
+var ErrFloatOverflow = pgerr.New(pgerr.NumericValueOutOfRange, "value out of range: overflow")
+
+// AddFloats returns a + b, unless that overflows.
+func AddFloats[T Float](a, b T) (T, error) {
+	sum := a + b
+	if sum-sum != 0 && a-a == 0 && b-b == 0 { // x-x is zero only for a finite x
+		return 0, ErrFloatOverflow
+	}
+	return sum, nil
+}
+
 // floatRank maps floats to integers in the order of CompareFloat.
 func floatRank[T Float](v T) uint64 {
 	switch f := float64(v); {
@@ -80,6 +92,9 @@ func hasNonzeroMantissa(number []byte) bool {
 	i := bytes.IndexAny(number, "123456789eEpP")
 	return i >= 0 && number[i] <= '9'
 }
+
+// FloatInMessage prints v as C's %g does, for an error message.
+func FloatInMessage(v float64) string { return string(appendFloat(nil, v, 10)) }
 
 // appendFloat prints the shortest digits that read back as v or, if fewerDigits is positive, rounds.
 func appendFloat[T Float](dst []byte, v T, fewerDigits int) []byte {

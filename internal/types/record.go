@@ -51,7 +51,7 @@ func rowDef(def Def[Row], fields []Field) Def[Row] {
 	}
 	def.Size = func(r Row) (total int) {
 		for _, c := range r.Columns {
-			total += c.Bytes(Selection{int32(r.Index)})
+			total += c.RowBytes(r.Index)
 		}
 		return total
 	}

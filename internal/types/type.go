@@ -14,6 +14,8 @@ import (
 	"iter"
 	"maps"
 	"slices"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
 // OID identifies a catalog object.
@@ -103,6 +105,17 @@ func (t *Type) String() string { return t.SQLName }
 
 // Ordered reports whether values of t can be compared, sorted and hashed.
 func (t *Type) Ordered() bool { return t.ops.ordered() }
+
+// CheckOrdered fails unless t is Ordered. A polymorphic function calls it when it runs.
+func (t *Type) CheckOrdered() error {
+	if t.Ordered() {
+		return nil
+	}
+	if t.Elem != nil {
+		t = t.Elem
+	}
+	return pgerr.New(pgerr.UndefinedFunction, "could not identify a comparison function for type %s", t)
+}
 
 // HasTypmod reports whether t accepts a type modifier.
 func (t *Type) HasTypmod() bool { return t.ops.hasTypmod() }

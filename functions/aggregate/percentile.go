@@ -1,0 +1,105 @@
+package aggregate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+var orderedSets = slices.Concat(
+	PercentileCont(types.Float8, func(low, high, fraction float64) (float64, error) { return low + float64(fraction*(high-low)), nil }),
+	percentiles("percentile_disc", types.AnyElement, types.AnyArray.Type, func(sorted *types.Column, fraction float64, out *types.Column) error {
+		out.AppendRow(sorted, max(int(math.Ceil(fraction*float64(sorted.Len())))-1, 0))
+		return nil
+	}),
+	[]functions.Builtin{
+		functions.Aggregate("mode", functions.Args(types.AnyElement), anyResult, functions.Fold[collection, struct{}]{
+			Step: func(c *collection, r functions.Row) error { return c.add(r, 0) },
+			Emit: func(c *collection, _ *functions.Site, out *types.Column) error {
+				out.AppendRow(c.values, longestRun(c.values))
+				return nil
+			},
+		}).WithinGroup(0),
+	},
+)
+
+// longestRun returns where the first of the longest runs of equal values starts.
+func longestRun(sorted *types.Column) (best int) {
+	var start, longest int
+	for i := range sorted.Len() {
+		if sorted.Compare(start, sorted, i) != 0 {
+			start = i
+		}
+		if i-start > longest {
+			best, longest = start, i-start
+		}
+	}
+	return best
+}
+
+// PercentileCont returns both forms of percentile_cont for a type. interpolate returns the value
+// that lies the given fraction of the way from low to high.
+func PercentileCont[T any](t types.Of[T], interpolate func(low, high T, fraction float64) (T, error)) []functions.Builtin {
+	return percentiles("percentile_cont", t.Type, t.Array, func(sorted *types.Column, fraction float64, out *types.Column) (err error) {
+		values := types.Values[T](sorted)
+		position, rest := math.Modf(fraction * float64(len(values)-1))
+		v := values[int(position)]
+		if rest > 0 {
+			v, err = interpolate(v, values[int(position)+1], rest)
+		}
+		types.Append(out, v)
+		return err
+	})
+}
+
+// picker appends to out the value at a fraction of the way through sorted.
+type picker func(sorted *types.Column, fraction float64, out *types.Column) error
+
+func (pick picker) checked(sorted *types.Column, fraction float64, out *types.Column) error {
+	if !(0 <= fraction && fraction <= 1) {
+		return pgerr.New(pgerr.NumericValueOutOfRange, "percentile value %s is not between 0 and 1", types.FloatInMessage(fraction))
+	}
+	return pick(sorted, fraction, out)
+}
+
+// sample is the sorted values of a group, with the direct argument.
+type sample[Direct any] struct {
+	collection
+	direct Direct
+}
+
+func (s *sample[Direct]) add(r functions.Row) error {
+	s.direct = functions.Arg[Direct](r, 0)
+	return s.collection.add(r, 1)
+}
+
+// percentiles returns an aggregate for one fraction, and one for an array of them.
+func percentiles(name string, t, array *types.Type, pick picker) []functions.Builtin {
+	one := functions.Fold[sample[float64], struct{}]{
+		Step: (*sample[float64]).add,
+		Emit: func(s *sample[float64], _ *functions.Site, out *types.Column) error {
+			return pick.checked(s.values, s.direct, out)
+		},
+	}
+	many := functions.Fold[sample[types.Array], types.Array]{
+		Step: (*sample[types.Array]).add,
+		Final: func(s *sample[types.Array], _ *functions.Site) (types.Array, error) {
+			result := types.Array{Elements: s.values.Type.NewColumn(0), Dims: s.direct.Dims}
+			for i, fraction := range types.Values[float64](s.direct.Elements) {
+				if s.direct.Elements.IsNull(i) {
+					result.Elements.AppendNull()
+				} else if err := pick.checked(s.values, fraction, result.Elements); err != nil {
+					return result, err
+				}
+			}
+			return result, nil
+		},
+	}
+	return []functions.Builtin{
+		functions.Aggregate(name, functions.Args(types.Float8, t), types.Of[struct{}]{Type: t}, one).WithinGroup(1),
+		functions.Aggregate(name, functions.Args(types.Float8.Array, t), types.Of[types.Array]{Type: array}, many).WithinGroup(1),
+	}
+}
