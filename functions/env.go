@@ -45,3 +45,9 @@ func (e *Env) Reserve(bytes int) error {
 	}
 	return nil
 }
+
+// Reserved returns how much memory is counted.
+func (e *Env) Reserved() int { return e.reserved }
+
+// Release gives back memory that Reserve counted.
+func (e *Env) Release(bytes int) { e.reserved -= bytes }

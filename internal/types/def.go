@@ -99,6 +99,7 @@ type operations interface {
 	formatBinary(ctx *Context, dst []byte, c *Column, row int) []byte
 	fit(c *Column, rows Selection, typmod Typmod, explicit bool) error
 	compare(a *Column, i int, b *Column, j int) int
+	unequal(a *Column, rows Selection, b *Column, at []int32, dst Selection) Selection
 	appendKey(dst []byte, c *Column, row int) []byte
 	hash(c *Column, rows Selection, hashes []uint64)
 	bytes(c *Column, rows Selection) int

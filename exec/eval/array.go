@@ -1,0 +1,111 @@
+package eval
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// arrayAt returns the array in a row, taking NULL as the empty array.
+func arrayAt(c *types.Column, row int) types.Array {
+	if c.IsNull(row) {
+		return types.NewArray(c.Type.Underlying().Elem.NewColumn(0))
+	}
+	return types.Values[types.Array](c)[row]
+}
+
+func arrayOf(e *expr.Expr) functions.Kernel {
+	elem := e.Type.Underlying().Elem
+	if len(e.Args) > 0 && e.Args[0].Type.Is(e.Type) {
+		return stack
+	}
+	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
+		for i := range rows.All() {
+			elements := elem.NewColumn(len(args))
+			for _, arg := range args {
+				elements.AppendRow(arg, i)
+			}
+			types.Values[types.Array](out)[i] = types.NewArray(elements)
+		}
+		return nil
+	}
+}
+
+func stack(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
+	parts := make([]types.Array, len(args))
+	for i := range rows.All() {
+		for k, arg := range args {
+			parts[k] = arrayAt(arg, i)
+		}
+		if types.Values[types.Array](out)[i], err = types.Stack(parts); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// subscripts has room for the bounds of a slice along every dimension.
+type subscripts [2 * types.MaxDimensions]int32
+
+func (s *subscripts) read(args []*types.Column, row int) []int32 {
+	list := s[:0]
+	for _, arg := range args {
+		list = append(list, types.Values[int32](arg)[row])
+	}
+	return list
+}
+
+func element(args []*types.Column, rows types.Selection, out *types.Column) error {
+	var buffer subscripts
+	for i := range rows.All() {
+		array := arrayAt(args[0], i)
+		if at, ok := array.Find(buffer.read(args[1:], i)); ok {
+			out.Set(i, array.Elements, at)
+		} else {
+			out.SetNull(i)
+		}
+	}
+	return nil
+}
+
+func slice(args []*types.Column, rows types.Selection, out *types.Column) error {
+	var buffer subscripts
+	for i := range rows.All() {
+		types.Values[types.Array](out)[i] = arrayAt(args[0], i).Slice(buffer.read(args[1:], i))
+	}
+	return nil
+}
+
+// assignment returns array with one row of value stored at the subscripts.
+type assignment func(array types.Array, subscripts []int32, value *types.Column, row int) (types.Array, error)
+
+func setElement(array types.Array, subscripts []int32, value *types.Column, row int) (types.Array, error) {
+	return array.WithElement(subscripts, value.Slice(row, row+1))
+}
+
+func setSlice(array types.Array, bounds []int32, value *types.Column, row int) (types.Array, error) {
+	if value.IsNull(row) {
+		return array, nil
+	}
+	return array.WithSlice(bounds, arrayAt(value, row).Elements)
+}
+
+func (s *Scope) assign(store assignment) functions.Kernel {
+	return func(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
+		var buffer subscripts
+		for i := range rows.All() {
+			if slices.ContainsFunc(args[2:], func(c *types.Column) bool { return c.IsNull(i) }) {
+				return pgerr.New(pgerr.NullValueNotAllowed, "array subscript in assignment must not be null")
+			}
+			types.Values[types.Array](out)[i], err = store(arrayAt(args[0], i), buffer.read(args[2:], i), args[1], i)
+			if err = cmp.Or(err, s.Env.Interrupted()); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}

@@ -1,0 +1,177 @@
+package eval
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// Compile prepares e for batches whose columns are the variables in layout. Its other variables
+// must have been declared. A nil e gives nil.
+func (s *Scope) Compile(e *expr.Expr, layout []*expr.Expr) *Expr {
+	if e == nil {
+		return nil
+	}
+	switch e.Kind {
+	case expr.Const:
+		return newInvariant(e.Type, &invariant{value: e.Value})
+	case expr.Param:
+		return newInvariant(e.Type, &invariant{value: s.Params[e.Index]})
+	case expr.Var:
+		return s.variable(e, layout)
+	}
+	mark := s.Mark()
+	compiled := s.compound(e, layout)
+	if compiled.firstInput != noInput {
+		return compiled
+	}
+	return newInvariant(e.Type, &invariant{compute: compiled.step, watch: s.Since(mark)})
+}
+
+// CompileList is Compile for several expressions.
+func (s *Scope) CompileList(exprs, layout []*expr.Expr) *List {
+	return newList(s.compileAll(exprs, layout))
+}
+
+func (s *Scope) compileAll(exprs, layout []*expr.Expr) []*Expr {
+	compiled := make([]*Expr, len(exprs))
+	for i, e := range exprs {
+		compiled[i] = s.Compile(e, layout)
+	}
+	return compiled
+}
+
+// Position returns where in layout the variable e is, or -1 if it is not there or not a variable.
+func Position(layout []*expr.Expr, e *expr.Expr) int {
+	if e.Kind != expr.Var {
+		return -1
+	}
+	return slices.IndexFunc(layout, func(v *expr.Expr) bool { return v.ID == e.ID })
+}
+
+func (s *Scope) variable(e *expr.Expr, layout []*expr.Expr) *Expr {
+	if at := Position(layout, e); at >= 0 {
+		return &Expr{Type: e.Type, firstInput: at, step: func(columns []*types.Column, _ types.Selection) (*types.Column, error) {
+			return columns[at], nil
+		}}
+	}
+	v := s.Use(e)
+	return newInvariant(e.Type, &invariant{value: v.value, variable: v, watch: Watch{variables: []*Variable{v}}})
+}
+
+func (s *Scope) compound(e *expr.Expr, layout []*expr.Expr) *Expr {
+	switch e.Kind {
+	case expr.Let:
+		return s.let(e, layout)
+	case expr.MapArray:
+		return s.mapArray(e, layout)
+	}
+	args := s.compileAll(e.Args, layout)
+	compiled := &Expr{Type: e.Type, firstInput: noInput, step: s.step(e, args)}
+	for _, arg := range args {
+		compiled.firstInput = min(compiled.firstInput, arg.firstInput)
+	}
+	if e.Func != nil && e.Func.Volatility == expr.Volatile {
+		compiled.firstInput = volatileInput
+		s.volatiles++
+	}
+	if e.Kind == expr.And {
+		compiled.conjuncts = args
+	}
+	return compiled
+}
+
+func (s *Scope) step(e *expr.Expr, args []*Expr) Step {
+	switch e.Kind {
+	case expr.And, expr.Or:
+		return connective(args, e.Kind == expr.Or)
+	case expr.Case:
+		return choose(e.Type, args)
+	case expr.Coalesce:
+		return coalesce(e.Type, args)
+	}
+	return then(newList(args), s.operation(e, args))
+}
+
+// then applies a step to the results of list.
+func then(list *List, apply Step) Step {
+	return func(columns []*types.Column, rows types.Selection) (*types.Column, error) {
+		values, err := list.eval(columns, rows)
+		if err != nil {
+			return nil, err
+		}
+		return apply(values, rows)
+	}
+}
+
+// operation returns the step from the values of all of e's arguments to its own.
+func (s *Scope) operation(e *expr.Expr, args []*Expr) Step {
+	switch e.Kind {
+	case expr.Call:
+		return s.call(e)
+	case expr.Not:
+		return strict(e.Type, not)
+	case expr.IsNull:
+		return lenient(e.Type, isNull)
+	case expr.Distinct:
+		return lenient(e.Type, isDistinct)
+	case expr.Greatest:
+		return lenient(e.Type, extreme(1))
+	case expr.Least:
+		return lenient(e.Type, extreme(-1))
+	case expr.Require:
+		return require(e.Failure)
+	case expr.Relabel:
+		return relabel(e.Type)
+	case expr.ViaText:
+		return strict(e.Type, s.viaText(e.Type))
+	case expr.Fit:
+		return strict(e.Type, fit(e.Typmod, e.Explicit))
+	case expr.ArrayOf:
+		return lenient(e.Type, arrayOf(e))
+	case expr.Element:
+		return strict(e.Type, element)
+	case expr.Slice:
+		return strict(e.Type, slice)
+	case expr.SetElement:
+		return lenient(e.Type, s.assign(setElement))
+	case expr.SetSlice:
+		return lenient(e.Type, s.assign(setSlice))
+	case expr.AnyOf, expr.AllOf:
+		return lenient(e.Type, s.quantified(e, args[1].invariant))
+	case expr.RowOf:
+		return lenient(e.Type, RowOf)
+	case expr.Field:
+		return strict(e.Type, field(e.Index))
+	case expr.FieldsNull:
+		return lenient(e.Type, fieldsNull(e.Index == 1))
+	case expr.Subplan:
+		return lenient(e.Type, s.Subplan(e, args))
+	}
+	panic(fmt.Sprintf("eval: expression of kind %d in a plan", e.Kind))
+}
+
+// let evaluates its body over the input and one more column.
+func (s *Scope) let(e *expr.Expr, layout []*expr.Expr) *Expr {
+	at, value := len(layout), s.Compile(e.Args[0], layout)
+	inner := append(slices.Clone(layout), &expr.Expr{Kind: expr.Var, ID: e.ID})
+	if shadowed := Position(layout, inner[at]); shadowed >= 0 {
+		inner[shadowed] = &expr.Expr{}
+	}
+	body := s.Compile(e.Args[1], inner)
+	extended := make([]*types.Column, at+1)
+	compiled := &Expr{Type: e.Type, firstInput: value.firstInput}
+	if body.firstInput < at {
+		compiled.firstInput = min(value.firstInput, body.firstInput)
+	}
+	compiled.step = func(columns []*types.Column, rows types.Selection) (_ *types.Column, err error) {
+		copy(extended, columns)
+		if extended[at], err = value.step(columns, rows); err != nil {
+			return nil, err
+		}
+		return body.step(extended, rows)
+	}
+	return compiled
+}

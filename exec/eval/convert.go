@@ -1,0 +1,91 @@
+package eval
+
+import (
+	"cmp"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+func relabel(t *types.Type) Step {
+	view := t.NewColumn(0)
+	return func(args []*types.Column, rows types.Selection) (*types.Column, error) {
+		view.View(args[0], 0, rows.Extent())
+		return view, nil
+	}
+}
+
+func (s *Scope) viaText(t *types.Type) functions.Kernel {
+	var text []byte
+	parsed := t.NewColumn(0)
+	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
+		for i := range rows.All() {
+			text = args[0].FormatText(s.Env.Context, text[:0], i)
+			parsed.Reset(0)
+			if err := parsed.ParseText(s.Env.Context, text, types.NoTypmod); err != nil {
+				return err
+			}
+			out.Set(i, parsed, 0)
+		}
+		return nil
+	}
+}
+
+func fit(typmod types.Typmod, explicit bool) functions.Kernel {
+	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
+		out.CopyRows(args[0], rows)
+		return out.Fit(rows, typmod, explicit)
+	}
+}
+
+// mapArray evaluates its body over the elements of each array, beside copies of whatever else the
+// body reads from that array's row.
+func (s *Scope) mapArray(e *expr.Expr, layout []*expr.Expr) *Expr {
+	inner := []*expr.Expr{{Kind: expr.Var, ID: e.ID}}
+	e.Args[1].FreeVars(func(v *expr.Expr) {
+		if Position(layout, v) >= 0 && Position(inner, v) < 0 {
+			inner = append(inner, v)
+		}
+	})
+	inputs := append([]*expr.Expr{e.Args[0]}, inner[1:]...)
+	args, body := s.CompileList(inputs, layout), s.Compile(e.Args[1], inner)
+
+	compiled := &Expr{Type: e.Type, firstInput: noInput}
+	for _, arg := range args.exprs {
+		compiled.firstInput = min(compiled.firstInput, arg.firstInput)
+	}
+	if body.firstInput == volatileInput {
+		compiled.firstInput = volatileInput
+	}
+	apply := lenient(e.Type, s.mapElements(body, Types(inputs), e.Type.Underlying().Elem))
+	compiled.step = then(args, apply)
+	return compiled
+}
+
+func (s *Scope) mapElements(body *Expr, argTypes []*types.Type, elem *types.Type) functions.Kernel {
+	columns := types.NewColumns(append([]*types.Type{argTypes[0].Underlying().Elem}, argTypes[1:]...))
+	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
+		for i := range rows.All() {
+			if args[0].IsNull(i) {
+				out.SetNull(i)
+				continue
+			}
+			array := types.Values[types.Array](args[0])[i]
+			mapped := elem.NewColumn(array.Elements.Len())
+			for lo, hi := range types.Batches(array.Elements.Len()) {
+				columns[0].View(array.Elements, lo, hi)
+				for k := 1; k < len(args); k++ {
+					columns[k].Fill(hi-lo, args[k], i)
+				}
+				part, err := body.step(columns, types.FirstRows(hi-lo))
+				if err = cmp.Or(err, s.Env.Interrupted()); err != nil {
+					return err
+				}
+				mapped.AppendRange(part, 0, hi-lo)
+			}
+			types.Values[types.Array](out)[i] = types.Array{Elements: mapped, Dims: array.Dims}
+		}
+		return nil
+	}
+}

@@ -1,0 +1,44 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// RowOf is the kernel that makes rows of out's type from their fields.
+func RowOf(fields []*types.Column, rows types.Selection, out *types.Column) error {
+	rowType := out.Type.Underlying()
+	kept := make([]*types.Column, len(fields))
+	for f, c := range fields {
+		kept[f] = c.Type.NewColumn(len(rows))
+		kept[f].AppendRows(c, rows)
+	}
+	r := types.Values[types.Row](out)
+	for k, i := range rows {
+		r[i] = types.Row{Type: rowType, Columns: kept, Index: k}
+	}
+	return nil
+}
+
+func field(index int) functions.Kernel {
+	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
+		values := types.Values[types.Row](args[0])
+		for i := range rows.All() {
+			out.Set(i, values[i].Columns[index], values[i].Index)
+		}
+		return nil
+	}
+}
+
+func fieldsNull(oneSuffices bool) functions.Kernel {
+	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
+		values, r := types.Values[types.Row](args[0]), types.Values[bool](out)
+		for i := range rows.All() {
+			decides := func(c *types.Column) bool { return c.IsNull(values[i].Index) == oneSuffices }
+			r[i] = args[0].IsNull(i) || slices.ContainsFunc(values[i].Columns, decides) == oneSuffices
+		}
+		return nil
+	}
+}

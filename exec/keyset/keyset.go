@@ -1,0 +1,192 @@
+// Package keyset is the one hash table: it numbers distinct tuples, a batch at a time, for joins,
+// grouping, DISTINCT, set operations, recursion and IN.
+//
+// Invariants:
+//   - Tuples are equal when Column.Compare says so, which makes NULL equal to NULL.
+//   - Ids count up from 0 and never change.
+package keyset
+
+import (
+	"math/bits"
+	"slices"
+	"unsafe"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// Absent is the id of a tuple that is not in the set.
+const Absent = -1
+
+// A slot holds the upper half of a tuple's hash above its id + 1, or 0 if it is free. The hash's
+// top bits are its home position, so growing reads and writes in order and needs no keys.
+type slot uint64
+
+func (s slot) id() int32 { return int32(s) - 1 }
+
+func (s slot) sameHash(hash uint64) bool { return (uint64(s)^hash)>>32 == 0 }
+
+const maxTuples = 1 << 30
+
+// Set is a set of tuples.
+type Set struct {
+	// Keys holds the tuples by id.
+	Keys []*types.Column
+
+	env      *functions.Env
+	reserved int
+	count    int
+	slots    []slot // at most half full, with linear probing
+	shift    uint8
+
+	// By row of the current batch.
+	hashes    []uint64
+	positions []uint32
+	ids       []int32
+
+	added, candidates, collided types.Selection
+}
+
+// New returns an empty set whose memory counts against env.
+func New(env *functions.Env, keyTypes []*types.Type) *Set {
+	return &Set{env: env, Keys: types.NewColumns(keyTypes)}
+}
+
+// Len returns the number of tuples.
+func (s *Set) Len() int { return s.count }
+
+// Clear empties the set.
+func (s *Set) Clear() {
+	for _, c := range s.Keys {
+		c.Reset(0)
+	}
+	s.env.Release(s.reserved)
+	s.reserved, s.count, s.slots = 0, 0, s.slots[:0]
+}
+
+// Add adds the selected tuples. It returns the id of each, by row, and the rows whose tuples were
+// new. Both are valid until the next call.
+func (s *Set) Add(keys []*types.Column, rows types.Selection) (ids []int32, added types.Selection, err error) {
+	if err := s.makeRoom(s.count + len(rows)); err != nil {
+		return nil, nil, err
+	}
+	s.probe(keys, rows, true)
+	size := 0
+	for _, c := range keys {
+		size += c.Bytes(s.added)
+	}
+	return s.ids, s.added, s.reserve(size)
+}
+
+// Find returns the id of each selected tuple, by row, or Absent. They are valid until the next call.
+func (s *Set) Find(keys []*types.Column, rows types.Selection) []int32 {
+	if len(s.slots) == 0 {
+		s.rehash(2)
+	}
+	s.probe(keys, rows, false)
+	return s.ids
+}
+
+// probe moves each row to the first slot that is free or has its hash, then compares keys a column
+// at a time, and repeats for the few rows whose keys differed.
+func (s *Set) probe(keys []*types.Column, rows types.Selection, insert bool) {
+	s.start(keys, rows)
+	s.added = s.added[:0]
+	for retry := false; len(rows) > 0; retry = true {
+		known := len(s.added)
+		s.advance(rows, insert)
+		rows = s.collided[:0]
+		for k, c := range keys {
+			s.Keys[k].AppendRows(c, s.added[known:])
+			rows = c.Unequal(s.candidates, s.Keys[k], s.ids, rows)
+		}
+		slices.Sort(rows)
+		rows = slices.Compact(rows)
+		for _, i := range rows {
+			s.positions[i]++
+		}
+		if s.collided = rows; retry {
+			slices.Sort(s.added)
+		}
+	}
+}
+
+func (s *Set) start(keys []*types.Column, rows types.Selection) {
+	if n := rows.Extent(); n > len(s.hashes) {
+		n = max(n, 2*len(s.hashes))
+		s.hashes, s.positions, s.ids = make([]uint64, n), make([]uint32, n), make([]int32, n)
+	}
+	for _, i := range rows {
+		s.hashes[i] = 0
+	}
+	for _, c := range keys {
+		c.Hash(rows, s.hashes)
+	}
+	// No branch depends on these loads, so their cache misses overlap. The ids are overwritten.
+	hashes, positions, ids, slots, shift := s.hashes, s.positions, s.ids, s.slots, s.shift&63
+	for _, i := range rows {
+		home := hashes[i] >> shift
+		positions[i], ids[i] = uint32(home), slots[home].id()
+	}
+}
+
+func (s *Set) advance(rows types.Selection, insert bool) {
+	hashes, positions, ids, slots := s.hashes, s.positions, s.ids, s.slots
+	mask, candidates := uint32(len(slots)-1), s.candidates[:0]
+	for _, i := range rows {
+		at, hash := positions[i]&mask, hashes[i]
+		for slots[at] != 0 && !slots[at].sameHash(hash) {
+			at = (at + 1) & mask
+		}
+		if slots[at] != 0 {
+			candidates = append(candidates, i)
+		} else if insert {
+			s.count++
+			slots[at] = slot(hash>>32<<32 | uint64(s.count))
+			s.added = append(s.added, i)
+		}
+		positions[i], ids[i] = at, slots[at].id()
+	}
+	s.candidates = candidates
+}
+
+func (s *Set) makeRoom(tuples int) error {
+	if 2*tuples <= len(s.slots) {
+		return nil
+	}
+	if tuples > maxTuples {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "hash table size exceeded")
+	}
+	size := 1 << bits.Len(uint(2*tuples-1))
+	if err := s.reserve((size - len(s.slots)) * int(unsafe.Sizeof(slot(0)))); err != nil {
+		return err
+	}
+	s.rehash(size)
+	return nil
+}
+
+func (s *Set) rehash(size int) {
+	old := s.slots
+	s.shift = uint8(64 - bits.TrailingZeros(uint(size)))
+	if s.count == 0 {
+		s.slots = append(old[:0], make([]slot, size)...)
+		return
+	}
+	s.slots = make([]slot, size)
+	for _, entry := range old {
+		if entry == 0 {
+			continue
+		}
+		at := int(entry >> s.shift)
+		for s.slots[at] != 0 {
+			at = (at + 1) & (size - 1)
+		}
+		s.slots[at] = entry
+	}
+}
+
+func (s *Set) reserve(size int) error {
+	s.reserved += size
+	return s.env.Reserve(size)
+}

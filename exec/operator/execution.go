@@ -1,0 +1,93 @@
+// Package operator runs plans. Each kind of plan node has an operator, which pulls batches from its
+// inputs and knows no SQL types, syntax or wire formats.
+//
+// Invariants:
+//   - A batch is never empty, has at most types.BatchSize rows, and is valid until the next call to
+//     the operator that returned it. Nobody else writes to it.
+//   - An operator does no work until its rows are asked for, and polls for cancellation as it does.
+//   - Whatever grows with the input is counted with Env.Reserve.
+package operator
+
+import (
+	"math"
+	"slices"
+
+	"github.com/pgflat/pgflat/exec/eval"
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
+)
+
+// Runtime is what one execution of a plan is given.
+type Runtime struct {
+	Env    *functions.Env
+	Params []*types.Column
+	// Stream yields the rows of a plan.Stream, as an operator's Next does.
+	Stream func() (*types.Batch, error)
+	// Analyze collects Stats.
+	Analyze bool
+}
+
+// Execution is a running plan.
+type Execution struct {
+	*Runtime
+	plan  *plan.Plan
+	scope eval.Scope
+
+	root     operator // nil once it has ended
+	writes   []*spool
+	shared   map[*plan.Shared]*spool
+	working  map[*plan.WorkingTable]*table
+	subplans map[int]functions.Kernel // those without parameters
+	stats    map[plan.Node]*Stats
+
+	reserved int
+	// written counts the rows that plan.Write changed.
+	written int64
+}
+
+// Start prepares p to run.
+func Start(p *plan.Plan, rt *Runtime) (*Execution, error) {
+	x := &Execution{Runtime: rt, plan: p, scope: eval.Scope{Env: rt.Env, Params: rt.Params}}
+	b := builder{Execution: x}
+	if len(p.Subplans) > 0 {
+		x.scope.Subplan = b.subplan
+	}
+	defer x.countSince(rt.Env.Reserved())
+	for _, write := range p.Writes {
+		x.writes = append(x.writes, b.sharedSpool(write))
+	}
+	x.root = b.build(p.Root)
+	return x, x.root.Open()
+}
+
+// Next returns the next batch of the statement's outputs, valid until the next call, or nil at the
+// end. Before it reports the end, it completes the data-modifying CTEs.
+func (x *Execution) Next() (*types.Batch, error) {
+	if x.root == nil {
+		return nil, nil
+	}
+	defer x.countSince(x.Env.Reserved())
+	if batch, err := pull(x.Env, x.root); batch != nil || err != nil {
+		return batch, err
+	}
+	x.root = nil
+	for _, write := range slices.Backward(x.writes) {
+		if err := write.fill(math.MaxInt); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// countSince notes the execution's share of the memory reserved, as others may use the same Env.
+func (x *Execution) countSince(before int) { x.reserved += x.Env.Reserved() - before }
+
+// RowsWritten returns the row count for the command tag of an INSERT, UPDATE or DELETE.
+func (x *Execution) RowsWritten() int64 { return x.written }
+
+// Close ends the execution and gives back its memory. Stats and RowsWritten remain.
+func (x *Execution) Close() {
+	x.Env.Release(x.reserved)
+	x.reserved, x.root, x.writes, x.shared, x.working, x.subplans = 0, nil, nil, nil, nil, nil
+}

@@ -1,0 +1,99 @@
+package operator
+
+import (
+	"math"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// account is the memory that one holder has reserved.
+type account struct {
+	env   *functions.Env
+	bytes int
+}
+
+func (a *account) reserve(size int) error {
+	a.bytes += size
+	return a.env.Reserve(size)
+}
+
+// adopt takes over what others have reserved since the total was before.
+func (a *account) adopt(before int) { a.bytes += a.env.Reserved() - before }
+
+func (a *account) release() {
+	a.env.Release(a.bytes)
+	a.bytes = 0
+}
+
+// table is rows held in memory.
+type table struct {
+	account
+	columns []*types.Column
+	rows    int
+}
+
+func (b builder) newTable(layout []*expr.Expr) *table {
+	return &table{account: account{env: b.Env}, columns: newColumns(layout)}
+}
+
+func (t *table) clear() {
+	resetColumns(t.columns)
+	t.rows = 0
+	t.release()
+}
+
+// add appends the selected rows of columns, of which it takes as many as the table has.
+func (t *table) add(columns []*types.Column, rows types.Selection) error {
+	if t.rows += len(rows); t.rows > math.MaxInt32 {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "cannot hold more than %d rows in memory", math.MaxInt32)
+	}
+	size := 0
+	for i, c := range t.columns {
+		size += columns[i].Bytes(rows)
+		if rows.Extent() == len(rows) {
+			c.AppendRange(columns[i], 0, len(rows))
+		} else {
+			c.AppendRows(columns[i], rows)
+		}
+	}
+	return t.reserve(size)
+}
+
+func resetColumns(columns []*types.Column) {
+	for _, c := range columns {
+		c.Reset(0)
+	}
+}
+
+// gather makes each of dst the given rows of its counterpart in src.
+func gather(dst, src []*types.Column, rows types.Selection) {
+	for i, c := range dst {
+		c.Reset(0)
+		c.AppendRows(src[i], rows)
+	}
+}
+
+// cursor reads columns in order, without copying.
+type cursor struct {
+	position int
+	batch    types.Batch
+}
+
+// next returns the next batch of the first n rows of columns, or nil.
+func (c *cursor) next(columns []*types.Column, n int) *types.Batch {
+	lo, hi := c.position, min(c.position+types.BatchSize, n)
+	if lo >= hi {
+		return nil
+	}
+	for i, column := range columns {
+		if i == len(c.batch.Columns) {
+			c.batch.Columns = append(c.batch.Columns, column.Type.NewColumn(0))
+		}
+		c.batch.Columns[i].View(column, lo, hi)
+	}
+	c.position, c.batch.Rows = hi, types.FirstRows(hi-lo)
+	return &c.batch
+}

@@ -1,0 +1,189 @@
+package types
+
+import (
+	"math"
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+// The methods in this file take the bounds of a slice as lower, upper, lower, upper and so on, with
+// the extreme int32 for one that is absent.
+
+func (d Dimension) upper() int32 { return d.Lower + (d.Length - 1) }
+
+func (d Dimension) covers(other Dimension) bool {
+	return d.Lower <= other.Lower && other.upper() <= d.upper()
+}
+
+// between returns the dimension from lower to upper. One that is too long stays too long.
+func between(lower, upper int32) Dimension {
+	return Dimension{Length: int32(max(0, min(int64(upper)-int64(lower)+1, math.MaxInt32))), Lower: lower}
+}
+
+func subscriptError(message string) *pgerr.Error {
+	return pgerr.New(pgerr.ArraySubscriptError, "%s", message)
+}
+
+// Find returns the position in Elements of the element with the given subscripts, if there is one.
+func (a Array) Find(subscripts []int32) (at int, ok bool) {
+	if len(subscripts) != len(a.Dims) {
+		return 0, false
+	}
+	for i, d := range a.Dims {
+		if subscripts[i] < d.Lower || subscripts[i] > d.upper() {
+			return 0, false
+		}
+		at = at*int(d.Length) + int(subscripts[i]-d.Lower)
+	}
+	return at, true
+}
+
+// Slice returns the part of a that lies within bounds, counted from 1.
+func (a Array) Slice(bounds []int32) Array {
+	part := Array{Elements: a.Elements.Type.NewColumn(0)}
+	if len(bounds) > 2*len(a.Dims) {
+		return part
+	}
+	box := slices.Clone(a.Dims)
+	for i, d := range a.Dims[:len(bounds)/2] {
+		if box[i] = between(max(bounds[2*i], d.Lower), min(bounds[2*i+1], d.upper())); box[i].Length == 0 {
+			return part
+		}
+	}
+	eachRun(a.Dims, box, 0, func(lo, hi int) { part.Elements.AppendRange(a.Elements, lo, hi) })
+	for i := range box {
+		box[i].Lower = 1
+	}
+	part.Dims = box
+	return part
+}
+
+// eachRun visits, in order, each run of neighbouring elements of the box within dims.
+func eachRun(dims, box []Dimension, outer int, visit func(lo, hi int)) {
+	lo := outer*int(dims[0].Length) + int(box[0].Lower-dims[0].Lower)
+	if len(dims) == 1 {
+		visit(lo, lo+int(box[0].Length))
+		return
+	}
+	for i := range int(box[0].Length) {
+		eachRun(dims[1:], box[1:], lo+i, visit)
+	}
+}
+
+// WithElement returns a with the one row of value stored at the subscripts.
+func (a Array) WithElement(subscripts []int32, value *Column) (Array, error) {
+	if len(a.Dims) > 0 && len(subscripts) != len(a.Dims) {
+		return Array{}, subscriptError("wrong number of array subscripts")
+	}
+	box := make([]Dimension, len(subscripts))
+	for i, subscript := range subscripts {
+		box[i] = Dimension{Length: 1, Lower: subscript}
+	}
+	return a.withBox(box, value)
+}
+
+// WithSlice returns a with the first of values stored within bounds.
+func (a Array) WithSlice(bounds []int32, values *Column) (Array, error) {
+	box := slices.Clone(a.Dims)
+	switch {
+	case len(a.Dims) > 0 && len(bounds) > 2*len(a.Dims):
+		return Array{}, subscriptError("wrong number of array subscripts")
+	case len(a.Dims) > 0:
+	case slices.Contains(bounds, math.MinInt32) || slices.Contains(bounds, math.MaxInt32):
+		return Array{}, subscriptError("array slice subscript must provide both boundaries").
+			WithDetail("When assigning to a slice of an empty array value, slice boundaries must be fully specified.")
+	default:
+		box = make([]Dimension, len(bounds)/2)
+	}
+	for i := range len(bounds) / 2 {
+		lower, upper := bounds[2*i], bounds[2*i+1]
+		if lower == math.MinInt32 {
+			lower = box[i].Lower
+		}
+		if upper == math.MaxInt32 {
+			upper = box[i].upper()
+		}
+		if lower > upper {
+			return Array{}, subscriptError("upper bound cannot be less than lower bound")
+		}
+		box[i] = between(lower, upper)
+	}
+	return a.withBox(box, values)
+}
+
+// withBox fills box from values. Only an array of one dimension grows to take it in.
+func (a Array) withBox(box []Dimension, values *Column) (Array, error) {
+	dims := a.Dims
+	switch len(dims) {
+	case 0:
+		dims = box
+	case 1:
+		dims = []Dimension{between(min(dims[0].Lower, box[0].Lower), max(dims[0].upper(), box[0].upper()))}
+	}
+	total, err := CountElements(dims)
+	if err != nil {
+		return Array{}, err
+	}
+	if !slices.EqualFunc(dims, box, Dimension.covers) {
+		return Array{}, subscriptError("array subscript out of range")
+	}
+	if needed, _ := CountElements(box); values.Len() < needed {
+		return Array{}, subscriptError("source array too small")
+	}
+	elements := a.Elements.Type.NewColumn(total)
+	elements.Fill(total, elements.Type.Null(), 0)
+	store := func(box []Dimension, src *Column) {
+		next := 0
+		eachRun(dims, box, 0, func(lo, hi int) {
+			for at := lo; at < hi; at, next = at+1, next+1 {
+				elements.Set(at, src, next)
+			}
+		})
+	}
+	if len(a.Dims) > 0 {
+		store(a.Dims, a.Elements)
+	}
+	store(box, values)
+	return Array{elements, dims}, nil
+}
+
+// Stack returns the array with one more dimension that consists of parts, which must not be none.
+func Stack(parts []Array) (Array, error) {
+	first := parts[0]
+	if slices.ContainsFunc(parts, func(a Array) bool { return !slices.Equal(a.Dims, first.Dims) }) {
+		return Array{}, subscriptError("multidimensional arrays must have array expressions with matching dimensions")
+	}
+	if len(first.Dims) == 0 {
+		return first, nil
+	}
+	dims := append([]Dimension{{Length: int32(len(parts)), Lower: 1}}, first.Dims...)
+	total, err := CountElements(dims)
+	if err != nil {
+		return Array{}, err
+	}
+	elements := first.Elements.Type.NewColumn(total)
+	for _, part := range parts {
+		elements.AppendRange(part.Elements, 0, part.Elements.Len())
+	}
+	return Array{elements, dims}, nil
+}
+
+// Accumulate is Stack for a column of arrays, under the rules of array_agg and ARRAY(subquery).
+func Accumulate(arrays *Column) (Array, error) {
+	parts := Values[Array](arrays)
+	if len(parts) == 0 {
+		return NewArray(arrays.Type.Underlying().Elem.NewColumn(0)), nil
+	}
+	for i, part := range parts {
+		switch {
+		case arrays.IsNull(i):
+			return Array{}, pgerr.New(pgerr.NullValueNotAllowed, "cannot accumulate null arrays")
+		case len(parts[0].Dims) == 0:
+			return Array{}, subscriptError("cannot accumulate empty arrays")
+		case !slices.Equal(part.Dims, parts[0].Dims):
+			return Array{}, subscriptError("cannot accumulate arrays of different dimensionality")
+		}
+	}
+	return Stack(parts)
+}

@@ -1,0 +1,96 @@
+package types
+
+import (
+	"iter"
+	"slices"
+)
+
+// Batches yields the bounds that cut n rows into batches.
+func Batches(n int) iter.Seq2[int, int] {
+	return func(yield func(lo, hi int) bool) {
+		for lo := 0; lo < n && yield(lo, min(lo+BatchSize, n)); {
+			lo += BatchSize
+		}
+	}
+}
+
+// NewColumns returns an empty column for each type.
+func NewColumns(list []*Type) []*Column {
+	columns := make([]*Column, len(list))
+	for i, t := range list {
+		columns[i] = t.NewColumn(0)
+	}
+	return columns
+}
+
+// All yields the positions as the ints that Column's methods take.
+func (s Selection) All() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, i := range s {
+			if !yield(int(i)) {
+				return
+			}
+		}
+	}
+}
+
+// Where returns the rows i for which flags[i] == want. It overwrites buffer, which may be s.
+func (s Selection) Where(flags []bool, want bool, buffer Selection) Selection {
+	kept, n := slices.Grow(buffer[:0], len(s))[:len(s)], 0
+	for _, i := range s {
+		kept[n] = i
+		n += int(boolByte(flags[i] == want))
+	}
+	return kept[:n]
+}
+
+// Without returns the rows that are not in subset. It overwrites buffer, which may be s.
+func (s Selection) Without(subset, buffer Selection) Selection {
+	kept, n, next := slices.Grow(buffer[:0], len(s))[:len(s)], 0, 0
+	for _, i := range s {
+		removed := int(boolByte(next < len(subset) && subset[next] == i))
+		kept[n] = i
+		n, next = n+1-removed, next+removed
+	}
+	return kept[:n]
+}
+
+// NotNull returns the rows in which no column is NULL: s itself, or rows written to buffer.
+func (s Selection) NotNull(columns []*Column, buffer *Selection) Selection {
+	for _, c := range columns {
+		if len(c.nulls) > 0 {
+			s = s.Where(c.nulls, false, *buffer)
+			*buffer = s
+		}
+	}
+	return s
+}
+
+// UnionNulls makes c NULL in each of the given rows in which one of others is.
+func (c *Column) UnionNulls(others []*Column, rows Selection) {
+	c.growNulls()
+	for _, other := range others {
+		if len(other.nulls) == 0 {
+			continue
+		}
+		for _, i := range rows {
+			c.nulls[i] = boolByte(c.nulls[i])|boolByte(other.nulls[i]) != 0
+		}
+	}
+}
+
+// Unequal appends to dst each selected row i that Compare tells from row at[i] of other.
+func (c *Column) Unequal(rows Selection, other *Column, at []int32, dst Selection) Selection {
+	return c.Type.ops.unequal(c, rows, other, at, dst)
+}
+
+func (d *Def[T]) unequal(a *Column, rows Selection, b *Column, at []int32, dst Selection) Selection {
+	x, y := Values[T](a), Values[T](b)
+	for _, i := range rows {
+		j := at[i]
+		if null := a.IsNull(int(i)); null != b.IsNull(int(j)) || !null && d.Compare(x[i], y[j]) != 0 {
+			dst = append(dst, i)
+		}
+	}
+	return dst
+}
