@@ -19,6 +19,7 @@ type Builtin struct {
 	Outputs     []types.Field // names the result or, if there are several, its fields
 	Extension   string        // must be installed for the row to be visible
 	CastContext CastContext
+	AnyOrder    bool // the aggregate's result does not depend on the order of its input
 
 	// Via, if set, makes the row an operator without code: both operands are converted to this
 	// type, whose own operator applies.
@@ -29,6 +30,7 @@ type Builtin struct {
 	NewKernel      func(*Site) Kernel
 	NewGenerator   func(*Site) Generator
 	NewAccumulator func(*Site) Accumulator
+	Window         WindowFunction // has no state
 }
 
 // Site is one place at which a running statement calls a function.
@@ -90,6 +92,9 @@ func (b Builtin) Volatile() Builtin { b.Volatility = expr.Volatile; return b }
 
 // AcceptsNull passes NULL arguments on to a function that takes a Row.
 func (b Builtin) AcceptsNull() Builtin { b.Strict = false; return b }
+
+// InAnyOrder marks an aggregate whose DISTINCT input need not be sorted.
+func (b Builtin) InAnyOrder() Builtin { b.AnyOrder = true; return b }
 
 // Variadic lets the last argument repeat.
 func (b Builtin) Variadic() Builtin { b.IsVariadic = true; return b }

@@ -1,8 +1,6 @@
 package operator
 
 import (
-	"slices"
-
 	"github.com/pgflat/pgflat/exec/keyset"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/types"
@@ -42,8 +40,7 @@ func (m *membership) give(probes []*types.Column, rows types.Selection, out *typ
 		if found[i] = ids[i] != keyset.Absent; found[i] {
 			continue
 		}
-		hasNull := slices.ContainsFunc(probes, func(c *types.Column) bool { return c.IsNull(i) })
-		if mayMatch(m.partial, probes, i) || hasNull && mayMatch(m.complete, probes, i) {
+		if mayMatch(m.partial, probes, i) || anyNull(probes, i) && mayMatch(m.complete, probes, i) {
 			out.SetNull(i)
 		}
 		if err := m.env.Interrupted(); err != nil {

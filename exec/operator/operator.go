@@ -52,6 +52,20 @@ func (b builder) operatorFor(node plan.Node) operator {
 		return b.filter(node)
 	case *plan.Project:
 		return b.project(node)
+	case *plan.Expand:
+		return b.expand(node)
+	case *plan.Join:
+		return b.join(node)
+	case *plan.Apply:
+		return b.apply(node)
+	case *plan.Lookup:
+		return b.lookup(node)
+	case *plan.Aggregate:
+		return b.aggregate(node)
+	case *plan.Window:
+		return b.window(node)
+	case *plan.Sort:
+		return b.sort(node)
 	case *plan.Limit:
 		return b.limit(node)
 	case *plan.Distinct:

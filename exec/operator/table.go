@@ -62,6 +62,17 @@ func (t *table) add(columns []*types.Column, rows types.Selection) error {
 	return t.reserve(size)
 }
 
+// addAll appends the first n rows of columns.
+func (t *table) addAll(columns []*types.Column, n int) error {
+	var reader cursor
+	for batch := reader.next(columns, n); batch != nil; batch = reader.next(columns, n) {
+		if err := t.add(batch.Columns, batch.Rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func resetColumns(columns []*types.Column) {
 	for _, c := range columns {
 		c.Reset(0)

@@ -50,6 +50,9 @@ func (c *Column) AppendKey(dst []byte, row int) []byte {
 	return c.Type.ops.appendKey(append(dst, 1), c, row)
 }
 
+// AppendValueKey is AppendKey, without its first byte, for a row that is not NULL.
+func (c *Column) AppendValueKey(dst []byte, row int) []byte { return c.Type.ops.appendKey(dst, c, row) }
+
 // Hash folds each selected row i into hashes[i].
 func (c *Column) Hash(rows Selection, hashes []uint64) { c.Type.ops.hash(c, rows, hashes) }
 

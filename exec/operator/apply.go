@@ -1,0 +1,100 @@
+package operator
+
+import (
+	"github.com/pgflat/pgflat/exec/eval"
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
+)
+
+// apply runs its right input for each left row, and gathers what comes of several into one batch.
+type apply struct {
+	joinRules
+	env         *functions.Env
+	left, right operator
+	variables   []*eval.Variable // by column of the left
+	pace        pace
+	output      pairing
+
+	outer     *types.Batch
+	pending   types.Selection // of outer; the right input is open for the first, if running
+	running   bool
+	matched   bool
+	leftEnded bool
+	inner     types.Batch // rows of the right that are not yet in output
+	leftRows  types.Selection
+}
+
+func (b builder) apply(node *plan.Apply) operator {
+	a := &apply{
+		joinRules: joinRulesOf[node.Kind], env: b.Env, left: b.build(node.Left),
+		output: newPairing(node.Columns, layoutOf(node.Left), layoutOf(node.Right)),
+	}
+	for _, v := range layoutOf(node.Left) {
+		a.variables = append(a.variables, b.scope.Declare(v))
+	}
+	inner, mark := b, b.scope.Mark()
+	if !a.pairs {
+		inner = b.stopping()
+	}
+	a.right = inner.build(node.Right)
+	a.pace = b.pace(b.scope.Since(mark).Volatile)
+	b.scope.Undeclare(len(a.variables))
+	return a
+}
+
+func (a *apply) Open() error {
+	a.pending, a.inner.Rows, a.running, a.leftEnded = nil, nil, false, false
+	a.pace.restart()
+	return a.left.Open()
+}
+
+func (a *apply) Next() (*types.Batch, error) {
+	a.output.reset()
+	for most := a.pace.next(); len(a.output.batch.Rows) < most && !a.leftEnded; {
+		if n := min(len(a.inner.Rows), most-len(a.output.batch.Rows)); n > 0 {
+			a.leftRows = repeat(a.leftRows, a.pending[0], n)
+			a.output.append(a.outer.Columns, a.leftRows, a.inner.Columns, a.inner.Rows[:n])
+			a.inner.Rows = a.inner.Rows[n:]
+		} else if err := a.advance(); err != nil {
+			return nil, err
+		}
+	}
+	if len(a.output.batch.Rows) == 0 {
+		return nil, nil
+	}
+	return &a.output.batch, nil
+}
+
+// advance takes one step: to the next left batch, the next left row, or the next right batch.
+func (a *apply) advance() (err error) {
+	switch {
+	case len(a.pending) == 0:
+		a.outer, err = pull(a.env, a.left)
+		if a.leftEnded = a.outer == nil; !a.leftEnded {
+			a.pending = a.outer.Rows
+		}
+		return err
+	case !a.running:
+		for i, v := range a.variables {
+			if v.Used() {
+				v.Bind(a.outer.Columns[i], int(a.pending[0]))
+			}
+		}
+		a.running, a.matched = true, false
+		return a.right.Open()
+	}
+	batch, err := pull(a.env, a.right)
+	if err != nil {
+		return err
+	}
+	if a.matched = a.matched || batch != nil; batch != nil && a.pairs {
+		a.inner = *batch
+		return nil
+	}
+	if a.decidesLeft() && a.matched == a.matchedLeft {
+		a.output.append(a.outer.Columns, a.pending[:1], nil, nil)
+	}
+	a.pending, a.running = a.pending[1:], false
+	return nil
+}

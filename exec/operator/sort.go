@@ -1,0 +1,143 @@
+package operator
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/exec/eval"
+	"github.com/pgflat/pgflat/exec/sorter"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
+)
+
+// sortedRows collects rows, then yields them in order.
+type sortedRows struct {
+	*table
+	sorter sorter.Sorter
+	keys   []sorter.Key
+	keyAt  []int // where each key is among the columns
+
+	order types.Selection // the rows still to yield
+	out   types.Batch
+}
+
+// newSortedRows also returns what its rows consist of: the payload, which it yields, and any other keys.
+func (b builder) newSortedRows(payload []*expr.Expr, keys []expr.SortKey) (*sortedRows, []*expr.Expr) {
+	s := &sortedRows{sorter: sorter.Sorter{Env: b.Env}}
+	s.out.Columns = newColumns(payload)
+	layout := slices.Clip(payload)
+	for _, key := range keys {
+		at := slices.IndexFunc(layout, key.Expr.Equal)
+		if at < 0 {
+			at, layout = len(layout), append(layout, key.Expr)
+		}
+		s.keyAt = append(s.keyAt, at)
+	}
+	s.table = b.newTable(layout)
+	for i, key := range keys {
+		s.keys = append(s.keys, sorter.Key{Column: s.columns[s.keyAt[i]], Descending: key.Descending, NullsFirst: key.NullsFirst})
+	}
+	return s, layout
+}
+
+// sort readies the first n rows for next.
+func (s *sortedRows) sort(n int64) (err error) {
+	s.order, err = s.sorter.Sort(s.keys, s.rows)
+	s.order = s.order[:min(n, int64(len(s.order)))]
+	return err
+}
+
+func (s *sortedRows) next() *types.Batch {
+	n := min(len(s.order), types.BatchSize)
+	if n == 0 {
+		return nil
+	}
+	gather(s.out.Columns, s.columns, s.order[:n])
+	s.order, s.out.Rows = s.order[n:], types.FirstRows(n)
+	return &s.out
+}
+
+// sort holds all of its input or, under a limit, a bounded set of candidates: whenever it has twice
+// the rows needed, it keeps the better half, whose last row then turns away every row no better.
+type sort struct {
+	input  operator
+	layout *eval.List
+	bounds bounds
+	rows   *sortedRows
+
+	needed     int64
+	sorted     bool
+	pruned     bool // row needed-1 is the bar
+	spare      []*types.Column
+	candidates types.Selection
+}
+
+func (b builder) sort(node *plan.Sort) operator {
+	rows, layout := b.newSortedRows(node.Columns, node.Keys)
+	mark := b.scope.Mark()
+	s := &sort{rows: rows, layout: b.compileList(layout, node.Input), bounds: b.bounds(node.Limit, node.Offset)}
+	uses := b.scope.Since(mark)
+	s.input = b.draining().replayable(node.Input, uses.Correlated())
+	if node.Limit != nil {
+		s.spare = newColumns(layout)
+	}
+	return s
+}
+
+func (s *sort) Open() (err error) {
+	s.rows.clear()
+	s.sorted, s.pruned = false, false
+	s.needed, err = s.bounds.needed()
+	return err
+}
+
+func (s *sort) Next() (*types.Batch, error) {
+	if !s.sorted && s.needed > 0 {
+		if err := drain(s.rows.env, s.input, s.add); err != nil {
+			return nil, err
+		}
+		if err := s.rows.sort(s.needed); err != nil {
+			return nil, err
+		}
+		s.sorted = true
+	}
+	if !s.sorted {
+		return nil, nil
+	}
+	return s.rows.next(), nil
+}
+
+func (s *sort) add(batch *types.Batch) error {
+	columns, err := s.layout.Eval(batch)
+	if err != nil {
+		return err
+	}
+	rows := batch.Rows
+	if s.pruned {
+		rows = s.betterThanBar(columns, rows)
+	}
+	if err := s.rows.add(columns, rows); err != nil || int64(s.rows.rows/2) < s.needed {
+		return err
+	}
+	if err := s.rows.sort(s.needed); err != nil {
+		return err
+	}
+	gather(s.spare, s.rows.columns, s.rows.order)
+	s.rows.clear()
+	s.pruned = true
+	return s.rows.addAll(s.spare, int(s.needed))
+}
+
+func (s *sort) betterThanBar(columns []*types.Column, rows types.Selection) types.Selection {
+	s.candidates = s.candidates[:0]
+	for i := range rows.All() {
+		order := 0
+		for k := 0; k < len(s.rows.keys) && order == 0; k++ {
+			order = s.rows.keys[k].Compare(int(s.needed-1), columns[s.rows.keyAt[k]], i)
+		}
+		if order > 0 {
+			s.candidates = append(s.candidates, int32(i))
+		}
+	}
+	return s.candidates
+}

@@ -1,0 +1,216 @@
+// Package sorter orders the rows of columns. It encodes each row's keys as bytes that sort as the
+// keys do, so no comparison goes through a type, and sorts by eight of those bytes at a time.
+//
+// Invariant: rows with equal keys keep their order.
+package sorter
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"unsafe"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// Key is a column to sort by.
+type Key struct {
+	Column     *types.Column
+	Descending bool
+	NullsFirst bool
+}
+
+// Compare orders row i of the key's column and row j of other.
+func (k Key) Compare(i int, other *types.Column, j int) int {
+	order := k.Column.Compare(i, other, j)
+	if k.Column.IsNull(i) || other.IsNull(j) {
+		if k.NullsFirst {
+			return -order
+		}
+	} else if k.Descending {
+		return -order
+	}
+	return order
+}
+
+const (
+	wordBytes = 8
+	// maxRadixDepth is how far into the keys to go by words. Rows that still tie are compared whole.
+	maxRadixDepth = 16 * wordBytes
+	// maxInsertionRows is the longest run for which insertion beats a pass of radix sort.
+	maxInsertionRows = 48
+	// minPolledRows is the shortest run that takes long enough to check for cancellation.
+	minPolledRows = 1 << 12
+)
+
+type entry struct {
+	word uint64
+	row  int32
+}
+
+// Sorter holds buffers that one sort leaves for the next.
+type Sorter struct {
+	Env *functions.Env
+
+	encoded          []byte
+	ends             []int // row i is encoded[ends[i]:ends[i+1]]
+	entries, scratch []entry
+	order            types.Selection
+}
+
+// Sort returns rows 0 to n-1 in the order of keys. The result is valid until the next call.
+func (s *Sorter) Sort(keys []Key, n int) (types.Selection, error) {
+	reserved := s.Env.Reserved()
+	defer func() { s.Env.Release(s.Env.Reserved() - reserved) }()
+	if err := s.encode(keys, n); err != nil {
+		return nil, err
+	}
+	s.entries, s.scratch = slices.Grow(s.entries[:0], n)[:n], slices.Grow(s.scratch[:0], n)[:n]
+	for i := range s.entries {
+		s.entries[i].row = int32(i)
+	}
+	s.sortFrom(s.entries, 0)
+	s.order = slices.Grow(s.order[:0], n)[:n]
+	for i, e := range s.entries {
+		s.order[i] = e.row
+	}
+	if n > 4*types.BatchSize {
+		s.encoded, s.ends, s.entries, s.scratch = nil, nil, nil, nil
+	}
+	return s.order, s.Env.Interrupted()
+}
+
+func (s *Sorter) encode(keys []Key, n int) error {
+	const bytesPerRow = int(2*unsafe.Sizeof(entry{}) + unsafe.Sizeof(n))
+	s.encoded, s.ends = s.encoded[:0], append(slices.Grow(s.ends[:0], n+1), 0)
+	for lo, hi := range types.Batches(n) {
+		for row := lo; row < hi; row++ {
+			for _, key := range keys {
+				s.encoded = key.append(s.encoded, row)
+			}
+			s.ends = append(s.ends, len(s.encoded))
+		}
+		size := s.ends[hi] - s.ends[lo]
+		if err := cmp.Or(s.Env.Reserve(size+(hi-lo)*bytesPerRow), s.Env.Interrupted()); err != nil {
+			return err
+		}
+		if room := cap(s.encoded) - len(s.encoded); hi < n && room < size {
+			s.encoded = slices.Grow(s.encoded, min(size*(1+(n-hi)/types.BatchSize), 8*len(s.encoded)))
+		}
+	}
+	return nil
+}
+
+func (k Key) append(dst []byte, row int) []byte {
+	if len(k.Column.Nulls()) > 0 {
+		switch {
+		case !k.Column.IsNull(row):
+			dst = append(dst, 1)
+		case k.NullsFirst:
+			return append(dst, 0)
+		default:
+			return append(dst, 2)
+		}
+	}
+	start := len(dst)
+	dst = k.Column.AppendValueKey(dst, row)
+	if k.Descending {
+		for i := start; i < len(dst); i++ {
+			dst[i] = ^dst[i]
+		}
+	}
+	return dst
+}
+
+// rest returns a row's key without its first depth bytes.
+func (s *Sorter) rest(row int32, depth int) []byte {
+	end := s.ends[row+1]
+	return s.encoded[min(s.ends[row]+depth, end):end]
+}
+
+// sortFrom sorts entries whose keys agree in their first depth bytes.
+func (s *Sorter) sortFrom(entries []entry, depth int) {
+	// No key is a prefix of another, so if one has ended, all have.
+	if len(entries) < 2 || len(s.rest(entries[0].row, depth)) == 0 {
+		return
+	}
+	if depth >= maxRadixDepth {
+		slices.SortFunc(entries, func(a, b entry) int {
+			return cmp.Or(bytes.Compare(s.rest(a.row, depth), s.rest(b.row, depth)), cmp.Compare(a.row, b.row))
+		})
+		return
+	}
+	for i := range entries {
+		entries[i].word = firstWord(s.rest(entries[i].row, depth))
+	}
+	s.sortByWord(entries)
+	for start, end := 0, 1; start < len(entries); start, end = end, end+1 {
+		for end < len(entries) && entries[end].word == entries[start].word {
+			end++
+		}
+		if end-start > 1 {
+			s.sortFrom(entries[start:end], depth+wordBytes)
+		}
+	}
+}
+
+func firstWord(key []byte) uint64 {
+	if len(key) >= wordBytes {
+		return binary.BigEndian.Uint64(key)
+	}
+	var word uint64
+	for i, b := range key {
+		word |= uint64(b) << (56 - 8*i)
+	}
+	return word
+}
+
+// sortByWord is a radix sort that splits on the highest eight bits in which the words differ.
+func (s *Sorter) sortByWord(entries []entry) {
+	if len(entries) <= maxInsertionRows {
+		insertionSort(entries)
+		return
+	}
+	differing, sorted := uint64(0), true
+	for i, e := range entries[1:] {
+		differing |= e.word ^ entries[i].word
+		sorted = sorted && entries[i].word <= e.word
+	}
+	if sorted || len(entries) >= minPolledRows && s.Env.Interrupted() != nil {
+		return
+	}
+	shift := max(bits.Len64(differing)-8, 0) & 63
+	var next [256]int32
+	for _, e := range entries {
+		next[byte(e.word>>shift)]++
+	}
+	total := int32(0)
+	for digit, count := range &next {
+		next[digit], total = total, total+count
+	}
+	for _, e := range entries {
+		digit := byte(e.word >> shift)
+		s.scratch[next[digit]] = e
+		next[digit]++
+	}
+	copy(entries, s.scratch)
+	start := int32(0)
+	for _, end := range &next {
+		if end-start > 1 {
+			s.sortByWord(entries[start:end])
+		}
+		start = end
+	}
+}
+
+func insertionSort(entries []entry) {
+	for i, e := range entries {
+		for ; i > 0 && entries[i-1].word > e.word; i-- {
+			entries[i] = entries[i-1]
+		}
+		entries[i] = e
+	}
+}
