@@ -6,12 +6,14 @@ import (
 	"github.com/pgflat/pgflat/functions/number"
 	"github.com/pgflat/pgflat/functions/text"
 	"github.com/pgflat/pgflat/functions/vector"
+	"github.com/pgflat/pgflat/functions/window"
 )
 
 var families = [][]functions.Builtin{
 	// One line for each package.
 	text.Functions,
 	vector.Builtins,
+	window.Builtins,
 	aggregate.Builtins,
 	number.Builtins,
 }
