@@ -21,10 +21,13 @@ func subtractAVX512(dst []float32, a []float32, b []float32, factor float32) flo
 func quantizeAVX512(codes []int8, values []float32, factor float32) (coarse int32, fine int32)
 
 //go:noescape
-func scanBlocksAVX512(blocks []byte, low []int8, high []int8, bias int32, test *[8]float32, dots []int32, passed []uint16)
+func scanBlocksAVX512(blocks []byte, low []int8, high []int8, bias int32, test *[9]float32, dots []int32, passed []uint16)
 
 //go:noescape
-func rowDotsAVX512(plane []byte, low []int8, high []int8, rows []int32, dots []int32)
+func rowDotsAVX512(plane []byte, low []int8, high []int8, bias int32, rows []int32, dots []int32)
+
+//go:noescape
+func retestAVX512(blocks []byte, width int, test *[9]float32, dots []int32, passed []uint16)
 
 //go:noescape
 func readAVX512(values []float32) uint32
@@ -48,10 +51,13 @@ func subtractAVX2(dst []float32, a []float32, b []float32, factor float32) float
 func quantizeAVX2(codes []int8, values []float32, factor float32) (coarse int32, fine int32)
 
 //go:noescape
-func scanBlocksAVX2(blocks []byte, low []int8, high []int8, bias int32, test *[8]float32, dots []int32, passed []uint16)
+func scanBlocksAVX2(blocks []byte, low []int8, high []int8, bias int32, test *[9]float32, dots []int32, passed []uint16)
 
 //go:noescape
-func rowDotsAVX2(plane []byte, low []int8, high []int8, rows []int32, dots []int32)
+func rowDotsAVX2(plane []byte, low []int8, high []int8, bias int32, rows []int32, dots []int32)
+
+//go:noescape
+func retestAVX2(blocks []byte, width int, test *[9]float32, dots []int32, passed []uint16)
 
 //go:noescape
 func readAVX2(values []float32) uint32

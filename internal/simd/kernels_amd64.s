@@ -3,7 +3,7 @@
 #include "textflag.h"
 
 // func dotAVX512(a []float32, b []float32) float64
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	MOVQ   a_base+0(FP), AX
 	MOVQ   b_base+24(FP), CX
@@ -16,6 +16,7 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	JMP    line_test
 
 line:
+	PREFETCHT0  2048(AX)(SI*4)
 	VCVTPS2PD   (AX)(SI*4), Z2
 	VCVTPS2PD   (CX)(SI*4), Z3
 	VFMADD231PD Z2, Z3, Z0
@@ -76,7 +77,7 @@ DATA tailMasks<>+120(SB)/8, $+0
 GLOBL tailMasks<>(SB), RODATA|NOPTR, $128
 
 // func cosineAVX512(a []float32, b []float32) (ab float64, aa float64, bb float64)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·cosineAVX512(SB), NOSPLIT, $0-72
 	MOVQ   a_base+0(FP), AX
 	MOVQ   b_base+24(FP), CX
@@ -93,6 +94,7 @@ TEXT ·cosineAVX512(SB), NOSPLIT, $0-72
 	JMP    line_test
 
 line:
+	PREFETCHT0  2048(AX)(SI*4)
 	VCVTPS2PD   (AX)(SI*4), Z6
 	VCVTPS2PD   (CX)(SI*4), Z7
 	VFMADD231PD Z6, Z7, Z0
@@ -159,7 +161,7 @@ fold:
 	RET
 
 // func squaredL2AVX512(a []float32, b []float32) float64
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·squaredL2AVX512(SB), NOSPLIT, $0-56
 	MOVQ   a_base+0(FP), AX
 	MOVQ   b_base+24(FP), CX
@@ -172,6 +174,7 @@ TEXT ·squaredL2AVX512(SB), NOSPLIT, $0-56
 	JMP    line_test
 
 line:
+	PREFETCHT0  2048(AX)(SI*4)
 	VMOVUPS     (AX)(SI*4), Y2
 	VSUBPS      (CX)(SI*4), Y2, Y2
 	VCVTPS2PD   Y2, Z2
@@ -218,7 +221,7 @@ fold:
 	RET
 
 // func l1AVX512(a []float32, b []float32) float64
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
 TEXT ·l1AVX512(SB), NOSPLIT, $0-56
 	MOVQ   a_base+0(FP), AX
 	MOVQ   b_base+24(FP), CX
@@ -231,19 +234,20 @@ TEXT ·l1AVX512(SB), NOSPLIT, $0-56
 	JMP    line_test
 
 line:
-	VMOVUPS   (AX)(SI*4), Y2
-	VSUBPS    (CX)(SI*4), Y2, Y2
-	VPSLLD    $0x01, Y2, Y2
-	VPSRLD    $0x01, Y2, Y2
-	VCVTPS2PD Y2, Z2
-	VADDPD    Z2, Z0, Z0
-	VMOVUPS   32(AX)(SI*4), Y2
-	VSUBPS    32(CX)(SI*4), Y2, Y2
-	VPSLLD    $0x01, Y2, Y2
-	VPSRLD    $0x01, Y2, Y2
-	VCVTPS2PD Y2, Z2
-	VADDPD    Z2, Z1, Z1
-	ADDQ      $0x00000010, SI
+	PREFETCHT0 2048(AX)(SI*4)
+	VMOVUPS    (AX)(SI*4), Y2
+	VSUBPS     (CX)(SI*4), Y2, Y2
+	VPSLLD     $0x01, Y2, Y2
+	VPSRLD     $0x01, Y2, Y2
+	VCVTPS2PD  Y2, Z2
+	VADDPD     Z2, Z0, Z0
+	VMOVUPS    32(AX)(SI*4), Y2
+	VSUBPS     32(CX)(SI*4), Y2, Y2
+	VPSLLD     $0x01, Y2, Y2
+	VPSRLD     $0x01, Y2, Y2
+	VCVTPS2PD  Y2, Z2
+	VADDPD     Z2, Z1, Z1
+	ADDQ       $0x00000010, SI
 
 line_test:
 	CMPQ SI, BX
@@ -390,7 +394,7 @@ line_test:
 	VZEROUPPER
 	RET
 
-// func scanBlocksAVX512(blocks []byte, low []int8, high []int8, bias int32, test *[8]float32, dots []int32, passed []uint16)
+// func scanBlocksAVX512(blocks []byte, low []int8, high []int8, bias int32, test *[9]float32, dots []int32, passed []uint16)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·scanBlocksAVX512(SB), NOSPLIT, $0-136
 	MOVQ         blocks_base+0(FP), AX
@@ -454,22 +458,25 @@ lines_test:
 	VPSLLD       $0x05, Z3, Z3
 	VPADDD       Z2, Z3, Z3
 	VMOVUPS      Z3, (CX)
-	VBROADCASTSS 28(R8), Z4
+	VBROADCASTSS 32(R8), Z4
 	VCVTDQ2PS    Z3, Z3
 	VMULPS       (AX), Z3, Z3
 	VBROADCASTSS (R8), Z5
 	VMULPS       Z3, Z5, Z5
 	VADDPS       Z5, Z4, Z4
 	VBROADCASTSS 4(R8), Z3
-	VMULPS       64(AX), Z3, Z3
+	VMULPS       (AX), Z3, Z3
 	VADDPS       Z3, Z4, Z4
 	VBROADCASTSS 8(R8), Z3
-	VMULPS       128(AX), Z3, Z3
+	VMULPS       64(AX), Z3, Z3
 	VADDPS       Z3, Z4, Z4
 	VBROADCASTSS 12(R8), Z3
+	VMULPS       128(AX), Z3, Z3
+	VADDPS       Z3, Z4, Z4
+	VBROADCASTSS 16(R8), Z3
 	VMULPS       192(AX), Z3, Z3
 	VADDPS       Z3, Z4, Z4
-	VBROADCASTSS 24(R8), Z6
+	VBROADCASTSS 28(R8), Z6
 	VMOVUPS      128(AX), Z3
 	VMOVUPS      192(AX), Z5
 	VSUBPS       Z3, Z6, Z6
@@ -479,10 +486,10 @@ lines_test:
 	VMULPS       Z6, Z6, Z6
 	VADDPS       Z5, Z6, Z6
 	VSQRTPS      Z3, Z3
-	VBROADCASTSS 16(R8), Z5
+	VBROADCASTSS 20(R8), Z5
 	VMULPS       Z3, Z5, Z5
 	VADDPS       Z5, Z4, Z4
-	VBROADCASTSS 20(R8), Z3
+	VBROADCASTSS 24(R8), Z3
 	VMULPS       Z6, Z3, Z3
 	VADDPS       Z3, Z4, Z4
 	VXORPS       Z3, Z3, Z3
@@ -498,53 +505,54 @@ block_test:
 	VZEROUPPER
 	RET
 
-// func rowDotsAVX512(plane []byte, low []int8, high []int8, rows []int32, dots []int32)
+// func rowDotsAVX512(plane []byte, low []int8, high []int8, bias int32, rows []int32, dots []int32)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI, CMOV, MMX+
-TEXT ·rowDotsAVX512(SB), NOSPLIT, $0-120
+TEXT ·rowDotsAVX512(SB), NOSPLIT, $0-128
 	MOVQ         plane_base+0(FP), AX
 	MOVQ         low_base+24(FP), CX
 	MOVQ         high_base+48(FP), DX
 	MOVQ         low_len+32(FP), BX
-	MOVQ         rows_base+72(FP), SI
-	MOVQ         rows_len+80(FP), DI
-	MOVQ         dots_base+96(FP), R8
+	MOVQ         rows_base+80(FP), SI
+	MOVQ         rows_len+88(FP), DI
+	MOVQ         dots_base+104(FP), R8
 	MOVL         $0x0f0f0f0f, R9
 	VMOVD        R9, X0
 	VBROADCASTSS X0, Z0
 	MOVL         $0xf0f0f0f0, R9
 	VMOVD        R9, X1
 	VBROADCASTSS X1, Z1
-	XORQ         R9, R9
+	MOVL         bias+72(FP), R9
+	XORQ         R10, R10
 	JMP          row_test
 
 row:
-	LEAQ    8(R9), R10
-	CMPQ    R10, DI
-	CMOVQGE R9, R10
-	MOVLQSX (SI)(R9*4), R11
+	LEAQ    8(R10), R11
+	CMPQ    R11, DI
+	CMOVQGE R10, R11
+	MOVLQSX (SI)(R10*4), R12
+	IMULQ   BX, R12
+	ADDQ    AX, R12
+	MOVLQSX (SI)(R11*4), R11
 	IMULQ   BX, R11
 	ADDQ    AX, R11
-	MOVLQSX (SI)(R10*4), R10
-	IMULQ   BX, R10
-	ADDQ    AX, R10
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
-	XORQ    R12, R12
+	XORQ    R13, R13
 	JMP     line_test
 
 line:
-	PREFETCHT0 (R10)(R12*1)
-	VMOVUPS    (R11)(R12*1), Z5
+	PREFETCHT0 (R11)(R13*1)
+	VMOVUPS    (R12)(R13*1), Z5
 	VANDPS     Z0, Z5, Z4
 	VANDPS     Z1, Z5, Z5
-	VPDPBUSD   (CX)(R12*1), Z4, Z2
-	VPDPBUSD   (DX)(R12*1), Z5, Z3
-	ADDQ       $0x00000040, R12
+	VPDPBUSD   (CX)(R13*1), Z4, Z2
+	VPDPBUSD   (DX)(R13*1), Z5, Z3
+	ADDQ       $0x00000040, R13
 
 line_test:
-	CMPQ          R12, BX
+	CMPQ          R13, BX
 	JL            line
-	PREFETCHT0    -1(R10)(BX*1)
+	PREFETCHT0    -1(R11)(BX*1)
 	VPSRAD        $0x04, Z3, Z3
 	VPADDD        Z3, Z2, Z2
 	VEXTRACTF64X4 $0x01, Z2, Y3
@@ -555,12 +563,85 @@ line_test:
 	VPADDD        X3, X2, X2
 	VPSRLDQ       $0x04, X2, X3
 	VPADDD        X3, X2, X2
-	VMOVD         X2, (R8)(R9*4)
-	ADDQ          $0x00000001, R9
+	VMOVD         X2, R11
+	ADDL          R11, R11
+	ADDL          R9, R11
+	MOVLQSX       (SI)(R10*4), R12
+	ADDL          R11, (R8)(R12*4)
+	ADDQ          $0x00000001, R10
 
 row_test:
-	CMPQ R9, DI
+	CMPQ R10, DI
 	JL   row
+	VZEROUPPER
+	RET
+
+// func retestAVX512(blocks []byte, width int, test *[9]float32, dots []int32, passed []uint16)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·retestAVX512(SB), NOSPLIT, $0-88
+	MOVQ blocks_base+0(FP), AX
+	MOVQ dots_base+40(FP), CX
+	MOVQ passed_base+64(FP), DX
+	MOVQ test+32(FP), BX
+	MOVQ width+24(FP), SI
+	SHLQ $0x04, SI
+	MOVQ passed_len+72(FP), DI
+	XORQ R8, R8
+	JMP  block_test
+
+block:
+	ADDQ         SI, AX
+	MOVW         (DX)(R8*2), R9
+	TESTW        R9, R9
+	JZ           next
+	VMOVUPS      (CX), Z0
+	VBROADCASTSS 32(BX), Z1
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       (AX), Z0, Z0
+	VBROADCASTSS (BX), Z2
+	VMULPS       Z0, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VBROADCASTSS 4(BX), Z0
+	VMULPS       (AX), Z0, Z0
+	VADDPS       Z0, Z1, Z1
+	VBROADCASTSS 8(BX), Z0
+	VMULPS       64(AX), Z0, Z0
+	VADDPS       Z0, Z1, Z1
+	VBROADCASTSS 12(BX), Z0
+	VMULPS       128(AX), Z0, Z0
+	VADDPS       Z0, Z1, Z1
+	VBROADCASTSS 16(BX), Z0
+	VMULPS       192(AX), Z0, Z0
+	VADDPS       Z0, Z1, Z1
+	VBROADCASTSS 28(BX), Z3
+	VMOVUPS      128(AX), Z0
+	VMOVUPS      192(AX), Z2
+	VSUBPS       Z0, Z3, Z3
+	VMULPS       Z2, Z2, Z2
+	VMULPS       Z0, Z0, Z0
+	VADDPS       Z2, Z0, Z0
+	VMULPS       Z3, Z3, Z3
+	VADDPS       Z2, Z3, Z3
+	VSQRTPS      Z0, Z0
+	VBROADCASTSS 20(BX), Z2
+	VMULPS       Z0, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VBROADCASTSS 24(BX), Z0
+	VMULPS       Z3, Z0, Z0
+	VADDPS       Z0, Z1, Z1
+	VXORPS       Z0, Z0, Z0
+	VCMPPS       $0x15, Z0, Z1, K1
+	KMOVW        K1, (DX)(R8*2)
+	ANDW         R9, (DX)(R8*2)
+
+next:
+	ADDQ $0x00000100, AX
+	ADDQ $0x00000040, CX
+	ADDQ $0x00000001, R8
+
+block_test:
+	CMPQ R8, DI
+	JL   block
 	VZEROUPPER
 	RET
 
@@ -595,7 +676,7 @@ line_test:
 	RET
 
 // func dotAVX2(a []float32, b []float32) float64
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	MOVQ   a_base+0(FP), AX
 	MOVQ   b_base+24(FP), CX
@@ -610,6 +691,7 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	JMP    line_test
 
 line:
+	PREFETCHT0  2048(AX)(SI*4)
 	VCVTPS2PD   (AX)(SI*4), Y4
 	VCVTPS2PD   (CX)(SI*4), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -670,7 +752,7 @@ fold:
 	RET
 
 // func cosineAVX2(a []float32, b []float32) (ab float64, aa float64, bb float64)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·cosineAVX2(SB), NOSPLIT, $0-72
 	MOVQ   a_base+0(FP), AX
 	MOVQ   b_base+24(FP), CX
@@ -693,6 +775,7 @@ TEXT ·cosineAVX2(SB), NOSPLIT, $0-72
 	JMP    line_test
 
 line:
+	PREFETCHT0  2048(AX)(SI*4)
 	VCVTPS2PD   (AX)(SI*4), Y12
 	VCVTPS2PD   (CX)(SI*4), Y13
 	VFMADD231PD Y12, Y13, Y0
@@ -785,7 +868,7 @@ fold:
 	RET
 
 // func squaredL2AVX2(a []float32, b []float32) float64
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·squaredL2AVX2(SB), NOSPLIT, $0-56
 	MOVQ   a_base+0(FP), AX
 	MOVQ   b_base+24(FP), CX
@@ -800,6 +883,7 @@ TEXT ·squaredL2AVX2(SB), NOSPLIT, $0-56
 	JMP    line_test
 
 line:
+	PREFETCHT0  2048(AX)(SI*4)
 	VMOVUPS     (AX)(SI*4), X4
 	VSUBPS      (CX)(SI*4), X4, X4
 	VCVTPS2PD   X4, Y4
@@ -868,7 +952,7 @@ fold:
 	RET
 
 // func l1AVX2(a []float32, b []float32) float64
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·l1AVX2(SB), NOSPLIT, $0-56
 	MOVQ   a_base+0(FP), AX
 	MOVQ   b_base+24(FP), CX
@@ -883,31 +967,32 @@ TEXT ·l1AVX2(SB), NOSPLIT, $0-56
 	JMP    line_test
 
 line:
-	VMOVUPS   (AX)(SI*4), X4
-	VSUBPS    (CX)(SI*4), X4, X4
-	VPSLLD    $0x01, X4, X4
-	VPSRLD    $0x01, X4, X4
-	VCVTPS2PD X4, Y4
-	VADDPD    Y4, Y0, Y0
-	VMOVUPS   16(AX)(SI*4), X4
-	VSUBPS    16(CX)(SI*4), X4, X4
-	VPSLLD    $0x01, X4, X4
-	VPSRLD    $0x01, X4, X4
-	VCVTPS2PD X4, Y4
-	VADDPD    Y4, Y1, Y1
-	VMOVUPS   32(AX)(SI*4), X4
-	VSUBPS    32(CX)(SI*4), X4, X4
-	VPSLLD    $0x01, X4, X4
-	VPSRLD    $0x01, X4, X4
-	VCVTPS2PD X4, Y4
-	VADDPD    Y4, Y2, Y2
-	VMOVUPS   48(AX)(SI*4), X4
-	VSUBPS    48(CX)(SI*4), X4, X4
-	VPSLLD    $0x01, X4, X4
-	VPSRLD    $0x01, X4, X4
-	VCVTPS2PD X4, Y4
-	VADDPD    Y4, Y3, Y3
-	ADDQ      $0x00000010, SI
+	PREFETCHT0 2048(AX)(SI*4)
+	VMOVUPS    (AX)(SI*4), X4
+	VSUBPS     (CX)(SI*4), X4, X4
+	VPSLLD     $0x01, X4, X4
+	VPSRLD     $0x01, X4, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y0, Y0
+	VMOVUPS    16(AX)(SI*4), X4
+	VSUBPS     16(CX)(SI*4), X4, X4
+	VPSLLD     $0x01, X4, X4
+	VPSRLD     $0x01, X4, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y1, Y1
+	VMOVUPS    32(AX)(SI*4), X4
+	VSUBPS     32(CX)(SI*4), X4, X4
+	VPSLLD     $0x01, X4, X4
+	VPSRLD     $0x01, X4, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y2, Y2
+	VMOVUPS    48(AX)(SI*4), X4
+	VSUBPS     48(CX)(SI*4), X4, X4
+	VPSLLD     $0x01, X4, X4
+	VPSRLD     $0x01, X4, X4
+	VCVTPS2PD  X4, Y4
+	VADDPD     Y4, Y3, Y3
+	ADDQ       $0x00000010, SI
 
 line_test:
 	CMPQ SI, BX
@@ -1094,7 +1179,7 @@ line_test:
 	VZEROUPPER
 	RET
 
-// func scanBlocksAVX2(blocks []byte, low []int8, high []int8, bias int32, test *[8]float32, dots []int32, passed []uint16)
+// func scanBlocksAVX2(blocks []byte, low []int8, high []int8, bias int32, test *[9]float32, dots []int32, passed []uint16)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scanBlocksAVX2(SB), NOSPLIT, $0-136
 	MOVQ         blocks_base+0(FP), AX
@@ -1180,22 +1265,25 @@ lines_test:
 	VPSLLD       $0x05, Y3, Y3
 	VPADDD       Y2, Y3, Y3
 	VMOVUPS      Y3, (CX)
-	VBROADCASTSS 28(R8), Y4
+	VBROADCASTSS 32(R8), Y4
 	VCVTDQ2PS    Y3, Y3
 	VMULPS       (AX), Y3, Y3
 	VBROADCASTSS (R8), Y7
 	VMULPS       Y3, Y7, Y7
 	VADDPS       Y7, Y4, Y4
 	VBROADCASTSS 4(R8), Y3
-	VMULPS       64(AX), Y3, Y3
+	VMULPS       (AX), Y3, Y3
 	VADDPS       Y3, Y4, Y4
 	VBROADCASTSS 8(R8), Y3
-	VMULPS       128(AX), Y3, Y3
+	VMULPS       64(AX), Y3, Y3
 	VADDPS       Y3, Y4, Y4
 	VBROADCASTSS 12(R8), Y3
+	VMULPS       128(AX), Y3, Y3
+	VADDPS       Y3, Y4, Y4
+	VBROADCASTSS 16(R8), Y3
 	VMULPS       192(AX), Y3, Y3
 	VADDPS       Y3, Y4, Y4
-	VBROADCASTSS 24(R8), Y8
+	VBROADCASTSS 28(R8), Y8
 	VMOVUPS      128(AX), Y3
 	VMOVUPS      192(AX), Y7
 	VSUBPS       Y3, Y8, Y8
@@ -1205,10 +1293,10 @@ lines_test:
 	VMULPS       Y8, Y8, Y8
 	VADDPS       Y7, Y8, Y8
 	VSQRTPS      Y3, Y3
-	VBROADCASTSS 16(R8), Y7
+	VBROADCASTSS 20(R8), Y7
 	VMULPS       Y3, Y7, Y7
 	VADDPS       Y7, Y4, Y4
-	VBROADCASTSS 20(R8), Y3
+	VBROADCASTSS 24(R8), Y3
 	VMULPS       Y8, Y3, Y3
 	VADDPS       Y3, Y4, Y4
 	VXORPS       Y3, Y3, Y3
@@ -1219,22 +1307,25 @@ lines_test:
 	VPSLLD       $0x05, Y5, Y5
 	VPADDD       Y2, Y5, Y5
 	VMOVUPS      Y5, 32(CX)
-	VBROADCASTSS 28(R8), Y3
+	VBROADCASTSS 32(R8), Y3
 	VCVTDQ2PS    Y5, Y5
 	VMULPS       32(AX), Y5, Y5
 	VBROADCASTSS (R8), Y4
 	VMULPS       Y5, Y4, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 4(R8), Y4
-	VMULPS       96(AX), Y4, Y4
+	VMULPS       32(AX), Y4, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 8(R8), Y4
-	VMULPS       160(AX), Y4, Y4
+	VMULPS       96(AX), Y4, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 12(R8), Y4
+	VMULPS       160(AX), Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VBROADCASTSS 16(R8), Y4
 	VMULPS       224(AX), Y4, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 24(R8), Y6
+	VBROADCASTSS 28(R8), Y6
 	VMOVUPS      160(AX), Y4
 	VMOVUPS      224(AX), Y5
 	VSUBPS       Y4, Y6, Y6
@@ -1244,10 +1335,10 @@ lines_test:
 	VMULPS       Y6, Y6, Y6
 	VADDPS       Y5, Y6, Y6
 	VSQRTPS      Y4, Y4
-	VBROADCASTSS 16(R8), Y5
+	VBROADCASTSS 20(R8), Y5
 	VMULPS       Y4, Y5, Y5
 	VADDPS       Y5, Y3, Y3
-	VBROADCASTSS 20(R8), Y4
+	VBROADCASTSS 24(R8), Y4
 	VMULPS       Y6, Y4, Y4
 	VADDPS       Y4, Y3, Y3
 	VXORPS       Y4, Y4, Y4
@@ -1264,77 +1355,191 @@ block_test:
 	VZEROUPPER
 	RET
 
-// func rowDotsAVX2(plane []byte, low []int8, high []int8, rows []int32, dots []int32)
+// func rowDotsAVX2(plane []byte, low []int8, high []int8, bias int32, rows []int32, dots []int32)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·rowDotsAVX2(SB), NOSPLIT, $0-120
+TEXT ·rowDotsAVX2(SB), NOSPLIT, $0-128
 	MOVQ         plane_base+0(FP), AX
 	MOVQ         low_base+24(FP), CX
 	MOVQ         high_base+48(FP), DX
 	MOVQ         low_len+32(FP), BX
-	MOVQ         rows_base+72(FP), SI
-	MOVQ         rows_len+80(FP), DI
-	MOVQ         dots_base+96(FP), R8
+	MOVQ         rows_base+80(FP), SI
+	MOVQ         rows_len+88(FP), DI
+	MOVQ         dots_base+104(FP), R8
 	MOVL         $0x0f0f0f0f, R9
 	VMOVD        R9, X0
 	VBROADCASTSS X0, Y0
 	MOVL         $0x00010001, R9
 	VMOVD        R9, X1
 	VBROADCASTSS X1, Y1
-	XORQ         R9, R9
+	MOVL         bias+72(FP), R9
+	XORQ         R10, R10
 	JMP          row_test
 
 row:
-	LEAQ    8(R9), R10
-	CMPQ    R10, DI
-	CMOVQGE R9, R10
-	MOVLQSX (SI)(R9*4), R11
+	LEAQ    8(R10), R11
+	CMPQ    R11, DI
+	CMOVQGE R10, R11
+	MOVLQSX (SI)(R10*4), R12
+	IMULQ   BX, R12
+	ADDQ    AX, R12
+	MOVLQSX (SI)(R11*4), R11
 	IMULQ   BX, R11
 	ADDQ    AX, R11
-	MOVLQSX (SI)(R10*4), R10
-	IMULQ   BX, R10
-	ADDQ    AX, R10
 	VXORPS  Y2, Y2, Y2
-	XORQ    R12, R12
+	XORQ    R13, R13
 	JMP     line_test
 
 line:
-	PREFETCHT0 (R10)(R12*1)
-	VMOVUPS    (R11)(R12*1), Y4
+	PREFETCHT0 (R11)(R13*1)
+	VMOVUPS    (R12)(R13*1), Y4
 	VANDPS     Y0, Y4, Y3
 	VPSRLW     $0x04, Y4, Y4
 	VPAND      Y0, Y4, Y4
-	VPMADDUBSW (CX)(R12*1), Y3, Y3
-	VPMADDUBSW (DX)(R12*1), Y4, Y4
+	VPMADDUBSW (CX)(R13*1), Y3, Y3
+	VPMADDUBSW (DX)(R13*1), Y4, Y4
 	VPADDW     Y4, Y3, Y3
 	VPMADDWD   Y1, Y3, Y3
 	VPADDD     Y3, Y2, Y2
-	VMOVUPS    32(R11)(R12*1), Y4
+	VMOVUPS    32(R12)(R13*1), Y4
 	VANDPS     Y0, Y4, Y3
 	VPSRLW     $0x04, Y4, Y4
 	VPAND      Y0, Y4, Y4
-	VPMADDUBSW 32(CX)(R12*1), Y3, Y3
-	VPMADDUBSW 32(DX)(R12*1), Y4, Y4
+	VPMADDUBSW 32(CX)(R13*1), Y3, Y3
+	VPMADDUBSW 32(DX)(R13*1), Y4, Y4
 	VPADDW     Y4, Y3, Y3
 	VPMADDWD   Y1, Y3, Y3
 	VPADDD     Y3, Y2, Y2
-	ADDQ       $0x00000040, R12
+	ADDQ       $0x00000040, R13
 
 line_test:
-	CMPQ         R12, BX
+	CMPQ         R13, BX
 	JL           line
-	PREFETCHT0   -1(R10)(BX*1)
+	PREFETCHT0   -1(R11)(BX*1)
 	VEXTRACTF128 $0x01, Y2, X3
 	VPADDD       X3, X2, X2
 	VPSRLDQ      $0x08, X2, X3
 	VPADDD       X3, X2, X2
 	VPSRLDQ      $0x04, X2, X3
 	VPADDD       X3, X2, X2
-	VMOVD        X2, (R8)(R9*4)
-	ADDQ         $0x00000001, R9
+	VMOVD        X2, R11
+	ADDL         R11, R11
+	ADDL         R9, R11
+	MOVLQSX      (SI)(R10*4), R12
+	ADDL         R11, (R8)(R12*4)
+	ADDQ         $0x00000001, R10
 
 row_test:
-	CMPQ R9, DI
+	CMPQ R10, DI
 	JL   row
+	VZEROUPPER
+	RET
+
+// func retestAVX2(blocks []byte, width int, test *[9]float32, dots []int32, passed []uint16)
+// Requires: AVX
+TEXT ·retestAVX2(SB), NOSPLIT, $0-88
+	MOVQ blocks_base+0(FP), AX
+	MOVQ dots_base+40(FP), CX
+	MOVQ passed_base+64(FP), DX
+	MOVQ test+32(FP), BX
+	MOVQ width+24(FP), SI
+	SHLQ $0x04, SI
+	MOVQ passed_len+72(FP), DI
+	XORQ R8, R8
+	JMP  block_test
+
+block:
+	ADDQ         SI, AX
+	MOVW         (DX)(R8*2), R9
+	TESTW        R9, R9
+	JZ           next
+	VMOVUPS      (CX), Y0
+	VBROADCASTSS 32(BX), Y1
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       (AX), Y0, Y0
+	VBROADCASTSS (BX), Y2
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VBROADCASTSS 4(BX), Y0
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VBROADCASTSS 8(BX), Y0
+	VMULPS       64(AX), Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VBROADCASTSS 12(BX), Y0
+	VMULPS       128(AX), Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VBROADCASTSS 16(BX), Y0
+	VMULPS       192(AX), Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VBROADCASTSS 28(BX), Y3
+	VMOVUPS      128(AX), Y0
+	VMOVUPS      192(AX), Y2
+	VSUBPS       Y0, Y3, Y3
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y2, Y0, Y0
+	VMULPS       Y3, Y3, Y3
+	VADDPS       Y2, Y3, Y3
+	VSQRTPS      Y0, Y0
+	VBROADCASTSS 20(BX), Y2
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VBROADCASTSS 24(BX), Y0
+	VMULPS       Y3, Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VXORPS       Y0, Y0, Y0
+	VCMPPS       $0x15, Y0, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	MOVB         R10, (DX)(R8*2)
+	VMOVUPS      32(CX), Y0
+	VBROADCASTSS 32(BX), Y1
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       32(AX), Y0, Y0
+	VBROADCASTSS (BX), Y2
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VBROADCASTSS 4(BX), Y0
+	VMULPS       32(AX), Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VBROADCASTSS 8(BX), Y0
+	VMULPS       96(AX), Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VBROADCASTSS 12(BX), Y0
+	VMULPS       160(AX), Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VBROADCASTSS 16(BX), Y0
+	VMULPS       224(AX), Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VBROADCASTSS 28(BX), Y3
+	VMOVUPS      160(AX), Y0
+	VMOVUPS      224(AX), Y2
+	VSUBPS       Y0, Y3, Y3
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y2, Y0, Y0
+	VMULPS       Y3, Y3, Y3
+	VADDPS       Y2, Y3, Y3
+	VSQRTPS      Y0, Y0
+	VBROADCASTSS 20(BX), Y2
+	VMULPS       Y0, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VBROADCASTSS 24(BX), Y0
+	VMULPS       Y3, Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VXORPS       Y0, Y0, Y0
+	VCMPPS       $0x15, Y0, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	MOVB         R10, 1(DX)(R8*2)
+	ANDW         R9, (DX)(R8*2)
+
+next:
+	ADDQ $0x00000100, AX
+	ADDQ $0x00000040, CX
+	ADDQ $0x00000001, R8
+
+block_test:
+	CMPQ R8, DI
+	JL   block
 	VZEROUPPER
 	RET
 

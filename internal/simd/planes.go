@@ -9,26 +9,26 @@ import (
 )
 
 const (
-	// BlockRows is the number of rows that the coarse plane interleaves.
-	BlockRows = 16
+	// blockRows is the number of rows that the coarse plane interleaves.
+	blockRows = 16
 
 	line      = 64 // bytes in a cache line and in the widest register
-	wordBytes = line / BlockRows
+	wordBytes = line / blockRows
 	statLines = 4
 )
 
 // Planes holds the 8-bit codes of many rows, split into two planes of 4 bits.
 //
 // A code plus 128 is a byte, whose top half goes to the coarse plane and whose
-// bottom half to the fine one. In either plane a row takes Width bytes, and its
-// byte j holds dimension j in the low nibble and Width+j in the high one.
+// bottom half to the fine one. In either plane a row takes width bytes, and its
+// byte j holds dimension j in the low nibble and width+j in the high one.
 //
 // The coarse plane is read from end to end, a block at a time. A line of a block
 // holds four bytes of each of its 16 rows, so that each 32-bit lane of a register
 // sums one row; the last four lines hold the fields of the rows' Stats. The fine
 // plane is read for scattered rows, so it keeps each row in one piece.
 type Planes struct {
-	Width        int
+	width        int
 	Coarse, Fine []byte
 }
 
@@ -47,20 +47,17 @@ func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multi
 
 // NewPlanes returns zeroed planes for the given number of rows.
 func NewPlanes(rows, dim int) Planes {
-	p := Planes{Width: CodeLength(dim) / 2}
-	p.Coarse = hugepage.Make[byte](roundUp(rows, BlockRows)/BlockRows*p.blockBytes())
-	p.Fine = hugepage.Make[byte](rows*p.Width+line) // kernels read whole lines
+	p := Planes{width: CodeLength(dim) / 2}
+	p.Coarse = hugepage.Make[byte](roundUp(rows, blockRows) / blockRows * p.blockBytes())
+	p.Fine = hugepage.Make[byte](rows*p.width + line) // kernels read whole lines
 	return p
 }
 
-func (p *Planes) blockBytes() int { return p.Width*BlockRows + statLines*line }
-
-// Blocks returns the number of blocks in the coarse plane.
-func (p *Planes) Blocks() int { return len(p.Coarse) / p.blockBytes() }
+func (p *Planes) blockBytes() int { return p.width*blockRows + statLines*line }
 
 // lane returns the coarse plane from the first word of a row on.
 func (p *Planes) lane(row int) []byte {
-	return p.Coarse[row/BlockRows*p.blockBytes()+row%BlockRows*wordBytes:]
+	return p.Coarse[row/blockRows*p.blockBytes()+row%blockRows*wordBytes:]
 }
 
 // Set stores a row. It has CodeLength codes.
@@ -71,23 +68,23 @@ func (p *Planes) Set(row int, codes []int8, stats Stats) {
 	)
 	le := binary.LittleEndian
 	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&codes[0])), len(codes))
-	low, high := bytes[:p.Width], bytes[p.Width:]
-	coarse, fine := p.lane(row), p.Fine[row*p.Width:]
-	for j := 0; j < p.Width; j += 2 * wordBytes {
+	low, high := bytes[:p.width], bytes[p.width:]
+	coarse, fine := p.lane(row), p.Fine[row*p.width:]
+	for j := 0; j < p.width; j += 2 * wordBytes {
 		a, b := le.Uint64(low[j:])^signs, le.Uint64(high[j:])^signs
 		le.PutUint64(fine[j:], a&lows|b&lows<<4)
 		words := a>>4&lows | b&^lows
-		le.PutUint32(coarse[j*BlockRows:], uint32(words))
-		le.PutUint32(coarse[j*BlockRows+line:], uint32(words>>32))
+		le.PutUint32(coarse[j*blockRows:], uint32(words))
+		le.PutUint32(coarse[j*blockRows+line:], uint32(words>>32))
 	}
 	for i, stat := range [statLines]float32{stats.Scale, stats.Loss, stats.Along, stats.Across} {
-		le.PutUint32(coarse[p.Width*BlockRows+i*line:], math.Float32bits(stat))
+		le.PutUint32(coarse[p.width*blockRows+i*line:], math.Float32bits(stat))
 	}
 }
 
-// Stats returns what Set stored for a row.
-func (p *Planes) Stats(row int) Stats {
-	at := (*[(statLines-1)*line + wordBytes]byte)(p.lane(row)[p.Width*BlockRows:])
+// stats returns what Set stored for a row.
+func (p *Planes) stats(row int) Stats {
+	at := (*[(statLines-1)*line + wordBytes]byte)(p.lane(row)[p.width*blockRows:])
 	stat := func(i int) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(at[i*line:])) }
 	return Stats{stat(0), stat(1), stat(2), stat(3)}
 }

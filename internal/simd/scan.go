@@ -2,6 +2,7 @@ package simd
 
 import (
 	"math"
+	"math/bits"
 	"unsafe"
 )
 
@@ -38,6 +39,7 @@ const (
 // the sum is below zero, so a NaN anywhere lets it pass.
 type Test struct {
 	Dot      float32 // weighs Scale times the doubled dot product of the codes
+	Scale    float32
 	Loss     float32
 	Along    float32
 	Across   float32
@@ -47,13 +49,19 @@ type Test struct {
 	Constant float32
 }
 
-// Passes applies the test to one row. Its conversions forbid fused
+// weights is a Test as the assembly sees it.
+type weights = [9]float32
+
+func (t *Test) weights() *weights { return (*weights)(unsafe.Pointer(t)) }
+
+// passes applies the test to one row. Its conversions forbid fused
 // multiply-adds, which would round differently from the assembly.
-func (t *Test) Passes(dot int32, s Stats) bool {
+func (t *Test) passes(dot int32, s Stats) bool {
 	across, gap := float32(s.Across*s.Across), t.Origin-s.Along
 	norm := float32(math.Sqrt(float64(float32(s.Along*s.Along) + across)))
 	sum := t.Constant +
 		float32(t.Dot*(float32(dot)*s.Scale)) +
+		float32(t.Scale*s.Scale) +
 		float32(t.Loss*s.Loss) +
 		float32(t.Along*s.Along) +
 		float32(t.Across*s.Across) +
@@ -62,47 +70,87 @@ func (t *Test) Passes(dot int32, s Stats) bool {
 	return !(sum < 0)
 }
 
-// ScanCoarse tests len(passed) blocks of the coarse plane, from the given one on.
-// Each row gets a bit in passed and its doubled dot product in dots.
-func (k *Kernels) ScanCoarse(p *Planes, block int, q *Query, test *Test, dots []int32, passed []uint16) {
-	blocks := p.Coarse[block*p.blockBytes():][:len(passed)*p.blockBytes()]
-	k.scanBlocks(blocks, q.low[:p.Width], q.high[:p.Width], coarseBias*q.sum,
-		(*[8]float32)(unsafe.Pointer(test)), dots[:len(passed)*BlockRows], passed)
+const (
+	// WordRows is the number of rows that one word of a bitmap describes.
+	WordRows = 64
+
+	// MaxWords is the longest bitmap that Sift takes. Runs this long leave enough rows
+	// for the fine plane to fetch them ahead of their use.
+	MaxWords = 64
+
+	blocksPerWord = WordRows / blockRows
+)
+
+// A Sifter tests runs of rows against a query, first by their coarse codes and
+// then, those that pass, by their whole codes.
+type Sifter struct {
+	Query        Query
+	Coarse, Fine Test
+
+	passed     [MaxWords * blocksPerWord]uint16
+	dots, rows [MaxWords * WordRows]int32
 }
 
-// Refine sets gains[i] to what the fine plane adds to the doubled dot product of
-// rows[i]. The rows are in ascending order.
-func (k *Kernels) Refine(p *Planes, rows []int32, q *Query, gains []int32) {
-	if len(rows) == 0 {
-		return
+// Sift considers the rows set in wanted, whose first bit stands for row first, a
+// multiple of WordRows. It returns those that pass both tests, counted from first
+// and valid until the next call, and how many passed the coarse one.
+func (s *Sifter) Sift(k *Kernels, p *Planes, first int, wanted []uint64) (rows []int32, refined int) {
+	blocks := p.Coarse[first/blockRows*p.blockBytes():]
+	passed := s.passed[:min(len(wanted)*blocksPerWord, len(blocks)/p.blockBytes())]
+	dots, low, high := s.dots[:len(passed)*blockRows], s.Query.low[:p.width], s.Query.high[:p.width]
+
+	k.scanBlocks(blocks, low, high, coarseBias*s.Query.sum, s.Coarse.weights(), dots, passed)
+	for i := range passed {
+		passed[i] &= uint16(wanted[i/blocksPerWord] >> (i % blocksPerWord * blockRows))
 	}
-	gains = gains[:len(rows)]
-	plane := p.Fine[:int(rows[len(rows)-1]+1)*p.Width+line]
-	k.rowDots(plane, q.low[:p.Width], q.high[:p.Width], rows, gains)
-	for i, dot := range gains {
-		gains[i] = 2*dot + fineBias*q.sum
+	if rows = s.rowsOf(passed); len(rows) == 0 {
+		return nil, 0
 	}
+	fine := p.Fine[first*p.width:][:int(rows[len(rows)-1]+1)*p.width+line]
+	k.rowDots(fine, low, high, fineBias*s.Query.sum, rows, dots)
+	k.retest(blocks, p.width, s.Fine.weights(), dots, passed)
+	return s.rowsOf(passed), len(rows)
 }
 
-func scanBlocksGo(blocks []byte, low, high []int8, bias int32, weights *[8]float32, dots []int32, passed []uint16) {
-	p, test := Planes{Width: len(low), Coarse: blocks}, (*Test)(unsafe.Pointer(weights))
-	clear(passed)
+func (s *Sifter) rowsOf(passed []uint16) []int32 {
+	rows := s.rows[:0]
+	for block, mask := range passed {
+		for ; mask != 0; mask &= mask - 1 {
+			rows = append(rows, int32(block*blockRows+bits.TrailingZeros16(mask)))
+		}
+	}
+	return rows
+}
+
+// scanBlocksGo sets each row's doubled dot product, and its bit in passed.
+func scanBlocksGo(blocks []byte, low, high []int8, bias int32, test *weights, dots []int32, passed []uint16) {
+	p := Planes{width: len(low), Coarse: blocks}
 	for row := range dots {
 		var dot int32
 		words := p.lane(row)
-		for j := 0; j < p.Width; j += wordBytes {
-			dot += nibbleDot(words[j*BlockRows:][:wordBytes], low[j:], high[j:])
+		for j := 0; j < p.width; j += wordBytes {
+			dot += nibbleDot(words[j*blockRows:][:wordBytes], low[j:], high[j:])
 		}
-		dots[row] = 32*dot + bias
-		if test.Passes(dots[row], p.Stats(row)) {
-			passed[row/BlockRows] |= 1 << (row % BlockRows)
-		}
+		dots[row], passed[row/blockRows] = 32*dot+bias, math.MaxUint16
+	}
+	retestGo(blocks, p.width, test, dots, passed)
+}
+
+// rowDotsGo adds the fine plane's share to the doubled dot products of some rows.
+func rowDotsGo(plane []byte, low, high []int8, bias int32, rows, dots []int32) {
+	for _, row := range rows {
+		dots[row] += 2*nibbleDot(plane[int(row)*len(low):][:len(low)], low, high) + bias
 	}
 }
 
-func rowDotsGo(plane []byte, low, high []int8, rows, dots []int32) {
-	for i, row := range rows {
-		dots[i] = nibbleDot(plane[int(row)*len(low):][:len(low)], low, high)
+// retestGo clears the bits of the rows that fail the test.
+func retestGo(blocks []byte, width int, w *weights, dots []int32, passed []uint16) {
+	p, test := Planes{width: width, Coarse: blocks}, (*Test)(unsafe.Pointer(w))
+	for row, dot := range dots {
+		mask, bit := &passed[row/blockRows], uint16(1)<<(row%blockRows)
+		if *mask&bit != 0 && !test.passes(dot, p.stats(row)) {
+			*mask &^= bit
+		}
 	}
 }
 

@@ -22,8 +22,9 @@ type Kernels struct {
 	quantize func(codes []int8, values []float32, factor float32) (coarse, fine int32)
 	read     func(values []float32) uint32
 
-	scanBlocks func(blocks []byte, low, high []int8, bias int32, test *[8]float32, dots []int32, passed []uint16)
-	rowDots    func(plane []byte, low, high []int8, rows, dots []int32)
+	scanBlocks func(blocks []byte, low, high []int8, bias int32, test *weights, dots []int32, passed []uint16)
+	rowDots    func(plane []byte, low, high []int8, bias int32, rows, dots []int32)
+	retest     func(blocks []byte, width int, test *weights, dots []int32, passed []uint16)
 }
 
 var (
@@ -32,7 +33,7 @@ var (
 		Name: "go",
 		dot:  dotGo, squaredL2: squaredL2Go, l1: l1Go, cosine: cosineGo,
 		subtract: subtractGo, quantize: quantizeGo, read: readGo,
-		scanBlocks: scanBlocksGo, rowDots: rowDotsGo,
+		scanBlocks: scanBlocksGo, rowDots: rowDotsGo, retest: retestGo,
 	})
 
 	// Best is the fastest of them.

@@ -112,40 +112,46 @@ func randomCodes(r *rand.Rand, dim, row int) []int8 {
 	return codes
 }
 
-func TestPlanesGiveDotProductsOfCodes(t *testing.T) {
-	const rows = 3 * BlockRows
-	forEach(t, func(t *testing.T, k *Kernels, r *rand.Rand, dim int) {
-		var query Query
-		queryCodes, planes := randomCodes(r, dim, dim/16+2), NewPlanes(rows, dim)
-		query.Set(queryCodes)
-		w := floats(r, 8, 0)
-		test := Test{w[0] / 1e4, w[1], w[2], w[3], w[4], w[5], w[6], w[7]}
+func randomTest(r *rand.Rand) Test {
+	w := floats(r, 9, 0)
+	return Test{w[0] / 1e4, w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8]}
+}
 
-		wantCoarse, wantGains, wantPassed := make([]int32, rows), make([]int32, rows), make([]uint16, 3)
-		all := make([]int32, rows)
-		for row := range rows {
-			codes, s := randomCodes(r, dim, row), floats(r, 4, 0)
+func TestSiftTestsDotProductsOfCodes(t *testing.T) {
+	const first, rows = WordRows, 2*WordRows + 21
+	forEach(t, func(t *testing.T, k *Kernels, r *rand.Rand, dim int) {
+		sifter := &Sifter{Coarse: randomTest(r), Fine: randomTest(r)}
+		query, planes := randomCodes(r, dim, dim/16+2), NewPlanes(rows, dim)
+		sifter.Query.Set(query)
+		wanted := []uint64{r.Uint64() | r.Uint64() | 1, 1<<21 - 1}
+
+		var wantDots, wantRows []int32
+		wantRefined := 0
+		for i := range rows - first {
+			codes, s := randomCodes(r, dim, i), floats(r, 4, 0)
 			stats := Stats{s[0], s[1], s[2], s[3]}
-			if row == rows-1 {
-				stats.Loss = float32(math.NaN())
+			if i == 0 {
+				stats.Scale = float32(math.NaN())
 			}
-			planes.Set(row, codes, stats)
-			for i, code := range codes {
-				wantCoarse[row] += int32(2*middle(code)) * int32(queryCodes[i])
-				wantGains[row] += int32(2*(float64(code)-middle(code))) * int32(queryCodes[i])
+			planes.Set(first+i, codes, stats)
+			var dot, whole int32
+			for j, code := range codes {
+				dot += int32(2*middle(code)) * int32(query[j])
+				whole += 2 * int32(code) * int32(query[j])
 			}
-			if test.Passes(wantCoarse[row], stats) {
-				wantPassed[row/BlockRows] |= 1 << (row % BlockRows)
+			if wanted[i/WordRows]>>(i%WordRows)&1 != 0 && sifter.Coarse.passes(dot, stats) {
+				dot, wantRefined = whole, wantRefined+1
+				if sifter.Fine.passes(dot, stats) {
+					wantRows = append(wantRows, int32(i))
+				}
 			}
-			all[row] = int32(row)
+			wantDots = append(wantDots, dot)
 		}
 
-		dots, passed := make([]int32, rows), make([]uint16, 2)
-		k.ScanCoarse(&planes, 1, &query, &test, dots, passed)
-		require.Equal(t, wantCoarse[BlockRows:], dots[:rows-BlockRows], "dim %d", dim)
-		require.Equal(t, wantPassed[1:], passed)
-		require.NotZero(t, passed[1]>>15, "a NaN passes")
-		k.Refine(&planes, all[5:], &query, dots)
-		require.Equal(t, wantGains[5:], dots[:rows-5])
+		got, refined := sifter.Sift(k, &planes, first, wanted)
+		require.Equal(t, wantDots, sifter.dots[:rows-first], "dim %d", dim)
+		require.Equal(t, wantRows, got)
+		require.Equal(t, wantRefined, refined)
+		require.Contains(t, got, int32(0), "a NaN passes")
 	})
 }

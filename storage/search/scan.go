@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/storage/sketch"
 )
 
@@ -86,7 +87,7 @@ func (s *scan) exchange(w *worker) bool {
 	// Runs start short, while the cutoff improves quickly, and end short, so that workers finish together.
 	const shortestEnding = 8
 	n := min(max(s.wordsDone, 1), max(s.wordsLeft/(2*s.stats.Workers), shortestEnding),
-		sketch.MaxWords, s.segments[s.segment].words()-s.word)
+		simd.MaxWords, s.segments[s.segment].words()-s.word)
 	w.run = run{s.segment, s.word, s.word + n, s.best.cutoff()}
 	s.word, s.wordsDone, s.wordsLeft = s.word+n, s.wordsDone+n, s.wordsLeft-n
 	return true
@@ -98,7 +99,7 @@ type worker struct {
 	run
 	sketched bool
 	sieve    *sketch.Sieve // made on first use
-	wanted   [sketch.MaxWords]uint64
+	wanted   [simd.MaxWords]uint64
 
 	hits            []Hit
 	refined, scored int
@@ -134,7 +135,7 @@ func (w *worker) sift(s *Segment, wanted []uint64) {
 	rows, refined := w.sieve.Sift(s.Sketch, w.from*wordRows, wanted, w.cutoff.Score)
 	w.refined += refined
 	for _, row := range rows {
-		w.score(s, row)
+		w.score(s, int32(w.from*wordRows)+row)
 	}
 }
 

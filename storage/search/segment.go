@@ -4,10 +4,11 @@ import (
 	"iter"
 	"math/bits"
 
+	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/storage/sketch"
 )
 
-const wordRows = sketch.WordRows
+const wordRows = simd.WordRows
 
 // A Segment is what a search needs of a run of rows. Its bitmaps may end early; the rest is zeros,
 // as are any bits beyond the last row.

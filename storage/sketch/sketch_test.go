@@ -13,9 +13,9 @@ import (
 )
 
 func everyRow(rows int) []uint64 {
-	wanted := make([]uint64, (rows+WordRows-1)/WordRows)
+	wanted := make([]uint64, (rows+simd.WordRows-1)/simd.WordRows)
 	for row := range rows {
-		wanted[row/WordRows] |= 1 << (row % WordRows)
+		wanted[row/simd.WordRows] |= 1 << (row % simd.WordRows)
 	}
 	return wanted
 }

@@ -23,6 +23,7 @@ const (
 // Offsets of the fields of simd.Test.
 const (
 	testDot = iota * 4
+	testScale
 	testLoss
 	testAlong
 	testAcross
@@ -91,7 +92,7 @@ func (n nibbles) finish(sums ...nibbleSum) reg.VecVirtual {
 }
 
 func (s *isa) scanBlocks() {
-	s.begin("scanBlocks", "func(blocks []byte, low, high []int8, bias int32, test *[8]float32, dots []int32, passed []uint16)")
+	s.begin("scanBlocks", "func(blocks []byte, low, high []int8, bias int32, test *[9]float32, dots []int32, passed []uint16)")
 	at, dots := Mem{Base: base("blocks")}, Mem{Base: base("dots")}
 	low, high, width, passed := base("low"), base("high"), length("low"), base("passed")
 	test := Mem{Base: Load(Param("test"), GP64())}
@@ -128,7 +129,31 @@ func (s *isa) scanBlocks() {
 	end()
 }
 
-// reach mirrors the sum in simd.Test.Passes, operation for operation.
+func (s *isa) retest() {
+	s.begin("retest", "func(blocks []byte, width int, test *[9]float32, dots []int32, passed []uint16)")
+	stats, dots, passed := Mem{Base: base("blocks")}, Mem{Base: base("dots")}, base("passed")
+	test, codeBytes := Mem{Base: Load(Param("test"), GP64())}, Load(Param("width"), GP64())
+	SHLQ(U8(4), codeBytes)
+	loop("block", length("passed"), 1, func(block reg.GPVirtual) {
+		mask, before := element(passed, block, 2), GP16()
+		ADDQ(codeBytes, stats.Base)
+		MOVW(mask, before)
+		TESTW(before, before)
+		JZ(LabelRef("next"))
+		s.parts(func(part, offset int) {
+			dot := s.vec()
+			VMOVUPS(dots.Offset(offset), dot)
+			s.storePassed(s.reach(dot, stats.Offset(offset), test), mask.Offset(part))
+		})
+		ANDW(before, mask)
+		Label("next")
+		ADDQ(U32(statsSize), stats.Base)
+		ADDQ(U32(step), dots.Base)
+	})
+	end()
+}
+
+// reach mirrors the sum in simd.Test.passes, operation for operation.
 func (s *isa) reach(dot reg.VecVirtual, stats, test Mem) reg.VecVirtual {
 	total := s.broadcast(test.Offset(testConstant))
 	add := func(weight int, value Op) {
@@ -139,6 +164,7 @@ func (s *isa) reach(dot reg.VecVirtual, stats, test Mem) reg.VecVirtual {
 	VCVTDQ2PS(dot, dot)
 	VMULPS(stats.Offset(statScale), dot, dot)
 	add(testDot, dot)
+	add(testScale, stats.Offset(statScale))
 	add(testLoss, stats.Offset(statLoss))
 	add(testAlong, stats.Offset(statAlong))
 	add(testAcross, stats.Offset(statAcross))
@@ -174,10 +200,10 @@ func (s *isa) storePassed(reach reg.VecVirtual, to Mem) {
 }
 
 func (s *isa) rowDots() {
-	s.begin("rowDots", "func(plane []byte, low, high []int8, rows []int32, dots []int32)")
+	s.begin("rowDots", "func(plane []byte, low, high []int8, bias int32, rows, dots []int32)")
 	plane, low, high, width := base("plane"), base("low"), base("high"), length("low")
 	rows, count, dots := base("rows"), length("rows"), base("dots")
-	n := s.nibbles()
+	n, bias := s.nibbles(), Load(Param("bias"), GP32())
 	address := func(index reg.Register) reg.Register {
 		row := GP64()
 		MOVLQSX(element(rows, index, 4), row)
@@ -200,7 +226,12 @@ func (s *isa) rowDots() {
 			})
 		})
 		PREFETCHT0(element(ahead, width, 1).Offset(-1))
-		VMOVD(s.fold(VPADDD, 4, n.finish(sum)), element(dots, r, 4))
+		gain, index := GP32(), GP64()
+		VMOVD(s.fold(VPADDD, 4, n.finish(sum)), gain)
+		ADDL(gain, gain)
+		ADDL(bias, gain)
+		MOVLQSX(element(rows, r, 4), index)
+		ADDL(gain, element(dots, index, 4))
 	})
 	end()
 }

@@ -34,6 +34,7 @@ func main() {
 		s.quantize()
 		s.scanBlocks()
 		s.rowDots()
+		s.retest()
 		s.read()
 	}
 	Generate()

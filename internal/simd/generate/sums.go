@@ -11,6 +11,9 @@ import (
 // lanes is the number of float64 partial sums: one for each float32 of a step.
 const lanes = step / 4
 
+// sumPrefetchBytes is how far ahead in a, which is usually a row of a column, to fetch.
+const sumPrefetchBytes = 2048
+
 // A sum says what to add to each total for a few float32 elements of a and b.
 type sum struct {
 	name    string
@@ -70,6 +73,7 @@ func (s *isa) sum(k sum) {
 	MOVQ(n, whole)
 	ANDQ(I8(-lanes), whole)
 	i := loop("line", whole, lanes, func(i reg.GPVirtual) {
+		PREFETCHT0(element(a, i, 4).Offset(sumPrefetchBytes))
 		for part := range totals {
 			offset := 4 * perRegister * part
 			k.add(s, element(a, i, 4).Offset(offset), element(b, i, 4).Offset(offset), totals[part])
