@@ -3,6 +3,7 @@ package storage
 import (
 	"slices"
 
+	"github.com/pgflat/pgflat/internal/hugepage"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/sketch"
 )
@@ -54,6 +55,8 @@ type Vectors struct {
 	ends []int // of each row in Data, if lengths differ
 	// Sketch is nil unless the segment is sealed and has a Dim.
 	Sketch *sketch.Sketch
+	// nullBitmap is set once the segment is sealed.
+	nullBitmap []uint64
 }
 
 // At returns one row.
@@ -63,6 +66,20 @@ func (v *Vectors) At(row int) []float32 {
 		lo, hi = v.ends[row], v.ends[row+1]
 	}
 	return v.Data[lo:hi:hi]
+}
+
+// NullBitmap returns Nulls in the form of Part.Deleted.
+func (v *Vectors) NullBitmap() []uint64 {
+	if v.nullBitmap != nil {
+		return v.nullBitmap
+	}
+	bitmap := make([]uint64, (len(v.Nulls)+63)/64)
+	for row, null := range v.Nulls {
+		if null {
+			bitmap[row/64] |= 1 << (row % 64)
+		}
+	}
+	return bitmap
 }
 
 func (v *Vectors) read(out *types.Column, lo, hi int) {
@@ -111,7 +128,7 @@ func (v *Vectors) add(vector []float32, capacity int) {
 		v.Dim = 0
 	}
 	if cap(v.Data)-len(v.Data) < v.Dim {
-		v.Data = append(make([]float32, 0, capacity*v.Dim), v.Data...)
+		v.Data = append(hugepage.Make[float32](capacity * v.Dim)[:0], v.Data...)
 	}
 	v.Nulls = append(v.Nulls, vector == nil)
 	if vector == nil {
@@ -129,6 +146,7 @@ func (v *Vectors) detached() chunk {
 
 func (v *Vectors) sealed() chunk {
 	final := *v
+	final.nullBitmap = v.NullBitmap()
 	if spare := cap(v.Data) - len(v.Data); spare > len(v.Data)/32 {
 		final.Data = slices.Clone(v.Data)
 	}

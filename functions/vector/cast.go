@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/decimal"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -13,6 +14,7 @@ var casts = slices.Concat(
 	fromArrayOf(types.Int4, narrow[int32]),
 	fromArrayOf(types.Float4, narrow[float32]),
 	fromArrayOf(types.Float8, narrow[float64]),
+	fromArrayOf(types.Numeric, narrowDecimal),
 	[]functions.Builtin{
 		functions.Pure1("", vector, types.Float4.ArrayOf(), toArray).Cast(functions.Implicit),
 		functions.Strict3("vector_to_float4", vector, types.Int4, types.Bool, types.Float4.ArrayOf(),
@@ -24,6 +26,14 @@ var casts = slices.Concat(
 func toArray(v []float32) types.Array { return types.NewArray(types.Float4.Column(v...)) }
 
 func narrow[T int32 | float32 | float64](x T) (float32, error) { return float32(x), nil }
+
+// narrowDecimal fails, as the cast to real does, where a float32 would be infinite or zero.
+func narrowDecimal(d decimal.Decimal) (float32, error) {
+	if x := d.Float32(); !d.IsFinite() || d.IsZero() || x != 0 && types.CheckComponent(x) == nil {
+		return x, nil
+	}
+	return types.Float4.Def().ParseText(nil, []byte(d.String()))
+}
 
 // fromArrayOf returns the cast from arrays of elem, and the function that also takes a modifier.
 func fromArrayOf[T any](elem types.Of[T], convert func(T) (float32, error)) []functions.Builtin {

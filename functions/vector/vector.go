@@ -26,6 +26,8 @@ var arithmetic = []functions.Builtin{
 	functions.Pure1("vector_dims", vector, types.Int4, func(v []float32) int32 { return int32(len(v)) }),
 	functions.Pure1("vector_norm", vector, types.Float8, norm),
 	functions.Pure1("l2_normalize", vector, vector, normalize),
+	functions.Pure1("binary_quantize", vector, types.Bit, signs),
+	functions.Pure1("vector_send", vector, types.Bytea, func(v []float32) string { return string(vector.Def().AppendBinary(nil, nil, v)) }),
 	functions.Pure2("vector_cmp", vector, vector, types.Int4, func(a, b []float32) int32 { return int32(slices.Compare(a, b)) }),
 	functions.Strict2("vector_spherical_distance", vector, vector, types.Float8, sphericalDistance),
 }
@@ -85,6 +87,17 @@ func subvector(v []float32, start, count int32) ([]float32, error) {
 		return nil, err
 	}
 	return v[from:to:to], nil
+}
+
+// signs has a bit for each component, set if it is positive.
+func signs(v []float32) types.Bits {
+	packed := make([]byte, (len(v)+7)/8)
+	for i, x := range v {
+		if x > 0 {
+			packed[i/8] |= 0x80 >> (i % 8)
+		}
+	}
+	return types.NewBits(packed, len(v))
 }
 
 func norm(v []float32) float64 { return math.Sqrt(simd.Best.Dot(v, v)) }

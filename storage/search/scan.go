@@ -141,7 +141,7 @@ func (w *worker) sift(s *Segment, wanted []uint64) {
 
 func (w *worker) score(s *Segment, row int32) {
 	w.scored++
-	score := w.Metric.Score(w.Kernels, s.vector(row), w.Vector)
+	score := w.Metric.Score(w.Kernels, s.Vector(int(row)), w.Vector)
 	w.consider(s, row, score, rankOf(score, w.Descending))
 }
 

@@ -98,7 +98,7 @@ func (q *Query) checkDimensions(s *Segment) error {
 	for word := range s.words() {
 		values, _ := s.word(word)
 		for row := range rowsOf(word, values) {
-			switch dim := len(s.vector(row)); {
+			switch dim := len(s.Vector(int(row))); {
 			case dim == len(q.Vector):
 			case q.Swapped:
 				return types.DifferentDimensions(len(q.Vector), dim)

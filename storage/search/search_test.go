@@ -34,6 +34,10 @@ func has(bitmap []uint64, row int) bool {
 	return row/64 < len(bitmap) && bitmap[row/64]>>(row%64)&1 != 0
 }
 
+func rowsIn(vectors ...[]float32) func(int) []float32 {
+	return func(row int) []float32 { return vectors[row] }
+}
+
 // randomTable cuts vectors into segments of every kind. Ordinals are shuffled, as updates leave them.
 func randomTable(r *rand.Rand, vectors []float32, dim int) (segments []Segment) {
 	var ordinals []int64
@@ -48,10 +52,10 @@ func randomTable(r *rand.Rand, vectors []float32, dim int) (segments []Segment) 
 			Excluded: randomBitmap(r, rows, pick(r, 0, 0, 0, 0.1, 0.5, 0.97, 1)),
 			Nulls:    randomBitmap(r, rows, nullDensity),
 		}
-		if flat := vectors[:rows*dim]; r.IntN(6) == 0 {
-			s.Ragged = slices.Collect(slices.Chunk(flat, dim))
-		} else {
-			s.Dim, s.Flat, s.Sketch = dim, flat, sketch.Build(flat, dim)
+		flat := vectors[:rows*dim]
+		s.Vector = rowsIn(slices.Collect(slices.Chunk(flat, dim))...)
+		if r.IntN(6) > 0 {
+			s.Dim, s.Sketch = dim, sketch.Build(flat, dim)
 		}
 		segments, ordinals, vectors = append(segments, s), ordinals[rows:], vectors[rows*dim:]
 	}
@@ -71,7 +75,7 @@ func scoreEverythingAndSort(q Query, segments []Segment) []answer {
 		for row, ordinal := range s.Ordinals {
 			a := answer{ordinal: ordinal, null: q.Vector == nil || has(s.Nulls, row)}
 			if !a.null {
-				a.score = math.Float64bits(q.Metric.Score(simd.Best, s.vector(int32(row)), q.Vector))
+				a.score = math.Float64bits(q.Metric.Score(simd.Best, s.Vector(row), q.Vector))
 			}
 			if !has(s.Excluded, row) {
 				all = append(all, a)
@@ -142,7 +146,7 @@ var (
 // noise returns a sealed segment and a search of it.
 func noise(rows, dim int) (Query, []Segment) {
 	vectors := vectortest.Shapes[0].Draw(rand.New(rand.NewPCG(7, 0)), rows+1, dim)
-	s := Segment{Dim: dim, Flat: vectors[dim:], Sketch: sketch.Build(vectors[dim:], dim)}
+	s := Segment{Dim: dim, Vector: rowsIn(slices.Collect(slices.Chunk(vectors[dim:], dim))...), Sketch: sketch.Build(vectors[dim:], dim)}
 	for row := range rows {
 		s.Ordinals = append(s.Ordinals, int64(row))
 	}
@@ -163,8 +167,8 @@ func TestFewRowsAreScoredAndNoneAllocates(t *testing.T) {
 func TestOnlyCandidatesMustMatchInDimension(t *testing.T) {
 	q := Query{Metric: metric.L2, Vector: []float32{0, 0}, K: 1, NullsFirst: true}
 	segments := []Segment{
-		{Ordinals: []int64{0, 1, 2}, Ragged: [][]float32{nil, {1}, {1, 2}}, Nulls: []uint64{0b001}, Excluded: []uint64{0b010}},
-		{Ordinals: []int64{3}, Dim: 3, Flat: []float32{1, 2, 3}},
+		{Ordinals: []int64{0, 1, 2}, Vector: rowsIn(nil, []float32{1}, []float32{1, 2}), Nulls: []uint64{0b001}, Excluded: []uint64{0b010}},
+		{Ordinals: []int64{3}, Dim: 3, Vector: rowsIn([]float32{1, 2, 3})},
 	}
 	_, _, err := q.Run(t.Context(), segments[:1])
 	require.NoError(t, err)
@@ -190,7 +194,7 @@ func TestCancellationStopsEveryWorker(t *testing.T) {
 
 func TestPanicInAWorkerIsAnError(t *testing.T) {
 	q, segments := noise(4096, 4)
-	q.Workers, segments[0].Flat = 3, nil
+	q.Workers, segments[0].Vector = 3, rowsIn()
 	_, _, err := q.Run(t.Context(), segments)
 	require.ErrorContains(t, err, "XX000")
 }

@@ -17,18 +17,9 @@ type Segment struct {
 	Excluded []uint64 // rows that are deleted or filtered out; the others are candidates
 	Nulls    []uint64
 
-	// The vectors are in Flat, row-major, if Dim is set, and otherwise in Ragged.
-	Dim    int
-	Flat   []float32
-	Ragged [][]float32
-	Sketch *sketch.Sketch // of Flat; may be nil
-}
-
-func (s *Segment) vector(row int32) []float32 {
-	if s.Dim == 0 {
-		return s.Ragged[row]
-	}
-	return s.Flat[int(row)*s.Dim:][:s.Dim]
+	Vector func(row int) []float32
+	Dim    int            // the length of every vector; 0 if they may differ
+	Sketch *sketch.Sketch // may be nil
 }
 
 func (s *Segment) words() int { return (len(s.Ordinals) + wordRows - 1) / wordRows }
