@@ -39,11 +39,19 @@ func WidenedComparisons(narrow, wide types.Ref) []Builtin {
 	return rows
 }
 
+// CheckComparable fails unless values of t have what an operator with these outcomes needs.
+func CheckComparable(t *types.Type, outcomes expr.Comparison) error {
+	if outcomes == expr.Equal || outcomes == expr.Less|expr.Greater {
+		return t.CheckEquality()
+	}
+	return t.CheckOrdered()
+}
+
 func comparisonKernel[T any](t types.Of[T], outcomes expr.Comparison) Kernel {
 	compare := t.Def().Compare
 	holds := [3]bool{outcomes&expr.Less != 0, outcomes&expr.Equal != 0, outcomes&expr.Greater != 0}
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
-		if err := t.CheckOrdered(); err != nil {
+		if err := CheckComparable(t.Type, outcomes); err != nil {
 			return err
 		}
 		a, b, r := types.Values[T](args[0]), types.Values[T](args[1]), types.Values[bool](out)

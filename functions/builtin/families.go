@@ -3,6 +3,7 @@ package builtin
 import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/functions/aggregate"
+	"github.com/pgflat/pgflat/functions/array"
 	"github.com/pgflat/pgflat/functions/number"
 	"github.com/pgflat/pgflat/functions/text"
 	"github.com/pgflat/pgflat/functions/vector"
@@ -16,4 +17,5 @@ var families = [][]functions.Builtin{
 	window.Builtins,
 	aggregate.Builtins,
 	number.Builtins,
+	array.Builtins,
 }

@@ -25,6 +25,12 @@ type Array struct {
 // Dimension is the extent of an array along one axis.
 type Dimension struct{ Length, Lower int32 }
 
+// Upper returns the highest subscript.
+func (d Dimension) Upper() int32 { return d.Lower + d.Length - 1 }
+
+// HasNull reports whether any element is NULL.
+func (a Array) HasNull() bool { return slices.Contains(a.Elements.Nulls(), true) }
+
 // NewArray returns the one-dimensional array, counted from 1, that takes over elements.
 func NewArray(elements *Column) Array {
 	if elements.Len() == 0 {
@@ -42,13 +48,18 @@ func CountElements(dims []Dimension) (int, error) {
 	count := min(len(dims), 1)
 	for _, d := range dims {
 		if count *= int(d.Length); d.Length < 0 || count > MaxElements {
-			return 0, pgerr.New(pgerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", MaxElements)
+			return 0, TooManyElements()
 		}
 		if int64(d.Lower)+int64(d.Length) > math.MaxInt32 {
 			return 0, pgerr.New(pgerr.ProgramLimitExceeded, "array lower bound is too large: %d", d.Lower)
 		}
 	}
 	return count, nil
+}
+
+// TooManyElements refuses an array of more than MaxElements.
+func TooManyElements() error {
+	return pgerr.New(pgerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", MaxElements)
 }
 
 func newArrayType(elem *Type, oid OID) *Type {
@@ -128,7 +139,7 @@ func appendArrayKey(dst []byte, a Array) []byte {
 
 func appendArrayBinary(ctx *Context, dst []byte, elem *Type, a Array) []byte {
 	dst = binary.BigEndian.AppendUint32(dst, uint32(len(a.Dims)))
-	dst = binary.BigEndian.AppendUint32(dst, uint32(boolByte(slices.Contains(a.Elements.Nulls(), true))))
+	dst = binary.BigEndian.AppendUint32(dst, uint32(boolByte(a.HasNull())))
 	dst = binary.BigEndian.AppendUint32(dst, elem.OID)
 	for _, d := range a.Dims {
 		dst = binary.BigEndian.AppendUint32(dst, uint32(d.Length))

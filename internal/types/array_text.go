@@ -14,12 +14,17 @@ func appendArrayText(ctx *Context, dst []byte, a Array) []byte {
 		return append(dst, "{}"...)
 	}
 	if slices.ContainsFunc(a.Dims, func(d Dimension) bool { return d.Lower != 1 }) {
-		for _, d := range a.Dims {
-			dst = fmt.Appendf(dst, "[%d:%d]", d.Lower, d.Lower+d.Length-1)
-		}
-		dst = append(dst, '=')
+		dst = append(a.AppendBounds(dst), '=')
 	}
 	return appendSubarray(ctx, dst, a.Elements, a.Dims, 0)
+}
+
+// AppendBounds appends the range of subscripts in each dimension, as in [1:2][0:3].
+func (a Array) AppendBounds(dst []byte) []byte {
+	for _, d := range a.Dims {
+		dst = fmt.Appendf(dst, "[%d:%d]", d.Lower, d.Upper())
+	}
+	return dst
 }
 
 // appendSubarray prints the index-th subarray of shape dims.

@@ -2,6 +2,7 @@ package types
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -49,6 +50,7 @@ func rowDef(def Def[Row], fields []Field) Def[Row] {
 		}
 		return append(dst, 0)
 	}
+	def.Compare = compareRows
 	def.Size = func(r Row) (total int) {
 		for _, c := range r.Columns {
 			total += c.RowBytes(r.Index)
@@ -59,6 +61,18 @@ func rowDef(def Def[Row], fields []Field) Def[Row] {
 		return !slices.ContainsFunc(fields, func(f Field) bool { return !f.Type.Ordered() })
 	}
 	return def
+}
+
+// compareRows orders by fields. Anonymous records may differ in their types, and then go by keys.
+func compareRows(a, b Row) (order int) {
+	for i := 0; order == 0 && i < min(len(a.Columns), len(b.Columns)); i++ {
+		if x, y := a.Columns[i], b.Columns[i]; x.Type.Is(y.Type) {
+			order = x.Compare(a.Index, y, b.Index)
+		} else {
+			order = bytes.Compare(x.AppendKey(nil, a.Index), y.AppendKey(nil, b.Index))
+		}
+	}
+	return cmp.Or(order, cmp.Compare(len(a.Columns), len(b.Columns)))
 }
 
 func appendRowText(ctx *Context, dst []byte, r Row) []byte {

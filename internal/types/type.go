@@ -107,14 +107,19 @@ func (t *Type) String() string { return t.SQLName }
 func (t *Type) Ordered() bool { return t.ops.ordered() }
 
 // CheckOrdered fails unless t is Ordered. A polymorphic function calls it when it runs.
-func (t *Type) CheckOrdered() error {
+func (t *Type) CheckOrdered() error { return t.checkOrdered("a comparison function") }
+
+// CheckEquality is CheckOrdered for a function that needs only to find equal values.
+func (t *Type) CheckEquality() error { return t.checkOrdered("an equality operator") }
+
+func (t *Type) checkOrdered(needed string) error {
 	if t.Ordered() {
 		return nil
 	}
 	if t.Elem != nil {
 		t = t.Elem
 	}
-	return pgerr.New(pgerr.UndefinedFunction, "could not identify a comparison function for type %s", t)
+	return pgerr.New(pgerr.UndefinedFunction, "could not identify %s for type %s", needed, t)
 }
 
 // HasTypmod reports whether t accepts a type modifier.

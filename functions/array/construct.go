@@ -1,0 +1,144 @@
+package array
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+var (
+	compatibleArray, compatibleElement = types.AnyCompatibleArray, types.AnyCompatible
+
+	constructors = []functions.Builtin{
+		functions.Rowwise("array_append", functions.Args(compatibleArray, compatibleElement), compatibleArray, appendElement).Operator("||").AcceptsNull(),
+		functions.Rowwise("array_prepend", functions.Args(compatibleElement, compatibleArray), compatibleArray, prependElement).Operator("||").AcceptsNull(),
+		functions.Rowwise("array_cat", functions.Args(compatibleArray, compatibleArray), compatibleArray, concatenate).Operator("||").AcceptsNull(),
+		functions.Rowwise("array_fill", functions.Args(types.AnyElement, types.Int4.Array), types.AnyArray, fill).AcceptsNull(),
+		functions.Rowwise("array_fill", functions.Args(types.AnyElement, types.Int4.Array, types.Int4.Array), types.AnyArray, fill).AcceptsNull(),
+		functions.Strict2("trim_array", types.AnyArray, types.Int4, types.AnyArray, trim),
+	}
+)
+
+var errNotFlat = pgerr.New(pgerr.DataException, "argument must be empty or one-dimensional array")
+
+func appendElement(r functions.Row) (types.Array, error) {
+	a := arrayArg(r, 0)
+	if len(a.Dims) > 1 {
+		return a, errNotFlat
+	}
+	elements := newElements(r, a.Elements.Len()+1)
+	elements.AppendRange(a.Elements, 0, a.Elements.Len())
+	elements.AppendRow(r.Columns[1], r.Index)
+	return resized(a, elements)
+}
+
+func prependElement(r functions.Row) (types.Array, error) {
+	a := arrayArg(r, 1)
+	if len(a.Dims) > 1 {
+		return a, errNotFlat
+	}
+	elements := newElements(r, a.Elements.Len()+1)
+	elements.AppendRow(r.Columns[0], r.Index)
+	elements.AppendRange(a.Elements, 0, a.Elements.Len())
+	return resized(a, elements)
+}
+
+func concatenate(r functions.Row) (types.Array, error) {
+	a, b := arrayArg(r, 0), arrayArg(r, 1)
+	switch {
+	case r.IsNull(0) && r.IsNull(1):
+		return a, functions.ErrNull
+	case len(a.Dims) == 0:
+		return b, nil
+	case len(b.Dims) == 0:
+		return a, nil
+	}
+	outer, err := outerOperand(a, b)
+	if err != nil {
+		return a, err
+	}
+	elements := newElements(r, a.Elements.Len()+b.Elements.Len())
+	elements.AppendRange(a.Elements, 0, a.Elements.Len())
+	elements.AppendRange(b.Elements, 0, b.Elements.Len())
+	return resized(outer, elements)
+}
+
+// outerOperand returns the operand whose first dimension a concatenation extends.
+func outerOperand(a, b types.Array) (types.Array, error) {
+	incompatible := func(format string, args ...any) (types.Array, error) {
+		return a, pgerr.New(pgerr.ArraySubscriptError, "cannot concatenate incompatible arrays").
+			WithDetail("Arrays "+format+" are not compatible for concatenation.", args...)
+	}
+	outer, inner := a, b
+	if len(b.Dims) > len(a.Dims) {
+		outer, inner = b, a
+	}
+	switch extra := len(outer.Dims) - len(inner.Dims); {
+	case extra > 1:
+		return incompatible("of %d and %d dimensions", len(a.Dims), len(b.Dims))
+	case extra == 1 && !slices.Equal(outer.Dims[1:], inner.Dims):
+		return incompatible("with differing dimensions")
+	case extra == 0 && !slices.Equal(outer.Dims[1:], inner.Dims[1:]):
+		return incompatible("with differing element dimensions")
+	}
+	return outer, nil
+}
+
+func fill(r functions.Row) (types.Array, error) {
+	dims, err := requestedShape(r)
+	if err != nil {
+		return types.Array{}, err
+	}
+	count, err := types.CountElements(dims)
+	elements := newElements(r, 0)
+	switch {
+	case err != nil || count == 0:
+		return types.NewArray(elements), err
+	case count*r.Columns[0].RowBytes(r.Index) > types.MaxValueBytes:
+		return types.Array{}, pgerr.New(pgerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", types.MaxValueBytes)
+	}
+	elements.Fill(count, r.Columns[0], r.Index)
+	return types.Array{Elements: elements, Dims: dims}, nil
+}
+
+// requestedShape reads the lengths and the optional lower bounds that are passed to array_fill.
+func requestedShape(r functions.Row) ([]types.Dimension, error) {
+	wrongSubscripts := pgerr.New(pgerr.ArraySubscriptError, "wrong number of array subscripts")
+	if r.IsNull(1) || r.IsNull(len(r.Columns)-1) {
+		return nil, pgerr.New(pgerr.NullValueNotAllowed, "dimension array or low bound array cannot be null")
+	}
+	var lists [][]int32
+	for n := 1; n < len(r.Columns); n++ {
+		list := functions.Arg[types.Array](r, n)
+		switch {
+		case len(list.Dims) > 1:
+			return nil, wrongSubscripts.WithDetail("Dimension array must be one dimensional.")
+		case list.HasNull():
+			return nil, pgerr.New(pgerr.NullValueNotAllowed, "dimension values cannot be null")
+		case n > 1 && list.Elements.Len() != len(lists[0]):
+			return nil, wrongSubscripts.WithDetail("Low bound array has different size than dimensions array.")
+		}
+		lists = append(lists, types.Values[int32](list.Elements))
+	}
+	dims := make([]types.Dimension, len(lists[0]))
+	for i, length := range lists[0] {
+		dims[i] = types.Dimension{Length: length, Lower: 1}
+		if len(lists) > 1 {
+			dims[i].Lower = lists[1][i]
+		}
+	}
+	return dims, nil
+}
+
+func trim(a types.Array, n int32) (types.Array, error) {
+	if n < 0 || int(n) > outerLength(a) {
+		return a, pgerr.New(pgerr.ArraySubscriptError, "number of elements to trim must be between 0 and %d", outerLength(a))
+	}
+	trimmed, err := resized(a, a.Elements.Slice(0, a.Elements.Len()-int(n)*stride(a)))
+	for i := range trimmed.Dims {
+		trimmed.Dims[i].Lower = 1
+	}
+	return trimmed, err
+}

@@ -1,0 +1,83 @@
+package array
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// These functions move whole items of the first dimension.
+var orderings = []functions.Builtin{
+	functions.Rowwise("array_sort", functions.Args(types.AnyArray), types.AnyArray, sorted),
+	functions.Rowwise("array_sort", functions.Args(types.AnyArray, types.Bool), types.AnyArray, sorted).Named("array", "descending"),
+	functions.Rowwise("array_sort", functions.Args(types.AnyArray, types.Bool, types.Bool), types.AnyArray, sorted).
+		Named("array", "descending", "nulls_first"),
+	functions.Strict1("array_reverse", types.AnyArray, types.AnyArray, reversed),
+	functions.Strict1("array_shuffle", types.AnyArray, types.AnyArray, func(a types.Array) (types.Array, error) {
+		return pick(a, rand.Perm(outerLength(a)))
+	}).Volatile(),
+	functions.Strict2("array_sample", types.AnyArray, types.Int4, types.AnyArray, sample).Volatile(),
+}
+
+// pick returns the given items of a, counted from 0.
+func pick(a types.Array, items []int) (types.Array, error) {
+	size := stride(a)
+	elements := a.Elements.Type.NewColumn(len(items) * size)
+	for _, item := range items {
+		elements.AppendRange(a.Elements, item*size, (item+1)*size)
+	}
+	return resized(a, elements)
+}
+
+func allItems(a types.Array) []int {
+	items := make([]int, outerLength(a))
+	for i := range items {
+		items[i] = i
+	}
+	return items
+}
+
+func reversed(a types.Array) (types.Array, error) {
+	items := allItems(a)
+	slices.Reverse(items)
+	return pick(a, items)
+}
+
+func sample(a types.Array, n int32) (types.Array, error) {
+	if n < 0 || int(n) > outerLength(a) {
+		return a, pgerr.New(pgerr.InvalidParameterValue, "sample size must be between 0 and %d", outerLength(a))
+	}
+	picked, err := pick(a, rand.Perm(outerLength(a))[:n])
+	if n > 0 {
+		picked.Dims[0].Lower = 1
+	}
+	return picked, err
+}
+
+func sorted(r functions.Row) (types.Array, error) {
+	a, descending := functions.Arg[types.Array](r, 0), functions.ArgOr(r, 1, false)
+	if outerLength(a) < 2 {
+		return a, nil
+	}
+	if err := r.Result.CheckOrdered(); err != nil {
+		return a, err
+	}
+	nullsFirst, size, items := functions.ArgOr(r, 2, descending), stride(a), allItems(a)
+	slices.SortFunc(items, func(x, y int) (order int) {
+		for i := 0; order == 0 && i < size; i++ {
+			order = a.Elements.Compare(x*size+i, a.Elements, y*size+i)
+		}
+		reverse := descending
+		if len(a.Dims) == 1 && (a.Elements.IsNull(x) || a.Elements.IsNull(y)) {
+			reverse = nullsFirst
+		}
+		if reverse {
+			return -order
+		}
+		return order
+	})
+	return pick(a, items)
+}

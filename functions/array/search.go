@@ -1,0 +1,156 @@
+package array
+
+import (
+	"iter"
+	"math"
+	"sort"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+var searches = []functions.Builtin{
+	setOperator("arraycontains", "@>", func(a, b *types.Column) bool { return !anyMembership(b, a, false) }),
+	setOperator("arraycontained", "<@", func(a, b *types.Column) bool { return !anyMembership(a, b, false) }),
+	setOperator("arrayoverlap", "&&", func(a, b *types.Column) bool { return anyMembership(a, b, true) }),
+	searching("array_position", types.Int4, position),
+	searching("array_position", types.Int4, position, types.Int4),
+	searching("array_positions", types.Int4.ArrayOf(), positions),
+	searching("array_remove", compatibleArray, remove),
+	searching("array_replace", compatibleArray, replace, compatibleElement),
+	functions.Rowwise("width_bucket", functions.Args(compatibleElement, compatibleArray), types.Int4, widthBucket),
+}
+
+func setOperator(name, symbol string, holds func(a, b *types.Column) bool) functions.Builtin {
+	return functions.Strict2(name, types.AnyArray, types.AnyArray, types.Bool, func(a, b types.Array) (bool, error) {
+		if err := a.Elements.Type.CheckEquality(); err != nil {
+			return false, err
+		}
+		return holds(a.Elements, b.Elements), nil
+	}).Operator(symbol)
+}
+
+// anyMembership reports whether some probe is in set or, if member is false, is missing from it.
+// NULL is in no set.
+func anyMembership(probes, set *types.Column, member bool) bool {
+	const fewEnoughToScan = 12
+	contains := func(i int) bool {
+		for range matches(set, probes, i) {
+			return true
+		}
+		return false
+	}
+	if min(probes.Len(), set.Len()) > fewEnoughToScan {
+		contains = hashedContains(probes, set)
+	}
+	for i := range probes.Len() {
+		if (!probes.IsNull(i) && contains(i)) == member {
+			return true
+		}
+	}
+	return false
+}
+
+func hashedContains(probes, set *types.Column) func(int) bool {
+	var key []byte
+	keys := make(map[string]bool, set.Len())
+	for i := range set.Len() {
+		key = set.AppendKey(key[:0], i)
+		keys[string(key)] = true
+	}
+	return func(i int) bool {
+		key = probes.AppendKey(key[:0], i)
+		return keys[string(key)]
+	}
+}
+
+// matches yields the positions of the elements that are not distinct from a row of wanted.
+func matches(elements, wanted *types.Column, row int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := range elements.Len() {
+			if elements.Compare(i, wanted, row) == 0 && !yield(i) {
+				return
+			}
+		}
+	}
+}
+
+// searching returns a function of an array, a value that may be NULL, and any more arguments. f is
+// given the positions at which the array holds the value.
+func searching[R any](name string, result types.Of[R], f func(r functions.Row, a types.Array, found iter.Seq[int]) (R, error), more ...types.Ref) functions.Builtin {
+	args := append(functions.Args(compatibleArray, compatibleElement), functions.Args(more...)...)
+	return functions.Rowwise(name, args, result, func(r functions.Row) (none R, err error) {
+		if r.IsNull(0) {
+			return none, functions.ErrNull
+		}
+		a := functions.Arg[types.Array](r, 0)
+		if err := a.Elements.Type.CheckEquality(); err != nil && len(a.Dims) > 0 {
+			return none, err
+		}
+		return f(r, a, matches(a.Elements, r.Columns[1], r.Index))
+	}).AcceptsNull()
+}
+
+var errSearchNotFlat = pgerr.Unsupported("searching for elements in multidimensional arrays")
+
+func position(r functions.Row, a types.Array, found iter.Seq[int]) (int32, error) {
+	switch {
+	case len(a.Dims) > 1:
+		return 0, errSearchNotFlat
+	case len(a.Dims) == 1 && len(r.Columns) > 2 && r.IsNull(2):
+		return 0, pgerr.New(pgerr.NullValueNotAllowed, "initial position must not be null")
+	}
+	for i := range found {
+		if subscript := a.Dims[0].Lower + int32(i); subscript >= functions.ArgOr[int32](r, 2, math.MinInt32) {
+			return subscript, nil
+		}
+	}
+	return 0, functions.ErrNull
+}
+
+func positions(_ functions.Row, a types.Array, found iter.Seq[int]) (types.Array, error) {
+	if len(a.Dims) > 1 {
+		return a, errSearchNotFlat
+	}
+	subscripts := types.Int4.Column()
+	for i := range found {
+		types.Append(subscripts, a.Dims[0].Lower+int32(i))
+	}
+	return types.NewArray(subscripts), nil
+}
+
+func remove(r functions.Row, a types.Array, found iter.Seq[int]) (types.Array, error) {
+	if len(a.Dims) > 1 {
+		return a, pgerr.Unsupported("removing elements from multidimensional arrays")
+	}
+	kept, next := newElements(r, a.Elements.Len()), 0
+	for i := range found {
+		kept.AppendRange(a.Elements, next, i)
+		next = i + 1
+	}
+	kept.AppendRange(a.Elements, next, a.Elements.Len())
+	return resized(a, kept)
+}
+
+func replace(r functions.Row, a types.Array, found iter.Seq[int]) (types.Array, error) {
+	elements := a.Elements.Clone(0, a.Elements.Len())
+	for i := range found {
+		elements.Set(i, r.Columns[2], r.Index)
+	}
+	return types.Array{Elements: elements, Dims: a.Dims}, nil
+}
+
+func widthBucket(r functions.Row) (int32, error) {
+	thresholds := functions.Arg[types.Array](r, 1)
+	switch err := thresholds.Elements.Type.CheckOrdered(); {
+	case len(thresholds.Dims) > 1:
+		return 0, pgerr.New(pgerr.ArraySubscriptError, "thresholds must be one-dimensional array")
+	case thresholds.HasNull():
+		return 0, pgerr.New(pgerr.NullValueNotAllowed, "thresholds array must not contain NULLs")
+	case err != nil:
+		return 0, err
+	}
+	above := func(i int) bool { return thresholds.Elements.Compare(i, r.Columns[0], r.Index) > 0 }
+	return int32(sort.Search(thresholds.Elements.Len(), above)), nil
+}
