@@ -122,7 +122,7 @@ func (s *Scope) operation(e *expr.Expr, args []*Expr) Step {
 	case expr.Least:
 		return lenient(e.Type, extreme(-1))
 	case expr.Require:
-		return require(e.Failure)
+		return requirement(e.Failure)
 	case expr.Relabel:
 		return relabel(e.Type)
 	case expr.ViaText:

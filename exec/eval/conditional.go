@@ -141,7 +141,7 @@ func extreme(sign int) functions.Kernel {
 	}
 }
 
-func require(failure *pgerr.Error) Step {
+func requirement(failure *pgerr.Error) Step {
 	return func(args []*types.Column, rows types.Selection) (*types.Column, error) {
 		holds := types.Values[bool](args[1])
 		for i := range rows.All() {

@@ -1,0 +1,70 @@
+package keyset
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// colliding has four hashes for all of its values, so that most probes meet another key.
+var colliding = types.Define(types.Def[int]{
+	OID: 9001, Name: "colliding",
+	AppendKey: func(dst []byte, v int) []byte { return append(dst, byte(v)) },
+	Hash:      func(v int) uint64 { return uint64(v % 4) },
+})
+
+func TestAgreesWithMap(t *testing.T) {
+	type tuple struct {
+		number int
+		text   string // "" stands for NULL
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	env := &functions.Env{}
+	set := New(env, functions.Args(colliding, types.Text))
+	for range 3 {
+		known := map[tuple]int32{}
+		for range 20 {
+			keys, tuples, rows := types.NewColumns(functions.Args(colliding, types.Text)), []tuple{}, types.Selection{}
+			for i := range random.IntN(types.BatchSize) {
+				v := tuple{random.IntN(40), strings.Repeat("x", random.IntN(60))}
+				tuples = append(tuples, v)
+				types.Append(keys[0], v.number)
+				if types.Append(keys[1], v.text); v.text == "" {
+					keys[1].SetNull(i)
+				}
+				if random.IntN(3) == 0 {
+					rows = append(rows, int32(i))
+				}
+			}
+			found := set.Find(keys, rows)
+			for _, i := range rows {
+				want, ok := known[tuples[i]]
+				if !ok {
+					want = Absent
+				}
+				require.Equal(t, want, found[i])
+			}
+			ids, added, err := set.Add(keys, rows)
+			require.NoError(t, err)
+			var fresh types.Selection
+			for _, i := range rows {
+				if _, ok := known[tuples[i]]; !ok {
+					known[tuples[i]], fresh = ids[i], append(fresh, i)
+				}
+				require.Equal(t, known[tuples[i]], ids[i])
+				require.Equal(t, tuples[i].number, types.Values[int](set.Keys[0])[ids[i]])
+			}
+			require.True(t, slices.Equal(fresh, added))
+			require.Len(t, known, set.Len())
+		}
+		require.Positive(t, env.Reserved())
+		set.Clear()
+		require.Zero(t, env.Reserved())
+	}
+}

@@ -1,0 +1,67 @@
+package sorter
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+func randomKey(random *rand.Rand, n int) Key {
+	key := Key{Descending: random.IntN(2) == 0, NullsFirst: random.IntN(2) == 0}
+	spread, prefix := int64(1)<<random.IntN(62), strings.Repeat("p", random.IntN(2*maxRadixDepth))
+	switch kind := random.IntN(3); kind {
+	case 0:
+		key.Column = types.Int8.Column()
+		for range n {
+			types.Append(key.Column, random.Int64N(spread)-spread/2)
+		}
+	case 1:
+		key.Column = types.Text.Column()
+		for range n {
+			types.Append(key.Column, prefix+strconv.FormatInt(random.Int64N(spread), 3))
+		}
+	default:
+		key.Column = types.Float8.Column()
+		for range n {
+			types.Append(key.Column, float64(random.IntN(7)-3)/float64(random.IntN(3)))
+		}
+	}
+	for range random.IntN(2) * n / 5 {
+		key.Column.SetNull(random.IntN(n))
+	}
+	return key
+}
+
+func TestAgreesWithStableSort(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	s := Sorter{Env: &functions.Env{Ctx: t.Context()}}
+	for range 150 {
+		n := random.IntN(1 << random.IntN(14))
+		keys := make([]Key, 1+random.IntN(3))
+		for k := range keys {
+			keys[k] = randomKey(random, n)
+		}
+		want := make(types.Selection, n)
+		for i := range want {
+			want[i] = int32(i)
+		}
+		slices.SortStableFunc(want, func(a, b int32) (order int) {
+			for _, key := range keys {
+				order = cmp.Or(order, key.Compare(int(a), key.Column, int(b)))
+			}
+			return order
+		})
+		got, err := s.Sort(keys, n)
+		require.NoError(t, err)
+		require.True(t, slices.Equal(want, got))
+		require.Zero(t, s.Env.Reserved())
+	}
+}
