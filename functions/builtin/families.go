@@ -4,8 +4,13 @@ import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/functions/aggregate"
 	"github.com/pgflat/pgflat/functions/array"
+	"github.com/pgflat/pgflat/functions/bitstring"
+	"github.com/pgflat/pgflat/functions/bytea"
+	"github.com/pgflat/pgflat/functions/network"
 	"github.com/pgflat/pgflat/functions/number"
+	"github.com/pgflat/pgflat/functions/pattern"
 	"github.com/pgflat/pgflat/functions/text"
+	"github.com/pgflat/pgflat/functions/uuid"
 	"github.com/pgflat/pgflat/functions/vector"
 	"github.com/pgflat/pgflat/functions/window"
 )
@@ -18,4 +23,9 @@ var families = [][]functions.Builtin{
 	aggregate.Builtins,
 	number.Builtins,
 	array.Builtins,
+	pattern.Functions,
+	bytea.Functions,
+	bitstring.Functions,
+	uuid.Functions,
+	network.Functions,
 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"math"
+	"strconv"
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -22,6 +23,9 @@ var casts = []functions.Builtin{
 	functions.Pure1("name", types.Text, types.Name, types.TruncateName).Cast(functions.Implicit),
 	functions.Pure1("name", types.Varchar, types.Name, types.TruncateName).Cast(functions.Implicit),
 	functions.Pure1("name", types.Bpchar, types.Name, paddedToName).Cast(functions.Implicit),
+
+	functions.Pure1("", types.Bool, types.Varchar, strconv.FormatBool).Cast(functions.Assignment),
+	functions.Pure1("", types.Bool, types.Bpchar, strconv.FormatBool).Cast(functions.Assignment),
 
 	functions.Pure1("text", types.Char, types.Text, charToText).Cast(functions.Implicit),
 	functions.Pure1("bpchar", types.Char, types.Bpchar, charToText).Cast(functions.Assignment),

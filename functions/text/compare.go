@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/functions/aggregate"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -13,6 +14,7 @@ var comparisons = slices.Concat(
 	functions.Comparisons("name", types.Name),
 	functions.Comparisons("char", types.Char),
 	functions.WidenedComparisons(types.Name, types.Text),
+	aggregate.MinMax(types.Bpchar),
 	patternOrder("text", types.Text),
 	patternOrder("bpchar", types.Bpchar),
 )

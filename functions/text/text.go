@@ -5,9 +5,9 @@
 //   - A result's size is checked before it is allocated. It may share memory with an argument.
 package text
 
-import (
-	"slices"
-)
+import "slices"
 
 // Functions is the family's table.
-var Functions = slices.Concat(comparisons, casts, concatenation)
+var Functions = slices.Concat(
+	comparisons, casts, concatenation, measures, slicing, editing, letterCase, quoting, formatting, unicodeFunctions,
+)

@@ -101,6 +101,7 @@ const (
 	DependentPrivilegeDescriptorsStillExist         Code = "2B000"
 	DependentObjectsStillExist                      Code = "2BP01"
 	InvalidCursorName                               Code = "34000"
+	ExternalRoutineInvocationException              Code = "39000"
 	SavepointException                              Code = "3B000"
 	InvalidSavepointSpecification                   Code = "3B001"
 	InvalidCatalogName                              Code = "3D000"

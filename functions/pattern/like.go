@@ -1,0 +1,97 @@
+package pattern
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/like"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+var likeFunctions = slices.Concat(
+	operators("~~", "like", "nlike", likeBy(like.Characters)),
+	operators("~~*", "iclike", "icnlike", compileILike),
+	[]functions.Builtin{
+		test("bytealike", types.Bytea, types.Bytea, false, likeBy(like.Bytes)).Operator("~~"),
+		test("byteanlike", types.Bytea, types.Bytea, true, likeBy(like.Bytes)).Operator("!~~"),
+		test("like", types.Text, types.Text, false, likeBy(like.Characters)),
+		test("notlike", types.Text, types.Text, true, likeBy(like.Characters)),
+		rewriting("like_escape", functions.Args(types.Text, types.Text), func(pattern, escape string) (string, error) {
+			return escapeWithBackslash(pattern, escape, utf8.RuneCountInString(escape))
+		}),
+		rewriting("like_escape", functions.Args(types.Bytea, types.Bytea), func(pattern, escape string) (string, error) {
+			return escapeWithBackslash(pattern, escape, len(escape))
+		}),
+	},
+)
+
+func likeBy(unit like.Unit) compiler {
+	return func(site *functions.Site) func(string) (matcher, error) {
+		return remembering(func(pattern string) (matcher, error) { return like.Compile(pattern, unit, site.Interrupted), nil })
+	}
+}
+
+func compileILike(site *functions.Site) func(string) (matcher, error) {
+	return remembering(func(pattern string) (matcher, error) {
+		return &caseless{pattern: like.Compile(strings.ToLower(pattern), like.Characters, site.Interrupted)}, nil
+	})
+}
+
+// caseless matches a pattern in lower case with the lower case of a text.
+type caseless struct {
+	pattern *like.Pattern
+	lowered []byte
+}
+
+func (c *caseless) Match(text string) (bool, error) {
+	c.lowered = appendLower(c.lowered[:0], text)
+	return c.pattern.Match(unsafe.String(unsafe.SliceData(c.lowered), len(c.lowered)))
+}
+
+// appendLower takes eight characters at a time while they are ASCII.
+func appendLower(dst []byte, text string) []byte {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64([]byte(text[:8]))
+		if word&highBits != 0 {
+			break
+		}
+		isUpper := (word + ones*(0x80-'A')) &^ (word + ones*(0x7f-'Z')) & highBits
+		dst = binary.LittleEndian.AppendUint64(dst, word|isUpper>>2)
+	}
+	for _, r := range text {
+		dst = utf8.AppendRune(dst, unicode.ToLower(r))
+	}
+	return dst
+}
+
+// escapeWithBackslash rewrites a pattern that has another escape, of the given length, or none.
+func escapeWithBackslash(pattern, escape string, length int) (string, error) {
+	switch {
+	case length > 1:
+		return "", invalidEscape()
+	case length == 0:
+		return strings.ReplaceAll(pattern, `\`, `\\`), nil
+	case escape == `\`:
+		return pattern, nil
+	}
+	var out strings.Builder
+	for escaped := false; pattern != ""; {
+		if rest, ok := strings.CutPrefix(pattern, escape); ok && !escaped {
+			out.WriteByte('\\')
+			pattern, escaped = rest, true
+			continue
+		}
+		if pattern[0] == '\\' && !escaped {
+			out.WriteByte('\\')
+		}
+		out.WriteByte(pattern[0])
+		pattern, escaped = pattern[1:], false
+	}
+	return out.String(), nil
+}

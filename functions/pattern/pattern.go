@@ -1,0 +1,95 @@
+// Package pattern holds LIKE, SIMILAR TO and the functions and operators on regular expressions.
+//
+// Each site compiles a pattern once, however many rows it is matched with.
+package pattern
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// Functions is the family's table.
+var Functions = slices.Concat(likeFunctions, similarFunctions, regexOperators, regexFunctions, replaceFunctions, splitFunctions)
+
+// matcher is a compiled pattern.
+type matcher interface {
+	Match(text string) (bool, error)
+}
+
+// compiler makes the function with which one site compiles its patterns.
+type compiler func(*functions.Site) func(pattern string) (matcher, error)
+
+// test returns a function that reports whether a value matches a pattern or, if negated, does not.
+func test(name string, subject, pattern types.Of[string], negated bool, newCompile compiler) functions.Builtin {
+	return functions.Vectorized(name, functions.Args(subject, pattern), types.Bool, func(site *functions.Site) functions.Kernel {
+		compile := newCompile(site)
+		var current matcher
+		var source string
+		return func(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
+			texts, patterns, results := types.Values[string](args[0]), types.Values[string](args[1]), types.Values[bool](out)
+			for _, i := range rows {
+				if current == nil || patterns[i] != source {
+					compiled, err := compile(patterns[i])
+					if err != nil {
+						return err
+					}
+					current, source = compiled, patterns[i]
+				}
+				if results[i], err = current.Match(texts[i]); err != nil {
+					return err
+				}
+				results[i] = results[i] != negated
+			}
+			return nil
+		}
+	})
+}
+
+// operators returns an operator and its negation for each character type, whose name starts the
+// function's.
+func operators(symbol, suffix, negatedSuffix string, newCompile compiler) (rows []functions.Builtin) {
+	for _, t := range []types.Of[string]{types.Text, types.Bpchar, types.Name} {
+		rows = append(rows,
+			test(t.Name+suffix, t, types.Text, false, newCompile).Operator(symbol),
+			test(t.Name+negatedSuffix, t, types.Text, true, newCompile).Operator("!"+symbol))
+	}
+	return rows
+}
+
+// remembering keeps the results of compile, for patterns that come from a small table.
+func remembering[K comparable, V any](compile func(K) (V, error)) func(K) (V, error) {
+	const capacity = 32
+	known := map[K]V{}
+	return functions.Memo(func(key K) (V, error) {
+		if v, ok := known[key]; ok {
+			return v, nil
+		}
+		v, err := compile(key)
+		if err != nil {
+			return v, err
+		}
+		if len(known) == capacity {
+			clear(known)
+		}
+		known[key] = v
+		return v, nil
+	})
+}
+
+func invalidEscape() error {
+	return pgerr.New(pgerr.InvalidEscapeSequence, "invalid escape string").WithHint("Escape string must be empty or one character.")
+}
+
+// rewriting returns a function of a pattern and an escape character, by default the backslash.
+func rewriting(name string, args []*types.Type, rewrite func(pattern, escape string) (string, error)) functions.Builtin {
+	return functions.Rowwise(name, args, types.Of[string]{Type: args[0]}, func(r functions.Row) (string, error) {
+		pattern := functions.Arg[string](r, 0)
+		if err := types.CheckSize(3 * len(pattern)); err != nil {
+			return "", err
+		}
+		return rewrite(pattern, functions.ArgOr(r, 1, `\`))
+	})
+}

@@ -1,0 +1,161 @@
+// Package like matches LIKE patterns.
+//
+// A pattern is cut at each % into segments of fixed length. The first and last are tied to the ends
+// of the text, and each of the others takes its leftmost place, so matching never backs up.
+package like
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+// Unit is what an underscore matches.
+type Unit bool
+
+// The units.
+const (
+	Characters Unit = false
+	Bytes      Unit = true
+)
+
+// Pattern is a compiled pattern.
+type Pattern struct {
+	segments    []segment // at least one
+	unit        Unit
+	dangling    bool // the pattern ends with the escape character
+	interrupted func() error
+}
+
+// segment is what stands between two percent signs.
+type segment struct {
+	pieces []piece
+	length int // in units
+}
+
+// piece is some underscores and the literal that follows them.
+type piece struct {
+	skip    int
+	literal string
+}
+
+// Compile reads a pattern whose escape character is the backslash. A long match stops with the
+// error that interrupted returns.
+func Compile(pattern string, unit Unit, interrupted func() error) *Pattern {
+	p := &Pattern{segments: make([]segment, 1), unit: unit, interrupted: interrupted}
+	for pattern != "" {
+		if pattern[0] == '%' {
+			p.segments, pattern = append(p.segments, segment{}), strings.TrimLeft(pattern, "%")
+		} else {
+			pattern = p.addPiece(&p.segments[len(p.segments)-1], pattern)
+		}
+	}
+	return p
+}
+
+// addPiece reads one piece and returns the rest of the pattern.
+func (p *Pattern) addPiece(s *segment, pattern string) string {
+	rest := strings.TrimLeft(pattern, "_")
+	skip := len(pattern) - len(rest)
+	var literal strings.Builder
+	for ; rest != "" && rest[0] != '%' && rest[0] != '_' && rest != `\`; rest = rest[1:] {
+		if rest[0] == '\\' {
+			rest = rest[1:]
+		}
+		literal.WriteByte(rest[0])
+	}
+	s.pieces = append(s.pieces, piece{skip, literal.String()})
+	if s.length += skip; p.unit == Bytes {
+		s.length += literal.Len()
+	} else {
+		s.length += utf8.RuneCountInString(literal.String())
+	}
+	if rest == `\` {
+		// The fault is reported only for a text that gets as far as it.
+		p.dangling = true
+		return "_%"
+	}
+	return rest
+}
+
+// Match reports whether the whole text matches.
+func (p *Pattern) Match(text string) (bool, error) {
+	text, ok := p.cut(p.segments[0].pieces, text)
+	last := len(p.segments) - 1
+	if !ok || last == 0 {
+		return ok && text == "", nil
+	}
+	for _, s := range p.segments[1:last] {
+		var err error
+		if text, ok, err = p.find(s.pieces, text); !ok {
+			return false, err
+		}
+	}
+	if p.dangling {
+		return false, pgerr.New(pgerr.InvalidEscapeSequence, "LIKE pattern must not end with escape character")
+	}
+	return p.endsWith(&p.segments[last], text), nil
+}
+
+// cut returns what follows the pieces, if text starts with them.
+func (p *Pattern) cut(pieces []piece, text string) (rest string, ok bool) {
+	for _, piece := range pieces {
+		if text, ok = p.skip(text, piece.skip); !ok {
+			return "", false
+		}
+		if text, ok = strings.CutPrefix(text, piece.literal); !ok {
+			return "", false
+		}
+	}
+	return text, true
+}
+
+// skip returns what follows n units, if text has as many.
+func (p *Pattern) skip(text string, n int) (rest string, ok bool) {
+	for ; n > 0 && text != ""; n-- {
+		size := 1
+		if text[0] >= utf8.RuneSelf && p.unit == Characters {
+			_, size = utf8.DecodeRuneInString(text)
+		}
+		text = text[size:]
+	}
+	return text, n == 0
+}
+
+// find returns what follows the first place at which the pieces match.
+func (p *Pattern) find(pieces []piece, text string) (rest string, ok bool, err error) {
+	const pollInterval = 1024
+	first := pieces[0]
+	text, ok = p.skip(text, first.skip)
+	for tries := 1; ok; tries++ {
+		i := strings.Index(text, first.literal)
+		if i < 0 {
+			break
+		}
+		if rest, ok = p.cut(pieces[1:], text[i+len(first.literal):]); ok {
+			return rest, true, nil
+		}
+		if tries%pollInterval == 0 {
+			if err = p.interrupted(); err != nil {
+				break
+			}
+		}
+		text, ok = p.skip(text[i:], 1)
+	}
+	return "", false, err
+}
+
+func (p *Pattern) endsWith(s *segment, text string) bool {
+	start := len(text)
+	for n := s.length; n > 0; {
+		if start--; start < 0 {
+			return false
+		}
+		if p.unit == Bytes || utf8.RuneStart(text[start]) {
+			n--
+		}
+	}
+	_, ok := p.cut(s.pieces, text[start:])
+	return ok
+}
