@@ -27,5 +27,5 @@ func count(name string, args ...types.Ref) functions.Builtin {
 		Undo:        func(n *int64, _ functions.Row) bool { *n--; return true },
 		Final:       itself[int64],
 		EvenIfEmpty: true,
-	})
+	}).InAnyOrder()
 }

@@ -18,7 +18,7 @@ func search(name string, decisive bool) functions.Builtin {
 		Step:  func(found *int, r functions.Row) error { tally(found, r, 1); return nil },
 		Undo:  func(found *int, r functions.Row) bool { tally(found, r, -1); return true },
 		Final: func(found *int, _ *functions.Site) (bool, error) { return *found > 0 == decisive, nil },
-	})
+	}).InAnyOrder()
 }
 
 func bitwise[T types.Integer](t types.Of[T]) []functions.Builtin {

@@ -31,5 +31,5 @@ func extreme[T any](name string, t types.Of[T], direction int) functions.Builtin
 			return actual(r.Columns[0]).Def().Compare(functions.Arg[T](r, 0), *best) != 0
 		},
 		Final: itself[T],
-	}).From(t.Extension)
+	}).InAnyOrder().From(t.Extension)
 }

@@ -70,7 +70,7 @@ func integerFold[T types.Integer, R any](name string, t types.Of[T], result type
 		},
 		Undo:  argument(func(total *integerTotal, v T) bool { total.remove(int64(v)); return true }),
 		Final: final,
-	})
+	}).InAnyOrder()
 }
 
 type numericTotal struct {
@@ -101,7 +101,7 @@ func numericFold(name string, final func(*numericTotal, *functions.Site) (decima
 		},
 		Undo:  argument(func(total *numericTotal, d decimal.Decimal) bool { total.count--; return total.Remove(d) }),
 		Final: final,
-	})
+	}).InAnyOrder()
 }
 
 type floatTotal[T types.Float] struct {

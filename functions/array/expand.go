@@ -7,7 +7,7 @@ import (
 
 var expansions = []functions.Builtin{
 	functions.Streaming("unnest", functions.Args(types.AnyArray), types.AnyElement, func(r functions.Row) (functions.Stream, error) {
-		return streamOf(functions.Arg[types.Array](r, 0).Elements, len(r.Result.Fields) > 0), nil
+		return streamOf(functions.Arg[types.Array](r, 0).Elements, len(r.Result.Underlying().Fields) > 0), nil
 	}),
 	functions.Series("generate_subscripts", functions.Args(types.AnyArray, types.Int4), types.Int4, subscripts),
 	functions.Series("generate_subscripts", functions.Args(types.AnyArray, types.Int4, types.Bool), types.Int4, subscripts),

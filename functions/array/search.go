@@ -98,7 +98,9 @@ func position(r functions.Row, a types.Array, found iter.Seq[int]) (int32, error
 	switch {
 	case len(a.Dims) > 1:
 		return 0, errSearchNotFlat
-	case len(a.Dims) == 1 && len(r.Columns) > 2 && r.IsNull(2):
+	case len(a.Dims) == 0 || r.IsNull(1) && !a.HasNull():
+		return 0, functions.ErrNull
+	case len(r.Columns) > 2 && r.IsNull(2):
 		return 0, pgerr.New(pgerr.NullValueNotAllowed, "initial position must not be null")
 	}
 	for i := range found {

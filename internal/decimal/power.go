@@ -152,8 +152,9 @@ func (d Decimal) positivePow(e Decimal, whole bool) (Decimal, error) {
 	if d.IsZero() {
 		return New(0, minSignificant), nil
 	}
-	logarithm := func(precision uint) *big.Float { return new(big.Float).Mul(d.ln(precision), e.float(precision)) }
-	x, _ := logarithm(precisionFor(0)).Float64()
+	const roughDigits = 8
+	roughScale := max(roughDigits-d.lnExponent(), 0)
+	x := roundFloat(d.ln(precisionFor(0)), roughScale).times(e).rescale(roughScale, nearest).Float64()
 	switch {
 	case x >= maxExpArgument:
 		return Decimal{}, overflow()
@@ -162,7 +163,8 @@ func (d Decimal) positivePow(e Decimal, whole bool) (Decimal, error) {
 	}
 	exponent := int(x * math.Log10E)
 	scale := inexactScale(exponent, operandScale)
-	return roundFloat(exp(logarithm(precisionFor(exponent+scale))), scale), nil
+	precision := precisionFor(exponent + scale)
+	return roundFloat(exp(new(big.Float).Mul(d.ln(precision), e.float(precision))), scale), nil
 }
 
 func (d Decimal) wholePow(n int, operandScale int32) (Decimal, error) {

@@ -67,7 +67,7 @@ func Tan(x float64) float64 {
 
 // angle corrects an estimate by the small angle that remains after turning (x, y) back by it.
 func angle(y, x pair) float64 {
-	estimate := math.Atan2(y.hi, x.hi)
+	estimate := math.Copysign(math.Atan2(y.hi, x.hi), y.hi)
 	if !reducible(estimate) {
 		return estimate
 	}

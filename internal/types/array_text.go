@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
@@ -118,12 +119,15 @@ func (p *arrayParser) unexpected() error {
 	return p.malformed(fmt.Sprintf(`Unexpected "%c" character.`, p.rest[0]))
 }
 
-// take skips spaces, and then b if it is next.
-func (p *arrayParser) take(b byte) bool {
+func (p *arrayParser) skipSpaces() {
 	for len(p.rest) > 0 && isSpace(p.rest[0]) {
 		p.rest = p.rest[1:]
 	}
-	if len(p.rest) == 0 || p.rest[0] != b {
+}
+
+// take skips spaces, and then b if it is next.
+func (p *arrayParser) take(b byte) bool {
+	if p.skipSpaces(); len(p.rest) == 0 || p.rest[0] != b {
 		return false
 	}
 	p.rest = p.rest[1:]
@@ -162,7 +166,7 @@ func (p *arrayParser) subarray(depth int) error {
 	var length int32
 	for ; !p.take('}'); length++ {
 		if length > 0 && !p.take(',') {
-			return p.unexpected()
+			return p.missingComma()
 		}
 		if err := p.item(depth + 1); err != nil {
 			return err
@@ -173,6 +177,13 @@ func (p *arrayParser) subarray(depth int) error {
 	}
 	p.lengths[depth], p.closed[depth] = length, true
 	return nil
+}
+
+func (p *arrayParser) missingComma() error {
+	if _, err := p.scanElement(); err != nil {
+		return err
+	}
+	return p.malformed("Unexpected array element.")
 }
 
 func (p *arrayParser) ragged() error {
@@ -203,6 +214,7 @@ func (p *arrayParser) item(depth int) error {
 
 // scanElement unescapes one element into elementText, and reports whether it was quoted or escaped.
 func (p *arrayParser) scanElement() (literal bool, err error) {
+	const incorrectlyQuoted = "Incorrectly quoted array element."
 	quoted := p.take('"')
 	literal, p.elementText = quoted, p.elementText[:0]
 	significant := 0 // the length without trailing spaces
@@ -214,10 +226,13 @@ func (p *arrayParser) scanElement() (literal bool, err error) {
 			p.rest, literal = p.rest[1:], true
 		case quoted && b == '"':
 			p.rest = p.rest[1:]
+			if p.skipSpaces(); len(p.rest) > 0 && strings.IndexByte(",{}", p.rest[0]) < 0 {
+				return false, p.malformed(incorrectlyQuoted)
+			}
 			return true, nil
 		case quoted:
 		case b == '"':
-			return false, p.malformed("Incorrectly quoted array element.")
+			return false, p.malformed(incorrectlyQuoted)
 		case b == '{', (b == ',' || b == '}') && significant == 0:
 			return false, p.unexpected()
 		case b == ',' || b == '}':

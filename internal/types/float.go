@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"math/big"
 	"strconv"
+	"strings"
 	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -79,6 +81,9 @@ func floatRank[T Float](v T) uint64 {
 func parseFloat[T Float](typeName string, text []byte) (T, error) {
 	number := trimSpace(text)
 	v, err := strconv.ParseFloat(string(number), floatBits[T]())
+	if errors.Is(err, strconv.ErrSyntax) {
+		v, err = strconv.ParseFloat(inGoSyntax(number), floatBits[T]())
+	}
 	switch {
 	case errors.Is(err, strconv.ErrSyntax) || bytes.IndexByte(number, '_') >= 0:
 		return 0, InvalidText(typeName, text)
@@ -86,6 +91,14 @@ func parseFloat[T Float](typeName string, text []byte) (T, error) {
 		return 0, pgerr.New(pgerr.NumericValueOutOfRange, `"%s" is out of range for type %s`, string(number), typeName)
 	}
 	return T(v), nil
+}
+
+// inGoSyntax rewrites what only C accepts: a signed NaN, and hexadecimal without an exponent.
+func inGoSyntax(number []byte) string {
+	if strings.EqualFold(string(number), "-nan") || strings.EqualFold(string(number), "+nan") {
+		return "nan"
+	}
+	return string(number) + "p0"
 }
 
 func hasNonzeroMantissa(number []byte) bool {
@@ -109,8 +122,36 @@ func appendFloat[T Float](dst []byte, v T, fewerDigits int) []byte {
 		return append(dst, "-Infinity"...)
 	case fewerDigits > 0:
 		return strconv.AppendFloat(dst, f, 'g', max(1, digits+1-fewerDigits), 64)
-	case f != 0 && (T(magnitude) < 1e-4 || magnitude >= math.Pow10(digits)):
+	case magnitude >= math.Pow10(digits):
+		return appendLargeFloat(dst, v)
+	case f != 0 && T(magnitude) < 1e-4:
 		return strconv.AppendFloat(dst, f, 'e', -1, floatBits[T]())
 	}
 	return strconv.AppendFloat(dst, f, 'f', -1, floatBits[T]())
+}
+
+// appendLargeFloat avoids digits that lie exactly halfway to the next float. They would read back
+// as v, and Go prefers them, but PostgreSQL prints more. Only a float of 2^precision or more, and
+// below 1e41, has a halfway point so short.
+func appendLargeFloat[T Float](dst []byte, v T) []byte {
+	f, start, precision := float64(v), len(dst), uint(53)
+	if floatBits[T]() == 32 {
+		precision = 24
+	}
+	dst = strconv.AppendFloat(dst, f, 'e', -1, floatBits[T]())
+	if math.Abs(f) < float64(uint64(1)<<precision) || math.Abs(f) > 1e41 {
+		return dst
+	}
+	for decimals := 0; isHalfway(dst[start:], precision); decimals++ {
+		text := strconv.FormatFloat(f, 'e', decimals, 64)
+		if back, _ := strconv.ParseFloat(text, floatBits[T]()); back == f {
+			dst = append(dst[:start], text...)
+		}
+	}
+	return dst
+}
+
+func isHalfway(number []byte, precision uint) bool {
+	exact, _, _ := big.ParseFloat(string(number), 10, 192, big.ToNearestEven)
+	return exact.MinPrec() == precision+1
 }

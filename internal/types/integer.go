@@ -2,8 +2,9 @@ package types
 
 import (
 	"cmp"
-	"errors"
+	"math/bits"
 	"strconv"
+	"strings"
 	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -54,43 +55,51 @@ func appendBigEndian(dst []byte, v uint64, size int) []byte {
 	return dst
 }
 
+// parseInteger accepts a sign, a base prefix, and an underscore before any digit but a decimal first.
 func parseInteger[T Integer](typeName string, text []byte) (T, error) {
-	bits := 8 * int(unsafe.Sizeof(T(0)))
-	digits := trimSpace(text)
-	v, err := strconv.ParseInt(string(digits), 10, bits)
-	if errors.Is(err, strconv.ErrSyntax) {
-		v, err = strconv.ParseInt(withoutLeadingZeros(string(digits)), 0, bits)
+	digits, limit, sign := trimSpace(text), uint64(1)<<(8*unsafe.Sizeof(T(0))-1)-1, T(1)
+	if len(digits) > 0 && (digits[0] == '-' || digits[0] == '+') {
+		if digits[0] == '-' {
+			limit, sign = limit+1, -1
+		}
+		digits = digits[1:]
 	}
-	switch {
-	case errors.Is(err, strconv.ErrRange):
-		return 0, integerOutOfRange(typeName, text)
-	case err != nil:
+	base, digits := cutBasePrefix(digits)
+	if len(digits) == 0 || digits[0] == '_' && base == 10 {
 		return 0, InvalidText(typeName, text)
 	}
-	return T(v), nil
+	var v uint64
+	for i, b := range digits {
+		switch digit := digitValue(b); {
+		case digit < base:
+			high, low := bits.Mul64(v, base)
+			if v = low + digit; high != 0 || low > limit || v > limit {
+				return 0, integerOutOfRange(typeName, text)
+			}
+		case b != '_' || i+1 == len(digits) || digits[i+1] == '_':
+			return 0, InvalidText(typeName, text)
+		}
+	}
+	return sign * T(v), nil
+}
+
+func cutBasePrefix(text []byte) (base uint64, digits []byte) {
+	if len(text) > 1 && text[0] == '0' {
+		if i := strings.IndexByte("bBoOxX", text[1]); i >= 0 {
+			return [...]uint64{2, 8, 16}[i/2], text[2:]
+		}
+	}
+	return 10, text
+}
+
+// digitValue returns at least 16 for a byte that is not a hexadecimal digit.
+func digitValue(b byte) uint64 {
+	if b <= '9' {
+		return uint64(b - '0')
+	}
+	return uint64(b|0x20-'a') + 10
 }
 
 func integerOutOfRange(typeName string, text []byte) error {
 	return pgerr.New(pgerr.NumericValueOutOfRange, `value "%s" is out of range for type %s`, string(text), typeName)
-}
-
-// withoutLeadingZeros keeps Go from reading 0_17 as octal. The rest of Go's syntax for base
-// prefixes and underscores is PostgreSQL's too.
-func withoutLeadingZeros(number string) string {
-	sign := ""
-	if number != "" && (number[0] == '-' || number[0] == '+') {
-		sign, number = number[:1], number[1:]
-	}
-	isDigit := func(i int) bool { return i < len(number) && '0' <= number[i] && number[i] <= '9' }
-	for len(number) > 1 && number[0] == '0' {
-		switch {
-		case isDigit(1):
-			number = number[1:]
-		case number[1] == '_' && isDigit(2):
-			number = number[2:]
-		default:
-			return sign + number
-		}
-	}
-	return sign + number
 }

@@ -17,8 +17,9 @@ var OIDType = Define(storedAsInteger(Def[OID]{
 // parseOID follows C's syntax, in which a leading zero means octal, and wraps a negative int4.
 func parseOID(_ *Context, text []byte) (OID, error) {
 	v, err := strconv.ParseInt(string(trimSpace(text)), 0, 64)
+	base, _ := cutBasePrefix(bytes.TrimLeft(text, spaces+"+-"))
 	switch {
-	case errors.Is(err, strconv.ErrSyntax) || bytes.ContainsAny(text, "_oO"):
+	case errors.Is(err, strconv.ErrSyntax) || base < 10 || bytes.IndexByte(text, '_') >= 0:
 		return 0, InvalidText("oid", text)
 	case v < math.MinInt32 || v > math.MaxUint32:
 		return 0, integerOutOfRange("oid", text)
