@@ -27,33 +27,57 @@ func scores(m *metric.Metric, vectors, query []float32) (scores []float64) {
 	return scores
 }
 
-// A row's own score is the tightest cutoff that it must survive.
+// requireNoneDropped uses each row's own score as the cutoff: the tightest that it must survive.
+func requireNoneDropped(t *testing.T, vectors, query []float32) {
+	sketch, wanted := Build(vectors, len(query)), everyRow(len(vectors)/len(query))
+	for _, m := range metric.All {
+		if !Helps(m, query) {
+			continue
+		}
+		for _, descending := range []bool{false, true} {
+			sieve := NewSieve(simd.Best, m, query, descending)
+			for row, score := range scores(m, vectors, query) {
+				if kept, _ := sieve.Sift(sketch, 0, wanted, score); !slices.Contains(kept, int32(row)) {
+					t.Fatalf("%s, descending %v, %d dimensions: dropped row %d at %g", m.Function, descending, len(query), row, score)
+				}
+			}
+		}
+	}
+}
+
+var dims = []int{32, 33, 47, 48, 64, 65, 127, 129, 300, 1536}
+
 func TestNoRowIsDroppedAtItsOwnScore(t *testing.T) {
-	const rows = 21
 	for i, shape := range vectortest.Shapes {
 		t.Run(shape.Name, func(t *testing.T) {
 			r := rand.New(rand.NewPCG(2, uint64(i)))
-			for _, dim := range []int{32, 33, 47, 48, 64, 65, 127, 129, 300, 1536} {
-				vectors := shape.Draw(r, rows, dim)
-				sketch := Build(vectors, dim)
+			for _, dim := range dims {
+				vectors := shape.Draw(r, 21, dim)
 				for range 3 {
-					query := vectortest.Query(r, vectors, dim)
-					for _, m := range metric.All {
-						if !Helps(m, query) {
-							continue
-						}
-						descending := r.IntN(2) == 0
-						sieve := NewSieve(simd.Best, m, query, descending)
-						for row, score := range scores(m, vectors, query) {
-							kept, _ := sieve.Sift(sketch, 0, everyRow(rows), score)
-							if !slices.Contains(kept, int32(row)) {
-								t.Fatalf("%s, descending %v, %d dimensions: dropped row %d at %g", m.Function, descending, dim, row, score)
-							}
-						}
-					}
+					requireNoneDropped(t, vectors, vectortest.Query(r, vectors, dim))
 				}
 			}
 		})
+	}
+}
+
+// Random errors cancel, and leave most of the bound unused. Here every component is rounded the
+// same way, which makes the Cauchy-Schwarz inequality an equality for one term after another.
+func TestBoundHoldsWhenErrorsAlign(t *testing.T) {
+	levels := []float32{simd.MaxCode, 126.51, 126.49, 112, 111.49, 0.49}
+	for _, dim := range dims {
+		flat := func(level float32) []float32 {
+			return append(slices.Repeat([]float32{level}, dim-1), simd.MaxCode) // one step of a code is 1
+		}
+		for _, level := range levels {
+			opposite := flat(level)
+			for i := range opposite {
+				opposite[i] *= -1
+			}
+			for _, queryLevel := range levels {
+				requireNoneDropped(t, slices.Concat(flat(level), opposite), flat(queryLevel)) // the axis is zero
+			}
+		}
 	}
 }
 
