@@ -68,6 +68,7 @@ type Expr struct {
 	Explicit bool // a conversion that was written as a cast
 	Spread   bool
 	Typmod   types.Typmod
+	Position int32 // where it was written, as in pgerr.Error; only the binder reads it
 	Type     *types.Type
 	Args     []*Expr
 

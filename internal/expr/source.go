@@ -33,6 +33,7 @@ type Sample struct {
 type Derived struct {
 	Relation
 	Query *Query
+	View  types.OID // set if Query is what a view stored when this tree was bound
 }
 
 // Values is a VALUES list.
@@ -117,7 +118,8 @@ type Write struct {
 	Input  Source // nil for one row without columns
 	Target *Table // for Update and Delete: the source within Input whose rows change
 	Where  *Expr
-	Values []*Expr // for Insert and Update: one for each column of the table, defaults included
+	Shared []Binding // computed once for each row that passes Where, for use in Values
+	Values []*Expr   // for Insert and Update: one for each column of the table, defaults included
 }
 
 // WriteKind is the statement behind a Write.

@@ -1,0 +1,115 @@
+// Package bind turns parse trees into resolved trees: it finds what each name refers to, chooses
+// among overloads, and spells out every conversion, by the rules of PostgreSQL's "Type Conversion"
+// chapter. It reads a catalog and nothing else: it takes no locks and runs no query.
+//
+// Invariants:
+//   - Parse trees are never modified, so a statement can be bound again under another catalog.
+//   - Inside the package an error travels as a panic of *pgerr.Error, as in go/parser. Each exported
+//     method turns it back into a result, after which the Binder must not bind anything else.
+//   - Only a quoted literal, NULL or a parameter has the type unknown, until its context converts it.
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// Env is what names and literals mean to a session.
+type Env struct {
+	Catalog    *catalog.Catalog
+	SearchPath []string
+	Database   string
+	Context    *types.Context
+}
+
+// Binder binds one statement.
+type Binder struct {
+	env    Env
+	params parameters
+	needs  []types.OID
+
+	scope *scope
+	// origins describes each variable that the statement has used as a column.
+	origins    map[expr.VarID]*column
+	subqueries map[*pg.SubLink]*expr.Sub
+	// correlations lists, for each subquery, its references to the query that contains it.
+	correlations map[*expr.Sub][]*expr.Expr
+	// barriers names the enclosing constructs that a recursive CTE cannot refer to itself through.
+	barriers  []string
+	relations int // named so far
+}
+
+// New returns a Binder for a statement whose first parameters have the given types. It infers the
+// types of nil entries and of further parameters.
+func New(env Env, paramTypes []*types.Type) *Binder {
+	return &Binder{
+		env: env, params: parameters{types: slices.Clone(paramTypes)},
+		origins:    map[expr.VarID]*column{},
+		subqueries: map[*pg.SubLink]*expr.Sub{}, correlations: map[*expr.Sub][]*expr.Expr{},
+	}
+}
+
+// Needs returns the catalog objects that have been used, with those beneath each view.
+func (b *Binder) Needs() []types.OID { return b.needs }
+
+// Query binds SELECT, VALUES, INSERT, UPDATE or DELETE.
+func (b *Binder) Query(node *pg.Node) (q *expr.Query, err error) {
+	defer catch(&err)
+	return b.query(node), nil
+}
+
+// Type resolves a type name and its modifiers.
+func (b *Binder) Type(name *pg.TypeName) (t *types.Type, typmod types.Typmod, err error) {
+	defer catch(&err)
+	t, typmod = b.typeName(name)
+	return t, typmod, nil
+}
+
+// Relation finds a table, view or composite type.
+func (b *Binder) Relation(name *pg.RangeVar) (object catalog.Object, err error) {
+	defer catch(&err)
+	return b.relation(name), nil
+}
+
+// Collation fails unless text can be kept in the given collation.
+func (b *Binder) Collation(clause *pg.CollateClause) (err error) {
+	defer catch(&err)
+	b.collation(clause)
+	return nil
+}
+
+// Default binds the default value of a column or domain.
+func (b *Binder) Default(node *pg.Node, field types.Field) (e *expr.Expr, err error) {
+	defer catch(&err)
+	defer b.enter().leave()
+	value := b.exprIn(defaultClause, node)
+	if e = b.convert(value, field.Type, field.Typmod, functions.Assignment); e == nil {
+		return nil, needsCast(nowhere, `column "%s" is of type %s but default expression is of type %s`, field.Name, field.Type, value.Type)
+	}
+	return e, nil
+}
+
+// Check binds a constraint on vars, which it finds by their names, optionally qualified by alias.
+func (b *Binder) Check(node *pg.Node, alias string, vars []*expr.Expr) (e *expr.Expr, err error) {
+	defer catch(&err)
+	defer b.enter().leave()
+	b.scope.visible = b.newItem(alias, vars).inFull()
+	return b.condition(checkClause, node, "CHECK"), nil
+}
+
+// Argument binds the value that EXECUTE gives to the parameter of type t at index, counted from 0.
+func (b *Binder) Argument(node *pg.Node, t *types.Type, index int) (e *expr.Expr, err error) {
+	defer catch(&err)
+	defer b.enter().leave()
+	value := b.exprIn(executeClause, node)
+	if e = b.convert(value, t, types.NoTypmod, functions.Assignment); e == nil {
+		return nil, needsCast(location(value), "parameter $%d of type %s cannot be coerced to the expected type %s", index+1, value.Type, t)
+	}
+	return e, nil
+}

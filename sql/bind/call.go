@@ -1,0 +1,255 @@
+package bind
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/functions/builtin"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// call is a function call whose arguments are bound and whose overload is yet to be chosen.
+type call struct {
+	name   qualifiedName
+	args   []*expr.Expr
+	names  []string // of the last arguments
+	spread bool     // the last argument is marked VARIADIC
+	at     int32
+}
+
+func (b *Binder) funcCall(n *pg.FuncCall) *expr.Expr {
+	start := b.mark()
+	c := call{name: b.qualified(n.Funcname, n.Location), spread: n.FuncVariadic, at: n.Location}
+	for _, node := range n.Args {
+		c.add(b.expr(cmp.Or(node.GetNamedArgExpr().GetArg(), node)), node.GetNamedArgExpr())
+	}
+	if n.AggWithinGroup {
+		for _, node := range n.AggOrder {
+			c.add(b.expr(node.GetSortBy().Node), nil)
+		}
+	}
+	best := b.overloads(c)
+	if len(c.args) == 1 && c.names == nil && !c.spread && aggregateSyntax(n) == "" && n.Over == nil {
+		if e := b.castOrField(c, best); e != nil {
+			return located(e, c.at)
+		}
+	}
+	if len(best) != 1 {
+		panic(b.unresolvedFunction(c, len(best) > 1, len(n.AggOrder) > 1 && !n.AggWithinGroup))
+	}
+	f := best[0].Builtin
+	checkCallSyntax(n, c.name, f)
+	e := b.complete(c, best[0])
+	switch {
+	case n.Over != nil:
+		return b.windowCall(n, e, start)
+	case f.Class == expr.Aggregate || f.Class == expr.OrderedSet:
+		return b.aggregateCall(n, e, start)
+	case f.Class == expr.SetReturning:
+		if !b.scope.clause.sets {
+			panic(errorAt(c.at, pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", b.scope.clause.name))
+		}
+		b.scope.lastSet = e
+	}
+	return e
+}
+
+func (c *call) add(arg *expr.Expr, named *pg.NamedArgExpr) {
+	switch {
+	case len(c.args) == maxArguments:
+		panic(errorAt(c.at, pgerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments))
+	case named == nil && c.names != nil:
+		panic(errorAt(location(arg), pgerr.SyntaxError, "positional argument cannot follow named argument"))
+	case named != nil && slices.Contains(c.names, named.Name):
+		panic(errorAt(named.Location, pgerr.SyntaxError, `argument name "%s" used more than once`, named.Name))
+	case named != nil:
+		c.names = append(c.names, named.Name)
+	}
+	c.args = append(c.args, arg)
+}
+
+// callBuiltin calls a system function that some syntax stands for.
+func (b *Binder) callBuiltin(name string, at int32, args ...*expr.Expr) *expr.Expr {
+	c := call{name: qualifiedName{catalog.SystemSchema, name}, args: args, at: at}
+	best := b.overloads(c)
+	if len(best) != 1 {
+		panic(b.unresolvedFunction(c, len(best) > 1, false))
+	}
+	return b.complete(c, best[0])
+}
+
+// attributeCall reads value.name as name(value), or returns nil.
+func (b *Binder) attributeCall(name string, value *expr.Expr, at int32) *expr.Expr {
+	c := call{name: qualifiedName{name: name}, args: []*expr.Expr{value}, at: at}
+	if best := b.overloads(c); len(best) == 1 && best[0].Class == expr.Scalar {
+		return b.complete(c, best[0])
+	}
+	return nil
+}
+
+// castOrField reads name(value) as a cast to the type of that name or as value.name, unless a
+// function has a better claim, in which case it returns nil.
+func (b *Binder) castOrField(c call, best []candidate) *expr.Expr {
+	arg := c.args[0]
+	if len(best) == 1 && best[0].params[0].Is(arg.Type) {
+		return nil
+	}
+	if t := b.findType(c.name); t != nil && t.Category != types.CompositeCategory && !isRow(arg.Type) {
+		if e := b.convert(arg, t, types.NoTypmod, functions.Explicit); e != nil {
+			return e
+		}
+	}
+	if i := fieldIndex(arg.Type, c.name.name); i >= 0 && len(best) == 0 && c.name.schema == "" {
+		return b.field(arg, i)
+	}
+	return nil
+}
+
+// overloads returns the best overloads for c: none, the one, or those that are equally good.
+func (b *Binder) overloads(c call) []candidate {
+	args := typesOf(c.args)
+	var candidates []candidate
+	for _, f := range builtin.Functions(c.name.name) {
+		if lined, ok := c.lineUp(f); ok && b.sees(f.Extension, c.name.schema) {
+			candidates = addCandidate(candidates, lined)
+		}
+	}
+	if i := slices.IndexFunc(candidates, func(lined candidate) bool { return lined.matchesExactly(args) }); i >= 0 {
+		return candidates[i : i+1]
+	}
+	return choose(candidates, args)
+}
+
+// addCandidate lets an overload hide a variadic one that takes the same types.
+func addCandidate(candidates []candidate, c candidate) []candidate {
+	for i, other := range candidates {
+		if other.IsVariadic != c.IsVariadic && other.matchesExactly(c.params) {
+			if other.IsVariadic {
+				candidates[i] = c
+			}
+			return candidates
+		}
+	}
+	return append(candidates, c)
+}
+
+func (c call) lineUp(f *functions.Builtin) (candidate, bool) {
+	given, declared := len(c.args), len(f.Args)
+	switch {
+	case c.names != nil:
+		return c.lineUpByName(f)
+	case f.IsVariadic && c.spread && given == declared:
+		params := slices.Clone(f.Args)
+		params[given-1] = spreadType(params[given-1])
+		return candidate{Builtin: f, params: params}, params[given-1] != nil
+	case f.IsVariadic && !c.spread && given > declared:
+		return candidate{Builtin: f, params: slices.Concat(f.Args, slices.Repeat(f.Args[declared-1:], given-declared))}, true
+	case given <= declared && given >= declared-len(f.Defaults):
+		return candidate{Builtin: f, params: f.Args[:given]}, true
+	}
+	return candidate{}, false
+}
+
+// spreadType returns the type of an argument marked VARIADIC that stands for several of type t.
+func spreadType(t *types.Type) *types.Type {
+	switch s, compatible := polymorphism(t); {
+	case t == types.Any:
+		return t
+	case compatible:
+		return types.AnyCompatibleArray.Type
+	case s != 0:
+		return types.AnyArray.Type
+	}
+	return t.Array
+}
+
+func (c call) lineUpByName(f *functions.Builtin) (candidate, bool) {
+	lined := candidate{Builtin: f}
+	positional := len(c.args) - len(c.names)
+	for i := range c.args {
+		position := i
+		if i >= positional {
+			position = slices.Index(f.ArgNames, c.names[i-positional])
+		}
+		if position < 0 || position >= len(f.Args) || slices.Contains(lined.positions, position) {
+			return lined, false
+		}
+		param := f.Args[position]
+		if f.IsVariadic && position == len(f.Args)-1 {
+			param = spreadType(param)
+		}
+		lined.positions, lined.params = append(lined.positions, position), append(lined.params, param)
+	}
+	for required := range len(f.Args) - len(f.Defaults) {
+		if !slices.Contains(lined.positions, required) {
+			return lined, false
+		}
+	}
+	return lined, f.IsVariadic == c.spread
+}
+
+// complete puts the arguments in the order of the parameters, adds defaults, and converts them.
+func (b *Binder) complete(c call, chosen candidate) *expr.Expr {
+	args, params := c.args, chosen.params
+	if chosen.positions != nil || len(args) < len(chosen.Args) {
+		args, params = withDefaults(c, chosen)
+	}
+	e := b.apply(chosen.Builtin, params, args)
+	if chosen.Via != nil {
+		return b.callBuiltin(chosen.Name, c.at, b.castAll(args, chosen.Via)...)
+	}
+	if e.Spread = c.spread && chosen.IsVariadic; e.Spread {
+		last := &e.Args[len(e.Args)-1]
+		if *last = underlying(*last); (*last).Type.Elem == nil {
+			panic(errorAt(location(*last), pgerr.DatatypeMismatch, "VARIADIC argument must be an array"))
+		}
+	}
+	return located(e, c.at)
+}
+
+func withDefaults(c call, chosen candidate) ([]*expr.Expr, []*types.Type) {
+	args, params := make([]*expr.Expr, len(chosen.Args)), slices.Clone(chosen.Args)
+	for i, spelling := range chosen.Defaults {
+		args[len(args)-len(chosen.Defaults)+i] = expr.NewConst(types.Unknown.Column(spelling))
+	}
+	for i, arg := range c.args {
+		position := i
+		if chosen.positions != nil {
+			position = chosen.positions[i]
+		}
+		args[position], params[position] = arg, chosen.params[i]
+	}
+	return args, params
+}
+
+func (b *Binder) unresolvedFunction(c call, ambiguous, severalSortKeys bool) *pgerr.Error {
+	args := mapSlice(c.args, func(e *expr.Expr) string { return e.Type.String() })
+	for i, name := range c.names {
+		arg := &args[len(args)-len(c.names)+i]
+		*arg = name + " => " + *arg
+	}
+	signature := fmt.Sprintf("%s(%s)", c.name, strings.Join(args, ", "))
+	if ambiguous {
+		return errorAt(c.at, pgerr.AmbiguousFunction, "function %s is not unique", signature).
+			WithHint("Could not choose a best candidate function. You might need to add explicit type casts.")
+	}
+	e := errorAt(c.at, pgerr.UndefinedFunction, "function %s does not exist", signature)
+	if severalSortKeys {
+		return e.WithHint("No aggregate function matches the given name and argument types. Perhaps you misplaced ORDER BY; " +
+			"ORDER BY must appear after all regular arguments of the aggregate.")
+	}
+	e.Hint = "No function matches the given name and argument types. You might need to add explicit type casts."
+	overloads := builtin.Functions(c.name.name)
+	if len(overloads) == 0 || slices.ContainsFunc(overloads, func(f *functions.Builtin) bool { return f.Extension == "" }) {
+		return e
+	}
+	return b.suggestExtension(e, overloads[0].Extension)
+}

@@ -1,0 +1,101 @@
+package bind
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// Every collation here sorts by code point, so COLLATE never changes an order. The collations differ
+// in whether characters beyond ASCII have a case and a class.
+var asciiOnly = map[string]bool{
+	"default": false, "C.utf8": false, "C.UTF-8": false, "pg_c_utf8": false, "C": true, "POSIX": true, "ucs_basic": true,
+}
+
+// asciiMark names the Relabel node that puts a string in an ASCII-only collation.
+const asciiMark = "C"
+
+// collation reports whether the collation is ASCII-only.
+func (b *Binder) collation(n *pg.CollateClause) bool {
+	name := b.qualified(n.Collname, n.Location)
+	ascii, known := asciiOnly[name.name]
+	switch {
+	case known && b.sees("", name.schema):
+		return ascii
+	case name.name == "unicode" || name.name == "pg_unicode_fast" || localeName.MatchString(name.name):
+		panic(unsupported(n.Location, fmt.Sprintf(`collation "%s"`, name)))
+	}
+	panic(errorAt(n.Location, pgerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, name))
+}
+
+var localeName = regexp.MustCompile(`^[a-z]{2,3}_[A-Z]{2}\b|-x-icu$`)
+
+func isCollatable(t *types.Type) bool {
+	if t = t.Underlying(); t.Elem != nil {
+		return isCollatable(t.Elem)
+	}
+	return t.Category == types.StringCategory || t.Is(types.Unknown)
+}
+
+func (b *Binder) collate(n *pg.CollateClause) *expr.Expr {
+	e := b.expr(n.Arg)
+	if !isCollatable(e.Type) {
+		panic(errorAt(n.Location, pgerr.DatatypeMismatch, "collations are not supported by type %s", e.Type))
+	}
+	ascii := b.collation(n)
+	if !ascii && !b.isASCIIOnly(e) {
+		return e
+	}
+	e = b.orText(e)
+	e = relabel(e, e.Type, e.Typmod)
+	if e.Name = "default"; ascii {
+		e.Name = asciiMark
+	}
+	return e
+}
+
+// isASCIIOnly reports whether e takes an ASCII-only collation from a COLLATE clause within it.
+func (b *Binder) isASCIIOnly(e *expr.Expr) bool {
+	switch {
+	case !isCollatable(e.Type):
+		return false
+	case e.Kind == expr.Relabel && e.Name != "":
+		return e.Name == asciiMark
+	case e.Kind == expr.Var:
+		return b.origins[e.ID] != nil && b.origins[e.ID].ascii
+	}
+	return slices.ContainsFunc(e.Args, b.isASCIIOnly)
+}
+
+const lowerCase, upperCase = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+// applyCollation rewrites or refuses a call whose result depends on an ASCII-only collation.
+func (b *Binder) applyCollation(call *expr.Expr) *expr.Expr {
+	f := call.Func
+	mapsCase := f.Name == "lower" || f.Name == "casefold" || f.Name == "upper"
+	ignoresCase := f.Symbol == "~~*" || f.Symbol == "!~~*"
+	classifies := f.Name == "initcap" || strings.Contains(f.Name, "regex")
+	if !mapsCase && !ignoresCase && !classifies || !slices.ContainsFunc(call.Args, b.isASCIIOnly) {
+		return call
+	}
+	from, to := upperCase, lowerCase
+	if f.Name == "upper" {
+		from, to = to, from
+	}
+	mapped := func(e *expr.Expr) *expr.Expr { return b.callBuiltin("translate", nowhere, e, text(from), text(to)) }
+	switch {
+	case mapsCase:
+		return mapped(call.Args[0])
+	case ignoresCase:
+		return b.operate(symbol(strings.TrimSuffix(f.Symbol, "*"), nowhere), mapSlice(call.Args, mapped)...)
+	}
+	panic(unsupported(location(call), cmp.Or(f.Symbol, f.Name)+` with collation "C"`))
+}

@@ -1,0 +1,56 @@
+package bind
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// CopyFrom binds COPY table FROM as a write of the rows of a stream, and returns the stream's columns.
+func (b *Binder) CopyFrom(n *pg.CopyStmt) (q *expr.Query, fields []types.Field, err error) {
+	defer catch(&err)
+	defer b.enter().leave()
+	table := b.copiedTable(n.Relation, "to", "To enable copying to a view, provide an INSTEAD OF INSERT trigger.")
+	write, stream := newInsert(table), &expr.Stream{Relation: expr.Relation{Alias: table.Name.Name}}
+	for _, t := range insertTargets(table, n.Attlist) {
+		v := expr.NewVar(t.Name, t.Type, t.Typmod)
+		fields, stream.Columns, write.Values[t.index] = append(fields, t.Field), append(stream.Columns, v), b.validated(v)
+	}
+	b.fillDefaults(write, table)
+	row := b.newItem(table.Name.Name, write.Values)
+	for i, c := range table.Columns {
+		row.columns[i].name = c.Name
+	}
+	b.scope.visible = row.inFull()
+	write.Input, write.Where = stream, b.condition(copyClause, n.WhereClause, "WHERE")
+	return b.returning(write, table, n.Relation, nil, nil), fields, nil
+}
+
+// CopyTo binds the query whose rows COPY TO sends.
+func (b *Binder) CopyTo(n *pg.CopyStmt) (q *expr.Query, err error) {
+	defer catch(&err)
+	if n.Query != nil {
+		if q = b.query(n.Query); n.Query.GetSelectStmt() == nil && len(q.Outputs) == 0 {
+			return nil, pgerr.New(pgerr.FeatureNotSupported, "COPY query must have a RETURNING clause")
+		}
+		return q, nil
+	}
+	defer b.enter().leave()
+	table := b.copiedTable(n.Relation, "from", "Try the COPY (SELECT ...) TO variant.")
+	source := &expr.Table{OID: table.OID}
+	b.defineObject(&source.Relation, table, nil)
+	return &expr.Query{From: source, Outputs: mapSlice(insertTargets(table, n.Attlist), func(t target) expr.Output {
+		return expr.Output{Name: t.Name, Expr: source.Columns[t.index]}
+	})}, nil
+}
+
+func (b *Binder) copiedTable(name *pg.RangeVar, direction, viewHint string) *catalog.Table {
+	unplaced := &pg.RangeVar{Catalogname: name.Catalogname, Schemaname: name.Schemaname, Relname: name.Relname, Location: nowhere}
+	if _, isView := b.relation(unplaced).(*catalog.View); isView {
+		panic(pgerr.New(pgerr.WrongObjectType, `cannot copy %s view "%s"`, direction, name.Relname).WithHint("%s", viewHint))
+	}
+	return b.writable(unplaced)
+}

@@ -1,0 +1,90 @@
+package bind
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+// nowhere is the location of an error that points at no text.
+const nowhere int32 = -1
+
+// Limits on one statement. All but the last are PostgreSQL's.
+const (
+	maxColumns      = 1664
+	maxArguments    = 100
+	maxGroupingSets = 4096
+	maxParameters   = math.MaxUint16
+	// maxRelations bounds the depth that flat lists of tables and CTEs give to a tree.
+	maxRelations = 4000
+)
+
+// catch, when deferred, stores the error that ended binding.
+func catch(err *error) {
+	switch failure := recover().(type) {
+	case nil:
+	case *pgerr.Error:
+		*err = failure
+	default:
+		panic(failure)
+	}
+}
+
+func errorAt(at int32, code pgerr.Code, format string, args ...any) *pgerr.Error {
+	return pgerr.New(code, format, args...).At(at)
+}
+
+func unsupported(at int32, feature string) *pgerr.Error { return pgerr.Unsupported(feature).At(at) }
+
+func needsCast(at int32, format string, args ...any) *pgerr.Error {
+	return errorAt(at, pgerr.DatatypeMismatch, format, args...).WithHint("You will need to rewrite or cast the expression.")
+}
+
+// unsupportedNode refuses syntax by its name in SQL or, failing that, in the grammar.
+func unsupportedNode(node *pg.Node) *pgerr.Error {
+	kind := strings.TrimPrefix(fmt.Sprintf("%T", node.Node), "*pg_query.Node_")
+	return pgerr.Unsupported(cmp.Or(featureNames[kind], kind))
+}
+
+var featureNames = map[string]string{
+	"MergeStmt": "MERGE", "MergeSupportFunc": "MERGE_ACTION", "CurrentOfExpr": "WHERE CURRENT OF",
+	"XmlExpr": "XML", "XmlSerialize": "XMLSERIALIZE", "RangeTableFunc": "XMLTABLE", "JsonTable": "JSON_TABLE",
+}
+
+// located records where e, which nothing else refers to yet, was written.
+func located(e *expr.Expr, at int32) *expr.Expr {
+	if at != nowhere && (e.Position == 0 || at < e.Position) {
+		e.Position = at + 1
+	}
+	return e
+}
+
+// mention returns a copy of a shared node for one place that refers to it.
+func mention(e *expr.Expr, at int32) *expr.Expr {
+	clone := *e
+	clone.Position = at + 1
+	return &clone
+}
+
+// location returns where the text of e starts.
+func location(e *expr.Expr) int32 {
+	at := e.Position - 1
+	if len(e.Args) > 0 {
+		if first := location(e.Args[0]); at == nowhere || first != nowhere && first < at {
+			return first
+		}
+	}
+	return at
+}
+
+func checkWidth(what string, entries int, at int32) {
+	if entries > maxColumns {
+		panic(errorAt(at, pgerr.TooManyColumns, "%s can have at most %d entries", what, maxColumns))
+	}
+}

@@ -1,0 +1,243 @@
+package bind
+
+import (
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// expr binds an expression in the current clause. Nothing else refers to the node that it returns.
+func (b *Binder) expr(node *pg.Node) *expr.Expr {
+	switch n := node.Node.(type) {
+	case *pg.Node_AConst:
+		return located(b.constant(n.AConst), n.AConst.Location)
+	case *pg.Node_ColumnRef:
+		return b.columnRef(n.ColumnRef)
+	case *pg.Node_ParamRef:
+		return b.param(n.ParamRef)
+	case *pg.Node_AExpr:
+		return located(b.operatorExpr(n.AExpr), n.AExpr.Location)
+	case *pg.Node_FuncCall:
+		return b.funcCall(n.FuncCall)
+	case *pg.Node_TypeCast:
+		return b.typeCast(n.TypeCast)
+	case *pg.Node_BoolExpr:
+		return located(b.boolExpr(n.BoolExpr), n.BoolExpr.Location)
+	case *pg.Node_NullTest:
+		return b.nullTest(n.NullTest)
+	case *pg.Node_BooleanTest:
+		return b.booleanTest(n.BooleanTest)
+	case *pg.Node_CaseExpr:
+		return located(b.caseExpr(n.CaseExpr), n.CaseExpr.Location)
+	case *pg.Node_CoalesceExpr:
+		return located(b.coalesce(n.CoalesceExpr), n.CoalesceExpr.Location)
+	case *pg.Node_MinMaxExpr:
+		return located(b.extreme(n.MinMaxExpr), n.MinMaxExpr.Location)
+	case *pg.Node_AArrayExpr:
+		return b.array(n.AArrayExpr, nil, types.NoTypmod)
+	case *pg.Node_RowExpr:
+		return located(b.row(n.RowExpr), n.RowExpr.Location)
+	case *pg.Node_AIndirection:
+		return b.follow(b.expr(n.AIndirection.Arg), n.AIndirection.Indirection)
+	case *pg.Node_SubLink:
+		return located(b.subLink(n.SubLink), n.SubLink.Location)
+	case *pg.Node_CollateClause:
+		return b.collate(n.CollateClause)
+	case *pg.Node_GroupingFunc:
+		return b.groupingFunc(n.GroupingFunc)
+	case *pg.Node_SqlvalueFunction:
+		return b.valueFunction(n.SqlvalueFunction)
+	case *pg.Node_SetToDefault:
+		panic(errorAt(n.SetToDefault.Location, pgerr.SyntaxError, "DEFAULT is not allowed in this context"))
+	}
+	panic(unsupportedNode(node))
+}
+
+// exprList binds the items of a row, among which a * stands for several.
+func (b *Binder) exprList(nodes []*pg.Node) []*expr.Expr {
+	list := make([]*expr.Expr, 0, len(nodes))
+	for _, node := range nodes {
+		if outputs, isStar := b.expandStar(node); isStar {
+			list = append(list, expressions(outputs)...)
+		} else {
+			list = append(list, b.expr(node))
+		}
+		checkWidth("ROW expressions", len(list), nowhere)
+	}
+	return list
+}
+
+func (b *Binder) typeCast(n *pg.TypeCast) *expr.Expr {
+	t, typmod := b.typeName(n.TypeName)
+	at := n.Location
+	if at == nowhere {
+		at = n.TypeName.Location
+	}
+	var e *expr.Expr
+	if array, base := n.Arg.GetAArrayExpr(), t.Underlying(); array != nil && base.Elem != nil {
+		e = b.array(array, base, typmod)
+	} else {
+		e = b.expr(n.Arg)
+	}
+	return located(withTypmod(b.cast(e, t, typmod, at), typmod), at)
+}
+
+func (b *Binder) boolExpr(n *pg.BoolExpr) *expr.Expr {
+	kind, construct := expr.Not, "NOT"
+	switch n.Boolop {
+	case pg.BoolExprType_AND_EXPR:
+		kind, construct = expr.And, "AND"
+	case pg.BoolExprType_OR_EXPR:
+		kind, construct = expr.Or, "OR"
+	}
+	return expr.New(kind, types.Bool.Type, mapSlice(n.Args, func(arg *pg.Node) *expr.Expr {
+		return b.argumentOf(construct, b.expr(arg), types.Bool.Type)
+	})...)
+}
+
+func (b *Binder) nullTest(n *pg.NullTest) *expr.Expr {
+	e := isNull(b.expr(n.Arg))
+	if isRow(e.Args[0].Type) {
+		e.Kind = expr.FieldsNull
+	}
+	if n.Nulltesttype == pg.NullTestType_IS_NULL {
+		return e
+	}
+	if e.Kind == expr.FieldsNull {
+		e.Index = 1
+	}
+	return not(e)
+}
+
+func (b *Binder) booleanTest(n *pg.BooleanTest) *expr.Expr {
+	construct := strings.ReplaceAll(n.Booltesttype.String(), "_", " ")
+	e := b.argumentOf(construct, b.expr(n.Arg), types.Bool.Type)
+	switch {
+	case strings.HasSuffix(construct, "TRUE"):
+		e = expr.New(expr.Coalesce, e.Type, e, expr.NewBool(false))
+	case strings.HasSuffix(construct, "FALSE"):
+		e = expr.New(expr.Coalesce, e.Type, not(e), expr.NewBool(false))
+	default:
+		e = isNull(e)
+	}
+	if strings.HasPrefix(construct, "IS NOT") {
+		return not(e)
+	}
+	return e
+}
+
+func (b *Binder) caseExpr(n *pg.CaseExpr) *expr.Expr {
+	lastSet := b.scope.lastSet
+	var shared sharing
+	var subject *expr.Expr
+	if n.Arg != nil {
+		subject = shared.add(b.orText(b.expr(n.Arg)))
+	}
+	// ELSE comes first among the results, as it weighs most in the choice of their type.
+	conditions, results := []*expr.Expr{}, []*expr.Expr{null(types.Unknown.Type)}
+	for _, node := range n.Args {
+		when := node.GetCaseWhen()
+		condition := b.expr(when.Expr)
+		if subject != nil {
+			condition = b.infix(symbol("=", when.Location), subject, condition)
+		}
+		conditions = append(conditions, b.argumentOf("CASE/WHEN", condition, types.Bool.Type))
+		results = append(results, b.expr(when.Result))
+	}
+	if n.Defresult != nil {
+		results[0] = b.expr(n.Defresult)
+	}
+	e := b.unified(expr.Case, "CASE", results)
+	e.Args = make([]*expr.Expr, 0, 2*len(results))
+	for i, condition := range conditions {
+		e.Args = append(e.Args, condition, results[i+1])
+	}
+	e.Args = append(e.Args, results[0])
+	b.forbidSets(lastSet, "set-returning functions are not allowed in CASE")
+	return shared.in(e)
+}
+
+func (b *Binder) coalesce(n *pg.CoalesceExpr) *expr.Expr {
+	lastSet := b.scope.lastSet
+	e := b.unified(expr.Coalesce, "COALESCE", mapSlice(n.Args, b.expr))
+	b.forbidSets(lastSet, "set-returning functions are not allowed in COALESCE")
+	return e
+}
+
+func (b *Binder) extreme(n *pg.MinMaxExpr) *expr.Expr {
+	kind, construct := expr.Least, "LEAST"
+	if n.Op == pg.MinMaxOp_IS_GREATEST {
+		kind, construct = expr.Greatest, "GREATEST"
+	}
+	e := b.unified(kind, construct, mapSlice(n.Args, b.expr))
+	if !e.Type.Ordered() {
+		panic(pgerr.New(pgerr.UndefinedFunction, "could not identify a comparison function for type %s", e.Type))
+	}
+	return e
+}
+
+func (b *Binder) row(n *pg.RowExpr) *expr.Expr { return rowOf(b.exprList(n.Args)) }
+
+func rowOf(values []*expr.Expr) *expr.Expr {
+	fields := make([]types.Field, len(values))
+	for i, e := range values {
+		fields[i] = fieldOf("f"+strconv.Itoa(i+1), e)
+	}
+	return expr.New(expr.RowOf, types.RecordOf(fields), values...)
+}
+
+// array binds ARRAY[...]. A cast around it gives the type, to which each element is then cast.
+func (b *Binder) array(n *pg.A_ArrayExpr, t *types.Type, typmod types.Typmod) *expr.Expr {
+	stacked := false
+	elements := mapSlice(n.Elements, func(node *pg.Node) (e *expr.Expr) {
+		if inner := node.GetAArrayExpr(); inner != nil {
+			e = b.array(inner, t, typmod)
+		} else {
+			e = b.expr(node)
+		}
+		stacked = stacked || e.Type.Elem != nil
+		return e
+	})
+	switch {
+	case t != nil:
+		part := t.Elem
+		if stacked {
+			part = t
+		}
+		for i, e := range elements {
+			elements[i] = b.cast(e, part, typmod, location(e))
+		}
+	case len(elements) == 0:
+		panic(errorAt(n.Location, pgerr.IndeterminateDatatype, "cannot determine type of empty array").
+			WithHint("Explicitly cast to the desired type, for example ARRAY[]::integer[]."))
+	default:
+		if t, typmod = b.unify("ARRAY", elements); !stacked {
+			t = arrayOf(t, n.Location)
+		}
+	}
+	e := expr.New(expr.ArrayOf, t, elements...)
+	e.Typmod = typmod
+	return located(e, n.Location)
+}
+
+// valueFunctionName returns the built-in behind a keyword such as CURRENT_DATE.
+func valueFunctionName(n *pg.SQLValueFunction) string {
+	return strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(n.Op.String(), "SVFOP_"), "_N"))
+}
+
+func (b *Binder) valueFunction(n *pg.SQLValueFunction) *expr.Expr {
+	e := b.callBuiltin(valueFunctionName(n), n.Location)
+	if !strings.HasSuffix(n.Op.String(), "_N") {
+		return e
+	}
+	typmod, err := e.Type.ParseTypmod([]int32{n.Typmod})
+	if err != nil {
+		panic(pgerr.From(err).At(n.Location))
+	}
+	return fit(e, typmod, true)
+}

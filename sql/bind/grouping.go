@@ -1,0 +1,164 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// grouper rewrites the clauses that follow GROUP BY in terms of its keys, and fails on any column
+// that has no one value in a group.
+type grouper struct {
+	*Binder
+	*expr.Grouping
+	keys *groupKeys
+	// ungrouped holds the variables of this level that those clauses cannot see.
+	ungrouped map[expr.VarID]bool
+}
+
+func (b *Binder) group(q *expr.Query, keys *groupKeys) {
+	s := b.scope
+	g := grouper{b, &expr.Grouping{Aggregates: s.aggregates}, keys, map[expr.VarID]bool{}}
+	for _, ref := range s.references {
+		g.ungrouped[ref.ID] = s.computed[ref.ID] == 0
+	}
+	for _, e := range keys.exprs {
+		key := expr.Binding{Var: e, Expr: e}
+		if e.Kind == expr.Var && g.ungrouped[e.ID] {
+			g.ungrouped[e.ID] = false
+		} else {
+			key.Var = expr.NewVar(cmp.Or(e.Name, "key"), e.Type, e.Typmod)
+		}
+		g.Keys = append(g.Keys, key)
+	}
+	if len(keys.sets) > 1 {
+		g.Sets = keys.sets
+	}
+	g.Masks = mapSlice(s.groupings, g.mask)
+	g.rewriteQuery(q)
+	q.Grouping = g.Grouping
+
+	q.From = liftSets(q.From, keys.exprs)
+	for i, e := range keys.exprs {
+		g.Keys[i].Expr = e
+	}
+}
+
+func (g grouper) mask(call *groupingCall) expr.GroupingMask {
+	return expr.GroupingMask{Var: call.variable, Keys: mapSlice(call.args, func(arg *expr.Expr) int {
+		i := slices.IndexFunc(g.keys.exprs, arg.Equal)
+		if i < 0 {
+			panic(errorAt(location(arg), pgerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level"))
+		}
+		return i
+	})}
+}
+
+func (g grouper) rewriteQuery(q *expr.Query) {
+	for i := range q.Outputs {
+		q.Outputs[i].Expr = g.rewrite(q.Outputs[i].Expr)
+	}
+	q.OrderBy, q.DistinctOn = g.rewriteOrder(q.OrderBy), mapSlice(q.DistinctOn, g.rewrite)
+	for _, w := range q.Windows {
+		w.Args, w.PartitionBy = mapSlice(w.Args, g.rewrite), mapSlice(w.PartitionBy, g.rewrite)
+		w.OrderBy, w.Filter = g.rewriteOrder(w.OrderBy), g.rewrite(w.Filter)
+	}
+	q.Having = g.rewrite(q.Having)
+	for _, agg := range g.Aggregates {
+		if agg.Func.Class == expr.OrderedSet {
+			for _, direct := range agg.Args[:len(agg.Args)-len(agg.OrderBy)] {
+				g.checkDirect(direct)
+			}
+		}
+	}
+}
+
+func (g grouper) rewriteOrder(keys []expr.SortKey) []expr.SortKey {
+	return mapSlice(keys, func(key expr.SortKey) expr.SortKey { key.Expr = g.rewrite(key.Expr); return key })
+}
+
+func (g grouper) rewrite(root *expr.Expr) *expr.Expr {
+	return root.Replace(func(e *expr.Expr) *expr.Expr {
+		// A constant within an expression is not a key, which matters where a grouping set omits it.
+		if i := slices.IndexFunc(g.keys.exprs, e.Equal); i >= 0 && (e.Kind != expr.Const || e == root) {
+			return located(mention(g.Keys[i].Var, nowhere), location(e))
+		}
+		switch e.Kind {
+		case expr.Var:
+			g.check(e, `column "%s.%s" must appear in the GROUP BY clause or be used in an aggregate function`)
+		case expr.Subquery:
+			for _, ref := range g.correlations[e.Sub] {
+				g.check(ref, `subquery uses ungrouped column "%s.%s" from outer query`)
+			}
+			e.Sub.Test = g.rewrite(e.Sub.Test)
+		}
+		return nil
+	})
+}
+
+// checkDirect checks a direct argument of an ordered-set aggregate, which has one value for a group.
+func (g grouper) checkDirect(arg *expr.Expr) {
+	var err error
+	func() { defer catch(&err); g.rewrite(arg) }()
+	if err != nil {
+		panic(pgerr.From(err).WithDetail("Direct arguments of an ordered-set aggregate must use only grouped columns."))
+	}
+}
+
+// check lets a column through if its table is grouped by its primary key. Any row of the group then
+// has the value.
+func (g grouper) check(v *expr.Expr, message string) {
+	if !g.ungrouped[v.ID] {
+		return
+	}
+	c := g.origins[v.ID]
+	if !g.groupsByPrimaryKey(c.item) {
+		panic(errorAt(location(v), pgerr.GroupingError, message, c.item.name, c.name))
+	}
+	g.ungrouped[v.ID] = false
+	g.Aggregates = append(g.Aggregates, &expr.AggregateCall{Var: v, Func: g.callBuiltin("any_value", nowhere, v).Func, Args: []*expr.Expr{v}})
+}
+
+func (g grouper) groupsByPrimaryKey(it *item) bool {
+	table, isTable := it.object.(*catalog.Table)
+	if !isTable {
+		return false
+	}
+	for _, key := range table.Keys {
+		if key.Primary {
+			return !slices.ContainsFunc(key.Columns, func(i int) bool { return !g.inEverySet(it.columns[i].value) })
+		}
+	}
+	return false
+}
+
+func (g grouper) inEverySet(e *expr.Expr) bool {
+	i := slices.IndexFunc(g.keys.exprs, e.Equal)
+	return i >= 0 && !slices.ContainsFunc(g.keys.sets, func(set []int) bool { return !slices.Contains(set, i) })
+}
+
+// liftSets moves the set-returning calls in exprs into lateral sources after from, innermost first.
+// Calls of the same depth advance in step, as they do in a select list.
+func liftSets(from expr.Source, exprs []*expr.Expr) expr.Source {
+	for {
+		source := &expr.Functions{}
+		lift := func(e *expr.Expr) *expr.Expr {
+			if !returnsSet(e) || slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return arg.Contains(returnsSet) }) {
+				return nil
+			}
+			v := expr.NewVar(e.Func.Name, e.Type, e.Typmod)
+			source.Alias, source.Columns, source.Calls = v.Name, append(source.Columns, v), append(source.Calls, expr.FunctionRows{Expr: e})
+			return v
+		}
+		for i, e := range exprs {
+			exprs[i] = e.Replace(lift)
+		}
+		if source.Calls == nil {
+			return from
+		}
+		from = crossJoin(from, source)
+	}
+}

@@ -1,0 +1,149 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+func (b *Binder) insert(n *pg.InsertStmt) *expr.Query {
+	if n.OnConflictClause != nil {
+		panic(unsupported(n.OnConflictClause.Location, "ON CONFLICT"))
+	}
+	table := b.writable(n.Relation)
+	in := inserter{b, table, insertTargets(table, n.Cols), n.Cols != nil}
+	write := newInsert(table)
+	switch query := n.SelectStmt.GetSelectStmt(); {
+	case query == nil:
+	case !isBareValues(query):
+		in.fromQuery(write, query)
+	case len(query.ValuesLists) == 1:
+		in.fromRow(write, query.ValuesLists[0])
+	default:
+		in.fromRows(write, query.ValuesLists)
+	}
+	b.fillDefaults(write, table)
+	return b.returning(write, table, n.Relation, nil, n.ReturningList)
+}
+
+func newInsert(table *catalog.Table) *expr.Write {
+	return &expr.Write{Kind: expr.Insert, Table: table.OID, Values: make([]*expr.Expr, len(table.Columns))}
+}
+
+func (b *Binder) fillDefaults(write *expr.Write, table *catalog.Table) {
+	for i, value := range write.Values {
+		if value == nil {
+			write.Values[i] = b.defaultOf(&table.Columns[i])
+		}
+	}
+}
+
+// isBareValues reports whether n is a VALUES list whose items take the types of their columns.
+func isBareValues(n *pg.SelectStmt) bool {
+	return n.ValuesLists != nil && n.SortClause == nil && n.LimitOffset == nil && n.LimitCount == nil &&
+		n.LockingClause == nil && n.WithClause == nil
+}
+
+// insertTargets resolves the column list of INSERT or COPY; an empty one means every column.
+func insertTargets(table *catalog.Table, nodes []*pg.Node) (targets []target) {
+	if len(nodes) == 0 {
+		for i := range table.Columns {
+			targets = append(targets, target{Column: &table.Columns[i], index: i, at: nowhere})
+		}
+	}
+	checkWidth("target lists", len(nodes), nowhere)
+	for _, node := range nodes {
+		n := cmp.Or(node.GetResTarget(), &pg.ResTarget{Name: word(node), Location: nowhere})
+		t := findTarget(table, n.Name, n.Indirection, n.Location)
+		if slices.ContainsFunc(targets, t.overlaps) {
+			panic(errorAt(t.at, pgerr.DuplicateColumn, `column "%s" specified more than once`, t.Name))
+		}
+		targets = append(targets, t)
+	}
+	return targets
+}
+
+type inserter struct {
+	*Binder
+	table   *catalog.Table
+	targets []target
+	listed  bool // the statement names the targets, so each needs a value
+}
+
+// assignRow stores in columns, by their position in the table, what values give to the targets.
+func (in inserter) assignRow(columns, values []*expr.Expr) {
+	if len(values) > len(in.targets) {
+		at := nowhere
+		if extra := values[len(in.targets)]; extra != nil {
+			at = location(extra)
+		}
+		panic(errorAt(at, pgerr.SyntaxError, "INSERT has more expressions than target columns"))
+	}
+	if in.listed && len(values) < len(in.targets) {
+		panic(errorAt(in.targets[len(values)].at, pgerr.SyntaxError, "INSERT has more target columns than expressions"))
+	}
+	for i, value := range values {
+		t := in.targets[i]
+		columns[t.index] = in.assign(t, columns[t.index], value)
+	}
+}
+
+// assignedList is exprList for a row in which DEFAULT may stand, as nil.
+func (b *Binder) assignedList(nodes []*pg.Node) []*expr.Expr {
+	values := make([]*expr.Expr, 0, len(nodes))
+	for _, node := range nodes {
+		if outputs, isStar := b.expandStar(node); isStar {
+			values = append(values, expressions(outputs)...)
+		} else {
+			values = append(values, b.valueOrDefault(node))
+		}
+	}
+	return values
+}
+
+func (in inserter) fromRow(write *expr.Write, row *pg.Node) {
+	in.scope.clause = singleRowClause
+	in.assignRow(write.Values, in.assignedList(row.GetList().Items))
+	if in.scope.lastSet != nil {
+		write.Input = liftSets(nil, write.Values)
+	}
+}
+
+func (in inserter) fromRows(write *expr.Write, rows []*pg.Node) {
+	in.scope.clause = valuesClause
+	source := &expr.Values{Relation: expr.Relation{Alias: "*VALUES*"}, Rows: make([][]*expr.Expr, len(rows))}
+	columns, width := make([]*expr.Expr, len(write.Values)), 0
+	for r, row := range rows {
+		values := in.assignedList(row.GetList().Items)
+		if r == 0 {
+			width = len(values)
+		}
+		checkRowLength(values, width)
+		clear(columns)
+		in.assignRow(columns, values)
+		source.Rows[r] = values[:0]
+		for _, value := range columns {
+			if value != nil {
+				source.Rows[r] = append(source.Rows[r], value)
+			}
+		}
+	}
+	for i, c := range in.table.Columns {
+		if columns[i] != nil {
+			write.Values[i] = expr.NewVar(c.Name, c.Type, c.Typmod)
+			source.Columns = append(source.Columns, write.Values[i])
+		}
+	}
+	write.Input = source
+}
+
+func (in inserter) fromQuery(write *expr.Write, n *pg.SelectStmt) {
+	q := selectFrom(in.selectStmt(n))
+	write.Input = q.From
+	in.assignRow(write.Values, expressions(q.Outputs))
+}

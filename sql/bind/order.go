@@ -1,0 +1,141 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+func (b *Binder) sortKeys(nodes []*pg.Node, term func(*pg.Node) *expr.Expr) (keys []expr.SortKey) {
+	checkWidth("target lists", len(nodes), nowhere)
+	for _, node := range nodes {
+		keys = append(keys, b.sortKey(node.GetSortBy(), term(node.GetSortBy().Node)))
+	}
+	return keys
+}
+
+func (b *Binder) sortKey(by *pg.SortBy, e *expr.Expr) expr.SortKey {
+	key := expr.SortKey{Expr: b.orText(e), Descending: by.SortbyDir == pg.SortByDir_SORTBY_DESC}
+	if by.UseOp != nil {
+		op := b.operatorName(by.UseOp, by.Location)
+		outcome := b.findOperator(op, key.Expr.Type, key.Expr.Type).Comparison
+		if key.Descending = outcome == expr.Greater; !key.Descending && outcome != expr.Less {
+			panic(errorAt(by.Location, pgerr.WrongObjectType, "operator %s is not a valid ordering operator", op.name).
+				WithHint(`Ordering operators must be "<" or ">" members of btree operator families.`))
+		}
+	}
+	if !key.Expr.Type.Ordered() {
+		panic(errorAt(location(e), pgerr.UndefinedFunction, "could not identify an ordering operator for type %s", e.Type).
+			WithHint("Use an explicit ordering operator or modify the query."))
+	}
+	key.NullsFirst = by.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST ||
+		by.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_DEFAULT && key.Descending
+	return key
+}
+
+func sameOrder(a, b []expr.SortKey) bool {
+	return slices.EqualFunc(a, b, func(x, y expr.SortKey) bool {
+		return x.Descending == y.Descending && x.NullsFirst == y.NullsFirst && x.Expr.Equal(y.Expr)
+	})
+}
+
+// groupable returns e if its values can be told apart.
+func (b *Binder) groupable(e *expr.Expr) *expr.Expr {
+	if !e.Type.Ordered() {
+		panic(errorAt(location(e), pgerr.UndefinedFunction, "could not identify an equality operator for type %s", e.Type))
+	}
+	return b.orText(e)
+}
+
+// term binds an item of ORDER BY, DISTINCT ON or GROUP BY, which may be the name or number of an
+// output. Only in GROUP BY does an input column hide an output of the same name.
+func (b *Binder) term(q *expr.Query, c *clause, construct string, node *pg.Node) *expr.Expr {
+	index, at := -1, nowhere
+	if name := bareName(node); name != "" {
+		if at = node.GetColumnRef().Location; c != groupClause || b.scope.findColumn(name, at) == nil {
+			index = outputNamed(q, name, construct, at)
+		}
+	} else if constant := node.GetAConst(); constant != nil {
+		index, at = outputNumbered(q, constant, construct), constant.Location
+	}
+	if index < 0 {
+		return b.exprIn(c, node)
+	}
+	out := &q.Outputs[index]
+	out.Expr = b.orText(out.Expr)
+	return mention(out.Expr, at)
+}
+
+func outputNamed(q *expr.Query, name, construct string, at int32) int {
+	index := -1
+	for i, out := range q.Outputs {
+		switch {
+		case out.Name != name:
+		case index < 0:
+			index = i
+		case !out.Expr.Equal(q.Outputs[index].Expr):
+			panic(errorAt(at, pgerr.AmbiguousColumn, `%s "%s" is ambiguous`, construct, name))
+		}
+	}
+	return index
+}
+
+func outputNumbered(q *expr.Query, constant *pg.A_Const, construct string) int {
+	if constant.GetIval() == nil {
+		panic(errorAt(constant.Location, pgerr.SyntaxError, "non-integer constant in %s", construct))
+	}
+	number := int(constant.GetIval().Ival)
+	if number < 1 || number > len(q.Outputs) {
+		panic(errorAt(constant.Location, pgerr.InvalidColumnReference, "%s position %d is not in select list", construct, number))
+	}
+	return number - 1
+}
+
+func (b *Binder) orderBy(q *expr.Query, nodes []*pg.Node) {
+	q.OrderBy = b.sortKeys(nodes, func(node *pg.Node) *expr.Expr { return b.term(q, selectClause, "ORDER BY", node) })
+}
+
+// firstHiddenKey returns the first sort key of q that is not one of its outputs, or nil.
+func firstHiddenKey(q *expr.Query) *expr.Expr {
+	for _, key := range q.OrderBy {
+		if !slices.ContainsFunc(q.Outputs, func(out expr.Output) bool { return out.Expr.Equal(key.Expr) }) {
+			return key.Expr
+		}
+	}
+	return nil
+}
+
+func (b *Binder) distinctClause(q *expr.Query, nodes []*pg.Node) {
+	if len(nodes) == 0 {
+		return
+	}
+	if nodes[0].GetNode() != nil {
+		b.distinctOn(q, nodes)
+		return
+	}
+	q.Distinct = true
+	for i := range q.Outputs {
+		q.Outputs[i].Expr = b.groupable(q.Outputs[i].Expr)
+	}
+	if key := firstHiddenKey(q); key != nil {
+		panic(errorAt(location(key), pgerr.InvalidColumnReference, "for SELECT DISTINCT, ORDER BY expressions must appear in select list"))
+	}
+}
+
+// distinctOn demands that no other sort key precede one of the expressions.
+func (b *Binder) distinctOn(q *expr.Query, nodes []*pg.Node) {
+	checkWidth("target lists", len(nodes), nowhere)
+	q.DistinctOn = mapSlice(nodes, func(node *pg.Node) *expr.Expr { return b.groupable(b.term(q, selectClause, "DISTINCT ON", node)) })
+	leading := slices.IndexFunc(q.OrderBy, func(key expr.SortKey) bool { return !slices.ContainsFunc(q.DistinctOn, key.Expr.Equal) })
+	if leading < 0 {
+		return
+	}
+	for _, e := range q.DistinctOn {
+		if !slices.ContainsFunc(q.OrderBy[:leading], func(key expr.SortKey) bool { return key.Expr.Equal(e) }) {
+			panic(errorAt(location(e), pgerr.InvalidColumnReference, "SELECT DISTINCT ON expressions must match initial ORDER BY expressions"))
+		}
+	}
+}

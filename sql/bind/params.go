@@ -1,0 +1,78 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// parameters infers the type of each $n from the first conversion that is asked of it.
+type parameters struct {
+	types     []*types.Type // nil where not yet known
+	forbidden bool
+	// untyped holds the references that were made before their type was known, until converted.
+	untyped map[*expr.Expr]struct{}
+}
+
+// WithoutParams makes any $n an error, as it is in a simple query. It returns b.
+func (b *Binder) WithoutParams() *Binder {
+	b.params.forbidden = true
+	return b
+}
+
+// ParamTypes returns the type of each parameter, once the statement is bound.
+func (b *Binder) ParamTypes() ([]*types.Type, error) {
+	const message = "could not determine data type of parameter $%d"
+	var first *expr.Expr
+	for ref := range b.params.untyped {
+		if b.params.types[ref.Index] != nil && (first == nil || ref.Position < first.Position) {
+			first = ref
+		}
+	}
+	if first != nil {
+		return nil, errorAt(location(first), pgerr.AmbiguousParameter, message, first.Index+1)
+	}
+	if i := slices.Index(b.params.types, nil); i >= 0 {
+		return nil, pgerr.New(pgerr.IndeterminateDatatype, message, i+1)
+	}
+	return b.params.types, nil
+}
+
+func (b *Binder) param(ref *pg.ParamRef) *expr.Expr {
+	p, index := &b.params, int(ref.Number)-1
+	if p.forbidden || b.scope.clause.stored || index < 0 || index >= maxParameters {
+		panic(errorAt(ref.Location, pgerr.UndefinedParameter, "there is no parameter $%d", ref.Number))
+	}
+	for len(p.types) <= index {
+		p.types = append(p.types, nil)
+	}
+	if t := p.types[index]; t != nil && !t.Is(types.Unknown) {
+		return b.validated(newParam(index, t, ref.Location))
+	}
+	if p.untyped == nil {
+		p.untyped = map[*expr.Expr]struct{}{}
+	}
+	e := newParam(index, types.Unknown.Type, ref.Location)
+	p.types[index], p.untyped[e] = nil, struct{}{}
+	return e
+}
+
+func (p *parameters) infer(ref *expr.Expr, t *types.Type) *expr.Expr {
+	if known := p.types[ref.Index]; known != nil && !known.Is(t) {
+		panic(errorAt(location(ref), pgerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", ref.Index+1).
+			WithDetail("%s versus %s", known, t))
+	}
+	p.types[ref.Index] = t
+	delete(p.untyped, ref)
+	return newParam(ref.Index, t, location(ref))
+}
+
+func newParam(index int, t *types.Type, at int32) *expr.Expr {
+	e := expr.New(expr.Param, t)
+	e.Index = index
+	return located(e, at)
+}

@@ -1,0 +1,120 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// shape is what a polymorphic parameter demands of its family's element type.
+type shape uint8
+
+const (
+	anyShape shape = iota + 1
+	arrayShape
+	nonArrayShape
+	enumShape
+)
+
+// polymorphism describes a polymorphic type. The arguments of the anycompatible family are
+// converted to a common type; those of the anyelement family must already agree.
+func polymorphism(t *types.Type) (s shape, compatible bool) {
+	if t.Category != types.PseudoCategory {
+		return 0, false
+	}
+	switch t {
+	case types.AnyElement, types.AnyCompatible:
+		s = anyShape
+	case types.AnyArray.Type, types.AnyCompatibleArray.Type:
+		s = arrayShape
+	case types.AnyNonArray, types.AnyCompatibleNonArray:
+		s = nonArrayShape
+	case types.AnyEnum.Type:
+		s = enumShape
+	}
+	return s, t == types.AnyCompatible || t == types.AnyCompatibleArray.Type || t == types.AnyCompatibleNonArray
+}
+
+func isPolymorphic(t *types.Type) bool {
+	s, _ := polymorphism(t)
+	return s != 0
+}
+
+// instance holds the element type of each polymorphic family in one call; nil if nothing says.
+type instance struct{ element, compatible *types.Type }
+
+// instantiate deduces the polymorphic types among params from args, if they are consistent.
+func instantiate(params, args []*types.Type) (in instance, ok bool) {
+	var compatibles []*types.Type
+	for i, param := range params {
+		s, compatible := polymorphism(param)
+		t := args[i]
+		if s == arrayShape && !t.Is(types.Unknown) {
+			t = t.Underlying().Elem
+		}
+		switch {
+		case s == 0:
+		case t == nil:
+			return in, false
+		case compatible:
+			compatibles = append(compatibles, t)
+		case t.Is(types.Unknown):
+		case in.element == nil:
+			in.element = t
+		case !in.element.Is(t):
+			return in, false
+		}
+	}
+	if compatibles != nil {
+		if in.compatible = convertibleCommonType(compatibles); in.compatible == nil {
+			return in, false
+		}
+	}
+	return in, !slices.ContainsFunc(params, in.violates)
+}
+
+func (in instance) elementFor(param *types.Type) (*types.Type, shape) {
+	s, compatible := polymorphism(param)
+	if compatible {
+		return in.compatible, s
+	}
+	return in.element, s
+}
+
+func (in instance) violates(param *types.Type) bool {
+	switch t, s := in.elementFor(param); s {
+	case nonArrayShape:
+		return t != nil && t.Underlying().Elem != nil
+	case enumShape:
+		return t == nil || t.Category != types.EnumCategory || t.Base != nil
+	default:
+		return false
+	}
+}
+
+// actual returns the type that a declared type stands for.
+func (in instance) actual(declared *types.Type) *types.Type {
+	switch t, s := in.elementFor(declared); {
+	case s == 0:
+		return declared
+	case t == nil:
+		panic(pgerr.New(pgerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown"))
+	case s == arrayShape:
+		return arrayOf(t, nowhere)
+	default:
+		return t
+	}
+}
+
+// result returns the type of a call of f.
+func (in instance) result(f *functions.Builtin) *types.Type {
+	if len(f.Outputs) < 2 {
+		return in.actual(f.Result)
+	}
+	return types.RecordOf(mapSlice(f.Outputs, func(out types.Field) types.Field {
+		out.Type = in.actual(out.Type)
+		return out
+	}))
+}

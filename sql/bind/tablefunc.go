@@ -1,0 +1,155 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/functions/builtin"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// tableFunction is one function in FROM.
+type tableFunction struct {
+	expr.FunctionRows
+	name string
+}
+
+func (b *Binder) rangeFunction(n *pg.RangeFunction) (expr.Source, *item) {
+	var calls []tableFunction
+	for _, node := range n.Functions {
+		pair := node.GetList().Items
+		definitions := pair[1].GetList().GetItems()
+		parts := splitUnnest(pair[0], definitions)
+		if n.Coldeflist != nil {
+			checkOuterDefinitions(n, len(parts), definitions)
+			definitions = n.Coldeflist
+		}
+		for _, part := range parts {
+			calls = append(calls, b.tableFunction(part, definitions))
+		}
+	}
+	source := &expr.Functions{Ordinality: n.Ordinality}
+	var fields []types.Field
+	for _, f := range calls {
+		alias := ""
+		if len(calls) == 1 {
+			alias = n.Alias.GetAliasname()
+		}
+		source.Calls, fields = append(source.Calls, f.FunctionRows), append(fields, f.fields(alias)...)
+		if len(fields) > maxColumns {
+			panic(pgerr.New(pgerr.TooManyColumns, "functions in FROM can return at most %d columns", maxColumns))
+		}
+	}
+	if n.Ordinality {
+		fields = append(fields, functions.Out("ordinality", types.Int8))
+	}
+	it := b.defineItem(&source.Relation, calls[0].name, fields, n.Alias)
+	if only := calls[0]; len(calls) == 1 && !n.Ordinality {
+		if it.isScalar = !only.Expand; only.Expr.Type.Category == types.CompositeCategory {
+			it.rowType = only.Expr.Type
+		}
+	}
+	return source, it
+}
+
+// splitUnnest reads unnest(a, b) as unnest(a), unnest(b).
+func splitUnnest(node *pg.Node, definitions []*pg.Node) []*pg.Node {
+	n := node.GetFuncCall()
+	if len(n.GetArgs()) < 2 || dotted(n.Funcname) != "unnest" || aggregateSyntax(n) != "" || n.Over != nil || n.FuncVariadic || definitions != nil {
+		return []*pg.Node{node}
+	}
+	name := []*pg.Node{pg.MakeStrNode(catalog.SystemSchema), n.Funcname[0]}
+	return mapSlice(n.Args, func(arg *pg.Node) *pg.Node { return pg.MakeFuncCallNode(name, []*pg.Node{arg}, n.Location) })
+}
+
+// checkOuterDefinitions checks a column definition list that follows the alias.
+func checkOuterDefinitions(n *pg.RangeFunction, parts int, inner []*pg.Node) {
+	at := n.Coldeflist[0].GetColumnDef().Location
+	switch {
+	case len(n.Functions) > 1:
+		panic(errorAt(at, pgerr.SyntaxError, "ROWS FROM() with multiple functions cannot have a column definition list").
+			WithHint("Put a separate column definition list for each function inside ROWS FROM()."))
+	case parts > 1:
+		panic(errorAt(at, pgerr.SyntaxError, "UNNEST() with multiple arguments cannot have a column definition list").
+			WithHint("Use separate UNNEST() calls inside ROWS FROM(), and attach a column definition list to each one."))
+	case inner != nil:
+		panic(errorAt(at, pgerr.SyntaxError, "multiple column definition lists are not allowed for the same function"))
+	case n.Ordinality:
+		panic(errorAt(at, pgerr.SyntaxError, "WITH ORDINALITY cannot be used with a column definition list").
+			WithHint("Put the column definition list inside ROWS FROM()."))
+	}
+}
+
+func (b *Binder) tableFunction(node *pg.Node, definitions []*pg.Node) tableFunction {
+	e := b.orText(b.exprIn(functionClause, node))
+	e.Contains(func(inner *expr.Expr) bool {
+		if inner != e && returnsSet(inner) {
+			panic(errorAt(location(inner), pgerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM"))
+		}
+		return false
+	})
+	if definitions != nil {
+		e.Type = b.definedRecord(e, definitions)
+	} else if e.Type == types.Record.Type {
+		panic(errorAt(location(e), pgerr.SyntaxError, `a column definition list is required for functions returning "record"`))
+	}
+	if isRow(e.Type) && !returnsSet(e) {
+		e = underlying(e)
+	}
+	return tableFunction{expr.FunctionRows{Expr: e, Expand: isRow(e.Type) && e.Type.Base == nil}, b.columnName(node)}
+}
+
+// definedRecord returns the type that a column definition list gives to the result of e.
+func (b *Binder) definedRecord(e *expr.Expr, definitions []*pg.Node) *types.Type {
+	at := definitions[0].GetColumnDef().Location
+	switch {
+	case len(declaredOutputs(e)) > 1:
+		panic(errorAt(at, pgerr.SyntaxError, "a column definition list is redundant for a function with OUT parameters"))
+	case e.Type.Category == types.CompositeCategory:
+		panic(errorAt(at, pgerr.SyntaxError, "a column definition list is redundant for a function returning a named composite type"))
+	case !e.Type.Is(types.Record):
+		panic(errorAt(at, pgerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`))
+	}
+	checkWidth("column definition lists", len(definitions), at)
+	var fields []types.Field
+	for _, node := range definitions {
+		def := node.GetColumnDef()
+		if slices.ContainsFunc(fields, func(f types.Field) bool { return f.Name == def.Colname }) {
+			panic(pgerr.New(pgerr.DuplicateColumn, `column name "%s" specified more than once`, def.Colname))
+		}
+		if def.CollClause != nil {
+			b.collation(def.CollClause)
+		}
+		t, typmod := b.typeName(def.TypeName)
+		fields = append(fields, types.Field{Name: def.Colname, Type: t, Typmod: typmod})
+	}
+	defined := types.RecordOf(fields)
+	if e.Type != types.Record.Type && !sameShape(e.Type, defined) {
+		panic(pgerr.New(pgerr.DatatypeMismatch, "function return row and query-specified return row do not match"))
+	}
+	return defined
+}
+
+func declaredOutputs(e *expr.Expr) []types.Field {
+	if e.Kind != expr.Call {
+		return nil
+	}
+	return builtin.Of(e.Func).Outputs
+}
+
+// fields returns the function's columns. A lone column takes alias, unless the function names it.
+func (f tableFunction) fields(alias string) []types.Field {
+	if f.Expand {
+		return f.Expr.Type.Fields
+	}
+	if outputs := declaredOutputs(f.Expr); len(outputs) == 1 {
+		alias = outputs[0].Name
+	}
+	return []types.Field{fieldOf(cmp.Or(alias, f.name), f.Expr)}
+}

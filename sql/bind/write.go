@@ -1,0 +1,127 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+func (b *Binder) writable(name *pg.RangeVar) *catalog.Table {
+	switch object := b.relation(name).(type) {
+	case *catalog.Table:
+		return object
+	case *catalog.View:
+		panic(unsupported(name.Location, "writing through a view"))
+	}
+	panic(notReadable(name))
+}
+
+// scan starts an UPDATE or DELETE: it binds the rows to change, and returns the table's item.
+func (b *Binder) scan(kind expr.WriteKind, name *pg.RangeVar, from []*pg.Node, where *pg.Node) (*expr.Write, *catalog.Table, *item) {
+	table := b.writable(name)
+	write := &expr.Write{Kind: kind, Table: table.OID, Target: &expr.Table{OID: table.OID}}
+	it := b.defineObject(&write.Target.Relation, table, name.Alias)
+	b.scope.visible = it.inFull()
+	write.Input = b.fromList(write.Target, from)
+	write.Where = b.condition(whereClause, where, "WHERE")
+	return write, table, it
+}
+
+func (b *Binder) delete(n *pg.DeleteStmt) *expr.Query {
+	write, table, old := b.scan(expr.Delete, n.Relation, n.UsingClause, n.WhereClause)
+	return b.returning(write, table, n.Relation, old, n.ReturningList)
+}
+
+func (b *Binder) update(n *pg.UpdateStmt) *expr.Query {
+	write, table, old := b.scan(expr.Update, n.Relation, n.FromClause, n.WhereClause)
+	b.scope.clause = updateClause
+	checkWidth("target lists", len(n.TargetList), nowhere)
+	var values []*expr.Expr
+	for _, node := range n.TargetList {
+		value := node.GetResTarget().Val
+		if multiple := value.GetMultiAssignRef(); multiple == nil {
+			values = append(values, b.valueOrDefault(value))
+		} else if multiple.Colno == 1 {
+			values = append(values, b.multipleValues(write, multiple)...)
+		}
+	}
+	write.Values = slices.Clone(write.Target.Columns)
+	var targets []target
+	for i, node := range n.TargetList {
+		n := node.GetResTarget()
+		if n.Name == old.name && n.Indirection != nil && old.find(n.Name, nowhere) == nil {
+			panic(undefinedTarget(table, n.Name, n.Location).WithHint("SET target columns cannot be qualified with the relation name."))
+		}
+		t := findTarget(table, n.Name, n.Indirection, n.Location)
+		if slices.ContainsFunc(targets, t.overlaps) {
+			panic(pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, t.Name))
+		}
+		targets, write.Values[t.index] = append(targets, t), b.assign(t, write.Values[t.index], values[i])
+	}
+	return b.returning(write, table, n.Relation, old, n.ReturningList)
+}
+
+// multipleValues binds the right side of SET (a, b) = ...
+func (b *Binder) multipleValues(write *expr.Write, n *pg.MultiAssignRef) (values []*expr.Expr) {
+	var at int32
+	switch row, link := n.Source.GetRowExpr(), n.Source.GetSubLink(); {
+	case row != nil:
+		values, at = b.assignedList(row.Args), row.Location
+	case link.GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK:
+		var shared sharing
+		values, at = expressions(b.allFields(shared.add(b.rowQuery(link)))), link.Location
+		write.Shared = append(write.Shared, shared...)
+	default:
+		panic(errorAt(location(b.expr(n.Source)), pgerr.FeatureNotSupported,
+			"source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression"))
+	}
+	if len(values) != int(n.Ncolumns) {
+		panic(errorAt(at, pgerr.SyntaxError, "number of columns does not match number of values"))
+	}
+	return values
+}
+
+// returning completes a statement. In its RETURNING list the table's name means the written row, in
+// place of the scanned one, which is nil for INSERT.
+func (b *Binder) returning(write *expr.Write, table *catalog.Table, name *pg.RangeVar, scanned *item, nodes []*pg.Node) *expr.Query {
+	s := b.scope
+	written := b.defineObject(&write.Relation, table, name.Alias)
+	if nodes == nil {
+		return &expr.Query{From: write}
+	}
+	if scanned == nil {
+		s.visible = written.inFull()
+	} else {
+		s.visible[0].item = written
+		s.items = slices.DeleteFunc(s.items, func(it *item) bool { return it == scanned })
+	}
+	before, after := scanned, written
+	if write.Kind == expr.Delete {
+		before, after = written, nil
+	}
+	s.addVersion("old", before, table)
+	s.addVersion("new", after, table)
+	return &expr.Query{From: write, Outputs: b.targets(returningClause, nodes)}
+}
+
+// addVersion makes a version of the row visible by name, unless the name is taken. Where the row
+// does not exist, version is nil.
+func (s *scope) addVersion(name string, version *item, table *catalog.Table) {
+	if slices.ContainsFunc(s.visible, func(e entry) bool { return e.byName && e.name == name }) {
+		return
+	}
+	renamed := &item{rowType: table.RowType, isAbsent: true}
+	if version != nil {
+		*renamed = *version
+	} else {
+		renamed.columns = mapSlice(table.Columns, func(c catalog.Column) column {
+			return column{name: c.Name, value: withTypmod(null(c.Type), c.Typmod)}
+		})
+	}
+	renamed.name, renamed.aliased = name, true
+	s.visible = append(s.visible, entry{item: renamed, byName: true})
+}
