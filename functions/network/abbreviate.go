@@ -18,19 +18,20 @@ var abbreviations = []functions.Builtin{
 // abbreviate leaves out the octets or groups that lie wholly past the prefix.
 func abbreviate(v netip.Prefix) string {
 	var address string
-	switch {
+	switch full := host(v); {
 	case v.Addr().Is4():
-		address = leadingOctets(v.Addr(), v.Bits())
-	case v.Addr().Is4In6() && v.Bits() > 96:
-		address = "::ffff:" + leadingOctets(v.Addr().Unmap(), max(v.Bits()-96, 16))
+		address = leadingOctets(full, v.Bits())
+	case strings.Contains(full, ".") && v.Bits() > 96:
+		colon := strings.LastIndexByte(full, ':') + 1
+		address = full[:colon] + leadingOctets(full[colon:], max(v.Bits()-96, 16))
 	default:
 		address = leadingGroups(v.Addr(), max((v.Bits()+15)/16, 2))
 	}
 	return address + "/" + strconv.Itoa(v.Bits())
 }
 
-func leadingOctets(address netip.Addr, length int) string {
-	return strings.Join(strings.Split(address.String(), ".")[:max((length+7)/8, 1)], ".")
+func leadingOctets(address string, length int) string {
+	return strings.Join(strings.Split(address, ".")[:max((length+7)/8, 1)], ".")
 }
 
 // leadingGroups writes the first of the longest runs of zeros as two colons, even a run of one.

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/regex"
@@ -20,6 +21,7 @@ type signature struct {
 	required   int    // how many of the parameters every overload has
 	global     bool   // the flag g is allowed
 	globalHint string // what to do instead, if it is not
+	digitHint  string // what flags that start with a digit may have been meant as
 }
 
 // parameter is an argument after the pattern. An integer must lie between min and max.
@@ -136,7 +138,11 @@ func (s signature) compile(site *functions.Site, pattern, flags string) (c call,
 			// As a flag, unlike within the pattern, PostgreSQL takes e to mean the basic syntax.
 			options.Syntax = regex.Basic
 		case !options.Set(letter):
-			return c, pgerr.New(pgerr.InvalidParameterValue, `invalid regular expression option: "%c"`, letter)
+			refusal := pgerr.New(pgerr.InvalidParameterValue, `invalid regular expression option: "%c"`, letter)
+			if ctype.IsDigit(rune(flags[0])) {
+				refusal.Hint = s.digitHint
+			}
+			return c, refusal
 		}
 	}
 	if c.global && !s.global {

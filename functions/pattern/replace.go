@@ -15,6 +15,7 @@ var replacementParameter = parameter{name: "replacement", of: types.Text.Type}
 var replaceFunctions = slices.Concat(
 	scalar(signature{
 		name: "regexp_replace", global: true, required: 1, parameters: []parameter{replacementParameter, flagsParameter},
+		digitHint: "If you meant to use regexp_replace() with a start parameter, cast the fourth argument to integer explicitly.",
 	}, types.Text, replace),
 	scalar(signature{
 		name: "regexp_replace", global: true, required: 2,

@@ -73,7 +73,9 @@ func (p *Pattern) addPiece(s *segment, pattern string) string {
 	}
 	if rest == `\` {
 		// The fault is reported only for a text that gets as far as it.
-		p.dangling = true
+		if p.dangling = true; len(p.segments) > 1 && skip > 0 && skip == s.length {
+			return "%"
+		}
 		return "_%"
 	}
 	return rest

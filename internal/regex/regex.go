@@ -15,6 +15,7 @@
 package regex
 
 import (
+	"slices"
 	"unicode/utf8"
 )
 
@@ -50,7 +51,7 @@ func Compile(pattern string, options Options, interrupted func() error) (*Regexp
 			return nil, invalid(tooComplex)
 		}
 	}
-	re.offsets = make([]int, 2*(re.groups+1))
+	re.offsets = slices.Repeat([]int{-1}, 2*(re.groups+1))
 	return re, nil
 }
 
