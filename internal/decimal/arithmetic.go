@@ -1,10 +1,6 @@
 package decimal
 
-import (
-	"math"
-	"math/big"
-	"math/bits"
-)
+import "math/big"
 
 // A result that cannot be exact gets about minSignificant digits, at a scale up to maxInexactScale.
 const (
@@ -136,16 +132,8 @@ func (d Decimal) leadingGroup() (weight int, group int64) {
 // quotient returns d / e at the given scale, for finite operands and an e that is not zero.
 func (d Decimal) quotient(e Decimal, scale int, mode rounding) Decimal {
 	places := scale - d.Scale() + e.Scale()
-	if d.isSmall() && e.isSmall() && 0 <= places && places < len(smallPowers) {
-		divisor := magnitude(e.small)
-		if hi, lo := bits.Mul64(magnitude(d.small), uint64(smallPowers[places])); hi < divisor {
-			if q, r := bits.Div64(hi, lo, divisor); q < math.MaxInt64 {
-				if mode == nearest && 2*r >= divisor {
-					q++
-				}
-				return Decimal{small: int64(q) * int64(d.Sign()*e.Sign()), scale: int32(scale)}
-			}
-		}
+	if dividend, ok := d.magnitude128(places); ok && e.wide == nil {
+		return dividend.divide(magnitude(e.small), mode).decimal(d.Sign()*e.Sign(), scale)
 	}
 	return FromBig(divideWide(shifted(d.Coefficient(), places), shifted(e.Coefficient(), -places), mode), scale)
 }

@@ -39,6 +39,9 @@ func (d Decimal) Sqrt() (Decimal, error) {
 }
 
 func (d Decimal) sqrt(scale int) Decimal {
+	if square, ok := d.magnitude128(2*(scale+1) - d.Scale()); ok && d.isSmall() && !d.IsZero() {
+		return New(int64(square.sqrt()), scale+1).rescale(scale, nearest)
+	}
 	square := d.rescale(2*(scale+1), towardZero).Coefficient()
 	return FromBig(new(big.Int).Sqrt(square), scale+1).rescale(scale, nearest)
 }

@@ -1,7 +1,5 @@
 package decimal
 
-import "math/big"
-
 type rounding bool
 
 const (
@@ -45,23 +43,11 @@ func (d Decimal) rescale(scale int, mode rounding) Decimal {
 			return New(v, scale)
 		}
 		return FromBig(shifted(d.Coefficient(), -dropped), scale)
-	case d.wide != nil || dropped >= len(smallPowers):
-		return FromBig(divideWide(d.Coefficient(), pow10(dropped), mode), scale)
 	}
-	unit := smallPowers[dropped]
-	q := d.small / unit
-	if mode == nearest && 2*magnitude(d.small%unit) >= uint64(unit) {
-		q += int64(d.Sign())
+	if v, ok := d.magnitude128(0); ok && dropped < len(smallPowers) && scale >= 0 {
+		return v.divide(uint64(smallPowers[dropped]), mode).decimal(d.Sign(), scale)
 	}
-	return fromScientific(q, -scale)
-}
-
-// fromScientific returns coefficient × 10^exponent.
-func fromScientific(coefficient int64, exponent int) Decimal {
-	if v, ok := shiftSmall(coefficient, max(exponent, 0)); ok {
-		return New(v, max(-exponent, 0))
-	}
-	return FromBig(big.NewInt(coefficient), -exponent)
+	return FromBig(divideWide(d.Coefficient(), pow10(dropped), mode), scale)
 }
 
 // Trim returns d without trailing zeros after the point.

@@ -47,10 +47,12 @@ func exp(x *big.Float) *big.Float {
 // 2 atanh((d-e^y)/(d+e^y)). Near 1 the estimate is 0, so that the difference is exact.
 func (d Decimal) ln(precision uint) *big.Float {
 	estimate, x := newFloat(precision), d.float(precision)
-	difference, power := d.plus(one.Neg()).float(precision), big.NewFloat(1)
+	var difference, power *big.Float
 	if y := d.roughLog10(4) * math.Ln10; math.Abs(y) > 1e-6 {
 		power = exp(estimate.SetFloat64(y))
-		difference.Sub(x, power)
+		difference = new(big.Float).Sub(x, power)
+	} else {
+		difference, power = d.plus(one.Neg()).float(precision), big.NewFloat(1)
 	}
 	correction := atanh(difference.Quo(difference, x.Add(x, power)))
 	return estimate.Add(estimate, correction.SetMantExp(correction, 1))

@@ -121,7 +121,10 @@ func fromDigits(digits []byte, exponent int) (Decimal, error) {
 	for _, b := range digits {
 		coefficient = 10*coefficient + int64(b-'0')
 	}
-	return fromScientific(coefficient, exponent), nil
+	if v, ok := shiftSmall(coefficient, max(exponent, 0)); ok {
+		return New(v, max(-exponent, 0)), nil
+	}
+	return FromBig(big.NewInt(coefficient), -exponent), nil
 }
 
 // Append appends the text form of d, which has no exponent.

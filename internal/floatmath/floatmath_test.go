@@ -1,0 +1,62 @@
+package floatmath
+
+import (
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pgflat/pgflat/internal/decimal"
+)
+
+func TestExponentialsAreCorrectlyRounded(t *testing.T) {
+	exact := func(x float64) decimal.Decimal {
+		d, err := decimal.Parse(strconv.AppendFloat(nil, x, 'f', 120, 64))
+		require.NoError(t, err)
+		return d
+	}
+	nearest := func(d decimal.Decimal, err error) float64 {
+		require.NoError(t, err)
+		return d.Float64()
+	}
+	r := rand.New(rand.NewPCG(1, 1))
+	for range 500 {
+		x, y := r.ExpFloat64()*3, r.NormFloat64()*5
+		require.Equal(t, nearest(exact(y).Exp()), Exp(y))
+		require.Equal(t, nearest(exact(x).Ln()), Log(x))
+		require.Equal(t, nearest(exact(x).Pow(exact(y))), Pow(x, y))
+	}
+}
+
+func TestPowersOfTenAreExact(t *testing.T) {
+	for n := -22; n <= 22; n++ {
+		require.Equal(t, math.Pow10(n), Pow(10, float64(n)))
+		require.Equal(t, float64(n), Log10(math.Pow10(n)))
+	}
+}
+
+// taylor returns the sine and cosine of x from their series, with 200 bits.
+func taylor(x float64) (sin, cos *big.Float) {
+	sums := [2]*big.Float{new(big.Float), new(big.Float)}
+	term := big.NewFloat(1).SetPrec(200)
+	for n := range 100 {
+		sums[n%2].Add(sums[n%2], term)
+		term.Quo(term.Mul(term, big.NewFloat(x)), big.NewFloat(float64((n+1)*(1-n%2*2))))
+	}
+	return sums[1], sums[0]
+}
+
+func TestCircularFunctionsAreCorrectlyRounded(t *testing.T) {
+	nearest := func(f *big.Float) float64 { v, _ := f.Float64(); return v }
+	r := rand.New(rand.NewPCG(2, 2))
+	for range 500 {
+		x := r.Float64()*20 - 10
+		sin, cos := taylor(x)
+		require.Equal(t, nearest(sin), Sin(x))
+		require.Equal(t, nearest(cos), Cos(x))
+		require.Equal(t, nearest(sin.Quo(sin, cos)), Tan(x))
+	}
+}
