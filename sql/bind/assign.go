@@ -63,7 +63,7 @@ func (b *Binder) assign(t target, current, value *expr.Expr) *expr.Expr {
 	case t.path == nil && value == nil:
 		return b.defaultOf(t.Column)
 	case t.path == nil:
-		return b.assignable(value, t.Field, `column "%s" is of type %s but expression is of type %s`)
+		return b.assignable(value, t.Field, location(value), `column "%s" is of type %s but expression is of type %s`)
 	case value == nil && t.path[0].GetAIndices() != nil:
 		panic(errorAt(t.at, pgerr.FeatureNotSupported, "cannot set an array element to DEFAULT"))
 	case value == nil:
@@ -74,10 +74,10 @@ func (b *Binder) assign(t target, current, value *expr.Expr) *expr.Expr {
 	return b.replacePart(mention(current, t.at), t.Name, t.path, value)
 }
 
-func (b *Binder) assignable(value *expr.Expr, to types.Field, message string) *expr.Expr {
+func (b *Binder) assignable(value *expr.Expr, to types.Field, at int32, message string) *expr.Expr {
 	converted := b.convert(value, to.Type, to.Typmod, functions.Assignment)
 	if converted == nil {
-		panic(needsCast(location(value), message, to.Name, to.Type, value.Type))
+		panic(needsCast(at, message, to.Name, to.Type, value.Type))
 	}
 	return converted
 }
@@ -98,7 +98,7 @@ func (b *Binder) replacePart(whole *expr.Expr, name string, path []*pg.Node, val
 	if len(rest) > 0 {
 		value = b.replacePart(part.fetch(), name, rest, value)
 	} else {
-		value = b.assignable(value, fieldOf(name, part.fetch()), message)
+		value = b.assignable(value, fieldOf(name, part.fetch()), location(whole), message)
 	}
 	return b.implicitly(shared.in(part.store(value)), whole.Type)
 }

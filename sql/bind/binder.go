@@ -41,8 +41,9 @@ type Binder struct {
 	// correlations lists, for each subquery, its references to the query that contains it.
 	correlations map[*expr.Sub][]*expr.Expr
 	// barriers names the enclosing constructs that a recursive CTE cannot refer to itself through.
-	barriers  []string
-	relations int // named so far
+	barriers []string
+
+	relations, repeatedNodes int // counted against their limits
 }
 
 // New returns a Binder for a statement whose first parameters have the given types. It infers the

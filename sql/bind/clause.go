@@ -63,7 +63,7 @@ func (b *Binder) argumentOf(construct string, e *expr.Expr, t *types.Type) *expr
 	if converted == nil {
 		panic(errorAt(location(e), pgerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, t, e.Type))
 	}
-	if converted.Contains(returnsSet) {
+	if b.scope.lastSet != nil && converted.Contains(returnsSet) {
 		panic(errorAt(location(e), pgerr.DatatypeMismatch, "argument of %s must not return a set", construct))
 	}
 	return converted

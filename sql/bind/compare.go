@@ -161,7 +161,8 @@ func (b *Binder) between(n *pg.A_Expr, value *expr.Expr) *expr.Expr {
 		inside, outside, above, below = expr.Or, expr.And, "<", ">"
 	}
 	test := func(low, high *expr.Expr) *expr.Expr {
-		return connect(inside, b.infix(symbol(above, n.Location), value, low), b.infix(symbol(below, n.Location), value, high))
+		from := b.infix(symbol(above, n.Location), b.current(value), b.current(low))
+		return connect(inside, from, b.infix(symbol(below, n.Location), b.current(value), b.current(high)))
 	}
 	low, high := b.expr(bounds[0]), b.expr(bounds[1])
 	if n.Kind == pg.A_Expr_Kind_AEXPR_BETWEEN || n.Kind == pg.A_Expr_Kind_AEXPR_NOT_BETWEEN {

@@ -99,6 +99,13 @@ func (b *Binder) convert(e *expr.Expr, to *types.Type, typmod types.Typmod, cont
 
 // cast is convert for a conversion that must succeed.
 func (b *Binder) cast(e *expr.Expr, to *types.Type, typmod types.Typmod, at int32) *expr.Expr {
+	if e.Type.Is(types.Record) {
+		defer annotate(func(failure *pgerr.Error) {
+			if failure.Code == pgerr.CannotCoerce {
+				failure.Position = int(at) + 1
+			}
+		})
+	}
 	converted := b.convert(e, to, typmod, functions.Explicit)
 	if converted == nil {
 		panic(cannotCast(e.Type, to, at))

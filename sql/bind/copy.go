@@ -26,7 +26,8 @@ func (b *Binder) CopyFrom(n *pg.CopyStmt) (q *expr.Query, fields []types.Field, 
 	}
 	b.scope.visible = row.inFull()
 	write.Input, write.Where = stream, b.condition(copyClause, n.WhereClause, "WHERE")
-	return b.returning(write, table, n.Relation, nil, nil), fields, nil
+	b.defineObject(&write.Relation, table, nil)
+	return &expr.Query{From: write}, fields, nil
 }
 
 // CopyTo binds the query whose rows COPY TO sends.

@@ -10,12 +10,13 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/sql/parse"
 )
 
 // nowhere is the location of an error that points at no text.
 const nowhere int32 = -1
 
-// Limits on one statement. All but the last are PostgreSQL's.
+// Limits on one statement. The first four are PostgreSQL's.
 const (
 	maxColumns      = 1664
 	maxArguments    = 100
@@ -23,6 +24,8 @@ const (
 	maxParameters   = math.MaxUint16
 	// maxRelations bounds the depth that flat lists of tables and CTEs give to a tree.
 	maxRelations = 4000
+	// maxRepeatedNodes bounds what (expression).* copies, which nesting would multiply.
+	maxRepeatedNodes = 1 << 20
 )
 
 // catch, when deferred, stores the error that ended binding.
@@ -32,6 +35,17 @@ func catch(err *error) {
 	case *pgerr.Error:
 		*err = failure
 	default:
+		panic(failure)
+	}
+}
+
+// annotate, when deferred, lets f add to an error on its way up.
+func annotate(f func(*pgerr.Error)) {
+	failure := recover()
+	if e, ok := failure.(*pgerr.Error); ok {
+		f(e)
+	}
+	if failure != nil {
 		panic(failure)
 	}
 }
@@ -49,7 +63,7 @@ func needsCast(at int32, format string, args ...any) *pgerr.Error {
 // unsupportedNode refuses syntax by its name in SQL or, failing that, in the grammar.
 func unsupportedNode(node *pg.Node) *pgerr.Error {
 	kind := strings.TrimPrefix(fmt.Sprintf("%T", node.Node), "*pg_query.Node_")
-	return pgerr.Unsupported(cmp.Or(featureNames[kind], kind))
+	return unsupported(parse.Location(node), cmp.Or(featureNames[kind], kind))
 }
 
 var featureNames = map[string]string{

@@ -84,6 +84,9 @@ func (b *Binder) typeCast(n *pg.TypeCast) *expr.Expr {
 	} else {
 		e = b.expr(n.Arg)
 	}
+	if isUnknown(e) && e.Kind == expr.Const {
+		at = location(e)
+	}
 	return located(withTypmod(b.cast(e, t, typmod, at), typmod), at)
 }
 

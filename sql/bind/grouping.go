@@ -15,20 +15,17 @@ type grouper struct {
 	*Binder
 	*expr.Grouping
 	keys *groupKeys
-	// ungrouped holds the variables of this level that those clauses cannot see.
-	ungrouped map[expr.VarID]bool
+	// grouped holds the columns that those clauses can see.
+	grouped map[expr.VarID]bool
 }
 
 func (b *Binder) group(q *expr.Query, keys *groupKeys) {
 	s := b.scope
 	g := grouper{b, &expr.Grouping{Aggregates: s.aggregates}, keys, map[expr.VarID]bool{}}
-	for _, ref := range s.references {
-		g.ungrouped[ref.ID] = s.computed[ref.ID] == 0
-	}
 	for _, e := range keys.exprs {
 		key := expr.Binding{Var: e, Expr: e}
-		if e.Kind == expr.Var && g.ungrouped[e.ID] {
-			g.ungrouped[e.ID] = false
+		if e.Kind == expr.Var && g.ungrouped(e) {
+			g.grouped[e.ID] = true
 		} else {
 			key.Var = expr.NewVar(cmp.Or(e.Name, "key"), e.Type, e.Typmod)
 		}
@@ -45,6 +42,11 @@ func (b *Binder) group(q *expr.Query, keys *groupKeys) {
 	for i, e := range keys.exprs {
 		g.Keys[i].Expr = e
 	}
+}
+
+func (g grouper) ungrouped(v *expr.Expr) bool {
+	c := g.origins[v.ID]
+	return c != nil && c.item.level == g.scope && !g.grouped[v.ID]
 }
 
 func (g grouper) mask(call *groupingCall) expr.GroupingMask {
@@ -69,8 +71,8 @@ func (g grouper) rewriteQuery(q *expr.Query) {
 	q.Having = g.rewrite(q.Having)
 	for _, agg := range g.Aggregates {
 		if agg.Func.Class == expr.OrderedSet {
-			for _, direct := range agg.Args[:len(agg.Args)-len(agg.OrderBy)] {
-				g.checkDirect(direct)
+			for i := range len(agg.Args) - len(agg.OrderBy) {
+				g.checkDirect(agg.Args[i])
 			}
 		}
 	}
@@ -101,24 +103,23 @@ func (g grouper) rewrite(root *expr.Expr) *expr.Expr {
 
 // checkDirect checks a direct argument of an ordered-set aggregate, which has one value for a group.
 func (g grouper) checkDirect(arg *expr.Expr) {
-	var err error
-	func() { defer catch(&err); g.rewrite(arg) }()
-	if err != nil {
-		panic(pgerr.From(err).WithDetail("Direct arguments of an ordered-set aggregate must use only grouped columns."))
-	}
+	defer annotate(func(e *pgerr.Error) {
+		e.Detail = "Direct arguments of an ordered-set aggregate must use only grouped columns."
+	})
+	g.rewrite(arg)
 }
 
 // check lets a column through if its table is grouped by its primary key. Any row of the group then
 // has the value.
 func (g grouper) check(v *expr.Expr, message string) {
-	if !g.ungrouped[v.ID] {
+	if !g.ungrouped(v) {
 		return
 	}
 	c := g.origins[v.ID]
 	if !g.groupsByPrimaryKey(c.item) {
 		panic(errorAt(location(v), pgerr.GroupingError, message, c.item.name, c.name))
 	}
-	g.ungrouped[v.ID] = false
+	g.grouped[v.ID] = true
 	g.Aggregates = append(g.Aggregates, &expr.AggregateCall{Var: v, Func: g.callBuiltin("any_value", nowhere, v).Func, Args: []*expr.Expr{v}})
 }
 

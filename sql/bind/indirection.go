@@ -56,9 +56,9 @@ func (b *Binder) selectField(row *expr.Expr, name string) *expr.Expr {
 	if call := b.attributeCall(name, row, at); call != nil {
 		return call
 	}
-	switch c := b.origins[row.ID]; {
-	case row.Kind == expr.Var && c != nil && c.name == "*":
-		panic(errorAt(at, pgerr.UndefinedColumn, "column %s.%s does not exist", c.item.name, name))
+	switch it := b.itemOfRow(row); {
+	case it != nil:
+		panic(errorAt(at, pgerr.UndefinedColumn, "column %s.%s does not exist", it.name, name))
 	case row.Type.Is(types.Record):
 		panic(errorAt(at, pgerr.UndefinedColumn, `could not identify column "%s" in record data type`, name))
 	case isRow(row.Type):
@@ -67,7 +67,20 @@ func (b *Binder) selectField(row *expr.Expr, name string) *expr.Expr {
 	panic(errorAt(at, pgerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", name, row.Type))
 }
 
-func (b *Binder) field(row *expr.Expr, i int) *expr.Expr { return fieldAt(underlying(row), i) }
+// itemOfRow returns the item whose whole row e is, or nil.
+func (b *Binder) itemOfRow(e *expr.Expr) *item {
+	if c := b.origins[e.ID]; e.Kind == expr.Var && c != nil && c.isRow {
+		return c.item
+	}
+	return nil
+}
+
+func (b *Binder) field(row *expr.Expr, i int) *expr.Expr {
+	if it := b.itemOfRow(row); it != nil {
+		return it.level.use(&it.columns[i], location(row))
+	}
+	return fieldAt(underlying(row), i)
+}
 
 func (b *Binder) allFields(row *expr.Expr) []expr.Output {
 	if row.Type == types.Record.Type {
@@ -78,7 +91,11 @@ func (b *Binder) allFields(row *expr.Expr) []expr.Output {
 	}
 	var outputs []expr.Output
 	for i, f := range row.Type.Underlying().Fields {
-		outputs = append(outputs, expr.Output{Name: f.Name, Expr: b.field(row, i)})
+		e := b.field(row, i)
+		if e.Contains(func(*expr.Expr) bool { b.repeatedNodes++; return b.repeatedNodes > maxRepeatedNodes }) {
+			panic(pgerr.TooDeep())
+		}
+		outputs = append(outputs, b.output(f.Name, e))
 	}
 	return outputs
 }

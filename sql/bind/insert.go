@@ -18,6 +18,7 @@ func (b *Binder) insert(n *pg.InsertStmt) *expr.Query {
 	table := b.writable(n.Relation)
 	in := inserter{b, table, insertTargets(table, n.Cols), n.Cols != nil}
 	write := newInsert(table)
+	written := b.defineObject(&write.Relation, table, n.Relation.Alias)
 	switch query := n.SelectStmt.GetSelectStmt(); {
 	case query == nil:
 	case !isBareValues(query):
@@ -28,7 +29,8 @@ func (b *Binder) insert(n *pg.InsertStmt) *expr.Query {
 		in.fromRows(write, query.ValuesLists)
 	}
 	b.fillDefaults(write, table)
-	return b.returning(write, table, n.Relation, nil, n.ReturningList)
+	b.scope.visible = written.inFull()
+	return b.returning(write, nil, written, n.ReturningList)
 }
 
 func newInsert(table *catalog.Table) *expr.Write {

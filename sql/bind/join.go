@@ -85,8 +85,8 @@ func (b *Binder) joinColumns(join *expr.Join, using []string, left, right *item)
 			panic(pgerr.New(pgerr.DuplicateColumn, `column name "%s" appears more than once in USING clause`, name))
 		}
 		l, r := b.scope.use(left.usingColumn(name, "left"), nowhere), b.scope.use(right.usingColumn(name, "right"), nowhere)
-		merged := b.unified(expr.Coalesce, "JOIN/USING", []*expr.Expr{l, r})
 		conditions = append(conditions, b.argumentOf("JOIN/USING", b.operate(symbol("=", nowhere), l, r), types.Bool.Type))
+		merged := b.unified(expr.Coalesce, "JOIN/USING", []*expr.Expr{l, r})
 		switch {
 		case join.Kind == expr.FullJoin:
 		case join.Kind == expr.RightJoin, join.Kind == expr.InnerJoin && merged.Args[0] != l && merged.Args[1] == r:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/sql/parse"
 )
 
 func (b *Binder) sortKeys(nodes []*pg.Node, term func(*pg.Node) *expr.Expr) (keys []expr.SortKey) {
@@ -62,11 +63,31 @@ func (b *Binder) term(q *expr.Query, c *clause, construct string, node *pg.Node)
 		index, at = outputNumbered(q, constant, construct), constant.Location
 	}
 	if index < 0 {
-		return b.exprIn(c, node)
+		e := b.exprIn(c, node)
+		if index, at = b.outputRepeated(q, e, node), location(e); index < 0 {
+			return e
+		}
 	}
 	out := &q.Outputs[index]
 	out.Expr = b.orText(out.Expr)
+	if c == groupClause {
+		b.checkKey(out.Expr)
+	}
 	return mention(out.Expr, at)
+}
+
+// outputRepeated finds by its syntax an output that holds a subquery, which is equal only to itself.
+func (b *Binder) outputRepeated(q *expr.Query, e *expr.Expr, node *pg.Node) int {
+	isSubquery := func(part *expr.Expr) bool { return part.Kind == expr.Subquery }
+	if !e.Contains(isSubquery) {
+		return -1
+	}
+	for i, target := range b.scope.targets {
+		if target != nil && q.Outputs[i].Expr.Contains(isSubquery) && parse.Same(target, node) {
+			return i
+		}
+	}
+	return -1
 }
 
 func outputNamed(q *expr.Query, name, construct string, at int32) int {

@@ -71,6 +71,14 @@ func (p *parameters) infer(ref *expr.Expr, t *types.Type) *expr.Expr {
 	return newParam(ref.Index, t, location(ref))
 }
 
+// current returns e, or its typed form if it is a parameter whose type has since been inferred.
+func (b *Binder) current(e *expr.Expr) *expr.Expr {
+	if e.Kind == expr.Param && isUnknown(e) && b.params.types[e.Index] != nil {
+		return b.implicitly(e, b.params.types[e.Index])
+	}
+	return e
+}
+
 func newParam(index int, t *types.Type, at int32) *expr.Expr {
 	e := expr.New(expr.Param, t)
 	e.Index = index

@@ -20,6 +20,7 @@ type scope struct {
 	visible []entry // what names can reach from that clause
 	items   []*item // all of FROM so far, to explain why a name fails
 	with    *withList
+	targets []*pg.Node // the syntax of each output; nil for those of a *
 
 	// references lists the uses of this level's variables, from any depth, outside its aggregates.
 	references []*expr.Expr
@@ -44,6 +45,7 @@ const (
 // item is a table, or anything else in FROM that has columns.
 type item struct {
 	name    string
+	level   *scope
 	columns []column
 	// relation defines the variables of the columns. It is nil if they are other expressions.
 	relation *expr.Relation
@@ -61,7 +63,8 @@ type column struct {
 	// The table column that it shows, as in expr.Output.
 	table  types.OID
 	number int16
-	ascii  bool // has the C collation
+	ascii  bool // has an ASCII-only collation
+	isRow  bool // stands for all of the item's columns
 }
 
 // entry says how an item can be reached.
@@ -108,7 +111,7 @@ func (b *Binder) countRelation() {
 // newItem adds to the current level an item whose columns are the variables vars.
 func (b *Binder) newItem(name string, vars []*expr.Expr) *item {
 	b.countRelation()
-	it := &item{name: name, columns: make([]column, len(vars))}
+	it := &item{name: name, level: b.scope, columns: make([]column, len(vars))}
 	for i, v := range vars {
 		it.columns[i] = column{name: v.Name, value: v, item: it}
 	}
@@ -185,7 +188,7 @@ func (s *scope) useRow(it *item, at int32) *expr.Expr {
 	if it.relation.Row == nil {
 		it.relation.Row = expr.NewVar(it.name, t, types.NoTypmod)
 	}
-	return s.use(&column{name: "*", value: it.relation.Row, item: it}, at)
+	return s.use(&column{name: "*", isRow: true, value: it.relation.Row, item: it}, at)
 }
 
 func fieldOf(name string, e *expr.Expr) types.Field {

@@ -97,18 +97,19 @@ func (b *Binder) finish(q *expr.Query, keys *groupKeys) {
 }
 
 func (b *Binder) targets(c *clause, nodes []*pg.Node) []expr.Output {
-	b.scope.clause = c
+	s := b.scope
+	s.clause = c
 	outputs := make([]expr.Output, 0, len(nodes))
 	for _, node := range nodes {
 		target := node.GetResTarget()
 		if expanded, isStar := b.expandStar(target.Val); isStar {
-			outputs = append(outputs, expanded...)
+			outputs, s.targets = append(outputs, expanded...), append(s.targets, make([]*pg.Node, len(expanded))...)
 		} else {
 			e, name := b.expr(target.Val), target.Name
 			if name == "" {
 				name = b.columnName(target.Val)
 			}
-			outputs = append(outputs, b.output(name, e))
+			outputs, s.targets = append(outputs, b.output(name, e)), append(s.targets, target.Val)
 		}
 		checkWidth("target lists", len(outputs), nowhere)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/parse"
 )
 
 // withList is a WITH clause. Under RECURSIVE an item may use a later one, which is then bound early.
@@ -121,14 +122,7 @@ func (b *Binder) bindUnion(list *withList, c *cte, n *pg.SelectStmt) {
 		c.Query.With = inner
 		return
 	}
-	for _, refused := range []struct {
-		present bool
-		clause  string
-	}{{n.SortClause != nil, "ORDER BY"}, {n.LimitOffset != nil, "OFFSET"}, {n.LimitCount != nil, "LIMIT"}} {
-		if refused.present {
-			panic(pgerr.New(pgerr.FeatureNotSupported, "%s in a recursive query is not implemented", refused.clause))
-		}
-	}
+	checkUnadorned(n)
 	anchor := expressions(c.Query.Outputs)
 	var fields []types.Field
 	c.Query, c.Step, fields = b.alignOperands(n, c.Query, step)
@@ -141,6 +135,20 @@ func (b *Binder) bindUnion(list *withList, c *cte, n *pg.SelectStmt) {
 		}
 	}
 	c.All, list.bound = n.All, append(list.bound, inner...)
+}
+
+// checkUnadorned refuses the clauses that a recursive UNION cannot have.
+func checkUnadorned(n *pg.SelectStmt) {
+	refuse := func(clause string, node *pg.Node) {
+		if node != nil {
+			panic(errorAt(parse.Location(node), pgerr.FeatureNotSupported, "%s in a recursive query is not implemented", clause))
+		}
+	}
+	for _, key := range n.SortClause {
+		refuse("ORDER BY", key)
+	}
+	refuse("OFFSET", n.LimitOffset)
+	refuse("LIMIT", n.LimitCount)
 }
 
 // outputs returns the columns under the names that the CTE gives them.

@@ -1,12 +1,15 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -32,8 +35,8 @@ func (b *Binder) scan(kind expr.WriteKind, name *pg.RangeVar, from []*pg.Node, w
 }
 
 func (b *Binder) delete(n *pg.DeleteStmt) *expr.Query {
-	write, table, old := b.scan(expr.Delete, n.Relation, n.UsingClause, n.WhereClause)
-	return b.returning(write, table, n.Relation, old, n.ReturningList)
+	write, _, old := b.scan(expr.Delete, n.Relation, n.UsingClause, n.WhereClause)
+	return b.returning(write, b.rewritten(write, old, n.Relation.Alias), nil, n.ReturningList)
 }
 
 func (b *Binder) update(n *pg.UpdateStmt) *expr.Query {
@@ -62,7 +65,7 @@ func (b *Binder) update(n *pg.UpdateStmt) *expr.Query {
 		}
 		targets, write.Values[t.index] = append(targets, t), b.assign(t, write.Values[t.index], values[i])
 	}
-	return b.returning(write, table, n.Relation, old, n.ReturningList)
+	return b.returning(write, old, b.rewritten(write, old, n.Relation.Alias), n.ReturningList)
 }
 
 // multipleValues binds the right side of SET (a, b) = ...
@@ -76,7 +79,7 @@ func (b *Binder) multipleValues(write *expr.Write, n *pg.MultiAssignRef) (values
 		values, at = expressions(b.allFields(shared.add(b.rowQuery(link)))), link.Location
 		write.Shared = append(write.Shared, shared...)
 	default:
-		panic(errorAt(location(b.expr(n.Source)), pgerr.FeatureNotSupported,
+		panic(errorAt(parse.Location(n.Source), pgerr.FeatureNotSupported,
 			"source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression"))
 	}
 	if len(values) != int(n.Ncolumns) {
@@ -85,41 +88,36 @@ func (b *Binder) multipleValues(write *expr.Write, n *pg.MultiAssignRef) (values
 	return values
 }
 
-// returning completes a statement. In its RETURNING list the table's name means the written row, in
-// place of the scanned one, which is nil for INSERT.
-func (b *Binder) returning(write *expr.Write, table *catalog.Table, name *pg.RangeVar, scanned *item, nodes []*pg.Node) *expr.Query {
+// rewritten defines the rows that an UPDATE or DELETE yields, and gives them the name of those scanned.
+func (b *Binder) rewritten(write *expr.Write, scanned *item, alias *pg.Alias) *item {
 	s := b.scope
-	written := b.defineObject(&write.Relation, table, name.Alias)
+	s.items = slices.DeleteFunc(s.items, func(it *item) bool { return it == scanned })
+	s.visible[0].item = b.defineObject(&write.Relation, scanned.object, alias)
+	return s.visible[0].item
+}
+
+// returning completes a statement, given the row before and after it; nil where there is none.
+func (b *Binder) returning(write *expr.Write, before, after *item, nodes []*pg.Node) *expr.Query {
 	if nodes == nil {
 		return &expr.Query{From: write}
 	}
-	if scanned == nil {
-		s.visible = written.inFull()
-	} else {
-		s.visible[0].item = written
-		s.items = slices.DeleteFunc(s.items, func(it *item) bool { return it == scanned })
-	}
-	before, after := scanned, written
-	if write.Kind == expr.Delete {
-		before, after = written, nil
-	}
-	s.addVersion("old", before, table)
-	s.addVersion("new", after, table)
+	rowType := cmp.Or(before, after).rowType
+	b.scope.addVersion("old", before, rowType)
+	b.scope.addVersion("new", after, rowType)
 	return &expr.Query{From: write, Outputs: b.targets(returningClause, nodes)}
 }
 
-// addVersion makes a version of the row visible by name, unless the name is taken. Where the row
-// does not exist, version is nil.
-func (s *scope) addVersion(name string, version *item, table *catalog.Table) {
+// addVersion makes a version of the row visible by name, unless the name is taken.
+func (s *scope) addVersion(name string, version *item, rowType *types.Type) {
 	if slices.ContainsFunc(s.visible, func(e entry) bool { return e.byName && e.name == name }) {
 		return
 	}
-	renamed := &item{rowType: table.RowType, isAbsent: true}
+	renamed := &item{rowType: rowType, isAbsent: true}
 	if version != nil {
 		*renamed = *version
 	} else {
-		renamed.columns = mapSlice(table.Columns, func(c catalog.Column) column {
-			return column{name: c.Name, value: withTypmod(null(c.Type), c.Typmod)}
+		renamed.columns = mapSlice(rowType.Fields, func(f types.Field) column {
+			return column{name: f.Name, value: withTypmod(null(f.Type), f.Typmod)}
 		})
 	}
 	renamed.name, renamed.aliased = name, true

@@ -93,17 +93,6 @@ func FuzzSQL(f *testing.F) {
 }
 
 func treeDepth(message protoreflect.Message) (depth int) {
-	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		switch {
-		case field.Message() == nil:
-		case field.IsList():
-			for i := range value.List().Len() {
-				depth = max(depth, treeDepth(value.List().Get(i).Message()))
-			}
-		default:
-			depth = max(depth, treeDepth(value.Message()))
-		}
-		return true
-	})
+	eachChild(message, func(child protoreflect.Message) { depth = max(depth, treeDepth(child)) })
 	return depth + 1
 }

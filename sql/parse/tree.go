@@ -1,0 +1,50 @@
+package parse
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// eachLocated calls visit for every message in a tree that has a location.
+func eachLocated(message protoreflect.Message, visit func(protoreflect.Message, protoreflect.FieldDescriptor)) {
+	if location := message.Descriptor().Fields().ByName("location"); location != nil {
+		visit(message, location)
+	}
+	eachChild(message, func(child protoreflect.Message) { eachLocated(child, visit) })
+}
+
+func eachChild(message protoreflect.Message, visit func(protoreflect.Message)) {
+	for field, value := range message.Range {
+		switch {
+		case field.Message() == nil:
+		case field.IsList():
+			for i := range value.List().Len() {
+				visit(value.List().Get(i).Message())
+			}
+		default:
+			visit(value.Message())
+		}
+	}
+}
+
+// Location returns the offset of the first part of node that has one, or -1.
+func Location(node *pg.Node) int32 {
+	first := int32(-1)
+	eachLocated(node.ProtoReflect(), func(message protoreflect.Message, location protoreflect.FieldDescriptor) {
+		if at := int32(message.Get(location).Int()); at >= 0 && (first < 0 || at < first) {
+			first = at
+		}
+	})
+	return first
+}
+
+// Same reports whether two trees differ only in where they were written.
+func Same(a, b *pg.Node) bool {
+	unlocated := func(node *pg.Node) *pg.Node {
+		clone := proto.CloneOf(node)
+		eachLocated(clone.ProtoReflect(), protoreflect.Message.Clear)
+		return clone
+	}
+	return proto.Equal(unlocated(a), unlocated(b))
+}
