@@ -52,9 +52,11 @@ type Scan struct {
 	Alias     string
 	Positions []int
 	Sample    *expr.Sample
-	// If Key is set, only rows whose key columns equal one of the tuples in KeyValues are read.
-	Key       *catalog.Key
-	KeyValues [][]*expr.Expr
+	// If Probes is set, only the row is read whose Table.Keys[Key] equals them. With AnyProbe, the one
+	// probe is an array of such values.
+	Probes   []*expr.Expr
+	Key      int
+	AnyProbe bool
 }
 
 // Search yields the best Limit + Offset rows of a table by their score against one vector, best
@@ -234,7 +236,8 @@ type Write struct {
 	Kind   expr.WriteKind
 	Table  *catalog.Table
 	Input  Node
-	Target *Scan      // for Update and Delete: the scan within Input whose rows change
-	RowID  *expr.Expr // its column of row ids
-	Values []*expr.Expr
+	Target *Scan // for Update and Delete: the scan within Input whose rows change
+	// RowID and Ordinal are the columns of Target that identify its rows.
+	RowID, Ordinal *expr.Expr
+	Values         []*expr.Expr
 }

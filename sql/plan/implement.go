@@ -1,0 +1,117 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+)
+
+// probeCost is how many rows a scan and hash probe get through in the time of one key lookup.
+const probeCost = 100
+
+// implement chooses how each node runs.
+func (p *planner) implement(n Node) Node {
+	switch n := n.(type) {
+	case *Limit:
+		p.bound(n)
+	case *Sort:
+		p.breakTiesByInsertion(n)
+	case *Join:
+		return p.implementJoin(n)
+	}
+	own := ownColumns(n)
+	for _, slot := range inputSlots(n) {
+		columns := (*slot).Info().Columns
+		if *slot = p.implement(*slot); isPositional(n) {
+			*slot = p.exactly(rows{*slot, columns})
+		}
+	}
+	if filter, ok := n.(*Filter); ok {
+		return p.implementFilter(filter)
+	}
+	return p.rewired(n, own)
+}
+
+// isPositional reports whether n takes its inputs' columns by position rather than by variable.
+func isPositional(n Node) bool {
+	switch n.(type) {
+	case *Append, *SetOperation, *Recursion:
+		return true
+	}
+	return false
+}
+
+// implementFilter avoids reading every row for conditions on a key or on outer variables.
+func (p *planner) implementFilter(n *Filter) Node {
+	conditions := n.Condition.Conjuncts()
+	if scan, ok := n.Input.(*Scan); ok && p.probe(scan, conditions) {
+		return p.filter(p.sized(scan), conditions)
+	}
+	keys, probes, others := p.correlatedEqualities(n)
+	if len(keys) == 0 || len(Outer(n.Input)) > 0 || p.hasVolatile(n.Input) {
+		return p.sized(n)
+	}
+	columns := columnsOf(n.Input)
+	early, late := partition(others, func(c *expr.Expr) bool { return columns.covers(c) && !p.isVolatile(c) && cannotFail(c) })
+	return p.filter(p.sized(&Lookup{Input: p.filter(n.Input, early), Keys: keys, Probes: probes}), late)
+}
+
+// cannotFail reports whether a condition only compares values, so it may be tested on more rows.
+func cannotFail(c *expr.Expr) bool {
+	return c.Func != nil && c.Func.Comparison != 0 && isPlain(c.Args[0]) && isPlain(c.Args[1])
+}
+
+// correlatedEqualities splits the conditions that equate a filter's input with outer variables.
+func (p *planner) correlatedEqualities(n *Filter) (keys, probes, others []*expr.Expr) {
+	columns := columnsOf(n.Input)
+	return splitEqualities(n.Condition.Conjuncts(),
+		func(e *expr.Expr) bool { return columns.usedBy(e) && columns.covers(e) && !p.isVolatile(e) },
+		func(e *expr.Expr) bool { return !columns.usedBy(e) && !(varSet{}).covers(e) && !p.isVolatile(e) })
+}
+
+var mirrored = map[expr.JoinKind]expr.JoinKind{
+	expr.InnerJoin: expr.InnerJoin, expr.LeftJoin: expr.RightJoin, expr.FullJoin: expr.FullJoin,
+	expr.SemiJoin: expr.RightSemiJoin, expr.AntiJoin: expr.RightAntiJoin,
+}
+
+func (p *planner) implementJoin(n *Join) Node {
+	conditions := n.Condition.Conjuncts()
+	if apply := p.byKeyLookups(n.Kind, n.Left, n.Right, conditions); apply != nil {
+		return apply
+	}
+	if n.Kind == expr.InnerJoin {
+		if apply := p.byKeyLookups(n.Kind, n.Right, n.Left, conditions); apply != nil {
+			return apply
+		}
+	}
+	n.Left, n.Right = p.implement(n.Left), p.implement(n.Right)
+	p.sized(n)
+	left, right := columnsOf(n.Left), columnsOf(n.Right)
+	only := func(side, other varSet) func(*expr.Expr) bool {
+		return func(e *expr.Expr) bool { return side.usedBy(e) && !other.usedBy(e) && !p.isVolatile(e) }
+	}
+	n.LeftKeys, n.RightKeys, conditions = splitEqualities(conditions, only(left, right), only(right, left))
+	n.Condition = expr.Conjoin(conditions...)
+
+	// Hash the smaller side or, in a node that runs again and again, the side that stays the same.
+	swap := n.Left.Info().Rows < n.Right.Info().Rows && (len(n.LeftKeys) > 0 || n.Kind == expr.InnerJoin)
+	if leftVaries, rightVaries := len(Outer(n.Left)) > 0, len(Outer(n.Right)) > 0; leftVaries != rightVaries {
+		swap = rightVaries
+	}
+	if swap {
+		n.Kind, n.Left, n.Right, n.LeftKeys, n.RightKeys = mirrored[n.Kind], n.Right, n.Left, n.RightKeys, n.LeftKeys
+	}
+	return n
+}
+
+// byKeyLookups returns a join that looks up the few rows of left in a key of right, or nil.
+func (p *planner) byKeyLookups(kind expr.JoinKind, left, right Node, conditions []*expr.Expr) Node {
+	if filter, ok := right.(*Filter); ok {
+		right, conditions = filter.Input, slices.Concat(filter.Condition.Conjuncts(), conditions)
+	}
+	scan, ok := right.(*Scan)
+	if !ok || kind == expr.FullJoin || left.Info().Rows*probeCost > scan.Rows || !p.probe(scan, conditions) {
+		return nil
+	}
+	return p.sized(&Apply{Kind: kind, Left: p.implement(left), Right: p.filter(p.sized(scan), conditions)})
+}

@@ -1,0 +1,161 @@
+package plan
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+)
+
+// joinGraph is a tree of inner joins, flattened.
+type joinGraph struct {
+	inputs     []Node
+	conditions []*expr.Expr
+	computed   substitution // the columns of the projections that lay between the joins
+}
+
+// orderJoins plans a tree of inner joins afresh, restricted by conditions.
+func (p *planner) orderJoins(n *Join, conditions []*expr.Expr) Node {
+	columns := slices.Concat(n.Left.Info().Columns, n.Right.Info().Columns)
+	g := &joinGraph{computed: substitution{}}
+	p.flatten(g, n)
+	g.add(conditions)
+	volatile, movable := partition(g.conditions, p.isVolatile)
+	joined := p.filter(p.joinGreedily(g.inputs, movable), volatile)
+	if len(g.computed) == 0 {
+		return joined
+	}
+	return p.sized(&Project{Header: Header{Columns: columns}, Input: joined, Exprs: mapped(columns, g.computed.apply)})
+}
+
+func (g *joinGraph) add(conditions []*expr.Expr) {
+	g.conditions = append(g.conditions, mapped(conditions, g.computed.apply)...)
+}
+
+func (p *planner) flatten(g *joinGraph, n Node) {
+	if join, ok := n.(*Join); ok && join.Kind == expr.InnerJoin {
+		p.flatten(g, join.Left)
+		p.flatten(g, join.Right)
+		g.add(p.factored(join.Condition))
+		return
+	}
+	if !p.wrapsInnerJoin(n) {
+		g.inputs = append(g.inputs, n)
+		return
+	}
+	p.flatten(g, *inputSlots(n)[0])
+	switch n := n.(type) {
+	case *Filter:
+		g.add(p.factored(n.Condition))
+	case *Project:
+		for i, e := range n.Exprs {
+			if v := n.Columns[i]; !v.Equal(e) {
+				g.computed[v.ID] = g.computed.apply(e)
+			}
+		}
+	}
+}
+
+// wrapsInnerJoin reports whether n is an inner join beneath filters and projections that may move.
+func (p *planner) wrapsInnerJoin(n Node) bool {
+	switch n := n.(type) {
+	case *Join:
+		return n.Kind == expr.InnerJoin
+	case *Filter:
+		return !p.isVolatile(n.Condition) && p.wrapsInnerJoin(n.Input)
+	case *Project:
+		return len(p.passage(n)) == len(n.Columns) && p.wrapsInnerJoin(n.Input)
+	}
+	return false
+}
+
+// edge is a condition and the inputs whose columns it uses, in ascending order.
+type edge struct {
+	condition *expr.Expr
+	inputs    []int
+}
+
+// joinGreedily joins the two inputs that give the fewest rows until one is left.
+func (p *planner) joinGreedily(inputs []Node, conditions []*expr.Expr) Node {
+	owner, scope := map[expr.VarID]int{}, varSet{}
+	for i, input := range inputs {
+		for _, v := range input.Info().Columns {
+			owner[v.ID], scope[v.ID] = i, true
+		}
+	}
+	var edges []edge
+	local := make([][]*expr.Expr, len(inputs))
+	for _, c := range append(conditions, implied(conditions, conditions, scope)...) {
+		var used []int
+		c.FreeVars(func(v *expr.Expr) {
+			if scope[v.ID] {
+				used = append(used, owner[v.ID])
+			}
+		})
+		slices.Sort(used)
+		if used = slices.Compact(used); len(used) > 1 {
+			edges = append(edges, edge{c, used})
+		} else {
+			only := append(used, 0)[0]
+			local[only] = append(local[only], c)
+		}
+	}
+	for i := range inputs {
+		inputs[i] = p.push(inputs[i], local[i])
+	}
+	for range len(inputs) - 1 {
+		a, b := p.cheapestPair(inputs, edges)
+		var on []*expr.Expr
+		on, edges = contract(edges, a, b)
+		inputs[a] = p.sized(&Join{Kind: expr.InnerJoin, Left: inputs[a], Right: inputs[b], Condition: expr.Conjoin(on...)})
+		inputs[b] = nil
+	}
+	return inputs[0]
+}
+
+// cheapestPair returns a < b. It prefers a pair that can be hashed to any that cannot, whatever the
+// estimates, because those may be far off.
+func (p *planner) cheapestPair(inputs []Node, edges []edge) (a, b int) {
+	links := map[[2]int][]*expr.Expr{}
+	for _, e := range edges {
+		if len(e.inputs) == 2 {
+			links[[2]int(e.inputs)] = append(links[[2]int(e.inputs)], e.condition)
+		}
+	}
+	bestRank, bestRows := math.MaxInt, 0.0
+	for i, left := range inputs {
+		for j := i + 1; left != nil && j < len(inputs); j++ {
+			if inputs[j] == nil {
+				continue
+			}
+			on, rank := links[[2]int{i, j}], 2
+			if slices.ContainsFunc(on, isEquality) {
+				rank = 0
+			} else if len(on) > 0 {
+				rank = 1
+			}
+			if rows := p.matches(left, inputs[j], on); cmp.Or(cmp.Compare(rank, bestRank), cmp.Compare(rows, bestRows)) < 0 {
+				a, b, bestRank, bestRows = i, j, rank, rows
+			}
+		}
+	}
+	return a, b
+}
+
+// contract merges input b into a, and separates the conditions that then use a alone.
+func contract(edges []edge, a, b int) (inside []*expr.Expr, remaining []edge) {
+	for _, e := range edges {
+		if i := slices.Index(e.inputs, b); i >= 0 {
+			e.inputs[i] = a
+			slices.Sort(e.inputs)
+			e.inputs = slices.Compact(e.inputs)
+		}
+		if len(e.inputs) == 1 {
+			inside = append(inside, e.condition)
+		} else {
+			remaining = append(remaining, e)
+		}
+	}
+	return inside, remaining
+}

@@ -1,0 +1,195 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+)
+
+// query lowers the clauses of q, in the order in which they apply.
+func (p *planner) query(q *expr.Query) rows {
+	node, restore := p.selection(q)
+	defer restore()
+	node = p.windows(node, q.Windows)
+
+	outputs := mapped(q.Outputs, func(o expr.Output) *expr.Expr { return o.Expr })
+	exprs := p.lowerShared(slices.Concat(outputs, sortExprs(q.OrderBy), q.DistinctOn))
+	node, exprs = p.expandSets(node, exprs)
+
+	// Keys are computed first. Other outputs wait until after LIMIT, for the rows that remain.
+	firstKey := len(outputs)
+	if q.Distinct && q.DistinctOn == nil {
+		firstKey = 0
+	}
+	node, keys := p.extend(node, exprs[firstKey:])
+	for i, e := range exprs[:firstKey] {
+		if k := slices.Index(exprs[firstKey:], e); k >= 0 {
+			exprs[i] = keys[k]
+		}
+	}
+	copy(exprs[firstKey:], keys)
+	outputs, orderBy, distinctOn := exprs[:len(outputs)], exprs[len(outputs):][:len(q.OrderBy)], exprs[len(outputs)+len(q.OrderBy):]
+
+	if q.Distinct && q.DistinctOn == nil {
+		node = p.sized(&Distinct{Input: node, Keys: outputs})
+	}
+	if len(orderBy) > 0 {
+		node = p.sized(&Sort{Input: node, Keys: withExprs(q.OrderBy, orderBy)})
+	}
+	if len(distinctOn) > 0 {
+		node = p.sized(&Distinct{Input: node, Keys: distinctOn})
+	}
+	if q.Limit != nil || q.Offset != nil {
+		limit := &Limit{Input: node, Limit: p.lower(q.Limit), Offset: p.lower(q.Offset)}
+		if q.WithTies {
+			limit.Ties = orderBy
+		}
+		node = p.sized(limit)
+	}
+	node, outputs = p.extend(node, outputs)
+	return rows{node, outputs}
+}
+
+// selection lowers q up to HAVING. Until restore is called, grouped variables stand for their keys.
+func (p *planner) selection(q *expr.Query) (node Node, restore func()) {
+	p.declare(q.With)
+	node, restore = p.where(p.source(q.From), q.Where), func() {}
+	if q.Grouping != nil {
+		node, restore = p.group(node, q.Grouping)
+	}
+	return p.where(node, q.Having), restore
+}
+
+// lowerShared lowers exprs so that equal ones become the same pointer, and are computed once.
+func (p *planner) lowerShared(exprs []*expr.Expr) []*expr.Expr {
+	lowered := make([]*expr.Expr, len(exprs))
+	for i, e := range exprs {
+		// Two calls of random() in the outputs differ; a key that is that very output does not.
+		twin := slices.Index(exprs[:i], e)
+		if twin < 0 {
+			lowered[i] = p.lower(e)
+			if e.Kind != expr.Var && !p.isVolatile(lowered[i]) {
+				twin = slices.IndexFunc(exprs[:i], e.Equal)
+			}
+		}
+		if twin >= 0 {
+			lowered[i] = lowered[twin]
+		}
+	}
+	return lowered
+}
+
+// extend returns n with a column for each of exprs, and those columns.
+func (p *planner) extend(n Node, exprs []*expr.Expr) (Node, []*expr.Expr) {
+	columns := n.Info().Columns
+	present := setOf(columns)
+	added := map[*expr.Expr]*expr.Expr{}
+	project := &Project{Header: Header{Columns: slices.Clip(columns)}, Input: n, Exprs: slices.Clip(columns)}
+	vars := mapped(exprs, func(e *expr.Expr) *expr.Expr {
+		if present.has(e) {
+			return e
+		}
+		if added[e] == nil {
+			added[e] = newVarFor(e)
+			project.Columns, project.Exprs = append(project.Columns, added[e]), append(project.Exprs, e)
+		}
+		return added[e]
+	})
+	if len(added) == 0 {
+		return n, vars
+	}
+	return p.sized(project), vars
+}
+
+func withExprs(keys []expr.SortKey, exprs []*expr.Expr) []expr.SortKey {
+	keys = slices.Clone(keys)
+	for i := range keys {
+		keys[i].Expr = exprs[i]
+	}
+	return keys
+}
+
+func (p *planner) lowerKeys(keys []expr.SortKey) []expr.SortKey {
+	return withExprs(keys, p.lowerAll(sortExprs(keys)))
+}
+
+func (p *planner) group(input Node, g *expr.Grouping) (node Node, restore func()) {
+	n := &Aggregate{Input: input, Grouping: expr.Grouping{Sets: g.Sets}}
+	for _, call := range g.Aggregates {
+		lowered := *call
+		exprs := p.lowerShared(slices.Concat(call.Args, sortExprs(call.OrderBy)))
+		lowered.Args, lowered.OrderBy = exprs[:len(call.Args):len(call.Args)], withExprs(call.OrderBy, exprs[len(call.Args):])
+		lowered.Filter, lowered.Var = p.lower(call.Filter), p.define(call.Var)
+		n.Aggregates = append(n.Aggregates, &lowered)
+	}
+	for _, mask := range g.Masks {
+		n.Masks = append(n.Masks, expr.GroupingMask{Var: p.define(mask.Var), Keys: mask.Keys})
+	}
+	ungrouped := make([]*expr.Expr, len(g.Keys))
+	for i, key := range g.Keys {
+		n.Keys, ungrouped[i] = append(n.Keys, expr.Binding{Expr: p.lower(key.Expr)}), p.vars[key.Var.ID]
+	}
+	for i, key := range g.Keys {
+		n.Keys[i].Var = p.define(key.Var)
+	}
+	return p.sized(n), func() {
+		for i, key := range g.Keys {
+			p.vars[key.Var.ID] = ungrouped[i]
+		}
+	}
+}
+
+// windows adds a Sort and a Window for each distinct pair of PARTITION BY and ORDER BY.
+func (p *planner) windows(node Node, calls []*expr.WindowCall) Node {
+	for len(calls) > 0 {
+		first := calls[0]
+		var alike []*expr.WindowCall
+		alike, calls = partition(calls, func(call *expr.WindowCall) bool {
+			return slices.EqualFunc(call.PartitionBy, first.PartitionBy, (*expr.Expr).Equal) &&
+				slices.EqualFunc(call.OrderBy, first.OrderBy, func(a, b expr.SortKey) bool {
+					return a.Descending == b.Descending && a.NullsFirst == b.NullsFirst && a.Expr.Equal(b.Expr)
+				})
+		})
+		keys := append(mapped(first.PartitionBy, func(e *expr.Expr) expr.SortKey { return expr.SortKey{Expr: e} }), first.OrderBy...)
+		var vars []*expr.Expr
+		node, vars = p.extend(node, p.lowerAll(sortExprs(keys)))
+		if keys = withExprs(keys, vars); len(keys) > 0 {
+			node = p.sized(&Sort{Input: node, Keys: keys})
+		}
+		node = p.sized(&Window{Input: node, Calls: mapped(alike, func(call *expr.WindowCall) *expr.WindowCall {
+			lowered := *call
+			lowered.PartitionBy, lowered.OrderBy = slices.Clip(vars[:len(first.PartitionBy)]), keys[len(first.PartitionBy):]
+			lowered.Args, lowered.Filter, lowered.Var = p.lowerAll(call.Args), p.lower(call.Filter), p.define(call.Var)
+			lowered.Frame.Start.Offset, lowered.Frame.End.Offset = p.lower(call.Frame.Start.Offset), p.lower(call.Frame.End.Offset)
+			return &lowered
+		})})
+	}
+	return node
+}
+
+func returnsSet(e *expr.Expr) bool { return e.Kind == expr.Call && e.Func.Class == expr.SetReturning }
+
+// expandSets moves the set-returning calls in exprs into Expand nodes, the innermost first.
+func (p *planner) expandSets(node Node, exprs []*expr.Expr) (Node, []*expr.Expr) {
+	hasSet := func(e *expr.Expr) bool { return e.Contains(returnsSet) }
+	for slices.ContainsFunc(exprs, hasSet) {
+		expand := &Expand{Header: Header{Columns: slices.Clip(node.Info().Columns)}, Input: node}
+		rewritten := map[*expr.Expr]*expr.Expr{}
+		extract := func(e *expr.Expr) *expr.Expr {
+			if !returnsSet(e) || slices.ContainsFunc(e.Args, hasSet) {
+				return nil
+			}
+			v := newVarFor(e)
+			expand.Calls, expand.Columns = append(expand.Calls, expr.FunctionRows{Expr: e}), append(expand.Columns, v)
+			return v
+		}
+		exprs = mapped(exprs, func(e *expr.Expr) *expr.Expr {
+			if rewritten[e] == nil {
+				rewritten[e] = e.Replace(extract)
+			}
+			return rewritten[e]
+		})
+		node = p.sized(expand)
+	}
+	return node, exprs
+}

@@ -1,0 +1,169 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// define gives a variable of the bound tree a new one in the plan.
+func (p *planner) define(v *expr.Expr) *expr.Expr {
+	p.vars[v.ID] = newVarFor(v)
+	return p.vars[v.ID]
+}
+
+func (p *planner) defineAll(r *expr.Relation) Header {
+	return Header{Columns: mapped(r.Columns, p.define)}
+}
+
+// alias makes variables of the bound tree stand for existing ones.
+func (p *planner) alias(bound, existing []*expr.Expr) {
+	for i, v := range bound {
+		p.vars[v.ID] = existing[i]
+	}
+}
+
+// oneRow returns a single row without columns.
+func (p *planner) oneRow() Node { return p.sized(&Values{Tuples: [][]*expr.Expr{nil}}) }
+
+func isOneRow(n Node) bool {
+	values, ok := n.(*Values)
+	return ok && len(values.Tuples) == 1 && len(values.Columns) == 0
+}
+
+func (p *planner) source(s expr.Source) Node {
+	if s == nil {
+		return p.oneRow()
+	}
+	node := p.sized(p.relation(s))
+	if r := s.Defines(); r != nil && r.Row != nil {
+		var row []*expr.Expr
+		node, row = p.extend(node, []*expr.Expr{expr.New(expr.RowOf, r.Row.Type, p.lowerAll(r.Columns)...)})
+		p.vars[r.Row.ID] = row[0]
+	}
+	return node
+}
+
+func (p *planner) relation(s expr.Source) Node {
+	switch s := s.(type) {
+	case *expr.Table:
+		return p.scan(s)
+	case *expr.Derived:
+		return p.inline(&s.Relation, p.query(s.Query))
+	case *expr.Values:
+		return &Values{Tuples: mapped(s.Rows, p.lowerAll), Header: p.defineAll(&s.Relation)}
+	case *expr.Functions:
+		calls := mapped(s.Calls, func(call expr.FunctionRows) expr.FunctionRows {
+			return expr.FunctionRows{Expr: p.lower(call.Expr), Expand: call.Expand}
+		})
+		return &Expand{Header: p.defineAll(&s.Relation), Input: p.oneRow(), Calls: calls, Ordinality: s.Ordinality}
+	case *expr.CTERef:
+		return p.readCTE(s)
+	case *expr.SetOperation:
+		return p.setOperation(s)
+	case *expr.Join:
+		return p.join(s)
+	case *expr.Stream:
+		return &Stream{p.defineAll(&s.Relation)}
+	case *expr.Write:
+		return p.write(s)
+	}
+	panic(fmt.Sprintf("unknown source %T", s))
+}
+
+func (p *planner) inline(r *expr.Relation, query rows) Node {
+	p.alias(r.Columns, query.outputs)
+	return query.node
+}
+
+func (p *planner) scan(s *expr.Table) *Scan {
+	n := &Scan{Header: p.defineAll(&s.Relation), Table: p.Catalog.ByOID(s.OID).(*catalog.Table), Alias: s.Alias}
+	size := float64(p.Rows(s.OID))
+	for i, column := range n.Columns {
+		n.Positions = append(n.Positions, i)
+		unique := slices.ContainsFunc(n.Table.Keys, func(key catalog.Key) bool { return slices.Equal(key.Columns, []int{i}) })
+		p.distinct[column.ID] = distinctValues{size, unique}
+	}
+	if s.Sample != nil {
+		n.Sample = &expr.Sample{ByBlock: s.Sample.ByBlock, Percent: p.lower(s.Sample.Percent), Seed: p.lower(s.Sample.Seed)}
+	}
+	if write := p.targets[s]; write != nil {
+		write.Target, write.RowID, write.Ordinal = n, n.expose(storage.RowIDColumn, "row id"), n.expose(storage.OrdinalColumn, "insertion order")
+	}
+	return n
+}
+
+// expose adds one of the storage layer's own columns to a scan.
+func (n *Scan) expose(position int, name string) *expr.Expr {
+	v := expr.NewVar(name, types.Int8.Type, types.NoTypmod)
+	n.Columns, n.Positions = append(slices.Clip(n.Columns), v), append(n.Positions, position)
+	return v
+}
+
+func (p *planner) join(s *expr.Join) Node {
+	left, right := p.source(s.Left), p.source(s.Right)
+	on := p.lower(s.On)
+	if !slices.ContainsFunc(Outer(right), columnsOf(left).has) {
+		return &Join{Kind: s.Kind, Left: left, Right: right, Condition: on}
+	}
+	if expand, ok := right.(*Expand); ok && s.Kind == expr.InnerJoin && isOneRow(expand.Input) {
+		expand.Input, expand.Columns = left, slices.Concat(left.Info().Columns, expand.Columns)
+		return p.filter(p.sized(expand), on.Conjuncts())
+	}
+	return &Apply{Kind: s.Kind, Left: left, Right: p.filter(right, on.Conjuncts())}
+}
+
+func (p *planner) setOperation(s *expr.SetOperation) Node {
+	left, right := p.exactly(p.query(s.Left)), p.exactly(p.query(s.Right))
+	header := p.defineAll(&s.Relation)
+	if s.Kind != expr.Union {
+		return &SetOperation{Header: header, Kind: s.Kind, All: s.All, Left: left, Right: right}
+	}
+	all := &Append{Header: header}
+	for _, input := range []Node{left, right} {
+		if nested, ok := input.(*Append); ok {
+			all.Inputs = append(all.Inputs, nested.Inputs...)
+		} else {
+			all.Inputs = append(all.Inputs, input)
+		}
+	}
+	if s.All {
+		return all
+	}
+	return &Distinct{Input: p.sized(all), Keys: header.Columns}
+}
+
+// exactly returns a node whose columns are the outputs of r.
+func (p *planner) exactly(r rows) Node {
+	if slices.EqualFunc(r.node.Info().Columns, r.outputs, (*expr.Expr).Equal) {
+		return r.node
+	}
+	seen := varSet{}
+	columns := mapped(r.outputs, func(v *expr.Expr) *expr.Expr {
+		if seen.has(v) {
+			return newVarFor(v)
+		}
+		seen.add(v)
+		return v
+	})
+	return p.sized(&Project{Header: Header{Columns: columns}, Input: r.node, Exprs: r.outputs})
+}
+
+func (p *planner) write(s *expr.Write) Node {
+	n := &Write{Kind: s.Kind, Table: p.Catalog.ByOID(s.Table).(*catalog.Table)}
+	p.targets[s.Target] = n
+	n.Input = p.where(p.source(s.Input), s.Where)
+	n.Values = p.lowerAll(s.Values)
+	n.Columns = n.Input.Info().Columns
+	if s.Kind == expr.Delete {
+		p.alias(s.Columns, n.Target.Columns)
+	} else {
+		n.Columns = slices.Concat(n.Columns, p.defineAll(&s.Relation).Columns)
+	}
+	p.plan.Write = n
+	return n
+}

@@ -1,0 +1,123 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// where filters n by a bound condition. Each conjunct that is EXISTS, NOT EXISTS or IN becomes an
+// Apply, which push turns into a join if it can.
+func (p *planner) where(n Node, condition *expr.Expr) Node {
+	subqueries, plain := partition(condition.Conjuncts(), func(c *expr.Expr) bool {
+		sub, _ := asSemiJoin(c)
+		return sub != nil
+	})
+	n = p.filter(n, p.lower(expr.Conjoin(plain...)).Conjuncts())
+	for _, c := range subqueries {
+		sub, kind := asSemiJoin(c)
+		var right Node
+		if sub.Kind == expr.ExistsSub {
+			right = p.existence(sub.Query)
+		} else {
+			query := p.query(sub.Query)
+			p.alias(sub.Columns, query.outputs)
+			test := p.lower(sub.Test)
+			if !p.joinable(query.node, test, n) {
+				n = p.filter(n, []*expr.Expr{p.anySubplan(query, test)})
+				continue
+			}
+			right = p.filter(query.node, test.Conjuncts())
+		}
+		if sub.Kind == expr.ExistsSub && !slices.ContainsFunc(Outer(right), columnsOf(n).has) {
+			exists := p.subplan(&Subplan{Kind: expr.ExistsSub, Root: p.optimize(rows{node: right})}, types.Bool.Type)
+			if kind == expr.AntiJoin {
+				exists = expr.New(expr.Not, exists.Type, exists)
+			}
+			n = p.filter(n, []*expr.Expr{exists})
+			continue
+		}
+		n = p.sized(&Apply{Kind: kind, Left: n, Right: right})
+	}
+	return n
+}
+
+// joinable reports whether x IN (query) may run as a semi join with left. A volatile test or
+// query must run just as often as it would in a subplan.
+func (p *planner) joinable(query Node, test *expr.Expr, left Node) bool {
+	return columnsOf(left).usedBy(test) && !p.isVolatile(test) && !p.hasVolatile(query)
+}
+
+// asSemiJoin returns the subquery of a condition that keeps the rows which have, or lack, a match.
+// NOT IN is no such condition, because of NULLs.
+func asSemiJoin(c *expr.Expr) (*expr.Sub, expr.JoinKind) {
+	switch {
+	case c.Kind == expr.Subquery && (c.Sub.Kind == expr.ExistsSub || c.Sub.Kind == expr.AnySub):
+		return c.Sub, expr.SemiJoin
+	case c.Kind == expr.Not && c.Args[0].Kind == expr.Subquery && c.Args[0].Sub.Kind == expr.ExistsSub:
+		return c.Args[0].Sub, expr.AntiJoin
+	}
+	return nil, 0
+}
+
+// existence lowers as much of q as decides whether it has a row.
+func (p *planner) existence(q *expr.Query) Node {
+	limit := p.lower(q.Limit)
+	count, known := constantCount(limit)
+	changesCount := q.Offset != nil || limit != nil && (!known || count <= 0) ||
+		slices.ContainsFunc(q.Outputs, func(o expr.Output) bool { return o.Expr.Contains(returnsSet) })
+	if changesCount {
+		return p.query(q).node
+	}
+	node, restore := p.selection(q)
+	restore()
+	return node
+}
+
+func (p *planner) subquery(e *expr.Expr) *expr.Expr {
+	switch sub := e.Sub; sub.Kind {
+	case expr.ExistsSub:
+		return p.subplan(&Subplan{Kind: sub.Kind, Root: p.optimize(rows{node: p.existence(sub.Query)})}, e.Type)
+	case expr.AnySub:
+		query := p.query(sub.Query)
+		p.alias(sub.Columns, query.outputs)
+		return p.anySubplan(query, p.lower(sub.Test))
+	default:
+		return p.subplan(&Subplan{Kind: sub.Kind, Root: p.optimize(p.query(sub.Query))}, e.Type)
+	}
+}
+
+// anySubplan returns the expression that says whether test holds for any row of query.
+func (p *planner) anySubplan(query rows, test *expr.Expr) *expr.Expr {
+	inner := columnsOf(query.node)
+	keys, probes, others := splitEqualities(test.Conjuncts(), inner.covers, func(e *expr.Expr) bool { return !inner.usedBy(e) })
+	if len(others) == 0 && len(Outer(query.node)) == 0 {
+		query.node, query.outputs = p.extend(query.node, keys)
+		return p.subplan(&Subplan{Kind: expr.AnySub, Root: p.optimize(query)}, types.Bool.Type, probes...)
+	}
+	// The operands on the outer side are computed once, not for each row of the query.
+	var operands, params []*expr.Expr
+	test = test.Replace(func(e *expr.Expr) *expr.Expr {
+		switch {
+		case e.Kind == expr.Let || e.Kind == expr.MapArray || e.Kind == expr.Const || e.Kind == expr.Var:
+			return e
+		case inner.usedBy(e):
+			return nil
+		}
+		operands, params = append(operands, e), append(params, newVarFor(e))
+		return params[len(params)-1]
+	})
+	result := p.subplan(&Subplan{Kind: expr.AnySub, Root: p.optimize(query), Test: test}, types.Bool.Type)
+	return substitute(params, operands).apply(result)
+}
+
+// subplan adds sub to the plan and returns the expression that runs it.
+func (p *planner) subplan(sub *Subplan, result *types.Type, probes ...*expr.Expr) *expr.Expr {
+	sub.Params = Outer(sub.Root)
+	sub.Params = setOf(slices.Concat(sub.Params, sub.Root.Info().Columns)).addFree(sub.Params, sub.Test)
+	e := expr.New(expr.Subplan, result, slices.Concat(sub.Params, probes)...)
+	e.Index = len(p.plan.Subplans)
+	p.plan.Subplans = append(p.plan.Subplans, sub)
+	return e
+}

@@ -1,0 +1,71 @@
+// Package plan turns a bound query into a tree of nodes to run. It works in four passes:
+//
+//  1. lower builds the nodes that the clauses describe, inlines views and CTEs, and folds constants.
+//  2. push moves conditions towards the scans, turns correlated subqueries into joins, and orders joins.
+//  3. implement chooses key lookups, hash keys and build sides, bounded sorts and searches.
+//  4. prune drops the columns that nothing uses.
+//
+// Invariants:
+//   - A variable is defined by one node, so it means the same wherever it is used. Each use of a view
+//     or inlined CTE gets variables of its own.
+//   - A volatile expression is never copied, moved past another node, or computed fewer times.
+//   - Row counts steer choices and never decide a result, so a plan stays right as tables change.
+package plan
+
+import (
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// Env is what the planner needs from outside.
+type Env struct {
+	Catalog *catalog.Catalog
+	// Rows returns the present size of a table.
+	Rows func(table types.OID) int
+	// Evaluate computes an expression that has no variables or parameters.
+	Evaluate func(*expr.Expr) (*types.Column, error)
+}
+
+type planner struct {
+	Env
+	plan *Plan
+	err  error // the first; planning goes on regardless, and its result is dropped
+
+	vars     map[expr.VarID]*expr.Expr // the plan's variable for each of the bound tree's
+	ctes     map[*expr.CTE]*Shared
+	working  map[*expr.CTE]*WorkingTable
+	targets  map[*expr.Table]*Write
+	distinct map[expr.VarID]distinctValues
+}
+
+// Build plans a query.
+func Build(q *expr.Query, env Env) (*Plan, error) {
+	p := &planner{
+		Env: env, plan: &Plan{},
+		vars: map[expr.VarID]*expr.Expr{}, ctes: map[*expr.CTE]*Shared{}, working: map[*expr.CTE]*WorkingTable{},
+		targets: map[*expr.Table]*Write{}, distinct: map[expr.VarID]distinctValues{},
+	}
+	p.plan.Root = p.optimize(p.query(q))
+	if p.err != nil {
+		return nil, p.err
+	}
+	return p.plan, nil
+}
+
+// rows is a node together with those of its columns that are a query's outputs.
+type rows struct {
+	node    Node
+	outputs []*expr.Expr
+}
+
+// optimize returns the final form of a lowered query, which yields exactly its outputs.
+func (p *planner) optimize(r rows) Node {
+	return p.pruneTo(p.implement(p.push(r.node, nil)), r.outputs)
+}
+
+func (p *planner) fail(err error) {
+	if p.err == nil {
+		p.err = err
+	}
+}

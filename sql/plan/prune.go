@@ -1,0 +1,117 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+)
+
+// pruneTo returns n with exactly the given columns.
+func (p *planner) pruneTo(n Node, columns []*expr.Expr) Node {
+	return p.fused(p.exactly(rows{p.prune(n, setOf(columns)), columns}))
+}
+
+// prune returns n without what it computes for columns that are not needed. Others may remain.
+func (p *planner) prune(n Node, needed varSet) Node {
+	if isPositional(n) {
+		return p.prunePositional(n, needed)
+	}
+	if n = p.dropUnneeded(n, needed); len(inputSlots(n)) == 0 {
+		return n
+	}
+	own, below := ownColumns(n), maps.Clone(needed)
+	below.addFree(nil, Expressions(n)...)
+	for _, slot := range slices.Backward(inputSlots(n)) {
+		*slot = p.prune(*slot, below)
+		switch n.(type) {
+		case *Sort, *Window, *Lookup, *Join, *Expand: // these copy every column that they are given
+			*slot = p.fused(p.exactly(rows{*slot, kept((*slot).Info().Columns, (*slot).Info().Columns, below)}))
+		case *Apply:
+			below.add(Outer(*slot)...)
+		}
+	}
+	estimate := n.Info().Rows
+	p.rewired(n, own)
+	h := n.Info()
+	switch n.(type) {
+	case *Join, *Apply:
+		h.Columns = kept(h.Columns, h.Columns, needed)
+	}
+	h.Rows = estimate
+	return p.fused(n)
+}
+
+// kept returns the items that correspond to needed columns.
+func kept[T any](items []T, columns []*expr.Expr, needed varSet) []T {
+	var result []T
+	for i, column := range columns {
+		if needed.has(column) {
+			result = append(result, items[i])
+		}
+	}
+	return result
+}
+
+func (n *Scan) keep(needed varSet) {
+	n.Columns, n.Positions = kept(n.Columns, n.Columns, needed), kept(n.Positions, n.Columns, needed)
+}
+
+// dropUnneeded removes the columns that n itself computes in vain.
+func (p *planner) dropUnneeded(n Node, needed varSet) Node {
+	switch n := n.(type) {
+	case *Scan:
+		n.keep(needed)
+	case *Search:
+		if n.Filter != nil {
+			n.FilterScan.keep(setOf(varSet{}.addFree(nil, n.Filter)))
+		}
+		n.Scan.keep(needed)
+		n.Columns = append(slices.Clip(n.Scan.Columns), n.Columns[len(n.Columns)-1])
+	case *Project:
+		wanted := varSet{}
+		for i, e := range n.Exprs {
+			wanted[n.Columns[i].ID] = needed.has(n.Columns[i]) || p.isVolatile(e)
+		}
+		n.Columns, n.Exprs = kept(n.Columns, n.Columns, wanted), kept(n.Exprs, n.Columns, wanted)
+	case *Aggregate:
+		n.Aggregates = slices.DeleteFunc(n.Aggregates, func(call *expr.AggregateCall) bool {
+			return !needed.has(call.Var) && !slices.ContainsFunc(call.Args, p.isVolatile)
+		})
+	case *Window:
+		if n.Calls = slices.DeleteFunc(n.Calls, func(call *expr.WindowCall) bool { return !needed.has(call.Var) }); len(n.Calls) == 0 {
+			return p.dropUnneeded(n.Input, needed)
+		}
+	}
+	return n
+}
+
+func (p *planner) prunePositional(n Node, needed varSet) Node {
+	h := n.Info()
+	if _, ok := n.(*Append); !ok {
+		needed = setOf(h.Columns) // whole rows are compared, or fed back
+	}
+	for _, slot := range inputSlots(n) {
+		*slot = p.pruneTo(*slot, kept((*slot).Info().Columns, h.Columns, needed))
+	}
+	h.Columns = kept(h.Columns, h.Columns, needed)
+	return n
+}
+
+// fused removes a projection that changes nothing, and merges two if the outer only picks columns.
+func (p *planner) fused(n Node) Node {
+	outer, ok := n.(*Project)
+	if !ok {
+		return n
+	}
+	if !slices.EqualFunc(outer.Columns, outer.Exprs, (*expr.Expr).Equal) {
+		return n
+	}
+	if slices.EqualFunc(outer.Columns, outer.Input.Info().Columns, (*expr.Expr).Equal) {
+		return outer.Input
+	}
+	if inner, ok := outer.Input.(*Project); ok && !slices.ContainsFunc(inner.Exprs, p.isVolatile) {
+		outer.Input, outer.Exprs = inner.Input, mapped(outer.Exprs, substitute(inner.Columns, inner.Exprs).apply)
+	}
+	return n
+}

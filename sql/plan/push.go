@@ -1,0 +1,175 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+)
+
+// push returns n restricted by conditions, each applied as early as it may be. None of them is
+// volatile. The result has at least the columns of n.
+func (p *planner) push(n Node, conditions []*expr.Expr) Node {
+	if slices.ContainsFunc(conditions, func(c *expr.Expr) bool { return isConst(c) && !isBool(c, true) }) {
+		return p.sized(&Values{Header: Header{Columns: n.Info().Columns}})
+	}
+	switch n := n.(type) {
+	case *Filter:
+		volatile, movable := partition(p.factored(n.Condition), p.isVolatile)
+		if len(volatile) > 0 {
+			return p.filter(p.push(n.Input, movable), append(volatile, conditions...))
+		}
+		return p.push(n.Input, append(movable, conditions...))
+	case *Join:
+		return p.pushJoin(n, conditions)
+	case *Apply:
+		return p.pushApply(n, conditions)
+	case *Append, *SetOperation:
+		for _, slot := range inputSlots(n) {
+			columns := (*slot).Info().Columns
+			*slot = p.exactly(rows{p.push(*slot, mapped(conditions, substitute(n.Info().Columns, columns).apply)), columns})
+		}
+		return p.sized(n)
+	case *Recursion:
+		for _, slot := range inputSlots(n) {
+			columns := (*slot).Info().Columns
+			*slot = p.exactly(rows{p.push(*slot, nil), columns})
+		}
+		return p.filter(p.sized(n), conditions)
+	}
+	slots := inputSlots(n)
+	if len(slots) == 0 {
+		return p.filter(n, conditions)
+	}
+	own := ownColumns(n)
+	through := p.passage(n)
+	opaque := setOf(slices.DeleteFunc(slices.Clone(n.Info().Columns), func(v *expr.Expr) bool { return through[v.ID] != nil }))
+	early, late := partition(conditions, func(c *expr.Expr) bool { return through != nil && !opaque.usedBy(c) })
+	*slots[0] = p.push(*slots[0], mapped(early, through.apply))
+	return p.filter(p.rewired(n, own), late)
+}
+
+// passage returns the columns of a node with one input on which a condition may be tested below it,
+// each as an expression on the input. It is nil if no condition may.
+func (p *planner) passage(n Node) substitution {
+	switch n := n.(type) {
+	case *Project:
+		through := substitution{}
+		for i, e := range n.Exprs {
+			if !p.isVolatile(e) && !hasSubplan(e) {
+				through[n.Columns[i].ID] = e
+			}
+		}
+		return through
+	case *Sort:
+		return substitute(n.Columns, n.Columns)
+	case *Expand:
+		return substitute(n.Input.Info().Columns, n.Input.Info().Columns)
+	case *Distinct:
+		return substitute(n.Keys, n.Keys)
+	case *Window:
+		return substitute(n.Calls[0].PartitionBy, n.Calls[0].PartitionBy)
+	case *Aggregate:
+		if n.Sets != nil || len(n.Keys) == 0 {
+			return nil
+		}
+		through := substitution{}
+		for _, key := range n.Keys {
+			if !p.isVolatile(key.Expr) && !hasSubplan(key.Expr) {
+				through[key.Var.ID] = key.Expr
+			}
+		}
+		return through
+	}
+	return nil
+}
+
+func (p *planner) pushJoin(n *Join, conditions []*expr.Expr) Node {
+	left, right := columnsOf(n.Left), columnsOf(n.Right)
+	n.Kind = reducedKind(n.Kind, conditions, left, right)
+	switch n.Kind {
+	case expr.InnerJoin:
+		return p.orderJoins(n, conditions)
+	case expr.FullJoin:
+		n.Left, n.Right = p.push(n.Left, nil), p.push(n.Right, nil)
+		return p.filter(p.sized(n), conditions)
+	case expr.RightJoin:
+		n.Kind, n.Left, n.Right, left, right = expr.LeftJoin, n.Right, n.Left, right, left
+	}
+	late, onLeft := partition(conditions, right.usedBy)
+	on := p.factored(n.Condition)
+	on = append(on, implied(on, onLeft, setOf(slices.Concat(n.Left.Info().Columns, n.Right.Info().Columns)))...)
+	on, onRight := partition(on, func(c *expr.Expr) bool { return left.usedBy(c) || p.isVolatile(c) })
+	n.Left, n.Right, n.Condition = p.push(n.Left, onLeft), p.push(n.Right, onRight), expr.Conjoin(on...)
+	return p.filter(p.sized(n), late)
+}
+
+// reducedKind drops the padding of an outer join's side whose padded rows conditions would remove.
+func reducedKind(kind expr.JoinKind, conditions []*expr.Expr, left, right varSet) expr.JoinKind {
+	if kind > expr.FullJoin {
+		return kind
+	}
+	survives := func(padded varSet) bool {
+		return !slices.ContainsFunc(conditions, func(c *expr.Expr) bool { return rejectsNulls(c, padded) })
+	}
+	keepsLeft := (kind == expr.LeftJoin || kind == expr.FullJoin) && survives(right)
+	keepsRight := (kind == expr.RightJoin || kind == expr.FullJoin) && survives(left)
+	switch {
+	case keepsLeft && keepsRight:
+		return expr.FullJoin
+	case keepsLeft:
+		return expr.LeftJoin
+	case keepsRight:
+		return expr.RightJoin
+	}
+	return expr.InnerJoin
+}
+
+func (p *planner) pushApply(n *Apply, conditions []*expr.Expr) Node {
+	left := columnsOf(n.Left)
+	if !p.hasVolatile(n.Right) {
+		if right, on := p.decorrelated(n.Right, left); !slices.ContainsFunc(Outer(right), left.has) {
+			return p.pushJoin(&Join{Kind: n.Kind, Left: n.Left, Right: right, Condition: expr.Conjoin(on...)}, conditions)
+		}
+	}
+	late, onLeft := partition(conditions, columnsOf(n.Right).usedBy)
+	n.Left, n.Right = p.push(n.Left, onLeft), p.push(n.Right, nil)
+	return p.filter(p.sized(n), late)
+}
+
+// decorrelated returns a copy of n without the conditions on outer that can be tested after it
+// instead, and those conditions.
+func (p *planner) decorrelated(n Node, outer varSet) (Node, []*expr.Expr) {
+	switch n := n.(type) {
+	case *Filter:
+		input, lifted := p.decorrelated(n.Input, outer)
+		correlated, local := partition(p.factored(n.Condition), outer.usedBy)
+		return p.filter(input, local), append(lifted, correlated...)
+	case *Project:
+		// Computing more than columns for the rows that a lifted condition guards could fail.
+		if slices.ContainsFunc(n.Exprs, func(e *expr.Expr) bool { return !isPlain(e) }) {
+			return n, nil
+		}
+		input, lifted := p.decorrelated(n.Input, outer)
+		hidden := columnsOf(n).addFree(nil, input.Info().Columns...)
+		header := Header{Columns: slices.Concat(n.Columns, hidden)}
+		return p.sized(&Project{Header: header, Input: input, Exprs: slices.Concat(n.Exprs, hidden)}), lifted
+	case *Join:
+		if n.Kind != expr.InnerJoin && n.Kind != expr.LeftJoin {
+			return n, nil
+		}
+		join := *n
+		var lifted []*expr.Expr
+		if join.Left, lifted = p.decorrelated(n.Left, outer); n.Kind == expr.InnerJoin {
+			right, fromRight := p.decorrelated(n.Right, outer)
+			correlated, local := partition(n.Condition.Conjuncts(), outer.usedBy)
+			join.Right, join.Condition, lifted = right, expr.Conjoin(local...), slices.Concat(lifted, fromRight, correlated)
+		}
+		return p.sized(&join), lifted
+	case *Apply:
+		apply := *n
+		var lifted []*expr.Expr
+		apply.Left, lifted = p.decorrelated(n.Left, outer)
+		return p.sized(&apply), lifted
+	}
+	return n, nil
+}

@@ -1,0 +1,180 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+)
+
+// Inputs returns the nodes that n reads directly. A CTE is not among them.
+func Inputs(n Node) []Node {
+	var inputs []Node
+	for _, slot := range inputSlots(n) {
+		inputs = append(inputs, *slot)
+	}
+	return inputs
+}
+
+func inputSlots(n Node) []*Node {
+	switch n := n.(type) {
+	case *Filter:
+		return []*Node{&n.Input}
+	case *Project:
+		return []*Node{&n.Input}
+	case *Expand:
+		return []*Node{&n.Input}
+	case *Lookup:
+		return []*Node{&n.Input}
+	case *Aggregate:
+		return []*Node{&n.Input}
+	case *Window:
+		return []*Node{&n.Input}
+	case *Sort:
+		return []*Node{&n.Input}
+	case *Distinct:
+		return []*Node{&n.Input}
+	case *Limit:
+		return []*Node{&n.Input}
+	case *Write:
+		return []*Node{&n.Input}
+	case *Join:
+		return []*Node{&n.Left, &n.Right}
+	case *Apply:
+		return []*Node{&n.Left, &n.Right}
+	case *SetOperation:
+		return []*Node{&n.Left, &n.Right}
+	case *Recursion:
+		return []*Node{&n.Initial, &n.Step}
+	case *Append:
+		slots := make([]*Node, len(n.Inputs))
+		for i := range slots {
+			slots[i] = &n.Inputs[i]
+		}
+		return slots
+	}
+	return nil
+}
+
+// Expressions returns what n itself evaluates or depends on. Some entries may be nil.
+func Expressions(n Node) []*expr.Expr {
+	switch n := n.(type) {
+	case *Scan:
+		if n.Sample != nil {
+			return []*expr.Expr{n.Sample.Percent, n.Sample.Seed}
+		}
+		return n.Probes
+	case *Search:
+		return []*expr.Expr{n.Filter, n.Query, n.Limit, n.Offset}
+	case *Values:
+		return slices.Concat(n.Tuples...)
+	case *Filter:
+		return []*expr.Expr{n.Condition}
+	case *Project:
+		return n.Exprs
+	case *Expand:
+		return mapped(n.Calls, func(call expr.FunctionRows) *expr.Expr { return call.Expr })
+	case *Join:
+		return slices.Concat(n.LeftKeys, n.RightKeys, []*expr.Expr{n.Condition})
+	case *Lookup:
+		return slices.Concat(n.Keys, n.Probes)
+	case *Aggregate:
+		all := mapped(n.Keys, func(key expr.Binding) *expr.Expr { return key.Expr })
+		for _, call := range n.Aggregates {
+			all = slices.Concat(all, call.Args, sortExprs(call.OrderBy), []*expr.Expr{call.Filter})
+		}
+		return all
+	case *Window:
+		var all []*expr.Expr
+		for _, call := range n.Calls {
+			all = slices.Concat(all, call.Args, call.PartitionBy, sortExprs(call.OrderBy),
+				[]*expr.Expr{call.Filter, call.Frame.Start.Offset, call.Frame.End.Offset})
+		}
+		return all
+	case *Sort:
+		return append(sortExprs(n.Keys), n.Limit, n.Offset)
+	case *Distinct:
+		return n.Keys
+	case *Limit:
+		return append([]*expr.Expr{n.Limit, n.Offset}, n.Ties...)
+	case *Write:
+		return append([]*expr.Expr{n.RowID, n.Ordinal}, n.Values...)
+	case *SharedScan:
+		return n.Shared.Outer
+	case *WorkingScan:
+		return []*expr.Expr{n.Working.Round}
+	}
+	return nil
+}
+
+func walk(n Node, visit func(Node)) {
+	visit(n)
+	for _, slot := range inputSlots(n) {
+		walk(*slot, visit)
+	}
+}
+
+// Outer returns the variables that the tree below n uses and does not define.
+func Outer(n Node) []*expr.Expr {
+	known := varSet{}
+	walk(n, func(n Node) {
+		known.add(n.Info().Columns...)
+		switch n := n.(type) {
+		case *Recursion:
+			known.add(n.Working.Round)
+		case *Search:
+			if n.FilterScan != nil {
+				known.add(n.FilterScan.Columns...)
+			}
+		}
+	})
+	var outer []*expr.Expr
+	walk(n, func(n Node) { outer = known.addFree(outer, Expressions(n)...) })
+	return outer
+}
+
+// isVolatile reports whether evaluating e twice could differ from evaluating it once.
+func (p *planner) isVolatile(e *expr.Expr) bool {
+	return e.Contains(func(e *expr.Expr) bool {
+		if e.Kind == expr.Subplan {
+			sub := p.plan.Subplans[e.Index]
+			return len(sub.Params) > 0 && (p.hasVolatile(sub.Root) || p.isVolatile(sub.Test))
+		}
+		return e.Func != nil && e.Func.Volatility == expr.Volatile
+	})
+}
+
+func (p *planner) hasVolatile(n Node) (found bool) {
+	walk(n, func(n Node) { found = found || slices.ContainsFunc(Expressions(n), p.isVolatile) })
+	return found
+}
+
+func hasSubplan(e *expr.Expr) bool {
+	return e.Contains(func(e *expr.Expr) bool { return e.Kind == expr.Subplan })
+}
+
+func sortExprs(keys []expr.SortKey) []*expr.Expr {
+	return mapped(keys, func(key expr.SortKey) *expr.Expr { return key.Expr })
+}
+
+func mapped[T, R any](items []T, f func(T) R) []R {
+	if len(items) == 0 {
+		return nil
+	}
+	results := make([]R, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
+
+// partition splits items by keep, preserving their order.
+func partition[T any](items []T, keep func(T) bool) (kept, others []T) {
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		} else {
+			others = append(others, item)
+		}
+	}
+	return kept, others
+}
