@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
@@ -26,6 +27,7 @@ type lockTable struct {
 
 // locker is a transaction's side of the lock table.
 type locker struct {
+	timeout       *time.Duration
 	owned, shared []lockKey
 	waitsFor      *locker
 	waiters       []*locker
@@ -114,6 +116,11 @@ func (t *lockTable) wait(ctx context.Context, me, other *locker) error {
 	released := other.released
 	me.waitsFor, other.waiters = other, append(other.waiters, me)
 	t.mu.Unlock()
+	if *me.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, *me.timeout, pgerr.New(pgerr.LockNotAvailable, "canceling statement due to lock timeout"))
+		defer cancel()
+	}
 	select {
 	case <-released:
 	case <-ctx.Done():

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -28,6 +29,8 @@ const (
 type Tx struct {
 	// Isolation may be set until the first Snapshot.
 	Isolation Isolation
+	// LockTimeout bounds each wait for a lock; 0 means no bound.
+	LockTimeout time.Duration
 
 	db     *Database
 	locker locker
@@ -44,7 +47,11 @@ type Tx struct {
 }
 
 // Begin starts a transaction.
-func (db *Database) Begin() *Tx { return &Tx{db: db} }
+func (db *Database) Begin() *Tx {
+	tx := &Tx{db: db}
+	tx.locker.timeout = &tx.LockTimeout
+	return tx
+}
 
 // Snapshot returns what a statement that starts now may see. Call it after Use.
 func (tx *Tx) Snapshot() *Snapshot {

@@ -173,3 +173,8 @@ func concurrentChange(updated bool) error {
 	}
 	return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to concurrent delete")
 }
+
+// First returns the first n of the rows.
+func (l Locked) First(n int) Locked {
+	return Locked{Rows: l.Rows[:n], ids: l.ids[:n], ordinals: l.ordinals[:n]}
+}

@@ -16,12 +16,15 @@ import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
+	"github.com/pgflat/pgflat/storage"
 )
 
 // Runtime is what one execution of a plan is given.
 type Runtime struct {
-	Env    *functions.Env
-	Params []*types.Column
+	Env      *functions.Env
+	Params   []*types.Column
+	Tx       *storage.Tx
+	Snapshot *storage.Snapshot
 	// Stream yields the rows of a plan.Stream, as an operator's Next does.
 	Stream func() (*types.Batch, error)
 	// Analyze collects Stats.

@@ -24,6 +24,8 @@ type builder struct {
 	*Execution
 	// mayStop is set if the consumer may not want every row, as under a LIMIT.
 	mayStop bool
+	// recheck is set while a Write reads its input again for rows that others have updated.
+	recheck *recheck
 }
 
 // stopping returns the builder for an input that may be abandoned.
@@ -44,6 +46,10 @@ func (b builder) build(node plan.Node) operator {
 
 func (b builder) operatorFor(node plan.Node) operator {
 	switch node := node.(type) {
+	case *plan.Scan:
+		return b.scan(node)
+	case *plan.Write:
+		return b.write(node)
 	case *plan.Values:
 		return b.values(node)
 	case *plan.Stream:

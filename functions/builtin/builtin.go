@@ -43,3 +43,8 @@ func Cast(from, to *types.Type) *functions.Builtin { return byCastEnd[[2]types.O
 
 // Of returns the row that a bound call refers to.
 func Of(routine *expr.Routine) *functions.Builtin { return &all[routine.ID] }
+
+// HasExtension reports whether any built-in belongs to the named extension.
+func HasExtension(name string) bool {
+	return slices.ContainsFunc(all, func(b functions.Builtin) bool { return b.Extension == name })
+}

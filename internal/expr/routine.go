@@ -14,7 +14,6 @@ type Routine struct {
 	Strict     bool // a NULL argument gives NULL, no rows or, to an aggregate, no input
 	Volatility Volatility
 	Comparison Comparison
-	Metric     Metric
 }
 
 // Class says how a routine is called.
@@ -48,18 +47,4 @@ const (
 	Less Comparison = 1 << iota
 	Equal
 	Greater
-)
-
-// Metric marks a routine that scores two vectors in a way that a search can bound.
-type Metric uint8
-
-// The metrics; 0 for other routines.
-const (
-	CosineSimilarity Metric = iota + 1
-	CosineDistance
-	InnerProduct
-	NegativeInnerProduct
-	L2Distance
-	L2SquaredDistance
-	L1Distance
 )

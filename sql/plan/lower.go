@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
@@ -13,7 +14,7 @@ func (p *planner) query(q *expr.Query) rows {
 	node = p.windows(node, q.Windows)
 
 	outputs := mapped(q.Outputs, func(o expr.Output) *expr.Expr { return o.Expr })
-	exprs := p.lowerShared(slices.Concat(outputs, sortExprs(q.OrderBy), q.DistinctOn))
+	exprs := p.lowerShared(outputs, slices.Concat(sortExprs(q.OrderBy), q.DistinctOn))
 	node, exprs = p.expandSets(node, exprs)
 
 	// Keys are computed first. Other outputs wait until after LIMIT, for the rows that remain.
@@ -60,20 +61,19 @@ func (p *planner) selection(q *expr.Query) (node Node, restore func()) {
 	return p.where(node, q.Having), restore
 }
 
-// lowerShared lowers exprs so that equal ones become the same pointer, and are computed once.
-func (p *planner) lowerShared(exprs []*expr.Expr) []*expr.Expr {
-	lowered := make([]*expr.Expr, len(exprs))
-	for i, e := range exprs {
-		// Two calls of random() in the outputs differ; a key that is that very output does not.
-		twin := slices.Index(exprs[:i], e)
+// lowerShared lowers values and then keys. A key that equals an earlier expression becomes the same
+// pointer, so that it is computed once even if it is volatile.
+func (p *planner) lowerShared(values, keys []*expr.Expr) []*expr.Expr {
+	bound, lowered := slices.Concat(values, keys), p.lowerAll(values)
+	for _, key := range keys {
+		twin := slices.Index(bound[:len(lowered)], key)
 		if twin < 0 {
-			lowered[i] = p.lower(e)
-			if e.Kind != expr.Var && !p.isVolatile(lowered[i]) {
-				twin = slices.IndexFunc(exprs[:i], e.Equal)
-			}
+			twin = slices.IndexFunc(bound[:len(lowered)], key.Equal)
 		}
-		if twin >= 0 {
-			lowered[i] = lowered[twin]
+		if twin < 0 {
+			lowered = append(lowered, p.lower(key))
+		} else {
+			lowered = append(lowered, lowered[twin])
 		}
 	}
 	return lowered
@@ -117,26 +117,30 @@ func (p *planner) group(input Node, g *expr.Grouping) (node Node, restore func()
 	n := &Aggregate{Input: input, Grouping: expr.Grouping{Sets: g.Sets}}
 	for _, call := range g.Aggregates {
 		lowered := *call
-		exprs := p.lowerShared(slices.Concat(call.Args, sortExprs(call.OrderBy)))
+		exprs := p.lowerShared(call.Args, sortExprs(call.OrderBy))
 		lowered.Args, lowered.OrderBy = exprs[:len(call.Args):len(call.Args)], withExprs(call.OrderBy, exprs[len(call.Args):])
-		lowered.Filter, lowered.Var = p.lower(call.Filter), p.define(call.Var)
+		lowered.Filter = p.lower(call.Filter)
 		n.Aggregates = append(n.Aggregates, &lowered)
 	}
+	for _, key := range g.Keys {
+		n.Keys = append(n.Keys, expr.Binding{Expr: p.lower(key.Expr)})
+	}
+	// A grouped variable may be bound to itself, so it changes its meaning only now.
+	ungrouped := substitution{}
+	redefine := func(v *expr.Expr) *expr.Expr {
+		ungrouped[v.ID] = p.vars[v.ID]
+		return p.define(v)
+	}
+	for i, key := range g.Keys {
+		n.Keys[i].Var = redefine(key.Var)
+	}
 	for _, mask := range g.Masks {
-		n.Masks = append(n.Masks, expr.GroupingMask{Var: p.define(mask.Var), Keys: mask.Keys})
+		n.Masks = append(n.Masks, expr.GroupingMask{Var: redefine(mask.Var), Keys: mask.Keys})
 	}
-	ungrouped := make([]*expr.Expr, len(g.Keys))
-	for i, key := range g.Keys {
-		n.Keys, ungrouped[i] = append(n.Keys, expr.Binding{Expr: p.lower(key.Expr)}), p.vars[key.Var.ID]
+	for _, call := range n.Aggregates {
+		call.Var = redefine(call.Var)
 	}
-	for i, key := range g.Keys {
-		n.Keys[i].Var = p.define(key.Var)
-	}
-	return p.sized(n), func() {
-		for i, key := range g.Keys {
-			p.vars[key.Var.ID] = ungrouped[i]
-		}
-	}
+	return p.sized(n), func() { maps.Copy(p.vars, ungrouped) }
 }
 
 // windows adds a Sort and a Window for each distinct pair of PARTITION BY and ORDER BY.

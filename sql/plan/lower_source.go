@@ -53,6 +53,9 @@ func (p *planner) relation(s expr.Source) Node {
 	case *expr.Table:
 		return p.scan(s)
 	case *expr.Derived:
+		if s.View != 0 { // it may have been replaced since an enclosing view was stored
+			return p.inline(&s.Relation, p.query(p.Catalog.ByOID(s.View).(*catalog.View).Query))
+		}
 		return p.inline(&s.Relation, p.query(s.Query))
 	case *expr.Values:
 		return &Values{Tuples: mapped(s.Rows, p.lowerAll), Header: p.defineAll(&s.Relation)}
@@ -157,6 +160,11 @@ func (p *planner) write(s *expr.Write) Node {
 	n := &Write{Kind: s.Kind, Table: p.Catalog.ByOID(s.Table).(*catalog.Table)}
 	p.targets[s.Target] = n
 	n.Input = p.where(p.source(s.Input), s.Where)
+	for _, shared := range s.Shared {
+		var vars []*expr.Expr
+		n.Input, vars = p.extend(n.Input, []*expr.Expr{p.lower(shared.Expr)})
+		p.vars[shared.Var.ID] = vars[0]
+	}
 	n.Values = p.lowerAll(s.Values)
 	n.Columns = n.Input.Info().Columns
 	if s.Kind == expr.Delete {

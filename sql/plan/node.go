@@ -2,6 +2,7 @@ package plan
 
 import (
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/metric"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -68,7 +69,7 @@ type Search struct {
 	Filter     *expr.Expr
 	FilterScan *Scan
 
-	Metric        expr.Metric
+	Metric        *metric.Metric
 	Position      int        // of the vector column in the table
 	Query         *expr.Expr // the same for every row
 	Swapped       bool       // Query is the first operand, which shows in error messages

@@ -27,8 +27,17 @@ type Table struct {
 	Ident
 	Columns []Column
 	Keys    []Key
-	Checks  []Check // on the Var of each column
+	Checks  []Check // on Vars, in order of name
 	RowType *types.Type
+}
+
+// Vars returns the Var of each column.
+func (t *Table) Vars() []*expr.Expr {
+	vars := make([]*expr.Expr, len(t.Columns))
+	for i, column := range t.Columns {
+		vars[i] = column.Var
+	}
+	return vars
 }
 
 // Column is a column of a table.

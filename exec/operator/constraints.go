@@ -1,0 +1,94 @@
+package operator
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/pgflat/pgflat/exec/eval"
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// constraints checks the new rows of a table and words their faults.
+type constraints struct {
+	env    *functions.Env
+	table  *catalog.Table
+	failed []*eval.Expr // for each check, whether it is false
+}
+
+func (b builder) constraints(table *catalog.Table) *constraints {
+	c := &constraints{env: b.Env, table: table}
+	for _, check := range table.Checks {
+		c.failed = append(c.failed, b.scope.Compile(expr.New(expr.Not, types.Bool.Type, check.Condition), table.Vars()))
+	}
+	return c
+}
+
+// check returns how many rows precede the first that breaks NOT NULL or a CHECK, and its fault.
+func (c *constraints) check(batch *types.Batch) (valid int, fault error) {
+	for i, column := range c.table.Columns {
+		nulls := batch.Columns[i].Nulls()
+		if !column.NotNull || len(nulls) == 0 {
+			continue
+		}
+		if k := slices.IndexFunc(batch.Rows, func(row int32) bool { return nulls[row] }); k >= 0 {
+			e := c.rowFault(batch, k, pgerr.New(pgerr.NotNullViolation,
+				`null value in column "%s" of relation "%s" violates not-null constraint`, column.Name, c.table.Name.Name))
+			e.Column, fault = column.Name, e
+		}
+	}
+	for i, check := range c.table.Checks {
+		bad, err := c.failed[i].Select(batch)
+		if err != nil {
+			return 0, err
+		}
+		if len(bad) > 0 {
+			e := c.rowFault(batch, slices.Index(batch.Rows, bad[0]), pgerr.New(pgerr.CheckViolation,
+				`new row for relation "%s" violates check constraint "%s"`, c.table.Name.Name, check.Name))
+			e.Constraint, fault = check.Name, e
+		}
+	}
+	return len(batch.Rows), fault
+}
+
+// rowFault completes e for the k-th row of batch, and cuts the batch off before that row.
+func (c *constraints) rowFault(batch *types.Batch, k int, e *pgerr.Error) *pgerr.Error {
+	const longestValue = 64
+	values := make([]string, len(batch.Columns))
+	for i, column := range batch.Columns {
+		if values[i] = c.text(column, int(batch.Rows[k])); len(values[i]) > longestValue {
+			values[i] = strings.ToValidUTF8(values[i][:longestValue], "") + "..."
+		}
+	}
+	batch.Rows = batch.Rows[:k]
+	e.Schema, e.Table = c.table.Name.Schema, c.table.Name.Name
+	return e.WithDetail("Failing row contains (%s).", strings.Join(values, ", "))
+}
+
+// explain words a duplicate key as PostgreSQL does, and returns any other error as it is.
+func (c *constraints) explain(err error, row []*types.Column) error {
+	duplicate, ok := errors.AsType[*storage.DuplicateKey](err)
+	if !ok {
+		return err
+	}
+	var names, values []string
+	for _, position := range duplicate.Key.Columns {
+		names, values = append(names, ident.Quote(c.table.Columns[position].Name)), append(values, c.text(row[position], duplicate.Row))
+	}
+	e := pgerr.New(pgerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, duplicate.Key.Name)
+	e.Schema, e.Table, e.Constraint = c.table.Name.Schema, c.table.Name.Name, duplicate.Key.Name
+	return e.WithDetail("Key (%s)=(%s) already exists.", strings.Join(names, ", "), strings.Join(values, ", "))
+}
+
+func (c *constraints) text(column *types.Column, row int) string {
+	if column.IsNull(row) {
+		return "null"
+	}
+	return string(column.FormatText(c.env.Context, nil, row))
+}

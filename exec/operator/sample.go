@@ -1,0 +1,71 @@
+package operator
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/pgflat/pgflat/exec/eval"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// sampleBlock is how many neighbouring rows TABLESAMPLE SYSTEM takes together, about a page's worth.
+const sampleBlock = 64
+
+// sample is TABLESAMPLE. Whether it takes a row depends only on the seed and the row's ordinal.
+type sample struct {
+	percent, repeatable *eval.Expr
+	block               int64
+
+	seed     uint64
+	fraction float64
+	taken    types.Selection
+}
+
+func (b builder) sample(clause *expr.Sample) *sample {
+	if clause == nil {
+		return nil
+	}
+	s := &sample{percent: b.compile(clause.Percent, nil), repeatable: b.compile(clause.Seed, nil), block: 1, seed: rand.Uint64()}
+	if clause.ByBlock {
+		s.block = sampleBlock
+	}
+	return s
+}
+
+func (s *sample) start() error {
+	percent, err := s.percent.Value()
+	if err != nil {
+		return err
+	}
+	if percent.IsNull(0) {
+		return pgerr.New(pgerr.InvalidTablesampleArgument, "TABLESAMPLE parameter cannot be null")
+	}
+	if s.repeatable != nil {
+		seed, err := s.repeatable.Value()
+		if err != nil {
+			return err
+		}
+		if seed.IsNull(0) {
+			return pgerr.New(pgerr.InvalidTablesampleRepeat, "TABLESAMPLE REPEATABLE parameter cannot be null")
+		}
+		s.seed = math.Float64bits(types.Values[float64](seed)[0])
+	}
+	if s.fraction = float64(types.Values[float32](percent)[0]) / 100; s.fraction >= 0 && s.fraction <= 1 {
+		return nil
+	}
+	return pgerr.New(pgerr.InvalidTablesampleArgument, "sample percentage must be between 0 and 100")
+}
+
+func (s *sample) narrow(rows types.Selection, ordinals []int64) types.Selection {
+	s.taken = s.taken[:0]
+	for _, i := range rows {
+		var random rand.PCG
+		random.Seed(s.seed, uint64(ordinals[i]/s.block))
+		if float64(random.Uint64()>>11)/(1<<53) < s.fraction {
+			s.taken = append(s.taken, i)
+		}
+	}
+	return s.taken
+}

@@ -1,0 +1,125 @@
+package operator
+
+import (
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
+	"github.com/pgflat/pgflat/storage"
+)
+
+func (b builder) scan(node *plan.Scan) operator {
+	if b.recheck != nil && b.recheck.target == node {
+		return newFetch(node, b.recheck.table, b.recheck.locate)
+	}
+	table := b.Snapshot.Table(node.Table.OID)
+	if node.Probes != nil {
+		return newFetch(node, table, b.keyLookup(node, table))
+	}
+	s := &scan{env: b.Env, parts: table.Parts, positions: node.Positions, sample: b.sample(node.Sample)}
+	s.out.Columns = newColumns(node.Columns)
+	return s
+}
+
+// scan yields views of a table's segments.
+type scan struct {
+	env       *functions.Env
+	parts     storage.Parts
+	positions []int
+	sample    *sample // nil for all rows
+
+	next storage.Place
+	live types.Selection
+	out  types.Batch
+}
+
+func (s *scan) Open() error {
+	s.next = storage.Place{}
+	if s.sample != nil {
+		return s.sample.start()
+	}
+	return nil
+}
+
+func (s *scan) Next() (*types.Batch, error) {
+	for s.next.Part < len(s.parts) {
+		part, lo := s.parts[s.next.Part], s.next.Row
+		hi := min(lo+types.BatchSize, part.Len())
+		if s.next.Row = hi; hi == part.Len() {
+			s.next = storage.Place{Part: s.next.Part + 1}
+		}
+		if s.out.Rows = part.Select(lo, hi, &s.live); s.sample != nil {
+			s.out.Rows = s.sample.narrow(s.out.Rows, part.Ordinals[lo:])
+		}
+		if len(s.out.Rows) > 0 {
+			for i, position := range s.positions {
+				part.Read(position, s.out.Columns[i], lo, hi)
+			}
+			return &s.out, nil
+		}
+		if err := s.env.Interrupted(); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// locator appends the places of the rows that a fetch is to yield.
+type locator func(places []storage.Place) ([]storage.Place, error)
+
+func (b builder) keyLookup(node *plan.Scan, table *storage.Table) locator {
+	probes := b.compileList(node.Probes, nil)
+	return func(places []storage.Place) ([]storage.Place, error) {
+		values, err := probes.Values()
+		if err != nil || anyNull(values, 0) {
+			return places, err
+		}
+		if !node.AnyProbe {
+			return table.Lookup(places, node.Key, values, types.FirstRows(1)), nil
+		}
+		elements := types.Values[types.Array](values[0])[0].Elements
+		for at := (cursor{}); at.position < elements.Len(); {
+			batch := at.next([]*types.Column{elements}, elements.Len())
+			places = table.Lookup(places, node.Key, batch.Columns, batch.Rows)
+		}
+		return places, nil
+	}
+}
+
+// fetch yields copies of chosen rows of a table, in the order of a scan.
+type fetch struct {
+	parts     storage.Parts
+	positions []int
+	locate    locator
+
+	places, pending []storage.Place
+	located         bool
+	out             types.Batch
+}
+
+func newFetch(node *plan.Scan, table *storage.Table, locate locator) *fetch {
+	return &fetch{parts: table.Parts, positions: node.Positions, locate: locate, out: types.Batch{Columns: newColumns(node.Columns)}}
+}
+
+func (f *fetch) Open() error {
+	f.located = false
+	return nil
+}
+
+func (f *fetch) Next() (_ *types.Batch, err error) {
+	if !f.located {
+		if f.places, err = f.locate(f.places[:0]); err != nil {
+			return nil, err
+		}
+		f.pending, f.located = storage.InScanOrder(f.places), true
+	}
+	n := min(len(f.pending), types.BatchSize)
+	if n == 0 {
+		return nil, nil
+	}
+	resetColumns(f.out.Columns)
+	for i, position := range f.positions {
+		f.parts.Gather(position, f.out.Columns[i], f.pending[:n])
+	}
+	f.pending, f.out.Rows = f.pending[n:], types.FirstRows(n)
+	return &f.out, nil
+}
