@@ -194,7 +194,7 @@ func mapElements(array *expr.Expr, to *types.Type, f func(*expr.Expr) *expr.Expr
 func (b *Binder) convertFields(row *expr.Expr, to *types.Type, context functions.CastContext) *expr.Expr {
 	failure := func() *pgerr.Error { return cannotCast(row.Type, to, location(row)) }
 	switch have, want := len(row.Type.Fields), len(to.Fields); {
-	case row.Type == types.Record.Type:
+	case row.Kind != expr.RowOf && b.itemOfRow(row) == nil:
 		return nil
 	case have < want:
 		panic(failure().WithDetail("Input has too few columns."))
