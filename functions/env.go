@@ -19,7 +19,7 @@ type Env struct {
 	Ctx context.Context
 	// StatementStart is when the client's message arrived.
 	StatementStart time.Time
-	// MemoryLimit bounds what Reserve grants one execution; 0 means no bound.
+	// MemoryLimit bounds what Reserve grants; 0 means no bound.
 	MemoryLimit int
 	reserved    int
 }
@@ -27,6 +27,14 @@ type Env struct {
 // Session is the part of a session that functions use.
 type Session interface {
 	Notify(notice *pgerr.Error)
+	PID() int32
+	User() string
+	Database() string
+	// SearchPath returns the schemas of the setting that exist.
+	SearchPath() []string
+	Setting(name string) (string, error)
+	// Set assigns a setting, or resets it if value is nil.
+	Set(name string, value *string, local bool) error
 }
 
 // Interrupted returns the reason why the statement must stop, or nil. Long loops call it.

@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/functions/network"
 	"github.com/pgflat/pgflat/functions/number"
 	"github.com/pgflat/pgflat/functions/pattern"
+	"github.com/pgflat/pgflat/functions/system"
 	"github.com/pgflat/pgflat/functions/text"
 	"github.com/pgflat/pgflat/functions/uuid"
 	"github.com/pgflat/pgflat/functions/vector"
@@ -19,6 +20,7 @@ var families = [][]functions.Builtin{
 	// One line for each package.
 	text.Functions,
 	vector.Builtins,
+	system.Builtins,
 	window.Builtins,
 	aggregate.Builtins,
 	number.Builtins,

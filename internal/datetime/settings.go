@@ -18,10 +18,17 @@ type Settings struct {
 	Now           time.Time
 	DateStyle     DateStyle
 	IntervalStyle IntervalStyle
+	// ClockRead, if not nil, is set when input depends on Now, and so must not be reused.
+	ClockRead *bool
 }
 
 // LocalNow returns what the session's clocks read when the transaction began.
-func (s *Settings) LocalNow() Timestamp { return s.Zone.ToLocal(FromGo(s.Now)) }
+func (s *Settings) LocalNow() Timestamp {
+	if s.ClockRead != nil {
+		*s.ClockRead = true
+	}
+	return s.Zone.ToLocal(FromGo(s.Now))
+}
 
 // DateStyle is the output format for dates, and the order of day, month and year.
 type DateStyle struct {

@@ -9,4 +9,6 @@ type Context struct {
 	FewerFloatDigits int
 	// EscapeBytea is bytea_output = 'escape'.
 	EscapeBytea bool
+	// Types gives regtype its names; without it, there are only numbers.
+	Types Resolver
 }

@@ -1,0 +1,114 @@
+package settings
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/pgflat/pgflat/internal/datetime"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+var (
+	notAlphanumeric = regexp.MustCompile(`[^a-z0-9]`)
+	otherEncoding   = regexp.MustCompile(`^((latin|iso8859|win|windows)\d+|(euc|koi8|shiftjis)\w*|sjis|big5|gbk|gb18030|uhc|johab|muleinternal)$`)
+	pathItem        = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")*)"|([^\s,"][^\s,]*))\s*(,|$)`)
+)
+
+func encodingKey(name string) string {
+	return notAlphanumeric.ReplaceAllString(strings.ToLower(name), "")
+}
+
+// IsUTF8 reports whether name is a spelling of the server's encoding.
+func IsUTF8(name string) bool { return encodingKey(name) == "utf8" || encodingKey(name) == "unicode" }
+
+func checkEncoding(_ *Values, name string) (string, error) {
+	switch {
+	case name == "UNICODE": // old versions of pgJDBC expect it back
+		return name, nil
+	case IsUTF8(name):
+		return "UTF8", nil
+	case encodingKey(name) == "sqlascii": // asks for no conversion
+		return "SQL_ASCII", nil
+	case otherEncoding.MatchString(encodingKey(name)):
+		return "", pgerr.Unsupported("client_encoding = " + strconv.Quote(name))
+	}
+	return "", invalidValue("client_encoding", name)
+}
+
+// cleanName escapes what is not printable ASCII.
+func cleanName(_ *Values, name string) (string, error) {
+	var clean []byte
+	for _, b := range []byte(types.TruncateName(name)) {
+		if b < ' ' || b > '~' {
+			clean = fmt.Appendf(clean, `\x%02x`, b)
+		} else {
+			clean = append(clean, b)
+		}
+	}
+	return string(clean), nil
+}
+
+func checkUser(v *Values, name string) (string, error) {
+	if name != v.user {
+		return "", pgerr.New(pgerr.InvalidParameterValue, `role "%s" does not exist`, name)
+	}
+	return name, nil
+}
+
+func checkRole(v *Values, name string) (string, error) {
+	if name == "none" {
+		return name, nil
+	}
+	return checkUser(v, name)
+}
+
+func checkSearchConfig(_ *Values, name string) (string, error) {
+	switch bare := strings.TrimPrefix(strings.ToLower(name), "pg_catalog."); bare {
+	case "simple", "english":
+		return "pg_catalog." + bare, nil
+	}
+	return "", invalidValue("default_text_search_config", name)
+}
+
+func setSearchPath(v *Values, path string) (string, error) {
+	v.SearchPath = nil
+	for rest, more := path, strings.TrimSpace(path) != ""; more; {
+		match := pathItem.FindStringSubmatch(rest)
+		if match == nil {
+			return "", invalidValue("search_path", path).WithDetail("List syntax is invalid.")
+		}
+		name := strings.ReplaceAll(match[1], `""`, `"`) + strings.ToLower(match[2])
+		v.SearchPath = append(v.SearchPath, types.TruncateName(name))
+		rest, more = rest[len(match[0]):], match[3] == ","
+	}
+	return path, nil
+}
+
+func setByteaOutput(v *Values, format string) (string, error) {
+	v.Codec.EscapeBytea = format == "escape"
+	return format, nil
+}
+
+func setFloatDigits(v *Values, value string) (string, error) {
+	extra, err := strconv.Atoi(value)
+	v.Codec.FewerFloatDigits = 1 - extra
+	return value, err
+}
+
+func setDateStyle(v *Values, value string) (_ string, err error) {
+	v.Codec.DateStyle, err = datetime.ParseDateStyle(value, v.Codec.DateStyle)
+	return v.Codec.DateStyle.String(), err
+}
+
+func setIntervalStyle(v *Values, value string) (_ string, err error) {
+	v.Codec.IntervalStyle, err = datetime.ParseIntervalStyle(value)
+	return value, err
+}
+
+func setTimeZone(v *Values, value string) (_ string, err error) {
+	v.Codec.Zone, err = datetime.ParseTimeZone(value)
+	return v.Codec.Zone.String(), err
+}

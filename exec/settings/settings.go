@@ -1,0 +1,241 @@
+// Package settings holds a session's run-time parameters. Each is one row in a table.
+//
+// Invariants:
+//   - A value is checked when it is set. One that would change a result takes effect or is refused;
+//     one that only tunes PostgreSQL is kept and shown.
+//   - Values are immutable, so a transaction or savepoint remembers them by pointer.
+package settings
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// Values is the value of every setting at one moment.
+type Values struct {
+	Codec      types.Context
+	SearchPath []string // as written, so it may hold $user
+	// Dialect differs between any two Values under which the same SQL might bind differently.
+	Dialect uint64
+
+	Timeouts             Timeouts
+	Default, Transaction Modes
+	minSeverity          string
+
+	user string
+	text map[string]string // by key; absent for a setting at its default
+}
+
+// Timeouts are limits on time; zero means none.
+type Timeouts struct{ Statement, Lock, Transaction, IdleInTransaction, Idle time.Duration }
+
+// Modes are the characteristics of a transaction, as SHOW prints them.
+type Modes struct{ Isolation, ReadOnly, Deferrable string }
+
+// Assignment is a setting's name and a value for it.
+type Assignment struct{ Name, Value string }
+
+// Mark is a state of the settings to return to.
+type Mark struct {
+	current *Values
+	lasting *Values // current without what SET LOCAL did
+}
+
+// Settings is the settings of one session.
+type Settings struct {
+	Mark
+	initial  *Values             // what RESET restores
+	reported *Values             // what the client knows
+	custom   map[string]*setting // which stay defined once they have been set
+}
+
+var (
+	lastDialect atomic.Uint64
+	defaults    = defaultValues()
+	customName  = regexp.MustCompile(`^[\pL_][\pL\d_$]*(\.[\pL_][\pL\d_$]*)+$`)
+)
+
+func defaultValues() *Values {
+	v := &Values{}
+	for _, row := range table {
+		if row.apply != nil && row.initial != "" {
+			if _, err := row.apply(v, row.initial); err != nil {
+				panic(err)
+			}
+		}
+	}
+	return v
+}
+
+// New returns the settings of a session that starts with the given assignments.
+func New(user string, startup []Assignment) (*Settings, error) {
+	v := *defaults
+	v.user = user
+	s := &Settings{Mark: Mark{&v, &v}, custom: map[string]*setting{}}
+	for _, a := range append([]Assignment{{"session_authorization", user}}, startup...) {
+		if err := s.Set(a.Name, a.Value, false); err != nil {
+			return nil, err
+		}
+	}
+	s.Commit()
+	s.initial = s.current
+	return s, nil
+}
+
+// Current returns the values in force.
+func (m Mark) Current() *Values { return m.current }
+
+// Begin gives a new transaction the default modes.
+func (s *Settings) Begin() {
+	s.SetModes(s.current.Default)
+	s.lasting = s.current
+}
+
+// SetModes gives the current transaction modes that it or an earlier one has had.
+func (s *Settings) SetModes(modes Modes) {
+	if s.current.Transaction != modes {
+		v := *s.current
+		v.Transaction = modes
+		s.current = &v
+	}
+}
+
+// Commit ends the effect of SET LOCAL.
+func (s *Settings) Commit() { s.current = s.lasting }
+
+// Set changes a setting for the session or, if local, until the transaction ends.
+func (s *Settings) Set(name, value string, local bool) error {
+	row, err := s.define(name)
+	if err != nil {
+		return err
+	}
+	current, err := s.current.with(row, value)
+	switch {
+	case err != nil:
+		return err
+	case local || row.mode != nil:
+		s.current = current
+	case s.lasting == s.current:
+		s.current, s.lasting = current, current
+	default:
+		lasting, err := s.lasting.with(row, row.show(current))
+		if err != nil {
+			return err
+		}
+		s.current, s.lasting = current, lasting
+	}
+	return nil
+}
+
+// Reset gives a setting the value with which the session started.
+func (s *Settings) Reset(name string, local bool) error {
+	row, err := s.define(name)
+	if err != nil {
+		return err
+	}
+	if row.mode != nil {
+		return pgerr.New(pgerr.FeatureNotSupported, `parameter "%s" cannot be reset`, row.name)
+	}
+	return s.Set(name, row.show(s.initial), local)
+}
+
+// ResetAll resets every setting but the modes of the transaction.
+func (s *Settings) ResetAll() {
+	v := *s.initial
+	v.Transaction = s.current.Transaction
+	s.current, s.lasting = &v, &v
+}
+
+// Show returns a setting's proper name and its value.
+func (s *Settings) Show(name string) (Assignment, error) {
+	row := s.lookup(name)
+	if row == nil {
+		return Assignment{}, unrecognized(name)
+	}
+	return Assignment{row.name, row.show(s.current)}, nil
+}
+
+// All returns the built-in settings in order of name.
+func (s *Settings) All() []Assignment {
+	var all []Assignment
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		all = append(all, Assignment{byKey[key].name, byKey[key].show(s.current)})
+	}
+	return all
+}
+
+// Changes yields the settings that clients track, if they have changed since the last call.
+func (s *Settings) Changes(yield func(name, value string) bool) {
+	known := s.reported
+	if s.reported = s.current; known == s.current {
+		return
+	}
+	for _, row := range reportedRows {
+		if value := row.show(s.current); (known == nil || row.show(known) != value) && !yield(row.name, value) {
+			return
+		}
+	}
+}
+
+func (s *Settings) lookup(name string) *setting {
+	key := strings.ToLower(name)
+	if row := byKey[key]; row != nil {
+		return row
+	}
+	return s.custom[key]
+}
+
+// define is lookup that makes up a setting for a new dotted name.
+func (s *Settings) define(name string) (*setting, error) {
+	if row := s.lookup(name); row != nil {
+		return row, nil
+	}
+	prefix, _, dotted := strings.Cut(name, ".")
+	invalid := pgerr.New(pgerr.InvalidName, `invalid configuration parameter name "%s"`, name)
+	switch {
+	case !dotted:
+		return nil, unrecognized(name)
+	case !customName.MatchString(name):
+		return nil, invalid.WithDetail("Custom parameter names must be two or more simple identifiers separated by dots.")
+	case slices.Contains(reservedPrefixes, prefix):
+		return nil, invalid.WithDetail(`"%s" is a reserved prefix.`, prefix)
+	}
+	row := text(name, "")
+	s.custom[row.key] = row
+	return row, nil
+}
+
+func unrecognized(name string) error {
+	return pgerr.New(pgerr.UndefinedObject, `unrecognized configuration parameter "%s"`, name)
+}
+
+// with returns a copy of v in which a setting has another value.
+func (v *Values) with(row *setting, value string) (_ *Values, err error) {
+	next := *v
+	if value, err = row.check(value); err == nil && row.apply != nil {
+		value, err = row.apply(&next, value)
+	}
+	if err != nil || value == row.show(v) {
+		return v, err
+	}
+	if row.affectsBinding {
+		next.Dialect = lastDialect.Add(1)
+	}
+	next.text = map[string]string{}
+	maps.Copy(next.text, v.text)
+	next.text[row.key] = value
+	return &next, nil
+}
+
+// Wants reports whether client_min_messages lets a notice through.
+func (v *Values) Wants(notice *pgerr.Error) bool {
+	severity := strings.ToLower(notice.Severity)
+	return severity == "info" || slices.Index(severities, severity) >= slices.Index(severities, v.minSeverity)
+}
