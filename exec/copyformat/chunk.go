@@ -1,0 +1,187 @@
+package copyformat
+
+import (
+	"fmt"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// chunk is a run of rows, which one goroutine decodes. Its buffers are reused.
+type chunk struct {
+	*Format
+	table     string
+	ctx       *types.Context
+	buffer    []byte
+	rows      []row
+	hasHeader bool // the first of rows
+
+	decoding sync.WaitGroup
+	columns  []*types.Column
+	decoded  int
+	skipped  []badValue
+	err      error // what follows the decoded rows: nil if more, io.EOF or a fault
+
+	cells     []cell // of the current line
+	unescaped []byte // what cells point to, where they differ from the input
+}
+
+// cell is one value of a line.
+type cell struct {
+	text []byte
+	null bool
+}
+
+// badValue is text that is not a value of its column's type.
+type badValue struct {
+	line         int
+	column, text string
+}
+
+func (bad badValue) locate(table string, err error) error {
+	return where(err, `COPY %s, line %d, column %s: "%s"`, table, bad.line, bad.column, bad.text)
+}
+
+func (c *chunk) decode() {
+	defer func() {
+		if fault := recover(); fault != nil {
+			c.err = pgerr.New(pgerr.InternalError, "internal error: %v", fault)
+		}
+	}()
+	c.decoded, c.skipped = 0, c.skipped[:0]
+	c.dropPartialRow()
+	if err := c.decodeRows(); err != nil {
+		c.err = err
+	}
+}
+
+func (c *chunk) decodeRows() (err error) {
+	rows := c.rows
+	if c.hasHeader {
+		header := row{line: 1}
+		if len(rows) > 0 {
+			header, rows = rows[0], rows[1:]
+		}
+		err = c.checkHeader(header)
+	}
+	for i := 0; i < len(rows) && err == nil; i++ {
+		if c.Binary {
+			err = c.decodeTuple(rows[i])
+		} else {
+			err = c.decodeLine(rows[i])
+		}
+	}
+	return err
+}
+
+func (c *chunk) dropPartialRow() {
+	for _, column := range c.columns {
+		column.Truncate(c.decoded)
+	}
+}
+
+func (c *chunk) decodeLine(r row) error {
+	if err := c.split(r); err != nil {
+		return err
+	}
+	if len(c.cells) > len(c.columns) {
+		return c.inLine(r, malformed("extra data after last expected column"))
+	}
+	for i, column := range c.columns {
+		field := &c.fields[i]
+		if i == len(c.cells) {
+			return c.inLine(r, malformed(`missing data for column "%s"`, field.Name))
+		}
+		cell := c.cells[i]
+		if cell.null && !in(c.forceNotNull, i) || !cell.null && in(c.forceNull, i) && string(cell.text) == c.null {
+			column.AppendNull()
+		} else if err := column.ParseText(c.ctx, cell.text, field.Typmod); err != nil {
+			return c.reject(badValue{r.line, field.Name, excerpt(cell.text)}, err)
+		}
+	}
+	c.decoded++
+	return nil
+}
+
+func (c *chunk) reject(bad badValue, err error) error {
+	if !c.ignoreErrors {
+		return bad.locate(c.table, err)
+	}
+	c.skipped = append(c.skipped, bad)
+	c.dropPartialRow()
+	return nil
+}
+
+// split sets cells.
+func (c *chunk) split(r row) error {
+	if err := types.CheckEncoding(r.data); err != nil {
+		return where(err, "COPY %s, line %d", c.table, r.line)
+	}
+	c.cells, c.unescaped = c.cells[:0], c.unescaped[:0]
+	if len(c.columns) == 0 && len(r.data) == 0 {
+		return nil
+	}
+	if c.csv {
+		return c.inLine(r, c.splitCSV(r.data))
+	}
+	return c.inLine(r, c.splitText(r.data))
+}
+
+func (c *chunk) checkHeader(r row) error {
+	if !c.matchHeader {
+		return where(types.CheckEncoding(r.data), "COPY %s, line %d", c.table, r.line)
+	}
+	if err := c.split(r); err != nil {
+		return err
+	}
+	if len(c.cells) != len(c.fields) {
+		return c.inLine(r, malformed("wrong number of fields in header line: got %d, expected %d", len(c.cells), len(c.fields)))
+	}
+	for i, cell := range c.cells {
+		const mismatch = "column name mismatch in header line field %d: got "
+		if name := c.fields[i].Name; cell.null {
+			return c.inLine(r, malformed(mismatch+`null value ("%s"), expected "%s"`, i+1, c.null, name))
+		} else if string(cell.text) != name {
+			return c.inLine(r, malformed(mismatch+`"%s", expected "%s"`, i+1, cell.text, name))
+		}
+	}
+	return nil
+}
+
+func malformed(format string, args ...any) *pgerr.Error {
+	return pgerr.New(pgerr.BadCopyFileFormat, format, args...)
+}
+
+func (c *chunk) inLine(r row, err error) error {
+	if err == nil {
+		return nil
+	}
+	return where(err, `COPY %s, line %d: "%s"`, c.table, r.line, excerpt(r.data))
+}
+
+// where adds a line of context to err, unless it is nil.
+func where(err error, format string, args ...any) error {
+	if err == nil {
+		return nil
+	}
+	e := pgerr.From(err)
+	if e.Where != "" {
+		e.Where += "\n"
+	}
+	e.Where += fmt.Sprintf(format, args...)
+	return e
+}
+
+// excerpt shortens input for a message.
+func excerpt(text []byte) string {
+	end := 100
+	if len(text) <= end {
+		return string(text)
+	}
+	for !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return string(text[:end]) + "..."
+}

@@ -1,0 +1,57 @@
+package copyformat
+
+// escapes reports whether text, inside quotes, starts with an escaped quote or escape character.
+func (f *Format) escapes(text []byte) bool {
+	return text[0] == f.escape && len(text) > 1 && (text[1] == f.quote || text[1] == f.escape)
+}
+
+func (c *chunk) splitCSV(line []byte) error {
+	outside, inside := newFinder(line, c.delimiter, c.quote), newFinder(line, c.quote, c.escape)
+	for start := 0; start <= len(line); {
+		end := outside.next(start)
+		next := cell{line[start:end], string(line[start:end]) == c.null}
+		if end < len(line) && line[end] == c.quote {
+			// Quoted and bare parts may alternate within one value.
+			mark := len(c.unescaped)
+			for ; end < len(line) && line[end] == c.quote; end = outside.next(start) {
+				c.unescaped = append(c.unescaped, line[start:end]...)
+				if start = c.unquote(&inside, end+1); start > len(line) {
+					return malformed("unterminated CSV quoted field")
+				}
+			}
+			c.unescaped = append(c.unescaped, line[start:end]...)
+			next = cell{text: c.unescaped[mark:]}
+		}
+		c.cells = append(c.cells, next)
+		start = end + 1
+	}
+	return nil
+}
+
+// unquote adds the quoted text at start to unescaped, and returns the position after its closing
+// quote, which is beyond the line if there is none.
+func (c *chunk) unquote(special *finder, start int) int {
+	line := special.data
+	end := special.next(start)
+	for ; end < len(line); end = special.next(end + 1) {
+		if c.escapes(line[end:]) {
+			c.unescaped = append(c.unescaped, line[start:end]...)
+			end++
+			start = end
+		} else if line[end] == c.quote {
+			break
+		}
+	}
+	c.unescaped = append(c.unescaped, line[start:end]...)
+	return end + 1
+}
+
+func (f *Format) appendQuoted(dst, text []byte) []byte {
+	dst = append(dst, f.quote)
+	special, start := newFinder(text, f.quote, f.escape), 0
+	for i := special.next(0); i < len(text); i = special.next(i + 1) {
+		dst = append(append(dst, text[start:i]...), f.escape)
+		start = i
+	}
+	return append(append(dst, text[start:]...), f.quote)
+}

@@ -1,0 +1,93 @@
+package copyformat
+
+import (
+	"strings"
+
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// The control characters that have a letter, and their letters.
+const (
+	controls       = "\b\f\n\r\t\v"
+	controlLetters = "bfnrtv"
+)
+
+func (c *chunk) splitText(line []byte) error {
+	special := newFinder(line, c.delimiter, '\\')
+	for start := 0; start <= len(line); {
+		end, escaped := special.next(start), false
+		for ; end < len(line) && line[end] == '\\'; escaped = true {
+			if end+1 == len(line) { // a backslash at the very end of the input escapes nothing
+				line = line[:end]
+				break
+			}
+			end = special.next(end + 2)
+		}
+		text := line[start:end]
+		null := string(text) == c.null
+		if escaped && !null {
+			mark := len(c.unescaped)
+			c.unescaped = appendUnescaped(c.unescaped, text)
+			text = c.unescaped[mark:]
+			if err := types.CheckEncoding(text); err != nil {
+				return err
+			}
+		}
+		c.cells = append(c.cells, cell{text, null})
+		start = end + 1
+	}
+	return nil
+}
+
+// appendUnescaped needs text in which something follows each backslash.
+func appendUnescaped(dst, text []byte) []byte {
+	for i := 0; i < len(text); i++ {
+		b := text[i]
+		if b == '\\' {
+			var length int
+			b, length = unescape(text[i+1:])
+			i += length
+		}
+		dst = append(dst, b)
+	}
+	return dst
+}
+
+// unescape returns the byte that an escape stands for, and its length without the backslash.
+func unescape(text []byte) (b byte, length int) {
+	if b, length = leadingNumber(text, 8, 3); length > 0 {
+		return b, length
+	}
+	if b, length = leadingNumber(text[1:], 16, 2); text[0] == 'x' && length > 0 {
+		return b, 1 + length
+	}
+	if i := strings.IndexByte(controlLetters, text[0]); i >= 0 {
+		return controls[i], 1
+	}
+	return text[0], 1
+}
+
+func leadingNumber(text []byte, base, maxDigits int) (value byte, digits int) {
+	for ; digits < min(maxDigits, len(text)); digits++ {
+		digit := max(strings.IndexByte("0123456789abcdef", text[digits]), strings.IndexByte("0123456789ABCDEF", text[digits]))
+		if digit < 0 || digit >= base {
+			break
+		}
+		value = value*byte(base) + byte(digit)
+	}
+	return value, digits
+}
+
+// appendEscaped appends a value that holds special bytes.
+func (f *Format) appendEscaped(dst, text []byte) []byte {
+	for _, b := range text {
+		if i := strings.IndexByte(controls, b); i >= 0 {
+			dst = append(dst, '\\', controlLetters[i])
+		} else if b == '\\' || b == f.delimiter {
+			dst = append(dst, '\\', b)
+		} else {
+			dst = append(dst, b)
+		}
+	}
+	return dst
+}

@@ -1,0 +1,127 @@
+package copyformat
+
+import (
+	"encoding/binary"
+
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// Writer turns batches into COPY data.
+type Writer struct {
+	*Format
+	ctx     *types.Context
+	send    func(row []byte) error
+	special [256]bool // the bytes that call for quotes or an escape
+	row     []byte
+	value   []byte
+}
+
+// NewWriter returns a writer that passes each row to send, which must not keep it.
+func (f *Format) NewWriter(ctx *types.Context, send func(row []byte) error) *Writer {
+	w := &Writer{Format: f, ctx: ctx, send: send}
+	special := append([]byte(controls), '\\', f.delimiter)
+	if f.csv {
+		special = []byte{'\n', '\r', f.quote, f.delimiter}
+	}
+	for _, b := range special {
+		w.special[b] = true
+	}
+	return w
+}
+
+// Start writes the header, if there is one.
+func (w *Writer) Start() error {
+	if w.Binary { // goes out with the first row
+		w.row = append([]byte(signature), make([]byte, headerBytes-len(signature))...)
+	}
+	if !w.header {
+		return nil
+	}
+	for i, field := range w.fields {
+		w.delimit(i)
+		start := len(w.row)
+		w.row = append(w.row, field.Name...)
+		w.protect(start, false)
+	}
+	return w.flush("\n")
+}
+
+// Write writes the rows of a batch.
+func (w *Writer) Write(batch *types.Batch) error {
+	write := w.writeLine
+	if w.Binary {
+		write = w.writeTuple
+	}
+	for _, row := range batch.Rows {
+		if err := write(batch.Columns, int(row)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Finish writes the trailer, if there is one.
+func (w *Writer) Finish() error {
+	if w.Binary {
+		return w.flush(trailer)
+	}
+	return nil
+}
+
+func (w *Writer) flush(suffix string) error {
+	row := append(w.row, suffix...)
+	w.row = row[:0]
+	return w.send(row)
+}
+
+func (w *Writer) writeTuple(columns []*types.Column, row int) error {
+	w.row = binary.BigEndian.AppendUint16(w.row, uint16(len(columns)))
+	for _, column := range columns {
+		w.row = column.FormatNullable(w.ctx, w.row, row, true)
+		if err := types.CheckSize(len(w.row)); err != nil {
+			return err
+		}
+	}
+	return w.flush("")
+}
+
+func (w *Writer) writeLine(columns []*types.Column, row int) error {
+	for i, column := range columns {
+		w.delimit(i)
+		if column.IsNull(row) {
+			w.row = append(w.row, w.null...)
+			continue
+		}
+		start := len(w.row)
+		w.row = column.FormatText(w.ctx, w.row, row)
+		w.protect(start, in(w.forceQuote, i))
+		if err := types.CheckSize(len(w.row)); err != nil {
+			return err
+		}
+	}
+	return w.flush("\n")
+}
+
+func (w *Writer) delimit(column int) {
+	if column > 0 {
+		w.row = append(w.row, w.delimiter)
+	}
+}
+
+// protect quotes or escapes the value at the end of the row, if it would otherwise be misread.
+func (w *Writer) protect(start int, needed bool) {
+	text := w.row[start:]
+	needed = needed || w.csv && (string(text) == w.null || len(w.fields) == 1 && string(text) == `\.`)
+	for i := 0; i < len(text) && !needed; i++ {
+		needed = w.special[text[i]]
+	}
+	if !needed {
+		return
+	}
+	w.value = append(w.value[:0], text...)
+	if w.csv {
+		w.row = w.appendQuoted(w.row[:start], w.value)
+	} else {
+		w.row = w.appendEscaped(w.row[:start], w.value)
+	}
+}
