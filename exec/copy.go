@@ -1,0 +1,86 @@
+package exec
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/exec/copyformat"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
+)
+
+func (s *Session) copy(stmt *pg.CopyStmt) (tag string, err error) {
+	if stmt.Filename != "" || stmt.IsProgram {
+		return "", pgerr.Unsupported("COPY with a file or program on the server").
+			WithHint(`Use STDIN or STDOUT. psql's \copy does so for a file on the client.`)
+	}
+	run := s.copyTo
+	if stmt.IsFrom {
+		run = s.copyFrom
+	}
+	count, err := run(stmt)
+	return withCount("COPY", count), err
+}
+
+func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {
+	var fields []types.Field
+	b, err := s.bind(nil, func(binder *bind.Binder) (q *expr.Query, err error) {
+		q, fields, err = binder.CopyFrom(stmt)
+		return q, err
+	})
+	if err != nil {
+		return 0, err
+	}
+	if err := s.refuseIfReadOnly("COPY FROM"); err != nil {
+		return 0, err
+	}
+	format, err := copyformat.NewFormat(stmt, fields)
+	if err != nil {
+		return 0, err
+	}
+	p, runtime, err := s.plan(b, nil)
+	if err != nil {
+		return 0, err
+	}
+	// The decoders run beside the session, so they get a context that does not follow it.
+	codec := s.codec
+	codec.Types = typeNames{s.bindEnv()}
+	source := s.client.CopyIn(len(fields), format.Binary)
+	runtime.Stream = format.NewReader(source, stmt.Relation.Relname, &codec, s.notify).Next
+	return complete(p, runtime)
+}
+
+func (s *Session) copyTo(stmt *pg.CopyStmt) (int64, error) {
+	b, err := s.bind(nil, func(binder *bind.Binder) (*expr.Query, error) { return binder.CopyTo(stmt) })
+	if err != nil {
+		return 0, err
+	}
+	fields := make([]types.Field, len(b.columns))
+	for i, column := range b.columns {
+		fields[i] = column.Field
+	}
+	format, err := copyformat.NewFormat(stmt, fields)
+	if err != nil {
+		return 0, err
+	}
+	r, err := s.runQuery(b, nil)
+	defer r.close()
+	if err != nil {
+		return 0, err
+	}
+	s.client.CopyOut(len(fields), format.Binary)
+	writer := format.NewWriter(&s.codec, s.client.CopyData)
+	if err := writer.Start(); err != nil {
+		return 0, err
+	}
+	count, err := r.rows.forward(allRows, writer.Write)
+	if err != nil {
+		return 0, err
+	}
+	if err := writer.Finish(); err != nil {
+		return 0, err
+	}
+	s.client.CopyDone()
+	return count, nil
+}

@@ -1,0 +1,135 @@
+package exec
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+// The bits of DeclareCursorStmt.Options.
+const (
+	binaryCursor = 1 << iota
+	scrollCursor
+	noScrollCursor
+	insensitiveCursor
+	asensitiveCursor
+	holdCursor
+)
+
+// declare opens a cursor on the query, and with the parameters, of the portal that runs DECLARE.
+func (s *Session) declare(stmt *pg.DeclareCursorStmt, declaring *portal) (err error) {
+	has := func(options int32) bool { return stmt.Options&options == options }
+	switch {
+	case has(scrollCursor | noScrollCursor):
+		return pgerr.New(pgerr.InvalidCursorDefinition, "cannot specify both SCROLL and NO SCROLL")
+	case has(asensitiveCursor | insensitiveCursor):
+		return pgerr.New(pgerr.InvalidCursorDefinition, "cannot specify both ASENSITIVE and INSENSITIVE")
+	case writes(declaring.stmt.query):
+		return pgerr.New(pgerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
+	case !has(holdCursor) && !s.inBlock():
+		return needsBlock("DECLARE CURSOR")
+	}
+	p := &portal{
+		name: stmt.Portalname, stmt: &statement{text: s.text, node: stmt.Query, binding: declaring.stmt.binding},
+		started: true, scrolls: !has(noScrollCursor), holds: has(holdCursor),
+	}
+	if has(binaryCursor) {
+		p.formats = Formats{binaryFormat}
+	}
+	if p.result, err = s.runQuery(p.stmt.binding, declaring.params); err != nil {
+		return err
+	}
+	return s.portals.add(p)
+}
+
+func (s *Session) closeCursor(stmt *pg.ClosePortalStmt) (tag string, err error) {
+	if stmt.Portalname == "" {
+		s.portals.closeSince(0)
+		return "CLOSE CURSOR ALL", nil
+	}
+	_, err = s.portals.find("cursor", stmt.Portalname)
+	s.portals.close(stmt.Portalname)
+	return "CLOSE CURSOR", err
+}
+
+// fetch runs FETCH and MOVE.
+func (s *Session) fetch(stmt *pg.FetchStmt) (result, error) {
+	p, err := s.portals.find("cursor", stmt.Portalname)
+	if err != nil {
+		return result{}, err
+	}
+	if p.stmt.columns == nil || queryIn(p.stmt.node) != p.stmt.node {
+		return result{}, pgerr.Unsupported("FETCH from a portal that is not a query")
+	}
+	if err := p.acquire(); err != nil {
+		return result{}, err
+	}
+	if err := s.start(p); err != nil {
+		return result{}, err
+	}
+	if p.holds { // must not be computed once now and again at commit
+		if err := p.rows.store(); err != nil {
+			return result{}, err
+		}
+	}
+	if stmt.Ismove {
+		moved, err := p.move(stmt, discardRows)
+		p.spent = err != nil
+		return result{tag: withCount("MOVE", moved)}, err
+	}
+	fetched := &rowStore{env: &s.env}
+	_, err = p.move(stmt, fetched.add)
+	p.spent = err != nil
+	return result{tag: "FETCH", counted: true, rows: &cursor{stored: fetched}}, err
+}
+
+// move passes the rows that stmt asks for to emit, and returns their number.
+func (p *portal) move(stmt *pg.FetchStmt, emit sink) (int64, error) {
+	count, c := stmt.HowMany, p.rows
+	switch {
+	case stmt.Direction == pg.FetchDirection_FETCH_ABSOLUTE && count < 0:
+		if _, err := c.forward(allRows, discardRows); err != nil {
+			return 0, err
+		}
+		return p.jump(count, emit)
+	case stmt.Direction == pg.FetchDirection_FETCH_ABSOLUTE:
+		if count == 0 && c.position == 0 {
+			return 0, nil
+		}
+		return p.jump(count-c.position, emit)
+	case count == 0 && stmt.Ismove && c.position > 0 && !c.pastEnd:
+		return 1, nil
+	case count == 0 || stmt.Direction == pg.FetchDirection_FETCH_RELATIVE:
+		return p.jump(count, emit)
+	case stmt.Direction == pg.FetchDirection_FETCH_BACKWARD:
+		count = -count
+	}
+	return p.step(count, emit)
+}
+
+// jump passes only the row at an offset from the current one.
+func (p *portal) jump(offset int64, emit sink) (int64, error) {
+	last := int64(1)
+	switch {
+	case offset == 0 && (p.rows.position == 0 || p.rows.pastEnd):
+		return 0, nil
+	case offset < 0:
+		last = -1
+	}
+	if _, err := p.step(offset-last, discardRows); err != nil {
+		return 0, err
+	}
+	return p.step(last, emit)
+}
+
+// step moves over count rows, backward if that is negative.
+func (p *portal) step(count int64, emit sink) (int64, error) {
+	switch {
+	case count >= 0:
+		return p.rows.forward(count, emit)
+	case !p.scrolls:
+		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cursor can only scan forward").
+			WithHint("Declare it with SCROLL option to enable backward scan.")
+	}
+	return p.rows.backward(-count, emit)
+}

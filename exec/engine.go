@@ -1,0 +1,112 @@
+// Package exec runs SQL for clients: it keeps their sessions, transactions, prepared statements and
+// portals, and sends each statement down the path
+//
+//	text → parse tree → bound query → plan → operators → batches → Client
+//
+// A statement keeps its bound query until the catalog or search path changes, and its plan until
+// the tables' sizes drift. A portal is a statement with parameters; its cursor yields the rows.
+//
+// Invariants:
+//   - A statement runs only against the catalog that it was bound to, with its objects locked.
+//   - A statement that writes runs to its end at once, however few of its rows are fetched.
+//   - After any error the caller calls Abort, so no half-done statement is ever committed.
+//   - A Session is used by one goroutine, except for Cancel and PID.
+package exec
+
+import (
+	"context"
+	"sync"
+
+	"github.com/pgflat/pgflat/exec/settings"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage"
+)
+
+// The databases that every engine has.
+const (
+	// DefaultDatabase is there to connect to.
+	DefaultDatabase = "postgres"
+	emptyTemplate   = "template0"
+	defaultTemplate = "template1"
+)
+
+// ErrShutdown is what a client is told when its session is ended from outside.
+var ErrShutdown = pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command")
+
+// Engine is the databases of a server and the sessions that use them.
+type Engine struct {
+	store *storage.Store
+	user  string
+
+	mu       sync.Mutex // guards the rest, and is held while a session joins or leaves a database
+	sessions map[*Session]struct{}
+	lastPID  int32
+}
+
+// Startup is what a client asks for when it connects.
+type Startup struct {
+	User, Database string
+	Settings       []settings.Assignment
+}
+
+// NewEngine returns an engine in memory, with one user and the named database beside the usual ones.
+func NewEngine(user, database string) (*Engine, error) {
+	e := &Engine{store: storage.NewStore(), user: user, sessions: map[*Session]struct{}{}}
+	for name := range map[string]bool{emptyTemplate: true, defaultTemplate: true, DefaultDatabase: true, database: true} {
+		if err := e.store.CreateDatabase(name, ""); err != nil {
+			return nil, err
+		}
+	}
+	return e, nil
+}
+
+// Connect starts a session for a client that has been authenticated. Its statements are cancelled
+// when ctx ends.
+func (e *Engine) Connect(ctx context.Context, startup Startup, client Client) (*Session, error) {
+	name := types.TruncateName(startup.Database)
+	switch {
+	case startup.User != e.user:
+		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, startup.User)
+	case name == emptyTemplate:
+		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `database "%s" is not currently accepting connections`, name)
+	}
+	values, err := settings.New(startup.User, startup.Settings)
+	if err != nil {
+		return nil, err
+	}
+
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	db, err := e.store.Connect(name)
+	if err != nil {
+		return nil, err
+	}
+	e.lastPID++
+	s := &Session{
+		engine: e, client: client, db: db, database: name, pid: e.lastPID, settings: values,
+		connection: ctx, closed: make(chan struct{}),
+	}
+	s.init()
+	e.sessions[s] = struct{}{}
+	return s, nil
+}
+
+func (e *Engine) disconnect(s *Session) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	s.db.Disconnect()
+	delete(e.sessions, s)
+	close(s.closed)
+}
+
+func (e *Engine) sessionsIn(database string) (users []*Session) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for s := range e.sessions {
+		if s.database == database {
+			users = append(users, s)
+		}
+	}
+	return users
+}

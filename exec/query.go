@@ -1,0 +1,120 @@
+package exec
+
+import (
+	"strconv"
+
+	"github.com/pgflat/pgflat/exec/eval"
+	"github.com/pgflat/pgflat/exec/operator"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
+	"github.com/pgflat/pgflat/storage"
+)
+
+// A plan is made anew once a table is sizeDrift times larger or smaller than it was planned for,
+// counting sizeSlack more rows so that small tables do not matter.
+const (
+	sizeDrift = 3
+	sizeSlack = 10
+)
+
+// planned is a plan, and the sizes of the tables by which it was chosen.
+type planned struct {
+	plan  *plan.Plan
+	sizes []tableSize
+}
+
+type tableSize struct {
+	table types.OID
+	rows  int
+}
+
+func (p *planned) suits(snapshot *storage.Snapshot) bool {
+	for _, size := range p.sizes {
+		then, now := size.rows+sizeSlack, snapshot.Rows(size.table)+sizeSlack
+		if max(then, now) > sizeDrift*min(then, now) {
+			return false
+		}
+	}
+	return p.plan != nil
+}
+
+// plan returns a plan for b, and what it needs to run now.
+func (s *Session) plan(b *binding, params []*types.Column) (*plan.Plan, *operator.Runtime, error) {
+	snapshot := s.snapshot()
+	if !b.suits(snapshot) {
+		var sizes []tableSize
+		p, err := plan.Build(b.query, plan.Env{
+			Catalog:  b.catalog,
+			Evaluate: func(e *expr.Expr) (*types.Column, error) { return eval.Constant(&s.env, e) },
+			Rows: func(table types.OID) int {
+				sizes = append(sizes, tableSize{table, snapshot.Rows(table)})
+				return sizes[len(sizes)-1].rows
+			},
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+		b.planned = planned{p, sizes}
+	}
+	return b.plan, &operator.Runtime{Env: &s.env, Params: params, Tx: s.tx.Tx, Snapshot: snapshot}, nil
+}
+
+// verb returns the name of the statement that q is.
+func verb(q *expr.Query) string {
+	if write, ok := q.From.(*expr.Write); ok {
+		return write.Kind.String()
+	}
+	return "SELECT"
+}
+
+// writes reports whether q changes a table. Only its top level can.
+func writes(q *expr.Query) bool {
+	for _, cte := range q.With {
+		if writes(cte.Query) {
+			return true
+		}
+	}
+	_, ok := q.From.(*expr.Write)
+	return ok
+}
+
+// runQuery starts a query and, if it writes, completes it.
+func (s *Session) runQuery(b *binding, params []*types.Column) (result, error) {
+	p, runtime, err := s.plan(b, params)
+	if err != nil {
+		return result{}, err
+	}
+	name := verb(b.query)
+	r := result{tag: name, counted: true, rows: &cursor{plan: p, runtime: runtime}}
+	if !writes(b.query) {
+		return r, nil
+	}
+	if err := s.refuseIfReadOnly(name); err != nil {
+		return result{}, err
+	}
+	if name == "INSERT" {
+		r.tag += " 0" // once the OID of the new row
+	}
+	if b.columns != nil {
+		return r, r.rows.store()
+	}
+	written, err := complete(p, runtime)
+	return result{tag: withCount(r.tag, written)}, err
+}
+
+// complete runs a plan for its effect, and returns the number of rows written.
+func complete(p *plan.Plan, runtime *operator.Runtime) (int64, error) {
+	execution, err := operator.Start(p, runtime)
+	if err != nil {
+		return 0, err
+	}
+	defer execution.Close()
+	for {
+		if batch, err := execution.Next(); batch == nil || err != nil {
+			return execution.RowsWritten(), err
+		}
+	}
+}
+
+func withCount(tag string, count int64) string { return tag + " " + strconv.FormatInt(count, 10) }

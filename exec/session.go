@@ -1,0 +1,141 @@
+package exec
+
+import (
+	"context"
+	"math"
+	"sync/atomic"
+	"time"
+
+	"github.com/pgflat/pgflat/exec/settings"
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/random"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage"
+)
+
+// memoryLimit bounds what the running statements and open cursors of one session may hold.
+const memoryLimit = min(4<<30, math.MaxInt)
+
+var (
+	errStatementTimeout   = pgerr.New(pgerr.QueryCanceled, "canceling statement due to statement timeout")
+	errTransactionTimeout = pgerr.New(pgerr.TransactionTimeout, "terminating connection due to transaction timeout")
+	errIdleTimeout        = pgerr.New(pgerr.IdleSessionTimeout, "terminating connection due to idle-session timeout")
+	errIdleInTransaction  = pgerr.New(pgerr.IdleInTransactionSessionTimeout, "terminating connection due to idle-in-transaction timeout")
+)
+
+// Session is the state of one client.
+type Session struct {
+	engine   *Engine
+	client   Client
+	db       *storage.Database
+	database string
+	pid      int32
+	closed   chan struct{}
+
+	settings *settings.Settings
+	codec    types.Context // follows settings
+	env      functions.Env
+	random   random.Source
+
+	tx         transaction
+	lockEpoch  int // advances whenever locks are given up
+	statements map[string]*statement
+	cache      statementCache
+	portals    portals
+	text       string // what is being parsed or run
+
+	connection       context.Context
+	uncancelled      context.Context // of connection; replaced once it has been cancelled
+	cancel           atomic.Pointer[context.CancelFunc]
+	idleAlarm        alarm
+	transactionAlarm alarm
+}
+
+func (s *Session) init() {
+	s.statements, s.portals.byName = map[string]*statement{}, map[string]*portal{}
+	s.env = functions.Env{Context: &s.codec, Session: sessionView{s}, Random: &s.random, MemoryLimit: memoryLimit}
+	s.renewContext()
+	s.settingsChanged()
+}
+
+func (s *Session) renewContext() {
+	ctx, cancel := context.WithCancel(s.connection)
+	s.uncancelled = ctx
+	s.cancel.Store(&cancel)
+}
+
+// Close rolls back any transaction and leaves the database.
+func (s *Session) Close() {
+	defer s.engine.disconnect(s)
+	s.Cancel()
+	s.idleAlarm.stop()
+	s.rollback()
+}
+
+// PID identifies the session within its engine.
+func (s *Session) PID() int32 { return s.pid }
+
+// Cancel stops the running statement, if there is one.
+func (s *Session) Cancel() { (*s.cancel.Load())() }
+
+// Text returns the SQL into which the position of the latest error or notice points.
+func (s *Session) Text() string { return s.text }
+
+// ChangedSettings yields the settings that clients track, if they have changed since the last call.
+func (s *Session) ChangedSettings(yield func(name, value string) bool) { s.settings.Changes(yield) }
+
+// Idle tells the session that it now waits for the client, and returns its status.
+func (s *Session) Idle() Status {
+	s.text = ""
+	timeouts := &s.settings.Current().Timeouts
+	if s.tx.block == noBlock {
+		s.idleAlarm.set(timeouts.Idle, s.client, errIdleTimeout)
+	} else {
+		s.idleAlarm.set(timeouts.IdleInTransaction, s.client, errIdleInTransaction)
+	}
+	return statuses[s.tx.block]
+}
+
+// wake starts the work for a client's message. A cancellation from before it is forgotten.
+func (s *Session) wake() {
+	s.idleAlarm.stop()
+	if s.uncancelled.Err() != nil {
+		s.renewContext()
+	}
+	s.env.Ctx, s.env.StatementStart = s.uncancelled, time.Now()
+}
+
+// startTimeout applies statement_timeout until stop is called.
+func (s *Session) startTimeout() (stop func()) {
+	s.env.Ctx, stop = s.uncancelled, func() {}
+	if limit := s.settings.Current().Timeouts.Statement; limit > 0 {
+		s.env.Ctx, stop = context.WithTimeoutCause(s.uncancelled, limit, errStatementTimeout)
+	}
+	return stop
+}
+
+func (s *Session) notify(notice *pgerr.Error) {
+	if s.settings.Current().Wants(notice) {
+		s.client.Notice(notice)
+	}
+}
+
+// alarm drops a client after a time.
+type alarm struct{ timer *time.Timer }
+
+// set does nothing if the alarm is set already, and stops it if there is no limit.
+func (a *alarm) set(limit time.Duration, client Client, reason *pgerr.Error) {
+	if limit == 0 {
+		a.stop()
+	} else if a.timer == nil {
+		a.timer = time.AfterFunc(limit, func() { client.Terminate(reason) })
+	}
+}
+
+func (a *alarm) stop() {
+	if a.timer != nil {
+		a.timer.Stop()
+		a.timer = nil
+	}
+}

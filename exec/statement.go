@@ -1,0 +1,192 @@
+package exec
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/exec/ddl"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// statement is a parsed statement with its latest binding.
+type statement struct {
+	text string   // the whole message in which it came
+	node *pg.Node // nil if it is empty
+	// declared holds the types given for its parameters; 0 leaves one to be inferred. It is nil for
+	// a statement of the simple protocol, which may have none.
+	declared []types.OID
+	// prepared is set once a client has been promised the types of its parameters and results.
+	prepared bool
+	*binding
+}
+
+// binding is what a statement means under one catalog and search path.
+type binding struct {
+	catalog    *catalog.Catalog
+	searchPath []string
+	dialect    uint64
+	readsClock bool // through a literal such as 'now'
+
+	query   *expr.Query // nil for a utility statement without one
+	params  []*types.Type
+	columns []Column
+
+	needs    []types.OID
+	lockedAt int // the session's lockEpoch when needs were last locked
+	planned
+}
+
+// queryIn returns the query that a statement is or wraps, or nil.
+func queryIn(node *pg.Node) *pg.Node {
+	switch n := node.GetNode().(type) {
+	case *pg.Node_SelectStmt:
+		if _, createsTable := ddl.Handles(node); !createsTable {
+			return node
+		}
+	case *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt:
+		return node
+	case *pg.Node_DeclareCursorStmt:
+		return n.DeclareCursorStmt.Query
+	}
+	return nil
+}
+
+// analyze gives st a binding that holds now, and locks what that needs.
+func (s *Session) analyze(st *statement) error {
+	if s.stillHolds(st) {
+		if err := s.lock(st.binding); err != nil || s.stillHolds(st) {
+			return err
+		}
+	}
+	query := queryIn(st.node)
+	b, err := s.bind(st.declared, func(binder *bind.Binder) (*expr.Query, error) {
+		if query == nil {
+			return nil, nil
+		}
+		return binder.Query(query)
+	})
+	if err != nil {
+		return err
+	}
+	if st.prepared && query == st.node && !slices.EqualFunc(b.columns, st.columns, sameField) {
+		return pgerr.New(pgerr.FeatureNotSupported, "cached plan must not change result type")
+	}
+	st.binding = b
+	return nil
+}
+
+func sameField(a, b Column) bool {
+	return a.Name == b.Name && a.Type.Is(b.Type) && a.Typmod == b.Typmod
+}
+
+// stillHolds lets a prepared statement keep the literals that it has read, as PostgreSQL does. Any
+// other must behave as if it were bound anew.
+func (s *Session) stillHolds(st *statement) bool {
+	values := s.settings.Current()
+	switch {
+	case st.binding == nil || st.catalog != s.tx.Catalog():
+		return false
+	case st.prepared:
+		return slices.Equal(st.searchPath, values.SearchPath)
+	}
+	return st.dialect == values.Dialect && !st.readsClock
+}
+
+func (s *Session) lock(b *binding) error {
+	if b.lockedAt == s.lockEpoch {
+		return nil
+	}
+	err := s.tx.Use(s.env.Ctx, b.needs)
+	if err == nil {
+		b.lockedAt = s.lockEpoch
+	}
+	return err
+}
+
+// bind applies a binder until the objects that it has used are locked and unchanged.
+func (s *Session) bind(declared []types.OID, apply func(*bind.Binder) (*expr.Query, error)) (*binding, error) {
+	for {
+		b, err := s.bindOnce(declared, apply)
+		if err == nil {
+			err = s.lock(b)
+		}
+		if err != nil {
+			return nil, err
+		}
+		newest := s.tx.Catalog()
+		if !slices.ContainsFunc(b.needs, func(oid types.OID) bool { return newest.ByOID(oid) != b.catalog.ByOID(oid) }) {
+			return b, nil
+		}
+	}
+}
+
+func (s *Session) bindOnce(declared []types.OID, apply func(*bind.Binder) (*expr.Query, error)) (_ *binding, err error) {
+	env, values := s.bindEnv(), s.settings.Current()
+	b := &binding{catalog: env.Catalog, searchPath: values.SearchPath, dialect: values.Dialect, lockedAt: -1}
+	if b.params, err = declaredTypes(env.Catalog, declared); err != nil {
+		return nil, err
+	}
+	s.codec.ClockRead = &b.readsClock
+	defer func() { s.codec.ClockRead = nil }()
+	binder := bind.New(env, b.params)
+	if declared == nil {
+		binder = binder.WithoutParams()
+	}
+	if b.query, err = apply(binder); err != nil {
+		return nil, err
+	}
+	if b.query != nil {
+		b.columns = resultColumns(b.query)
+	}
+	b.needs = binder.Needs()
+	b.params, err = binder.ParamTypes()
+	return b, err
+}
+
+func declaredTypes(c *catalog.Catalog, oids []types.OID) ([]*types.Type, error) {
+	declared := make([]*types.Type, len(oids))
+	for i, oid := range oids {
+		if oid == 0 || oid == types.Unknown.OID {
+			continue
+		}
+		if declared[i] = c.TypeByOID(oid); declared[i] == nil {
+			return nil, pgerr.New(pgerr.UndefinedObject, "type with OID %d does not exist", oid)
+		}
+	}
+	return declared, nil
+}
+
+func (s *Session) bindEnv() bind.Env {
+	return bind.Env{Catalog: s.tx.Catalog(), SearchPath: s.searchPath(), Database: s.database, Context: &s.codec}
+}
+
+// searchPath returns the schemas of the setting that exist.
+func (s *Session) searchPath() (schemas []string) {
+	for _, name := range s.settings.Current().SearchPath {
+		if name == "$user" {
+			name = s.engine.user
+		}
+		if s.tx.Catalog().HasSchema(name) && !slices.Contains(schemas, name) {
+			schemas = append(schemas, name)
+		}
+	}
+	return schemas
+}
+
+// prepare returns a copy of st whose types are settled.
+func (s *Session) prepare(st *statement) (*statement, error) {
+	if err := s.analyze(st); err != nil {
+		return nil, err
+	}
+	prepared := *st
+	prepared.prepared, prepared.declared = true, make([]types.OID, len(st.params))
+	for i, t := range st.params {
+		prepared.declared[i] = t.OID
+	}
+	return &prepared, nil
+}
