@@ -1,0 +1,134 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/binary"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/pgflat/pgflat/exec"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+const (
+	flushBytes     = 64 << 10
+	dataRowMessage = 'D'
+)
+
+// output buffers replies. Its first failure sticks, so that only flush need be checked.
+type output struct {
+	socket io.Writer
+	buffer []byte
+	err    error
+}
+
+func (out *output) send(message pgproto3.BackendMessage) {
+	if buffer, err := message.Encode(out.buffer); err == nil {
+		out.buffer = buffer
+	} else if out.err == nil {
+		out.err = err
+	}
+}
+
+func (out *output) flush() error {
+	if out.err == nil && len(out.buffer) > 0 {
+		_, out.err = out.socket.Write(out.buffer)
+	}
+	if out.buffer = out.buffer[:0]; cap(out.buffer) > keptBufferBytes {
+		out.buffer = nil
+	}
+	return out.err
+}
+
+func (out *output) flushIfFull() error {
+	if len(out.buffer) < flushBytes {
+		return out.err
+	}
+	return out.flush()
+}
+
+// begin starts a message that the caller appends to the buffer, and returns what end needs.
+func (out *output) begin(kind byte) (start int) {
+	out.buffer = append(out.buffer, kind, 0, 0, 0, 0)
+	return len(out.buffer) - 4
+}
+
+func (out *output) end(start int) error {
+	length := len(out.buffer) - start
+	if length > largeMessageBytes {
+		out.buffer = out.buffer[:start-1]
+		return pgerr.New(pgerr.ProgramLimitExceeded, "row is too big to send")
+	}
+	binary.BigEndian.PutUint32(out.buffer[start:], uint32(length))
+	return out.flushIfFull()
+}
+
+// Describe sends a RowDescription.
+func (out *output) Describe(columns []exec.Column, formats exec.Formats) {
+	fields := make([]pgproto3.FieldDescription, len(columns))
+	for i, column := range columns {
+		fields[i] = pgproto3.FieldDescription{
+			Name: []byte(column.Name), TableOID: column.Table, TableAttributeNumber: uint16(column.Number),
+			DataTypeOID: column.Type.OID, DataTypeSize: column.Type.Len, TypeModifier: column.Typmod,
+			Format: formatCode(formats.Binary(i)),
+		}
+	}
+	out.send(&pgproto3.RowDescription{Fields: fields})
+}
+
+func formatCode(binary bool) int16 {
+	if binary {
+		return pgproto3.BinaryFormat
+	}
+	return pgproto3.TextFormat
+}
+
+// Rows encodes each row of the batch straight into the buffer.
+func (out *output) Rows(ctx *types.Context, batch *types.Batch, formats exec.Formats) error {
+	for _, row := range batch.Rows {
+		start := out.begin(dataRowMessage)
+		message := binary.BigEndian.AppendUint16(out.buffer, uint16(len(batch.Columns)))
+		// Should a codec panic, no half-written message stays behind.
+		out.buffer = out.buffer[:start-1]
+		for i := 0; i < len(batch.Columns) && len(message)-start <= largeMessageBytes; i++ {
+			message = batch.Columns[i].FormatNullable(ctx, message, int(row), formats.Binary(i))
+		}
+		out.buffer = message
+		if err := out.end(start); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Complete ends a statement's reply. An empty tag means that there was no statement.
+func (out *output) Complete(tag string) {
+	if tag == "" {
+		out.send(&pgproto3.EmptyQueryResponse{})
+	} else {
+		out.send(&pgproto3.CommandComplete{CommandTag: []byte(tag)})
+	}
+}
+
+// response returns e as the protocol has it. statement is the text into which its position points.
+func response(e *pgerr.Error, statement string) *pgproto3.ErrorResponse {
+	severity := cmp.Or(e.Severity, "ERROR")
+	r := &pgproto3.ErrorResponse{
+		Severity: severity, SeverityUnlocalized: severity, Code: string(e.Code),
+		Message: printable(e.Message), Detail: printable(e.Detail), Hint: printable(e.Hint), Where: printable(e.Where),
+		SchemaName: e.Schema, TableName: e.Table, ColumnName: e.Column, DataTypeName: e.DataType, ConstraintName: e.Constraint,
+	}
+	if e.Position > 0 && e.Position <= len(statement)+1 {
+		r.Position = int32(utf8.RuneCountInString(statement[:e.Position-1])) + 1
+	}
+	return r
+}
+
+// printable keeps a client's bytes, quoted in a message, from breaking its framing or encoding.
+func printable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "?"), "?")
+}

@@ -1,0 +1,98 @@
+package wire
+
+import (
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/pgflat/pgflat/exec"
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+// What a Describe or Close message names.
+const (
+	statementObject = 'S'
+	portalObject    = 'P'
+)
+
+func (c *conn) query(body []byte) error {
+	var m pgproto3.Query
+	if err := decode(&m, body); err != nil {
+		return err
+	}
+	return c.session.Query(m.String)
+}
+
+// acknowledge sends reply unless err is set.
+func (c *conn) acknowledge(reply pgproto3.BackendMessage, err error) error {
+	if err == nil {
+		c.send(reply)
+	}
+	return err
+}
+
+func (c *conn) parse(body []byte) error {
+	var m pgproto3.Parse
+	if err := decode(&m, body); err != nil {
+		return err
+	}
+	return c.acknowledge(&pgproto3.ParseComplete{}, c.session.Parse(m.Name, m.Query, m.ParameterOIDs))
+}
+
+func (c *conn) bind(body []byte) error {
+	var m pgproto3.Bind
+	if err := decode(&m, body); err != nil {
+		return err
+	}
+	err := c.session.Bind(m.DestinationPortal, m.PreparedStatement, m.Parameters, m.ParameterFormatCodes, m.ResultFormatCodes)
+	return c.acknowledge(&pgproto3.BindComplete{}, err)
+}
+
+func (c *conn) describe(body []byte) (err error) {
+	var m pgproto3.Describe
+	if err := decode(&m, body); err != nil {
+		return err
+	}
+	var d exec.Description
+	switch m.ObjectType {
+	case statementObject:
+		d, err = c.session.DescribeStatement(m.Name)
+		err = c.acknowledge(&pgproto3.ParameterDescription{ParameterOIDs: d.Params}, err)
+	case portalObject:
+		d, err = c.session.DescribePortal(m.Name)
+	default:
+		err = pgerr.New(pgerr.ProtocolViolation, "invalid DESCRIBE message subtype %d", m.ObjectType)
+	}
+	if d.Columns == nil || err != nil {
+		return c.acknowledge(&pgproto3.NoData{}, err)
+	}
+	c.Describe(d.Columns, d.Formats)
+	return nil
+}
+
+func (c *conn) execute(body []byte) error {
+	var m pgproto3.Execute
+	if err := decode(&m, body); err != nil {
+		return err
+	}
+	suspended, err := c.session.Execute(m.Portal, int(int32(m.MaxRows)))
+	if suspended {
+		c.send(&pgproto3.PortalSuspended{})
+	}
+	return err
+}
+
+func (c *conn) close(body []byte) error {
+	var m pgproto3.Close
+	if err := decode(&m, body); err != nil {
+		return err
+	}
+	switch m.ObjectType {
+	case statementObject:
+		c.session.CloseStatement(m.Name)
+	case portalObject:
+		c.session.ClosePortal(m.Name)
+	default:
+		return pgerr.New(pgerr.ProtocolViolation, "invalid CLOSE message subtype %d", m.ObjectType)
+	}
+	c.send(&pgproto3.CloseComplete{})
+	return nil
+}
