@@ -40,6 +40,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pgflat/pgflat/pgflattest"
 )
 
 var (
@@ -63,7 +65,9 @@ func TestGolden(t *testing.T) {
 			case *serverURL != "":
 				check(t, path, connect(t, freshDatabase(t, *serverURL)), cases)
 			default:
-				t.Skip("needs -url")
+				config, err := pgconn.ParseConfig(pgflattest.Database(t))
+				require.NoError(t, err)
+				check(t, path, connect(t, config), cases)
 			}
 		})
 	}

@@ -1,0 +1,76 @@
+// Package protocol_test drives a server with raw messages and with pgx.
+//
+// What it expects is what PostgreSQL does. To confirm that, point it at a PostgreSQL 18 with pgvector
+// that trusts loopback clients:
+//
+//	go test ./tests/protocol -url postgres://postgres@127.0.0.1:5440/postgres
+package protocol_test
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"flag"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pgflat/pgflat/pgflattest"
+)
+
+var serverURL = flag.String("url", "", "test the server at this URL instead of one in this process")
+
+// database makes the test parallel, and returns the URL of an empty database.
+func database(t *testing.T) string {
+	t.Parallel()
+	if *serverURL == "" {
+		return pgflattest.Database(t)
+	}
+	admin, name := connect(t, *serverURL), "protocol_"+strings.ToLower(rand.Text())
+	run(t, admin, "CREATE DATABASE "+name)
+	t.Cleanup(func() { run(t, admin, "DROP DATABASE "+name+" (FORCE)") })
+	return withDatabase(t, *serverURL, name)
+}
+
+func withDatabase(t *testing.T, address, name string) string {
+	parsed, err := url.Parse(address)
+	require.NoError(t, err)
+	parsed.Path = name
+	return parsed.String()
+}
+
+func needsOwnServer(t *testing.T) {
+	if *serverURL != "" {
+		t.Skip("needs a server of its own")
+	}
+}
+
+func connect(t *testing.T, address string) *pgx.Conn {
+	conn, err := pgx.Connect(t.Context(), address)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = conn.Close(context.Background()) })
+	return conn
+}
+
+func run(t *testing.T, conn *pgx.Conn, sql string, args ...any) {
+	t.Helper()
+	_, err := conn.Exec(context.Background(), sql, args...)
+	require.NoError(t, err)
+}
+
+func value[T any](t *testing.T, conn *pgx.Conn, sql string, args ...any) (v T) {
+	t.Helper()
+	require.NoError(t, conn.QueryRow(t.Context(), sql, args...).Scan(&v))
+	return v
+}
+
+func requireCode(t *testing.T, code string, err error) {
+	t.Helper()
+	e, ok := errors.AsType[*pgconn.PgError](err)
+	require.True(t, ok, "want SQLSTATE %s, got %v", code, err)
+	require.Equal(t, code, e.Code, e.Message)
+}
