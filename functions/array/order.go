@@ -63,7 +63,7 @@ func sorted(r functions.Row) (types.Array, error) {
 		return a, nil
 	}
 	if err := r.Result.CheckOrdered(); err != nil {
-		return a, err
+		return a, pgerr.New(pgerr.FeatureNotSupported, "%s", pgerr.From(err).Message)
 	}
 	nullsFirst, size, items := functions.ArgOr(r, 2, descending), stride(a), allItems(a)
 	slices.SortFunc(items, func(x, y int) (order int) {

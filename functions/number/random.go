@@ -72,15 +72,17 @@ func randomNumeric(source *random.Source, lowest, highest numeric) (numeric, err
 	}
 }
 
+// appendRandomDigits draws 16 digits at a time while it can, and uses them four by four from the right.
 func appendRandomDigits(source *random.Source, v *big.Int, count int) *big.Int {
 	for count > 0 {
 		run := min(count, 4)
 		if count >= 16 {
 			run = 16
 		}
-		unit := int64(math.Pow10(run))
-		v.Add(v.Mul(v, big.NewInt(unit)), big.NewInt(int64(source.UpTo(uint64(unit-1)))))
 		count -= run
+		for drawn := source.UpTo(uint64(math.Pow10(run)) - 1); run > 0; drawn, run = drawn/10000, run-4 {
+			v.Add(v.Mul(v, big.NewInt(int64(math.Pow10(min(run, 4))))), big.NewInt(int64(drawn%10000)))
+		}
 	}
 	return v
 }
