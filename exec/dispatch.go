@@ -80,6 +80,10 @@ func (s *Session) runCommand(p *portal) (tag string, err error) {
 		return "CREATE DATABASE", s.createDatabase(n.CreatedbStmt)
 	case *pg.Node_DropdbStmt:
 		return "DROP DATABASE", s.dropDatabase(n.DropdbStmt)
+	case *pg.Node_VacuumStmt:
+		return s.maintain(n.VacuumStmt)
+	case *pg.Node_CheckPointStmt: // there are no files
+		return "CHECKPOINT", nil
 	case *pg.Node_UnlistenStmt: // nobody can be listening
 		return "UNLISTEN", nil
 	}
@@ -103,7 +107,7 @@ var (
 	// irregularNames has the statements whose parse nodes are not named after their keywords.
 	irregularNames = map[string]string{
 		"AlterEnum": "ALTER TYPE", "AlterObjectSchema": "ALTER ... SET SCHEMA", "AlterOwner": "ALTER ... OWNER TO",
-		"AlterSeq": "ALTER SEQUENCE", "CheckPoint": "CHECKPOINT", "ConstraintsSet": "SET CONSTRAINTS",
+		"AlterSeq": "ALTER SEQUENCE", "ConstraintsSet": "SET CONSTRAINTS",
 		"CreateSeq": "CREATE SEQUENCE", "CreateTrig": "CREATE TRIGGER", "Define": "CREATE AGGREGATE, COLLATION or OPERATOR",
 		"Grant": "GRANT or REVOKE", "Index": "CREATE INDEX", "RefreshMatView": "REFRESH MATERIALIZED VIEW",
 		"Rename": "ALTER ... RENAME", "Rule": "CREATE RULE", "SecLabel": "SECURITY LABEL",
