@@ -14,6 +14,8 @@ import (
 // maxBytes bounds one value, as in PostgreSQL.
 const maxBytes = 1<<28 - 1
 
+var errTooLarge = pgerr.New(pgerr.ProgramLimitExceeded, "total size of jsonb elements exceeds the maximum of %d bytes", maxBytes)
+
 // Builder encodes a value from its parts. It keeps the first fault for Value to report, and then
 // ignores further parts. Of members with the same key, the last stays.
 type Builder struct {
@@ -114,14 +116,19 @@ func (b *Builder) Member(key string, v Value) {
 // HadDuplicates reports whether any closed object was given a key twice.
 func (b *Builder) HadDuplicates() bool { return b.duplicates }
 
-func (b *Builder) startPart(size int) bool {
+func (b *Builder) hasRoom(size int) bool {
 	if b.err == nil && len(b.data)+size > maxBytes {
-		b.err = pgerr.New(pgerr.ProgramLimitExceeded, "total size of jsonb elements exceeds the maximum of %d bytes", maxBytes)
-	}
-	if b.err == nil {
-		b.starts = append(b.starts, len(b.data))
+		b.err = errTooLarge
 	}
 	return b.err == nil
+}
+
+func (b *Builder) startPart(size int) bool {
+	if !b.hasRoom(size) {
+		return false
+	}
+	b.starts = append(b.starts, len(b.data))
+	return true
 }
 
 func (b *Builder) noteDepth(depth int) {

@@ -65,6 +65,12 @@ func (v Value) Text() string {
 	return string(v.AppendText(make([]byte, 0, 2*len(v))))
 }
 
+// CheckEscapes never fails, since escapes were decoded on input. It mirrors jsontext.Value.
+func (v Value) CheckEscapes() error { return nil }
+
+// Trimmed returns v, which holds no white space. It mirrors jsontext.Value.
+func (v Value) Trimmed() Value { return v }
+
 // header returns header field i of a container: the count, the depth, then the ends.
 func (v Value) header(i int) int {
 	switch v[0] >> kindBits {

@@ -1,0 +1,178 @@
+package json
+
+import (
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+func (f flavor[D]) constructors() []functions.Builtin {
+	rows := []functions.Builtin{
+		f.writing("to_"+f.Name, functions.Args(types.AnyElement), writeOuter),
+		immutable(f.writing(f.Name+"_object", functions.Args(textArray), f.objectOfPairs)),
+		immutable(f.writing(f.Name+"_object", functions.Args(textArray, textArray), f.objectOfLists)),
+	}
+	builder := func(name string, write func(*encoder, functions.Row) error) {
+		rows = append(rows, f.writing(name, nil, write), f.writing(name, functions.Args(types.Any), write).Variadic().AcceptsNull())
+	}
+	for _, v := range variants {
+		builder(f.Name+"_build_object"+v.suffix(), func(e *encoder, r functions.Row) error { return f.buildObject(e, r, v) })
+		if !v.unique {
+			builder(f.Name+"_build_array"+v.suffix(), v.buildArray)
+		}
+	}
+	return rows
+}
+
+func immutable(b functions.Builtin) functions.Builtin {
+	b.Volatility = expr.Immutable
+	return b
+}
+
+// variant is how a constructor or aggregate treats duplicate keys and NULL values.
+type variant struct{ unique, absentOnNull bool }
+
+var variants = []variant{{false, false}, {false, true}, {true, false}, {true, true}}
+
+func (v variant) suffix() (suffix string) {
+	if v.unique {
+		suffix = "_unique"
+	}
+	if v.absentOnNull {
+		suffix += "_strict"
+	}
+	return suffix
+}
+
+// list writes the parts of one array or object.
+type list struct {
+	started bool
+	keys    map[string]bool // as quoted, if they must be unique
+}
+
+func (l *list) separate(e *encoder) {
+	if l.started {
+		e.write(", ")
+	}
+	l.started = true
+}
+
+func (v variant) buildArray(e *encoder, r functions.Row) error {
+	var elements list
+	e.write("[")
+	for i, c := range r.Columns {
+		if v.absentOnNull && r.IsNull(i) {
+			continue
+		}
+		elements.separate(e)
+		if err := e.value(c, r.Index); err != nil {
+			return err
+		}
+	}
+	e.write("]")
+	return nil
+}
+
+func errNullKey() error {
+	return pgerr.New(pgerr.NullValueNotAllowed, "null value not allowed for object key")
+}
+
+func (f flavor[D]) buildObject(e *encoder, r functions.Row, v variant) error {
+	if len(r.Columns)%2 != 0 {
+		return invalid("argument list must have even number of elements").
+			WithHint("The arguments of %s_build_object() must consist of alternating keys and values.", f.Name)
+	}
+	var members list
+	e.write("{")
+	for i := 0; i < len(r.Columns); i += 2 {
+		if r.IsNull(i) && f.isBinary() {
+			return invalid("argument %d: key must not be null", i+1)
+		}
+		if err := f.member(e, &members, v, cell{r.Columns[i], r.Index}, cell{r.Columns[i+1], r.Index}); err != nil {
+			return err
+		}
+	}
+	e.write("}")
+	return nil
+}
+
+// cell is one SQL value.
+type cell struct {
+	column *types.Column
+	row    int
+}
+
+func (c cell) isNull() bool { return c.column.IsNull(c.row) }
+
+// member writes a key and its value. A key must be unique even if its member is left out.
+func (f flavor[D]) member(e *encoder, members *list, v variant, key, value cell) error {
+	if key.isNull() {
+		return errNullKey()
+	}
+	length, started := len(e.out), members.started
+	members.separate(e)
+	keyStart := len(e.out)
+	if err := e.key(key.column, key.row); err != nil {
+		return err
+	}
+	if v.unique && !members.addKey(string(e.out[keyStart:])) {
+		return pgerr.New(pgerr.DuplicateJSONObjectKeyValue, "duplicate JSON object key value%s", f.either(": "+string(e.out[keyStart:]), ""))
+	}
+	if v.absentOnNull && value.isNull() {
+		e.out, members.started = e.out[:length], started
+		return nil
+	}
+	e.write(" : ")
+	return e.value(value.column, value.row)
+}
+
+func (l *list) addKey(key string) (isNew bool) {
+	if l.keys == nil {
+		l.keys = map[string]bool{}
+	}
+	isNew = !l.keys[key]
+	l.keys[key] = true
+	return isNew
+}
+
+func errSubscripts(message string) error { return pgerr.New(pgerr.ArraySubscriptError, "%s", message) }
+
+const wrongSubscriptCount = "wrong number of array subscripts"
+
+func (f flavor[D]) objectOfPairs(e *encoder, r functions.Row) error {
+	a := functions.Arg[types.Array](r, 0)
+	switch {
+	case len(a.Dims) > 2:
+		return errSubscripts(wrongSubscriptCount)
+	case len(a.Dims) == 2 && a.Dims[1].Length != 2:
+		return errSubscripts("array must have two columns")
+	case a.Elements.Len()%2 != 0:
+		return errSubscripts("array must have even number of elements")
+	}
+	return f.objectOf(e, a.Elements.Len()/2, func(i int) (key, value cell) { return cell{a.Elements, 2 * i}, cell{a.Elements, 2*i + 1} })
+}
+
+func (f flavor[D]) objectOfLists(e *encoder, r functions.Row) error {
+	keys, values := functions.Arg[types.Array](r, 0), functions.Arg[types.Array](r, 1)
+	switch {
+	case len(keys.Dims) > 1 || len(keys.Dims) != len(values.Dims):
+		return errSubscripts(wrongSubscriptCount)
+	case keys.Elements.Len() != values.Elements.Len():
+		return errSubscripts("mismatched array dimensions")
+	}
+	return f.objectOf(e, keys.Elements.Len(), func(i int) (key, value cell) { return cell{keys.Elements, i}, cell{values.Elements, i} })
+}
+
+func (f flavor[D]) objectOf(e *encoder, count int, pair func(int) (key, value cell)) error {
+	var members list
+	e.write("{")
+	for i := range count {
+		key, value := pair(i)
+		if err := f.member(e, &members, variant{}, key, value); err != nil {
+			return err
+		}
+	}
+	e.write("}")
+	return nil
+}

@@ -1,0 +1,97 @@
+package json
+
+import (
+	"github.com/pgflat/pgflat/internal/jsonb"
+	"github.com/pgflat/pgflat/internal/jsontext"
+)
+
+func stripBinary(v jsonb.Value, inArrays bool) (jsonb.Value, error) {
+	return jsonb.Build(func(b *jsonb.Builder) error {
+		v.Walk(&nullStripper{next: b, inArrays: inArrays})
+		return nil
+	})
+}
+
+func stripText(v jsontext.Value, inArrays bool) (jsontext.Value, error) {
+	var w compactWriter
+	err := jsontext.Parse(string(v), &nullStripper{next: &w, inArrays: inArrays})
+	return jsontext.Value(w.out), err
+}
+
+// nullStripper passes on a document without its null members and, if asked, its null elements.
+type nullStripper struct {
+	next     jsontext.Handler
+	inArrays bool
+	depth    int
+	key      []byte // held back until its value is known
+	hasKey   bool
+}
+
+func (s *nullStripper) Key(key string) { s.key, s.hasKey = append(s.key[:0], key...), true }
+
+func (s *nullStripper) releaseKey() {
+	if s.hasKey {
+		s.next.Key(string(s.key))
+	}
+	s.hasKey = false
+}
+
+func (s *nullStripper) Scalar(kind jsontext.Kind, text string) {
+	if kind == jsontext.Null && (s.hasKey || s.inArrays && s.depth > 0) {
+		s.hasKey = false
+		return
+	}
+	s.releaseKey()
+	s.next.Scalar(kind, text)
+}
+
+func (s *nullStripper) Open(kind jsontext.Kind) {
+	s.releaseKey()
+	s.depth++
+	s.next.Open(kind)
+}
+
+func (s *nullStripper) Close() {
+	s.depth--
+	s.next.Close()
+}
+
+// compactWriter writes a document without white space.
+type compactWriter struct {
+	out        []byte
+	closers    []byte
+	afterValue bool
+}
+
+func (w *compactWriter) separate(isValue bool) {
+	if w.afterValue {
+		w.out = append(w.out, ',')
+	}
+	w.afterValue = isValue
+}
+
+func (w *compactWriter) Key(key string) {
+	w.separate(false)
+	w.out = append(jsontext.AppendQuoted(w.out, key), ':')
+}
+
+func (w *compactWriter) Scalar(kind jsontext.Kind, text string) {
+	if w.separate(true); kind == jsontext.String {
+		w.out = jsontext.AppendQuoted(w.out, text)
+	} else {
+		w.out = append(w.out, text...)
+	}
+}
+
+func (w *compactWriter) Open(kind jsontext.Kind) {
+	brackets := "[]"
+	if w.separate(false); kind == jsontext.Object {
+		brackets = "{}"
+	}
+	w.out, w.closers = append(w.out, brackets[0]), append(w.closers, brackets[1])
+}
+
+func (w *compactWriter) Close() {
+	last := len(w.closers) - 1
+	w.out, w.closers, w.afterValue = append(w.out, w.closers[last]), w.closers[:last], true
+}
