@@ -48,7 +48,7 @@ func (v variant) suffix() (suffix string) {
 // list writes the parts of one array or object.
 type list struct {
 	started bool
-	keys    map[string]bool // as quoted, if they must be unique
+	keys    map[string]bool // kept if they must be unique
 }
 
 func (l *list) separate(e *encoder) {
@@ -116,8 +116,8 @@ func (f flavor[D]) member(e *encoder, members *list, v variant, key, value cell)
 	if err := e.key(key.column, key.row); err != nil {
 		return err
 	}
-	if v.unique && !members.addKey(string(e.out[keyStart:])) {
-		return pgerr.New(pgerr.DuplicateJSONObjectKeyValue, "duplicate JSON object key value%s", f.either(": "+string(e.out[keyStart:]), ""))
+	if v.unique && !members.addKey(e.out[keyStart:]) {
+		return errDuplicateKey(f.either(": "+string(e.out[keyStart:]), ""))
 	}
 	if v.absentOnNull && value.isNull() {
 		e.out, members.started = e.out[:length], started
@@ -127,12 +127,12 @@ func (f flavor[D]) member(e *encoder, members *list, v variant, key, value cell)
 	return e.value(value.column, value.row)
 }
 
-func (l *list) addKey(key string) (isNew bool) {
+func (l *list) addKey(key []byte) (isNew bool) {
 	if l.keys == nil {
 		l.keys = map[string]bool{}
 	}
-	isNew = !l.keys[key]
-	l.keys[key] = true
+	isNew = !l.keys[string(key)]
+	l.keys[string(key)] = true
 	return isNew
 }
 

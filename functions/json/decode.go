@@ -15,25 +15,32 @@ type decoder[D document[D]] struct{ ctx *types.Context }
 
 // value appends d to out as a value of field. base gives a row the fields that d lacks.
 func (c decoder[D]) value(out *types.Column, field types.Field, d D, base *types.Row) error {
-	t := field.Type
-	for ; t.Base != nil; t = t.Base {
-		field.Typmod = t.BaseTypmod
+	for field.Type.Base != nil {
+		field.Type, field.Typmod = field.Type.Base, field.Type.BaseTypmod
 	}
 	switch kind := d.Kind(); {
 	case kind == jsontext.Null:
 		out.AppendNull()
 		return nil
-	case kind == jsontext.String && isDocument(t):
+	case kind == jsontext.String && isDocument(field.Type):
 		return out.ParseText(c.ctx, jsontext.AppendQuoted(nil, d.Text()), field.Typmod)
-	case kind != jsontext.String && t.Elem != nil:
-		a := arrayDecoder[D]{decoder: c, element: types.Field{Type: t.Elem, Typmod: field.Typmod}, key: field.Name}
-		return a.decode(out, d)
-	case kind != jsontext.String && isRow(t):
-		row, err := c.record(t, d, base)
-		types.Append(out, row)
-		return err
+	case kind != jsontext.String && isStructured(field.Type):
+		return c.structure(out, field, d, base)
 	}
 	return out.ParseText(c.ctx, borrowed(d.Text()), field.Typmod)
+}
+
+// structure is value for a field that is an array or a row, and not a domain.
+func (c decoder[D]) structure(out *types.Column, field types.Field, d D, base *types.Row) error {
+	if elem := field.Type.Elem; elem != nil {
+		a := arrayDecoder[D]{decoder: c, element: types.Field{Type: elem, Typmod: field.Typmod}, key: field.Name}
+		return a.decode(out, d)
+	}
+	row, err := c.record(field.Type, d, base)
+	if err == nil {
+		types.Append(out, row)
+	}
+	return err
 }
 
 func (c decoder[D]) record(t *types.Type, d D, base *types.Row) (types.Row, error) {

@@ -17,7 +17,7 @@ import (
 )
 
 // Builtins is the family's table.
-var Builtins = slices.Concat(textual.builtins(), binary.builtins(), conversions, predicates, edits, casts)
+var Builtins = slices.Concat(textual.builtins(), binary.builtins(), conversions, predicates, edits, casts, pathQueries, validators, queries)
 
 // document is a value of json or jsonb.
 type document[D any] interface {

@@ -19,14 +19,13 @@ var errTooLarge = pgerr.New(pgerr.ProgramLimitExceeded, "total size of jsonb ele
 // Builder encodes a value from its parts. It keeps the first fault for Value to report, and then
 // ignores further parts. Of members with the same key, the last stays.
 type Builder struct {
-	data       []byte // the parts of the open containers, back to back
-	starts     []int  // where each of those parts starts in data
-	open       []container
-	order      []span // the parts of the container being closed, as they are stored
-	members    []member
-	scratch    []byte
-	duplicates bool
-	err        error
+	data    []byte // the parts of the open containers, back to back
+	starts  []int  // where each of those parts starts in data
+	open    []container
+	order   []span // the parts of the container being closed, as they are stored
+	members []member
+	scratch []byte
+	err     error
 }
 
 type container struct {
@@ -48,7 +47,7 @@ var builders = sync.Pool{New: func() any { return new(Builder) }}
 func Build(fill func(b *Builder) error) (Value, error) {
 	b := builders.Get().(*Builder)
 	defer builders.Put(b)
-	b.data, b.starts, b.open, b.duplicates, b.err = b.data[:0], b.starts[:0], b.open[:0], false, nil
+	b.data, b.starts, b.open, b.err = b.data[:0], b.starts[:0], b.open[:0], nil
 	if err := fill(b); err != nil {
 		return "", err
 	}
@@ -61,18 +60,6 @@ func Build(fill func(b *Builder) error) (Value, error) {
 // Parse returns the document in text, which it only borrows.
 func Parse(text string) (Value, error) {
 	return Build(func(b *Builder) error { return jsontext.Parse(text, b) })
-}
-
-// NewArray returns the array of elements.
-func NewArray(elements ...Value) (Value, error) {
-	return Build(func(b *Builder) error {
-		b.Open(jsontext.Array)
-		for _, element := range elements {
-			b.Add(element)
-		}
-		b.Close()
-		return nil
-	})
 }
 
 // Open starts an array or object.
@@ -112,9 +99,6 @@ func (b *Builder) Member(key string, v Value) {
 	b.Key(key)
 	b.Add(v)
 }
-
-// HadDuplicates reports whether any closed object was given a key twice.
-func (b *Builder) HadDuplicates() bool { return b.duplicates }
 
 func (b *Builder) hasRoom(size int) bool {
 	if b.err == nil && len(b.data)+size > maxBytes {
@@ -179,7 +163,6 @@ func (b *Builder) orderMembers(firstPart int) int {
 		return y.index - x.index
 	})
 	b.members = slices.CompactFunc(members, func(x, y member) bool { return x.key == y.key })
-	b.duplicates = b.duplicates || len(b.members) < len(members)
 	for keyOrValue := range 2 {
 		for _, m := range b.members {
 			b.order = append(b.order, b.span(m.index+keyOrValue))

@@ -23,10 +23,9 @@ import (
 )
 
 const (
-	maxDepth      = 100_000 // of the walk, which a path and a document multiply
-	pollInterval  = 1 << 12
-	maxSequence   = types.MaxValueBytes / int(unsafe.Sizeof(Item{}))
-	noCurrentSize = -1
+	maxDepth     = 100_000 // of the walk, which a path and a document multiply
+	pollInterval = 1 << 12
+	maxSequence  = types.MaxValueBytes / int(unsafe.Sizeof(Item{}))
 )
 
 // Item is a JSON value, or a date or time, whose Value is then a string in ISO 8601.
@@ -53,7 +52,7 @@ type Variables interface {
 // Evaluator runs paths, one at a time.
 type Evaluator struct {
 	Env       *functions.Env
-	Variables Variables // nil if there are none
+	Variables Variables
 	// UseZone allows conversions that depend on the session's time zone.
 	UseZone bool
 
@@ -86,6 +85,14 @@ func Suppressible(err error) bool {
 	return ok
 }
 
+// Suppress marks err, unless it is nil, as one that silent evaluation ignores.
+func Suppress(err error) error {
+	if err == nil {
+		return nil
+	}
+	return suppressible{err}
+}
+
 func fault(code pgerr.Code, format string, args ...any) error {
 	return suppressible{pgerr.New(code, format, args...)}
 }
@@ -112,7 +119,7 @@ func (e *Evaluator) start(path jsonpath.Path, document jsonb.Value) {
 		e.path, e.patterns = path.Root, nil
 	}
 	e.lax, e.forgiving = !path.Strict, !path.Strict
-	e.root, e.current, e.arraySize, e.generated = document, Item{Value: document}, noCurrentSize, 0
+	e.root, e.current, e.generated = document, Item{Value: document}, 0
 }
 
 // exists goes on past the first result in strict mode, where a later error counts.
@@ -264,10 +271,8 @@ func (e *Evaluator) compute(n *jsonpath.Node, it Item) (Item, error) {
 }
 
 func (e *Evaluator) variable(n *jsonpath.Node, out *sequence) error {
-	if e.Variables != nil {
-		if value, ok := e.Variables.Lookup(n.Name); ok {
-			return e.evalWithin(baseObject{value.Value, 1}, n.Next, value, out)
-		}
+	if value, ok := e.Variables.Lookup(n.Name); ok {
+		return e.evalWithin(baseObject{value.Value, 1}, n.Next, value, out)
 	}
 	return pgerr.New(pgerr.UndefinedObject, `could not find jsonpath variable "%s"`, n.Name)
 }

@@ -1,0 +1,98 @@
+package json
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/functions/json/patheval"
+	"github.com/pgflat/pgflat/internal/jsonb"
+	"github.com/pgflat/pgflat/internal/jsonpath"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// table yields the rows of JSON_TABLE before its columns are computed. Its arguments are the
+// document, whether errors count, the row path followed by the nested paths, the position among these
+// of each one's parent, the names of the variables, a placeholder and the variables' values. For each
+// path a row holds the current item and its ordinal, or NULLs.
+var table = functions.SetOf("sqljson_table",
+	functions.Args(types.JSONB, types.Bool, types.JSONPath.Array, types.Int4.Array, textArray, types.Any), types.Record, fillTable,
+).Variadic().AcceptsNull().Stable()
+
+type tableScan struct {
+	*passing
+	paths    []jsonpath.Path
+	children [][]int
+	strict   bool
+	current  []tableItem
+	out      []*types.Column
+}
+
+type tableItem struct {
+	value   jsonb.Value
+	ordinal int32 // 0 if the path has no part in the row
+}
+
+func fillTable(r functions.Row, out []*types.Column) error {
+	const names, firstValue = 4, 6
+	if anyNull(r, names+1) {
+		return nil
+	}
+	s := tableScan{passing: newPassing(r.Site), strict: functions.Arg[bool](r, 1), out: out}
+	s.paths = types.Values[jsonpath.Path](functions.Arg[types.Array](r, 2).Elements)
+	parents := types.Values[int32](functions.Arg[types.Array](r, 3).Elements)
+	if len(out) != 2*len(s.paths) || len(parents) != len(s.paths) {
+		return invalid("sqljson_table must be called through JSON_TABLE")
+	}
+	s.current, s.children = make([]tableItem, len(parents)), make([][]int, len(parents))
+	for child := 1; child < len(parents); child++ {
+		s.children[parents[child]] = append(s.children[parents[child]], child)
+	}
+	if err := s.load(r, names, firstValue); err != nil {
+		return err
+	}
+	return s.scan(0, functions.Arg[jsonb.Value](r, 0))
+}
+
+// scan joins each item of a path to the rows of its nested paths, or else yields it alone.
+func (s *tableScan) scan(path int, document jsonb.Value) error {
+	items, err := s.Query(s.paths[path], document)
+	switch {
+	case err != nil && !s.strict && patheval.Suppressible(err):
+		return nil
+	case err != nil:
+		return err
+	}
+	for i, item := range slices.Clone(items) {
+		s.current[path] = tableItem{item.Value, int32(i + 1)}
+		before := s.out[0].Len()
+		for _, child := range s.children[path] {
+			if err := s.scan(child, item.Value); err != nil {
+				return err
+			}
+		}
+		if s.out[0].Len() == before {
+			if err := s.emit(); err != nil {
+				return err
+			}
+		}
+	}
+	s.current[path] = tableItem{}
+	return nil
+}
+
+func (s *tableScan) emit() error {
+	if s.out[0].Len()*len(s.out) >= types.MaxElements {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "JSON_TABLE result exceeds the maximum of %d values", types.MaxElements)
+	}
+	for i, item := range s.current {
+		if item.ordinal == 0 {
+			s.out[2*i].AppendNull()
+			s.out[2*i+1].AppendNull()
+			continue
+		}
+		types.Append(s.out[2*i], item.value)
+		types.Append(s.out[2*i+1], item.ordinal)
+	}
+	return nil
+}
