@@ -6,6 +6,7 @@ import (
 	"github.com/pgflat/pgflat/functions/array"
 	"github.com/pgflat/pgflat/functions/bitstring"
 	"github.com/pgflat/pgflat/functions/bytea"
+	"github.com/pgflat/pgflat/functions/json"
 	"github.com/pgflat/pgflat/functions/network"
 	"github.com/pgflat/pgflat/functions/number"
 	"github.com/pgflat/pgflat/functions/pattern"
@@ -25,6 +26,7 @@ var families = [][]functions.Builtin{
 	aggregate.Builtins,
 	number.Builtins,
 	array.Builtins,
+	json.Builtins,
 	pattern.Functions,
 	bytea.Functions,
 	bitstring.Functions,

@@ -80,7 +80,7 @@ func constructName(node *pg.Node) string {
 	case *pg.Node_SqlvalueFunction:
 		return valueFunctionName(n.SqlvalueFunction)
 	}
-	return ""
+	return sqlJSONName(node)
 }
 
 func lastWord(parts []*pg.Node) string {

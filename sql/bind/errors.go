@@ -68,7 +68,7 @@ func unsupportedNode(node *pg.Node) *pgerr.Error {
 
 var featureNames = map[string]string{
 	"MergeStmt": "MERGE", "MergeSupportFunc": "MERGE_ACTION", "CurrentOfExpr": "WHERE CURRENT OF",
-	"XmlExpr": "XML", "XmlSerialize": "XMLSERIALIZE", "RangeTableFunc": "XMLTABLE", "JsonTable": "JSON_TABLE",
+	"XmlExpr": "XML", "XmlSerialize": "XMLSERIALIZE", "RangeTableFunc": "XMLTABLE",
 }
 
 // located records where e, which nothing else refers to yet, was written.

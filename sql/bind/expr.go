@@ -55,6 +55,9 @@ func (b *Binder) expr(node *pg.Node) *expr.Expr {
 	case *pg.Node_SetToDefault:
 		panic(errorAt(n.SetToDefault.Location, pgerr.SyntaxError, "DEFAULT is not allowed in this context"))
 	}
+	if e := b.sqlJSON(node); e != nil {
+		return e
+	}
 	panic(unsupportedNode(node))
 }
 

@@ -43,6 +43,8 @@ func (b *Binder) fromItem(node *pg.Node, lateral []entry) (source expr.Source, _
 		source, it = b.sampled(n.RangeTableSample)
 	case *pg.Node_RangeFunction:
 		source, it = b.rangeFunction(n.RangeFunction)
+	case *pg.Node_JsonTable:
+		source, it = b.jsonTable(n.JsonTable)
 	case *pg.Node_RangeSubselect:
 		return b.derived(n.RangeSubselect)
 	case *pg.Node_JoinExpr:

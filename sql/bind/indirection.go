@@ -9,6 +9,7 @@ import (
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -161,10 +162,14 @@ func (b *Binder) arrayBound(node *pg.Node, absent int32) *expr.Expr {
 }
 
 func (b *Binder) jsonbPlace(document *expr.Expr, subscripts []*pg.A_Indices) place {
+	empty := jsonb.EmptyObject // stands for a NULL document on assignment
 	path := mapSlice(subscripts, func(s *pg.A_Indices) *expr.Expr {
 		at := nowhere
 		if node := cmp.Or(s.Uidx, s.Lidx); node != nil {
 			key := b.expr(node)
+			if s == subscripts[0] && key.Type.Category == types.NumericCategory {
+				empty = jsonb.EmptyArray
+			}
 			if at = location(key); !s.IsSlice {
 				return b.jsonbKey(key)
 			}
@@ -176,7 +181,8 @@ func (b *Binder) jsonbPlace(document *expr.Expr, subscripts []*pg.A_Indices) pla
 			return b.callBuiltin("jsonb_subscript", nowhere, append([]*expr.Expr{document}, path...)...)
 		},
 		store: func(part *expr.Expr) *expr.Expr {
-			return b.callBuiltin("jsonb_subscript_assign", nowhere, append([]*expr.Expr{document, part}, path...)...)
+			start := expr.New(expr.Coalesce, document.Type, document, expr.NewConst(types.JSONB.Column(empty)))
+			return b.callBuiltin("jsonb_subscript_assign", nowhere, append([]*expr.Expr{start, part}, path...)...)
 		},
 	}
 }

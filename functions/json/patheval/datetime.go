@@ -3,7 +3,6 @@ package patheval
 import (
 	"cmp"
 
-	"github.com/pgflat/pgflat/functions/format"
 	"github.com/pgflat/pgflat/internal/datetime"
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/jsonpath"
@@ -157,23 +156,6 @@ func (e *Evaluator) parseISO(text string) (moment, bool) {
 		}
 	}
 	return moment{}, false
-}
-
-func (e *Evaluator) parseMoment(text, template string) (moment, error) {
-	p, err := format.ParseStandard(&e.Env.Settings, text, template)
-	switch {
-	case err != nil:
-		return moment{}, suppressible{err}
-	case p.HasDate && p.HasZone:
-		return moment{types.TimestampTZ.Type, p.Date, p.Time, p.Offset}, nil
-	case p.HasDate && p.HasTime:
-		return moment{types.Timestamp.Type, p.Date, p.Time, 0}, nil
-	case p.HasDate:
-		return moment{typ: types.Date.Type, date: p.Date}, nil
-	case p.HasZone:
-		return moment{types.TimeTZ.Type, 0, p.Time, p.Offset}, nil
-	}
-	return moment{typ: types.Time.Type, time: p.Time}, nil
 }
 
 func (m moment) round(precision int32) moment {

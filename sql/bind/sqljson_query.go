@@ -1,0 +1,196 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/functions/json"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/jsonb"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+const (
+	jsonExistsOp = pg.JsonExprOp_JSON_EXISTS_OP
+	jsonValueOp  = pg.JsonExprOp_JSON_VALUE_OP
+	jsonQueryOp  = pg.JsonExprOp_JSON_QUERY_OP
+)
+
+func jsonFunctionName(op pg.JsonExprOp) string { return strings.TrimSuffix(op.String(), "_OP") }
+
+// jsonKinds gives each query function its default type, and the behaviors it allows beside ERROR.
+var jsonKinds = map[pg.JsonExprOp]struct {
+	result    *types.Type
+	behaviors []string
+	described string
+}{
+	jsonExistsOp: {types.Bool.Type, []string{"TRUE", "FALSE", "UNKNOWN"}, "TRUE, FALSE, or UNKNOWN"},
+	jsonValueOp:  {types.Text.Type, []string{"NULL", "DEFAULT"}, "NULL, or DEFAULT expression"},
+	jsonQueryOp: {
+		types.JSONB.Type, []string{"NULL", "EMPTY", "EMPTY_ARRAY", "EMPTY_OBJECT", "DEFAULT"},
+		"NULL, EMPTY ARRAY, EMPTY OBJECT, or DEFAULT expression",
+	},
+}
+
+// jsonPassing is a PASSING clause: an array of names, and a value for each.
+type jsonPassing struct {
+	names  *expr.Expr
+	values []*expr.Expr
+}
+
+func constantArray(elements *types.Column) *expr.Expr {
+	return expr.NewConst(types.Wrap(elements.Type.Array, []types.Array{types.NewArray(elements)}, nil))
+}
+
+func (b *Binder) jsonPassing(nodes []*pg.Node) (p jsonPassing) {
+	names := types.Text.NewColumn(len(nodes))
+	for _, node := range nodes {
+		types.Append(names, node.GetJsonArgument().Name)
+		p.values = append(p.values, b.jsonOperand(node.GetJsonArgument().Val, types.JSONB.Type))
+	}
+	p.names = constantArray(names)
+	return p
+}
+
+func (b *Binder) jsonDocument(n *pg.JsonValueExpr) *expr.Expr {
+	e := b.jsonOperand(n, types.JSONB.Type)
+	if e.Type.Is(types.Bytea) {
+		e = b.jsonText(e)
+	}
+	return b.cast(e, types.JSONB.Type, types.NoTypmod, location(e))
+}
+
+func (b *Binder) jsonPath(node *pg.Node) *expr.Expr {
+	e := b.expr(node)
+	path := b.convert(e, types.JSONPath.Type, types.NoTypmod, functions.Explicit)
+	if path == nil {
+		panic(errorAt(location(e), pgerr.DatatypeMismatch, "JSON path expression must be of type jsonpath, not of type %s", e.Type))
+	}
+	return path
+}
+
+// jsonFunction binds JSON_EXISTS, JSON_VALUE or JSON_QUERY.
+func (b *Binder) jsonFunction(n *pg.JsonFuncExpr) *expr.Expr {
+	if format := n.Output.GetReturning().GetFormat(); n.Op == jsonValueOp && saysFormatJSON(format) {
+		panic(errorAt(format.Location, pgerr.SyntaxError, "cannot specify FORMAT JSON in RETURNING clause of JSON_VALUE()"))
+	}
+	document, path := b.jsonDocument(n.ContextItem), b.jsonPath(n.Pathspec)
+	return b.jsonQuery(n, document, path, b.jsonPassing(n.Passing), b.jsonResult(n.Output, jsonKinds[n.Op].result))
+}
+
+// jsonQuery calls a query function, and picks between its value and those of ON EMPTY and ON ERROR.
+func (b *Binder) jsonQuery(n *pg.JsonFuncExpr, document, path *expr.Expr, passing jsonPassing, result types.Field) *expr.Expr {
+	base := result
+	for base.Type.Base != nil {
+		base.Type, base.Typmod = base.Type.Base, base.Type.BaseTypmod
+	}
+	args := []*expr.Expr{document, path, integer(jsonOptions(n)), text(n.ColumnName), integer(base.Typmod), passing.names, null(base.Type)}
+	call := b.callBuiltin("sql"+strings.ToLower(jsonFunctionName(n.Op)), n.Location, append(args, passing.values...)...)
+	call.Type = json.Answer(base.Type, base.Typmod)
+	var shared sharing
+	answer := shared.add(call)
+	choice := expr.New(expr.Case, base.Type)
+	on := func(outcome json.Outcome, clause string, behavior *pg.JsonBehavior) {
+		if fallback := b.jsonFallback(n, clause, behavior, base); fallback != nil {
+			choice.Args = append(choice.Args, b.infix(symbol("=", nowhere), fieldAt(answer, 0), integer(outcome)), fallback)
+		}
+	}
+	on(json.Empty, "ON EMPTY", n.OnEmpty)
+	on(json.Failed, "ON ERROR", n.OnError)
+	e := fieldAt(call, 1)
+	if choice.Typmod = base.Typmod; choice.Args != nil {
+		choice.Args = append(choice.Args, fieldAt(answer, 1))
+		e = shared.in(choice)
+	}
+	return located(b.cast(b.validated(e), result.Type, result.Typmod, nowhere), n.Location)
+}
+
+func behaviorName(n *pg.JsonBehavior) string {
+	if n == nil {
+		return ""
+	}
+	return strings.TrimPrefix(n.Btype.String(), "JSON_BEHAVIOR_")
+}
+
+func jsonOptions(n *pg.JsonFuncExpr) (options json.Options) {
+	set := func(option json.Options, wanted bool) {
+		if wanted {
+			options |= option
+		}
+	}
+	wraps := n.Wrapper >= pg.JsonWrapper_JSW_CONDITIONAL
+	if wraps && n.Quotes == pg.JsonQuotes_JS_QUOTES_OMIT {
+		panic(errorAt(n.Location, pgerr.SyntaxError, "SQL/JSON QUOTES behavior must not be specified when WITH WRAPPER is used"))
+	}
+	set(json.ErrorOnEmpty, behaviorName(n.OnEmpty) == "ERROR")
+	set(json.ErrorOnError, behaviorName(n.OnError) == "ERROR")
+	set(json.WrapSeveral, wraps)
+	set(json.WrapOne, n.Wrapper == pg.JsonWrapper_JSW_UNCONDITIONAL)
+	set(json.OmitQuotes, n.Quotes == pg.JsonQuotes_JS_QUOTES_OMIT)
+	return options
+}
+
+// jsonFallback returns the value that a behavior gives, or nil if that is NULL or an error.
+func (b *Binder) jsonFallback(n *pg.JsonFuncExpr, clause string, behavior *pg.JsonBehavior, result types.Field) *expr.Expr {
+	name := behaviorName(behavior)
+	switch {
+	case name == "" && n.Op == jsonExistsOp && clause == "ON ERROR":
+		name = "FALSE"
+	case name != "" && name != "ERROR" && !slices.Contains(jsonKinds[n.Op].behaviors, name):
+		panic(invalidBehavior(n, clause).At(behavior.Location))
+	}
+	var e *expr.Expr
+	switch name {
+	case "TRUE", "FALSE":
+		e = expr.NewBool(name == "TRUE")
+	case "EMPTY", "EMPTY_ARRAY":
+		e = expr.NewConst(types.JSONB.Column(jsonb.EmptyArray))
+	case "EMPTY_OBJECT":
+		e = expr.NewConst(types.JSONB.Column(jsonb.EmptyObject))
+	case "DEFAULT":
+		e = b.jsonDefault(behavior.Expr)
+	default:
+		return nil
+	}
+	if e.Type.Is(types.Bool) && !result.Type.Is(types.Int4) {
+		e = b.callBuiltin("to_jsonb", nowhere, e)
+	}
+	if e.Type.Is(types.JSONB) && !result.Type.Is(types.JSONB) {
+		strictly := &pg.JsonFuncExpr{Op: jsonQueryOp, OnError: &pg.JsonBehavior{Btype: pg.JsonBehaviorType_JSON_BEHAVIOR_ERROR}, Location: nowhere}
+		return b.jsonQuery(strictly, e, b.parseLiteral("$", types.JSONPath.Type, types.NoTypmod, nowhere), b.jsonPassing(nil), result)
+	}
+	if findRoute(e.Type, result.Type, functions.Explicit) == noRoute && !isUnknown(e) {
+		panic(errorAt(location(e), pgerr.CannotCoerce, "cannot cast behavior expression of type %s to %s", e.Type, result.Type))
+	}
+	return b.castUntruncated(e, result, location(e))
+}
+
+func invalidBehavior(n *pg.JsonFuncExpr, clause string) *pgerr.Error {
+	const detail = "Only ERROR, %s is allowed in %s for %s."
+	allowed := jsonKinds[n.Op].described
+	if n.ColumnName == "" {
+		return pgerr.New(pgerr.SyntaxError, "invalid %s behavior", clause).WithDetail(detail, allowed, clause, jsonFunctionName(n.Op)+"()")
+	}
+	columns := map[pg.JsonExprOp]string{jsonExistsOp: "EXISTS columns", jsonValueOp: "scalar columns", jsonQueryOp: "formatted columns"}
+	return pgerr.New(pgerr.SyntaxError, `invalid %s behavior for column "%s"`, clause, n.ColumnName).WithDetail(detail, allowed, clause, columns[n.Op])
+}
+
+func (b *Binder) jsonDefault(node *pg.Node) *expr.Expr {
+	e := b.expr(node)
+	reject := func(condition bool, message string) {
+		if condition {
+			panic(errorAt(location(e), pgerr.DatatypeMismatch, "%s", message))
+		}
+	}
+	usesColumns := false
+	e.FreeVars(func(*expr.Expr) { usesColumns = true })
+	reject(e.Kind == expr.Var || e.Kind == expr.Param || e.Kind == expr.Subquery,
+		"can only specify a constant, non-aggregate function, or operator expression for DEFAULT")
+	reject(usesColumns, "DEFAULT expression must not contain column references")
+	reject(e.Contains(returnsSet), "DEFAULT expression must not return a set")
+	return e
+}
