@@ -1,0 +1,66 @@
+package explain
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/sql/plan"
+)
+
+// multiplyAddCost makes a thousand of them cost as much as handling one row.
+const multiplyAddCost = rowCost / 1000
+
+// longVector matches the components of a vector literal after the third.
+var longVector = regexp.MustCompile(`('\[(?:[^,\]]+,){3})[^,\]]+,[^\]]+\]`)
+
+// search describes the one operator as its two halves: a full scan that feeds a bounded heap.
+func (d *describer) search(n *plan.Search) *entry {
+	score := fmt.Sprintf("%s(%s, %s)", n.Metric.Function, n.Scan.Table.Columns[n.Position].Name, d.Expr(n.Query))
+	if !d.verbose {
+		score = longVector.ReplaceAllString(score, "$1...]")
+	}
+	scoreVar := n.Columns[len(n.Columns)-1]
+	d.names[scoreVar.ID] = func() string { return score }
+	key := d.SortKey(expr.SortKey{Expr: scoreVar, Descending: n.Descending, NullsFirst: n.NullsFirst})
+	heap := newEntry("Bounded Heap", list("Sort Key", []string{key}), d.heapSize(n.Limit, n.Offset))
+
+	scan := newEntry("Full Scan").on("Relation Name", n.Scan.Table.Name.Name, n.Scan.Alias)
+	if n.Filter != nil {
+		scan.details = append(scan.details, text("Filter", d.Expr(n.Filter)))
+	}
+	var components, sketchBytes float64
+	for _, part := range d.Snapshot.Table(n.Scan.Table.OID).Parts {
+		vectors := part.Vectors(n.Position)
+		scan.rows += float64(part.Live())
+		components += float64(len(vectors.Data))
+		sketchBytes += float64(vectors.Sketch.Bytes())
+	}
+	scan.cost, scan.width = multiplyAddCost*components, int(4*components/max(scan.rows, 1))
+	if d.costs {
+		scan.details = append(scan.details,
+			number("Multiply-Adds", components, 0), number("Column Bytes", 4*components, 0), number("Sketch Bytes", sketchBytes, 0))
+	}
+	if d.Execution != nil {
+		d.addCounters(n, heap, scan)
+	}
+	heap.children, heap.cost = []*entry{scan}, scan.cost
+	return heap
+}
+
+func (d *describer) addCounters(n *plan.Search, heap, scan *entry) {
+	scan.stats = d.Execution.Stats(n)
+	for _, counter := range scan.stats.Counters {
+		p := number(counter.Name, float64(counter.Value), 0)
+		switch {
+		case counter.Text != "":
+			p = text(counter.Name, counter.Text)
+		case counter.Name == "Rows Scored":
+			scan.stats.Rows = counter.Value
+		case counter.Name == "Heap Replacements":
+			heap.details = append(heap.details, p)
+			continue
+		}
+		scan.details = append(scan.details, p)
+	}
+}
