@@ -48,7 +48,11 @@ func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {
 	codec.Types = typeNames{s.bindEnv()}
 	source := s.client.CopyIn(len(fields), format.Binary)
 	runtime.Stream = format.NewReader(source, stmt.Relation.Relname, &codec, s.notify).Next
-	return complete(p, runtime)
+	execution, err := complete(p, runtime)
+	if err != nil {
+		return 0, err
+	}
+	return execution.RowsWritten(), nil
 }
 
 func (s *Session) copyTo(stmt *pg.CopyStmt) (int64, error) {

@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/exec/ddl"
+	"github.com/pgflat/pgflat/exec/explain"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -27,6 +28,9 @@ func (s *Session) describe(st *statement) ([]Column, error) {
 			return prepared.columns, nil
 		}
 		return nil, nil
+	case *pg.Node_ExplainStmt:
+		options, err := explain.ParseOptions(n.ExplainStmt.Options)
+		return []Column{{Field: options.Field()}}, err
 	case *pg.Node_DeclareCursorStmt:
 		return nil, nil
 	}
@@ -52,6 +56,8 @@ func (s *Session) run(p *portal) (result, error) {
 		return s.fetch(n.FetchStmt)
 	case *pg.Node_ExecuteStmt:
 		return s.executePrepared(n.ExecuteStmt)
+	case *pg.Node_ExplainStmt:
+		return s.explain(n.ExplainStmt, p)
 	}
 	tag, err := s.runCommand(p)
 	return result{tag: tag}, err

@@ -99,20 +99,23 @@ func (s *Session) runQuery(b *binding, params []*types.Column) (result, error) {
 	if b.columns != nil {
 		return r, r.rows.store()
 	}
-	written, err := complete(p, runtime)
-	return result{tag: withCount(r.tag, written)}, err
+	execution, err := complete(p, runtime)
+	if err != nil {
+		return result{}, err
+	}
+	return result{tag: withCount(r.tag, execution.RowsWritten())}, nil
 }
 
-// complete runs a plan for its effect, and returns the number of rows written.
-func complete(p *plan.Plan, runtime *operator.Runtime) (int64, error) {
+// complete runs a plan for its effect, and returns the closed execution for its counts.
+func complete(p *plan.Plan, runtime *operator.Runtime) (*operator.Execution, error) {
 	execution, err := operator.Start(p, runtime)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	defer execution.Close()
 	for {
 		if batch, err := execution.Next(); batch == nil || err != nil {
-			return execution.RowsWritten(), err
+			return execution, err
 		}
 	}
 }

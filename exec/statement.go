@@ -52,6 +52,8 @@ func queryIn(node *pg.Node) *pg.Node {
 		return node
 	case *pg.Node_DeclareCursorStmt:
 		return n.DeclareCursorStmt.Query
+	case *pg.Node_ExplainStmt:
+		return queryIn(n.ExplainStmt.Query)
 	}
 	return nil
 }
