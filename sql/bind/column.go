@@ -132,7 +132,9 @@ func (s *scope) allColumns(at int32) (outputs []expr.Output) {
 func (s *scope) appendColumns(outputs []expr.Output, it *item, at int32) []expr.Output {
 	outputs = slices.Grow(outputs, len(it.columns))
 	for i := range it.columns {
-		outputs = append(outputs, s.binder.output(it.columns[i].name, s.use(&it.columns[i], at)))
+		if c := &it.columns[i]; !c.hidden {
+			outputs = append(outputs, s.binder.output(c.name, s.use(c, at)))
+		}
 	}
 	return outputs
 }

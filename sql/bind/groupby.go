@@ -23,6 +23,7 @@ func (b *Binder) groupBy(q *expr.Query, n *pg.SelectStmt) *groupKeys {
 	keys := &groupKeys{sets: [][]int{nil}}
 	add := func(node *pg.Node) int {
 		e := b.groupable(b.term(q, groupClause, "GROUP BY", node))
+		b.checkKey(e)
 		if i := slices.IndexFunc(keys.exprs, e.Equal); i >= 0 {
 			return i
 		}

@@ -17,11 +17,13 @@ type grouper struct {
 	keys *groupKeys
 	// grouped holds the columns that those clauses can see.
 	grouped map[expr.VarID]bool
+	// rewritten keeps a sort key that is an output the same node as that output.
+	rewritten map[*expr.Expr]*expr.Expr
 }
 
 func (b *Binder) group(q *expr.Query, keys *groupKeys) {
 	s := b.scope
-	g := grouper{b, &expr.Grouping{Aggregates: s.aggregates}, keys, map[expr.VarID]bool{}}
+	g := grouper{b, &expr.Grouping{Aggregates: s.aggregates}, keys, map[expr.VarID]bool{}, map[*expr.Expr]*expr.Expr{}}
 	for _, e := range keys.exprs {
 		key := expr.Binding{Var: e, Expr: e}
 		if e.Kind == expr.Var && g.ungrouped(e) {
@@ -83,7 +85,10 @@ func (g grouper) rewriteOrder(keys []expr.SortKey) []expr.SortKey {
 }
 
 func (g grouper) rewrite(root *expr.Expr) *expr.Expr {
-	return root.Replace(func(e *expr.Expr) *expr.Expr {
+	if done := g.rewritten[root]; done != nil {
+		return done
+	}
+	g.rewritten[root] = root.Replace(func(e *expr.Expr) *expr.Expr {
 		// A constant within an expression is not a key, which matters where a grouping set omits it.
 		if i := slices.IndexFunc(g.keys.exprs, e.Equal); i >= 0 && (e.Kind != expr.Const || e == root) {
 			return located(mention(g.Keys[i].Var, nowhere), location(e))
@@ -99,6 +104,7 @@ func (g grouper) rewrite(root *expr.Expr) *expr.Expr {
 		}
 		return nil
 	})
+	return g.rewritten[root]
 }
 
 // checkDirect checks a direct argument of an ordered-set aggregate, which has one value for a group.

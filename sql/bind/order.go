@@ -29,7 +29,7 @@ func (b *Binder) sortKey(by *pg.SortBy, e *expr.Expr) expr.SortKey {
 		}
 	}
 	if !key.Expr.Type.Ordered() {
-		panic(errorAt(location(e), pgerr.UndefinedFunction, "could not identify an ordering operator for type %s", e.Type).
+		panic(errorAt(parse.Location(by.Node), pgerr.UndefinedFunction, "could not identify an ordering operator for type %s", e.Type).
 			WithHint("Use an explicit ordering operator or modify the query."))
 	}
 	key.NullsFirst = by.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST ||
@@ -52,28 +52,25 @@ func (b *Binder) groupable(e *expr.Expr) *expr.Expr {
 }
 
 // term binds an item of ORDER BY, DISTINCT ON or GROUP BY, which may be the name or number of an
-// output. Only in GROUP BY does an input column hide an output of the same name.
+// output, and is then that very node. Only in GROUP BY does an input column hide such a name.
 func (b *Binder) term(q *expr.Query, c *clause, construct string, node *pg.Node) *expr.Expr {
-	index, at := -1, nowhere
+	index := -1
 	if name := bareName(node); name != "" {
-		if at = node.GetColumnRef().Location; c != groupClause || b.scope.findColumn(name, at) == nil {
+		if at := node.GetColumnRef().Location; c != groupClause || b.scope.findColumn(name, at) == nil {
 			index = outputNamed(q, name, construct, at)
 		}
 	} else if constant := node.GetAConst(); constant != nil {
-		index, at = outputNumbered(q, constant, construct), constant.Location
+		index = outputNumbered(q, constant, construct)
 	}
 	if index < 0 {
 		e := b.exprIn(c, node)
-		if index, at = b.outputRepeated(q, e, node), location(e); index < 0 {
+		if index = b.outputRepeated(q, e, node); index < 0 {
 			return e
 		}
 	}
 	out := &q.Outputs[index]
 	out.Expr = b.orText(out.Expr)
-	if c == groupClause {
-		b.checkKey(out.Expr)
-	}
-	return mention(out.Expr, at)
+	return out.Expr
 }
 
 // outputRepeated finds by its syntax an output that holds a subquery, which is equal only to itself.
@@ -154,9 +151,9 @@ func (b *Binder) distinctOn(q *expr.Query, nodes []*pg.Node) {
 	if leading < 0 {
 		return
 	}
-	for _, e := range q.DistinctOn {
+	for i, e := range q.DistinctOn {
 		if !slices.ContainsFunc(q.OrderBy[:leading], func(key expr.SortKey) bool { return key.Expr.Equal(e) }) {
-			panic(errorAt(location(e), pgerr.InvalidColumnReference, "SELECT DISTINCT ON expressions must match initial ORDER BY expressions"))
+			panic(errorAt(parse.Location(nodes[i]), pgerr.InvalidColumnReference, "SELECT DISTINCT ON expressions must match initial ORDER BY expressions"))
 		}
 	}
 }

@@ -64,6 +64,7 @@ type column struct {
 	table  types.OID
 	number int16
 	ascii  bool // has an ASCII-only collation
+	hidden bool // from *
 	isRow  bool // stands for all of the item's columns
 }
 
@@ -178,12 +179,13 @@ func (s *scope) useRow(it *item, at int32) *expr.Expr {
 	if it.isAbsent {
 		return null(it.rowType)
 	}
+	if it.relation == nil {
+		outputs := s.appendColumns(nil, it, at)
+		return located(expr.New(expr.RowOf, types.RecordOf(fieldsOf(outputs)), expressions(outputs)...), at)
+	}
 	t := it.rowType
 	if t == nil {
 		t = types.RecordOf(mapSlice(it.columns, func(c column) types.Field { return fieldOf(c.name, c.value) }))
-	}
-	if it.relation == nil {
-		return mention(expr.New(expr.RowOf, t, expressions(s.appendColumns(nil, it, at))...), at)
 	}
 	if it.relation.Row == nil {
 		it.relation.Row = expr.NewVar(it.name, t, types.NoTypmod)

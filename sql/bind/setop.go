@@ -78,10 +78,14 @@ func (b *Binder) alignOperands(n *pg.SelectStmt, left, right *expr.Query) (_, _ 
 
 // convertible returns q in a form in which converting an output changes nothing else.
 func convertible(q *expr.Query) *expr.Query {
-	if !q.Distinct && len(q.OrderBy) == 0 && len(q.DistinctOn) == 0 {
-		return q
+	if isSortedOrDistinct(q) {
+		return selectFrom(q)
 	}
-	return selectFrom(q)
+	return q
+}
+
+func isSortedOrDistinct(q *expr.Query) bool {
+	return q.Distinct || q.OrderBy != nil || q.DistinctOn != nil
 }
 
 // selectFrom is wrap for a query with unknown outputs. Those move outside, where they can get a type.

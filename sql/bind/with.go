@@ -7,8 +7,6 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
-	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/sql/parse"
 )
 
 // withList is a WITH clause. Under RECURSIVE an item may use a later one, which is then bound early.
@@ -26,6 +24,7 @@ type cte struct {
 	// barriers is how many barriers stood when its binding began.
 	barriers       int
 	selfReferences int
+	traversal      *traversal
 }
 
 type cteStage uint8
@@ -87,12 +86,7 @@ func (l *withList) find(name string) *cte {
 func (b *Binder) bindCTE(owner *scope, c *cte) {
 	n, list := c.node, owner.with
 	statement := n.Ctequery.GetSelectStmt()
-	switch {
-	case n.SearchClause != nil:
-		panic(unsupported(n.SearchClause.Location, "SEARCH in a WITH query"))
-	case n.CycleClause != nil:
-		panic(unsupported(n.CycleClause.Location, "CYCLE in a WITH query"))
-	case statement == nil && owner.parent != nil:
+	if statement == nil && owner.parent != nil {
 		panic(errorAt(n.Location, pgerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level"))
 	}
 	user, active := b.scope, list.active
@@ -103,53 +97,14 @@ func (b *Binder) bindCTE(owner *scope, c *cte) {
 		c.stage = bindingWhole
 		c.Query = b.query(n.Ctequery)
 	}
-	c.outputs()
+	if c.outputs(); c.Step == nil && c.traverses() {
+		panic(errorAt(n.Location, pgerr.SyntaxError, "WITH query is not recursive"))
+	}
 	b.scope, list.active, c.stage = user, active, bound
 	list.bound = append(list.bound, &c.CTE)
 }
 
-// bindUnion binds a CTE that is recursive if its right side turns out to read it.
-func (b *Binder) bindUnion(list *withList, c *cte, n *pg.SelectStmt) {
-	checkSupported(n)
-	defer b.enter().leave()
-	c.stage = bindingAnchor
-	inner := b.withClause(n.WithClause)
-	c.Query = b.selectStmt(n.Larg)
-	c.stage = bindingStep
-	step := b.selectStmt(n.Rarg)
-	if c.selfReferences == 0 {
-		c.Query = b.setOperation(n, c.Query, step)
-		c.Query.With = inner
-		return
-	}
-	checkUnadorned(n)
-	anchor := expressions(c.Query.Outputs)
-	var fields []types.Field
-	c.Query, c.Step, fields = b.alignOperands(n, c.Query, step)
-	for i, f := range fields {
-		if e := anchor[i]; !f.Type.Is(e.Type) || f.Typmod != e.Typmod {
-			panic(errorAt(location(e), pgerr.DatatypeMismatch,
-				`recursive query "%s" column %d has type %s in non-recursive term but type %s overall`,
-				c.Name, i+1, e.Type.Format(e.Typmod), f.Type.Format(f.Typmod)).
-				WithHint("Cast the output of the non-recursive term to the correct type."))
-		}
-	}
-	c.All, list.bound = n.All, append(list.bound, inner...)
-}
-
-// checkUnadorned refuses the clauses that a recursive UNION cannot have.
-func checkUnadorned(n *pg.SelectStmt) {
-	refuse := func(clause string, node *pg.Node) {
-		if node != nil {
-			panic(errorAt(parse.Location(node), pgerr.FeatureNotSupported, "%s in a recursive query is not implemented", clause))
-		}
-	}
-	for _, key := range n.SortClause {
-		refuse("ORDER BY", key)
-	}
-	refuse("OFFSET", n.LimitOffset)
-	refuse("LIMIT", n.LimitCount)
-}
+func (c *cte) traverses() bool { return c.node.SearchClause != nil || c.node.CycleClause != nil }
 
 // outputs returns the columns under the names that the CTE gives them.
 func (c *cte) outputs() []expr.Output {
@@ -183,38 +138,14 @@ func (b *Binder) cteRef(name *pg.RangeVar) (expr.Source, *item) {
 		if c.node.Ctequery.GetSelectStmt() == nil && len(c.Query.Outputs) == 0 {
 			panic(errorAt(name.Location, pgerr.FeatureNotSupported, `WITH query "%s" does not have a RETURNING clause`, c.Name))
 		}
-		return ref, b.defineOutputs(&ref.Relation, c.Name, c.outputs(), name.Alias)
+		it := b.defineOutputs(&ref.Relation, c.Name, c.outputs(), name.Alias)
+		if ref.Working && c.traverses() {
+			c.traversal = b.newTraversal(c)
+			c.traversal.extendWorkingTable(ref, it, c.Query)
+		}
+		return ref, it
 	}
 	return nil, nil
-}
-
-func (b *Binder) selfReference(list *withList, c *cte, at int32) {
-	misplaced := func(how string) *pgerr.Error {
-		return errorAt(at, pgerr.InvalidRecursion, `recursive reference to query "%s" must not appear %s`, c.Name, how)
-	}
-	switch c.selfReferences++; {
-	case list.active != c:
-		panic(errorAt(c.node.Location, pgerr.FeatureNotSupported, "mutual recursion between WITH items is not implemented"))
-	case c.node.Ctequery.GetSelectStmt() == nil:
-		panic(errorAt(c.node.Location, pgerr.InvalidRecursion, `recursive query "%s" must not contain data-modifying statements`, c.Name))
-	case c.stage == bindingWhole:
-		panic(errorAt(c.node.Location, pgerr.InvalidRecursion,
-			`recursive query "%s" does not have the form non-recursive-term UNION [ALL] recursive-term`, c.Name))
-	case c.stage == bindingAnchor:
-		panic(misplaced("within its non-recursive term"))
-	case len(b.barriers) > c.barriers:
-		panic(misplaced("within " + b.barriers[len(b.barriers)-1]))
-	case c.selfReferences > 1:
-		panic(misplaced("more than once"))
-	}
-	b.settle(c.Query)
-	b.scope.recursive = true
-}
-
-// behind raises a barrier to recursion, and returns the function that lowers it.
-func (b *Binder) behind(construct string) func() {
-	b.barriers = append(b.barriers, construct)
-	return func() { b.barriers = b.barriers[:len(b.barriers)-1] }
 }
 
 // explainLaterCTE adds to e if the missing relation is a CTE that is not yet visible.
