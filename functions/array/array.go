@@ -41,9 +41,21 @@ func outerLength(a types.Array) int {
 // stride returns how many elements lie under one subscript of the first dimension.
 func stride(a types.Array) int { return a.Elements.Len() / max(outerLength(a), 1) }
 
+// countedFromOne returns a with the lower bounds of its first n dimensions reset.
+func countedFromOne(a types.Array, n int) types.Array {
+	a.Dims = slices.Clone(a.Dims)
+	for i := range min(n, len(a.Dims)) {
+		a.Dims[i].Lower = 1
+	}
+	return a
+}
+
 // resized returns an array with the shape of a, but as long in its first dimension as elements fill.
 func resized(a types.Array, elements *types.Column) (types.Array, error) {
-	if len(a.Dims) == 0 || elements.Len() == 0 {
+	if elements.Len() > types.MaxElements {
+		return a, types.TooManyElements()
+	}
+	if len(a.Dims) == 0 || elements.Len() == 0 || len(a.Dims) == 1 && a.Dims[0].Lower == 1 {
 		return types.NewArray(elements), nil
 	}
 	dims := slices.Clone(a.Dims)

@@ -137,8 +137,5 @@ func trim(a types.Array, n int32) (types.Array, error) {
 		return a, pgerr.New(pgerr.ArraySubscriptError, "number of elements to trim must be between 0 and %d", outerLength(a))
 	}
 	trimmed, err := resized(a, a.Elements.Slice(0, a.Elements.Len()-int(n)*stride(a)))
-	for i := range trimmed.Dims {
-		trimmed.Dims[i].Lower = 1
-	}
-	return trimmed, err
+	return countedFromOne(trimmed, len(a.Dims)), err
 }

@@ -51,10 +51,7 @@ func sample(a types.Array, n int32) (types.Array, error) {
 		return a, pgerr.New(pgerr.InvalidParameterValue, "sample size must be between 0 and %d", outerLength(a))
 	}
 	picked, err := pick(a, rand.Perm(outerLength(a))[:n])
-	if n > 0 {
-		picked.Dims[0].Lower = 1
-	}
-	return picked, err
+	return countedFromOne(picked, 1), err
 }
 
 func sorted(r functions.Row) (types.Array, error) {
@@ -65,19 +62,36 @@ func sorted(r functions.Row) (types.Array, error) {
 	if err := r.Result.CheckOrdered(); err != nil {
 		return a, pgerr.New(pgerr.FeatureNotSupported, "%s", pgerr.From(err).Message)
 	}
-	nullsFirst, size, items := functions.ArgOr(r, 2, descending), stride(a), allItems(a)
+	if len(a.Dims) == 1 {
+		return resized(a, sortedElements(a.Elements, descending, functions.ArgOr(r, 2, descending)))
+	}
+	size, items := stride(a), allItems(a)
 	slices.SortFunc(items, func(x, y int) (order int) {
 		for i := 0; order == 0 && i < size; i++ {
 			order = a.Elements.Compare(x*size+i, a.Elements, y*size+i)
 		}
-		reverse := descending
-		if len(a.Dims) == 1 && (a.Elements.IsNull(x) || a.Elements.IsNull(y)) {
-			reverse = nullsFirst
-		}
-		if reverse {
-			return -order
-		}
 		return order
 	})
+	if descending {
+		slices.Reverse(items)
+	}
 	return pick(a, items)
+}
+
+func sortedElements(elements *types.Column, descending, nullsFirst bool) *types.Column {
+	values, nulls := elements.Type.NewColumn(elements.Len()), elements.Type.NewColumn(0)
+	for i := range elements.Len() {
+		if elements.IsNull(i) {
+			nulls.AppendNull()
+		} else {
+			values.AppendRow(elements, i)
+		}
+	}
+	values.Sort(descending)
+	first, second := values, nulls
+	if nullsFirst {
+		first, second = nulls, values
+	}
+	first.AppendRange(second, 0, second.Len())
+	return first
 }

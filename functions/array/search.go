@@ -1,7 +1,6 @@
 package array
 
 import (
-	"iter"
 	"math"
 	"sort"
 
@@ -36,7 +35,7 @@ func setOperator(name, symbol string, holds func(a, b *types.Column) bool) funct
 func anyMembership(probes, set *types.Column, member bool) bool {
 	const fewEnoughToScan = 12
 	contains := func(i int) bool {
-		for range matches(set, probes, i) {
+		for range (matches{set, probes, i}).all {
 			return true
 		}
 		return false
@@ -65,20 +64,24 @@ func hashedContains(probes, set *types.Column) func(int) bool {
 	}
 }
 
-// matches yields the positions of the elements that are not distinct from a row of wanted.
-func matches(elements, wanted *types.Column, row int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i := range elements.Len() {
-			if elements.Compare(i, wanted, row) == 0 && !yield(i) {
-				return
-			}
+// matches stands for the elements that are not distinct from a row of wanted.
+type matches struct {
+	elements, wanted *types.Column
+	row              int
+}
+
+// all yields their positions.
+func (m matches) all(yield func(int) bool) {
+	for i := range m.elements.Len() {
+		if m.elements.Compare(i, m.wanted, m.row) == 0 && !yield(i) {
+			return
 		}
 	}
 }
 
 // searching returns a function of an array, a value that may be NULL, and any more arguments. f is
 // given the positions at which the array holds the value.
-func searching[R any](name string, result types.Of[R], f func(r functions.Row, a types.Array, found iter.Seq[int]) (R, error), more ...types.Ref) functions.Builtin {
+func searching[R any](name string, result types.Of[R], f func(r functions.Row, a types.Array, found matches) (R, error), more ...types.Ref) functions.Builtin {
 	args := append(functions.Args(compatibleArray, compatibleElement), functions.Args(more...)...)
 	return functions.Rowwise(name, args, result, func(r functions.Row) (none R, err error) {
 		if r.IsNull(0) {
@@ -88,13 +91,13 @@ func searching[R any](name string, result types.Of[R], f func(r functions.Row, a
 		if err := a.Elements.Type.CheckEquality(); err != nil && len(a.Dims) > 0 {
 			return none, err
 		}
-		return f(r, a, matches(a.Elements, r.Columns[1], r.Index))
+		return f(r, a, matches{a.Elements, r.Columns[1], r.Index})
 	}).AcceptsNull()
 }
 
 var errSearchNotFlat = pgerr.Unsupported("searching for elements in multidimensional arrays")
 
-func position(r functions.Row, a types.Array, found iter.Seq[int]) (int32, error) {
+func position(r functions.Row, a types.Array, found matches) (int32, error) {
 	switch {
 	case len(a.Dims) > 1:
 		return 0, errSearchNotFlat
@@ -103,7 +106,7 @@ func position(r functions.Row, a types.Array, found iter.Seq[int]) (int32, error
 	case len(r.Columns) > 2 && r.IsNull(2):
 		return 0, pgerr.New(pgerr.NullValueNotAllowed, "initial position must not be null")
 	}
-	for i := range found {
+	for i := range found.all {
 		if subscript := a.Dims[0].Lower + int32(i); subscript >= functions.ArgOr[int32](r, 2, math.MinInt32) {
 			return subscript, nil
 		}
@@ -111,23 +114,23 @@ func position(r functions.Row, a types.Array, found iter.Seq[int]) (int32, error
 	return 0, functions.ErrNull
 }
 
-func positions(_ functions.Row, a types.Array, found iter.Seq[int]) (types.Array, error) {
+func positions(_ functions.Row, a types.Array, found matches) (types.Array, error) {
 	if len(a.Dims) > 1 {
 		return a, errSearchNotFlat
 	}
 	subscripts := types.Int4.Column()
-	for i := range found {
+	for i := range found.all {
 		types.Append(subscripts, a.Dims[0].Lower+int32(i))
 	}
 	return types.NewArray(subscripts), nil
 }
 
-func remove(r functions.Row, a types.Array, found iter.Seq[int]) (types.Array, error) {
+func remove(r functions.Row, a types.Array, found matches) (types.Array, error) {
 	if len(a.Dims) > 1 {
 		return a, pgerr.Unsupported("removing elements from multidimensional arrays")
 	}
 	kept, next := newElements(r, a.Elements.Len()), 0
-	for i := range found {
+	for i := range found.all {
 		kept.AppendRange(a.Elements, next, i)
 		next = i + 1
 	}
@@ -135,9 +138,9 @@ func remove(r functions.Row, a types.Array, found iter.Seq[int]) (types.Array, e
 	return resized(a, kept)
 }
 
-func replace(r functions.Row, a types.Array, found iter.Seq[int]) (types.Array, error) {
+func replace(r functions.Row, a types.Array, found matches) (types.Array, error) {
 	elements := a.Elements.Clone(0, a.Elements.Len())
-	for i := range found {
+	for i := range found.all {
 		elements.Set(i, r.Columns[2], r.Index)
 	}
 	return types.Array{Elements: elements, Dims: a.Dims}, nil

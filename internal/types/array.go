@@ -33,11 +33,23 @@ func (a Array) HasNull() bool { return slices.Contains(a.Elements.Nulls(), true)
 
 // NewArray returns the one-dimensional array, counted from 1, that takes over elements.
 func NewArray(elements *Column) Array {
-	if elements.Len() == 0 {
+	switch n := elements.Len(); {
+	case n == 0:
 		return Array{Elements: elements}
+	case n < len(shortLists):
+		return Array{elements, shortLists[n : n+1 : n+1]}
+	default:
+		return Array{elements, []Dimension{{int32(n), 1}}}
 	}
-	return Array{elements, []Dimension{{int32(elements.Len()), 1}}}
 }
+
+// shortLists holds the shapes that most arrays share, by length.
+var shortLists = func() (shapes [256]Dimension) {
+	for n := range shapes {
+		shapes[n] = Dimension{int32(n), 1}
+	}
+	return shapes
+}()
 
 // CountElements returns how many elements dims span, or an error if they exceed a limit.
 func CountElements(dims []Dimension) (int, error) {

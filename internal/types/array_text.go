@@ -40,7 +40,7 @@ func appendSubarray(ctx *Context, dst []byte, elements *Column, dims []Dimension
 			dst = append(dst, "NULL"...)
 		default:
 			dst = elements.FormatText(ctx, dst, i)
-			if text := dst[start:]; len(text) == 0 || isNullWord(text) || bytes.ContainsAny(text, `{},"\`+spaces) {
+			if text := dst[start:]; isNullWord(text) || needsQuotes(text, '{', '}') {
 				dst = quoteTail(dst, start, '\\')
 			}
 		}
@@ -50,7 +50,14 @@ func appendSubarray(ctx *Context, dst []byte, elements *Column, dims []Dimension
 	return dst
 }
 
-func isNullWord(text []byte) bool { return bytes.EqualFold(text, []byte("NULL")) }
+// needsQuotes reports whether text would be misread as an item between the given brackets.
+func needsQuotes(text []byte, opening, closing byte) bool {
+	return len(text) == 0 || slices.ContainsFunc(text, func(b byte) bool {
+		return b == opening || b == closing || b == ',' || b == '"' || b == '\\' || isSpace(b)
+	})
+}
+
+func isNullWord(text []byte) bool { return len(text) == len("NULL") && bytes.EqualFold(text, []byte("NULL")) }
 
 // quoteTail puts dst[start:] in double quotes, with quoteEscape before each quote inside.
 func quoteTail(dst []byte, start int, quoteEscape byte) []byte {

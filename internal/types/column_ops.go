@@ -41,6 +41,9 @@ func (c *Column) Compare(i int, other *Column, j int) int {
 	return c.Type.ops.compare(c, i, other, j)
 }
 
+// Sort orders a column without NULLs, in place.
+func (c *Column) Sort(descending bool) { c.Type.ops.sort(c, descending) }
+
 // AppendKey appends bytes that sort as Compare does. Keys may be concatenated, and inverted to
 // reverse their order. The first byte is 1 for a value and 2 for NULL.
 func (c *Column) AppendKey(dst []byte, row int) []byte {

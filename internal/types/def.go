@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"hash/maphash"
+	"slices"
 	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -100,6 +101,7 @@ type operations interface {
 	fit(c *Column, rows Selection, typmod Typmod, explicit bool) error
 	compare(a *Column, i int, b *Column, j int) int
 	unequal(a *Column, rows Selection, b *Column, at []int32, dst Selection) Selection
+	sort(c *Column, descending bool)
 	appendKey(dst []byte, c *Column, row int) []byte
 	hash(c *Column, rows Selection, hashes []uint64)
 	bytes(c *Column, rows Selection) int
@@ -163,6 +165,13 @@ func (d *Def[T]) fit(c *Column, rows Selection, typmod Typmod, explicit bool) (e
 
 func (d *Def[T]) compare(a *Column, i int, b *Column, j int) int {
 	return d.Compare(Values[T](a)[i], Values[T](b)[j])
+}
+
+func (d *Def[T]) sort(c *Column, descending bool) {
+	slices.SortFunc(Values[T](c), d.Compare)
+	if descending {
+		slices.Reverse(Values[T](c))
+	}
 }
 
 func (d *Def[T]) appendKey(dst []byte, c *Column, row int) []byte {

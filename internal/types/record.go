@@ -86,7 +86,7 @@ func appendRowText(ctx *Context, dst []byte, r Row) []byte {
 		}
 		start := len(dst)
 		dst = c.FormatText(ctx, dst, r.Index)
-		if len(dst) == start || bytes.ContainsAny(dst[start:], `(),"\`+spaces) {
+		if needsQuotes(dst[start:], '(', ')') {
 			dst = quoteTail(dst, start, '"')
 		}
 	}
