@@ -57,7 +57,9 @@ func needsQuotes(text []byte, opening, closing byte) bool {
 	})
 }
 
-func isNullWord(text []byte) bool { return len(text) == len("NULL") && bytes.EqualFold(text, []byte("NULL")) }
+func isNullWord(text []byte) bool {
+	return len(text) == len("NULL") && bytes.EqualFold(text, []byte("NULL"))
+}
 
 // quoteTail puts dst[start:] in double quotes, with quoteEscape before each quote inside.
 func quoteTail(dst []byte, start int, quoteEscape byte) []byte {

@@ -43,6 +43,8 @@ var samples = map[string][]string{
 	"jsonpath": {"$", `strict $.a[*] ? (@ > 1.5 && @ like_regex "x")`},
 	"vector":   {"[0]", "[-0]", "[1,2]", "[1,2,3]", "[-1.5,1e-30]"},
 
+	"regtype": {"-", "99999"},
+
 	"mood":     {"sad", "so so"},
 	"pair":     {"(,)", "(1,)", "(1.0,)", `(1,"")`, `(2,"a ""b"" \\")`},
 	"positive": {"1", "2.345"},
