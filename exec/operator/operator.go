@@ -48,6 +48,8 @@ func (b builder) operatorFor(node plan.Node) operator {
 	switch node := node.(type) {
 	case *plan.Scan:
 		return b.scan(node)
+	case *plan.Search:
+		return b.search(node)
 	case *plan.Write:
 		return b.write(node)
 	case *plan.Values:

@@ -56,6 +56,15 @@ type Stats struct {
 	Kernel       string
 }
 
+// Add counts in the work of another search.
+func (s *Stats) Add(other Stats) {
+	s.Visited += other.Visited
+	s.Refined += other.Refined
+	s.Scored += other.Scored
+	s.Replacements += other.Replacements
+	s.Workers, s.Kernel = max(s.Workers, other.Workers), other.Kernel
+}
+
 // Run returns the hits, best first.
 func (q Query) Run(ctx context.Context, segments []Segment) ([]Hit, Stats, error) {
 	if q.K == 0 {
