@@ -11,6 +11,7 @@ import (
 	"github.com/pgflat/pgflat/functions/number"
 	"github.com/pgflat/pgflat/functions/pattern"
 	"github.com/pgflat/pgflat/functions/system"
+	"github.com/pgflat/pgflat/functions/temporal"
 	"github.com/pgflat/pgflat/functions/text"
 	"github.com/pgflat/pgflat/functions/uuid"
 	"github.com/pgflat/pgflat/functions/vector"
@@ -23,6 +24,7 @@ var families = [][]functions.Builtin{
 	vector.Builtins,
 	system.Builtins,
 	window.Builtins,
+	temporal.Builtins,
 	aggregate.Builtins,
 	number.Builtins,
 	array.Builtins,

@@ -24,16 +24,17 @@ const (
 // decoder reads the general syntax of dates and times. It takes tokens from left to right, and what
 // one means depends on the parts seen so far.
 type decoder struct {
-	settings *Settings
-	timeOnly bool // reading a time, in which a date only helps to resolve the zone
-	seen     parts
-	repeated bool
+	settings    *Settings
+	timeOnly    bool // reading a time, in which a date only helps to resolve the zone
+	needsOffset bool
+	seen        parts
+	repeated    bool
 
 	year, month, day, yearDay int
 	clock
 	special  special
 	offset   int32
-	zone     ZoneRef // overrides offset
+	zone     ZoneRef // counts only if it is not a fixed offset
 	meridiem int
 
 	label                            keyword // waits for its number
@@ -160,9 +161,7 @@ func (d *decoder) setTime(t Time) {
 func (d *decoder) word(text string) error {
 	if zone, ok := d.settings.Abbreviation(text); ok {
 		d.give(zonePart)
-		if d.zone = zone; zone.abbreviation == "" {
-			d.zone, d.offset = ZoneRef{}, zone.Offset(0)
-		}
+		d.zone, d.offset = zone, zone.offset
 		return nil
 	}
 	word := keywords[text]
@@ -207,7 +206,10 @@ func (d *decoder) word(text string) error {
 }
 
 func (d *decoder) specialValue(value special) error {
-	local := d.settings.LocalNow()
+	var local Timestamp
+	if value == now || value >= yesterday {
+		local = d.settings.LocalNow()
+	}
 	switch {
 	case value == midnightUTC:
 		d.setTime(0)
@@ -257,7 +259,7 @@ func (d *decoder) finish() (reading, error) {
 		return r, errSyntax
 	case d.has(dateParts):
 		r.days = DayNumber(d.year, d.month, d.day)
-	default:
+	case d.zone.abbreviation != "" || d.needsOffset && !d.has(zonePart):
 		r.days = int(d.settings.LocalNow().Date())
 	}
 	return d.applyZone(r)

@@ -2,6 +2,7 @@ package datetime
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
@@ -14,8 +15,9 @@ type reading struct {
 	offset  int32 // as given, or else the session zone's
 }
 
-func (s *Settings) read(text []byte, typeName string, timeOnly bool) (reading, error) {
-	d := decoder{settings: s, timeOnly: timeOnly}
+func (s *Settings) read(text []byte, typeName string) (reading, error) {
+	name, _, zoned := strings.Cut(typeName, " with ")
+	d := decoder{settings: s, timeOnly: name == "time", needsOffset: zoned}
 	r, err := d.decode(text)
 	return r, describe(err, typeName, text)
 }
@@ -25,7 +27,7 @@ func (s *Settings) ParseDate(text []byte) (Date, error) {
 	if days, ok := isoDate(text); ok && len(text) == isoDateLength {
 		return Date(days), nil
 	}
-	switch r, err := s.read(text, "date", false); {
+	switch r, err := s.read(text, "date"); {
 	case err != nil:
 		return 0, err
 	case r.special == infinity:
@@ -44,13 +46,13 @@ func (s *Settings) ParseTime(text []byte) (Time, error) {
 	if t, rest, ok := isoTime(text); ok && len(rest) == 0 {
 		return t, nil
 	}
-	r, err := s.read(text, "time", true)
+	r, err := s.read(text, "time")
 	return r.time, err
 }
 
 // ParseTimeTZ reads a time with time zone.
 func (s *Settings) ParseTimeTZ(text []byte) (TimeTZ, error) {
-	r, err := s.read(text, "time with time zone", true)
+	r, err := s.read(text, "time with time zone")
 	return TimeTZ{r.time, r.offset}, err
 }
 
@@ -59,7 +61,7 @@ func (s *Settings) ParseTimestamp(text []byte) (Timestamp, error) {
 	if local, _, _, ok := isoTimestamp(text); ok {
 		return local, nil
 	}
-	r, err := s.read(text, "timestamp", false)
+	r, err := s.read(text, "timestamp")
 	if err != nil {
 		return 0, err
 	}
@@ -75,7 +77,7 @@ func (s *Settings) ParseTimestampTZ(text []byte) (Timestamp, error) {
 		}
 		return local.Shift(-offset), nil
 	}
-	r, err := s.read(text, "timestamp with time zone", false)
+	r, err := s.read(text, "timestamp with time zone")
 	if err != nil {
 		return 0, err
 	}

@@ -62,10 +62,12 @@ func findZone(name string) *Zone {
 }
 
 // ZoneRef is a time zone as a value or an argument names it. With an abbreviation, it stands for
-// what that meant in the zone at the time, whether or not it was in force.
+// what that meant in the zone at the time, whether or not it was in force. Without a zone, it is a
+// fixed offset.
 type ZoneRef struct {
 	zone         *Zone
 	abbreviation string
+	offset       int32
 }
 
 var abbreviations = sync.OnceValue(func() map[string]func() ZoneRef {
@@ -77,29 +79,33 @@ var abbreviations = sync.OnceValue(func() map[string]func() ZoneRef {
 			if offset, err := strconv.ParseInt(meaning, 10, 32); err == nil {
 				return FixedOffset(int32(offset))
 			}
-			return ZoneRef{findZone(meaning), name}
+			return ZoneRef{zone: findZone(meaning), abbreviation: name}
 		})
 	}
 	return refs
 })
 
 // FixedOffset returns the zone that is always at a UTC offset.
-func FixedOffset(offset int32) ZoneRef { return fixedZone("", "", offset).Ref() }
+func FixedOffset(offset int32) ZoneRef { return ZoneRef{offset: offset} }
 
 // Ref returns the reference to the zone itself.
 func (z *Zone) Ref() ZoneRef { return ZoneRef{zone: z} }
 
 // Abbreviation looks up a lower-case word, first among those that the session's zone has used.
-func (s *Settings) Abbreviation(word string) (ZoneRef, bool) {
+func (s *Settings) Abbreviation(word string) (ref ZoneRef, found bool) {
 	for _, p := range s.Zone.orUTC().meanings {
-		if strings.EqualFold(p.Abbreviation, word) {
-			return ZoneRef{s.Zone.orUTC(), p.Abbreviation}, true
+		switch {
+		case !strings.EqualFold(p.Abbreviation, word):
+		case found:
+			return ZoneRef{zone: s.Zone, abbreviation: p.Abbreviation}, true
+		default:
+			ref, found = FixedOffset(p.Offset), true
 		}
 	}
-	if ref := abbreviations()[word]; ref != nil {
-		return ref(), true
+	if load := abbreviations()[word]; !found && load != nil {
+		return load(), true
 	}
-	return ZoneRef{}, false
+	return ref, found
 }
 
 // LookupZone finds the zone that a function's argument names. An abbreviation wins over a zone.
@@ -118,14 +124,19 @@ func unknownZone(name string) error {
 }
 
 // Zone returns the zone in whose history the reference is resolved.
-func (r ZoneRef) Zone() *Zone { return r.zone }
+func (r ZoneRef) Zone() *Zone {
+	if r.zone == nil {
+		return fixedZone("", "", r.offset)
+	}
+	return r.zone
+}
 
 // Offset returns the UTC offset at an instant.
 func (r ZoneRef) Offset(instant Timestamp) int32 {
 	if offset, ok := r.meaning(instant); ok {
 		return offset
 	}
-	return r.zone.Offset(instant)
+	return r.offset + r.zone.Offset(instant)
 }
 
 // LocalOffset returns the UTC offset at a reading of the clock.
@@ -134,7 +145,7 @@ func (r ZoneRef) LocalOffset(local Timestamp) int32 {
 	if offset, ok := r.meaning(local.Shift(-inForce)); ok {
 		return offset
 	}
-	return inForce
+	return r.offset + inForce
 }
 
 // meaning finds the abbreviation's last use up to an instant or, failing that, its first.
