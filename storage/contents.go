@@ -11,6 +11,7 @@ import (
 
 // contents is the committed rows of a table.
 type contents struct {
+	layout  layout // of every part
 	parts   Parts
 	nextID  RowID
 	indexes []*index // one for each key of the table, of its live rows
@@ -20,11 +21,23 @@ type contents struct {
 
 var noContents = &contents{}
 
-func (r *root) table(oid types.OID) *contents {
-	if c := r.tables[oid]; c != nil {
+// stored returns the rows that are kept under a table's Storage.
+func (r *root) stored(storage types.OID) *contents {
+	if c := r.tables[storage]; c != nil {
 		return c
 	}
 	return noContents
+}
+
+// table returns the rows of a table, with the columns that it has now.
+func (r *root) table(table *catalog.Table) *contents {
+	c := r.stored(table.Storage)
+	if len(c.parts) == 0 || c.layout.suits(table) {
+		return c
+	}
+	conformed := *c
+	conformed.layout, conformed.parts = layoutOf(table), c.parts.conformed(c.layout, table)
+	return &conformed
 }
 
 // fork returns contents whose trees may be changed without affecting c.
@@ -40,6 +53,7 @@ func (c *contents) fork() *contents {
 // merged returns c with a transaction's changes.
 func (c *contents) merged(o *overlay) *contents {
 	next := c.fork()
+	next.layout = layoutOf(o.table)
 	for len(next.indexes) < len(o.table.Keys) {
 		next.indexes = append(next.indexes, new(index))
 	}

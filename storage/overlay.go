@@ -56,6 +56,14 @@ func (o *overlay) remove(ids []RowID) {
 	o.added = o.added.without(own)
 }
 
+// redefine follows a change to the table's definition.
+func (o *overlay) redefine(table *catalog.Table) {
+	if from := layoutOf(o.table); !from.suits(table) {
+		o.added = o.added.conformed(from, table)
+	}
+	o.table = table
+}
+
 // thawed returns a copy to write to. It appends to the same lists: only versions that a rollback
 // has discarded could see what it overwrites.
 func (o *overlay) thawed(epoch int) *overlay {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // Snapshot is the rows that one statement sees. Only its transaction's goroutine may call it; the
@@ -12,6 +13,7 @@ import (
 type Snapshot struct {
 	tx       *Tx
 	root     *root
+	catalog  *catalog.Catalog
 	overlays map[types.OID]*overlay
 }
 
@@ -23,22 +25,25 @@ type Table struct {
 
 // Table returns the rows of a table.
 func (s *Snapshot) Table(oid types.OID) *Table {
-	if s.tx.Isolation == Serializable && !slices.Contains(s.tx.read, oid) {
-		s.tx.read = append(s.tx.read, oid)
+	table := s.catalog.ByOID(oid).(*catalog.Table)
+	if s.tx.Isolation == Serializable && !slices.Contains(s.tx.read, table.Storage) {
+		s.tx.read = append(s.tx.read, table.Storage)
 	}
-	return s.table(oid)
+	return s.table(table)
 }
 
-func (s *Snapshot) table(oid types.OID) *Table {
-	base := s.root.table(oid)
-	if o := s.overlays[oid]; o != nil {
+func (s *Snapshot) table(table *catalog.Table) *Table {
+	base := s.root.table(table)
+	if o := s.overlays[table.Storage]; o != nil {
 		return &Table{o.rows(base), base.indexes, o.indexes}
 	}
 	return &Table{Parts: base.parts, committed: base.indexes}
 }
 
 // Rows returns the number of rows in a table.
-func (s *Snapshot) Rows(oid types.OID) int { return s.table(oid).Parts.Live() }
+func (s *Snapshot) Rows(oid types.OID) int {
+	return s.table(s.catalog.ByOID(oid).(*catalog.Table)).Parts.Live()
+}
 
 // Lookup appends the places of the rows whose key, by its position among the table's, equals one of
 // the selected rows of columns.

@@ -47,7 +47,8 @@ type Database struct {
 	root       atomic.Pointer[root]
 }
 
-// root is the committed state of a database. A table without an entry has never had a row.
+// root is the committed state of a database. Tables are keyed by their Storage, and one without an
+// entry has never had a row.
 type root struct {
 	catalog *catalog.Catalog
 	tables  map[types.OID]*contents

@@ -35,7 +35,7 @@ type Tx struct {
 	db     *Database
 	locker locker
 	first  *root       // of the first snapshot
-	read   []types.OID // the tables that a serializable transaction has read
+	read   []types.OID // the Storage of each table that a serializable transaction has read
 
 	overlays map[types.OID]*overlay
 	epoch    int  // advances whenever the overlays are frozen
@@ -58,11 +58,13 @@ func (tx *Tx) Snapshot() *Snapshot {
 	if tx.first == nil || tx.Isolation == ReadCommitted {
 		tx.first = tx.db.root.Load()
 	}
-	return &Snapshot{tx, tx.first, tx.freeze()}
+	return &Snapshot{tx, tx.first, tx.Catalog(), tx.freeze()}
 }
 
 // Newest returns the latest committed rows and the transaction's own, whatever its isolation.
-func (tx *Tx) Newest() *Snapshot { return &Snapshot{tx, tx.db.root.Load(), tx.freeze()} }
+func (tx *Tx) Newest() *Snapshot {
+	return &Snapshot{tx, tx.db.root.Load(), tx.Catalog(), tx.freeze()}
+}
 
 func (tx *Tx) freeze() map[types.OID]*overlay {
 	tx.epoch++
@@ -72,7 +74,7 @@ func (tx *Tx) freeze() map[types.OID]*overlay {
 
 // overlay returns the transaction's changes to a table, ready to be written to.
 func (tx *Tx) overlay(table *catalog.Table) *overlay {
-	o := tx.overlays[table.OID]
+	o := tx.overlays[table.Storage]
 	if o == nil {
 		o = &overlay{table: table, nextID: firstPrivateID}
 	} else if o.epoch == tx.epoch {
@@ -83,8 +85,8 @@ func (tx *Tx) overlay(table *catalog.Table) *overlay {
 		maps.Copy(thawed, tx.overlays)
 		tx.overlays, tx.frozen = thawed, false
 	}
-	tx.overlays[table.OID] = o.thawed(tx.epoch)
-	return tx.overlays[table.OID]
+	tx.overlays[table.Storage] = o.thawed(tx.epoch)
+	return tx.overlays[table.Storage]
 }
 
 // Catalog returns the newest committed catalog with the transaction's own changes. Unlike rows, it
@@ -106,6 +108,11 @@ func (tx *Tx) Change(changes ...catalog.Change) {
 	tx.changes = append(tx.changes, changes...)
 	if tx.catalogBase != nil {
 		tx.catalog = tx.catalog.With(changes...)
+	}
+	for _, change := range changes {
+		if table, ok := change.Object.(*catalog.Table); ok && !change.Drop {
+			tx.overlay(table).redefine(table)
+		}
 	}
 }
 
@@ -168,17 +175,19 @@ func (tx *Tx) Commit() error {
 	tx.db.committing.Lock()
 	defer tx.db.committing.Unlock()
 	newest := tx.db.root.Load()
-	if slices.ContainsFunc(tx.read, func(oid types.OID) bool { return newest.table(oid) != tx.first.table(oid) }) {
+	if slices.ContainsFunc(tx.read, func(oid types.OID) bool { return newest.stored(oid) != tx.first.stored(oid) }) {
 		return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to read/write dependencies among transactions").
 			WithHint("The transaction might succeed if retried.")
 	}
 	next := &root{tx.catalogOver(newest.catalog), maps.Clone(newest.tables)}
-	for oid, o := range tx.overlays {
-		next.tables[oid] = newest.table(oid).merged(o)
-	}
 	for _, change := range tx.changes {
-		if change.Drop {
-			delete(next.tables, change.Object.Identity().OID)
+		if old, ok := newest.catalog.ByOID(change.Object.Identity().OID).(*catalog.Table); ok {
+			delete(next.tables, old.Storage) // it comes back below if the table still uses it
+		}
+	}
+	for storage, o := range tx.overlays {
+		if table, ok := next.catalog.ByOID(o.table.OID).(*catalog.Table); ok && table.Storage == storage {
+			next.tables[storage] = newest.table(table).merged(o)
 		}
 	}
 	tx.db.root.Store(next)

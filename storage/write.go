@@ -107,7 +107,7 @@ func (tx *Tx) takeKey(ctx context.Context, o *overlay, key int, value string, id
 		return false, nil
 	}
 	for {
-		base := tx.db.root.Load().table(o.table.OID)
+		base := tx.db.root.Load().table(o.table)
 		holder, ok := lookup(base.indexes, key, value)
 		if !ok || !stays(base, holder) {
 			return true, nil
@@ -117,7 +117,7 @@ func (tx *Tx) takeKey(ctx context.Context, o *overlay, key int, value string, id
 		if err := tx.db.locks.outwait(ctx, &tx.locker, keyOf(rowLock{base.parts.ordinal(at)})); err != nil {
 			return false, err
 		}
-		if tx.db.root.Load().table(o.table.OID).parts.has(holder) {
+		if tx.db.root.Load().table(o.table).parts.has(holder) {
 			return false, nil
 		}
 	}
@@ -145,7 +145,7 @@ func (tx *Tx) Lock(ctx context.Context, table *catalog.Table, ids []RowID, ordin
 		return Locked{}, err
 	}
 	var locked Locked
-	o, base := tx.overlay(table), tx.db.root.Load().table(table.OID)
+	o, base := tx.overlay(table), tx.db.root.Load().table(table)
 	seen := make(map[RowID]bool, len(rows))
 	for _, i := range rows {
 		switch id := ids[i]; {

@@ -25,7 +25,7 @@ func (s *statement) createTable(n *pg.CreateStmt) error {
 		s.skip(nameTaken(existing), pgerr.DuplicateTable)
 		return nil
 	}
-	table := &catalog.Table{Ident: id}
+	table := &catalog.Table{Ident: id, Storage: id.OID}
 	constraints, err := s.addColumns(table, n.TableElts)
 	if err != nil {
 		return err
@@ -91,7 +91,9 @@ func (s *statement) addColumns(table *catalog.Table, elements []*pg.Node) (const
 			constraints = append(constraints, constraint{c.GetConstraint(), len(fields)})
 		}
 		fields = append(fields, field)
-		table.Columns = append(table.Columns, catalog.Column{Field: field, Var: expr.NewVar(field.Name, field.Type, field.Typmod)})
+		table.Columns = append(table.Columns, catalog.Column{
+			Field: field, Number: int16(len(fields)), Var: expr.NewVar(field.Name, field.Type, field.Typmod),
+		})
 	}
 	table.RowType = s.rowType(table.Ident, fields)
 	return constraints, checkFields(fields)

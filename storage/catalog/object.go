@@ -25,6 +25,8 @@ type Name struct{ Schema, Name string }
 // Table is the definition of a table.
 type Table struct {
 	Ident
+	// Storage identifies the table's rows. A table that is emptied or rewritten gets a new one.
+	Storage types.OID
 	Columns []Column
 	Keys    []Key
 	Checks  []Check // on Vars, in order of name
@@ -43,6 +45,10 @@ func (t *Table) Vars() []*expr.Expr {
 // Column is a column of a table.
 type Column struct {
 	types.Field
+	// Number identifies the column within its table, from 1. It is never used again.
+	Number int16
+	// Missing is its value in rows that were stored before it was added; nil means NULL.
+	Missing *types.Column
 	NotNull bool
 	Default *expr.Expr // of the column's type, or nil
 	Var     *expr.Expr // stands for the column in the table's own expressions

@@ -1,0 +1,56 @@
+package storage
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// layout is the Number of the column at each position of a segment.
+type layout []int16
+
+func layoutOf(table *catalog.Table) layout {
+	numbers := make(layout, len(table.Columns))
+	for i, column := range table.Columns {
+		numbers[i] = column.Number
+	}
+	return numbers
+}
+
+func (l layout) suits(table *catalog.Table) bool {
+	return slices.EqualFunc(l, table.Columns, func(number int16, c catalog.Column) bool { return number == c.Number })
+}
+
+// conformed returns parts of another layout with the columns of table. It copies no stored column,
+// and segments of one length share the chunk of an added one.
+func (ps Parts) conformed(from layout, table *catalog.Table) Parts {
+	type shape struct{ position, rows int }
+	added := map[shape]chunk{}
+	next := slices.Clone(ps.withTailSealed(0))
+	for i, p := range next {
+		segment := *p.Segment
+		segment.chunks = make([]chunk, len(table.Columns))
+		for position, column := range table.Columns {
+			if was := slices.Index(from, column.Number); was >= 0 {
+				segment.chunks[position] = p.chunks[was]
+				continue
+			}
+			key := shape{position, p.Len()}
+			if added[key] == nil {
+				added[key] = missingChunk(column, p.Len())
+			}
+			segment.chunks[position] = added[key]
+		}
+		next[i].Segment = &segment
+	}
+	return next
+}
+
+func missingChunk(column catalog.Column, rows int) chunk {
+	value := column.Missing
+	if value == nil {
+		value = column.Type.Null()
+	}
+	return newChunk(column.Type).extended(value, make(types.Selection, rows), rows).sealed()
+}
