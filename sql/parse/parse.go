@@ -28,9 +28,12 @@ func SQL(text string) ([]Statement, error) {
 	if err := checkSize(text); err != nil {
 		return nil, err
 	}
-	tree, err := rawParse(text)
-	if err != nil {
-		return nil, classify(err, text)
+	tree := parseInBulk(text)
+	if tree == nil {
+		var err error
+		if tree, err = rawParse(text); err != nil {
+			return nil, classify(err, text)
+		}
 	}
 	statements := make([]Statement, len(tree.Stmts))
 	for i, raw := range tree.Stmts {

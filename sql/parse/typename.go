@@ -11,7 +11,7 @@ func TypeName(text string) (*pg.TypeName, error) {
 	// The library has no entry point for a type, but DROP TYPE takes nothing else.
 	statements, err := SQL("DROP TYPE " + text + "\nCASCADE")
 	if err == nil && len(statements) == 1 {
-		if drop := statements[0].Node.GetDropStmt(); len(drop.Objects) == 1 && !drop.MissingOk {
+		if drop := statements[0].Node.GetDropStmt(); len(drop.Objects) == 1 && !drop.MissingOk && drop.Behavior == pg.DropBehavior_DROP_CASCADE {
 			name := drop.Objects[0].GetTypeName()
 			name.Location = -1
 			return name, nil

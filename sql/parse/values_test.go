@@ -1,0 +1,56 @@
+package parse
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/proto"
+	"pgregory.net/rapid"
+)
+
+var padding = strings.Repeat(" ", minBulkBytes)
+
+// checkBulk reports whether text was parsed in bulk, which must have given the grammar's own tree.
+func checkBulk(t require.TestingT, text string) bool {
+	got := parseInBulk(padding + text)
+	if got != nil {
+		want, err := rawParse(padding + text)
+		require.NoError(t, err, text)
+		require.True(t, proto.Equal(want, got), "%s\nwant %v\ngot  %v", text, want, got)
+	}
+	return got != nil
+}
+
+func TestBulkRowsGiveTheSameTree(t *testing.T) {
+	require.True(t, checkBulk(t, "INSERT INTO t (a, b) VALUES (now(), 1), ('it''s'::text, -2.5), (NULL, DEFAULT);"))
+	item := rapid.SampledFrom([]string{
+		"1", "-0", "007", "2147483647", "2147483648", "-2147483648", "1.", "-1.50", "1e3", "1_0", "0x1", "- 1", "--1\n1", "1..2",
+		"''", "'é'", "'a''b'", "''''", "'a'\n'b'", "'a' 'b'", `E'\''`, `'\'`, "'", "$$),($$", "null", "TRUE", "False", "default", "nul", "falſe",
+		"1::int", "-1::int", "-1 ::int", "'1' ::VECTOR", "'a'::char", "null::float", "'1'::int[]", "'1'::double precision", "default::int",
+		"1::select", "1::", "1::if", "f(1)", "(1)", "/* ; */ 1", "$1", "",
+	})
+	statement := rapid.Custom(func(t *rapid.T) string {
+		row := rapid.Map(rapid.SliceOfN(item, 1, 2), func(items []string) string { return "(" + strings.Join(items, ", ") + ")" })
+		return rapid.SampledFrom([]string{
+			"insert into t values ", "INSERT INTO t (values) VALUES", "insert into values (a) values", "insert into t select 1 union values", "select ",
+		}).Draw(t, "head") + strings.Join(rapid.SliceOfN(row, 1, 4).Draw(t, "rows"), ",\n") + rapid.SampledFrom([]string{
+			"", " ;", " returning a", " on conflict do nothing", " union values (1), (2)", " limit 1", ", 1", ".a",
+		}).Draw(t, "tail")
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		for _, statements := range rapid.SliceOfN(rapid.SliceOfN(statement, 1, 2), 20, 20).Draw(t, "texts") {
+			checkBulk(t, strings.Join(statements, ";"))
+		}
+	})
+}
+
+func FuzzBulkRows(f *testing.F) {
+	f.Add("insert into t values (1), (-2.5, 'a''b'::text), (null, true) returning *; insert into t values (1), (default);")
+	f.Fuzz(func(t *testing.T, text string) {
+		if utf8.ValidString(text) && !strings.Contains(text, "\x00") && checkSize(text) == nil {
+			checkBulk(t, text)
+		}
+	})
+}
