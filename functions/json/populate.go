@@ -102,8 +102,13 @@ func (p populator[D]) record(r functions.Row, t *types.Type, base *types.Row) (t
 
 func (p populator[D]) valid(r functions.Row) (bool, error) {
 	t, base, err := p.shape(r, r.Args[0])
-	if err != nil || r.IsNull(p.document) {
-		return true, err
+	switch {
+	case err != nil:
+		return false, err
+	case r.IsNull(p.document) && base == nil:
+		return false, functions.ErrNull
+	case r.IsNull(p.document):
+		return true, nil
 	}
 	_, err = p.record(r, t, base)
 	return err == nil, nil

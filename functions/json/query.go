@@ -23,6 +23,8 @@ const (
 	WrapSeveral
 	WrapOne
 	OmitQuotes
+	// Fallback converts the value of an ON EMPTY or ON ERROR clause, which the column argument describes.
+	Fallback
 )
 
 // Outcome says how a SQL/JSON query function fared.
@@ -156,6 +158,8 @@ func (q *query) answer(r functions.Row, run func(*query) error) (Outcome, error)
 		return Empty, pgerr.New(pgerr.NoSQLJSONItem, "no SQL/JSON item found for specified path%s", q.place(" of", ""))
 	case errors.Is(err, errEmpty):
 		return Empty, nil
+	case q.has(Fallback):
+		return Failed, pgerr.New(pgerr.DatatypeMismatch, "could not coerce %s to the RETURNING type", q.column).WithDetail("%s", pgerr.From(err).Message)
 	case patheval.Suppressible(err) && !q.has(ErrorOnError):
 		return Failed, nil
 	}

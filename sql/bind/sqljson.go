@@ -69,6 +69,11 @@ func sqlJSONName(node *pg.Node) string {
 	return ""
 }
 
+// populates reports whether e makes rows from JSON. It uses codecs, which check no domains.
+func populates(e *expr.Expr) bool {
+	return e.Kind == expr.Call && strings.HasPrefix(e.Func.Name, "json") && strings.Contains(e.Func.Name, "_record")
+}
+
 func jsonVariant(unique, absentOnNull bool) (suffix string) {
 	if unique {
 		suffix = "_unique"

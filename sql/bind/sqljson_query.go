@@ -31,7 +31,7 @@ var jsonKinds = map[pg.JsonExprOp]struct {
 	jsonExistsOp: {types.Bool.Type, []string{"TRUE", "FALSE", "UNKNOWN"}, "TRUE, FALSE, or UNKNOWN"},
 	jsonValueOp:  {types.Text.Type, []string{"NULL", "DEFAULT"}, "NULL, or DEFAULT expression"},
 	jsonQueryOp: {
-		types.JSONB.Type, []string{"NULL", "EMPTY", "EMPTY_ARRAY", "EMPTY_OBJECT", "DEFAULT"},
+		types.JSONB.Type, []string{"NULL", "EMPTY_ARRAY", "EMPTY_OBJECT", "DEFAULT"},
 		"NULL, EMPTY ARRAY, EMPTY OBJECT, or DEFAULT expression",
 	},
 }
@@ -82,15 +82,21 @@ func (b *Binder) jsonFunction(n *pg.JsonFuncExpr) *expr.Expr {
 	return b.jsonQuery(n, document, path, b.jsonPassing(n.Passing), b.jsonResult(n.Output, jsonKinds[n.Op].result))
 }
 
+// jsonAnswer calls a query function, whose value is not of a domain.
+func (b *Binder) jsonAnswer(op pg.JsonExprOp, document, path *expr.Expr, options json.Options, column string, passing jsonPassing, value types.Field) *expr.Expr {
+	args := []*expr.Expr{document, path, integer(options), text(column), integer(value.Typmod), passing.names, null(value.Type)}
+	call := b.callBuiltin("sql"+strings.ToLower(jsonFunctionName(op)), nowhere, append(args, passing.values...)...)
+	call.Type = json.Answer(value.Type, value.Typmod)
+	return call
+}
+
 // jsonQuery calls a query function, and picks between its value and those of ON EMPTY and ON ERROR.
 func (b *Binder) jsonQuery(n *pg.JsonFuncExpr, document, path *expr.Expr, passing jsonPassing, result types.Field) *expr.Expr {
 	base := result
 	for base.Type.Base != nil {
 		base.Type, base.Typmod = base.Type.Base, base.Type.BaseTypmod
 	}
-	args := []*expr.Expr{document, path, integer(jsonOptions(n)), text(n.ColumnName), integer(base.Typmod), passing.names, null(base.Type)}
-	call := b.callBuiltin("sql"+strings.ToLower(jsonFunctionName(n.Op)), n.Location, append(args, passing.values...)...)
-	call.Type = json.Answer(base.Type, base.Typmod)
+	call := b.jsonAnswer(n.Op, document, path, jsonOptions(n), n.ColumnName, passing, base)
 	var shared sharing
 	answer := shared.add(call)
 	choice := expr.New(expr.Case, base.Type)
@@ -147,7 +153,7 @@ func (b *Binder) jsonFallback(n *pg.JsonFuncExpr, clause string, behavior *pg.Js
 	switch name {
 	case "TRUE", "FALSE":
 		e = expr.NewBool(name == "TRUE")
-	case "EMPTY", "EMPTY_ARRAY":
+	case "EMPTY_ARRAY":
 		e = expr.NewConst(types.JSONB.Column(jsonb.EmptyArray))
 	case "EMPTY_OBJECT":
 		e = expr.NewConst(types.JSONB.Column(jsonb.EmptyObject))
@@ -160,11 +166,13 @@ func (b *Binder) jsonFallback(n *pg.JsonFuncExpr, clause string, behavior *pg.Js
 		e = b.callBuiltin("to_jsonb", nowhere, e)
 	}
 	if e.Type.Is(types.JSONB) && !result.Type.Is(types.JSONB) {
-		strictly := &pg.JsonFuncExpr{Op: jsonQueryOp, OnError: &pg.JsonBehavior{Btype: pg.JsonBehaviorType_JSON_BEHAVIOR_ERROR}, Location: nowhere}
-		return b.jsonQuery(strictly, e, b.parseLiteral("$", types.JSONPath.Type, types.NoTypmod, nowhere), b.jsonPassing(nil), result)
+		whole := b.parseLiteral("$", types.JSONPath.Type, types.NoTypmod, nowhere)
+		described := clause + " expression (" + strings.ReplaceAll(name, "_", " ") + ")"
+		return fieldAt(b.jsonAnswer(jsonQueryOp, e, whole, json.Fallback, described, b.jsonPassing(nil), result), 1)
 	}
 	if findRoute(e.Type, result.Type, functions.Explicit) == noRoute && !isUnknown(e) {
-		panic(errorAt(location(e), pgerr.CannotCoerce, "cannot cast behavior expression of type %s to %s", e.Type, result.Type))
+		panic(errorAt(location(e), pgerr.CannotCoerce, "cannot cast behavior expression of type %s to %s", e.Type, result.Type).
+			WithHint("You will need to explicitly cast the expression to type %s.", result.Type))
 	}
 	return b.castUntruncated(e, result, location(e))
 }

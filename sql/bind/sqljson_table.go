@@ -22,7 +22,7 @@ type jsonTable struct {
 
 func (b *Binder) jsonTable(n *pg.JsonTable) (expr.Source, *item) {
 	onError := behaviorName(n.OnError)
-	if onError != "" && onError != "ERROR" && onError != "EMPTY" && onError != "EMPTY_ARRAY" {
+	if onError != "" && onError != "ERROR" && onError != "EMPTY_ARRAY" {
 		panic(errorAt(n.OnError.Location, pgerr.SyntaxError, "invalid ON ERROR behavior").
 			WithDetail("Only EMPTY [ ARRAY ] or ERROR is allowed in the top-level ON ERROR clause."))
 	}

@@ -50,6 +50,11 @@ func (b *Binder) rangeFunction(n *pg.RangeFunction) (expr.Source, *item) {
 		fields = append(fields, functions.Out("ordinality", types.Int8))
 	}
 	it := b.defineItem(&source.Relation, calls[0].name, fields, n.Alias)
+	if slices.ContainsFunc(calls, func(f tableFunction) bool { return populates(f.Expr) }) {
+		for i := range it.columns {
+			it.columns[i].value = b.validated(it.columns[i].value)
+		}
+	}
 	if only := calls[0]; len(calls) == 1 && !n.Ordinality {
 		if it.isScalar = !only.Expand; only.Expr.Type.Category == types.CompositeCategory {
 			it.rowType = only.Expr.Type
