@@ -56,7 +56,6 @@ type pathCall struct {
 	evaluator    patheval.Evaluator
 	target, vars jsonb.Value
 	path         jsonpath.Path
-	silent       bool
 }
 
 func newPathCall(site *functions.Site, useZone bool) *pathCall {
@@ -67,7 +66,7 @@ func newPathCall(site *functions.Site, useZone bool) *pathCall {
 
 func (c *pathCall) load(r functions.Row) error {
 	c.target, c.path = functions.Arg[jsonb.Value](r, 0), functions.Arg[jsonpath.Path](r, 1)
-	c.vars, c.silent = functions.ArgOr(r, 2, jsonb.EmptyObject), functions.ArgOr(r, 3, true)
+	c.vars, c.evaluator.Silent = functions.ArgOr(r, 2, jsonb.EmptyObject), functions.ArgOr(r, 3, true)
 	if c.vars.Kind() != jsontext.Object {
 		return invalid(`"vars" argument is not an object`).
 			WithDetail(`Jsonpath parameters should be encoded as key-value pairs of "vars" object.`)
@@ -80,13 +79,9 @@ func (c *pathCall) Lookup(name string) (patheval.Item, bool) {
 	return patheval.Item{Value: value}, ok
 }
 
-func (c *pathCall) silences(err error) bool {
-	return err != nil && c.silent && patheval.Suppressible(err)
-}
-
 func (c *pathCall) query() ([]patheval.Item, error) {
 	items, err := c.evaluator.Query(c.path, c.target)
-	if c.silences(err) {
+	if c.evaluator.Silences(err) {
 		return items, nil
 	}
 	return items, err
@@ -94,7 +89,7 @@ func (c *pathCall) query() ([]patheval.Item, error) {
 
 func (c *pathCall) exists() (bool, error) {
 	found, err := c.evaluator.Exists(c.path, c.target)
-	if c.silences(err) {
+	if c.evaluator.Silences(err) {
 		return false, functions.ErrNull
 	}
 	return found, err
@@ -106,7 +101,7 @@ func (c *pathCall) match() (bool, error) {
 		return false, err
 	case len(items) == 1 && items[0].Value.Kind() == jsontext.Boolean:
 		return items[0].Value == jsonb.True, nil
-	case len(items) == 1 && items[0].Value == jsonb.Null, c.silent:
+	case len(items) == 1 && items[0].Value == jsonb.Null, c.evaluator.Silent:
 		return false, functions.ErrNull
 	}
 	return false, pgerr.New(pgerr.SingletonSQLJSONItemRequired, "single boolean result is expected")

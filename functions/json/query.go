@@ -146,7 +146,7 @@ func (q *query) answer(r functions.Row, run func(*query) error) (Outcome, error)
 	}
 	q.document, q.path = functions.Arg[jsonb.Value](r, documentArg), functions.Arg[jsonpath.Path](r, pathArg)
 	q.options, q.column = functions.Arg[Options](r, optionsArg), functions.Arg[string](r, columnArg)
-	q.field.Typmod = functions.Arg[types.Typmod](r, typmodArg)
+	q.field.Typmod, q.Silent = functions.Arg[types.Typmod](r, typmodArg), !q.has(ErrorOnError)
 	err := q.load(r, namesArg, firstValueArg)
 	if err == nil {
 		err = run(q)
@@ -158,9 +158,9 @@ func (q *query) answer(r functions.Row, run func(*query) error) (Outcome, error)
 		return Empty, pgerr.New(pgerr.NoSQLJSONItem, "no SQL/JSON item found for specified path%s", q.place(" of", ""))
 	case errors.Is(err, errEmpty):
 		return Empty, nil
-	case q.has(Fallback):
+	case q.has(Fallback) && q.Silent:
 		return Failed, pgerr.New(pgerr.DatatypeMismatch, "could not coerce %s to the RETURNING type", q.column).WithDetail("%s", pgerr.From(err).Message)
-	case patheval.Suppressible(err) && !q.has(ErrorOnError):
+	case q.Silences(err):
 		return Failed, nil
 	}
 	return Failed, err

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
-	"github.com/pgflat/pgflat/functions/json/patheval"
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/jsonpath"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -23,7 +22,6 @@ type tableScan struct {
 	*passing
 	paths    []jsonpath.Path
 	children [][]int
-	strict   bool
 	current  []tableItem
 	out      []*types.Column
 }
@@ -38,7 +36,8 @@ func fillTable(r functions.Row, out []*types.Column) error {
 	if anyNull(r, names+1) {
 		return nil
 	}
-	s := tableScan{passing: newPassing(r.Site), strict: functions.Arg[bool](r, 1), out: out}
+	s := tableScan{passing: newPassing(r.Site), out: out}
+	s.Silent = !functions.Arg[bool](r, 1)
 	s.paths = types.Values[jsonpath.Path](functions.Arg[types.Array](r, 2).Elements)
 	parents := types.Values[int32](functions.Arg[types.Array](r, 3).Elements)
 	if len(out) != 2*len(s.paths) || len(parents) != len(s.paths) {
@@ -58,7 +57,7 @@ func fillTable(r functions.Row, out []*types.Column) error {
 func (s *tableScan) scan(path int, document jsonb.Value) error {
 	items, err := s.Query(s.paths[path], document)
 	switch {
-	case err != nil && !s.strict && patheval.Suppressible(err):
+	case s.Silences(err):
 		return nil
 	case err != nil:
 		return err

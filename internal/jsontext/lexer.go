@@ -199,9 +199,9 @@ func (l *lexer) scanUnicodeEscape(i int) int {
 	isHigh := func(r rune) bool { return r&^0x3ff == 0xd800 }
 	r, end := l.codeUnit(i), i+6
 	switch {
-	case !l.decode:
+	case !l.decode || l.err != nil || isHigh(r) && end == len(l.input):
 		return end
-	case r == 0 && l.err == nil:
+	case r == 0:
 		l.failWith(end, pgerr.New(pgerr.UntranslatableCharacter, "unsupported Unicode escape sequence").
 			WithDetail(`\u0000 cannot be converted to text.`))
 	case isHigh(r) && !strings.HasPrefix(l.input[end:], `\u`):

@@ -167,8 +167,9 @@ func (b *Binder) jsonFallback(n *pg.JsonFuncExpr, clause string, behavior *pg.Js
 	}
 	if e.Type.Is(types.JSONB) && !result.Type.Is(types.JSONB) {
 		whole := b.parseLiteral("$", types.JSONPath.Type, types.NoTypmod, nowhere)
+		options := json.Fallback | jsonOptions(n)&(json.OmitQuotes|json.ErrorOnError)
 		described := clause + " expression (" + strings.ReplaceAll(name, "_", " ") + ")"
-		return fieldAt(b.jsonAnswer(jsonQueryOp, e, whole, json.Fallback, described, b.jsonPassing(nil), result), 1)
+		return fieldAt(b.jsonAnswer(jsonQueryOp, e, whole, options, described, b.jsonPassing(nil), result), 1)
 	}
 	if findRoute(e.Type, result.Type, functions.Explicit) == noRoute && !isUnknown(e) {
 		panic(errorAt(location(e), pgerr.CannotCoerce, "cannot cast behavior expression of type %s to %s", e.Type, result.Type).

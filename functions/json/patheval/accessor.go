@@ -115,6 +115,9 @@ func (e *Evaluator) descendants(n *jsonpath.Node, it Item, out *sequence, level 
 		err = e.eval(n.Next, it, out)
 		e.forgiving = forgiving
 	}
+	if level == 0 && !isLeaf && e.Silences(err) {
+		err = nil // PostgreSQL goes on into the container itself, though not into those within it
+	}
 	if isLeaf || level >= n.To {
 		return err
 	}

@@ -55,6 +55,8 @@ type Evaluator struct {
 	Variables Variables
 	// UseZone allows conversions that depend on the session's time zone.
 	UseZone bool
+	// Silent says that the caller ignores the errors that may be suppressed.
+	Silent bool
 
 	lax       bool
 	forgiving bool // a missing key or a value of the wrong shape yields nothing, rather than an error
@@ -79,8 +81,10 @@ type suppressible struct{ error }
 
 func (s suppressible) Unwrap() error { return s.error }
 
-// Suppressible reports whether err is one that silent evaluation ignores.
-func Suppressible(err error) bool {
+// Silences reports whether err is one that the caller ignores.
+func (e *Evaluator) Silences(err error) bool { return e.Silent && isSuppressible(err) }
+
+func isSuppressible(err error) bool {
 	_, ok := errors.AsType[suppressible](err)
 	return ok
 }

@@ -37,5 +37,4 @@ func TestPredicatesDoNotSuppressCancellation(t *testing.T) {
 	cancel()
 	_, err := prepare(ctx, t, `$ ? (exists(@`+strings.Repeat(".**", 20)+`.no))`, strings.Repeat("[", 100)+strings.Repeat("]", 100))()
 	require.ErrorIs(t, err, context.Canceled)
-	require.False(t, patheval.Suppressible(err))
 }

@@ -29,29 +29,38 @@ func truthOf(b bool) truth {
 
 // unknownIfSuppressible is the outcome of a predicate whose operand failed.
 func unknownIfSuppressible(err error) (truth, error) {
-	if Suppressible(err) {
+	if isSuppressible(err) {
 		return isUnknown, nil
 	}
 	return isUnknown, err
 }
 
+// test evaluates a predicate, within which evaluation is always silent.
 func (e *Evaluator) test(n *jsonpath.Node, it Item) (truth, error) {
+	silent := e.Silent
+	e.Silent = true
+	t, err := e.decide(n, it)
+	e.Silent = silent
+	return t, err
+}
+
+func (e *Evaluator) decide(n *jsonpath.Node, it Item) (truth, error) {
 	switch n.Op {
 	case jsonpath.And, jsonpath.Or:
-		left, err := e.test(n.Args[0], it)
+		left, err := e.decide(n.Args[0], it)
 		if err != nil || left == truthOf(n.Op == jsonpath.Or) {
 			return left, err
 		}
-		right, err := e.test(n.Args[1], it)
+		right, err := e.decide(n.Args[1], it)
 		if n.Op == jsonpath.Or {
 			return max(left, right), err
 		}
 		return min(left, right), err
 	case jsonpath.Not:
-		t, err := e.test(n.Args[0], it)
+		t, err := e.decide(n.Args[0], it)
 		return isTrue - t, err
 	case jsonpath.IsUnknown:
-		t, err := e.test(n.Args[0], it)
+		t, err := e.decide(n.Args[0], it)
 		return truthOf(t == isUnknown), err
 	case jsonpath.Exists:
 		found, err := e.exists(n.Args[0], it)
