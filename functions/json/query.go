@@ -198,7 +198,7 @@ func (q *query) exists() error {
 	case err != nil:
 		return err
 	case !q.field.Type.Is(types.Int4):
-		return q.parse(jsonb.Bool(found).Text())
+		return q.convert(jsonb.Bool(found))
 	case found:
 		return q.parse("1")
 	}
