@@ -6,6 +6,7 @@ import (
 	"github.com/pgflat/pgflat/functions/array"
 	"github.com/pgflat/pgflat/functions/bitstring"
 	"github.com/pgflat/pgflat/functions/bytea"
+	"github.com/pgflat/pgflat/functions/format"
 	"github.com/pgflat/pgflat/functions/json"
 	"github.com/pgflat/pgflat/functions/network"
 	"github.com/pgflat/pgflat/functions/number"
@@ -25,6 +26,7 @@ var families = [][]functions.Builtin{
 	system.Builtins,
 	window.Builtins,
 	temporal.Builtins,
+	format.Builtins,
 	aggregate.Builtins,
 	number.Builtins,
 	array.Builtins,

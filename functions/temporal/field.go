@@ -16,24 +16,16 @@ var calendarFields = fields[date]{
 	datetime.Weeks:        func(d date) amount { _, week := d.ISOWeek(); return whole(week) },
 	datetime.Months:       func(d date) amount { _, month, _ := d.Civil(); return whole(month) },
 	datetime.Quarters:     func(d date) amount { _, month, _ := d.Civil(); return whole((month + 2) / 3) },
-	datetime.Years:        func(d date) amount { return ordinal(d.Year(), 1) },
+	datetime.Years:        func(d date) amount { return whole(datetime.Ordinal(d.Year(), 1)) },
 	datetime.Decades:      func(d date) amount { return whole(datetime.FloorDiv(d.Year(), 10)) },
-	datetime.Centuries:    func(d date) amount { return ordinal(d.Year(), 100) },
-	datetime.Millennia:    func(d date) amount { return ordinal(d.Year(), 1000) },
-	datetime.ISOYear:      func(d date) amount { year, _ := d.ISOWeek(); return ordinal(year, 1) },
+	datetime.Centuries:    func(d date) amount { return whole(datetime.Ordinal(d.Year(), 100)) },
+	datetime.Millennia:    func(d date) amount { return whole(datetime.Ordinal(d.Year(), 1000)) },
+	datetime.ISOYear:      func(d date) amount { year, _ := d.ISOWeek(); return whole(datetime.Ordinal(year, 1)) },
 	datetime.DayOfWeek:    func(d date) amount { return whole(d.Weekday()) },
 	datetime.ISODayOfWeek: func(d date) amount { return whole(d.ISOWeekday()) },
 	datetime.DayOfYear:    func(d date) amount { return whole(d.YearDay()) },
 	datetime.JulianDay:    func(d date) amount { return whole(int(d) - int(datetime.JulianEpoch)) },
 	datetime.Epoch:        func(d date) amount { return whole(int64(d)*secondsPerDay + unixSeconds) },
-}
-
-// ordinal numbers spans of years away from the start of the era, with no span 0.
-func ordinal(year, span int) amount {
-	if year > 0 {
-		return whole((year-1)/span + 1)
-	}
-	return whole(year/span - 1)
 }
 
 var clockFields = fields[timeOfDay]{

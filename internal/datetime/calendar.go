@@ -82,6 +82,14 @@ func EraYear(year int) int {
 	return year
 }
 
+// Ordinal numbers spans of years, such as centuries, away from the start of the era. None is 0.
+func Ordinal(year, span int) int {
+	if year > 0 {
+		return (year-1)/span + 1
+	}
+	return year/span - 1
+}
+
 // The English names, whose first three letters are their short forms.
 var (
 	MonthNames = []string{
