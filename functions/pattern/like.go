@@ -1,14 +1,13 @@
 package pattern
 
 import (
-	"encoding/binary"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 	"unsafe"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/like"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -49,25 +48,8 @@ type caseless struct {
 }
 
 func (c *caseless) Match(text string) (bool, error) {
-	c.lowered = appendLower(c.lowered[:0], text)
+	c.lowered = ctype.AppendLower(c.lowered[:0], text)
 	return c.pattern.Match(unsafe.String(unsafe.SliceData(c.lowered), len(c.lowered)))
-}
-
-// appendLower takes eight characters at a time while they are ASCII.
-func appendLower(dst []byte, text string) []byte {
-	const ones, highBits = 0x0101010101010101, 0x8080808080808080
-	for ; len(text) >= 8; text = text[8:] {
-		word := binary.LittleEndian.Uint64([]byte(text[:8]))
-		if word&highBits != 0 {
-			break
-		}
-		isUpper := (word + ones*(0x80-'A')) &^ (word + ones*(0x7f-'Z')) & highBits
-		dst = binary.LittleEndian.AppendUint64(dst, word|isUpper>>2)
-	}
-	for _, r := range text {
-		dst = utf8.AppendRune(dst, unicode.ToLower(r))
-	}
-	return dst
 }
 
 // escapeWithBackslash rewrites a pattern that has another escape, of the given length, or none.

@@ -1,39 +1,44 @@
 package text
 
 import (
-	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// The C.UTF-8 locale maps one character to one, without regard to its neighbours.
 var letterCase = []functions.Builtin{
-	mapping("lower", strings.ToLower),
-	mapping("casefold", strings.ToLower),
-	mapping("upper", strings.ToUpper),
-	mapping("initcap", initcap),
+	casing("lower", ctype.AppendLower),
+	casing("casefold", ctype.AppendLower),
+	casing("upper", ctype.AppendUpper),
+	casing("initcap", appendInitcap),
 }
 
-// mapping returns a function whose result is at most a few times as long as its argument.
-func mapping(name string, f func(string) string) functions.Builtin {
-	return functions.Strict1(name, types.Text, types.Text, func(s string) (string, error) {
-		s = f(s)
-		return s, types.CheckSize(len(s))
+// casing returns a function that allocates only for a text that it changes.
+func casing(name string, appendCased func(dst []byte, s string) []byte) functions.Builtin {
+	return functions.Stateful(name, functions.Args(types.Text), types.Text, func(*functions.Site) func(functions.Row) (string, error) {
+		var buffer []byte
+		return func(r functions.Row) (string, error) {
+			s := functions.Arg[string](r, 0)
+			if buffer = appendCased(buffer[:0], s); string(buffer) == s {
+				return s, nil
+			}
+			return string(buffer), types.CheckSize(len(buffer))
+		}
 	})
 }
 
-func initcap(s string) string {
+func appendInitcap(dst []byte, s string) []byte {
 	inWord := false
-	return strings.Map(func(r rune) rune {
+	for _, r := range s {
 		if inWord {
 			r = unicode.ToLower(r)
 		} else {
 			r = unicode.ToUpper(r)
 		}
-		inWord = ctype.IsAlnum(r)
-		return r
-	}, s)
+		dst, inWord = utf8.AppendRune(dst, r), ctype.IsAlnum(r)
+	}
+	return dst
 }

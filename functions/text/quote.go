@@ -13,12 +13,20 @@ import (
 )
 
 var quoting = []functions.Builtin{
-	mapping("quote_ident", ident.Quote),
-	mapping("quote_literal", quoteLiteral),
+	quoter("quote_ident", ident.Quote),
+	quoter("quote_literal", quoteLiteral),
 	functions.Rowwise("quote_nullable", functions.Args(types.Text), types.Text, quoteNullable).AcceptsNull(),
 	viaText("quote_literal"),
 	viaText("quote_nullable").AcceptsNull(),
 	functions.Strict2("parse_ident", types.Text, types.Bool, types.Text.ArrayOf(), parseIdent).Named("str", "strict").Default("true"),
+}
+
+// quoter checks the size of its result afterwards, as quoting at most doubles a text.
+func quoter(name string, quote func(string) string) functions.Builtin {
+	return functions.Strict1(name, types.Text, types.Text, func(s string) (string, error) {
+		s = quote(s)
+		return s, types.CheckSize(len(s))
+	})
 }
 
 // viaText returns the overload that casts any value to text and calls the function on that.

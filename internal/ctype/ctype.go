@@ -1,4 +1,4 @@
-// Package ctype classifies characters as the C.UTF-8 locale does.
+// Package ctype classifies characters and maps their case as the C.UTF-8 locale does.
 package ctype
 
 import "unicode"

@@ -43,11 +43,15 @@ type automata struct {
 	key     []byte
 }
 
-func (re *Regexp) automaton(n *node, d direction, floating bool) *automaton {
-	slot := &n.automata[d][0]
-	if floating {
-		slot = &n.automata[d][1]
+func index(b bool) int {
+	if b {
+		return 1
 	}
+	return 0
+}
+
+func (re *Regexp) automaton(n *node, d direction, floating bool) *automaton {
+	slot := &n.automata[d][index(floating)]
 	if *slot == nil {
 		*slot = &automaton{fragment: n.code[d], direction: d, floating: floating}
 	}
@@ -67,6 +71,14 @@ func (re *Regexp) scan(a *automaton, from, to int, accept func(offset int) bool)
 		a.start = s
 	}
 	for {
+		// A pending state has a step of its own only where the outcome does not matter.
+		for offset != to && (!s.notable || s.pending != nil) {
+			c := text[offset+ahead]
+			if c >= utf8.RuneSelf || s.ascii[c] == nil {
+				break
+			}
+			s, offset = s.ascii[c], offset+step
+		}
 		if s.notable {
 			if s = re.settle(a, s, offset); s.dead || s.accepts && !accept(offset) {
 				break
@@ -87,17 +99,31 @@ func (re *Regexp) scan(a *automaton, from, to int, accept func(offset int) bool)
 // settle tests the constraints that are pending at an offset.
 func (re *Regexp) settle(a *automaton, s *state, offset int) *state {
 	for s.pending != nil {
-		holds := re.holds(s.pending, offset)
-		slot := &s.settled[0]
-		if holds {
-			slot = &s.settled[1]
+		if s.settled[0] == nil {
+			re.split(a, s)
 		}
-		if *slot == nil {
-			*slot = re.assume(a, s, holds)
-		}
-		s = *slot
+		s = s.settled[index(re.holds(s.pending, offset))]
 	}
 	return s
+}
+
+// split builds both outcomes of a pending constraint. A character that nothing after the constraint
+// consumes leads to the same state either way, so s gets a step that spares the test.
+func (re *Regexp) split(a *automaton, s *state) {
+	failed, held := re.assume(a, s, false), re.assume(a, s, true)
+	if s.settled = [2]*state{failed, held}; failed.notable || held.notable {
+		return
+	}
+	code, gained := re.programs[a.direction], slices.Clone(held.members)
+	gained = slices.DeleteFunc(gained, func(pc int32) bool {
+		_, shared := slices.BinarySearch(failed.members, pc)
+		return shared || pc < 0
+	})
+	for c := range rune(utf8.RuneSelf) {
+		if re.spend(len(gained)) && !slices.ContainsFunc(gained, func(pc int32) bool { return code[pc].set.contains(c) }) {
+			s.ascii[c] = re.consume(a, failed, c)
+		}
+	}
 }
 
 // assume builds the state that follows from the outcome of the pending constraint.

@@ -1,29 +1,77 @@
 package regex
 
-// constraint is a condition on a position in the text: a test of the characters around it or, with
-// an operand, a lookaround.
+import "unicode/utf8"
+
+// constraint is a condition on a position in the text: on the characters around it or, with an
+// operand, a lookaround.
 type constraint struct {
-	test            func(before, after rune) bool
+	between         [neighbours][neighbours]bool // by what comes before and after
 	operand         *node
 	behind, negated bool
 }
 
-var (
-	textStart       = &constraint{test: func(before, _ rune) bool { return before < 0 }}
-	textEnd         = &constraint{test: func(_, after rune) bool { return after < 0 }}
-	lineStart       = &constraint{test: func(before, _ rune) bool { return before < 0 || before == '\n' }}
-	lineEnd         = &constraint{test: func(_, after rune) bool { return after < 0 || after == '\n' }}
-	wordStart       = &constraint{test: func(before, after rune) bool { return !isWord(before) && isWord(after) }}
-	wordEnd         = &constraint{test: func(before, after rune) bool { return isWord(before) && !isWord(after) }}
-	wordBoundary    = &constraint{test: func(before, after rune) bool { return isWord(before) != isWord(after) }}
-	notWordBoundary = &constraint{test: func(before, after rune) bool { return isWord(before) == isWord(after) }}
+// neighbour is what lies on one side of a position.
+type neighbour uint8
+
+const (
+	other neighbour = iota
+	word
+	newline
+	edge
+	neighbours
 )
 
-func (re *Regexp) holds(c *constraint, offset int) bool {
-	if c.test != nil {
-		return c.test(re.around(offset))
+var (
+	textStart       = between(func(before, _ neighbour) bool { return before == edge })
+	textEnd         = between(func(_, after neighbour) bool { return after == edge })
+	lineStart       = between(func(before, _ neighbour) bool { return before == edge || before == newline })
+	lineEnd         = between(func(_, after neighbour) bool { return after == edge || after == newline })
+	wordStart       = between(func(before, after neighbour) bool { return before != word && after == word })
+	wordEnd         = between(func(before, after neighbour) bool { return before == word && after != word })
+	wordBoundary    = between(func(before, after neighbour) bool { return (before == word) != (after == word) })
+	notWordBoundary = between(func(before, after neighbour) bool { return (before == word) == (after == word) })
+)
+
+func between(holds func(before, after neighbour) bool) *constraint {
+	c := &constraint{}
+	for before := range neighbours {
+		for after := range neighbours {
+			c.between[before][after] = holds(before, after)
+		}
 	}
-	return re.look(c).has(offset) != c.negated
+	return c
+}
+
+var asciiNeighbours = func() (table [utf8.RuneSelf]neighbour) {
+	for r := range table {
+		if isWord(rune(r)) {
+			table[r] = word
+		}
+	}
+	table['\n'] = newline
+	return table
+}()
+
+func (re *Regexp) holds(c *constraint, offset int) bool {
+	if c.operand != nil {
+		return re.look(c).has(offset) != c.negated
+	}
+	if text := re.text; 0 < offset && offset < len(text) && text[offset-1]|text[offset] < utf8.RuneSelf {
+		return c.between[asciiNeighbours[text[offset-1]]][asciiNeighbours[text[offset]]]
+	}
+	return c.between[classify(utf8.DecodeLastRuneInString(re.text[:offset]))][classify(utf8.DecodeRuneInString(re.text[offset:]))]
+}
+
+func classify(r rune, size int) neighbour {
+	switch {
+	case size == 0:
+		return edge
+	case r < utf8.RuneSelf:
+		return asciiNeighbours[r]
+	case isWord(r):
+		return word
+	}
+	return other
 }
 
 // look returns where matches of a lookahead's operand start, or those of a lookbehind's end. One

@@ -14,10 +14,7 @@
 //   - Nesting, program size and the automata's memory are bounded, and all work can be interrupted.
 package regex
 
-import (
-	"slices"
-	"unicode/utf8"
-)
+import "slices"
 
 // Regexp is a compiled pattern. It learns as it matches, so it is not safe for concurrent use.
 type Regexp struct {
@@ -117,16 +114,4 @@ func (re *Regexp) spend(work int) bool {
 		re.work, re.err = 0, re.interrupted()
 	}
 	return re.err == nil
-}
-
-// around returns the characters before and after an offset in the text; -1 past either end.
-func (re *Regexp) around(offset int) (before, after rune) {
-	before, after = -1, -1
-	if offset > 0 {
-		before, _ = utf8.DecodeLastRuneInString(re.text[:offset])
-	}
-	if offset < len(re.text) {
-		after, _ = utf8.DecodeRuneInString(re.text[offset:])
-	}
-	return before, after
 }
