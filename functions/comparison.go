@@ -23,7 +23,7 @@ func Comparisons[T any](prefix string, t types.Of[T]) []Builtin {
 	rows := make([]Builtin, len(comparisons))
 	for i, c := range comparisons {
 		rows[i] = Vectorized(prefix+c.suffix, Args(t, t), types.Bool, func(site *Site) Kernel {
-			return comparisonKernel(types.Of[T]{Type: site.Args[0].Underlying()}, c.outcomes)
+			return comparisonKernel(site.Args[0].Underlying(), c.outcomes)
 		}).Operator(c.symbol).From(t.Extension)
 		rows[i].Comparison = c.outcomes
 	}
@@ -47,17 +47,13 @@ func CheckComparable(t *types.Type, outcomes expr.Comparison) error {
 	return t.CheckOrdered()
 }
 
-func comparisonKernel[T any](t types.Of[T], outcomes expr.Comparison) Kernel {
-	compare := t.Def().Compare
-	holds := [3]bool{outcomes&expr.Less != 0, outcomes&expr.Equal != 0, outcomes&expr.Greater != 0}
+func comparisonKernel(t *types.Type, outcomes expr.Comparison) Kernel {
+	holds := types.Outcomes{outcomes&expr.Less != 0, outcomes&expr.Equal != 0, outcomes&expr.Greater != 0}
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
-		if err := CheckComparable(t.Type, outcomes); err != nil {
+		if err := CheckComparable(t, outcomes); err != nil {
 			return err
 		}
-		a, b, r := types.Values[T](args[0]), types.Values[T](args[1]), types.Values[bool](out)
-		for _, i := range rows {
-			r[i] = holds[1+max(-1, min(compare(a[i], b[i]), 1))]
-		}
+		t.CompareRows(args[0], args[1], rows, holds, types.Values[bool](out))
 		return nil
 	}
 }

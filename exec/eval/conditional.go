@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"slices"
-
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -10,43 +8,38 @@ import (
 
 // connective is AND, or OR if true is the decisive value.
 func connective(args []*Expr, decisive bool) Step {
-	var (
-		values, nulls []bool
-		open          types.Selection
-	)
 	out := types.Bool.Column()
+	var open types.Selection
 	return func(columns []*types.Column, rows types.Selection) (*types.Column, error) {
-		n, anyNull := rows.Extent(), false
-		values, nulls = slices.Grow(values[:0], n)[:n], slices.Grow(nulls[:0], n)[:n]
-		for _, i := range rows {
-			values[i], nulls[i] = !decisive, false
-		}
+		out.Reset(rows.Extent())
 		for _, arg := range args {
 			operand, err := arg.step(columns, rows)
 			if err != nil {
 				return nil, err
 			}
-			truths := types.Values[bool](operand)
-			open = open[:0]
-			for _, i := range rows {
-				switch {
-				case operand.IsNull(int(i)):
-					nulls[i], anyNull, open = true, true, append(open, i)
-				case truths[i] == decisive:
-					values[i], nulls[i] = decisive, false
-				default:
-					open = append(open, i)
-				}
-			}
+			combine(out, operand, rows, decisive)
+			open = rows.Where(types.Values[bool](out), !decisive, open)
 			if rows = open; len(rows) == 0 {
 				break
 			}
 		}
-		if !anyNull {
-			nulls = nulls[:0]
-		}
-		types.Rewrap(out, values, nulls)
 		return out, nil
+	}
+}
+
+// combine folds an operand into undecided rows. Those that stay so hold !decisive, even if NULL.
+func combine(out, operand *types.Column, rows types.Selection, decisive bool) {
+	truths, r := types.Values[bool](operand), types.Values[bool](out)
+	if len(operand.Nulls())+len(out.Nulls()) == 0 {
+		out.CopyRows(operand, rows)
+		return
+	}
+	for i := range rows.All() {
+		if r[i] = !decisive; operand.IsNull(i) {
+			out.SetNull(i)
+		} else if truths[i] == decisive {
+			out.Set(i, operand, i)
+		}
 	}
 }
 

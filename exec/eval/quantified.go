@@ -81,7 +81,7 @@ func (q *quantifier) lookUp(left []*types.Column, rows types.Selection, out *typ
 	for i := range rows.All() {
 		found := ids[i] != keyset.Absent
 		r[i] = found == q.decisive
-		if left[0].IsNull(i) || !found && q.hasNull {
+		if q.hasNull && !found || left[0].IsNull(i) {
 			out.SetNull(i)
 		}
 	}

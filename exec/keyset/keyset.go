@@ -27,7 +27,11 @@ func (s slot) id() int32 { return int32(s) - 1 }
 
 func (s slot) sameHash(hash uint64) bool { return (uint64(s)^hash)>>32 == 0 }
 
-const maxTuples = 1 << 30
+const (
+	maxTuples = 1 << 30
+	// maxSparseSlots is the size up to which a table stays in cache, and so may as well be mostly free.
+	maxSparseSlots = 1 << 15
+)
 
 // Set is a set of tuples.
 type Set struct {
@@ -43,6 +47,7 @@ type Set struct {
 	// By row of the current batch.
 	hashes    []uint64
 	positions []uint32
+	homes     []slot
 	ids       []int32
 
 	added, candidates, collided types.Selection
@@ -88,12 +93,23 @@ func (s *Set) Find(keys []*types.Column, rows types.Selection) []int32 {
 	return s.ids
 }
 
+// Present returns the rows whose ids are not Absent. It overwrites buffer.
+func Present(rows types.Selection, ids []int32, buffer types.Selection) types.Selection {
+	present, n := slices.Grow(buffer[:0], len(rows))[:len(rows)], 0
+	for _, i := range rows {
+		present[n] = i
+		n += oneIf(ids[i] != Absent)
+	}
+	return present[:n]
+}
+
 // probe moves each row to the first slot that is free or has its hash, then compares keys a column
 // at a time, and repeats for the few rows whose keys differed.
 func (s *Set) probe(keys []*types.Column, rows types.Selection, insert bool) {
-	s.start(keys, rows)
+	s.hash(keys, rows)
 	s.added = s.added[:0]
-	for retry := false; len(rows) > 0; retry = true {
+	rows = s.tryHomes(rows, insert)
+	for retry := false; len(rows)+len(s.candidates) > 0; retry = true {
 		known := len(s.added)
 		s.advance(rows, insert)
 		rows = s.collided[:0]
@@ -106,16 +122,17 @@ func (s *Set) probe(keys []*types.Column, rows types.Selection, insert bool) {
 		for _, i := range rows {
 			s.positions[i]++
 		}
-		if s.collided = rows; retry {
+		if s.collided, s.candidates = rows, s.candidates[:0]; retry {
 			slices.Sort(s.added)
 		}
 	}
 }
 
-func (s *Set) start(keys []*types.Column, rows types.Selection) {
+func (s *Set) hash(keys []*types.Column, rows types.Selection) {
 	if n := rows.Extent(); n > len(s.hashes) {
 		n = max(n, 2*len(s.hashes))
 		s.hashes, s.positions, s.ids = make([]uint64, n), make([]uint32, n), make([]int32, n)
+		s.homes, s.candidates, s.collided = make([]slot, n), make(types.Selection, n), make(types.Selection, n)
 	}
 	for _, i := range rows {
 		s.hashes[i] = 0
@@ -123,17 +140,38 @@ func (s *Set) start(keys []*types.Column, rows types.Selection) {
 	for _, c := range keys {
 		c.Hash(rows, s.hashes)
 	}
-	// No branch depends on these loads, so their cache misses overlap. The ids are overwritten.
+}
+
+// tryHomes settles the rows that need look no further than their home slots, and returns the rest.
+// It does not branch on what it loads, so that cache misses overlap and nothing is mispredicted.
+func (s *Set) tryHomes(rows types.Selection, insert bool) types.Selection {
 	hashes, positions, ids, slots, shift := s.hashes, s.positions, s.ids, s.slots, s.shift&63
+	candidates, displaced, matched, moved := s.candidates[:len(rows)], s.collided[:len(rows)], 0, 0
 	for _, i := range rows {
 		home := hashes[i] >> shift
-		positions[i], ids[i] = uint32(home), slots[home].id()
+		positions[i], s.homes[i] = uint32(home), slots[home]
 	}
+	for _, i := range rows {
+		entry := s.homes[i]
+		taken := oneIf(entry != 0)
+		match := taken & oneIf(entry.sameHash(hashes[i]))
+		ids[i], candidates[matched], displaced[moved] = entry.id(), i, i
+		matched, moved = matched+match, moved+((taken|oneIf(insert))^match)
+	}
+	s.candidates = candidates[:matched]
+	return displaced[:moved]
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 func (s *Set) advance(rows types.Selection, insert bool) {
 	hashes, positions, ids, slots := s.hashes, s.positions, s.ids, s.slots
-	mask, candidates := uint32(len(slots)-1), s.candidates[:0]
+	mask, candidates := uint32(len(slots)-1), s.candidates
 	for _, i := range rows {
 		at, hash := positions[i]&mask, hashes[i]
 		for slots[at] != 0 && !slots[at].sameHash(hash) {
@@ -152,13 +190,14 @@ func (s *Set) advance(rows types.Selection, insert bool) {
 }
 
 func (s *Set) makeRoom(tuples int) error {
-	if 2*tuples <= len(s.slots) {
+	needed := max(2*tuples, min(8*tuples, maxSparseSlots))
+	if needed <= len(s.slots) {
 		return nil
 	}
 	if tuples > maxTuples {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "hash table size exceeded")
 	}
-	size := 1 << bits.Len(uint(2*tuples-1))
+	size := 1 << bits.Len(uint(needed-1))
 	if err := s.reserve((size - len(s.slots)) * int(unsafe.Sizeof(slot(0)))); err != nil {
 		return err
 	}

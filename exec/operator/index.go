@@ -36,6 +36,7 @@ func (b builder) newIndex(input plan.Node, payload, keys []*expr.Expr) *index {
 		table: b.newTable(payload), input: b.draining().build(input),
 		payload: b.compileList(payload, input), keys: b.compileList(keys, input),
 	}
+	x.expect(input)
 	x.watch = b.scope.Since(mark)
 	if len(keys) > 0 {
 		x.set = b.newSet(keys)

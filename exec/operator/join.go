@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/exec/eval"
+	"github.com/pgflat/pgflat/exec/keyset"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -57,7 +58,7 @@ type join struct {
 	rightMatched        []bool
 	rightPosition       int // once the left has ended
 	leftRows, rightRows types.Selection
-	paired              types.Selection
+	found, paired       types.Selection
 }
 
 func (b builder) join(node *plan.Join) operator {
@@ -95,6 +96,7 @@ func (j *join) Next() (*types.Batch, error) {
 			if err := j.advanceLeft(); err != nil {
 				return nil, err
 			}
+			continue
 		}
 		if j.leftEnded {
 			return j.nextRightAlone(), nil
@@ -131,6 +133,10 @@ func (j *join) advanceLeft() (err error) {
 	}
 	j.pending, j.ids = j.probe.Rows, j.right.find(keys, j.probe.Rows)
 	j.leftMatched = zeroed(j.leftMatched, j.pending.Extent())
+	if !j.unmatchedLeft {
+		j.found = keyset.Present(j.pending, j.ids, j.found)
+		j.pending = j.found
+	}
 	return nil
 }
 

@@ -80,6 +80,8 @@ func (b builder) sort(node *plan.Sort) operator {
 	s.input = b.draining().replayable(node.Input, uses.Correlated())
 	if node.Limit != nil {
 		s.spare = newColumns(layout)
+	} else {
+		rows.expect(node.Input)
 	}
 	return s
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
 )
 
 // account is the memory that one holder has reserved.
@@ -33,11 +34,16 @@ type table struct {
 	account
 	columns []*types.Column
 	rows    int
+	// expected is the planner's estimate of the rows, if known, and room what has been allocated.
+	expected, room int
 }
 
 func (b builder) newTable(layout []*expr.Expr) *table {
 	return &table{account: account{env: b.Env}, columns: newColumns(layout)}
 }
+
+// expect tells the table that it will hold the rows of node.
+func (t *table) expect(node plan.Node) { t.expected = int(min(node.Info().Rows, math.MaxInt32)) }
 
 func (t *table) clear() {
 	resetColumns(t.columns)
@@ -49,6 +55,13 @@ func (t *table) clear() {
 func (t *table) add(columns []*types.Column, rows types.Selection) error {
 	if t.rows += len(rows); t.rows > math.MaxInt32 {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "cannot hold more than %d rows in memory", math.MaxInt32)
+	}
+	// Nearing the estimate in long strides saves copying, and costs little if it is wrong.
+	if t.rows > max(t.room, types.BatchSize) && t.rows < t.expected {
+		t.room = min(t.expected, 16*t.rows)
+		for _, c := range t.columns {
+			c.Grow(t.room)
+		}
 	}
 	size := 0
 	for i, c := range t.columns {

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pgflat/pgflat/exec/eval"
@@ -9,33 +10,56 @@ import (
 	"github.com/pgflat/pgflat/sql/plan"
 )
 
-// window holds its input, and computes each call a batch at a time as rows are asked for. It reads
-// only until the partition of the last row asked for has ended.
+// window holds a few whole partitions of its input at a time, and computes each call a batch at a
+// time as rows are asked for.
 type window struct {
 	input operator
-	rows  *table
-	calls []*windowCall
-	shape shape
 	keys  *eval.List // to partition by, then to order by
-	last  []*types.Column
+	calls []*windowCall
 
+	rows   *table
+	shape  shape
+	reader cursor
+	out    types.Batch
+
+	// pending is the rest of the current input batch, and keyValues and begins describe its rows.
+	pending    types.Batch
+	keyValues  []*types.Column
+	begins     []beginning
 	inputEnded bool
-	complete   int // rows in partitions that have ended
-	reader     cursor
-	out        types.Batch
-	previous   []int32
-	kinds      []uint8
-	changed    types.Selection
+
+	partitionKeys int
+	started       bool
+	last          []*types.Column // the keys of the previous batch's last row, once started
+	previous      []int32
+	changed       types.Selection
 }
 
-// shape is where the partitions and the groups of peers begin among a window's rows.
+// beginning says what a row is the first of.
+type beginning uint8
+
+const (
+	beginsNothing beginning = iota
+	beginsGroup
+	beginsPartition
+)
+
+// shape is where the partitions and the groups of peers begin among the rows that a window holds.
 type shape struct {
-	partitionKeys int
 	// groups has the first row of each group of peers, and partitions the first group of each
-	// partition. Once the input has ended, each has one more entry, for the end.
+	// partition. Each has one more entry, for the end.
 	groups, partitions []int32
 	values             *table // the one sort key, if a frame is measured by it
 	order              expr.SortKey
+}
+
+func (s *shape) mark(row int, begins beginning) {
+	if begins == beginsPartition {
+		s.partitions = append(s.partitions, int32(len(s.groups)))
+	}
+	if begins != beginsNothing {
+		s.groups = append(s.groups, int32(row))
+	}
 }
 
 func (b builder) window(node *plan.Window) operator {
@@ -45,9 +69,11 @@ func (b builder) window(node *plan.Window) operator {
 		keys = append(keys, key.Expr)
 	}
 	w := &window{
-		input: b.draining().build(node.Input), rows: b.newTable(layoutOf(node.Input)),
-		keys: b.compileList(keys, node.Input), last: newColumns(keys),
-		shape: shape{partitionKeys: len(first.PartitionBy)},
+		input: b.build(node.Input), rows: b.newTable(layoutOf(node.Input)),
+		keys: b.compileList(keys, node.Input), last: newColumns(keys), partitionKeys: len(first.PartitionBy),
+	}
+	if w.partitionKeys == 0 {
+		w.rows.expect(node.Input)
 	}
 	for _, call := range node.Calls {
 		if w.shape.values == nil && (call.Frame.Start.InRange != nil || call.Frame.End.InRange != nil) {
@@ -59,27 +85,22 @@ func (b builder) window(node *plan.Window) operator {
 }
 
 func (w *window) Open() error {
+	w.pending.Rows, w.inputEnded, w.started = nil, false, false
 	w.rows.clear()
-	w.shape.groups, w.shape.partitions = w.shape.groups[:0], w.shape.partitions[:0]
-	if w.shape.values != nil {
-		w.shape.values.clear()
-	}
-	w.inputEnded, w.complete, w.reader.position = false, 0, 0
-	for _, call := range w.calls {
-		if err := call.restart(); err != nil {
-			return err
-		}
-	}
 	return w.input.Open()
 }
 
 func (w *window) Next() (*types.Batch, error) {
-	for !w.inputEnded && w.complete == w.reader.position {
-		if err := w.read(); err != nil {
+	if w.reader.position >= w.rows.rows && !w.inputEnded {
+		if err := w.clear(); err != nil {
 			return nil, err
 		}
+		if err := w.fill(); err != nil {
+			return nil, err
+		}
+		w.shape.mark(w.rows.rows, beginsPartition)
 	}
-	batch := w.reader.next(w.rows.columns, w.complete)
+	batch := w.reader.next(w.rows.columns, w.rows.rows)
 	if batch == nil {
 		return nil, nil
 	}
@@ -93,66 +114,95 @@ func (w *window) Next() (*types.Batch, error) {
 	return &w.out, nil
 }
 
-func (w *window) read() error {
-	batch, err := pull(w.rows.env, w.input)
-	if err != nil {
-		return err
-	}
-	if w.inputEnded = batch == nil; w.inputEnded {
-		w.begin(w.rows.rows, true)
-		return nil
-	}
-	keys, err := w.keys.Eval(batch)
-	if err != nil {
-		return err
-	}
-	w.findBeginnings(keys, batch.Rows)
+func (w *window) clear() (err error) {
+	w.rows.clear()
+	w.reader.position, w.shape.groups, w.shape.partitions = 0, w.shape.groups[:0], w.shape.partitions[:0]
 	if w.shape.values != nil {
-		if err := w.shape.values.add(keys[len(keys)-1:], batch.Rows); err != nil {
-			return err
-		}
+		w.shape.values.clear()
 	}
 	for _, call := range w.calls {
-		if err := call.add(batch); err != nil {
+		err = cmp.Or(err, call.restart())
+	}
+	return err
+}
+
+// fill takes rows up to the last beginning of a partition in the first batch that ends one.
+func (w *window) fill() error {
+	for !w.inputEnded {
+		if len(w.pending.Rows) == 0 {
+			if err := w.read(); err != nil {
+				return err
+			}
+			continue
+		}
+		cut := len(w.pending.Rows) - 1
+		for cut >= 0 && w.begins[w.pending.Rows[cut]] != beginsPartition {
+			cut--
+		}
+		if cut >= 0 && w.rows.rows+cut > 0 {
+			return w.take(cut)
+		}
+		if err := w.take(len(w.pending.Rows)); err != nil {
 			return err
 		}
 	}
-	return w.rows.add(batch.Columns, batch.Rows)
+	return nil
+}
+
+// take moves the first n pending rows to those held.
+func (w *window) take(n int) (err error) {
+	if n == 0 {
+		return nil
+	}
+	batch := types.Batch{Columns: w.pending.Columns, Rows: w.pending.Rows[:n]}
+	w.pending.Rows = w.pending.Rows[n:]
+	for k, i := range batch.Rows {
+		w.shape.mark(w.rows.rows+k, w.begins[i])
+	}
+	if w.shape.values != nil {
+		err = w.shape.values.add(w.keyValues[len(w.keyValues)-1:], batch.Rows)
+	}
+	for _, call := range w.calls {
+		err = cmp.Or(err, call.add(&batch))
+	}
+	return cmp.Or(err, w.rows.add(batch.Columns, batch.Rows))
+}
+
+func (w *window) read() error {
+	batch, err := pull(w.rows.env, w.input)
+	if w.inputEnded = batch == nil; w.inputEnded || err != nil {
+		return err
+	}
+	if w.keyValues, err = w.keys.Eval(batch); err != nil {
+		return err
+	}
+	w.pending = *batch
+	w.findBeginnings(batch.Rows)
+	return nil
 }
 
 // findBeginnings compares the keys of each row with those of the row before it.
-func (w *window) findBeginnings(keys []*types.Column, rows types.Selection) {
-	const peer, newGroup, newPartition = 0, 1, 2
-	w.previous, w.kinds = resized(w.previous, rows.Extent()), zeroed(w.kinds, rows.Extent())
+func (w *window) findBeginnings(rows types.Selection) {
+	w.previous, w.begins = resized(w.previous, rows.Extent()), zeroed(w.begins, rows.Extent())
 	for k, i := range rows[1:] {
 		w.previous[i] = rows[k]
 	}
-	if w.rows.rows == 0 {
-		w.kinds[rows[0]] = newPartition
+	if !w.started {
+		w.begins[rows[0]] = beginsPartition
 	}
-	for k, c := range slices.Backward(keys) {
+	for k, c := range w.keyValues {
 		w.changed = c.Unequal(rows[1:], c, w.previous, w.changed[:0])
-		if w.rows.rows > 0 && c.Compare(int(rows[0]), w.last[k], 0) != 0 {
+		if w.started && c.Compare(int(rows[0]), w.last[k], 0) != 0 {
 			w.changed = append(w.changed, rows[0])
 		}
+		begins := beginsGroup
+		if k < w.partitionKeys {
+			begins = beginsPartition
+		}
 		for _, i := range w.changed {
-			if w.kinds[i] = newGroup; k < w.shape.partitionKeys {
-				w.kinds[i] = newPartition
-			}
+			w.begins[i] = max(w.begins[i], begins)
 		}
 	}
-	for k, i := range rows {
-		if w.kinds[i] != peer {
-			w.begin(w.rows.rows+k, w.kinds[i] == newPartition)
-		}
-	}
-	gather(w.last, keys, rows[len(rows)-1:])
-}
-
-// begin starts a group of peers at row, and perhaps a partition.
-func (w *window) begin(row int, partition bool) {
-	if partition {
-		w.shape.partitions, w.complete = append(w.shape.partitions, int32(len(w.shape.groups))), row
-	}
-	w.shape.groups = append(w.shape.groups, int32(row))
+	gather(w.last, w.keyValues, rows[len(rows)-1:])
+	w.started = true
 }

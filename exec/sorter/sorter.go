@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -57,6 +58,7 @@ type Sorter struct {
 
 	encoded          []byte
 	ends             []int // row i is encoded[ends[i]:ends[i+1]]
+	longest          int   // of the keys
 	entries, scratch []entry
 	order            types.Selection
 }
@@ -72,6 +74,7 @@ func (s *Sorter) Sort(keys []Key, n int) (types.Selection, error) {
 	for i := range s.entries {
 		s.entries[i].row = int32(i)
 	}
+	s.load(s.entries, 0)
 	s.sortFrom(s.entries, 0)
 	s.order = slices.Grow(s.order[:0], n)[:n]
 	for i, e := range s.entries {
@@ -85,22 +88,23 @@ func (s *Sorter) Sort(keys []Key, n int) (types.Selection, error) {
 
 func (s *Sorter) encode(keys []Key, n int) error {
 	const bytesPerRow = int(2*unsafe.Sizeof(entry{}) + unsafe.Sizeof(n))
-	s.encoded, s.ends = s.encoded[:0], append(slices.Grow(s.ends[:0], n+1), 0)
+	s.encoded, s.ends, s.longest = s.encoded[:0], append(slices.Grow(s.ends[:0], n+1), 0), 0
 	for lo, hi := range types.Batches(n) {
 		for row := lo; row < hi; row++ {
 			for _, key := range keys {
 				s.encoded = key.append(s.encoded, row)
 			}
-			s.ends = append(s.ends, len(s.encoded))
+			s.ends, s.longest = append(s.ends, len(s.encoded)), max(s.longest, len(s.encoded)-s.ends[row])
 		}
 		size := s.ends[hi] - s.ends[lo]
 		if err := cmp.Or(s.Env.Reserve(size+(hi-lo)*bytesPerRow), s.Env.Interrupted()); err != nil {
 			return err
 		}
 		if room := cap(s.encoded) - len(s.encoded); hi < n && room < size {
-			s.encoded = slices.Grow(s.encoded, min(size*(1+(n-hi)/types.BatchSize), 8*len(s.encoded)))
+			s.encoded = slices.Grow(s.encoded, min(size*(2+(n-hi)/types.BatchSize)/8*9, 64*len(s.encoded)))
 		}
 	}
+	s.encoded = slices.Grow(s.encoded, wordBytes) // load reads past the last key
 	return nil
 }
 
@@ -131,41 +135,51 @@ func (s *Sorter) rest(row int32, depth int) []byte {
 	return s.encoded[min(s.ends[row]+depth, end):end]
 }
 
-// sortFrom sorts entries whose keys agree in their first depth bytes.
-func (s *Sorter) sortFrom(entries []entry, depth int) {
-	// No key is a prefix of another, so if one has ended, all have.
-	if len(entries) < 2 || len(s.rest(entries[0].row, depth)) == 0 {
-		return
+// load sets each entry's word to the bytes of its key from depth on, padded with zeros.
+func (s *Sorter) load(entries []entry, depth int) {
+	for i := range entries {
+		rest := s.rest(entries[i].row, depth)
+		beyond := uint64(math.MaxUint64) >> (8 * min(len(rest), wordBytes))
+		entries[i].word = binary.BigEndian.Uint64(rest[:wordBytes]) &^ beyond
 	}
+}
+
+// sortFrom sorts entries whose keys agree before depth, and whose words are loaded from there.
+func (s *Sorter) sortFrom(entries []entry, depth int) {
 	if depth >= maxRadixDepth {
 		slices.SortFunc(entries, func(a, b entry) int {
 			return cmp.Or(bytes.Compare(s.rest(a.row, depth), s.rest(b.row, depth)), cmp.Compare(a.row, b.row))
 		})
 		return
 	}
-	for i := range entries {
-		entries[i].word = firstWord(s.rest(entries[i].row, depth))
-	}
 	s.sortByWord(entries)
-	for start, end := 0, 1; start < len(entries); start, end = end, end+1 {
-		for end < len(entries) && entries[end].word == entries[start].word {
-			end++
+	if depth += wordBytes; depth >= s.longest {
+		return
+	}
+	// Runs of ties are loaded many at a time, so that their cache misses overlap.
+	for len(entries) > 1 {
+		var buffer [32][]entry
+		runs := buffer[:0]
+		for len(entries) > 1 && len(runs) < len(buffer) {
+			n := 1
+			for n < len(entries) && entries[n].word == entries[0].word {
+				n++
+			}
+			if n > 1 {
+				runs = append(runs, entries[:n])
+			}
+			entries = entries[n:]
 		}
-		if end-start > 1 {
-			s.sortFrom(entries[start:end], depth+wordBytes)
+		for _, run := range runs {
+			s.load(run, depth)
+		}
+		for _, run := range runs {
+			// No key is a prefix of another, so if one has ended, all have.
+			if len(s.rest(run[0].row, depth)) > 0 {
+				s.sortFrom(run, depth)
+			}
 		}
 	}
-}
-
-func firstWord(key []byte) uint64 {
-	if len(key) >= wordBytes {
-		return binary.BigEndian.Uint64(key)
-	}
-	var word uint64
-	for i, b := range key {
-		word |= uint64(b) << (56 - 8*i)
-	}
-	return word
 }
 
 // sortByWord is a radix sort that splits on the highest eight bits in which the words differ.

@@ -18,6 +18,7 @@ func ignoringPadding(def Def[string]) Def[string] {
 	def.AppendKey = func(dst []byte, v string) []byte { return appendKey(dst, Unpadded(v)) }
 	def.Compare = func(a, b string) int { return strings.Compare(Unpadded(a), Unpadded(b)) }
 	def.Hash = func(v string) uint64 { return hash(Unpadded(v)) }
+	def.loops = loops[string]{}
 	return def
 }
 

@@ -75,6 +75,13 @@ func (c *Column) Reset(n int) {
 	c.nulls = c.nulls[:0]
 }
 
+// Grow makes room for n rows in all.
+func (c *Column) Grow(n int) {
+	length := c.Len()
+	c.data.resize(max(n, length))
+	c.data.resize(length)
+}
+
 // Truncate keeps the first n rows.
 func (c *Column) Truncate(n int) {
 	c.data.resize(n)

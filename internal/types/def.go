@@ -44,6 +44,8 @@ type Def[T any] struct {
 
 	// partsOrdered, if set, says whether the elements or fields have an order.
 	partsOrdered func() bool
+	// loops must be reset by whatever replaces Compare or Hash.
+	loops loops[T]
 }
 
 // Define registers a built-in type, and its array type if it has an ArrayOID.
@@ -100,6 +102,7 @@ type operations interface {
 	formatBinary(ctx *Context, dst []byte, c *Column, row int) []byte
 	fit(c *Column, rows Selection, typmod Typmod, explicit bool) error
 	compare(a *Column, i int, b *Column, j int) int
+	compareRows(a, b *Column, rows Selection, holds Outcomes, out []bool)
 	unequal(a *Column, rows Selection, b *Column, at []int32, dst Selection) Selection
 	sort(c *Column, descending bool)
 	appendKey(dst []byte, c *Column, row int) []byte
@@ -180,6 +183,10 @@ func (d *Def[T]) appendKey(dst []byte, c *Column, row int) []byte {
 
 func (d *Def[T]) hash(c *Column, rows Selection, hashes []uint64) {
 	values := Values[T](c)
+	if d.loops.hash != nil && len(c.nulls) == 0 {
+		d.loops.hash(values, rows, hashes)
+		return
+	}
 	for _, i := range rows {
 		h := uint64(nullHash)
 		if !c.IsNull(int(i)) {

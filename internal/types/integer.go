@@ -45,6 +45,7 @@ func storedAsInteger[T Integer | ~uint32](def Def[T]) Def[T] {
 	def.AppendKey = func(dst []byte, v T) []byte { return appendBigEndian(dst, uint64(v)^signBit, size) }
 	def.Compare = cmp.Compare[T]
 	def.Hash = func(v T) uint64 { return uint64(v) }
+	def.loops = integerLoops[T]()
 	return def
 }
 

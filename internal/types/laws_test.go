@@ -114,9 +114,27 @@ func checkOrder(t *testing.T, c *types.Column, i, j int) {
 	order, a, b := cmp.Compare(c.Compare(i, c, j), 0), c.AppendKey(nil, i), c.AppendKey(nil, j)
 	require.Equal(t, order, bytes.Compare(a, b), "keys of %s rows %d and %d", c.Type, i, j)
 	require.Equal(t, order == 0, bytes.HasPrefix(a, b), "prefix among keys of %s rows %d and %d", c.Type, i, j)
+	if !c.IsNull(i) && !c.IsNull(j) {
+		checkLoops(t, c.Clone(i, i+1), c.Clone(j, j+1), order)
+	}
 	if order == 0 {
 		require.Equal(t, hashOf(c, i), hashOf(c, j), "hashes of %s rows %d and %d", c.Type, i, j)
 	}
+}
+
+// checkLoops takes columns without NULLs, for which a type may have loops of its own.
+func checkLoops(t *testing.T, a, b *types.Column, order int) {
+	for outcome := range 3 {
+		var holds types.Outcomes
+		var out [1]bool
+		holds[outcome] = true
+		a.Type.CompareRows(a, b, types.FirstRows(1), holds, out[:])
+		require.Equal(t, outcome == order+1, out[0], "%s", a.Type)
+	}
+	require.Len(t, a.Unequal(types.FirstRows(1), b, []int32{0}, nil), order*order, "%s", a.Type)
+	hash := hashOf(a, 0)
+	a.AppendNull()
+	require.Equal(t, hash, hashOf(a, 0), "%s", a.Type)
 }
 
 func hashOf(c *types.Column, row int) uint64 {

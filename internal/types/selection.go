@@ -78,19 +78,3 @@ func (c *Column) UnionNulls(others []*Column, rows Selection) {
 		}
 	}
 }
-
-// Unequal appends to dst each selected row i that Compare tells from row at[i] of other.
-func (c *Column) Unequal(rows Selection, other *Column, at []int32, dst Selection) Selection {
-	return c.Type.ops.unequal(c, rows, other, at, dst)
-}
-
-func (d *Def[T]) unequal(a *Column, rows Selection, b *Column, at []int32, dst Selection) Selection {
-	x, y := Values[T](a), Values[T](b)
-	for _, i := range rows {
-		j := at[i]
-		if null := a.IsNull(int(i)); null != b.IsNull(int(j)) || !null && d.Compare(x[i], y[j]) != 0 {
-			dst = append(dst, i)
-		}
-	}
-	return dst
-}

@@ -23,6 +23,7 @@ func storedAsText(def Def[string]) Def[string] {
 	def.AppendKey = func(dst []byte, v string) []byte { return append(append(dst, v...), 0) }
 	def.Compare = strings.Compare
 	def.Hash = func(v string) uint64 { return maphash.String(hashSeed, v) }
+	def.loops = textLoops
 	def.Size = func(v string) int { return len(v) }
 	return def
 }
