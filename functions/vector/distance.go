@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/floatmath"
 	"github.com/pgflat/pgflat/internal/metric"
 	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
@@ -33,5 +34,5 @@ func score(m *metric.Metric, a, b []float32) (float64, error) {
 // sphericalDistance is the angle between two unit vectors, in half turns.
 func sphericalDistance(a, b []float32) (float64, error) {
 	product, err := score(metric.InnerProduct, a, b)
-	return math.Acos(max(-1, min(product, 1))) / math.Pi, err
+	return floatmath.Acos(max(-1, min(product, 1))) / math.Pi, err
 }
