@@ -1,0 +1,144 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"log/slog"
+	"math"
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/pgflat/pgflat/exec"
+	"github.com/pgflat/pgflat/wire"
+)
+
+// A bench is what every suite is given.
+type bench struct {
+	options
+	out io.Writer
+	// engines has pgflat first, then PostgreSQL if there is one.
+	engines  []*engine
+	cleanups []func()
+}
+
+// An engine is a connection to an empty database with the vector extension.
+type engine struct {
+	*pgx.Conn
+	name string
+	peer bool
+}
+
+func newBench(ctx context.Context, out io.Writer, o options) (*bench, error) {
+	b := &bench{options: o, out: out}
+	url, err := b.startServer(ctx)
+	if err == nil {
+		err = b.connect(ctx, &engine{name: "pgflat"}, url)
+	}
+	if err == nil && o.peerURL != "" {
+		err = b.connect(ctx, &engine{name: "pgvector", peer: true}, o.peerURL)
+	}
+	if err != nil {
+		b.close()
+		return nil, err
+	}
+	return b, nil
+}
+
+// startServer runs pgflat in this process, on a free loopback port, and returns its URL.
+func (b *bench) startServer(ctx context.Context) (string, error) {
+	const name = exec.DefaultDatabase
+	engine, err := exec.NewEngine(name, name)
+	if err != nil {
+		return "", err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	server := &wire.Server{Engine: engine, Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))}
+	go server.Serve(ctx, listener)
+	b.cleanups = append(b.cleanups, func() { _ = listener.Close() })
+	return fmt.Sprintf("postgres://%s@%s/%s?sslmode=disable", name, listener.Addr(), name), nil
+}
+
+// connect adds an engine, in a database of its own so that nothing on its server is touched.
+func (b *bench) connect(ctx context.Context, e *engine, url string) error {
+	admin, err := pgx.Connect(ctx, url)
+	if err != nil {
+		return err
+	}
+	lasting := context.WithoutCancel(ctx)
+	b.cleanups = append(b.cleanups, func() { _ = admin.Close(lasting) })
+	config := admin.Config()
+	config.Database = "pgflat_bench_" + strings.ToLower(rand.Text())
+	if _, err := admin.Exec(ctx, "CREATE DATABASE "+config.Database); err != nil {
+		return err
+	}
+	b.cleanups = append(b.cleanups, func() { _, _ = admin.Exec(lasting, "DROP DATABASE "+config.Database+" WITH (FORCE)") })
+	if e.Conn, err = pgx.ConnectConfig(ctx, config); err != nil {
+		return err
+	}
+	b.cleanups = append(b.cleanups, func() { _ = e.Close(lasting) })
+	b.engines = append(b.engines, e)
+	_, err = e.Exec(ctx, "CREATE EXTENSION IF NOT EXISTS vector")
+	return err
+}
+
+func (b *bench) close() {
+	for _, cleanup := range slices.Backward(b.cleanups) {
+		cleanup()
+	}
+}
+
+// scaled applies --scale to a number of rows.
+func (b *bench) scaled(rows int) int { return max(1, int(float64(rows)*b.scale)) }
+
+// bestOf returns the shortest time that f takes in a number of rounds.
+func bestOf(rounds int, f func() error) (time.Duration, error) {
+	best := time.Duration(math.MaxInt64)
+	for range max(1, rounds) {
+		start := time.Now()
+		if err := f(); err != nil {
+			return 0, err
+		}
+		best = min(best, time.Since(start))
+	}
+	return best, nil
+}
+
+// heading starts a Markdown table, whose rows are printed as they are measured.
+func (b *bench) heading(title string, columns ...string) {
+	fmt.Fprintf(b.out, "\n%s\n\n", title)
+	b.row(columns...)
+	b.row(slices.Repeat([]string{"---"}, len(columns))...)
+}
+
+func (b *bench) row(cells ...string) {
+	fmt.Fprintf(b.out, "| %-30s |", cells[0])
+	for _, cell := range cells[1:] {
+		fmt.Fprintf(b.out, " %11s |", cell)
+	}
+	fmt.Fprintln(b.out)
+}
+
+// compared returns the cells for one time from each engine: pgflat's, the peer's, and their ratio.
+func compared(times []time.Duration) []string {
+	if len(times) == 1 {
+		return []string{milliseconds(times[0]), "", ""}
+	}
+	return []string{milliseconds(times[0]), milliseconds(times[1]), ratio(times[1], times[0])}
+}
+
+func milliseconds(d time.Duration) string {
+	ms := d.Seconds() * 1000
+	return fmt.Sprintf("%.*f ms", max(0, 2-int(math.Floor(math.Log10(ms)))), ms)
+}
+
+func ratio(a, b time.Duration) string { return fmt.Sprintf("%.1f×", float64(a)/float64(b)) }

@@ -1,0 +1,88 @@
+// Command pgflat-bench measures pgflat through the wire, beside the speed of memory and, if given
+// one, a PostgreSQL server with pgvector. It checks the answers that it times.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+
+	"github.com/klauspost/cpuid/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/pgflat/pgflat/internal/gcpace"
+	"github.com/pgflat/pgflat/internal/simd"
+)
+
+// A suite measures one area and prints its tables.
+type suite struct {
+	name string
+	run  func(context.Context, *bench) error
+}
+
+var suites = []suite{
+	{"search", searchSuite},
+	{"shapes", shapesSuite},
+	{"copy", copySuite},
+}
+
+type options struct {
+	peerURL string
+	npyPath string
+	scale   float64
+	rounds  int
+}
+
+func main() {
+	gcpace.Start()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := command().ExecuteContext(ctx)
+	stop()
+	if err != nil {
+		os.Exit(1)
+	}
+}
+
+func command() *cobra.Command {
+	var o options
+	cmd := &cobra.Command{
+		Use:          "pgflat-bench [SUITE...]",
+		Short:        "Measure pgflat through the wire, and check its answers",
+		Args:         cobra.OnlyValidArgs,
+		SilenceUsage: true,
+		RunE: func(cmd *cobra.Command, names []string) error {
+			return run(cmd.Context(), cmd.OutOrStdout(), o, names)
+		},
+	}
+	for _, s := range suites {
+		cmd.ValidArgs = append(cmd.ValidArgs, s.name)
+	}
+	cmd.Long = fmt.Sprintf("%s.\nThe suites are %v; all run by default.", cmd.Short, cmd.ValidArgs)
+	cmd.Flags().StringVar(&o.peerURL, "pgvector", "", "`URL` of a PostgreSQL server to compare with; a database is made there and dropped")
+	cmd.Flags().StringVar(&o.npyPath, "npy", "", "`FILE` of real vectors to add: a NumPy matrix of float32")
+	cmd.Flags().Float64Var(&o.scale, "scale", 1, "multiplies the size of generated tables")
+	cmd.Flags().IntVar(&o.rounds, "rounds", 5, "how often each statement runs; its best time counts")
+	return cmd
+}
+
+func run(ctx context.Context, out io.Writer, o options, names []string) error {
+	b, err := newBench(ctx, out, o)
+	if err != nil {
+		return err
+	}
+	defer b.close()
+	fmt.Fprintf(out, "%s, %d cores, %s kernels, %s\n", cpuid.CPU.BrandName, runtime.GOMAXPROCS(0), simd.Best.Name, runtime.Version())
+	for _, s := range suites {
+		if len(names) > 0 && !slices.Contains(names, s.name) {
+			continue
+		}
+		if err := s.run(ctx, b); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+	}
+	return nil
+}
