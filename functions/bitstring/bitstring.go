@@ -45,7 +45,7 @@ var editing = []functions.Builtin{
 	functions.Pure1("bit_length", types.Bit, types.Int4, length),
 	functions.Pure1("octet_length", types.Bit, types.Int4, func(v types.Bits) int32 { return int32(len(v.Packed)) }),
 	functions.Pure1("bit_count", types.Bit, types.Int8, func(v types.Bits) int64 { return substring.CountOnes(v.Packed) }),
-	functions.Pure2("position", types.Bit, types.Bit, types.Int4, position),
+	functions.Strict2("position", types.Bit, types.Bit, types.Int4, position),
 	functions.Strict2("get_bit", types.Bit, types.Int4, types.Int4, getBit),
 	functions.Strict3("set_bit", types.Bit, types.Int4, types.Int4, types.Bit, setBit),
 }
@@ -110,12 +110,12 @@ func bitwise(name, symbol string, combine func(a, b byte) byte) []functions.Buil
 	}
 }
 
-func position(v, part types.Bits) int32 {
-	if v.Len == 0 {
-		return 0
+func position(v, part types.Bits) (int32, error) {
+	if err := types.CheckSize(v.Len + part.Len); err != nil || v.Len == 0 {
+		return 0, err
 	}
 	digits := types.Bit.Def().AppendText
-	return int32(bytes.Index(digits(nil, nil, v), digits(nil, nil, part)) + 1)
+	return int32(bytes.Index(digits(nil, nil, v), digits(nil, nil, part)) + 1), nil
 }
 
 func getBit(v types.Bits, i int32) (int32, error) {

@@ -31,13 +31,14 @@ var likeFunctions = slices.Concat(
 
 func likeBy(unit like.Unit) compiler {
 	return func(site *functions.Site) func(string) (matcher, error) {
-		return remembering(func(pattern string) (matcher, error) { return like.Compile(pattern, unit, site.Interrupted), nil })
+		return remembering(func(pattern string) (matcher, error) { return like.Compile(pattern, unit, site.Interrupted) })
 	}
 }
 
 func compileILike(site *functions.Site) func(string) (matcher, error) {
 	return remembering(func(pattern string) (matcher, error) {
-		return &caseless{pattern: like.Compile(strings.ToLower(pattern), like.Characters, site.Interrupted)}, nil
+		lowered, err := like.Compile(strings.ToLower(pattern), like.Characters, site.Interrupted)
+		return &caseless{pattern: lowered}, err
 	})
 }
 

@@ -55,6 +55,10 @@ func quoteNullable(r functions.Row) (string, error) {
 
 func parseIdent(s string, strict bool) (types.Array, error) {
 	const spaces = " \t\n\r\v\f"
+	const bytesPerName = 16
+	if err := types.CheckSize(bytesPerName * strings.Count(s, ".")); err != nil {
+		return types.Array{}, err
+	}
 	var names []string
 	invalid := func(detail string) (types.Array, error) {
 		err := pgerr.New(pgerr.InvalidParameterValue, `string is not a valid identifier: "%s"`, s)

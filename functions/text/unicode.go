@@ -116,14 +116,15 @@ func normalize(s, formName string) (string, error) {
 	if !ok {
 		return "", pgerr.New(pgerr.InvalidParameterValue, "invalid normalization form: %s", formName)
 	}
-	if err := types.CheckSize(utf8.UTFMax * len(s)); err != nil {
+	const maxGrowth = 11 // in bytes, of U+FDFA in the compatibility forms
+	if err := types.CheckSize(maxGrowth * len(s)); err != nil {
 		return "", err
 	}
 	normal := form.String(s)
 	if strings.Count(normal, joiner) != strings.Count(s, joiner) {
 		return "", pgerr.Unsupported("normalizing more than 30 consecutive combining characters")
 	}
-	return normal, types.CheckSize(len(normal))
+	return normal, nil
 }
 
 func isNormalized(s, formName string) (bool, error) {

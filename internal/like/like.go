@@ -20,6 +20,9 @@ const (
 	Bytes      Unit = true
 )
 
+// maxParts bounds the segments and pieces of a pattern.
+const maxParts = 1 << 20
+
 // Pattern is a compiled pattern.
 type Pattern struct {
 	segments    []segment // at least one
@@ -42,16 +45,19 @@ type piece struct {
 
 // Compile reads a pattern whose escape character is the backslash. A long match stops with the
 // error that interrupted returns.
-func Compile(pattern string, unit Unit, interrupted func() error) *Pattern {
+func Compile(pattern string, unit Unit, interrupted func() error) (*Pattern, error) {
 	p := &Pattern{segments: make([]segment, 1), unit: unit, interrupted: interrupted}
-	for pattern != "" {
+	for parts := 0; pattern != ""; parts++ {
+		if parts == maxParts {
+			return nil, pgerr.New(pgerr.ProgramLimitExceeded, "LIKE pattern has too many wildcards")
+		}
 		if pattern[0] == '%' {
 			p.segments, pattern = append(p.segments, segment{}), strings.TrimLeft(pattern, "%")
 		} else {
 			pattern = p.addPiece(&p.segments[len(p.segments)-1], pattern)
 		}
 	}
-	return p
+	return p, nil
 }
 
 // addPiece reads one piece and returns the rest of the pattern.

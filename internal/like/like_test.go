@@ -13,6 +13,14 @@ import (
 
 func never() error { return nil }
 
+func match(pattern, text string, interrupted func() error) (bool, error) {
+	p, err := Compile(pattern, Characters, interrupted)
+	if err != nil {
+		return false, err
+	}
+	return p.Match(text)
+}
+
 // check compares a match with that of the equivalent regular expression.
 func check(t *testing.T, pattern, text string) {
 	t.Helper()
@@ -24,7 +32,7 @@ func check(t *testing.T, pattern, text string) {
 		}
 		translated, escaped = translated+wildcard, r == '\\' && !escaped
 	}
-	got, err := Compile(pattern, Characters, never).Match(text)
+	got, err := match(pattern, text, never)
 	if escaped {
 		require.False(t, got, "%q on %q", pattern, text)
 		return
@@ -47,14 +55,19 @@ func TestAgreesWithRegularExpressions(t *testing.T) {
 }
 
 func TestManyWildcardsDoNotBacktrack(t *testing.T) {
-	found, err := Compile(strings.Repeat("%a", 1000)+"%b", Characters, never).Match(strings.Repeat("a", 100_000))
+	found, err := match(strings.Repeat("%a", 1000)+"%b", strings.Repeat("a", 100_000), never)
 	require.NoError(t, err)
 	require.False(t, found)
 }
 
 func TestLongSearchCanBeInterrupted(t *testing.T) {
-	_, err := Compile("%a_a_b%", Bytes, func() error { return context.Canceled }).Match(strings.Repeat("a", 100_000))
+	_, err := match("%a_a_b%", strings.Repeat("a", 100_000), func() error { return context.Canceled })
 	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestRefusesTooManyWildcards(t *testing.T) {
+	_, err := match(strings.Repeat("_a", maxParts+1), "", never)
+	require.ErrorContains(t, err, "too many wildcards")
 }
 
 func FuzzLike(f *testing.F) {
