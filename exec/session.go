@@ -108,11 +108,16 @@ func (s *Session) wake() {
 
 // startTimeout applies statement_timeout until stop is called.
 func (s *Session) startTimeout() (stop func()) {
-	s.env.Ctx, stop = s.uncancelled, func() {}
-	if limit := s.settings.Current().Timeouts.Statement; limit > 0 {
-		s.env.Ctx, stop = context.WithTimeoutCause(s.uncancelled, limit, errStatementTimeout)
+	limit := s.settings.Current().Timeouts.Statement
+	if limit == 0 {
+		return func() {}
 	}
-	return stop
+	ctx, cancel := context.WithTimeoutCause(s.uncancelled, limit, errStatementTimeout)
+	s.env.Ctx = ctx
+	return func() {
+		cancel()
+		s.env.Ctx = s.uncancelled
+	}
 }
 
 func (s *Session) notify(notice *pgerr.Error) {

@@ -18,6 +18,9 @@ func (s *Session) Query(text string) error {
 		if tag, err = s.runSimple(st, len(statements) > 1); err != nil {
 			return err
 		}
+		if len(text) > cacheBytes { // a long script need not keep the trees of what it has done
+			statements[i] = nil
+		}
 	}
 	// A client must not hear that its last statement is complete and then that the commit failed.
 	if err := s.commitUnlessInBlock(); err != nil {
@@ -35,10 +38,6 @@ func (s *Session) runSimple(st *statement, hasCompany bool) (tag string, err err
 	s.tx.shared = s.tx.shared || hasCompany
 	if err := s.env.Interrupted(); err != nil {
 		return "", err
-	}
-	// A long script must not keep the bound tree and plan of every statement.
-	if s.cache.byText[st.text] == nil {
-		defer func() { st.node, st.binding = nil, nil }()
 	}
 	p := &portal{stmt: st}
 	defer p.close()

@@ -96,7 +96,7 @@ func (c *conn) readStartup() (version uint32, parameters []byte, err error) {
 
 // parseStartup keeps the order of the settings, as a later one wins.
 func parseStartup(body []byte) (startup exec.Startup, extensions []string, err error) {
-	fields := strings.Split(string(body), "\x00")
+	fields := strings.Split(strings.ToValidUTF8(string(body), "?"), "\x00")
 	if n := len(fields); n%2 != 0 || fields[n-2] != "" || fields[n-1] != "" {
 		return startup, nil, pgerr.New(pgerr.ProtocolViolation, "invalid startup packet layout: expected terminator as last byte")
 	}
