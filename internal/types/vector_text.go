@@ -153,20 +153,18 @@ func appendComponent(dst []byte, x float32) []byte {
 	}
 	digits, places := shortestFraction(uint64(fraction|1<<fractionBits), bias+fractionBits-uint(pattern&^sign>>fractionBits))
 
+	// There are at most nine digits after the zeros, the first of them 0 or 1.
+	const zeros, longest = 0x3030303030303030, len("-0.") + 12
 	start := len(dst) + int(pattern>>31)
-	dst = append(slices.Grow(dst, 3+16), '-')[:start]
-	out := dst[start : start+2+16]
-	high, low := eightDigits(digits/1e8), eightDigits(digits%1e8)
-	const zeros = 0x3030303030303030
-	out[0], out[1] = '0', '.'
-	binary.LittleEndian.PutUint64(out[2:], high>>(8*(16-places))|zeros)
-	binary.LittleEndian.PutUint64(out[2+places-8:], low|zeros)
-	trailingZeros := bits.LeadingZeros64(low) / 8
-	if low == 0 {
-		trailingZeros += bits.LeadingZeros64(high) / 8
-	}
-	return dst[:start+2+int(places)-trailingZeros]
+	dst = append(slices.Grow(dst, longest), '-')
+	out, last := dst[start:start+2+int(places)], eightDigits(uint32(digits%1e8))
+	binary.LittleEndian.PutUint64(out, zeros)
+	binary.LittleEndian.PutUint64(out[len(out)-8:], last|zeros)
+	out[len(out)-9], out[1] = '0'+byte(digits/1e8), '.'
+	return dst[:start+len(out)-bits.LeadingZeros64(last)/8]
 }
+
+var placeValues = [...]uint64{1e8, 1e9, 1e10, 1e11, 1e12}
 
 // shortestFraction returns the decimal digits/10^places that identifies the float32
 // mantissa/2^shift with the fewest significant digits. places is between 8 and 12.
@@ -174,17 +172,19 @@ func shortestFraction(mantissa uint64, shift uint) (digits uint64, places uint) 
 	// With this many places, the float's neighbours are between 1 and 10 units away. So of the
 	// decimals that round to it there is at least one, and at most one that ends in zero.
 	places = shift*1233>>12 + 1 // 1233/4096 is log10(2)
-	gap := uint64(math.Pow10(int(places)))
-	value, unit := mantissa*gap, uint64(1)<<shift
-	if shorter := (value + gap/2) >> shift / 10 * 10; shorter<<shift > value-gap/2 {
-		return shorter, places
-	}
-	return (value + unit/2 - 1 + value>>shift&1) >> shift, places // to nearest, ties to even
+	gap := placeValues[places-8]
+	shift &= 63 // spares each shift a check
+	value := mantissa * gap
+	digits = (value + 1<<shift/2 - 1 + value>>shift&1) >> shift // to nearest, ties to even
+	shorter := (value + gap/2) >> shift / 10 * 10
+	// All ones if shorter rounds to the float. A branch here could not be predicted.
+	inRange := uint64(int64(value-gap/2-shorter<<shift) >> 63)
+	return digits&^inRange | shorter&inRange, places
 }
 
 // eightDigits spreads the decimal digits of n over the bytes of a word, the first one lowest.
-func eightDigits(n uint64) uint64 {
-	quads := n/1e4 | n%1e4<<32
+func eightDigits(n uint32) uint64 {
+	quads := uint64(n/1e4) | uint64(n%1e4)<<32
 	hundreds := quads * 10486 >> 20 & 0x0000007f0000007f
 	pairs := hundreds | (quads-100*hundreds)<<16
 	tens := pairs * 103 >> 10 & 0x000f000f000f000f
