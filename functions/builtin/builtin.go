@@ -2,6 +2,7 @@
 package builtin
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
@@ -28,6 +29,17 @@ func init() {
 		}
 		if b.CastContext != 0 {
 			byCastEnd[[2]types.OID{b.Args[0].OID, b.Result.OID}] = b
+		}
+	}
+}
+
+// All yields every row.
+func All() iter.Seq[*functions.Builtin] {
+	return func(yield func(*functions.Builtin) bool) {
+		for i := range all {
+			if !yield(&all[i]) {
+				return
+			}
 		}
 	}
 }

@@ -1,0 +1,173 @@
+package differential_test
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// generator makes queries and writes over the tables of its schema.
+type generator struct {
+	dice
+	relations []relation // the small tables, the views, and the CTEs in scope
+	names     int
+	budget    int // how many more joins and subqueries the statement may have
+}
+
+func (g *generator) spend() bool {
+	g.budget--
+	return g.budget >= 0
+}
+
+func (g *generator) statement() statement {
+	g.budget = g.between(1, 6)
+	if g.oneIn(8) {
+		return statement{sql: g.write()}
+	}
+	result := g.newRelation("").kinds()
+	if g.oneIn(4) {
+		return statement{sql: "(" + g.selection(nil, result) + ")" + g.totalOrder(len(result)), ordered: true}
+	}
+	return statement{sql: g.query(nil, result)}
+}
+
+// query returns a query whose columns are of the given kinds.
+func (g *generator) query(outer []column, result []kind) string {
+	switch {
+	case g.oneIn(8) && g.spend():
+		return g.with(outer, result)
+	case g.oneIn(7) && g.spend():
+		operation := g.oneOf("UNION", "UNION ALL", "UNION ALL", "INTERSECT", "INTERSECT ALL", "EXCEPT", "EXCEPT ALL")
+		return fmt.Sprintf("(%s) %s (%s)", g.query(outer, result), operation, g.query(outer, result))
+	case g.oneIn(8):
+		return g.selection(outer, result) + g.totalOrder(len(result)) + g.limit()
+	case g.oneIn(20):
+		return g.selection(outer, result) + " ORDER BY 1" + g.direction() + " FETCH FIRST 2 ROWS WITH TIES"
+	case g.oneIn(15):
+		from, s := g.fromWhere(outer)
+		return "SELECT DISTINCT ON (1) " + g.outputs(s, result) + from + g.totalOrder(len(result))
+	}
+	return g.selection(outer, result)
+}
+
+func (g *generator) totalOrder(columns int) string {
+	return " ORDER BY " + list(columns, func(i int) string { return strconv.Itoa(i+1) + g.direction() })
+}
+
+func (g *generator) limit() string {
+	return g.oneOf(" LIMIT 1", " LIMIT 2", " LIMIT 5", " LIMIT 3 OFFSET 1", " LIMIT 4 OFFSET 2", " LIMIT 0")
+}
+
+func (g *generator) outputs(s scope, result []kind) string {
+	return list(len(result), func(i int) string { return g.scalar(s, result[i]) })
+}
+
+func (g *generator) selection(outer []column, result []kind) string {
+	if g.oneIn(25) {
+		s := scope{local: outer}
+		return "SELECT " + g.outputs(s, result) + g.oneOf("", " WHERE "+g.scalar(s, boolean))
+	}
+	from, s := g.fromWhere(outer)
+	if g.oneIn(4) {
+		var grouping string
+		grouping, s = g.grouping(s)
+		from += grouping
+	}
+	windowed := g.oneIn(7)
+	return g.oneOf("SELECT ", "SELECT ", "SELECT ", "SELECT ", "SELECT DISTINCT ") + list(len(result), func(i int) string {
+		switch {
+		case windowed && g.oneIn(2):
+			return g.window(s, result[i], i == 0)
+		case result[i] == integer && g.oneIn(40):
+			return "generate_series(1, (" + g.leaf(s, integer) + " % 3)::int)"
+		}
+		return g.scalar(s, result[i])
+	}) + from
+}
+
+// grouping returns GROUP BY and HAVING clauses, and the scope of keys and aggregates that follows.
+// That scope takes no subqueries, which could not refer to all of it.
+func (g *generator) grouping(s scope) (clauses string, grouped scope) {
+	grouped.outer = s.outer
+	var keys []string
+	for range g.IntN(3) {
+		key := pick(g.dice, s.local)
+		if key.kind == integer && g.oneIn(4) {
+			key.sql = "(" + key.sql + " % 2)"
+		}
+		keys, grouped.local = append(keys, key.sql), append(grouped.local, key)
+	}
+	if all := strings.Join(keys, ", "); all != "" {
+		clauses = " GROUP BY " + g.oneOf(all, all, all, all, "ROLLUP ("+all+")", "CUBE ("+all+")", "GROUPING SETS ("+all+", ())", keys[0]+", ROLLUP ("+all+")")
+		if g.oneIn(4) {
+			grouped.local = append(grouped.local, column{"GROUPING(" + all + ")", integer})
+		}
+	}
+	for _, k := range []kind{integer, pick(g.dice, kinds)} {
+		grouped.local = append(grouped.local, column{g.aggregate(s, k), k})
+	}
+	g.budget = 0
+	if g.oneIn(3) {
+		clauses += " HAVING " + g.scalar(grouped, boolean)
+	}
+	return clauses, grouped
+}
+
+func (g *generator) with(outer []column, result []kind) string {
+	cte, visible := g.newRelation("w"), g.relations
+	defer func() { g.relations = visible }()
+	start, body := "WITH", g.query(outer, cte.kinds())
+	if g.oneIn(3) {
+		cte.columns = []column{{"c0", integer}, {"depth", integer}}
+		start, body = "WITH RECURSIVE", g.recursion(outer, cte)
+	}
+	g.relations = slices.Concat(visible, slices.Repeat([]relation{cte}, len(visible)))
+	return fmt.Sprintf("%s %s (%s) AS %s(%s) %s", start, cte.name, cte.names(),
+		g.oneOf("", "", "MATERIALIZED ", "NOT MATERIALIZED "), body, g.selection(outer, result))
+}
+
+func (g *generator) recursion(outer []column, cte relation) string {
+	from, initial := g.fromWhere(outer)
+	previous := cte.as(cte.name)
+	source, joined := g.source(outer, previous)
+	step := scope{slices.Concat(previous, joined), outer}
+	return fmt.Sprintf("SELECT (%s)::bigint, 0%s %s SELECT (%s)::bigint, %s + 1 FROM %s %s %s ON %s WHERE %[5]s < 2%[10]s",
+		g.scalar(initial, integer), from, g.oneOf("UNION", "UNION ALL"), g.scalar(step, integer), previous[1].sql,
+		cte.name, g.oneOf("JOIN", "LEFT JOIN"), source, g.link(previous, joined), g.further(step))
+}
+
+// write changes a table in a transaction that is left open, and then reads it.
+func (g *generator) write() string {
+	table, alias := pick(g.dice, smallTables), g.newName("t")
+	target := scope{local: table.as(alias)}
+	var sql string
+	switch g.IntN(3) {
+	case 0:
+		table, target = heap, scope{local: heap.as(alias)}
+		sql = fmt.Sprintf("INSERT INTO heap AS %s (a, s, f) %s", alias, g.query(nil, []kind{integer, text, boolean}))
+	case 1:
+		sql = fmt.Sprintf("UPDATE %s %s SET b = %s%s", table.name, alias, g.scalar(target, integer), g.affected(" FROM ", target))
+	default:
+		sql = fmt.Sprintf("DELETE FROM %s %s%s", table.name, alias, g.affected(" USING ", target))
+	}
+	if g.oneIn(2) {
+		changed := g.newRelation("w")
+		sql += " RETURNING " + g.outputs(target, changed.kinds())
+		if visible := g.relations; g.oneIn(2) {
+			g.relations = []relation{changed, table}
+			sql = fmt.Sprintf("WITH %s (%s) AS (%s) %s", changed.name, changed.names(), sql, g.selection(nil, changed.kinds()))
+			g.relations = visible
+		}
+	}
+	return fmt.Sprintf("BEGIN; %s; TABLE %s; %s", sql, table.name, g.query(nil, []kind{integer}))
+}
+
+// affected chooses the rows of an UPDATE or DELETE, perhaps by a join.
+func (g *generator) affected(keyword string, target scope) string {
+	if g.oneIn(2) {
+		return g.where(target)
+	}
+	from, columns := g.joinTree(nil)
+	return keyword + from + " WHERE " + g.link(target.local, columns) + g.further(scope{local: slices.Concat(target.local, columns)})
+}
