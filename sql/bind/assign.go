@@ -63,7 +63,7 @@ func (b *Binder) assign(t target, current, value *expr.Expr) *expr.Expr {
 	case t.path == nil && value == nil:
 		return b.defaultOf(t.Column)
 	case t.path == nil:
-		return b.assignable(value, t.Field, location(value), `column "%s" is of type %s but expression is of type %s`)
+		return b.assignable(value, t.Field, location(value), columnMismatch)
 	case value == nil && t.path[0].GetAIndices() != nil:
 		panic(errorAt(t.at, pgerr.FeatureNotSupported, "cannot set an array element to DEFAULT"))
 	case value == nil:
@@ -73,6 +73,8 @@ func (b *Binder) assign(t target, current, value *expr.Expr) *expr.Expr {
 	}
 	return b.replacePart(mention(current, t.at), t.Name, t.path, value)
 }
+
+const columnMismatch = `column "%s" is of type %s but expression is of type %s`
 
 func (b *Binder) assignable(value *expr.Expr, to types.Field, at int32, message string) *expr.Expr {
 	converted := b.convert(value, to.Type, to.Typmod, functions.Assignment)

@@ -177,3 +177,13 @@ func BenchmarkSearchQuery(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkInsertRows(b *testing.B) {
+	env := testEnv()
+	node := parseOne(b, "INSERT INTO t (id, name) VALUES (0.5, '')"+strings.Repeat(", (1.5, 'some text')", 999))
+	for b.Loop() {
+		if _, err := New(env, nil).Query(node); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

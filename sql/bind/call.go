@@ -105,6 +105,9 @@ func (b *Binder) castOrField(c call, best []candidate) *expr.Expr {
 		return nil
 	}
 	if t := b.findType(c.name); t != nil && t.Category != types.CompositeCategory && !isRow(arg.Type) {
+		if arg.Kind == expr.Param && isUnknown(arg) && len(best) > 0 && t.Category != types.StringCategory {
+			return nil
+		}
 		if e := b.convert(arg, t, types.NoTypmod, functions.Explicit); e != nil {
 			return e
 		}

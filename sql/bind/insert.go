@@ -6,8 +6,10 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -77,8 +79,7 @@ type inserter struct {
 	listed  bool // the statement names the targets, so each needs a value
 }
 
-// assignRow stores in columns, by their position in the table, what values give to the targets.
-func (in inserter) assignRow(columns, values []*expr.Expr) {
+func (in inserter) checkCount(values []*expr.Expr) {
 	if len(values) > len(in.targets) {
 		at := nowhere
 		if extra := values[len(in.targets)]; extra != nil {
@@ -89,6 +90,11 @@ func (in inserter) assignRow(columns, values []*expr.Expr) {
 	if in.listed && len(values) < len(in.targets) {
 		panic(errorAt(in.targets[len(values)].at, pgerr.SyntaxError, "INSERT has more target columns than expressions"))
 	}
+}
+
+// assignRow stores in columns, by their position in the table, what values give to the targets.
+func (in inserter) assignRow(columns, values []*expr.Expr) {
+	in.checkCount(values)
 	for i, value := range values {
 		t := in.targets[i]
 		columns[t.index] = in.assign(t, columns[t.index], value)
@@ -116,32 +122,71 @@ func (in inserter) fromRow(write *expr.Write, row *pg.Node) {
 	}
 }
 
+// fromRows leaves in the list what differs between rows, so that the rest is done a batch at a time.
 func (in inserter) fromRows(write *expr.Write, rows []*pg.Node) {
 	in.scope.clause = valuesClause
 	source := &expr.Values{Relation: expr.Relation{Alias: "*VALUES*"}, Rows: make([][]*expr.Expr, len(rows))}
-	columns, width := make([]*expr.Expr, len(write.Values)), 0
-	for r, row := range rows {
-		values := in.assignedList(row.GetList().Items)
-		if r == 0 {
-			width = len(values)
-		}
-		checkRowLength(values, width)
-		clear(columns)
-		in.assignRow(columns, values)
-		source.Rows[r] = values[:0]
-		for _, value := range columns {
-			if value != nil {
-				source.Rows[r] = append(source.Rows[r], value)
-			}
+	for r, node := range rows {
+		row := in.assignedList(node.GetList().Items)
+		source.Rows[r] = row
+		checkRowLength(row, len(source.Rows[0]))
+		in.checkCount(row)
+		for i, value := range row {
+			row[i] = in.typed(in.targets[i], value)
 		}
 	}
-	for i, c := range in.table.Columns {
-		if columns[i] != nil {
-			write.Values[i] = expr.NewVar(c.Name, c.Type, c.Typmod)
-			source.Columns = append(source.Columns, write.Values[i])
-		}
+	for i := range source.Rows[0] {
+		source.Columns = append(source.Columns, in.alignColumn(source.Rows, i))
 	}
 	write.Input = source
+	in.assignRow(write.Values, source.Columns)
+}
+
+// typed gives a type to a value for t that has none: DEFAULT, a literal or a parameter.
+func (in inserter) typed(t target, value *expr.Expr) *expr.Expr {
+	switch {
+	case value == nil:
+		return in.assign(t, nil, nil)
+	case !isUnknown(value):
+		return value
+	}
+	part := in.partOf(t)
+	if value.Kind == expr.Const && part.Type.Base == nil {
+		return in.resolveLiteral(value, part.Type, part.Typmod)
+	}
+	return in.convert(value, part.Type, part.Typmod, functions.Assignment)
+}
+
+// partOf returns the type of what t sets.
+func (in inserter) partOf(t target) types.Field {
+	if t.path == nil {
+		return t.Field
+	}
+	return fieldOf(t.Name, in.follow(in.assign(t, nil, null(types.Unknown.Type)), t.path))
+}
+
+// alignColumn makes the values at position i of one type, and returns the variable for them. If they
+// already are, but for NULLs, their conversion is left to that variable.
+func (in inserter) alignColumn(rows [][]*expr.Expr, i int) *expr.Expr {
+	t := in.targets[i]
+	part, sample := in.partOf(t), rows[0][i]
+	hasValue := func(row []*expr.Expr) bool { return row[i].Type != part.Type || !isNullConstant(row[i]) }
+	if r := slices.IndexFunc(rows, hasValue); r >= 0 {
+		sample = rows[r][i]
+	}
+	differs := func(row []*expr.Expr) bool { return row[i].Type != sample.Type && hasValue(row) }
+	if isRow(sample.Type) || slices.ContainsFunc(rows, differs) {
+		for _, row := range rows {
+			row[i] = in.assignable(row[i], part, location(row[i]), columnMismatch)
+		}
+		return expr.NewVar(t.Name, part.Type, part.Typmod)
+	}
+	for _, row := range rows {
+		if row[i].Type != sample.Type {
+			row[i] = null(sample.Type)
+		}
+	}
+	return located(expr.NewVar(t.Name, sample.Type, types.NoTypmod), location(sample))
 }
 
 func (in inserter) fromQuery(write *expr.Write, n *pg.SelectStmt) {

@@ -28,11 +28,13 @@ func (b *Binder) constant(c *pg.A_Const) *expr.Expr {
 
 // number gives a numeric literal the narrowest of integer, bigint and numeric that holds it.
 func (b *Binder) number(digits string, at int32) *expr.Expr {
-	if wide := types.Int8.NewColumn(1); !strings.Contains(digits, ".") && wide.ParseText(b.env.Context, []byte(digits), types.NoTypmod) == nil {
-		if v := types.Values[int64](wide)[0]; v == int64(int32(v)) {
+	if !strings.Contains(digits, ".") {
+		switch v, err := types.Int8.Def().ParseText(b.env.Context, []byte(digits)); {
+		case err == nil && v == int64(int32(v)):
 			return integer(int32(v))
+		case err == nil:
+			return expr.NewConst(types.Int8.Column(v))
 		}
-		return expr.NewConst(wide)
 	}
 	return b.parseLiteral(digits, types.Numeric.Type, types.NoTypmod, at)
 }
