@@ -3,6 +3,7 @@ package json
 import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/jsontext"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -45,37 +46,21 @@ func (v variant) suffix() (suffix string) {
 	return suffix
 }
 
-// list writes the parts of one array or object.
-type list struct {
-	started bool
-	keys    map[string]bool // kept if they must be unique
-}
-
-func (l *list) separate(e *encoder) {
-	if l.started {
-		e.write(", ")
+func (v variant) element(e *encoder, c cell) error {
+	if v.absentOnNull && c.isNull() {
+		return nil
 	}
-	l.started = true
+	return e.value(c)
 }
 
 func (v variant) buildArray(e *encoder, r functions.Row) error {
-	var elements list
-	e.write("[")
-	for i, c := range r.Columns {
-		if v.absentOnNull && r.IsNull(i) {
-			continue
-		}
-		elements.separate(e)
-		if err := e.value(c, r.Index); err != nil {
+	e.openSpaced(builtArray)
+	for _, c := range r.Columns {
+		if err := v.element(e, cell{c, r.Index}); err != nil {
 			return err
 		}
 	}
-	e.write("]")
 	return nil
-}
-
-func errNullKey() error {
-	return pgerr.New(pgerr.NullValueNotAllowed, "null value not allowed for object key")
 }
 
 func (f flavor[D]) buildObject(e *encoder, r functions.Row, v variant) error {
@@ -83,57 +68,38 @@ func (f flavor[D]) buildObject(e *encoder, r functions.Row, v variant) error {
 		return invalid("argument list must have even number of elements").
 			WithHint("The arguments of %s_build_object() must consist of alternating keys and values.", f.Name)
 	}
-	var members list
-	e.write("{")
+	var keys keySet
+	e.openSpaced(builtObject)
 	for i := 0; i < len(r.Columns); i += 2 {
 		if r.IsNull(i) && f.isBinary() {
 			return invalid("argument %d: key must not be null", i+1)
 		}
-		if err := f.member(e, &members, v, cell{r.Columns[i], r.Index}, cell{r.Columns[i+1], r.Index}); err != nil {
+		if err := f.member(e, &keys, v, cell{r.Columns[i], r.Index}, cell{r.Columns[i+1], r.Index}); err != nil {
 			return err
 		}
 	}
-	e.write("}")
 	return nil
 }
 
-// cell is one SQL value.
-type cell struct {
-	column *types.Column
-	row    int
-}
-
-func (c cell) isNull() bool { return c.column.IsNull(c.row) }
-
 // member writes a key and its value. A key must be unique even if its member is left out.
-func (f flavor[D]) member(e *encoder, members *list, v variant, key, value cell) error {
-	if key.isNull() {
-		return errNullKey()
+func (f flavor[D]) member(e *encoder, keys *keySet, v variant, key, value cell) error {
+	switch t := key.column.Type.Underlying(); {
+	case key.isNull():
+		return pgerr.New(pgerr.NullValueNotAllowed, "null value not allowed for object key")
+	case isStructured(t) || isDocument(t):
+		return invalid("key value must be scalar, not array, composite, or json")
 	}
-	length, started := len(e.out), members.started
-	members.separate(e)
-	keyStart := len(e.out)
-	if err := e.key(key.column, key.row); err != nil {
-		return err
-	}
-	if v.unique && !members.addKey(e.out[keyStart:]) {
-		return errDuplicateKey(f.either(": "+string(e.out[keyStart:]), ""))
-	}
-	if v.absentOnNull && value.isNull() {
-		e.out, members.started = e.out[:length], started
+	_, name := e.scalar(key)
+	switch repeated := v.unique && !keys.add(name); {
+	case repeated && f.isBinary():
+		return errDuplicateKey("")
+	case repeated:
+		return errDuplicateKey(string(jsontext.AppendQuoted([]byte(": "), name)))
+	case v.absentOnNull && value.isNull():
 		return nil
 	}
-	e.write(" : ")
-	return e.value(value.column, value.row)
-}
-
-func (l *list) addKey(key []byte) (isNew bool) {
-	if l.keys == nil {
-		l.keys = map[string]bool{}
-	}
-	isNew = !l.keys[string(key)]
-	l.keys[string(key)] = true
-	return isNew
+	e.Key(name)
+	return e.value(value)
 }
 
 func errSubscripts(message string) error { return pgerr.New(pgerr.ArraySubscriptError, "%s", message) }
@@ -165,14 +131,12 @@ func (f flavor[D]) objectOfLists(e *encoder, r functions.Row) error {
 }
 
 func (f flavor[D]) objectOf(e *encoder, count int, pair func(int) (key, value cell)) error {
-	var members list
-	e.write("{")
+	e.openSpaced(builtObject)
 	for i := range count {
 		key, value := pair(i)
-		if err := f.member(e, &members, variant{}, key, value); err != nil {
+		if err := f.member(e, nil, variant{}, key, value); err != nil {
 			return err
 		}
 	}
-	e.write("}")
 	return nil
 }

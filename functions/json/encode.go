@@ -1,10 +1,12 @@
 package json
 
 import (
+	"strconv"
 	"unsafe"
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/datetime"
+	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/jsontext"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -19,62 +21,76 @@ var conversions = []functions.Builtin{
 
 // writeOuter writes the first argument, on several lines if there is a second that is true.
 func writeOuter(e *encoder, r functions.Row) error {
-	separator := ","
 	if functions.ArgOr(r, 1, false) {
-		separator = ",\n "
+		return e.spaced(cell{r.Columns[0], r.Index}, prettyArray, prettyObject)
 	}
-	return e.separated(r.Columns[0], r.Index, separator)
+	return e.value(cell{r.Columns[0], r.Index})
 }
 
-// writing returns a function whose result is the text that write produces.
+// writing returns a function whose result is what write produces.
 func (f flavor[D]) writing(name string, args []*types.Type, write func(*encoder, functions.Row) error) functions.Builtin {
 	return functions.Stateful(name, args, f.Of, func(site *functions.Site) func(functions.Row) (D, error) {
-		e := &encoder{ctx: site.Context}
+		e := f.newEncoder(site.Context)
 		return func(r functions.Row) (D, error) {
-			e.out = e.out[:0]
+			e.Reset()
 			if err := write(e, r); err != nil {
 				return "", err
 			}
-			return f.fromText(e.out)
+			return f.result(e)
 		}
 	}).Stable()
 }
 
-// encoder writes SQL values as JSON text.
-type encoder struct {
-	ctx   *types.Context
-	out   []byte
-	text  []byte // the text form of a value, before it is quoted
-	iso   *types.Context
-	depth int
+// cell is one SQL value.
+type cell struct {
+	column *types.Column
+	row    int
 }
 
-func (e *encoder) write(s string) { e.out = append(e.out, s...) }
+func (c cell) isNull() bool { return c.column.IsNull(c.row) }
 
-func (e *encoder) value(c *types.Column, row int) error { return e.separated(c, row, ",") }
+func valueOf[T any](c cell) T { return types.Values[T](c.column)[c.row] }
 
-// separated writes a value with separator between its outermost parts.
-func (e *encoder) separated(c *types.Column, row int, separator string) error {
-	switch t := c.Type.Underlying(); {
-	case c.IsNull(row):
-		e.write("null")
-	case t.Is(types.Text):
-		e.out = jsontext.AppendQuoted(e.out, types.Values[string](c)[row])
-	case isDocument(t):
-		e.out = c.FormatText(e.ctx, e.out, row)
+// encoder writes SQL values as JSON.
+type encoder struct {
+	writer
+	ctx, iso *types.Context
+	text     []byte // of the last scalar
+	depth    int
+}
+
+func (f flavor[D]) newEncoder(ctx *types.Context) *encoder {
+	return &encoder{writer: f.newWriter(), ctx: ctx}
+}
+
+func (f flavor[D]) result(w writer) (D, error) {
+	v, err := w.result()
+	return D(v), err
+}
+
+func (e *encoder) value(c cell) error { return e.spaced(c, compactArray, compactObject) }
+
+// spaced writes a value with the given spacing at its outermost level.
+func (e *encoder) spaced(c cell, array, object *spacing) (err error) {
+	switch t := c.column.Type.Underlying(); {
+	case c.isNull():
+		e.Scalar(jsontext.Null, "null")
+	case t.Is(types.JSONB):
+		e.addJSONB(valueOf[jsonb.Value](c))
+	case t.Is(types.JSON):
+		err = e.addJSON(valueOf[jsontext.Value](c))
 	case t.Category == types.ArrayCategory:
-		a := types.Values[types.Array](c)[row]
-		return e.array(a.Elements, a.Dims, 0, separator)
+		a := valueOf[types.Array](c)
+		err = e.array(a.Elements, a.Dims, 0, array)
 	case isRow(t):
-		return e.record(types.Values[types.Row](c)[row], separator)
+		err = e.record(valueOf[types.Row](c), object)
 	default:
-		if text, bare := e.scalar(c, row); bare {
-			e.write(text)
-		} else {
-			e.out = jsontext.AppendQuoted(e.out, text)
-		}
+		e.Scalar(e.scalar(c))
 	}
-	return checkLength(e.out)
+	if err != nil {
+		return err
+	}
+	return checkSize(e.writer)
 }
 
 func isDocument(t *types.Type) bool { return t.Is(types.JSON) || t.Is(types.JSONB) }
@@ -93,66 +109,58 @@ func isNumber(t *types.Type) bool {
 	return false
 }
 
-// scalar returns the text of a value, valid until the next call, and whether it needs no quotes.
-func (e *encoder) scalar(c *types.Column, row int) (text string, bare bool) {
-	t, ctx := c.Type.Underlying(), e.ctx
+// scalar returns the kind of a value and its text, which is valid until the next call.
+func (e *encoder) scalar(c cell) (jsontext.Kind, string) {
+	t, ctx := c.column.Type.Underlying(), e.ctx
 	switch {
-	case t.Is(types.Bool) && types.Values[bool](c)[row]:
-		return "true", true
+	case t.Is(types.Text):
+		return jsontext.String, valueOf[string](c)
 	case t.Is(types.Bool):
-		return "false", true
+		return jsontext.Boolean, strconv.FormatBool(valueOf[bool](c))
 	case t.Is(types.TimestampTZ) || t.Is(types.Timestamp) || t.Is(types.Date):
 		if e.iso == nil {
 			e.iso = &types.Context{Settings: datetime.Settings{Zone: ctx.Zone, DateStyle: datetime.XSD}}
 		}
 		ctx = e.iso
 	}
-	e.text = c.FormatText(ctx, e.text[:0], row)
-	text = unsafe.String(unsafe.SliceData(e.text), len(e.text))
-	// NaN and the infinities end in a letter.
-	return text, isNumber(t) && text[len(text)-1] <= '9'
-}
-
-func (e *encoder) key(c *types.Column, row int) error {
-	if isStructured(c.Type) || isDocument(c.Type.Underlying()) {
-		return invalid("key value must be scalar, not array, composite, or json")
+	e.text = c.column.FormatText(ctx, e.text[:0], c.row)
+	text := unsafe.String(unsafe.SliceData(e.text), len(e.text))
+	if isNumber(t) && text[len(text)-1] <= '9' { // NaN and the infinities end in a letter
+		return jsontext.Number, text
 	}
-	text, _ := e.scalar(c, row)
-	e.out = jsontext.AppendQuoted(e.out, text)
-	return nil
+	return jsontext.String, text
 }
 
 // array writes the part of an array that spans dims. It is number ordinal among such parts.
-func (e *encoder) array(elements *types.Column, dims []types.Dimension, ordinal int, separator string) (err error) {
-	e.write("[")
-	for i := 0; err == nil && len(dims) > 0 && i < int(dims[0].Length); i++ {
-		if i > 0 {
-			e.write(separator)
-		}
+func (e *encoder) array(elements *types.Column, dims []types.Dimension, ordinal int, s *spacing) (err error) {
+	e.openSpaced(s)
+	for i := 0; len(dims) > 0 && i < int(dims[0].Length); i++ {
 		if at := ordinal*int(dims[0].Length) + i; len(dims) == 1 {
-			err = e.value(elements, at)
+			err = e.value(cell{elements, at})
 		} else {
-			err = e.array(elements, dims[1:], at, ",")
+			err = e.array(elements, dims[1:], at, compactArray)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	e.write("]")
-	return err
+	e.Close()
+	return nil
 }
 
-func (e *encoder) record(r types.Row, separator string) (err error) {
+func (e *encoder) record(r types.Row, s *spacing) error {
 	if e.depth == jsontext.MaxDepth {
 		return pgerr.TooDeep()
 	}
 	e.depth++
-	e.write("{")
-	for i := 0; err == nil && i < len(r.Columns); i++ {
-		if i > 0 {
-			e.write(separator)
+	e.openSpaced(s)
+	for i, c := range r.Columns {
+		e.Key(r.Type.Fields[i].Name)
+		if err := e.value(cell{c, r.Index}); err != nil {
+			return err
 		}
-		e.out = append(jsontext.AppendQuoted(e.out, r.Type.Fields[i].Name), ':')
-		err = e.value(r.Columns[i], r.Index)
 	}
-	e.write("}")
+	e.Close()
 	e.depth--
-	return err
+	return nil
 }

@@ -15,15 +15,30 @@ func (f flavor[D]) expanders() []functions.Builtin {
 			types.Append(out, "")
 			storeText(out, out.Len()-1, part)
 		}),
-		[]functions.Builtin{functions.SetOf(f.Name+"_object_keys", functions.Args(f), types.Text, f.objectKeys)},
+		[]functions.Builtin{f.expander(f.Name+"_object_keys", types.Text, f.objectKeys)},
 	)
 }
+
+func (f flavor[D]) expander(name string, result types.Ref, expand func(D, []*types.Column) error) functions.Builtin {
+	return setOf(name, functions.Args(f), result, func(*functions.Site) *expansion[D] { return &expansion[D]{expand: expand} })
+}
+
+type expansion[D any] struct {
+	document D
+	expand   func(D, []*types.Column) error
+}
+
+func (x *expansion[D]) load(r functions.Row) error {
+	x.document = functions.Arg[D](r, 0)
+	return nil
+}
+
+func (x *expansion[D]) fill(out []*types.Column) error { return x.expand(x.document, out) }
 
 // expandersTo returns the functions that yield each part of a container, as add renders it.
 func (f flavor[D]) expandersTo(suffix string, result *types.Type, add func(*types.Column, D)) []functions.Builtin {
 	elementsName, eachName := f.Name+"_array_elements"+suffix, f.Name+"_each"+suffix
-	elements := func(r functions.Row, out []*types.Column) error {
-		d := functions.Arg[D](r, 0)
+	elements := func(d D, out []*types.Column) error {
 		switch kind := d.Kind(); {
 		case kind != jsontext.Array && f.isBinary():
 			return invalid("cannot extract elements from %s", described(kind))
@@ -39,8 +54,7 @@ func (f flavor[D]) expandersTo(suffix string, result *types.Type, add func(*type
 		}
 		return nil
 	}
-	each := func(r functions.Row, out []*types.Column) error {
-		d := functions.Arg[D](r, 0)
+	each := func(d D, out []*types.Column) error {
 		switch kind := d.Kind(); {
 		case kind != jsontext.Object && f.isBinary():
 			return invalid("cannot call %s on a non-object", eachName)
@@ -56,14 +70,13 @@ func (f flavor[D]) expandersTo(suffix string, result *types.Type, add func(*type
 	}
 	value := functions.Out("value", result)
 	return []functions.Builtin{
-		functions.SetOf(elementsName, functions.Args(f), result, elements).Named("from_json").Returning(value),
-		functions.SetOf(eachName, functions.Args(f), types.Record, each).Named("from_json").
+		f.expander(elementsName, result, elements).Named("from_json").Returning(value),
+		f.expander(eachName, types.Record, each).Named("from_json").
 			Returning(functions.Out("key", types.Text), value),
 	}
 }
 
-func (f flavor[D]) objectKeys(r functions.Row, out []*types.Column) error {
-	d := functions.Arg[D](r, 0)
+func (f flavor[D]) objectKeys(d D, out []*types.Column) error {
 	if d.Kind() != jsontext.Object {
 		return invalid("cannot call %s_object_keys on %s", f.Name, described(d.Kind()))
 	}

@@ -1,15 +1,15 @@
 // Package json holds the functions, operators and aggregates of json, jsonb and jsonpath.
 //
-// What json and jsonb share is written once over a [flavor]. Constructors write JSON text with the
-// spacing that json shows; a jsonb result is that text, parsed.
+// What json and jsonb share is written once, over a flavor that reads either and a writer that makes
+// either. Functions named sqljson_* stand behind the SQL/JSON syntax, which the binder spells out.
 package json
 
 import (
 	"iter"
 	"slices"
-	"unsafe"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/jsontext"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -36,17 +36,12 @@ type document[D any] interface {
 // flavor is json or jsonb.
 type flavor[D document[D]] struct {
 	types.Of[D]
-	// fromText borrows well-formed text.
-	fromText func(text []byte) (D, error)
+	newWriter func() writer
 }
 
 var (
-	textual = flavor[jsontext.Value]{types.JSON, func(text []byte) (jsontext.Value, error) {
-		return jsontext.Value(text), checkLength(text)
-	}}
-	binary = flavor[jsonb.Value]{types.JSONB, func(text []byte) (jsonb.Value, error) {
-		return jsonb.Parse(unsafe.String(unsafe.SliceData(text), len(text)))
-	}}
+	textual = flavor[jsontext.Value]{types.JSON, func() writer { return new(textWriter) }}
+	binary  = flavor[jsonb.Value]{types.JSONB, func() writer { return new(binaryWriter) }}
 )
 
 func (f flavor[D]) builtins() []functions.Builtin {
@@ -55,25 +50,10 @@ func (f flavor[D]) builtins() []functions.Builtin {
 
 func (f flavor[D]) isBinary() bool { return f.Is(types.JSONB) }
 
-// either chooses between the wordings of json and jsonb.
-func (f flavor[D]) either(forJSON, forJSONB string) string {
-	if f.isBinary() {
-		return forJSONB
-	}
-	return forJSON
-}
-
 var textArray = types.Text.ArrayOf()
 
 func invalid(format string, args ...any) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidParameterValue, format, args...)
-}
-
-func checkLength(text []byte) error {
-	if len(text) > types.MaxValueBytes {
-		return pgerr.New(pgerr.ProgramLimitExceeded, "string buffer exceeds maximum allowed length (%d bytes)", types.MaxValueBytes)
-	}
-	return nil
 }
 
 // described names a kind in a message.
@@ -88,4 +68,22 @@ func described(kind jsontext.Kind) string {
 func unnamed(b functions.Builtin, symbol string) functions.Builtin {
 	b.Name = ""
 	return b.Operator(symbol)
+}
+
+// setCall is a call of a set-returning function: load reads its arguments, and fill yields its rows.
+type setCall interface {
+	load(r functions.Row) error
+	fill(out []*types.Column) error
+}
+
+// setOf is functions.SetOf for a function that is often called once for each row of a table. It
+// copies no arguments, and the calls at one site share their state.
+func setOf[C setCall](name string, args []*types.Type, result types.Ref, newCall func(*functions.Site) C) functions.Builtin {
+	b := functions.Declare(expr.SetReturning, name, args, result)
+	b.NewGenerator = func(site *functions.Site) functions.Generator {
+		c := newCall(site)
+		stream := func(out []*types.Column) (bool, error) { return true, c.fill(out) }
+		return func(r functions.Row) (functions.Stream, error) { return stream, c.load(r) }
+	}
+	return b
 }

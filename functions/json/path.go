@@ -26,9 +26,7 @@ func pathFunctions(suffix string, useZone bool) []functions.Builtin {
 		pathFunction("jsonb_path_match", args, types.Bool, useZone, (*pathCall).match),
 		pathFunction("jsonb_path_query_array", args, types.JSONB, useZone, (*pathCall).array),
 		pathFunction("jsonb_path_query_first", args, types.JSONB, useZone, (*pathCall).first),
-		functions.SetOf("jsonb_path_query", args, types.JSONB, func(r functions.Row, out []*types.Column) error {
-			return newPathCall(r.Site, useZone).each(r, out[0])
-		}),
+		setOf("jsonb_path_query", args, types.JSONB, func(site *functions.Site) *pathCall { return newPathCall(site, useZone) }),
 	}
 	for i, row := range rows {
 		if row.Name += suffix; useZone {
@@ -136,13 +134,10 @@ func arrayOfItems(items []patheval.Item) (jsonb.Value, error) {
 	})
 }
 
-func (c *pathCall) each(r functions.Row, out *types.Column) error {
-	if err := c.load(r); err != nil {
-		return err
-	}
+func (c *pathCall) fill(out []*types.Column) error {
 	items, err := c.query()
 	for _, item := range items {
-		types.Append(out, item.Value)
+		types.Append(out[0], item.Value)
 	}
 	return err
 }

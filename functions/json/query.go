@@ -68,11 +68,11 @@ type passing struct {
 	patheval.Evaluator
 	names  []string
 	values []patheval.Item
-	text   encoder
+	binary *encoder
 }
 
 func newPassing(site *functions.Site) *passing {
-	p := &passing{text: encoder{ctx: site.Context}}
+	p := &passing{binary: binary.newEncoder(site.Context)}
 	p.Evaluator = patheval.Evaluator{Env: site.Env, Variables: p, UseZone: true}
 	return p
 }
@@ -84,23 +84,30 @@ func (p *passing) Lookup(name string) (patheval.Item, bool) {
 	return patheval.Item{}, false
 }
 
-func (p *passing) load(r functions.Row, names, firstValue int) (err error) {
+// pass reads the names of the variables, and their values from firstValue on.
+func (p *passing) pass(r functions.Row, names, firstValue int) error {
 	p.names, p.values = types.Values[string](functions.Arg[types.Array](r, names).Elements), p.values[:0]
 	for _, c := range r.Columns[firstValue:] {
-		item, ok := patheval.Item{Value: jsonb.Null}, true
-		if !c.IsNull(r.Index) {
-			item, ok = p.Moment(c, r.Index)
-		}
-		if p.text.out = p.text.out[:0]; !ok {
-			if err = p.text.value(c, r.Index); err == nil {
-				item.Value, err = binary.fromText(p.text.out)
-			}
-		}
-		if p.values = append(p.values, item); err != nil {
+		item, err := p.item(cell{c, r.Index})
+		if err != nil {
 			return err
 		}
+		p.values = append(p.values, item)
 	}
 	return nil
+}
+
+func (p *passing) item(c cell) (item patheval.Item, err error) {
+	if !c.isNull() {
+		if moment, ok := p.Moment(c.column, c.row); ok {
+			return moment, nil
+		}
+	}
+	p.binary.Reset()
+	if err = p.binary.value(c); err == nil {
+		item.Value, err = binary.result(p.binary)
+	}
+	return item, err
 }
 
 // query is one call of a query function. Its methods append the value to out, unless they fail.
@@ -147,7 +154,7 @@ func (q *query) answer(r functions.Row, run func(*query) error) (Outcome, error)
 	q.document, q.path = functions.Arg[jsonb.Value](r, documentArg), functions.Arg[jsonpath.Path](r, pathArg)
 	q.options, q.column = functions.Arg[Options](r, optionsArg), functions.Arg[string](r, columnArg)
 	q.field.Typmod, q.Silent = functions.Arg[types.Typmod](r, typmodArg), !q.has(ErrorOnError)
-	err := q.load(r, namesArg, firstValueArg)
+	err := q.pass(r, namesArg, firstValueArg)
 	if err == nil {
 		err = run(q)
 	}

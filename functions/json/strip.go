@@ -13,7 +13,7 @@ func stripBinary(v jsonb.Value, inArrays bool) (jsonb.Value, error) {
 }
 
 func stripText(v jsontext.Value, inArrays bool) (jsontext.Value, error) {
-	var w compactWriter
+	var w textWriter
 	err := jsontext.Parse(string(v), &nullStripper{next: &w, inArrays: inArrays})
 	return jsontext.Value(w.out), err
 }
@@ -54,44 +54,4 @@ func (s *nullStripper) Open(kind jsontext.Kind) {
 func (s *nullStripper) Close() {
 	s.depth--
 	s.next.Close()
-}
-
-// compactWriter writes a document without white space.
-type compactWriter struct {
-	out        []byte
-	closers    []byte
-	afterValue bool
-}
-
-func (w *compactWriter) separate(isValue bool) {
-	if w.afterValue {
-		w.out = append(w.out, ',')
-	}
-	w.afterValue = isValue
-}
-
-func (w *compactWriter) Key(key string) {
-	w.separate(false)
-	w.out = append(jsontext.AppendQuoted(w.out, key), ':')
-}
-
-func (w *compactWriter) Scalar(kind jsontext.Kind, text string) {
-	if w.separate(true); kind == jsontext.String {
-		w.out = jsontext.AppendQuoted(w.out, text)
-	} else {
-		w.out = append(w.out, text...)
-	}
-}
-
-func (w *compactWriter) Open(kind jsontext.Kind) {
-	brackets := "[]"
-	if w.separate(false); kind == jsontext.Object {
-		brackets = "{}"
-	}
-	w.out, w.closers = append(w.out, brackets[0]), append(w.closers, brackets[1])
-}
-
-func (w *compactWriter) Close() {
-	last := len(w.closers) - 1
-	w.out, w.closers, w.afterValue = append(w.out, w.closers[last]), w.closers[:last], true
 }

@@ -14,14 +14,16 @@ import (
 // document, whether errors count, the row path followed by the nested paths, the position among these
 // of each one's parent, the names of the variables, a placeholder and the variables' values. For each
 // path a row holds the current item and its ordinal, or NULLs.
-var table = functions.SetOf("sqljson_table",
-	functions.Args(types.JSONB, types.Bool, types.JSONPath.Array, types.Int4.Array, textArray, types.Any), types.Record, fillTable,
+var table = setOf("sqljson_table",
+	functions.Args(types.JSONB, types.Bool, types.JSONPath.Array, types.Int4.Array, textArray, types.Any), types.Record,
+	func(site *functions.Site) *tableScan { return &tableScan{passing: newPassing(site)} },
 ).Variadic().AcceptsNull().Stable()
 
 type tableScan struct {
 	*passing
+	document jsonb.Value // empty for NULL
 	paths    []jsonpath.Path
-	children [][]int
+	parents  []int32
 	current  []tableItem
 	out      []*types.Column
 }
@@ -31,26 +33,26 @@ type tableItem struct {
 	ordinal int32 // 0 if the path has no part in the row
 }
 
-func fillTable(r functions.Row, out []*types.Column) error {
+func (s *tableScan) load(r functions.Row) error {
 	const names, firstValue = 4, 6
-	if anyNull(r, names+1) {
+	if s.document = ""; anyNull(r, names+1) {
 		return nil
 	}
-	s := tableScan{passing: newPassing(r.Site), out: out}
-	s.Silent = !functions.Arg[bool](r, 1)
+	s.document, s.Silent = functions.Arg[jsonb.Value](r, 0), !functions.Arg[bool](r, 1)
 	s.paths = types.Values[jsonpath.Path](functions.Arg[types.Array](r, 2).Elements)
-	parents := types.Values[int32](functions.Arg[types.Array](r, 3).Elements)
-	if len(out) != 2*len(s.paths) || len(parents) != len(s.paths) {
+	s.parents = types.Values[int32](functions.Arg[types.Array](r, 3).Elements)
+	if len(s.paths) == 0 || len(r.Result.Fields) != 2*len(s.paths) || len(s.parents) != len(s.paths) {
 		return invalid("sqljson_table must be called through JSON_TABLE")
 	}
-	s.current, s.children = make([]tableItem, len(parents)), make([][]int, len(parents))
-	for child := 1; child < len(parents); child++ {
-		s.children[parents[child]] = append(s.children[parents[child]], child)
+	s.current = append(s.current[:0], make([]tableItem, len(s.paths))...)
+	return s.pass(r, names, firstValue)
+}
+
+func (s *tableScan) fill(out []*types.Column) error {
+	if s.out = out; s.document == "" {
+		return nil
 	}
-	if err := s.load(r, names, firstValue); err != nil {
-		return err
-	}
-	return s.scan(0, functions.Arg[jsonb.Value](r, 0))
+	return s.scan(0, s.document)
 }
 
 // scan joins each item of a path to the rows of its nested paths, or else yields it alone.
@@ -65,7 +67,10 @@ func (s *tableScan) scan(path int, document jsonb.Value) error {
 	for i, item := range slices.Clone(items) {
 		s.current[path] = tableItem{item.Value, int32(i + 1)}
 		before := s.out[0].Len()
-		for _, child := range s.children[path] {
+		for child := path + 1; child < len(s.paths); child++ {
+			if int(s.parents[child]) != path {
+				continue
+			}
 			if err := s.scan(child, item.Value); err != nil {
 				return err
 			}

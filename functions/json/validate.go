@@ -1,6 +1,8 @@
 package json
 
 import (
+	"strings"
+
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/jsontext"
@@ -47,15 +49,27 @@ func checkUniqueKeys(text string) error {
 	return err
 }
 
+// keySet holds the keys of one object.
+type keySet struct{ seen map[string]bool }
+
+// add borrows key, and reports whether it is new.
+func (s *keySet) add(key string) bool {
+	if s.seen[key] {
+		return false
+	}
+	if s.seen == nil {
+		s.seen = map[string]bool{}
+	}
+	s.seen[strings.Clone(key)] = true
+	return true
+}
+
 type keyChecker struct {
-	open     []list
+	open     []keySet
 	repeated bool
 }
 
-func (c *keyChecker) Open(jsontext.Kind)           { c.open = append(c.open, list{}) }
+func (c *keyChecker) Open(jsontext.Kind)           { c.open = append(c.open, keySet{}) }
 func (c *keyChecker) Close()                       { c.open = c.open[:len(c.open)-1] }
+func (c *keyChecker) Key(key string)               { c.repeated = c.repeated || !c.open[len(c.open)-1].add(key) }
 func (c *keyChecker) Scalar(jsontext.Kind, string) {}
-
-func (c *keyChecker) Key(key string) {
-	c.repeated = !c.open[len(c.open)-1].addKey(borrowed(key)) || c.repeated
-}

@@ -47,14 +47,31 @@ var builders = sync.Pool{New: func() any { return new(Builder) }}
 func Build(fill func(b *Builder) error) (Value, error) {
 	b := builders.Get().(*Builder)
 	defer builders.Put(b)
-	b.data, b.starts, b.open, b.err = b.data[:0], b.starts[:0], b.open[:0], nil
+	b.Reset()
 	if err := fill(b); err != nil {
 		return "", err
+	}
+	return b.Value()
+}
+
+// Reset empties the Builder.
+func (b *Builder) Reset() {
+	b.data, b.starts, b.open, b.err = b.data[:0], b.starts[:0], b.open[:0], nil
+}
+
+// Size returns the bytes that the parts so far take.
+func (b *Builder) Size() int { return len(b.data) }
+
+// Value returns the value. Its outermost container may still be open, and then stays so.
+func (b *Builder) Value() (Value, error) {
+	encoded := b.data
+	if len(b.open) > 0 {
+		encoded = b.encode(b.open[0])
 	}
 	if b.err != nil {
 		return "", b.err
 	}
-	return Value(b.data), nil
+	return Value(encoded), nil
 }
 
 // Parse returns the document in text, which it only borrows.
@@ -125,14 +142,29 @@ func (b *Builder) noteDepth(depth int) {
 func (b *Builder) Close() {
 	c := b.open[len(b.open)-1]
 	b.open = b.open[:len(b.open)-1]
-	if c.depth++; c.depth > jsontext.MaxDepth {
-		b.err = pgerr.TooDeep()
-	}
+	encoded := b.encode(c)
 	if b.err != nil {
 		return
 	}
+	if c.firstPart < len(b.starts) {
+		b.data, b.starts = b.data[:b.starts[c.firstPart]], b.starts[:c.firstPart]
+	}
+	if b.startPart(len(encoded)) {
+		b.data = append(b.data, encoded...)
+		b.noteDepth(c.depth + 1)
+	}
+}
+
+// encode returns the innermost container, in memory that the next call reuses.
+func (b *Builder) encode(c container) []byte {
+	if c.depth >= jsontext.MaxDepth {
+		b.err = pgerr.TooDeep()
+	}
+	if b.err != nil {
+		return nil
+	}
+	count := len(b.starts) - c.firstPart
 	b.starts, b.order = append(b.starts, len(b.data)), b.order[:0]
-	count := len(b.starts) - 1 - c.firstPart
 	if c.kind == jsontext.Object {
 		count = b.orderMembers(c.firstPart)
 	} else {
@@ -140,12 +172,8 @@ func (b *Builder) Close() {
 			b.order = append(b.order, b.span(c.firstPart+i))
 		}
 	}
-	b.encode(c, count)
-	b.data, b.starts = b.data[:b.starts[c.firstPart]], b.starts[:c.firstPart]
-	if b.startPart(len(b.scratch)) {
-		b.data = append(b.data, b.scratch...)
-		b.noteDepth(c.depth)
-	}
+	b.starts = b.starts[:len(b.starts)-1]
+	return b.assemble(c, count)
 }
 
 func (b *Builder) span(part int) span { return span{b.starts[part], b.starts[part+1]} }
@@ -171,8 +199,8 @@ func (b *Builder) orderMembers(firstPart int) int {
 	return len(b.members)
 }
 
-// encode writes the container with the parts in order to scratch.
-func (b *Builder) encode(c container, count int) {
+// assemble joins the header of a container and the parts in order.
+func (b *Builder) assemble(c container, count int) []byte {
 	fields, payload := 2+len(b.order), 0
 	for _, part := range b.order {
 		payload += part.end - part.start
@@ -183,10 +211,10 @@ func (b *Builder) encode(c container, count int) {
 	} else if 1+2*fields+payload <= math.MaxUint16 {
 		width = 2
 	}
-	out := append(b.scratch[:0], byte(c.kind)|byte(width)<<kindBits)
+	out := append(slices.Grow(b.scratch[:0], 4+width*fields+payload), byte(c.kind)|byte(width)<<kindBits)
 	field := func(n int) { out = binary.LittleEndian.AppendUint32(out, uint32(n))[:len(out)+width] }
 	field(count)
-	field(c.depth)
+	field(c.depth + 1)
 	end := 1 + width*fields
 	for _, part := range b.order {
 		end += part.end - part.start
@@ -196,4 +224,5 @@ func (b *Builder) encode(c container, count int) {
 		out = append(out, b.data[part.start:part.end]...)
 	}
 	b.scratch = out
+	return out
 }

@@ -28,7 +28,7 @@ func (v Value) covers(part Value) bool {
 		}
 		return true
 	}
-	return v.canonical() == part.canonical()
+	return v == part || v.Kind() == jsontext.Number && v.canonical() == part.canonical()
 }
 
 func (v Value) coversElements(part Value) bool {

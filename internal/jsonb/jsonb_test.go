@@ -84,6 +84,21 @@ func TestEveryOffsetWidth(t *testing.T) {
 	}
 }
 
+func TestEveryKeyIsFound(t *testing.T) {
+	members := map[string]int{"": -1}
+	for n := range 70 {
+		text, err := json.Marshal(members)
+		require.NoError(t, err)
+		v := parse(t, string(text))
+		for key, want := range members {
+			got, _ := v.Field(key)
+			require.Equal(t, fmt.Sprint(want), got.Text())
+			require.False(t, v.Has(key+"!"))
+		}
+		members[fmt.Sprint(n*n)] = n
+	}
+}
+
 func TestEditsCannotNestBeyondTheLimit(t *testing.T) {
 	deepest := parse(t, strings.Repeat("[", jsontext.MaxDepth)+strings.Repeat("]", jsontext.MaxDepth))
 	edit := jsonb.Edit{Action: jsonb.Set, Path: []string{"k"}, Value: deepest}

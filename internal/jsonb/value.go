@@ -19,6 +19,7 @@ import (
 	"cmp"
 	"iter"
 	"strings"
+	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/jsontext"
 )
@@ -71,16 +72,28 @@ func (v Value) CheckEscapes() error { return nil }
 // Trimmed returns v, which holds no white space. It mirrors jsontext.Value.
 func (v Value) Trimmed() Value { return v }
 
-// header returns header field i of a container: the count, the depth, then the ends.
-func (v Value) header(i int) int {
-	switch v[0] >> kindBits {
+// width is the size of a container's header fields. Code that is generic in it has no branch on it.
+type width interface{ uint8 | uint16 | uint32 }
+
+// field returns header field i of a container: the count, the depth, then the ends.
+func field[W width](v Value, i int) int {
+	switch unsafe.Sizeof(W(0)) {
 	case 1:
 		return int(v[1+i])
 	case 2:
-		return int(v[1+2*i]) | int(v[2+2*i])<<8
+		return int(v[2+2*i])<<8 | int(v[1+2*i])
 	}
-	b := v[1+4*i:]
-	return int(b[3])<<24 | int(b[2])<<16 | int(b[1])<<8 | int(b[0])
+	return int(v[4+4*i])<<24 | int(v[3+4*i])<<16 | int(v[2+4*i])<<8 | int(v[1+4*i])
+}
+
+func (v Value) header(i int) int {
+	switch v[0] >> kindBits {
+	case 1:
+		return field[uint8](v, i)
+	case 2:
+		return field[uint16](v, i)
+	}
+	return field[uint32](v, i)
 }
 
 // Len returns the number of elements of an array, or of members of an object.
@@ -95,10 +108,20 @@ func (v Value) depth() int {
 
 // part returns part i of a container that has n parts.
 func (v Value) part(i, n int) Value {
-	if i == 0 {
-		return v[1+(2+n)*int(v[0]>>kindBits) : v.header(2)]
+	switch v[0] >> kindBits {
+	case 1:
+		return part[uint8](v, i, n)
+	case 2:
+		return part[uint16](v, i, n)
 	}
-	return v[v.header(1+i):v.header(2+i)]
+	return part[uint32](v, i, n)
+}
+
+func part[W width](v Value, i, n int) Value {
+	if i == 0 {
+		return v[1+(2+n)*int(unsafe.Sizeof(W(0))) : field[W](v, 2)]
+	}
+	return v[field[W](v, 1+i):field[W](v, 2+i)]
 }
 
 // At returns element i of an array, or the value of member i of an object.
@@ -129,20 +152,36 @@ func (v Value) Element(i int) (Value, bool) {
 
 // Field returns the member of that name, if v is an object that has one.
 func (v Value) Field(name string) (Value, bool) {
-	if v.Kind() != jsontext.Object {
-		return "", false
+	switch v[0] {
+	case byte(jsontext.Object) | 1<<kindBits:
+		return find[uint8](v, name)
+	case byte(jsontext.Object) | 2<<kindBits:
+		return find[uint16](v, name)
+	case byte(jsontext.Object) | 4<<kindBits:
+		return find[uint32](v, name)
 	}
-	n := v.Len()
-	for lo, hi := 0, n; lo < hi; {
-		mid := int(uint(lo+hi) / 2)
-		switch order := compareKeys(string(v.part(mid, 2*n)), name); {
-		case order < 0:
-			lo = mid + 1
-		case order > 0:
+	return "", false
+}
+
+// find bisects the keys down to a few, which it scans: most differ from name in length alone.
+func find[W width](v Value, name string) (Value, bool) {
+	const few = 16
+	n := field[W](v, 0)
+	lo, hi, start := 0, n, 1+(2+2*n)*int(unsafe.Sizeof(W(0)))
+	for hi-lo > few {
+		mid := (lo + hi) / 2
+		if at := field[W](v, 1+mid); compareKeys(string(v[at:field[W](v, 2+mid)]), name) > 0 {
 			hi = mid
-		default:
-			return v.part(n+mid, 2*n), true
+		} else {
+			lo, start = mid, at
 		}
+	}
+	for i := lo; i < hi; i++ {
+		end := field[W](v, 2+i)
+		if end-start == len(name) && (name == "" || v[start] == name[0]) && string(v[start:end]) == name {
+			return v[field[W](v, 1+n+i):field[W](v, 2+n+i)], true
+		}
+		start = end
 	}
 	return "", false
 }

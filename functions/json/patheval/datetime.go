@@ -2,7 +2,9 @@ package patheval
 
 import (
 	"cmp"
+	"strings"
 
+	"github.com/pgflat/pgflat/functions/format"
 	"github.com/pgflat/pgflat/internal/datetime"
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/jsonpath"
@@ -102,11 +104,24 @@ func (it Item) SQLText(ctx *types.Context) string {
 	return it.Value.Text()
 }
 
-var isoTemplates = []string{
-	`yyyy-mm-dd`,
-	`HH24:MI:SS.USTZ`, `HH24:MI:SSTZ`, `HH24:MI:SS.US`, `HH24:MI:SS`,
-	`yyyy-mm-dd HH24:MI:SS.USTZ`, `yyyy-mm-dd HH24:MI:SSTZ`, `yyyy-mm-dd"T"HH24:MI:SS.USTZ`, `yyyy-mm-dd"T"HH24:MI:SSTZ`,
-	`yyyy-mm-dd HH24:MI:SS.US`, `yyyy-mm-dd HH24:MI:SS`, `yyyy-mm-dd"T"HH24:MI:SS.US`, `yyyy-mm-dd"T"HH24:MI:SS`,
+// isoTemplates returns the templates that text could match, in the order in which they are tried.
+func isoTemplates(text string) []string {
+	beforeColon, _, timed := strings.Cut(text, ":")
+	switch {
+	case !timed:
+		return []string{`yyyy-mm-dd`}
+	case !strings.Contains(beforeColon, "-"):
+		return timeTemplates
+	case strings.Contains(beforeColon, "T"):
+		return joinedTemplates
+	}
+	return spacedTemplates
+}
+
+var timeTemplates, spacedTemplates, joinedTemplates = timesAfter(""), timesAfter("yyyy-mm-dd "), timesAfter(`yyyy-mm-dd"T"`)
+
+func timesAfter(date string) []string {
+	return []string{date + "HH24:MI:SS.USTZ", date + "HH24:MI:SSTZ", date + "HH24:MI:SS.US", date + "HH24:MI:SS"}
 }
 
 var methodTypes = map[jsonpath.Op]*types.Type{
@@ -150,12 +165,29 @@ func (e *Evaluator) datetime(n *jsonpath.Node, it Item) (Item, error) {
 }
 
 func (e *Evaluator) parseISO(text string) (moment, bool) {
-	for _, template := range isoTemplates {
+	for _, template := range isoTemplates(text) {
 		if m, err := e.parseMoment(text, template); err == nil {
 			return m, true
 		}
 	}
 	return moment{}, false
+}
+
+func (e *Evaluator) parseMoment(text, template string) (moment, error) {
+	p, err := format.ParseStandard(&e.Env.Settings, text, template)
+	switch {
+	case err != nil:
+		return moment{}, suppressible{err}
+	case p.HasDate && p.HasZone:
+		return moment{types.TimestampTZ.Type, p.Date, p.Time, p.Offset}, nil
+	case p.HasDate && p.HasTime:
+		return moment{types.Timestamp.Type, p.Date, p.Time, 0}, nil
+	case p.HasDate:
+		return moment{typ: types.Date.Type, date: p.Date}, nil
+	case p.HasZone:
+		return moment{types.TimeTZ.Type, 0, p.Time, p.Offset}, nil
+	}
+	return moment{typ: types.Time.Type, time: p.Time}, nil
 }
 
 func (m moment) round(precision int32) moment {

@@ -76,6 +76,11 @@ func (e *Evaluator) decide(n *jsonpath.Node, it Item) (truth, error) {
 var noOperand = sequence{{}}
 
 func (e *Evaluator) testOperands(n *jsonpath.Node, it Item) (truth, error) {
+	if a, ok := e.scalarAt(n.Args[0]); ok && len(n.Args) > 1 {
+		if b, ok := e.scalarAt(n.Args[1]); ok {
+			return e.testPair(n, a, b)
+		}
+	}
 	left, err := e.collect(n.Args[0], it, true)
 	defer e.release(left)
 	right := &noOperand
@@ -87,6 +92,24 @@ func (e *Evaluator) testOperands(n *jsonpath.Node, it Item) (truth, error) {
 		return unknownIfSuppressible(err)
 	}
 	return e.testPairs(n, *left, *right)
+}
+
+// scalarAt is the short way to the usual operand: a scalar, found by keys alone.
+func (e *Evaluator) scalarAt(n *jsonpath.Node) (it Item, ok bool) {
+	switch n.Op {
+	case jsonpath.Literal:
+		it, ok = Item{Value: n.Value}, true
+	case jsonpath.Current:
+		it, ok = e.current, true
+	case jsonpath.Root:
+		it, ok = Item{Value: e.root}, true
+	case jsonpath.Variable:
+		it, ok = e.Variables.Lookup(n.Name)
+	}
+	for n = n.Next; ok && n != nil && n.Op == jsonpath.Key; n = n.Next {
+		it.Value, ok = it.Value.Field(n.Name)
+	}
+	return it, ok && n == nil && it.Value.Kind().IsScalar()
 }
 
 // testPairs is true if some pair passes. A pair that cannot be tested spoils that in strict mode only.
