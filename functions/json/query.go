@@ -99,7 +99,7 @@ func (p *passing) pass(r functions.Row, names, firstValue int) error {
 
 func (p *passing) item(c cell) (item patheval.Item, err error) {
 	if !c.isNull() {
-		if moment, ok := p.Moment(c.column, c.row); ok {
+		if moment, ok := patheval.Moment(c.column, c.row); ok {
 			return moment, nil
 		}
 	}

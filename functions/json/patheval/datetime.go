@@ -54,7 +54,7 @@ func (e *Evaluator) inSessionZone(instant datetime.Timestamp) moment {
 }
 
 // Moment returns a SQL value as an item, if it is a date or time.
-func (e *Evaluator) Moment(c *types.Column, row int) (Item, bool) {
+func Moment(c *types.Column, row int) (Item, bool) {
 	switch t := c.Type.Underlying(); t.OID {
 	case types.Date.OID:
 		return moment{typ: t, date: types.Values[datetime.Date](c)[row]}.item(), true
@@ -63,10 +63,8 @@ func (e *Evaluator) Moment(c *types.Column, row int) (Item, bool) {
 	case types.TimeTZ.OID:
 		v := types.Values[datetime.TimeTZ](c)[row]
 		return moment{typ: t, time: v.Time, offset: v.Offset}.item(), true
-	case types.Timestamp.OID:
+	case types.Timestamp.OID, types.TimestampTZ.OID:
 		return momentAt(t, types.Values[datetime.Timestamp](c)[row], 0).item(), true
-	case types.TimestampTZ.OID:
-		return e.inSessionZone(types.Values[datetime.Timestamp](c)[row]).item(), true
 	}
 	return Item{}, false
 }
@@ -178,6 +176,10 @@ func (e *Evaluator) parseMoment(text, template string) (moment, error) {
 	switch {
 	case err != nil:
 		return moment{}, suppressible{err}
+	case p.HasZone && !p.HasTime:
+		return moment{}, fault(pgerr.InvalidDatetimeFormat, "datetime format is zoned but not timed")
+	case !p.HasDate && !p.HasTime:
+		return moment{}, fault(pgerr.InvalidDatetimeFormat, "datetime format is not dated and not timed")
 	case p.HasDate && p.HasZone:
 		return moment{types.TimestampTZ.Type, p.Date, p.Time, p.Offset}, nil
 	case p.HasDate && p.HasTime:
