@@ -63,7 +63,7 @@ var datePatterns = map[string]*datePattern{
 	"MM": dateNumber(2, monthSlot, gregorian, func(m *moment) int { return m.month }),
 	"RM": {print: printRomanMonth, read: (*dateScanner).romanMonth, gives: dateComponent, convention: gregorian},
 
-	"WW": dateNumber(2, weekSlot, gregorian, func(m *moment) int { return (m.yearDay()-1)/7 + 1 }),
+	"WW": dateNumber(2, weekSlot, gregorian, func(m *moment) int { return (m.yearDay()-1)/7 + 1 }).signInWidth(),
 	"W":  dateNumber(1, monthWeekSlot, gregorian, func(m *moment) int { return (m.day-1)/7 + 1 }),
 	"IW": dateNumber(2, weekSlot, isoWeeks, func(m *moment) int { _, week := m.date.ISOWeek(); return week }),
 
@@ -147,12 +147,20 @@ func fraction(digits int, into slot, rounds bool) *datePattern {
 }
 
 func year(digits int, c convention) *datePattern {
-	return dateNumber(digits, yearSlot, c, func(m *moment) int {
-		if digits == 4 {
-			return m.writtenYear(c)
+	printYear := func(dst []byte, m *moment, item *dateItem) []byte {
+		n, width := m.writtenYear(c), digits
+		if digits < 4 {
+			n %= [...]int{1, 10, 100, 1000}[digits]
 		}
-		return m.writtenYear(c) % [...]int{1, 10, 100, 1000}[digits]
-	}).reading((*dateScanner).year)
+		if m.isInterval && m.year < 0 && digits > 1 { // there is room for a sign, whether or not n has one
+			width++
+		}
+		if n < 0 {
+			width--
+		}
+		return item.appendNumber(dst, n, width)
+	}
+	return &datePattern{print: printYear, read: (*dateScanner).year, width: digits, gives: dateComponent, convention: c}
 }
 
 // word is a pattern for one of a list of words, whose slot counts them from first.
@@ -191,7 +199,13 @@ func monthName(names []string) *datePattern {
 }
 
 func dayName(names []string) *datePattern {
-	return word(names, weekdaySlot, 1, longest(names), func(m *moment) int { return m.date.Weekday() }).onCalendar()
+	p := word(names, weekdaySlot, 0, longest(names), func(m *moment) int { return m.date.Weekday() }).onCalendar()
+	read := p.read
+	return p.reading(func(s *dateScanner, item *dateItem) error {
+		err := read(s, item)
+		s.slots[weekdaySlot]++ // only now, as PostgreSQL looks for a conflict before it counts from 1
+		return err
+	})
 }
 
 func era(words ...string) *datePattern {

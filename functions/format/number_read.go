@@ -47,7 +47,11 @@ func (s *numberScanner) value() (decimal.Decimal, error) {
 	if err != nil {
 		return d, err
 	}
-	if precision := s.integers + s.shift + s.readDecimals; s.digits > precision && !s.uses(romanItem) {
+	precision := s.integers + s.shift + s.readDecimals
+	if s.uses(romanItem) {
+		precision = len(strconv.Itoa(maxRoman))
+	}
+	if len(s.number) > precision+1 && precision > 0 {
 		typmod := types.Typmod(precision<<16|s.readDecimals) + 4
 		if d, err = numeric.Fit(d, typmod, false); err != nil {
 			return d, err

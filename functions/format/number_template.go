@@ -100,10 +100,10 @@ func compileNumberTemplate(text string) (*numberTemplate, error) {
 			}
 		}
 		t.add(item)
-	}
-	if t.uses(romanItem) && t.uses(zeroItem|pointItem|blankItem|signItem|placedSigns|bracketItem|shiftItem) {
-		return nil, pgerr.New(pgerr.SyntaxError, `"RN" is incompatible with other formats`).
-			WithDetail(`"RN" may only be used together with "FM".`)
+		if t.uses(romanItem) && t.uses(zeroItem|pointItem|blankItem|signItem|placedSigns|bracketItem|shiftItem) {
+			return nil, pgerr.New(pgerr.SyntaxError, `"RN" is incompatible with other formats`).
+				WithDetail(`"RN" may only be used together with "FM".`)
+		}
 	}
 	return t, nil
 }

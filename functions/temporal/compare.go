@@ -32,8 +32,8 @@ func ordered[T any](t types.Of[T]) []functions.Builtin {
 var overlapTests = slices.Concat(
 	[]functions.Builtin{overlaps(types.TimeTZ, types.TimeTZ, types.TimeTZ, nil)},
 	overlapsWithLengths(types.Time, func(_ *zone, t timeOfDay, v interval) (timeOfDay, error) { return timePlus(t, v) }),
-	overlapsWithLengths(types.Timestamp, func(_ *zone, t timestamp, v interval) (timestamp, error) { return plus(nil, t, v) }),
-	overlapsWithLengths(types.TimestampTZ, plus),
+	overlapsWithLengths(types.Timestamp, func(_ *zone, t timestamp, v interval) (timestamp, error) { return Plus(nil, t, v) }),
+	overlapsWithLengths(types.TimestampTZ, Plus),
 )
 
 func overlapsWithLengths[T any](t types.Of[T], add func(*zone, T, interval) (T, error)) []functions.Builtin {

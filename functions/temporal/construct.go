@@ -20,7 +20,7 @@ var (
 )
 
 var constructors = []functions.Builtin{
-	functions.Rowwise("make_date", dateArgs, types.Date, makeDate).Named("year", "month", "day"),
+	functions.Rowwise("make_date", dateArgs, types.Date, func(r functions.Row) (date, error) { return makeDate(r, false) }).Named("year", "month", "day"),
 	functions.Strict3("make_time", types.Int4, types.Int4, types.Float8, types.Time, makeTime).Named("hour", "min", "sec"),
 	functions.Rowwise("make_timestamp", timestampArgs, types.Timestamp, makeTimestamp).
 		Named("year", "month", "mday", "hour", "min", "sec"),
@@ -33,16 +33,21 @@ var constructors = []functions.Builtin{
 	functions.Strict1("to_timestamp", types.Float8, types.TimestampTZ, fromUnixSeconds),
 }
 
-// makeDate reads its first three arguments; a negative year is BC.
-func makeDate(r functions.Row) (date, error) {
+// makeDate reads its first three arguments; a negative year is BC. An error shows that year as
+// written, or else counted from year 0.
+func makeDate(r functions.Row, showWritten bool) (date, error) {
 	written, month, day := int(functions.Arg[int32](r, 0)), int(functions.Arg[int32](r, 1)), int(functions.Arg[int32](r, 2))
 	year := written
 	if year < 0 {
 		year++
 	}
 	days := datetime.DayNumber(year, month, day)
+	valid := written != 0 && datetime.ValidDay(year, month, day)
+	if showWritten {
+		year = written
+	}
 	switch {
-	case written == 0 || !datetime.ValidDay(year, month, day):
+	case !valid:
 		return 0, overflowError("date field value out of range: %d-%02d-%02d", year, month, day)
 	case !datetime.ValidDate(days):
 		return 0, overflowError("date out of range: %d-%02d-%02d", year, month, day)
@@ -66,7 +71,7 @@ func sixDigits(f float64) string {
 }
 
 func makeTimestamp(r functions.Row) (timestamp, error) {
-	d, err := makeDate(r)
+	d, err := makeDate(r, true)
 	if err != nil {
 		return 0, err
 	}

@@ -12,8 +12,8 @@ var dateArithmetic = []functions.Builtin{
 	functions.Strict2("integer_pl_date", types.Int4, types.Date, types.Date, swapped(datePlusDays)).Operator("+"),
 	functions.Strict2("date_mii", types.Date, types.Int4, types.Date, dateMinusDays).Operator("-"),
 	functions.Strict2("date_mi", types.Date, types.Date, types.Int4, daysBetween).Operator("-"),
-	functions.Strict2("date_pl_interval", types.Date, types.Interval, types.Timestamp, fromMidnight(plus)).Operator("+"),
-	functions.Strict2("interval_pl_date", types.Interval, types.Date, types.Timestamp, swapped(fromMidnight(plus))).Operator("+"),
+	functions.Strict2("date_pl_interval", types.Date, types.Interval, types.Timestamp, fromMidnight(Plus)).Operator("+"),
+	functions.Strict2("interval_pl_date", types.Interval, types.Date, types.Timestamp, swapped(fromMidnight(Plus))).Operator("+"),
 	functions.Strict2("date_mi_interval", types.Date, types.Interval, types.Timestamp, fromMidnight(minus)).Operator("-"),
 
 	functions.Strict2("datetime_pl", types.Date, types.Time, types.Timestamp, dateAt).Operator("+"),
@@ -63,7 +63,7 @@ func fromMidnight(move mover) func(date, interval) (timestamp, error) {
 	}
 }
 
-func dateAt(d date, t timeOfDay) (timestamp, error) { return fromMidnight(plus)(d, sinceMidnight(t)) }
+func dateAt(d date, t timeOfDay) (timestamp, error) { return fromMidnight(Plus)(d, sinceMidnight(t)) }
 
 func dateAtLocal(z *zone, d date, t timeOfDay) (timestamp, error) {
 	local, err := dateAt(d, t)

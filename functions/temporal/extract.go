@@ -68,36 +68,35 @@ func (s source[T]) rows() []functions.Builtin {
 
 // datePartOfDate takes a date as its midnight, so that unlike extract it has hours.
 var datePartOfDate = keyed("date_part", types.Text, types.Date, types.Float8, func(site *functions.Site, name string) (func(date) (float64, error), error) {
-	read, err := reader(timestamps, site, name, amount.float, math.Inf)
+	read := reader(timestamps, site, name, amount.float, math.Inf)
 	return func(d date) (float64, error) {
 		midnight, err := d.Timestamp()
 		if err != nil {
 			return 0, err
 		}
 		return read(midnight)
-	}, err
+	}, nil
 })
 
 func extraction[T, R any](name string, s source[T], result types.Of[R], convert func(amount) (R, error), infinity func(int) R) functions.Builtin {
 	return keyed(name, types.Text, s.t, result, func(site *functions.Site, unit string) (func(T) (R, error), error) {
-		return reader(s, site, unit, convert, infinity)
+		return reader(s, site, unit, convert, infinity), nil
 	})
 }
 
-func reader[T, R any](s source[T], site *functions.Site, name string, convert func(amount) (R, error), infinity func(int) R) (func(T) (R, error), error) {
+func reader[T, R any](s source[T], site *functions.Site, name string, convert func(amount) (R, error), infinity func(int) R) func(T) (R, error) {
 	unit := datetime.LookupField(strings.ToLower(name))
 	field, unbounded := s.field(site, unit), slices.Contains(s.unbounded, unit)
-	if field == nil {
-		hasCalendar := s.field(site, datetime.DayOfWeek) != nil
-		return nil, unitError(name, unit != datetime.NoUnit && (unit != datetime.Reserved || hasCalendar), s.t)
-	}
 	return func(v T) (none R, err error) {
 		switch sign := s.direction(v); {
+		case field == nil && (sign == 0 || offsetFields[unit] == nil || !s.t.Is(types.Timestamp)):
+			hasCalendar := s.field(site, datetime.DayOfWeek) != nil
+			return none, unitError(name, unit != datetime.NoUnit && (unit != datetime.Reserved || hasCalendar), s.t)
 		case sign == 0:
 			return convert(field(v))
 		case unbounded:
 			return infinity(sign), nil
 		}
 		return none, functions.ErrNull
-	}, nil
+	}
 }

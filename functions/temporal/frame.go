@@ -66,7 +66,7 @@ func compareToMoved(z *zone, value, base timestamp, offset interval, subtract bo
 	if cancels(timestampDirection(base), offset, subtract) {
 		return 0, nil
 	}
-	move := plus
+	move := Plus
 	if subtract {
 		move = minus
 	}

@@ -34,7 +34,7 @@ func timestampSeries(t types.Of[timestamp], zoneName ...types.Ref) functions.Bui
 			if current = next; cmp.Compare(current, stop) == sign {
 				return 0, false, nil
 			}
-			next, err = plus(z, current, step)
+			next, err = Plus(z, current, step)
 			return current, true, err
 		}, nil
 	})

@@ -9,20 +9,20 @@ import (
 )
 
 var timestampArithmetic = []functions.Builtin{
-	functions.Strict2("timestamp_pl_interval", types.Timestamp, types.Interval, types.Timestamp, inUTC(plus)).Operator("+"),
-	functions.Strict2("interval_pl_timestamp", types.Interval, types.Timestamp, types.Timestamp, swapped(inUTC(plus))).Operator("+"),
+	functions.Strict2("timestamp_pl_interval", types.Timestamp, types.Interval, types.Timestamp, inUTC(Plus)).Operator("+"),
+	functions.Strict2("interval_pl_timestamp", types.Interval, types.Timestamp, types.Timestamp, swapped(inUTC(Plus))).Operator("+"),
 	functions.Strict2("timestamp_mi_interval", types.Timestamp, types.Interval, types.Timestamp, inUTC(minus)).Operator("-"),
 	functions.Strict2("timestamp_mi", types.Timestamp, types.Timestamp, types.Interval, elapsed).Operator("-"),
 
-	zoned2("timestamptz_pl_interval", types.TimestampTZ, types.Interval, types.TimestampTZ, plus).Operator("+"),
+	zoned2("timestamptz_pl_interval", types.TimestampTZ, types.Interval, types.TimestampTZ, Plus).Operator("+"),
 	zoned2("interval_pl_timestamptz", types.Interval, types.TimestampTZ, types.TimestampTZ,
-		func(z *zone, v interval, t timestamp) (timestamp, error) { return plus(z, t, v) }).Operator("+"),
+		func(z *zone, v interval, t timestamp) (timestamp, error) { return Plus(z, t, v) }).Operator("+"),
 	zoned2("timestamptz_mi_interval", types.TimestampTZ, types.Interval, types.TimestampTZ, minus).Operator("-"),
 	functions.Strict2("timestamptz_mi", types.TimestampTZ, types.TimestampTZ, types.Interval, elapsed).Operator("-"),
 
-	zoned2("date_add", types.TimestampTZ, types.Interval, types.TimestampTZ, plus),
+	zoned2("date_add", types.TimestampTZ, types.Interval, types.TimestampTZ, Plus),
 	zoned2("date_subtract", types.TimestampTZ, types.Interval, types.TimestampTZ, minus),
-	inNamedZone("date_add", plus),
+	inNamedZone("date_add", Plus),
 	inNamedZone("date_subtract", minus),
 
 	functions.Strict2("age", types.Timestamp, types.Timestamp, types.Interval, inUTC(age)),
@@ -31,11 +31,11 @@ var timestampArithmetic = []functions.Builtin{
 	ageToday(types.TimestampTZ, func(site *functions.Site) *zone { return site.Zone }),
 }
 
-// mover is plus or minus.
+// mover is Plus or minus.
 type mover = func(*zone, timestamp, interval) (timestamp, error)
 
-// plus adds months and then days on the zone's calendar, and then elapsed time.
-func plus(z *zone, t timestamp, v interval) (_ timestamp, err error) {
+// Plus adds months and then days on the zone's calendar, and then elapsed time.
+func Plus(z *datetime.Zone, t datetime.Timestamp, v datetime.Interval) (_ datetime.Timestamp, err error) {
 	if a, b := timestampDirection(t), intervalDirection(v); a != 0 || b != 0 {
 		if a+b == 0 {
 			return 0, datetime.OutOfRange("timestamp")
@@ -70,7 +70,7 @@ func minus(z *zone, t timestamp, v interval) (timestamp, error) {
 	if err != nil {
 		return 0, err
 	}
-	return plus(z, t, v)
+	return Plus(z, t, v)
 }
 
 func inNamedZone(name string, move mover) functions.Builtin {

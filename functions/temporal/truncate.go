@@ -124,6 +124,6 @@ func bin(stride interval, t, origin timestamp) (timestamp, error) {
 		if o {
 			return 0, datetime.OutOfRange("interval")
 		}
-		return plus(nil, t, interval{Micros: -datetime.FloorMod(distance, width)})
+		return Plus(nil, t, interval{Micros: -datetime.FloorMod(distance, width)})
 	}
 }

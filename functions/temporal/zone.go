@@ -11,29 +11,39 @@ import (
 
 // zoneConversions are AT TIME ZONE and AT LOCAL.
 var zoneConversions = slices.Concat(
-	atTimeZone(types.TimestampTZ, types.Timestamp, func(_ *functions.Site, ref datetime.ZoneRef, t timestamp) (timestamp, error) {
+	atTimeZone(instants, types.Timestamp, func(_ *functions.Site, ref datetime.ZoneRef, t timestamp) (timestamp, error) {
 		return readClockIn(ref, t)
 	}),
-	atTimeZone(types.Timestamp, types.TimestampTZ, func(_ *functions.Site, ref datetime.ZoneRef, t timestamp) (timestamp, error) {
+	atTimeZone(timestamps, types.TimestampTZ, func(_ *functions.Site, ref datetime.ZoneRef, t timestamp) (timestamp, error) {
 		return instantIn(ref, t)
 	}),
-	atTimeZone(types.TimeTZ, types.TimeTZ, func(site *functions.Site, ref datetime.ZoneRef, t timeTZ) (timeTZ, error) {
+	atTimeZone(zonedTimes, types.TimeTZ, func(site *functions.Site, ref datetime.ZoneRef, t timeTZ) (timeTZ, error) {
 		offset := ref.Offset(datetime.FromGo(site.Now))
 		return timeTZ{Time: wrapClock(t.UTC() + int64(offset)*datetime.Second), Offset: offset}, nil
 	}),
 )
 
-func atTimeZone[A, R any](from types.Of[A], to types.Of[R], convert func(*functions.Site, datetime.ZoneRef, A) (R, error)) []functions.Builtin {
+func atTimeZone[A, R any](kind source[A], to types.Of[R], convert func(*functions.Site, datetime.ZoneRef, A) (R, error)) []functions.Builtin {
+	from := kind.t
+	// An infinity is the same in every zone, even one that does not exist.
+	converter := func(site *functions.Site, ref datetime.ZoneRef, zoneErr error) func(A) (R, error) {
+		return func(v A) (none R, err error) {
+			if zoneErr != nil && kind.direction(v) == 0 {
+				return none, zoneErr
+			}
+			return convert(site, ref, v)
+		}
+	}
 	byName := keyed("timezone", types.Text, from, to, func(site *functions.Site, name string) (func(A) (R, error), error) {
 		ref, err := site.LookupZone(name)
-		return func(v A) (R, error) { return convert(site, ref, v) }, err
+		return converter(site, ref, err), nil
 	})
 	if from.Is(types.TimeTZ) {
 		byName = byName.Stable()
 	}
 	byOffset := keyed("timezone", types.Interval, from, to, func(site *functions.Site, offset interval) (func(A) (R, error), error) {
 		ref, err := offsetZone(site, offset)
-		return func(v A) (R, error) { return convert(site, ref, v) }, err
+		return converter(site, ref, err), nil
 	})
 	atLocal := functions.Rowwise("timezone", functions.Args(from), to, func(r functions.Row) (R, error) {
 		return convert(r.Site, r.Zone.Ref(), functions.Arg[A](r, 0))

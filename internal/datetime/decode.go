@@ -100,7 +100,7 @@ func (d *decoder) takeLabel() (julian bool, err error) {
 }
 
 func (d *decoder) compound(text string) error {
-	labelled := d.label.kind != unknownWord
+	labelled := d.label.kind != unknownWord && !d.timeOnly
 	if !labelled && !d.timeOnly && !d.has(monthPart|dayPart) {
 		return d.date(text)
 	}
@@ -111,7 +111,11 @@ func (d *decoder) compound(text string) error {
 		d.give(zonePart)
 		return nil
 	}
-	julian, err := d.takeLabel()
+	var julian bool
+	var err error
+	if labelled {
+		julian, err = d.takeLabel()
+	}
 	number, offset, zoned := strings.Cut(text, "-")
 	if err != nil || !zoned || d.has(timePart) {
 		return errSyntax
@@ -161,7 +165,9 @@ func (d *decoder) setTime(t Time) {
 func (d *decoder) word(text string) error {
 	if zone, ok := d.settings.Abbreviation(text); ok {
 		d.give(zonePart)
-		d.zone, d.offset = zone, zone.offset
+		if d.zone, d.offset = zone, zone.offset; zone.daylight {
+			d.give(daylightPart)
+		}
 		return nil
 	}
 	word := keywords[text]
@@ -274,10 +280,10 @@ func (d *decoder) applyZone(r reading) (reading, error) {
 	case d.zone.zone == nil:
 		return r, nil
 	}
-	if d.has(daylightPart) && d.zone.abbreviation == "" || named && !d.has(dateParts) && !d.zone.zone.fixed() {
+	if d.has(daylightPart) || named && !d.has(dateParts) && !d.zone.zone.fixed() {
 		return r, errSyntax
 	}
-	r.offset += d.zone.LocalOffset(Join(r.days, r.time))
+	r.offset = d.zone.LocalOffset(Join(r.days, r.time))
 	return r, nil
 }
 

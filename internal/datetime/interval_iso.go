@@ -27,7 +27,7 @@ func (d *intervalDecoder) decodeISO8601(text string) error {
 		return errSyntax
 	}
 	half := &isoDateHalf
-	for part := range strings.SplitSeq(text[1:], "T") {
+	for _, part := range strings.SplitN(text[1:], "T", 2) {
 		if err := d.isoQuantities(part, half); err != nil {
 			return err
 		}
@@ -37,7 +37,11 @@ func (d *intervalDecoder) decodeISO8601(text string) error {
 }
 
 func (d *intervalDecoder) isoQuantities(text string, half *isoHalf) error {
-	for first := true; text != ""; first = false {
+	for first := true; text != ""; {
+		if text[0] == 'T' {
+			text, first = text[1:], true
+			continue
+		}
 		whole, fraction, rest, err := scanISONumber(text)
 		if err != nil {
 			return err
@@ -53,7 +57,7 @@ func (d *intervalDecoder) isoQuantities(text string, half *isoHalf) error {
 		if err := d.check(); err != nil {
 			return err
 		}
-		text = rest[1:]
+		text, first = rest[1:], false
 	}
 	return nil
 }
@@ -68,6 +72,10 @@ func (d *intervalDecoder) isoPositional(text string, half *isoHalf) error {
 			d.add(whole/10000, 0, half.positional[0])
 			d.add(whole/100%100, 0, half.positional[1])
 			whole, unit = whole%100, half.positional[2]
+			if unit == Seconds { // PostgreSQL takes this fraction for one of a microsecond
+				d.addMicros(fraction)
+				fraction = 0
+			}
 		}
 		d.add(whole, fraction, unit)
 		if err := d.check(); err != nil || rest == "" {

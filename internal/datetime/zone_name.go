@@ -37,7 +37,7 @@ func loadZone(name string) *Zone {
 	var periods []Period
 	for at := (time.Time{}).In(location); at.Year() <= cycleEndYear; {
 		abbreviation, offset := at.Zone()
-		p := Period{int64(FromGo(at)) / Second, int32(offset), abbreviation}
+		p := Period{int64(FromGo(at)) / Second, int32(offset), abbreviation, at.IsDST()}
 		if n := len(periods); n == 0 || periods[n-1].Offset != p.Offset || periods[n-1].Abbreviation != abbreviation {
 			periods = append(periods, p)
 		}
@@ -68,6 +68,7 @@ type ZoneRef struct {
 	zone         *Zone
 	abbreviation string
 	offset       int32
+	daylight     bool
 }
 
 var abbreviations = sync.OnceValue(func() map[string]func() ZoneRef {
@@ -76,8 +77,9 @@ var abbreviations = sync.OnceValue(func() map[string]func() ZoneRef {
 	for line := range strings.Lines(list) {
 		name, meaning, _ := strings.Cut(strings.TrimSpace(line), " ")
 		refs[strings.ToLower(name)] = sync.OnceValue(func() ZoneRef {
-			if offset, err := strconv.ParseInt(meaning, 10, 32); err == nil {
-				return FixedOffset(int32(offset))
+			seconds, daylight := strings.CutSuffix(meaning, "D")
+			if offset, err := strconv.ParseInt(seconds, 10, 32); err == nil {
+				return ZoneRef{offset: int32(offset), daylight: daylight}
 			}
 			return ZoneRef{zone: findZone(meaning), abbreviation: name}
 		})
@@ -99,7 +101,7 @@ func (s *Settings) Abbreviation(word string) (ref ZoneRef, found bool) {
 		case found:
 			return ZoneRef{zone: s.Zone, abbreviation: p.Abbreviation}, true
 		default:
-			ref, found = FixedOffset(p.Offset), true
+			ref, found = ZoneRef{offset: p.Offset, daylight: p.daylight}, true
 		}
 	}
 	if load := abbreviations()[word]; !found && load != nil {
