@@ -125,6 +125,7 @@ func (b *Binder) aggregateCall(n *pg.FuncCall, e *expr.Expr, start mark) *expr.E
 		agg = same
 	} else {
 		agg.Var = owner.define(aggregation, e.Func.Name, e.Type, n.Location)
+		b.inheritCollation(agg.Var, agg.Args...)
 		owner.aggregates = append(owner.aggregates, agg)
 	}
 	return owner.refer(agg.Var, n.Location)

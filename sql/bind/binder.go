@@ -36,10 +36,11 @@ type Binder struct {
 
 	scope *scope
 	// origins describes each variable that the statement has used as a column.
-	origins    map[expr.VarID]*column
-	subqueries map[*pg.SubLink]*expr.Sub
-	// correlations lists, for each subquery, its references to the query that contains it.
-	correlations map[*expr.Sub][]*expr.Expr
+	origins       map[expr.VarID]*column
+	subqueries    map[*expr.Sub]subqueryInfo
+	subqueryNames map[*pg.SubLink]string // of the first output
+	// asciiOnly holds the variables of an ASCII-only collation. It is nil until COLLATE names one.
+	asciiOnly map[expr.VarID]bool
 	// barriers names the enclosing constructs that a recursive CTE cannot refer to itself through.
 	barriers []string
 
@@ -52,7 +53,7 @@ func New(env Env, paramTypes []*types.Type) *Binder {
 	return &Binder{
 		env: env, params: parameters{types: slices.Clone(paramTypes)},
 		origins:    map[expr.VarID]*column{},
-		subqueries: map[*pg.SubLink]*expr.Sub{}, correlations: map[*expr.Sub][]*expr.Expr{},
+		subqueries: map[*expr.Sub]subqueryInfo{}, subqueryNames: map[*pg.SubLink]string{},
 	}
 }
 

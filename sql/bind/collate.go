@@ -15,8 +15,8 @@ import (
 )
 
 // Every collation here sorts by code point, so COLLATE never changes an order. The collations differ
-// in whether characters beyond ASCII have a case and a class.
-var asciiOnly = map[string]bool{
+// in whether they are ASCII-only: whether other characters are without case and class.
+var collations = map[string]bool{
 	"default": false, "C.utf8": false, "C.UTF-8": false, "pg_c_utf8": false, "C": true, "POSIX": true, "ucs_basic": true,
 }
 
@@ -26,7 +26,7 @@ const asciiMark = "C"
 // collation reports whether the collation is ASCII-only.
 func (b *Binder) collation(n *pg.CollateClause) bool {
 	name := b.qualified(n.Collname, n.Location)
-	ascii, known := asciiOnly[name.name]
+	ascii, known := collations[name.name]
 	switch {
 	case known && b.sees("", name.schema):
 		return ascii
@@ -58,6 +58,9 @@ func (b *Binder) collate(n *pg.CollateClause) *expr.Expr {
 	e = relabel(e, e.Type, e.Typmod)
 	if e.Name = "default"; ascii {
 		e.Name = asciiMark
+		if b.asciiOnly == nil {
+			b.asciiOnly = map[expr.VarID]bool{}
+		}
 	}
 	return e
 }
@@ -65,14 +68,23 @@ func (b *Binder) collate(n *pg.CollateClause) *expr.Expr {
 // isASCIIOnly reports whether e takes an ASCII-only collation from a COLLATE clause within it.
 func (b *Binder) isASCIIOnly(e *expr.Expr) bool {
 	switch {
-	case !isCollatable(e.Type):
+	case b.asciiOnly == nil || !isCollatable(e.Type):
 		return false
 	case e.Kind == expr.Relabel && e.Name != "":
 		return e.Name == asciiMark
 	case e.Kind == expr.Var:
-		return b.origins[e.ID] != nil && b.origins[e.ID].ascii
+		return b.asciiOnly[e.ID]
+	case isSubquery(e):
+		return b.isASCIIOnly(e.Sub.Query.Outputs[0].Expr)
 	}
 	return slices.ContainsFunc(e.Args, b.isASCIIOnly)
+}
+
+// inheritCollation gives v the collation of the values that it stands for.
+func (b *Binder) inheritCollation(v *expr.Expr, values ...*expr.Expr) {
+	if slices.ContainsFunc(values, b.isASCIIOnly) {
+		b.asciiOnly[v.ID] = true
+	}
 }
 
 const lowerCase, upperCase = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"

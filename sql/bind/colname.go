@@ -52,7 +52,7 @@ func (b *Binder) subqueryName(link *pg.SubLink) string {
 	case pg.SubLinkType_ARRAY_SUBLINK:
 		return "array"
 	case pg.SubLinkType_EXPR_SUBLINK:
-		return b.subqueries[link].Query.Outputs[0].Name
+		return b.subqueryNames[link]
 	default:
 		return ""
 	}

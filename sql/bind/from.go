@@ -88,8 +88,8 @@ func (b *Binder) derived(n *pg.RangeSubselect) (expr.Source, []entry) {
 func (b *Binder) defineOutputs(relation *expr.Relation, name string, outputs []expr.Output, alias *pg.Alias) *item {
 	it := b.defineItem(relation, name, fieldsOf(outputs), alias)
 	for i, out := range outputs {
-		c := &it.columns[i]
-		c.table, c.number, c.ascii = out.Table, out.Column, b.isASCIIOnly(out.Expr)
+		it.columns[i].table, it.columns[i].number = out.Table, out.Column
+		b.inheritCollation(relation.Columns[i], out.Expr)
 	}
 	return it
 }

@@ -88,7 +88,13 @@ func (g grouper) rewrite(root *expr.Expr) *expr.Expr {
 	if done := g.rewritten[root]; done != nil {
 		return done
 	}
-	g.rewritten[root] = root.Replace(func(e *expr.Expr) *expr.Expr {
+	adopted := root
+	if root.Contains(isSubquery) {
+		for _, key := range g.keys.exprs {
+			adopted = g.adoptSubqueries(adopted, key)
+		}
+	}
+	g.rewritten[root] = adopted.Replace(func(e *expr.Expr) *expr.Expr {
 		// A constant within an expression is not a key, which matters where a grouping set omits it.
 		if i := slices.IndexFunc(g.keys.exprs, e.Equal); i >= 0 && (e.Kind != expr.Const || e == root) {
 			return located(mention(g.Keys[i].Var, nowhere), location(e))
@@ -97,7 +103,7 @@ func (g grouper) rewrite(root *expr.Expr) *expr.Expr {
 		case expr.Var:
 			g.check(e, `column "%s.%s" must appear in the GROUP BY clause or be used in an aggregate function`)
 		case expr.Subquery:
-			for _, ref := range g.correlations[e.Sub] {
+			for _, ref := range g.subqueries[e.Sub].references {
 				g.check(ref, `subquery uses ungrouped column "%s.%s" from outer query`)
 			}
 			e.Sub.Test = g.rewrite(e.Sub.Test)
@@ -109,6 +115,9 @@ func (g grouper) rewrite(root *expr.Expr) *expr.Expr {
 
 // checkDirect checks a direct argument of an ordered-set aggregate, which has one value for a group.
 func (g grouper) checkDirect(arg *expr.Expr) {
+	if g.Sets != nil && arg.Contains(func(e *expr.Expr) bool { return e.Kind == expr.Var && g.grouped[e.ID] }) {
+		panic(unsupported(location(arg), "a grouping set's column as a direct argument of an aggregate"))
+	}
 	defer annotate(func(e *pgerr.Error) {
 		e.Detail = "Direct arguments of an ordered-set aggregate must use only grouped columns."
 	})

@@ -78,6 +78,9 @@ func (b *Binder) itemOfRow(e *expr.Expr) *item {
 
 func (b *Binder) field(row *expr.Expr, i int) *expr.Expr {
 	if it := b.itemOfRow(row); it != nil {
+		if last := len(it.level.references) - 1; last >= 0 && it.level.references[last] == row {
+			it.level.references = it.level.references[:last]
+		}
 		return it.level.use(&it.columns[i], location(row))
 	}
 	return fieldAt(underlying(row), i)

@@ -47,6 +47,9 @@ func (b *Binder) join(n *pg.JoinExpr, lateral []entry) (expr.Source, []entry) {
 	if joined.columns = b.joinColumns(join, using, l, r); n.Quals != nil {
 		join.On = b.condition(joinClause, n.Quals, "JOIN/ON")
 	}
+	for i, e := range entries {
+		e.isPadded = e.isPadded || padsLeft && i < len(left) || padsRight && i >= len(left)
+	}
 	return join, b.joinEntries(n, joined, entries)
 }
 

@@ -64,27 +64,17 @@ func (b *Binder) term(q *expr.Query, c *clause, construct string, node *pg.Node)
 	}
 	if index < 0 {
 		e := b.exprIn(c, node)
-		if index = b.outputRepeated(q, e, node); index < 0 {
+		repeats := func(out expr.Output) bool { return b.adoptSubqueries(e, out.Expr).Equal(out.Expr) }
+		if !e.Contains(isSubquery) {
+			return e
+		}
+		if index = slices.IndexFunc(q.Outputs, repeats); index < 0 {
 			return e
 		}
 	}
 	out := &q.Outputs[index]
 	out.Expr = b.orText(out.Expr)
 	return out.Expr
-}
-
-// outputRepeated finds by its syntax an output that holds a subquery, which is equal only to itself.
-func (b *Binder) outputRepeated(q *expr.Query, e *expr.Expr, node *pg.Node) int {
-	isSubquery := func(part *expr.Expr) bool { return part.Kind == expr.Subquery }
-	if !e.Contains(isSubquery) {
-		return -1
-	}
-	for i, target := range b.scope.targets {
-		if target != nil && q.Outputs[i].Expr.Contains(isSubquery) && parse.Same(target, node) {
-			return i
-		}
-	}
-	return -1
 }
 
 func outputNamed(q *expr.Query, name, construct string, at int32) int {

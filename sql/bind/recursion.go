@@ -36,6 +36,9 @@ func (b *Binder) bindUnion(list *withList, c *cte, n *pg.SelectStmt) {
 				c.Name, i+1, e.Type.Format(e.Typmod), f.Type.Format(f.Typmod)).
 				WithHint("Cast the output of the non-recursive term to the correct type."))
 		}
+		if !sameShape(f.Type, anchor[i].Type) {
+			panic(unsupported(location(anchor[i]), "a record whose fields change type in a recursive query"))
+		}
 	}
 	if c.traversal != nil {
 		c.traversal.extend(c)

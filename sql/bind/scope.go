@@ -20,7 +20,6 @@ type scope struct {
 	visible []entry // what names can reach from that clause
 	items   []*item // all of FROM so far, to explain why a name fails
 	with    *withList
-	targets []*pg.Node // the syntax of each output; nil for those of a *
 
 	// references lists the uses of this level's variables, from any depth, outside its aggregates.
 	references []*expr.Expr
@@ -52,6 +51,7 @@ type item struct {
 	object   catalog.Object // the table or view, if it is one
 	aliased  bool
 	rowType  *types.Type // nil for an anonymous record
+	isPadded bool        // by an outer join
 	isAbsent bool        // the old row of an INSERT, or the new row of a DELETE
 	isScalar bool        // a function whose whole row is its one column
 }
@@ -63,7 +63,6 @@ type column struct {
 	// The table column that it shows, as in expr.Output.
 	table  types.OID
 	number int16
-	ascii  bool // has an ASCII-only collation
 	hidden bool // from *
 	isRow  bool // stands for all of the item's columns
 }
@@ -178,6 +177,9 @@ func (s *scope) useRow(it *item, at int32) *expr.Expr {
 	}
 	if it.isAbsent {
 		return null(it.rowType)
+	}
+	if it.relation == nil && it.isPadded {
+		panic(unsupported(at, "the whole row of a join within an outer join"))
 	}
 	if it.relation == nil {
 		outputs := s.appendColumns(nil, it, at)

@@ -97,19 +97,18 @@ func (b *Binder) finish(q *expr.Query, keys *groupKeys) {
 }
 
 func (b *Binder) targets(c *clause, nodes []*pg.Node) []expr.Output {
-	s := b.scope
-	s.clause = c
+	b.scope.clause = c
 	outputs := make([]expr.Output, 0, len(nodes))
 	for _, node := range nodes {
 		target := node.GetResTarget()
 		if expanded, isStar := b.expandStar(target.Val); isStar {
-			outputs, s.targets = append(outputs, expanded...), append(s.targets, make([]*pg.Node, len(expanded))...)
+			outputs = append(outputs, expanded...)
 		} else {
 			e, name := b.expr(target.Val), target.Name
 			if name == "" {
 				name = b.columnName(target.Val)
 			}
-			outputs, s.targets = append(outputs, b.output(name, e)), append(s.targets, target.Val)
+			outputs = append(outputs, b.output(name, e))
 		}
 		checkWidth("target lists", len(outputs), nowhere)
 	}
@@ -151,6 +150,11 @@ func (b *Binder) values(n *pg.SelectStmt) *expr.Query {
 		}
 	}
 	q := b.selectAll(source, "*VALUES*", fields)
+	for _, row := range source.Rows {
+		for i, v := range source.Columns {
+			b.inheritCollation(v, row[i])
+		}
+	}
 	b.orderBy(q, n.SortClause)
 	b.limit(q, n)
 	b.finish(q, nil)

@@ -37,6 +37,7 @@ func (b *Binder) setOperation(n *pg.SelectStmt, left, right *expr.Query) *expr.Q
 	source.Left, source.Right, fields = b.alignOperands(n, left, right)
 	q := b.selectAll(source, "*SELECT*", fields)
 	for i := range q.Outputs {
+		b.inheritCollation(source.Columns[i], source.Left.Outputs[i].Expr, source.Right.Outputs[i].Expr)
 		q.Outputs[i].Expr.Position = location(source.Left.Outputs[i].Expr) + 1
 	}
 	b.scope.visible[0].byName = false

@@ -8,7 +8,14 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/parse"
 )
+
+type subqueryInfo struct {
+	syntax *pg.SubLink
+	// references are those to the query that contains the subquery.
+	references []*expr.Expr
+}
 
 // nested binds the query of a subquery expression, and notes what it uses of the current level.
 func (b *Binder) nested(kind expr.SubKind, link *pg.SubLink) *expr.Sub {
@@ -18,13 +25,32 @@ func (b *Binder) nested(kind expr.SubKind, link *pg.SubLink) *expr.Sub {
 	defer b.behind("a subquery")()
 	mark := len(b.scope.references)
 	sub := &expr.Sub{Kind: kind, Query: b.query(link.Subselect)}
-	b.subqueries[link], b.correlations[sub] = sub, slices.Clone(b.scope.references[mark:])
+	b.subqueries[sub] = subqueryInfo{link, slices.Clone(b.scope.references[mark:])}
 	return sub
 }
 
 func subquery(sub *expr.Sub, t *types.Type, typmod types.Typmod) *expr.Expr {
 	e := expr.New(expr.Subquery, t)
 	e.Sub, e.Typmod = sub, typmod
+	return e
+}
+
+func isSubquery(e *expr.Expr) bool { return e.Kind == expr.Subquery }
+
+// adoptSubqueries lets e be compared with model, although a subquery is equal only to itself: it
+// replaces those of e with any in model that are written the same.
+func (b *Binder) adoptSubqueries(e, model *expr.Expr) *expr.Expr {
+	model.Contains(func(twin *expr.Expr) bool {
+		if isSubquery(twin) {
+			e = e.Replace(func(part *expr.Expr) *expr.Expr {
+				if isSubquery(part) && part.Type.Is(twin.Type) && parse.Same(b.subqueries[part.Sub].syntax, b.subqueries[twin.Sub].syntax) {
+					return twin
+				}
+				return nil
+			})
+		}
+		return false
+	})
 	return e
 }
 
@@ -39,6 +65,7 @@ func (b *Binder) subLink(link *pg.SubLink) *expr.Expr {
 	if len(sub.Query.Outputs) != 1 {
 		panic(errorAt(link.Location, pgerr.SyntaxError, "subquery must return only one column"))
 	}
+	b.subqueryNames[link] = sub.Query.Outputs[0].Name
 	value := sub.Query.Outputs[0].Expr
 	t := value.Type
 	if link.SubLinkType == pg.SubLinkType_ARRAY_SUBLINK {

@@ -101,7 +101,7 @@ func (b *Binder) tableFunction(node *pg.Node, definitions []*pg.Node) tableFunct
 	})
 	if definitions != nil {
 		e.Type = b.definedRecord(e, definitions)
-	} else if e.Type == types.Record.Type {
+	} else if e.Type.Is(types.Record) && declaredOutputs(e) == nil {
 		panic(errorAt(location(e), pgerr.SyntaxError, `a column definition list is required for functions returning "record"`))
 	}
 	if isRow(e.Type) && !returnsSet(e) {
@@ -135,6 +135,9 @@ func (b *Binder) definedRecord(e *expr.Expr, definitions []*pg.Node) *types.Type
 		fields = append(fields, types.Field{Name: def.Colname, Type: t, Typmod: typmod})
 	}
 	defined := types.RecordOf(fields)
+	if e.Type == types.Record.Type && (e.Kind != expr.Call || slices.Contains(e.Func.Args, types.AnyArray.Type)) {
+		panic(unsupported(at, "a column definition list for rows of unknown or mixed shape"))
+	}
 	if e.Type != types.Record.Type && !sameShape(e.Type, defined) {
 		panic(pgerr.New(pgerr.DatatypeMismatch, "function return row and query-specified return row do not match"))
 	}

@@ -90,6 +90,7 @@ func (b *Binder) windowCall(n *pg.FuncCall, e *expr.Expr, start mark) *expr.Expr
 		return s.refer(same.Var, n.Location)
 	}
 	w.Var = s.define(windowing, e.Func.Name, e.Type, n.Location)
+	b.inheritCollation(w.Var, w.Args...)
 	s.windows = append(s.windows, &w)
 	return s.refer(w.Var, n.Location)
 }

@@ -40,9 +40,9 @@ func Location(node *pg.Node) int32 {
 }
 
 // Same reports whether two trees differ only in where they were written.
-func Same(a, b *pg.Node) bool {
-	unlocated := func(node *pg.Node) *pg.Node {
-		clone := proto.CloneOf(node)
+func Same(a, b proto.Message) bool {
+	unlocated := func(tree proto.Message) proto.Message {
+		clone := proto.Clone(tree)
 		eachLocated(clone.ProtoReflect(), protoreflect.Message.Clear)
 		return clone
 	}
