@@ -5,18 +5,14 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
-	"log/slog"
 	"math"
-	"net"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/pgflat/pgflat/exec"
-	"github.com/pgflat/pgflat/wire"
+	"github.com/pgflat/pgflat/pgflattest"
 )
 
 // A bench is what every suite is given.
@@ -36,11 +32,12 @@ type engine struct {
 }
 
 func newBench(ctx context.Context, out io.Writer, o options) (*bench, error) {
-	b := &bench{options: o, out: out}
-	url, err := b.startServer(ctx)
-	if err == nil {
-		err = b.connect(ctx, &engine{name: "pgflat"}, url)
+	server, err := pgflattest.Start()
+	if err != nil {
+		return nil, err
 	}
+	b := &bench{options: o, out: out, cleanups: []func(){server.Close}}
+	err = b.connect(ctx, &engine{name: "pgflat"}, server.URL)
 	if err == nil && o.peerURL != "" {
 		err = b.connect(ctx, &engine{name: "pgvector", peer: true}, o.peerURL)
 	}
@@ -49,23 +46,6 @@ func newBench(ctx context.Context, out io.Writer, o options) (*bench, error) {
 		return nil, err
 	}
 	return b, nil
-}
-
-// startServer runs pgflat in this process, on a free loopback port, and returns its URL.
-func (b *bench) startServer(ctx context.Context) (string, error) {
-	const name = exec.DefaultDatabase
-	engine, err := exec.NewEngine(name, name)
-	if err != nil {
-		return "", err
-	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	server := &wire.Server{Engine: engine, Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))}
-	go server.Serve(ctx, listener)
-	b.cleanups = append(b.cleanups, func() { _ = listener.Close() })
-	return fmt.Sprintf("postgres://%s@%s/%s?sslmode=disable", name, listener.Addr(), name), nil
 }
 
 // connect adds an engine, in a database of its own so that nothing on its server is touched.
