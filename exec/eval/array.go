@@ -24,12 +24,18 @@ func arrayOf(e *expr.Expr) functions.Kernel {
 		return stack
 	}
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
-		for i := range rows.All() {
-			elements := elem.NewColumn(len(args))
-			for _, arg := range args {
-				elements.AppendRow(arg, i)
+		// The arrays of one batch share their memory.
+		n := len(args)
+		elements, arrays := elem.NewColumn(n*len(rows)), types.Values[types.Array](out)
+		elements.Reset(n * len(rows))
+		for position, arg := range args {
+			for k, i := range rows {
+				elements.Set(k*n+position, arg, int(i))
 			}
-			types.Values[types.Array](out)[i] = types.NewArray(elements)
+		}
+		dims := types.NewArray(elements.Slice(0, n)).Dims
+		for k, i := range rows {
+			arrays[i] = types.Array{Elements: elements.Slice(k*n, k*n+n), Dims: dims}
 		}
 		return nil
 	}

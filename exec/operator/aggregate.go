@@ -36,9 +36,6 @@ type groupingSet struct {
 	accumulators []*accumulator
 }
 
-// oneGroup puts every row of a batch in group 0.
-var oneGroup = make([]int32, types.BatchSize)
-
 func (b builder) aggregate(node *plan.Aggregate) operator {
 	a := &aggregate{env: b.Env, node: node, input: b.draining().build(node.Input)}
 	a.out.Columns = newColumns(node.Columns)
@@ -146,7 +143,7 @@ func (a *aggregate) add(batch *types.Batch) error {
 		}
 	}
 	for _, set := range a.sets {
-		groups := oneGroup
+		groups := zeros
 		if set.groups != nil {
 			for k, i := range set.keys {
 				set.keyColumns[k] = keys[i]

@@ -26,7 +26,7 @@ type index struct {
 	starts, members []int32
 	distinct        bool
 
-	ids   []int32 // of each row while building, then of each row probed
+	ids   []int32 // of each row, for building
 	nulls types.Selection
 }
 
@@ -109,8 +109,7 @@ func (x *index) group(count int) {
 // find returns, by row, the id of each selected key, or keyset.Absent. A NULL matches nothing.
 func (x *index) find(keys []*types.Column, rows types.Selection) []int32 {
 	if x.set == nil {
-		x.ids = zeroed(x.ids, rows.Extent())
-		return x.ids
+		return zeros
 	}
 	ids := x.set.Find(keys, rows)
 	for _, c := range keys {

@@ -153,6 +153,9 @@ func narrow(env *functions.Env, input operator, out *types.Batch, keep func(*typ
 	}
 }
 
+// zeros maps every row of a batch to group or row 0.
+var zeros = make([]int32, types.BatchSize)
+
 // resized returns s with length n and arbitrary contents.
 func resized[S ~[]T, T any](s S, n int) S { return slices.Grow(s[:0], n)[:n] }
 

@@ -65,11 +65,13 @@ type sort struct {
 	bounds bounds
 	rows   *sortedRows
 
-	needed     int64
-	sorted     bool
-	pruned     bool // row needed-1 is the bar
-	spare      []*types.Column
-	candidates types.Selection
+	needed              int64
+	sorted              bool
+	pruned              bool // row needed-1 is the bar
+	spare               []*types.Column
+	repeated            *types.Column
+	after               []bool
+	candidates, present types.Selection
 }
 
 func (b builder) sort(node *plan.Sort) operator {
@@ -79,7 +81,7 @@ func (b builder) sort(node *plan.Sort) operator {
 	uses := b.scope.Since(mark)
 	s.input = b.draining().replayable(node.Input, uses.Correlated())
 	if node.Limit != nil {
-		s.spare = newColumns(layout)
+		s.spare, s.repeated = newColumns(layout), node.Keys[0].Expr.Type.NewColumn(0)
 	} else {
 		rows.expect(node.Input)
 	}
@@ -94,7 +96,10 @@ func (s *sort) Open() (err error) {
 }
 
 func (s *sort) Next() (*types.Batch, error) {
-	if !s.sorted && s.needed > 0 {
+	if s.needed == 0 {
+		return nil, nil
+	}
+	if !s.sorted {
 		if err := drain(s.rows.env, s.input, s.add); err != nil {
 			return nil, err
 		}
@@ -102,9 +107,6 @@ func (s *sort) Next() (*types.Batch, error) {
 			return nil, err
 		}
 		s.sorted = true
-	}
-	if !s.sorted {
-		return nil, nil
 	}
 	return s.rows.next(), nil
 }
@@ -115,8 +117,8 @@ func (s *sort) add(batch *types.Batch) error {
 		return err
 	}
 	rows := batch.Rows
-	if s.pruned {
-		rows = s.betterThanBar(columns, rows)
+	if s.needed != unlimited {
+		rows = s.contenders(columns, rows)
 	}
 	if err := s.rows.add(columns, rows); err != nil || int64(s.rows.rows/2) < s.needed {
 		return err
@@ -130,16 +132,41 @@ func (s *sort) add(batch *types.Batch) error {
 	return s.rows.addAll(s.spare, int(s.needed))
 }
 
-func (s *sort) betterThanBar(columns []*types.Column, rows types.Selection) types.Selection {
-	s.candidates = s.candidates[:0]
-	for i := range rows.All() {
+// contenders returns the rows of a batch that may be among those needed.
+func (s *sort) contenders(columns []*types.Column, rows types.Selection) types.Selection {
+	held, key := s.rows.keys[0], s.rows.keys[0]
+	key.Column = columns[s.rows.keyAt[0]]
+	if s.pruned {
+		rows = s.notAfter(key, rows, held.Column, int(s.needed-1))
+	}
+	// In input that runs against the order, every row passes that bar; the batch's last rows set a higher one.
+	if int64(len(rows)/4) >= s.needed {
+		last := slices.MaxFunc(rows[len(rows)-int(s.needed):], func(i, j int32) int { return key.Compare(int(i), key.Column, int(j)) })
+		rows = s.notAfter(key, rows, key.Column, int(last))
+	}
+	if !s.pruned {
+		return rows
+	}
+	s.candidates = slices.DeleteFunc(append(s.candidates[:0], rows...), func(i int32) bool {
 		order := 0
 		for k := 0; k < len(s.rows.keys) && order == 0; k++ {
-			order = s.rows.keys[k].Compare(int(s.needed-1), columns[s.rows.keyAt[k]], i)
+			order = s.rows.keys[k].Compare(int(s.needed-1), columns[s.rows.keyAt[k]], int(i))
 		}
-		if order > 0 {
-			s.candidates = append(s.candidates, int32(i))
-		}
+		return order <= 0
+	})
+	return s.candidates
+}
+
+// notAfter leaves out rows that key puts after one row of bar. It does not judge NULLs.
+func (s *sort) notAfter(key sorter.Key, rows types.Selection, bar *types.Column, row int) types.Selection {
+	if bar.IsNull(row) {
+		return rows
 	}
+	n := rows.Extent()
+	s.repeated.Fill(n, bar, row)
+	s.after = zeroed(s.after, n)
+	after := types.Outcomes{key.Descending, false, !key.Descending}
+	bar.Type.CompareRows(key.Column, s.repeated, rows.NotNull([]*types.Column{key.Column}, &s.present), after, s.after)
+	s.candidates = rows.Where(s.after, false, s.candidates)
 	return s.candidates
 }

@@ -27,8 +27,11 @@ func byValues(a, b []int64) int { return slices.Compare(a[1:], b[1:]) }
 
 func TestBoundedSortKeepsTheFirstOfTies(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 10))
-	for _, limit := range []int64{1, 10, 700, 1500, 4999, math.MaxInt64} {
+	for _, limit := range []int64{1, 9, 10, 700, 1500, 4999, math.MaxInt64} {
 		rows := randomRows(random, 5000, 12)
+		if limit%2 == 0 {
+			slices.SortFunc(rows, func(a, b []int64) int { return byValues(b, a) })
+		}
 		node := sortOf(valuesOf(rows), 1, 2)
 		node.Limit, node.Offset = bigint(limit), bigint(2)
 		slices.SortStableFunc(rows, byValues)

@@ -180,7 +180,7 @@ func (s *slidingAggregate) view(lo, hi int) types.Selection {
 
 func (s *slidingAggregate) feed(start, end int) error {
 	for lo, hi := range types.Batches(end - start) {
-		if err := cmp.Or(s.state.add(s.views, s.view(start+lo, start+hi), oneGroup), s.state.env.Interrupted()); err != nil {
+		if err := cmp.Or(s.state.add(s.views, s.view(start+lo, start+hi), zeros), s.state.env.Interrupted()); err != nil {
 			return err
 		}
 	}
@@ -189,7 +189,7 @@ func (s *slidingAggregate) feed(start, end int) error {
 
 func (s *slidingAggregate) remove(start, end int) bool {
 	for lo, hi := range types.Batches(end - start) {
-		if !s.state.Remove(s.views, s.view(start+lo, start+hi), oneGroup) {
+		if !s.state.Remove(s.views, s.view(start+lo, start+hi), zeros) {
 			return false
 		}
 	}

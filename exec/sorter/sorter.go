@@ -72,10 +72,9 @@ func (s *Sorter) Sort(keys []Key, n int) (types.Selection, error) {
 	}
 	s.entries, s.scratch = slices.Grow(s.entries[:0], n)[:n], slices.Grow(s.scratch[:0], n)[:n]
 	for i := range s.entries {
-		s.entries[i].row = int32(i)
+		s.entries[i] = entry{row: int32(i)}
 	}
-	s.load(s.entries, 0)
-	s.sortFrom(s.entries, 0)
+	s.sortFrom(s.entries, s.loadVarying())
 	s.order = slices.Grow(s.order[:0], n)[:n]
 	for i, e := range s.entries {
 		s.order[i] = e.row
@@ -104,7 +103,7 @@ func (s *Sorter) encode(keys []Key, n int) error {
 			s.encoded = slices.Grow(s.encoded, min(size*(2+(n-hi)/types.BatchSize)/8*9, 64*len(s.encoded)))
 		}
 	}
-	s.encoded = slices.Grow(s.encoded, wordBytes) // load reads past the last key
+	s.encoded = slices.Grow(s.encoded, wordBytes) // word reads past the last key
 	return nil
 }
 
@@ -135,25 +134,39 @@ func (s *Sorter) rest(row int32, depth int) []byte {
 	return s.encoded[min(s.ends[row]+depth, end):end]
 }
 
-// load sets each entry's word to the bytes of its key from depth on, padded with zeros.
-func (s *Sorter) load(entries []entry, depth int) {
-	for i := range entries {
-		rest := s.rest(entries[i].row, depth)
-		beyond := uint64(math.MaxUint64) >> (8 * min(len(rest), wordBytes))
-		entries[i].word = binary.BigEndian.Uint64(rest[:wordBytes]) &^ beyond
-	}
+// word returns the bytes of a row's key from depth on, padded with zeros.
+func (s *Sorter) word(row int32, depth int) uint64 {
+	rest := s.rest(row, depth)
+	return binary.BigEndian.Uint64(rest[:wordBytes]) &^ (math.MaxUint64 >> (8 * min(len(rest), wordBytes)))
 }
 
-// sortFrom sorts entries whose keys agree before depth, and whose words are loaded from there.
-func (s *Sorter) sortFrom(entries []entry, depth int) {
-	if depth >= maxRadixDepth {
-		slices.SortFunc(entries, func(a, b entry) int {
-			return cmp.Or(bytes.Compare(s.rest(a.row, depth), s.rest(b.row, depth)), cmp.Compare(a.row, b.row))
-		})
-		return
+// loadVarying fills each word with the first bytes in which keys differ at all, and returns the
+// depth reached. That often decides the order, which saves going back to the keys at random.
+func (s *Sorter) loadVarying() (depth int) {
+	filled := 0
+	for filled < wordBytes && depth < min(s.longest, maxRadixDepth) {
+		first, varying := s.word(0, depth), uint64(0)
+		for row := range s.entries {
+			varying |= s.word(int32(row), depth) ^ first
+		}
+		if varying == 0 {
+			depth += wordBytes
+			continue
+		}
+		skipped := bits.LeadingZeros64(varying) / 8
+		taken := min(wordBytes-skipped-bits.TrailingZeros64(varying)/8, wordBytes-filled)
+		for row := range s.entries {
+			e := &s.entries[row]
+			e.word = e.word<<(8*taken) | s.word(e.row, depth+skipped)>>(64-8*taken)
+		}
+		depth, filled = depth+skipped+taken, filled+taken
 	}
-	s.sortByWord(entries)
-	if depth += wordBytes; depth >= s.longest {
+	return depth
+}
+
+// sortFrom sorts entries whose words give the order of the first depth bytes of their keys.
+func (s *Sorter) sortFrom(entries []entry, depth int) {
+	if s.sortByWord(entries); depth >= s.longest {
 		return
 	}
 	// Runs of ties are loaded many at a time, so that their cache misses overlap.
@@ -171,14 +184,27 @@ func (s *Sorter) sortFrom(entries []entry, depth int) {
 			entries = entries[n:]
 		}
 		for _, run := range runs {
-			s.load(run, depth)
-		}
-		for _, run := range runs {
-			// No key is a prefix of another, so if one has ended, all have.
-			if len(s.rest(run[0].row, depth)) > 0 {
-				s.sortFrom(run, depth)
+			for i := range run {
+				run[i].word = s.word(run[i].row, depth)
 			}
 		}
+		for _, run := range runs {
+			s.breakTies(run, depth)
+		}
+	}
+}
+
+// breakTies sorts entries whose keys agree before depth, and whose words are loaded from there.
+func (s *Sorter) breakTies(entries []entry, depth int) {
+	switch {
+	case len(s.rest(entries[0].row, depth)) == 0:
+		// No key is a prefix of another, so if one has ended, all have.
+	case depth < maxRadixDepth:
+		s.sortFrom(entries, depth+wordBytes)
+	default:
+		slices.SortFunc(entries, func(a, b entry) int {
+			return cmp.Or(bytes.Compare(s.rest(a.row, depth), s.rest(b.row, depth)), cmp.Compare(a.row, b.row))
+		})
 	}
 }
 

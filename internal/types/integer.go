@@ -2,6 +2,7 @@ package types
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math/bits"
 	"strconv"
 	"strings"
@@ -50,10 +51,13 @@ func storedAsInteger[T Integer | ~uint32](def Def[T]) Def[T] {
 }
 
 func appendBigEndian(dst []byte, v uint64, size int) []byte {
-	for shift := 8 * (size - 1); shift >= 0; shift -= 8 {
-		dst = append(dst, byte(v>>shift))
+	switch size {
+	case 2:
+		return binary.BigEndian.AppendUint16(dst, uint16(v))
+	case 4:
+		return binary.BigEndian.AppendUint32(dst, uint32(v))
 	}
-	return dst
+	return binary.BigEndian.AppendUint64(dst, v)
 }
 
 // parseInteger accepts a sign, a base prefix, and an underscore before any digit but a decimal first.
