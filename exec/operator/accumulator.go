@@ -10,6 +10,7 @@ import (
 	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
 )
 
 // aggregateInput evaluates what an aggregate is given, for the rows that count.
@@ -90,7 +91,7 @@ type accumulator struct {
 }
 
 // accumulator also returns the expressions that add needs: the arguments, then any other sort keys.
-func (b builder) accumulator(call *expr.AggregateCall) (*accumulator, []*expr.Expr) {
+func (b builder) accumulator(call *expr.AggregateCall, input plan.Node) (*accumulator, []*expr.Expr) {
 	acc := &accumulator{state: b.aggregateState(call.Func, call.Args, call.Var, call.OrderBy), args: len(call.Args)}
 	if !call.Distinct && len(call.OrderBy) == 0 {
 		return acc, call.Args
@@ -107,7 +108,8 @@ func (b builder) accumulator(call *expr.AggregateCall) (*accumulator, []*expr.Ex
 		}
 	}
 	if len(order) > 0 {
-		acc.sorted, layout = b.newSortedRows(layout, order)
+		acc.sorted, layout = b.newSortedRows(layout, slices.Insert(order, 0, expr.SortKey{Expr: layout[0]}))
+		acc.sorted.expect(input)
 	}
 	acc.tagged = []*types.Column{types.Int4.Column()}
 	return acc, layout[1:]

@@ -58,7 +58,7 @@ func (b builder) aggregate(node *plan.Aggregate) operator {
 		var exprs []*expr.Expr
 		for _, set := range a.sets {
 			var acc *accumulator
-			acc, exprs = b.accumulator(call)
+			acc, exprs = b.accumulator(call, node.Input)
 			set.accumulators = append(set.accumulators, acc)
 		}
 		a.inputs = append(a.inputs, b.aggregateInput(call.Func, len(call.Args), exprs, call.Filter, layout))

@@ -7,7 +7,7 @@ import (
 )
 
 // lookupScans is how often a lookup reads a table before it hashes it, which costs about as much.
-const lookupScans = 12
+const lookupScans = 8
 
 type lookup struct {
 	index     *index

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// salesSchema fills its tables by multiplying and wrapping, so every engine has the same scattered data.
+const salesSchema = `
+DROP TABLE IF EXISTS sales, customers;
+CREATE TABLE customers (id int PRIMARY KEY, name text, country text);
+CREATE TABLE sales (id bigint PRIMARY KEY, customer int, quantity int, price numeric(10,2), weight float8, region text, code text, day date);
+INSERT INTO customers SELECT g, 'customer ' || g, 'country ' || g %% 50 FROM generate_series(1, %[1]d / 10) g;
+INSERT INTO sales
+SELECT g, 1 + h %% (%[1]d / 10), h / 7 %% 100, h / 11 %% 100000 * 0.01, h / 13 %% 1000000 / 1024::float8,
+  'region ' || h / 17 %% 12, 'code ' || h / 3 %% (%[1]d / 5), date '2020-01-01' + (h / 19 %% 1500)::int
+FROM (SELECT g, g * 48271 %% 2147483647 * (g + 16807) %% 2147483647 AS h FROM generate_series(1::bigint, %[1]d) g) s`
+
+// Each query returns few rows, in a fixed order, so that its time is not that of the wire.
+var analyticQueries = []struct{ name, sql string }{
+	{"filter, numbers", `SELECT count(*), sum(quantity) FROM sales WHERE quantity < 50 AND weight > 100`},
+	{"filter, text", `SELECT count(*) FROM sales WHERE region = 'region 3' OR code LIKE '%77'`},
+	{"filter, IN and CASE", `SELECT sum(CASE WHEN quantity IN (1, 5, 9, 70) THEN price * quantity ELSE 0 END) FROM sales WHERE day >= '2021-01-01'`},
+	{"group by int, few", `SELECT quantity, count(*), sum(price), max(weight) FROM sales GROUP BY 1 ORDER BY 1`},
+	{"group by text, few", `SELECT region, count(*), avg(quantity) FROM sales GROUP BY 1 ORDER BY 1`},
+	{"group by int, many", `SELECT customer, sum(quantity) FROM sales GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10`},
+	{"group by text, many", `SELECT code, count(*) FROM sales GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10`},
+	{"group by two keys", `SELECT region, day, sum(price) FROM sales GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 10`},
+	{"rollup", `SELECT region, quantity, count(*) FROM sales GROUP BY ROLLUP (1, 2) ORDER BY 3 DESC, 1, 2 LIMIT 10`},
+	{"distinct", `SELECT count(*) FROM (SELECT DISTINCT customer, region FROM sales) s`},
+	{"count distinct", `SELECT region, count(DISTINCT customer) FROM sales GROUP BY 1 ORDER BY 1`},
+	{"join and group", `SELECT country, sum(price) FROM sales JOIN customers c ON c.id = customer GROUP BY 1 ORDER BY 1`},
+	{"join, selective", `SELECT count(*) FROM sales JOIN customers c ON c.id = customer WHERE country = 'country 7'`},
+	{"join, both large", `SELECT count(*), sum(b.quantity) FROM sales a LEFT JOIN sales b ON b.id = a.id + a.customer`},
+	{"anti join", `SELECT count(*) FROM customers c WHERE NOT EXISTS (SELECT FROM sales WHERE customer = c.id AND quantity < 10)`},
+	{"except", `SELECT count(*) FROM (SELECT code FROM sales WHERE quantity < 50 EXCEPT SELECT code FROM sales WHERE quantity > 80) s`},
+	{"sort, numbers", `SELECT id FROM sales ORDER BY weight, id OFFSET (SELECT max(id) - 5 FROM sales)`},
+	{"sort, text", `SELECT id FROM sales ORDER BY code DESC, id OFFSET (SELECT max(id) - 5 FROM sales)`},
+	{"top 10", `SELECT * FROM sales ORDER BY price DESC, id LIMIT 10`},
+	{"median", `SELECT region, percentile_disc(0.5) WITHIN GROUP (ORDER BY price) FROM sales GROUP BY 1 ORDER BY 1`},
+	{"window, rank", `SELECT sum(id) FROM (SELECT id, rank() OVER (PARTITION BY customer ORDER BY price DESC) FROM sales) s WHERE rank <= 2`},
+	{"window, sliding sum", `SELECT sum(moving) FROM (SELECT sum(quantity) OVER (ORDER BY id ROWS 100 PRECEDING) AS moving FROM sales) s`},
+	{"correlated subquery", `SELECT count(*) FROM sales WHERE (SELECT country FROM customers c WHERE c.id = customer) = 'country 7' AND quantity < 20`},
+	{"recursive CTE", `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < (SELECT max(id) FROM customers)) SELECT sum(i) FROM n`},
+}
+
+// analyticSuite times the queries of reports and dashboards on a table of the given size.
+func analyticSuite(size int) func(context.Context, *bench) error {
+	return func(ctx context.Context, b *bench) error {
+		rows := max(b.scaled(size), 10)
+		for _, e := range b.engines {
+			if err := e.createSales(ctx, rows); err != nil {
+				return fmt.Errorf("%s: %w", e.name, err)
+			}
+		}
+		b.heading(fmt.Sprintf("Analytic queries on %d rows", rows), "Query", "pgflat", "PostgreSQL", "× PostgreSQL")
+		for _, query := range analyticQueries {
+			times, err := b.timeAgreeing(ctx, query.sql)
+			if err != nil {
+				return fmt.Errorf("%s: %w", query.name, err)
+			}
+			b.row(append([]string{query.name}, compared(times)...)...)
+		}
+		return nil
+	}
+}
+
+func (e *engine) createSales(ctx context.Context, rows int) error {
+	_, err := e.Exec(ctx, fmt.Sprintf(salesSchema, rows))
+	if err == nil && e.peer {
+		_, err = e.Exec(ctx, "VACUUM ANALYZE sales, customers")
+	}
+	return err
+}
+
+// timeAgreeing times a query on each engine, and fails unless they all give the same rows.
+func (b *bench) timeAgreeing(ctx context.Context, sql string) ([]time.Duration, error) {
+	var times []time.Duration
+	var answers []string
+	for _, e := range b.engines {
+		elapsed, err := bestOf(b.rounds, func() error {
+			result := e.PgConn().ExecParams(ctx, sql, nil, nil, nil, nil).Read()
+			answers = append(answers, fmt.Sprintf("%s", result.Rows))
+			return result.Err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", e.name, err)
+		}
+		times = append(times, elapsed)
+	}
+	if answers = slices.Compact(answers); len(answers) > 1 {
+		return nil, fmt.Errorf("the answers differ: %s and %s", answers[0], answers[1])
+	}
+	return times, nil
+}
