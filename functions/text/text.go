@@ -9,5 +9,5 @@ import "slices"
 
 // Functions is the family's table.
 var Functions = slices.Concat(
-	comparisons, casts, concatenation, measures, slicing, editing, letterCase, quoting, formatting, unicodeFunctions,
+	comparisons, casts, concatenation, measures, slicing, editing, letterCase, quoting, formatting, unicodeFunctions, hashes,
 )

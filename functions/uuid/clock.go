@@ -6,12 +6,15 @@ import (
 	"time"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/functions/temporal"
 	"github.com/pgflat/pgflat/internal/datetime"
+	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
 var timeBased = []functions.Builtin{
 	generator("uuidv7", func() uuid { return version7(tick(version7Step)) }),
+	functions.Rowwise("uuidv7", functions.Args(types.Interval), types.UUID, shiftedVersion7).Named("shift").Volatile(),
 	functions.Strict1("uuid_extract_timestamp", types.UUID, types.TimestampTZ, extractTimestamp),
 	generator("uuid_generate_v1", version1).From(ossp),
 	generator("uuid_generate_v1mc", version1).From(ossp),
@@ -53,6 +56,24 @@ func version7(t time.Time) uuid {
 	v, fraction := version4(), t.Nanosecond()%int(time.Millisecond)<<12/int(time.Millisecond)
 	binary.BigEndian.PutUint64(v[:], uint64(t.UnixMilli())<<16|uint64(fraction))
 	return stamped(v, 7)
+}
+
+func shiftedVersion7(r functions.Row) (uuid, error) {
+	now, shift := tick(version7Step), functions.Arg[datetime.Interval](r, 0)
+	if !shift.Finite() {
+		return uuid{}, pgerr.New(pgerr.DatetimeFieldOverflow, "interval out of range for UUID version 7").
+			WithDetail("UUID version 7 does not support infinite intervals.")
+	}
+	shifted, err := temporal.Plus(r.Zone, datetime.FromGo(now), shift)
+	if err != nil {
+		return uuid{}, err
+	}
+	micros := int64(shifted - datetime.FromGo(time.Unix(0, 0)))
+	if micros < 0 || micros/datetime.Millisecond >= 1<<48 {
+		return uuid{}, pgerr.New(pgerr.DatetimeFieldOverflow, "timestamp out of range for UUID version 7").
+			WithDetail("UUID version 7 supports timestamps from 1970-01-01 to approximately year 10889.")
+	}
+	return version7(time.UnixMicro(micros).Add(time.Duration(now.Nanosecond()) % time.Microsecond)), nil
 }
 
 func extractTimestamp(v uuid) (datetime.Timestamp, error) {
