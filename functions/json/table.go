@@ -1,9 +1,8 @@
 package json
 
 import (
-	"slices"
-
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/functions/json/patheval"
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/jsonpath"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -24,6 +23,7 @@ type tableScan struct {
 	document jsonb.Value // empty for NULL
 	paths    []jsonpath.Path
 	parents  []int32
+	items    [][]patheval.Item // what each path last selected
 	current  []tableItem
 	out      []*types.Column
 }
@@ -44,7 +44,9 @@ func (s *tableScan) load(r functions.Row) error {
 	if len(s.paths) == 0 || len(r.Result.Fields) != 2*len(s.paths) || len(s.parents) != len(s.paths) {
 		return invalid("sqljson_table must be called through JSON_TABLE")
 	}
-	s.current = append(s.current[:0], make([]tableItem, len(s.paths))...)
+	if len(s.current) != len(s.paths) {
+		s.items, s.current = make([][]patheval.Item, len(s.paths)), make([]tableItem, len(s.paths))
+	}
 	return s.pass(r, names, firstValue)
 }
 
@@ -64,7 +66,8 @@ func (s *tableScan) scan(path int, document jsonb.Value) error {
 	case err != nil:
 		return err
 	}
-	for i, item := range slices.Clone(items) {
+	s.items[path] = append(s.items[path][:0], items...)
+	for i, item := range s.items[path] {
 		s.current[path] = tableItem{item.Value, int32(i + 1)}
 		before := s.out[0].Len()
 		for child := path + 1; child < len(s.paths); child++ {

@@ -58,10 +58,8 @@ func (b *Binder) funcCall(n *pg.FuncCall) *expr.Expr {
 			panic(errorAt(c.at, pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", b.scope.clause.name))
 		}
 		b.scope.lastSet = e
-	case populates(e):
-		return b.validated(e)
 	}
-	return e
+	return b.checkPopulated(e)
 }
 
 func (c *call) add(arg *expr.Expr, named *pg.NamedArgExpr) {

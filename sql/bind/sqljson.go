@@ -74,6 +74,17 @@ func populates(e *expr.Expr) bool {
 	return e.Kind == expr.Call && strings.HasPrefix(e.Func.Name, "json") && strings.Contains(e.Func.Name, "_record")
 }
 
+// checkPopulated checks the domains in the rows of such a call. A set in FROM is checked by column.
+func (b *Binder) checkPopulated(e *expr.Expr) *expr.Expr {
+	switch {
+	case !populates(e) || returnsSet(e) && b.scope.clause == functionClause:
+		return e
+	case e.Type.Is(types.Bool) && holdsDomain(e.Args[0].Type):
+		panic(unsupported(location(e), e.Func.Name+" on a row type with domains"))
+	}
+	return b.validated(e)
+}
+
 func jsonVariant(unique, absentOnNull bool) (suffix string) {
 	if unique {
 		suffix = "_unique"

@@ -127,7 +127,7 @@ var methodTypes = map[jsonpath.Op]*types.Type{
 	jsonpath.Timestamp: types.Timestamp.Type, jsonpath.TimestampTZ: types.TimestampTZ.Type,
 }
 
-func (e *Evaluator) datetime(n *jsonpath.Node, it Item) (Item, error) {
+func (e *Evaluator) datetime(n *jsonpath.Node, it Item) (_ Item, err error) {
 	const code = pgerr.InvalidArgumentForSQLJSONDatetimeFunction
 	if it.kind() != jsontext.String {
 		return it, errInapplicable(code, n, "a string")
@@ -140,7 +140,7 @@ func (e *Evaluator) datetime(n *jsonpath.Node, it Item) (Item, error) {
 		}
 		return m.item(), nil
 	}
-	precision, err := int32(datetime.MaxPrecision), error(nil)
+	precision := int32(datetime.MaxPrecision)
 	if len(n.Args) > 0 {
 		if precision, err = argument(n, 0, code, "time precision"); err != nil {
 			return it, err

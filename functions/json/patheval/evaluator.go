@@ -108,6 +108,10 @@ var errFound = errors.New("found")
 func (e *Evaluator) Query(path jsonpath.Path, document jsonb.Value) ([]Item, error) {
 	e.start(path, document)
 	e.results = e.results[:0]
+	if it, ok := e.scalarAt(path.Root); ok {
+		e.results = append(e.results, it)
+		return e.results, nil
+	}
 	err := e.eval(path.Root, e.current, &e.results)
 	return e.results, err
 }
