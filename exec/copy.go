@@ -47,7 +47,8 @@ func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {
 	codec := s.codec
 	codec.Types = typeNames{s.bindEnv()}
 	source := s.client.CopyIn(len(fields), format.Binary)
-	runtime.Stream = format.NewReader(source, stmt.Relation.Relname, &codec, s.notify).Next
+	reader := format.NewReader(source, stmt.Relation.Relname, &codec, s.notify)
+	runtime.Stream, runtime.Blame = reader.Next, reader.Blame
 	execution, err := complete(p, runtime)
 	if err != nil {
 		return 0, err

@@ -116,6 +116,6 @@ func (c *chunk) decodeTuple(r row) error {
 		}
 		data = data[size:]
 	}
-	c.decoded++
+	c.decoded = append(c.decoded, r.line)
 	return nil
 }

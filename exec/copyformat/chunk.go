@@ -20,7 +20,7 @@ type chunk struct {
 
 	decoding sync.WaitGroup
 	columns  []*types.Column
-	decoded  int
+	decoded  []int // the line of each row in columns
 	skipped  []badValue
 	err      error // what follows the decoded rows: nil if more, io.EOF or a fault
 
@@ -50,7 +50,7 @@ func (c *chunk) decode() {
 			c.err = pgerr.New(pgerr.InternalError, "internal error: %v", fault)
 		}
 	}()
-	c.decoded, c.skipped = 0, c.skipped[:0]
+	c.decoded, c.skipped = c.decoded[:0], c.skipped[:0]
 	c.dropPartialRow()
 	if err := c.decodeRows(); err != nil {
 		c.err = err
@@ -78,7 +78,7 @@ func (c *chunk) decodeRows() (err error) {
 
 func (c *chunk) dropPartialRow() {
 	for _, column := range c.columns {
-		column.Truncate(c.decoded)
+		column.Truncate(len(c.decoded))
 	}
 }
 
@@ -101,7 +101,7 @@ func (c *chunk) decodeLine(r row) error {
 			return c.reject(badValue{r.line, field.Name, excerpt(cell.text)}, err)
 		}
 	}
-	c.decoded++
+	c.decoded = append(c.decoded, r.line)
 	return nil
 }
 

@@ -77,7 +77,7 @@ func (f *Format) newColumns() []*types.Column {
 
 // Next returns a batch that is valid until the next call, or nil at the end.
 func (r *Reader) Next() (*types.Batch, error) {
-	for r.current == nil || r.next == r.current.decoded {
+	for r.current == nil || r.next == len(r.current.decoded) {
 		if r.current != nil && r.current.err != nil {
 			return nil, r.finish(r.current.err)
 		}
@@ -85,13 +85,18 @@ func (r *Reader) Next() (*types.Batch, error) {
 			return nil, err
 		}
 	}
-	n := min(r.current.decoded-r.next, types.BatchSize)
+	n := min(len(r.current.decoded)-r.next, types.BatchSize)
 	for i, column := range r.batch.Columns {
 		column.View(r.current.columns[i], r.next, r.next+n)
 	}
 	r.next += n
 	r.batch.Rows = types.FirstRows(n)
 	return &r.batch, nil
+}
+
+// Blame adds to err the line from which a row of the latest batch came.
+func (r *Reader) Blame(row int, err error) error {
+	return where(err, "COPY %s, line %d", r.table, r.current.decoded[r.next-len(r.batch.Rows)+row])
 }
 
 // advance reads ahead far enough to keep the decoders busy, then waits for the oldest chunk.
@@ -133,8 +138,10 @@ func (r *Reader) fill(c *chunk) error {
 	c.buffer = slices.Grow(c.buffer[:0], size)[:size]
 	filled := copy(c.buffer, r.unframed)
 	var readErr, err error
-	for n := 0; filled < size && readErr == nil; filled += n {
+	for filled < size && readErr == nil {
+		var n int
 		n, readErr = r.source.Read(c.buffer[filled:])
+		filled += n
 	}
 	c.rows, r.unframed, err = r.framer.frame(c.rows, c.buffer[:filled], errors.Is(readErr, io.EOF))
 	if errors.Is(err, io.EOF) {

@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -72,11 +71,7 @@ func (c *constraints) rowFault(batch *types.Batch, k int, e *pgerr.Error) *pgerr
 }
 
 // explain words a duplicate key as PostgreSQL does, and returns any other error as it is.
-func (c *constraints) explain(err error, row []*types.Column) error {
-	duplicate, ok := errors.AsType[*storage.DuplicateKey](err)
-	if !ok {
-		return err
-	}
+func (c *constraints) explain(duplicate *storage.DuplicateKey, row []*types.Column) error {
 	var names, values []string
 	for _, position := range duplicate.Key.Columns {
 		names, values = append(names, ident.Quote(c.table.Columns[position].Name)), append(values, c.text(row[position], duplicate.Row))

@@ -27,6 +27,8 @@ type Runtime struct {
 	Snapshot *storage.Snapshot
 	// Stream yields the rows of a plan.Stream, as an operator's Next does.
 	Stream func() (*types.Batch, error)
+	// Blame, if set, annotates the violation of a constraint by a row of the latest batch of Stream.
+	Blame func(row int, err error) error
 	// Analyze collects Stats.
 	Analyze bool
 }

@@ -2,10 +2,12 @@ package operator
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
@@ -112,7 +114,20 @@ func (w *write) change(batch types.Batch) (err error) {
 	} else {
 		err = w.Tx.Update(w.Env.Ctx, w.node.Table, old.First(valid), row)
 	}
-	return cmp.Or(w.constraints.explain(err, row), violation)
+	if duplicate, ok := errors.AsType[*storage.DuplicateKey](err); ok {
+		return w.blame(duplicate.Row, w.constraints.explain(duplicate, row))
+	}
+	if err == nil && violation != nil && pgerr.From(violation).Table != "" { // not a check that could not be computed
+		return w.blame(int(batch.Rows[valid]), violation)
+	}
+	return cmp.Or(err, violation)
+}
+
+func (w *write) blame(row int, err error) error {
+	if w.Blame == nil {
+		return err
+	}
+	return w.Blame(row, err)
 }
 
 func (w *write) lock(batch *types.Batch) (storage.Locked, error) {

@@ -90,6 +90,20 @@ func TestLargeMessages(t *testing.T) {
 	require.Equal(t, 65534*65535/2, value[int](t, conn, "SELECT sum(v) FROM (VALUES "+strings.Join(placeholders, ",")+") t(v)", args...))
 }
 
+func TestCopyNamesTheLineThatBreaksAConstraint(t *testing.T) {
+	conn := connect(t, database(t))
+	run(t, conn, "CREATE TABLE t (id int PRIMARY KEY CHECK (id >= 0))")
+	var good strings.Builder
+	for i := range 5000 {
+		good.WriteString(strconv.Itoa(i) + "\n")
+	}
+	for bad, code := range map[string]string{"7": "23505", "4999": "23505", "-1": "23514", `\N`: "23502"} {
+		_, err := conn.PgConn().CopyFrom(t.Context(), strings.NewReader(good.String()+bad+"\n5000\n"), "COPY t FROM STDIN")
+		require.Regexp(t, `^COPY t, line 5001\b`, requireCode(t, code, err).Where)
+	}
+	require.Zero(t, value[int](t, conn, "SELECT count(*) FROM t"))
+}
+
 func TestCopyRoundTrip(t *testing.T) {
 	conn := connect(t, database(t))
 	run(t, conn, "CREATE TABLE source (id int, body text); CREATE TABLE target (id int, body text)")
