@@ -70,7 +70,7 @@ func (c *constraints) rowFault(batch *types.Batch, k int, e *pgerr.Error) *pgerr
 	return e.WithDetail("Failing row contains (%s).", strings.Join(values, ", "))
 }
 
-// explain words a duplicate key as PostgreSQL does, and returns any other error as it is.
+// explain words a duplicate key as PostgreSQL does.
 func (c *constraints) explain(duplicate *storage.DuplicateKey, row []*types.Column) error {
 	var names, values []string
 	for _, position := range duplicate.Key.Columns {
