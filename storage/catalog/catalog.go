@@ -43,11 +43,15 @@ func (c *Catalog) ByName(name Name) Object { return c.byName[name] }
 // Extension returns an installed extension, or nil.
 func (c *Catalog) Extension(name string) *Extension { return c.extensions[name] }
 
-// Objects returns every object, oldest first.
+// Objects returns every object, oldest first, except indexes, which are within their tables.
 func (c *Catalog) Objects() []Object {
-	return slices.Compact(slices.SortedFunc(maps.Values(c.byOID), func(a, b Object) int {
+	all := slices.Compact(slices.SortedFunc(maps.Values(c.byOID), func(a, b Object) int {
 		return cmp.Compare(a.Identity().OID, b.Identity().OID)
 	}))
+	return slices.DeleteFunc(all, func(object Object) bool {
+		_, isIndex := object.(*Index)
+		return isIndex
+	})
 }
 
 // TypeByOID returns a built-in or user-defined type, or nil.
@@ -103,6 +107,12 @@ func (c *Catalog) index(object Object, drop bool) {
 		return
 	}
 	setOrDelete(c.byName, id.Name, object, drop)
+	if table, ok := object.(*Table); ok {
+		for _, index := range table.Indexes {
+			setOrDelete(c.byOID, index.OID, Object(index), drop)
+			setOrDelete(c.byName, index.Name, Object(index), drop)
+		}
+	}
 	t := TypeOf(object)
 	setOrDelete(c.byOID, t.OID, object, drop)
 	setOrDelete(c.byOID, t.Array.OID, object, drop)

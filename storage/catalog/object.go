@@ -5,7 +5,7 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// Object is a *Table, *View, *Type or *Extension.
+// Object is a *Table, *Index, *View, *Type or *Extension.
 type Object interface{ Identity() *Ident }
 
 // Ident is what every object has.
@@ -29,7 +29,8 @@ type Table struct {
 	Storage types.OID
 	Columns []Column
 	Keys    []Key
-	Checks  []Check // on Vars, in order of name
+	Indexes []*Index // oldest first
+	Checks  []Check  // on Vars, in order of name
 	RowType *types.Type
 }
 

@@ -1,0 +1,91 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// BTree is the one access method whose indexes have entries. The others are only recorded.
+const BTree = "btree"
+
+// Index is the definition of an index, and of the constraint that it backs, which has its name.
+// It is a part of its Table: a Catalog finds it by name and OID, but it changes with the table.
+type Index struct {
+	Ident
+	Table types.OID
+	// Storage identifies the entries. An index that is rebuilt gets a new one.
+	Storage types.OID
+	Method  string
+	Keys    []IndexKey
+	Include []int16    // the Number of each INCLUDE column
+	Where   *expr.Expr // on the table's Vars; nil unless the index is partial
+	Options []string   // as name=value
+
+	Unique, NullsNotDistinct bool
+
+	// Constraint is the OID of the PRIMARY KEY or UNIQUE constraint, or 0 if there is none.
+	Constraint                             types.OID
+	Primary, Deferrable, InitiallyDeferred bool
+}
+
+// IndexKey is a column or an expression that an index orders by.
+type IndexKey struct {
+	Column int16      // its Number, or 0 for an expression
+	Expr   *expr.Expr // on the table's Vars; nil for a column
+	Name   string     // as a column of the index
+
+	Class        string // the operator class
+	ClassDefault bool   // whether it would be chosen without being named
+	ClassOptions []string
+	Collation    string // "" unless one was written
+
+	Descending, NullsFirst bool
+}
+
+// Position returns where the column with a Number lies in Columns, or -1.
+func (t *Table) Position(number int16) int {
+	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.Number == number })
+}
+
+// PrimaryKey returns the index of the table's primary key, or nil.
+func (t *Table) PrimaryKey() *Index {
+	if i := slices.IndexFunc(t.Indexes, func(index *Index) bool { return index.Primary }); i >= 0 {
+		return t.Indexes[i]
+	}
+	return nil
+}
+
+// KeyExprs returns each key of one of the table's indexes as an expression on its Vars.
+func (t *Table) KeyExprs(index *Index) []*expr.Expr {
+	exprs := make([]*expr.Expr, len(index.Keys))
+	for i, key := range index.Keys {
+		if exprs[i] = key.Expr; key.Expr == nil {
+			exprs[i] = t.Columns[t.Position(key.Column)].Var
+		}
+	}
+	return exprs
+}
+
+// IndexedColumns returns the positions of the columns that an index's keys and predicate read.
+func (t *Table) IndexedColumns(index *Index) (positions []int) {
+	for _, e := range append(t.KeyExprs(index), index.Where) {
+		e.FreeVars(func(v *expr.Expr) {
+			positions = append(positions, slices.IndexFunc(t.Columns, func(c Column) bool { return c.Var.ID == v.ID }))
+		})
+	}
+	slices.Sort(positions)
+	return slices.Compact(positions)
+}
+
+// Columns returns the Number of each key, or nil if one is an expression or the index is partial.
+func (i *Index) Columns() []int16 {
+	numbers := make([]int16, len(i.Keys))
+	for k, key := range i.Keys {
+		if numbers[k] = key.Column; key.Expr != nil || i.Where != nil {
+			return nil
+		}
+	}
+	return numbers
+}
