@@ -42,6 +42,7 @@ type Database struct {
 	store       *Store
 	connections int
 	locks       lockTable
+	sequences   sequences
 
 	committing sync.Mutex // held while the next root is derived from the newest
 	root       atomic.Pointer[root]

@@ -153,7 +153,7 @@ func (s *statement) addCheck(table *catalog.Table, c constraint) error {
 		used = nil
 	}
 	name, err := constraintName(table, c, strings.Join(used, ""), "check")
-	table.Checks = append(table.Checks, catalog.Check{Name: name, Condition: condition})
+	table.Checks = append(table.Checks, catalog.Check{Constraint: catalog.Constraint{Name: name}, Condition: condition})
 	return err
 }
 

@@ -100,7 +100,7 @@ func (s *statement) constrainDomain(domain *catalog.Type, c *pg.Constraint) (err
 		if taken(c.Conname) {
 			return pgerr.New(pgerr.DuplicateObject, `constraint "%s" for domain "%s" already exists`, c.Conname, domain.Name.Name)
 		}
-		check := catalog.Check{Name: cmp.Or(c.Conname, chooseName(domain.Name.Name, "", "check", taken))}
+		check := catalog.Check{Constraint: catalog.Constraint{Name: cmp.Or(c.Conname, chooseName(domain.Name.Name, "", "check", taken))}}
 		check.Condition, err = s.binder.Check(c.RawExpr, "", []*expr.Expr{domain.Value})
 		domain.Checks = append(domain.Checks, check)
 	default:

@@ -1,62 +1,110 @@
 // Package catalog describes the objects of one database.
 //
 // A Catalog and its objects are immutable: a change makes a new Catalog, so pointer equality says
-// whether anything that a plan relied on may have changed.
+// whether anything that a plan relied on may have changed. Catalogs share the trees that index their
+// objects, so a change costs no more than a look-up.
 package catalog
 
 import (
-	"cmp"
-	"maps"
-	"slices"
+	"encoding/binary"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/btree"
 
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// The schemas that every database has.
-const (
-	SystemSchema = "pg_catalog"
-	PublicSchema = "public"
-)
-
-// Catalog is a set of objects.
+// Catalog is a set of objects. Its zero value is empty.
 type Catalog struct {
-	byOID      map[types.OID]Object // also by the OIDs of the types that an object defines
-	byName     map[Name]Object
-	extensions map[string]*Extension
+	byOID btree.Map[types.OID, Object] // also by the OIDs of the types that an object defines
+	// byKey lists objects under the keys that the *Key functions make.
+	byKey btree.Map[string, Object]
 }
 
-// New returns an empty catalog.
+// New returns the catalog of a new database.
 func New() *Catalog {
-	return &Catalog{map[types.OID]Object{}, map[Name]Object{}, map[string]*Extension{}}
+	return new(Catalog).With(
+		Change{Object: &Schema{Ident{OID: 11, Name: Name{Name: SystemSchema}, Comment: "system catalog schema"}}},
+		Change{Object: &Schema{Ident{OID: 2200, Name: Name{Name: PublicSchema}, Comment: "standard public schema"}}},
+		Change{Object: &Schema{Ident{OID: 13000, Name: Name{Name: InformationSchema}}}},
+		Change{Object: &Extension{
+			Ident:   Ident{OID: 13900, Name: Name{SystemSchema, "plpgsql"}, Comment: "PL/pgSQL procedural language"},
+			Version: "1.0",
+		}},
+	)
 }
+
+func schemaKey(name string) string      { return "s" + name }
+func extensionKey(name string) string   { return "e" + name }
+func nameKey(name Name) string          { return "n" + name.Schema + "\x00" + name.Name }
+func memberKey(schema string) string    { return "m" + schema + "\x00" }
+func dependentKey(oid types.OID) string { return withOID("d", oid) }
+func constraintKey(name Name) string    { return "c" + name.Schema + "\x00" + name.Name + "\x00" }
+
+func withOID(prefix string, oid types.OID) string {
+	return string(binary.BigEndian.AppendUint32([]byte(prefix), oid))
+}
+
+func lookup[T Object](c *Catalog, key string) T {
+	object, _ := c.byKey.Get(key)
+	found, _ := object.(T)
+	return found
+}
+
+func (c *Catalog) under(prefix string) (objects []Object) {
+	c.byKey.Ascend(prefix, func(key string, object Object) bool {
+		if !strings.HasPrefix(key, prefix) {
+			return false
+		}
+		objects = append(objects, object)
+		return true
+	})
+	return objects
+}
+
+// Schema returns a schema, or nil.
+func (c *Catalog) Schema(name string) *Schema { return lookup[*Schema](c, schemaKey(name)) }
 
 // HasSchema reports whether the schema exists.
-func (c *Catalog) HasSchema(name string) bool { return name == SystemSchema || name == PublicSchema }
+func (c *Catalog) HasSchema(name string) bool { return c.Schema(name) != nil }
 
 // ByOID returns the object that has, or defines a type that has, the OID; or nil.
-func (c *Catalog) ByOID(oid types.OID) Object { return c.byOID[oid] }
+func (c *Catalog) ByOID(oid types.OID) Object {
+	object, _ := c.byOID.Get(oid)
+	return object
+}
 
-// ByName returns the table, view or type of that name, or nil. They share one name space, because
-// each relation is also a type.
-func (c *Catalog) ByName(name Name) Object { return c.byName[name] }
+// ByName returns the relation or type of that name, or nil. They share one name space, because
+// each table is also a type.
+func (c *Catalog) ByName(name Name) Object { return lookup[Object](c, nameKey(name)) }
 
 // Extension returns an installed extension, or nil.
-func (c *Catalog) Extension(name string) *Extension { return c.extensions[name] }
+func (c *Catalog) Extension(name string) *Extension { return lookup[*Extension](c, extensionKey(name)) }
 
 // Objects returns every object, oldest first, except indexes, which are within their tables.
-func (c *Catalog) Objects() []Object {
-	all := slices.Compact(slices.SortedFunc(maps.Values(c.byOID), func(a, b Object) int {
-		return cmp.Compare(a.Identity().OID, b.Identity().OID)
-	}))
-	return slices.DeleteFunc(all, func(object Object) bool {
-		_, isIndex := object.(*Index)
-		return isIndex
+func (c *Catalog) Objects() (objects []Object) {
+	c.byOID.Scan(func(oid types.OID, object Object) bool {
+		if _, isIndex := object.(*Index); !isIndex && object.Identity().OID == oid {
+			objects = append(objects, object)
+		}
+		return true
 	})
+	return objects
 }
+
+// Members returns those of Objects that are in a schema.
+func (c *Catalog) Members(schema string) []Object { return c.under(memberKey(schema)) }
+
+// Dependents returns those of Objects whose Needs has oid.
+func (c *Catalog) Dependents(oid types.OID) []Object { return c.under(dependentKey(oid)) }
+
+// Constrained returns the tables and domains of a schema that have a constraint of that name.
+func (c *Catalog) Constrained(name Name) []Object { return c.under(constraintKey(name)) }
 
 // TypeByOID returns a built-in or user-defined type, or nil.
 func (c *Catalog) TypeByOID(oid types.OID) *types.Type {
-	t := TypeOf(c.byOID[oid])
+	t := TypeOf(c.ByOID(oid))
 	switch {
 	case t == nil:
 		return types.ByOID(oid)
@@ -68,60 +116,81 @@ func (c *Catalog) TypeByOID(oid types.OID) *types.Type {
 	return nil
 }
 
-// TypeOf returns the type that an object defines, or nil.
-func TypeOf(object Object) *types.Type {
-	switch o := object.(type) {
-	case *Table:
-		return o.RowType
-	case *View:
-		return o.RowType
-	case *Type:
-		return o.Type
-	}
-	return nil
-}
-
 // Change adds an object, replaces the one with its OID, or drops it.
 type Change struct {
 	Object Object
 	Drop   bool
 }
 
+// copying is held while trees are copied, which writes to a part of the source that no look-up reads.
+var copying sync.Mutex
+
 // With returns the catalog that results from changes.
 func (c *Catalog) With(changes ...Change) *Catalog {
-	next := &Catalog{maps.Clone(c.byOID), maps.Clone(c.byName), maps.Clone(c.extensions)}
+	copying.Lock()
+	next := &Catalog{*c.byOID.Copy(), *c.byKey.Copy()}
+	copying.Unlock()
 	for _, change := range changes {
-		if old := next.byOID[change.Object.Identity().OID]; old != nil {
+		if old := next.ByOID(change.Object.Identity().OID); old != nil {
 			next.index(old, true)
 		}
-		next.index(change.Object, change.Drop)
+		if !change.Drop {
+			next.index(change.Object, false)
+		}
 	}
 	return next
 }
 
 func (c *Catalog) index(object Object, drop bool) {
 	id := object.Identity()
-	setOrDelete(c.byOID, id.OID, object, drop)
-	if extension, ok := object.(*Extension); ok {
-		setOrDelete(c.extensions, id.Name.Name, extension, drop)
-		return
+	byOID := func(oid types.OID, o Object) { setOrDelete(&c.byOID, oid, o, drop) }
+	byKey := func(key string, o Object) { setOrDelete(&c.byKey, key, o, drop) }
+	byOID(id.OID, object)
+	byKey(withOID(memberKey(id.Name.Schema), id.OID), object)
+	for _, oid := range id.Needs {
+		byKey(withOID(dependentKey(oid), id.OID), object)
 	}
-	setOrDelete(c.byName, id.Name, object, drop)
-	if table, ok := object.(*Table); ok {
-		for _, index := range table.Indexes {
-			setOrDelete(c.byOID, index.OID, Object(index), drop)
-			setOrDelete(c.byName, index.Name, Object(index), drop)
+	for _, name := range ConstraintNames(object) {
+		byKey(withOID(constraintKey(Name{id.Name.Schema, name}), id.OID), object)
+	}
+	if t := TypeOf(object); t != nil {
+		byOID(t.OID, object)
+		byOID(t.Array.OID, object)
+	}
+	switch o := object.(type) {
+	case *Schema:
+		byKey(schemaKey(id.Name.Name), o)
+	case *Extension:
+		byKey(extensionKey(id.Name.Name), o)
+	case *Table:
+		byKey(nameKey(id.Name), o)
+		for _, index := range o.Indexes {
+			byOID(index.OID, index)
+			byKey(nameKey(index.Name), index)
 		}
+	default:
+		byKey(nameKey(id.Name), o)
 	}
-	t := TypeOf(object)
-	setOrDelete(c.byOID, t.OID, object, drop)
-	setOrDelete(c.byOID, t.Array.OID, object, drop)
 }
 
-func setOrDelete[K comparable, V any](m map[K]V, key K, value V, drop bool) {
+func setOrDelete[K types.OID | string](m *btree.Map[K, Object], key K, object Object, drop bool) {
 	if drop {
-		delete(m, key)
+		m.Delete(key)
 	} else {
-		m[key] = value
+		m.Set(key, object)
 	}
+}
+
+// WithoutTemporary returns the catalog without the objects that belong to sessions.
+func (c *Catalog) WithoutTemporary() *Catalog {
+	var drops []Change
+	for _, schema := range c.under(schemaKey(temporaryPrefix)) {
+		for _, object := range append(c.Members(schema.Identity().Name.Name), schema) {
+			drops = append(drops, Change{object, true})
+		}
+	}
+	if drops == nil {
+		return c
+	}
+	return c.With(drops...)
 }

@@ -1,18 +1,21 @@
 package catalog
 
 import (
+	"slices"
+
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// Object is a *Table, *Index, *View, *Type or *Extension.
+// Object is a pointer to a struct of this package that embeds Ident.
 type Object interface{ Identity() *Ident }
 
 // Ident is what every object has.
 type Ident struct {
-	OID  types.OID
-	Name Name
-	// Needs lists the objects that cannot be dropped while this one stays.
+	OID     types.OID
+	Name    Name
+	Comment string
+	// Needs lists the other objects that this one, or a part of it, refers to.
 	Needs []types.OID
 }
 
@@ -22,17 +25,43 @@ func (id *Ident) Identity() *Ident { return id }
 // Name is a schema-qualified name.
 type Name struct{ Schema, Name string }
 
-// Table is the definition of a table.
+// Ref refers to an object or, unless Column is 0, to its column of that Number.
+type Ref struct {
+	OID    types.OID
+	Column int16
+}
+
+// Table is the definition of a table or of a materialized view.
 type Table struct {
 	Ident
 	// Storage identifies the table's rows. A table that is emptied or rewritten gets a new one.
 	Storage types.OID
 	Columns []Column
-	Keys    []Key
-	Indexes []*Index // oldest first
-	Checks  []Check  // on Vars, in order of name
-	RowType *types.Type
+	// LastNumber is the highest Number that a column has had.
+	LastNumber int16
+	Keys       []Key
+	Indexes    []*Index // oldest first
+	Checks     []Check  // on Vars, in order of name
+	RowType    *types.Type
+
+	Options  []string // the storage parameters, as name=value
+	Unlogged bool
+	OnCommit OnCommit
+
+	// Query is set for a materialized view, which cannot be read while it is Unpopulated.
+	Query       *expr.Query
+	Unpopulated bool
 }
+
+// OnCommit says what becomes of a temporary table when a transaction ends.
+type OnCommit uint8
+
+// The choices of ON COMMIT.
+const (
+	PreserveRows OnCommit = iota
+	DeleteRows
+	DropTable
+)
 
 // Vars returns the Var of each column.
 func (t *Table) Vars() []*expr.Expr {
@@ -43,17 +72,37 @@ func (t *Table) Vars() []*expr.Expr {
 	return vars
 }
 
-// Column is a column of a table.
+// Column is a column of a table or view, or an attribute of a composite type.
 type Column struct {
 	types.Field
 	// Number identifies the column within its table, from 1. It is never used again.
 	Number int16
 	// Missing is its value in rows that were stored before it was added; nil means NULL.
-	Missing *types.Column
-	NotNull bool
-	Default *expr.Expr // of the column's type, or nil
-	Var     *expr.Expr // stands for the column in the table's own expressions
+	Missing   *types.Column
+	Var       *expr.Expr // stands for the column in the table's own expressions
+	Collation string     // "" unless one was written
+	Comment   string
+
+	NotNull           bool
+	NotNullConstraint Constraint // set with NotNull
+
+	// Default is of the column's type, or nil. That of a Generated column is on the table's Vars. That
+	// of an identity column draws on the Sequence that it owns, and has no DefaultOID.
+	Default    *expr.Expr
+	DefaultOID types.OID
+	Generated  bool
+	Identity   Identity
 }
+
+// Identity says whether a column is an identity column, in the letters of pg_attribute.
+type Identity byte
+
+// The kinds of identity column.
+const (
+	NoIdentity Identity = 0
+	Always     Identity = 'a'
+	ByDefault  Identity = 'd'
+)
 
 // Key is a primary key or unique constraint.
 type Key struct {
@@ -62,17 +111,27 @@ type Key struct {
 	Primary bool
 }
 
+// Constraint is what every constraint has.
+type Constraint struct {
+	OID      types.OID
+	Name     string
+	Comment  string
+	NotValid bool // rows from before it was added may break it
+}
+
 // Check is a condition that must not be false.
 type Check struct {
-	Name      string
+	Constraint
 	Condition *expr.Expr
 }
 
-// View is a stored query. The Fields of RowType name its outputs.
+// View is a stored query, whose outputs are its Columns.
 type View struct {
 	Ident
 	Query   *expr.Query
+	Columns []Column
 	RowType *types.Type
+	Options []string // as name=value; WITH CHECK OPTION is among them
 }
 
 // Type is an enum, a domain or a free-standing composite type.
@@ -80,14 +139,91 @@ type Type struct {
 	Ident
 	Type *types.Type
 
+	LabelOIDs []types.OID // of an enum
+
+	// For a composite type, as in Table.
+	Columns    []Column
+	LastNumber int16
+
 	// The rest is for a domain, and does not repeat what a domain beneath it states.
-	NotNull bool
-	Default *expr.Expr
-	Value   *expr.Expr // the variable, of the base type, that stands for VALUE in Checks
-	Checks  []Check
+	Collation         string
+	NotNull           bool
+	NotNullConstraint Constraint
+	Default           *expr.Expr
+	Value             *expr.Expr // the variable, of the base type, that stands for VALUE in Checks
+	Checks            []Check
 }
 
 // Extension makes the built-in types and functions that bear its name visible in Name.Schema.
 type Extension struct {
 	Ident
+	Version string
+}
+
+// TypeOf returns the type that an object defines, or nil.
+func TypeOf(object Object) *types.Type {
+	switch o := object.(type) {
+	case *Table:
+		return o.RowType
+	case *View:
+		return o.RowType
+	case *Type:
+		return o.Type
+	}
+	return nil
+}
+
+// ColumnsOf returns the columns of a table, view or composite type, or nil.
+func ColumnsOf(object Object) []Column {
+	switch o := object.(type) {
+	case *Table:
+		return o.Columns
+	case *View:
+		return o.Columns
+	case *Type:
+		return o.Columns
+	}
+	return nil
+}
+
+// ColumnNamed returns the position of the column with that name, or -1.
+func ColumnNamed(columns []Column, name string) int {
+	return slices.IndexFunc(columns, func(c Column) bool { return c.Name == name })
+}
+
+// Constraints returns the constraints of a table or domain, except those that are indexes.
+func Constraints(object Object) (all []*Constraint) {
+	var checks []Check
+	switch o := object.(type) {
+	case *Table:
+		checks = o.Checks
+		for i := range o.Columns {
+			if o.Columns[i].NotNull {
+				all = append(all, &o.Columns[i].NotNullConstraint)
+			}
+		}
+	case *Type:
+		if checks = o.Checks; o.NotNull {
+			all = append(all, &o.NotNullConstraint)
+		}
+	}
+	for i := range checks {
+		all = append(all, &checks[i].Constraint)
+	}
+	return all
+}
+
+// ConstraintNames returns the names of all the constraints of a table or domain.
+func ConstraintNames(object Object) (names []string) {
+	for _, c := range Constraints(object) {
+		names = append(names, c.Name)
+	}
+	if table, ok := object.(*Table); ok {
+		for _, index := range table.Indexes {
+			if index.Constraint != 0 {
+				names = append(names, index.Name.Name)
+			}
+		}
+	}
+	return names
 }

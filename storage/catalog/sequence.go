@@ -1,0 +1,26 @@
+package catalog
+
+import "github.com/pgflat/pgflat/internal/types"
+
+// Sequence is the definition of a counter. Its value is not transactional, and so is kept elsewhere.
+type Sequence struct {
+	Ident
+	// Storage identifies the value. A sequence that is altered or restarted gets a new one, which
+	// begins in the state Initial; so a rollback returns to the old value.
+	Storage types.OID
+	Initial SequenceState
+
+	Type                              *types.Type
+	Start, Increment, Min, Max, Cache int64
+	Cycle, Unlogged                   bool
+
+	// Owner is the column with which the sequence is dropped, or zeros.
+	Owner      Ref
+	IsIdentity bool // it is a part of Owner, and cannot be dropped alone
+}
+
+// SequenceState is how far a sequence has come.
+type SequenceState struct {
+	Last   int64
+	Called bool // whether Last has been handed out
+}
