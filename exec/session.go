@@ -12,6 +12,7 @@ import (
 	"github.com/pgflat/pgflat/internal/random"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/lock"
 )
 
 // memoryLimit bounds what the running statements and open cursors of one session may hold.
@@ -39,6 +40,7 @@ type Session struct {
 	random   random.Source
 
 	tx         transaction
+	locks      *lock.Holder
 	lockEpoch  int // advances whenever locks are given up
 	statements map[string]*statement
 	cache      statementCache
@@ -55,6 +57,7 @@ type Session struct {
 func (s *Session) init() {
 	s.statements, s.portals.byName = map[string]*statement{}, map[string]*portal{}
 	s.env = functions.Env{Context: &s.codec, Session: sessionView{s}, Random: &s.random, MemoryLimit: memoryLimit}
+	s.locks = s.db.Locks().NewHolder(s.pid)
 	s.renewContext()
 	s.settingsChanged()
 }
@@ -71,6 +74,7 @@ func (s *Session) Close() {
 	s.Cancel()
 	s.idleAlarm.stop()
 	s.rollback()
+	s.locks.DropAll()
 }
 
 // PID identifies the session within its engine.

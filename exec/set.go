@@ -21,7 +21,7 @@ func (s *Session) settingsChanged() {
 		s.transactionAlarm.stop()
 		return
 	}
-	s.tx.LockTimeout = values.Timeouts.Lock
+	s.locks.Timeout = values.Timeouts.Lock
 	s.transactionAlarm.set(values.Timeouts.Transaction, s.client, errTransactionTimeout)
 }
 

@@ -52,7 +52,7 @@ func (s *Session) begin() {
 	}
 	s.settings.Begin()
 	start := savepoint{settings: s.settings.Mark, portals: s.portals.opened}
-	s.tx = transaction{Tx: s.db.Begin(), savepoints: append(s.tx.savepoints[:0], start)}
+	s.tx = transaction{Tx: s.db.BeginAs(s.locks), savepoints: append(s.tx.savepoints[:0], start)}
 	s.codec.Now = s.env.StatementStart
 	s.settingsChanged()
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/lock"
 )
 
 // model is what a table should hold: for each key, the first component of its vector, or 0 for NULL.
@@ -74,7 +75,7 @@ func (f *fixture) lock(snapshot *Snapshot, keys ...int64) (Locked, []int64, erro
 		table.Parts.Gather(position, out, places)
 		return types.Values[int64](out)
 	}
-	locked, err := snapshot.tx.Lock(f.Context(), f.table, gather(RowIDColumn), gather(OrdinalColumn), types.FirstRows(len(places)))
+	locked, err := snapshot.tx.Lock(f.Context(), f.table, gather(RowIDColumn), gather(OrdinalColumn), types.FirstRows(len(places)), lock.Remove)
 	return locked, gather(0), err
 }
 

@@ -24,6 +24,7 @@ import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/lock"
 )
 
 // firstObjectOID leaves room for the fixed OIDs of extensions' types.
@@ -41,7 +42,7 @@ type Store struct {
 type Database struct {
 	store       *Store
 	connections int
-	locks       lockTable
+	locks       lock.Table
 	sequences   sequences
 
 	committing sync.Mutex // held while the next root is derived from the newest

@@ -1,14 +1,13 @@
 package storage
 
 import (
-	"context"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/lock"
 )
 
 // Isolation is a transaction's isolation level.
@@ -29,13 +28,11 @@ const (
 type Tx struct {
 	// Isolation may be set until the first Snapshot.
 	Isolation Isolation
-	// LockTimeout bounds each wait for a lock; 0 means no bound.
-	LockTimeout time.Duration
 
-	db     *Database
-	locker locker
-	first  *root       // of the first snapshot
-	read   []types.OID // the Storage of each table that a serializable transaction has read
+	db    *Database
+	locks *lock.Holder
+	first *root       // of the first snapshot
+	read  []types.OID // the Storage of each table that a serializable transaction has read
 
 	overlays map[types.OID]*overlay
 	epoch    int  // advances whenever the overlays are frozen
@@ -46,12 +43,11 @@ type Tx struct {
 	catalog, catalogBase *catalog.Catalog
 }
 
-// Begin starts a transaction.
-func (db *Database) Begin() *Tx {
-	tx := &Tx{db: db}
-	tx.locker.timeout = &tx.LockTimeout
-	return tx
-}
+// Begin starts a transaction that belongs to no session.
+func (db *Database) Begin() *Tx { return db.BeginAs(db.locks.NewHolder(0)) }
+
+// BeginAs starts a transaction whose locks are those of a session.
+func (db *Database) BeginAs(locks *lock.Holder) *Tx { return &Tx{db: db, locks: locks} }
 
 // Snapshot returns what a statement that starts now may see. Call it after Use.
 func (tx *Tx) Snapshot() *Snapshot {
@@ -119,36 +115,15 @@ func (tx *Tx) Change(changes ...catalog.Change) {
 // NewOID returns an OID that no object has had.
 func (tx *Tx) NewOID() types.OID { return firstObjectOID + types.OID(tx.db.store.oids.Add(1)) }
 
-// Use keeps others from changing or dropping objects until the transaction ends. They may have done
-// so while it waited, so check the catalog afterwards.
-func (tx *Tx) Use(ctx context.Context, oids []types.OID) error {
-	for _, oid := range oids {
-		if err := tx.db.locks.share(ctx, &tx.locker, keyOf(oid)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Claim is Use that also keeps others from using the object.
-func (tx *Tx) Claim(ctx context.Context, oid types.OID) error {
-	return tx.db.locks.own(ctx, &tx.locker, keyOf(oid))
-}
-
-// ClaimName keeps others from giving an object that name until the transaction ends.
-func (tx *Tx) ClaimName(ctx context.Context, name catalog.Name) error {
-	return tx.db.locks.own(ctx, &tx.locker, keyOf(name))
-}
-
 // Savepoint is a state of a transaction to return to.
 type Savepoint struct {
 	overlays map[types.OID]*overlay
 	changes  int
-	locks    lockMark
+	locks    lock.Mark
 }
 
 // Savepoint returns the transaction's present state.
-func (tx *Tx) Savepoint() Savepoint { return Savepoint{tx.freeze(), len(tx.changes), tx.locker.mark()} }
+func (tx *Tx) Savepoint() Savepoint { return Savepoint{tx.freeze(), len(tx.changes), tx.locks.Mark()} }
 
 // RollbackTo undoes everything since sp, which stays valid. Later snapshots and savepoints do not.
 func (tx *Tx) RollbackTo(sp Savepoint) {
@@ -157,7 +132,7 @@ func (tx *Tx) RollbackTo(sp Savepoint) {
 	if sp.changes < len(tx.changes) {
 		tx.changes, tx.catalogBase = tx.changes[:sp.changes], nil
 	}
-	tx.db.locks.release(&tx.locker, sp.locks)
+	tx.locks.ReleaseTo(sp.locks)
 }
 
 // Rollback ends the transaction without a trace.

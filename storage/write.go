@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -17,15 +16,11 @@ type DuplicateKey struct {
 
 func (d *DuplicateKey) Error() string { return "duplicate value of " + d.Key.Name }
 
-// The subjects of row and key locks.
-type (
-	rowLock struct{ ordinal int64 }
-	keyLock struct {
-		table types.OID
-		key   int
-		value string
-	}
-)
+type keyLock struct {
+	table types.OID
+	key   int
+	value string
+}
 
 // Insert adds the selected rows of columns, of which there is one for each of the table's.
 func (tx *Tx) Insert(ctx context.Context, table *catalog.Table, columns []*types.Column, rows types.Selection) error {
@@ -85,13 +80,15 @@ func (tx *Tx) add(ctx context.Context, table *catalog.Table, columns []*types.Co
 }
 
 func (tx *Tx) lockKeys(ctx context.Context, table *catalog.Table, key int, values []string) error {
-	locks := make([]lockKey, 0, len(values))
 	for _, value := range values {
-		if value != "" {
-			locks = append(locks, keyOf(keyLock{table.OID, key, value}))
+		if value == "" {
+			continue
+		}
+		if err := tx.own(ctx, tokenOf(keyLock{table.OID, key, value})); err != nil {
+			return err
 		}
 	}
-	return tx.db.locks.own(ctx, &tx.locker, locks...)
+	return nil
 }
 
 // takeKey indexes row id under a locked value, and reports false if a row has it that is not leaving.
@@ -114,67 +111,11 @@ func (tx *Tx) takeKey(ctx context.Context, o *overlay, key int, value string, id
 		}
 		// Somebody may be deleting the holder.
 		at, _ := base.parts.locate(holder)
-		if err := tx.db.locks.outwait(ctx, &tx.locker, keyOf(rowLock{base.parts.ordinal(at)})); err != nil {
+		if err := tx.outwaitRow(ctx, base.parts.ordinal(at)); err != nil {
 			return false, err
 		}
 		if tx.db.root.Load().table(o.table).parts.has(holder) {
 			return false, nil
 		}
 	}
-}
-
-// Locked is rows that a transaction may change.
-type Locked struct {
-	Rows types.Selection // those of the selection given to Lock
-	// Moved holds the newest versions of rows that others have updated since the statement's
-	// snapshot. They are locked too; the statement must check its condition on them afresh.
-	Moved []RowID
-
-	ids      []RowID
-	ordinals []int64
-}
-
-// Lock locks the selected rows, given by id and ordinal. It leaves out repeats, and rows that have
-// been deleted or updated, by the transaction itself or by another.
-func (tx *Tx) Lock(ctx context.Context, table *catalog.Table, ids []RowID, ordinals []int64, rows types.Selection) (Locked, error) {
-	locks := make([]lockKey, len(rows))
-	for k, i := range rows {
-		locks[k] = keyOf(rowLock{ordinals[i]})
-	}
-	if err := tx.db.locks.own(ctx, &tx.locker, locks...); err != nil {
-		return Locked{}, err
-	}
-	var locked Locked
-	o, base := tx.overlay(table), tx.db.root.Load().table(table)
-	seen := make(map[RowID]bool, len(rows))
-	for _, i := range rows {
-		switch id := ids[i]; {
-		case seen[id]:
-		case o.has(base, id):
-			seen[id] = true
-			locked.Rows, locked.ids, locked.ordinals = append(locked.Rows, i), append(locked.ids, id), append(locked.ordinals, ordinals[i])
-		case id >= firstPrivateID || base.parts.has(id): // the transaction's own doing
-		default:
-			newest, updated := base.newest.Get(ordinals[i])
-			if tx.Isolation != ReadCommitted {
-				return Locked{}, concurrentChange(updated)
-			}
-			if updated {
-				locked.Moved = append(locked.Moved, newest)
-			}
-		}
-	}
-	return locked, nil
-}
-
-func concurrentChange(updated bool) error {
-	if updated {
-		return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to concurrent update")
-	}
-	return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to concurrent delete")
-}
-
-// First returns the first n of the rows.
-func (l Locked) First(n int) Locked {
-	return Locked{Rows: l.Rows[:n], ids: l.ids[:n], ordinals: l.ordinals[:n]}
 }

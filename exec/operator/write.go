@@ -11,6 +11,7 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/lock"
 )
 
 // write stores or deletes a row for each row of its input.
@@ -135,7 +136,11 @@ func (w *write) lock(batch *types.Batch) (storage.Locked, error) {
 	if err != nil {
 		return storage.Locked{}, err
 	}
-	locked, err := w.Tx.Lock(w.Env.Ctx, w.node.Table, types.Values[int64](identity[0]), types.Values[int64](identity[1]), batch.Rows)
+	mode := lock.Replace
+	if w.node.Kind == expr.Delete {
+		mode = lock.Remove
+	}
+	locked, err := w.Tx.Lock(w.Env.Ctx, w.node.Table, types.Values[int64](identity[0]), types.Values[int64](identity[1]), batch.Rows, mode)
 	w.moved = append(w.moved, locked.Moved...)
 	return locked, err
 }

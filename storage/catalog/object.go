@@ -44,6 +44,8 @@ type Table struct {
 	Checks     []Check  // on Vars, in order of name
 	RowType    *types.Type
 
+	ForeignKeys []ForeignKey // oldest first
+
 	Options  []string // the storage parameters, as name=value
 	Unlogged bool
 	OnCommit OnCommit
@@ -201,6 +203,9 @@ func Constraints(object Object) (all []*Constraint) {
 			if o.Columns[i].NotNull {
 				all = append(all, &o.Columns[i].NotNullConstraint)
 			}
+		}
+		for i := range o.ForeignKeys {
+			all = append(all, &o.ForeignKeys[i].Constraint)
 		}
 	case *Type:
 		if checks = o.Checks; o.NotNull {
