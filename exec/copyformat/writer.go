@@ -11,7 +11,7 @@ type Writer struct {
 	*Format
 	ctx     *types.Context
 	send    func(row []byte) error
-	special [256]bool // the bytes that call for quotes or an escape
+	special byteSet // the bytes that call for quotes or an escape
 	row     []byte
 	value   []byte
 }
@@ -24,7 +24,7 @@ func (f *Format) NewWriter(ctx *types.Context, send func(row []byte) error) *Wri
 		special = []byte{'\n', '\r', f.quote, f.delimiter}
 	}
 	for _, b := range special {
-		w.special[b] = true
+		w.special[b] = 1
 	}
 	return w
 }
@@ -112,10 +112,7 @@ func (w *Writer) delimit(column int) {
 func (w *Writer) protect(start int, needed bool) {
 	text := w.row[start:]
 	needed = needed || w.csv && (string(text) == w.null || len(w.fields) == 1 && string(text) == `\.`)
-	for i := 0; i < len(text) && !needed; i++ {
-		needed = w.special[text[i]]
-	}
-	if !needed {
+	if !needed && !w.special.in(text) {
 		return
 	}
 	w.value = append(w.value[:0], text...)
@@ -124,4 +121,19 @@ func (w *Writer) protect(start int, needed bool) {
 	} else {
 		w.row = w.appendEscaped(w.row[:start], w.value)
 	}
+}
+
+// A byteSet has 1 for each member.
+type byteSet [256]byte
+
+// in reports whether text holds a member. Most text holds none, so it branches once in eight bytes.
+func (s *byteSet) in(text []byte) bool {
+	var found byte
+	for ; len(text) >= 8; text = text[8:] {
+		found |= s[text[0]] | s[text[1]] | s[text[2]] | s[text[3]] | s[text[4]] | s[text[5]] | s[text[6]] | s[text[7]]
+	}
+	for _, b := range text {
+		found |= s[b]
+	}
+	return found != 0
 }
