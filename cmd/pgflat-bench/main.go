@@ -67,7 +67,7 @@ func command() *cobra.Command {
 	cmd.Flags().StringVar(&o.peerURL, "pgvector", "", "`URL` of a PostgreSQL server to compare with; a database is made there and dropped")
 	cmd.Flags().StringVar(&o.npyPath, "npy", "", "`FILE` of real vectors to add: a NumPy matrix of float32")
 	cmd.Flags().Float64Var(&o.scale, "scale", 1, "multiplies the size of generated tables")
-	cmd.Flags().IntVar(&o.rounds, "rounds", 5, "how often each statement runs; its best time counts")
+	cmd.Flags().IntVar(&o.rounds, "rounds", 7, "how often each statement runs; its best time counts")
 	return cmd
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -45,35 +46,41 @@ func (q question) sql() string {
 	return fmt.Sprintf("SELECT id FROM items %s ORDER BY %s LIMIT %d", where, q.order, q.k)
 }
 
-// ask returns each engine's mean time for a query of d, which items holds.
-func (b *bench) ask(ctx context.Context, q question, d *dataset) (times []time.Duration, err error) {
+// timing is the mean time of a query, and the time to read the column. The speed of memory drifts on
+// a shared host, so they are measured in turns.
+type timing struct{ query, read time.Duration }
+
+// ask returns each engine's time for a query of d, which items holds, and the time to read the
+// column as measured beside pgflat.
+func (b *bench) ask(ctx context.Context, q question, d *dataset) (times []time.Duration, read time.Duration, err error) {
 	var truths [][]float64
 	for i := range checkedQueries {
 		truths = append(truths, q.bruteForce(d, d.query(i)))
 	}
 	for _, e := range b.engines {
-		mean, err := e.ask(ctx, q, d, truths, b.rounds)
+		t, err := e.ask(ctx, q, d, truths, b.rounds)
 		if err != nil {
-			return nil, fmt.Errorf("%s, %s on %s: %w", e.name, q.name, d, err)
+			return nil, 0, fmt.Errorf("%s, %s on %s: %w", e.name, q.name, d, err)
 		}
-		times = append(times, mean)
+		times, read = append(times, t.query), cmp.Or(read, t.read)
 	}
-	return times, nil
+	return times, read, nil
 }
 
 // ask takes the best of some rounds for each query. A round goes through all of the queries, so that
 // none finds its own rows in the cache.
-func (e *engine) ask(ctx context.Context, q question, d *dataset, truths [][]float64, rounds int) (time.Duration, error) {
+func (e *engine) ask(ctx context.Context, q question, d *dataset, truths [][]float64, rounds int) (timing, error) {
 	statement, err := e.Prepare(ctx, "", q.sql())
 	if err != nil {
-		return 0, err
+		return timing{}, err
 	}
 	best := slices.Repeat([]time.Duration{math.MaxInt64}, queryCount)
 	if e.peer {
 		best = best[:checkedQueries]
 	}
-	inBinary := []int16{1}
+	inBinary, read := []int16{1}, time.Duration(math.MaxInt64)
 	for range max(1, rounds) {
+		read = min(read, readTime(d.column()))
 		for i := range best {
 			params := [][]byte{appendVector(nil, d.query(i))}
 			start := time.Now()
@@ -83,7 +90,7 @@ func (e *engine) ask(ctx context.Context, q question, d *dataset, truths [][]flo
 				result.Err = q.check(d, d.query(i), result.Rows, truths[i])
 			}
 			if result.Err != nil {
-				return 0, result.Err
+				return timing{}, result.Err
 			}
 		}
 	}
@@ -91,7 +98,7 @@ func (e *engine) ask(ctx context.Context, q question, d *dataset, truths [][]flo
 	for _, t := range best {
 		total += t
 	}
-	return total / time.Duration(len(best)), nil
+	return timing{total / time.Duration(len(best)), read}, nil
 }
 
 // bruteForce returns the k smallest distances, in plain float64 arithmetic.

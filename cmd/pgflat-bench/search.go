@@ -50,12 +50,10 @@ func (b *bench) searchRow(ctx context.Context, d *dataset) error {
 		return err
 	}
 	memory := float64(liveHeap()-before) / float64(4*len(d.column()))
-	read := readTime(d.column(), 2*b.rounds)
-	times, err := b.ask(ctx, cosineTopTen, d)
+	times, read, err := b.ask(ctx, cosineTopTen, d)
 	if err != nil {
 		return err
 	}
-	read = min(read, readTime(d.column(), 2*b.rounds))
 	b.row(slices.Concat([]string{d.String(), milliseconds(read)}, compared(times),
 		[]string{ratio(read, times[0]), fmt.Sprintf("%.2f×", memory)})...)
 	return nil
@@ -79,8 +77,8 @@ func liveHeap() int {
 }
 
 // readTime is the least time in which all cores load every value: the limit of any float32 scan.
-func readTime(values []float32, rounds int) time.Duration {
-	const piece = 1 << 20
+func readTime(values []float32) time.Duration {
+	const piece, rounds = 1 << 20, 3
 	best, _ := bestOf(rounds, func() error {
 		var next atomic.Int64
 		inParallel(len(values), func(int, int) {
@@ -110,7 +108,7 @@ func shapesSuite(ctx context.Context, b *bench) error {
 		{"cosine, one row in 2", "embedding <=> $1", cosineDistance, 10, 2},
 		{"cosine, one row in 50", "embedding <=> $1", cosineDistance, 10, 50},
 	} {
-		times, err := b.ask(ctx, q, d)
+		times, _, err := b.ask(ctx, q, d)
 		if err != nil {
 			return err
 		}
