@@ -11,28 +11,32 @@ import (
 
 var float8s = types.Float8.ArrayOf()
 
-var aggregates = []functions.Builtin{
-	functions.Aggregate("sum", functions.Args(vector), vector, functions.Fold[[]float32, []float32]{
-		Step:  addToSum,
-		Final: func(sum *[]float32, _ *functions.Site) ([]float32, error) { return slices.Clone(*sum), nil },
-	}),
-	functions.Aggregate("avg", functions.Args(vector), vector, functions.Fold[totals, []float32]{
-		Step:  addToTotals,
-		Final: func(t *totals, _ *functions.Site) ([]float32, error) { return t.mean() },
-	}),
-	functions.Strict2("vector_accum", float8s, vector, float8s, accumulate),
-	functions.Strict2("vector_combine", float8s, float8s, float8s, combine),
-	functions.Strict1("vector_avg", float8s, vector, average),
+func (d dense[T]) aggregates() []functions.Builtin {
+	t, prefix := d.sql, d.sql.Name+"_"
+	return []functions.Builtin{
+		functions.Aggregate("sum", functions.Args(t), t, functions.Fold[[]T, []T]{
+			Step:  d.addToSum,
+			Final: func(sum *[]T, _ *functions.Site) ([]T, error) { return slices.Clone(*sum), nil },
+		}),
+		functions.Aggregate("avg", functions.Args(t), t, functions.Fold[totals, []T]{
+			Step:  d.addToTotals,
+			Final: func(state *totals, _ *functions.Site) ([]T, error) { return d.mean(state) },
+		}),
+		functions.Strict2(prefix+"accum", float8s, t, float8s, d.accumulate),
+		functions.Strict2(prefix+"combine", float8s, float8s, float8s, combine),
+		functions.Strict1(prefix+"avg", float8s, t, d.average),
+	}
 }
 
-// addToSum adds in float32, as the + operator does.
-func addToSum(sum *[]float32, r functions.Row) error {
-	v := functions.Arg[[]float32](r, 0)
+// addToSum rounds at each step, as the + operator does.
+func (d dense[T]) addToSum(sum *[]T, r functions.Row) (err error) {
+	v := functions.Arg[[]T](r, 0)
 	if *sum == nil {
 		*sum = slices.Clone(v)
-		return r.Reserve(4 * len(v))
+		return r.Reserve(d.sql.Def().Size(v))
 	}
-	return combineInto(*sum, v, func(x, y float32) float32 { return x + y })
+	*sum, err = d.combineInto(*sum, v, plus)
+	return err
 }
 
 // totals is the state of avg. As an array it is the count, then the sums.
@@ -41,8 +45,8 @@ type totals struct {
 	sums  []float64
 }
 
-func addToTotals(t *totals, r functions.Row) error {
-	v := functions.Arg[[]float32](r, 0)
+func (d dense[T]) addToTotals(t *totals, r functions.Row) error {
+	v := d.unpack(functions.Arg[[]T](r, 0))
 	if err := r.Reserve(8 * (len(v) - len(t.sums))); err != nil {
 		return err
 	}
@@ -63,14 +67,15 @@ func add[T types.Float](t *totals, count float64, values []T) error {
 	return nil
 }
 
-func (t *totals) mean() ([]float32, error) {
+func (d dense[T]) mean(t *totals) ([]T, error) {
 	if t.count == 0 {
 		return nil, functions.ErrNull
 	}
-	if err := types.CheckDimensions(len(t.sums)); err != nil {
-		return nil, err
+	mean := make([]float32, len(t.sums))
+	for i, sum := range t.sums {
+		mean[i] = float32(sum / t.count)
 	}
-	return components(t.sums, func(sum float64) (float32, error) { return float32(sum / t.count), nil })
+	return d.from(mean)
 }
 
 func (t *totals) array() (types.Array, error) {
@@ -88,12 +93,12 @@ func totalsOf(state types.Array, caller string) (*totals, error) {
 	return &totals{values[0], slices.Clone(values[1:])}, nil
 }
 
-func accumulate(state types.Array, v []float32) (types.Array, error) {
-	t, err := totalsOf(state, "vector_accum")
+func (d dense[T]) accumulate(state types.Array, v []T) (types.Array, error) {
+	t, err := totalsOf(state, d.sql.Name+"_accum")
 	if err != nil {
 		return state, err
 	}
-	if err := add(t, 1, v); err != nil {
+	if err := add(t, 1, d.unpack(v)); err != nil {
 		return state, err
 	}
 	return t.array()
@@ -113,10 +118,10 @@ func combine(a, b types.Array) (types.Array, error) {
 	return both.array()
 }
 
-func average(state types.Array) ([]float32, error) {
-	t, err := totalsOf(state, "vector_avg")
+func (d dense[T]) average(state types.Array) ([]T, error) {
+	t, err := totalsOf(state, d.sql.Name+"_avg")
 	if err != nil {
 		return nil, err
 	}
-	return t.mean()
+	return d.mean(t)
 }

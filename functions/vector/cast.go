@@ -10,71 +10,85 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-var casts = slices.Concat(
-	fromArrayOf(types.Int4, narrow[int32]),
-	fromArrayOf(types.Float4, narrow[float32]),
-	fromArrayOf(types.Float8, narrow[float64]),
-	fromArrayOf(types.Numeric, narrowDecimal),
-	[]functions.Builtin{
-		functions.Pure1("", vector, types.Float4.ArrayOf(), toArray).Cast(functions.Implicit),
-		functions.Strict3("vector_to_float4", vector, types.Int4, types.Bool, types.Float4.ArrayOf(),
-			func(v []float32, _ int32, _ bool) (types.Array, error) { return toArray(v), nil }),
-		functions.Strict3("vector", vector, types.Int4, types.Bool, vector, vector.Def().Fit),
-	},
+var conversions = slices.Concat(
+	conversion(vector.form, halfvec.form, functions.Implicit),
+	conversion(vector.form, sparsevec, functions.Implicit),
+	conversion(halfvec.form, sparsevec, functions.Implicit),
+	conversion(halfvec.form, vector.form, functions.Assignment),
+	conversion(sparsevec, vector.form, functions.Assignment),
+	conversion(sparsevec, halfvec.form, functions.Assignment),
 )
 
-func toArray(v []float32) types.Array { return types.NewArray(types.Float4.Column(v...)) }
+// cast returns a cast, and the function of that name, which also takes a modifier.
+func cast[A, R any](
+	name string, from types.Of[A], to types.Of[R], context functions.CastContext, convert func(A, types.Typmod) (R, error),
+) []functions.Builtin {
+	return []functions.Builtin{
+		functions.Strict1("", from, to, func(v A) (R, error) { return convert(v, types.NoTypmod) }).Cast(context),
+		functions.Strict3(name, from, types.Int4, types.Bool, to, func(v A, dim int32, _ bool) (R, error) { return convert(v, dim) }),
+	}
+}
 
-func narrow[T int32 | float32 | float64](x T) (float32, error) { return float32(x), nil }
+func (f form[V]) checkDimensions(n int, dim types.Typmod) error {
+	return cmp.Or(f.space.CheckDimensions(n), types.CheckExpectedDimensions(n, dim))
+}
 
-// narrowDecimal fails, as the cast to real does, where a float32 would be infinite or zero.
-func narrowDecimal(d decimal.Decimal) (float32, error) {
-	if x := d.Float32(); !d.IsFinite() || d.IsZero() || x != 0 && types.CheckComponent(x) == nil {
+func conversion[A, R any](from form[A], to form[R], context functions.CastContext) []functions.Builtin {
+	return cast(from.sql.Name+"_to_"+to.sql.Name, from.sql, to.sql, context, func(v A, dim types.Typmod) (result R, err error) {
+		if err := to.checkDimensions(from.dimension(v), dim); err != nil {
+			return result, err
+		}
+		return to.from(from.unpack(v))
+	})
+}
+
+func (d dense[T]) castToArray(context functions.CastContext) []functions.Builtin {
+	return cast(d.sql.Name+"_to_float4", d.sql, types.Float4.ArrayOf(), context, func(v []T, _ types.Typmod) (types.Array, error) {
+		return types.NewArray(types.Float4.Column(d.unpack(v)...)), nil
+	})
+}
+
+func (f form[V]) arrayCasts() []functions.Builtin {
+	return slices.Concat(
+		castFromArray(f, types.Int4, toFloat[int32]),
+		castFromArray(f, types.Float4, toFloat[float32]),
+		castFromArray(f, types.Float8, toFloat[float64]),
+		castFromArray(f, types.Numeric, decimalToFloat),
+	)
+}
+
+func toFloat[T int32 | float32 | float64](x T) (float32, error) { return float32(x), nil }
+
+// decimalToFloat fails, as the cast to real does, where a float32 would be infinite or zero.
+func decimalToFloat(d decimal.Decimal) (float32, error) {
+	if x := d.Float32(); !d.IsFinite() || d.IsZero() || x != 0 && types.VectorSpace.Holds(x) {
 		return x, nil
 	}
 	return types.Float4.Def().ParseText(nil, []byte(d.String()))
 }
 
-// fromArrayOf returns the cast from arrays of elem, and the function that also takes a modifier.
-func fromArrayOf[T any](elem types.Of[T], convert func(T) (float32, error)) []functions.Builtin {
-	return []functions.Builtin{
-		functions.Strict1("", elem.ArrayOf(), vector, func(a types.Array) ([]float32, error) {
-			return fromArray(a, types.NoTypmod, convert)
-		}).Cast(functions.Assignment),
-		functions.Strict3("array_to_vector", elem.ArrayOf(), types.Int4, types.Bool, vector,
-			func(a types.Array, dim int32, _ bool) ([]float32, error) { return fromArray(a, dim, convert) }),
-	}
+func castFromArray[V, T any](f form[V], elem types.Of[T], convert func(T) (float32, error)) []functions.Builtin {
+	return cast("array_to_"+f.sql.Name, elem.ArrayOf(), f.sql, functions.Assignment, func(a types.Array, dim types.Typmod) (v V, err error) {
+		if err := cmp.Or(checkFlat(a), f.checkDimensions(a.Elements.Len(), dim)); err != nil {
+			return v, err
+		}
+		components := make([]float32, a.Elements.Len())
+		for i, x := range types.Values[T](a.Elements) {
+			if components[i], err = convert(x); err != nil {
+				return v, err
+			}
+		}
+		return f.from(components)
+	})
 }
 
-// elementsOf returns the elements of an array that may stand for a vector.
-func elementsOf[T any](a types.Array, dim types.Typmod) ([]T, error) {
+// checkFlat fails unless an array may stand for a vector.
+func checkFlat(a types.Array) error {
 	switch {
 	case len(a.Dims) > 1:
-		return nil, pgerr.New(pgerr.DataException, "array must be 1-D")
+		return pgerr.New(pgerr.DataException, "array must be 1-D")
 	case slices.Contains(a.Elements.Nulls(), true):
-		return nil, pgerr.New(pgerr.NullValueNotAllowed, "array must not contain nulls")
+		return pgerr.New(pgerr.NullValueNotAllowed, "array must not contain nulls")
 	}
-	n := a.Elements.Len()
-	return types.Values[T](a.Elements), cmp.Or(types.CheckDimensions(n), types.CheckExpectedDimensions(n, dim))
-}
-
-func fromArray[T any](a types.Array, dim types.Typmod, convert func(T) (float32, error)) ([]float32, error) {
-	elements, err := elementsOf[T](a, dim)
-	if err != nil {
-		return nil, err
-	}
-	return components(elements, convert)
-}
-
-func components[T any](elements []T, convert func(T) (float32, error)) (v []float32, err error) {
-	v = make([]float32, len(elements))
-	for i, x := range elements {
-		if v[i], err = convert(x); err != nil {
-			return nil, err
-		}
-		if err = types.CheckComponent(v[i]); err != nil {
-			return nil, err
-		}
-	}
-	return v, nil
+	return nil
 }

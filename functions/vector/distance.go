@@ -10,29 +10,53 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// distances returns a row for each metric.
-func distances() (rows []functions.Builtin) {
+// buffers is the memory that aligning two operands reuses from row to row.
+type buffers struct{ x, y []float32 }
+
+// distances returns a row for each of pgvector's metrics.
+func (f form[V]) distances() (rows []functions.Builtin) {
 	for _, m := range metric.All {
-		row := functions.Strict2(m.Function, vector, vector, types.Float8, func(a, b []float32) (float64, error) {
-			return score(m, a, b)
-		}).Operator(m.Operator)
-		if m != metric.Cosine { // pgflat's own
-			row = row.From(vector.Extension)
+		if m != metric.Cosine {
+			rows = append(rows, f.distance(m))
 		}
-		rows = append(rows, row)
 	}
 	return rows
 }
 
-func score(m *metric.Metric, a, b []float32) (float64, error) {
-	if len(a) != len(b) {
-		return 0, types.DifferentDimensions(len(a), len(b))
-	}
-	return m.Score(simd.Best, a, b), nil
+func (f form[V]) distance(m *metric.Metric) functions.Builtin {
+	return f.scorer(m.FunctionOn(f.sql.Name), m.Score).Operator(m.Operator)
+}
+
+func (f form[V]) scorer(name string, score func(k *simd.Kernels, a, b []float32) float64) functions.Builtin {
+	return functions.Vectorized(name, functions.Args(f.sql, f.sql), types.Float8, func(*functions.Site) functions.Kernel {
+		var reused buffers
+		return func(args []*types.Column, rows types.Selection, out *types.Column) error {
+			a, b, scores := types.Values[V](args[0]), types.Values[V](args[1]), types.Values[float64](out)
+			for _, i := range rows {
+				if err := f.checkSameDimensions(a[i], b[i]); err != nil {
+					return err
+				}
+				x, y := f.align(&reused, a[i], b[i])
+				scores[i] = score(simd.Best, x, y)
+			}
+			return nil
+		}
+	})
 }
 
 // sphericalDistance is the angle between two unit vectors, in half turns.
-func sphericalDistance(a, b []float32) (float64, error) {
-	product, err := score(metric.InnerProduct, a, b)
-	return floatmath.Acos(max(-1, min(product, 1))) / math.Pi, err
+func sphericalDistance(k *simd.Kernels, a, b []float32) float64 {
+	return floatmath.Acos(max(-1, min(metric.InnerProduct.Score(k, a, b), 1))) / math.Pi
+}
+
+func bitDistances() (rows []functions.Builtin) {
+	for _, m := range metric.OfBits {
+		rows = append(rows, functions.Strict2(m.Function, types.Bit, types.Bit, types.Float8, func(a, b types.Bits) (float64, error) {
+			if a.Len != b.Len {
+				return 0, types.DifferentDimensions(types.Bit.Type, a.Len, b.Len)
+			}
+			return m.ScoreBits(simd.Best, a.Packed, b.Packed), nil
+		}).Operator(m.Operator))
+	}
+	return rows
 }

@@ -1,103 +1,78 @@
-// Package vector holds the functions, operators, casts and aggregates of the vector type: those of
-// pgvector, and cosine. No function returns a vector with a component that is not finite.
+// Package vector holds the functions, operators, casts and aggregates of pgvector, and cosine.
+//
+// Invariants:
+//   - No function returns a vector with a component that is not finite.
+//   - Arithmetic is written once, on float32 components, which every type converts to exactly.
 package vector
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/metric"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-var vector = types.Vector
-
-// Builtins lists the family.
-var Builtins = slices.Concat(distances(), fromExtension(arithmetic, casts, aggregates), functions.Comparisons("vector_", vector))
-
-var arithmetic = []functions.Builtin{
-	functions.Strict2("vector_add", vector, vector, vector, elementwise(func(x, y float32) float32 { return x + y })).Operator("+"),
-	functions.Strict2("vector_sub", vector, vector, vector, elementwise(func(x, y float32) float32 { return x - y })).Operator("-"),
-	functions.Strict2("vector_mul", vector, vector, vector, multiply).Operator("*"),
-	functions.Strict2("vector_concat", vector, vector, vector, concat).Operator("||"),
-	functions.Strict3("subvector", vector, types.Int4, types.Int4, vector, subvector),
-	functions.Pure1("vector_dims", vector, types.Int4, func(v []float32) int32 { return int32(len(v)) }),
-	functions.Pure1("vector_norm", vector, types.Float8, norm),
-	functions.Pure1("l2_normalize", vector, vector, normalize),
-	functions.Pure1("binary_quantize", vector, types.Bit, signs),
-	functions.Pure1("vector_send", vector, types.Bytea, func(v []float32) string { return string(vector.Def().AppendBinary(nil, nil, v)) }),
-	functions.Pure2("vector_cmp", vector, vector, types.Int4, func(a, b []float32) int32 { return int32(slices.Compare(a, b)) }),
-	functions.Strict2("vector_spherical_distance", vector, vector, types.Float8, sphericalDistance),
-}
+// Builtins lists the family. cosine is pgflat's own, and has one overload so that it can take
+// untyped arguments.
+var Builtins = append(fromExtension(
+	vector.builtins("vector_norm", functions.Implicit),
+	halfvec.builtins("l2_norm", functions.Assignment),
+	sparseBuiltins, conversions, bitDistances(),
+), vector.distance(metric.Cosine))
 
 func fromExtension(tables ...[]functions.Builtin) []functions.Builtin {
 	rows := slices.Concat(tables...)
 	for i, row := range rows {
-		rows[i] = row.From(vector.Extension)
+		rows[i] = row.From(types.Vector.Extension)
 	}
 	return rows
 }
 
-func outOfRange(direction string) error {
-	return pgerr.New(pgerr.NumericValueOutOfRange, "value out of range: %s", direction)
+// A form is one of pgvector's three ways to hold a vector, as Go values of type V.
+type form[V any] struct {
+	sql       types.Of[V]
+	space     *types.Space
+	dimension func(V) int
+
+	// pack takes over components that the space holds; unpack returns all of them, for reading.
+	pack   func([]float32) (V, error)
+	unpack func(V) []float32
+	// align returns two lists of components that score as a and b do.
+	align func(buffers *buffers, a, b V) (x, y []float32)
 }
 
-func elementwise(f func(x, y float32) float32) func(a, b []float32) ([]float32, error) {
-	return func(a, b []float32) ([]float32, error) {
-		result := slices.Clone(a)
-		return result, combineInto(result, b, f)
+// from checks components, and takes them over.
+func (f form[V]) from(components []float32) (v V, err error) {
+	if err := cmp.Or(f.space.CheckDimensions(len(components)), f.space.CheckComponents(components)); err != nil {
+		return v, err
 	}
+	return f.pack(components)
 }
 
-func combineInto(a, b []float32, f func(x, y float32) float32) error {
-	if len(a) != len(b) {
-		return types.DifferentDimensions(len(a), len(b))
-	}
-	for i, y := range b {
-		if a[i] = f(a[i], y); types.CheckComponent(a[i]) != nil {
-			return outOfRange("overflow")
-		}
+func (f form[V]) checkSameDimensions(a, b V) error {
+	if m, n := f.dimension(a), f.dimension(b); m != n {
+		return types.DifferentDimensions(f.sql.Type, m, n)
 	}
 	return nil
 }
 
-func multiply(a, b []float32) ([]float32, error) {
-	product, err := elementwise(func(x, y float32) float32 { return x * y })(a, b)
-	if err != nil {
-		return nil, err
-	}
-	for i, p := range product {
-		if p == 0 && a[i] != 0 && b[i] != 0 {
-			return nil, outOfRange("underflow")
-		}
-	}
-	return product, nil
+// common returns what all three types have.
+func (f form[V]) common() []functions.Builtin {
+	t, def, prefix := f.sql, f.sql.Def(), f.sql.Name+"_"
+	return slices.Concat(f.distances(), f.arrayCasts(), functions.Comparisons(prefix, t), []functions.Builtin{
+		functions.Pure1(prefix+"send", t, types.Bytea, func(v V) string { return string(def.AppendBinary(nil, nil, v)) }),
+		functions.Pure2(prefix+"cmp", t, t, types.Int4, func(a, b V) int32 { return int32(def.Compare(a, b)) }),
+		functions.Strict3(t.Name, t, types.Int4, types.Bool, t, def.Fit),
+	})
 }
 
-func concat(a, b []float32) ([]float32, error) {
-	return slices.Concat(a, b), types.CheckDimensions(len(a) + len(b))
-}
-
-// subvector counts from 1 and, like substring, counts positions before the first.
-func subvector(v []float32, start, count int32) ([]float32, error) {
-	from, to := max(int(start), 1)-1, min(int(start)+int(count)-1, len(v))
-	if err := types.CheckDimensions(to - from); err != nil {
-		return nil, err
-	}
-	return v[from:to:to], nil
-}
-
-// signs has a bit for each component, set if it is positive.
-func signs(v []float32) types.Bits {
-	packed := make([]byte, (len(v)+7)/8)
-	for i, x := range v {
-		if x > 0 {
-			packed[i/8] |= 0x80 >> (i % 8)
-		}
-	}
-	return types.NewBits(packed, len(v))
+func outOfRange(direction string) error {
+	return pgerr.New(pgerr.NumericValueOutOfRange, "value out of range: %s", direction)
 }
 
 func norm(v []float32) float64 { return math.Sqrt(simd.Best.Dot(v, v)) }

@@ -7,6 +7,7 @@ package metric
 
 import (
 	"math"
+	"strings"
 
 	"github.com/pgflat/pgflat/internal/simd"
 )
@@ -20,6 +21,7 @@ const (
 	Product                  // the inner product
 	Euclidean                // the L2 distance
 	Taxicab                  // the L1 distance
+	Overlap                  // the share of bits in common
 )
 
 // A Metric scores two vectors of one length.
@@ -31,20 +33,28 @@ type Metric struct {
 	Measure   Measure
 	Falling   bool                        // the score falls as the measure rises
 	ToMeasure func(score float64) float64 // undoes the monotonic function
+
+	// ScoreBits replaces Score in a metric of packed bit strings.
+	ScoreBits func(k *simd.Kernels, a, b string) float64
 }
 
 // The metrics.
 var (
-	Cosine               = &Metric{"cosine", "", cosineSimilarity, Angle, false, identity}
-	CosineDistance       = &Metric{"cosine_distance", "<=>", cosineDistance, Angle, true, complement}
-	InnerProduct         = &Metric{"inner_product", "", innerProduct, Product, false, identity}
-	NegativeInnerProduct = &Metric{"vector_negative_inner_product", "<#>", negativeInnerProduct, Product, true, negative}
-	L2                   = &Metric{"l2_distance", "<->", l2, Euclidean, false, identity}
-	SquaredL2            = &Metric{"vector_l2_squared_distance", "", squaredL2, Euclidean, false, math.Sqrt}
-	L1                   = &Metric{"l1_distance", "<+>", l1, Taxicab, false, identity}
+	Cosine               = &Metric{"cosine", "", cosineSimilarity, Angle, false, identity, nil}
+	CosineDistance       = &Metric{"cosine_distance", "<=>", cosineDistance, Angle, true, complement, nil}
+	InnerProduct         = &Metric{"inner_product", "", innerProduct, Product, false, identity, nil}
+	NegativeInnerProduct = &Metric{"vector_negative_inner_product", "<#>", negativeInnerProduct, Product, true, negative, nil}
+	L2                   = &Metric{"l2_distance", "<->", l2, Euclidean, false, identity, nil}
+	SquaredL2            = &Metric{"vector_l2_squared_distance", "", squaredL2, Euclidean, false, math.Sqrt, nil}
+	L1                   = &Metric{"l1_distance", "<+>", l1, Taxicab, false, identity, nil}
 
 	All = []*Metric{Cosine, CosineDistance, InnerProduct, NegativeInnerProduct, L2, SquaredL2, L1}
 )
+
+// FunctionOn returns the metric's name in SQL for the named vector type.
+func (m *Metric) FunctionOn(typeName string) string {
+	return strings.Replace(m.Function, "vector", typeName, 1)
+}
 
 // ByFunction returns the metric that the built-in function of that name computes on vectors, or nil.
 func ByFunction(name string) *Metric {

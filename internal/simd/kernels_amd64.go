@@ -33,6 +33,15 @@ func retestAVX512(blocks []byte, width int, test *[9]float32, dots []int32, pass
 func readAVX512(values []float32) uint32
 
 //go:noescape
+func widenAVX512(dst []float32, src []uint16)
+
+//go:noescape
+func narrowAVX512(dst []uint16, src []float32)
+
+//go:noescape
+func overlapAVX512(a string, b string) (both int32, either int32)
+
+//go:noescape
 func dotAVX2(a []float32, b []float32) float64
 
 //go:noescape
@@ -61,3 +70,12 @@ func retestAVX2(blocks []byte, width int, test *[9]float32, dots []int32, passed
 
 //go:noescape
 func readAVX2(values []float32) uint32
+
+//go:noescape
+func widenAVX2(dst []float32, src []uint16)
+
+//go:noescape
+func narrowAVX2(dst []uint16, src []float32)
+
+//go:noescape
+func overlapAVX2(a string, b string) (both int32, either int32)

@@ -675,6 +675,148 @@ line_test:
 	VZEROUPPER
 	RET
 
+// func widenAVX512(dst []float32, src []uint16)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·widenAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ src_len+32(FP), DX
+	XORQ BX, BX
+	JMP  line_test
+
+line:
+	PREFETCHT0 2048(CX)(BX*2)
+	VCVTPH2PS  (CX)(BX*2), Z0
+	VMOVUPS    Z0, (AX)(BX*4)
+	ADDQ       $0x00000010, BX
+
+line_test:
+	CMPQ BX, DX
+	JL   line
+	VZEROUPPER
+	RET
+
+// func narrowAVX512(dst []uint16, src []float32)
+// Requires: AVX, AVX512F
+TEXT ·narrowAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ src_len+32(FP), DX
+	XORQ BX, BX
+	JMP  line_test
+
+line:
+	VMOVUPS   (CX)(BX*4), Z0
+	VCVTPS2PH $0x00, Z0, (AX)(BX*2)
+	ADDQ      $0x00000010, BX
+
+line_test:
+	CMPQ BX, DX
+	JL   line
+	VZEROUPPER
+	RET
+
+// func overlapAVX512(a string, b string) (both int32, either int32)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, MMX+
+TEXT ·overlapAVX512(SB), NOSPLIT, $0-40
+	MOVQ         a_base+0(FP), AX
+	MOVQ         b_base+16(FP), CX
+	MOVQ         a_len+8(FP), DX
+	MOVL         $0x0f0f0f0f, BX
+	VMOVD        BX, X0
+	VBROADCASTSS X0, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VMOVUPS      nibbleCounts<>+0(SB), Z0
+	MOVQ         DX, BX
+	ANDQ         $-64, BX
+	XORQ         SI, SI
+	JMP          line_test
+
+line:
+	PREFETCHT0 2048(AX)(SI*1)
+	VMOVUPS    (AX)(SI*1), Z5
+	VMOVUPS    (CX)(SI*1), Z6
+	VANDPS     Z5, Z6, Z7
+	VPSRLD     $0x04, Z7, Z8
+	VANDPS     Z1, Z7, Z7
+	VPSHUFB    Z7, Z0, Z7
+	VANDPS     Z1, Z8, Z8
+	VPSHUFB    Z8, Z0, Z8
+	VPADDB     Z8, Z7, Z7
+	VPSADBW    Z2, Z7, Z7
+	VPADDQ     Z7, Z3, Z3
+	VORPS      Z5, Z6, Z5
+	VPSRLD     $0x04, Z5, Z6
+	VANDPS     Z1, Z5, Z5
+	VPSHUFB    Z5, Z0, Z5
+	VANDPS     Z1, Z6, Z6
+	VPSHUFB    Z6, Z0, Z6
+	VPADDB     Z6, Z5, Z5
+	VPSADBW    Z2, Z5, Z5
+	VPADDQ     Z5, Z4, Z4
+	ADDQ       $0x00000040, SI
+
+line_test:
+	CMPQ       SI, BX
+	JL         line
+	SUBQ       DX, BX
+	JZ         fold
+	LEAQ       tailMasks<>+0(SB), DX
+	PREFETCHT0 2048(AX)(SI*1)
+	VMOVUPS    64(DX)(BX*1), Z5
+	VPMOVD2M   Z5, K1
+	VMOVUPS.Z  (AX)(SI*1), K1, Z5
+	VMOVUPS    64(DX)(BX*1), Z6
+	VPMOVD2M   Z6, K1
+	VMOVUPS.Z  (CX)(SI*1), K1, Z6
+	VANDPS     Z5, Z6, Z7
+	VPSRLD     $0x04, Z7, Z8
+	VANDPS     Z1, Z7, Z7
+	VPSHUFB    Z7, Z0, Z7
+	VANDPS     Z1, Z8, Z8
+	VPSHUFB    Z8, Z0, Z8
+	VPADDB     Z8, Z7, Z7
+	VPSADBW    Z2, Z7, Z7
+	VPADDQ     Z7, Z3, Z3
+	VORPS      Z5, Z6, Z5
+	VPSRLD     $0x04, Z5, Z6
+	VANDPS     Z1, Z5, Z5
+	VPSHUFB    Z5, Z0, Z5
+	VANDPS     Z1, Z6, Z6
+	VPSHUFB    Z6, Z0, Z6
+	VPADDB     Z6, Z5, Z5
+	VPSADBW    Z2, Z5, Z5
+	VPADDQ     Z5, Z4, Z4
+
+fold:
+	// Both counts fit 32 bits, so one fold serves them.
+	VPSLLQ        $0x20, Z4, Z4
+	VPADDQ        Z4, Z3, Z3
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VPADDQ        Y0, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X0
+	VPADDQ        X0, X3, X3
+	VPSRLDQ       $0x08, X3, X0
+	VPADDQ        X0, X3, X3
+	VMOVQ         X3, AX
+	MOVL          AX, both+32(FP)
+	SHRQ          $0x20, AX
+	MOVL          AX, either+36(FP)
+	VZEROUPPER
+	RET
+
+DATA nibbleCounts<>+0(SB)/8, $0x0302020102010100
+DATA nibbleCounts<>+8(SB)/8, $0x0403030203020201
+DATA nibbleCounts<>+16(SB)/8, $0x0302020102010100
+DATA nibbleCounts<>+24(SB)/8, $0x0403030203020201
+DATA nibbleCounts<>+32(SB)/8, $0x0302020102010100
+DATA nibbleCounts<>+40(SB)/8, $0x0403030203020201
+DATA nibbleCounts<>+48(SB)/8, $0x0302020102010100
+DATA nibbleCounts<>+56(SB)/8, $0x0403030203020201
+GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $64
+
 // func dotAVX2(a []float32, b []float32) float64
 // Requires: AVX, FMA3, MMX+
 TEXT ·dotAVX2(SB), NOSPLIT, $0-56
@@ -1571,5 +1713,179 @@ line_test:
 	VORPS        X1, X0, X0
 	VMOVD        X0, AX
 	MOVL         AX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func widenAVX2(dst []float32, src []uint16)
+// Requires: AVX, F16C, MMX+
+TEXT ·widenAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ src_len+32(FP), DX
+	XORQ BX, BX
+	JMP  line_test
+
+line:
+	PREFETCHT0 2048(CX)(BX*2)
+	VCVTPH2PS  (CX)(BX*2), Y0
+	VMOVUPS    Y0, (AX)(BX*4)
+	VCVTPH2PS  16(CX)(BX*2), Y0
+	VMOVUPS    Y0, 32(AX)(BX*4)
+	ADDQ       $0x00000010, BX
+
+line_test:
+	CMPQ BX, DX
+	JL   line
+	VZEROUPPER
+	RET
+
+// func narrowAVX2(dst []uint16, src []float32)
+// Requires: AVX, F16C
+TEXT ·narrowAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ src_len+32(FP), DX
+	XORQ BX, BX
+	JMP  line_test
+
+line:
+	VMOVUPS   (CX)(BX*4), Y0
+	VCVTPS2PH $0x00, Y0, (AX)(BX*2)
+	VMOVUPS   32(CX)(BX*4), Y0
+	VCVTPS2PH $0x00, Y0, 16(AX)(BX*2)
+	ADDQ      $0x00000010, BX
+
+line_test:
+	CMPQ BX, DX
+	JL   line
+	VZEROUPPER
+	RET
+
+// func overlapAVX2(a string, b string) (both int32, either int32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·overlapAVX2(SB), NOSPLIT, $0-40
+	MOVQ         a_base+0(FP), AX
+	MOVQ         b_base+16(FP), CX
+	MOVQ         a_len+8(FP), DX
+	MOVL         $0x0f0f0f0f, BX
+	VMOVD        BX, X0
+	VBROADCASTSS X0, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      nibbleCounts<>+0(SB), Y0
+	MOVQ         DX, BX
+	ANDQ         $-64, BX
+	XORQ         SI, SI
+	JMP          line_test
+
+line:
+	PREFETCHT0 2048(AX)(SI*1)
+	VMOVUPS    (AX)(SI*1), Y5
+	VMOVUPS    (CX)(SI*1), Y6
+	VANDPS     Y5, Y6, Y7
+	VPSRLD     $0x04, Y7, Y8
+	VANDPS     Y1, Y7, Y7
+	VPSHUFB    Y7, Y0, Y7
+	VANDPS     Y1, Y8, Y8
+	VPSHUFB    Y8, Y0, Y8
+	VPADDB     Y8, Y7, Y7
+	VPSADBW    Y2, Y7, Y7
+	VPADDQ     Y7, Y3, Y3
+	VORPS      Y5, Y6, Y5
+	VPSRLD     $0x04, Y5, Y6
+	VANDPS     Y1, Y5, Y5
+	VPSHUFB    Y5, Y0, Y5
+	VANDPS     Y1, Y6, Y6
+	VPSHUFB    Y6, Y0, Y6
+	VPADDB     Y6, Y5, Y5
+	VPSADBW    Y2, Y5, Y5
+	VPADDQ     Y5, Y4, Y4
+	VMOVUPS    32(AX)(SI*1), Y5
+	VMOVUPS    32(CX)(SI*1), Y6
+	VANDPS     Y5, Y6, Y7
+	VPSRLD     $0x04, Y7, Y8
+	VANDPS     Y1, Y7, Y7
+	VPSHUFB    Y7, Y0, Y7
+	VANDPS     Y1, Y8, Y8
+	VPSHUFB    Y8, Y0, Y8
+	VPADDB     Y8, Y7, Y7
+	VPSADBW    Y2, Y7, Y7
+	VPADDQ     Y7, Y3, Y3
+	VORPS      Y5, Y6, Y5
+	VPSRLD     $0x04, Y5, Y6
+	VANDPS     Y1, Y5, Y5
+	VPSHUFB    Y5, Y0, Y5
+	VANDPS     Y1, Y6, Y6
+	VPSHUFB    Y6, Y0, Y6
+	VPADDB     Y6, Y5, Y5
+	VPSADBW    Y2, Y5, Y5
+	VPADDQ     Y5, Y4, Y4
+	ADDQ       $0x00000040, SI
+
+line_test:
+	CMPQ       SI, BX
+	JL         line
+	SUBQ       DX, BX
+	JZ         fold
+	LEAQ       tailMasks<>+0(SB), DX
+	PREFETCHT0 2048(AX)(SI*1)
+	VMOVUPS    64(DX)(BX*1), Y5
+	VMASKMOVPS (AX)(SI*1), Y5, Y5
+	VMOVUPS    64(DX)(BX*1), Y6
+	VMASKMOVPS (CX)(SI*1), Y6, Y6
+	VANDPS     Y5, Y6, Y7
+	VPSRLD     $0x04, Y7, Y8
+	VANDPS     Y1, Y7, Y7
+	VPSHUFB    Y7, Y0, Y7
+	VANDPS     Y1, Y8, Y8
+	VPSHUFB    Y8, Y0, Y8
+	VPADDB     Y8, Y7, Y7
+	VPSADBW    Y2, Y7, Y7
+	VPADDQ     Y7, Y3, Y3
+	VORPS      Y5, Y6, Y5
+	VPSRLD     $0x04, Y5, Y6
+	VANDPS     Y1, Y5, Y5
+	VPSHUFB    Y5, Y0, Y5
+	VANDPS     Y1, Y6, Y6
+	VPSHUFB    Y6, Y0, Y6
+	VPADDB     Y6, Y5, Y5
+	VPSADBW    Y2, Y5, Y5
+	VPADDQ     Y5, Y4, Y4
+	VMOVUPS    96(DX)(BX*1), Y5
+	VMASKMOVPS 32(AX)(SI*1), Y5, Y5
+	VMOVUPS    96(DX)(BX*1), Y6
+	VMASKMOVPS 32(CX)(SI*1), Y6, Y6
+	VANDPS     Y5, Y6, Y7
+	VPSRLD     $0x04, Y7, Y8
+	VANDPS     Y1, Y7, Y7
+	VPSHUFB    Y7, Y0, Y7
+	VANDPS     Y1, Y8, Y8
+	VPSHUFB    Y8, Y0, Y8
+	VPADDB     Y8, Y7, Y7
+	VPSADBW    Y2, Y7, Y7
+	VPADDQ     Y7, Y3, Y3
+	VORPS      Y5, Y6, Y5
+	VPSRLD     $0x04, Y5, Y6
+	VANDPS     Y1, Y5, Y5
+	VPSHUFB    Y5, Y0, Y5
+	VANDPS     Y1, Y6, Y6
+	VPSHUFB    Y6, Y0, Y6
+	VPADDB     Y6, Y5, Y5
+	VPSADBW    Y2, Y5, Y5
+	VPADDQ     Y5, Y4, Y4
+
+fold:
+	// Both counts fit 32 bits, so one fold serves them.
+	VPSLLQ       $0x20, Y4, Y4
+	VPADDQ       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X0
+	VPADDQ       X0, X3, X3
+	VPSRLDQ      $0x08, X3, X0
+	VPADDQ       X0, X3, X3
+	VMOVQ        X3, AX
+	MOVL         AX, both+32(FP)
+	SHRQ         $0x20, AX
+	MOVL         AX, either+36(FP)
 	VZEROUPPER
 	RET

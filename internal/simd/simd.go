@@ -21,6 +21,11 @@ type Kernels struct {
 	subtract func(dst, a, b []float32, factor float32) float32
 	quantize func(codes []int8, values []float32, factor float32) (coarse, fine int32)
 	read     func(values []float32) uint32
+	widen    func(dst []float32, src []uint16)
+	narrow   func(dst []uint16, src []float32)
+
+	// This takes whole multiples of wordBytes.
+	overlap func(a, b string) (both, either int32)
 
 	scanBlocks func(blocks []byte, low, high []int8, bias int32, test *weights, dots []int32, passed []uint16)
 	rowDots    func(plane []byte, low, high []int8, bias int32, rows, dots []int32)
@@ -33,6 +38,7 @@ var (
 		Name: "go",
 		dot:  dotGo, squaredL2: squaredL2Go, l1: l1Go, cosine: cosineGo,
 		subtract: subtractGo, quantize: quantizeGo, read: readGo,
+		widen: widenGo, narrow: narrowGo, overlap: overlapGo,
 		scanBlocks: scanBlocksGo, rowDots: rowDotsGo, retest: retestGo,
 	})
 

@@ -1,124 +1,144 @@
 package types
 
 import (
+	"cmp"
 	"encoding/binary"
-	"fmt"
 	"math"
 	"slices"
+
+	"github.com/x448/float16"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
-// MaxVectorDimensions is the most components that a vector may have.
-const MaxVectorDimensions = 16000
+// Half is an IEEE 754 half-precision number.
+type Half = float16.Float16
 
-// Vector is pgvector's vector: finite float32 components. Its modifier is the dimension.
-var Vector = Define(Def[[]float32]{
-	OID: 16385, ArrayOID: 16386, Name: "vector", Category: UserCategory, Extension: "vector",
-	ParseText: parseVectorText, AppendText: appendVectorText,
+// Vector is pgvector's vector: finite float32 components.
+var Vector = defineVector(VectorSpace, func(v []float32) int { return len(v) }, Def[[]float32]{
+	OID: 16385, ArrayOID: 16386,
+	ParseText: VectorSpace.parseDense, AppendText: appendVectorText,
 	ParseBinary: parseVectorBinary, AppendBinary: appendVectorBinary,
 	AppendKey: appendVectorKey, Compare: slices.Compare[[]float32],
-	Size:         func(v []float32) int { return 4 * len(v) },
-	ParseTypmod:  parseVectorTypmod,
-	FormatTypmod: func(dim Typmod) string { return fmt.Sprintf("vector(%d)", dim) },
-	Fit: func(v []float32, dim Typmod, _ bool) ([]float32, error) {
-		return v, CheckExpectedDimensions(len(v), dim)
-	},
+	Size: func(v []float32) int { return 4 * len(v) },
 })
 
-// CheckDimensions fails unless a vector may have n components.
-func CheckDimensions(n int) error {
-	switch {
-	case n < 1:
-		return pgerr.New(pgerr.DataException, "vector must have at least 1 dimension")
-	case n > MaxVectorDimensions:
-		return pgerr.New(pgerr.ProgramLimitExceeded, "vector cannot have more than %d dimensions", MaxVectorDimensions)
+// Halfvec is a vector of half-precision components. It prints and sorts as the Vector that it equals.
+var Halfvec = defineVector(HalfvecSpace, func(v []Half) int { return len(v) }, Def[[]Half]{
+	OID: 16387, ArrayOID: 16388,
+	ParseText: func(ctx *Context, text []byte) ([]Half, error) {
+		v, err := HalfvecSpace.parseDense(ctx, text)
+		return mapped(v, float16.Fromfloat32), err
+	},
+	AppendText: func(ctx *Context, dst []byte, v []Half) []byte {
+		return appendVectorText(ctx, dst, mapped(v, Half.Float32))
+	},
+	ParseBinary: parseHalfvecBinary, AppendBinary: appendHalfvecBinary,
+	AppendKey: func(dst []byte, v []Half) []byte { return appendVectorKey(dst, mapped(v, Half.Float32)) },
+	Compare: func(a, b []Half) int {
+		return slices.CompareFunc(a, b, func(x, y Half) int { return cmp.Compare(x.Float32(), y.Float32()) })
+	},
+	Size: func(v []Half) int { return 2 * len(v) },
+})
+
+func mapped[A, B any](values []A, f func(A) B) []B {
+	result := make([]B, len(values))
+	for i, x := range values {
+		result[i] = f(x)
 	}
-	return nil
+	return result
 }
 
-// CheckExpectedDimensions fails unless n components fit the modifier.
-func CheckExpectedDimensions(n int, dim Typmod) error {
-	if dim != NoTypmod && n != int(dim) {
-		return pgerr.New(pgerr.DataException, "expected %d dimensions, not %d", dim, n)
-	}
-	return nil
-}
-
-// DifferentDimensions is the error of an operation on vectors of unequal length.
-func DifferentDimensions(a, b int) error {
-	return pgerr.New(pgerr.DataException, "different vector dimensions %d and %d", a, b)
-}
-
-// CheckComponent fails unless x is finite.
-func CheckComponent(x float32) error {
-	const exponent = 0xff << 23
-	if math.Float32bits(x)&exponent == exponent {
-		return notFinite(x)
-	}
-	return nil
-}
-
-func notFinite(x float32) error {
-	if math.IsNaN(float64(x)) {
-		return pgerr.New(pgerr.DataException, "NaN not allowed in vector")
-	}
-	return pgerr.New(pgerr.DataException, "infinite value not allowed in vector")
-}
-
-func parseVectorTypmod(modifiers []int32) (Typmod, error) {
-	switch {
-	case len(modifiers) != 1:
-		return 0, pgerr.New(pgerr.InvalidParameterValue, "invalid type modifier")
-	case modifiers[0] < 1:
-		return 0, pgerr.New(pgerr.InvalidParameterValue, "dimensions for type vector must be at least 1")
-	case modifiers[0] > MaxVectorDimensions:
-		return 0, pgerr.New(pgerr.InvalidParameterValue, "dimensions for type vector cannot exceed %d", MaxVectorDimensions)
-	}
-	return modifiers[0], nil
-}
-
-// The binary form is a 16-bit dimension, 16 unused bits, and the components.
-func parseVectorBinary(_ *Context, data []byte) ([]float32, error) {
+// denseComponents reads a 16-bit dimension and 16 unused bits, and returns the bytes of the
+// components that follow, each of the given size.
+func (s *Space) denseComponents(data []byte, size int) ([]byte, error) {
 	r := binaryReader{data: data}
 	dim, unused := int(r.int16()), r.int16()
 	if r.short {
 		return nil, r.finish()
 	}
-	if err := CheckDimensions(dim); err != nil {
+	components := r.bytes(size * dim)
+	return components, cmp.Or(s.CheckDimensions(dim), checkUnused(int32(unused)), r.finish())
+}
+
+func checkUnused(unused int32) error {
+	if unused != 0 {
+		return pgerr.New(pgerr.DataException, "expected unused to be 0, not %d", unused)
+	}
+	return nil
+}
+
+func parseVectorBinary(_ *Context, data []byte) ([]float32, error) {
+	components, err := VectorSpace.denseComponents(data, 4)
+	if err != nil {
 		return nil, err
 	}
-	if unused != 0 {
-		return nil, pgerr.New(pgerr.DataException, "expected unused to be 0, not %d", unused)
-	}
-	components := r.bytes(4 * dim)
-	v := make([]float32, len(components)/4)
+	return VectorSpace.parseFloats(components)
+}
+
+func (s *Space) parseFloats(data []byte) ([]float32, error) {
+	v := make([]float32, len(data)/4)
 	for i := range v {
-		x := math.Float32frombits(binary.BigEndian.Uint32(components[4*i : 4*i+4]))
-		if err := CheckComponent(x); err != nil {
-			return nil, err
+		x := math.Float32frombits(binary.BigEndian.Uint32(data[4*i : 4*i+4]))
+		if !s.Holds(x) {
+			return nil, s.notFinite(x)
 		}
 		v[i] = x
 	}
-	return v, r.finish()
+	return v, nil
+}
+
+func parseHalfvecBinary(_ *Context, data []byte) ([]Half, error) {
+	components, err := HalfvecSpace.denseComponents(data, 2)
+	if err != nil {
+		return nil, err
+	}
+	v := make([]Half, len(components)/2)
+	for i := range v {
+		if v[i] = Half(binary.BigEndian.Uint16(components[2*i : 2*i+2])); !v[i].IsFinite() {
+			return nil, HalfvecSpace.notFinite(v[i].Float32())
+		}
+	}
+	return v, nil
+}
+
+func appendDenseHeader(dst []byte, dim, size int) []byte {
+	return binary.BigEndian.AppendUint32(slices.Grow(dst, 4+size*dim), uint32(dim)<<16)
 }
 
 func appendVectorBinary(_ *Context, dst []byte, v []float32) []byte {
-	dst = binary.BigEndian.AppendUint32(slices.Grow(dst, 4+4*len(v)), uint32(len(v))<<16)
+	return appendFloats(appendDenseHeader(dst, len(v), 4), v)
+}
+
+func appendFloats(dst []byte, v []float32) []byte {
 	for _, x := range v {
 		dst = binary.BigEndian.AppendUint32(dst, math.Float32bits(x))
 	}
 	return dst
 }
 
-// appendVectorKey ends with a word that is below that of any finite component.
+func appendHalfvecBinary(_ *Context, dst []byte, v []Half) []byte {
+	dst = appendDenseHeader(dst, len(v), 2)
+	for _, x := range v {
+		dst = binary.BigEndian.AppendUint16(dst, x.Bits())
+	}
+	return dst
+}
+
+// endRank is below the rank of every finite component.
+const endRank = 0
+
+func componentRank(x float32) uint32 {
+	rank := math.Float32bits(x) | 1<<31
+	if x < 0 {
+		return ^rank
+	}
+	return rank
+}
+
 func appendVectorKey(dst []byte, v []float32) []byte {
 	for _, x := range v {
-		rank := math.Float32bits(x) | 1<<31
-		if x < 0 {
-			rank = ^rank
-		}
-		dst = binary.BigEndian.AppendUint32(dst, rank)
+		dst = binary.BigEndian.AppendUint32(dst, componentRank(x))
 	}
-	return append(dst, 0, 0, 0, 0)
+	return binary.BigEndian.AppendUint32(dst, endRank)
 }

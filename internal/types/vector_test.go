@@ -35,7 +35,7 @@ func checkShortDecimal(t *testing.T, text []byte) {
 	if n == 0 {
 		return
 	}
-	want, length, err := parseComponent(text)
+	want, length, err := VectorSpace.parseAnyNumber(text)
 	if err != nil || length != n || math.Float32bits(got) != math.Float32bits(want) {
 		t.Fatalf("%q: read %g in %d bytes, want %g in %d (%v)", text, got, n, want, length, err)
 	}
@@ -84,11 +84,11 @@ func FuzzVectorText(f *testing.F) {
 		for i := range text {
 			checkShortDecimal(t, text[i:])
 		}
-		v, err := parseVectorText(nil, text)
+		v, err := VectorSpace.parseDense(nil, text)
 		if err != nil {
 			return
 		}
-		fromText, err := parseVectorText(nil, appendVectorText(nil, nil, v))
+		fromText, err := VectorSpace.parseDense(nil, appendVectorText(nil, nil, v))
 		require.NoError(t, err)
 		fromBinary, err := parseVectorBinary(nil, appendVectorBinary(nil, nil, v))
 		require.NoError(t, err)
@@ -104,7 +104,7 @@ func BenchmarkVectorText(b *testing.B) {
 	text := appendVectorText(nil, nil, v)
 	b.Run("parse", func(b *testing.B) {
 		for b.Loop() {
-			_, _ = parseVectorText(nil, text)
+			_, _ = VectorSpace.parseDense(nil, text)
 		}
 	})
 	b.Run("print", func(b *testing.B) {

@@ -13,24 +13,21 @@ import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
-func parseVectorText(_ *Context, text []byte) ([]float32, error) {
-	invalid := func() *pgerr.Error { return InvalidText("vector", text) }
+func (s *Space) parseDense(_ *Context, text []byte) ([]float32, error) {
+	invalid := func() *pgerr.Error { return InvalidText(s.name, text) }
 	rest, ok := bytes.CutPrefix(skipVectorSpace(text), []byte("["))
 	if !ok {
 		return nil, invalid().WithDetail(`Vector contents must start with "[".`)
 	}
 	if bytes.HasPrefix(skipVectorSpace(rest), []byte("]")) {
-		return nil, CheckDimensions(0)
+		return nil, s.CheckDimensions(0)
 	}
-	v := make([]float32, min(bytes.Count(rest, []byte(","))+1, MaxVectorDimensions))
+	v := make([]float32, min(bytes.Count(rest, []byte(","))+1, s.maxDimensions))
 	for i := range v {
 		rest = skipVectorSpace(rest)
-		x, n := parseShortDecimal(rest)
-		if n == 0 {
-			var err error
-			if x, n, err = parseComponent(rest); err != nil {
-				return nil, err
-			}
+		x, n, err := s.parseComponent(rest)
+		if err != nil {
+			return nil, err
 		}
 		v[i], rest = x, skipVectorSpace(rest[n:])
 		switch {
@@ -44,7 +41,7 @@ func parseVectorText(_ *Context, text []byte) ([]float32, error) {
 			return v, nil
 		}
 	}
-	return nil, CheckDimensions(len(v) + 1)
+	return nil, s.CheckDimensions(len(v) + 1)
 }
 
 func skipVectorSpace(text []byte) []byte {
@@ -59,7 +56,14 @@ var cFloat = regexp.MustCompile(`^(?i)[+-]?(?:0x(?:[\da-f]+\.?[\da-f]*|\.[\da-f]
 	`(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|nan)`)
 
 // parseComponent reads the number that text starts with, and returns its length: 0 if there is none.
-func parseComponent(text []byte) (float32, int, error) {
+func (s *Space) parseComponent(text []byte) (float32, int, error) {
+	if x, n := parseShortDecimal(text); n > 0 && s.Holds(x) {
+		return x, n, nil
+	}
+	return s.parseAnyNumber(text)
+}
+
+func (s *Space) parseAnyNumber(text []byte) (float32, int, error) {
 	match := cFloat.FindSubmatch(text)
 	if match == nil {
 		return 0, 0, nil
@@ -71,11 +75,13 @@ func parseComponent(text []byte) (float32, int, error) {
 	x, err := strconv.ParseFloat(number, 32)
 	switch {
 	case errors.Is(err, strconv.ErrSyntax): // Go takes no sign before NaN
-		x = math.NaN()
-	case err != nil:
-		return 0, 0, pgerr.New(pgerr.NumericValueOutOfRange, `"%s" is out of range for type vector`, match[0])
+		return 0, 0, s.notFinite(float32(math.NaN()))
+	case err == nil && !VectorSpace.Holds(float32(x)):
+		return 0, 0, s.notFinite(float32(x))
+	case !s.Holds(float32(x)):
+		return 0, 0, s.outOfRange(match[0])
 	}
-	return float32(x), len(match[0]), CheckComponent(float32(x))
+	return float32(x), len(match[0]), nil
 }
 
 // parseShortDecimal is the fast path of parseComponent, for the decimals that programs print. It

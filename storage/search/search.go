@@ -110,9 +110,9 @@ func (q *Query) checkDimensions(s *Segment) error {
 			switch dim := len(s.Vector(int(row))); {
 			case dim == len(q.Vector):
 			case q.Swapped:
-				return types.DifferentDimensions(len(q.Vector), dim)
+				return types.DifferentDimensions(types.Vector.Type, len(q.Vector), dim)
 			default:
-				return types.DifferentDimensions(dim, len(q.Vector))
+				return types.DifferentDimensions(types.Vector.Type, dim, len(q.Vector))
 			}
 		}
 	}

@@ -36,6 +36,9 @@ func main() {
 		s.rowDots()
 		s.retest()
 		s.read()
+		s.widenHalves()
+		s.narrowFloats()
+		s.overlap()
 	}
 	Generate()
 }

@@ -1,0 +1,110 @@
+package vector
+
+import (
+	"math"
+	"slices"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/simd"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// dense is a form that holds every component, as a T.
+type dense[T float32 | types.Half] struct {
+	form[[]T]
+	narrow func([]float32) []T
+}
+
+var (
+	vector  = newDense(types.Vector, types.VectorSpace, func(_, v []float32) []float32 { return v }, func(v []float32) []float32 { return v })
+	halfvec = newDense(types.Halfvec, types.HalfvecSpace, simd.Best.Widen, simd.Best.Narrow)
+)
+
+func newDense[T float32 | types.Half](
+	t types.Of[[]T], space *types.Space, widen func(buffer []float32, v []T) []float32, narrow func([]float32) []T,
+) dense[T] {
+	return dense[T]{narrow: narrow, form: form[[]T]{
+		sql: t, space: space,
+		dimension: func(v []T) int { return len(v) },
+		pack:      func(v []float32) ([]T, error) { return narrow(v), nil },
+		unpack:    func(v []T) []float32 { return widen(nil, v) },
+		align: func(buffers *buffers, a, b []T) (x, y []float32) {
+			buffers.x, buffers.y = widen(buffers.x, a), widen(buffers.y, b)
+			return buffers.x, buffers.y
+		},
+	}}
+}
+
+func (d dense[T]) builtins(normName string, toArray functions.CastContext) []functions.Builtin {
+	t, prefix := d.sql, d.sql.Name+"_"
+	return slices.Concat(d.common(), d.aggregates(), d.castToArray(toArray), []functions.Builtin{
+		functions.Strict2(prefix+"add", t, t, t, d.elementwise(plus)).Operator("+"),
+		functions.Strict2(prefix+"sub", t, t, t, d.elementwise(func(x, y float32) float32 { return x - y })).Operator("-"),
+		functions.Strict2(prefix+"mul", t, t, t, d.multiply).Operator("*"),
+		functions.Strict2(prefix+"concat", t, t, t, d.concat).Operator("||"),
+		functions.Strict3("subvector", t, types.Int4, types.Int4, t, d.subvector),
+		functions.Pure1("vector_dims", t, types.Int4, func(v []T) int32 { return int32(len(v)) }),
+		functions.Pure1(normName, t, types.Float8, func(v []T) float64 { return norm(d.unpack(v)) }),
+		functions.Pure1("l2_normalize", t, t, func(v []T) []T { return d.narrow(normalize(d.unpack(v))) }),
+		functions.Pure1("binary_quantize", t, types.Bit, func(v []T) types.Bits { return signs(d.unpack(v)) }),
+		d.scorer(prefix+"spherical_distance", sphericalDistance),
+	})
+}
+
+func plus(x, y float32) float32 { return x + y }
+
+func (d dense[T]) elementwise(f func(x, y float32) float32) func(a, b []T) ([]T, error) {
+	return func(a, b []T) ([]T, error) { return d.combineInto(slices.Clone(a), b, f) }
+}
+
+// combineInto may overwrite a.
+func (d dense[T]) combineInto(a, b []T, f func(x, y float32) float32) ([]T, error) {
+	if err := d.checkSameDimensions(a, b); err != nil {
+		return nil, err
+	}
+	result := d.unpack(a)
+	for i, y := range d.unpack(b) {
+		if result[i] = f(result[i], y); !d.space.Holds(result[i]) {
+			return nil, outOfRange("overflow")
+		}
+	}
+	return d.narrow(result), nil
+}
+
+func (d dense[T]) multiply(a, b []T) ([]T, error) {
+	product, err := d.combineInto(slices.Clone(a), b, func(x, y float32) float32 { return x * y })
+	if err != nil {
+		return nil, err
+	}
+	x, y := d.unpack(a), d.unpack(b)
+	for i, p := range d.unpack(product) {
+		if p == 0 && x[i] != 0 && y[i] != 0 {
+			return nil, outOfRange("underflow")
+		}
+	}
+	return product, nil
+}
+
+func (d dense[T]) concat(a, b []T) ([]T, error) {
+	return slices.Concat(a, b), d.space.CheckDimensions(len(a) + len(b))
+}
+
+// subvector counts from 1 and, like substring, counts positions before the first.
+func (d dense[T]) subvector(v []T, start, count int32) ([]T, error) {
+	from, to := max(int(start), 1)-1, min(int(start)+int(count)-1, len(v))
+	if err := d.space.CheckDimensions(to - from); err != nil {
+		return nil, err
+	}
+	return v[from:to:to], nil
+}
+
+// signs has a bit for each component, set if it is positive.
+func signs(v []float32) types.Bits {
+	packed := make([]byte, (len(v)+7)/8)
+	for i, x := range v {
+		// Only a positive number's bits are a positive integer. A branch could not be predicted.
+		positive := uint64(-int64(int32(math.Float32bits(x)))) >> 63
+		packed[uint(i)/8] |= byte(positive) << (7 - uint(i)%8)
+	}
+	return types.NewBits(packed, len(v))
+}
