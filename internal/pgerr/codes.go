@@ -177,5 +177,7 @@ const (
 	CannotConnectNow                                Code = "57P03"
 	DatabaseDropped                                 Code = "57P04"
 	IdleSessionTimeout                              Code = "57P05"
+	IOError                                         Code = "58030"
 	InternalError                                   Code = "XX000"
+	DataCorrupted                                   Code = "XX001"
 )

@@ -5,7 +5,7 @@
 //
 // Invariants:
 //   - A value is immutable and owns or shares what it points to, so it may be kept without a copy.
-//     Only the columns that hold values are reused.
+//     Only the columns that hold values are reused. To keep one beyond its transaction, see [Column.Own].
 //   - Compare, AppendKey and Hash agree on which values are equal.
 //   - Types are the same when their OIDs are.
 package types

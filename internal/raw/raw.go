@@ -1,0 +1,24 @@
+// Package raw views arrays of plain data as bytes and back, without copying. The bytes are in the
+// machine's order.
+package raw
+
+import "unsafe"
+
+// Number is an element of such an array.
+type Number interface {
+	~int64 | ~uint32 | ~float32
+}
+
+// Bytes returns the memory of values.
+func Bytes[T Number](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0])))
+}
+
+// Numbers is the inverse of Bytes. data must be aligned for T. It returns nil if data is empty.
+func Numbers[T Number](data []byte) []T {
+	if len(data) == 0 {
+		return nil
+	}
+	var number T
+	return unsafe.Slice((*T)(unsafe.Pointer(&data[0])), len(data)/int(unsafe.Sizeof(number)))
+}
