@@ -97,7 +97,7 @@ func FuzzVectorText(f *testing.F) {
 }
 
 func BenchmarkVectorText(b *testing.B) {
-	v, r := make([]float32, MaxVectorDimensions), rand.New(rand.NewPCG(6, 0))
+	v, r := make([]float32, VectorSpace.maxDimensions), rand.New(rand.NewPCG(6, 0))
 	for i := range v {
 		v[i] = float32(r.NormFloat64() / 20)
 	}
