@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // A plan is made anew once a table is sizeDrift times larger or smaller than it was planned for,
@@ -45,8 +46,9 @@ func (s *Session) plan(b *binding, params []*types.Column) (*plan.Plan, *operato
 	if !b.suits(snapshot) {
 		var sizes []tableSize
 		p, err := plan.Build(b.query, plan.Env{
-			Catalog:  b.catalog,
-			Evaluate: func(e *expr.Expr) (*types.Column, error) { return eval.Constant(&s.env, e) },
+			Catalog:      b.catalog,
+			Evaluate:     func(e *expr.Expr) (*types.Column, error) { return eval.Constant(&s.env, e) },
+			RowsPerValue: func(index *catalog.Index) (float64, error) { return snapshot.RowsPerValue(s.env.Ctx, index) },
 			Rows: func(table types.OID) int {
 				sizes = append(sizes, tableSize{table, snapshot.Rows(table)})
 				return sizes[len(sizes)-1].rows

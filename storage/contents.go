@@ -14,7 +14,7 @@ type contents struct {
 	layout  layout // of every part
 	parts   Parts
 	nextID  RowID
-	indexes []*index // one for each key of the table, of its live rows
+	indexes *indexCache // not nil if there are parts
 	// newest maps the ordinal of each row that has been updated to its live version.
 	newest *btree.Map[int64, RowID]
 }
@@ -40,10 +40,9 @@ func (r *root) table(table *catalog.Table) *contents {
 	return &conformed
 }
 
-// fork returns contents whose trees may be changed without affecting c.
+// fork returns contents whose tree may be changed without affecting c.
 func (c *contents) fork() *contents {
 	forked := *c
-	forked.indexes = copyIndexes(c.indexes, len(c.indexes))
 	if forked.newest = new(btree.Map[int64, RowID]); c.newest != nil {
 		forked.newest = c.newest.Copy()
 	}
@@ -54,24 +53,14 @@ func (c *contents) fork() *contents {
 func (c *contents) merged(o *overlay) *contents {
 	next := c.fork()
 	next.layout = layoutOf(o.table)
-	for len(next.indexes) < len(o.table.Keys) {
-		next.indexes = append(next.indexes, new(index))
-	}
-	next.unindex(o.table, o.deleted)
+	next.forget(o.deleted)
 	next.parts = o.over(c)
 	shift := c.nextID - firstPrivateID
 	for _, p := range o.added {
 		next.adopt(o.table, p, shift)
 	}
 	next.nextID = o.nextID + shift
-	for i, added := range o.indexes {
-		added.Scan(func(key string, id RowID) bool {
-			if o.added.has(id) {
-				next.indexes[i].Load(key, id+shift)
-			}
-			return true
-		})
-	}
+	next.indexes = c.mergedIndexes(o, next.parts, shift)
 	for _, id := range o.replacements {
 		if at, ok := o.added.locate(id); ok {
 			next.newest.Load(o.added.ordinal(at), id+shift)
@@ -81,19 +70,11 @@ func (c *contents) merged(o *overlay) *contents {
 	return next
 }
 
-// unindex removes live rows from the trees.
-func (c *contents) unindex(table *catalog.Table, ids []RowID) {
-	for batch := range slices.Chunk(ids, types.BatchSize) {
-		places := make([]Place, len(batch))
-		for i, id := range batch {
-			places[i], _ = c.parts.locate(id)
-			c.newest.Delete(c.parts.ordinal(places[i]))
-		}
-		for i, key := range table.Keys {
-			for _, encoded := range c.parts.keysAt(table, key, places) {
-				c.indexes[i].Delete(encoded)
-			}
-		}
+// forget removes live rows from newest.
+func (c *contents) forget(ids []RowID) {
+	for _, id := range ids {
+		at, _ := c.parts.locate(id)
+		c.newest.Delete(c.parts.ordinal(at))
 	}
 }
 

@@ -1,79 +1,190 @@
 package storage
 
 import (
-	"github.com/tidwall/btree"
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
 
+	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/index"
 )
 
-// index maps the values of a unique key, in their sortable encoding, to rows. A row with a NULL in
-// its key has no entry. Copy writes to its source, so only one goroutine at a time may copy an index.
-type index = btree.Map[string, RowID]
+// Deriver computes the keys of an index that has expressions or a predicate, for those rows of a
+// batch that the predicate admits. It reads only the table's IndexedColumns.
+type Deriver func(table *catalog.Table, def *catalog.Index, rows types.Batch) (types.Batch, error)
 
-// copyIndexes returns copy-on-write copies of indexes, padded to n with empty ones.
-func copyIndexes(indexes []*index, n int) []*index {
-	copies := make([]*index, n)
-	for i := range copies {
-		if copies[i] = new(index); i < len(indexes) {
-			copies[i] = indexes[i].Copy()
+// entries is the entries of one index for some rows. They are derived data, which is never stored:
+// whoever first needs them builds them from the rows, and each write then keeps them complete.
+type entries struct {
+	storage types.OID // of the index
+	runs    index.Runs
+	stale   int // an upper bound on how many are of deleted rows
+}
+
+type indexSet []entries
+
+func (s indexSet) find(def *catalog.Index) (entries, bool) {
+	for _, e := range s {
+		if e.storage == def.Storage {
+			return e, true
 		}
 	}
-	return copies
+	return entries{storage: def.Storage}, false
 }
 
-func lookup(indexes []*index, key int, encoded string) (RowID, bool) {
-	if key >= len(indexes) {
-		return 0, false
+// indexCache is the entries that have been built for the committed rows of a table. Contents with
+// the same live rows may share one.
+type indexCache struct {
+	building sync.Mutex // held while built is extended
+	built    atomic.Pointer[indexSet]
+	rows     atomic.Int64 // how many are live, or 0 until they have been counted
+}
+
+func (c *contents) builtIndexes() indexSet {
+	if len(c.parts) == 0 {
+		return nil
 	}
-	return indexes[key].Get(encoded)
+	if built := c.indexes.built.Load(); built != nil {
+		return *built
+	}
+	return nil
 }
 
-// encodeKeys returns the index key of each selected row of the key's columns, or "" if it has a NULL.
-func encodeKeys(columns []*types.Column, rows types.Selection) []string {
-	buffer := make([]byte, 0, 9*len(columns)*len(rows))
-	ends := make([]int, len(rows))
-	for k, i := range rows {
-		start := len(buffer)
-		for _, column := range columns {
-			if column.IsNull(int(i)) {
-				buffer = buffer[:start]
-				break
+// committedEntries returns the entries for the rows of c.
+func (tx *Tx) committedEntries(ctx context.Context, c *contents, table *catalog.Table, def *catalog.Index) (index.Runs, error) {
+	if e, ok := c.builtIndexes().find(def); ok || len(c.parts) == 0 {
+		return e.runs, nil
+	}
+	if tx.buildsIndex {
+		return nil, pgerr.New(pgerr.ObjectInUse, `cannot access index "%s" while an index is being built`, def.Name.Name)
+	}
+	tx.buildsIndex = true
+	c.indexes.building.Lock()
+	defer func() {
+		c.indexes.building.Unlock()
+		tx.buildsIndex = false
+	}()
+	e, ok := c.builtIndexes().find(def)
+	if ok {
+		return e.runs, nil
+	}
+	var err error
+	if e.runs, err = tx.build(ctx, c.parts, table, def); err != nil {
+		return nil, err
+	}
+	built := append(slices.Clip(c.builtIndexes()), e)
+	c.indexes.built.Store(&built)
+	return e.runs, nil
+}
+
+// privateEntries returns the entries for the rows that an overlay has added.
+func (tx *Tx) privateEntries(ctx context.Context, o *overlay, def *catalog.Index) (_ entries, err error) {
+	e, ok := o.indexes.find(def)
+	if !ok && len(o.added) > 0 {
+		e.runs, err = tx.build(ctx, o.added, o.table, def)
+	}
+	return e, err
+}
+
+func (tx *Tx) build(ctx context.Context, parts Parts, table *catalog.Table, def *catalog.Index) (runs index.Runs, err error) {
+	columns, positions := make([]*types.Column, len(table.Columns)), table.IndexedColumns(def)
+	var live types.Selection
+	for _, p := range parts {
+		for _, position := range positions {
+			columns[position] = table.Columns[position].Type.NewColumn(0)
+		}
+		for lo := 0; lo < p.Len(); lo += types.BatchSize {
+			hi := min(lo+types.BatchSize, p.Len())
+			for _, position := range positions {
+				p.Read(position, columns[position], lo, hi)
 			}
-			buffer = column.AppendKey(buffer, int(i))
+			keys, err := tx.keysOf(table, def, types.Batch{Columns: columns, Rows: p.Select(lo, hi, &live)})
+			if err != nil {
+				return nil, err
+			}
+			runs = runs.With(nil, index.NewRun(def.Keys, keys, func(row int32) int64 { return p.id(lo + int(row)) }))
 		}
-		ends[k] = len(buffer)
+		if err := context.Cause(ctx); err != nil {
+			return nil, err
+		}
 	}
-	all, keys, start := string(buffer), make([]string, len(rows)), 0
-	for k, end := range ends {
-		keys[k], start = all[start:end], end
-	}
-	return keys
+	return runs.Compacted(nil), nil
 }
 
-func keyColumns(key catalog.Key, columns []*types.Column) []*types.Column {
-	picked := make([]*types.Column, len(key.Columns))
-	for i, position := range key.Columns {
-		picked[i] = columns[position]
+// keysOf returns the values that an index has for rows of its table.
+func (tx *Tx) keysOf(table *catalog.Table, def *catalog.Index, rows types.Batch) (types.Batch, error) {
+	if !def.IsPlain() {
+		return tx.Derive(table, def, rows)
 	}
-	return picked
+	keys := make([]*types.Column, len(def.Keys))
+	for i, key := range def.Keys {
+		keys[i] = rows.Columns[table.Position(key.Column)]
+	}
+	return types.Batch{Columns: keys, Rows: rows.Rows}, nil
 }
 
-// keysAt returns the index keys of stored rows.
-func (ps Parts) keysAt(table *catalog.Table, key catalog.Key, places []Place) []string {
-	columns := make([]*types.Column, len(key.Columns))
-	for i, position := range key.Columns {
-		columns[i] = table.Columns[position].Type.NewColumn(len(places))
-		ps.Gather(position, columns[i], places)
+// keysAt is keysOf for stored rows, a batch at most.
+func (tx *Tx) keysAt(table *catalog.Table, def *catalog.Index, parts Parts, places []Place) (types.Batch, error) {
+	return tx.keysOf(table, def, types.Batch{Columns: parts.indexedColumns(table, def, places), Rows: types.FirstRows(len(places))})
+}
+
+// indexedColumns returns the columns of some rows, leaving nil those that an index does not read.
+func (ps Parts) indexedColumns(table *catalog.Table, def *catalog.Index, places []Place) []*types.Column {
+	columns := make([]*types.Column, len(table.Columns))
+	for _, position := range table.IndexedColumns(def) {
+		columns[position] = table.Columns[position].Type.NewColumn(len(places))
+		ps.Gather(position, columns[position], places)
 	}
-	return encodeKeys(columns, types.FirstRows(len(places)))
+	return columns
+}
+
+func (ps Parts) deadEntries(r *index.Run, i int) bool { return !ps.has(r.ID(i)) }
+
+// mergedIndexes returns the entries for parts, which are those of c with the changes of o, whose ids
+// have moved by shift. It leaves out an index that either has not built.
+func (c *contents) mergedIndexes(o *overlay, parts Parts, shift RowID) *indexCache {
+	var built indexSet
+	deaths := len(o.deleted) + int(o.nextID-firstPrivateID) - o.added.Live()
+	for _, def := range o.table.Indexes {
+		e, hasOld := c.builtIndexes().find(def)
+		added, hasNew := o.indexes.find(def)
+		if def.Method == catalog.BTree && (hasOld || len(c.parts) == 0) && (hasNew || len(o.added) == 0) {
+			e.stale += deaths
+			built = append(built, e.with(added.runs.Shifted(shift), parts))
+		}
+	}
+	cache := new(indexCache)
+	cache.built.Store(&built)
+	return cache
+}
+
+// with returns e with newer runs. It drops the entries of all deleted rows once they are a large
+// part of the whole, or have cost readers more than dropping them does.
+func (e entries) with(newer index.Runs, parts Parts) entries {
+	const slack = 64
+	var garbage index.Garbage
+	if e.stale > 0 {
+		garbage = parts.deadEntries
+	}
+	before := e.runs.Len() + newer.Len()
+	e.runs = e.runs.With(garbage, newer...)
+	size := e.runs.Len()
+	if e.stale -= before - size; e.stale > size/4+slack || e.stale > 0 && e.runs.Misses() > 2*size {
+		e.runs, e.stale = e.runs.Compacted(garbage), 0
+	}
+	return e
 }
 
 // Gather appends the values of one column at the given places to out.
 func (ps Parts) Gather(position int, out *types.Column, places []Place) {
-	row := make(types.Selection, 1)
-	for _, at := range places {
-		row[0] = int32(at.Row)
-		ps[at.Part].Gather(position, out, row)
+	rows := make(types.Selection, 0, min(len(places), types.BatchSize))
+	for i, at := range places {
+		if rows = append(rows, int32(at.Row)); i+1 == len(places) || places[i+1].Part != at.Part {
+			ps[at.Part].Gather(position, out, rows)
+			rows = rows[:0]
+		}
 	}
 }

@@ -36,7 +36,7 @@ func newFixture(t *testing.T) *fixture {
 			{Field: types.Field{Type: types.Int8.Type}, Number: 1},
 			{Field: types.Field{Type: types.Vector.Type, Typmod: types.NoTypmod}, Number: 2},
 		},
-		Keys:    []catalog.Key{{Name: "key", Columns: []int{0}}},
+		Indexes: []*catalog.Index{{Method: catalog.BTree, Unique: true, Keys: []catalog.IndexKey{{Column: 1}}}},
 		RowType: types.NewComposite(tx.NewOID(), tx.NewOID(), "t", "t", nil),
 	}
 	tx.Change(catalog.Change{Object: f.table})
@@ -69,7 +69,8 @@ func (f *fixture) insert(tx *Tx, value float32, keys ...int64) error {
 // lock finds rows by key in a snapshot and locks them. It returns their keys too.
 func (f *fixture) lock(snapshot *Snapshot, keys ...int64) (Locked, []int64, error) {
 	table := snapshot.Table(f.table.OID)
-	places := table.Lookup(nil, 0, []*types.Column{types.Int8.Column(keys...)}, types.FirstRows(len(keys)))
+	places, err := table.Lookup(f.Context(), nil, f.table.Indexes[0], []*types.Column{types.Int8.Column(keys...)}, types.FirstRows(len(keys)))
+	require.NoError(f, err)
 	gather := func(position int) []int64 {
 		out := types.Int8.NewColumn(0)
 		table.Parts.Gather(position, out, places)

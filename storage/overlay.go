@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/lock"
 )
 
 // firstPrivateID is where the ids of uncommitted rows start, above every committed one.
@@ -17,9 +18,12 @@ type overlay struct {
 
 	added        Parts
 	nextID       RowID
-	indexes      []*index // of added rows, some of which may have been deleted again
-	replacements []RowID  // the added rows that are new versions
-	deleted      []RowID  // committed rows
+	replacements []RowID // the added rows that are new versions
+	deleted      []RowID // committed rows
+
+	indexes  indexSet     // of added rows; it is replaced, never written to
+	guard    lock.Subject // of the latest claim on keys
+	suspects []suspect
 
 	// visible caches the parts of base less the first applied of deleted.
 	base    *contents
@@ -68,7 +72,7 @@ func (o *overlay) redefine(table *catalog.Table) {
 // has discarded could see what it overwrites.
 func (o *overlay) thawed(epoch int) *overlay {
 	next := *o
-	next.epoch, next.indexes = epoch, copyIndexes(o.indexes, len(o.table.Keys))
+	next.epoch = epoch
 	return &next
 }
 

@@ -2,10 +2,12 @@ package storage
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/index"
 )
 
 // Snapshot is the rows that one statement sees. Only its transaction's goroutine may call it; the
@@ -19,8 +21,12 @@ type Snapshot struct {
 
 // Table is the rows of one table in a snapshot.
 type Table struct {
-	Parts              Parts
-	committed, private []*index
+	Parts Parts
+
+	tx   *Tx
+	def  *catalog.Table
+	base *contents
+	own  *overlay // nil if the transaction has not written to the table
 }
 
 // Table returns the rows of a table.
@@ -33,29 +39,93 @@ func (s *Snapshot) Table(oid types.OID) *Table {
 }
 
 func (s *Snapshot) table(table *catalog.Table) *Table {
-	base := s.root.table(table)
-	if o := s.overlays[table.Storage]; o != nil {
-		return &Table{o.rows(base), base.indexes, o.indexes}
+	t := &Table{tx: s.tx, def: table, base: s.root.table(table), own: s.overlays[table.Storage]}
+	if t.Parts = t.base.parts; t.own != nil {
+		t.Parts = t.own.rows(t.base)
 	}
-	return &Table{Parts: base.parts, committed: base.indexes}
+	return t
 }
 
-// Rows returns the number of rows in a table.
+// Rows returns about how many rows a table has.
 func (s *Snapshot) Rows(oid types.OID) int {
-	return s.table(s.catalog.ByOID(oid).(*catalog.Table)).Parts.Live()
+	storage := s.catalog.ByOID(oid).(*catalog.Table).Storage
+	rows := s.root.stored(storage).liveRows()
+	if o := s.overlays[storage]; o != nil {
+		rows += o.added.Live() - len(o.deleted)
+	}
+	return max(0, rows)
 }
 
-// Lookup appends the places of the rows whose key, by its position among the table's, equals one of
-// the selected rows of columns.
-func (t *Table) Lookup(places []Place, key int, columns []*types.Column, rows types.Selection) []Place {
-	for _, encoded := range encodeKeys(columns, rows) {
-		for _, indexes := range [...][]*index{t.private, t.committed} {
-			if id, ok := lookup(indexes, key, encoded); ok {
-				places = t.Locate(places, id)
-			}
+// liveRows counts once for all the statements that ask.
+func (c *contents) liveRows() int {
+	if len(c.parts) == 0 {
+		return 0
+	}
+	if c.indexes.rows.Load() == 0 {
+		c.indexes.rows.Store(int64(c.parts.Live()))
+	}
+	return int(c.indexes.rows.Load())
+}
+
+// RowsPerValue estimates how many rows share a value of the first key of a B-tree index.
+func (s *Snapshot) RowsPerValue(ctx context.Context, def *catalog.Index) (float64, error) {
+	const samples = 32
+	t := s.table(s.catalog.ByOID(def.Table).(*catalog.Table))
+	runs, err := t.Entries(ctx, def)
+	if err != nil || len(t.Parts) == 0 {
+		return 1, err
+	}
+	places := make([]Place, samples)
+	for i := range places {
+		part := i * len(t.Parts) / samples
+		places[i] = Place{part, i * t.Parts[part].Len() / samples}
+	}
+	keys, err := t.tx.keysAt(t.def, def, t.Parts, places)
+	if err != nil || len(keys.Rows) == 0 {
+		return 1, err
+	}
+	// A value is sampled in proportion to its rows, which the harmonic mean undoes.
+	var spans index.Spans
+	var values float64
+	for _, row := range keys.Rows {
+		key := index.AppendKey(nil, &def.Keys[0], keys.Columns[0], int(row))
+		spans.Reset()
+		if spans.Add(runs, index.Bound{Key: key}, index.Bound{Key: key, After: true}); keys.Columns[0].IsNull(int(row)) {
+			values++
+		} else {
+			values += 1 / float64(max(1, spans.Len()))
 		}
 	}
-	return places
+	return float64(len(keys.Rows)) / values, nil
+}
+
+// Entries returns the entries of a B-tree index of the table. Locate tells which are visible.
+func (t *Table) Entries(ctx context.Context, def *catalog.Index) (index.Runs, error) {
+	runs, err := t.tx.committedEntries(ctx, t.base, t.def, def)
+	if err != nil || t.own == nil {
+		return runs, err
+	}
+	own, err := t.tx.privateEntries(ctx, t.own, def)
+	return slices.Concat(runs, own.runs), err
+}
+
+// Lookup appends the places of the rows whose leading keys in a B-tree index equal one of the
+// selected rows of columns. NULL equals nothing.
+func (t *Table) Lookup(ctx context.Context, places []Place, def *catalog.Index, columns []*types.Column, rows types.Selection) ([]Place, error) {
+	runs, err := t.Entries(ctx, def)
+	var spans index.Spans
+	var key []byte
+	for _, row := range rows.NotNull(columns, new(types.Selection)) {
+		key = key[:0]
+		for k, values := range columns {
+			key = index.AppendKey(key, &def.Keys[k], values, int(row))
+		}
+		spans.Add(runs, index.Bound{Key: key}, index.Bound{Key: key, After: true})
+	}
+	for spans.Len() > 0 {
+		places = t.Locate(places, spans.Take())
+	}
+	return places, err
 }
 
 // Locate appends the place of a row, if it is visible.

@@ -11,10 +11,11 @@
 // Invariants:
 //   - Nothing reachable from a root or a snapshot is written to. A tail segment grows only into
 //     memory that no earlier version can see.
-//   - A transaction holds the lock of each committed row that it deleted and of each unique key that
-//     it added, so merging its overlay cannot conflict.
+//   - A transaction holds the lock of each committed row that it deleted and a claim on each unique key
+//     that it added, so merging its overlay cannot conflict.
 //   - Locks are released only after the new root is published.
-//   - No mutex is taken while another is held, except Database.committing under Store.mu.
+//   - No mutex is taken while another is held, except Database.committing under Store.mu, and
+//     indexCache.building under claimList.mu.
 package storage
 
 import (
@@ -43,6 +44,7 @@ type Database struct {
 	store       *Store
 	connections int
 	locks       lock.Table
+	claims      claimLists
 	sequences   sequences
 
 	committing sync.Mutex // held while the next root is derived from the newest

@@ -28,6 +28,8 @@ const (
 type Tx struct {
 	// Isolation may be set until the first Snapshot.
 	Isolation Isolation
+	// Derive must be set before an index that is not plain is read or written.
+	Derive Deriver
 
 	db    *Database
 	locks *lock.Holder
@@ -37,6 +39,9 @@ type Tx struct {
 	overlays map[types.OID]*overlay
 	epoch    int  // advances whenever the overlays are frozen
 	frozen   bool // whether the map itself is
+
+	claimed                 []types.OID // the Storage of each table in which it has claimed keys
+	defersKeys, buildsIndex bool
 
 	changes []catalog.Change
 	// catalog caches changes applied to catalogBase.
@@ -101,6 +106,7 @@ func (tx *Tx) catalogOver(base *catalog.Catalog) *catalog.Catalog {
 
 // Change alters the catalog. The caller has claimed a new object's name, or an old object itself.
 func (tx *Tx) Change(changes ...catalog.Change) {
+	tx.indexKeys(changes)
 	tx.changes = append(tx.changes, changes...)
 	if tx.catalogBase != nil {
 		tx.catalog = tx.catalog.With(changes...)
@@ -132,6 +138,7 @@ func (tx *Tx) RollbackTo(sp Savepoint) {
 	if sp.changes < len(tx.changes) {
 		tx.changes, tx.catalogBase = tx.changes[:sp.changes], nil
 	}
+	tx.restoreClaims()
 	tx.locks.ReleaseTo(sp.locks)
 }
 

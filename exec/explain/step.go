@@ -78,10 +78,8 @@ func (d *describer) scan(n *plan.Scan) *entry {
 	switch {
 	case n.Sample != nil:
 		e = newEntry("Sample Scan", text("Sampling Percent", d.Expr(n.Sample.Percent)))
-	case n.Probes != nil:
-		name := n.Table.Keys[n.Key].Name
-		e = newEntry("Index Scan", d.exprs("Index Key", n.Probes))
-		e.title, e.subject = e.title+" using "+ident.Quote(name), []property{text("Index Name", name)}
+	case n.Access != nil:
+		e = d.indexScan(n.Access)
 	}
 	return e.on("Relation Name", n.Table.Name.Name, n.Alias)
 }

@@ -7,10 +7,8 @@ import (
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/storage"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -68,17 +66,6 @@ func (c *constraints) rowFault(batch *types.Batch, k int, e *pgerr.Error) *pgerr
 	batch.Rows = batch.Rows[:k]
 	e.Schema, e.Table = c.table.Name.Schema, c.table.Name.Name
 	return e.WithDetail("Failing row contains (%s).", strings.Join(values, ", "))
-}
-
-// explain words a duplicate key as PostgreSQL does.
-func (c *constraints) explain(duplicate *storage.DuplicateKey, row []*types.Column) error {
-	var names, values []string
-	for _, position := range duplicate.Key.Columns {
-		names, values = append(names, ident.Quote(c.table.Columns[position].Name)), append(values, c.text(row[position], duplicate.Row))
-	}
-	e := pgerr.New(pgerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, duplicate.Key.Name)
-	e.Schema, e.Table, e.Constraint = c.table.Name.Schema, c.table.Name.Name, duplicate.Key.Name
-	return e.WithDetail("Key (%s)=(%s) already exists.", strings.Join(names, ", "), strings.Join(values, ", "))
 }
 
 func (c *constraints) text(column *types.Column, row int) string {

@@ -12,9 +12,13 @@ func (b builder) scan(node *plan.Scan) operator {
 		return newFetch(node, b.recheck.table, b.recheck.locate)
 	}
 	table := b.Snapshot.Table(node.Table.OID)
-	if node.Probes != nil {
-		return newFetch(node, table, b.keyLookup(node, table))
+	if node.Access != nil {
+		return b.indexScan(node, table)
 	}
+	return b.fullScan(node, table)
+}
+
+func (b builder) fullScan(node *plan.Scan, table *storage.Table) operator {
 	s := &scan{env: b.Env, parts: table.Parts, positions: node.Positions, sample: b.sample(node.Sample)}
 	s.out.Columns = newColumns(node.Columns)
 	return s
@@ -66,26 +70,8 @@ func (s *scan) Next() (*types.Batch, error) {
 // locator appends the places of the rows that a fetch is to yield.
 type locator func(places []storage.Place) ([]storage.Place, error)
 
-func (b builder) keyLookup(node *plan.Scan, table *storage.Table) locator {
-	probes := b.compileList(node.Probes, nil)
-	return func(places []storage.Place) ([]storage.Place, error) {
-		values, err := probes.Values()
-		if err != nil || anyNull(values, 0) {
-			return places, err
-		}
-		if !node.AnyProbe {
-			return table.Lookup(places, node.Key, values, types.FirstRows(1)), nil
-		}
-		elements := types.Values[types.Array](values[0])[0].Elements
-		for at := (cursor{}); at.position < elements.Len(); {
-			batch := at.next([]*types.Column{elements}, elements.Len())
-			places = table.Lookup(places, node.Key, batch.Columns, batch.Rows)
-		}
-		return places, nil
-	}
-}
-
-// fetch yields copies of chosen rows of a table, in the order of a scan.
+// fetch yields copies of chosen rows of a table: those of locate in the order of a scan, or those
+// given to yield.
 type fetch struct {
 	parts     storage.Parts
 	positions []int
@@ -105,12 +91,14 @@ func (f *fetch) Open() error {
 	return nil
 }
 
+func (f *fetch) yield(places []storage.Place) { f.places, f.pending, f.located = places, places, true }
+
 func (f *fetch) Next() (_ *types.Batch, err error) {
 	if !f.located {
 		if f.places, err = f.locate(f.places[:0]); err != nil {
 			return nil, err
 		}
-		f.pending, f.located = storage.InScanOrder(f.places), true
+		f.yield(storage.InScanOrder(f.places))
 	}
 	n := min(len(f.pending), types.BatchSize)
 	if n == 0 {

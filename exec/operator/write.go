@@ -1,27 +1,22 @@
 package operator
 
 import (
-	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
-	"github.com/pgflat/pgflat/storage/lock"
 )
 
 // write stores or deletes a row for each row of its input.
 type write struct {
-	builder
-	node        *plan.Write
-	input       operator
-	identity    *eval.List // the row id and ordinal of the target
-	values      *eval.List
-	constraints *constraints
+	tableWriter
+	node     *plan.Write
+	input    operator
+	identity *eval.List // the row id and ordinal of the target
+	values   *eval.List
 
 	moved []storage.RowID
 	out   types.Batch
@@ -42,13 +37,10 @@ func (r *recheck) locate(places []storage.Place) ([]storage.Place, error) {
 }
 
 func (b builder) write(node *plan.Write) operator {
-	w := &write{builder: b.draining(), node: node, values: b.compileList(node.Values, node.Input)}
+	w := &write{tableWriter: b.draining().tableWriter(node.Table), node: node, values: b.compileList(node.Values, node.Input)}
 	w.input = w.build(node.Input)
 	if node.Kind != expr.Insert {
 		w.identity = b.compileList([]*expr.Expr{node.RowID, node.Ordinal}, node.Input)
-	}
-	if node.Kind != expr.Delete {
-		w.constraints = b.constraints(node.Table)
 	}
 	return w
 }
@@ -91,56 +83,24 @@ func (w *write) nextInput() (*types.Batch, error) {
 func (w *write) change(batch types.Batch) (err error) {
 	var old storage.Locked
 	if w.node.Kind != expr.Insert {
-		if old, err = w.lock(&batch); err != nil {
+		identity, err := w.identity.Eval(&batch)
+		if err != nil {
 			return err
 		}
-		batch.Rows = old.Rows
+		if old, err = w.lock(w.node.Kind, identity, batch.Rows); err != nil {
+			return err
+		}
+		batch.Rows, w.moved = old.Rows, append(w.moved, old.Moved...)
 	}
 	if w.out = batch; len(batch.Rows) == 0 {
 		return nil
 	}
-	if w.node.Kind == expr.Delete {
-		w.Tx.Delete(w.node.Table, old)
-		return nil
+	var row []*types.Column
+	if w.node.Kind != expr.Delete {
+		if row, err = w.values.Eval(&batch); err != nil {
+			return err
+		}
+		w.out.Columns = slices.Concat(batch.Columns, row)
 	}
-	row, err := w.values.Eval(&batch)
-	if err != nil {
-		return err
-	}
-	w.out.Columns = slices.Concat(batch.Columns, row)
-	// The rows before a bad one go in first, as one of them may have an earlier fault: its key.
-	valid, violation := w.constraints.check(&types.Batch{Columns: row, Rows: batch.Rows})
-	if w.node.Kind == expr.Insert {
-		err = w.Tx.Insert(w.Env.Ctx, w.node.Table, row, batch.Rows[:valid])
-	} else {
-		err = w.Tx.Update(w.Env.Ctx, w.node.Table, old.First(valid), row)
-	}
-	if duplicate, ok := errors.AsType[*storage.DuplicateKey](err); ok {
-		return w.blame(duplicate.Row, w.constraints.explain(duplicate, row))
-	}
-	if err == nil && violation != nil && pgerr.From(violation).Table != "" { // not a check that could not be computed
-		return w.blame(int(batch.Rows[valid]), violation)
-	}
-	return cmp.Or(err, violation)
-}
-
-func (w *write) blame(row int, err error) error {
-	if w.Blame == nil {
-		return err
-	}
-	return w.Blame(row, err)
-}
-
-func (w *write) lock(batch *types.Batch) (storage.Locked, error) {
-	identity, err := w.identity.Eval(batch)
-	if err != nil {
-		return storage.Locked{}, err
-	}
-	mode := lock.Replace
-	if w.node.Kind == expr.Delete {
-		mode = lock.Remove
-	}
-	locked, err := w.Tx.Lock(w.Env.Ctx, w.node.Table, types.Values[int64](identity[0]), types.Values[int64](identity[1]), batch.Rows, mode)
-	w.moved = append(w.moved, locked.Moved...)
-	return locked, err
+	return w.apply(w.node.Kind, old, types.Batch{Columns: row, Rows: batch.Rows})
 }

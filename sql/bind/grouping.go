@@ -140,15 +140,12 @@ func (g grouper) check(v *expr.Expr, message string) {
 
 func (g grouper) groupsByPrimaryKey(it *item) bool {
 	table, isTable := it.object.(*catalog.Table)
-	if !isTable {
+	if !isTable || table.PrimaryKey() == nil || table.PrimaryKey().Deferrable {
 		return false
 	}
-	for _, key := range table.Keys {
-		if key.Primary {
-			return !slices.ContainsFunc(key.Columns, func(i int) bool { return !g.inEverySet(it.columns[i].value) })
-		}
-	}
-	return false
+	return !slices.ContainsFunc(table.PrimaryKey().Columns(), func(number int16) bool {
+		return !g.inEverySet(it.columns[table.Position(number)].value)
+	})
 }
 
 func (g grouper) inEverySet(e *expr.Expr) bool {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // Guesses where there is nothing to count.
@@ -22,6 +23,7 @@ const (
 type distinctValues struct {
 	tableRows float64
 	unique    bool
+	index     *catalog.Index // one that it leads, or nil
 }
 
 // sized completes the header of n from its inputs.
@@ -96,7 +98,7 @@ func (p *planner) estimate(n Node) float64 {
 	case *Recursion:
 		return input * workingRows
 	case *Filter:
-		if scan, ok := n.Input.(*Scan); ok && scan.Probes != nil {
+		if scan, ok := n.Input.(*Scan); ok && scan.byKey() {
 			return input
 		}
 		return input * p.selectivity(n.Condition, columnsOf(n.Input))
@@ -121,12 +123,12 @@ func (p *planner) estimate(n Node) float64 {
 	return input
 }
 
+// byKey reports whether the scan looks its rows up in a unique index.
+func (n *Scan) byKey() bool { return n.Access != nil && n.Access.Unique }
+
 func (p *planner) scanRows(n *Scan) float64 {
-	switch {
-	case n.AnyProbe:
-		return setSize(n.Probes[0])
-	case n.Probes != nil:
-		return 1
+	if n.byKey() {
+		return n.Access.Choices[0][0].size()
 	}
 	return float64(p.Rows(n.Table.OID))
 }
@@ -201,8 +203,15 @@ func (p *planner) matches(left, right Node, conditions []*expr.Expr) float64 {
 // selectivity estimates the fraction of rows, with the given columns, that meet a condition.
 func (p *planner) selectivity(c *expr.Expr, columns varSet) float64 {
 	equal := func(operand *expr.Expr) float64 {
-		if known := p.distinct[uncast(operand).ID]; known.unique && columns.usedBy(operand) {
+		known := p.distinct[uncast(operand).ID]
+		if !columns.usedBy(operand) {
+			return equalFraction
+		}
+		if known.unique {
 			return 1 / max(1, known.tableRows)
+		}
+		if rows := p.rowsPerValue(operand); rows > 0 {
+			return rows / known.tableRows
 		}
 		return equalFraction
 	}

@@ -29,6 +29,7 @@ func (p *planner) implement(n Node) Node {
 	if filter, ok := n.(*Filter); ok {
 		return p.implementFilter(filter)
 	}
+	p.readTop(n)
 	return p.rewired(n, own)
 }
 
@@ -104,13 +105,17 @@ func (p *planner) implementJoin(n *Join) Node {
 	return n
 }
 
-// byKeyLookups returns a join that looks up the few rows of left in a key of right, or nil.
+// byKeyLookups returns a join that looks up the few rows of left in an index of right, or nil.
 func (p *planner) byKeyLookups(kind expr.JoinKind, left, right Node, conditions []*expr.Expr) Node {
 	if filter, ok := right.(*Filter); ok {
 		right, conditions = filter.Input, slices.Concat(filter.Condition.Conjuncts(), conditions)
 	}
 	scan, ok := right.(*Scan)
 	if !ok || kind == expr.FullJoin || left.Info().Rows*probeCost > scan.Rows || !p.probe(scan, conditions) {
+		return nil
+	}
+	if !slices.ContainsFunc(scan.Access.exprs(), columnsOf(left).usedBy) {
+		scan.Access = nil
 		return nil
 	}
 	return p.sized(&Apply{Kind: kind, Left: p.implement(left), Right: p.filter(p.sized(scan), conditions)})

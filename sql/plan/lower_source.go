@@ -88,8 +88,7 @@ func (p *planner) scan(s *expr.Table) *Scan {
 	size := float64(p.Rows(s.OID))
 	for i, column := range n.Columns {
 		n.Positions = append(n.Positions, i)
-		unique := slices.ContainsFunc(n.Table.Keys, func(key catalog.Key) bool { return slices.Equal(key.Columns, []int{i}) })
-		p.distinct[column.ID] = distinctValues{size, unique}
+		p.distinct[column.ID] = distinctValuesOf(n.Table, i, size)
 	}
 	if s.Sample != nil {
 		n.Sample = &expr.Sample{ByBlock: s.Sample.ByBlock, Percent: p.lower(s.Sample.Percent), Seed: p.lower(s.Sample.Seed)}

@@ -53,11 +53,7 @@ type Scan struct {
 	Alias     string
 	Positions []int
 	Sample    *expr.Sample
-	// If Probes is set, only the row is read whose Table.Keys[Key] equals them. With AnyProbe, the one
-	// probe is an array of such values.
-	Probes   []*expr.Expr
-	Key      int
-	AnyProbe bool
+	Access    *Access // nil unless indexes may help
 }
 
 // Search yields the best Limit + Offset rows of a table by their score against one vector, best

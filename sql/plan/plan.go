@@ -2,7 +2,7 @@
 //
 //  1. lower builds the nodes that the clauses describe, inlines views and CTEs, and folds constants.
 //  2. push moves conditions towards the scans, turns correlated subqueries into joins, and orders joins.
-//  3. implement chooses key lookups, hash keys and build sides, bounded sorts and searches.
+//  3. implement chooses index ranges, hash keys and build sides, bounded sorts and searches.
 //  4. prune drops the columns that nothing uses.
 //
 // Invariants:
@@ -23,6 +23,8 @@ type Env struct {
 	Catalog *catalog.Catalog
 	// Rows returns the present size of a table.
 	Rows func(table types.OID) int
+	// RowsPerValue estimates how many rows share a value of the first key of a B-tree index.
+	RowsPerValue func(*catalog.Index) (float64, error)
 	// Evaluate computes an expression that has no variables or parameters.
 	Evaluate func(*expr.Expr) (*types.Column, error)
 }

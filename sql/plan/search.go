@@ -95,7 +95,7 @@ func (p *planner) searchFor(line pipeline, key expr.SortKey) *Search {
 	if line.filter != nil {
 		filterScan := *scan
 		// Rows that a key or an outer variable picks out are better fetched and sorted.
-		if keys, _, _ := p.correlatedEqualities(line.filter); len(keys) > 0 || p.probe(&filterScan, line.filter.Condition.Conjuncts()) {
+		if keys, _, _ := p.correlatedEqualities(line.filter); len(keys) > 0 || p.probe(&filterScan, line.filter.Condition.Conjuncts()) && filterScan.byKey() {
 			return nil
 		}
 		search.Filter, search.FilterScan = line.filter.Condition, &filterScan

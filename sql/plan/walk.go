@@ -62,7 +62,7 @@ func Expressions(n Node) []*expr.Expr {
 		if n.Sample != nil {
 			return []*expr.Expr{n.Sample.Percent, n.Sample.Seed}
 		}
-		return n.Probes
+		return n.Access.exprs()
 	case *Search:
 		return []*expr.Expr{n.Filter, n.Query, n.Limit, n.Offset}
 	case *Values:

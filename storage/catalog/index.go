@@ -79,13 +79,19 @@ func (t *Table) IndexedColumns(index *Index) (positions []int) {
 	return slices.Compact(positions)
 }
 
-// Columns returns the Number of each key, or nil if one is an expression or the index is partial.
+// IsPlain reports whether an index is of columns only, and of all rows.
+func (i *Index) IsPlain() bool {
+	return i.Where == nil && !slices.ContainsFunc(i.Keys, func(key IndexKey) bool { return key.Expr != nil })
+}
+
+// Columns returns the Number of each key, or nil unless the index IsPlain.
 func (i *Index) Columns() []int16 {
+	if !i.IsPlain() {
+		return nil
+	}
 	numbers := make([]int16, len(i.Keys))
 	for k, key := range i.Keys {
-		if numbers[k] = key.Column; key.Expr != nil || i.Where != nil {
-			return nil
-		}
+		numbers[k] = key.Column
 	}
 	return numbers
 }

@@ -1,0 +1,133 @@
+package operator
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pgflat/pgflat/exec/eval"
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
+	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/catalog"
+	entries "github.com/pgflat/pgflat/storage/index"
+)
+
+// indexRange turns the values of a plan.IndexRange into entries of its index.
+type indexRange struct {
+	*plan.IndexRange
+	env            *functions.Env
+	table          *storage.Table
+	probes         []*eval.Expr
+	from, to       *eval.List
+	pattern, guard *eval.Expr
+
+	runs  entries.Runs
+	known bool // whether runs is
+	key   []byte
+}
+
+func (b builder) indexRange(node *plan.IndexRange, table *storage.Table) *indexRange {
+	r := &indexRange{
+		IndexRange: node, env: b.Env, table: table, pattern: b.compile(node.Pattern, nil), guard: b.compile(node.Guard, nil),
+		key: make([]byte, 0, 32),
+	}
+	for _, probe := range node.Probes {
+		r.probes = append(r.probes, b.compile(probe.Value, nil))
+	}
+	if node.From.Values != nil || node.To.Values != nil {
+		r.from, r.to = b.compileList(node.From.Values, nil), b.compileList(node.To.Values, nil)
+	}
+	return r
+}
+
+// addTo adds the entries of the range, and reports false if the index may lack some wanted rows.
+func (r *indexRange) addTo(spans *entries.Spans) (usable bool, err error) {
+	if r.guard != nil {
+		if holds, err := r.guard.Select(&types.Batch{Rows: types.FirstRows(1)}); len(holds) == 0 {
+			return false, err
+		}
+	}
+	if !r.known {
+		if r.runs, err = r.table.Entries(r.env.Ctx, r.Index); err != nil {
+			return false, err
+		}
+		r.known = true
+	}
+	return true, r.expand(spans, r.key, 0)
+}
+
+// expand adds the entries that start with prefix, which holds the values of the first k probes.
+func (r *indexRange) expand(spans *entries.Spans, prefix []byte, k int) error {
+	if k == len(r.probes) {
+		return r.delimit(spans, prefix)
+	}
+	key := &r.Index.Keys[k]
+	if r.probes[k] == nil {
+		return r.expand(spans, entries.AppendKey(prefix, key, types.Bool.Null(), 0), k+1)
+	}
+	values, err := r.probes[k].Value()
+	if err != nil || values.IsNull(0) {
+		return err
+	}
+	if !r.Probes[k].Any {
+		return r.expand(spans, entries.AppendKey(prefix, key, values, 0), k+1)
+	}
+	elements := types.Values[types.Array](values)[0].Elements
+	var rows types.Selection
+	for i := range elements.Len() {
+		if !elements.IsNull(i) {
+			rows = append(rows, int32(i))
+		}
+	}
+	list := entries.NewRun(r.Index.Keys[k:], types.Batch{Columns: []*types.Column{elements}, Rows: rows}, func(int32) int64 { return 0 })
+	for i := 0; i < list.Len() && err == nil; i++ {
+		if !list.Repeats(i) {
+			err = r.expand(spans, append(prefix, list.Key(i)...), k+1)
+		}
+	}
+	return err
+}
+
+func (r *indexRange) delimit(spans *entries.Spans, prefix []byte) error {
+	keys := r.Index.Keys[len(r.probes):]
+	if r.pattern != nil {
+		pattern, err := r.pattern.Value()
+		if err != nil || pattern.IsNull(0) {
+			return err
+		}
+		literal := types.Values[string](pattern)[0]
+		literal = literal[:strings.IndexAny(literal+"%", `%_\`)]
+		prefix = entries.AppendKey(prefix, &keys[0], types.Text.Column(literal), 0)
+		prefix = prefix[:len(prefix)-1] // the byte that ends a string
+	}
+	if r.from == nil || r.pattern != nil {
+		spans.Add(r.runs, entries.Bound{Key: prefix}, entries.Bound{Key: prefix, After: true})
+		return nil
+	}
+	from, err := r.from.Values()
+	if err != nil {
+		return err
+	}
+	to, err := r.to.Values()
+	if err != nil || len(from) > 0 && from[0].IsNull(0) || len(to) > 0 && to[0].IsNull(0) {
+		return err
+	}
+	spans.Add(r.runs, edgeOf(prefix, keys, from, r.From.Strict, false), edgeOf(prefix, keys, to, r.To.Strict, true))
+	return nil
+}
+
+// edgeOf returns an end of a range. Without values, it still leaves out the rows whose key is NULL.
+func edgeOf(prefix []byte, keys []catalog.IndexKey, values []*types.Column, strict, isEnd bool) entries.Bound {
+	key := slices.Clip(prefix)
+	if len(values) == 0 {
+		return entries.Bound{Key: entries.AppendKey(key, &keys[0], types.Bool.Column(true), 0)[:len(prefix)+1], After: isEnd}
+	}
+	for k, value := range values {
+		if value.IsNull(0) {
+			return entries.Bound{Key: key, After: isEnd}
+		}
+		key = entries.AppendKey(key, &keys[k], value, 0)
+	}
+	return entries.Bound{Key: key, After: strict != isEnd}
+}

@@ -1,0 +1,85 @@
+package operator
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/pgflat/pgflat/exec/indexing"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/lock"
+)
+
+// tableWriter is the one way by which INSERT, UPDATE, DELETE and MERGE change a table.
+type tableWriter struct {
+	builder
+	table       *catalog.Table
+	constraints *constraints
+}
+
+func (b builder) tableWriter(table *catalog.Table) tableWriter {
+	return tableWriter{builder: b, table: table, constraints: b.constraints(table)}
+}
+
+// lock locks rows, given their ids and ordinals, for an update or a delete.
+func (w *tableWriter) lock(kind expr.WriteKind, identity []*types.Column, rows types.Selection) (storage.Locked, error) {
+	mode := lock.Replace
+	if kind == expr.Delete {
+		mode = lock.Remove
+	}
+	return w.Tx.Lock(w.Env.Ctx, w.table, types.Values[int64](identity[0]), types.Values[int64](identity[1]), rows, mode)
+}
+
+// apply inserts rows, replaces old with them, or deletes old.
+func (w *tableWriter) apply(kind expr.WriteKind, old storage.Locked, rows types.Batch) error {
+	if kind == expr.Delete {
+		w.Tx.Delete(w.table, old)
+		return nil
+	}
+	// The rows before a bad one go in first, as one of them may have an earlier fault: its key.
+	fault := w.prepare(&rows)
+	_, err := w.store(kind, old.First(min(len(old.Rows), len(rows.Rows))), rows)
+	return cmp.Or(w.explain(err), fault)
+}
+
+// prepare checks new rows. It cuts the batch off before the first that is bad, and returns its fault.
+func (w *tableWriter) prepare(rows *types.Batch) error {
+	all := rows.Rows
+	valid, fault := w.constraints.check(rows)
+	if rows.Rows = all[:valid]; fault != nil && pgerr.From(fault).Table != "" { // not a check that could not be computed
+		return w.blame(int(all[valid]), fault)
+	}
+	return fault
+}
+
+// store writes rows that have been prepared, and returns those that it has written. An insert that
+// fails with a storage.DuplicateKey has written the rows before that one.
+func (w *tableWriter) store(kind expr.WriteKind, old storage.Locked, rows types.Batch) (written types.Selection, err error) {
+	if kind == expr.Update {
+		return rows.Rows, w.Tx.Update(w.Env.Ctx, w.table, old, rows.Columns)
+	}
+	err = w.Tx.Insert(w.Env.Ctx, w.table, rows.Columns, rows.Rows)
+	if duplicate, ok := errors.AsType[*storage.DuplicateKey](err); ok {
+		rows.Rows = rows.Rows[:slices.Index(rows.Rows, int32(duplicate.Row))]
+	}
+	return rows.Rows, err
+}
+
+// explain words an error of store for the client.
+func (w *tableWriter) explain(err error) error {
+	if duplicate, ok := errors.AsType[*storage.DuplicateKey](err); ok {
+		return w.blame(duplicate.Row, indexing.Explain(w.Env, err))
+	}
+	return err
+}
+
+func (w *tableWriter) blame(row int, err error) error {
+	if w.Blame == nil {
+		return err
+	}
+	return w.Blame(row, err)
+}

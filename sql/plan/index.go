@@ -1,0 +1,213 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// Access lists ways in which a Scan can leave out rows that what lies above it would drop. The scan
+// counts the entries of each and takes the best, or none, so no choice rests on a guess.
+type Access struct {
+	// Each of Choices is some ranges that together hold every wanted row.
+	Choices [][]*IndexRange
+	// Unique is set if there is one choice, in which each value of the probes finds at most one row.
+	Unique bool
+	// Tight is set if the rows of any choice are expected to pass the scan's Filter.
+	Tight bool
+	Top   *Top
+}
+
+// IndexRange is a part of a B-tree index. Its expressions are the same for every row.
+type IndexRange struct {
+	Index *catalog.Index
+	// Guard, if set, must be true for a partial index to hold the wanted rows.
+	Guard *expr.Expr
+	// Probes give the leading keys. The fields after it restrict the keys that follow.
+	Probes   []Probe
+	From, To Edge       // in the order of the index
+	Pattern  *expr.Expr // a LIKE pattern, whose literal start the next key has
+
+	used []*expr.Expr // the conditions that it comes from
+}
+
+// Probe is the value of a key, NULL if Value is nil. With Any, Value is an array of such values.
+type Probe struct {
+	Value *expr.Expr
+	Any   bool
+}
+
+// Edge is an end of a range, which is open if there are no Values.
+type Edge struct {
+	Values []*expr.Expr
+	Strict bool // rows that have the Values lie outside
+}
+
+// Top says that only some rows are wanted: the first Limit + Offset that pass Filter, in each of
+// the directions in which Range is to be walked.
+type Top struct {
+	Range             *IndexRange
+	Forward, Backward bool
+	Filter            *expr.Expr // on the columns of Scan, which is of the same table
+	Scan              *Scan
+	Limit, Offset     *expr.Expr
+	// Ties, if set, make the rows wanted too that equal the last in them.
+	Ties []*expr.Expr
+}
+
+// Ranges returns every range that the scan may read.
+func (a *Access) Ranges() []*IndexRange {
+	if a.Top != nil {
+		return append([]*IndexRange{a.Top.Range}, slices.Concat(a.Choices...)...)
+	}
+	return slices.Concat(a.Choices...)
+}
+
+// Exprs returns the values that delimit r.
+func (r *IndexRange) Exprs() []*expr.Expr {
+	all := slices.Concat(mapped(r.Probes, func(p Probe) *expr.Expr { return p.Value }), r.From.Values, r.To.Values)
+	return slices.DeleteFunc(append(all, r.Pattern, r.Guard), func(e *expr.Expr) bool { return e == nil })
+}
+
+func (a *Access) exprs() []*expr.Expr {
+	if a == nil {
+		return nil
+	}
+	return slices.Concat(mapped(a.Ranges(), (*IndexRange).Exprs)...)
+}
+
+func (r *IndexRange) isUnique() bool {
+	return r.Index.Unique && len(r.Probes) == len(r.Index.Keys) && r.Guard == nil &&
+		!slices.ContainsFunc(r.Probes, func(p Probe) bool { return p.Value == nil })
+}
+
+// size estimates how many sets of values the probes have.
+func (r *IndexRange) size() float64 {
+	size := 1.0
+	for _, probe := range r.Probes {
+		if probe.Any {
+			size *= setSize(probe.Value)
+		}
+	}
+	return size
+}
+
+// ranges returns, for each B-tree index that holds all the rows that meet conditions, the part of it
+// in which they lie.
+func (p *planner) ranges(scan *Scan, conditions []*expr.Expr) (all []*IndexRange) {
+	if scan.Sample != nil || len(scan.Table.Indexes) == 0 {
+		return nil
+	}
+	m := matcher{p, setOf(scan.Columns), conditions}
+	for _, index := range scan.Table.Indexes {
+		if index.Method != catalog.BTree {
+			continue
+		}
+		keys, r := p.indexKeys(scan, index), &IndexRange{Index: index}
+		if m.implies(r, p.lower(index.Where)) {
+			m.restrict(r, keys)
+			all = append(all, r)
+		}
+	}
+	return all
+}
+
+// indexKeys returns the keys of an index in terms of a scan that has yet to be pruned, and makes
+// the table's Vars mean its columns.
+func (p *planner) indexKeys(scan *Scan, index *catalog.Index) []key {
+	p.alias(scan.Table.Vars(), scan.Columns)
+	keys := make([]key, len(index.Keys))
+	for i, e := range p.lowerAll(scan.Table.KeyExprs(index)) {
+		keys[i] = key{e, &index.Keys[i]}
+	}
+	return keys
+}
+
+// narrowRanges is ranges without those that are all of a table.
+func (p *planner) narrowRanges(scan *Scan, conditions []*expr.Expr) []*IndexRange {
+	return slices.DeleteFunc(p.ranges(scan, conditions), func(r *IndexRange) bool { return len(r.used) == 0 })
+}
+
+// access returns the ways in which indexes can find the rows that meet conditions, or nil.
+func (p *planner) access(scan *Scan, conditions []*expr.Expr) *Access {
+	ranges := p.narrowRanges(scan, conditions)
+	if unique, _ := partition(ranges, (*IndexRange).isUnique); len(unique) > 0 {
+		best := slices.MinFunc(unique, func(a, b *IndexRange) int { return int(a.size() - b.size()) })
+		if best.size() == 1 || len(ranges) == 1 {
+			return &Access{Choices: [][]*IndexRange{{best}}, Unique: true}
+		}
+	}
+	a := &Access{Tight: len(ranges) > 0}
+	for _, r := range ranges {
+		a.Choices = append(a.Choices, []*IndexRange{r})
+		a.Tight = a.Tight && !slices.ContainsFunc(conditions, func(c *expr.Expr) bool { return !slices.Contains(r.used, c) })
+	}
+	for _, c := range conditions {
+		if union := p.union(scan, c); union != nil {
+			a.Choices, a.Tight = append(a.Choices, union), false
+		}
+	}
+	if len(a.Choices) == 0 {
+		return nil
+	}
+	return a
+}
+
+// union returns a range for each arm of an OR, or nil.
+func (p *planner) union(scan *Scan, c *expr.Expr) (union []*IndexRange) {
+	if c.Kind != expr.Or {
+		return nil
+	}
+	for _, arm := range c.Args {
+		ranges := p.narrowRanges(scan, arm.Conjuncts())
+		if len(ranges) == 0 {
+			return nil
+		}
+		union = append(union, slices.MaxFunc(ranges, func(a, b *IndexRange) int { return len(a.used) - len(b.used) }))
+	}
+	return union
+}
+
+// probe lets scan use indexes for conditions, which the caller still tests, if that finds the rows
+// for each value of the outer variables at least as well as hashing the table would.
+func (p *planner) probe(scan *Scan, conditions []*expr.Expr) bool {
+	a := p.access(scan, conditions)
+	if a == nil {
+		return false
+	}
+	columns := setOf(scan.Columns)
+	hashable, _ := partition(conditions, func(c *expr.Expr) bool { return isEquality(c) && columns.usedBy(c) && !columns.covers(c) })
+	usesAll := func(r *IndexRange) bool {
+		return !slices.ContainsFunc(hashable, func(c *expr.Expr) bool { return !slices.Contains(r.used, c) })
+	}
+	if !a.Unique && !slices.ContainsFunc(a.Ranges(), usesAll) {
+		return false
+	}
+	scan.Access = a
+	return true
+}
+
+// rowsPerValue returns how many rows share a value of a column that leads an index, or 0.
+func (p *planner) rowsPerValue(column *expr.Expr) float64 {
+	known := p.distinct[uncast(column).ID]
+	if known.index == nil || known.tableRows < probeCost {
+		return 0
+	}
+	rows, err := p.RowsPerValue(known.index)
+	if err != nil {
+		p.fail(err)
+	}
+	return rows
+}
+
+// distinctValuesOf returns what the indexes of a table say of one of its columns.
+func distinctValuesOf(table *catalog.Table, position int, rows float64) distinctValues {
+	known := distinctValues{tableRows: rows}
+	for _, index := range table.Indexes {
+		if index.Method == catalog.BTree && index.Where == nil && index.Keys[0].Column == table.Columns[position].Number {
+			known.index, known.unique = index, known.unique || index.Unique && len(index.Keys) == 1
+		}
+	}
+	return known
+}

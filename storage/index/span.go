@@ -1,0 +1,71 @@
+package index
+
+import (
+	"bytes"
+	"slices"
+)
+
+type span struct {
+	run    *Run
+	lo, hi int
+}
+
+// Spans is stretches of runs, from which a reader takes entries.
+type Spans struct {
+	spans []span
+	count int
+	last  *Run // from which an entry was last taken
+}
+
+// Reset empties s.
+func (s *Spans) Reset() { s.spans, s.count = s.spans[:0], 0 }
+
+// Len returns the number of entries left.
+func (s *Spans) Len() int { return s.count }
+
+// Add adds the entries between two bounds.
+func (s *Spans) Add(runs Runs, from, to Bound) {
+	for _, r := range runs {
+		lo := r.seek(0, r.Len(), from)
+		if hi := r.seekFrom(lo, to); lo < hi {
+			s.spans, s.count = append(s.spans, span{r, lo, hi}), s.count+hi-lo
+		}
+	}
+}
+
+// Take removes any one entry, of which there must be one, and returns its id.
+func (s *Spans) Take() int64 {
+	for s.spans[0].lo == s.spans[0].hi {
+		s.spans = s.spans[1:]
+	}
+	first := &s.spans[0]
+	first.lo, s.count, s.last = first.lo+1, s.count-1, first.run
+	return first.run.ID(first.lo - 1)
+}
+
+// TakeEnd removes the least entry or, if backward, the greatest. s must hold what one Add gave it.
+func (s *Spans) TakeEnd(backward bool) (id int64) {
+	s.spans = slices.DeleteFunc(s.spans, func(sp span) bool { return sp.lo == sp.hi })
+	var best *span
+	var bestKey []byte
+	var at int
+	for i := range s.spans {
+		sp := &s.spans[i]
+		end := sp.lo
+		if backward {
+			end = sp.hi - 1
+		}
+		if key := sp.run.Key(end); best == nil || bytes.Compare(key, bestKey) < 0 != backward {
+			best, bestKey, at = sp, key, end
+		}
+	}
+	if s.count, s.last = s.count-1, best.run; backward {
+		best.hi--
+	} else {
+		best.lo++
+	}
+	return best.run.ID(at)
+}
+
+// Missed notes that the entry last taken is that of a dead row.
+func (s *Spans) Missed() { s.last.misses.Add(1) }

@@ -1,0 +1,250 @@
+package storage
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/index"
+	"github.com/pgflat/pgflat/storage/lock"
+)
+
+// DuplicateKey is the error for a row that would repeat the value of a unique index.
+type DuplicateKey struct {
+	Table *catalog.Table
+	Index *catalog.Index
+	Keys  []*types.Column // hold the value, at Row
+	Row   int             // in the caller's columns, if it gave any
+}
+
+func (d *DuplicateKey) Error() string { return "duplicate value in " + d.Index.Name.Name }
+
+// claim shows the other writers of a table the keys that a transaction has yet to commit. Whoever
+// wants one of them waits for guard, so a load takes one lock rather than one for each key.
+type claim struct {
+	tx      *Tx
+	table   types.OID // its Storage
+	guard   lock.Subject
+	indexes indexSet
+}
+
+// guardLock is the subject of a guard. Each statement takes a new one, so that a return to a
+// savepoint wakes those who wait for the keys that it undoes.
+type guardLock struct {
+	tx    *Tx
+	epoch int
+}
+
+var noGuard lock.Subject
+
+// claimList is the claims on some tables.
+type claimList struct {
+	mu     sync.Mutex // guards claims, and is held from checking a key to claiming it
+	claims []claim
+}
+
+// claimLists spreads tables over lists, so that their writers rarely share a mutex.
+type claimLists [16]claimList
+
+func (ls *claimLists) of(table types.OID) *claimList { return &ls[int(table)%len(ls)] }
+
+// set replaces the transaction's claim on a table with the entries of o, which may be nil.
+func (l *claimList) set(tx *Tx, table types.OID, o *overlay) {
+	l.claims = slices.DeleteFunc(l.claims, func(c claim) bool { return c.tx == tx && c.table == table })
+	if o != nil && o.guard != noGuard {
+		l.claims = append(l.claims, claim{tx, table, o.guard, o.indexes})
+	}
+}
+
+// restoreClaims follows a change of tx.overlays to earlier ones. It precedes the release of guards.
+func (tx *Tx) restoreClaims() {
+	for _, table := range tx.claimed {
+		list := tx.db.claims.of(table)
+		list.mu.Lock()
+		list.set(tx, table, tx.overlays[table])
+		list.mu.Unlock()
+	}
+}
+
+// keyBatch is the entries of one index for a batch of rows, the k-th of which has the id first+k.
+type keyBatch struct {
+	def   *catalog.Index
+	keys  types.Batch
+	rows  types.Selection
+	first RowID
+	run   *index.Run
+	older entries // of the rows that the transaction added before
+}
+
+// prepareKeys returns the entries for rows that are to be added next. It builds those of the rows
+// that are there, which the commit then keeps up.
+func (tx *Tx) prepareKeys(ctx context.Context, table *catalog.Table, def *catalog.Index, rows types.Batch) (b keyBatch, err error) {
+	if _, err := tx.committedEntries(ctx, tx.db.root.Load().table(table), table, def); err != nil {
+		return b, err
+	}
+	o := tx.overlay(table)
+	b = keyBatch{def: def, rows: rows.Rows, first: o.nextID}
+	if b.older, err = tx.privateEntries(ctx, o, def); err != nil {
+		return b, err
+	}
+	if b.keys, err = tx.keysOf(table, def, rows); err != nil {
+		return b, err
+	}
+	k := 0
+	b.run = index.NewRun(def.Keys, b.keys, func(row int32) int64 {
+		for rows.Rows[k] != row {
+			k++
+		}
+		return b.first + RowID(k)
+	})
+	return b, nil
+}
+
+// turn returns the place in the batch of an entry's row.
+func (b *keyBatch) turn(i int) int { return int(b.run.ID(i) - b.first) }
+
+// isFree reports whether an entry's key conflicts with no other.
+func (b *keyBatch) isFree(i int) bool { return hasDistinctNull(b.def, b.keys, int(b.rows[b.turn(i)])) }
+
+func hasDistinctNull(def *catalog.Index, keys types.Batch, row int) bool {
+	return !def.NullsNotDistinct && slices.ContainsFunc(keys.Columns, func(c *types.Column) bool { return c.IsNull(row) })
+}
+
+// obstacle is what keeps a row of a batch from having its key.
+type obstacle struct {
+	turn int
+	// guard is set if another transaction has claimed the key. Otherwise holder is the row that has it.
+	guard  lock.Subject
+	holder RowID
+}
+
+// obstacles calls visit for all that keeps the rows of b from their keys, but for each other. The
+// caller holds the mutex of the table's claims, and has read base under it.
+func (tx *Tx) obstacles(ctx context.Context, o *overlay, base *contents, b *keyBatch, visit func(obstacle)) error {
+	committed, err := tx.committedEntries(ctx, base, o.table, b.def)
+	if err != nil {
+		return err
+	}
+	for _, c := range tx.db.claims.of(o.table.Storage).claims {
+		if theirs, ok := c.indexes.find(b.def); ok && c.tx != tx {
+			b.run.Matches(theirs.runs, b.isFree, func(i int, _ RowID) { visit(obstacle{turn: b.turn(i), guard: c.guard}) })
+		}
+	}
+	for _, runs := range [...]index.Runs{b.older.runs, committed} {
+		b.run.Matches(runs, b.isFree, func(i int, id RowID) {
+			if o.has(base, id) {
+				visit(obstacle{turn: b.turn(i), holder: id})
+			}
+		})
+	}
+	return nil
+}
+
+// underClaims runs f on the newest rows of a table while nobody can claim a key of it.
+func (tx *Tx) underClaims(table *catalog.Table, f func(list *claimList, base *contents) error) error {
+	list := tx.db.claims.of(table.Storage)
+	list.mu.Lock()
+	defer list.mu.Unlock()
+	return f(list, tx.db.root.Load().table(table))
+}
+
+// stands waits until an obstacle is settled, and reports whether it is a row that is there to stay.
+// base is where it was found.
+func (tx *Tx) stands(ctx context.Context, table *catalog.Table, base *contents, ob obstacle) (bool, error) {
+	switch {
+	case ob.guard != noGuard:
+		return false, tx.outwait(ctx, ob.guard)
+	case ob.holder >= firstPrivateID:
+		return true, nil
+	}
+	at, _ := base.parts.locate(ob.holder)
+	if err := tx.outwaitRow(ctx, base.parts.ordinal(at)); err != nil {
+		return false, err
+	}
+	return tx.db.root.Load().stored(table.Storage).parts.has(ob.holder), nil
+}
+
+// claimKeys adds batches to the overlay's entries, unless a row repeats a key. As in PostgreSQL, a
+// key must be free when its row's turn comes, by when replaced[:turn+1] have given up theirs.
+func (tx *Tx) claimKeys(ctx context.Context, table *catalog.Table, batches []keyBatch, replaced []RowID) (*DuplicateKey, error) {
+	o, guard := tx.overlay(table), tokenOf(guardLock{tx, tx.epoch})
+	if err := tx.own(ctx, guard); err != nil {
+		return nil, err
+	}
+	if !slices.Contains(tx.claimed, table.Storage) {
+		tx.claimed = append(tx.claimed, table.Storage)
+	}
+	extended := o.indexesWith(batches)
+	for {
+		var found *contents
+		var first firstObstacle
+		err := tx.underClaims(o.table, func(list *claimList, base *contents) (err error) {
+			found = base
+			if first, err = tx.firstObstacle(ctx, o, base, batches, replaced); err == nil && first.batch == nil {
+				o.indexes, o.guard, o.suspects = extended, guard, append(o.suspects, first.suspects...)
+				list.set(tx, table.Storage, o)
+				tx.defersKeys = tx.defersKeys || len(o.suspects) > 0
+			}
+			return err
+		})
+		if err != nil || first.batch == nil {
+			return nil, err
+		}
+		stands, err := tx.stands(ctx, o.table, found, first.obstacle)
+		if b := first.batch; stands || err != nil {
+			return &DuplicateKey{table, b.def, b.keys.Columns, int(b.rows[first.turn])}, err
+		}
+	}
+}
+
+// firstObstacle is the obstacle to the earliest row that has one.
+type firstObstacle struct {
+	obstacle
+	batch    *keyBatch // nil if there is none
+	suspects []suspect // the obstacles in deferrable indexes, which do not count
+}
+
+func (tx *Tx) firstObstacle(ctx context.Context, o *overlay, base *contents, batches []keyBatch, replaced []RowID) (first firstObstacle, _ error) {
+	for i := range batches {
+		b := &batches[i]
+		if !b.def.Unique {
+			continue
+		}
+		visit := func(ob obstacle) {
+			switch left := replaced[:min(ob.turn+1, len(replaced))]; {
+			case ob.guard == noGuard && len(left) > 0 && (left[len(left)-1] == ob.holder || slices.Contains(left, ob.holder)):
+			case b.def.Deferrable:
+				first.suspects = append(first.suspects, suspect{b.def.OID, b.first + RowID(ob.turn)})
+			case first.batch == nil || ob.turn < first.turn:
+				first.obstacle, first.batch = ob, b
+			}
+		}
+		if err := tx.obstacles(ctx, o, base, b, visit); err != nil {
+			return first, err
+		}
+		for e := range b.run.Len() {
+			if b.run.Repeats(e) && !b.isFree(e) {
+				visit(obstacle{turn: b.turn(e), holder: b.run.ID(e - 1)})
+			}
+		}
+	}
+	return first, nil
+}
+
+// indexesWith returns the overlay's entries and those of batches. The last entry for each key stays
+// even if its row is deleted, as a return to a savepoint may bring the row back.
+func (o *overlay) indexesWith(batches []keyBatch) indexSet {
+	var garbage index.Garbage
+	if len(o.replacements) > 0 {
+		garbage = func(r *index.Run, i int) bool {
+			return r.Repeats(i+1) && r.ID(i) < o.nextID && !o.added.has(r.ID(i))
+		}
+	}
+	set := make(indexSet, len(batches))
+	for i, b := range batches {
+		set[i] = entries{storage: b.def.Storage, runs: b.older.runs.With(garbage, b.run)}
+	}
+	return set
+}
