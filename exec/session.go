@@ -12,6 +12,7 @@ import (
 	"github.com/pgflat/pgflat/internal/random"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
 )
 
@@ -38,6 +39,9 @@ type Session struct {
 	codec    types.Context // follows settings
 	env      functions.Env
 	random   random.Source
+	drawn    drawnValues
+
+	temporarySchema string // its name, whether or not it exists
 
 	tx         transaction
 	locks      *lock.Holder
@@ -55,6 +59,7 @@ type Session struct {
 }
 
 func (s *Session) init() {
+	s.temporarySchema = catalog.TemporarySchema(s.pid)
 	s.statements, s.portals.byName = map[string]*statement{}, map[string]*portal{}
 	s.env = functions.Env{Context: &s.codec, Session: sessionView{s}, Random: &s.random, MemoryLimit: memoryLimit}
 	s.locks = s.db.Locks().NewHolder(s.pid)

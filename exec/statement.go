@@ -164,16 +164,21 @@ func declaredTypes(c *catalog.Catalog, oids []types.OID) ([]*types.Type, error) 
 }
 
 func (s *Session) bindEnv() bind.Env {
-	return bind.Env{Catalog: s.tx.Catalog(), SearchPath: s.searchPath(), Database: s.database, Context: &s.codec}
+	return bind.Env{
+		Catalog: s.tx.Catalog(), SearchPath: s.searchPath(), TemporarySchema: s.temporarySchema, Database: s.database, Context: &s.codec,
+	}
 }
 
 // searchPath returns the schemas of the setting that exist.
 func (s *Session) searchPath() (schemas []string) {
 	for _, name := range s.settings.Current().SearchPath {
-		if name == "$user" {
+		switch name {
+		case "$user":
 			name = s.engine.user
+		case catalog.TemporaryAlias:
+			name = s.temporarySchema
 		}
-		if s.tx.Catalog().HasSchema(name) && !slices.Contains(schemas, name) {
+		if (name == s.temporarySchema || s.tx.Catalog().HasSchema(name)) && !slices.Contains(schemas, name) {
 			schemas = append(schemas, name)
 		}
 	}

@@ -3,8 +3,6 @@ package exec
 import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/sql/bind"
-	"github.com/pgflat/pgflat/sql/parse"
 )
 
 // sessionView is a session as functions and codecs see it: a functions.Session and a types.Resolver.
@@ -28,19 +26,15 @@ func (v sessionView) Set(name string, value *string, local bool) error {
 func (v sessionView) TypeByOID(oid types.OID) *types.Type { return v.s.tx.Catalog().TypeByOID(oid) }
 
 func (v sessionView) TypeByName(text string) (*types.Type, error) {
-	return typeNames{v.s.bindEnv()}.TypeByName(text)
+	return v.s.bindEnv().TypeByName(text)
 }
 
-// typeNames is a types.Resolver for one catalog and search path.
-type typeNames struct{ env bind.Env }
-
-func (n typeNames) TypeByOID(oid types.OID) *types.Type { return n.env.Catalog.TypeByOID(oid) }
-
-func (n typeNames) TypeByName(text string) (*types.Type, error) {
-	name, err := parse.TypeName(text)
-	if err != nil {
-		return nil, err
-	}
-	t, _, err := bind.New(n.env, nil).Type(name)
-	return t, err
+func (v sessionView) TypeName(t *types.Type, typmod types.Typmod) string {
+	return v.s.bindEnv().TypeName(t, typmod)
 }
+
+func (v sessionView) RelationByName(text string) (types.OID, error) {
+	return v.s.bindEnv().RelationByName(text)
+}
+
+func (v sessionView) RelationName(oid types.OID) string { return v.s.bindEnv().RelationName(oid) }

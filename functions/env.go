@@ -26,6 +26,7 @@ type Env struct {
 
 // Session is the part of a session that functions use.
 type Session interface {
+	Sequences
 	Notify(notice *pgerr.Error)
 	PID() int32
 	User() string

@@ -11,6 +11,7 @@ import (
 	"github.com/pgflat/pgflat/functions/network"
 	"github.com/pgflat/pgflat/functions/number"
 	"github.com/pgflat/pgflat/functions/pattern"
+	"github.com/pgflat/pgflat/functions/sequence"
 	"github.com/pgflat/pgflat/functions/system"
 	"github.com/pgflat/pgflat/functions/temporal"
 	"github.com/pgflat/pgflat/functions/text"
@@ -24,6 +25,7 @@ var families = [][]functions.Builtin{
 	text.Functions,
 	vector.Builtins,
 	system.Builtins,
+	sequence.Builtins,
 	window.Builtins,
 	temporal.Builtins,
 	format.Builtins,

@@ -2,22 +2,34 @@ package system
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-var typeFunctions = []functions.Builtin{
+var typeFunctions = slices.Concat([]functions.Builtin{
 	functions.Rowwise("pg_typeof", functions.Args(types.Any), types.RegType, typeOf).AcceptsNull().Stable(),
 	functions.Rowwise("format_type", functions.Args(types.OIDType, types.Int4), types.Text, formatType).AcceptsNull().Stable(),
-	functions.Rowwise("to_regtype", functions.Args(types.Text), types.RegType, toRegType).Stable(),
+	functions.Rowwise("regclass", functions.Args(types.Text), types.RegClass, relationByName).Stable().Cast(functions.Implicit),
+	functions.Rowwise("", functions.Args(types.Varchar), types.RegClass, relationByName).Stable().Cast(functions.Implicit),
+}, aliasFunctions(types.RegType), aliasFunctions(types.RegClass))
 
-	functions.Relabel(types.RegType, types.OIDType, functions.Implicit),
-	functions.Relabel(types.OIDType, types.RegType, functions.Implicit),
-	functions.Pure1("", types.Int4, types.RegType, func(v int32) types.OID { return types.OID(v) }).Cast(functions.Implicit),
-	functions.Pure1("", types.RegType, types.Int4, func(v types.OID) int32 { return int32(v) }).Cast(functions.Assignment),
-	functions.Pure1("", types.RegType, types.Int8, func(v types.OID) int64 { return int64(v) }).Cast(functions.Assignment),
+// aliasFunctions returns the rows for a type of OIDs that are written as names.
+func aliasFunctions(t types.Of[types.OID]) []functions.Builtin {
+	return []functions.Builtin{
+		functions.Rowwise("to_"+t.Name, functions.Args(types.Text), t, findOrNull(t)).Stable(),
+		functions.Relabel(t, types.OIDType, functions.Implicit),
+		functions.Relabel(types.OIDType, t, functions.Implicit),
+		functions.Pure1("", types.Int4, t, func(v int32) types.OID { return types.OID(v) }).Cast(functions.Implicit),
+		functions.Pure1("", t, types.Int4, func(v types.OID) int32 { return int32(v) }).Cast(functions.Assignment),
+		functions.Pure1("", t, types.Int8, func(v types.OID) int64 { return int64(v) }).Cast(functions.Assignment),
+	}
+}
+
+func relationByName(r functions.Row) (types.OID, error) {
+	return r.Types.RelationByName(functions.Arg[string](r, 0))
 }
 
 func typeOf(r functions.Row) (types.OID, error) { return r.Args[0].OID, nil }
@@ -36,21 +48,24 @@ func formatType(r functions.Row) (string, error) {
 	case t == nil:
 		return "???", nil
 	case r.IsNull(1):
-		return t.SQLName, nil
+		return r.Types.TypeName(t, types.NoTypmod), nil
 	case functions.Arg[int32](r, 1) < 0:
-		return cmp.Or(unlimitedNames[t.SQLName], t.SQLName), nil
+		return cmp.Or(unlimitedNames[t.SQLName], r.Types.TypeName(t, types.NoTypmod)), nil
 	default:
-		return t.Format(functions.Arg[int32](r, 1)), nil
+		return r.Types.TypeName(t, functions.Arg[int32](r, 1)), nil
 	}
 }
 
-func toRegType(r functions.Row) (types.OID, error) {
-	oid, err := types.RegType.Def().ParseText(r.Context, []byte(functions.Arg[string](r, 0)))
-	if err == nil {
-		return oid, nil
+func findOrNull(t types.Of[types.OID]) func(functions.Row) (types.OID, error) {
+	return func(r functions.Row) (types.OID, error) {
+		oid, err := t.Def().ParseText(r.Context, []byte(functions.Arg[string](r, 0)))
+		if err == nil {
+			return oid, nil
+		}
+		switch pgerr.From(err).Code {
+		case pgerr.UndefinedObject, pgerr.UndefinedTable, pgerr.InvalidSchemaName, pgerr.InvalidName:
+			return 0, functions.ErrNull
+		}
+		return 0, err
 	}
-	if code := pgerr.From(err).Code; code == pgerr.UndefinedObject || code == pgerr.InvalidSchemaName {
-		return 0, functions.ErrNull
-	}
-	return 0, err
 }

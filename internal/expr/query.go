@@ -31,7 +31,7 @@ type Query struct {
 type Output struct {
 	Name string
 	Expr *Expr
-	// The table column that it shows unchanged, counted from 1; zeros otherwise.
+	// The table column that it shows unchanged, by its Number; zeros otherwise.
 	Table  types.OID
 	Column int16
 }

@@ -16,11 +16,14 @@ type Relation struct {
 // Defines returns r.
 func (r *Relation) Defines() *Relation { return r }
 
-// Table reads a table. Columns are all of its columns.
+// Table reads a table.
 type Table struct {
 	Relation
-	OID    types.OID
-	Sample *Sample
+	OID types.OID
+	// Numbers is set in a stored tree, which outlives changes to the table, and has the Number of each
+	// of Columns. Otherwise Columns are all of the table's.
+	Numbers []int16
+	Sample  *Sample
 }
 
 // Sample is a TABLESAMPLE clause. Percent is a real; Seed is a double precision or nil.
@@ -33,7 +36,7 @@ type Sample struct {
 type Derived struct {
 	Relation
 	Query *Query
-	View  types.OID // set if Query is what a view stored when this tree was bound
+	View  types.OID // set if it reads a view, whose present query counts; a stored tree has no Query then
 }
 
 // Values is a VALUES list.

@@ -5,42 +5,61 @@ import (
 	"strconv"
 )
 
-// Resolver finds types, those that users have defined included.
+// Resolver knows the objects of a database by the names that they have for a session. It takes names
+// as they are written in SQL, and qualifies those that the search path does not lead to.
 type Resolver interface {
 	// TypeByOID returns nil if there is no such type.
 	TypeByOID(oid OID) *Type
-	// TypeByName takes a name as it is written in SQL.
 	TypeByName(text string) (*Type, error)
+	TypeName(t *Type, typmod Typmod) string
+	RelationByName(text string) (OID, error)
+	// RelationName returns "" if there is no such relation.
+	RelationName(oid OID) string
 }
 
 // RegType is the OID of a type, written as the type's name.
-var RegType = Define(storedAsInteger(Def[OID]{
-	OID: 2206, ArrayOID: 2211, Name: "regtype", Category: NumericCategory,
-	ParseText: parseRegType, AppendText: appendRegType,
-}))
+var RegType = defineAlias(2206, 2211, "regtype", typeByName, typeName)
 
-func parseRegType(ctx *Context, text []byte) (OID, error) {
-	if string(text) == "-" {
-		return 0, nil
-	}
-	if len(text) > 0 && len(bytes.Trim(text, "0123456789")) == 0 || ctx.Types == nil {
-		return parseOID(ctx, text)
-	}
-	t, err := ctx.Types.TypeByName(string(text))
+// RegClass is the OID of a relation, written as the relation's name.
+var RegClass = defineAlias(2205, 2210, "regclass", Resolver.RelationByName, Resolver.RelationName)
+
+func typeByName(r Resolver, text string) (OID, error) {
+	t, err := r.TypeByName(text)
 	if err != nil {
 		return 0, err
 	}
 	return t.OID, nil
 }
 
-func appendRegType(ctx *Context, dst []byte, oid OID) []byte {
-	if oid == 0 {
-		return append(dst, '-')
+func typeName(r Resolver, oid OID) string {
+	if t := r.TypeByOID(oid); t != nil {
+		return r.TypeName(t, NoTypmod)
 	}
-	if ctx.Types != nil {
-		if t := ctx.Types.TypeByOID(oid); t != nil {
-			return append(dst, t.SQLName...)
+	return ""
+}
+
+// defineAlias defines a type of OIDs that are written as names, where they have any.
+func defineAlias(oid, arrayOID OID, name string, find func(Resolver, string) (OID, error), spell func(Resolver, OID) string) Of[OID] {
+	def := Def[OID]{OID: oid, ArrayOID: arrayOID, Name: name, Category: NumericCategory}
+	def.ParseText = func(ctx *Context, text []byte) (OID, error) {
+		switch {
+		case string(text) == "-":
+			return 0, nil
+		case len(text) > 0 && len(bytes.Trim(text, "0123456789")) == 0 || ctx.Types == nil:
+			return parseOID(ctx, text)
 		}
+		return find(ctx.Types, string(text))
 	}
-	return strconv.AppendUint(dst, uint64(oid), 10)
+	def.AppendText = func(ctx *Context, dst []byte, v OID) []byte {
+		if v == 0 {
+			return append(dst, '-')
+		}
+		if ctx.Types != nil {
+			if text := spell(ctx.Types, v); text != "" {
+				return append(dst, text...)
+			}
+		}
+		return strconv.AppendUint(dst, uint64(v), 10)
+	}
+	return Define(storedAsInteger(def))
 }

@@ -40,7 +40,11 @@ func (t target) overlaps(other target) bool {
 }
 
 // defaultOf returns the value of a column that is given none: its default, its domain's, or NULL.
+// A generated column is computed when the row is stored.
 func (b *Binder) defaultOf(c *catalog.Column) *expr.Expr {
+	if c.Generated {
+		return withTypmod(null(c.Type), c.Typmod)
+	}
 	value := c.Default
 	for t := c.Type; value == nil && t.Base != nil; t = t.Base {
 		value = b.domain(t).Default

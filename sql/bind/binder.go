@@ -24,8 +24,10 @@ import (
 type Env struct {
 	Catalog    *catalog.Catalog
 	SearchPath []string
-	Database   string
-	Context    *types.Context
+	// TemporarySchema is the session's own, which may not exist yet.
+	TemporarySchema string
+	Database        string
+	Context         *types.Context
 }
 
 // Binder binds one statement.
@@ -73,7 +75,7 @@ func (b *Binder) Type(name *pg.TypeName) (t *types.Type, typmod types.Typmod, er
 	return t, typmod, nil
 }
 
-// Relation finds a table, view or composite type.
+// Relation finds a relation of any kind.
 func (b *Binder) Relation(name *pg.RangeVar) (object catalog.Object, err error) {
 	defer catch(&err)
 	return b.relation(name), nil
@@ -90,11 +92,7 @@ func (b *Binder) Collation(clause *pg.CollateClause) (err error) {
 func (b *Binder) Default(node *pg.Node, field types.Field) (e *expr.Expr, err error) {
 	defer catch(&err)
 	defer b.enter().leave()
-	value := b.exprIn(defaultClause, node)
-	if e = b.convert(value, field.Type, field.Typmod, functions.Assignment); e == nil {
-		return nil, needsCast(nowhere, `column "%s" is of type %s but default expression is of type %s`, field.Name, field.Type, value.Type)
-	}
-	return e, nil
+	return b.asDefault(b.exprIn(defaultClause, node), field), nil
 }
 
 // Check binds a constraint on vars, which it finds by their names, optionally qualified by alias.

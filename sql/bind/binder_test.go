@@ -38,6 +38,7 @@ func testEnv() Env {
 	}
 	view := &catalog.View{
 		Ident: public(viewOID, "ids", tableOID), Query: &expr.Query{},
+		Columns: table.Columns[:1],
 		RowType: types.NewComposite(viewOID+1, viewOID+2, "ids", "ids", fields[:1]),
 	}
 	extension := &catalog.Extension{Ident: public(extensionOID, "vector")}

@@ -15,7 +15,7 @@ func (b *Binder) CopyFrom(n *pg.CopyStmt) (q *expr.Query, fields []types.Field, 
 	defer b.enter().leave()
 	table := b.copiedTable(n.Relation, "to", "To enable copying to a view, provide an INSTEAD OF INSERT trigger.")
 	write, stream := newInsert(table), &expr.Stream{Relation: expr.Relation{Alias: table.Name.Name}}
-	for _, t := range insertTargets(table, n.Attlist) {
+	for _, t := range copyTargets(table, n.Attlist) {
 		v := expr.NewVar(t.Name, t.Type, t.Typmod)
 		fields, stream.Columns, write.Values[t.index] = append(fields, t.Field), append(stream.Columns, v), b.validated(v)
 	}
@@ -43,15 +43,24 @@ func (b *Binder) CopyTo(n *pg.CopyStmt) (q *expr.Query, err error) {
 	table := b.copiedTable(n.Relation, "from", "Try the COPY (SELECT ...) TO variant.")
 	source := &expr.Table{OID: table.OID}
 	b.defineObject(&source.Relation, table, nil)
-	return &expr.Query{From: source, Outputs: mapSlice(insertTargets(table, n.Attlist), func(t target) expr.Output {
+	return &expr.Query{From: source, Outputs: mapSlice(copyTargets(table, n.Attlist), func(t target) expr.Output {
 		return expr.Output{Name: t.Name, Expr: source.Columns[t.index]}
 	})}, nil
 }
 
 func (b *Binder) copiedTable(name *pg.RangeVar, direction, viewHint string) *catalog.Table {
 	unplaced := &pg.RangeVar{Catalogname: name.Catalogname, Schemaname: name.Schemaname, Relname: name.Relname, Location: nowhere}
-	if _, isView := b.relation(unplaced).(*catalog.View); isView {
-		panic(pgerr.New(pgerr.WrongObjectType, `cannot copy %s view "%s"`, direction, name.Relname).WithHint("%s", viewHint))
+	object := b.relation(unplaced)
+	kind := catalog.KindOf(object)
+	if table, ok := object.(*catalog.Table); ok && (kind == catalog.TableKind || direction == "from") {
+		return table
 	}
-	return b.writable(unplaced)
+	if kind == catalog.IndexKind || kind == catalog.CompositeKind {
+		panic(b.notReadable(unplaced))
+	}
+	e := pgerr.New(pgerr.WrongObjectType, `cannot copy %s %s "%s"`, direction, kind, name.Relname)
+	if kind == catalog.ViewKind {
+		e.Hint = viewHint
+	}
+	panic(e)
 }

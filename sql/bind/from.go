@@ -66,13 +66,17 @@ func (b *Binder) namedSource(name *pg.RangeVar) (expr.Source, *item) {
 	case *catalog.View:
 		source := &expr.Derived{Query: object.Query, View: object.OID}
 		return source, b.defineObject(&source.Relation, object, name.Alias)
+	case *catalog.Sequence:
+		row := b.callBuiltin("pgflat_sequence_row", nowhere, expr.NewConst(types.RegClass.Column(object.OID)))
+		source := &expr.Functions{Calls: []expr.FunctionRows{{Expr: row, Expand: true}}}
+		return source, b.defineItem(&source.Relation, name.Relname, row.Type.Fields, name.Alias)
 	}
-	panic(notReadable(name))
+	panic(b.notReadable(name))
 }
 
-func notReadable(name *pg.RangeVar) *pgerr.Error {
+func (b *Binder) notReadable(name *pg.RangeVar) *pgerr.Error {
 	return errorAt(name.Location, pgerr.WrongObjectType, `cannot open relation "%s"`, name.Relname).
-		WithDetail("This operation is not supported for composite types.")
+		WithDetail("This operation is not supported for %s.", catalog.KindOf(b.relation(name)).Plural())
 }
 
 func (b *Binder) derived(n *pg.RangeSubselect) (expr.Source, []entry) {

@@ -21,7 +21,8 @@ func (b *Binder) insert(n *pg.InsertStmt) *expr.Query {
 	in := inserter{b, table, insertTargets(table, n.Cols), n.Cols != nil}
 	write := newInsert(table)
 	written := b.defineObject(&write.Relation, table, n.Relation.Alias)
-	switch query := n.SelectStmt.GetSelectStmt(); {
+	query := n.SelectStmt.GetSelectStmt()
+	switch {
 	case query == nil:
 	case !isBareValues(query):
 		in.fromQuery(write, query)
@@ -30,6 +31,7 @@ func (b *Binder) insert(n *pg.InsertStmt) *expr.Query {
 	default:
 		in.fromRows(write, query.ValuesLists)
 	}
+	override(write.Values, in.targets, query.GetValuesLists(), n.Override)
 	b.fillDefaults(write, table)
 	b.scope.visible = written.inFull()
 	return b.returning(write, nil, written, n.ReturningList)

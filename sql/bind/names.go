@@ -49,7 +49,7 @@ func (b *Binder) qualified(parts []*pg.Node, at int32) qualifiedName {
 		return n
 	}
 	b.checkDatabase(parts, 3, at)
-	if n.schema = word(parts[len(parts)-2]); !b.env.Catalog.HasSchema(n.schema) {
+	if n.schema = word(parts[len(parts)-2]); !b.env.Catalog.HasSchema(b.env.SchemaOf(n.schema)) {
 		panic(errorAt(at, pgerr.InvalidSchemaName, `schema "%s" does not exist`, n.schema))
 	}
 	return n
@@ -63,17 +63,6 @@ func (b *Binder) checkDatabase(parts []*pg.Node, most int, at int32) {
 	if len(parts) == most && word(parts[0]) != b.env.Database {
 		panic(errorAt(at, pgerr.FeatureNotSupported, "cross-database references are not implemented: %s", dotted(parts)))
 	}
-}
-
-// schemas returns where to look for a name with the given qualifier.
-func (b *Binder) schemas(qualifier string) []string {
-	switch {
-	case qualifier != "":
-		return []string{qualifier}
-	case slices.Contains(b.env.SearchPath, catalog.SystemSchema):
-		return b.env.SearchPath
-	}
-	return append([]string{catalog.SystemSchema}, b.env.SearchPath...)
 }
 
 // sees reports whether a name with the given qualifier can reach the built-ins of an extension or,
@@ -120,19 +109,20 @@ func (b *Binder) relation(name *pg.RangeVar) catalog.Object {
 		panic(errorAt(name.Location, pgerr.FeatureNotSupported,
 			`cross-database references are not implemented: "%s.%s"`, name.Catalogname, written))
 	}
-	for _, schema := range b.schemas(name.Schemaname) {
-		object := b.env.Catalog.ByName(catalog.Name{Schema: schema, Name: name.Relname})
-		if t := catalog.TypeOf(object); t != nil && t.Base == nil && t.Category == types.CompositeCategory {
-			b.need(object)
-			return object
-		}
+	object := b.env.FindRelation(name.Schemaname, name.Relname)
+	if object == nil {
+		panic(b.explainLaterCTE(errorAt(name.Location, pgerr.UndefinedTable, `relation "%s" does not exist`, written), written))
 	}
-	panic(b.explainLaterCTE(errorAt(name.Location, pgerr.UndefinedTable, `relation "%s" does not exist`, written), written))
+	if id := object.Identity(); id.IsTemporary() && id.Name.Schema != b.env.TemporarySchema {
+		panic(errorAt(name.Location, pgerr.FeatureNotSupported, "cannot access temporary tables of other sessions"))
+	}
+	b.need(object)
+	return object
 }
 
 // findType returns the named type, or nil.
 func (b *Binder) findType(n qualifiedName) *types.Type {
-	for _, schema := range b.schemas(n.schema) {
+	for _, schema := range b.env.Schemas(n.schema) {
 		if t := types.ByName(n.name); t != nil && b.sees(t.Extension, schema) {
 			b.needExtension(t.Extension)
 			return t
@@ -151,7 +141,7 @@ func (b *Binder) findType(n qualifiedName) *types.Type {
 
 func (b *Binder) userType(schema, name string) *types.Type {
 	object := b.env.Catalog.ByName(catalog.Name{Schema: schema, Name: name})
-	if object != nil {
+	if catalog.TypeOf(object) != nil {
 		b.need(object)
 	}
 	return catalog.TypeOf(object)
@@ -188,7 +178,7 @@ func (b *Binder) typeName(name *pg.TypeName) (*types.Type, types.Typmod) {
 // absentTypes are the types of PostgreSQL itself that may be missing here.
 var absentTypes = strings.Fields(`money xml point line lseg box path polygon circle macaddr macaddr8 cidr timetz
 	int4range int8range numrange tsrange tstzrange daterange int4multirange int8multirange nummultirange tsmultirange
-	tstzmultirange datemultirange regclass regtype regproc regprocedure regoper regoperator regnamespace regrole
+	tstzmultirange datemultirange regproc regprocedure regoper regoperator regnamespace regrole
 	regconfig regdictionary regcollation tid xid xid8 cid pg_lsn pg_snapshot txid_snapshot aclitem int2vector oidvector
 	refcursor cstring tsvector tsquery`)
 

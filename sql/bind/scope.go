@@ -134,9 +134,11 @@ func (b *Binder) defineObject(relation *expr.Relation, object catalog.Object, al
 	id, rowType := object.Identity(), catalog.TypeOf(object)
 	it := b.defineItem(relation, id.Name.Name, rowType.Fields, alias)
 	it.object, it.rowType = object, rowType
-	for i := range it.columns {
-		it.columns[i].table, it.columns[i].number = id.OID, int16(i+1)
+	columns := catalog.ColumnsOf(object)
+	for i := range columns {
+		it.columns[i].table, it.columns[i].number = id.OID, columns[i].Number
 	}
+	b.collateColumns(relation.Columns, columns)
 	return it
 }
 

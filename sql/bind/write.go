@@ -16,11 +16,16 @@ import (
 func (b *Binder) writable(name *pg.RangeVar) *catalog.Table {
 	switch object := b.relation(name).(type) {
 	case *catalog.Table:
+		if object.Query != nil {
+			panic(pgerr.New(pgerr.WrongObjectType, `cannot change materialized view "%s"`, name.Relname))
+		}
 		return object
+	case *catalog.Sequence:
+		panic(pgerr.New(pgerr.WrongObjectType, `cannot change sequence "%s"`, name.Relname))
 	case *catalog.View:
 		panic(unsupported(name.Location, "writing through a view"))
 	}
-	panic(notReadable(name))
+	panic(b.notReadable(name))
 }
 
 // scan starts an UPDATE or DELETE: it binds the rows to change, and returns the table's item.
@@ -63,6 +68,7 @@ func (b *Binder) update(n *pg.UpdateStmt) *expr.Query {
 		if slices.ContainsFunc(targets, t.overlaps) {
 			panic(pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, t.Name))
 		}
+		checkUpdate(t, values[i])
 		targets, write.Values[t.index] = append(targets, t), b.assign(t, write.Values[t.index], values[i])
 	}
 	return b.returning(write, old, b.rewritten(write, old, n.Relation.Alias), n.ReturningList)

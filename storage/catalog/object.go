@@ -49,6 +49,8 @@ type Table struct {
 	Options  []string // the storage parameters, as name=value
 	Unlogged bool
 	OnCommit OnCommit
+	// ReplicaIdentity is as in pg_class, or 0 for the default.
+	ReplicaIdentity byte
 
 	// Query is set for a materialized view, which cannot be read while it is Unpopulated.
 	Query       *expr.Query
@@ -84,6 +86,10 @@ type Column struct {
 	Var       *expr.Expr // stands for the column in the table's own expressions
 	Collation string     // "" unless one was written
 	Comment   string
+	// Tuning that is only kept. Zero values are the defaults.
+	Statistics               *int32
+	Options                  []string // as name=value
+	StorageMode, Compression string
 
 	NotNull           bool
 	NotNullConstraint Constraint // set with NotNull

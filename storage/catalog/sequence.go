@@ -24,3 +24,13 @@ type SequenceState struct {
 	Last   int64
 	Called bool // whether Last has been handed out
 }
+
+// OwnedSequences returns the sequences that the columns of a relation own.
+func (c *Catalog) OwnedSequences(owner types.OID) (owned []*Sequence) {
+	for _, dependent := range c.Dependents(owner) {
+		if sequence, ok := dependent.(*Sequence); ok {
+			owned = append(owned, sequence)
+		}
+	}
+	return owned
+}

@@ -1,0 +1,124 @@
+// Package tree walks and copies bound trees and the catalog objects that hold them, whatever their
+// kinds of node. It works by reflection, and so is for what happens once in a statement.
+//
+// It follows exported fields, and takes types, values, routines and errors as leaves. A node that is
+// reached twice, or through a cycle, is visited and copied once.
+package tree
+
+import (
+	"reflect"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+func isLeaf(t reflect.Type) bool {
+	switch t {
+	case reflect.TypeFor[*types.Type](), reflect.TypeFor[*types.Column](), reflect.TypeFor[*expr.Routine](), reflect.TypeFor[*pgerr.Error]():
+		return true
+	}
+	return false
+}
+
+// Walk calls visit with a pointer to each struct within root, and enters it if that returns true. It
+// also passes a pointer to each field that holds a leaf. So visit may change a tree that is private.
+func Walk(root any, visit func(place any) bool) {
+	walker{visit, map[any]bool{}}.walk(reflect.ValueOf(root))
+}
+
+type walker struct {
+	visit func(place any) bool
+	seen  map[any]bool
+}
+
+func (w walker) walk(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Interface:
+		w.walk(v.Elem())
+	case reflect.Slice:
+		for i := range v.Len() {
+			w.walk(v.Index(i))
+		}
+	case reflect.Pointer:
+		switch {
+		case v.IsNil():
+		case isLeaf(v.Type()):
+			w.visit(v.Addr().Interface())
+		case !w.seen[v.Interface()]:
+			w.seen[v.Interface()] = true
+			w.walk(v.Elem())
+		}
+	case reflect.Struct:
+		if !w.visit(v.Addr().Interface()) {
+			return
+		}
+		for i := range v.NumField() {
+			if field := v.Field(i); field.CanSet() {
+				w.walk(field)
+			}
+		}
+	}
+}
+
+// Clone returns a copy of root that shares only leaves with it.
+func Clone[T any](root T) T {
+	copies{}.detach(reflect.ValueOf(&root).Elem())
+	return root
+}
+
+// copies holds the copy of each node that has been reached.
+type copies map[any]reflect.Value
+
+// detach replaces all that v refers to by copies.
+func (c copies) detach(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Interface:
+		if !v.IsNil() {
+			v.Set(c.of(v.Elem()))
+		}
+	case reflect.Pointer:
+		v.Set(c.of(v))
+	case reflect.Slice:
+		if v.Len() > 0 {
+			v.Set(reflect.AppendSlice(reflect.Zero(v.Type()), v))
+		}
+		for i := range v.Len() {
+			c.detach(v.Index(i))
+		}
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if field := v.Field(i); field.CanSet() {
+				c.detach(field)
+			}
+		}
+	}
+}
+
+func (c copies) of(pointer reflect.Value) reflect.Value {
+	if pointer.IsNil() || isLeaf(pointer.Type()) {
+		return pointer
+	}
+	clone, ok := c[pointer.Interface()]
+	if !ok {
+		clone = reflect.New(pointer.Type().Elem())
+		c[pointer.Interface()] = clone
+		clone.Elem().Set(pointer.Elem())
+		c.detach(clone.Elem())
+	}
+	return clone
+}
+
+// Substitute replaces, in place, each use of a variable that has an entry in values.
+func Substitute(root any, values map[expr.VarID]*expr.Expr) {
+	Walk(root, func(place any) bool {
+		e, ok := place.(*expr.Expr)
+		if !ok || e.Kind != expr.Var {
+			return true
+		}
+		if value := values[e.ID]; value != nil {
+			*e = *value
+		}
+		return false
+	})
+}
