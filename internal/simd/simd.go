@@ -9,6 +9,7 @@ package simd
 import "math"
 
 //go:generate go run -C generate . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg simd
+//go:generate go run -C generate ./neon ../kernels_arm64
 
 // Kernels is the implementation of every kernel for one instruction set.
 type Kernels struct {

@@ -1,0 +1,16 @@
+package simd
+
+import "github.com/klauspost/cpuid/v2"
+
+func accelerated() []*Kernels {
+	if !cpuid.CPU.Supports(cpuid.ASIMDDP) {
+		return nil
+	}
+	return []*Kernels{{
+		Name: "neon",
+		dot:  dotNEON, squaredL2: squaredL2NEON, l1: l1NEON, cosine: cosineNEON,
+		subtract: subtractNEON, quantize: quantizeNEON, read: readNEON,
+		widen: widenNEON, narrow: narrowNEON, overlap: overlapNEON,
+		scanBlocks: scanBlocksNEON, rowDots: rowDotsNEON, retest: retestNEON,
+	}}
+}

@@ -1,0 +1,166 @@
+package main
+
+// fractionBits mirrors the constant of package simd.
+const fractionBits = 5
+
+func subtract() {
+	const (
+		dst, a, b, n          scalar = 0, 1, 2, 3
+		x, y, factor, largest vector = 0, 1, 2, 3
+	)
+	f := begin("subtract", "func(dst, a, b []float32, factor float32) float32", 0)
+	f.base("dst", dst)
+	f.base("a", a)
+	f.base("b", b)
+	f.length("dst", n)
+	f.broadcast("factor", factor)
+	zero(largest, 1)
+	loop("part", n, width/4, func() {
+		load(x, a)
+		load(y, b)
+		fmul(y, y, factor)
+		fsub(x, x, y)
+		store(x, dst)
+		fabs(x, x)
+		unsignedMax(largest, largest, x)
+	})
+	maxAcross(largest, largest)
+	f.store32(largest, "ret")
+	emit("RET")
+}
+
+func quantize() {
+	const (
+		codes, values, n  scalar = 0, 1, 2
+		factor, half, gap vector = parts, parts + 1, parts + 2
+	)
+	losses := []struct {
+		result              string
+		bits                int
+		mask, middle, total vector
+	}{{"coarse", fractionBits + 4, 8, 9, 10}, {"fine", fractionBits, 11, 12, 13}}
+	f := begin("quantize", "func(codes []int8, values []float32, factor float32) (coarse, fine int32)", 0)
+	f.base("codes", codes)
+	f.base("values", values)
+	f.length("values", n)
+	f.broadcast("factor", factor)
+	constant(half, 1<<(fractionBits-1))
+	for _, loss := range losses {
+		constant(loss.mask, 1<<loss.bits-1)
+		constant(loss.middle, 1<<(loss.bits-1))
+		zero(loss.total, 1)
+	}
+	loop("line", n, lanes, func() {
+		for fixed := range vector(parts) {
+			load(fixed, values)
+			fmul(fixed, fixed, factor)
+			toWhole(fixed, fixed)
+			add(fixed, fixed, half)
+			for _, loss := range losses {
+				and(gap, fixed, loss.mask)
+				sub(gap, gap, loss.middle)
+				multiplyAdd(loss.total, gap, gap)
+			}
+			shiftRightSigned(fixed, fractionBits)
+		}
+		evenHalves(0, 0, 1)
+		evenHalves(2, 2, 3)
+		evenBytes(0, 0, 2)
+		store(0, codes)
+	})
+	for _, loss := range losses {
+		sumAcross(loss.total, loss.total)
+		f.store32(loss.total, loss.result)
+	}
+	emit("RET")
+}
+
+func read() {
+	const (
+		values, n, result scalar = 0, 1, 2
+		x, seen           vector = 0, 1
+	)
+	f := begin("read", "func(values []float32) uint32", 0)
+	f.base("values", values)
+	f.length("values", n)
+	zero(seen, 1)
+	loop("line", n, lanes, func() {
+		for range parts {
+			load(x, values)
+			or(seen, seen, x)
+		}
+	})
+	emit("MOVD ZR, %v", result)
+	for lane := range width / 4 {
+		emit("VMOV %v.S[%d], %v", seen, lane, spare)
+		emit("ORR %v, %v", spare, result)
+	}
+	emit("MOVW %v, %s", result, f.at("ret"))
+	emit("RET")
+}
+
+// convert emits a kernel whose every turn takes a register of halves from or to two of floats.
+func convert(name, signature string, turn func(dst, src scalar, halves, floats vector)) {
+	const dst, src, n scalar = 0, 1, 2
+	f := begin(name, signature, 0)
+	f.base("dst", dst)
+	f.base("src", src)
+	f.length("src", n)
+	loop("part", n, width/2, func() { turn(dst, src, 0, 1) })
+	emit("RET")
+}
+
+func widen() {
+	convert("widen", "func(dst []float32, src []uint16)", func(dst, src scalar, halves, floats vector) {
+		load(halves, src)
+		for _, half := range fromHalves {
+			half(floats, halves)
+			store(floats, dst)
+		}
+	})
+}
+
+func narrow() {
+	convert("narrow", "func(dst []uint16, src []float32)", func(dst, src scalar, halves, floats vector) {
+		for _, half := range toHalves {
+			load(floats, src)
+			half(halves, floats)
+		}
+		store(halves, dst)
+	})
+}
+
+func overlap() {
+	const (
+		a, b, n                        scalar = 0, 1, 2
+		x, y, bits, ones, both, either vector = 0, 1, 2, 3, 4, 5
+	)
+	f := begin("overlap", "func(a, b string) (both, either int32)", 0)
+	f.base("a", a)
+	f.base("b", b)
+	f.length("a", n)
+	constant(ones, 0x01010101)
+	zero(both, 2)
+	count := func() {
+		for i, combine := range []instruction{and, or} {
+			combine(bits, x, y)
+			countBits(bits, bits)
+			addByteProducts(both+vector(i), bits, ones)
+		}
+	}
+	loop("part", n, width, func() {
+		load(x, a)
+		load(y, b)
+		count()
+	})
+	loop("word", n, 4, func() {
+		emit("FMOVS.P 4(%v), F%d", a, x)
+		emit("FMOVS.P 4(%v), F%d", b, y)
+		count()
+	})
+	sumAcross(both, both)
+	sumAcross(either, either)
+	f.store32(both, "both")
+	f.store32(either, "either")
+	emit("RET")
+}
