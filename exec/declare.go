@@ -3,6 +3,7 @@ package exec
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -39,7 +40,22 @@ func (s *Session) declare(stmt *pg.DeclareCursorStmt, declaring *portal) (err er
 	if p.result, err = s.runQuery(p.stmt.binding, declaring.params); err != nil {
 		return err
 	}
+	if locking := p.rows.plan.Locking; locking != 0 {
+		if has(holdCursor) || has(scrollCursor) {
+			return refuseLockingCursor(has(holdCursor), locking)
+		}
+		p.scrolls, p.rows.runtime.Stepwise = false, true
+	}
 	return s.portals.add(p)
+}
+
+func refuseLockingCursor(holds bool, locking expr.LockStrength) error {
+	if holds {
+		return pgerr.New(pgerr.FeatureNotSupported, "DECLARE CURSOR WITH HOLD ... %s is not supported", locking).
+			WithDetail("Holdable cursors must be READ ONLY.")
+	}
+	return pgerr.New(pgerr.FeatureNotSupported, "DECLARE SCROLL CURSOR ... %s is not supported", locking).
+		WithDetail("Scrollable cursors must be READ ONLY.")
 }
 
 func (s *Session) closeCursor(stmt *pg.ClosePortalStmt) (tag string, err error) {

@@ -80,6 +80,8 @@ func (s *Session) runCommand(p *portal) (tag string, err error) {
 		return "DECLARE CURSOR", s.declare(n.DeclareCursorStmt, p)
 	case *pg.Node_ClosePortalStmt:
 		return s.closeCursor(n.ClosePortalStmt)
+	case *pg.Node_LockStmt:
+		return "LOCK TABLE", s.lockTables(n.LockStmt)
 	case *pg.Node_CopyStmt:
 		return s.copy(n.CopyStmt)
 	case *pg.Node_CreatedbStmt:

@@ -90,7 +90,10 @@ func (s *Session) runQuery(b *binding, params []*types.Column) (result, error) {
 	name := verb(b.query)
 	r := result{tag: name, counted: true, rows: &cursor{plan: p, runtime: runtime}}
 	if !writes(b.query) {
-		return r, nil
+		if p.Locking != 0 {
+			err = s.refuseIfReadOnly("SELECT " + p.Locking.String())
+		}
+		return r, err
 	}
 	if err := s.refuseIfReadOnly(name); err != nil {
 		return result{}, err

@@ -160,6 +160,7 @@ func (s *Session) discard(stmt *pg.DiscardStmt) (tag string, err error) {
 	}
 	s.portals.closeSince(0)
 	s.deallocateAll()
+	s.locks.DropAll()
 	s.resetAll()
 	return tag, nil
 }

@@ -36,8 +36,8 @@ type binding struct {
 	params  []*types.Type
 	columns []Column
 
-	needs    []types.OID
-	lockedAt int // the session's lockEpoch when needs were last locked
+	intents  []bind.Intent
+	lockedAt int // the session's lockEpoch when those were last locked
 	planned
 }
 
@@ -99,30 +99,16 @@ func (s *Session) stillHolds(st *statement) bool {
 	return st.dialect == values.Dialect && !st.readsClock
 }
 
-func (s *Session) lock(b *binding) error {
-	if b.lockedAt == s.lockEpoch {
-		return nil
-	}
-	err := s.tx.Use(s.env.Ctx, b.needs)
-	if err == nil {
-		b.lockedAt = s.lockEpoch
-	}
-	return err
-}
-
-// bind applies a binder until the objects that it has used are locked and unchanged.
+// bind applies a binder until the objects that it has used are locked and unchanged. That goes for a
+// failure too, as the change that it waits for may be the cure.
 func (s *Session) bind(declared []types.OID, apply func(*bind.Binder) (*expr.Query, error)) (*binding, error) {
 	for {
-		b, err := s.bindOnce(declared, apply)
-		if err == nil {
-			err = s.lock(b)
-		}
-		if err != nil {
+		b, failure := s.bindOnce(declared, apply)
+		if err := s.lock(b); err != nil {
 			return nil, err
 		}
-		newest := s.tx.Catalog()
-		if !slices.ContainsFunc(b.needs, func(oid types.OID) bool { return newest.ByOID(oid) != b.catalog.ByOID(oid) }) {
-			return b, nil
+		if !s.changedSince(b.catalog, b.intents) {
+			return b, failure
 		}
 	}
 }
@@ -131,7 +117,7 @@ func (s *Session) bindOnce(declared []types.OID, apply func(*bind.Binder) (*expr
 	env, values := s.bindEnv(), s.settings.Current()
 	b := &binding{catalog: env.Catalog, searchPath: values.SearchPath, dialect: values.Dialect, lockedAt: -1}
 	if b.params, err = declaredTypes(env.Catalog, declared); err != nil {
-		return nil, err
+		return b, err
 	}
 	s.codec.ClockRead = &b.readsClock
 	defer func() { s.codec.ClockRead = nil }()
@@ -139,13 +125,13 @@ func (s *Session) bindOnce(declared []types.OID, apply func(*bind.Binder) (*expr
 	if declared == nil {
 		binder = binder.WithoutParams()
 	}
-	if b.query, err = apply(binder); err != nil {
-		return nil, err
+	b.query, err = apply(binder)
+	if b.intents = binder.Intents(); err != nil {
+		return b, err
 	}
 	if b.query != nil {
 		b.columns = resultColumns(b.query)
 	}
-	b.needs = binder.Needs()
 	b.params, err = binder.ParamTypes()
 	return b, err
 }

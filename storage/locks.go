@@ -59,3 +59,11 @@ func (tx *Tx) outwaitRow(ctx context.Context, ordinal int64) error {
 	_, err := tx.locks.LockRows(ctx, []int64{ordinal}, types.FirstRows(1), lock.Inspect, lock.Wait)
 	return err
 }
+
+// ID returns a number for the transaction, above that of each one which has asked before.
+func (tx *Tx) ID() int64 {
+	if tx.id == 0 {
+		tx.id = tx.db.store.ordinals.Add(1)
+	}
+	return tx.id
+}

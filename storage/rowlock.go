@@ -1,8 +1,10 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -10,54 +12,63 @@ import (
 	"github.com/pgflat/pgflat/storage/lock"
 )
 
-// Locked is the result of Lock.
-type Locked struct {
-	Rows types.Selection // those of the selection given to Lock that are still the newest versions
-	// Moved holds the newest versions of rows that others have updated since the statement's
-	// snapshot. They are locked too; the statement must check its condition on them afresh.
-	Moved []RowID
-
-	ids      []RowID
-	ordinals []int64
+// Versions identifies rows as a snapshot has them, each at its position in a batch.
+type Versions struct {
+	IDs      []RowID
+	Ordinals []int64
+	// Newest receives the id of each row's newest version, which differs if somebody else has updated
+	// the row since. The statement must then check its condition on that one.
+	Newest []RowID
 }
 
-// Lock locks the selected rows, given by id and ordinal: in mode lock.Replace for Update, and
-// lock.Remove for Delete. It leaves out repeats, and rows that have been deleted or updated, by the
-// transaction itself or by another.
-func (tx *Tx) Lock(ctx context.Context, table *catalog.Table, ids []RowID, ordinals []int64, rows types.Selection, mode lock.Mode) (Locked, error) {
-	rows, err := tx.lockRows(ctx, table, ordinals, rows, mode, lock.Wait)
-	if err != nil {
-		return Locked{}, err
+// Hold locks the selected rows, and returns those that it has not skipped and that have not been
+// deleted, or changed by the transaction itself.
+func (tx *Tx) Hold(ctx context.Context, table *catalog.Table, v Versions, rows types.Selection, mode lock.Mode, policy lock.Policy) (types.Selection, error) {
+	rows, err := tx.locks.LockRows(ctx, v.Ordinals, rows, mode, policy)
+	if errors.Is(err, lock.ErrBusy) {
+		err = pgerr.New(pgerr.LockNotAvailable, `could not obtain lock on row in relation "%s"`, table.Name.Name)
 	}
-	var locked Locked
-	o, base := tx.overlay(table), tx.db.root.Load().table(table)
-	seen := make(map[RowID]bool, len(rows))
+	if err != nil {
+		return nil, err
+	}
+	o, base := tx.overlays[table.Storage], tx.db.root.Load().table(table)
+	held := make(types.Selection, 0, len(rows))
 	for _, i := range rows {
-		switch id := ids[i]; {
-		case seen[id]:
-		case o.has(base, id):
-			seen[id] = true
-			locked.Rows, locked.ids, locked.ordinals = append(locked.Rows, i), append(locked.ids, id), append(locked.ordinals, ordinals[i])
-		case id >= firstPrivateID || base.parts.has(id): // the transaction's own doing
-		default:
-			newest, updated := base.newest.Get(ordinals[i])
-			if tx.Isolation != ReadCommitted {
-				return Locked{}, concurrentChange(updated)
+		id := v.IDs[i]
+		if v.Newest[i] = id; id < firstPrivateID && !base.parts.has(id) {
+			newest, updated := base.newestOf(v.Ordinals[i])
+			switch {
+			case updated && mode == lock.ForKeyShare && tx.keepsKeys(table, id, base, newest):
+			case tx.Isolation != ReadCommitted:
+				return nil, concurrentChange(updated || mode < lock.Replace)
+			case !updated:
+				continue
+			default:
+				v.Newest[i] = newest
 			}
-			if updated {
-				locked.Moved = append(locked.Moved, newest)
-			}
+			id = newest
+		}
+		if o == nil || !o.removed(base, id) {
+			held = append(held, i)
 		}
 	}
-	return locked, nil
+	return held, nil
 }
 
-func (tx *Tx) lockRows(ctx context.Context, table *catalog.Table, ordinals []int64, rows types.Selection, mode lock.Mode, policy lock.Policy) (types.Selection, error) {
-	rows, err := tx.locks.LockRows(ctx, ordinals, rows, mode, policy)
-	if errors.Is(err, lock.ErrBusy) {
-		return nil, pgerr.New(pgerr.LockNotAvailable, `could not obtain lock on row in relation "%s"`, table.Name.Name)
+func (c *contents) newestOf(ordinal int64) (RowID, bool) {
+	if c.newest == nil {
+		return 0, false
 	}
-	return rows, err
+	return c.newest.Get(ordinal)
+}
+
+// removed reports whether the transaction has deleted a row of its own, or one that is live in base.
+// Any older base that has the row will do, and the cached one saves applying every delete again.
+func (o *overlay) removed(base *contents, id RowID) bool {
+	if o.base != nil && id < o.base.nextID {
+		base = o.base
+	}
+	return !o.has(base, id)
 }
 
 func concurrentChange(updated bool) error {
@@ -67,7 +78,141 @@ func concurrentChange(updated bool) error {
 	return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to concurrent delete")
 }
 
+// referable returns the positions of the columns that a foreign key could refer to.
+func referable(table *catalog.Table) (positions []int) {
+	for _, index := range table.Indexes {
+		if index.Unique {
+			for _, number := range index.Columns() {
+				positions = append(positions, table.Position(number))
+			}
+		}
+	}
+	slices.Sort(positions)
+	return slices.Compact(positions)
+}
+
+// keepsKeys reports whether a row of the latest snapshot has the keys of its newest version.
+func (tx *Tx) keepsKeys(table *catalog.Table, id RowID, base *contents, newest RowID) bool {
+	seen := tx.first.table(table).parts
+	before, ok := seen.locate(id)
+	after, _ := base.parts.locate(newest)
+	return ok && !slices.ContainsFunc(referable(table), func(position int) bool {
+		values := table.Columns[position].Type.NewColumn(2)
+		seen.Gather(position, values, []Place{before})
+		base.parts.Gather(position, values, []Place{after})
+		return values.Compare(0, values, 1) != 0
+	})
+}
+
+// Locked is rows that a transaction may change.
+type Locked struct {
+	Rows types.Selection // those of the selection given to Lock
+	// Moved holds the newest versions of rows that others have updated since the statement's
+	// snapshot. They are locked too; the statement must check its condition on them afresh.
+	Moved []RowID
+
+	ids      []RowID
+	ordinals []int64
+}
+
+// Lock is Hold for a change: in mode lock.Replace before Update, and lock.Remove before Delete. It
+// leaves out repeats too.
+func (tx *Tx) Lock(ctx context.Context, table *catalog.Table, ids []RowID, ordinals []int64, rows types.Selection, mode lock.Mode) (Locked, error) {
+	newest := make([]RowID, rows.Extent())
+	rows, err := tx.Hold(ctx, table, Versions{ids, ordinals, newest}, rows, mode, lock.Wait)
+	if err != nil {
+		return Locked{}, err
+	}
+	unseen := firstPrivateID // the committed rows from here on are not in the transaction's snapshot
+	if tx.Isolation != ReadCommitted {
+		unseen = tx.first.stored(table.Storage).nextID
+	}
+	locked := Locked{Rows: rows[:0], ids: make([]RowID, 0, len(rows)), ordinals: make([]int64, 0, len(rows))}
+	repeats := repeatFinder(ids, rows)
+	for _, i := range rows {
+		switch id := ids[i]; {
+		case repeats(id):
+		case id >= unseen && id < firstPrivateID:
+			return Locked{}, concurrentChange(true)
+		case newest[i] != id:
+			locked.Moved = append(locked.Moved, newest[i])
+		default:
+			locked.Rows, locked.ids, locked.ordinals = append(locked.Rows, i), append(locked.ids, id), append(locked.ordinals, ordinals[i])
+		}
+	}
+	return locked, nil
+}
+
+// repeatFinder returns a function that is given each selected id in turn, and reports whether it has
+// had it before. In the order of a scan, that needs no memory.
+func repeatFinder(ids []RowID, rows types.Selection) func(RowID) bool {
+	if slices.IsSortedFunc(rows, func(i, j int32) int { return cmp.Compare(ids[i], ids[j]) }) {
+		last := RowID(-1)
+		return func(id RowID) (repeat bool) {
+			repeat, last = id == last, id
+			return repeat
+		}
+	}
+	seen := make(map[RowID]bool, len(rows))
+	return func(id RowID) (repeat bool) {
+		repeat, seen[id] = seen[id], true
+		return repeat
+	}
+}
+
 // First returns the first n of the rows.
 func (l Locked) First(n int) Locked {
 	return Locked{Rows: l.Rows[:n], ids: l.ids[:n], ordinals: l.ordinals[:n]}
+}
+
+// Read returns a column of rows that Lock has just returned, with the k-th of them at position k.
+func (tx *Tx) Read(table *catalog.Table, old Locked, position int) *types.Column {
+	values, committed := table.Columns[position].Type.NewColumn(len(old.ids)), tx.db.root.Load().table(table).parts
+	row := make(types.Selection, 1)
+	for _, id := range old.ids {
+		parts := committed
+		if id >= firstPrivateID {
+			parts = tx.overlays[table.Storage].added
+		}
+		at, _ := parts.locate(id)
+		row[0] = int32(at.Row)
+		parts[at.Part].Gather(position, values, row)
+	}
+	return values
+}
+
+// lockChangedKeys makes an update that changes a key exclude those who hold the row FOR KEY SHARE.
+func (tx *Tx) lockChangedKeys(ctx context.Context, table *catalog.Table, old Locked, columns []*types.Column) error {
+	for _, position := range referable(table) {
+		var changed types.Selection
+		before := tx.Read(table, old, position)
+		for k, i := range old.Rows {
+			if before.Compare(k, columns[position], int(i)) != 0 {
+				changed = append(changed, int32(k))
+			}
+		}
+		if _, err := tx.locks.LockRows(ctx, old.ordinals, changed, lock.Remove, lock.Wait); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Only returns parts in which no rows are live but those given.
+func (ps Parts) Only(ids []RowID) (only Parts) {
+	for _, id := range slices.Sorted(slices.Values(ids)) {
+		at, ok := ps.locate(id)
+		if !ok {
+			continue
+		}
+		if segment := ps[at.Part].Segment; len(only) == 0 || only[len(only)-1].Segment != segment {
+			all := slices.Repeat([]uint64{^uint64(0)}, (segment.Len()+63)/64)
+			all[len(all)-1] >>= 64*len(all) - segment.Len()
+			only = append(only, Part{Segment: segment, Deleted: all, dead: segment.Len()})
+		}
+		p := &only[len(only)-1]
+		p.Deleted[at.Row/64] &^= 1 << (at.Row % 64)
+		p.dead--
+	}
+	return only
 }

@@ -35,6 +35,7 @@ type Tx struct {
 	locks *lock.Holder
 	first *root       // of the first snapshot
 	read  []types.OID // the Storage of each table that a serializable transaction has read
+	id    int64       // 0 until it is asked for
 
 	overlays map[types.OID]*overlay
 	epoch    int  // advances whenever the overlays are frozen

@@ -22,6 +22,9 @@ func (tx *Tx) Insert(ctx context.Context, table *catalog.Table, columns []*types
 
 // Update replaces the rows that Lock returned with the rows of columns at the same positions.
 func (tx *Tx) Update(ctx context.Context, table *catalog.Table, old Locked, columns []*types.Column) error {
+	if err := tx.lockChangedKeys(ctx, table, old, columns); err != nil {
+		return err
+	}
 	o := tx.overlay(table)
 	for k := range old.ids {
 		o.replacements = append(o.replacements, o.nextID+RowID(k))

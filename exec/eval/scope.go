@@ -52,6 +52,19 @@ func (s *Scope) Alias(v *expr.Expr, variable *Variable) {
 // Undeclare ends the last n declarations.
 func (s *Scope) Undeclare(n int) { s.visible = s.visible[:len(s.visible)-n] }
 
+// Frame is the outer variables at some place in a plan.
+type Frame []declaration
+
+// Frame returns those that are visible now.
+func (s *Scope) Frame() Frame { return slices.Clone(s.visible) }
+
+// Enter makes a frame visible again, to compile for its place later, until leave is called.
+func (s *Scope) Enter(frame Frame) (leave func()) {
+	before := s.visible
+	s.visible = slices.Clip(frame)
+	return func() { s.visible = before }
+}
+
 // Use returns the outer variable v, and notes that what is being compiled depends on it.
 func (s *Scope) Use(v *expr.Expr) *Variable {
 	for _, d := range slices.Backward(s.visible) {

@@ -54,6 +54,8 @@ func (d *describer) step(n plan.Node) *entry {
 		return newEntry("Unique", d.exprs("Hash Key", n.Keys))
 	case *plan.Limit:
 		return newEntry("Limit")
+	case *plan.LockRows:
+		return newEntry("LockRows")
 	case *plan.Append:
 		return newEntry("Append")
 	case *plan.SetOperation:

@@ -29,6 +29,8 @@ type Runtime struct {
 	Stream func() (*types.Batch, error)
 	// Blame, if set, annotates the violation of a constraint by a row of the latest batch of Stream.
 	Blame func(row int, err error) error
+	// Stepwise says that the rows may be fetched a few at a time, and must not be locked ahead.
+	Stepwise bool
 	// Analyze collects Stats.
 	Analyze bool
 }
@@ -54,7 +56,7 @@ type Execution struct {
 // Start prepares p to run.
 func Start(p *plan.Plan, rt *Runtime) (*Execution, error) {
 	x := &Execution{Runtime: rt, plan: p, scope: eval.Scope{Env: rt.Env, Params: rt.Params}}
-	b := builder{Execution: x}
+	b := builder{Execution: x, mayStop: rt.Stepwise}
 	if len(p.Subplans) > 0 {
 		x.scope.Subplan = b.subplan
 	}

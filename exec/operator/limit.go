@@ -15,10 +15,13 @@ import (
 const unlimited = math.MaxInt64
 
 // bounds are the LIMIT and OFFSET of a node; either may be nil.
-type bounds struct{ limit, offset *eval.Expr }
+type bounds struct {
+	limit, offset *eval.Expr
+	slack         *int64
+}
 
 func (b builder) bounds(limit, offset *expr.Expr) bounds {
-	return bounds{b.compile(limit, nil), b.compile(offset, nil)}
+	return bounds{b.compile(limit, nil), b.compile(offset, nil), b.slack}
 }
 
 func (b bounds) evaluate() (limit, offset int64, err error) {
@@ -37,6 +40,9 @@ func (b bounds) evaluate() (limit, offset int64, err error) {
 // needed returns how many rows the bounds span, or unlimited.
 func (b bounds) needed() (int64, error) {
 	limit, offset, err := b.evaluate()
+	if b.slack != nil {
+		offset += min(*b.slack, unlimited-offset)
+	}
 	return limit + min(offset, unlimited-limit), err
 }
 
@@ -65,7 +71,7 @@ type limit struct {
 }
 
 func (b builder) limit(node *plan.Limit) operator {
-	if node.Limit != nil {
+	if b.slack = nil; node.Limit != nil {
 		b = b.stopping()
 	}
 	l := &limit{env: b.Env, input: b.build(node.Input), bounds: b.bounds(node.Limit, node.Offset)}

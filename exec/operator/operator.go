@@ -24,8 +24,10 @@ type builder struct {
 	*Execution
 	// mayStop is set if the consumer may not want every row, as under a LIMIT.
 	mayStop bool
-	// recheck is set while a Write reads its input again for rows that others have updated.
-	recheck *recheck
+	// recheck is set while a node reads its input again for rows that others have updated.
+	recheck []*recheck
+	// slack, if set, is how many rows a sort or search must yield beyond its limit.
+	slack *int64
 }
 
 // stopping returns the builder for an input that may be abandoned.
@@ -52,6 +54,8 @@ func (b builder) operatorFor(node plan.Node) operator {
 		return b.search(node)
 	case *plan.Write:
 		return b.write(node)
+	case *plan.LockRows:
+		return b.lockRows(node)
 	case *plan.Values:
 		return b.values(node)
 	case *plan.Stream:

@@ -8,8 +8,8 @@ import (
 )
 
 func (b builder) scan(node *plan.Scan) operator {
-	if b.recheck != nil && b.recheck.target == node {
-		return newFetch(node, b.recheck.table, b.recheck.locate)
+	if r := b.recheckOf(node); r != nil {
+		return newFetch(node, r.table, r.locate)
 	}
 	table := b.Snapshot.Table(node.Table.OID)
 	if node.Access != nil {

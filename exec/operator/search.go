@@ -31,7 +31,7 @@ type vectorSearch struct {
 
 func (b builder) search(node *plan.Search) operator {
 	s := &vectorSearch{Runtime: b.Runtime, node: node, bounds: b.bounds(node.Limit, node.Offset), query: b.compile(node.Query, nil)}
-	s.out.Columns = newColumns(node.Columns)
+	s.parts, s.out.Columns = b.partsOf(node.Scan), newColumns(node.Columns)
 	if node.Filter != nil {
 		s.filter, s.filterInput.Columns = b.compile(node.Filter, node.FilterScan), newColumns(node.FilterScan.Columns)
 	}
@@ -73,7 +73,6 @@ func (s *vectorSearch) Next() (*types.Batch, error) {
 }
 
 func (s *vectorSearch) run() error {
-	s.parts = s.Snapshot.Table(s.node.Scan.Table.OID).Parts
 	needed, err := s.bounds.needed()
 	k := int(min(needed, int64(s.parts.Live())))
 	if err != nil || k == 0 {

@@ -22,20 +22,6 @@ type write struct {
 	out   types.Batch
 }
 
-// recheck stands in for a Write's target with the newest versions of some of its rows.
-type recheck struct {
-	target *plan.Scan
-	table  *storage.Table
-	ids    []storage.RowID
-}
-
-func (r *recheck) locate(places []storage.Place) ([]storage.Place, error) {
-	for _, id := range r.ids {
-		places = r.table.Locate(places, id)
-	}
-	return places, nil
-}
-
 func (b builder) write(node *plan.Write) operator {
 	w := &write{tableWriter: b.draining().tableWriter(node.Table), node: node, values: b.compileList(node.Values, node.Input)}
 	w.input = w.build(node.Input)
@@ -72,8 +58,7 @@ func (w *write) nextInput() (*types.Batch, error) {
 	if batch, err := pull(w.Env, w.input); batch != nil || err != nil || len(w.moved) == 0 {
 		return batch, err
 	}
-	w.recheck = &recheck{w.node.Target, w.Tx.Newest().Table(w.node.Table.OID), w.moved}
-	w.input, w.moved = w.build(w.node.Input), nil
+	w.input, w.moved = w.rechecking(w.node.Target, w.moved).build(w.node.Input), nil
 	if err := w.input.Open(); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,8 @@ type Relation struct {
 	Columns []*Expr
 	// Row is set if the query uses the whole row. It is NULL where an outer join pads the source.
 	Row *Expr
+	// Lock is set on a Table or Derived whose rows the query locks.
+	Lock RowLock
 }
 
 // Defines returns r.

@@ -18,6 +18,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/lock"
 )
 
 // Env is what names and literals mean to a session.
@@ -35,6 +36,8 @@ type Binder struct {
 	env    Env
 	params parameters
 	needs  []types.OID
+	// intents has the objects that need more than the weakest lock.
+	intents map[types.OID]lock.Mode
 
 	scope *scope
 	// origins describes each variable that the statement has used as a column.

@@ -3,7 +3,6 @@ package bind
 import (
 	"cmp"
 	"strconv"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -58,10 +57,7 @@ func checkSupported(n *pg.SelectStmt) {
 	if n.IntoClause != nil {
 		panic(unsupported(n.IntoClause.Rel.Location, "SELECT INTO"))
 	}
-	if n.LockingClause != nil {
-		strength := strings.TrimPrefix(n.LockingClause[0].GetLockingClause().Strength.String(), "LCS_")
-		panic(pgerr.Unsupported("SELECT " + strings.NewReplacer("FOR", "FOR ", "NO", "NO ", "KEY", "KEY ").Replace(strength)))
-	}
+	refuseLocking(n)
 }
 
 // plainSelect takes the clauses in PostgreSQL's order, which decides the types of parameters.
@@ -80,6 +76,7 @@ func (b *Binder) plainSelect(n *pg.SelectStmt) *expr.Query {
 		b.namedWindow(w)
 	}
 	b.finish(q, keys)
+	b.lockingClauses(q, n.LockingClause)
 	return q
 }
 

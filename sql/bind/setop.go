@@ -26,6 +26,9 @@ func (b *Binder) operand(n, side *pg.SelectStmt) *expr.Query {
 	if kind, construct := setKind(n); kind != expr.Union && n.All || kind == expr.Except && side == n.Rarg {
 		defer b.behind(construct)()
 	}
+	if side.LockingClause != nil {
+		refuseLocking(&pg.SelectStmt{Op: n.Op, LockingClause: side.LockingClause})
+	}
 	return b.selectStmt(side)
 }
 

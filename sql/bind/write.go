@@ -11,11 +11,13 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/lock"
 )
 
 func (b *Binder) writable(name *pg.RangeVar) *catalog.Table {
 	switch object := b.relation(name).(type) {
 	case *catalog.Table:
+		b.intend(object.OID, lock.RowExclusive)
 		if object.Query != nil {
 			panic(pgerr.New(pgerr.WrongObjectType, `cannot change materialized view "%s"`, name.Relname))
 		}

@@ -30,7 +30,7 @@ type distinctValues struct {
 func (p *planner) sized(n Node) Node {
 	h := n.Info()
 	switch n := n.(type) {
-	case *Filter, *Lookup, *Sort, *Distinct, *Limit:
+	case *Filter, *Lookup, *Sort, *Distinct, *Limit, *LockRows:
 		h.Columns = (*inputSlots(n)[0]).Info().Columns
 	case *Join:
 		h.Columns = joinColumns(n.Kind, n.Left, n.Right)

@@ -16,6 +16,8 @@ func (p *planner) implement(n Node) Node {
 		p.bound(n)
 	case *Sort:
 		p.breakTiesByInsertion(n)
+	case *LockRows:
+		p.checkPadding(n)
 	case *Join:
 		return p.implementJoin(n)
 	}

@@ -9,6 +9,7 @@ import (
 
 // query lowers the clauses of q, in the order in which they apply.
 func (p *planner) query(q *expr.Query) rows {
+	firstMark := len(p.marks)
 	node, restore := p.selection(q)
 	defer restore()
 	node = p.windows(node, q.Windows)
@@ -40,6 +41,7 @@ func (p *planner) query(q *expr.Query) rows {
 	if len(distinctOn) > 0 {
 		node = p.sized(&Distinct{Input: node, Keys: distinctOn})
 	}
+	node = p.lockRows(node, firstMark)
 	if q.Limit != nil || q.Offset != nil {
 		limit := &Limit{Input: node, Limit: p.lower(q.Limit), Offset: p.lower(q.Offset)}
 		if q.WithTies {

@@ -40,6 +40,9 @@ func (p *planner) source(s expr.Source) Node {
 		return p.oneRow()
 	}
 	node := p.sized(p.relation(s))
+	if r := s.Defines(); r != nil && r.Lock.Strength != 0 {
+		p.mark(node, r.Lock)
+	}
 	if r := s.Defines(); r != nil && r.Row != nil {
 		var row []*expr.Expr
 		node, row = p.extend(node, []*expr.Expr{expr.New(expr.RowOf, r.Row.Type, p.lowerAll(r.Columns)...)})
@@ -54,9 +57,9 @@ func (p *planner) relation(s expr.Source) Node {
 		return p.scan(s)
 	case *expr.Derived:
 		if s.View != 0 { // it may have been replaced since an enclosing view was stored
-			return p.inline(&s.Relation, p.query(p.Catalog.ByOID(s.View).(*catalog.View).Query))
+			return p.inline(&s.Relation, p.nested(p.Catalog.ByOID(s.View).(*catalog.View).Query))
 		}
-		return p.inline(&s.Relation, p.query(s.Query))
+		return p.inline(&s.Relation, p.nested(s.Query))
 	case *expr.Values:
 		return &Values{Tuples: mapped(s.Rows, p.lowerAll), Header: p.defineAll(&s.Relation)}
 	case *expr.Functions:

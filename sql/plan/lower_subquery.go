@@ -21,7 +21,7 @@ func (p *planner) where(n Node, condition *expr.Expr) Node {
 		if sub.Kind == expr.ExistsSub {
 			right = p.existence(sub.Query)
 		} else {
-			query := p.query(sub.Query)
+			query := p.nested(sub.Query)
 			p.alias(sub.Columns, query.outputs)
 			test := p.lower(sub.Test)
 			if !p.joinable(query.node, test, n) {
@@ -65,7 +65,7 @@ func asSemiJoin(c *expr.Expr) (*expr.Sub, expr.JoinKind) {
 func (p *planner) existence(q *expr.Query) Node {
 	limit := p.lower(q.Limit)
 	count, known := constantCount(limit)
-	changesCount := q.Offset != nil || limit != nil && (!known || count <= 0) ||
+	changesCount := q.LocksRows() || q.Offset != nil || limit != nil && (!known || count <= 0) ||
 		slices.ContainsFunc(q.Outputs, func(o expr.Output) bool { return o.Expr.Contains(returnsSet) })
 	if changesCount {
 		return p.query(q).node

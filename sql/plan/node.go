@@ -15,6 +15,8 @@ type Plan struct {
 	Writes []*Shared
 	// Write is the statement's own change, whose row count goes into the command tag; or nil.
 	Write *Write
+	// Locking is the strongest lock that a LockRows takes, or 0.
+	Locking expr.LockStrength
 }
 
 // Subplan is a subquery that is evaluated as an expression.

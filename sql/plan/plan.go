@@ -39,6 +39,7 @@ type planner struct {
 	working  map[*expr.CTE]*WorkingTable
 	targets  map[*expr.Table]*Write
 	distinct map[expr.VarID]distinctValues
+	marks    []RowMark // of the queries that are being lowered
 }
 
 // Build plans a query.

@@ -60,8 +60,8 @@ func (p *planner) passage(n Node) substitution {
 			}
 		}
 		return through
-	case *Sort:
-		return substitute(n.Columns, n.Columns)
+	case *Sort, *LockRows:
+		return substitute(n.Info().Columns, n.Info().Columns)
 	case *Expand:
 		return substitute(n.Input.Info().Columns, n.Input.Info().Columns)
 	case *Distinct:

@@ -55,8 +55,12 @@ func metricOf(e *expr.Expr) *metric.Metric {
 // bound tells the sort beneath a limit how many rows are needed, and lets a search find them.
 func (p *planner) bound(limit *Limit) {
 	_, slot := belowProjects(&limit.Input)
+	slot, locks := belowLocks(slot)
 	sort, ok := (*slot).(*Sort)
 	if !ok || limit.Limit == nil || p.isVolatile(limit.Limit) || p.isVolatile(limit.Offset) {
+		return
+	}
+	if locks != nil && !p.boundLocks(locks, limit) {
 		return
 	}
 	if limit.Ties == nil {

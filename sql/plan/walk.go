@@ -35,6 +35,8 @@ func inputSlots(n Node) []*Node {
 		return []*Node{&n.Input}
 	case *Limit:
 		return []*Node{&n.Input}
+	case *LockRows:
+		return []*Node{&n.Input}
 	case *Write:
 		return []*Node{&n.Input}
 	case *Join:
@@ -98,6 +100,8 @@ func Expressions(n Node) []*expr.Expr {
 		return append([]*expr.Expr{n.Limit, n.Offset}, n.Ties...)
 	case *Write:
 		return append([]*expr.Expr{n.RowID, n.Ordinal}, n.Values...)
+	case *LockRows:
+		return n.identities()
 	case *SharedScan:
 		return n.Shared.Outer
 	case *WorkingScan:
@@ -144,7 +148,10 @@ func (p *planner) isVolatile(e *expr.Expr) bool {
 }
 
 func (p *planner) hasVolatile(n Node) (found bool) {
-	walk(n, func(n Node) { found = found || slices.ContainsFunc(Expressions(n), p.isVolatile) })
+	walk(n, func(n Node) {
+		_, locks := n.(*LockRows)
+		found = found || locks || slices.ContainsFunc(Expressions(n), p.isVolatile)
+	})
 	return found
 }
 

@@ -1,0 +1,161 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/lock"
+)
+
+// Intent is a lock that a statement must hold on an object.
+type Intent struct {
+	OID  types.OID
+	Mode lock.Mode
+}
+
+// Intents returns the lock for each of Needs.
+func (b *Binder) Intents() []Intent {
+	return mapSlice(b.needs, func(oid types.OID) Intent { return Intent{oid, max(lock.AccessShare, b.intents[oid])} })
+}
+
+// intend raises the lock on a table, or on a view and the relations beneath it. Each mode that a
+// query takes covers those before it.
+func (b *Binder) intend(oid types.OID, mode lock.Mode) {
+	if b.intents[oid] >= mode {
+		return
+	}
+	if b.intents == nil {
+		b.intents = map[types.OID]lock.Mode{}
+	}
+	switch object := b.env.Catalog.ByOID(oid).(type) {
+	case *catalog.Table:
+		b.intents[oid] = mode
+	case *catalog.View:
+		b.intents[oid] = mode
+		for _, beneath := range object.Needs {
+			b.intend(beneath, mode)
+		}
+	}
+}
+
+// LockTable binds a name in LOCK TABLE, whose locks are then the Intents.
+func (b *Binder) LockTable(name *pg.RangeVar, mode lock.Mode) (err error) {
+	defer catch(&err)
+	object := b.relation(name)
+	if b.intend(object.Identity().OID, mode); b.intents[object.Identity().OID] == 0 {
+		return pgerr.New(pgerr.WrongObjectType, `cannot lock relation "%s"`, name.Relname)
+	}
+	return nil
+}
+
+func rowLock(clause *pg.LockingClause) expr.RowLock {
+	return expr.RowLock{
+		Strength: expr.ForKeyShare + expr.LockStrength(clause.Strength-pg.LockClauseStrength_LCS_FORKEYSHARE),
+		Policy:   expr.LockPolicy(clause.WaitPolicy - pg.LockWaitPolicy_LockWaitBlock),
+	}
+}
+
+// refuseLocking fails if a statement that is no plain SELECT has a locking clause.
+func refuseLocking(n *pg.SelectStmt) {
+	for _, node := range n.LockingClause {
+		switch strength := rowLock(node.GetLockingClause()).Strength; {
+		case n.Op != pg.SetOperation_SETOP_NONE:
+			panic(pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed with UNION/INTERSECT/EXCEPT", strength))
+		case n.ValuesLists != nil:
+			panic(pgerr.New(pgerr.FeatureNotSupported, "%s cannot be applied to VALUES", strength))
+		}
+	}
+}
+
+// lockingClauses marks the sources of q whose rows are to be locked.
+func (b *Binder) lockingClauses(q *expr.Query, clauses []*pg.Node) {
+	for _, node := range clauses {
+		clause := node.GetLockingClause()
+		wanted, sources := rowLock(clause), q.Sources()
+		checkLockable(q, wanted.Strength)
+		if clause.LockedRels != nil {
+			sources = mapSlice(clause.LockedRels, func(name *pg.Node) expr.Source {
+				return b.lockedSource(q, name.GetRangeVar(), wanted.Strength)
+			})
+		}
+		for _, source := range sources {
+			if b.prepareToLock(source, wanted.Strength) {
+				source.Defines().Lock = source.Defines().Lock.With(wanted)
+			}
+		}
+	}
+}
+
+// prepareToLock checks a source and those within it, and reports whether it can have rows to lock.
+func (b *Binder) prepareToLock(source expr.Source, strength expr.LockStrength) bool {
+	switch s := source.(type) {
+	case *expr.Table:
+		b.intend(s.OID, lock.RowShare)
+		return true
+	case *expr.Derived:
+		if b.intend(s.View, lock.RowShare); s.View == 0 {
+			checkLockable(s.Query, strength)
+			for _, inner := range s.Query.Sources() {
+				b.prepareToLock(inner, strength)
+			}
+		}
+		return true
+	}
+	return false
+}
+
+// checkLockable fails unless each row of q comes from one row of each source.
+func checkLockable(q *expr.Query, strength expr.LockStrength) {
+	var obstacle string
+	_, combines := q.From.(*expr.SetOperation)
+	switch {
+	case combines:
+		obstacle = "UNION/INTERSECT/EXCEPT"
+	case q.Distinct || q.DistinctOn != nil:
+		obstacle = "DISTINCT clause"
+	case q.Grouping != nil && (len(q.Grouping.Keys) > 0 || q.Grouping.Sets != nil):
+		obstacle = "GROUP BY clause"
+	case q.Having != nil:
+		obstacle = "HAVING clause"
+	case q.Grouping != nil:
+		obstacle = "aggregate functions"
+	case len(q.Windows) > 0:
+		obstacle = "window functions"
+	case slices.ContainsFunc(q.Outputs, func(o expr.Output) bool { return o.Expr.Contains(returnsSet) }):
+		obstacle = "set-returning functions in the target list"
+	default:
+		return
+	}
+	panic(pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed with %s", strength, obstacle))
+}
+
+// lockedSource finds a name that follows OF.
+func (b *Binder) lockedSource(q *expr.Query, name *pg.RangeVar, strength expr.LockStrength) expr.Source {
+	if name.Schemaname != "" {
+		panic(errorAt(name.Location, pgerr.SyntaxError, "%s must specify unqualified relation names", strength))
+	}
+	at := slices.IndexFunc(b.scope.items, func(it *item) bool { return it.name == name.Relname })
+	if at < 0 {
+		panic(errorAt(name.Location, pgerr.UndefinedTable, `relation "%s" in %s clause not found in FROM clause`, name.Relname, strength))
+	}
+	kind := "a join"
+	for _, source := range q.Sources() {
+		if source.Defines() != b.scope.items[at].relation {
+			continue
+		}
+		switch source.(type) {
+		case *expr.Functions:
+			kind = "a function"
+		case *expr.CTERef:
+			kind = "a WITH query"
+		default:
+			return source
+		}
+	}
+	panic(errorAt(name.Location, pgerr.FeatureNotSupported, "%s cannot be applied to %s", strength, kind))
+}
