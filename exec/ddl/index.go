@@ -1,0 +1,214 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/exec/indexing"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/lock"
+)
+
+// indexStatement is dispatch for the statements about indexes.
+func indexStatement(node *pg.Node) (tag string, run func(*statement) error) {
+	switch {
+	case node.GetIndexStmt() != nil:
+		return "CREATE INDEX", func(s *statement) error { return s.createIndex(node.GetIndexStmt()) }
+	case node.GetReindexStmt() != nil:
+		return "REINDEX", func(s *statement) error { return s.reindex(node.GetReindexStmt()) }
+	case node.GetAlterTableStmt().GetObjtype() == pg.ObjectType_OBJECT_INDEX:
+		return "ALTER INDEX", func(s *statement) error { return s.alterIndex(node.GetAlterTableStmt()) }
+	}
+	return "", nil
+}
+
+// Concurrent returns the name of a statement that cannot run inside a transaction block, or "".
+func Concurrent(node *pg.Node) string {
+	reindex := node.GetReindexStmt()
+	switch {
+	case node.GetIndexStmt().GetConcurrent():
+		return "CREATE INDEX CONCURRENTLY"
+	case node.GetDropStmt().GetConcurrent():
+		return "DROP INDEX CONCURRENTLY"
+	case slices.ContainsFunc(reindex.GetParams(), func(n *pg.Node) bool { return n.GetDefElem().Defname == "concurrently" }):
+		return "REINDEX CONCURRENTLY"
+	case reindex != nil && reindex.Relation == nil:
+		return "REINDEX " + strings.TrimPrefix(reindex.Kind.String(), "REINDEX_OBJECT_")
+	}
+	return ""
+}
+
+func (s *statement) createIndex(n *pg.IndexStmt) error {
+	object, err := s.binder.Relation(n.Relation)
+	if err != nil {
+		return withoutPosition(err)
+	}
+	table, ok := object.(*catalog.Table)
+	if !ok {
+		return pgerr.New(pgerr.WrongObjectType, `cannot create index on relation "%s"`, n.Relation.Relname).
+			WithDetail("This operation is not supported for %s.", catalog.KindOf(object).Plural())
+	}
+	index, err := s.defineIndex(table, n)
+	if err != nil {
+		return err
+	}
+	// Writers that do not know of an index only cause its entries to be built again. They have to be
+	// kept out if it could refuse their rows.
+	mode := lock.ShareRowExclusive
+	if n.Concurrent && !index.Unique && (index.IsPlain() || index.Method != catalog.BTree) {
+		mode = lock.ShareUpdateExclusive
+	}
+	if table, err = s.editIndexes(table, mode); err != nil {
+		return err
+	}
+	if err := s.addIndex(table, index, n.Idxname); err != nil {
+		if e := pgerr.From(err); n.IfNotExists && e.Code == pgerr.DuplicateTable {
+			s.skip(e, e.Code)
+			return nil
+		}
+		return err
+	}
+	if err := s.store(table); err != nil {
+		return err
+	}
+	s.warnOfLittleData(index)
+	return s.buildIndex(table, index)
+}
+
+func withoutPosition(err error) error {
+	e := pgerr.From(err)
+	e.Position = 0
+	return e
+}
+
+// editIndexes locks a table, which others may go on reading, and returns a copy whose list of
+// indexes may be changed.
+func (s *statement) editIndexes(table *catalog.Table, mode lock.Mode) (*catalog.Table, error) {
+	if err := s.Tx.LockObject(s.Functions.Ctx, table.OID, mode); err != nil {
+		return nil, err
+	}
+	edited := *table
+	edited.Indexes = slices.Clone(table.Indexes)
+	return &edited, s.unchanged(table.OID)
+}
+
+// addIndex gives an index its identity, under the name that was written or one that is made up, and
+// appends it to those of the table.
+func (s *statement) addIndex(table *catalog.Table, index *catalog.Index, name string) error {
+	index.OID, index.Table = s.Tx.NewOID(), table.OID
+	index.Storage = index.OID
+	for {
+		index.Name = catalog.Name{Schema: table.Name.Schema, Name: cmp.Or(name, s.chooseIndexName(table, index))}
+		switch err := s.claimIndexName(table, index); {
+		case err == nil:
+			table.Indexes = append(slices.Clip(table.Indexes), index)
+			return nil
+		case name != "" || pgerr.From(err).Code != pgerr.DuplicateTable:
+			return err
+		}
+	}
+}
+
+func (s *statement) claimIndexName(table *catalog.Table, index *catalog.Index) error {
+	if err := s.Tx.ClaimName(s.Functions.Ctx, index.Name); err != nil {
+		return err
+	}
+	switch name := index.Name.Name; {
+	case s.isRelationName(table, name):
+		return pgerr.New(pgerr.DuplicateTable, `relation "%s" already exists`, name)
+	case index.Constraint != 0 && slices.Contains(catalog.ConstraintNames(table), name):
+		return pgerr.New(pgerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, name, table.Name.Name)
+	}
+	return nil
+}
+
+// isRelationName reports whether a name is taken in the schema of a table, which may differ from
+// the stored one.
+func (s *statement) isRelationName(table *catalog.Table, name string) bool {
+	object := s.Tx.Catalog().ByName(catalog.Name{Schema: table.Name.Schema, Name: name})
+	if index, ok := object.(*catalog.Index); ok && index.Table == table.OID {
+		object = nil
+	}
+	return object != nil || name == table.Name.Name ||
+		slices.ContainsFunc(table.Indexes, func(index *catalog.Index) bool { return index.Name.Name == name })
+}
+
+func (s *statement) chooseIndexName(table *catalog.Table, index *catalog.Index) string {
+	var names []string
+	for _, key := range index.Keys {
+		names = append(names, key.Name)
+	}
+	for _, number := range index.Include {
+		names = append(names, unusedName(table.Columns[table.Position(number)].Name, names))
+	}
+	label := "idx"
+	if index.Primary {
+		label, names = "pkey", nil
+	} else if index.Constraint != 0 {
+		label = "key"
+	}
+	return chooseName(table.Name.Name, strings.Join(names, "_"), label, func(name string) bool {
+		constrained := s.Tx.Catalog().Constrained(catalog.Name{Schema: table.Name.Schema, Name: name})
+		return s.isRelationName(table, name) || index.Constraint != 0 && (slices.Contains(catalog.ConstraintNames(table), name) ||
+			slices.ContainsFunc(constrained, func(other catalog.Object) bool { return other.Identity().OID != table.OID }))
+	})
+}
+
+// unusedName returns name, numbered if it is among used.
+func unusedName(name string, used []string) string {
+	numbered := name
+	for n := 1; slices.Contains(used, numbered); n++ {
+		suffix := strconv.Itoa(n)
+		numbered = strings.ToValidUTF8(name[:min(len(name), maxNameBytes-len(suffix))], "") + suffix
+	}
+	return numbered
+}
+
+// buildIndex checks an index against the rows of its table, which has been stored.
+func (s *statement) buildIndex(table *catalog.Table, index *catalog.Index) error {
+	if index.Method != catalog.BTree {
+		return nil
+	}
+	return indexing.ExplainBuild(s.Functions, s.Tx.BuildIndex(s.Functions.Ctx, table, index))
+}
+
+// checkIndexes is buildIndex for each index that the statement has added or changed.
+func (s *statement) checkIndexes(table *catalog.Table) error {
+	before, _ := s.Bind.Catalog.ByOID(table.OID).(*catalog.Table)
+	for _, index := range table.Indexes {
+		if before != nil && before.Storage == table.Storage && slices.Contains(before.Indexes, index) {
+			continue
+		}
+		if err := s.buildIndex(table, index); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// replaceIndex puts a copy of one of a table's indexes in its place, and returns that for editing.
+func replaceIndex(table *catalog.Table, oid types.OID) *catalog.Index {
+	i := slices.IndexFunc(table.Indexes, func(index *catalog.Index) bool { return index.OID == oid })
+	edited := *table.Indexes[i]
+	edited.Keys = slices.Clone(edited.Keys)
+	table.Indexes = slices.Clone(table.Indexes)
+	table.Indexes[i] = &edited
+	return &edited
+}
+
+// renameIndex renames one of a table's indexes, and with it the constraint that it backs.
+func (s *statement) renameIndex(table *catalog.Table, index *catalog.Index, name string) error {
+	renamed := *index
+	renamed.Name.Name = name
+	if err := s.claimIndexName(table, &renamed); err != nil {
+		return err
+	}
+	replaceIndex(table, index.OID).Name = renamed.Name
+	return nil
+}

@@ -1,0 +1,128 @@
+package ddl
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/sql/deparse"
+	"github.com/pgflat/pgflat/sql/parse"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// This file makes indexes follow the columns that they are on.
+
+func usesColumn(table *catalog.Table, index *catalog.Index, position int) bool {
+	return slices.Contains(table.IndexedColumns(index), position) || slices.Contains(index.Include, table.Columns[position].Number)
+}
+
+// dropIndexesOn removes the indexes that use a column from a table that is being edited.
+func dropIndexesOn(table *catalog.Table, position int) {
+	table.Indexes = slices.DeleteFunc(slices.Clone(table.Indexes), func(index *catalog.Index) bool { return usesColumn(table, index, position) })
+}
+
+// copyIndexes gives a new table the indexes of another, whose columns it has by name.
+func (s *statement) copyIndexes(table, source *catalog.Table) error {
+	number := func(old int16) int16 {
+		return table.Columns[catalog.ColumnNamed(table.Columns, source.Columns[source.Position(old)].Name)].Number
+	}
+	for _, original := range source.Indexes {
+		if original.Primary && table.PrimaryKey() != nil {
+			return pgerr.New(pgerr.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, table.Name.Name)
+		}
+		index := *original
+		index.Ident, index.Keys, index.Include = catalog.Ident{}, slices.Clone(index.Keys), slices.Clone(index.Include)
+		for i, key := range index.Keys {
+			if index.Keys[i].Expr = onColumnsOf(table, source, key.Expr); key.Expr == nil {
+				index.Keys[i].Column = number(key.Column)
+			}
+		}
+		for i, old := range index.Include {
+			index.Include[i] = number(old)
+		}
+		if index.Where = onColumnsOf(table, source, index.Where); index.Constraint != 0 {
+			index.Constraint = s.Tx.NewOID()
+		}
+		if err := s.addIndex(table, &index, ""); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// onColumnsOf returns an expression on the Vars of source as one on those of the same names in table.
+func onColumnsOf(table, source *catalog.Table, e *expr.Expr) *expr.Expr {
+	return e.Replace(func(v *expr.Expr) *expr.Expr {
+		if i := slices.IndexFunc(source.Vars(), v.Equal); i >= 0 {
+			return table.Columns[catalog.ColumnNamed(table.Columns, source.Columns[i].Name)].Var
+		}
+		return nil
+	})
+}
+
+// retypeIndexes binds again the indexes on those columns whose types differ from the ones in old.
+func (s *statement) retypeIndexes(table, old *catalog.Table) error {
+	for _, index := range table.Indexes {
+		was := slices.IndexFunc(old.Indexes, func(other *catalog.Index) bool { return other.OID == index.OID })
+		retyped := func(position int) bool {
+			now := table.Position(old.Columns[position].Number)
+			return now >= 0 && table.Columns[now].Var != old.Columns[position].Var
+		}
+		if was >= 0 && slices.ContainsFunc(old.IndexedColumns(old.Indexes[was]), retyped) {
+			if err := s.rebindIndex(table, replaceIndex(table, index.OID)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *statement) rebindIndex(table *catalog.Table, index *catalog.Index) error {
+	method, err := s.indexMethod(index.Method)
+	if err != nil {
+		return err
+	}
+	if index.Where, err = s.rebindIndexed(index.Where, func(node *pg.Node) (*expr.Expr, error) { return s.binder.IndexPredicate(node, table) }); err != nil {
+		return err
+	}
+	for i := range index.Keys {
+		key := &index.Keys[i]
+		key.Expr, err = s.rebindIndexed(key.Expr, func(node *pg.Node) (*expr.Expr, error) {
+			e, _, err := s.binder.IndexKey(node, table)
+			return e, err
+		})
+		if err != nil {
+			return err
+		}
+		class := &pg.RangeVar{}
+		if !key.ClassDefault {
+			class.Relname = key.Class
+		}
+		if err := s.chooseClass(key, method, table.KeyExprs(index)[i].Type, class); err != nil {
+			return err
+		}
+	}
+	index.Storage = s.Tx.NewOID()
+	return checkVectorIndex(table, index)
+}
+
+// rebindIndexed binds the text of an expression, which may be nil, as PostgreSQL does.
+func (s *statement) rebindIndexed(e *expr.Expr, bind func(*pg.Node) (*expr.Expr, error)) (*expr.Expr, error) {
+	if e == nil {
+		return nil, nil
+	}
+	printer := deparse.Printer{Context: s.Bind.Context}
+	statements, err := parse.SQL("SELECT " + printer.Expr(e))
+	if err != nil {
+		return nil, withoutPosition(err)
+	}
+	if e, err = bind(statements[0].Node.GetSelectStmt().TargetList[0].GetResTarget().Val); err != nil {
+		return nil, withoutPosition(err)
+	}
+	if mayVary(e) {
+		return nil, pgerr.New(pgerr.InvalidObjectDefinition, "functions in index expression must be marked IMMUTABLE")
+	}
+	return e, nil
+}
