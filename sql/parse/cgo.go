@@ -9,4 +9,4 @@ import (
 
 type parserError = parser.Error
 
-var rawParse = pg.Parse
+var rawParse, rawScan, rawDeparse = pg.Parse, pg.Scan, pg.Deparse

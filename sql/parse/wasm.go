@@ -9,4 +9,4 @@ import (
 
 type parserError = parser.Error
 
-var rawParse = wasm.Parse
+var rawParse, rawScan, rawDeparse = wasm.Parse, wasm.Scan, wasm.Deparse

@@ -1,0 +1,144 @@
+package routine
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// target is a variable, or one of its fields.
+type target struct {
+	slot  int
+	field string
+}
+
+func rowValue(row types.Row) *types.Column { return types.Of[types.Row]{Type: row.Type}.Column(row) }
+
+func fieldValue(row types.Row, i int) *types.Column { return row.Columns[i].Slice(row.Index, row.Index+1) }
+
+// convert converts one value. Rows convert field by field, and a record takes any row as it is.
+func (f *frame) convert(value *types.Column, to types.Field) (*types.Column, error) {
+	switch {
+	case value.Type == to.Type && to.Typmod == types.NoTypmod && !to.Type.Is(types.Record):
+		return value, nil
+	case !isRow(to.Type) || to.Type.Base != nil:
+	case value.IsNull(0) && to.Type.Fields == nil && isRow(value.Type):
+		return value, nil
+	case value.IsNull(0):
+		return to.Type.Null(), nil
+	case isRow(value.Type):
+		return f.convertRow(types.Values[types.Row](value)[0], to.Type)
+	case to.Type.Is(types.Record):
+		return nil, pgerr.New(pgerr.DatatypeMismatch, "cannot assign non-composite value to a record variable")
+	}
+	return f.host.Convert(value, to)
+}
+
+// convertRow pads a short row with NULLs, and cuts a long one.
+func (f *frame) convertRow(row types.Row, to *types.Type) (_ *types.Column, err error) {
+	if to.Fields == nil || row.Type == to {
+		return rowValue(row), nil
+	}
+	converted := nullFields(to)
+	for i := range min(len(to.Fields), len(row.Columns)) {
+		if converted.Columns[i], err = f.convert(fieldValue(row, i), to.Fields[i]); err != nil {
+			return nil, err
+		}
+	}
+	return rowValue(converted), nil
+}
+
+func (f *frame) assign(t target, value *types.Column) (err error) {
+	if t.field != "" {
+		return f.assignField(t, value)
+	}
+	if value, err = f.convert(value, f.types[t.slot]); err != nil {
+		return err
+	}
+	if v := f.variables[t.slot]; v.notNull && value.IsNull(0) {
+		return pgerr.New(pgerr.NullValueNotAllowed, `null value cannot be assigned to variable "%s" declared NOT NULL`, v.name)
+	}
+	f.values[t.slot] = value
+	return nil
+}
+
+func (f *frame) assignField(t target, value *types.Column) (err error) {
+	current, name := f.values[t.slot], f.variables[t.slot].name
+	fields := current.Type.Fields
+	i := slices.IndexFunc(fields, func(field types.Field) bool { return field.Name == t.field })
+	switch {
+	case fields == nil && current.Type.Is(types.Record):
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `record "%s" is not assigned yet`, name).
+			WithDetail("The tuple structure of a not-yet-assigned record is indeterminate.")
+	case i < 0:
+		return pgerr.New(pgerr.UndefinedColumn, `record "%s" has no field "%s"`, name, t.field)
+	}
+	row := nullFields(current.Type)
+	if !current.IsNull(0) {
+		for k := range fields {
+			row.Columns[k] = fieldValue(types.Values[types.Row](current)[0], k)
+		}
+	}
+	if row.Columns[i], err = f.convert(value, fields[i]); err != nil {
+		return err
+	}
+	f.values[t.slot] = rowValue(row)
+	return nil
+}
+
+// assignRow gives a row to one row variable, or its fields to a list of others.
+func (f *frame) assignRow(targets []target, row types.Row) error {
+	if first := targets[0]; len(targets) == 1 && first.field == "" && isRow(f.types[first.slot].Type) {
+		return f.assign(first, rowValue(row))
+	}
+	for i, t := range targets {
+		value := types.Text.Null()
+		if i < len(row.Columns) {
+			value = fieldValue(row, i)
+		}
+		if err := f.assign(t, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// assignment parses target := expression.
+func (p *parser) assignment() step {
+	start := p.position
+	t := p.target()
+	if p.peek().Is("[") || p.peek().Is(".") {
+		return p.partAssignment(start)
+	}
+	if !p.accept(":=") {
+		p.expect("=")
+	}
+	value := p.expression(";")
+	return func(f *frame) error {
+		v, err := value.value(f)
+		if err != nil {
+			return err
+		}
+		return f.assign(t, v)
+	}
+}
+
+// partAssignment parses an assignment to an element or nested field. The binder knows such targets
+// from UPDATE, so the expression is handed to it as the one item of a SET list.
+func (p *parser) partAssignment(start int) step {
+	p.position = start
+	slot := p.variable()
+	path := p.span(":=", "=")
+	p.position++
+	q := p.sql("UPDATE x SET x", path+"="+p.span(";"), "PL/pgSQL assignment")
+	item := q.node.GetUpdateStmt().TargetList[0]
+	item.GetResTarget().Name, q.node = p.variables[slot].name, item
+	return func(f *frame) error {
+		whole, err := q.value(f)
+		if err != nil {
+			return err
+		}
+		return f.assign(target{slot: slot}, whole)
+	}
+}

@@ -1,0 +1,147 @@
+package routine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// Program is a parsed body. Its first variables are the function's parameters.
+type Program struct {
+	function  *catalog.Function
+	variables []variable
+	outputs   []int // the variables that are OUT parameters
+	found     int   // the variable FOUND, which those of a trigger follow
+	conflict  bind.Conflict
+	body      step
+	queries []*query // the statements of a SQL function
+}
+
+// variable is what is known of a variable before it has a type.
+type variable struct {
+	name              string
+	constant, notNull bool
+}
+
+// step runs a statement. EXIT, CONTINUE and RETURN leave it as errors do.
+type step func(*frame) error
+
+var errReturn = errors.New("RETURN")
+
+// Compile parses a function's body.
+func Compile(function *catalog.Function) (*Program, error) {
+	p := &Program{function: function}
+	names := &scope{label: function.Name.Name}
+	for i, param := range function.Params {
+		p.variables = append(p.variables, variable{name: cmp.Or(param.Name, fmt.Sprintf("$%d", i+1))})
+		if param.Mode.IsOutput() {
+			p.outputs = append(p.outputs, i)
+		}
+		if function.Language == catalog.PLpgSQL || param.Mode.IsInput() {
+			names.add(param.Name, i)
+			names.numbered = append(names.numbered, i)
+		}
+	}
+	if function.Language == catalog.SQL {
+		return p, p.parseSQL(names)
+	}
+	return p, p.parsePLpgSQL(names)
+}
+
+// Call runs the program on one row of each argument, and appends the result or results to out.
+func (p *Program) Call(host Host, args []*types.Column, out *types.Column) error {
+	f := p.newFrame(host, out)
+	for i, param := range p.function.Params {
+		if param.Mode.IsInput() || p.function.Procedure {
+			f.types[i].Type, f.values[i], args = args[0].Type, args[0], args[1:]
+		}
+		if !param.Mode.IsInput() {
+			f.types[i].Type = p.outputType(i, out.Type)
+			f.values[i] = f.types[i].Type.Null()
+		}
+	}
+	return f.run()
+}
+
+// outputType returns the actual type of an OUT parameter, which may be declared polymorphic.
+func (p *Program) outputType(param int, result *types.Type) *types.Type {
+	if p.returnsOutputRow() {
+		return result.Fields[slices.Index(p.outputs, param)].Type
+	}
+	return result
+}
+
+func (p *Program) returnsOutputRow() bool {
+	return len(p.outputs) > 1 || len(p.outputs) == 1 && p.function.Procedure
+}
+
+func (p *Program) returnsSet() bool { return p.function.Routine.Class == expr.SetReturning }
+
+func (p *Program) newFrame(host Host, out *types.Column) *frame {
+	f := &frame{Program: p, host: host, out: out, values: make([]*types.Column, len(p.variables)), types: make([]types.Field, len(p.variables))}
+	for i := range f.types {
+		f.types[i].Typmod = types.NoTypmod
+	}
+	return f
+}
+
+// frame is the state of one call.
+type frame struct {
+	*Program
+	host   Host
+	values []*types.Column
+	types  []types.Field // as declared; a record's value has a more exact one
+	out    *types.Column
+
+	at       place
+	rowCount int64
+	caught   *pgerr.Error // what the innermost running handler has caught
+}
+
+// place is where in a body something happens.
+type place struct {
+	line int
+	what string // "at RAISE"
+}
+
+func (f *frame) run() error {
+	err := f.body(f)
+	if err == nil || errors.Is(err, errReturn) {
+		return nil
+	}
+	return within(err, f.context())
+}
+
+// context names the running statement as PostgreSQL's CONTEXT lines do.
+func (f *frame) context() string {
+	switch {
+	case f.function.Language == catalog.SQL:
+		return fmt.Sprintf(`SQL function "%s" %s`, f.function.Name.Name, f.at.what)
+	case f.at.line == 0:
+		return "PL/pgSQL function " + f.function.Signature() + f.at.what
+	}
+	return fmt.Sprintf("PL/pgSQL function %s line %d %s", f.function.Signature(), f.at.line, f.at.what)
+}
+
+// within adds a line of context to an error, whose position means nothing to the client.
+func within(err error, context string) *pgerr.Error {
+	const mostContext = 8 << 10 // deep recursion would make it quadratic
+	e := pgerr.From(err)
+	if e.Position = 0; e.Where == "" {
+		e.Where = context
+	} else if len(e.Where) < mostContext {
+		e.Where += "\n" + context
+	}
+	return e
+}
+
+var boolValues = map[bool]*types.Column{false: types.Bool.Column(false), true: types.Bool.Column(true)}
+
+func (f *frame) setFound(found bool) { f.values[f.found] = boolValues[found] }

@@ -1,0 +1,121 @@
+package routine
+
+import (
+	"math"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
+)
+
+const allRows = math.MaxInt64
+
+// query is a SQL statement or expression within a body.
+type query struct {
+	node    *pg.Node
+	context string // for an error in it; empty in a SQL function
+	scope   *scope
+
+	statement Statement
+	uses      []use
+}
+
+// use is a variable, and the type for which a statement has been bound.
+type use struct {
+	slot int
+	t    *types.Type
+}
+
+func (q *query) run(f *frame, limit int64) (Result, error) {
+	if q.statement == nil || slices.ContainsFunc(q.uses, func(u use) bool { return !sameShape(u.t, f.values[u.slot].Type) }) {
+		q.statement, q.uses = f.host.Prepare(q.node), nil
+	}
+	result, err := q.statement.Run(resolver{f, q}, f.values, limit)
+	if err != nil && q.context != "" {
+		err = within(err, q.context)
+	}
+	return result, err
+}
+
+// value evaluates an expression.
+func (q *query) value(f *frame) (*types.Column, error) {
+	switch result, err := q.run(f, 2); {
+	case err != nil:
+		return nil, err
+	case len(result.Columns) != 1:
+		return nil, pgerr.New(pgerr.SyntaxError, "query returned %d columns", len(result.Columns))
+	case result.Rows > 1:
+		return nil, pgerr.New(pgerr.CardinalityViolation, "query returned more than one row")
+	case result.Rows == 0:
+		return result.Columns[0].Type.Null(), nil
+	default:
+		return result.Columns[0], nil
+	}
+}
+
+// evaluate returns an expression's value as type t, and whether it is not NULL.
+func evaluate[T any](f *frame, q *query, t types.Of[T]) (v T, valid bool, err error) {
+	value, err := q.value(f)
+	if err == nil {
+		value, err = f.convert(value, types.Field{Type: t.Type, Typmod: types.NoTypmod})
+	}
+	if err != nil || value.IsNull(0) {
+		return v, false, err
+	}
+	return types.Values[T](value)[0], true, nil
+}
+
+// holds reports whether a condition is true. An absent one is.
+func (q *query) holds(f *frame) (bool, error) {
+	if q == nil {
+		return true, nil
+	}
+	v, _, err := evaluate(f, q, types.Bool)
+	return v, err
+}
+
+// text returns the output form of an expression's value, and whether it is not NULL.
+func (q *query) text(f *frame) (text string, valid bool, err error) {
+	value, err := q.value(f)
+	if err != nil || value.IsNull(0) {
+		return "", false, err
+	}
+	return string(value.FormatText(f.host.Env().Context, nil, 0)), true, nil
+}
+
+// resolver gives the binder a frame's variables.
+type resolver struct {
+	f *frame
+	q *query
+}
+
+func (r resolver) Conflict() bind.Conflict { return r.f.conflict }
+
+func (r resolver) Named(path []string) (value *expr.Expr, parts int) {
+	slot, parts := r.q.scope.find(path)
+	// A variable that is declared further down has no value yet. One without fields leaves a.b to a table.
+	if parts == 0 || r.f.values[slot] == nil || parts < len(path) && !isRow(r.f.values[slot].Type) {
+		return nil, 0
+	}
+	return r.param(slot), parts
+}
+
+func (r resolver) Numbered(n int) *expr.Expr {
+	if slot, ok := r.q.scope.numberedSlot(n); ok {
+		return r.param(slot)
+	}
+	return nil
+}
+
+func (r resolver) param(slot int) *expr.Expr {
+	e := expr.New(expr.Param, r.f.values[slot].Type)
+	e.Index, e.Typmod, e.Name = slot, r.f.types[slot].Typmod, r.f.variables[slot].name
+	if u := (use{slot, e.Type}); !slices.Contains(r.q.uses, u) {
+		r.q.uses = append(r.q.uses, u)
+	}
+	return e
+}

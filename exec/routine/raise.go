@@ -1,0 +1,193 @@
+package routine
+
+import (
+	"cmp"
+	_ "embed"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+// The codes that only routines raise.
+const (
+	raiseException  pgerr.Code = "P0001"
+	noDataFound     pgerr.Code = "P0002"
+	tooManyRows     pgerr.Code = "P0003"
+	assertFailure   pgerr.Code = "P0004"
+	noActiveHandler pgerr.Code = "0Z002"
+	missingReturn   pgerr.Code = "2F005"
+	caseNotFound    pgerr.Code = "20000"
+)
+
+// conditions has a line for each of PostgreSQL's condition names, with its SQLSTATE.
+//
+//go:embed conditions.txt
+var conditions string
+
+// conditionCodes returns the codes of a condition; a few names have two.
+func conditionCodes(condition string) (codes []pgerr.Code, err error) {
+	for line := range strings.Lines(conditions) {
+		if name, code, _ := strings.Cut(strings.TrimSpace(line), " "); name == condition {
+			codes = append(codes, pgerr.Code(code))
+		}
+	}
+	if codes == nil {
+		return nil, pgerr.New(pgerr.UndefinedObject, `unrecognized exception condition "%s"`, condition)
+	}
+	return codes, nil
+}
+
+var sqlStatePattern = regexp.MustCompile(`^[0-9A-Z]{5}$`)
+
+func (p *parser) sqlState() pgerr.Code {
+	code := p.stringConstant()
+	if !sqlStatePattern.MatchString(code) {
+		p.position--
+		panic(p.syntaxError("invalid SQLSTATE code"))
+	}
+	return pgerr.Code(code)
+}
+
+// errorField is a field of an error, with its names in RAISE ... USING and GET STACKED DIAGNOSTICS.
+type errorField struct {
+	option, item string
+	of           func(*pgerr.Error) *string
+}
+
+var errorFields = []errorField{
+	{"errcode", "returned_sqlstate", func(e *pgerr.Error) *string { return (*string)(&e.Code) }},
+	{"message", "message_text", func(e *pgerr.Error) *string { return &e.Message }},
+	{"detail", "pg_exception_detail", func(e *pgerr.Error) *string { return &e.Detail }},
+	{"hint", "pg_exception_hint", func(e *pgerr.Error) *string { return &e.Hint }},
+	{"column", "column_name", func(e *pgerr.Error) *string { return &e.Column }},
+	{"constraint", "constraint_name", func(e *pgerr.Error) *string { return &e.Constraint }},
+	{"datatype", "pg_datatype_name", func(e *pgerr.Error) *string { return &e.DataType }},
+	{"table", "table_name", func(e *pgerr.Error) *string { return &e.Table }},
+	{"schema", "schema_name", func(e *pgerr.Error) *string { return &e.Schema }},
+	{"", "pg_exception_context", func(e *pgerr.Error) *string { return &e.Where }},
+}
+
+// raise is a RAISE statement.
+type raise struct {
+	severity  string // empty for an exception
+	condition string // as written
+	pieces    []string
+	arguments []*query // one between each two pieces of the format
+	options   []raiseOption
+}
+
+type raiseOption struct {
+	errorField
+	value *query
+}
+
+func (p *parser) raise() step {
+	if p.at(";") {
+		return func(f *frame) error {
+			if f.caught == nil {
+				return pgerr.New(noActiveHandler, "RAISE without parameters cannot be used outside an exception handler")
+			}
+			return f.caught
+		}
+	}
+	var r raise
+	if !p.accept("exception") && p.at("debug", "log", "info", "notice", "warning") {
+		r.severity = strings.ToUpper(p.name())
+	}
+	switch {
+	case p.peek().IsString:
+		p.format(&r)
+	case p.accept("sqlstate"):
+		r.condition = string(p.sqlState())
+	case !p.at("using"):
+		r.condition = p.name()
+		must(conditionCodes(r.condition))
+	}
+	for more := p.accept("using"); more; more = p.accept(",") {
+		i := slices.IndexFunc(errorFields, func(field errorField) bool { return field.option != "" && p.at(field.option) })
+		if i < 0 {
+			panic(p.syntaxError("unrecognized RAISE statement option"))
+		}
+		if p.position++; !p.accept(":=") {
+			p.expect("=")
+		}
+		r.options = append(r.options, raiseOption{errorFields[i], p.expression(",", ";")})
+	}
+	return r.run
+}
+
+func (p *parser) format(r *raise) {
+	r.pieces = []string{""}
+	for i, run := range strings.Split(p.stringConstant(), "%%") {
+		pieces := strings.Split(run, "%")
+		r.pieces[len(r.pieces)-1] += "%"[:min(i, 1)] + pieces[0]
+		r.pieces = append(r.pieces, pieces[1:]...)
+	}
+	if p.accept(",") {
+		r.arguments = p.expressions("using", ";")
+	}
+	if wanted := len(r.pieces) - 1; len(r.arguments) > wanted {
+		panic(pgerr.New(pgerr.SyntaxError, "too many parameters specified for RAISE"))
+	} else if len(r.arguments) < wanted {
+		panic(pgerr.New(pgerr.SyntaxError, "too few parameters specified for RAISE"))
+	}
+}
+
+func (r *raise) run(f *frame) error {
+	e := &pgerr.Error{Severity: r.severity, Code: pgerr.Code(r.condition)}
+	if err := r.fill(f, e); err != nil {
+		return err
+	}
+	condition := string(e.Code)
+	switch {
+	case condition == "":
+		e.Code = cmp.Or(map[string]pgerr.Code{"": raiseException, "WARNING": pgerr.GenericWarning}[r.severity], pgerr.SuccessfulCompletion)
+	case !sqlStatePattern.MatchString(condition):
+		codes, err := conditionCodes(condition)
+		if err != nil {
+			return err
+		}
+		e.Code = codes[0]
+	}
+	if r.pieces == nil {
+		e.Message = cmp.Or(e.Message, condition, string(e.Code))
+	}
+	if r.severity == "" {
+		return e
+	}
+	f.host.Env().Session.Notify(within(e, f.context()))
+	return nil
+}
+
+// fill sets the message and the fields of the options.
+func (r *raise) fill(f *frame, e *pgerr.Error) error {
+	for i, piece := range r.pieces {
+		if e.Message += piece; i == len(r.arguments) {
+			break
+		}
+		text, valid, err := r.arguments[i].text(f)
+		if err != nil {
+			return err
+		}
+		if !valid {
+			text = "<NULL>"
+		}
+		e.Message += text
+	}
+	for _, option := range r.options {
+		text, valid, err := option.value.text(f)
+		switch field := option.of(e); {
+		case err != nil:
+			return err
+		case !valid:
+			return pgerr.New(pgerr.NullValueNotAllowed, "RAISE statement option cannot be null")
+		case *field != "":
+			return pgerr.New(pgerr.SyntaxError, "RAISE option already specified: %s", strings.ToUpper(option.option))
+		default:
+			*field = text
+		}
+	}
+	return nil
+}

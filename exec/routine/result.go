@@ -1,0 +1,192 @@
+package routine
+
+import (
+	"strings"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// result parses what follows RETURN.
+func (p *parser) result() (what string, run step) {
+	if !p.at("next", "query") {
+		return "RETURN", p.plainReturn()
+	}
+	what = "RETURN " + strings.ToUpper(p.name())
+	switch {
+	case !p.returnsSet():
+		panic(pgerr.New(pgerr.DatatypeMismatch, "cannot use %s in a non-SETOF function", what))
+	case what == "RETURN QUERY":
+		return what, p.returnQuery()
+	case len(p.outputs) > 0 && !p.at(";"):
+		panic(pgerr.New(pgerr.DatatypeMismatch, "RETURN NEXT cannot have a parameter in function with OUT parameters"))
+	case len(p.outputs) > 0:
+		return what, (*frame).emitOutputs
+	}
+	return what, p.emitExpression()
+}
+
+// returnsImplicitly reports whether the program's result needs no expression after RETURN.
+func (p *Program) returnsImplicitly() bool {
+	return p.returnsSet() || len(p.outputs) > 0 || p.function.Routine.Result.Is(types.Void)
+}
+
+func (p *parser) plainReturn() step {
+	const refusal = "RETURN cannot have a parameter in "
+	emit := (*frame).fallOff
+	switch {
+	case !p.returnsImplicitly():
+		emit = p.emitExpression()
+	case p.at(";"):
+	case p.returnsSet():
+		panic(pgerr.New(pgerr.DatatypeMismatch, refusal+"function returning set").WithHint("Use RETURN NEXT or RETURN QUERY."))
+	case p.function.Procedure:
+		panic(pgerr.New(pgerr.SyntaxError, refusal+"a procedure"))
+	case len(p.outputs) > 0:
+		panic(pgerr.New(pgerr.DatatypeMismatch, refusal+"function with OUT parameters"))
+	default:
+		panic(pgerr.New(pgerr.DatatypeMismatch, refusal+"function returning void"))
+	}
+	return func(f *frame) error {
+		if err := emit(f); err != nil {
+			return err
+		}
+		return errReturn
+	}
+}
+
+// fallOff ends a call that has not returned an expression.
+func (f *frame) fallOff() error {
+	switch {
+	case !f.returnsImplicitly():
+		f.at = place{}
+		if f.function.Routine.Result.Is(types.Trigger) {
+			return pgerr.New(missingReturn, "control reached end of trigger procedure without RETURN")
+		}
+		return pgerr.New(missingReturn, "control reached end of function without RETURN")
+	case f.returnsSet():
+		return nil
+	case len(f.outputs) > 0:
+		return f.emitOutputs()
+	}
+	types.Append(f.out, struct{}{})
+	return nil
+}
+
+func (p *parser) emitExpression() step {
+	q := p.expression(";")
+	return func(f *frame) error {
+		value, err := q.value(f)
+		if err != nil {
+			return err
+		}
+		return f.emit(value)
+	}
+}
+
+// emit adds one value to the result.
+func (f *frame) emit(value *types.Column) error {
+	if want := f.out.Type; isRow(want) && !value.IsNull(0) {
+		if !isRow(value.Type) {
+			return pgerr.New(pgerr.DatatypeMismatch, "cannot return non-composite value from function returning composite type")
+		}
+		if err := checkShape(types.Values[types.Row](value)[0].Type.Fields, want.Fields, "returned record type does not match expected record type"); err != nil {
+			return err
+		}
+	}
+	value, err := f.convert(value, types.Field{Type: f.out.Type, Typmod: types.NoTypmod})
+	if err != nil {
+		return err
+	}
+	return f.keep(value)
+}
+
+// keep adds values of the right type to the result.
+func (f *frame) keep(values *types.Column) error {
+	f.out.AppendRange(values, 0, values.Len())
+	if !f.returnsSet() {
+		return nil
+	}
+	size := 0
+	for i := range values.Len() {
+		size += values.RowBytes(i)
+	}
+	return f.host.Env().Reserve(size)
+}
+
+func (f *frame) emitOutputs() error {
+	if !f.returnsOutputRow() {
+		return f.emit(f.values[f.outputs[0]])
+	}
+	row := types.Row{Type: f.out.Type}
+	for _, slot := range f.outputs {
+		row.Columns = append(row.Columns, f.values[slot])
+	}
+	return f.keep(rowValue(row))
+}
+
+func (p *parser) returnQuery() step {
+	source := p.rowSource(";")
+	return func(f *frame) error {
+		result, err := source(f)
+		if err != nil {
+			return err
+		}
+		if err := checkShape(result.Shape.Fields, resultFields(f.out.Type), "structure of query does not match function result type"); err != nil {
+			return err
+		}
+		f.rowCount = int64(result.Rows)
+		f.setFound(result.Rows > 0)
+		return f.emitRows(result, isRow(f.out.Type))
+	}
+}
+
+// resultFields returns the columns of a function's rows, or nil if it has not said.
+func resultFields(t *types.Type) []types.Field {
+	if isRow(t) {
+		return t.Underlying().Fields
+	}
+	return []types.Field{{Type: t, Typmod: types.NoTypmod}}
+}
+
+func checkShape(have, want []types.Field, message string) error {
+	mismatch := pgerr.New(pgerr.DatatypeMismatch, "%s", message)
+	for i := range min(len(have), len(want)) {
+		if have[i].Type.Is(want[i].Type) {
+			continue
+		}
+		if want[i].Name == "" {
+			return mismatch.WithDetail("Returned type %s does not match expected type %s in column %d.", have[i].Type, want[i].Type, i+1)
+		}
+		return mismatch.WithDetail(`Returned type %s does not match expected type %s in column "%s" (position %d).`,
+			have[i].Type.Format(have[i].Typmod), want[i].Type.Format(want[i].Typmod), want[i].Name, i+1)
+	}
+	if want != nil && len(have) != len(want) {
+		return mismatch.WithDetail("Number of returned columns (%d) does not match expected column count (%d).", len(have), len(want))
+	}
+	return nil
+}
+
+// emitRows adds a query's rows to the result: its columns as fields if packs, or else its one column.
+func (f *frame) emitRows(result Result, packs bool) (err error) {
+	row := types.Row{Type: f.out.Type, Columns: result.Columns}
+	fields := []types.Field{{Type: f.out.Type, Typmod: types.NoTypmod}}
+	if packs {
+		if fields = resultFields(f.out.Type); fields == nil {
+			row.Type = result.Shape
+		}
+	}
+	for i, field := range fields {
+		if row.Columns[i], err = f.host.Convert(row.Columns[i], field); err != nil {
+			return err
+		}
+	}
+	if !packs {
+		return f.keep(row.Columns[0])
+	}
+	packed := f.out.Type.NewColumn(result.Rows)
+	for row.Index = 0; row.Index < result.Rows; row.Index++ {
+		types.Append(packed, row)
+	}
+	return f.keep(packed)
+}

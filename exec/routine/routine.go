@@ -1,0 +1,65 @@
+// Package routine runs the bodies of functions, procedures and DO blocks, in PL/pgSQL or SQL.
+//
+// A body is parsed once into a Program of closures. Every expression in it is a SQL statement, which
+// the Host binds with the program's variables as parameters.
+//
+// Invariants:
+//   - Parsing reads no catalog. Types are resolved when a block is entered, and a statement is bound
+//     again if a variable that it uses has changed its type.
+//   - A variable's value is a column of one row that is replaced, never written to.
+//   - A Program belongs to one session. All state of a call is in its frame, so calls may recurse.
+package routine
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
+)
+
+// Host is the session in which a program runs.
+type Host interface {
+	Env() *functions.Env
+	Prepare(node *pg.Node) Statement
+	Type(name *pg.TypeName) (*types.Type, types.Typmod, error)
+	// Convert converts every row of a column as on assignment or, failing that, through text.
+	Convert(values *types.Column, to types.Field) (*types.Column, error)
+	// Try undoes the effects of run if it fails.
+	Try(run func() error) error
+	EndTransaction(commit, chain bool) error
+}
+
+// Statement is a SQL statement that keeps its plan.
+type Statement interface {
+	// Run runs the statement for at most limit rows. A Param that variables gives indexes params.
+	Run(variables bind.Variables, params []*types.Column, limit int64) (Result, error)
+}
+
+// Result is the outcome of a statement. Its columns are never written to again.
+type Result struct {
+	// Shape is the record type of the rows, or nil if the statement returns none.
+	Shape   *types.Type
+	Columns []*types.Column
+	Rows    int
+	// Processed is the count in the command tag, or -1.
+	Processed int64
+	// Targets holds, for a CALL, the parameter that was passed for each column, or -1.
+	Targets []int
+}
+
+// row returns row i as a record, or a record of NULLs if there are none.
+func (r Result) row(i int) types.Row {
+	if r.Rows > 0 {
+		return types.Row{Type: r.Shape, Columns: r.Columns, Index: i}
+	}
+	return nullFields(r.Shape)
+}
+
+func nullFields(t *types.Type) types.Row {
+	row := types.Row{Type: t}
+	for _, field := range t.Fields {
+		row.Columns = append(row.Columns, field.Type.Null())
+	}
+	return row
+}
