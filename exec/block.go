@@ -64,8 +64,12 @@ func (s *Session) addSavepoint(name string) error {
 	if s.tx.block == noBlock {
 		return needsBlock("SAVEPOINT")
 	}
-	s.tx.savepoints = append(s.tx.savepoints, savepoint{name, s.tx.Savepoint(), s.settings.Mark, s.portals.opened})
+	s.tx.savepoints = append(s.tx.savepoints, s.savepoint(name))
 	return nil
+}
+
+func (s *Session) savepoint(name string) savepoint {
+	return savepoint{name, s.tx.Savepoint(), s.settings.Mark, s.portals.opened}
 }
 
 func (s *Session) releaseSavepoint(name string) error {

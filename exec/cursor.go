@@ -151,6 +151,13 @@ func (c *cursor) store() error {
 	return err
 }
 
+func (c *cursor) env() *functions.Env {
+	if c.stored != nil {
+		return c.stored.env
+	}
+	return c.runtime.Env
+}
+
 func (c *cursor) close() {
 	if c.execution != nil {
 		c.execution.Close()

@@ -31,6 +31,8 @@ func (s *Session) describe(st *statement) ([]Column, error) {
 	case *pg.Node_ExplainStmt:
 		options, err := explain.ParseOptions(n.ExplainStmt.Options)
 		return []Column{{Field: options.Field()}}, err
+	case *pg.Node_CallStmt:
+		return callColumns(st.query), nil
 	case *pg.Node_DeclareCursorStmt:
 		return nil, nil
 	}
@@ -43,6 +45,9 @@ func (s *Session) run(p *portal) (result, error) {
 	if query := queryIn(st.node); query != nil {
 		if err := s.analyze(st); err != nil {
 			return result{}, err
+		}
+		if st.node.GetCallStmt() != nil {
+			return s.runCall(st.binding, p.params)
 		}
 		if query == st.node {
 			return s.runQuery(st.binding, p.params)
@@ -82,6 +87,8 @@ func (s *Session) runCommand(p *portal) (tag string, err error) {
 		return s.closeCursor(n.ClosePortalStmt)
 	case *pg.Node_LockStmt:
 		return "LOCK TABLE", s.lockTables(n.LockStmt)
+	case *pg.Node_DoStmt:
+		return "DO", s.runDo(n.DoStmt)
 	case *pg.Node_CopyStmt:
 		return s.copy(n.CopyStmt)
 	case *pg.Node_CreatedbStmt:

@@ -49,6 +49,7 @@ type Session struct {
 	statements map[string]*statement
 	cache      statementCache
 	portals    portals
+	calls      calls
 	text       string // what is being parsed or run
 
 	connection       context.Context
@@ -61,7 +62,7 @@ type Session struct {
 func (s *Session) init() {
 	s.temporarySchema = catalog.TemporarySchema(s.pid)
 	s.statements, s.portals.byName = map[string]*statement{}, map[string]*portal{}
-	s.env = functions.Env{Context: &s.codec, Session: sessionView{s}, Random: &s.random, MemoryLimit: memoryLimit}
+	s.env = functions.Env{Context: &s.codec, Session: sessionView{s}, Routines: host{s}, Random: &s.random, MemoryLimit: memoryLimit}
 	s.locks = s.db.Locks().NewHolder(s.pid)
 	s.renewContext()
 	s.settingsChanged()

@@ -111,12 +111,16 @@ func (s *Session) setModes(prefix string, modes []*pg.Node, local bool) error {
 	return nil
 }
 
-func (s *Session) setTo(name string, args []*pg.Node, local bool) error {
+func joinArguments(name string, args []*pg.Node) (string, error) {
 	arguments := make([]settings.Argument, len(args))
 	for i, arg := range args {
 		arguments[i] = setArgument(arg)
 	}
-	value, err := settings.Join(name, arguments)
+	return settings.Join(name, arguments)
+}
+
+func (s *Session) setTo(name string, args []*pg.Node, local bool) error {
+	value, err := joinArguments(name, args)
 	if err != nil {
 		return err
 	}

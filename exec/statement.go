@@ -48,7 +48,7 @@ func queryIn(node *pg.Node) *pg.Node {
 		if _, createsTable := ddl.Handles(node); !createsTable {
 			return node
 		}
-	case *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt:
+	case *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_CallStmt, *pg.Node_DeleteStmt:
 		return node
 	case *pg.Node_DeclareCursorStmt:
 		return n.DeclareCursorStmt.Query
@@ -56,6 +56,17 @@ func queryIn(node *pg.Node) *pg.Node {
 		return queryIn(n.ExplainStmt.Query)
 	}
 	return nil
+}
+
+// bindQuery binds what queryIn has returned.
+func bindQuery(binder *bind.Binder, node *pg.Node) (*expr.Query, error) {
+	switch {
+	case node == nil:
+		return nil, nil
+	case node.GetCallStmt() != nil:
+		return binder.Call(node.GetCallStmt())
+	}
+	return binder.Query(node)
 }
 
 // analyze gives st a binding that holds now, and locks what that needs.
@@ -67,10 +78,7 @@ func (s *Session) analyze(st *statement) error {
 	}
 	query := queryIn(st.node)
 	b, err := s.bind(st.declared, func(binder *bind.Binder) (*expr.Query, error) {
-		if query == nil {
-			return nil, nil
-		}
-		return binder.Query(query)
+		return bindQuery(binder, query)
 	})
 	if err != nil {
 		return err
@@ -152,6 +160,7 @@ func declaredTypes(c *catalog.Catalog, oids []types.OID) ([]*types.Type, error) 
 func (s *Session) bindEnv() bind.Env {
 	return bind.Env{
 		Catalog: s.tx.Catalog(), SearchPath: s.searchPath(), TemporarySchema: s.temporarySchema, Database: s.database, Context: &s.codec,
+		Variables: s.calls.variables,
 	}
 }
 

@@ -77,6 +77,9 @@ func (s *Session) snapshot() *storage.Snapshot {
 	if !s.tx.queried {
 		s.tx.Isolation, s.tx.queried = isolations[s.settings.Current().Transaction.Isolation], true
 	}
+	if s.calls.readOnly && s.tx.Running != nil {
+		return s.tx.Running
+	}
 	return s.tx.Snapshot()
 }
 
@@ -141,7 +144,7 @@ func (s *Session) Abort() {
 }
 
 // inBlock reports whether anything can follow the current statement in its transaction.
-func (s *Session) inBlock() bool { return s.tx.block != noBlock || s.tx.shared }
+func (s *Session) inBlock() bool { return s.tx.block != noBlock || s.tx.shared || s.calls.depth > 0 }
 
 func needsBlock(statement string) *pgerr.Error {
 	return pgerr.New(pgerr.NoActiveSQLTransaction, "%s can only be used in transaction blocks", statement)

@@ -12,12 +12,12 @@ import (
 type Builtin struct {
 	expr.Routine
 
-	ArgNames    []string      // for calls in named notation
-	Defaults    []string      // the text of the default of each of the last arguments
-	IsVariadic  bool          // the last of Args stands for one or more arguments of that type
-	DirectArgs  int           // of an ordered-set aggregate; -1 if as many as are sorted
-	Outputs     []types.Field // names the result or, if there are several, its fields
-	Extension   string        // must be installed for the row to be visible
+	ArgNames    []string // for calls in named notation
+	Defaults    []string // the text of the default of each of the last arguments
+	IsVariadic  bool     // the last of Args stands for one or more arguments of that type
+	DirectArgs  int      // of an ordered-set aggregate; -1 if as many as are sorted
+	Extension   string   // must be installed for the row to be visible
+	Yields      bool     // to a user's function of the same signature
 	CastContext CastContext
 	AnyOrder    bool // the aggregate's result does not depend on the order of its input
 

@@ -12,7 +12,8 @@ import (
 // Env is what a running function may know of its session.
 type Env struct {
 	*types.Context
-	Session Session
+	Session  Session
+	Routines Routines
 	// Random outlives the statement, so that setseed affects later ones.
 	Random *random.Source
 	// Ctx ends when the statement is cancelled.

@@ -28,6 +28,8 @@ const (
 type Tx struct {
 	// Isolation may be set until the first Snapshot.
 	Isolation Isolation
+	// Running is the snapshot of the innermost running plan, for the functions that it calls.
+	Running *Snapshot
 	// Derive must be set before an index that is not plain is read or written.
 	Derive Deriver
 

@@ -75,6 +75,10 @@ func (x *Execution) Next() (*types.Batch, error) {
 		return nil, nil
 	}
 	defer x.countSince(x.Env.Reserved())
+	if tx := x.Tx; tx != nil {
+		defer func(outer *storage.Snapshot) { tx.Running = outer }(tx.Running)
+		tx.Running = x.Snapshot
+	}
 	if batch, err := pull(x.Env, x.root); batch != nil || err != nil {
 		return batch, err
 	}

@@ -15,7 +15,9 @@ type target struct {
 
 func rowValue(row types.Row) *types.Column { return types.Of[types.Row]{Type: row.Type}.Column(row) }
 
-func fieldValue(row types.Row, i int) *types.Column { return row.Columns[i].Slice(row.Index, row.Index+1) }
+func fieldValue(row types.Row, i int) *types.Column {
+	return row.Columns[i].Slice(row.Index, row.Index+1)
+}
 
 // convert converts one value. Rows convert field by field, and a record takes any row as it is.
 func (f *frame) convert(value *types.Column, to types.Field) (*types.Column, error) {

@@ -21,7 +21,7 @@ type Program struct {
 	found     int   // the variable FOUND, which those of a trigger follow
 	conflict  bind.Conflict
 	body      step
-	queries []*query // the statements of a SQL function
+	queries   []*query // the statements of a SQL function
 }
 
 // variable is what is known of a variable before it has a type.

@@ -54,7 +54,12 @@ func Operators(symbol string) []*functions.Builtin { return bySymbol[symbol] }
 func Cast(from, to *types.Type) *functions.Builtin { return byCastEnd[[2]types.OID{from.OID, to.OID}] }
 
 // Of returns the row that a bound call refers to.
-func Of(routine *expr.Routine) *functions.Builtin { return &all[routine.ID] }
+func Of(routine *expr.Routine) *functions.Builtin {
+	if routine.OID != 0 {
+		return functions.UserDefined(routine)
+	}
+	return &all[routine.ID]
+}
 
 // HasExtension reports whether any built-in belongs to the named extension.
 func HasExtension(name string) bool {

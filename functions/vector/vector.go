@@ -23,7 +23,7 @@ var Builtins = append(fromExtension(
 	vector.builtins("vector_norm", functions.Implicit),
 	halfvec.builtins("l2_norm", functions.Assignment),
 	sparseBuiltins, conversions, bitDistances(),
-), vector.distance(metric.Cosine))
+), vector.distance(metric.Cosine).Yielding())
 
 func fromExtension(tables ...[]functions.Builtin) []functions.Builtin {
 	rows := slices.Concat(tables...)

@@ -4,12 +4,14 @@ import "github.com/pgflat/pgflat/internal/types"
 
 // Routine is what binding and planning know of a function, operator, cast or aggregate.
 type Routine struct {
-	ID     int // finds the implementation
-	Name   string
-	Symbol string        // of the operator, if it is one
-	Args   []*types.Type // may be polymorphic, like Result
-	Result *types.Type
-	Class  Class
+	ID      int       // finds a built-in
+	OID     types.OID // finds a function that a user has defined; 0 for a built-in
+	Name    string
+	Symbol  string        // of the operator, if it is one
+	Args    []*types.Type // may be polymorphic, like Result
+	Result  *types.Type
+	Class   Class
+	Outputs []types.Field // names the result or, if there are several, its fields
 
 	Strict     bool // a NULL argument gives NULL, no rows or, to an aggregate, no input
 	Volatility Volatility

@@ -83,7 +83,7 @@ func (e *Expr) Equal(other *Expr) bool {
 	if e == other || e == nil || other == nil {
 		return e == other
 	}
-	if e.Kind != other.Kind || !e.Type.Is(other.Type) || e.Func != other.Func || e.Index != other.Index ||
+	if e.Kind != other.Kind || !e.Type.Is(other.Type) || !e.Func.is(other.Func) || e.Index != other.Index ||
 		e.Spread != other.Spread || e.Sub != other.Sub {
 		return false
 	}
@@ -99,6 +99,10 @@ func (e *Expr) Equal(other *Expr) bool {
 	default:
 		return slices.EqualFunc(e.Args, other.Args, (*Expr).Equal)
 	}
+}
+
+func (r *Routine) is(other *Routine) bool {
+	return r == other || r != nil && other != nil && r.OID != 0 && r.OID == other.OID
 }
 
 func (e *Expr) renamed(from, to VarID) *Expr {

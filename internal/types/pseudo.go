@@ -14,6 +14,9 @@ var Void = Define(Def[struct{}]{
 	AppendBinary: func(_ *Context, dst []byte, _ struct{}) []byte { return dst },
 })
 
+// Trigger is the result type of a function that only a trigger can call.
+var Trigger = definePolymorphic[struct{}](2279, "trigger").Type
+
 // The polymorphic types appear only in signatures; the binder replaces them with actual types.
 var (
 	Any                   = definePolymorphic[struct{}](2276, "any").Type

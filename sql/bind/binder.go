@@ -29,6 +29,7 @@ type Env struct {
 	TemporarySchema string
 	Database        string
 	Context         *types.Context
+	Variables       Variables // nil outside the body of a function
 }
 
 // Binder binds one statement.

@@ -25,8 +25,7 @@ type call struct {
 	at     int32
 }
 
-func (b *Binder) funcCall(n *pg.FuncCall) *expr.Expr {
-	start := b.mark()
+func (b *Binder) callOf(n *pg.FuncCall) call {
 	c := call{name: b.qualified(n.Funcname, n.Location), spread: n.FuncVariadic, at: n.Location}
 	for _, node := range n.Args {
 		c.add(b.expr(cmp.Or(node.GetNamedArgExpr().GetArg(), node)), node.GetNamedArgExpr())
@@ -36,6 +35,12 @@ func (b *Binder) funcCall(n *pg.FuncCall) *expr.Expr {
 			c.add(b.expr(node.GetSortBy().Node), nil)
 		}
 	}
+	return c
+}
+
+func (b *Binder) funcCall(n *pg.FuncCall) *expr.Expr {
+	start := b.mark()
+	c := b.callOf(n)
 	best := b.overloads(c)
 	if len(c.args) == 1 && c.names == nil && !c.spread && aggregateSyntax(n) == "" && n.Over == nil {
 		if e := b.castOrField(c, best); e != nil {
@@ -46,6 +51,7 @@ func (b *Binder) funcCall(n *pg.FuncCall) *expr.Expr {
 		panic(b.unresolvedFunction(c, len(best) > 1, len(n.AggOrder) > 1 && !n.AggWithinGroup))
 	}
 	f := best[0].Builtin
+	b.checkNotProcedure(c, best[0])
 	checkCallSyntax(n, c.name, f)
 	e := b.complete(c, best[0])
 	switch {
@@ -125,7 +131,8 @@ func (b *Binder) overloads(c call) []candidate {
 			candidates = addCandidate(candidates, lined)
 		}
 	}
-	if i := slices.IndexFunc(candidates, func(lined candidate) bool { return lined.matchesExactly(args) }); i >= 0 {
+	candidates = b.addUserFunctions(candidates, c)
+	if i := slices.IndexFunc(candidates, func(lined candidate) bool { return lined.matchesExactly(args) }); i >= 0 && candidates[i].user == nil {
 		return candidates[i : i+1]
 	}
 	return choose(candidates, args)
@@ -201,6 +208,9 @@ func (c call) lineUpByName(f *functions.Builtin) (candidate, bool) {
 
 // complete puts the arguments in the order of the parameters, adds defaults, and converts them.
 func (b *Binder) complete(c call, chosen candidate) *expr.Expr {
+	if chosen.user != nil {
+		return b.completeUserCall(c, chosen)
+	}
 	args, params := c.args, chosen.params
 	if chosen.positions != nil || len(args) < len(chosen.Args) {
 		args, params = withDefaults(c, chosen)
@@ -223,6 +233,12 @@ func withDefaults(c call, chosen candidate) ([]*expr.Expr, []*types.Type) {
 	for i, spelling := range chosen.Defaults {
 		args[len(args)-len(chosen.Defaults)+i] = expr.NewConst(types.Unknown.Column(spelling))
 	}
+	c.place(chosen, args, params)
+	return args, params
+}
+
+// place puts each argument, and the type that it must take, at the position of its parameter.
+func (c call) place(chosen candidate, args []*expr.Expr, params []*types.Type) {
 	for i, arg := range c.args {
 		position := i
 		if chosen.positions != nil {
@@ -230,16 +246,19 @@ func withDefaults(c call, chosen candidate) ([]*expr.Expr, []*types.Type) {
 		}
 		args[position], params[position] = arg, chosen.params[i]
 	}
-	return args, params
 }
 
-func (b *Binder) unresolvedFunction(c call, ambiguous, severalSortKeys bool) *pgerr.Error {
+func (c call) signature() string {
 	args := mapSlice(c.args, func(e *expr.Expr) string { return e.Type.String() })
 	for i, name := range c.names {
 		arg := &args[len(args)-len(c.names)+i]
 		*arg = name + " => " + *arg
 	}
-	signature := fmt.Sprintf("%s(%s)", c.name, strings.Join(args, ", "))
+	return fmt.Sprintf("%s(%s)", c.name, strings.Join(args, ", "))
+}
+
+func (b *Binder) unresolvedFunction(c call, ambiguous, severalSortKeys bool) *pgerr.Error {
+	signature := c.signature()
 	if ambiguous {
 		return errorAt(c.at, pgerr.AmbiguousFunction, "function %s is not unique", signature).
 			WithHint("Could not choose a best candidate function. You might need to add explicit type casts.")

@@ -14,6 +14,9 @@ func (b *Binder) columnRef(ref *pg.ColumnRef) *expr.Expr {
 	if b.scope.clause == defaultClause {
 		panic(errorAt(at, pgerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression"))
 	}
+	if value := b.variable(ref); value != nil {
+		return value
+	}
 	if len(ref.Fields) == 1 {
 		return b.unqualifiedColumn(name, at)
 	}
@@ -103,6 +106,9 @@ func (b *Binder) expandStar(node *pg.Node) ([]expr.Output, bool) {
 	if ref := node.GetColumnRef(); endsInStar(ref.GetFields()) {
 		if len(ref.Fields) == 1 {
 			return b.scope.allColumns(ref.Location), true
+		}
+		if row := b.variable(ref); row != nil {
+			return b.allFields(row), true
 		}
 		s, it := b.qualifier(ref)
 		return s.appendColumns(nil, it, ref.Location), true

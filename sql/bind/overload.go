@@ -6,6 +6,7 @@ import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // candidate is an overload with its parameters lined up with the arguments of one call.
@@ -14,6 +15,7 @@ type candidate struct {
 	params []*types.Type
 	// positions gives the parameter that each argument fills, for a call in named notation.
 	positions []int
+	user      *catalog.Function // nil for a built-in
 }
 
 func (c candidate) matchesExactly(args []*types.Type) bool {

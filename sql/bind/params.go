@@ -44,6 +44,11 @@ func (b *Binder) ParamTypes() ([]*types.Type, error) {
 
 func (b *Binder) param(ref *pg.ParamRef) *expr.Expr {
 	p, index := &b.params, int(ref.Number)-1
+	if variables := b.env.Variables; variables != nil && !b.scope.clause.stored {
+		if value := variables.Numbered(int(ref.Number)); value != nil {
+			return located(value, ref.Location)
+		}
+	}
 	if p.forbidden || b.scope.clause.stored || index < 0 || index >= maxParameters {
 		panic(errorAt(ref.Location, pgerr.UndefinedParameter, "there is no parameter $%d", ref.Number))
 	}

@@ -160,6 +160,8 @@ func (c *Catalog) index(object Object, drop bool) {
 	switch o := object.(type) {
 	case *Schema:
 		byKey(schemaKey(id.Name.Name), o)
+	case *Function:
+		byKey(withOID(functionKey(id.Name), id.OID), o)
 	case *Extension:
 		byKey(extensionKey(id.Name.Name), o)
 	case *Table:

@@ -17,6 +17,8 @@ const (
 	CompositeKind    Kind = "composite type"
 	DomainKind       Kind = "domain"
 	EnumKind         Kind = "enum"
+	FunctionKind     Kind = "function"
+	ProcedureKind    Kind = "procedure"
 )
 
 // KindOf returns the kind of an object, or "" for nil.
@@ -32,6 +34,11 @@ func KindOf(object Object) Kind {
 		return SequenceKind
 	case *Index:
 		return IndexKind
+	case *Function:
+		if o.Procedure {
+			return ProcedureKind
+		}
+		return FunctionKind
 	case *Table:
 		if o.Query != nil {
 			return MaterializedKind

@@ -1,0 +1,233 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/exec/option"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/parse"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// Bodies is the part of a session that understands what a function's clauses hold.
+type Bodies interface {
+	// CheckBody finds the faults of a function that need no call.
+	CheckBody(f *catalog.Function) error
+	// SettingValue returns the value that a SET clause gives.
+	SettingValue(clause *pg.VariableSetStmt) (string, error)
+}
+
+func invalidFunction(format string, args ...any) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidFunctionDefinition, format, args...)
+}
+
+func (s *statement) createFunction(n *pg.CreateFunctionStmt) (err error) {
+	written := rangeVar(n.Funcname)
+	f := &catalog.Function{
+		Ident:     catalog.Ident{Name: catalog.Name{Name: written.Relname}},
+		Routine:   &expr.Routine{Name: written.Relname, Volatility: expr.Volatile},
+		Procedure: n.IsProcedure, Parallel: "unsafe", Cost: 100,
+	}
+	if f.Name.Schema, err = s.creationSchema(written.Schemaname); err != nil {
+		return err
+	}
+	if err := s.defineSignature(f, n); err != nil {
+		return err
+	}
+	if err := s.defineBody(f, n); err != nil {
+		return err
+	}
+	old, err := s.claimSignature(f)
+	switch {
+	case err != nil:
+		return err
+	case old == nil:
+		f.OID = s.Tx.NewOID()
+	case !n.Replace:
+		return pgerr.New(pgerr.DuplicateFunction, `function "%s" already exists with same argument types`, f.Name.Name)
+	default:
+		if err := cmp.Or(checkReplacement(old, f), s.claim(old)); err != nil {
+			return err
+		}
+		f.Ident = old.Ident
+	}
+	f.Routine.OID = f.OID
+	if err := s.store(f); err != nil {
+		return err
+	}
+	return s.Bodies.CheckBody(f) // once it is stored, as it may call itself
+}
+
+// claimSignature reserves the name of f, and returns the overload that has its input types, if any.
+func (s *statement) claimSignature(f *catalog.Function) (*catalog.Function, error) {
+	if err := s.Tx.ClaimName(s.Functions.Ctx, f.Name); err != nil {
+		return nil, err
+	}
+	for _, other := range s.Tx.Catalog().Functions(f.Name) {
+		if sameTypes(other.Inputs(), f.Inputs()) {
+			return other, nil
+		}
+	}
+	return nil, nil
+}
+
+func sameTypes(a, b []*types.Type) bool {
+	return slices.EqualFunc(a, b, func(x, y *types.Type) bool { return x.Is(y) })
+}
+
+// checkReplacement keeps what stored calls of a function rely on.
+func checkReplacement(old, f *catalog.Function) error {
+	hinted := func(e *pgerr.Error) error {
+		return e.WithHint("Use DROP %s %s first.", strings.ToUpper(string(catalog.KindOf(old))), old.Signature())
+	}
+	sameField := func(a, b types.Field) bool { return a.Name == b.Name && a.Type.Is(b.Type) }
+	switch was, is := old.Routine, f.Routine; {
+	case old.Procedure != f.Procedure:
+		return pgerr.New(pgerr.WrongObjectType, "cannot change routine kind").WithDetail(`"%s" is a %s.`, old.Name.Name, catalog.KindOf(old))
+	case !was.Result.Is(is.Result) || was.Class != is.Class:
+		return hinted(invalidFunction("cannot change return type of existing function"))
+	case was.Result.Is(types.Record) && !slices.EqualFunc(was.Outputs, is.Outputs, sameField):
+		return hinted(invalidFunction("cannot change return type of existing function").
+			WithDetail("Row type defined by OUT parameters is different."))
+	}
+	inputs := func(f *catalog.Function) []catalog.Param {
+		return slices.DeleteFunc(slices.Clone(f.Params), func(p catalog.Param) bool { return !p.Mode.IsInput() })
+	}
+	for i, was := range inputs(old) {
+		switch is := inputs(f)[i]; {
+		case was.Name != "" && was.Name != is.Name:
+			return hinted(invalidFunction(`cannot change name of input parameter "%s"`, was.Name))
+		case was.Default != nil && is.Default == nil:
+			return hinted(invalidFunction("cannot remove parameter defaults from existing function"))
+		}
+	}
+	return nil
+}
+
+func (s *statement) defineBody(f *catalog.Function, n *pg.CreateFunctionStmt) (err error) {
+	if f.Routine.Class == expr.SetReturning {
+		f.Rows = 1000
+	}
+	if err := s.applyOptions(f, n.Options); err != nil {
+		return err
+	}
+	hasText := slices.ContainsFunc(n.Options, func(o *pg.Node) bool { return o.GetDefElem().Defname == "as" })
+	if n.SqlBody != nil {
+		f.Language = cmp.Or(f.Language, catalog.SQL)
+	}
+	switch {
+	case f.Language == "":
+		return invalidFunction("no language specified")
+	case f.Language == "c" || f.Language == "internal":
+		return pgerr.Unsupported("LANGUAGE " + string(f.Language))
+	case f.Language != catalog.SQL && f.Language != catalog.PLpgSQL:
+		return pgerr.New(pgerr.UndefinedObject, `language "%s" does not exist`, f.Language)
+	case f.Language == catalog.SQL && f.Routine.Result.Is(types.Trigger):
+		return invalidFunction("SQL functions cannot return type trigger")
+	case n.SqlBody == nil && !hasText:
+		return invalidFunction("no function body specified")
+	case n.SqlBody == nil:
+		return nil
+	case hasText:
+		return invalidFunction("duplicate function body specified")
+	case f.Language != catalog.SQL:
+		return invalidFunction("inline SQL function body only valid for language SQL")
+	}
+	f.Body, err = parse.Text(inlineStatements(n.SqlBody)...)
+	return err
+}
+
+// inlineStatements returns the statements of BEGIN ATOMIC or RETURN, with SELECT for RETURN.
+func inlineStatements(body *pg.Node) (statements []*pg.Node) {
+	if r := body.GetReturnStmt(); r != nil {
+		query := &pg.SelectStmt{TargetList: []*pg.Node{pg.MakeResTargetNodeWithVal(r.Returnval, -1)}, Op: pg.SetOperation_SETOP_NONE}
+		return []*pg.Node{{Node: &pg.Node_SelectStmt{SelectStmt: query}}}
+	}
+	if body.GetList() == nil && body.GetNode() != nil {
+		return []*pg.Node{body}
+	}
+	for _, item := range body.GetList().GetItems() {
+		statements = append(statements, inlineStatements(item)...)
+	}
+	return statements
+}
+
+var volatilities = map[string]expr.Volatility{"immutable": expr.Immutable, "stable": expr.Stable, "volatile": expr.Volatile}
+
+// applyOptions applies the clauses of CREATE or ALTER FUNCTION.
+func (s *statement) applyOptions(f *catalog.Function, nodes []*pg.Node) error {
+	var single []*pg.Node
+	for _, node := range nodes {
+		if clause := node.GetDefElem().Arg.GetVariableSetStmt(); clause == nil {
+			single = append(single, node)
+		} else if err := s.applySetting(f, clause); err != nil {
+			return err
+		}
+	}
+	options, err := option.List(single)
+	for i := 0; err == nil && i < len(options); i++ {
+		err = applyOption(f, options[i])
+	}
+	return err
+}
+
+func applyOption(f *catalog.Function, o option.Option) (err error) {
+	if f.Procedure && !slices.Contains([]string{"as", "language", "security"}, o.Name) {
+		return invalidFunction("invalid attribute in procedure definition").At(o.Location)
+	}
+	switch on := o.Arg.GetBoolean().GetBoolval(); o.Name {
+	case "as":
+		f.Body = word(o.Arg.GetList().Items[0])
+	case "language":
+		f.Language = catalog.Language(word(o.Arg))
+	case "volatility":
+		f.Routine.Volatility = volatilities[word(o.Arg)]
+	case "strict":
+		f.Routine.Strict = on
+	case "security":
+		f.SecurityDefiner = on
+	case "leakproof":
+		f.Leakproof = on
+	case "parallel":
+		if f.Parallel = word(o.Arg); !slices.Contains([]string{"safe", "restricted", "unsafe"}, f.Parallel) {
+			return pgerr.New(pgerr.SyntaxError, `parameter "parallel" must be SAFE, RESTRICTED, or UNSAFE`)
+		}
+	case "cost":
+		f.Cost, err = positiveOption(o)
+	case "rows":
+		if f.Rows, err = positiveOption(o); f.Routine.Class != expr.SetReturning {
+			return pgerr.New(pgerr.InvalidParameterValue, "ROWS is not applicable when function does not return a set")
+		}
+	default:
+		return pgerr.Unsupported("the function attribute " + strings.ToUpper(o.Name))
+	}
+	return err
+}
+
+func positiveOption(o option.Option) (float32, error) {
+	text, _ := o.Text()
+	if v, err := strconv.ParseFloat(text, 32); err == nil && v > 0 {
+		return float32(v), nil
+	}
+	return 0, pgerr.New(pgerr.InvalidParameterValue, "%s must be positive", strings.ToUpper(o.Name))
+}
+
+func (s *statement) applySetting(f *catalog.Function, clause *pg.VariableSetStmt) error {
+	f.Settings = slices.DeleteFunc(slices.Clone(f.Settings), func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return clause.Kind == pg.VariableSetKind_VAR_RESET_ALL || strings.EqualFold(name, clause.Name)
+	})
+	if clause.Kind != pg.VariableSetKind_VAR_SET_VALUE && clause.Kind != pg.VariableSetKind_VAR_SET_CURRENT {
+		return nil
+	}
+	value, err := s.Bodies.SettingValue(clause)
+	f.Settings = append(f.Settings, clause.Name+"="+value)
+	return err
+}

@@ -1,0 +1,173 @@
+package exec
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/exec/routine"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
+)
+
+// nested is a statement in the body of a function.
+type nested struct {
+	s    *Session
+	node *pg.Node
+
+	*binding
+	shape   *types.Type
+	formula *formula // set if the statement is no more than one
+}
+
+// Run implements routine.Statement.
+func (n *nested) Run(variables bind.Variables, params []*types.Column, limit int64) (routine.Result, error) {
+	if queryIn(n.node) != n.node && n.node.GetResTarget() == nil {
+		return n.runUtility(constants{variables, params})
+	}
+	if err := n.analyze(variables); err != nil {
+		return routine.Result{}, err
+	}
+	if n.node.GetCallStmt() != nil {
+		return n.s.callProcedure(n.query, params)
+	}
+	defer n.s.calls.atomically()()
+	if n.formula != nil {
+		result := routine.Result{Shape: n.shape, Rows: 1, Processed: 1}
+		err := n.formula.apply(params, types.FirstRows(1), func(value *types.Column) {
+			own := n.shape.Fields[0].Type.NewColumn(1)
+			own.AppendRow(value, 0)
+			result.Columns = []*types.Column{own}
+		})
+		return result, err
+	}
+	if writes(n.query) && n.s.calls.readOnly {
+		return routine.Result{}, notVolatile(verb(n.query))
+	}
+	r, err := n.s.runQuery(n.binding, params)
+	defer r.close()
+	if err != nil {
+		return routine.Result{}, err
+	}
+	return collect(r, n.shape, limit)
+}
+
+func notVolatile(statement string) error {
+	return pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed in a non-volatile function", statement)
+}
+
+func (n *nested) analyze(variables bind.Variables) error {
+	s := n.s
+	holds := func() bool {
+		return n.binding != nil && n.catalog == s.tx.Catalog() && slices.Equal(n.searchPath, s.settings.Current().SearchPath)
+	}
+	if holds() {
+		if err := s.lock(n.binding); err != nil || holds() {
+			return err
+		}
+	}
+	defer s.calls.seeing(variables)()
+	b, err := s.bind(nil, func(binder *bind.Binder) (*expr.Query, error) {
+		if item := n.node.GetResTarget(); item != nil {
+			return binder.Assignment(item)
+		}
+		return bindQuery(binder, n.node)
+	})
+	if err != nil {
+		return err
+	}
+	n.binding, n.shape, n.formula = b, shapeOf(b.query), formulaOf(&s.env, b.query)
+	return nil
+}
+
+// shapeOf returns the type of a query's rows, or nil if it returns none.
+func shapeOf(q *expr.Query) *types.Type {
+	if resultColumns(q) == nil {
+		return nil
+	}
+	fields := make([]types.Field, len(q.Outputs))
+	for i, output := range q.Outputs {
+		fields[i] = types.Field{Name: output.Name, Type: output.Expr.Type, Typmod: output.Expr.Typmod}
+	}
+	return types.RecordOf(fields)
+}
+
+// collect reads up to limit rows of a result.
+func collect(r result, shape *types.Type, limit int64) (routine.Result, error) {
+	collected := routine.Result{Shape: shape, Processed: -1}
+	if r.rows == nil {
+		if count, err := strconv.ParseInt(r.tag[strings.LastIndexByte(r.tag, ' ')+1:], 10, 64); err == nil {
+			collected.Processed = count
+		}
+		return collected, nil
+	}
+	rows := rowStore{env: r.rows.env()}
+	defer func() { rows.env.Release(rows.reserved) }()
+	for _, field := range shape.Fields {
+		rows.columns = append(rows.columns, field.Type.NewColumn(1))
+	}
+	_, err := r.rows.forward(limit, rows.add)
+	collected.Columns, collected.Rows, collected.Processed = rows.columns, rows.count, int64(rows.count)
+	return collected, err
+}
+
+// runUtility runs a statement that is planned anew each time. Only one that wraps a query sees
+// the variables.
+func (n *nested) runUtility(variables bind.Variables) (routine.Result, error) {
+	s := n.s
+	switch n.node.Node.(type) {
+	case *pg.Node_TransactionStmt:
+		return routine.Result{}, pgerr.Unsupported("transaction control through SQL in a function")
+	case *pg.Node_CopyStmt:
+		return routine.Result{}, pgerr.Unsupported("COPY in a function")
+	case *pg.Node_CreateTableAsStmt, *pg.Node_ExplainStmt, *pg.Node_DeclareCursorStmt:
+		defer s.calls.seeing(variables)()
+	}
+	if s.calls.readOnly && n.node.GetVariableShowStmt() == nil && n.node.GetExplainStmt() == nil {
+		return routine.Result{}, notVolatile(statementName(n.node))
+	}
+	if n.node.GetDoStmt() == nil {
+		defer s.calls.atomically()()
+	}
+	p := &portal{stmt: &statement{text: s.text, node: n.node}}
+	defer p.close()
+	if err := s.start(p); err != nil {
+		return routine.Result{}, err
+	}
+	if p.rows == nil {
+		return collect(p.result, nil, 0)
+	}
+	columns, err := s.describe(p.stmt)
+	if err != nil {
+		return routine.Result{}, err
+	}
+	fields := make([]types.Field, len(columns))
+	for i, column := range columns {
+		fields[i] = column.Field
+	}
+	return collect(p.result, types.RecordOf(fields), allRows)
+}
+
+// constants is variables as their present values.
+type constants struct {
+	bind.Variables
+	values []*types.Column
+}
+
+func (c constants) Named(path []string) (*expr.Expr, int) {
+	param, parts := c.Variables.Named(path)
+	return c.valueOf(param), parts
+}
+
+func (c constants) Numbered(n int) *expr.Expr { return c.valueOf(c.Variables.Numbered(n)) }
+
+func (c constants) valueOf(param *expr.Expr) *expr.Expr {
+	if param == nil {
+		return nil
+	}
+	return expr.NewConst(c.values[param.Index])
+}

@@ -1,0 +1,24 @@
+package functions
+
+import (
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// Routines runs the functions that users have defined.
+type Routines interface {
+	Kernel(site *Site, function types.OID) Kernel
+	Generator(site *Site, function types.OID) Generator
+}
+
+// UserDefined returns the row for a function that a user has defined.
+func UserDefined(routine *expr.Routine) *Builtin {
+	return &Builtin{
+		Routine:      *routine,
+		NewKernel:    func(site *Site) Kernel { return site.Routines.Kernel(site, routine.OID) },
+		NewGenerator: func(site *Site) Generator { return site.Routines.Generator(site, routine.OID) },
+	}
+}
+
+// Yielding marks a function that PostgreSQL lacks, so that a user's own of that signature wins.
+func (b Builtin) Yielding() Builtin { b.Yields = true; return b }
