@@ -114,7 +114,7 @@ func (s *Session) runDDL(node *pg.Node) (tag string, err error) {
 		return "", err
 	}
 	s.snapshot() // settles the isolation level
-	return tag, ddl.Run(ddl.Env{Tx: s.tx.Tx, Bind: s.bindEnv(), Functions: &s.env}, node)
+	return tag, ddl.Run(ddl.Env{Tx: s.tx.Tx, Bind: s.bindEnv(), Bodies: host{s}, Functions: &s.env}, node)
 }
 
 var (

@@ -27,6 +27,7 @@ type Env struct {
 	Tx        *storage.Tx
 	Bind      bind.Env
 	Functions *functions.Env
+	Bodies    Bodies
 }
 
 // statement is one attempt to run a statement.
@@ -45,6 +46,11 @@ func dispatch(node *pg.Node) (tag string, run func(*statement) error) {
 	switch n := node.GetNode().(type) {
 	case *pg.Node_CreateStmt:
 		return "CREATE TABLE", func(s *statement) error { return s.createTable(n.CreateStmt) }
+	case *pg.Node_CreateFunctionStmt:
+		if n.CreateFunctionStmt.IsProcedure {
+			return "CREATE PROCEDURE", func(s *statement) error { return s.createFunction(n.CreateFunctionStmt) }
+		}
+		return "CREATE FUNCTION", func(s *statement) error { return s.createFunction(n.CreateFunctionStmt) }
 	case *pg.Node_ViewStmt:
 		return "CREATE VIEW", func(s *statement) error { return s.createView(n.ViewStmt) }
 	case *pg.Node_CreateEnumStmt:
