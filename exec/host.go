@@ -15,6 +15,8 @@ import (
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
+const invalidTransactionTermination pgerr.Code = "2D000"
+
 // host is a session as the body of a function sees it: a routine.Host.
 type host struct{ s *Session }
 
@@ -72,7 +74,7 @@ func (h host) Try(run func() error) error {
 func (h host) EndTransaction(commit, chain bool) error {
 	s := h.s
 	if !s.calls.mayCommit {
-		return pgerr.New(pgerr.InvalidTransactionTermination, "invalid transaction termination")
+		return pgerr.New(invalidTransactionTermination, "invalid transaction termination")
 	}
 	modes := s.settings.Current().Transaction
 	if !commit {

@@ -61,7 +61,10 @@ func lowerASCII(r rune) rune {
 
 // Text spells statements as SQL.
 func Text(statements ...*pg.Node) (string, error) {
-	tree := &pg.ParseResult{}
+	tree, err := rawParse("") // for its version
+	if err != nil {
+		return "", err
+	}
 	for _, node := range statements {
 		tree.Stmts = append(tree.Stmts, &pg.RawStmt{Stmt: node})
 	}
