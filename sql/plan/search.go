@@ -46,7 +46,7 @@ func (line pipeline) resolve(e *expr.Expr) *expr.Expr {
 }
 
 func metricOf(e *expr.Expr) *metric.Metric {
-	if e.Kind != expr.Call || len(e.Args) != 2 || !e.Args[0].Type.Underlying().Is(types.Vector) {
+	if e.Kind != expr.Call || e.Func.OID != 0 || len(e.Args) != 2 || !e.Args[0].Type.Underlying().Is(types.Vector) {
 		return nil
 	}
 	return metric.ByFunction(e.Func.Name)
