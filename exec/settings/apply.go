@@ -8,6 +8,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/datetime"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/textsearch/language"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -66,9 +67,12 @@ func checkRole(v *Values, name string) (string, error) {
 }
 
 func checkSearchConfig(_ *Values, name string) (string, error) {
-	switch bare := strings.TrimPrefix(strings.ToLower(name), "pg_catalog."); bare {
-	case "simple", "english":
-		return "pg_catalog." + bare, nil
+	configuration, err := language.Configurations.ByName(name)
+	if err == nil {
+		return "pg_catalog." + configuration.Name, nil
+	}
+	if pgerr.From(err).Code == pgerr.FeatureNotSupported {
+		return "", err
 	}
 	return "", invalidValue("default_text_search_config", name)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/pgflat/pgflat/functions/bitstring"
 	"github.com/pgflat/pgflat/functions/bytea"
 	"github.com/pgflat/pgflat/functions/format"
+	"github.com/pgflat/pgflat/functions/fulltext"
 	"github.com/pgflat/pgflat/functions/json"
 	"github.com/pgflat/pgflat/functions/network"
 	"github.com/pgflat/pgflat/functions/number"
@@ -38,4 +39,5 @@ var families = [][]functions.Builtin{
 	bitstring.Functions,
 	uuid.Functions,
 	network.Functions,
+	fulltext.Builtins,
 }

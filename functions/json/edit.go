@@ -15,7 +15,7 @@ var edits = []functions.Builtin{
 	functions.Strict2("jsonb_delete", types.JSONB, types.Text, types.JSONB, deleteKey).Operator("-"),
 	functions.Strict2("jsonb_delete", types.JSONB, types.Int4, types.JSONB, deleteIndex).Operator("-"),
 	functions.Strict2("", types.JSONB, textArray, types.JSONB, deleteKeys).Operator("-"),
-	functions.Rowwise("jsonb_delete", functions.Args(types.JSONB, types.Text), types.JSONB, deleteArguments).Variadic(),
+	functions.Rowwise("jsonb_delete", functions.Args(types.JSONB, types.Text), types.JSONB, deleteArguments).Variadic().AcceptsNull(),
 	functions.Strict2("jsonb_delete_path", types.JSONB, textArray, types.JSONB, deletePath).Operator("#-"),
 	functions.Rowwise("jsonb_set", functions.Args(types.JSONB, textArray, types.JSONB, types.Bool), types.JSONB, set).
 		Named("jsonb_in", "path", "replacement", "create_if_missing").Default("true"),
@@ -56,6 +56,9 @@ func deleteKeys(v jsonb.Value, keys types.Array) (jsonb.Value, error) {
 }
 
 func deleteArguments(r functions.Row) (jsonb.Value, error) {
+	if r.IsNull(0) {
+		return "", functions.ErrNull
+	}
 	return deleteKeys(functions.Arg[jsonb.Value](r, 0), textsFrom(r, 1))
 }
 

@@ -13,7 +13,7 @@ import (
 
 var casts = slices.Concat(
 	integerCasts(types.Int2, types.Int4), integerCasts(types.Int2, types.Int8), integerCasts(types.Int4, types.Int8),
-	fractionCasts(types.Int2), fractionCasts(types.Int4), fractionCasts(types.Int8),
+	fractionCasts(types.Int2), fractionCasts(types.Int4), fractionCasts(types.Int8), oidCasts(types.OIDType),
 	[]functions.Builtin{
 		conversion(types.Float4, types.Float8, functions.Implicit),
 		cast(types.Float8, types.Float4, functions.Assignment, func(v float64) (float32, error) { return inRange(float32(v), v, v) }),
@@ -22,17 +22,30 @@ var casts = slices.Concat(
 		numericToFloat(types.Float4, numeric.Float32),
 		numericToFloat(types.Float8, numeric.Float64),
 
-		conversion(types.Int2, types.OIDType, functions.Implicit),
-		conversion(types.Int4, types.OIDType, functions.Implicit),
-		cast(types.Int8, types.OIDType, functions.Implicit, bigintToOID),
-		conversion(types.OIDType, types.Int4, functions.Assignment),
-		conversion(types.OIDType, types.Int8, functions.Assignment),
-
 		pureCast(types.Int4, types.Bool, functions.Explicit, func(v int32) bool { return v != 0 }),
 		pureCast(types.Bool, types.Int4, functions.Explicit, boolToInteger),
 		pureCast(types.Bool, types.Text, functions.Assignment, strconv.FormatBool),
 	},
 )
+
+func oidCasts(t types.Of[types.OID]) []functions.Builtin {
+	return []functions.Builtin{
+		conversion(types.Int2, t, functions.Implicit),
+		conversion(types.Int4, t, functions.Implicit),
+		cast(types.Int8, t, functions.Implicit, bigintToOID),
+		conversion(t, types.Int4, functions.Assignment),
+		conversion(t, types.Int8, functions.Assignment),
+	}
+}
+
+// AliasCasts returns the casts of a type of OIDs that are written as names. They are not functions too.
+func AliasCasts(t types.Of[types.OID]) []functions.Builtin {
+	rows := oidCasts(t)
+	for i := range rows {
+		rows[i].Name = ""
+	}
+	return append(rows, functions.Relabel(t, types.OIDType, functions.Implicit), functions.Relabel(types.OIDType, t, functions.Implicit))
+}
 
 // cast returns a cast, which is also a function named after its target.
 func cast[From, To any](from types.Of[From], to types.Of[To], context functions.CastContext, f func(From) (To, error)) functions.Builtin {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/functions/number"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -18,14 +19,7 @@ var typeFunctions = slices.Concat([]functions.Builtin{
 
 // aliasFunctions returns the rows for a type of OIDs that are written as names.
 func aliasFunctions(t types.Of[types.OID]) []functions.Builtin {
-	return []functions.Builtin{
-		functions.Rowwise("to_"+t.Name, functions.Args(types.Text), t, findOrNull(t)).Stable(),
-		functions.Relabel(t, types.OIDType, functions.Implicit),
-		functions.Relabel(types.OIDType, t, functions.Implicit),
-		functions.Pure1("", types.Int4, t, func(v int32) types.OID { return types.OID(v) }).Cast(functions.Implicit),
-		functions.Pure1("", t, types.Int4, func(v types.OID) int32 { return int32(v) }).Cast(functions.Assignment),
-		functions.Pure1("", t, types.Int8, func(v types.OID) int64 { return int64(v) }).Cast(functions.Assignment),
-	}
+	return append(number.AliasCasts(t), functions.Rowwise("to_"+t.Name, functions.Args(types.Text), t, findOrNull(t)).Stable())
 }
 
 func relationByName(r functions.Row) (types.OID, error) {

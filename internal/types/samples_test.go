@@ -48,6 +48,11 @@ var samples = map[string][]string{
 
 	"regtype": {"-", "99999"},
 
+	"tsvector":      {"", "a", "b a", "a:1", "a:1A", "a:2,1,1", "ab c:3B", "'it''s':16383"},
+	"tsquery":       {"", "a", "a:*A", "b", "!a", "a & b", "a | b", "a <-> b", "a <2> (b | !c)"},
+	"regconfig":     {"-", "simple", "pg_catalog.english", "1"},
+	"regdictionary": {"simple", "english_stem"},
+
 	"mood":     {"sad", "so so"},
 	"pair":     {"(,)", "(1,)", "(1.0,)", `(1,"")`, `(2,"a ""b"" \\")`},
 	"positive": {"1", "2.345"},

@@ -179,8 +179,8 @@ func (b *Binder) typeName(name *pg.TypeName) (*types.Type, types.Typmod) {
 var absentTypes = strings.Fields(`money xml point line lseg box path polygon circle macaddr macaddr8 cidr timetz
 	int4range int8range numrange tsrange tstzrange daterange int4multirange int8multirange nummultirange tsmultirange
 	tstzmultirange datemultirange regproc regprocedure regoper regoperator regnamespace regrole
-	regconfig regdictionary regcollation tid xid xid8 cid pg_lsn pg_snapshot txid_snapshot aclitem int2vector oidvector
-	refcursor cstring tsvector tsquery`)
+	regcollation tid xid xid8 cid pg_lsn pg_snapshot txid_snapshot aclitem int2vector oidvector
+	refcursor cstring`)
 
 func (b *Binder) undefinedType(n qualifiedName, written string) *pgerr.Error {
 	e := pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, written)

@@ -49,7 +49,7 @@ func isComparable(b *functions.Builtin) bool {
 		return edgeValues[t.Name] == nil && polymorphs[t.Name] == nil
 	}
 	return b.Volatility != expr.Volatile && len(b.Args) > 0 && !slices.ContainsFunc(b.Args, lacksValues) &&
-		b.Class != expr.Window && b.DirectArgs == 0 && b.Name+b.Symbol != "" && !serverSpecific.MatchString(b.Name)
+		b.Class != expr.Window && b.DirectArgs == 0 && b.Name+b.Symbol != "" && !incomparable.MatchString(b.Name)
 }
 
 func itself(t *types.Type) *types.Type  { return t }

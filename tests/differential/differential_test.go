@@ -3,8 +3,8 @@
 //
 //	go test ./tests/differential -postgres postgres://postgres@127.0.0.1:5440/postgres -seed 1 -count 20
 //
-// That checks seeds 1 to 20, each in a database of its own. -run Queries or -run Expressions picks
-// one generator, and -v counts the statements. Without -postgres the tests are skipped.
+// That checks seeds 1 to 20, each in a database of its own. -run picks a generator (Queries,
+// Expressions or TextSearch), and -v counts the statements. Without -postgres the tests are skipped.
 //
 // Invariant: a generated statement has one right answer. Whatever depends on the order of rows gets
 // a total order, and an expression within a query cannot fail, since a plan decides which rows it sees.

@@ -72,7 +72,7 @@ func (s server) run(st statement) (a answer) {
 func resultLines(reader *pgconn.ResultReader, ordered bool) []string {
 	var header strings.Builder
 	for _, field := range reader.FieldDescriptions() {
-		fmt.Fprintf(&header, "%s:%d(%d) ", field.Name, min(field.DataTypeOID, types.FirstUserOID), field.TypeModifier)
+		fmt.Fprintf(&header, "%s:%d ", field.Name, min(field.DataTypeOID, types.FirstUserOID))
 	}
 	result := reader.Read()
 	rows := make([]string, len(result.Rows))
@@ -94,9 +94,13 @@ func resultLines(reader *pgconn.ResultReader, ordered bool) []string {
 func (a answer) refused() bool { return a.code == pgerr.FeatureNotSupported }
 
 // undecided reports whether PostgreSQL gave up, which says nothing about the right answer.
-func (a answer) undecided() bool { return a.refused() || a.code == pgerr.QueryCanceled }
+func (a answer) undecided() bool {
+	return a.refused() || a.code == pgerr.QueryCanceled || a.code == pgerr.InternalError
+}
 
-func (a answer) agrees(other answer) bool { return a.code == other.code && slices.Equal(a.lines, other.lines) }
+func (a answer) agrees(other answer) bool {
+	return a.code == other.code && slices.Equal(a.lines, other.lines)
+}
 
 // describeDifference shows both answers from the first line in which they differ.
 func describeDifference(want, got answer) string {

@@ -5,8 +5,12 @@ import (
 	"strings"
 )
 
-// serverSpecific matches the functions that tell of the server or its clock, not of their arguments.
-var serverSpecific = regexp.MustCompile(`^(pg_|has_|current_|to_reg|format_type$|age$|(obj|col|shobj)_description$)`)
+// incomparable matches the functions on which two right servers need not agree.
+var incomparable = regexp.MustCompile(`^(` + strings.Join([]string{
+	`pg_|has_|current_|to_reg|format_type$|age$|(obj|col|shobj)_description$`, // about the server or its clock
+	`cosine$|oid$|sqljson_|jsonb_subscript|jsonb?_build_.*_(strict|unique)$`,  // with overloads that only pgflat has
+	`l?gamma$|d?cbrt$`, // with a last digit that is up to the C library
+}, "|") + `)`)
 
 var (
 	texts = []string{

@@ -1,0 +1,74 @@
+package textsearch
+
+import (
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+// scanner reads what the text forms of vectors and queries have in common.
+type scanner struct{ whole, rest, typeName string }
+
+const spaces = " \t\n\v\f\r"
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func (s *scanner) syntaxError() error {
+	return pgerr.New(pgerr.SyntaxError, `syntax error in %s: "%s"`, s.typeName, s.whole)
+}
+
+func (s *scanner) skipSpace() { s.rest = strings.TrimLeft(s.rest, spaces) }
+
+func (s *scanner) take(prefix string) (found bool) {
+	s.rest, found = strings.CutPrefix(s.rest, prefix)
+	return found
+}
+
+func (s *scanner) at(set string) bool { return s.rest != "" && strings.IndexByte(set, s.rest[0]) >= 0 }
+
+func (s *scanner) atDelimiter(set string) bool { return s.rest == "" || s.at(spaces) || s.at(set) }
+
+// number reads digits; a value that is too large stays large.
+func (s *scanner) number() (n int, found bool) {
+	for ; s.rest != "" && isDigit(s.rest[0]); s.rest = s.rest[1:] {
+		n, found = min(10*n+int(s.rest[0]-'0'), math.MaxInt32), true
+	}
+	return n, found
+}
+
+// lexeme reads a quoted word, or a bare one up to a space or delimiter. The input must not be empty.
+func (s *scanner) lexeme(delimiters string) (string, error) {
+	quoted := s.take("'")
+	var word []byte
+	for quoted || len(word) == 0 || !s.atDelimiter(delimiters) {
+		switch {
+		case s.rest == "":
+			return "", s.syntaxError()
+		case s.take(`\`):
+			if s.rest == "" {
+				return "", pgerr.New(pgerr.SyntaxError, `there is no escaped character: "%s"`, s.whole)
+			}
+		case quoted && s.take("'") && !s.at("'"):
+			if len(word) == 0 {
+				return "", s.syntaxError()
+			}
+			return string(word), nil
+		}
+		_, size := utf8.DecodeRuneInString(s.rest)
+		word, s.rest = append(word, s.rest[:size]...), s.rest[size:]
+	}
+	return string(word), nil
+}
+
+func appendQuoted(dst []byte, lexeme string) []byte {
+	dst = append(dst, '\'')
+	for _, c := range []byte(lexeme) {
+		if c == '\'' || c == '\\' {
+			dst = append(dst, c)
+		}
+		dst = append(dst, c)
+	}
+	return append(dst, '\'')
+}
