@@ -23,7 +23,9 @@ type Client interface {
 	CopyData(row []byte) error
 	CopyDone()
 
-	// Terminate drops the client. Unlike the others, it may be called from any goroutine.
+	// Terminate drops the client, and Wake tells it of Notifications. Unlike the others, they may be
+	// called from any goroutine.
+	Wake()
 	Terminate(reason *pgerr.Error)
 }
 

@@ -49,6 +49,7 @@ type Session struct {
 	statements map[string]*statement
 	cache      statementCache
 	portals    portals
+	mailbox    mailbox
 	calls      calls
 	text       string // what is being parsed or run
 

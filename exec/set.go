@@ -164,6 +164,7 @@ func (s *Session) discard(stmt *pg.DiscardStmt) (tag string, err error) {
 	}
 	s.portals.closeSince(0)
 	s.deallocateAll()
+	s.tx.signals = append(s.tx.signals, signal{verb: "UNLISTEN"})
 	s.locks.DropAll()
 	s.resetAll()
 	return tag, nil

@@ -35,6 +35,7 @@ type transaction struct {
 	block       block
 	shared      bool // by several statements, even if not in a block
 	queried     bool // has taken a snapshot
+	signals     []signal
 	// savepoints starts with a nameless one for the beginning of the transaction.
 	savepoints []savepoint
 }
@@ -44,6 +45,7 @@ type savepoint struct {
 	storage  storage.Savepoint
 	settings settings.Mark
 	portals  int
+	signals  int
 }
 
 // begin makes sure that there is a transaction.
@@ -100,6 +102,7 @@ func (s *Session) commit() error {
 		return err
 	}
 	s.settings.Commit()
+	s.sendSignals()
 	s.endTransaction()
 	return nil
 }
@@ -126,6 +129,7 @@ func (s *Session) rollbackTo(i int) {
 	s.tx.savepoints = slices.Delete(s.tx.savepoints, i+1, len(s.tx.savepoints))
 	sp := &s.tx.savepoints[i]
 	s.portals.closeSince(sp.portals)
+	s.tx.signals = s.tx.signals[:sp.signals]
 	s.tx.RollbackTo(sp.storage)
 	s.lockEpoch++
 	s.settings.Mark = sp.settings

@@ -32,6 +32,7 @@ type conn struct {
 	hangUp context.CancelCauseFunc
 	// skipping is set from an error in the extended protocol until the next Sync.
 	skipping bool
+	turn     turn
 }
 
 func (s *Server) serve(ctx context.Context, socket net.Conn) {
@@ -44,6 +45,8 @@ func (s *Server) serve(ctx context.Context, socket net.Conn) {
 		_ = socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
 	})
 
+	c.turn.Lock()
+	defer c.turn.Unlock()
 	c.hangUp(c.guard(c.run))
 	if reason, ok := errors.AsType[*pgerr.Error](context.Cause(c.ctx)); ok {
 		s.Logger.Info("connection ended", "client", socket.RemoteAddr(), "reason", reason)
@@ -77,7 +80,7 @@ func (c *conn) run() error {
 	c.ready()
 
 	for c.ctx.Err() == nil && c.flushIfFull() == nil {
-		kind, body, err := c.in.message()
+		kind, body, err := c.nextMessage()
 		switch {
 		case err != nil:
 			return err
@@ -139,7 +142,11 @@ func (c *conn) ready() {
 	for name, value := range c.session.ChangedSettings {
 		c.send(&pgproto3.ParameterStatus{Name: name, Value: value})
 	}
-	c.send(&pgproto3.ReadyForQuery{TxStatus: byte(c.session.Idle())})
+	status := c.session.Idle()
+	if c.turn.idle = status == 'I'; c.turn.idle {
+		c.sendNotifications()
+	}
+	c.send(&pgproto3.ReadyForQuery{TxStatus: byte(status)})
 	_ = c.flush()
 }
 

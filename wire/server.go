@@ -1,7 +1,7 @@
 // Package wire speaks version 3 of PostgreSQL's protocol on behalf of an engine. It knows no SQL.
 //
 // Invariants:
-//   - One goroutine serves a connection, and only it reads from or writes to the socket.
+//   - One goroutine serves a connection. Another writes to it only to notify an idle client.
 //   - A message costs memory for the bytes that have arrived, not for the length that it claims.
 //   - A panic ends the statement, or at worst the connection, and never the server.
 //   - Replies gather in one buffer, which is written when it fills or the client waits for it.
