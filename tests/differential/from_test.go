@@ -100,18 +100,29 @@ func (g *generator) source(outer, siblings []column) (string, []column) {
 	case g.oneIn(15):
 		r.columns = []column{{"c0", integer}, {"c1", integer}}
 		body = g.form(s, g.oneOf("generate_series(1, ({int} % 4)::int)", "unnest(ARRAY[{int}, {int}])"), integer, 0) + " WITH ORDINALITY"
-	case g.oneIn(15):
+	case g.oneIn(12):
 		r.columns = items.columns
 		body = g.search(outer)
+	case g.oneIn(20):
+		r.columns = []column{{"c0", integer}, {"c1", integer}}
+		body = g.summary(outer)
 	case g.oneIn(15):
 		r.columns = []column{{"a", integer}, {"s", text}}
 		how := g.oneOf("JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN")
 		return fmt.Sprintf("(%s %s pairs USING (a, s)) %s", g.oneOf("keyed", "heap"), how, r.name), r.as(r.name)
 	default:
 		table := pick(g.dice, g.relations)
-		return table.name + " " + r.name, table.as(r.name)
+		return table.name + " " + r.name, g.withWholeRow(table.as(r.name), r.name)
 	}
-	return fmt.Sprintf("%s%s %s (%s)", lateral, body, r.name, r.names()), r.as(r.name)
+	return fmt.Sprintf("%s%s %s (%s)", lateral, body, r.name, r.names()), g.withWholeRow(r.as(r.name), r.name)
+}
+
+// withWholeRow sometimes adds a use of the whole row, which an outer join makes NULL.
+func (g *generator) withWholeRow(columns []column, alias string) []column {
+	if g.oneIn(8) {
+		return append(columns, column{"(" + alias + "::text)", text})
+	}
+	return columns
 }
 
 // search returns a query for a few rows of items, by distance or by key.
@@ -125,4 +136,19 @@ func (g *generator) search(outer []column) string {
 	}
 	target := g.form(scope{local: outer}, g.oneOf("'[3,4]'", "ARRAY[coalesce({int}, 0)::int, 2]::vector"), integer, 0)
 	return fmt.Sprintf("%s%s ORDER BY v %s %s%s, id%s)", start, g.where(s), g.oneOf("<->", "<#>", "<+>"), target, g.direction(), g.limit())
+}
+
+// summary returns a query that condenses more rows than fit a batch, or the best scores of a search.
+func (g *generator) summary(outer []column) string {
+	alias := g.newName("t")
+	from, columns := "items "+alias, items.as(alias)
+	if g.oneIn(2) {
+		from, columns = g.join(from, columns, outer)
+	}
+	s := scope{columns, outer}
+	if from += g.where(s); g.oneIn(2) {
+		return fmt.Sprintf("(SELECT %s.a, %s FROM %s GROUP BY 1)", alias, g.aggregate(s, integer), from)
+	}
+	distance := alias + ".v <+> '[3,4]'"
+	return fmt.Sprintf("(SELECT (%s)::int, 1 FROM %s ORDER BY %[1]s%[3]s%[4]s)", distance, from, g.direction(), g.limit())
 }

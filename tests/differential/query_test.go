@@ -29,7 +29,19 @@ func (g *generator) statement() statement {
 	if g.oneIn(4) {
 		return statement{sql: "(" + g.selection(nil, result) + ")" + g.totalOrder(len(result)), ordered: true}
 	}
+	if g.oneIn(6) {
+		return statement{sql: g.prepared(result)}
+	}
 	return statement{sql: g.query(nil, result)}
+}
+
+// prepared runs one plan twice, with different parameters.
+func (g *generator) prepared(result []kind) string {
+	name := g.newName("p")
+	execute := func() string {
+		return fmt.Sprintf("; EXECUTE %s (%s, %s)", name, g.constant(integer), g.constant(text))
+	}
+	return "PREPARE " + name + " (int, text) AS " + g.query([]column{{"$1", integer}, {"$2", text}}, result) + execute() + execute()
 }
 
 // query returns a query whose columns are of the given kinds.
@@ -42,6 +54,8 @@ func (g *generator) query(outer []column, result []kind) string {
 		return fmt.Sprintf("(%s) %s (%s)", g.query(outer, result), operation, g.query(outer, result))
 	case g.oneIn(8):
 		return g.selection(outer, result) + g.totalOrder(len(result)) + g.limit()
+	case g.oneIn(25):
+		return g.selection(outer, result) + g.totalOrder(len(result)) + g.oneOf(" LIMIT", " OFFSET") + " abs(" + g.leaf(scope{local: outer}, integer) + ")"
 	case g.oneIn(20):
 		return g.selection(outer, result) + " ORDER BY 1" + g.direction() + " FETCH FIRST 2 ROWS WITH TIES"
 	case g.oneIn(15):

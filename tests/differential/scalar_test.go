@@ -23,6 +23,7 @@ var (
 	anyKindForms = []string{
 		"coalesce({T}, {T})", "nullif({T}, {T})", "greatest({T}, {T})", "CASE WHEN {bool} THEN {T} ELSE {T} END",
 		"CASE WHEN {bool} THEN {T} END", "CASE {X} WHEN {X} THEN {T} ELSE {T} END",
+		"CASE WHEN random() < 2 THEN {T} END", // volatile, so the planner may not move it
 	}
 	forms = map[kind][]string{
 		integer: {"({int} + {int})", "({int} - {int})", "({int} % 3)", "({int} / nullif({int}, 0))", "abs({int})", "length({text})", "({int})::bigint", "({bool})::int"},
@@ -88,6 +89,9 @@ func (g *generator) subquery(s scope, k kind) string {
 		outer = nil
 	}
 	if k != boolean {
+		if k == integer && g.oneIn(5) {
+			return "cardinality(ARRAY(" + g.query(outer, []kind{integer}) + "))"
+		}
 		if g.oneIn(2) {
 			return fmt.Sprintf("(SELECT * FROM (%s) %s ORDER BY 1 LIMIT 1)", g.query(outer, []kind{k}), g.newName("t"))
 		}
