@@ -48,7 +48,7 @@ func queryIn(node *pg.Node) *pg.Node {
 		if _, createsTable := ddl.Handles(node); !createsTable {
 			return node
 		}
-	case *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_CallStmt, *pg.Node_DeleteStmt:
+	case *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt, *pg.Node_MergeStmt, *pg.Node_CallStmt:
 		return node
 	case *pg.Node_DeclareCursorStmt:
 		return n.DeclareCursorStmt.Query

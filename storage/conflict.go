@@ -62,6 +62,13 @@ func (s *Snapshot) Wrote(table *catalog.Table, id RowID) bool {
 	return id >= firstPrivateID
 }
 
+// DeletedByOther reports whether another transaction has committed the deletion of a row.
+func (tx *Tx) DeletedByOther(table *catalog.Table, id RowID, ordinal int64) bool {
+	base := tx.db.root.Load().stored(table.Storage)
+	_, updated := base.newestOf(ordinal)
+	return id < firstPrivateID && !updated && !base.parts.has(id)
+}
+
 // suspect is an added row that may repeat a key of a deferrable index.
 type suspect struct {
 	index types.OID

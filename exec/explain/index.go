@@ -29,3 +29,18 @@ func (d *describer) indexScan(access *plan.Access) *entry {
 	}
 	return e
 }
+
+func (d *describer) conflict(c *plan.Choice) []property {
+	details := []property{text("Conflict Resolution", [...]string{"NOTHING", "UPDATE"}[len(c.Actions)])}
+	var names []string
+	for _, index := range c.Arbiters {
+		names = append(names, index.Name.Name)
+	}
+	if names != nil {
+		details = append(details, list("Conflict Arbiter Indexes", names))
+	}
+	if len(c.Actions) > 0 && c.Actions[0].When != nil {
+		details = append(details, text("Conflict Filter", d.Expr(c.Actions[0].When)))
+	}
+	return details
+}

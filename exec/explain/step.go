@@ -70,6 +70,9 @@ func (d *describer) step(n plan.Node) *entry {
 	case *plan.Write:
 		verb := n.Kind.String()[:1] + strings.ToLower(n.Kind.String()[1:])
 		e := &entry{kind: "ModifyTable", title: verb, subject: []property{text("Operation", verb)}}
+		if n.Choice != nil && n.Kind == expr.Insert {
+			e.details = d.conflict(n.Choice)
+		}
 		return e.on("Relation Name", n.Table.Name.Name, "")
 	}
 	panic(fmt.Sprintf("explain: no description of %T", n))

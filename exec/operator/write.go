@@ -23,6 +23,12 @@ type write struct {
 }
 
 func (b builder) write(node *plan.Write) operator {
+	if node.Kind == expr.Merge {
+		return b.merge(node)
+	}
+	if node.Choice != nil {
+		return b.upsert(node)
+	}
 	w := &write{tableWriter: b.draining().tableWriter(node.Table), node: node, values: b.compileList(node.Values, node.Input)}
 	w.input = w.build(node.Input)
 	if node.Kind != expr.Insert {

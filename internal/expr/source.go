@@ -118,13 +118,19 @@ type Stream struct{ Relation }
 // Input remain visible beside them.
 type Write struct {
 	Relation
-	Kind   WriteKind
-	Table  types.OID
-	Input  Source // nil for one row without columns
-	Target *Table // for Update and Delete: the source within Input whose rows change
+	Kind  WriteKind
+	Table types.OID
+	Input Source // nil for one row without columns
+	// Target is the rows that change. For Update and Delete it is a source within Input. For Merge,
+	// Where joins it to Input. With a Conflict, it is the row that is met.
+	Target *Table
 	Where  *Expr
 	Shared []Binding // computed once for each row that passes Where, for use in Values
 	Values []*Expr   // for Insert and Update: one for each column of the table, defaults included
+
+	Conflict *Conflict
+	Actions  []*Action
+	Taken    *Expr // for Merge and with a Conflict: the variable for the name of each row's action
 }
 
 // WriteKind is the statement behind a Write.
@@ -135,6 +141,10 @@ const (
 	Insert WriteKind = iota
 	Update
 	Delete
+	Merge
+	Nothing // only of an Action
 )
 
-func (k WriteKind) String() string { return [...]string{"INSERT", "UPDATE", "DELETE"}[k] }
+func (k WriteKind) String() string {
+	return [...]string{"INSERT", "UPDATE", "DELETE", "MERGE", "NOTHING"}[k]
+}

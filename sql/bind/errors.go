@@ -67,8 +67,8 @@ func unsupportedNode(node *pg.Node) *pgerr.Error {
 }
 
 var featureNames = map[string]string{
-	"MergeStmt": "MERGE", "MergeSupportFunc": "MERGE_ACTION", "CurrentOfExpr": "WHERE CURRENT OF",
-	"XmlExpr": "XML", "XmlSerialize": "XMLSERIALIZE", "RangeTableFunc": "XMLTABLE",
+	"CurrentOfExpr": "WHERE CURRENT OF",
+	"XmlExpr":       "XML", "XmlSerialize": "XMLSERIALIZE", "RangeTableFunc": "XMLTABLE",
 }
 
 // located records where e, which nothing else refers to yet, was written.

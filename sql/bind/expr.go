@@ -48,6 +48,8 @@ func (b *Binder) expr(node *pg.Node) *expr.Expr {
 		return located(b.subLink(n.SubLink), n.SubLink.Location)
 	case *pg.Node_CollateClause:
 		return b.collate(n.CollateClause)
+	case *pg.Node_MergeSupportFunc:
+		return b.mergeAction(n.MergeSupportFunc.Location)
 	case *pg.Node_GroupingFunc:
 		return b.groupingFunc(n.GroupingFunc)
 	case *pg.Node_SqlvalueFunction:

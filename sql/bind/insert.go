@@ -14,9 +14,6 @@ import (
 )
 
 func (b *Binder) insert(n *pg.InsertStmt) *expr.Query {
-	if n.OnConflictClause != nil {
-		panic(unsupported(n.OnConflictClause.Location, "ON CONFLICT"))
-	}
 	table := b.writable(n.Relation)
 	in := inserter{b, table, insertTargets(table, n.Cols), n.Cols != nil}
 	write := newInsert(table)
@@ -33,8 +30,12 @@ func (b *Binder) insert(n *pg.InsertStmt) *expr.Query {
 	}
 	override(write.Values, in.targets, query.GetValuesLists(), n.Override)
 	b.fillDefaults(write, table)
+	var existing *item
+	if n.OnConflictClause != nil {
+		existing = b.onConflict(write, table, written, n)
+	}
 	b.scope.visible = written.inFull()
-	return b.returning(write, nil, written, n.ReturningList)
+	return b.returning(write, existing, written, n.ReturningList)
 }
 
 func newInsert(table *catalog.Table) *expr.Write {

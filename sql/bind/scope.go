@@ -24,6 +24,7 @@ type scope struct {
 	// references lists the uses of this level's variables, from any depth, outside its aggregates.
 	references []*expr.Expr
 	lastSet    *expr.Expr // the latest call of a set-returning function
+	taken      *expr.Expr // what merge_action() stands for, in the RETURNING list of a MERGE
 	recursive  bool       // FROM reads the working table of a recursive CTE
 
 	aggregates   []*expr.AggregateCall

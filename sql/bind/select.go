@@ -30,6 +30,8 @@ func (b *Binder) untypedQuery(node *pg.Node) *expr.Query {
 		return b.withLevel(n.UpdateStmt.WithClause, func() *expr.Query { return b.update(n.UpdateStmt) })
 	case *pg.Node_DeleteStmt:
 		return b.withLevel(n.DeleteStmt.WithClause, func() *expr.Query { return b.delete(n.DeleteStmt) })
+	case *pg.Node_MergeStmt:
+		return b.withLevel(n.MergeStmt.WithClause, func() *expr.Query { return b.merge(n.MergeStmt) })
 	}
 	panic(unsupportedNode(node))
 }

@@ -48,20 +48,26 @@ func (b *Binder) delete(n *pg.DeleteStmt) *expr.Query {
 
 func (b *Binder) update(n *pg.UpdateStmt) *expr.Query {
 	write, table, old := b.scan(expr.Update, n.Relation, n.FromClause, n.WhereClause)
+	write.Values, write.Shared = b.assignments(table, old, n.TargetList)
+	return b.returning(write, old, b.rewritten(write, old, n.Relation.Alias), n.ReturningList)
+}
+
+// assignments binds a SET list, and returns each column of the row that replaces old.
+func (b *Binder) assignments(table *catalog.Table, old *item, nodes []*pg.Node) (row []*expr.Expr, shared sharing) {
 	b.scope.clause = updateClause
-	checkWidth("target lists", len(n.TargetList), nowhere)
+	checkWidth("target lists", len(nodes), nowhere)
 	var values []*expr.Expr
-	for _, node := range n.TargetList {
+	for _, node := range nodes {
 		value := node.GetResTarget().Val
 		if multiple := value.GetMultiAssignRef(); multiple == nil {
 			values = append(values, b.valueOrDefault(value))
 		} else if multiple.Colno == 1 {
-			values = append(values, b.multipleValues(write, multiple)...)
+			values = append(values, b.multipleValues(&shared, multiple)...)
 		}
 	}
-	write.Values = slices.Clone(write.Target.Columns)
+	row = slices.Clone(old.relation.Columns)
 	var targets []target
-	for i, node := range n.TargetList {
+	for i, node := range nodes {
 		n := node.GetResTarget()
 		if n.Name == old.name && n.Indirection != nil && old.find(n.Name, nowhere) == nil {
 			panic(undefinedTarget(table, n.Name, n.Location).WithHint("SET target columns cannot be qualified with the relation name."))
@@ -71,21 +77,19 @@ func (b *Binder) update(n *pg.UpdateStmt) *expr.Query {
 			panic(pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, t.Name))
 		}
 		checkUpdate(t, values[i])
-		targets, write.Values[t.index] = append(targets, t), b.assign(t, write.Values[t.index], values[i])
+		targets, row[t.index] = append(targets, t), b.assign(t, row[t.index], values[i])
 	}
-	return b.returning(write, old, b.rewritten(write, old, n.Relation.Alias), n.ReturningList)
+	return row, shared
 }
 
 // multipleValues binds the right side of SET (a, b) = ...
-func (b *Binder) multipleValues(write *expr.Write, n *pg.MultiAssignRef) (values []*expr.Expr) {
+func (b *Binder) multipleValues(shared *sharing, n *pg.MultiAssignRef) (values []*expr.Expr) {
 	var at int32
 	switch row, link := n.Source.GetRowExpr(), n.Source.GetSubLink(); {
 	case row != nil:
 		values, at = b.assignedList(row.Args), row.Location
 	case link.GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK:
-		var shared sharing
 		values, at = expressions(b.allFields(shared.add(b.rowQuery(link)))), link.Location
-		write.Shared = append(write.Shared, shared...)
 	default:
 		panic(errorAt(parse.Location(n.Source), pgerr.FeatureNotSupported,
 			"source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression"))

@@ -160,7 +160,11 @@ func (p *planner) exactly(r rows) Node {
 
 func (p *planner) write(s *expr.Write) Node {
 	n := &Write{Kind: s.Kind, Table: p.Catalog.ByOID(s.Table).(*catalog.Table)}
-	p.targets[s.Target] = n
+	if p.targets[s.Target] = n; s.Taken != nil {
+		p.choosing(n, s)
+		p.plan.Write = n
+		return n
+	}
 	n.Input = p.where(p.source(s.Input), s.Where)
 	for _, shared := range s.Shared {
 		var vars []*expr.Expr

@@ -239,4 +239,5 @@ type Write struct {
 	// RowID and Ordinal are the columns of Target that identify its rows.
 	RowID, Ordinal *expr.Expr
 	Values         []*expr.Expr
+	Choice         *Choice // for MERGE and ON CONFLICT
 }

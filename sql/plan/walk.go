@@ -99,7 +99,7 @@ func Expressions(n Node) []*expr.Expr {
 	case *Limit:
 		return append([]*expr.Expr{n.Limit, n.Offset}, n.Ties...)
 	case *Write:
-		return append([]*expr.Expr{n.RowID, n.Ordinal}, n.Values...)
+		return slices.Concat([]*expr.Expr{n.RowID, n.Ordinal}, n.Values, n.Choice.exprs())
 	case *LockRows:
 		return n.identities()
 	case *SharedScan:
