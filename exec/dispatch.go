@@ -89,6 +89,8 @@ func (s *Session) runCommand(p *portal) (tag string, err error) {
 		return "LOCK TABLE", s.lockTables(n.LockStmt)
 	case *pg.Node_DoStmt:
 		return "DO", s.runDo(n.DoStmt)
+	case *pg.Node_ConstraintsSetStmt:
+		return "SET CONSTRAINTS", s.setConstraints(n.ConstraintsSetStmt)
 	case *pg.Node_CopyStmt:
 		return s.copy(n.CopyStmt)
 	case *pg.Node_CreatedbStmt:
@@ -122,7 +124,7 @@ var (
 	// irregularNames has the statements whose parse nodes are not named after their keywords.
 	irregularNames = map[string]string{
 		"AlterEnum": "ALTER TYPE", "AlterObjectSchema": "ALTER ... SET SCHEMA", "AlterOwner": "ALTER ... OWNER TO",
-		"AlterSeq": "ALTER SEQUENCE", "ConstraintsSet": "SET CONSTRAINTS",
+		"AlterSeq":  "ALTER SEQUENCE",
 		"CreateSeq": "CREATE SEQUENCE", "CreateTrig": "CREATE TRIGGER", "Define": "CREATE AGGREGATE, COLLATION or OPERATOR",
 		"Grant": "GRANT or REVOKE", "Index": "CREATE INDEX", "RefreshMatView": "REFRESH MATERIALIZED VIEW",
 		"Rename": "ALTER ... RENAME", "Rule": "CREATE RULE", "SecLabel": "SECURITY LABEL",

@@ -59,7 +59,11 @@ func (s *Session) plan(b *binding, params []*types.Column) (*plan.Plan, *operato
 		}
 		b.planned = planned{p, sizes}
 	}
-	return b.plan, &operator.Runtime{Env: &s.env, Params: params, Tx: s.tx.Tx, Snapshot: snapshot}, nil
+	runtime := &operator.Runtime{Env: &s.env, Params: params, Tx: s.tx.Tx, Snapshot: snapshot}
+	if writes(b.query) {
+		runtime.Observer = s.newAftermath()
+	}
+	return b.plan, runtime, nil
 }
 
 // verb returns the name of the statement that q is.

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/after"
 	"github.com/pgflat/pgflat/exec/indexing"
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -36,6 +37,7 @@ type transaction struct {
 	shared      bool // by several statements, even if not in a block
 	queried     bool // has taken a snapshot
 	signals     []signal
+	deferred    after.Deferred
 	// savepoints starts with a nameless one for the beginning of the transaction.
 	savepoints []savepoint
 }
@@ -46,6 +48,7 @@ type savepoint struct {
 	settings settings.Mark
 	portals  int
 	signals  int
+	deferred after.Deferred
 }
 
 // begin makes sure that there is a transaction.
@@ -95,6 +98,10 @@ func (s *Session) commitUnlessInBlock() error {
 
 func (s *Session) commit() error {
 	s.tx.block = noBlock // so that Abort, after a failure, ends the transaction
+	s.tx.deferred.End()
+	if err := s.runDeferred(); err != nil {
+		return err
+	}
 	if err := s.portals.outliveTransaction(s.tx.savepoints[0].portals); err != nil {
 		return err
 	}
@@ -131,6 +138,7 @@ func (s *Session) rollbackTo(i int) {
 	s.portals.closeSince(sp.portals)
 	s.tx.signals = s.tx.signals[:sp.signals]
 	s.tx.RollbackTo(sp.storage)
+	s.tx.deferred = sp.deferred
 	s.lockEpoch++
 	s.settings.Mark = sp.settings
 	s.settingsChanged()

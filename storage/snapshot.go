@@ -13,6 +13,9 @@ import (
 // Snapshot is the rows that one statement sees. Only its transaction's goroutine may call it; the
 // parts that it returns are safe to share.
 type Snapshot struct {
+	// Guarded says that locks keep true what is read, so a serializable commit need not check it.
+	Guarded bool
+
 	tx       *Tx
 	root     *root
 	catalog  *catalog.Catalog
@@ -32,7 +35,7 @@ type Table struct {
 // Table returns the rows of a table.
 func (s *Snapshot) Table(oid types.OID) *Table {
 	table := s.catalog.ByOID(oid).(*catalog.Table)
-	if s.tx.Isolation == Serializable && !slices.Contains(s.tx.read, table.Storage) {
+	if s.tx.Isolation == Serializable && !s.Guarded && !slices.Contains(s.tx.read, table.Storage) {
 		s.tx.read = append(s.tx.read, table.Storage)
 	}
 	return s.table(table)

@@ -62,12 +62,16 @@ func (tx *Tx) Snapshot() *Snapshot {
 	if tx.first == nil || tx.Isolation == ReadCommitted {
 		tx.first = tx.db.root.Load()
 	}
-	return &Snapshot{tx, tx.first, tx.Catalog(), tx.freeze()}
+	return tx.snapshotOf(tx.first)
 }
 
 // Newest returns the latest committed rows and the transaction's own, whatever its isolation.
 func (tx *Tx) Newest() *Snapshot {
-	return &Snapshot{tx, tx.db.root.Load(), tx.Catalog(), tx.freeze()}
+	return tx.snapshotOf(tx.db.root.Load())
+}
+
+func (tx *Tx) snapshotOf(r *root) *Snapshot {
+	return &Snapshot{tx: tx, root: r, catalog: tx.Catalog(), overlays: tx.freeze()}
 }
 
 func (tx *Tx) freeze() map[types.OID]*overlay {

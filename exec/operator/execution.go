@@ -12,6 +12,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pgflat/pgflat/exec/after"
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/types"
@@ -29,10 +30,19 @@ type Runtime struct {
 	Stream func() (*types.Batch, error)
 	// Blame, if set, annotates the violation of a constraint by a row of the latest batch of Stream.
 	Blame func(row int, err error) error
+	// Observer, if set, follows what the plan writes.
+	Observer Observer
 	// Stepwise says that the rows may be fetched a few at a time, and must not be locked ahead.
 	Stepwise bool
 	// Analyze collects Stats.
 	Analyze bool
+}
+
+// Observer follows the changes of a statement.
+type Observer interface {
+	Observe(after.Change) error
+	// Finish is called once the last has been made.
+	Finish() error
 }
 
 // Execution is a running plan.
@@ -87,6 +97,9 @@ func (x *Execution) Next() (*types.Batch, error) {
 		if err := write.fill(math.MaxInt); err != nil {
 			return nil, err
 		}
+	}
+	if x.Observer != nil {
+		return nil, x.Observer.Finish()
 	}
 	return nil, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/pgflat/pgflat/exec/after"
 	"github.com/pgflat/pgflat/exec/indexing"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -37,8 +38,8 @@ func (w *tableWriter) lock(kind expr.WriteKind, identity []*types.Column, rows t
 // apply inserts rows, replaces old with them, or deletes old.
 func (w *tableWriter) apply(kind expr.WriteKind, old storage.Locked, rows types.Batch) error {
 	if kind == expr.Delete {
-		w.Tx.Delete(w.table, old)
-		return nil
+		defer w.Tx.Delete(w.table, old)
+		return w.report(kind, old, types.Batch{})
 	}
 	// The rows before a bad one go in first, as one of them may have an earlier fault: its key.
 	fault := w.prepare(&rows)
@@ -60,13 +61,25 @@ func (w *tableWriter) prepare(rows *types.Batch) error {
 // fails with a storage.DuplicateKey has written the rows before that one.
 func (w *tableWriter) store(kind expr.WriteKind, old storage.Locked, rows types.Batch) (written types.Selection, err error) {
 	if kind == expr.Update {
+		if err := w.report(kind, old, rows); err != nil {
+			return nil, err
+		}
 		return rows.Rows, w.Tx.Update(w.Env.Ctx, w.table, old, rows.Columns)
 	}
 	err = w.Tx.Insert(w.Env.Ctx, w.table, rows.Columns, rows.Rows)
 	if duplicate, ok := errors.AsType[*storage.DuplicateKey](err); ok {
 		rows.Rows = rows.Rows[:slices.Index(rows.Rows, int32(duplicate.Row))]
 	}
-	return rows.Rows, err
+	return rows.Rows, cmp.Or(w.report(kind, old, rows), err)
+}
+
+// report tells the observer of a change, while the old rows are still there.
+func (w *tableWriter) report(kind expr.WriteKind, old storage.Locked, rows types.Batch) error {
+	if w.Observer == nil {
+		return nil
+	}
+	read := func(position int) *types.Column { return w.Tx.Read(w.table, old, position) }
+	return w.Observer.Observe(after.Change{Table: w.table, Kind: kind, New: rows, Old: read})
 }
 
 // explain words an error of store for the client.
