@@ -39,9 +39,6 @@ func (d *describer) nameVariables(n plan.Node) {
 		d.relations++
 	case *plan.Search:
 		d.nameVariables(n.Scan)
-		if n.Filter != nil {
-			d.nameColumns(n.FilterScan)
-		}
 	case *plan.SharedScan:
 		if d.relations++; d.firstVisit(n.Shared.Root) {
 			d.nameVariables(n.Shared.Root)

@@ -5,6 +5,7 @@ import (
 	"regexp"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 )
 
@@ -20,15 +21,18 @@ func (d *describer) search(n *plan.Search) *entry {
 	if !d.verbose {
 		score = longVector.ReplaceAllString(score, "$1...]")
 	}
-	scoreVar := n.Columns[len(n.Columns)-1]
-	d.names[scoreVar.ID] = func() string { return score }
-	key := d.SortKey(expr.SortKey{Expr: scoreVar, Descending: n.Descending, NullsFirst: n.NullsFirst})
-	heap := newEntry("Bounded Heap", list("Sort Key", []string{key}), d.heapSize(n.Limit, n.Offset))
-
 	scan := newEntry("Full Scan").on("Relation Name", n.Scan.Table.Name.Name, n.Scan.Alias)
+	for _, r := range n.Radii {
+		d.names[r.Score.ID] = func() string { return score }
+		scan.details = append(scan.details, text("Radius", d.Expr(r.Condition)))
+	}
 	if n.Filter != nil {
 		scan.details = append(scan.details, text("Filter", d.Expr(n.Filter)))
 	}
+	if n.Late != nil {
+		scan.details = append(scan.details, text("Late Filter", d.Expr(n.Late)))
+	}
+	heap := d.heap(n, score)
 	var components, sketchBytes float64
 	for _, part := range d.Snapshot.Table(n.Scan.Table.OID).Parts {
 		vectors := part.Vectors(n.Position)
@@ -45,6 +49,19 @@ func (d *describer) search(n *plan.Search) *entry {
 		d.addCounters(n, heap, scan)
 	}
 	heap.children, heap.cost = []*entry{scan}, scan.cost
+	return heap
+}
+
+func (d *describer) heap(n *plan.Search, score string) *entry {
+	if n.AsStored {
+		return newEntry("Radius Search")
+	}
+	key := expr.SortKey{Expr: expr.NewVar("", types.Float8.Type, types.NoTypmod), Descending: n.Descending, NullsFirst: n.NullsFirst}
+	d.names[key.Expr.ID] = func() string { return score }
+	heap := newEntry("Bounded Heap", list("Sort Key", []string{d.SortKey(key)}))
+	if n.Limit != nil {
+		heap.details = append(heap.details, d.heapSize(n.Limit, n.Offset))
+	}
 	return heap
 }
 

@@ -124,6 +124,9 @@ func (d *describer) sort(n *plan.Sort) *entry {
 		keys[i] = d.SortKey(key)
 	}
 	e := newEntry("Sort", list("Sort Key", keys))
+	if n.Presorted > 0 {
+		return newEntry("Incremental Sort", list("Sort Key", keys), list("Presorted Key", keys[:n.Presorted]))
+	}
 	if n.Limit != nil {
 		e.details = append(e.details, d.heapSize(n.Limit, n.Offset))
 	}

@@ -79,6 +79,9 @@ func (d *describer) subplanName(e *expr.Expr) string {
 
 // tree describes n and what is below it. Filters and projections are shown as part of their input.
 func (d *describer) tree(n plan.Node) (e *entry) {
+	if sort, ok := n.(*plan.Sort); ok && sort.Presorted == len(sort.Keys) {
+		return d.tree(sort.Input)
+	}
 	switch n := n.(type) {
 	case *plan.Project:
 		e = d.tree(n.Input)

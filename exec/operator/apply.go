@@ -13,6 +13,7 @@ type apply struct {
 	env         *functions.Env
 	left, right operator
 	variables   []*eval.Variable // by column of the left
+	ahead       *foresight
 	pace        pace
 	output      pairing
 
@@ -33,10 +34,11 @@ func (b builder) apply(node *plan.Apply) operator {
 	for _, v := range layoutOf(node.Left) {
 		a.variables = append(a.variables, b.scope.Declare(v))
 	}
-	inner, mark := b, b.scope.Mark()
+	inner, mark := b.foreseeing(layoutOf(node.Left)), b.scope.Mark()
 	if !a.pairs {
-		inner = b.stopping()
+		inner = inner.stopping()
 	}
+	a.ahead = inner.ahead
 	a.right = inner.build(node.Right)
 	a.pace = b.pace(b.scope.Since(mark).Volatile)
 	b.scope.Undeclare(len(a.variables))
@@ -46,6 +48,7 @@ func (b builder) apply(node *plan.Apply) operator {
 func (a *apply) Open() error {
 	a.pending, a.inner.Rows, a.running, a.leftEnded = nil, nil, false, false
 	a.pace.restart()
+	a.ahead.restart()
 	return a.left.Open()
 }
 
@@ -66,6 +69,14 @@ func (a *apply) Next() (*types.Batch, error) {
 	return &a.output.batch, nil
 }
 
+func (a *apply) bind(row int) {
+	for i, v := range a.variables {
+		if v.Used() {
+			v.Bind(a.outer.Columns[i], row)
+		}
+	}
+}
+
 // advance takes one step: to the next left batch, the next left row, or the next right batch.
 func (a *apply) advance() (err error) {
 	switch {
@@ -76,11 +87,7 @@ func (a *apply) advance() (err error) {
 		}
 		return err
 	case !a.running:
-		for i, v := range a.variables {
-			if v.Used() {
-				v.Bind(a.outer.Columns[i], int(a.pending[0]))
-			}
-		}
+		a.ahead.advance(a.pending, a.bind)
 		a.running, a.matched = true, false
 		return a.right.Open()
 	}

@@ -56,6 +56,7 @@ type Execution struct {
 	shared   map[*plan.Shared]*spool
 	working  map[*plan.WorkingTable]*table
 	subplans map[int]functions.Kernel // those without parameters
+	searches map[*plan.Search]*searchedRows
 	stats    map[plan.Node]*Stats
 
 	reserved int
@@ -113,5 +114,5 @@ func (x *Execution) RowsWritten() int64 { return x.written }
 // Close ends the execution and gives back its memory. Stats and RowsWritten remain.
 func (x *Execution) Close() {
 	x.Env.Release(x.reserved)
-	x.reserved, x.root, x.writes, x.shared, x.working, x.subplans = 0, nil, nil, nil, nil, nil
+	x.reserved, x.root, x.writes, x.shared, x.working, x.subplans, x.searches = 0, nil, nil, nil, nil, nil, nil
 }

@@ -72,12 +72,16 @@ func (b builder) join(node *plan.Join) operator {
 	kept := slices.DeleteFunc(slices.Clone(layoutOf(node.Right)), func(v *expr.Expr) bool {
 		return eval.Position(tested, v) < 0 && eval.Position(node.Columns, v) < 0
 	})
-	return &join{
+	j := &join{
 		joinRules: joinRulesOf[node.Kind], env: b.Env, pace: b.pace(false),
 		left: b.build(node.Left), leftKeys: b.compileList(node.LeftKeys, node.Left),
 		right: b.newIndex(node.Right, kept, node.RightKeys), condition: b.scope.Compile(node.Condition, tested),
 		tested: newPairing(tested, layoutOf(node.Left), kept), output: newPairing(node.Columns, layoutOf(node.Left), kept),
 	}
+	if node.Narrows != nil {
+		b.narrowBy(b.searches[node.Narrows], node.LeftKeys, j.right)
+	}
+	return j
 }
 
 func (j *join) Open() error {

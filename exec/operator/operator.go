@@ -24,6 +24,8 @@ type builder struct {
 	*Execution
 	// mayStop is set if the consumer may not want every row, as under a LIMIT.
 	mayStop bool
+	// ahead is set within a plan that is run again for each outer row.
+	ahead *foresight
 	// recheck is set while a node reads its input again for rows that others have updated.
 	recheck []*recheck
 	// slack, if set, is how many rows a sort or search must yield beyond its limit.
@@ -77,6 +79,9 @@ func (b builder) operatorFor(node plan.Node) operator {
 	case *plan.Window:
 		return b.window(node)
 	case *plan.Sort:
+		if node.Presorted > 0 {
+			return b.presorted(node)
+		}
 		return b.sort(node)
 	case *plan.Limit:
 		return b.limit(node)

@@ -2,7 +2,6 @@ package operator
 
 import (
 	"cmp"
-	"slices"
 	"unsafe"
 
 	"github.com/pgflat/pgflat/exec/eval"
@@ -12,138 +11,160 @@ import (
 	"github.com/pgflat/pgflat/storage/search"
 )
 
-// vectorSearch finds all of its rows at the first call, and then fetches their columns by the batch.
+// A search runs in passes, each for the rows that follow those of the last.
+const (
+	// The first is for this many rows if no limit says otherwise. Within a radius, more cost nothing.
+	firstRows, firstRowsWithin = 128, 1024
+	// margin is added to a limit that may not be enough, so that a second pass is rare.
+	margin = 16
+	// Each pass is for growth times the rows of the last, or for all once that is 1/growth of the table.
+	growth = 8
+)
+
+// vectorSearch finds rows a pass at a time, and fetches their columns by the batch.
 type vectorSearch struct {
 	*Runtime
-	node          *plan.Search
-	bounds        bounds
-	query, filter *eval.Expr
-	filterInput   types.Batch
+	node      *plan.Search
+	positions []int // in the table, of the node's columns
+	bounds    bounds
+	vector    *eval.Expr
+	radii     []radius
+	rows      *searchedRows
 
-	searched bool
-	parts    storage.Parts
-	hits     []search.Hit // those still to be yielded
-	reserved int
-	places   []storage.Place
-	out      types.Batch
-	total    search.Stats
+	// foreseen has the first passes for the outer rows that ahead has looked at.
+	ahead    *foresight
+	foreseen []firstPass
+
+	started bool
+	query   search.Query // of the latest pass
+	hits    []search.Hit // those of that pass
+	yielded int
+	memory  account
+	places  []storage.Place
+	out     types.Batch
+	total   search.Stats
+}
+
+// firstPass is a query and its result, or nothing.
+type firstPass struct {
+	query  *search.Query
+	result search.Result
 }
 
 func (b builder) search(node *plan.Search) operator {
-	s := &vectorSearch{Runtime: b.Runtime, node: node, bounds: b.bounds(node.Limit, node.Offset), query: b.compile(node.Query, nil)}
-	s.parts, s.out.Columns = b.partsOf(node.Scan), newColumns(node.Columns)
-	if node.Filter != nil {
-		s.filter, s.filterInput.Columns = b.compile(node.Filter, node.FilterScan), newColumns(node.FilterScan.Columns)
+	mark := b.scope.Mark()
+	s := &vectorSearch{
+		Runtime: b.Runtime, node: node, positions: positionsOf(node.Scan, node.Columns), memory: account{env: b.Env},
+		bounds: b.bounds(node.Limit, node.Offset), vector: b.compile(node.Query, nil), rows: b.searchedRows(node),
+		out: types.Batch{Columns: newColumns(node.Columns)},
 	}
+	for _, r := range node.Radii {
+		s.radii = append(s.radii, b.radius(r))
+	}
+	if b.ahead != nil && !b.scope.Since(mark).Volatile {
+		b.ahead.enlist(s)
+	}
+	put(&b.searches, node, s.rows)
 	return s
 }
 
 func (s *vectorSearch) Open() error {
-	s.Env.Release(s.reserved)
-	s.searched, s.hits, s.reserved = false, nil, 0
+	s.memory.release()
+	s.started, s.hits, s.yielded = false, nil, 0
 	return nil
 }
 
 func (s *vectorSearch) Next() (*types.Batch, error) {
-	if !s.searched {
-		s.searched = true
-		if err := s.run(); err != nil {
+	if s.yielded == len(s.hits) {
+		if err := s.nextPass(); err != nil || s.yielded == len(s.hits) {
 			return nil, err
 		}
 	}
-	hits := s.hits[:min(len(s.hits), types.BatchSize)]
-	if s.hits = s.hits[len(hits):]; len(hits) == 0 {
-		return nil, nil
-	}
+	hits := s.hits[s.yielded:min(len(s.hits), s.yielded+types.BatchSize)]
+	s.yielded += len(hits)
 	resetColumns(s.out.Columns)
 	s.out.Rows, s.places = types.FirstRows(len(hits)), s.places[:0]
-	scores := s.out.Columns[len(s.out.Columns)-1]
 	for _, hit := range hits {
 		s.places = append(s.places, storage.Place{Part: int(hit.Segment), Row: int(hit.Row)})
-		if hit.IsNull() {
-			scores.AppendNull()
-		} else {
-			types.Append(scores, hit.Score)
-		}
 	}
-	for i, position := range s.node.Scan.Positions {
-		s.parts.Gather(position, s.out.Columns[i], s.places)
+	for i, position := range s.positions {
+		s.rows.parts.Gather(position, s.out.Columns[i], s.places)
 	}
 	return &s.out, nil
 }
 
-func (s *vectorSearch) run() error {
-	needed, err := s.bounds.needed()
-	k := int(min(needed, int64(s.parts.Live())))
-	if err != nil || k == 0 {
-		return err
+// nextPass replaces the hits, if there may be more.
+func (s *vectorSearch) nextPass() error {
+	live := s.rows.parts.Live()
+	if s.started || live == 0 {
+		if live == 0 || len(s.hits) < s.query.K || s.query.K >= live {
+			return nil
+		}
+		if s.query.After, s.query.K = &s.hits[len(s.hits)-1], s.query.K*growth; s.query.K*growth > live {
+			s.query.K = live
+		}
+		return s.take(s.query.Run(s.Env.Ctx))
 	}
-	vector, err := s.query.Value()
+	s.started = true
+	if s.ahead != nil && s.ahead.at < len(s.foreseen) && s.foreseen[s.ahead.at].query != nil {
+		s.query = *s.foreseen[s.ahead.at].query
+		return s.take(s.foreseen[s.ahead.at].result)
+	}
+	query, err := s.firstQuery()
 	if err != nil {
 		return err
 	}
-	segments, err := s.segments()
+	s.query = *query
+	return s.take(query.Run(s.Env.Ctx))
+}
+
+func (s *vectorSearch) take(result search.Result) error {
+	s.total.Add(result.Stats)
+	s.hits, s.yielded = result.Hits, 0
+	s.memory.release()
+	return cmp.Or(result.Err, s.memory.reserve(len(s.hits)*int(unsafe.Sizeof(search.Hit{}))))
+}
+
+// firstQuery returns the first pass under the present values of the outer variables.
+func (s *vectorSearch) firstQuery() (q *search.Query, err error) {
+	q = &search.Query{Metric: s.node.Metric, Order: s.node.Order}
+	if q.K, err = s.firstK(); err != nil {
+		return nil, err
+	}
+	vector, err := s.vector.Value()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	s.reserved = k * int(unsafe.Sizeof(search.Hit{}))
-	if err := s.Env.Reserve(s.reserved); err != nil {
-		return err
-	}
-	n := s.node
-	q := search.Query{Metric: n.Metric, Swapped: n.Swapped, Descending: n.Descending, NullsFirst: n.NullsFirst, K: k, WithTies: n.WithTies}
 	if !vector.IsNull(0) {
-		q.Vector = types.Values[[]float32](vector)[0]
+		if q.Vector = types.Values[[]float32](vector)[0]; s.node.Dim > 0 && s.node.Dim != len(q.Vector) {
+			q.Vector = q.Vector[:0] // every row fails either the cast or the metric
+		}
 	}
-	hits, stats, err := q.Run(s.Env.Ctx, segments)
-	s.hits = hits
-	s.total.Add(stats)
-	return err
+	for i := range s.radii {
+		s.radii[i].restrict(q, vector)
+	}
+	return q, s.rows.describe(q)
 }
 
-func (s *vectorSearch) segments() ([]search.Segment, error) {
-	segments := make([]search.Segment, len(s.parts))
-	for i, part := range s.parts {
-		excluded, err := s.excluded(part)
-		if err != nil {
-			return nil, err
-		}
-		v := part.Vectors(s.node.Position)
-		segments[i] = search.Segment{
-			Ordinals: part.Ordinals, Excluded: excluded, Nulls: v.NullBitmap(), Vector: v.At, Dim: v.Dim, Sketch: v.Sketch,
-		}
+func (s *vectorSearch) firstK() (int, error) {
+	needed, err := s.bounds.needed()
+	switch {
+	case needed == unlimited && s.node.AsStored:
+		return firstRowsWithin, err
+	case needed == unlimited:
+		return firstRows, err
 	}
-	return segments, nil
-}
-
-// excluded returns a bitmap of the rows that are deleted or fail the filter.
-func (s *vectorSearch) excluded(part storage.Part) ([]uint64, error) {
-	if s.filter == nil {
-		return part.Deleted, nil
+	k := max(1, int(min(needed, int64(s.rows.parts.Live()))))
+	if s.node.Margin {
+		k += margin + k/margin
 	}
-	bitmap := slices.Repeat([]uint64{^uint64(0)}, (part.Len()+63)/64)
-	bitmap[len(bitmap)-1] >>= 64*len(bitmap) - part.Len()
-	var live types.Selection
-	for lo := 0; lo < part.Len(); lo += types.BatchSize {
-		hi := min(lo+types.BatchSize, part.Len())
-		for i, position := range s.node.FilterScan.Positions {
-			part.Read(position, s.filterInput.Columns[i], lo, hi)
-		}
-		s.filterInput.Rows = part.Select(lo, hi, &live)
-		kept, err := s.filter.Select(&s.filterInput)
-		if err = cmp.Or(err, s.Env.Interrupted()); err != nil {
-			return nil, err
-		}
-		for _, i := range kept {
-			row := uint(lo) + uint(i)
-			bitmap[row/64] &^= 1 << (row % 64)
-		}
-	}
-	return bitmap, nil
+	return k, err
 }
 
 func (s *vectorSearch) counters() []Counter {
 	return []Counter{
+		{Name: "Passes", Value: int64(s.total.Passes)},
+		{Name: "Queries in Pass", Value: int64(s.total.Queries)},
 		{Name: "Rows Visited", Value: int64(s.total.Visited)},
 		{Name: "Rows Refined", Value: int64(s.total.Refined)},
 		{Name: "Rows Scored", Value: int64(s.total.Scored)},

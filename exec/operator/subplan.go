@@ -1,8 +1,6 @@
 package operator
 
 import (
-	"slices"
-
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
@@ -26,8 +24,11 @@ func (b builder) subplan(e *expr.Expr, args []*eval.Expr) functions.Kernel {
 			s.params[i], s.perRow = b.scope.Declare(param), true
 		}
 	}
-	mark := b.scope.Mark()
-	s.answer = b.answerFor(sub, e.Type)
+	inner, mark := b.foreseeing(sub.Params), b.scope.Mark()
+	if !s.perRow {
+		inner.ahead = nil
+	}
+	s.answer, s.ahead = inner.answerFor(sub, e.Type), inner.ahead
 	s.watch = b.scope.Since(mark)
 	b.scope.Undeclare(len(sub.Params))
 	if len(sub.Params) == 0 {
@@ -63,6 +64,7 @@ type subplan struct {
 	env    *functions.Env
 	params []*eval.Variable // nil where the argument is an outer variable already
 	perRow bool
+	ahead  *foresight // set if perRow
 	answer answer
 	watch  eval.Watch
 	err    error
@@ -72,12 +74,18 @@ func (s *subplan) run(args []*types.Column, rows types.Selection, out *types.Col
 	step := len(rows)
 	if s.perRow {
 		step = 1
+		s.ahead.restart()
 	}
-	for part := range slices.Chunk(rows, step) {
+	bind := func(row int) {
 		for i, param := range s.params {
 			if param != nil {
-				param.Bind(args[i], int(part[0]))
+				param.Bind(args[i], row)
 			}
+		}
+	}
+	for ; len(rows) > 0; rows = rows[step:] {
+		if s.perRow {
+			s.ahead.advance(rows, bind)
 		}
 		if s.perRow || s.watch.Stale() {
 			s.err = s.answer.compute()
@@ -86,7 +94,7 @@ func (s *subplan) run(args []*types.Column, rows types.Selection, out *types.Col
 		if s.err != nil {
 			return s.err
 		}
-		if err := s.answer.give(args[len(s.params):], part, out); err != nil {
+		if err := s.answer.give(args[len(s.params):], rows[:step], out); err != nil {
 			return err
 		}
 	}

@@ -24,6 +24,9 @@ func quantizeAVX512(codes []int8, values []float32, factor float32) (coarse int3
 func scanBlocksAVX512(blocks []byte, low []int8, high []int8, bias int32, test *[9]float32, dots []int32, passed []uint16)
 
 //go:noescape
+func scanTileAVX512(blocks []byte, codes []int8, biases *[8]int32, tests *[8][9]float32, dots []int32, passed []uint16)
+
+//go:noescape
 func rowDotsAVX512(plane []byte, low []int8, high []int8, bias int32, rows []int32, dots []int32)
 
 //go:noescape
@@ -61,6 +64,9 @@ func quantizeAVX2(codes []int8, values []float32, factor float32) (coarse int32,
 
 //go:noescape
 func scanBlocksAVX2(blocks []byte, low []int8, high []int8, bias int32, test *[9]float32, dots []int32, passed []uint16)
+
+//go:noescape
+func scanTileAVX2(blocks []byte, codes []int8, biases *[8]int32, tests *[8][9]float32, dots []int32, passed []uint16)
 
 //go:noescape
 func rowDotsAVX2(plane []byte, low []int8, high []int8, bias int32, rows []int32, dots []int32)

@@ -2,7 +2,6 @@ package simd
 
 import (
 	"math"
-	"math/bits"
 	"unsafe"
 )
 
@@ -68,58 +67,6 @@ func (t *Test) passes(dot int32, s Stats) bool {
 		float32(t.Norm*norm) +
 		float32(t.Gap*(float32(gap*gap)+across))
 	return !(sum < 0)
-}
-
-const (
-	// WordRows is the number of rows that one word of a bitmap describes.
-	WordRows = 64
-
-	// MaxWords is the longest bitmap that Sift takes. Runs this long leave enough rows
-	// for the fine plane to fetch them ahead of their use.
-	MaxWords = 64
-
-	blocksPerWord = WordRows / blockRows
-)
-
-// A Sifter tests runs of rows against a query, first by their coarse codes and
-// then, those that pass, by their whole codes.
-type Sifter struct {
-	Query        Query
-	Coarse, Fine Test
-
-	passed     [MaxWords * blocksPerWord]uint16
-	dots, rows [MaxWords * WordRows]int32
-}
-
-// Sift considers the rows set in wanted, whose first bit stands for row first, a
-// multiple of WordRows. It returns those that pass both tests, counted from first
-// and valid until the next call, and how many passed the coarse one.
-func (s *Sifter) Sift(k *Kernels, p *Planes, first int, wanted []uint64) (rows []int32, refined int) {
-	blocks := p.Coarse[first/blockRows*p.blockBytes():]
-	passed := s.passed[:min(len(wanted)*blocksPerWord, len(blocks)/p.blockBytes())]
-	dots, low, high := s.dots[:len(passed)*blockRows], s.Query.low[:p.width], s.Query.high[:p.width]
-
-	k.scanBlocks(blocks, low, high, coarseBias*s.Query.sum, s.Coarse.weights(), dots, passed)
-	for i := range passed {
-		passed[i] &= uint16(wanted[i/blocksPerWord] >> (i % blocksPerWord * blockRows))
-	}
-	if rows = s.rowsOf(passed); len(rows) == 0 {
-		return nil, 0
-	}
-	fine := p.Fine[first*p.width:][:int(rows[len(rows)-1]+1)*p.width+line]
-	k.rowDots(fine, low, high, fineBias*s.Query.sum, rows, dots)
-	k.retest(blocks, p.width, s.Fine.weights(), dots, passed)
-	return s.rowsOf(passed), len(rows)
-}
-
-func (s *Sifter) rowsOf(passed []uint16) []int32 {
-	rows := s.rows[:0]
-	for block, mask := range passed {
-		for ; mask != 0; mask &= mask - 1 {
-			rows = append(rows, int32(block*blockRows+bits.TrailingZeros16(mask)))
-		}
-	}
-	return rows
 }
 
 // scanBlocksGo sets each row's doubled dot product, and its bit in passed.

@@ -31,6 +31,9 @@ type Kernels struct {
 	scanBlocks func(blocks []byte, low, high []int8, bias int32, test *weights, dots []int32, passed []uint16)
 	rowDots    func(plane []byte, low, high []int8, bias int32, rows, dots []int32)
 	retest     func(blocks []byte, width int, test *weights, dots []int32, passed []uint16)
+
+	// scanTile is scanBlocks for TileProbes queries at once. It is nil where that would be no faster.
+	scanTile func(blocks []byte, codes []int8, biases *[TileProbes]int32, tests *[TileProbes]weights, dots []int32, passed []uint16)
 }
 
 var (
@@ -40,7 +43,7 @@ var (
 		dot:  dotGo, squaredL2: squaredL2Go, l1: l1Go, cosine: cosineGo,
 		subtract: subtractGo, quantize: quantizeGo, read: readGo,
 		widen: widenGo, narrow: narrowGo, overlap: overlapGo,
-		scanBlocks: scanBlocksGo, rowDots: rowDotsGo, retest: retestGo,
+		scanBlocks: scanBlocksGo, rowDots: rowDotsGo, retest: retestGo, scanTile: scanTileGo,
 	})
 
 	// Best is the fastest of them.

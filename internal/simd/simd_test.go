@@ -119,39 +119,48 @@ func randomTest(r *rand.Rand) Test {
 
 func TestSiftTestsDotProductsOfCodes(t *testing.T) {
 	const first, rows = WordRows, 2*WordRows + 21
+	sifter := new(Sifter)
 	forEach(t, func(t *testing.T, k *Kernels, r *rand.Rand, dim int) {
-		sifter := &Sifter{Coarse: randomTest(r), Fine: randomTest(r)}
-		query, planes := randomCodes(r, dim, dim/16+2), NewPlanes(rows, dim)
-		sifter.Query.Set(query)
-		wanted := []uint64{r.Uint64() | r.Uint64() | 1, 1<<21 - 1}
-
-		var wantDots, wantRows []int32
-		wantRefined := 0
-		for i := range rows - first {
-			codes, s := randomCodes(r, dim, i), floats(r, 4, 0)
-			stats := Stats{s[0], s[1], s[2], s[3]}
-			if i == 0 {
-				stats.Scale = float32(math.NaN())
+		planes, codes := NewPlanes(rows, dim), make([][]int8, rows-first)
+		for i := range codes {
+			s := floats(r, 4, 0)
+			if codes[i] = randomCodes(r, dim, i); i == 0 {
+				s[0] = float32(math.NaN())
 			}
-			planes.Set(first+i, codes, stats)
-			var dot, whole int32
-			for j, code := range codes {
-				dot += int32(2*middle(code)) * int32(query[j])
-				whole += 2 * int32(code) * int32(query[j])
-			}
-			if wanted[i/WordRows]>>(i%WordRows)&1 != 0 && sifter.Coarse.passes(dot, stats) {
-				dot, wantRefined = whole, wantRefined+1
-				if sifter.Fine.passes(dot, stats) {
-					wantRows = append(wantRows, int32(i))
-				}
-			}
-			wantDots = append(wantDots, dot)
+			planes.Set(first+i, codes[i], Stats{s[0], s[1], s[2], s[3]})
+		}
+		probes, queries := make([]*Probe, 1+dim%TileProbes), [][]int8{}
+		for i := range probes {
+			probes[i] = &Probe{Coarse: randomTest(r), Fine: randomTest(r), Wanted: []uint64{r.Uint64() | r.Uint64() | 1, 1<<21 - 1}}
+			queries = append(queries, randomCodes(r, dim, dim/16+2+i))
+			probes[i].Query.Set(queries[i])
 		}
 
-		got, refined := sifter.Sift(k, &planes, first, wanted)
-		require.Equal(t, wantDots, sifter.dots[:rows-first], "dim %d", dim)
-		require.Equal(t, wantRows, got)
-		require.Equal(t, wantRefined, refined)
-		require.Contains(t, got, int32(0), "a NaN passes")
+		calls := 0
+		sifter.Sift(k, &planes, first, probes, func(n int, got []int32, refined int) {
+			var wantDots, wantRows []int32
+			probe, wantRefined := probes[n], 0
+			for i := range codes {
+				var dot, whole int32
+				for j, code := range codes[i] {
+					dot += int32(2*middle(code)) * int32(queries[n][j])
+					whole += 2 * int32(code) * int32(queries[n][j])
+				}
+				if stats := planes.stats(first + i); probe.Wanted[i/WordRows]>>(i%WordRows)&1 != 0 && probe.Coarse.passes(dot, stats) {
+					if dot, wantRefined = whole, wantRefined+1; probe.Fine.passes(dot, stats) {
+						wantRows = append(wantRows, int32(i))
+					}
+				}
+				wantDots = append(wantDots, dot)
+			}
+			if calls++; len(probes) < fewestInTile || k.scanTile == nil {
+				n = 0
+			}
+			require.Equal(t, wantDots, sifter.dots[n*runRows:][:len(codes)], "dim %d", dim)
+			require.Equal(t, wantRows, got)
+			require.Equal(t, wantRefined, refined)
+			require.Contains(t, got, int32(0), "a NaN passes")
+		})
+		require.Len(t, probes, calls)
 	})
 }

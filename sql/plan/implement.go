@@ -15,10 +15,21 @@ func (p *planner) implement(n Node) Node {
 	case *Limit:
 		p.bound(n)
 	case *Sort:
-		p.breakTiesByInsertion(n)
+		p.implementSort(n)
+	case *Filter:
+		if searching := p.searchWithin(n); searching != nil {
+			return p.implement(searching)
+		}
+	case *Apply:
+		if n.Left.Info().Rows <= fewRows {
+			p.seldomBound.add(n.Left.Info().Columns...)
+		}
 	case *LockRows:
 		p.checkPadding(n)
 	case *Join:
+		if apply := p.byRadius(n); apply != nil {
+			return p.implement(apply)
+		}
 		return p.implementJoin(n)
 	}
 	own := ownColumns(n)
@@ -79,10 +90,13 @@ var mirrored = map[expr.JoinKind]expr.JoinKind{
 
 func (p *planner) implementJoin(n *Join) Node {
 	conditions := n.Condition.Conjuncts()
-	if apply := p.byKeyLookups(n.Kind, n.Left, n.Right, conditions); apply != nil {
-		return apply
+	found := p.ordered[n]
+	if found == nil || looksUpAfter(found, n.Right) {
+		if apply := p.byKeyLookups(n.Kind, n.Left, n.Right, conditions); apply != nil {
+			return apply
+		}
 	}
-	if n.Kind == expr.InnerJoin {
+	if n.Kind == expr.InnerJoin && found == nil {
 		if apply := p.byKeyLookups(n.Kind, n.Right, n.Left, conditions); apply != nil {
 			return apply
 		}
@@ -94,7 +108,12 @@ func (p *planner) implementJoin(n *Join) Node {
 		return func(e *expr.Expr) bool { return side.usedBy(e) && !other.usedBy(e) && !p.isVolatile(e) }
 	}
 	n.LeftKeys, n.RightKeys, conditions = splitEqualities(conditions, only(left, right), only(right, left))
-	n.Condition = expr.Conjoin(conditions...)
+	if n.Condition = expr.Conjoin(conditions...); found != nil {
+		if narrows(n, found) {
+			n.Narrows = found
+		}
+		return n
+	}
 
 	// Hash the smaller side or, in a node that runs again and again, the side that stays the same.
 	swap := n.Left.Info().Rows < n.Right.Info().Rows && (len(n.LeftKeys) > 0 || n.Kind == expr.InnerJoin)

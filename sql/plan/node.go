@@ -2,7 +2,6 @@ package plan
 
 import (
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/internal/metric"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -31,7 +30,7 @@ type Subplan struct {
 	Test *expr.Expr
 }
 
-// Node is a step of a plan: one of the pointer types in this file. Its expressions use the columns
+// Node is a step of a plan: one of the pointer types in this package. Its expressions use the columns
 // of its inputs, and the outer variables that an enclosing Apply or Subplan binds.
 type Node interface{ Info() *Header }
 
@@ -56,26 +55,6 @@ type Scan struct {
 	Positions []int
 	Sample    *expr.Sample
 	Access    *Access // nil unless indexes may help
-}
-
-// Search yields the best Limit + Offset rows of a table by their score against one vector, best
-// first, equal scores in insertion order. Its Columns are those of Scan, then the score.
-type Search struct {
-	Header
-	Scan *Scan
-	// Filter, if set, is a condition on the columns of FilterScan, a scan of the same table.
-	Filter     *expr.Expr
-	FilterScan *Scan
-
-	Metric        *metric.Metric
-	Position      int        // of the vector column in the table
-	Query         *expr.Expr // the same for every row
-	Swapped       bool       // Query is the first operand, which shows in error messages
-	Descending    bool
-	NullsFirst    bool
-	Limit, Offset *expr.Expr // either may be nil, or evaluate to NULL
-	// WithTies adds every row that ties with the last, so that further keys can decide.
-	WithTies bool
 }
 
 // Values yields rows of expressions.
@@ -119,6 +98,8 @@ type Join struct {
 	Left, Right         Node
 	LeftKeys, RightKeys []*expr.Expr
 	Condition           *expr.Expr
+	// Narrows, if set, is a search within Left that may leave out the rows whose keys match nothing.
+	Narrows *Search
 }
 
 // Apply runs Right again for each row of Left, whose columns Right uses as outer variables. Kind is
@@ -159,6 +140,9 @@ type Sort struct {
 	Input         Node
 	Keys          []expr.SortKey
 	Limit, Offset *expr.Expr
+	// Input is in the order of the first Presorted keys already, if Provided is nil or true.
+	Presorted int
+	Provided  *expr.Expr
 }
 
 // Distinct keeps the first row for each value of Keys, in the order of Input.

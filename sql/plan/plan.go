@@ -39,7 +39,10 @@ type planner struct {
 	working  map[*expr.CTE]*WorkingTable
 	targets  map[*expr.Table]*Write
 	distinct map[expr.VarID]distinctValues
-	marks    []RowMark // of the queries that are being lowered
+
+	ordered     map[*Join]*Search // the joins that must keep the order of a search on their left
+	seldomBound varSet            // outer variables that take only a few values
+	marks       []RowMark         // of the queries that are being lowered
 }
 
 // Build plans a query.
@@ -48,6 +51,7 @@ func Build(q *expr.Query, env Env) (*Plan, error) {
 		Env: env, plan: &Plan{},
 		vars: map[expr.VarID]*expr.Expr{}, ctes: map[*expr.CTE]*Shared{}, working: map[*expr.CTE]*WorkingTable{},
 		targets: map[*expr.Table]*Write{}, distinct: map[expr.VarID]distinctValues{},
+		ordered: map[*Join]*Search{}, seldomBound: varSet{},
 	}
 	p.plan.Root = p.optimize(p.query(q))
 	if p.err != nil {

@@ -63,11 +63,10 @@ func (p *planner) dropUnneeded(n Node, needed varSet) Node {
 	case *Scan:
 		n.keep(needed)
 	case *Search:
-		if n.Filter != nil {
-			n.FilterScan.keep(setOf(varSet{}.addFree(nil, n.Filter)))
-		}
-		n.Scan.keep(needed)
-		n.Columns = append(slices.Clip(n.Scan.Columns), n.Columns[len(n.Columns)-1])
+		read := maps.Clone(needed)
+		read.addFree(nil, n.Filter, n.Late)
+		n.Columns = kept(n.Columns, n.Columns, needed)
+		n.Scan.keep(read)
 	case *Project:
 		wanted := varSet{}
 		for i, e := range n.Exprs {

@@ -7,121 +7,187 @@ import (
 	"github.com/pgflat/pgflat/internal/metric"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/search"
 )
 
-// pipeline is a scan beneath an optional filter and any projections.
-type pipeline struct {
-	projects []*Project // outermost first
-	source   *Node      // where the filter or else the scan hangs
-	filter   *Filter
-	scan     *Scan
+// Search yields the rows of Scan in the order of their score against one vector, equal scores in
+// insertion order, and finds only about as many as are asked for. Its Columns are any of Scan's.
+//
+// It raises no error for a vector of the wrong dimension, but yields that row first. The nodes above,
+// which compute the score again, fail if the row gets as far as them.
+type Search struct {
+	Header
+	Scan *Scan
+	// Filter is tested on every row. Late, which is costly and cannot fail, is tested on those that
+	// could be next. Either may be nil.
+	Filter, Late *expr.Expr
+
+	Metric   *metric.Metric
+	Position int        // of the vector column in the table
+	Dim      int        // that a cast demands of the column, or 0
+	Query    *expr.Expr // the same for every row
+	search.Order
+	// Radii let the search leave out rows that a Filter above it would drop.
+	Radii []Radius
+
+	// Limit + Offset is how many rows to look for at first, and a few more if Margin is set. Either
+	// may be nil, or evaluate to NULL.
+	Limit, Offset *expr.Expr
+	Margin        bool
 }
 
-func belowProjects(slot *Node) (projects []*Project, below *Node) {
-	for {
-		project, ok := (*slot).(*Project)
-		if !ok {
-			return projects, slot
-		}
-		projects, slot = append(projects, project), &project.Input
-	}
+// Radius is a Condition on Score, a row's score against Query. Between Least and Most, which span the
+// finite scores, it changes from true to false or back at most once.
+type Radius struct {
+	Score, Condition, Query *expr.Expr
+	Least, Most             float64
 }
 
-func pipelineAt(slot *Node) (line pipeline, ok bool) {
-	line.projects, line.source = belowProjects(slot)
-	source := *line.source
-	if line.filter, ok = source.(*Filter); ok {
-		source = line.filter.Input
+func (n *Search) expressions() []*expr.Expr {
+	all := append([]*expr.Expr{n.Filter, n.Late, n.Query, n.Limit, n.Offset}, Expressions(n.Scan)...)
+	for _, r := range n.Radii {
+		all = append(all, r.Condition, r.Query)
 	}
-	line.scan, ok = source.(*Scan)
-	return line, ok
+	return all
 }
 
-// resolve returns an expression on the pipeline's output in terms of the scan's columns.
-func (line pipeline) resolve(e *expr.Expr) *expr.Expr {
-	for _, project := range line.projects {
-		e = substitute(project.Columns, project.Exprs).apply(e)
-	}
-	return e
-}
-
-func metricOf(e *expr.Expr) *metric.Metric {
-	if e.Kind != expr.Call || e.Func.OID != 0 || len(e.Args) != 2 || !e.Args[0].Type.Underlying().Is(types.Vector) {
-		return nil
-	}
-	return metric.ByFunction(e.Func.Name)
-}
-
-// bound tells the sort beneath a limit how many rows are needed, and lets a search find them.
-func (p *planner) bound(limit *Limit) {
-	_, slot := belowProjects(&limit.Input)
-	slot, locks := belowLocks(slot)
-	sort, ok := (*slot).(*Sort)
-	if !ok || limit.Limit == nil || p.isVolatile(limit.Limit) || p.isVolatile(limit.Offset) {
-		return
-	}
-	if locks != nil && !p.boundLocks(locks, limit) {
-		return
-	}
-	if limit.Ties == nil {
-		sort.Limit, sort.Offset = limit.Limit, limit.Offset
-	}
-	line, ok := pipelineAt(&sort.Input)
+// implementSort lets a search bring the rows in the order of the first key, if that follows a score.
+// The sort remains, to settle ties: those that rounding makes, too.
+func (p *planner) implementSort(sort *Sort) {
+	key := sort.Keys[0]
+	s, ok := p.spineTo(&sort.Input, key.Expr)
 	if !ok {
+		p.searchForEachQuery(sort)
 		return
 	}
-	search := p.searchFor(line, sort.Keys[0])
-	if search == nil {
+	var found *Search
+	t, ok := p.trendOf(s.key, setOf(s.scan.Columns))
+	if ok && p.joinsInOrder(s) {
+		found = p.searchFor(&s, t.score)
+	}
+	if found == nil {
+		p.breakTiesByInsertion(sort)
 		return
 	}
-	search.Limit, search.Offset, search.WithTies = limit.Limit, limit.Offset, len(sort.Keys) > 1 || limit.Ties != nil
-	if *line.source = p.sized(search); len(sort.Keys) == 1 {
-		*slot = sort.Input
+	found.Order = search.Order{Descending: key.Descending != t.falling, NaNsFirst: key.Descending, NullsFirst: key.NullsFirst}
+	sort.Presorted, sort.Provided = 1, expr.Conjoin(t.given...)
+	if len(sort.Keys) > 1 || t.call != s.key {
+		ordinal := s.scan.expose(storage.OrdinalColumn, "insertion order")
+		s.carry(ordinal)
+		sort.Keys = append(slices.Clip(sort.Keys), expr.SortKey{Expr: ordinal})
 	}
+	found.Limit, found.Offset, found.Columns = sort.Limit, sort.Offset, s.scan.Columns
+	found.Margin = len(sort.Keys) > 1 || *s.source != Node(found) ||
+		slices.ContainsFunc(s.nodes, func(n Node) bool { return !isProject(n) })
+	p.keepOrder(s, found)
 }
 
-// searchFor returns the search that orders a pipeline's rows by key, or nil.
-func (p *planner) searchFor(line pipeline, key expr.SortKey) *Search {
-	scan, score := line.scan, line.resolve(key.Expr)
-	m := metricOf(score)
-	if m == nil || scan.Sample != nil || p.isVolatile(score) {
-		return nil
-	}
-	search := &Search{Scan: scan, Metric: m, Descending: key.Descending, NullsFirst: key.NullsFirst}
-	columns := setOf(scan.Columns)
-	column, query := uncast(score.Args[0]), score.Args[1]
-	if !columns.has(column) {
-		column, query, search.Swapped = uncast(query), score.Args[0], true
-	}
-	if !columns.has(column) || columns.usedBy(query) {
-		return nil
-	}
-	if line.filter != nil {
-		filterScan := *scan
-		// Rows that a key or an outer variable picks out are better fetched and sorted.
-		if keys, _, _ := p.correlatedEqualities(line.filter); len(keys) > 0 || p.probe(&filterScan, line.filter.Condition.Conjuncts()) && filterScan.byKey() {
-			return nil
-		}
-		search.Filter, search.FilterScan = line.filter.Condition, &filterScan
-	}
-	search.Position, search.Query = scan.Positions[slices.IndexFunc(scan.Columns, column.Equal)], query
-	search.Columns = append(slices.Clip(scan.Columns), newVarFor(score))
-	return search
+func isProject(n Node) bool {
+	_, ok := n.(*Project)
+	return ok
 }
 
 // breakTiesByInsertion makes a sort of one table by score order its ties as a search would. A scan
 // alone does not, because an updated row moves to the end.
 func (p *planner) breakTiesByInsertion(sort *Sort) {
 	line, ok := pipelineAt(&sort.Input)
-	byScore := func(key expr.SortKey) bool {
-		return line.resolve(key.Expr).Contains(func(e *expr.Expr) bool { return metricOf(e) != nil })
-	}
-	if !ok || !slices.ContainsFunc(sort.Keys, byScore) {
+	if !ok || !slices.ContainsFunc(sort.Keys, func(key expr.SortKey) bool { return hasMetric(line.resolve(key.Expr)) }) {
 		return
 	}
 	ordinal := line.scan.expose(storage.OrdinalColumn, "insertion order")
-	for _, project := range line.projects {
-		project.Columns, project.Exprs = append(slices.Clip(project.Columns), ordinal), append(slices.Clip(project.Exprs), ordinal)
-	}
+	(&spine{nodes: mapped(line.projects, func(n *Project) Node { return n })}).carry(ordinal)
 	sort.Keys = append(slices.Clip(sort.Keys), expr.SortKey{Expr: ordinal})
+}
+
+// searchWithin returns a filter with a search beneath it, if one of its conditions is a radius; or nil.
+func (p *planner) searchWithin(filter *Filter) Node {
+	conditions := filter.Condition.Conjuncts()
+	if !hasMetric(filter.Condition) && !isProject(filter.Input) || p.isVolatile(filter.Condition) {
+		return nil
+	}
+	for _, c := range conditions {
+		top := Node(filter)
+		s, ok := p.spineTo(&top, c)
+		if !ok || slices.ContainsFunc(s.nodes, func(n Node) bool { return len(Inputs(n)) > 1 }) {
+			continue
+		}
+		if score, _, ok := p.radiusOf(s.key, setOf(s.scan.Columns)); ok {
+			if found := p.searchFor(&s, score); found != nil {
+				found.AsStored = true
+				return top
+			}
+		}
+	}
+	return nil
+}
+
+// searchFor puts a search at the bottom of a spine and returns it, unless a scan is the better plan.
+func (p *planner) searchFor(s *spine, by score) *Search {
+	scan, own := s.scan, s.pipeline.conditions()
+	if s.filter != nil {
+		// Rows that a key or an outer variable picks out are better fetched and sorted.
+		_, probes, _ := p.correlatedEqualities(s.filter)
+		access := p.access(scan, own)
+		if access != nil && access.Unique || slices.ContainsFunc(probes, func(e *expr.Expr) bool { return !p.seldomBound.covers(e) }) {
+			return nil
+		}
+		scan.Access = access
+	}
+	position := scan.Positions[slices.IndexFunc(scan.Columns, by.column.Equal)]
+	n := &Search{Header: scan.Header, Scan: scan, Metric: by.metric, Position: position, Dim: by.dim, Query: by.query}
+
+	columns, radii := setOf(scan.Columns), map[*expr.Expr]bool{}
+	for _, c := range slices.Concat(own, s.conditions) {
+		if other, radius, ok := p.radiusOf(c, columns); ok && other.metric == by.metric && other.column.Equal(by.column) && other.dim == by.dim {
+			n.Radii, radii[c] = append(n.Radii, radius), true
+		}
+	}
+	// A condition that changes with each query is better tested on the few rows found, if few suffice.
+	above, within := partition(own, func(c *expr.Expr) bool {
+		dropsFew := c.Func != nil && c.Func.Comparison == expr.Less|expr.Greater
+		return radii[c] || !columns.covers(c) && cannotFail(c) && (dropsFew || len(radii) > 0)
+	})
+	n.Filter, n.Late = splitLate(within, columns)
+	*s.source = p.filter(p.sized(n), above)
+	return n
+}
+
+// splitLate separates the costly conditions that can wait: they cannot fail, and guard none that can.
+func splitLate(conditions []*expr.Expr, columns varSet) (early, late *expr.Expr) {
+	tail := len(conditions)
+	for tail > 0 && isTotal(conditions[tail-1], columns) {
+		tail--
+	}
+	costly, cheap := partition(conditions[tail:], func(c *expr.Expr) bool { return columns.covers(c) && c.Contains(looksInside) })
+	return expr.Conjoin(slices.Concat(conditions[:tail], cheap)...), expr.Conjoin(costly...)
+}
+
+// isTotal reports whether no value of columns can make e fail.
+func isTotal(e *expr.Expr, columns varSet) bool {
+	if e.Contains(func(e *expr.Expr) bool {
+		return e.Kind == expr.Subplan || e.Func != nil && (e.Func.Volatility == expr.Volatile || e.Func.OID != 0)
+	}) {
+		return false
+	}
+	if isPlain(e) || !columns.usedBy(e) {
+		return true
+	}
+	safe := slices.Contains([]expr.Kind{expr.And, expr.Or, expr.Not, expr.IsNull, expr.Distinct, expr.Coalesce}, e.Kind) ||
+		e.Func != nil && e.Func.Comparison != 0 || looksInside(e)
+	return safe && !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !isTotal(arg, columns) })
+}
+
+// looksInside reports whether e searches a document or an array with an operator that cannot fail.
+func looksInside(e *expr.Expr) bool {
+	if e.Kind != expr.Call || len(e.Args) != 2 || e.Func.OID != 0 {
+		return false
+	}
+	switch t := e.Args[0].Type.Underlying(); {
+	case t.Is(types.JSONB):
+		return slices.Contains([]string{"->", "->>", "#>", "#>>", "@>", "<@", "?", "?|", "?&"}, e.Func.Symbol)
+	case t.Elem != nil:
+		return slices.Contains([]string{"@>", "<@", "&&"}, e.Func.Symbol)
+	default:
+		return t.Name == "tsvector" && e.Func.Symbol == "@@"
+	}
 }

@@ -66,7 +66,7 @@ func Expressions(n Node) []*expr.Expr {
 		}
 		return n.Access.exprs()
 	case *Search:
-		return []*expr.Expr{n.Filter, n.Query, n.Limit, n.Offset}
+		return n.expressions()
 	case *Values:
 		return slices.Concat(n.Tuples...)
 	case *Filter:
@@ -93,7 +93,7 @@ func Expressions(n Node) []*expr.Expr {
 		}
 		return all
 	case *Sort:
-		return append(sortExprs(n.Keys), n.Limit, n.Offset)
+		return append(sortExprs(n.Keys), n.Limit, n.Offset, n.Provided)
 	case *Distinct:
 		return n.Keys
 	case *Limit:
@@ -126,9 +126,8 @@ func Outer(n Node) []*expr.Expr {
 		case *Recursion:
 			known.add(n.Working.Round)
 		case *Search:
-			if n.FilterScan != nil {
-				known.add(n.FilterScan.Columns...)
-			}
+			known.add(n.Scan.Columns...)
+			known.add(mapped(n.Radii, func(r Radius) *expr.Expr { return r.Score })...)
 		}
 	})
 	var outer []*expr.Expr

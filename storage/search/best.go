@@ -11,27 +11,43 @@ type rank uint64
 
 // No number has one of these ranks.
 const (
-	nullFirst rank = 0
-	nullLast  rank = math.MaxUint64
-	nanRank        = nullLast - 1 // when ascending
+	misfit rank = iota // of a vector whose length is not the query's
+	nullFirst
+	nanFirst
+
+	nanLast  = nullLast - 1
+	nullLast = rank(math.MaxUint64)
 )
 
-func rankOf(score float64, descending bool) rank {
+func (r rank) isScore() bool { return nanFirst < r && r < nanLast }
+
+func (o Order) rankOf(score float64) rank {
 	r := rank(math.Float64bits(score) | 1<<63) // the same for both zeros
 	switch {
+	case math.IsNaN(score) && o.NaNsFirst:
+		return nanFirst
 	case math.IsNaN(score):
-		r = nanRank
+		return nanLast
 	case score < 0:
 		r = ^r
 	}
-	if descending {
+	if o.Descending {
 		return ^r
 	}
 	return r
 }
 
-// IsNull reports whether the row's score is NULL.
-func (h *Hit) IsNull() bool { return h.rank == nullFirst || h.rank == nullLast }
+func (o Order) nullRank() rank {
+	if o.NullsFirst {
+		return nullFirst
+	}
+	return nullLast
+}
+
+// storedAt returns the hit for a row under AsStored.
+func storedAt(segment int, row int32) Hit {
+	return Hit{Segment: int32(segment), Row: row, rank: nanLast, ordinal: int64(segment)<<32 | int64(row)}
+}
 
 func (h *Hit) before(other *Hit) bool {
 	return h.rank < other.rank || h.rank == other.rank && h.ordinal < other.ordinal
@@ -43,14 +59,12 @@ var noCutoff = Hit{rank: nullLast, ordinal: math.MaxInt64}
 // best keeps the first k hits of those that it is offered.
 type best struct {
 	k, capacity  int
-	withTies     bool
 	heap         []Hit // once full, a heap with the last hit on top
-	ties         []Hit // outside the heap, with the rank of its top
 	replacements int
 }
 
-func newBest(k int, withTies bool, rows int) best {
-	b := best{k: k, capacity: k, withTies: withTies}
+func newBest(k, rows int) best {
+	b := best{k: k, capacity: max(k, 1)}
 	if k > rows/2 { // a heap would drop too little to pay for itself
 		b.capacity = math.MaxInt
 	}
@@ -62,11 +76,7 @@ func (b *best) cutoff() Hit {
 	if len(b.heap) < b.capacity {
 		return noCutoff
 	}
-	cutoff := b.heap[0]
-	if b.withTies {
-		cutoff.ordinal = noCutoff.ordinal
-	}
-	return cutoff
+	return b.heap[0]
 }
 
 func (b *best) offer(hit Hit) {
@@ -76,18 +86,10 @@ func (b *best) offer(hit Hit) {
 				b.sink(i)
 			}
 		}
-		return
-	}
-	if top := &b.heap[0]; hit.before(top) {
-		hit, *top = *top, hit
+	} else if hit.before(&b.heap[0]) {
+		b.heap[0] = hit
 		b.sink(0)
 		b.replacements++
-		if hit.rank != top.rank {
-			b.ties = b.ties[:0]
-		}
-	}
-	if b.withTies && hit.rank == b.heap[0].rank {
-		b.ties = append(b.ties, hit)
 	}
 }
 
@@ -105,13 +107,8 @@ func (b *best) sink(i int) {
 }
 
 func (b *best) sorted() []Hit {
-	hits := slices.Concat(b.heap, b.ties)
-	slices.SortFunc(hits, func(a, b Hit) int {
+	slices.SortFunc(b.heap, func(a, b Hit) int {
 		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.ordinal, b.ordinal))
 	})
-	n := min(b.k, len(hits))
-	for b.withTies && n < len(hits) && hits[n].rank == hits[n-1].rank {
-		n++
-	}
-	return hits[:n]
+	return b.heap[:min(b.k, len(b.heap))]
 }

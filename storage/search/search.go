@@ -2,36 +2,50 @@
 //
 // Invariants:
 //   - The result is that of scoring every candidate row and sorting by score, then ordinal. It does
-//     not depend on the kernels, the number of workers, their timing, or which segments have sketches.
+//     not depend on the kernels, the number of workers, their timing, which segments have sketches,
+//     or which other queries share the pass.
+//   - A row whose vector is not as long as the query has no score. It comes before all others, so
+//     that whoever computes its score raises the error, if the row gets that far.
 //   - Memory grows with the rows that are kept, never with K itself.
-//   - No goroutine outlives Run, and a panic in one is Run's error.
+//   - A query's segments are not read after its call returns, and a panic in a worker is its error.
 package search
 
 import (
 	"cmp"
 	"context"
-	"runtime"
+	"math"
 	"sync"
 
 	"github.com/pgflat/pgflat/internal/metric"
 	"github.com/pgflat/pgflat/internal/simd"
-	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/sketch"
 )
 
-// bytesPerWorker is about what a core reads in the time that it takes to wake another.
-const bytesPerWorker = 2 << 20
-
-// A Query asks for the first K rows in the order of their scores. As in PostgreSQL, NaN is above
-// every number.
-type Query struct {
-	Metric     *metric.Metric
-	Vector     []float32 // nil is NULL, which makes every score NULL
-	Swapped    bool      // Vector is the first operand, which shows in error messages
+// An Order says which rows come first.
+type Order struct {
 	Descending bool
-	NullsFirst bool
-	K          int
-	WithTies   bool // also return every row with the score of the K-th
+	NaNsFirst  bool // before the numbers
+	NullsFirst bool // before NaN and the numbers
+	// AsStored orders rows by their place alone, and leaves out NULL scores. Descending still tells
+	// which side of a radius is in.
+	AsStored bool
+}
+
+// A Query asks for the first K rows of its segments.
+type Query struct {
+	Segments []Segment
+	Metric   *metric.Metric
+	Vector   []float32 // nil is NULL, which makes every score NULL
+	Order
+	K int
+
+	// After, if set, resumes a search: only the rows that follow this hit count.
+	After *Hit
+	// Radius, if set, leaves out NULL scores and the finite ones that come after it.
+	Radius *float64
+	// Admit, if set, returns those rows of a segment that count, in their memory. It is asked only
+	// about rows that may be in the result, and from several goroutines.
+	Admit func(segment int, rows []int32) ([]int32, error)
 
 	Workers int           // 0 chooses by the amount of data
 	Kernels *simd.Kernels // nil chooses the fastest
@@ -46,75 +60,132 @@ type Hit struct {
 	ordinal int64
 }
 
+// A Result is the hits of a query, best first, or its error.
+type Result struct {
+	Hits  []Hit
+	Stats Stats
+	Err   error
+}
+
 // Stats tells how much work a search took.
 type Stats struct {
+	Passes       int
 	Visited      int // rows that were candidates
 	Refined      int // of those, the ones whose fine codes were read
 	Scored       int // rows that were given the real score
 	Replacements int // rows that pushed another out of the heap
+	Queries      int // that shared the pass
 	Workers      int
 	Kernel       string
 }
 
 // Add counts in the work of another search.
 func (s *Stats) Add(other Stats) {
+	s.Passes += other.Passes
 	s.Visited += other.Visited
 	s.Refined += other.Refined
 	s.Scored += other.Scored
 	s.Replacements += other.Replacements
-	s.Workers, s.Kernel = max(s.Workers, other.Workers), other.Kernel
+	s.Queries, s.Workers, s.Kernel = max(s.Queries, other.Queries), max(s.Workers, other.Workers), other.Kernel
 }
 
-// Run returns the hits, best first.
-func (q Query) Run(ctx context.Context, segments []Segment) ([]Hit, Stats, error) {
-	if q.K == 0 {
-		return nil, Stats{}, nil
+// Run answers a query. While others are searching the same table, it shares their next pass.
+func (q *Query) Run(ctx context.Context) Result {
+	s := newSearch(ctx, q)
+	if table := s.sharedTable(); table != nil {
+		passes.join(table, s)
+	} else {
+		runPass([]*search{s})
 	}
-	q.Kernels = cmp.Or(q.Kernels, simd.Best)
-	s := &scan{Query: q, segments: segments, sketched: q.Vector != nil && sketch.Helps(q.Metric, q.Vector)}
-	bytes := 0
-	for i := range segments {
-		if err := q.checkDimensions(&segments[i]); err != nil {
-			return nil, Stats{}, err
-		}
-		s.stats.Visited += segments[i].candidates()
-		s.wordsLeft += segments[i].words()
-		bytes += s.bytesToRead(&segments[i])
-	}
-	s.stats.Kernel = q.Kernels.Name
-	s.stats.Workers = cmp.Or(q.Workers, min(1+bytes/bytesPerWorker, runtime.GOMAXPROCS(0)))
-	s.best = newBest(q.K, q.WithTies, s.stats.Visited)
-
-	var helpers sync.WaitGroup
-	for range s.stats.Workers - 1 {
-		helpers.Go(func() { s.work(ctx) })
-	}
-	s.work(ctx)
-	helpers.Wait()
-	if s.err != nil {
-		return nil, s.stats, s.err
-	}
-	s.stats.Replacements = s.best.replacements
-	return s.best.sorted(), s.stats, nil
+	return s.result()
 }
 
-// checkDimensions fails as scoring the segment's candidates in order would, whichever of them the
-// search goes on to skip.
-func (q *Query) checkDimensions(s *Segment) error {
-	if q.Vector == nil || s.Dim == len(q.Vector) {
-		return nil
+// RunAll answers queries in one pass over their segments, with the first one's Workers and Kernels.
+func RunAll(ctx context.Context, queries []*Query) []Result {
+	searches, results := make([]*search, len(queries)), make([]Result, len(queries))
+	for i, q := range queries {
+		searches[i] = newSearch(ctx, q)
 	}
-	for word := range s.words() {
-		values, _ := s.word(word)
-		for row := range rowsOf(word, values) {
-			switch dim := len(s.Vector(int(row))); {
-			case dim == len(q.Vector):
-			case q.Swapped:
-				return types.DifferentDimensions(types.Vector.Type, len(q.Vector), dim)
-			default:
-				return types.DifferentDimensions(types.Vector.Type, dim, len(q.Vector))
-			}
+	runPass(searches)
+	for i, s := range searches {
+		results[i] = s.result()
+	}
+	return results
+}
+
+// A search is a query being answered. Workers meet at it once for each run of rows, to hand in
+// their hits. With one heap for all, the cutoff is as tight on many cores as on one.
+type search struct {
+	*Query
+	ctx      context.Context
+	sketched bool // sketches bound this query's scores
+	bytes    int  // that it must read
+
+	mu    sync.Mutex // guards the rest
+	best  best
+	stats Stats
+	err   error
+}
+
+func newSearch(ctx context.Context, q *Query) *search {
+	s := &search{Query: q, ctx: ctx, sketched: len(q.Vector) > 0 && sketch.Helps(q.Metric, q.Vector), stats: Stats{Passes: 1}}
+	for i := range q.Segments {
+		segment := &q.Segments[i]
+		s.stats.Visited += segment.candidates()
+		if s.sifts(segment) {
+			s.bytes += segment.Sketch.CoarseBytes()
+		} else {
+			s.bytes += 4 * len(q.Vector) * len(segment.Ordinals)
 		}
 	}
-	return nil
+	s.best = newBest(q.K, s.stats.Visited)
+	return s
+}
+
+func (s *search) sifts(segment *Segment) bool {
+	return s.sketched && segment.Sketch != nil && segment.Dim == len(s.Vector)
+}
+
+// cutoff returns the hit that a row must come before, unless the search has failed.
+func (s *search) cutoff() (cutoff Hit, ok bool) {
+	if s.ctx.Err() != nil {
+		s.fail(context.Cause(s.ctx))
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.best.cutoff(), s.err == nil
+}
+
+// scoreToReach returns the score that a row with a finite one cannot afford to be worse than.
+func (s *search) scoreToReach(cutoff Hit) (score float64, known bool) {
+	if !s.AsStored && cutoff.rank.isScore() && !math.IsInf(cutoff.Score, 0) {
+		return cutoff.Score, true
+	}
+	if s.Radius != nil {
+		return *s.Radius, true
+	}
+	return 0, false
+}
+
+func (s *search) handIn(hits []Hit, refined, scored int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, hit := range hits {
+		s.best.offer(hit)
+	}
+	s.stats.Refined += refined
+	s.stats.Scored += scored
+}
+
+func (s *search) fail(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.err = cmp.Or(s.err, err)
+}
+
+func (s *search) result() Result {
+	if s.stats.Replacements = s.best.replacements; s.err != nil {
+		return Result{Stats: s.stats, Err: s.err}
+	}
+	return Result{Hits: s.best.sorted(), Stats: s.stats}
 }

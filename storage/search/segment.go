@@ -1,7 +1,6 @@
 package search
 
 import (
-	"iter"
 	"math/bits"
 
 	"github.com/pgflat/pgflat/internal/simd"
@@ -44,10 +43,15 @@ func (s *Segment) candidates() int {
 	return n
 }
 
-// rowsOf yields the rows that are set in the i-th word of a bitmap.
-func rowsOf(i int, word uint64) iter.Seq[int32] {
-	return func(yield func(int32) bool) {
-		for ; word != 0 && yield(int32(i*wordRows+bits.TrailingZeros64(word))); word &= word - 1 {
-		}
+func (s *Segment) isNull(row int32) bool {
+	i := int(row / wordRows)
+	return i < len(s.Nulls) && s.Nulls[i]>>(row%wordRows)&1 != 0
+}
+
+// appendRows adds the rows that are set in the i-th word of a bitmap.
+func appendRows(rows []int32, i int, word uint64) []int32 {
+	for ; word != 0; word &= word - 1 {
+		rows = append(rows, int32(i*wordRows+bits.TrailingZeros64(word)))
 	}
+	return rows
 }

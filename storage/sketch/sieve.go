@@ -12,8 +12,8 @@ type Sieve struct {
 	bound
 	vector []float32
 
-	sketch *Sketch // the one that the bound and the query of the sifter were made for
-	sifter simd.Sifter
+	sketch *Sketch // the one that the bound and the probe's query were made for
+	probe  simd.Probe
 }
 
 // Helps reports whether sketches bound the scores of this search.
@@ -35,19 +35,23 @@ func NewSieve(k *simd.Kernels, m *metric.Metric, query []float32, descending boo
 func (s *Sieve) aimAt(sketch *Sketch) {
 	stats, loss := s.encode(s.vector, sketch.axis)
 	s.sketch = sketch
-	s.sifter.Query.Set(s.codes)
+	s.probe.Query.Set(s.codes)
 	s.along, s.bound.across, s.scale = float64(stats.Along), float64(stats.Across), float64(stats.Scale)
 	s.loss = float64(loss) * s.scale
 }
 
-// Sift is simd.Sifter.Sift for the rows that cannot be proved worse than cutoff.
-func (s *Sieve) Sift(sketch *Sketch, first int, wanted []uint64, cutoff float64) (rows []int32, refined int) {
+// Probe returns the tests that only those rows of a sketch fail which are provably worse than
+// cutoff. It is valid until the next call.
+func (s *Sieve) Probe(sketch *Sketch, wanted []uint64, cutoff float64) *simd.Probe {
 	if s.sketch != sketch {
 		s.aimAt(sketch)
 	}
 	test := s.test(cutoff)
-	s.sifter.Coarse = test
+	s.probe.Coarse, s.probe.Wanted = test, wanted
 	test.Scale, test.Loss = test.Loss*sketch.fineLoss, 0
-	s.sifter.Fine = test
-	return s.sifter.Sift(s.kernels, &sketch.planes, first, wanted)
+	s.probe.Fine = test
+	return &s.probe
 }
+
+// Planes returns the codes that probes are tested against.
+func (s *Sketch) Planes() *simd.Planes { return &s.planes }

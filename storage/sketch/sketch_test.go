@@ -27,6 +27,14 @@ func scores(m *metric.Metric, vectors, query []float32) (scores []float64) {
 	return scores
 }
 
+var sifter simd.Sifter
+
+func sift(sieve *Sieve, sketch *Sketch, wanted []uint64, cutoff float64) (kept []int32, refined int) {
+	probes := []*simd.Probe{sieve.Probe(sketch, wanted, cutoff)}
+	sifter.Sift(simd.Best, sketch.Planes(), 0, probes, func(_ int, rows []int32, n int) { kept, refined = rows, n })
+	return kept, refined
+}
+
 // requireNoneDropped uses each row's own score as the cutoff: the tightest that it must survive.
 func requireNoneDropped(t *testing.T, vectors, query []float32) {
 	sketch, wanted := Build(vectors, len(query)), everyRow(len(vectors)/len(query))
@@ -37,7 +45,7 @@ func requireNoneDropped(t *testing.T, vectors, query []float32) {
 		for _, descending := range []bool{false, true} {
 			sieve := NewSieve(simd.Best, m, query, descending)
 			for row, score := range scores(m, vectors, query) {
-				if kept, _ := sieve.Sift(sketch, 0, wanted, score); !slices.Contains(kept, int32(row)) {
+				if kept, _ := sift(sieve, sketch, wanted, score); !slices.Contains(kept, int32(row)) {
 					t.Fatalf("%s, descending %v, %d dimensions: dropped row %d at %g", m.Function, descending, len(query), row, score)
 				}
 			}
@@ -94,7 +102,7 @@ func TestMostRowsAreDropped(t *testing.T) {
 			}
 			sorted := slices.Sorted(slices.Values(scores(m, vectors, query)))
 			for descending, cutoff := range map[bool]float64{false: sorted[k-1], true: sorted[rows-k]} {
-				kept, refined := NewSieve(simd.Best, m, query, descending).Sift(sketch, 0, everyRow(rows), cutoff)
+				kept, refined := sift(NewSieve(simd.Best, m, query, descending), sketch, everyRow(rows), cutoff)
 				require.Less(t, refined, rows/4, "%s on %s", m.Function, shape.Name)
 				require.Less(t, len(kept), 4*k, "%s on %s", m.Function, shape.Name)
 			}

@@ -2,7 +2,10 @@
 package search_test
 
 import (
+	"cmp"
+	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -11,7 +14,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pgflat/pgflat/internal/metric"
 	"github.com/pgflat/pgflat/internal/vectortest"
 	"github.com/pgflat/pgflat/pgflattest"
 )
@@ -41,51 +43,92 @@ func (tb *table) rows(sql string, args ...any) []string {
 	return lines
 }
 
+func (tb *table) create() {
+	tb.exec(`CREATE EXTENSION IF NOT EXISTS vector;
+		CREATE TABLE items (id int ` + pick(tb.Rand, "", "PRIMARY KEY") + `, v ` + pick(tb.Rand, "vector", fmt.Sprintf("vector(%d)", dim)) + `, part int, doc jsonb);
+		CREATE VIEW thirds AS SELECT id, v FROM items WHERE id % 3 = 0;
+		CREATE TABLE labels (kind int, label int);
+		INSERT INTO labels SELECT i * i % 60, i % 4 FROM generate_series(1, 12) i;
+		CREATE TABLE queries (n int, u vector)`)
+	for n := range 11 {
+		tb.exec("INSERT INTO queries VALUES ($1, CASE WHEN $1 <> 7 THEN $2::real[]::vector END)", n, vectortest.Query(tb.Rand, tb.all, dim))
+	}
+}
+
 func (tb *table) change() {
 	n, first := min(pick(tb.Rand, 1, 70, 700, 1500), len(tb.vectors)/dim), (len(tb.all)-len(tb.vectors))/dim
-	tb.exec(`INSERT INTO items SELECT $1::int + i, CASE WHEN i % 97 > 0 THEN ($2::real[])[i * $3 + 1 : (i + 1) * $3]::vector END
+	tb.exec(`INSERT INTO items SELECT $1::int + i, CASE WHEN i % 97 > 0 THEN ($2::real[])[i * $3 + 1 : (i + 1) * $3]::vector END,
+			i * 7 % 100, jsonb_build_object('a', i % 2, 'b', i % 90)
 		FROM generate_series(0, $4::int - 1) AS i`, first, tb.vectors[:n*dim], dim, n)
 	tb.vectors = tb.vectors[n*dim:]
 	tb.exec("DELETE FROM items WHERE id % $1 = 1", pick(tb.Rand, 2, 3, 11, 500))
 	tb.exec("UPDATE items SET v = $1::real[] WHERE id % $2 = 2", vectortest.Query(tb.Rand, tb.all, dim), pick(tb.Rand, 7, 300))
 }
 
-// compare hides the score from the planner behind an addition, which leaves it a scan and a sort.
-func (tb *table) compare() {
-	score := pick(tb.Rand, metric.All...).Function + pick(tb.Rand, "(v, $1::real[]::vector)", "($1::real[]::vector, v)")
-	head := fmt.Sprintf("SELECT concat(id, ' ', %s) FROM items %s ORDER BY %s", score,
-		pick(tb.Rand, "", "", "WHERE id % 3 = 0", "WHERE id % 40 = 0", "WHERE v IS NOT NULL"), score)
-	order := pick(tb.Rand, "", " DESC") + pick(tb.Rand, "", " NULLS FIRST", " NULLS LAST", " NULLS LAST") + pick(tb.Rand, "", ", id DESC")
-	limit := fmt.Sprintf(" LIMIT %d OFFSET %d", pick(tb.Rand, 1, 10, 50, 1500), pick(tb.Rand, 0, 0, 3))
-	search, sort := head+order+limit, head+" + 0"+order+", id"+limit
-	query := vectortest.Query(tb.Rand, tb.all, dim)
-
-	require.True(tb.t, tb.isSearch(search, query), search)
-	require.False(tb.t, tb.isSearch(sort, query), sort)
-	require.Equal(tb.t, tb.rows(sort, query), tb.rows(search, query), search)
+// thresholds returns comparisons with keys that rows have, mostly extreme ones, so that they fall on the edge.
+func (tb *table) thresholds(s spelling, args ...any) (all []string) {
+	for range 2 {
+		order, comparison := "", pick(tb.Rand, " < ", " <= ")
+		if tb.IntN(2) == 0 {
+			order, comparison = "DESC NULLS LAST", pick(tb.Rand, " > ", " >= ")
+		}
+		sql := fmt.Sprintf("SELECT "+s.wrapper+" FROM items ORDER BY 1 %s LIMIT 1 OFFSET %d", s.score("$1", true), order, pick(tb.Rand, 0, 5, 40, 1200))
+		key := strings.Trim(append(tb.rows(asText(sql), args...), "")[0], "()")
+		all = append(all, comparison+"'"+cmp.Or(key, "0")+"'")
+	}
+	return all
 }
 
-func (tb *table) isSearch(sql string, query []float32) bool {
-	return slices.ContainsFunc(tb.rows("EXPLAIN "+sql, query), func(line string) bool { return strings.Contains(line, "Full Scan") })
+// compare runs a shape as a search, and with its score hidden from the planner.
+func (tb *table) compare(sh shape) {
+	s := tb.spelling()
+	args := []any{vectortest.Query(tb.Rand, tb.all, dim), pick(tb.Rand, 1, 1, 0.5, 100, 0, -1, math.Inf(1), math.NaN())}
+	var thresholds []string
+	if strings.Contains(sh.sql, "NEAR") {
+		thresholds = tb.thresholds(s, args...)
+	}
+	search, sort := s.write(sh, false, thresholds), s.write(sh, true, thresholds)
+	require.False(tb.t, tb.isSearch(sort, args...), sort)
+	if len(tb.all)-len(tb.vectors) > 1000*dim && !tb.isSearch(search, args...) {
+		require.Less(tb.t, len(tb.rows("SELECT '' FROM items LIMIT 300")), 300, "not a search: %s", search)
+	}
+	if want, got := tb.rows(sort, args...), tb.rows(search, args...); !slices.Equal(want, got) {
+		require.Equal(tb.t, want, got, "%s with $2 = %v: %s", sh.name, args[1], search)
+	}
 }
+
+func (tb *table) isSearch(sql string, args ...any) bool {
+	return slices.ContainsFunc(tb.rows("EXPLAIN "+sql, args...), func(line string) bool { return strings.Contains(line, "Full Scan") })
+}
+
+var (
+	seed   = flag.Uint64("search.seed", 9, "seed of the exactness test")
+	checks = flag.Int("search.checks", 3, "searches to check after each change")
+)
 
 func TestSearchEqualsSortAsTheTableChanges(t *testing.T) {
-	for i, shape := range vectortest.Shapes {
-		t.Run(shape.Name, func(t *testing.T) {
+	next := 0
+	for i, data := range vectortest.Shapes {
+		t.Run(data.Name, func(t *testing.T) {
 			conn, err := pgx.Connect(t.Context(), pgflattest.Database(t))
 			require.NoError(t, err)
 			defer conn.Close(t.Context())
-			tb := &table{Rand: rand.New(rand.NewPCG(9, uint64(i))), t: t, conn: conn}
-			tb.all = shape.Draw(tb.Rand, 5000, dim)
+			tb := &table{Rand: rand.New(rand.NewPCG(*seed, uint64(i))), t: t, conn: conn}
+			tb.all = data.Draw(tb.Rand, 5000, dim)
 			tb.vectors = tb.all
-			tb.exec("CREATE EXTENSION IF NOT EXISTS vector; CREATE TABLE items (id int, v " + pick(tb.Rand, "vector", fmt.Sprintf("vector(%d)", dim)) + ")")
+			tb.create()
+			check := func() {
+				for range *checks {
+					tb.compare(shapes[next%len(shapes)])
+					next++
+				}
+			}
 			for range 8 {
 				tb.exec("BEGIN")
 				tb.change()
-				tb.compare()
+				check()
 				tb.exec(pick(tb.Rand, "COMMIT", "COMMIT", "COMMIT", "ROLLBACK"))
-				tb.compare()
-				tb.compare()
+				check()
 			}
 		})
 	}

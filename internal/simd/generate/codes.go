@@ -59,23 +59,36 @@ func (n nibbles) start() nibbleSum {
 }
 
 func (n nibbles) add(sum nibbleSum, codes Mem, queryLow, queryHigh Op) {
-	low, high := n.vec(), n.vec()
+	low, high := n.unpack(codes)
+	n.multiply(sum, low, high, queryLow, queryHigh)
+}
+
+func (n nibbles) unpack(codes Mem) (low, high reg.VecVirtual) {
+	low, high = n.vec(), n.vec()
 	VMOVUPS(codes, high)
 	VANDPS(n.lowMask, high, low)
 	if n.isa == avx512 {
 		VANDPS(n.helper, high, high)
+	} else {
+		VPSRLW(U8(4), high, high)
+		VPAND(n.lowMask, high, high)
+	}
+	return low, high
+}
+
+func (n nibbles) multiply(sum nibbleSum, low, high reg.VecVirtual, queryLow, queryHigh Op) {
+	if n.isa == avx512 {
 		VPDPBUSD(queryLow, low, sum.low)
 		VPDPBUSD(queryHigh, high, sum.high)
 		return
 	}
 	// Four products of a nibble and a byte cannot saturate 16 bits.
-	VPSRLW(U8(4), high, high)
-	VPAND(n.lowMask, high, high)
-	VPMADDUBSW(queryLow, low, low)
-	VPMADDUBSW(queryHigh, high, high)
-	VPADDW(high, low, low)
-	VPMADDWD(n.helper, low, low)
-	VPADDD(low, sum.low, sum.low)
+	pairs, highPairs := n.vec(), n.vec()
+	VPMADDUBSW(queryLow, low, pairs)
+	VPMADDUBSW(queryHigh, high, highPairs)
+	VPADDW(highPairs, pairs, pairs)
+	VPMADDWD(n.helper, pairs, pairs)
+	VPADDD(pairs, sum.low, sum.low)
 }
 
 func (n nibbles) finish(sums ...nibbleSum) reg.VecVirtual {

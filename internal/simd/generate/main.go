@@ -33,6 +33,7 @@ func main() {
 		s.subtract()
 		s.quantize()
 		s.scanBlocks()
+		s.scanTile()
 		s.rowDots()
 		s.retest()
 		s.read()

@@ -1,0 +1,179 @@
+package search
+
+import (
+	"math"
+	"math/bits"
+	"runtime/debug"
+	"sync"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/simd"
+	"github.com/pgflat/pgflat/storage/sketch"
+)
+
+// sparseRatio is how many rows' coarse codes can be read in the time that scoring one scattered
+// row takes. Candidates rarer than that are scored without the sketch.
+const sparseRatio = 16
+
+// A worker searches one run after another, for all of its readers.
+type worker struct {
+	*pass
+	*scratch
+	run
+	sieves []*sketch.Sieve // by search; each is made on first use
+	probes []*simd.Probe   // of the tasks that wait for a full tile
+}
+
+// scratch is the memory of a worker, which is too large to clear for each pass.
+type scratch struct {
+	sifter simd.Sifter
+	wanted [simd.TileProbes][simd.MaxWords]uint64
+	rows   [simd.MaxWords * wordRows]int32
+	hits   []Hit
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// A task is one search's part in a run.
+type task struct {
+	*search
+	segment int
+	cutoff  Hit
+}
+
+func (p *pass) work() {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			for _, s := range p.searches {
+				s.fail(pgerr.New(pgerr.InternalError, "vector search failed: %v", cause))
+			}
+		}
+	}()
+	w := &worker{pass: p, scratch: scratches.Get().(*scratch), sieves: make([]*sketch.Sieve, len(p.searches))}
+	defer scratches.Put(w.scratch)
+	for r, ok := p.nextRun(); ok; r, ok = p.nextRun() {
+		w.run = r
+		w.searchRun()
+	}
+}
+
+func (w *worker) searchRun() {
+	var tile [simd.TileProbes]task
+	for _, r := range w.readers {
+		t, ok := task{search: w.searches[r.search], segment: r.segment}, false
+		if t.cutoff, ok = t.search.cutoff(); !ok || !t.reaches(w.run) {
+			continue
+		}
+		segment, wanted := &t.Segments[t.segment], w.wanted[len(w.probes)][:w.to-w.from]
+		count := w.findCandidates(&t, wanted)
+		score, bounded := t.scoreToReach(t.cutoff)
+		if !bounded || !t.sifts(segment) || count*sparseRatio < len(wanted)*wordRows {
+			w.consider(&t, w.listRows(wanted), 0)
+			continue
+		}
+		if w.sieves[r.search] == nil {
+			w.sieves[r.search] = sketch.NewSieve(w.kernels, t.Metric, t.Vector, t.Descending)
+		}
+		tile[len(w.probes)] = t
+		if w.probes = append(w.probes, w.sieves[r.search].Probe(segment.Sketch, wanted, score)); len(w.probes) == len(tile) {
+			w.sift(&tile)
+		}
+	}
+	if len(w.probes) > 0 {
+		w.sift(&tile)
+	}
+}
+
+// reaches reports whether a run may hold a row of the result, going by its place alone.
+func (t *task) reaches(r run) bool {
+	first, last := storedAt(t.segment, int32(r.from*wordRows)), storedAt(t.segment, int32(r.to*wordRows-1))
+	return !t.AsStored || first.before(&t.cutoff) && (t.After == nil || t.After.before(&last))
+}
+
+// findCandidates deals with the rows whose score is NULL, and leaves in wanted those that need a look.
+func (w *worker) findCandidates(t *task, wanted []uint64) (count int) {
+	segment := &t.Segments[t.segment]
+	nullsCount := t.Radius == nil && !t.AsStored && t.nullRank() <= t.cutoff.rank
+	nullsFill := t.cutoff.rank <= nullFirst && segment.Dim == len(t.Vector) && segment.Dim > 0
+	rows := w.rows[:0]
+	for i := range wanted {
+		values, nulls := segment.word(w.from + i)
+		if t.Vector == nil {
+			values, nulls = 0, values|nulls
+		}
+		if nullsCount {
+			rows = appendRows(rows, w.from+i, nulls)
+		}
+		if nullsFill {
+			values = 0
+		}
+		wanted[i], count = values, count+bits.OnesCount64(values)
+	}
+	w.consider(t, rows, 0)
+	return count
+}
+
+func (w *worker) listRows(wanted []uint64) []int32 {
+	rows := w.rows[:0]
+	for i, word := range wanted {
+		rows = appendRows(rows, w.from+i, word)
+	}
+	return rows
+}
+
+func (w *worker) sift(tile *[simd.TileProbes]task) {
+	first, planes := w.from*wordRows, tile[0].Segments[tile[0].segment].Sketch.Planes()
+	w.sifter.Sift(w.kernels, planes, first, w.probes, func(i int, rows []int32, refined int) {
+		for j := range rows {
+			rows[j] += int32(first)
+		}
+		w.consider(&tile[i], rows, refined)
+	})
+	w.probes = w.probes[:0]
+}
+
+// consider gives rows their real score, and hands in those that come before the cutoff.
+func (w *worker) consider(t *task, rows []int32, refined int) {
+	if len(rows) > 0 && t.Admit != nil {
+		var err error
+		if rows, err = t.Admit(t.segment, rows); err != nil {
+			t.fail(err)
+			return
+		}
+	}
+	if len(rows)+refined == 0 {
+		return
+	}
+	w.hits = w.hits[:0]
+	segment, scored := &t.Segments[t.segment], 0
+	for _, row := range rows {
+		hit := Hit{Segment: int32(t.segment), Row: row, rank: t.nullRank()}
+		if t.Vector != nil && !segment.isNull(row) {
+			hit.rank = misfit
+			if vector := segment.Vector(int(row)); len(vector) == len(t.Vector) {
+				hit.Score = t.Metric.Score(w.kernels, vector, t.Vector)
+				hit.rank, scored = t.rankOf(hit.Score), scored+1
+			}
+		}
+		if t.keeps(&hit, segment) {
+			w.hits = append(w.hits, hit)
+		}
+	}
+	t.handIn(w.hits, refined, scored)
+}
+
+// keeps completes a hit's place in the order, and reports whether it may be in the result.
+func (t *task) keeps(hit *Hit, segment *Segment) bool {
+	switch {
+	case t.Radius != nil && hit.rank.isScore() && hit.rank > t.rankOf(*t.Radius) && !math.IsInf(hit.Score, 0):
+		return false
+	case t.AsStored:
+		*hit = storedAt(t.segment, hit.Row)
+	case hit.rank > t.cutoff.rank:
+		return false
+	default:
+		hit.ordinal = segment.Ordinals[hit.Row]
+	}
+	return hit.before(&t.cutoff) && (t.After == nil || t.After.before(hit))
+}
