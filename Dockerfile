@@ -8,8 +8,11 @@ RUN go build -trimpath -o /out/pgflat ./cmd/pgflat
 
 FROM debian:trixie-slim
 COPY --from=build /out/pgflat /usr/local/bin/pgflat
+RUN install -d -o 65532 -g 65532 -m 700 /var/lib/pgflat/pgflat-data
+WORKDIR /var/lib/pgflat
+VOLUME /var/lib/pgflat
 USER 65532:65532
 EXPOSE 5432
 ENTRYPOINT ["pgflat"]
-# The container's own addresses are not loopback, so the server insists on POSTGRES_PASSWORD.
-CMD ["serve", "--memory", "--listen", "0.0.0.0:5432"]
+# Without POSTGRES_PASSWORD the first start generates one: see the log, or run `pgflat url` in the container.
+CMD ["serve", "--listen", "0.0.0.0:5432"]

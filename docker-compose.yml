@@ -7,3 +7,8 @@ services:
       POSTGRES_DB: ${POSTGRES_DB:-}
     ports:
       - "127.0.0.1:${PGFLAT_PORT:-5432}:5432"
+    volumes:
+      - data:/var/lib/pgflat
+
+volumes:
+  data:

@@ -99,8 +99,8 @@ func (s *Session) runCommand(p *portal) (tag string, err error) {
 		return "DROP DATABASE", s.dropDatabase(n.DropdbStmt)
 	case *pg.Node_VacuumStmt:
 		return s.maintain(n.VacuumStmt)
-	case *pg.Node_CheckPointStmt: // there are no files
-		return "CHECKPOINT", nil
+	case *pg.Node_CheckPointStmt:
+		return "CHECKPOINT", s.engine.store.Checkpoint()
 	case *pg.Node_ListenStmt, *pg.Node_UnlistenStmt, *pg.Node_NotifyStmt:
 		return s.runSignal(p.stmt.node)
 	}

@@ -50,17 +50,6 @@ type Startup struct {
 	Settings       []settings.Assignment
 }
 
-// NewEngine returns an engine in memory, with one user and the named database beside the usual ones.
-func NewEngine(user, database string) (*Engine, error) {
-	e := &Engine{store: storage.NewStore(), user: user, sessions: map[*Session]struct{}{}}
-	for name := range map[string]bool{emptyTemplate: true, defaultTemplate: true, DefaultDatabase: true, database: true} {
-		if err := e.store.CreateDatabase(name, ""); err != nil {
-			return nil, err
-		}
-	}
-	return e, nil
-}
-
 // Connect starts a session for a client that has been authenticated. Its statements are cancelled
 // when ctx ends.
 func (e *Engine) Connect(ctx context.Context, startup Startup, client Client) (*Session, error) {

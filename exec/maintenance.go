@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -20,7 +21,7 @@ var (
 	}, analyzeOptions...)
 )
 
-// maintain only checks a VACUUM or ANALYZE: commits compact tables, and row counts are always exact.
+// maintain runs VACUUM. It only checks ANALYZE, because row counts are always exact.
 func (s *Session) maintain(stmt *pg.VacuumStmt) (tag string, err error) {
 	tag, known := "ANALYZE", analyzeOptions
 	if stmt.IsVacuumcmd {
@@ -38,24 +39,36 @@ func (s *Session) maintain(stmt *pg.VacuumStmt) (tag string, err error) {
 			return "", pgerr.New(pgerr.SyntaxError, `unrecognized %s option "%s"`, tag, o.Name).At(o.Location)
 		}
 	}
-	for _, node := range stmt.Rels {
-		if err := s.checkMaintained(node.GetVacuumRelation()); err != nil {
+	objects := make([]catalog.Object, len(stmt.Rels))
+	for i, node := range stmt.Rels {
+		if objects[i], err = s.maintained(node.GetVacuumRelation()); err != nil {
 			return "", err
 		}
 	}
-	return tag, nil
+	if !stmt.IsVacuumcmd {
+		return tag, nil
+	}
+	if len(objects) == 0 {
+		objects = s.tx.Catalog().Objects()
+	}
+	for _, object := range objects {
+		if err := s.db.Vacuum(s.env.Ctx, object.Identity().OID); err != nil {
+			return "", cmp.Or(s.env.Interrupted(), err)
+		}
+	}
+	return tag, s.engine.store.Checkpoint() // which removes the old files
 }
 
-func (s *Session) checkMaintained(target *pg.VacuumRelation) error {
+func (s *Session) maintained(target *pg.VacuumRelation) (catalog.Object, error) {
 	object, err := bind.New(s.bindEnv(), nil).Relation(target.Relation)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, column := range target.VaCols {
 		name := column.GetString_().Sval
 		if !slices.ContainsFunc(catalog.TypeOf(object).Fields, func(f types.Field) bool { return f.Name == name }) {
-			return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, target.Relation.Relname)
+			return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, target.Relation.Relname)
 		}
 	}
-	return nil
+	return object, nil
 }

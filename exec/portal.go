@@ -123,6 +123,9 @@ func (ps *portals) outliveTransaction(serial int) error {
 			if err := p.rows.store(); err != nil {
 				return err
 			}
+			for _, column := range p.rows.stored.columns {
+				column.Own(0)
+			}
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/hugepage"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/disk"
 	"github.com/pgflat/pgflat/storage/sketch"
 )
 
@@ -21,6 +22,12 @@ type chunk interface {
 	detached() chunk
 	// sealed returns the chunk in its final form.
 	sealed() chunk
+	// column returns all of its rows.
+	column() *types.Column
+	// heapBytes estimates the memory that a file would free.
+	heapBytes() int
+	// savedTo writes a sealed chunk to a file, and returns the chunk that reads it from there.
+	savedTo(file *segmentFile, w *disk.Writer) chunk
 }
 
 func newChunk(t *types.Type) chunk {
@@ -39,6 +46,7 @@ func (c plainChunk) gather(out *types.Column, rows types.Selection) { out.Append
 func (c plainChunk) extended(src *types.Column, rows types.Selection, _ int) chunk {
 	values := c.values.Continue()
 	values.AppendRows(src, rows)
+	values.Own(c.values.Len())
 	return plainChunk{values}
 }
 
@@ -46,13 +54,23 @@ func (c plainChunk) detached() chunk { return plainChunk{c.values.Slice(0, c.val
 
 func (c plainChunk) sealed() chunk { return plainChunk{c.values.Clone(0, c.values.Len())} }
 
+func (c plainChunk) column() *types.Column { return c.values }
+
+func (c plainChunk) heapBytes() (total int) {
+	for lo, hi := range types.Batches(c.values.Len()) {
+		total += c.values.Slice(lo, hi).Bytes(types.FirstRows(hi - lo))
+	}
+	return total
+}
+
 // Vectors is a vector column of one segment, as one array of components.
 type Vectors struct {
-	Data  []float32
-	Nulls []bool // one for each row
+	data  []float32
+	guard *disk.Guard // set if data is in a file
+	Nulls []bool      // one for each row
 	// Dim is the length of every row, a NULL being zeros. It is 0 if all are NULL or lengths differ.
 	Dim  int
-	ends []int // of each row in Data, if lengths differ
+	ends []int // of each row in data, if lengths differ
 	// Sketch is nil unless the segment is sealed and has a Dim.
 	Sketch *sketch.Sketch
 	// nullBitmap is set once the segment is sealed.
@@ -65,7 +83,21 @@ func (v *Vectors) At(row int) []float32 {
 	if v.ends != nil {
 		lo, hi = v.ends[row], v.ends[row+1]
 	}
-	return v.Data[lo:hi:hi]
+	if v.guard != nil {
+		v.guard.Check(4*lo, 4*hi)
+	}
+	return v.data[lo:hi:hi]
+}
+
+// Components returns the number of components in all rows.
+func (v *Vectors) Components() int { return len(v.data) }
+
+func (v *Vectors) heapBytes() int { return 4 * len(v.data) }
+
+func (v *Vectors) column() *types.Column {
+	all := types.Vector.NewColumn(len(v.Nulls))
+	v.read(all, 0, len(v.Nulls))
+	return all
 }
 
 // NullBitmap returns Nulls in the form of Part.Deleted.
@@ -120,38 +152,38 @@ func (v *Vectors) add(vector []float32, capacity int) {
 	switch rows := len(v.Nulls); {
 	case vector == nil || v.ends != nil || len(vector) == v.Dim:
 	case v.Dim == 0:
-		v.Dim, v.Data = len(vector), make([]float32, rows*len(vector))
+		v.Dim, v.data = len(vector), make([]float32, rows*len(vector))
 	default:
 		for row := range rows + 1 {
 			v.ends = append(v.ends, row*v.Dim)
 		}
 		v.Dim = 0
 	}
-	if cap(v.Data)-len(v.Data) < v.Dim {
-		v.Data = append(hugepage.Make[float32](capacity * v.Dim)[:0], v.Data...)
+	if cap(v.data)-len(v.data) < v.Dim {
+		v.data = append(hugepage.Make[float32](capacity * v.Dim)[:0], v.data...)
 	}
 	v.Nulls = append(v.Nulls, vector == nil)
 	if vector == nil {
 		vector = make([]float32, v.Dim)
 	}
-	v.Data = append(v.Data, vector...)
+	v.data = append(v.data, vector...)
 	if v.ends != nil {
-		v.ends = append(v.ends, len(v.Data))
+		v.ends = append(v.ends, len(v.data))
 	}
 }
 
 func (v *Vectors) detached() chunk {
-	return &Vectors{Data: slices.Clip(v.Data), Nulls: slices.Clip(v.Nulls), Dim: v.Dim, ends: slices.Clip(v.ends)}
+	return &Vectors{data: slices.Clip(v.data), Nulls: slices.Clip(v.Nulls), Dim: v.Dim, ends: slices.Clip(v.ends)}
 }
 
 func (v *Vectors) sealed() chunk {
 	final := *v
 	final.nullBitmap = v.NullBitmap()
-	if spare := cap(v.Data) - len(v.Data); spare > len(v.Data)/32 {
-		final.Data = slices.Clone(v.Data)
+	if spare := cap(v.data) - len(v.data); spare > len(v.data)/32 {
+		final.data = slices.Clone(v.data)
 	}
 	if v.Dim > 0 {
-		final.Sketch = sketch.Build(final.Data, v.Dim)
+		final.Sketch = sketch.Build(final.data, v.Dim)
 	}
 	return &final
 }

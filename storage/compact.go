@@ -1,46 +1,55 @@
 package storage
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-// compacted returns the parts with mostly deleted segments rewritten and small neighbours merged.
-// Neighbours merge only if the older is no more than twice the size of the newer, so a row is copied
-// a logarithmic number of times.
-func (ps Parts) compacted(table *catalog.Table) Parts {
+// rewrites returns the runs of parts that should each become one segment: small neighbours, mostly
+// deleted segments and, if there are files, large segments on the heap. Neighbours merge only if the
+// older is no more than twice the size of the newer, so a row is copied a logarithmic number of times.
+func (ps Parts) rewrites(table *catalog.Table, files bool) (groups []Parts) {
 	limit := rowsPerSegment(table)
 	merges := func(older, newer int) bool { return older+newer <= limit && older <= 2*newer }
-	type run struct{ from, live int }
-	var runs []run
-	changed := false
+	type run struct{ from, to, live int }
+	runs := make([]run, 0, 128)
 	for i, p := range ps {
-		current := run{i, p.Live()}
+		current := run{i, i + 1, p.Live()}
 		for len(runs) > 0 && !p.isTail() && merges(runs[len(runs)-1].live, current.live) {
 			older := runs[len(runs)-1]
-			current, runs = run{older.from, older.live + current.live}, runs[:len(runs)-1]
+			current, runs = run{older.from, current.to, older.live + current.live}, runs[:len(runs)-1]
 		}
 		runs = append(runs, current)
-		changed = changed || current.from < i || p.mostlyDeleted()
 	}
-	if !changed {
-		return ps
-	}
-	var next Parts
-	end := len(ps)
-	for _, r := range slices.Backward(runs) {
-		switch group := ps[r.from:end]; {
-		case len(group) == 1 && !group[0].mostlyDeleted():
-			next = append(next, group[0])
-		case r.live > 0:
-			next = append(next, Part{Segment: group.merged(table)})
+	for _, r := range runs {
+		if group := ps[r.from:r.to]; len(group) > 1 || group[0].mostlyDeleted() || files && group[0].needsFile() {
+			groups = append(groups, group)
 		}
-		end = r.from
 	}
-	slices.Reverse(next)
-	return next
+	return groups
+}
+
+// replaced returns the parts with one segment, or none if it is nil, in place of a group, which is
+// some of them as they were when the segment was made of their live rows. Rows that have been deleted
+// since are deleted in it too.
+func (ps Parts) replaced(group Parts, segment *Segment) Parts {
+	at, _ := slices.BinarySearchFunc(ps, group[0].first, func(p Part, id RowID) int { return cmp.Compare(p.first, id) })
+	var replacement Parts
+	if segment != nil {
+		var dead []RowID
+		for i, now := range ps[at : at+len(group)] {
+			for row := 0; now.dead > group[i].dead && row < now.Len(); row++ {
+				if now.IsDeleted(row) && !group[i].IsDeleted(row) {
+					dead = append(dead, now.id(row))
+				}
+			}
+		}
+		replacement = Parts{{Segment: segment}}.without(dead)
+	}
+	return slices.Concat(ps[:at], replacement, ps[at+len(group):])
 }
 
 func (p Part) mostlyDeleted() bool { return !p.isTail() && p.dead > p.Live() }

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/tidwall/btree"
 
@@ -14,6 +15,7 @@ type contents struct {
 	layout  layout // of every part
 	parts   Parts
 	nextID  RowID
+	commits int64       // how many have written to the table; compaction does not count
 	indexes *indexCache // not nil if there are parts
 	// newest maps the ordinal of each row that has been updated to its live version.
 	newest *btree.Map[int64, RowID]
@@ -40,8 +42,17 @@ func (r *root) table(table *catalog.Table) *contents {
 	return &conformed
 }
 
+func restoredContents(im tableImage) *contents {
+	return &contents{layout: im.Layout, parts: im.Parts, nextID: im.NextID, indexes: new(indexCache)}
+}
+
+// forking is held while a tree is copied, which writes to it: copies of a database share their trees.
+var forking sync.Mutex
+
 // fork returns contents whose tree may be changed without affecting c.
 func (c *contents) fork() *contents {
+	forking.Lock()
+	defer forking.Unlock()
 	forked := *c
 	if forked.newest = new(btree.Map[int64, RowID]); c.newest != nil {
 		forked.newest = c.newest.Copy()
@@ -66,7 +77,6 @@ func (c *contents) merged(o *overlay) *contents {
 			next.newest.Load(o.added.ordinal(at), id+shift)
 		}
 	}
-	next.parts = next.parts.compacted(o.table)
 	return next
 }
 

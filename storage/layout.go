@@ -42,6 +42,7 @@ func (ps Parts) conformed(from layout, table *catalog.Table) Parts {
 			}
 			segment.chunks[position] = added[key]
 		}
+		segment.measure()
 		next[i].Segment = &segment
 	}
 	return next

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
@@ -22,10 +23,14 @@ type fixture struct {
 	store *Store
 	db    *Database
 	table *catalog.Table
+	// extraDim lengthens the vectors.
+	extraDim int
 }
 
-func newFixture(t *testing.T) *fixture {
-	f := &fixture{T: t, store: NewStore()}
+func newFixture(t *testing.T) *fixture { return newFixtureIn(t, NewStore()) }
+
+func newFixtureIn(t *testing.T, store *Store) *fixture {
+	f := &fixture{T: t, store: store}
 	require.NoError(t, f.store.CreateDatabase("db", ""))
 	f.db = f.connect("db")
 	tx := f.db.Begin()
@@ -33,7 +38,7 @@ func newFixture(t *testing.T) *fixture {
 	f.table = &catalog.Table{
 		Ident: catalog.Ident{OID: oid, Name: catalog.Name{Name: "t"}}, Storage: oid,
 		Columns: []catalog.Column{
-			{Field: types.Field{Type: types.Int8.Type}, Number: 1},
+			{Field: types.Field{Type: types.Int8.Type}, Number: 1, Var: expr.NewVar("key", types.Int8.Type, types.NoTypmod)},
 			{Field: types.Field{Type: types.Vector.Type, Typmod: types.NoTypmod}, Number: 2},
 		},
 		Indexes: []*catalog.Index{{Method: catalog.BTree, Unique: true, Keys: []catalog.IndexKey{{Column: 1}}}},
@@ -50,20 +55,20 @@ func (f *fixture) connect(name string) *Database {
 	return db
 }
 
-func columnsFor(keys []int64, value float32) []*types.Column {
+func (f *fixture) columnsFor(keys []int64, value float32) []*types.Column {
 	vectors := types.Vector.NewColumn(0)
 	for range keys {
 		if value == 0 {
 			vectors.AppendNull()
 		} else {
-			types.Append(vectors, slices.Repeat([]float32{value}, 2+int(value)/8))
+			types.Append(vectors, slices.Repeat([]float32{value}, f.extraDim+2+int(value)/8))
 		}
 	}
 	return []*types.Column{types.Int8.Column(keys...), vectors}
 }
 
 func (f *fixture) insert(tx *Tx, value float32, keys ...int64) error {
-	return tx.Insert(f.Context(), f.table, columnsFor(keys, value), types.FirstRows(len(keys)))
+	return tx.Insert(f.Context(), f.table, f.columnsFor(keys, value), types.FirstRows(len(keys)))
 }
 
 // lock finds rows by key in a snapshot and locks them. It returns their keys too.
@@ -120,7 +125,7 @@ func (f *fixture) change(random *rand.Rand, tx *Tx, want model) {
 		}
 		return
 	case 1:
-		require.NoError(f, tx.Update(f.Context(), f.table, locked, columnsFor(found, value)))
+		require.NoError(f, tx.Update(f.Context(), f.table, locked, f.columnsFor(found, value)))
 	default:
 		require.NoError(f, f.insert(tx, value, absent...))
 		changed = absent
@@ -156,6 +161,7 @@ func TestSnapshotsMatchAModel(t *testing.T) {
 		for snapshot, want := range kept {
 			require.True(t, maps.Equal(want, f.read(snapshot)), "seed %d: an old snapshot changed", seed)
 		}
+		f.store.background.Wait()
 		require.Less(t, len(f.db.root.Load().table(f.table).parts), 10, "segments are not merged")
 	}
 }

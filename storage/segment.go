@@ -36,6 +36,9 @@ type Segment struct {
 	// filled is how many rows have been written to the memory that the versions of a tail share.
 	// Only the version of that length may append in place. It is nil once the segment is sealed.
 	filled *atomic.Int64
+
+	filed     *filedIDs // set if Ordinals and offsets are in a file
+	heapBytes int       // of what is not in a file, once it is sealed
 }
 
 func newSegment(table *catalog.Table, first RowID) *Segment {
@@ -61,7 +64,12 @@ func rowsPerSegment(table *catalog.Table) int {
 func (s *Segment) Len() int { return len(s.Ordinals) }
 
 // Vectors returns the vector column at a position of the table.
-func (s *Segment) Vectors(position int) *Vectors { return s.chunks[position].(*Vectors) }
+func (s *Segment) Vectors(position int) *Vectors {
+	if filed, ok := s.chunks[position].(*filedChunk); ok {
+		return filed.open().(*Vectors)
+	}
+	return s.chunks[position].(*Vectors)
+}
 
 // Read makes out show rows lo to hi-1 of a column. out must be used for that column alone.
 func (s *Segment) Read(position int, out *types.Column, lo, hi int) {
@@ -129,6 +137,7 @@ func (s *Segment) extended(columns []*types.Column, rows types.Selection, ordina
 func (s *Segment) sealed() *Segment {
 	final := s.mapChunks(chunk.sealed)
 	final.Ordinals, final.filled = slices.Clone(s.Ordinals), nil
+	final.measure()
 	return final
 }
 

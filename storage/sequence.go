@@ -108,6 +108,7 @@ func (tx *Tx) SetSequence(sequence *catalog.Sequence, state catalog.SequenceStat
 	s := &tx.db.sequences
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	tx.movedSequence = true
 	return s.record(sequence, counter{now: state, logged: state})
 }
 
@@ -116,6 +117,7 @@ func (tx *Tx) NextValues(sequence *catalog.Sequence, values []int64) error {
 	s := &tx.db.sequences
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	tx.movedSequence = true
 	c := s.get(sequence)
 	for i := range values {
 		if !advance(sequence, &c.now) {

@@ -6,26 +6,30 @@
 //
 // A row has two ids. Its ordinal dates from its first insert and survives UPDATE: it is the lock key
 // and the tie-break of a search. Each version has a RowID, ascending in commit order, which indexes
-// and deletes use. Compaction keeps both.
+// and deletes use. Compaction keeps both, so it needs no entry in the log.
+//
+// On disk a store is a checkpoint of its roots, a log of what has happened since, and a mapped file
+// for each large segment, to which both refer. docs/storage-format.md has the bytes.
 //
 // Invariants:
 //   - Nothing reachable from a root or a snapshot is written to. A tail segment grows only into
 //     memory that no earlier version can see.
 //   - A transaction holds the lock of each committed row that it deleted and a claim on each unique key
 //     that it added, so merging its overlay cannot conflict.
-//   - Locks are released only after the new root is published.
-//   - No mutex is taken while another is held, except Database.committing under Store.mu, and
-//     indexCache.building under claimList.mu.
+//   - A root is published only once its entry in the log is durable, and locks are released after that.
+//   - A file is durable before anything refers to it, is removed only after a checkpoint that does not,
+//     and stays mapped until every transaction that could have seen it has ended.
+//   - Rows are read under disk.Reading, because damage to a file shows only when it is read.
+//   - Mutexes are taken in the order Store.mu, Store.logging, Database.committing; and
+//     claimList.mu, indexCache.building.
 package storage
 
 import (
+	"log/slog"
 	"sync"
 	"sync/atomic"
 
-	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/storage/catalog"
-	"github.com/pgflat/pgflat/storage/lock"
 )
 
 // firstObjectOID leaves room for the fixed OIDs of extensions' types.
@@ -34,105 +38,34 @@ const firstObjectOID = types.FirstUserOID + 64
 // Store is the databases of one server.
 type Store struct {
 	oids, ordinals atomic.Int64 // how many have been handed out
+	logger         *slog.Logger // for failures in the background
+	durable        *durability  // nil for a store in memory
 
-	mu        sync.Mutex // guards databases and their connection counts
+	mu        sync.Mutex // guards databases, and their names, settings and connection counts
 	databases map[string]*Database
+
+	// logging is shared while an entry is logged and applied, so that a checkpoint, which excludes
+	// that, sees exactly the entries before it.
+	logging sync.RWMutex
+
+	background sync.WaitGroup
+	closing    atomic.Bool
 }
 
-// Database is one database of a Store.
-type Database struct {
-	store       *Store
-	connections int
-	locks       lock.Table
-	claims      claimLists
-	sequences   sequences
+// NewStore returns a store in memory, without databases.
+func NewStore() *Store { return &Store{logger: slog.Default(), databases: map[string]*Database{}} }
 
-	committing sync.Mutex // held while the next root is derived from the newest
-	root       atomic.Pointer[root]
-}
+func (s *Store) newOID() types.OID { return firstObjectOID + types.OID(s.oids.Add(1)) }
 
-// root is the committed state of a database. Tables are keyed by their Storage, and one without an
-// entry has never had a row.
-type root struct {
-	catalog *catalog.Catalog
-	tables  map[types.OID]*contents
-}
-
-// NewStore returns a store without databases.
-func NewStore() *Store { return &Store{databases: map[string]*Database{}} }
-
-// CreateDatabase adds a copy of the database named template or, if that is "", an empty one.
-func (s *Store) CreateDatabase(name, template string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	state := &root{catalog.New(), map[types.OID]*contents{}}
-	if template != "" {
-		source := s.databases[template]
-		if source == nil {
-			return pgerr.New(pgerr.InvalidCatalogName, `template database "%s" does not exist`, template)
-		}
-		state = source.fork()
+// Close ends the store's use of its folder with a checkpoint. Every transaction must have ended.
+func (s *Store) Close() error {
+	s.closing.Store(true)
+	if s.durable == nil {
+		s.background.Wait()
+		return nil
 	}
-	if s.databases[name] != nil {
-		return pgerr.New(pgerr.DuplicateDatabase, `database "%s" already exists`, name)
-	}
-	db := &Database{store: s}
-	db.root.Store(state)
-	s.databases[name] = db
-	return nil
-}
-
-func (db *Database) fork() *root {
-	db.committing.Lock()
-	defer db.committing.Unlock()
-	newest := db.root.Load()
-	forked := &root{newest.catalog, make(map[types.OID]*contents, len(newest.tables))}
-	for oid, table := range newest.tables {
-		forked.tables[oid] = table.fork()
-	}
-	return forked
-}
-
-// DropDatabase removes a database that nobody is connected to.
-func (s *Store) DropDatabase(name string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	db, err := s.database(name)
-	if err != nil {
-		return err
-	}
-	if db.connections > 0 {
-		inUse := pgerr.New(pgerr.ObjectInUse, `database "%s" is being accessed by other users`, name)
-		if db.connections == 1 {
-			return inUse.WithDetail("There is 1 other session using the database.")
-		}
-		return inUse.WithDetail("There are %d other sessions using the database.", db.connections)
-	}
-	delete(s.databases, name)
-	return nil
-}
-
-// Connect returns a database, which cannot be dropped until Disconnect.
-func (s *Store) Connect(name string) (*Database, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	db, err := s.database(name)
-	if err == nil {
-		db.connections++
-	}
-	return db, err
-}
-
-// Disconnect undoes Connect.
-func (db *Database) Disconnect() {
-	db.store.mu.Lock()
-	defer db.store.mu.Unlock()
-	db.connections--
-}
-
-func (s *Store) database(name string) (*Database, error) {
-	if db := s.databases[name]; db != nil {
-		return db, nil
-	}
-	return nil, pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, name)
+	s.durable.stopKeeping()
+	s.background.Wait()
+	defer s.durable.close()
+	return s.checkpoint(true)
 }

@@ -2,9 +2,7 @@ package storage
 
 import (
 	"maps"
-	"slices"
 
-	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
@@ -46,6 +44,9 @@ type Tx struct {
 	claimed                 []types.OID // the Storage of each table in which it has claimed keys
 	defersKeys, buildsIndex bool
 
+	files         fileUse
+	movedSequence bool
+
 	changes []catalog.Change
 	// catalog caches changes applied to catalogBase.
 	catalog, catalogBase *catalog.Catalog
@@ -55,7 +56,11 @@ type Tx struct {
 func (db *Database) Begin() *Tx { return db.BeginAs(db.locks.NewHolder(0)) }
 
 // BeginAs starts a transaction whose locks are those of a session.
-func (db *Database) BeginAs(locks *lock.Holder) *Tx { return &Tx{db: db, locks: locks} }
+func (db *Database) BeginAs(locks *lock.Holder) *Tx {
+	tx := &Tx{db: db, locks: locks}
+	tx.enterFiles()
+	return tx
+}
 
 // Snapshot returns what a statement that starts now may see. Call it after Use.
 func (tx *Tx) Snapshot() *Snapshot {
@@ -126,7 +131,7 @@ func (tx *Tx) Change(changes ...catalog.Change) {
 }
 
 // NewOID returns an OID that no object has had.
-func (tx *Tx) NewOID() types.OID { return firstObjectOID + types.OID(tx.db.store.oids.Add(1)) }
+func (tx *Tx) NewOID() types.OID { return tx.db.store.newOID() }
 
 // Savepoint is a state of a transaction to return to.
 type Savepoint struct {
@@ -150,35 +155,7 @@ func (tx *Tx) RollbackTo(sp Savepoint) {
 }
 
 // Rollback ends the transaction without a trace.
-func (tx *Tx) Rollback() { tx.RollbackTo(Savepoint{}) }
-
-// Commit publishes the transaction's changes. It ends the transaction even if it fails.
-func (tx *Tx) Commit() error {
-	defer tx.Rollback()
-	if len(tx.overlays) == 0 && len(tx.changes) == 0 {
-		return nil
-	}
-	for _, o := range tx.overlays {
-		o.added = o.added.withTailSealed(tailRows - 1) // the costly part, before others have to wait
-	}
-	tx.db.committing.Lock()
-	defer tx.db.committing.Unlock()
-	newest := tx.db.root.Load()
-	if slices.ContainsFunc(tx.read, func(oid types.OID) bool { return newest.stored(oid) != tx.first.stored(oid) }) {
-		return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to read/write dependencies among transactions").
-			WithHint("The transaction might succeed if retried.")
-	}
-	next := &root{tx.catalogOver(newest.catalog), maps.Clone(newest.tables)}
-	for _, change := range tx.changes {
-		if old, ok := newest.catalog.ByOID(change.Object.Identity().OID).(*catalog.Table); ok {
-			delete(next.tables, old.Storage) // it comes back below if the table still uses it
-		}
-	}
-	for storage, o := range tx.overlays {
-		if table, ok := next.catalog.ByOID(o.table.OID).(*catalog.Table); ok && table.Storage == storage {
-			next.tables[storage] = newest.table(table).merged(o)
-		}
-	}
-	tx.db.root.Store(next)
-	return nil
+func (tx *Tx) Rollback() {
+	tx.RollbackTo(Savepoint{})
+	tx.leaveFiles()
 }

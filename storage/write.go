@@ -66,5 +66,5 @@ func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, o
 	}
 	o.added = o.added.extended(table, rows.Columns, rows.Rows, ordinals, o.nextID, rowsPerSegment(table))
 	o.nextID += RowID(len(rows.Rows))
-	return nil
+	return tx.spill(o, concurrentSaves)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pgflat/pgflat/exec"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/storage/disk"
 )
 
 // farewellTimeout is how long a client that is being dropped has to take its last message.
@@ -65,7 +66,7 @@ func (c *conn) guard(f func() error) (err error) {
 			err = pgerr.New(pgerr.InternalError, "internal error: %v", fault)
 		}
 	}()
-	return f()
+	return disk.Reading(f)
 }
 
 // run serves the connection and returns why it ended.

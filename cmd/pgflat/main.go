@@ -30,7 +30,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage: true,
 	}
 	root.SetOut(os.Stdout)
-	root.AddCommand(serveCommand(), demoCommand(), &cobra.Command{
+	root.AddCommand(serveCommand(), urlCommand(), demoCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,

@@ -84,7 +84,7 @@ func TestServeSaysWhyItCannotStart(t *testing.T) {
 	require.NoError(t, err)
 	defer busy.Close()
 	for args, want := range map[string]string{
-		"serve":                                           "pass --memory",
+		"serve --memory --data here":                      "[data memory]",
 		"serve --memory --listen 5432":                    "--listen needs HOST:PORT",
 		"serve --memory --listen :0":                      "set POSTGRES_PASSWORD",
 		"serve --memory --listen 0.0.0.0:0":               "set POSTGRES_PASSWORD",

@@ -11,69 +11,130 @@ import (
 
 	"github.com/pgflat/pgflat/exec"
 	"github.com/pgflat/pgflat/internal/version"
+	"github.com/pgflat/pgflat/storage/disk"
 	"github.com/pgflat/pgflat/wire"
 )
 
 const defaultUser = "postgres"
 
+// serveOptions is what the flags and the environment ask of a server.
+type serveOptions struct {
+	memory                   bool
+	folder, address          string
+	user, password, database string
+	trust                    bool
+}
+
 func serveCommand() *cobra.Command {
-	var (
-		memory  bool
-		address string
-	)
+	var o serveOptions
 	cmd := &cobra.Command{
-		Use:   "serve --memory [--listen HOST:PORT]",
+		Use:   "serve [--data DIR | --memory] [--listen HOST:PORT]",
 		Short: "Run the server",
 		Long: `Run the server until SIGINT or SIGTERM.
 
 Environment:
-  POSTGRES_PASSWORD  the password, checked by SCRAM-SHA-256; without one, the server
-                     trusts every client and so listens only on a loopback address
+  POSTGRES_PASSWORD  the password, checked by SCRAM-SHA-256. Without it, the first start
+                     generates one and keeps it in the data folder (see pgflat url); with
+                     --memory there is none, and the server listens only on a loopback address
   POSTGRES_USER      the user's name (default postgres)
-  POSTGRES_DB        a database to create (default: the user's name)`,
-		Example: `  pgflat serve --memory
-  POSTGRES_PASSWORD=secret pgflat serve --memory --listen 0.0.0.0:5432`,
+  POSTGRES_DB        a database to create on the first start (default: the user's name)
+  POSTGRES_HOST_AUTH_METHOD
+                     trust lets in every client, on any address, without a password`,
+		Example: `  pgflat serve
+  pgflat serve --memory
+  POSTGRES_PASSWORD=secret pgflat serve --data /var/lib/pgflat --listen 0.0.0.0:5432`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !memory {
-				return errors.New("pgflat keeps data only in memory, and loses it on exit: pass --memory to accept that")
+			if err := o.readEnvironment(); err != nil {
+				return err
 			}
-			return serve(cmd, address)
+			return o.serve(cmd)
 		},
 	}
-	cmd.Flags().BoolVar(&memory, "memory", false, "keep all data in memory, and lose it on exit")
-	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:5432", "the address to listen on")
+	cmd.Flags().StringVar(&o.folder, "data", defaultFolder, "the data folder, which is created if need be")
+	cmd.Flags().BoolVar(&o.memory, "memory", false, "keep all data in memory, and lose it on exit")
+	cmd.Flags().StringVar(&o.address, "listen", "127.0.0.1:5432", "the address to listen on")
+	cmd.MarkFlagsMutuallyExclusive("data", "memory")
 	return cmd
 }
 
-func serve(cmd *cobra.Command, address string) (err error) {
-	user := cmp.Or(os.Getenv("POSTGRES_USER"), defaultUser)
-	database := cmp.Or(os.Getenv("POSTGRES_DB"), user)
-	server := &wire.Server{Logger: newLogger(cmd)}
-	if server.Engine, err = exec.NewEngine(user, database); err != nil {
-		return err
+func (o *serveOptions) readEnvironment() error {
+	o.user = cmp.Or(os.Getenv("POSTGRES_USER"), defaultUser)
+	o.database = cmp.Or(os.Getenv("POSTGRES_DB"), o.user)
+	switch method := os.Getenv("POSTGRES_HOST_AUTH_METHOD"); method {
+	case "trust":
+		o.trust = true
+	case "", "scram-sha-256", "md5": // PostgreSQL, too, answers md5 with SCRAM
+		o.password = os.Getenv("POSTGRES_PASSWORD")
+	default:
+		return fmt.Errorf("POSTGRES_HOST_AUTH_METHOD must be scram-sha-256 or trust, not %s", method)
 	}
-	if password := os.Getenv("POSTGRES_PASSWORD"); password != "" {
-		if server.Login, err = wire.NewLogin(user, password); err != nil {
-			return err
-		}
-	}
-	listener, err := listen(address, server.Login != nil)
-	if err != nil {
-		return err
-	}
-	server.Logger.Info("listening", "address", listener.Addr(), "user", user, "database", database, "version", version.Release)
-	server.Serve(cmd.Context(), listener)
-	server.Logger.Info("stopped")
 	return nil
 }
 
-func listen(address string, hasPassword bool) (net.Listener, error) {
+func (o *serveOptions) serve(cmd *cobra.Command) (err error) {
+	server := &wire.Server{Logger: newLogger(cmd)}
+	var folder *disk.Folder
+	if o.memory {
+		server.Engine, err = exec.NewEngine(o.user, o.database)
+	} else if folder, err = disk.OpenFolder(o.folder); err == nil {
+		defer folder.Close()
+		server.Engine, err = exec.OpenEngine(folder, server.Logger, o.user, o.database)
+	}
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err = errors.Join(err, server.Engine.Close()); err == nil {
+			server.Logger.Info("stopped")
+		}
+	}()
+	listener, err := listen(o.address, !o.memory || o.password != "" || o.trust)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if folder != nil {
+		err = o.publishURL(cmd, folder, listener.Addr().(*net.TCPAddr))
+	}
+	if err == nil && o.password != "" {
+		server.Login, err = wire.NewLogin(o.user, o.password)
+	}
+	if err != nil {
+		return err
+	}
+	if o.trust {
+		server.Logger.Warn("POSTGRES_HOST_AUTH_METHOD is trust: whoever can reach the address has full access")
+	}
+	server.Logger.Info("listening", "address", listener.Addr(), "user", o.user, "database", o.database, "version", version.Release)
+	server.Serve(cmd.Context(), listener)
+	return nil
+}
+
+// publishURL settles the password, and leaves the URL for the url command. It prints a password only
+// when it is new, to keep it out of later logs.
+func (o *serveOptions) publishURL(cmd *cobra.Command, folder disk.FS, address *net.TCPAddr) (err error) {
+	kept, generated := "", false
+	if o.password == "" && !o.trust {
+		if kept, generated, err = keptPassword(folder); err != nil {
+			return err
+		}
+		o.password = kept
+	}
+	url := connectionURL(address, o.user, kept, o.database)
+	if generated {
+		cmd.Printf("A password has been generated. pgflat url prints this again:\n%s\n", url)
+	}
+	return keepLine(folder, urlFile, url)
+}
+
+// listen refuses an address that other machines could reach, unless that is allowed.
+func listen(address string, allowOthers bool) (net.Listener, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("--listen needs HOST:PORT: %w", err)
 	}
-	if !hasPassword && !resolved.IP.IsLoopback() {
+	if !allowOthers && !resolved.IP.IsLoopback() {
 		return nil, fmt.Errorf("--listen %s would let other machines in without a password: set POSTGRES_PASSWORD", address)
 	}
 	listener, err := net.ListenTCP("tcp", resolved)

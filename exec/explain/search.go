@@ -37,7 +37,7 @@ func (d *describer) search(n *plan.Search) *entry {
 	for _, part := range d.Snapshot.Table(n.Scan.Table.OID).Parts {
 		vectors := part.Vectors(n.Position)
 		scan.rows += float64(part.Live())
-		components += float64(len(vectors.Data))
+		components += float64(vectors.Components())
 		sketchBytes += float64(vectors.Sketch.Bytes())
 	}
 	scan.cost, scan.width = multiplyAddCost*components, int(4*components/max(scan.rows, 1))

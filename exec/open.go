@@ -1,0 +1,55 @@
+package exec
+
+import (
+	"log/slog"
+	"slices"
+
+	"github.com/pgflat/pgflat/functions/builtin"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/disk"
+)
+
+// NewEngine returns an engine in memory, with one user and the named database beside the usual ones.
+func NewEngine(user, database string) (*Engine, error) {
+	return newEngine(storage.NewStore(), user, database)
+}
+
+// OpenEngine is NewEngine for the databases in a folder. It creates database only in a new folder.
+func OpenEngine(folder disk.FS, logger *slog.Logger, user, database string) (*Engine, error) {
+	store, err := storage.Open(folder, builtinRoutines(), logger)
+	if err != nil {
+		return nil, err
+	}
+	e, err := newEngine(store, user, database)
+	if err != nil {
+		_ = store.Close() // it can only fail in the same way
+	}
+	return e, err
+}
+
+func builtinRoutines() (routines []*expr.Routine) {
+	for b := range builtin.All() {
+		routines = append(routines, &b.Routine)
+	}
+	return routines
+}
+
+func newEngine(store *storage.Store, user, database string) (*Engine, error) {
+	exists := func(name string) bool {
+		return slices.ContainsFunc(store.Databases(), func(db storage.DatabaseInfo) bool { return db.Name == name })
+	}
+	// The last cannot be dropped, so it marks a store whose first start has finished.
+	for _, name := range []string{defaultTemplate, DefaultDatabase, database, emptyTemplate} {
+		if exists(name) || exists(emptyTemplate) {
+			continue
+		}
+		if err := store.CreateDatabase(name, ""); err != nil {
+			return nil, err
+		}
+	}
+	return &Engine{store: store, user: user, sessions: map[*Session]struct{}{}}, nil
+}
+
+// Close leaves the engine's folder ready for a quick start. Every session must have ended.
+func (e *Engine) Close() error { return e.store.Close() }

@@ -1,0 +1,178 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/disk"
+)
+
+// compactor rewrites the segments of a database beside its commits. It takes no lock that they wait for.
+type compactor struct {
+	rewriting sync.Mutex // held during one rewrite, so that no two replace the same parts
+
+	mu      sync.Mutex  // guards the rest
+	waiting []types.OID // tables
+	running bool
+}
+
+func (db *Database) rewrites(table *catalog.Table, parts Parts) []Parts {
+	return parts.rewrites(table, db.store.durable != nil && lasts(table))
+}
+
+func (db *Database) needsCompaction(table *catalog.Table, parts Parts) bool {
+	return len(db.rewrites(table, parts)) > 0
+}
+
+func (db *Database) untidyTables() (oids []types.OID) {
+	r := db.root.Load()
+	for _, object := range r.catalog.Objects() {
+		if table, ok := object.(*catalog.Table); ok && db.needsCompaction(table, r.stored(table.Storage).parts) {
+			oids = append(oids, table.OID)
+		}
+	}
+	return oids
+}
+
+func (db *Database) compactLater(tables ...types.OID) {
+	c := &db.compactor
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, oid := range tables {
+		if !slices.Contains(c.waiting, oid) {
+			c.waiting = append(c.waiting, oid)
+		}
+	}
+	if len(c.waiting) > 0 && !c.running {
+		c.running = true
+		db.store.background.Go(db.compactWaiting)
+	}
+}
+
+// compactWaiting gives tables one rewrite each in turn, so that a busy one does not starve the rest.
+// After a failure, a table waits for its next commit.
+func (db *Database) compactWaiting() {
+	for oid, ok := db.compactor.next(); ok && !db.store.closing.Load(); oid, ok = db.compactor.next() {
+		db.store.inBackground("compaction", func() error {
+			again, err := db.rewrite(oid, db.rewrites)
+			if again {
+				db.compactLater(oid)
+			}
+			return err
+		})
+	}
+}
+
+func (c *compactor) next() (oid types.OID, ok bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.running = len(c.waiting) > 0; c.running {
+		oid, c.waiting = c.waiting[0], c.waiting[1:]
+	}
+	return oid, c.running
+}
+
+// inBackground runs work whose failure no client is there to be told of.
+func (s *Store) inBackground(name string, work func() error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.logger.Error(name+" failed", "error", fmt.Sprint(cause), "stack", string(debug.Stack()))
+		}
+	}()
+	if err := disk.Reading(work); err != nil {
+		s.logger.Error(name+" failed", "error", err)
+	}
+}
+
+// Vacuum rewrites the segments of a table that have deleted rows, and compacts it. Their files go at
+// the next checkpoint.
+func (db *Database) Vacuum(ctx context.Context, table types.OID) error {
+	var done RowID // one pass is enough, however fast others delete
+	withDeleted := func(_ *catalog.Table, parts Parts) []Parts {
+		i := slices.IndexFunc(parts, func(p Part) bool { return p.first >= done && p.dead > 0 && !p.isTail() })
+		if i < 0 {
+			return nil
+		}
+		done = parts[i].first + 1
+		return []Parts{parts[i : i+1]}
+	}
+	for _, choose := range []func(*catalog.Table, Parts) []Parts{withDeleted, db.rewrites} {
+		for limit, again := db.partCount(table), true; again && limit > 0; limit-- {
+			var err error
+			if again, err = db.rewrite(table, choose); err != nil {
+				return err
+			}
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+		}
+	}
+	return nil
+}
+
+func (db *Database) partCount(oid types.OID) int {
+	r := db.root.Load()
+	if table, ok := r.catalog.ByOID(oid).(*catalog.Table); ok {
+		return len(r.stored(table.Storage).parts)
+	}
+	return 0
+}
+
+var errRedefined = errors.New("the table has been redefined")
+
+// rewrite replaces the first group of parts that choose returns, and reports whether there was one.
+func (db *Database) rewrite(oid types.OID, choose func(*catalog.Table, Parts) []Parts) (bool, error) {
+	db.compactor.rewriting.Lock()
+	defer db.compactor.rewriting.Unlock()
+	tx := db.Begin()
+	defer tx.Rollback()
+	r := db.root.Load()
+	table, ok := r.catalog.ByOID(oid).(*catalog.Table)
+	if !ok || db.dropped.Load() {
+		return false, nil
+	}
+	groups := choose(table, r.table(table).parts)
+	if len(groups) == 0 {
+		return false, nil
+	}
+	segment, err := tx.rewritten(table, groups[0])
+	if err != nil {
+		return false, err
+	}
+	_, _, err = db.advance(func(latest *root) (*root, error) {
+		now, ok := latest.catalog.ByOID(oid).(*catalog.Table)
+		if !ok || now.Storage != table.Storage || !layoutOf(table).suits(now) {
+			return nil, errRedefined
+		}
+		next, c := latest.successor(), *latest.table(now)
+		c.parts, next.tables[now.Storage] = c.parts.replaced(groups[0], segment), &c
+		return next, nil
+	})
+	if errors.Is(err, errRedefined) {
+		return true, nil
+	}
+	return err == nil, err
+}
+
+// rewritten returns one segment for a group of parts, in a file if it is large; nil if no row is live.
+func (tx *Tx) rewritten(table *catalog.Table, group Parts) (segment *Segment, err error) {
+	if group.Live() == 0 {
+		return nil, nil
+	}
+	if segment = group[0].Segment; len(group) > 1 || group[0].dead > 0 {
+		segment = group.merged(table)
+	}
+	if tx.files.era == nil || !lasts(table) || !segment.needsFile() {
+		return segment, nil
+	}
+	if segment, err = tx.startSave(segment).wait(); err != nil {
+		return nil, err
+	}
+	return segment, tx.syncFiles()
+}

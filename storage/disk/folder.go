@@ -1,0 +1,131 @@
+package disk
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/edsrzf/mmap-go"
+	"github.com/gofrs/flock"
+)
+
+// Folder is an FS of the operating system, which this process alone uses.
+type Folder struct {
+	path string
+	lock *flock.Flock
+}
+
+// OpenFolder creates a folder if need be, makes it private to its owner and locks it until Close.
+func OpenFolder(path string) (*Folder, error) {
+	const private = 0o700
+	if err := os.MkdirAll(path, private); err != nil {
+		return nil, err
+	}
+	f := &Folder{path: path}
+	if err := f.checkPurpose(); err != nil {
+		return nil, err
+	}
+	if err := os.Chmod(path, private); err != nil {
+		return nil, err
+	}
+	if err := syncFolder(filepath.Dir(filepath.Clean(path))); err != nil && !os.IsPermission(err) {
+		return nil, err
+	}
+	f.lock = flock.New(f.Path(lockName))
+	switch locked, err := f.lock.TryLock(); {
+	case err != nil:
+		return nil, err
+	case !locked:
+		return nil, fmt.Errorf("another server is using the data folder %s", path)
+	}
+	return f, nil
+}
+
+const lockName = "pgflat.lock"
+
+// checkPurpose keeps a mistyped path from having its permissions changed and files added.
+func (f *Folder) checkPurpose() error {
+	names, err := f.List()
+	if err != nil {
+		return err
+	}
+	foreign := ""
+	for _, name := range names {
+		if name == lockName || name == "checkpoint" {
+			return nil
+		}
+		if name != "lost+found" && name[0] != '.' {
+			foreign = name
+		}
+	}
+	if foreign != "" {
+		return fmt.Errorf("%s is neither empty nor a pgflat data folder: it holds %s", f.path, foreign)
+	}
+	return nil
+}
+
+// Close releases the lock.
+func (f *Folder) Close() error { return f.lock.Unlock() }
+
+// Path implements FS.
+func (f *Folder) Path(name string) string { return filepath.Join(f.path, name) }
+
+// Open implements FS.
+func (f *Folder) Open(name string) (File, error) {
+	file, err := os.OpenFile(f.Path(name), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	return systemFile{file}, nil
+}
+
+type systemFile struct{ *os.File }
+
+// Read implements FS.
+func (f *Folder) Read(name string) ([]byte, error) { return os.ReadFile(f.Path(name)) }
+
+// Map implements FS.
+func (f *Folder) Map(name string) ([]byte, func() error, error) {
+	file, err := os.Open(f.Path(name))
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	data, err := mmap.Map(file, mmap.RDONLY, 0)
+	if err != nil {
+		return nil, nil, &fs.PathError{Op: "map", Path: f.Path(name), Err: err}
+	}
+	return data, data.Unmap, nil
+}
+
+// Rename implements FS.
+func (f *Folder) Rename(from, to string) error {
+	if err := os.Rename(f.Path(from), f.Path(to)); err != nil {
+		return &fs.PathError{Op: "replace", Path: f.Path(to), Err: err}
+	}
+	return nil
+}
+
+// Remove implements FS.
+func (f *Folder) Remove(name string) error { return os.Remove(f.Path(name)) }
+
+// List implements FS.
+func (f *Folder) List() (names []string, err error) {
+	entries, err := os.ReadDir(f.path)
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names, err
+}
+
+// Sync implements FS.
+func (f *Folder) Sync() error { return syncFolder(f.path) }
+
+func syncFolder(path string) error {
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return finish(folder, nil)
+}

@@ -1,0 +1,29 @@
+package storage
+
+import (
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// storedKinds has one value of each type that a catalog.Object or an expr.Source may hold. Files
+// know a kind, like a field, by its Go name, so renaming or removing one needs a new disk.Version.
+var storedKinds = []any{
+	&catalog.Extension{},
+	&catalog.Function{},
+	&catalog.Index{},
+	&catalog.Schema{},
+	&catalog.Sequence{},
+	&catalog.Table{},
+	&catalog.Type{},
+	&catalog.View{},
+
+	&expr.CTERef{},
+	&expr.Derived{},
+	&expr.Functions{},
+	&expr.Join{},
+	&expr.SetOperation{},
+	&expr.Stream{},
+	&expr.Table{},
+	&expr.Values{},
+	&expr.Write{},
+}

@@ -1,0 +1,134 @@
+package storage
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/pgflat/pgflat/internal/raw"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/disk"
+)
+
+// storedSegment is a segment in an entry or a checkpoint. Each part of it is there itself, or is a
+// reference to a file.
+type storedSegment struct {
+	First             RowID
+	Tail              bool
+	IDs               *filedIDs
+	Ordinals, Offsets []int64
+	Chunks            []storedChunk
+}
+
+type storedChunk struct {
+	Values *types.Column
+	Filed  *filedChunk
+}
+
+// filedIDs is where a file holds the ordinals and id offsets of a segment.
+type filedIDs struct {
+	File              *segmentFile
+	Ordinals, Offsets disk.Extent
+}
+
+func storeSegment(s *Segment) (storedSegment, error) {
+	stored := storedSegment{First: s.first, Tail: s.isTail(), IDs: s.filed, Chunks: make([]storedChunk, len(s.chunks))}
+	if s.filed == nil {
+		stored.Ordinals, stored.Offsets = s.Ordinals, s.offsets
+	}
+	for i, c := range s.chunks {
+		if filed, ok := c.(*filedChunk); ok {
+			stored.Chunks[i].Filed = filed
+		} else {
+			stored.Chunks[i].Values = c.column()
+		}
+	}
+	return stored, nil
+}
+
+func (stored storedSegment) load() (*Segment, error) {
+	s := &Segment{first: stored.First, Ordinals: stored.Ordinals, offsets: stored.Offsets}
+	if stored.IDs != nil {
+		s.readIDs(stored.IDs)
+	}
+	if stored.Tail {
+		s.filled = new(atomic.Int64)
+		s.filled.Store(int64(s.Len()))
+	}
+	rows := make(types.Selection, len(stored.Ordinals))
+	for _, c := range stored.Chunks {
+		if c.Filed != nil {
+			s.chunks = append(s.chunks, c.Filed)
+			continue
+		}
+		rows = slices.Grow(rows[:0], s.Len())
+		for row := range s.Len() {
+			rows = append(rows, int32(row))
+		}
+		s.chunks = append(s.chunks, newChunk(c.Values.Type).extended(c.Values, rows, len(rows)))
+		if !stored.Tail {
+			s.chunks[len(s.chunks)-1] = s.chunks[len(s.chunks)-1].sealed()
+		}
+	}
+	s.measure()
+	return s, nil
+}
+
+func (s *Segment) readIDs(ids *filedIDs) {
+	m := ids.File.mapping
+	s.filed, s.Ordinals, s.offsets = ids, raw.Numbers[int64](m.Bytes(ids.Ordinals)), raw.Numbers[int64](m.Bytes(ids.Offsets))
+}
+
+// minFileBytes is the size from which a sealed segment gets a file. Smaller ones are copied into the
+// log and each checkpoint. The ordinals of a full segment reach it by themselves.
+const minFileBytes = 8 * segmentRows
+
+// measure sets heapBytes, if the segment is sealed.
+func (s *Segment) measure() {
+	if s.heapBytes = 0; s.isTail() {
+		return
+	}
+	if s.filed == nil {
+		s.heapBytes = 8 * s.Len()
+	}
+	for _, c := range s.chunks {
+		s.heapBytes += c.heapBytes()
+	}
+}
+
+// needsFile reports whether much of the segment is on the heap for good.
+func (s *Segment) needsFile() bool { return s.heapBytes >= minFileBytes }
+
+// savedTo writes to a new file what the segment has on the heap, and returns a segment that reads it
+// from there. The file's name is not yet durable.
+func (s *Segment) savedTo(file *segmentFile) (*Segment, error) {
+	w, err := disk.NewWriter(file.set.folder, file.name(), segmentKind)
+	if err != nil {
+		return nil, err
+	}
+	saved := s.mapChunks(func(c chunk) chunk { return c.savedTo(file, w) })
+	ids := s.filed
+	if ids == nil {
+		ids = &filedIDs{file, w.Add(raw.Bytes(s.Ordinals)), w.Add(raw.Bytes(s.offsets))}
+	}
+	if file.Size, err = w.Finish(); err == nil {
+		err = file.open()
+	}
+	if err != nil {
+		return nil, err
+	}
+	saved.readIDs(ids)
+	saved.measure()
+	return saved, nil
+}
+
+// eachFile calls visit with the files that the segment reads, some of them repeatedly.
+func (s *Segment) eachFile(visit func(*segmentFile)) {
+	if s.filed != nil {
+		visit(s.filed.File)
+	}
+	for _, c := range s.chunks {
+		if filed, ok := c.(*filedChunk); ok {
+			visit(filed.File)
+		}
+	}
+}
