@@ -51,12 +51,18 @@ func sphericalDistance(k *simd.Kernels, a, b []float32) float64 {
 
 func bitDistances() (rows []functions.Builtin) {
 	for _, m := range metric.OfBits {
-		rows = append(rows, functions.Strict2(m.Function, types.Bit, types.Bit, types.Float8, func(a, b types.Bits) (float64, error) {
-			if a.Len != b.Len {
-				return 0, types.DifferentDimensions(types.Bit.Type, a.Len, b.Len)
+		row := functions.Stateful(m.Function, functions.Args(types.Bit, types.Bit), types.Float8, func(*functions.Site) func(functions.Row) (float64, error) {
+			overlap := make([]simd.Overlap, 1)
+			return func(r functions.Row) (float64, error) {
+				a, b := functions.Arg[types.Bits](r, 0), functions.Arg[types.Bits](r, 1)
+				if a.Len != b.Len {
+					return 0, types.DifferentDimensions(types.Bit.Type, a.Len, b.Len)
+				}
+				simd.Best.Overlaps(overlap, a.Packed, b.Packed)
+				return m.ScoreBits(overlap[0]), nil
 			}
-			return m.ScoreBits(simd.Best, a.Packed, b.Packed), nil
-		}).Operator(m.Operator))
+		})
+		rows = append(rows, row.Operator(m.Operator))
 	}
 	return rows
 }

@@ -10,15 +10,11 @@ var (
 	OfBits = []*Metric{Hamming, Jaccard}
 )
 
-func hamming(k *simd.Kernels, a, b string) float64 {
-	both, either := k.Overlap(a, b)
-	return float64(either - both)
-}
+func hamming(o simd.Overlap) float64 { return float64(o.Either - o.Both) }
 
-func jaccard(k *simd.Kernels, a, b string) float64 {
-	both, either := k.Overlap(a, b)
-	if both == 0 {
+func jaccard(o simd.Overlap) float64 {
+	if o.Both == 0 {
 		return 1
 	}
-	return 1 - float64(both)/float64(either)
+	return 1 - float64(o.Both)/float64(o.Either)
 }

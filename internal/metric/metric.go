@@ -34,8 +34,8 @@ type Metric struct {
 	Falling   bool                        // the score falls as the measure rises
 	ToMeasure func(score float64) float64 // undoes the monotonic function
 
-	// ScoreBits replaces Score in a metric of packed bit strings.
-	ScoreBits func(k *simd.Kernels, a, b string) float64
+	// ScoreBits replaces Score in a metric of bit strings.
+	ScoreBits func(simd.Overlap) float64
 }
 
 // The metrics.

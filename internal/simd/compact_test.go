@@ -35,18 +35,21 @@ func TestHalvesOfAnyLength(t *testing.T) {
 	})
 }
 
-func TestOverlapCountsBits(t *testing.T) {
+func TestOverlapsCountBits(t *testing.T) {
 	forEach(t, func(t *testing.T, k *Kernels, r *rand.Rand, n int) {
-		a, b := make([]byte, n+line), make([]byte, n+line)
-		var want [2]int32
-		for i := range 8 * len(a) {
-			x, y := byte(r.IntN(2)), byte(min(r.IntN(n%7+2), 1))
-			a[i/8], b[i/8] = a[i/8]<<1|x, b[i/8]<<1|y
-			if i < 8*n {
-				want[0], want[1] = want[0]+int32(x&y), want[1]+int32(x|y)
+		want, got := make([]Overlap, 3), []Overlap{{1, 1}, {2, 2}, {3, 3}}
+		rows, query := make([]byte, len(want)*n+line), make([]byte, n+line)
+		for _, bytes := range [][]byte{rows, query} {
+			for i := range bytes {
+				bytes[i] = byte(r.Uint32() | uint32(n%3/2*0xff))
 			}
 		}
-		both, either := k.Overlap(string(a)[:n], string(b))
-		require.Equal(t, want, [2]int32{both, either}, "length %d", n)
+		for i := range 8 * n * len(want) {
+			x, y := uint32(rows[i/8]>>(i%8)&1), uint32(query[i/8%n]>>(i%8)&1)
+			want[i/8/n].Both += x & y
+			want[i/8/n].Either += x | y
+		}
+		k.Overlaps(got, string(rows), string(query)[:n])
+		require.Equal(t, want, got, "length %d", n)
 	})
 }

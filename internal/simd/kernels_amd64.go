@@ -42,7 +42,7 @@ func widenAVX512(dst []float32, src []uint16)
 func narrowAVX512(dst []uint16, src []float32)
 
 //go:noescape
-func overlapAVX512(a string, b string) (both int32, either int32)
+func overlapsAVX512(counts [][2]uint32, rows string, stride int, query string)
 
 //go:noescape
 func dotAVX2(a []float32, b []float32) float64
@@ -84,4 +84,4 @@ func widenAVX2(dst []float32, src []uint16)
 func narrowAVX2(dst []uint16, src []float32)
 
 //go:noescape
-func overlapAVX2(a string, b string) (both int32, either int32)
+func overlapsAVX2(counts [][2]uint32, rows string, stride int, query string)

@@ -1156,28 +1156,38 @@ line_test:
 	VZEROUPPER
 	RET
 
-// func overlapAVX512(a string, b string) (both int32, either int32)
+// func overlapsAVX512(counts [][2]uint32, rows string, stride int, query string)
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, MMX+
-TEXT ·overlapAVX512(SB), NOSPLIT, $0-40
-	MOVQ         a_base+0(FP), AX
-	MOVQ         b_base+16(FP), CX
-	MOVQ         a_len+8(FP), DX
-	MOVL         $0x0f0f0f0f, BX
-	VMOVD        BX, X0
-	VBROADCASTSS X0, Z1
-	VXORPS       Z2, Z2, Z2
-	VXORPS       Z3, Z3, Z3
-	VXORPS       Z4, Z4, Z4
+TEXT ·overlapsAVX512(SB), NOSPLIT, $0-64
+	MOVQ         counts_base+0(FP), AX
+	MOVQ         rows_base+24(FP), CX
+	MOVQ         stride+40(FP), DX
+	MOVQ         query_base+48(FP), BX
 	VMOVUPS      nibbleCounts<>+0(SB), Z0
-	MOVQ         DX, BX
-	ANDQ         $-64, BX
-	XORQ         SI, SI
-	JMP          line_test
+	MOVL         $0x0f0f0f0f, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       Z2, Z2, Z2
+	MOVQ         query_len+56(FP), SI
+	MOVQ         SI, DI
+	ANDQ         $-64, DI
+	LEAQ         tailMasks<>+0(SB), R8
+	ADDQ         DI, R8
+	SUBQ         SI, R8
+	MOVQ         counts_len+8(FP), R9
+	XORQ         R10, R10
+	JMP          row_test
+
+row:
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	XORQ   R11, R11
+	JMP    line_test
 
 line:
-	PREFETCHT0 2048(AX)(SI*1)
-	VMOVUPS    (AX)(SI*1), Z5
-	VMOVUPS    (CX)(SI*1), Z6
+	PREFETCHT0 4096(CX)(R11*1)
+	VMOVUPS    (CX)(R11*1), Z5
+	VMOVUPS    (BX)(R11*1), Z6
 	VANDPS     Z5, Z6, Z7
 	VPSRLD     $0x04, Z7, Z8
 	VANDPS     Z1, Z7, Z7
@@ -1196,21 +1206,20 @@ line:
 	VPADDB     Z6, Z5, Z5
 	VPSADBW    Z2, Z5, Z5
 	VPADDQ     Z5, Z4, Z4
-	ADDQ       $0x00000040, SI
+	ADDQ       $0x00000040, R11
 
 line_test:
-	CMPQ       SI, BX
+	CMPQ       R11, DI
 	JL         line
-	SUBQ       DX, BX
-	JZ         fold
-	LEAQ       tailMasks<>+0(SB), DX
-	PREFETCHT0 2048(AX)(SI*1)
-	VMOVUPS    64(DX)(BX*1), Z5
+	CMPQ       R11, SI
+	JEQ        fold
+	PREFETCHT0 4096(CX)(R11*1)
+	VMOVUPS    64(R8), Z5
 	VPMOVD2M   Z5, K1
-	VMOVUPS.Z  (AX)(SI*1), K1, Z5
-	VMOVUPS    64(DX)(BX*1), Z6
+	VMOVUPS.Z  (CX)(R11*1), K1, Z5
+	VMOVUPS    64(R8), Z6
 	VPMOVD2M   Z6, K1
-	VMOVUPS.Z  (CX)(SI*1), K1, Z6
+	VMOVUPS.Z  (BX)(R11*1), K1, Z6
 	VANDPS     Z5, Z6, Z7
 	VPSRLD     $0x04, Z7, Z8
 	VANDPS     Z1, Z7, Z7
@@ -1231,19 +1240,22 @@ line_test:
 	VPADDQ     Z5, Z4, Z4
 
 fold:
-	// Both counts fit 32 bits, so one fold serves them.
+	// Each count fits 32 bits, so one fold serves both.
 	VPSLLQ        $0x20, Z4, Z4
 	VPADDQ        Z4, Z3, Z3
-	VEXTRACTF64X4 $0x01, Z3, Y0
-	VPADDQ        Y0, Y3, Y3
-	VEXTRACTF128  $0x01, Y3, X0
-	VPADDQ        X0, X3, X3
-	VPSRLDQ       $0x08, X3, X0
-	VPADDQ        X0, X3, X3
-	VMOVQ         X3, AX
-	MOVL          AX, both+32(FP)
-	SHRQ          $0x20, AX
-	MOVL          AX, either+36(FP)
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VPADDQ        Y4, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X4
+	VPADDQ        X4, X3, X3
+	VPSRLDQ       $0x08, X3, X4
+	VPADDQ        X4, X3, X3
+	VMOVQ         X3, (AX)(R10*8)
+	ADDQ          DX, CX
+	ADDQ          $0x00000001, R10
+
+row_test:
+	CMPQ R10, R9
+	JL   row
 	VZEROUPPER
 	RET
 
@@ -3063,28 +3075,38 @@ line_test:
 	VZEROUPPER
 	RET
 
-// func overlapAVX2(a string, b string) (both int32, either int32)
+// func overlapsAVX2(counts [][2]uint32, rows string, stride int, query string)
 // Requires: AVX, AVX2, MMX+
-TEXT ·overlapAVX2(SB), NOSPLIT, $0-40
-	MOVQ         a_base+0(FP), AX
-	MOVQ         b_base+16(FP), CX
-	MOVQ         a_len+8(FP), DX
-	MOVL         $0x0f0f0f0f, BX
-	VMOVD        BX, X0
-	VBROADCASTSS X0, Y1
-	VXORPS       Y2, Y2, Y2
-	VXORPS       Y3, Y3, Y3
-	VXORPS       Y4, Y4, Y4
+TEXT ·overlapsAVX2(SB), NOSPLIT, $0-64
+	MOVQ         counts_base+0(FP), AX
+	MOVQ         rows_base+24(FP), CX
+	MOVQ         stride+40(FP), DX
+	MOVQ         query_base+48(FP), BX
 	VMOVUPS      nibbleCounts<>+0(SB), Y0
-	MOVQ         DX, BX
-	ANDQ         $-64, BX
-	XORQ         SI, SI
-	JMP          line_test
+	MOVL         $0x0f0f0f0f, SI
+	VMOVD        SI, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       Y2, Y2, Y2
+	MOVQ         query_len+56(FP), SI
+	MOVQ         SI, DI
+	ANDQ         $-64, DI
+	LEAQ         tailMasks<>+0(SB), R8
+	ADDQ         DI, R8
+	SUBQ         SI, R8
+	MOVQ         counts_len+8(FP), R9
+	XORQ         R10, R10
+	JMP          row_test
+
+row:
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   R11, R11
+	JMP    line_test
 
 line:
-	PREFETCHT0 2048(AX)(SI*1)
-	VMOVUPS    (AX)(SI*1), Y5
-	VMOVUPS    (CX)(SI*1), Y6
+	PREFETCHT0 4096(CX)(R11*1)
+	VMOVUPS    (CX)(R11*1), Y5
+	VMOVUPS    (BX)(R11*1), Y6
 	VANDPS     Y5, Y6, Y7
 	VPSRLD     $0x04, Y7, Y8
 	VANDPS     Y1, Y7, Y7
@@ -3103,8 +3125,8 @@ line:
 	VPADDB     Y6, Y5, Y5
 	VPSADBW    Y2, Y5, Y5
 	VPADDQ     Y5, Y4, Y4
-	VMOVUPS    32(AX)(SI*1), Y5
-	VMOVUPS    32(CX)(SI*1), Y6
+	VMOVUPS    32(CX)(R11*1), Y5
+	VMOVUPS    32(BX)(R11*1), Y6
 	VANDPS     Y5, Y6, Y7
 	VPSRLD     $0x04, Y7, Y8
 	VANDPS     Y1, Y7, Y7
@@ -3123,19 +3145,18 @@ line:
 	VPADDB     Y6, Y5, Y5
 	VPSADBW    Y2, Y5, Y5
 	VPADDQ     Y5, Y4, Y4
-	ADDQ       $0x00000040, SI
+	ADDQ       $0x00000040, R11
 
 line_test:
-	CMPQ       SI, BX
+	CMPQ       R11, DI
 	JL         line
-	SUBQ       DX, BX
-	JZ         fold
-	LEAQ       tailMasks<>+0(SB), DX
-	PREFETCHT0 2048(AX)(SI*1)
-	VMOVUPS    64(DX)(BX*1), Y5
-	VMASKMOVPS (AX)(SI*1), Y5, Y5
-	VMOVUPS    64(DX)(BX*1), Y6
-	VMASKMOVPS (CX)(SI*1), Y6, Y6
+	CMPQ       R11, SI
+	JEQ        fold
+	PREFETCHT0 4096(CX)(R11*1)
+	VMOVUPS    64(R8), Y5
+	VMASKMOVPS (CX)(R11*1), Y5, Y5
+	VMOVUPS    64(R8), Y6
+	VMASKMOVPS (BX)(R11*1), Y6, Y6
 	VANDPS     Y5, Y6, Y7
 	VPSRLD     $0x04, Y7, Y8
 	VANDPS     Y1, Y7, Y7
@@ -3154,10 +3175,10 @@ line_test:
 	VPADDB     Y6, Y5, Y5
 	VPSADBW    Y2, Y5, Y5
 	VPADDQ     Y5, Y4, Y4
-	VMOVUPS    96(DX)(BX*1), Y5
-	VMASKMOVPS 32(AX)(SI*1), Y5, Y5
-	VMOVUPS    96(DX)(BX*1), Y6
-	VMASKMOVPS 32(CX)(SI*1), Y6, Y6
+	VMOVUPS    96(R8), Y5
+	VMASKMOVPS 32(CX)(R11*1), Y5, Y5
+	VMOVUPS    96(R8), Y6
+	VMASKMOVPS 32(BX)(R11*1), Y6, Y6
 	VANDPS     Y5, Y6, Y7
 	VPSRLD     $0x04, Y7, Y8
 	VANDPS     Y1, Y7, Y7
@@ -3178,16 +3199,19 @@ line_test:
 	VPADDQ     Y5, Y4, Y4
 
 fold:
-	// Both counts fit 32 bits, so one fold serves them.
+	// Each count fits 32 bits, so one fold serves both.
 	VPSLLQ       $0x20, Y4, Y4
 	VPADDQ       Y4, Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X0
-	VPADDQ       X0, X3, X3
-	VPSRLDQ      $0x08, X3, X0
-	VPADDQ       X0, X3, X3
-	VMOVQ        X3, AX
-	MOVL         AX, both+32(FP)
-	SHRQ         $0x20, AX
-	MOVL         AX, either+36(FP)
+	VEXTRACTF128 $0x01, Y3, X4
+	VPADDQ       X4, X3, X3
+	VPSRLDQ      $0x08, X3, X4
+	VPADDQ       X4, X3, X3
+	VMOVQ        X3, (AX)(R10*8)
+	ADDQ         DX, CX
+	ADDQ         $0x00000001, R10
+
+row_test:
+	CMPQ R10, R9
+	JL   row
 	VZEROUPPER
 	RET

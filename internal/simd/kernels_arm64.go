@@ -30,7 +30,7 @@ func widenNEON(dst []float32, src []uint16)
 func narrowNEON(dst []uint16, src []float32)
 
 //go:noescape
-func overlapNEON(a, b string) (both, either int32)
+func overlapsNEON(counts [][2]uint32, rows string, stride int, query string)
 
 //go:noescape
 func scanBlocksNEON(blocks []byte, low, high []int8, bias int32, test *[9]float32, dots []int32, passed []uint16)

@@ -567,46 +567,57 @@ part_test:
 	BGE part
 	RET
 
-TEXT ·overlapNEON(SB), NOSPLIT, $0-40
-	MOVD a_base+0(FP), R0
-	MOVD b_base+16(FP), R1
-	MOVD a_len+8(FP), R2
+TEXT ·overlapsNEON(SB), NOSPLIT, $0-64
+	MOVD counts_base+0(FP), R0
+	MOVD counts_len+8(FP), R1
+	MOVD rows_base+24(FP), R2
+	MOVD stride+40(FP), R3
 	MOVD $0x1010101, R15
 	VDUP R15, V3.S4
+	B row_test
+row:
+	MOVD R2, R4
+	MOVD query_base+48(FP), R5
+	MOVD query_len+56(FP), R6
 	VEOR V4.B16, V4.B16, V4.B16
 	VEOR V5.B16, V5.B16, V5.B16
 	B part_test
 part:
-	VLD1.P 16(R0), [V0.B16]
-	VLD1.P 16(R1), [V1.B16]
+	VLD1.P 16(R4), [V0.B16]
+	VLD1.P 16(R5), [V1.B16]
 	VAND V1.B16, V0.B16, V2.B16
 	VCNT V2.B16, V2.B16
 	WORD $0x4e839444 // SDOT.4S [V4 V2 V3]
 	VORR V1.B16, V0.B16, V2.B16
 	VCNT V2.B16, V2.B16
 	WORD $0x4e839445 // SDOT.4S [V5 V2 V3]
-	SUB $16, R2
+	SUB $16, R6
 part_test:
-	CMP $16, R2
+	CMP $16, R6
 	BGE part
 	B word_test
 word:
-	FMOVS.P 4(R0), F0
-	FMOVS.P 4(R1), F1
+	FMOVS.P 4(R4), F0
+	FMOVS.P 4(R5), F1
 	VAND V1.B16, V0.B16, V2.B16
 	VCNT V2.B16, V2.B16
 	WORD $0x4e839444 // SDOT.4S [V4 V2 V3]
 	VORR V1.B16, V0.B16, V2.B16
 	VCNT V2.B16, V2.B16
 	WORD $0x4e839445 // SDOT.4S [V5 V2 V3]
-	SUB $4, R2
+	SUB $4, R6
 word_test:
-	CMP $4, R2
+	CMP $4, R6
 	BGE word
 	WORD $0x4eb1b884 // ADDV.4S [V4 V4]
+	FMOVS.P F4, 4(R0)
 	WORD $0x4eb1b8a5 // ADDV.4S [V5 V5]
-	FMOVS F4, both+32(FP)
-	FMOVS F5, either+36(FP)
+	FMOVS.P F5, 4(R0)
+	ADD R3, R2
+	SUB $1, R1
+row_test:
+	CMP $1, R1
+	BGE row
 	RET
 
 TEXT ·scanBlocksNEON(SB), NOSPLIT, $0-136

@@ -25,8 +25,8 @@ type Kernels struct {
 	widen    func(dst []float32, src []uint16)
 	narrow   func(dst []uint16, src []float32)
 
-	// This takes whole multiples of wordBytes.
-	overlap func(a, b string) (both, either int32)
+	// Its query is a whole multiple of wordBytes.
+	overlaps func(counts [][2]uint32, rows string, stride int, query string)
 
 	scanBlocks func(blocks []byte, low, high []int8, bias int32, test *weights, dots []int32, passed []uint16)
 	rowDots    func(plane []byte, low, high []int8, bias int32, rows, dots []int32)
@@ -42,7 +42,7 @@ var (
 		Name: "go",
 		dot:  dotGo, squaredL2: squaredL2Go, l1: l1Go, cosine: cosineGo,
 		subtract: subtractGo, quantize: quantizeGo, read: readGo,
-		widen: widenGo, narrow: narrowGo, overlap: overlapGo,
+		widen: widenGo, narrow: narrowGo, overlaps: overlapsGo,
 		scanBlocks: scanBlocksGo, rowDots: rowDotsGo, retest: retestGo, scanTile: scanTileGo,
 	})
 

@@ -29,21 +29,56 @@ func (s *isa) narrowFloats() {
 	dst, src := base("dst"), base("src")
 	loop("line", length("src"), lanes, func(i reg.GPVirtual) {
 		s.parts(func(_, offset int) {
-			v := s.vec()
-			VMOVUPS(element(src, i, 4).Offset(offset), v)
-			VCVTPS2PH(toNearestEven, v, element(dst, i, 2).Offset(offset/2))
+			VCVTPS2PH(toNearestEven, s.load(element(src, i, 4).Offset(offset)), element(dst, i, 2).Offset(offset/2))
 		})
 	})
 	end()
 }
 
-// overlap counts bits by looking up each nibble, as not every CPU with AVX-512 has VPOPCNT.
-func (s *isa) overlap() {
-	s.begin("overlap", "func(a, b string) (both, either int32)")
-	a, b, n, whole := base("a"), base("b"), length("a"), GP64()
-	counts, lowMask, zero, both, either := s.vec(), s.constant(0x0f0f0f0f), s.zero(), s.zero(), s.zero()
-	VMOVUPS(nibbleCounts(), counts)
-	count := func(combine func(...Op), x, y, total reg.VecVirtual) {
+func (s *isa) overlaps() {
+	s.begin("overlaps", "func(counts [][2]uint32, rows string, stride int, query string)")
+	counts, row, stride, query := base("counts"), base("rows"), Load(Param("stride"), GP64()), base("query")
+	count, n, whole, masks := s.bitCounter(), length("query"), GP64(), GP64()
+	MOVQ(n, whole)
+	ANDQ(I8(-step), whole)
+	LEAQ(tailMasks(), masks)
+	ADDQ(whole, masks)
+	SUBQ(n, masks)
+
+	loop("row", length("counts"), 1, func(r reg.GPVirtual) {
+		both, either := s.zero(), s.zero()
+		add := func(i reg.Register, load func(from Mem, offset int) reg.VecVirtual) {
+			PREFETCHT0(element(row, i, 1).Offset(prefetchBytes))
+			s.parts(func(_, offset int) {
+				x, y := load(element(row, i, 1).Offset(offset), offset), load(element(query, i, 1).Offset(offset), offset)
+				count(VANDPS, x, y, both)
+				count(VORPS, x, y, either)
+			})
+		}
+		i := loop("line", whole, step, func(i reg.GPVirtual) {
+			add(i, func(from Mem, _ int) reg.VecVirtual { return s.load(from) })
+		})
+		CMPQ(i, n)
+		JEQ(LabelRef("fold"))
+		add(i, func(from Mem, offset int) reg.VecVirtual {
+			return s.maskedLoad(from, Mem{Base: masks, Disp: step + offset})
+		})
+
+		Label("fold")
+		Comment("Each count fits 32 bits, so one fold serves both.")
+		VPSLLQ(U8(32), either, either)
+		VPADDQ(either, both, both)
+		VMOVQ(s.fold(VPADDQ, 8, both), element(counts, r, 8))
+		ADDQ(stride, row)
+	})
+	end()
+}
+
+// bitCounter returns an emitter that adds the bits of x and y combined to the 64-bit lanes of total.
+// It looks up each nibble, as not every CPU with AVX-512 has VPOPCNT.
+func (s *isa) bitCounter() func(combine func(...Op), x, y, total reg.VecVirtual) {
+	counts, lowMask, zero := s.load(nibbleCounts()), s.constant(0x0f0f0f0f), s.zero()
+	return func(combine func(...Op), x, y, total reg.VecVirtual) {
 		low, high := s.vec(), s.vec()
 		combine(x, y, low)
 		VPSRLD(U8(4), low, high)
@@ -55,48 +90,17 @@ func (s *isa) overlap() {
 		VPSADBW(zero, low, low)
 		VPADDQ(low, total, total)
 	}
-	add := func(i reg.Register, load func(from Mem, offset int) reg.VecVirtual) {
-		PREFETCHT0(element(a, i, 1).Offset(sumPrefetchBytes))
-		s.parts(func(_, offset int) {
-			x, y := load(element(a, i, 1).Offset(offset), offset), load(element(b, i, 1).Offset(offset), offset)
-			count(VANDPS, x, y, both)
-			count(VORPS, x, y, either)
-		})
-	}
+}
 
-	MOVQ(n, whole)
-	ANDQ(I8(-step), whole)
-	i := loop("line", whole, step, func(i reg.GPVirtual) {
-		add(i, func(from Mem, _ int) reg.VecVirtual {
-			v := s.vec()
-			VMOVUPS(from, v)
-			return v
-		})
-	})
-	SUBQ(n, whole)
-	JZ(LabelRef("fold"))
-	masks := GP64()
-	LEAQ(tailMasks(), masks)
-	add(i, func(from Mem, offset int) reg.VecVirtual {
-		return s.maskedLoad(from, element(masks, whole, 1).Offset(step+offset))
-	})
-
-	Label("fold")
-	Comment("Both counts fit 32 bits, so one fold serves them.")
-	VPSLLQ(U8(32), either, either)
-	VPADDQ(either, both, both)
-	pair := GP64()
-	VMOVQ(s.fold(VPADDQ, 8, both), pair)
-	Store(pair.As32(), ReturnIndex(0))
-	SHRQ(U8(32), pair)
-	Store(pair.As32(), ReturnIndex(1))
-	end()
+func (s *isa) load(from Mem) reg.VecVirtual {
+	v := s.vec()
+	VMOVUPS(from, v)
+	return v
 }
 
 // maskedLoad reads the 32-bit lanes that are set in the mask, and zeroes the others.
 func (s *isa) maskedLoad(from, mask Mem) reg.VecVirtual {
-	v := s.vec()
-	VMOVUPS(mask, v)
+	v := s.load(mask)
 	if s == avx512 {
 		selected := K()
 		VPMOVD2M(v, selected)

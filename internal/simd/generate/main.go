@@ -39,7 +39,7 @@ func main() {
 		s.read()
 		s.widenHalves()
 		s.narrowFloats()
-		s.overlap()
+		s.overlaps()
 	}
 	Generate()
 }

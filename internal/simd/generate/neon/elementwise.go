@@ -130,17 +130,17 @@ func narrow() {
 	})
 }
 
-func overlap() {
+func overlaps() {
 	const (
-		a, b, n                        scalar = 0, 1, 2
-		x, y, bits, ones, both, either vector = 0, 1, 2, 3, 4, 5
+		counts, rows, row, stride, a, b, n scalar = 0, 1, 2, 3, 4, 5, 6
+		x, y, bits, ones, both, either     vector = 0, 1, 2, 3, 4, 5
 	)
-	f := begin("overlap", "func(a, b string) (both, either int32)", 0)
-	f.base("a", a)
-	f.base("b", b)
-	f.length("a", n)
+	f := begin("overlaps", "func(counts [][2]uint32, rows string, stride int, query string)", 0)
+	f.base("counts", counts)
+	f.length("counts", rows)
+	f.base("rows", row)
+	emit("MOVD %s, %v", f.at("stride"), stride)
 	constant(ones, 0x01010101)
-	zero(both, 2)
 	count := func() {
 		for i, combine := range []instruction{and, or} {
 			combine(bits, x, y)
@@ -148,19 +148,26 @@ func overlap() {
 			addByteProducts(both+vector(i), bits, ones)
 		}
 	}
-	loop("part", n, width, func() {
-		load(x, a)
-		load(y, b)
-		count()
+	loop("row", rows, 1, func() {
+		emit("MOVD %v, %v", row, a)
+		f.base("query", b)
+		f.length("query", n)
+		zero(both, 2)
+		loop("part", n, width, func() {
+			load(x, a)
+			load(y, b)
+			count()
+		})
+		loop("word", n, 4, func() {
+			emit("FMOVS.P 4(%v), F%d", a, x)
+			emit("FMOVS.P 4(%v), F%d", b, y)
+			count()
+		})
+		for _, total := range []vector{both, either} {
+			sumAcross(total, total)
+			emit("FMOVS.P F%d, 4(%v)", total, counts)
+		}
+		emit("ADD %v, %v", stride, row)
 	})
-	loop("word", n, 4, func() {
-		emit("FMOVS.P 4(%v), F%d", a, x)
-		emit("FMOVS.P 4(%v), F%d", b, y)
-		count()
-	})
-	sumAcross(both, both)
-	sumAcross(either, either)
-	f.store32(both, "both")
-	f.store32(either, "either")
 	emit("RET")
 }
