@@ -24,11 +24,15 @@ func (p *planner) push(n Node, conditions []*expr.Expr) Node {
 	case *Apply:
 		return p.pushApply(n, conditions)
 	case *Append, *SetOperation:
+		var late []*expr.Expr
+		if set, ok := n.(*SetOperation); ok && set.Kind == expr.Except { // it may remove the rows on which a condition fails
+			conditions, late = partition(conditions, cannotFail)
+		}
 		for _, slot := range inputSlots(n) {
 			columns := (*slot).Info().Columns
 			*slot = p.exactly(rows{p.push(*slot, mapped(conditions, substitute(n.Info().Columns, columns).apply)), columns})
 		}
-		return p.sized(n)
+		return p.filter(p.sized(n), late)
 	case *Recursion:
 		for _, slot := range inputSlots(n) {
 			columns := (*slot).Info().Columns
