@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -74,16 +75,16 @@ func (r *indexRange) expand(spans *entries.Spans, prefix []byte, k int) error {
 		return r.expand(spans, entries.AppendKey(prefix, key, values, 0), k+1)
 	}
 	elements := types.Values[types.Array](values)[0].Elements
-	var rows types.Selection
+	list := make([][]byte, 0, elements.Len())
 	for i := range elements.Len() {
 		if !elements.IsNull(i) {
-			rows = append(rows, int32(i))
+			list = append(list, entries.AppendKey(slices.Clip(prefix), key, elements, i))
 		}
 	}
-	list := entries.NewRun(r.Index.Keys[k:], types.Batch{Columns: []*types.Column{elements}, Rows: rows}, func(int32) int64 { return 0 })
-	for i := 0; i < list.Len() && err == nil; i++ {
-		if !list.Repeats(i) {
-			err = r.expand(spans, append(prefix, list.Key(i)...), k+1)
+	slices.SortFunc(list, bytes.Compare)
+	for _, longer := range slices.CompactFunc(list, bytes.Equal) {
+		if err = r.expand(spans, longer, k+1); err != nil {
+			break
 		}
 	}
 	return err

@@ -1,8 +1,6 @@
 package index
 
 import (
-	"bytes"
-
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -25,24 +23,14 @@ func AppendKey(dst []byte, key *catalog.IndexKey, values *types.Column, row int)
 // NewRun returns an entry for each row of a batch, whose columns are the leading keys of an index.
 // The ids that id gives to the rows must ascend.
 func NewRun(keys []catalog.IndexKey, batch types.Batch, id func(row int32) int64) *Run {
-	const likelyBytes = 9
-	r := newRun(len(batch.Rows), likelyBytes*len(batch.Columns)*len(batch.Rows))
+	r, key := newRun(len(batch.Rows), 0), make([]byte, 0, 2*headBytes)
 	for _, row := range batch.Rows {
+		key = key[:0]
 		for k, values := range batch.Columns {
-			r.keys = AppendKey(r.keys, &keys[k], values, int(row))
+			key = AppendKey(key, &keys[k], values, int(row))
 		}
-		r.ends, r.ids = append(r.ends, len(r.keys)), append(r.ids, id(row))
+		h, tail := split(key, 0)
+		r.add(entry{h, id(row)}, tail)
 	}
 	return r.sorted()
-}
-
-// Bound is a position among keys: before all that start with Key or, if After, past them.
-type Bound struct {
-	Key   []byte
-	After bool
-}
-
-func (b Bound) precedes(key []byte) bool {
-	order := bytes.Compare(b.Key, key[:min(len(key), len(b.Key))])
-	return order < 0 || order == 0 && !b.After
 }

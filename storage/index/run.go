@@ -14,47 +14,106 @@ package index
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"slices"
-	"sort"
 	"sync/atomic"
 )
 
+// headBytes of a key lie in its entry, where comparing them takes no call and no second cache miss.
+const headBytes = 16
+
+// head is the start of a key, as numbers in the same order.
+type head struct{ high, low uint64 }
+
+// split returns the head of a key, filled up with pad, and the rest.
+func split(key []byte, pad byte) (h head, tail []byte) {
+	var padded [headBytes]byte
+	n := copy(padded[:], key)
+	for i := n; i < headBytes && pad != 0; i++ {
+		padded[i] = pad
+	}
+	return head{binary.BigEndian.Uint64(padded[:]), binary.BigEndian.Uint64(padded[8:])}, key[n:]
+}
+
+func (h head) less(other head) bool {
+	return h.high < other.high || h.high == other.high && h.low < other.low
+}
+
+type entry struct {
+	head
+	id int64
+}
+
 // Run is a sequence of entries.
 type Run struct {
-	keys  []byte
-	ends  []int // of each key within keys
-	ids   []int64
-	shift int64 // added to each of ids
+	entries []entry
+	shift   int64 // added to each id
+	// tails holds what the heads lack, and ends where each entry's part of it ends. Both are nil if no
+	// key is longer than its head.
+	tails []byte
+	ends  []int
 
 	misses atomic.Int64 // how often a reader has stepped over the entry of a dead row
 }
 
-func newRun(entries, keyBytes int) *Run {
-	return &Run{keys: make([]byte, 0, keyBytes), ends: make([]int, 0, entries), ids: make([]int64, 0, entries)}
+func newRun(entries, tailBytes int) *Run {
+	r := &Run{entries: make([]entry, 0, entries)}
+	if tailBytes > 0 {
+		r.tails, r.ends = make([]byte, 0, tailBytes), make([]int, 0, entries)
+	}
+	return r
 }
 
 // Len returns the number of entries.
-func (r *Run) Len() int { return len(r.ids) }
-
-// Key returns the key of an entry.
-func (r *Run) Key(i int) []byte { return r.keys[r.start(i):r.ends[i]] }
+func (r *Run) Len() int { return len(r.entries) }
 
 // ID returns the row of an entry.
-func (r *Run) ID(i int) int64 { return r.ids[i] + r.shift }
+func (r *Run) ID(i int) int64 { return r.entries[i].id + r.shift }
 
-func (r *Run) start(i int) int {
-	if i == 0 {
-		return 0
+func (r *Run) tail(i int) []byte {
+	switch {
+	case r.ends == nil:
+		return nil
+	case i == 0:
+		return r.tails[:r.ends[0]]
 	}
-	return r.ends[i-1]
+	return r.tails[r.ends[i-1]:r.ends[i]]
 }
 
-// appendRange adds entries lo to hi-1 of src.
-func (r *Run) appendRange(src *Run, lo, hi int) {
-	moved := len(r.keys) - src.start(lo)
-	r.keys = append(r.keys, src.keys[src.start(lo):src.start(hi)]...)
+// less reports whether the key of entry i is below that of entry j of other.
+func (r *Run) less(i int, other *Run, j int) bool {
+	if a, b := r.entries[i].head, other.entries[j].head; a != b {
+		return a.less(b)
+	}
+	return bytes.Compare(r.tail(i), other.tail(j)) < 0
+}
+
+func (r *Run) equal(i int, other *Run, j int) bool {
+	return r.entries[i].head == other.entries[j].head && bytes.Equal(r.tail(i), other.tail(j))
+}
+
+// Repeats reports whether an entry has the key of the one before it.
+func (r *Run) Repeats(i int) bool { return i > 0 && i < r.Len() && r.equal(i-1, r, i) }
+
+// add appends an entry to a run that is still being made.
+func (r *Run) add(e entry, tail []byte) {
+	if len(tail) > 0 && r.ends == nil {
+		r.ends = make([]int, r.Len(), cap(r.entries))
+	}
+	if r.entries = append(r.entries, e); r.ends != nil {
+		r.tails = append(r.tails, tail...)
+		r.ends = append(r.ends, len(r.tails))
+	}
+}
+
+// addRange adds entries lo to hi-1 of src to a run from newRun.
+func (r *Run) addRange(src *Run, lo, hi int) {
+	if r.ends == nil && src.shift == 0 {
+		r.entries = append(r.entries, src.entries[lo:hi]...)
+		return
+	}
 	for i := lo; i < hi; i++ {
-		r.ends, r.ids = append(r.ends, src.ends[i]+moved), append(r.ids, src.ID(i))
+		r.add(entry{src.entries[i].head, src.ID(i)}, src.tail(i))
 	}
 }
 
@@ -62,105 +121,77 @@ func (r *Run) appendRange(src *Run, lo, hi int) {
 func (r *Run) sorted() *Run {
 	ordered := true
 	for i := 1; i < r.Len() && ordered; i++ {
-		ordered = bytes.Compare(r.Key(i-1), r.Key(i)) <= 0
+		ordered = !r.less(i, r, i-1)
 	}
 	if ordered {
 		return r
 	}
-	order := make([]int, r.Len())
+	order := slices.Clone(r.entries)
 	for i := range order {
-		order[i] = i
+		order[i].id = int64(i)
 	}
-	slices.SortFunc(order, func(i, j int) int { return cmp.Or(bytes.Compare(r.Key(i), r.Key(j)), i-j) })
-	next := newRun(r.Len(), len(r.keys))
-	for _, i := range order {
-		next.appendRange(r, i, i+1)
+	slices.SortFunc(order, func(a, b entry) int {
+		switch {
+		case a.head == b.head:
+			return cmp.Or(bytes.Compare(r.tail(int(a.id)), r.tail(int(b.id))), int(a.id-b.id))
+		case a.less(b.head):
+			return -1
+		}
+		return 1
+	})
+	next := &Run{entries: order[:0]}
+	for _, e := range order {
+		next.add(r.entries[e.id], r.tail(int(e.id)))
 	}
 	return next
 }
 
-// merged returns the entries of two runs. It copies stretches, so runs that hardly overlap cost little.
+// merged returns the entries of two runs. It copies in one piece what lies outside their overlap.
 func merged(older, newer *Run) *Run {
-	next := newRun(older.Len()+newer.Len(), len(older.keys)+len(newer.keys))
+	next := newRun(older.Len()+newer.Len(), len(older.tails)+len(newer.tails))
 	i, j := 0, 0
-	for j < newer.Len() {
-		from := i
-		i = older.seekFrom(i, Bound{newer.Key(j), true})
-		next.appendRange(older, from, i)
-		if i == older.Len() {
-			break
-		}
-		from, j = j, newer.seekFrom(j+1, Bound{older.Key(i), false})
-		next.appendRange(newer, from, j)
+	if newer.Len() > 0 {
+		i = older.seek(0, older.Len(), position{newer.entries[0].head, newer.tail(0), true})
 	}
-	next.appendRange(older, i, older.Len())
-	next.appendRange(newer, j, newer.Len())
+	next.addRange(older, 0, i)
+	for next.ends == nil && i < older.Len() && j < newer.Len() {
+		e := entry{older.entries[i].head, older.ID(i)}
+		if other := newer.entries[j].head; other.less(e.head) {
+			e, j = entry{other, newer.ID(j)}, j+1
+		} else {
+			i++
+		}
+		next.entries = append(next.entries, e)
+	}
+	for i < older.Len() && j < newer.Len() {
+		if newer.less(j, older, i) {
+			next.addRange(newer, j, j+1)
+			j++
+		} else {
+			next.addRange(older, i, i+1)
+			i++
+		}
+	}
+	next.addRange(older, i, older.Len())
+	next.addRange(newer, j, newer.Len())
 	return next
 }
 
 // without returns the run less the entries that drop selects.
-func (r *Run) without(drop func(r *Run, i int) bool) *Run {
+func (r *Run) without(drop Garbage) *Run {
 	next, from := r, 0
 	for i := range r.Len() {
 		if !drop(r, i) {
 			continue
 		}
 		if next == r {
-			next = newRun(r.Len()-1, len(r.keys))
+			next = newRun(r.Len()-1, len(r.tails))
 		}
-		next.appendRange(r, from, i)
+		next.addRange(r, from, i)
 		from = i + 1
 	}
 	if next != r {
-		next.appendRange(r, from, r.Len())
+		next.addRange(r, from, r.Len())
 	}
 	return next
 }
-
-// seek returns the position of a bound among entries lo to hi-1.
-func (r *Run) seek(lo, hi int, b Bound) int {
-	switch {
-	case lo == hi || b.precedes(r.Key(lo)):
-		return lo
-	case !b.precedes(r.Key(hi - 1)):
-		return hi
-	}
-	return lo + sort.Search(hi-lo, func(i int) bool { return b.precedes(r.Key(lo + i)) })
-}
-
-// seekFrom is seek for a bound that is likely to lie close after lo.
-func (r *Run) seekFrom(lo int, b Bound) int {
-	for step := 1; lo < r.Len(); step *= 2 {
-		hi := min(lo+step, r.Len())
-		if b.precedes(r.Key(hi - 1)) {
-			return r.seek(lo, hi-1, b)
-		}
-		lo = hi
-	}
-	return lo
-}
-
-// Matches calls visit(i, id) for each entry i of r and each row that has the same key among runs.
-// Entries that skip selects are left out.
-func (r *Run) Matches(runs Runs, skip func(i int) bool, visit func(i int, id int64)) {
-	for _, other := range runs {
-		at := -1
-		for i := 0; i < r.Len() && at < other.Len(); i++ {
-			if skip(i) {
-				continue
-			}
-			key := r.Key(i)
-			if at < 0 {
-				at = other.seek(0, other.Len(), Bound{Key: key})
-			} else {
-				at = other.seekFrom(at, Bound{Key: key})
-			}
-			for j := at; j < other.Len() && bytes.Equal(other.Key(j), key); j++ {
-				visit(i, other.ID(j))
-			}
-		}
-	}
-}
-
-// Repeats reports whether an entry has the key of the one before it.
-func (r *Run) Repeats(i int) bool { return i > 0 && i < r.Len() && bytes.Equal(r.Key(i-1), r.Key(i)) }

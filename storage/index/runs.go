@@ -54,7 +54,7 @@ func (rs Runs) carry(r *Run, garbage Garbage, merges func(older, newer int) bool
 func (rs Runs) Shifted(shift int64) Runs {
 	next := make(Runs, len(rs))
 	for i, r := range rs {
-		next[i] = &Run{keys: r.keys, ends: r.ends, ids: r.ids, shift: r.shift + shift}
+		next[i] = &Run{entries: r.entries, tails: r.tails, ends: r.ends, shift: r.shift + shift}
 	}
 	return next
 }

@@ -1,9 +1,5 @@
 package index
 
-import (
-	"bytes"
-	"slices"
-)
 
 type span struct {
 	run    *Run
@@ -25,9 +21,13 @@ func (s *Spans) Len() int { return s.count }
 
 // Add adds the entries between two bounds.
 func (s *Spans) Add(runs Runs, from, to Bound) {
+	start, end := from.position(), to.position()
 	for _, r := range runs {
-		lo := r.seek(0, r.Len(), from)
-		if hi := r.seekFrom(lo, to); lo < hi {
+		lo, hi := r.seek(0, r.Len(), start), r.Len()
+		if end.precedes(r, hi-1) {
+			hi = r.seekFrom(lo, 2, end)
+		}
+		if lo < hi {
 			s.spans, s.count = append(s.spans, span{r, lo, hi}), s.count+hi-lo
 		}
 	}
@@ -45,9 +45,7 @@ func (s *Spans) Take() int64 {
 
 // TakeEnd removes the least entry or, if backward, the greatest. s must hold what one Add gave it.
 func (s *Spans) TakeEnd(backward bool) (id int64) {
-	s.spans = slices.DeleteFunc(s.spans, func(sp span) bool { return sp.lo == sp.hi })
 	var best *span
-	var bestKey []byte
 	var at int
 	for i := range s.spans {
 		sp := &s.spans[i]
@@ -55,8 +53,8 @@ func (s *Spans) TakeEnd(backward bool) (id int64) {
 		if backward {
 			end = sp.hi - 1
 		}
-		if key := sp.run.Key(end); best == nil || bytes.Compare(key, bestKey) < 0 != backward {
-			best, bestKey, at = sp, key, end
+		if sp.lo < sp.hi && (best == nil || sp.run.less(end, best.run, at) != backward) {
+			best, at = sp, end
 		}
 	}
 	if s.count, s.last = s.count-1, best.run; backward {

@@ -1,0 +1,60 @@
+package index
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// Whatever the batches in which entries arrive, a range yields what sorting the live ones would.
+func TestRangesAgreeWithSorting(t *testing.T) {
+	keys := []catalog.IndexKey{{}}
+	// Keys are of every length around that of a head, and the longer ones differ only after it.
+	texts := func(values ...int64) *types.Column {
+		column := types.Text.NewColumn(0)
+		for _, v := range values {
+			types.Append(column, strings.Repeat("a", int(v+30)/12)+fmt.Sprintf("%03d", v+30))
+		}
+		return column
+	}
+	bound := func(value int64, after bool) Bound {
+		return Bound{AppendKey(nil, &keys[0], texts(value), 0), after}
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		var runs Runs
+		var values []int64 // by id
+		isDead := func(id int64) bool { return id%5 == 0 }
+		for _, batch := range rapid.SliceOf(rapid.SliceOfN(rapid.Int64Range(-20, 300), 0, 70)).Draw(t, "batches") {
+			rows := types.Batch{Columns: []*types.Column{texts(batch...)}, Rows: types.FirstRows(len(batch))}
+			added := Runs{NewRun(keys, rows, func(row int32) int64 { return int64(row) })}.Shifted(int64(len(values)))
+			runs, values = runs.With(func(r *Run, i int) bool { return isDead(r.ID(i)) }, added...), append(values, batch...)
+		}
+		require.LessOrEqual(t, 1<<len(runs), 2*runs.Len()+1)
+
+		low, high, backward := rapid.Int64Range(-30, 310).Draw(t, "low"), rapid.Int64Range(-30, 310).Draw(t, "high"), rapid.Bool().Draw(t, "backward")
+		var want, got []int64
+		for id, value := range values {
+			if low < value && value <= high && !isDead(int64(id)) {
+				want = append(want, int64(id))
+			}
+		}
+		if slices.SortStableFunc(want, func(a, b int64) int { return cmp.Compare(values[a], values[b]) }); backward {
+			slices.Reverse(want)
+		}
+		var spans Spans
+		for spans.Add(runs, bound(low, true), bound(high, true)); spans.Len() > 0; {
+			if id := spans.TakeEnd(backward); !isDead(id) {
+				got = append(got, id)
+			}
+		}
+		require.Equal(t, want, got)
+	})
+}

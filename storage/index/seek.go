@@ -1,0 +1,91 @@
+package index
+
+import "bytes"
+
+// Bound is a position among keys: before all that start with Key or, if After, past them.
+type Bound struct {
+	Key   []byte
+	After bool
+}
+
+// position is a Bound in the form of an entry.
+type position struct {
+	head
+	tail  []byte
+	after bool
+}
+
+func (b Bound) position() position {
+	var pad byte
+	if b.After {
+		pad = 0xff
+	}
+	h, tail := split(b.Key, pad)
+	return position{h, tail, b.After}
+}
+
+// precedes reports whether p lies before an entry.
+func (p *position) precedes(r *Run, i int) bool {
+	if h := r.entries[i].head; h != p.head {
+		return p.less(h)
+	}
+	tail := r.tail(i)
+	order := bytes.Compare(p.tail, tail[:min(len(tail), len(p.tail))])
+	return order < 0 || order == 0 && !p.after
+}
+
+// seek returns the first of entries lo to hi-1 that p precedes, or hi.
+func (r *Run) seek(lo, hi int, p position) int {
+	switch {
+	case lo == hi || p.precedes(r, lo):
+		return lo
+	case !p.precedes(r, hi-1):
+		return hi
+	}
+	return r.bisect(lo+1, hi-1, &p)
+}
+
+func (r *Run) bisect(lo, hi int, p *position) int {
+	for lo < hi {
+		middle := int(uint(lo+hi) / 2)
+		if h := r.entries[middle].head; p.less(h) || h == p.head && p.precedes(r, middle) {
+			hi = middle
+		} else {
+			lo = middle + 1
+		}
+	}
+	return lo
+}
+
+// seekFrom is seek for a position that is likely to lie about step entries after lo.
+func (r *Run) seekFrom(lo, step int, p position) int {
+	for ; lo < r.Len(); step *= 2 {
+		hi := min(lo+step, r.Len())
+		if p.precedes(r, hi-1) {
+			return r.bisect(lo, hi-1, &p)
+		}
+		lo = hi
+	}
+	return lo
+}
+
+// Matches calls visit(i, id) for each entry i of r, unless skip selects it, and each row that has
+// the same key among runs.
+func (r *Run) Matches(runs Runs, skip func(i int) bool, visit func(i int, id int64)) {
+	if r.Len() == 0 {
+		return
+	}
+	before := func(i int) position { return position{head: r.entries[i].head, tail: r.tail(i)} }
+	for _, other := range runs {
+		at, step := other.seek(0, other.Len(), before(0)), 1
+		for i := 0; i < r.Len() && at < other.Len(); i++ {
+			if i > 0 {
+				next := other.seekFrom(at, step, before(i))
+				at, step = next, (step+next-at)/2+1
+			}
+			for j := at; j < other.Len() && r.equal(i, other, j) && !skip(i); j++ {
+				visit(i, other.ID(j))
+			}
+		}
+	}
+}
