@@ -20,9 +20,9 @@ func (g *generator) where(s scope) string {
 	switch {
 	case len(s.outer) > 0 && g.oneIn(2):
 		return " WHERE " + g.link(s.local, s.outer) + g.further(s)
-	case g.oneIn(5):
+	case g.oneIn(12):
 		return " WHERE " + g.link(s.local, s.local) + g.further(s)
-	case g.oneIn(3) && g.spend():
+	case g.wants(subqueries, 4) && g.spend():
 		return " WHERE " + g.subquery(s, boolean) + g.further(s)
 	case g.oneIn(3):
 		return ""
@@ -37,7 +37,7 @@ func (g *generator) link(left, right []column) string {
 }
 
 func (g *generator) further(s scope) string {
-	if g.oneIn(2) {
+	if !g.oneIn(3) {
 		return ""
 	}
 	return " AND " + g.scalar(s, boolean)
@@ -87,13 +87,13 @@ func (g *generator) join(from string, left, outer []column) (string, []column) {
 // source returns one item of FROM, which may be lateral to the columns of its siblings.
 func (g *generator) source(outer, siblings []column) (string, []column) {
 	r, lateral := g.newRelation("t"), ""
-	if siblings != nil && g.oneIn(2) {
+	if siblings != nil && g.wants(laterals, 3) {
 		lateral, outer = "LATERAL ", slices.Concat(outer, siblings)
 	}
 	s := scope{local: outer}
 	var body string
 	switch {
-	case g.oneIn(2) && g.spend():
+	case (g.oneIn(2) || lateral != "") && g.spend():
 		body = "(" + g.query(outer, r.kinds()) + ")"
 	case g.oneIn(15):
 		body = "(VALUES " + list(g.between(1, 3), func(int) string { return "(" + g.outputs(s, r.kinds()) + ")" }) + ")"

@@ -13,7 +13,29 @@ type generator struct {
 	relations []relation // the small tables, the views, and the CTEs in scope
 	names     int
 	budget    int // how many more joins and subqueries the statement may have
+
+	// A fault in a rewrite shows only if its feature meets a condition that keeps some rows and drops
+	// others. So each statement dwells on one feature, and half of them have plain conditions.
+	focus feature
+	plain bool
 }
+
+type feature int
+
+const (
+	ctes feature = iota
+	setOperations
+	limits
+	distinctOn
+	groups
+	windows
+	laterals
+	subqueries
+	featureCount
+)
+
+// wants is oneIn, but favours the feature in focus.
+func (g *generator) wants(f feature, n int) bool { return f == g.focus && g.oneIn(2) || g.oneIn(n) }
 
 func (g *generator) spend() bool {
 	g.budget--
@@ -21,7 +43,7 @@ func (g *generator) spend() bool {
 }
 
 func (g *generator) statement() statement {
-	g.budget = g.between(1, 6)
+	g.budget, g.focus, g.plain = g.between(1, 6), feature(g.IntN(int(featureCount))), g.oneIn(2)
 	if g.oneIn(8) {
 		return statement{sql: g.write()}
 	}
@@ -47,18 +69,18 @@ func (g *generator) prepared(result []kind) string {
 // query returns a query whose columns are of the given kinds.
 func (g *generator) query(outer []column, result []kind) string {
 	switch {
-	case g.oneIn(8) && g.spend():
+	case g.wants(ctes, 12) && g.spend():
 		return g.with(outer, result)
-	case g.oneIn(7) && g.spend():
+	case g.wants(setOperations, 12) && g.spend():
 		operation := g.oneOf("UNION", "UNION ALL", "UNION ALL", "INTERSECT", "INTERSECT ALL", "EXCEPT", "EXCEPT ALL")
 		return fmt.Sprintf("(%s) %s (%s)", g.query(outer, result), operation, g.query(outer, result))
-	case g.oneIn(8):
+	case g.wants(limits, 12):
 		return g.selection(outer, result) + g.totalOrder(len(result)) + g.limit()
 	case g.oneIn(25):
 		return g.selection(outer, result) + g.totalOrder(len(result)) + g.oneOf(" LIMIT", " OFFSET") + " abs(" + g.leaf(scope{local: outer}, integer) + ")"
 	case g.oneIn(20):
 		return g.selection(outer, result) + " ORDER BY 1" + g.direction() + " FETCH FIRST 2 ROWS WITH TIES"
-	case g.oneIn(15):
+	case g.wants(distinctOn, 20):
 		from, s := g.fromWhere(outer)
 		return "SELECT DISTINCT ON (1) " + g.outputs(s, result) + from + g.totalOrder(len(result))
 	}
@@ -83,12 +105,12 @@ func (g *generator) selection(outer []column, result []kind) string {
 		return "SELECT " + g.outputs(s, result) + g.oneOf("", " WHERE "+g.scalar(s, boolean))
 	}
 	from, s := g.fromWhere(outer)
-	if g.oneIn(4) {
+	if g.wants(groups, 7) {
 		var grouping string
 		grouping, s = g.grouping(s)
 		from += grouping
 	}
-	windowed := g.oneIn(7)
+	windowed := g.wants(windows, 10)
 	return g.oneOf("SELECT ", "SELECT ", "SELECT ", "SELECT ", "SELECT DISTINCT ") + list(len(result), func(i int) string {
 		switch {
 		case windowed && g.oneIn(2):

@@ -66,7 +66,10 @@ func (g *generator) scalar(s scope, k kind) string { return g.nested(s, k, 2) }
 
 func (g *generator) nested(s scope, k kind, depth int) string {
 	switch {
-	case depth < 0 || k != boolean && (depth == 0 || !g.oneIn(4)) || g.oneIn(10):
+	case g.plain && k == boolean && depth > 0:
+		c := pick(g.dice, append(s.all(), column{"1", integer}))
+		return "(" + c.sql + g.oneOf(" IS NULL", " IS NOT NULL", " < "+g.constant(c.kind), " >= "+g.constant(c.kind), " <> "+g.leaf(s, c.kind)) + ")"
+	case depth < 0 || g.plain || k != boolean && (depth == 0 || !g.oneIn(4)) || g.oneIn(10):
 		return g.leaf(s, k)
 	case g.oneIn(4) && g.spend():
 		return g.subquery(s, k)

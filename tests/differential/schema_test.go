@@ -65,7 +65,7 @@ func (g *generator) schema() []string {
 			FROM generate_series(1, 1500) i`,
 	}
 	for _, table := range smallTables {
-		for row := range g.between(2, 9) {
+		for row := range g.between(4, 12) {
 			setup = append(setup, fmt.Sprintf("INSERT INTO %s VALUES (%s)", table.name, list(len(table.columns), func(i int) string {
 				if i == 0 && table.name != heap.name {
 					return strconv.Itoa(row)
@@ -77,7 +77,7 @@ func (g *generator) schema() []string {
 	g.relations = slices.Clone(smallTables)
 	for range 3 {
 		view := g.newRelation("view")
-		g.budget = 2
+		g.budget, g.plain = 2, true
 		setup = append(setup, fmt.Sprintf("CREATE VIEW %s (%s) AS %s", view.name, view.names(), g.query(nil, view.kinds())))
 		g.relations = append(g.relations, view)
 	}
