@@ -47,6 +47,9 @@ func (g *generator) statement() statement {
 	if g.oneIn(8) {
 		return statement{sql: g.write()}
 	}
+	if g.oneIn(3) {
+		return statement{sql: g.restricted(nil)}
+	}
 	result := g.newRelation("").kinds()
 	if g.oneIn(4) {
 		return statement{sql: "(" + g.selection(nil, result) + ")" + g.totalOrder(len(result)), ordered: true}
@@ -55,6 +58,23 @@ func (g *generator) statement() statement {
 		return statement{sql: g.prepared(result)}
 	}
 	return statement{sql: g.query(nil, result)}
+}
+
+// restricted filters a query's outputs, which invites pushdown, or runs it for each row of a table,
+// which invites decorrelation.
+func (g *generator) restricted(outer []column) string {
+	r := g.newRelation("t")
+	if outer == nil && g.oneIn(3) {
+		table := pick(g.dice, smallTables)
+		inner := g.restricted(table.as(r.name))
+		return fmt.Sprintf("SELECT * FROM %s %s "+g.oneOf("WHERE EXISTS (%s)", "WHERE NOT EXISTS (%s)", "LEFT JOIN LATERAL (%s) l ON true"), table.name, r.name, inner)
+	}
+	s := scope{r.as(r.name), outer}
+	from := fmt.Sprintf("(%s) %s (%s)", g.query(outer, r.kinds()), r.name, r.names())
+	if g.oneIn(3) {
+		from, s.local = g.join(from, s.local, outer)
+	}
+	return "SELECT * FROM " + from + g.where(s)
 }
 
 // prepared runs one plan twice, with different parameters.
