@@ -1,10 +1,11 @@
-// Package pgflattest gives tests a pgflat server in their own process. It keeps everything in memory
-// and listens on a free loopback port.
+// Package pgflattest gives tests a pgflat server in their own process. It listens on a free loopback
+// port and, unless given a folder, keeps everything in memory.
 package pgflattest
 
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"net"
 	"net/url"
@@ -12,10 +13,13 @@ import (
 	"testing"
 
 	"github.com/pgflat/pgflat/exec"
+	"github.com/pgflat/pgflat/storage/disk"
 	"github.com/pgflat/pgflat/wire"
 )
 
 const user = "postgres"
+
+var logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
 
 // Server is a running server.
 type Server struct {
@@ -32,25 +36,45 @@ func Start() (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	password := rand.Text()
-	login, err := wire.NewLogin(user, password)
+	return serve(engine, engine.Close)
+}
+
+// StartIn is Start for a server that keeps its data in a folder, as "pgflat serve" does.
+func StartIn(path string) (*Server, error) {
+	folder, err := disk.OpenFolder(path)
 	if err != nil {
 		return nil, err
 	}
+	engine, err := exec.OpenEngine(folder, logger, user, exec.DefaultDatabase)
+	if err != nil {
+		return nil, errors.Join(err, folder.Close())
+	}
+	return serve(engine, func() error { return errors.Join(engine.Close(), folder.Close()) })
+}
+
+// serve calls release once the server has stopped, or has failed to start.
+func serve(engine *exec.Engine, release func() error) (*Server, error) {
+	password := rand.Text()
+	login, err := wire.NewLogin(user, password)
+	if err != nil {
+		return nil, errors.Join(err, release())
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, release())
 	}
 	address := url.URL{
 		Scheme: "postgres", User: url.UserPassword(user, password), Host: listener.Addr().String(),
 		Path: exec.DefaultDatabase, RawQuery: "sslmode=disable",
 	}
-	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Server{URL: address.String(), stop: stop, stopped: make(chan struct{})}
 	go func() {
 		defer close(s.stopped)
 		(&wire.Server{Engine: engine, Login: login, Logger: logger}).Serve(ctx, listener)
+		if err := release(); err != nil {
+			logger.Error("stopping failed", "error", err)
+		}
 	}()
 	return s, nil
 }

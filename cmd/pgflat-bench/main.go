@@ -28,6 +28,8 @@ var suites = []suite{
 	{"search", searchSuite},
 	{"shapes", shapesSuite},
 	{"copy", copySuite},
+	{"durable", durableSuite},
+	{"restart", restartSuite},
 	{"analytic", analyticSuite(500_000)},
 	{"analytic-large", analyticSuite(5_000_000)},
 }

@@ -90,9 +90,7 @@ func TestServeSaysWhyItCannotStart(t *testing.T) {
 		"serve --memory --listen 0.0.0.0:0":               "set POSTGRES_PASSWORD",
 		"serve --memory --listen " + busy.Addr().String(): "choose another address with --listen",
 	} {
-		root := rootCommand()
-		root.SetArgs(strings.Fields(args))
-		root.SetErr(io.Discard)
-		require.ErrorContains(t, root.ExecuteContext(t.Context()), want, args)
+		_, err := run(t, strings.Fields(args)...)
+		require.ErrorContains(t, err, want, args)
 	}
 }

@@ -1,0 +1,207 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/pgflat/pgflat/pgflattest"
+)
+
+const durableDim = 384
+
+// onDisk returns a bench like b, but whose pgflat keeps its data in folder.
+func (b *bench) onDisk(ctx context.Context, folder string) (*bench, error) {
+	server, err := pgflattest.StartIn(folder)
+	if err != nil {
+		return nil, err
+	}
+	durable := &bench{options: b.options, out: b.out, cleanups: []func(){server.Close}}
+	if err := durable.connect(ctx, &engine{name: "pgflat"}, server.URL); err != nil {
+		durable.close()
+		return nil, err
+	}
+	durable.engines = append(durable.engines, b.engines[1:]...)
+	return durable, nil
+}
+
+// durableSuite times writes that wait for the disk. TMPDIR should be on the same disk as PostgreSQL.
+func durableSuite(ctx context.Context, inMemory *bench) error {
+	folder, err := os.MkdirTemp("", "pgflat-bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	b, err := inMemory.onDisk(ctx, folder)
+	if err != nil {
+		return err
+	}
+	defer b.close()
+	title := "Durable writes"
+	for _, peer := range b.engines[1:] {
+		var syncs bool
+		if err := peer.QueryRow(ctx, "SELECT current_setting('fsync') = 'on' AND current_setting('synchronous_commit') <> 'off'").Scan(&syncs); err != nil {
+			return err
+		}
+		if !syncs {
+			title += " (pgvector does NOT sync)"
+		}
+	}
+	d := clustered.draw(b.scaled(50_000), durableDim)
+	tasks, err := b.durableTasks(ctx, d)
+	if err != nil {
+		return err
+	}
+	b.heading(title+", "+d.String(), "Work", "pgflat", "pgvector", "× pgvector")
+	for _, task := range tasks {
+		var times []time.Duration
+		for _, e := range b.engines {
+			elapsed, err := task.time(ctx, e, min(b.rounds, 3), d.rows)
+			if err != nil {
+				return fmt.Errorf("%s, %s: %w", e.name, task.name, err)
+			}
+			times = append(times, elapsed)
+		}
+		b.row(append([]string{task.name}, compared(times)...)...)
+	}
+	return nil
+}
+
+// A durableTask leaves the table kept with as many rows as the data set has.
+type durableTask struct {
+	name    string
+	prepare string // is not timed
+	run     func(ctx context.Context, e *engine) error
+}
+
+func (task durableTask) time(ctx context.Context, e *engine, rounds, rows int) (best time.Duration, err error) {
+	for round := range max(1, rounds) {
+		if _, err := e.Exec(ctx, task.prepare); err != nil {
+			return 0, err
+		}
+		elapsed, err := bestOf(1, func() error { return task.run(ctx, e) })
+		if err != nil {
+			return 0, err
+		}
+		if round == 0 || elapsed < best {
+			best = elapsed
+		}
+	}
+	return best, expectRows(ctx, e.Conn, rows)
+}
+
+func expectRows(ctx context.Context, conn *pgx.Conn, want int) error {
+	var rows int
+	err := conn.QueryRow(ctx, "SELECT count(*) FROM kept").Scan(&rows)
+	if err == nil && rows != want {
+		err = fmt.Errorf("the table has %d rows instead of %d", rows, want)
+	}
+	return err
+}
+
+func (b *bench) durableTasks(ctx context.Context, d *dataset) (tasks []durableTask, err error) {
+	if err := b.engines[0].loadItems(ctx, d); err != nil {
+		return nil, err
+	}
+	create := fmt.Sprintf("DROP TABLE IF EXISTS kept; CREATE TABLE kept (id bigint PRIMARY KEY, embedding vector(%d), n int DEFAULT 0)", d.dim)
+	for _, format := range []string{"binary", "text"} {
+		var data bytes.Buffer
+		if err := b.engines[0].copyOut(ctx, format, &data); err != nil {
+			return nil, err
+		}
+		tasks = append(tasks, durableTask{"COPY, " + format, create, func(ctx context.Context, e *engine) error {
+			_, err := e.PgConn().CopyFrom(ctx, bytes.NewReader(data.Bytes()), "COPY kept (id, embedding) FROM STDIN (FORMAT "+format+")")
+			return err
+		}})
+	}
+	const insert = "INSERT INTO kept VALUES ($1, $2)"
+	n := min(d.rows, 2000)
+	removal := fmt.Sprintf("DELETE FROM kept WHERE id < %d", n)
+	each := func(name, prepare string, s statements) durableTask {
+		s.d, s.count = d, n
+		return durableTask{fmt.Sprintf("%d %s", n, name), prepare, s.run}
+	}
+	return append(tasks,
+		durableTask{"clone, connect, write, drop", "", func(ctx context.Context, e *engine) error { return e.cycleClone(ctx, d.rows) }},
+		each("pipelined upserts", "", statements{sql: insert + " ON CONFLICT (id) DO UPDATE SET embedding = excluded.embedding", depth: 100, clients: 1}),
+		each("single commits", removal, statements{sql: insert, depth: 1, clients: 1}),
+		each("commits, 8 clients", removal, statements{sql: insert, depth: 1, clients: 8}),
+		each("key updates", "", statements{sql: "UPDATE kept SET n = n + 1 WHERE id = $1", depth: 1, clients: 1}),
+		each("key lookups", "", statements{sql: "SELECT n FROM kept WHERE id = $1", depth: 1, clients: 1}),
+	), nil
+}
+
+// statements runs sql for each of count rows, whose id is $1 and whose vector is $2. Each must
+// affect one row. Each client commits after depth of them, which it sends without waiting.
+type statements struct {
+	sql                   string
+	d                     *dataset
+	count, depth, clients int
+}
+
+func (s statements) run(ctx context.Context, e *engine) error {
+	failures := make([]error, s.clients)
+	var group sync.WaitGroup
+	for client := range s.clients {
+		group.Go(func() {
+			conn, err := pgx.ConnectConfig(ctx, e.Config())
+			if err == nil {
+				defer conn.Close(ctx)
+				err = s.send(ctx, conn.PgConn(), s.count*client/s.clients, s.count*(client+1)/s.clients)
+			}
+			failures[client] = err
+		})
+	}
+	group.Wait()
+	return errors.Join(failures...)
+}
+
+func (s statements) send(ctx context.Context, conn *pgconn.PgConn, from, to int) error {
+	if _, err := conn.Prepare(ctx, "s", s.sql, nil); err != nil {
+		return err
+	}
+	for ; from < to; from += s.depth {
+		var batch pgconn.Batch
+		for id := from; id < min(from+s.depth, to); id++ {
+			values := [][]byte{binary.BigEndian.AppendUint64(nil, uint64(id)), appendVector(nil, s.d.row(id))}
+			batch.ExecPrepared("s", values[:strings.Count(s.sql, "$")], []int16{pgx.BinaryFormatCode}, nil)
+		}
+		results, err := conn.ExecBatch(ctx, &batch).ReadAll()
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(results, func(r *pgconn.Result) bool { return r.CommandTag.RowsAffected() != 1 }) {
+			return errors.New("a statement missed its row")
+		}
+	}
+	return nil
+}
+
+// cycleClone does what a test with a database of its own does.
+func (e *engine) cycleClone(ctx context.Context, rows int) error {
+	config := e.Config()
+	config.Database += "_clone"
+	if _, err := e.Exec(ctx, "CREATE DATABASE "+config.Database+" TEMPLATE "+e.Config().Database); err != nil {
+		return err
+	}
+	clone, err := pgx.ConnectConfig(ctx, config)
+	if err == nil {
+		var tag pgconn.CommandTag
+		if tag, err = clone.Exec(ctx, fmt.Sprintf("UPDATE kept SET n = 1 WHERE id = %d", rows-1)); err == nil && tag.RowsAffected() != 1 {
+			err = errors.New("the clone lacks a row")
+		}
+		err = errors.Join(err, clone.Close(ctx))
+	}
+	_, dropped := e.Exec(context.WithoutCancel(ctx), "DROP DATABASE "+config.Database+" WITH (FORCE)")
+	return errors.Join(err, dropped)
+}
