@@ -117,7 +117,7 @@ func compared(times []time.Duration) []string {
 }
 
 func milliseconds(d time.Duration) string {
-	ms := d.Seconds() * 1000
+	ms := inMilliseconds(d)
 	return fmt.Sprintf("%.*f ms", max(0, 2-int(math.Floor(math.Log10(ms)))), ms)
 }
 

@@ -15,17 +15,23 @@ import (
 )
 
 // queryCount vectors of each data set are held out, to search the others with.
-const queryCount = 20
+const queryCount = 64
 
 // A dataset is row-major vectors: first the rows of the table, then the queries.
 type dataset struct {
 	name      string
 	rows, dim int
 	values    []float32
+	measured  map[measurement][]float64
+}
+
+type measurement struct {
+	distance *distance
+	query    int
 }
 
 func newDataset(name string, rows, dim int) *dataset {
-	return &dataset{name, rows, dim, hugepage.Make[float32]((rows + queryCount) * dim)}
+	return &dataset{name, rows, dim, hugepage.Make[float32]((rows + queryCount) * dim), map[measurement][]float64{}}
 }
 
 func (d *dataset) String() string { return fmt.Sprintf("%s %d × %d", d.name, d.rows, d.dim) }
@@ -35,6 +41,21 @@ func (d *dataset) row(i int) []float32 { return d.values[i*d.dim:][:d.dim] }
 func (d *dataset) query(i int) []float32 { return d.row(d.rows + i) }
 
 func (d *dataset) column() []float32 { return d.values[:d.rows*d.dim] }
+
+// distances returns each row's distance from a query.
+func (d *dataset) distances(distance *distance, query int) []float64 {
+	key := measurement{distance, query}
+	if d.measured[key] == nil {
+		all := make([]float64, d.rows)
+		inParallel(d.rows, func(from, to int) {
+			for i := from; i < to; i++ {
+				all[i] = (*distance)(d.row(i), d.query(query))
+			}
+		})
+		d.measured[key] = all
+	}
+	return d.measured[key]
+}
 
 // A mixture makes unit vectors from three Gaussian parts, weighted so: one that all rows share, one
 // that a cluster shares, and one of the row's own.

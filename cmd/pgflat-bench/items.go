@@ -7,19 +7,33 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
 )
 
-// createItems makes the table items anew. PostgreSQL gets every advantage that pgflat has by
-// nature: it writes no log, and keeps vectors inline where they fit a page.
-func (e *engine) createItems(ctx context.Context, dim int) error {
+// advantages returns the clauses that give a table in PostgreSQL what pgflat has by nature: it
+// writes no log, and keeps vectors inline where they fit a page.
+func (e *engine) advantages(dim int) (unlogged, storage string) {
 	const widestInline = 2000
-	unlogged, storage := "", ""
 	if e.peer {
 		unlogged = "UNLOGGED"
 		if dim <= widestInline {
 			storage = "STORAGE PLAIN"
 		}
 	}
+	return unlogged, storage
+}
+
+// settle gives PostgreSQL its statistics, and spares it checking rows' visibility.
+func (e *engine) settle(ctx context.Context, tables string) (err error) {
+	if e.peer {
+		_, err = e.Exec(ctx, "VACUUM (FREEZE, ANALYZE) "+tables)
+	}
+	return err
+}
+
+// createItems makes the table items anew.
+func (e *engine) createItems(ctx context.Context, dim int) error {
+	unlogged, storage := e.advantages(dim)
 	_, err := e.Exec(ctx, fmt.Sprintf(
 		"DROP TABLE IF EXISTS items; CREATE %s TABLE items (id bigint, embedding vector(%d) %s)", unlogged, dim, storage))
 	return err
@@ -33,10 +47,19 @@ func (e *engine) loadItems(ctx context.Context, d *dataset) error {
 	reader, writer := io.Pipe()
 	defer reader.Close()
 	go func() { writer.CloseWithError(writeBinaryCopy(writer, d)) }()
-	_, err := e.PgConn().CopyFrom(ctx, reader, "COPY items FROM STDIN (FORMAT binary)")
-	if err == nil && e.peer {
-		_, err = e.Exec(ctx, "VACUUM (FREEZE, ANALYZE) items")
+	if _, err := e.PgConn().CopyFrom(ctx, reader, "COPY items FROM STDIN (FORMAT binary)"); err != nil {
+		return err
 	}
+	return e.settle(ctx, "items")
+}
+
+// loadQueries makes the table queries, of a data set's.
+func (e *engine) loadQueries(ctx context.Context, d *dataset) error {
+	var rows []string
+	for i := range queryCount {
+		rows = append(rows, "('"+vectorText(d.query(i))+"')")
+	}
+	_, err := e.Exec(ctx, "CREATE TABLE queries (v vector); INSERT INTO queries VALUES "+strings.Join(rows, ", "))
 	return err
 }
 

@@ -27,6 +27,9 @@ type suite struct {
 var suites = []suite{
 	{"search", searchSuite},
 	{"shapes", shapesSuite},
+	{"batch", batchSuite},
+	{"sizes", sizesSuite},
+	{"hnsw", hnswSuite},
 	{"copy", copySuite},
 	{"durable", durableSuite},
 	{"restart", restartSuite},
@@ -35,10 +38,13 @@ var suites = []suite{
 }
 
 type options struct {
-	peerURL string
-	npyPath string
-	scale   float64
-	rounds  int
+	peerURL   string
+	npyPath   string
+	python    string
+	chartPath string
+	only      string
+	scale     float64
+	rounds    int
 }
 
 func main() {
@@ -68,6 +74,9 @@ func command() *cobra.Command {
 	cmd.Long = fmt.Sprintf("%s.\nThe suites are %v; all run by default.", cmd.Short, cmd.ValidArgs)
 	cmd.Flags().StringVar(&o.peerURL, "pgvector", "", "`URL` of a PostgreSQL server to compare with; a database is made there and dropped")
 	cmd.Flags().StringVar(&o.npyPath, "npy", "", "`FILE` of real vectors to add: a NumPy matrix of float32")
+	cmd.Flags().StringVar(&o.python, "python", "", "`PROGRAM` of a Python with numpy, faiss, duckdb and pyarrow, to compare with them")
+	cmd.Flags().StringVar(&o.chartPath, "chart", "", "`FILE` in which the sizes suite draws an SVG chart")
+	cmd.Flags().StringVar(&o.only, "shape", "", "limits the shapes suite to the searches with `TEXT` in their names")
 	cmd.Flags().Float64Var(&o.scale, "scale", 1, "multiplies the size of generated tables")
 	cmd.Flags().IntVar(&o.rounds, "rounds", 7, "how often each statement runs; its best time counts")
 	return cmd

@@ -1,9 +1,10 @@
 package main
 
 import (
-	"encoding/binary"
+	"encoding/xml"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -15,16 +16,21 @@ func TestEverySuiteRunsAndAgreesWithBruteForce(t *testing.T) {
 }
 
 func TestWrongAnswersAreCaught(t *testing.T) {
-	d, q := &dataset{rows: 3, dim: 2, values: []float32{1, 0, 1, 1, 0, 1}}, cosineTopTen
-	query := []float32{0, 1}
-	check := func(ids ...uint64) error {
-		var rows [][][]byte
-		for _, id := range ids {
-			rows = append(rows, [][]byte{binary.BigEndian.AppendUint64(nil, id)})
-		}
-		return q.check(d, query, rows, q.bruteForce(d, query))
+	d := newDataset("", 3, 2)
+	copy(d.values, []float32{1, 0, 1, 1, 0, 1, 0, 1})
+	require.NoError(t, cosineTopTen.check(d, 0, []int{2, 1, 0}))
+	require.Error(t, cosineTopTen.check(d, 0, []int{2, 0, 1}))
+	require.Error(t, cosineTopTen.check(d, 0, []int{2, 1}))
+}
+
+func TestChartIsWellFormedAndHasEveryPoint(t *testing.T) {
+	s := sweep{sizes: []int{1, 1000}, times: map[string][]time.Duration{"pgflat": {time.Microsecond, time.Second}}}
+	var svg struct {
+		Points []struct {
+			X float64 `xml:"cx,attr"`
+		} `xml:"g>circle"`
 	}
-	require.NoError(t, check(2, 1, 0))
-	require.Error(t, check(2, 0, 1))
-	require.Error(t, check(2, 1))
+	require.NoError(t, xml.Unmarshal(chart(s), &svg))
+	require.Len(t, svg.Points, 2)
+	require.Equal(t, []float64{plotLeft, plotRight}, []float64{svg.Points[0].X, svg.Points[1].X})
 }

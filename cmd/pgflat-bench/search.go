@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"math"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -89,30 +88,4 @@ func readTime(values []float32) time.Duration {
 		return nil
 	})
 	return best
-}
-
-// shapesSuite times other metrics, limits and filters on one table.
-func shapesSuite(ctx context.Context, b *bench) error {
-	d := clustered.draw(b.scaled(250_000), 384)
-	if err := b.load(ctx, d); err != nil {
-		return err
-	}
-	b.heading("Searches of "+d.String(), "Search", "pgflat", "pgvector", "× pgvector")
-	for _, q := range []question{
-		cosineTopTen,
-		{"L2", "embedding <-> $1", summed(func(d float64) float64 { return d * d }), 10, 1},
-		{"inner product", "embedding <#> $1", negativeProduct, 10, 1},
-		{"L1", "embedding <+> $1", summed(math.Abs), 10, 1},
-		{"cosine, then id", "embedding <=> $1, id DESC", cosineDistance, 10, 1},
-		{"cosine, top 1000", "embedding <=> $1", cosineDistance, 1000, 1},
-		{"cosine, one row in 2", "embedding <=> $1", cosineDistance, 10, 2},
-		{"cosine, one row in 50", "embedding <=> $1", cosineDistance, 10, 50},
-	} {
-		times, _, err := b.ask(ctx, q, d)
-		if err != nil {
-			return err
-		}
-		b.row(append([]string{q.name}, compared(times)...)...)
-	}
-	return nil
 }
