@@ -17,6 +17,9 @@ const NoRow RowID = -1
 // that has one of its keys in the given unique indexes, or NoRow. It waits for whoever is adding or
 // removing such a row. Beyond READ COMMITTED, it fails on a row that the snapshot lacks.
 func (tx *Tx) Holders(ctx context.Context, table *catalog.Table, defs []*catalog.Index, rows types.Batch) ([]RowID, error) {
+	if err := tx.buildIndexes(ctx, table); err != nil {
+		return nil, err
+	}
 	holders := slices.Repeat([]RowID{NoRow}, len(rows.Rows))
 	for _, def := range slices.Backward(defs) {
 		err := tx.settled(ctx, table, def, rows, func(ob obstacle) error {

@@ -80,6 +80,20 @@ func (tx *Tx) committedEntries(ctx context.Context, c *contents, table *catalog.
 	return e.runs, nil
 }
 
+// buildIndexes precedes a write, so that its commit keeps the entries up. Otherwise steady commits
+// could make every reader build them again.
+func (tx *Tx) buildIndexes(ctx context.Context, table *catalog.Table) error {
+	for _, def := range table.Indexes {
+		if _, ok := tx.db.root.Load().stored(table.Storage).builtIndexes().find(def); ok || def.Method != catalog.BTree {
+			continue
+		}
+		if _, err := tx.committedEntries(ctx, tx.db.root.Load().table(table), table, def); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // privateEntries returns the entries for the rows that an overlay has added.
 func (tx *Tx) privateEntries(ctx context.Context, o *overlay, def *catalog.Index) (_ entries, err error) {
 	e, ok := o.indexes.find(def)
@@ -167,13 +181,14 @@ func (e entries) with(newer index.Runs, parts Parts) entries {
 	const slack = 64
 	var garbage index.Garbage
 	if e.stale > 0 {
-		garbage = parts.deadEntries
+		// Finding a row misses the cache, so most merges look only for those that have been updated.
+		garbage = func(r *index.Run, i int) bool { return r.Repeats(i+1) && !parts.has(r.ID(i)) }
 	}
 	before := e.runs.Len() + newer.Len()
 	e.runs = e.runs.With(garbage, newer...)
 	size := e.runs.Len()
 	if e.stale -= before - size; e.stale > size/4+slack || e.stale > 0 && e.runs.Misses() > 2*size {
-		e.runs, e.stale = e.runs.Compacted(garbage), 0
+		e.runs, e.stale = e.runs.Compacted(parts.deadEntries), 0
 	}
 	return e
 }

@@ -1,8 +1,8 @@
 package storage
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -72,10 +72,7 @@ func (ps Parts) Live() (total int) {
 
 // locate returns the place of a row, if it is there and live.
 func (ps Parts) locate(id RowID) (Place, bool) {
-	i, exact := slices.BinarySearchFunc(ps, id, func(p Part, id RowID) int { return cmp.Compare(p.first, id) })
-	if !exact {
-		i--
-	}
+	i := sort.Search(len(ps), func(i int) bool { return ps[i].first > id }) - 1
 	if i < 0 {
 		return Place{}, false
 	}

@@ -118,6 +118,9 @@ type Locked struct {
 // Lock is Hold for a change: in mode lock.Replace before Update, and lock.Remove before Delete. It
 // leaves out repeats too.
 func (tx *Tx) Lock(ctx context.Context, table *catalog.Table, ids []RowID, ordinals []int64, rows types.Selection, mode lock.Mode) (Locked, error) {
+	if err := tx.buildIndexes(ctx, table); err != nil {
+		return Locked{}, err
+	}
 	newest := make([]RowID, rows.Extent())
 	rows, err := tx.Hold(ctx, table, Versions{ids, ordinals, newest}, rows, mode, lock.Wait)
 	if err != nil {

@@ -78,12 +78,8 @@ type keyBatch struct {
 	older entries // of the rows that the transaction added before
 }
 
-// prepareKeys returns the entries for rows that are to be added next. It builds those of the rows
-// that are there, which the commit then keeps up.
+// prepareKeys returns the entries for rows that are to be added next.
 func (tx *Tx) prepareKeys(ctx context.Context, table *catalog.Table, def *catalog.Index, rows types.Batch) (b keyBatch, err error) {
-	if _, err := tx.committedEntries(ctx, tx.db.root.Load().table(table), table, def); err != nil {
-		return b, err
-	}
 	o := tx.overlay(table)
 	b = keyBatch{def: def, rows: rows.Rows, first: o.nextID}
 	if b.older, err = tx.privateEntries(ctx, o, def); err != nil {
@@ -134,7 +130,7 @@ func (tx *Tx) obstacles(ctx context.Context, o *overlay, base *contents, b *keyB
 	}
 	for _, runs := range [...]index.Runs{b.older.runs, committed} {
 		b.run.Matches(runs, b.isFree, func(i int, id RowID) {
-			if o.has(base, id) {
+			if (id >= firstPrivateID || base.parts.has(id)) && !o.removed(base, id) {
 				visit(obstacle{turn: b.turn(i), holder: id})
 			}
 		})

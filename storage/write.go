@@ -44,6 +44,9 @@ func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, o
 	if len(rows.Rows) == 0 {
 		return nil
 	}
+	if err := tx.buildIndexes(ctx, table); err != nil {
+		return err
+	}
 	batches, unique := make([]keyBatch, 0, len(table.Indexes)), false
 	for _, def := range table.Indexes {
 		if def.Method != catalog.BTree {

@@ -1,12 +1,8 @@
 package operator
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
-	"github.com/pgflat/pgflat/exec/eval"
-	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
@@ -97,7 +93,7 @@ func (b builder) indexScan(node *plan.Scan, table *storage.Table) operator {
 	s := &indexScan{builder: b, chooser: b.chooser(node.Access, table), node: node, pace: b.pace(false)}
 	s.fetch = newFetch(node, table, nil)
 	if node.Access.Top != nil {
-		s.top = b.topWalk(node.Access.Top, table)
+		s.top = b.topWalk(node.Access.Top, &s.chooser)
 	}
 	return s
 }
@@ -146,101 +142,4 @@ func (s *indexScan) start() error {
 		return s.scan.Open()
 	}
 	return nil
-}
-
-// topWalk finds the rows of a plan.Top.
-type topWalk struct {
-	*plan.Top
-	env    *functions.Env
-	keys   *indexRange
-	bounds bounds
-	filter *eval.Expr
-	ties   *eval.List
-	fetch  *fetch
-
-	spans     entries.Spans
-	last, key []byte // the Ties of the last row that is needed, and of a later one
-}
-
-func (b builder) topWalk(node *plan.Top, table *storage.Table) *topWalk {
-	return &topWalk{
-		Top: node, env: b.Env, keys: b.indexRange(node.Range, table), bounds: b.bounds(node.Limit, node.Offset),
-		filter: b.compile(node.Filter, node.Scan), ties: b.compileList(node.Ties, node.Scan), fetch: newFetch(node.Scan, table, nil),
-	}
-}
-
-// find appends the places of the wanted rows, in the order of the walk. It gives up rather than look
-// at more than budget rows.
-func (w *topWalk) find(places []storage.Place, budget int) (_ []storage.Place, found bool, err error) {
-	needed, err := w.bounds.needed()
-	if found = needed <= int64(budget); found && err == nil && w.Forward {
-		places, found, err = w.walk(places, int(needed), budget, false)
-	}
-	if found && err == nil && w.Backward {
-		places, found, err = w.walk(places, int(needed), budget, true)
-	}
-	return places, found, err
-}
-
-func (w *topWalk) walk(places []storage.Place, needed, budget int, backward bool) (_ []storage.Place, found bool, err error) {
-	w.spans.Reset()
-	if usable, err := w.keys.addTo(&w.spans); !usable || err != nil || needed == 0 {
-		return places, usable, err
-	}
-	for step := needed; w.spans.Len() > 0; step *= 2 {
-		if budget <= 0 {
-			return places, false, nil
-		}
-		candidates := w.next(min(step, budget, types.BatchSize), backward)
-		budget -= len(candidates)
-		rows, ties, err := w.test(candidates)
-		if err != nil {
-			return places, false, err
-		}
-		for _, row := range rows {
-			w.key = w.key[:0]
-			for _, column := range ties {
-				w.key = column.AppendKey(w.key, int(row))
-			}
-			if needed > 0 {
-				needed, w.last, w.key = needed-1, w.key, w.last
-			} else if !slices.Equal(w.key, w.last) {
-				return places, true, nil
-			}
-			if places = append(places, candidates[row]); needed == 0 && len(ties) == 0 {
-				return places, true, nil
-			}
-		}
-		step = min(step, types.BatchSize)
-	}
-	return places, true, nil
-}
-
-// next returns the places of the next n visible rows, or of as many as there are.
-func (w *topWalk) next(n int, backward bool) []storage.Place {
-	places := w.fetch.places[:0]
-	for len(places) < n && w.spans.Len() > 0 {
-		before := len(places)
-		if places = w.keys.table.Locate(places, w.spans.TakeEnd(backward)); len(places) == before {
-			w.spans.Missed()
-		}
-	}
-	return places
-}
-
-// test returns the positions of the candidates that pass the filter, and their Ties.
-func (w *topWalk) test(candidates []storage.Place) (rows types.Selection, ties []*types.Column, err error) {
-	w.fetch.yield(candidates)
-	fetched, err := w.fetch.Next()
-	if err = cmp.Or(err, w.env.Interrupted()); fetched == nil || err != nil {
-		return nil, nil, err
-	}
-	batch := *fetched
-	if w.filter != nil {
-		if batch.Rows, err = w.filter.Select(&batch); len(batch.Rows) == 0 || err != nil {
-			return nil, nil, err
-		}
-	}
-	ties, err = w.ties.Eval(&batch)
-	return batch.Rows, ties, err
 }

@@ -30,6 +30,8 @@ type builder struct {
 	recheck []*recheck
 	// slack, if set, is how many rows a sort or search must yield beyond its limit.
 	slack *int64
+	// reach is set beneath a sort that has a Driver.
+	reach *reach
 }
 
 // stopping returns the builder for an input that may be abandoned.

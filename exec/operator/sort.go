@@ -72,6 +72,8 @@ type sort struct {
 	repeated            *types.Column
 	after               []bool
 	candidates, present types.Selection
+
+	reach *reach // nil without a Driver
 }
 
 func (b builder) sort(node *plan.Sort) operator {
@@ -79,6 +81,10 @@ func (b builder) sort(node *plan.Sort) operator {
 	mark := b.scope.Mark()
 	s := &sort{rows: rows, layout: b.compileList(layout, node.Input), bounds: b.bounds(node.Limit, node.Offset)}
 	uses := b.scope.Since(mark)
+	if node.Driver != nil {
+		s.reach = &reach{top: node.Driver, factor: 1}
+		b.reach = s.reach
+	}
 	s.input = b.draining().replayable(node.Input, uses.Correlated())
 	if node.Limit != nil {
 		s.spare, s.repeated = newColumns(layout), node.Keys[0].Expr.Type.NewColumn(0)
@@ -89,7 +95,6 @@ func (b builder) sort(node *plan.Sort) operator {
 }
 
 func (s *sort) Open() (err error) {
-	s.rows.clear()
 	s.sorted, s.pruned = false, false
 	s.needed, err = s.bounds.needed()
 	return err
@@ -100,8 +105,11 @@ func (s *sort) Next() (*types.Batch, error) {
 		return nil, nil
 	}
 	if !s.sorted {
-		if err := drain(s.rows.env, s.input, s.add); err != nil {
-			return nil, err
+		for again := true; again; again = int64(s.rows.rows) < s.needed && s.reach.extend() {
+			s.rows.clear()
+			if err := drain(s.rows.env, s.input, s.add); err != nil {
+				return nil, err
+			}
 		}
 		if err := s.rows.sort(s.needed); err != nil {
 			return nil, err

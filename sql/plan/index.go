@@ -52,8 +52,10 @@ type Top struct {
 	Filter            *expr.Expr // on the columns of Scan, which is of the same table
 	Scan              *Scan
 	Limit, Offset     *expr.Expr
-	// Ties, if set, make the rows wanted too that equal the last in them.
-	Ties []*expr.Expr
+	// The rows that equal the last in Ties are wanted too, so that the same of them come first as
+	// without an index. Only with NeedsTies would the answer be wrong without them.
+	Ties      []*expr.Expr
+	NeedsTies bool
 }
 
 // Ranges returns every range that the scan may read.

@@ -11,12 +11,14 @@ import (
 // order. n stays as it is, so the scan is free to read more.
 func (p *planner) readTop(n Node) {
 	switch n := n.(type) {
+	case *Sort:
+		if n.Limit != nil {
+			p.sortedTop(n, n.Limit, n.Offset, false)
+		}
 	case *Limit:
 		_, slot := belowProjects(&n.Input)
-		if sort, ok := (*slot).(*Sort); ok && n.Limit != nil && !p.isVolatile(n.Limit) && !p.isVolatile(n.Offset) {
-			if line, ok := pipelineAt(preservedSide(&sort.Input, sort.Keys)); ok {
-				p.sortedTop(line, sort, n)
-			}
+		if sort, ok := (*slot).(*Sort); ok && n.Ties != nil && !p.isVolatile(n.Limit) && !p.isVolatile(n.Offset) {
+			p.sortedTop(sort, n.Limit, n.Offset, true)
 		}
 	case *Aggregate:
 		if line, ok := pipelineAt(&n.Input); ok && len(n.Keys) == 0 && n.Sets == nil {
@@ -25,24 +27,50 @@ func (p *planner) readTop(n Node) {
 	}
 }
 
-// preservedSide descends to the left of left joins, whose first rows come from the first of that side.
-func preservedSide(slot *Node, keys []expr.SortKey) *Node {
-	_, below := belowProjects(slot)
-	var left *Node
-	switch n := (*below).(type) {
-	case *Join:
-		if n.Kind == expr.LeftJoin {
-			left = &n.Left
+// leftSide returns the input of a join or filter whose rows come out in its own order, or nil.
+func leftSide(n Node) *Node {
+	switch n := n.(type) {
+	case *Filter:
+		if _, isScan := n.Input.(*Scan); !isScan {
+			return &n.Input
 		}
 	case *Apply:
-		if n.Kind == expr.LeftJoin {
-			left = &n.Left
+		return &n.Left
+	case *Join:
+		if _, keepsLeft := mirrored[n.Kind]; keepsLeft && n.Kind != expr.FullJoin {
+			return &n.Left
 		}
 	}
-	if left == nil || slices.ContainsFunc(sortExprs(keys), func(e *expr.Expr) bool { return !columnsOf(*left).has(e) }) {
-		return slot
+	return nil
+}
+
+func yieldsAll(n Node, keys []expr.SortKey) bool {
+	columns := columnsOf(n)
+	return !slices.ContainsFunc(keys, func(key expr.SortKey) bool { return !columns.has(key.Expr) })
+}
+
+// expectFew makes the joins beneath a bounded sort count on few rows from a table that an index can
+// walk in its order, as long as they are likely to keep those rows. It reports whether slot has one.
+func (p *planner) expectFew(sort *Sort, slot *Node) (found bool) {
+	_, below := belowProjects(slot)
+	isTable := func(n Node) bool { _, ok := n.(*Scan); return ok }
+	join, isJoin := (*below).(*Join)
+	switch line, isPipeline := pipelineAt(slot); {
+	case sort.Limit == nil || isPipeline && slot == &sort.Input || !yieldsAll(*slot, sort.Keys):
+	case isPipeline:
+		top, _ := p.top(line, line.order(sort), nil)
+		found = top != nil
+	case isJoin && (join.Kind == expr.LeftJoin || join.Kind == expr.InnerJoin && isTable(join.Right)) && yieldsAll(join.Left, sort.Keys):
+		found = p.expectFew(sort, &join.Left)
+	case isJoin && join.Kind == expr.InnerJoin && isTable(join.Left):
+		if found = p.expectFew(sort, &join.Right); found {
+			join.Left, join.Right = join.Right, join.Left
+		}
 	}
-	return preservedSide(left, keys)
+	if h := (*slot).Info(); found {
+		h.Rows = limited(h.Rows, sort.Limit)
+	}
+	return found
 }
 
 func (line pipeline) conditions() []*expr.Expr {
@@ -52,15 +80,31 @@ func (line pipeline) conditions() []*expr.Expr {
 	return line.filter.Condition.Conjuncts()
 }
 
-func (p *planner) sortedTop(line pipeline, sort *Sort, limit *Limit) {
-	order := mapped(sort.Keys, func(k expr.SortKey) expr.SortKey {
-		return expr.SortKey{Expr: line.resolve(k.Expr), Descending: k.Descending, NullsFirst: k.NullsFirst}
-	})
-	if top, served := p.top(line, order, nil); top != nil {
-		if top.Limit, top.Offset = limit.Limit, limit.Offset; served < len(order) || limit.Ties != nil {
-			top.Ties = sortExprs(order[:served])
+func (line pipeline) order(sort *Sort) []expr.SortKey {
+	return withExprs(sort.Keys, mapped(sortExprs(sort.Keys), line.resolve))
+}
+
+func (p *planner) sortedTop(sort *Sort, limit, offset *expr.Expr, withTies bool) {
+	slot := &sort.Input
+	for {
+		_, below := belowProjects(slot)
+		left := leftSide(*below)
+		if left == nil || !yieldsAll(*left, sort.Keys) {
+			break
 		}
-		p.attach(line, top)
+		slot = left
+	}
+	line, ok := pipelineAt(slot)
+	joined := slot != &sort.Input
+	if !ok || joined && (withTies || len(Outer(sort)) > 0 || p.hasVolatile(sort)) {
+		return
+	}
+	order := line.order(sort)
+	if top, served := p.top(line, order, nil); top != nil {
+		top.Limit, top.Offset, top.Ties, top.NeedsTies = limit, offset, sortExprs(order[:served]), served < len(order) || withTies
+		if p.attach(line, top); joined {
+			sort.Driver = top
+		}
 	}
 }
 
@@ -152,4 +196,9 @@ func (p *planner) attach(line pipeline, top *Top) {
 		line.scan.Access = &Access{}
 	}
 	line.scan.Access.Top = top
+	for _, choice := range line.scan.Access.Choices {
+		if len(choice) == 1 && choice[0].Index == top.Range.Index && len(choice[0].used) == len(top.Range.used) {
+			top.Range = choice[0]
+		}
+	}
 }

@@ -140,6 +140,9 @@ type Sort struct {
 	Input         Node
 	Keys          []expr.SortKey
 	Limit, Offset *expr.Expr
+	// Driver, if set, bounds a scan within Input from which joins may drop rows. If too few are
+	// left, Input must be read again with more.
+	Driver *Top
 	// Input is in the order of the first Presorted keys already, if Provided is nil or true.
 	Presorted int
 	Provided  *expr.Expr

@@ -1,6 +1,5 @@
 package index
 
-
 type span struct {
 	run    *Run
 	lo, hi int

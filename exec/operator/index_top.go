@@ -1,0 +1,146 @@
+package operator
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pgflat/pgflat/exec/eval"
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
+	"github.com/pgflat/pgflat/storage"
+	entries "github.com/pgflat/pgflat/storage/index"
+)
+
+// longWalk is the budget from which a walk leaves out the ties that it does not need. Below it, a
+// scan is quick, and pages must not differ by whether the walk has given up.
+const longWalk = 1024
+
+// reach is how many times its limit the Driver of a sort yields.
+type reach struct {
+	top    *plan.Top
+	factor int64
+	cut    bool // whether it has left rows out
+}
+
+// extend reports whether reading the input again would give more rows. r may be nil.
+func (r *reach) extend() bool {
+	if r == nil || !r.cut {
+		return false
+	}
+	r.factor, r.cut = 8*r.factor, false
+	return true
+}
+
+// topWalk finds the rows of a plan.Top.
+type topWalk struct {
+	*plan.Top
+	env    *functions.Env
+	keys   *indexRange
+	bounds bounds
+	filter *eval.Expr
+	ties   *eval.List
+	fetch  *fetch
+	reach  *reach
+
+	withTies  bool
+	spans     entries.Spans
+	last, key []byte // the Ties of the last row that is needed, and of a later one
+}
+
+func (b builder) topWalk(node *plan.Top, c *chooser) *topWalk {
+	w := &topWalk{
+		Top: node, env: b.Env, bounds: b.bounds(node.Limit, node.Offset), reach: b.reach,
+		filter: b.compile(node.Filter, node.Scan), ties: b.compileList(node.Ties, node.Scan), fetch: newFetch(node.Scan, c.table, nil),
+	}
+	if w.reach == nil || w.reach.top != node {
+		w.reach = &reach{factor: 1}
+	}
+	if i := slices.IndexFunc(c.choices, func(choice []*indexRange) bool { return choice[0].IndexRange == node.Range }); i >= 0 {
+		w.keys = c.choices[i][0]
+	} else {
+		w.keys = b.indexRange(node.Range, c.table)
+	}
+	return w
+}
+
+// find appends the places of the wanted rows. It gives up rather than look at more than budget rows.
+func (w *topWalk) find(places []storage.Place, budget int) (_ []storage.Place, found bool, err error) {
+	w.withTies = len(w.Ties) > 0 && (w.NeedsTies || budget < longWalk || w.bounds.slack != nil)
+	needed, err := w.bounds.needed()
+	if found = needed <= int64(budget)/w.reach.factor; found && err == nil && w.Forward {
+		places, found, err = w.walk(places, int(needed*w.reach.factor), budget, false)
+	}
+	if found && err == nil && w.Backward {
+		places, found, err = w.walk(places, int(needed*w.reach.factor), budget, true)
+	}
+	if w.reach.cut = found && int64(len(places)) >= needed*w.reach.factor; w.withTies {
+		places = storage.InScanOrder(places)
+	}
+	return places, found, err
+}
+
+func (w *topWalk) walk(places []storage.Place, needed, budget int, backward bool) (_ []storage.Place, found bool, err error) {
+	w.spans.Reset()
+	if usable, err := w.keys.addTo(&w.spans); !usable || err != nil || needed == 0 {
+		return places, usable, err
+	}
+	for step := needed + 1; w.spans.Len() > 0; step *= 2 {
+		if budget <= 0 {
+			return places, false, nil
+		}
+		candidates := w.next(min(step, budget, types.BatchSize), backward)
+		budget -= len(candidates)
+		rows, ties, err := w.test(candidates)
+		if err != nil {
+			return places, false, err
+		}
+		for _, row := range rows {
+			w.key = w.key[:0]
+			for _, column := range ties {
+				w.key = column.AppendKey(w.key, int(row))
+			}
+			if needed > 0 {
+				needed, w.last, w.key = needed-1, w.key, w.last
+			} else if !slices.Equal(w.key, w.last) {
+				return places, true, nil
+			}
+			if places = append(places, candidates[row]); needed == 0 && !w.withTies {
+				return places, true, nil
+			}
+		}
+		step = min(step, types.BatchSize)
+	}
+	return places, true, nil
+}
+
+// next returns the places of the next n visible rows, or of as many as there are.
+func (w *topWalk) next(n int, backward bool) []storage.Place {
+	places := w.fetch.places[:0]
+	for len(places) < n && w.spans.Len() > 0 {
+		before := len(places)
+		if places = w.keys.table.Locate(places, w.spans.TakeEnd(backward)); len(places) == before {
+			w.spans.Missed()
+		}
+	}
+	return places
+}
+
+// test returns the positions of the candidates that pass the filter, and their Ties.
+func (w *topWalk) test(candidates []storage.Place) (rows types.Selection, ties []*types.Column, err error) {
+	w.fetch.yield(candidates)
+	fetched, err := w.fetch.Next()
+	if err = cmp.Or(err, w.env.Interrupted()); fetched == nil || err != nil {
+		return nil, nil, err
+	}
+	batch := *fetched
+	if w.filter != nil {
+		if batch.Rows, err = w.filter.Select(&batch); len(batch.Rows) == 0 || err != nil {
+			return nil, nil, err
+		}
+	}
+	if w.withTies {
+		ties, err = w.ties.Eval(&batch)
+	}
+	return batch.Rows, ties, err
+}
