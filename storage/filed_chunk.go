@@ -4,7 +4,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/pgflat/pgflat/internal/raw"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/disk"
 	"github.com/pgflat/pgflat/storage/graph"
@@ -27,6 +26,7 @@ type filedChunk struct {
 // filedVectors says where a file holds the parts of a Vectors.
 type filedVectors struct {
 	Rows, Dim    int
+	Width        int
 	Nulls        []uint64
 	Ends         []int
 	Data         disk.Blocks
@@ -41,7 +41,7 @@ func (c plainChunk) savedTo(file *segmentFile, w *disk.Writer) chunk {
 }
 
 func (v *Vectors) savedTo(file *segmentFile, w *disk.Writer) chunk {
-	filed := filedVectors{Rows: len(v.Nulls), Dim: v.Dim, Nulls: v.NullBitmap(), Ends: v.ends, Data: w.AddBlocks(raw.Bytes(v.data))}
+	filed := filedVectors{Rows: len(v.Nulls), Dim: v.Dim, Width: v.width, Nulls: v.NullBitmap(), Ends: v.ends, Data: w.AddBlocks(v.data)}
 	if v.Sketch != nil {
 		summary, coarse, fine := v.Sketch.Split()
 		filed.Sketch, filed.Coarse, filed.Fine = &summary, w.Add(coarse), w.Add(fine)
@@ -55,7 +55,7 @@ func openVectors(m *disk.Mapping, body []byte) *Vectors {
 	m.Reject(err)
 	data, guard := m.Guarded(filed.Data)
 	v := &Vectors{
-		data: raw.Numbers[float32](data), guard: guard, Dim: filed.Dim, ends: filed.Ends,
+		width: filed.Width, data: data, guard: guard, Dim: filed.Dim, ends: filed.Ends,
 		Nulls: make([]bool, filed.Rows), nullBitmap: filed.Nulls,
 	}
 	for row := range v.Nulls {

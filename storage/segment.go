@@ -53,9 +53,7 @@ func newSegment(table *catalog.Table, first RowID) *Segment {
 func rowsPerSegment(table *catalog.Table) int {
 	components := 1
 	for _, column := range table.Columns {
-		if column.Type.Is(types.Vector) {
-			components += max(0, int(column.Typmod))
-		}
+		components += max(0, int(column.Typmod)) * widthOf(column.Type) / floatWidth
 	}
 	return max(tailRows, min(segmentRows, segmentComponents/components&^(tailRows-1)))
 }
@@ -63,7 +61,7 @@ func rowsPerSegment(table *catalog.Table) int {
 // Len returns the number of rows, deleted or not.
 func (s *Segment) Len() int { return len(s.Ordinals) }
 
-// Vectors returns the vector column at a position of the table.
+// Vectors returns the vector, halfvec or bit column at a position of the table.
 func (s *Segment) Vectors(position int) *Vectors {
 	if filed, ok := s.chunks[position].(*filedChunk); ok {
 		return filed.open().(*Vectors)

@@ -33,17 +33,18 @@ func (d *describer) search(n *plan.Search) *entry {
 		scan.details = append(scan.details, text("Late Filter", d.Expr(n.Late)))
 	}
 	heap := d.heap(n, score)
-	var components, sketchBytes float64
+	var components, columnBytes, sketchBytes float64
 	for _, part := range d.Snapshot.Table(n.Scan.Table.OID).Parts {
 		vectors := part.Vectors(n.Position)
 		scan.rows += float64(part.Live())
-		components += float64(vectors.Components())
+		count, bytes := vectors.Size()
+		components, columnBytes = components+float64(count), columnBytes+float64(bytes)
 		sketchBytes += float64(vectors.Sketch.Bytes())
 	}
-	scan.cost, scan.width = multiplyAddCost*components, int(4*components/max(scan.rows, 1))
+	scan.cost, scan.width = multiplyAddCost*components, int(columnBytes/max(scan.rows, 1))
 	if d.costs {
 		scan.details = append(scan.details,
-			number("Multiply-Adds", components, 0), number("Column Bytes", 4*components, 0), number("Sketch Bytes", sketchBytes, 0))
+			number("Multiply-Adds", components, 0), number("Column Bytes", columnBytes, 0), number("Sketch Bytes", sketchBytes, 0))
 	}
 	if d.Execution != nil {
 		d.addCounters(n, heap, scan)

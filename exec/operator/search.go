@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/pgflat/pgflat/exec/eval"
+	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
@@ -127,7 +128,7 @@ func (s *vectorSearch) take(result search.Result) error {
 
 // firstQuery returns the first pass under the present values of the outer variables.
 func (s *vectorSearch) firstQuery() (q *search.Query, err error) {
-	q = &search.Query{Metric: s.node.Metric, Order: s.node.Order}
+	q = &search.Query{Metric: s.node.Metric, Rounded: s.node.Rounded, Order: s.node.Order}
 	if q.K, err = s.firstK(); err != nil {
 		return nil, err
 	}
@@ -135,10 +136,17 @@ func (s *vectorSearch) firstQuery() (q *search.Query, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if !vector.IsNull(0) {
-		if q.Vector = types.Values[[]float32](vector)[0]; s.node.Dim > 0 && s.node.Dim != len(q.Vector) {
-			q.Vector = q.Vector[:0] // every row fails either the cast or the metric
-		}
+	switch t := vector.Type.Underlying(); {
+	case vector.IsNull(0):
+	case t.Is(types.Vector):
+		q.Vector = types.Values[[]float32](vector)[0]
+	case t.Is(types.Halfvec):
+		q.Vector = simd.Best.Widen(nil, types.Values[[]types.Half](vector)[0])
+	default:
+		q.Bits = new(types.Values[types.Bits](vector)[0])
+	}
+	if s.node.Dim > 0 && s.node.Dim != len(q.Vector) {
+		q.Vector = q.Vector[:0] // every row fails either the cast or the metric
 	}
 	for i := range s.radii {
 		s.radii[i].restrict(q, vector)

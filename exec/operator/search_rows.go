@@ -134,7 +134,10 @@ func (r *searchedRows) describe(q *search.Query) error {
 		segments := make([]search.Segment, len(r.parts))
 		for i, part := range r.parts {
 			v := part.Vectors(r.node.Position)
-			segments[i] = search.Segment{Ordinals: part.Ordinals, Excluded: part.Deleted, Nulls: v.NullBitmap(), Vector: v.At, Dim: v.Dim, Sketch: v.Sketch}
+			segments[i] = search.Segment{
+				Ordinals: part.Ordinals, Excluded: part.Deleted, Nulls: v.NullBitmap(),
+				Vector: v.Floats, Bits: v.Bits, Dim: v.Dim, Sketch: v.Sketch,
+			}
 		}
 		if err := r.exclude(segments); err != nil {
 			return err

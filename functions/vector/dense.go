@@ -17,7 +17,7 @@ type dense[T float32 | types.Half] struct {
 
 var (
 	vector  = newDense(types.Vector, types.VectorSpace, func(_, v []float32) []float32 { return v }, func(v []float32) []float32 { return v })
-	halfvec = newDense(types.Halfvec, types.HalfvecSpace, simd.Best.Widen, simd.Best.Narrow)
+	halfvec = newDense(types.Halfvec, types.HalfvecSpace, simd.Best.Widen, func(v []float32) []types.Half { return simd.Best.Narrow(nil, v) })
 )
 
 func newDense[T float32 | types.Half](

@@ -56,15 +56,19 @@ func (m *Metric) FunctionOn(typeName string) string {
 	return strings.Replace(m.Function, "vector", typeName, 1)
 }
 
-// ByFunction returns the metric that the built-in function of that name computes on vectors, or nil.
-func ByFunction(name string) *Metric {
-	for _, m := range All {
-		if m.Function == name {
-			return m
+// ByFunction returns the metric that the built-in function of that name computes on the named
+// type, or nil.
+func ByFunction(name, typeName string) *Metric { return byFunction[[2]string{name, typeName}] }
+
+var byFunction = func() map[[2]string]*Metric {
+	index := map[[2]string]*Metric{}
+	for typeName, metrics := range map[string][]*Metric{"vector": All, "halfvec": All, "sparsevec": All, "bit": OfBits} {
+		for _, m := range metrics {
+			index[[2]string{m.FunctionOn(typeName), typeName}] = m
 		}
 	}
-	return nil
-}
+	return index
+}()
 
 func complement(score float64) float64 { return 1 - score }
 

@@ -6,7 +6,7 @@ import "unsafe"
 
 // Number is an element of such an array.
 type Number interface {
-	~int64 | ~uint32 | ~float32
+	~int64 | ~uint16 | ~uint32 | ~float32
 }
 
 // Bytes returns the memory of values.

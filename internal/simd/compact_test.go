@@ -20,16 +20,16 @@ func TestEveryHalfWidensExactlyAndItsNeighboursRound(t *testing.T) {
 	}
 	for _, k := range Available {
 		require.Equal(t, plain.Widen(nil, halves), k.Widen(nil, halves), k.Name)
-		require.Equal(t, halves, k.Narrow(k.Widen(nil, halves)), k.Name)
-		require.Equal(t, plain.Narrow(near), k.Narrow(near), k.Name)
+		require.Equal(t, halves, k.Narrow(nil, k.Widen(nil, halves)), k.Name)
+		require.Equal(t, plain.Narrow(nil, near), k.Narrow(nil, near), k.Name)
 	}
 }
 
 func TestHalvesOfAnyLength(t *testing.T) {
 	forEach(t, func(t *testing.T, k *Kernels, r *rand.Rand, n int) {
 		values := floats(r, n, 14)
-		halves := k.Narrow(values)
-		require.Equal(t, plain.Narrow(values), halves)
+		halves := k.Narrow(nil, values)
+		require.Equal(t, plain.Narrow(nil, values), halves)
 		require.Equal(t, plain.Widen(nil, halves), k.Widen(values, halves))
 		require.True(t, math.IsNaN(float64(values[:n+1][n])), "wrote past the end")
 	})

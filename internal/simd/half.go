@@ -1,25 +1,23 @@
 package simd
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/x448/float16"
 )
 
-// Widen returns the float32 values of finite halves, in the memory of buffer if it has room.
+// Widen returns the float32 values of halves that are not NaN, in the memory of buffer if it has room.
 func (k *Kernels) Widen(buffer []float32, halves []float16.Float16) []float32 {
-	if cap(buffer) < len(halves) {
-		buffer = make([]float32, len(halves))
-	}
-	floats, n := buffer[:len(halves)], len(halves)&^(lanes-1)
+	floats, n := slices.Grow(buffer[:0], len(halves))[:len(halves)], len(halves)&^(lanes-1)
 	k.widen(floats, patterns(halves[:n]))
 	widenGo(floats[n:], patterns(halves[n:]))
 	return floats
 }
 
-// Narrow rounds finite values to the nearest halves, ties to even.
-func (k *Kernels) Narrow(floats []float32) []float16.Float16 {
-	halves, n := make([]float16.Float16, len(floats)), len(floats)&^(lanes-1)
+// Narrow rounds finite values to the nearest halves, ties to even. It uses buffer as Widen does.
+func (k *Kernels) Narrow(buffer []float16.Float16, floats []float32) []float16.Float16 {
+	halves, n := slices.Grow(buffer[:0], len(floats))[:len(floats)], len(floats)&^(lanes-1)
 	k.narrow(patterns(halves), floats[:n])
 	narrowGo(patterns(halves[n:]), floats[n:])
 	return halves

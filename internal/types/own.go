@@ -16,6 +16,8 @@ func (c *Column) Own(lo int) {
 		switch values := c.data.(type) {
 		case *slice[[]float32]:
 			(*values)[i] = slices.Clone((*values)[i])
+		case *slice[[]Half]:
+			(*values)[i] = slices.Clone((*values)[i])
 		case *slice[Array]:
 			a := &(*values)[i]
 			a.Elements = a.Elements.Owned(0, a.Elements.Len())
@@ -45,5 +47,6 @@ func (t *Type) mayBorrow() bool {
 		return true
 	}
 	_, isVector := t.ops.(*Def[[]float32])
-	return isVector || slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.mayBorrow() })
+	_, isHalfvec := t.ops.(*Def[[]Half])
+	return isVector || isHalfvec || slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.mayBorrow() })
 }

@@ -77,3 +77,8 @@ func Query(r *rand.Rand, vectors []float32, dim int) []float32 {
 	}
 	return query
 }
+
+// Rows reads row-major vectors one at a time, as storage hands them to a sketch or a search.
+func Rows(vectors []float32, dim int) func(row int, buffer []float32) []float32 {
+	return func(row int, _ []float32) []float32 { return vectors[row*dim:][:dim] }
+}

@@ -20,14 +20,15 @@ const (
 type score struct {
 	metric        *metric.Metric
 	column, query *expr.Expr
-	dim           int // that a cast demands of the column, or 0
+	dim           int  // that a cast demands of the column, or 0
+	rounded       bool // the column is a vector that is cast to halfvec
 }
 
 func metricOf(e *expr.Expr) *metric.Metric {
-	if e.Kind != expr.Call || len(e.Args) != 2 || e.Func.OID != 0 || !e.Args[0].Type.Underlying().Is(types.Vector) {
+	if e.Kind != expr.Call || len(e.Args) != 2 || e.Func.OID != 0 {
 		return nil
 	}
-	return metric.ByFunction(e.Func.Name)
+	return metric.ByFunction(e.Func.Name, e.Args[0].Type.Underlying().Name)
 }
 
 func hasMetric(e *expr.Expr) bool {
@@ -38,14 +39,27 @@ func hasMetric(e *expr.Expr) bool {
 func scoreOf(call *expr.Expr, columns varSet) (s score, ok bool) {
 	for side, operand := range call.Args {
 		s = score{metric: metricOf(call), column: uncast(operand), query: call.Args[1-side]}
-		if s.column.Kind == expr.Fit {
+		t := s.column.Type.Underlying()
+		if s.column.Kind == expr.Fit && !t.Is(types.Bit) { // a cast pads or cuts bits, but only checks a vector
 			s.column, s.dim = uncast(s.column.Args[0]), int(s.column.Typmod)
 		}
-		if columns.has(s.column) && !columns.usedBy(s.query) {
+		if t.Is(types.Halfvec) && isCastFrom(s.column, types.Vector) {
+			s.column, s.rounded = uncast(s.column.Args[0]), true
+		}
+		if !t.Is(types.Sparsevec) && columns.has(s.column) && !columns.usedBy(s.query) {
 			return s, true
 		}
 	}
 	return s, false
+}
+
+func isCastFrom(e *expr.Expr, from types.Ref) bool {
+	return e.Kind == expr.Call && len(e.Args) == 1 && e.Func.OID == 0 && builtin.Of(e.Func).CastContext != 0 && e.Args[0].Type.Underlying().Is(from)
+}
+
+// differsOnlyInQuery reports whether two scores measure the same values in the same way.
+func (s score) differsOnlyInQuery(other score) bool {
+	return s.metric == other.metric && s.column.Equal(other.column) && s.dim == other.dim && s.rounded == other.rounded
 }
 
 // A trend is a monotonic function of a score. It keeps NULL and NaN as they are, but its rounding may

@@ -25,6 +25,7 @@ type Search struct {
 	Metric   *metric.Metric
 	Position int        // of the vector column in the table
 	Dim      int        // that a cast demands of the column, or 0
+	Rounded  bool       // the column is a vector that is cast to halfvec
 	Query    *expr.Expr // the same for every row
 	search.Order
 	// Radii let the search leave out rows that a Filter above it would drop.
@@ -134,11 +135,11 @@ func (p *planner) searchFor(s *spine, by score) *Search {
 		scan.Access = access
 	}
 	position := scan.Positions[slices.IndexFunc(scan.Columns, by.column.Equal)]
-	n := &Search{Header: scan.Header, Scan: scan, Metric: by.metric, Position: position, Dim: by.dim, Query: by.query}
+	n := &Search{Header: scan.Header, Scan: scan, Metric: by.metric, Position: position, Dim: by.dim, Rounded: by.rounded, Query: by.query}
 
 	columns, radii := setOf(scan.Columns), map[*expr.Expr]bool{}
 	for _, c := range slices.Concat(own, s.conditions) {
-		if other, radius, ok := p.radiusOf(c, columns); ok && other.metric == by.metric && other.column.Equal(by.column) && other.dim == by.dim {
+		if other, radius, ok := p.radiusOf(c, columns); ok && by.differsOnlyInQuery(other) {
 			n.Radii, radii[c] = append(n.Radii, radius), true
 		}
 	}

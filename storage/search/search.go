@@ -18,6 +18,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/metric"
 	"github.com/pgflat/pgflat/internal/simd"
+	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/sketch"
 )
 
@@ -35,7 +36,12 @@ type Order struct {
 type Query struct {
 	Segments []Segment
 	Metric   *metric.Metric
-	Vector   []float32 // nil is NULL, which makes every score NULL
+	// One of these is set, as the metric demands. Neither is for NULL, which makes every score NULL.
+	Vector []float32
+	Bits   *types.Bits
+
+	// Rounded scores each row as the nearest halfvec. One that overflows that has no score.
+	Rounded bool
 	Order
 	K int
 
@@ -49,6 +55,21 @@ type Query struct {
 
 	Workers int           // 0 chooses by the amount of data
 	Kernels *simd.Kernels // nil chooses the fastest
+}
+
+func (q *Query) isNull() bool { return q.Vector == nil && q.Bits == nil }
+
+// fits reports whether every row of the segment is known to be as long as the query.
+func (q *Query) fits(segment *Segment) bool {
+	return segment.Dim > 0 && (segment.Dim == len(q.Vector) || q.Bits != nil && segment.Dim == q.Bits.Len)
+}
+
+// rowBytes is about what scoring a row reads.
+func (q *Query) rowBytes() int {
+	if q.Bits != nil {
+		return len(q.Bits.Packed)
+	}
+	return 4 * len(q.Vector)
 }
 
 // A Hit is a row of the result.
@@ -135,7 +156,7 @@ func newSearch(ctx context.Context, q *Query) *search {
 		if s.sifts(segment) {
 			s.bytes += segment.Sketch.CoarseBytes()
 		} else {
-			s.bytes += 4 * len(q.Vector) * len(segment.Ordinals)
+			s.bytes += q.rowBytes() * len(segment.Ordinals)
 		}
 	}
 	s.best = newBest(q.K, s.stats.Visited)
@@ -143,7 +164,7 @@ func newSearch(ctx context.Context, q *Query) *search {
 }
 
 func (s *search) sifts(segment *Segment) bool {
-	return s.sketched && segment.Sketch != nil && segment.Dim == len(s.Vector)
+	return s.sketched && segment.Sketch != nil && s.fits(segment) && (!s.Rounded || segment.Sketch.Roundable())
 }
 
 // cutoff returns the hit that a row must come before, unless the search has failed.

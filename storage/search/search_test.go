@@ -36,8 +36,8 @@ func has(bitmap []uint64, row int) bool {
 	return row/64 < len(bitmap) && bitmap[row/64]>>(row%64)&1 != 0
 }
 
-func rowsIn(vectors ...[]float32) func(int) []float32 {
-	return func(row int) []float32 { return vectors[row] }
+func rowsIn(vectors ...[]float32) func(int, []float32) []float32 {
+	return func(row int, _ []float32) []float32 { return vectors[row] }
 }
 
 // randomTable cuts vectors into segments of every kind. Ordinals are shuffled, as updates leave them.
@@ -55,9 +55,9 @@ func randomTable(r *rand.Rand, vectors []float32, dim int) (segments []Segment) 
 			Nulls:    randomBitmap(r, rows, nullDensity),
 		}
 		flat := vectors[:rows*dim]
-		s.Vector = rowsIn(slices.Collect(slices.Chunk(flat, dim))...)
+		s.Vector = vectortest.Rows(flat, dim)
 		if r.IntN(6) > 0 {
-			s.Dim, s.Sketch = dim, sketch.Build(flat, dim)
+			s.Dim, s.Sketch = dim, sketch.Build(rows, dim, s.Vector)
 		}
 		segments, ordinals, vectors = append(segments, s), ordinals[rows:], vectors[rows*dim:]
 	}
@@ -71,13 +71,13 @@ type answer struct {
 	score   uint64
 }
 
-func scoreEverythingAndSort(q *Query) (all []answer) {
+func scoreEverythingAndSort(q *Query, scoreOf func(row []float32) float64) (all []answer) {
 	sign := map[bool]float64{false: 1, true: -1}[q.Descending]
 	for _, s := range q.Segments {
 		for row, ordinal := range s.Ordinals {
-			a, score := answer{ordinal: ordinal, null: q.Vector == nil || has(s.Nulls, row)}, 0.0
+			a, score := answer{ordinal: ordinal, null: q.isNull() || has(s.Nulls, row)}, 0.0
 			if !a.null {
-				score = q.Metric.Score(simd.Best, s.Vector(row), q.Vector)
+				score = scoreOf(s.Vector(row, nil))
 			}
 			if !q.AsStored {
 				a.score = math.Float64bits(score)
@@ -126,14 +126,14 @@ func randomQuery(r *rand.Rand, segments []Segment, vectors []float32, dim int) *
 }
 
 // requireAnswer checks a result, and the one that resuming it gives.
-func requireAnswer(t *testing.T, q *Query, result Result) {
-	want := scoreEverythingAndSort(q)
+func requireAnswer(t *testing.T, q *Query, result Result, scoreOf func(row []float32) float64) {
+	want := scoreEverythingAndSort(q, scoreOf)
 	for range 2 {
 		require.NoError(t, result.Err)
 		var got []answer
 		for _, hit := range result.Hits {
 			s := q.Segments[hit.Segment]
-			got = append(got, answer{s.Ordinals[hit.Row], q.Vector == nil || has(s.Nulls, int(hit.Row)), math.Float64bits(hit.Score)})
+			got = append(got, answer{s.Ordinals[hit.Row], q.isNull() || has(s.Nulls, int(hit.Row)), math.Float64bits(hit.Score)})
 		}
 		if n := min(q.K, len(want)); !slices.Equal(want[:n], got) {
 			require.Equal(t, want[:n], got, "%s with %s: %+v, K %d", q.Metric.Function, q.Kernels.Name, q.Order, q.K)
@@ -160,7 +160,8 @@ func TestSearchEqualsScoringEverything(t *testing.T) {
 				}
 				for together := range slices.Chunk(queries, pick(r, 1, 1, 6, 14)) {
 					for i, result := range RunAll(t.Context(), together) {
-						requireAnswer(t, together[i], result)
+						q := together[i]
+						requireAnswer(t, q, result, func(row []float32) float64 { return q.Metric.Score(simd.Best, row, q.Vector) })
 					}
 				}
 			}
@@ -176,7 +177,8 @@ var (
 // noise returns a search of one sealed segment.
 func noise(rows, dim int) *Query {
 	vectors := vectortest.Shapes[0].Draw(rand.New(rand.NewPCG(7, 0)), rows+1, dim)
-	s := Segment{Dim: dim, Vector: rowsIn(slices.Collect(slices.Chunk(vectors[dim:], dim))...), Sketch: sketch.Build(vectors[dim:], dim)}
+	s := Segment{Dim: dim, Vector: vectortest.Rows(vectors[dim:], dim)}
+	s.Sketch = sketch.Build(rows, dim, s.Vector)
 	for row := range rows {
 		s.Ordinals = append(s.Ordinals, int64(row))
 	}

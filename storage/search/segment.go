@@ -16,7 +16,11 @@ type Segment struct {
 	Excluded []uint64 // rows that are deleted or filtered out; the others are candidates
 	Nulls    []uint64
 
-	Vector func(row int) []float32
+	// Vector returns a row, which it may have to write to the buffer.
+	Vector func(row int, buffer []float32) []float32
+	// Bits replaces Vector for a query of bits. It returns rows lo to hi-1, and the length of the first.
+	Bits func(lo, hi int) (packed string, length int)
+
 	Dim    int            // the length of every vector; 0 if they may differ
 	Sketch *sketch.Sketch // may be nil
 }

@@ -4,10 +4,12 @@ import (
 	"math"
 	"math/bits"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/simd"
+	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/sketch"
 )
 
@@ -30,6 +32,10 @@ type scratch struct {
 	wanted [simd.TileProbes][simd.MaxWords]uint64
 	rows   [simd.MaxWords * wordRows]int32
 	hits   []Hit
+
+	buffer   []float32 // for Segment.Vector
+	halves   []types.Half
+	overlaps [wordRows]simd.Overlap
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -68,12 +74,16 @@ func (w *worker) searchRun() {
 		segment, wanted := &t.Segments[t.segment], w.wanted[len(w.probes)][:w.to-w.from]
 		count := w.findCandidates(&t, wanted)
 		score, bounded := t.scoreToReach(t.cutoff)
-		if !bounded || !t.sifts(segment) || count*sparseRatio < len(wanted)*wordRows {
+		pays := bounded && count*sparseRatio >= len(wanted)*wordRows
+		if pays && t.Bits != nil && t.fits(segment) {
+			w.siftBits(&t, wanted, score)
+		}
+		if !pays || !t.sifts(segment) {
 			w.consider(&t, w.listRows(wanted), 0)
 			continue
 		}
 		if w.sieves[r.search] == nil {
-			w.sieves[r.search] = sketch.NewSieve(w.kernels, t.Metric, t.Vector, t.Descending)
+			w.sieves[r.search] = sketch.NewSieve(w.kernels, t.Metric, t.Vector, t.Descending, t.Rounded)
 		}
 		tile[len(w.probes)] = t
 		if w.probes = append(w.probes, w.sieves[r.search].Probe(segment.Sketch, wanted, score)); len(w.probes) == len(tile) {
@@ -95,11 +105,11 @@ func (t *task) reaches(r run) bool {
 func (w *worker) findCandidates(t *task, wanted []uint64) (count int) {
 	segment := &t.Segments[t.segment]
 	nullsCount := t.Radius == nil && !t.AsStored && t.nullRank() <= t.cutoff.rank
-	nullsFill := t.cutoff.rank <= nullFirst && segment.Dim == len(t.Vector) && segment.Dim > 0
+	nullsFill := t.cutoff.rank <= nullFirst && t.fits(segment) && !t.Rounded
 	rows := w.rows[:0]
 	for i := range wanted {
 		values, nulls := segment.word(w.from + i)
-		if t.Vector == nil {
+		if t.isNull() {
 			values, nulls = 0, values|nulls
 		}
 		if nullsCount {
@@ -145,15 +155,14 @@ func (w *worker) consider(t *task, rows []int32, refined int) {
 	if len(rows)+refined == 0 {
 		return
 	}
-	w.hits = w.hits[:0]
+	w.hits, w.buffer = w.hits[:0], slices.Grow(w.buffer, len(t.Vector))
 	segment, scored := &t.Segments[t.segment], 0
 	for _, row := range rows {
 		hit := Hit{Segment: int32(t.segment), Row: row, rank: t.nullRank()}
-		if t.Vector != nil && !segment.isNull(row) {
+		if !t.isNull() && !segment.isNull(row) {
 			hit.rank = misfit
-			if vector := segment.Vector(int(row)); len(vector) == len(t.Vector) {
-				hit.Score = t.Metric.Score(w.kernels, vector, t.Vector)
-				hit.rank, scored = t.rankOf(hit.Score), scored+1
+			if score, fits := w.score(t, segment, int(row)); fits {
+				hit.Score, hit.rank, scored = score, t.rankOf(score), scored+1
 			}
 		}
 		if t.keeps(&hit, segment) {
@@ -161,6 +170,24 @@ func (w *worker) consider(t *task, rows []int32, refined int) {
 		}
 	}
 	t.handIn(w.hits, refined, scored)
+}
+
+// score returns the real score of a row, if it has one.
+func (w *worker) score(t *task, segment *Segment, row int) (score float64, fits bool) {
+	if t.Bits != nil {
+		return w.scoreBits(t, segment, row)
+	}
+	vector := segment.Vector(row, w.buffer)
+	if len(vector) != len(t.Vector) {
+		return 0, false
+	}
+	if !t.Rounded {
+		return t.Metric.Score(w.kernels, vector, t.Vector), true
+	}
+	w.halves = w.kernels.Narrow(w.halves, vector)
+	score = t.Metric.Score(w.kernels, w.kernels.Widen(w.buffer, w.halves), t.Vector)
+	// An infinite component leaves no score finite.
+	return score, math.Abs(score) <= math.MaxFloat64 || types.HalfvecSpace.CheckComponents(vector) == nil
 }
 
 // keeps completes a hit's place in the order, and reports whether it may be in the result.

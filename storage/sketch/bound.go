@@ -12,6 +12,10 @@ import (
 // their statistics and the weights (6), the test's own sum (10), and the score (3).
 const slack = 64 * 0x1p-24
 
+// halfDrift covers rounding a row to halves, relative to its norm: 2⁻¹¹ for the normal components,
+// and as much again for the subnormal ones.
+const halfDrift = 0x1p-10
+
 // A bound turns a cutoff into a test that only rows strictly beyond it fail.
 //
 // With q = αc + p and x = βc + y split along the axis c, and codes p̂ and ŷ,
@@ -21,6 +25,7 @@ const slack = 64 * 0x1p-24
 type bound struct {
 	metric *metric.Metric
 	sign   float64 // 1 when the search wants the measure high, -1 when low
+	drift  float64 // how far a row that is scored may be from the one that was sketched, relative to its norm
 
 	norm   float64 // ‖q‖
 	along  float64 // α
@@ -37,9 +42,9 @@ func (b *bound) test(cutoff float64) simd.Test {
 	t := b.reach(b.sign)
 	t.Along = float32(b.sign * b.along)
 	if b.metric.Measure == metric.Angle {
-		t.Norm = float32(b.norm * (2*slack - b.sign*measure))
+		t.Norm = float32(b.norm * (2*slack + b.drift - b.sign*measure))
 	} else {
-		t.Norm = float32(b.norm * slack)
+		t.Norm = float32(b.norm * (slack + b.drift))
 		t.Constant = widen(-b.sign * measure)
 	}
 	return t
@@ -48,7 +53,7 @@ func (b *bound) test(cutoff float64) simd.Test {
 // distanceTest allows for the rounding of the split in the distance, not in its
 // square: far from the origin, a share of ‖q‖² would swamp the gaps between rows.
 func (b *bound) distanceTest(distance float64) simd.Test {
-	radius := max(0, distance-b.sign*slack*(distance+b.norm))
+	radius := max(0, distance-b.sign*(slack+b.drift)*(distance+b.norm))
 	t := b.reach(-2 * b.sign)
 	t.Origin = float32(b.along)
 	t.Gap = widen(b.sign)

@@ -22,12 +22,15 @@ func Helps(m *metric.Metric, query []float32) bool {
 }
 
 // NewSieve returns a sieve for a search that Helps accepts. When descending,
-// higher scores are better.
-func NewSieve(k *simd.Kernels, m *metric.Metric, query []float32, descending bool) *Sieve {
+// higher scores are better. When rounded, rows are scored as halves, and sketches must be Roundable.
+func NewSieve(k *simd.Kernels, m *metric.Metric, query []float32, descending, rounded bool) *Sieve {
 	s := &Sieve{encoder: newEncoder(k, len(query)), vector: query}
 	s.bound = bound{metric: m, sign: 1, norm: norm(k, query)}
 	if descending == m.Falling {
 		s.sign = -1
+	}
+	if rounded {
+		s.drift = halfDrift
 	}
 	return s
 }

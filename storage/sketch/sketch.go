@@ -32,22 +32,38 @@ type Sketch struct {
 	axis     []float32 // of length one, or zero
 	fineLoss float32   // the most that any row's 8-bit codes lose, in steps
 	planes   simd.Planes
+
+	roundable bool // rounding to halves moves no row by more than halfDrift of its norm
 }
 
-// Build sketches row-major vectors. It returns nil if they are too short to gain by it.
-func Build(vectors []float32, dim int) *Sketch {
+// Build sketches vectors, which may be handed over in the buffer that comes with each request. It
+// returns nil if they are too short to gain by it.
+func Build(rows, dim int, vector func(row int, buffer []float32) []float32) *Sketch {
 	if dim < minDim {
 		return nil
 	}
-	rows := len(vectors) / dim
-	s := &Sketch{axis: meanDirection(vectors, dim), planes: simd.NewPlanes(rows, dim)}
+	buffer := make([]float32, dim)
+	at := func(row int) []float32 { return vector(row, buffer) }
+	s := &Sketch{axis: meanDirection(rows, dim, at), planes: simd.NewPlanes(rows, dim), roundable: true}
 	e := newEncoder(simd.Best, dim)
 	for row := range rows {
-		stats, fineLoss := e.encode(vectors[row*dim:][:dim], s.axis)
+		stats, fineLoss := e.encode(at(row), s.axis)
 		s.planes.Set(row, e.codes, stats)
 		s.fineLoss = max(s.fineLoss, fineLoss)
+		s.roundable = s.roundable && isRoundable(stats, dim)
 	}
 	return s
+}
+
+// Roundable reports whether the sketch also bounds the scores of its rows rounded to halves.
+func (s *Sketch) Roundable() bool { return s.roundable }
+
+// isRoundable holds for a row whose components cannot overflow a half, and are not all so small that
+// the fixed step of subnormal halves outweighs the relative one; and for a row that passes every test.
+func isRoundable(stats simd.Stats, dim int) bool {
+	const smallestNormal, largest = 0x1p-14, 65504
+	length := math.Hypot(float64(stats.Along), float64(stats.Across))
+	return math.IsNaN(float64(stats.Scale)) || smallestNormal*math.Sqrt(float64(dim)) <= length && length <= largest
 }
 
 // Bytes is the memory that the sketch takes.
@@ -61,11 +77,10 @@ func (s *Sketch) Bytes() int {
 // CoarseBytes is the part of the sketch that every search reads.
 func (s *Sketch) CoarseBytes() int { return len(s.planes.Coarse) }
 
-func meanDirection(vectors []float32, dim int) []float32 {
+func meanDirection(rows, dim int, at func(row int) []float32) []float32 {
 	sum, axis := make([]float32, dim), make([]float32, dim)
-	stride := max(1, len(vectors)/dim/axisSample) * dim
-	for at := 0; at < len(vectors); at += stride {
-		v := vectors[at:][:dim]
+	for row := 0; row < rows; row += max(1, rows/axisSample) {
+		v := at(row)
 		if length := norm(simd.Best, v); inRange(length) {
 			simd.Best.Subtract(sum, sum, v, float32(-1/length))
 		}

@@ -37,14 +37,19 @@ func sift(sieve *Sieve, sketch *Sketch, wanted []uint64, cutoff float64) (kept [
 
 // requireNoneDropped uses each row's own score as the cutoff: the tightest that it must survive.
 func requireNoneDropped(t *testing.T, vectors, query []float32) {
-	sketch, wanted := Build(vectors, len(query)), everyRow(len(vectors)/len(query))
+	sketch, wanted := Build(len(vectors)/len(query), len(query), vectortest.Rows(vectors, len(query))), everyRow(len(vectors)/len(query))
+	scored := [][]float32{vectors}
+	if sketch.Roundable() {
+		scored = append(scored, simd.Best.Widen(nil, simd.Best.Narrow(nil, vectors)))
+	}
 	for _, m := range metric.All {
 		if !Helps(m, query) {
 			continue
 		}
-		for _, descending := range []bool{false, true} {
-			sieve := NewSieve(simd.Best, m, query, descending)
-			for row, score := range scores(m, vectors, query) {
+		for i := range len(scored) * 2 {
+			descending := i%2 == 1
+			sieve := NewSieve(simd.Best, m, query, descending, i >= 2)
+			for row, score := range scores(m, scored[i/2], query) {
 				if kept, _ := sift(sieve, sketch, wanted, score); !slices.Contains(kept, int32(row)) {
 					t.Fatalf("%s, descending %v, %d dimensions: dropped row %d at %g", m.Function, descending, len(query), row, score)
 				}
@@ -94,7 +99,7 @@ func TestMostRowsAreDropped(t *testing.T) {
 	for _, shape := range vectortest.Shapes[:2] {
 		vectors := shape.Draw(rand.New(rand.NewPCG(3, 0)), rows+1, dim)
 		query, vectors := vectors[:dim], vectors[dim:]
-		sketch := Build(vectors, dim)
+		sketch := Build(rows, dim, vectortest.Rows(vectors, dim))
 		require.Less(t, sketch.Bytes(), 4*len(vectors)*30/100)
 		for _, m := range metric.All {
 			if !Helps(m, query) {
@@ -102,7 +107,7 @@ func TestMostRowsAreDropped(t *testing.T) {
 			}
 			sorted := slices.Sorted(slices.Values(scores(m, vectors, query)))
 			for descending, cutoff := range map[bool]float64{false: sorted[k-1], true: sorted[rows-k]} {
-				kept, refined := sift(NewSieve(simd.Best, m, query, descending), sketch, everyRow(rows), cutoff)
+				kept, refined := sift(NewSieve(simd.Best, m, query, descending, false), sketch, everyRow(rows), cutoff)
 				require.Less(t, refined, rows/4, "%s on %s", m.Function, shape.Name)
 				require.Less(t, len(kept), 4*k, "%s on %s", m.Function, shape.Name)
 			}
@@ -115,6 +120,17 @@ func BenchmarkBuild(b *testing.B) {
 	vectors := vectortest.Shapes[0].Draw(rand.New(rand.NewPCG(4, 0)), rows, dim)
 	b.SetBytes(4 * rows * dim)
 	for b.Loop() {
-		Build(vectors, dim)
+		Build(rows, dim, vectortest.Rows(vectors, dim))
 	}
+}
+
+// Rows that lie on the axis have no loss in their codes to hide the rounding behind.
+func TestRowsThatRoundFarAreNotDropped(t *testing.T) {
+	const dim = 64
+	for _, x := range []float32{1 + 0x1p-11 - 0x1p-20, 1 + 0x1p-11 + 0x1p-20, 0x1.002p-14, 0x1.8p-24} {
+		row, query := slices.Repeat([]float32{x}, dim), slices.Repeat([]float32{2}, dim)
+		require.Equal(t, x > 0x1p-14, Build(1, dim, vectortest.Rows(row, dim)).Roundable())
+		requireNoneDropped(t, row, query)
+	}
+	require.False(t, Build(1, dim, vectortest.Rows(append(make([]float32, dim-1), 65520), dim)).Roundable())
 }
