@@ -23,6 +23,7 @@ const dim = 35
 // A table numbers its rows in the order of their insertion.
 type table struct {
 	*rand.Rand
+	form
 	t       *testing.T
 	conn    *pgx.Conn
 	vectors []float32 // for the rows to come
@@ -43,26 +44,28 @@ func (tb *table) rows(sql string, args ...any) []string {
 	return lines
 }
 
+func (tb *table) query() []float32 { return tb.clamp(vectortest.Query(tb.Rand, tb.all, dim)) }
+
 func (tb *table) create() {
 	tb.exec(`CREATE EXTENSION IF NOT EXISTS vector;
-		CREATE TABLE items (id int ` + pick(tb.Rand, "", "PRIMARY KEY") + `, v ` + pick(tb.Rand, "vector", fmt.Sprintf("vector(%d)", dim)) + `, part int, doc jsonb);
+		CREATE TABLE items (id int ` + pick(tb.Rand, "", "PRIMARY KEY") + `, v ` + pick(tb.Rand, tb.declared...) + `, part int, doc jsonb);
 		CREATE VIEW thirds AS SELECT id, v FROM items WHERE id % 3 = 0;
 		CREATE TABLE labels (kind int, label int);
 		INSERT INTO labels SELECT i * i % 60, i % 4 FROM generate_series(1, 12) i;
-		CREATE TABLE queries (n int, u vector)`)
+		CREATE TABLE queries (n int, u ` + tb.operand + `)`)
 	for n := range 11 {
-		tb.exec("INSERT INTO queries VALUES ($1, CASE WHEN $1 <> 7 THEN $2::real[]::vector END)", n, vectortest.Query(tb.Rand, tb.all, dim))
+		tb.exec("INSERT INTO queries VALUES ($1, CASE WHEN $1 <> 7 THEN "+fmt.Sprintf(tb.sought, "$2::real[]::vector")+" END)", n, tb.query())
 	}
 }
 
 func (tb *table) change() {
 	n, first := min(pick(tb.Rand, 1, 70, 700, 1500), len(tb.vectors)/dim), (len(tb.all)-len(tb.vectors))/dim
-	tb.exec(`INSERT INTO items SELECT $1::int + i, CASE WHEN i % 97 > 0 THEN ($2::real[])[i * $3 + 1 : (i + 1) * $3]::vector END,
+	tb.exec(`INSERT INTO items SELECT $1::int + i, CASE WHEN i % 97 > 0 THEN `+fmt.Sprintf(tb.stored, "($2::real[])[i * $3 + 1 : (i + 1) * $3]::vector")+` END,
 			i * 7 % 100, jsonb_build_object('a', i % 2, 'b', i % 90)
 		FROM generate_series(0, $4::int - 1) AS i`, first, tb.vectors[:n*dim], dim, n)
 	tb.vectors = tb.vectors[n*dim:]
 	tb.exec("DELETE FROM items WHERE id % $1 = 1", pick(tb.Rand, 2, 3, 11, 500))
-	tb.exec("UPDATE items SET v = $1::real[] WHERE id % $2 = 2", vectortest.Query(tb.Rand, tb.all, dim), pick(tb.Rand, 7, 300))
+	tb.exec("UPDATE items SET v = "+fmt.Sprintf(tb.stored, "$1::real[]::vector")+" WHERE id % $2 = 2", tb.query(), pick(tb.Rand, 7, 300))
 }
 
 // thresholds returns comparisons with keys that rows have, mostly extreme ones, so that they fall on the edge.
@@ -73,7 +76,7 @@ func (tb *table) thresholds(s spelling, args ...any) (all []string) {
 			order, comparison = "DESC NULLS LAST", pick(tb.Rand, " > ", " >= ")
 		}
 		sql := fmt.Sprintf("SELECT "+s.wrapper+" FROM items ORDER BY 1 %s LIMIT 1 OFFSET %d", s.score("$1", true), order, pick(tb.Rand, 0, 5, 40, 1200))
-		key := strings.Trim(append(tb.rows(asText(sql), args...), "")[0], "()")
+		key := strings.Trim(append(tb.rows(tb.asText(sql), args...), "")[0], "()")
 		all = append(all, comparison+"'"+cmp.Or(key, "0")+"'")
 	}
 	return all
@@ -82,7 +85,7 @@ func (tb *table) thresholds(s spelling, args ...any) (all []string) {
 // compare runs a shape as a search, and with its score hidden from the planner.
 func (tb *table) compare(sh shape) {
 	s := tb.spelling()
-	args := []any{vectortest.Query(tb.Rand, tb.all, dim), pick(tb.Rand, 1, 1, 0.5, 100, 0, -1, math.Inf(1), math.NaN())}
+	args := []any{tb.query(), pick(tb.Rand, 1, 1, 0.5, 100, 0, -1, math.Inf(1), math.NaN())}
 	var thresholds []string
 	if strings.Contains(sh.sql, "NEAR") {
 		thresholds = tb.thresholds(s, args...)
@@ -108,28 +111,34 @@ var (
 
 func TestSearchEqualsSortAsTheTableChanges(t *testing.T) {
 	next := 0
+	nextShape := func() shape { next++; return shapes[next%len(shapes)] }
 	for i, data := range vectortest.Shapes {
-		t.Run(data.Name, func(t *testing.T) {
-			conn, err := pgx.Connect(t.Context(), pgflattest.Database(t))
-			require.NoError(t, err)
-			defer conn.Close(t.Context())
-			tb := &table{Rand: rand.New(rand.NewPCG(*seed, uint64(i))), t: t, conn: conn}
-			tb.all = data.Draw(tb.Rand, 5000, dim)
-			tb.vectors = tb.all
-			tb.create()
-			check := func() {
-				for range *checks {
-					tb.compare(shapes[next%len(shapes)])
-					next++
-				}
-			}
-			for range 8 {
-				tb.exec("BEGIN")
-				tb.change()
-				check()
-				tb.exec(pick(tb.Rand, "COMMIT", "COMMIT", "COMMIT", "ROLLBACK"))
-				check()
-			}
-		})
+		for _, f := range []form{plainForm, compactForms[(i+int(*seed))%len(compactForms)]} {
+			t.Run(data.Name+" as "+f.name, func(t *testing.T) {
+				conn, err := pgx.Connect(t.Context(), pgflattest.Database(t))
+				require.NoError(t, err)
+				defer conn.Close(t.Context())
+				tb := &table{Rand: rand.New(rand.NewPCG(*seed, uint64(i))), form: f, t: t, conn: conn}
+				tb.all = f.clamp(data.Draw(tb.Rand, 5000, dim))
+				tb.exercise(nextShape)
+			})
+		}
+	}
+}
+
+func (tb *table) exercise(nextShape func() shape) {
+	tb.vectors = tb.all
+	tb.create()
+	check := func() {
+		for range *checks {
+			tb.compare(nextShape())
+		}
+	}
+	for range 8 {
+		tb.exec("BEGIN")
+		tb.change()
+		check()
+		tb.exec(pick(tb.Rand, "COMMIT", "COMMIT", "COMMIT", "ROLLBACK"))
+		check()
 	}
 }

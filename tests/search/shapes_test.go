@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-
-	"github.com/pgflat/pgflat/internal/metric"
 )
 
 // A shape is a way to write a search. In it, D(x) is a score of the column v against x, ORDER sorts
@@ -58,14 +56,15 @@ var filters = []string{
 
 // A spelling fills in a shape.
 type spelling struct {
+	form
 	function, column, wrapper, order, filter, limit string
 	swapped                                         bool
 }
 
 func (tb *table) spelling() spelling {
 	s := spelling{
-		function: pick(tb.Rand, metric.All...).Function, swapped: tb.IntN(2) == 0,
-		column:  pick(tb.Rand, "v", "v", fmt.Sprintf("v::vector(%d)", dim)),
+		form: tb.form, function: pick(tb.Rand, tb.metrics...).FunctionOn(tb.operand), swapped: tb.IntN(2) == 0,
+		column:  pick(tb.Rand, tb.columns...),
 		wrapper: pick(tb.Rand, wrappers...), filter: pick(tb.Rand, filters...),
 		order: pick(tb.Rand, "", " DESC") + pick(tb.Rand, "", " NULLS FIRST", " NULLS LAST", " NULLS LAST"),
 		limit: fmt.Sprintf("LIMIT %d OFFSET %d", pick(tb.Rand, 1, 10, 10, 50, 1500), pick(tb.Rand, 0, 0, 3)),
@@ -109,13 +108,7 @@ func (s spelling) write(sh shape, hidden bool, thresholds []string) string {
 		}
 		return score
 	})
-	return asText(sql)
+	return s.asText(sql)
 }
 
 var marker = regexp.MustCompile(`\b(D|ORDER|NEAR)\((\([^()]*\)|[^()]*)\)`)
-
-// asText gives the parameters their types, whether or not a query uses them, and its rows one column.
-func asText(sql string) string {
-	sql = strings.NewReplacer("$1", "$1::real[]::vector", "$2", "$2::float8").Replace(sql)
-	return "WITH unused AS (SELECT $1::real[], $2::float8) SELECT r::text FROM (" + sql + ") r"
-}
