@@ -2,7 +2,6 @@ package fulltext
 
 import (
 	"github.com/pgflat/pgflat/functions"
-	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/textsearch/language"
 	"github.com/pgflat/pgflat/internal/textsearch/token"
 	"github.com/pgflat/pgflat/internal/types"
@@ -38,10 +37,8 @@ func lexemeArray(lexeme string) types.Array {
 }
 
 func checkParser(name string) error {
-	if name != "default" && name != "pg_catalog.default" {
-		return pgerr.New(pgerr.UndefinedObject, `text search parser "%s" does not exist`, name)
-	}
-	return nil
+	_, err := language.Parsers.ByName(name)
+	return err
 }
 
 func parse(r functions.Row, out []*types.Column) error {

@@ -69,12 +69,13 @@ func (g *generator) restricted(outer []column) string {
 		inner := g.restricted(table.as(r.name))
 		return fmt.Sprintf("SELECT * FROM %s %s "+g.oneOf("WHERE EXISTS (%s)", "WHERE NOT EXISTS (%s)", "LEFT JOIN LATERAL (%s) l ON true"), table.name, r.name, inner)
 	}
+	r.columns = append(r.columns, column{"first", integer}, column{"second", integer})
 	s := scope{r.as(r.name), outer}
 	from := fmt.Sprintf("(%s) %s (%s)", g.query(outer, r.kinds()), r.name, r.names())
 	if g.oneIn(3) {
 		from, s.local = g.join(from, s.local, outer)
 	}
-	return "SELECT * FROM " + from + g.where(s)
+	return "SELECT * FROM " + from + " WHERE " + g.comparison(s) + g.further(s)
 }
 
 // prepared runs one plan twice, with different parameters.
@@ -198,7 +199,19 @@ func (g *generator) write() string {
 	table, alias := pick(g.dice, smallTables), g.newName("t")
 	target := scope{local: table.as(alias)}
 	var sql string
-	switch g.IntN(3) {
+	switch g.IntN(5) {
+	case 3:
+		table, target = keyed, scope{local: keyed.as(alias)}
+		both := scope{local: slices.Concat(target.local, keyed.as("excluded"))}
+		sql = fmt.Sprintf("INSERT INTO keyed AS %s (id, a) SELECT * FROM %s ON CONFLICT (id) DO %s", alias, g.uniqueRows(),
+			g.oneOf("NOTHING", "UPDATE SET b = "+g.scalar(both, integer)+g.where(both)))
+	case 4:
+		table, target = heap, scope{local: heap.as(alias)}
+		source := scope{local: []column{{"u.k", integer}, {"u.v", integer}}}
+		both := scope{local: slices.Concat(target.local, source.local)}
+		sql = fmt.Sprintf("MERGE INTO heap %s USING %s ON %[1]s.a = u.k%[3]s WHEN MATCHED AND %s THEN DELETE WHEN MATCHED THEN UPDATE SET b = %s"+
+			" WHEN NOT MATCHED%s THEN INSERT (a, b) VALUES (u.k, u.v)%s", alias, g.uniqueRows(), g.further(both), g.comparison(both), g.scalar(both, integer),
+			g.further(source), g.oneOf("", " WHEN NOT MATCHED BY SOURCE"+g.further(target)+" THEN DELETE"))
 	case 0:
 		table, target = heap, scope{local: heap.as(alias)}
 		sql = fmt.Sprintf("INSERT INTO heap AS %s (a, s, f) %s", alias, g.query(nil, []kind{integer, text, boolean}))
@@ -217,6 +230,11 @@ func (g *generator) write() string {
 		}
 	}
 	return fmt.Sprintf("BEGIN; %s; TABLE %s; %s", sql, table.name, g.query(nil, []kind{integer}))
+}
+
+// uniqueRows returns the source u (k, v), in which k is a key.
+func (g *generator) uniqueRows() string {
+	return "(SELECT k * 2, min(v) FROM (" + g.query(nil, []kind{integer, integer}) + ") u (k, v) WHERE k IS NOT NULL GROUP BY k) u (k, v)"
 }
 
 // affected chooses the rows of an UPDATE or DELETE, perhaps by a join.

@@ -67,8 +67,7 @@ func (g *generator) scalar(s scope, k kind) string { return g.nested(s, k, 2) }
 func (g *generator) nested(s scope, k kind, depth int) string {
 	switch {
 	case g.plain && k == boolean && depth > 0:
-		c := pick(g.dice, append(s.all(), column{"1", integer}))
-		return "(" + c.sql + g.oneOf(" IS NULL", " IS NOT NULL", " < "+g.constant(c.kind), " >= "+g.constant(c.kind), " <> "+g.leaf(s, c.kind)) + ")"
+		return g.comparison(s)
 	case depth < 0 || g.plain || k != boolean && (depth == 0 || !g.oneIn(4)) || g.oneIn(10):
 		return g.leaf(s, k)
 	case g.oneIn(4) && g.spend():
@@ -77,6 +76,12 @@ func (g *generator) nested(s scope, k kind, depth int) string {
 		return g.form(s, pick(g.dice, anyKindForms), k, depth-1)
 	}
 	return g.form(s, pick(g.dice, forms[k]), k, depth-1)
+}
+
+// comparison tests one column, so that it mostly holds for some rows and not for others.
+func (g *generator) comparison(s scope) string {
+	c := pick(g.dice, append(s.all(), column{"1", integer}))
+	return "(" + c.sql + g.oneOf(" IS NULL", " IS NOT NULL", " < "+g.constant(c.kind), " >= "+g.constant(c.kind), " <> "+g.leaf(s, c.kind)) + ")"
 }
 
 func (g *generator) form(s scope, form string, result kind, depth int) string {

@@ -12,7 +12,7 @@ import (
 	"github.com/pgflat/pgflat/internal/textsearch/token"
 )
 
-// Object is a configuration or a dictionary. A configuration applies its language's dictionary to
+// Object is a configuration, dictionary or parser. A configuration applies its language's dictionary to
 // alphabetic words, and the simple one to all other indexed tokens.
 type Object struct {
 	OID  uint32
@@ -27,8 +27,9 @@ type Catalog struct {
 	noun, suffix string
 }
 
-// The two classes of object.
+// The classes of object.
 var (
+	Parsers        = Catalog{[]Object{{3722, "default", nil}}, "parser", "_parser"}
 	Configurations = Catalog{[]Object{{3748, "simple", nil}, {13283, "english", stemEnglish}}, "configuration", ""}
 	Dictionaries   = Catalog{[]Object{{3765, "simple", nil}, {13282, "english_stem", stemEnglish}}, "dictionary", "_stem"}
 )
