@@ -84,6 +84,10 @@ func (s *spine) descend(n Node) *Node {
 	case *Filter:
 		s.conditions = append(s.conditions, n.Condition.Conjuncts()...)
 		return &n.Input
+	case *Distinct:
+		if s.conditions = nil; setOf(n.Keys).covers(s.key) {
+			return &n.Input
+		}
 	case *Apply:
 		if !columnsOf(n.Right).usedBy(s.key) {
 			return &n.Left

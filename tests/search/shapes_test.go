@@ -26,6 +26,7 @@ var shapes = []shape{
 	{"locked", "SELECT id FROM items WHERE ANY ORDER($1) TIES LIMITED FOR SHARE"},
 	{"join", "SELECT id, label FROM labels JOIN items ON id % 50 = kind WHERE ANY ORDER($1), id, label LIMITED"},
 	{"join on a column", "SELECT id, label FROM items JOIN labels ON items.part = kind WHERE label < 3 ORDER($1), id, label LIMITED"},
+	{"DISTINCT", "SELECT DISTINCT id, D($1) AS d FROM items JOIN labels ON part = kind ORDER BY d DESC, id LIMITED"},
 	{"left join", "SELECT id, label FROM items LEFT JOIN labels ON items.part = kind ORDER($1), id, label LIMITED"},
 	{"EXISTS", "SELECT id FROM items WHERE EXISTS (SELECT FROM labels WHERE kind = part AND label = 1) ORDER($1) TIES LIMITED"},
 	{"NOT EXISTS", "SELECT id FROM items WHERE NOT EXISTS (SELECT FROM labels WHERE kind = part) ORDER($1) TIES LIMITED"},
