@@ -161,6 +161,7 @@ func (c *cursor) env() *functions.Env {
 func (c *cursor) close() {
 	if c.execution != nil {
 		c.execution.Close()
+		c.execution = nil
 	}
 	if c.stored != nil {
 		c.stored.env.Release(c.stored.reserved)

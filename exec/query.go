@@ -23,6 +23,7 @@ const (
 type planned struct {
 	plan  *plan.Plan
 	sizes []tableSize
+	spare *operator.Spare
 }
 
 type tableSize struct {
@@ -57,9 +58,11 @@ func (s *Session) plan(b *binding, params []*types.Column) (*plan.Plan, *operato
 		if err != nil {
 			return nil, nil, err
 		}
-		b.planned = planned{p, sizes}
+		b.planned = planned{plan: p, sizes: sizes}
+	} else if b.spare == nil { // a plan that runs twice is likely to run again
+		b.spare = new(operator.Spare)
 	}
-	runtime := &operator.Runtime{Env: &s.env, Params: params, Tx: s.tx.Tx, Snapshot: snapshot}
+	runtime := &operator.Runtime{Env: &s.env, Params: params, Tx: s.tx.Tx, Snapshot: snapshot, Spare: b.spare}
 	if writes(b.query) {
 		runtime.Observer = s.newAftermath()
 	}

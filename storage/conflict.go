@@ -85,7 +85,9 @@ func (tx *Tx) CheckDeferredKeys(ctx context.Context, due func(*catalog.Index) bo
 	}
 	for _, storage := range slices.Sorted(maps.Keys(tx.overlays)) {
 		o := tx.overlays[storage]
-		if table, ok := tx.Catalog().ByOID(o.table.OID).(*catalog.Table); !ok || table.Storage != storage || len(o.suspects) == 0 {
+		table, ok := tx.Catalog().ByOID(o.table.OID).(*catalog.Table)
+		isDue := func(def *catalog.Index) bool { return def.Deferrable && due(def) }
+		if !ok || table.Storage != storage || len(o.suspects) == 0 || !slices.ContainsFunc(table.Indexes, isDue) {
 			continue
 		}
 		o = tx.overlay(o.table)

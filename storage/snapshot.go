@@ -30,6 +30,19 @@ type Table struct {
 	def  *catalog.Table
 	base *contents
 	own  *overlay // nil if the transaction has not written to the table
+
+	length int      // once it has been counted
+	found  indexSet // the Entries that have been put together
+}
+
+// Len returns the number of rows, deleted or not.
+func (t *Table) Len() int {
+	if t.length == 0 {
+		for _, part := range t.Parts {
+			t.length += part.Len()
+		}
+	}
+	return t.length
 }
 
 // Table returns the rows of a table.
@@ -108,8 +121,15 @@ func (t *Table) Entries(ctx context.Context, def *catalog.Index) (index.Runs, er
 	if err != nil || t.own == nil {
 		return runs, err
 	}
-	own, err := t.tx.privateEntries(ctx, t.own, def)
-	return slices.Concat(runs, own.runs), err
+	all, ok := t.found.find(def)
+	if !ok {
+		if all, err = t.tx.privateEntries(ctx, t.own, def); err != nil {
+			return nil, err
+		}
+		all.runs = slices.Concat(runs, all.runs)
+		t.found = append(t.found, all)
+	}
+	return all.runs, nil
 }
 
 // Lookup appends the places of the rows whose leading keys in a B-tree index equal one of the

@@ -37,6 +37,8 @@ func strict(t *types.Type, kernel functions.Kernel) Step {
 
 // Function returns the step from the arguments of a scalar function to its result.
 func (s *Scope) Function(f *expr.Routine, args []*types.Type, result *types.Type, typmod types.Typmod) Step {
+	// A kernel may keep what it has learnt of settings or of the catalog for as long as a statement lasts.
+	s.once = s.once || f.OID != 0 || f.Volatility != expr.Immutable && len(args) > 0 && f.Name != "nextval"
 	kernel := builtin.Of(f).NewKernel(&functions.Site{Env: s.Env, Args: args, Result: result, Typmod: typmod})
 	if f.Strict {
 		return strict(result, kernel)
@@ -53,6 +55,7 @@ func (s *Scope) call(e *expr.Expr) Step {
 
 // spread calls a function row by row, with the elements of its last argument as arguments.
 func (s *Scope) spread(e *expr.Expr) functions.Kernel {
+	s.once = true
 	fixed := len(e.Args) - 1
 	elem := e.Args[fixed].Type.Underlying().Elem
 	withArity := functions.Memo(func(elements int) (Step, error) {

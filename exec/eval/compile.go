@@ -18,7 +18,9 @@ func (s *Scope) Compile(e *expr.Expr, layout []*expr.Expr) *Expr {
 	case expr.Const:
 		return newInvariant(e.Type, &invariant{value: e.Value})
 	case expr.Param:
-		return newInvariant(e.Type, &invariant{value: s.Params[e.Index]})
+		return newInvariant(e.Type, &invariant{watch: Watch{scope: s}, compute: func([]*types.Column, types.Selection) (*types.Column, error) {
+			return s.Params[e.Index], nil
+		}})
 	case expr.Var:
 		return s.variable(e, layout)
 	}
@@ -58,7 +60,7 @@ func (s *Scope) variable(e *expr.Expr, layout []*expr.Expr) *Expr {
 		}}
 	}
 	v := s.Use(e)
-	return newInvariant(e.Type, &invariant{value: v.value, variable: v, watch: Watch{variables: []*Variable{v}}})
+	return newInvariant(e.Type, &invariant{value: v.value, variable: v, watch: Watch{scope: s, variables: []*Variable{v}}})
 }
 
 func (s *Scope) compound(e *expr.Expr, layout []*expr.Expr) *Expr {
@@ -148,6 +150,7 @@ func (s *Scope) operation(e *expr.Expr, args []*Expr) Step {
 	case expr.FieldsNull:
 		return lenient(e.Type, fieldsNull(e.Index == 1))
 	case expr.Subplan:
+		s.once = true
 		return lenient(e.Type, s.Subplan(e, args))
 	}
 	panic(fmt.Sprintf("eval: expression of kind %d in a plan", e.Kind))

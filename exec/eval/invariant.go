@@ -4,7 +4,7 @@ import "github.com/pgflat/pgflat/internal/types"
 
 // invariant is a subtree that has one value for all rows.
 type invariant struct {
-	compute  Step // nil for a constant or parameter
+	compute  Step // nil for a constant or variable
 	watch    Watch
 	variable *Variable // set if the subtree is just that
 

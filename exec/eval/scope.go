@@ -15,12 +15,22 @@ type Scope struct {
 	// Subplan returns the kernel for a Subplan node. It is given every row, NULL arguments or not.
 	Subplan func(e *expr.Expr, args []*Expr) functions.Kernel
 
-	clock uint64 // counts bindings
+	clock, restartedAt uint64 // counts bindings
+	once               bool   // something that has been compiled cannot serve another execution
 
 	// The rest describes what has been compiled so far.
 	visible   []declaration
 	uses      []*Variable
 	volatiles int
+}
+
+// Restarts reports whether all that has been compiled can serve another execution.
+func (s *Scope) Restarts() bool { return !s.once }
+
+// Restart makes every kept result stale, for an execution with other parameters.
+func (s *Scope) Restart(params []*types.Column) {
+	s.clock++
+	s.Params, s.restartedAt = params, s.clock
 }
 
 type declaration struct {
@@ -103,13 +113,14 @@ type Watch struct {
 	// Volatile is set if the computation calls a volatile function, which alone makes nothing stale.
 	Volatile bool
 
+	scope     *Scope // nil for what never changes
 	variables []*Variable
 	validTo   uint64 // one past the clock when last refreshed
 }
 
 // Since returns a watch on the visible outer variables used by what was compiled after mark.
 func (s *Scope) Since(mark Mark) Watch {
-	w := Watch{Volatile: s.volatiles > mark.volatiles}
+	w := Watch{Volatile: s.volatiles > mark.volatiles, scope: s}
 	for _, v := range s.uses[mark.uses:] {
 		if v.depth < len(s.visible) && s.visible[v.depth].variable == v && !slices.Contains(w.variables, v) {
 			w.variables = append(w.variables, v)
@@ -128,13 +139,13 @@ func (w *Watch) Stale() bool {
 			return true
 		}
 	}
-	return w.validTo == 0
+	return w.validTo == 0 || w.scope != nil && w.scope.restartedAt >= w.validTo
 }
 
 // Refresh notes that the kept result fits the variables as they are.
 func (w *Watch) Refresh() {
 	w.validTo = 1
-	if w.Correlated() {
-		w.validTo += w.variables[0].scope.clock
+	if w.scope != nil {
+		w.validTo += w.scope.clock
 	}
 }

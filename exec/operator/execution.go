@@ -9,6 +9,7 @@
 package operator
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -36,6 +37,8 @@ type Runtime struct {
 	Stepwise bool
 	// Analyze collects Stats.
 	Analyze bool
+	// Spare, if set, belongs to the plan.
+	Spare *Spare
 }
 
 // Observer follows the changes of a statement.
@@ -59,6 +62,11 @@ type Execution struct {
 	searches map[*plan.Search]*searchedRows
 	stats    map[plan.Node]*Stats
 
+	tree   operator // root, also after the end
+	tables []openTable
+	// once is set if the operators cannot serve another execution, and idle when they are free to.
+	once, finished, idle bool
+
 	reserved int
 	// written counts the rows that plan.Write changed.
 	written int64
@@ -66,6 +74,12 @@ type Execution struct {
 
 // Start prepares p to run.
 func Start(p *plan.Plan, rt *Runtime) (*Execution, error) {
+	if x := rt.Spare.take(rt); x != nil {
+		held := x.reserved // by operators, which give it back as they are opened
+		x.reserved = 0
+		defer x.countSince(rt.Env.Reserved())
+		return x, cmp.Or(rt.Env.Reserve(held), x.root.Open())
+	}
 	x := &Execution{Runtime: rt, plan: p, scope: eval.Scope{Env: rt.Env, Params: rt.Params}}
 	b := builder{Execution: x, mayStop: rt.Stepwise}
 	if len(p.Subplans) > 0 {
@@ -76,6 +90,9 @@ func Start(p *plan.Plan, rt *Runtime) (*Execution, error) {
 		x.writes = append(x.writes, b.sharedSpool(write))
 	}
 	x.root = b.build(p.Root)
+	if x.tree = x.root; len(p.Writes) == 0 {
+		rt.Spare.offer(x)
+	}
 	return x, x.root.Open()
 }
 
@@ -93,7 +110,7 @@ func (x *Execution) Next() (*types.Batch, error) {
 	if batch, err := pull(x.Env, x.root); batch != nil || err != nil {
 		return batch, err
 	}
-	x.root = nil
+	x.root, x.finished = nil, true
 	for _, write := range slices.Backward(x.writes) {
 		if err := write.fill(math.MaxInt); err != nil {
 			return nil, err
@@ -111,8 +128,10 @@ func (x *Execution) countSince(before int) { x.reserved += x.Env.Reserved() - be
 // RowsWritten returns the row count for the command tag of an INSERT, UPDATE or DELETE.
 func (x *Execution) RowsWritten() int64 { return x.written }
 
-// Close ends the execution and gives back its memory. Stats and RowsWritten remain.
+// Close ends the execution and gives back its memory. Stats and RowsWritten remain until the plan
+// is started again. Call it only once.
 func (x *Execution) Close() {
 	x.Env.Release(x.reserved)
-	x.reserved, x.root, x.writes, x.shared, x.working, x.subplans, x.searches = 0, nil, nil, nil, nil, nil, nil
+	x.idle, x.finished = x.finished && !x.once, false
+	x.root, x.writes, x.shared, x.working, x.subplans, x.searches = nil, nil, nil, nil, nil, nil
 }

@@ -23,9 +23,8 @@ type indexRange struct {
 	from, to       *eval.List
 	pattern, guard *eval.Expr
 
-	runs  entries.Runs
-	known bool // whether runs is
-	key   []byte
+	runs entries.Runs
+	key  []byte
 }
 
 func (b builder) indexRange(node *plan.IndexRange, table *storage.Table) *indexRange {
@@ -49,11 +48,8 @@ func (r *indexRange) addTo(spans *entries.Spans) (usable bool, err error) {
 			return false, err
 		}
 	}
-	if !r.known {
-		if r.runs, err = r.table.Entries(r.env.Ctx, r.Index); err != nil {
-			return false, err
-		}
-		r.known = true
+	if r.runs, err = r.table.Entries(r.env.Ctx, r.Index); err != nil {
+		return false, err
 	}
 	return true, r.expand(spans, r.key, 0)
 }

@@ -21,7 +21,6 @@ type chooser struct {
 	table       *storage.Table
 	choices     [][]*indexRange
 	best, other entries.Spans
-	rows        int // of the table, deleted ones included, once counted
 }
 
 func (b builder) chooser(access *plan.Access, table *storage.Table) chooser {
@@ -53,14 +52,7 @@ func (c *chooser) choose() (fewest int, err error) {
 }
 
 // breakEven returns how many entries can be fetched in the time of a scan.
-func (c *chooser) breakEven() int {
-	if c.rows == 0 {
-		for _, part := range c.table.Parts {
-			c.rows += part.Len()
-		}
-	}
-	return c.rows/entryCost + fewEntries
-}
+func (c *chooser) breakEven() int { return c.table.Len()/entryCost + fewEntries }
 
 func (c *chooser) pays(count int) bool { return count <= fewEntries || count <= c.breakEven() }
 

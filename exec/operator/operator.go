@@ -43,6 +43,7 @@ func (b builder) draining() builder { b.mayStop = false; return b }
 // build returns the operator for node. It compiles all of its expressions before it returns, which
 // is how the scope learns what they depend on.
 func (b builder) build(node plan.Node) operator {
+	b.once = b.once || !restarts(node)
 	op := b.operatorFor(node)
 	if b.Analyze {
 		op = b.measure(node, op)

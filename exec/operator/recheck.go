@@ -16,6 +16,7 @@ type recheck struct {
 
 // rechecking returns the builder in which a scan yields only the given versions.
 func (b builder) rechecking(target *plan.Scan, ids []storage.RowID) builder {
+	b.once = true
 	b.recheck = append(slices.Clip(b.recheck), &recheck{target, b.Tx.Newest().Table(target.Table.OID), ids})
 	return b
 }

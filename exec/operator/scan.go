@@ -11,7 +11,7 @@ func (b builder) scan(node *plan.Scan) operator {
 	if r := b.recheckOf(node); r != nil {
 		return newFetch(node, r.table, r.locate)
 	}
-	table := b.Snapshot.Table(node.Table.OID)
+	table := b.openTable(node.Table.OID)
 	if node.Access != nil {
 		return b.indexScan(node, table)
 	}
@@ -19,7 +19,7 @@ func (b builder) scan(node *plan.Scan) operator {
 }
 
 func (b builder) fullScan(node *plan.Scan, table *storage.Table) operator {
-	s := &scan{env: b.Env, parts: table.Parts, positions: node.Positions, sample: b.sample(node.Sample)}
+	s := &scan{env: b.Env, table: table, positions: node.Positions, sample: b.sample(node.Sample)}
 	s.out.Columns = newColumns(node.Columns)
 	return s
 }
@@ -27,7 +27,7 @@ func (b builder) fullScan(node *plan.Scan, table *storage.Table) operator {
 // scan yields views of a table's segments.
 type scan struct {
 	env       *functions.Env
-	parts     storage.Parts
+	table     *storage.Table
 	positions []int
 	sample    *sample // nil for all rows
 
@@ -45,8 +45,8 @@ func (s *scan) Open() error {
 }
 
 func (s *scan) Next() (*types.Batch, error) {
-	for s.next.Part < len(s.parts) {
-		part, lo := s.parts[s.next.Part], s.next.Row
+	for s.next.Part < len(s.table.Parts) {
+		part, lo := s.table.Parts[s.next.Part], s.next.Row
 		hi := min(lo+types.BatchSize, part.Len())
 		if s.next.Row = hi; hi == part.Len() {
 			s.next = storage.Place{Part: s.next.Part + 1}
@@ -73,7 +73,7 @@ type locator func(places []storage.Place) ([]storage.Place, error)
 // fetch yields copies of chosen rows of a table: those of locate in the order of a scan, or those
 // given to yield.
 type fetch struct {
-	parts     storage.Parts
+	table     *storage.Table
 	positions []int
 	locate    locator
 
@@ -83,7 +83,7 @@ type fetch struct {
 }
 
 func newFetch(node *plan.Scan, table *storage.Table, locate locator) *fetch {
-	return &fetch{parts: table.Parts, positions: node.Positions, locate: locate, out: types.Batch{Columns: newColumns(node.Columns)}}
+	return &fetch{table: table, positions: node.Positions, locate: locate, out: types.Batch{Columns: newColumns(node.Columns)}}
 }
 
 func (f *fetch) Open() error {
@@ -106,7 +106,7 @@ func (f *fetch) Next() (_ *types.Batch, err error) {
 	}
 	resetColumns(f.out.Columns)
 	for i, position := range f.positions {
-		f.parts.Gather(position, f.out.Columns[i], f.pending[:n])
+		f.table.Parts.Gather(position, f.out.Columns[i], f.pending[:n])
 	}
 	f.pending, f.out.Rows = f.pending[n:], types.FirstRows(n)
 	return &f.out, nil

@@ -95,7 +95,9 @@ func (b builder) sort(node *plan.Sort) operator {
 }
 
 func (s *sort) Open() (err error) {
-	s.sorted, s.pruned = false, false
+	if s.sorted, s.pruned = false, false; s.reach != nil {
+		s.reach.factor = 1
+	}
 	s.needed, err = s.bounds.needed()
 	return err
 }

@@ -9,7 +9,7 @@ import (
 
 type values struct {
 	tuples [][]*expr.Expr
-	params []*types.Column
+	scope  *eval.Scope
 	// computed holds the cells that are neither constants nor parameters, which most are.
 	computed map[*expr.Expr]*eval.Expr
 	pace     pace
@@ -18,7 +18,7 @@ type values struct {
 }
 
 func (b builder) values(node *plan.Values) operator {
-	v := &values{tuples: node.Tuples, params: b.Params}
+	v := &values{tuples: node.Tuples, scope: &b.scope}
 	v.out.Columns = newColumns(node.Columns)
 	mark := b.scope.Mark()
 	for _, tuple := range node.Tuples {
@@ -63,7 +63,7 @@ func (v *values) cell(e *expr.Expr) (*types.Column, error) {
 	case expr.Const:
 		return e.Value, nil
 	case expr.Param:
-		return v.params[e.Index], nil
+		return v.scope.Params[e.Index], nil
 	}
 	return v.computed[e].Value()
 }

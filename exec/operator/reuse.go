@@ -1,0 +1,61 @@
+package operator
+
+import (
+	"weak"
+
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
+	"github.com/pgflat/pgflat/storage"
+)
+
+// Spare lets the executions of one plan in one session share their operators, as making those is
+// half the cost of a statement that works by key. To them a new execution is like a new value of an
+// outer variable. The pointer is weak, so an idle statement keeps no rows or buffers alive.
+type Spare struct{ last weak.Pointer[Execution] }
+
+// openTable is a table that the operators read, which a restart brings up to date in place.
+type openTable struct {
+	oid  types.OID
+	rows *storage.Table
+}
+
+func (x *Execution) openTable(oid types.OID) *storage.Table {
+	x.tables = append(x.tables, openTable{oid, x.Snapshot.Table(oid)})
+	return x.tables[len(x.tables)-1].rows
+}
+
+// restarts reports whether the operator of a node takes nothing from the Runtime when it is made,
+// except through openTable and the scope.
+func restarts(node plan.Node) bool {
+	switch node := node.(type) {
+	case *plan.Scan:
+		return node.Sample == nil
+	case *plan.Values, *plan.Filter, *plan.Project, *plan.Apply, *plan.Aggregate, *plan.Sort, *plan.Limit, *plan.Write:
+		return true
+	}
+	return false
+}
+
+// take returns the last execution, ready to be opened for rt, or nil if it cannot be used again.
+func (s *Spare) take(rt *Runtime) *Execution {
+	if s == nil {
+		return nil
+	}
+	x := s.last.Value()
+	if x == nil || !x.idle || x.Env != rt.Env || x.Stepwise != rt.Stepwise || rt.Analyze {
+		return nil
+	}
+	x.Runtime, x.root, x.idle, x.written = rt, x.tree, false, 0
+	x.scope.Restart(rt.Params)
+	for _, table := range x.tables {
+		*table.rows = *rt.Snapshot.Table(table.oid)
+	}
+	return x
+}
+
+// offer keeps a new execution, if its operators could serve another.
+func (s *Spare) offer(x *Execution) {
+	if s != nil && !x.once && !x.Analyze && x.scope.Restarts() {
+		s.last = weak.Make(x)
+	}
+}
