@@ -97,7 +97,7 @@ func (s *Store) keep(ctx context.Context) {
 			}
 		}
 		if d.debt.Load() > 0 {
-			s.inBackground("checkpoint", s.Checkpoint)
+			s.attempt("checkpoint", s.Checkpoint)
 		}
 	}
 }
@@ -124,9 +124,7 @@ func (s *Store) checkpoint(final bool) error {
 		d.debt.Add(1) // try again in a while
 		return err
 	}
-	dead := at.deadFiles()
-	d.files.retire(dead)
-	return d.removeNeedless(at.firstLog, dead)
+	return d.discard(at.firstLog, at.deadFiles())
 }
 
 // moment is a store between two entries of the log.
@@ -195,8 +193,9 @@ func (d *durability) write(im *image) error {
 	return d.log.SyncFolder()
 }
 
-// removeNeedless removes dead files, and the log before firstLog. The next start removes what it cannot.
-func (d *durability) removeNeedless(firstLog uint64, dead []*segmentFile) error {
+// discard removes dead files, and the log before firstLog. The next start removes what it cannot.
+func (d *durability) discard(firstLog uint64, dead []*segmentFile) error {
+	d.files.retire(dead)
 	names, failure := d.folder.List()
 	var needless []string
 	for _, number := range wal.Files.Among(names) {

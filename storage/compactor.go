@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -20,6 +21,7 @@ type compactor struct {
 	mu      sync.Mutex  // guards the rest
 	waiting []types.OID // tables
 	running bool
+	failed  map[types.OID]time.Time // when each table's last failure was
 }
 
 func (db *Database) rewrites(table *catalog.Table, parts Parts) []Parts {
@@ -45,7 +47,7 @@ func (db *Database) compactLater(tables ...types.OID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, oid := range tables {
-		if !slices.Contains(c.waiting, oid) {
+		if !slices.Contains(c.waiting, oid) && time.Since(c.failed[oid]) > keepingPeriod {
 			c.waiting = append(c.waiting, oid)
 		}
 	}
@@ -56,17 +58,29 @@ func (db *Database) compactLater(tables ...types.OID) {
 }
 
 // compactWaiting gives tables one rewrite each in turn, so that a busy one does not starve the rest.
-// After a failure, a table waits for its next commit.
+// After a failure, which is likely to repeat itself, a table waits a while and for its next commit.
 func (db *Database) compactWaiting() {
 	for oid, ok := db.compactor.next(); ok && !db.store.closing.Load(); oid, ok = db.compactor.next() {
-		db.store.inBackground("compaction", func() error {
-			again, err := db.rewrite(oid, db.rewrites)
-			if again {
-				db.compactLater(oid)
-			}
+		again := false
+		succeeded := db.store.attempt("compaction", func() (err error) {
+			again, err = db.rewrite(oid, db.rewrites)
 			return err
 		})
+		if !succeeded {
+			db.compactor.fail(oid)
+		} else if again {
+			db.compactLater(oid)
+		}
 	}
+}
+
+func (c *compactor) fail(oid types.OID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.failed == nil {
+		c.failed = map[types.OID]time.Time{}
+	}
+	c.failed[oid] = time.Now()
 }
 
 func (c *compactor) next() (oid types.OID, ok bool) {
@@ -78,16 +92,18 @@ func (c *compactor) next() (oid types.OID, ok bool) {
 	return oid, c.running
 }
 
-// inBackground runs work whose failure no client is there to be told of.
-func (s *Store) inBackground(name string, work func() error) {
+// attempt runs work whose failure no client is there to be told of.
+func (s *Store) attempt(name string, work func() error) (succeeded bool) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.logger.Error(name+" failed", "error", fmt.Sprint(cause), "stack", string(debug.Stack()))
 		}
 	}()
-	if err := disk.Reading(work); err != nil {
+	err := disk.Reading(work)
+	if err != nil {
 		s.logger.Error(name+" failed", "error", err)
 	}
+	return err == nil
 }
 
 // Vacuum rewrites the segments of a table that have deleted rows, and compacts it. Their files go at

@@ -68,7 +68,10 @@ func (s *Store) recover() error {
 			orphans = append(orphans, &segmentFile{fileID: fileID{Number: number}})
 		}
 	}
-	return d.removeNeedless(firstLog, orphans)
+	for _, db := range s.databases {
+		db.sequences.keepOnly(db.latest.catalog)
+	}
+	return d.discard(firstLog, orphans)
 }
 
 // restore loads the checkpoint, and returns the file of the log that continues it.

@@ -70,6 +70,21 @@ func (s *sequences) forget(changes []catalog.Change, before, after *catalog.Cata
 	}
 }
 
+// keepOnly drops the values of sequences that were never committed, or belonged to a session.
+func (s *sequences) keepOnly(c *catalog.Catalog) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	all := s.counters
+	s.counters = nil
+	for _, object := range c.Objects() {
+		if sequence, ok := object.(*catalog.Sequence); ok {
+			if counter, used := all[sequence.Storage]; used {
+				s.put(sequence.Storage, counter)
+			}
+		}
+	}
+}
+
 func (s *sequences) get(sequence *catalog.Sequence) counter {
 	if c, ok := s.counters[sequence.Storage]; ok {
 		return c

@@ -11,10 +11,10 @@ const concurrentSaves = 2
 
 // fileUse is a transaction's dealings with segment files.
 type fileUse struct {
-	era      *era
-	saves    []*save // in progress, or not yet taken up; oldest first
-	written  []*segmentFile
-	unsynced bool // whether the names of some are not yet durable
+	era     *era
+	saves   []*save // in progress, or not yet taken up; oldest first
+	written []*segmentFile
+	offered bool // whether a root or the log may have come to refer to them
 }
 
 // save is a segment on its way into a file.
@@ -30,7 +30,8 @@ func (tx *Tx) enterFiles() {
 	}
 }
 
-// leaveFiles hands the transaction's files over to checkpoints, which remove those that no root has.
+// leaveFiles hands the files of a commit over to checkpoints, which remove those that no root has.
+// Other files go at once: they may be what has filled the disk.
 func (tx *Tx) leaveFiles() {
 	if tx.files.era == nil {
 		return
@@ -39,9 +40,13 @@ func (tx *Tx) leaveFiles() {
 	for _, s := range tx.files.saves {
 		<-s.done
 	}
-	for _, f := range tx.files.written {
-		f.held.Store(false)
-		d.owe(max(1, f.Size))
+	if tx.files.offered {
+		for _, f := range tx.files.written {
+			f.held.Store(false)
+			d.owe(f.Size)
+		}
+	} else if len(tx.files.written) > 0 {
+		tx.db.store.attempt("removing files", func() error { return d.discard(0, tx.files.written) })
 	}
 	d.files.leave(tx.files.era)
 	tx.files = fileUse{}
@@ -49,7 +54,7 @@ func (tx *Tx) leaveFiles() {
 
 func (tx *Tx) startSave(source *Segment) *save {
 	file, s := tx.db.store.durable.files.create(), &save{source: source, done: make(chan struct{})}
-	tx.files.written, tx.files.unsynced = append(tx.files.written, file), true
+	tx.files.written = append(tx.files.written, file)
 	go func() {
 		defer close(s.done)
 		s.err = disk.Reading(func() (err error) {
@@ -108,9 +113,8 @@ func (tx *Tx) takeUpSaves(o *overlay, pending int) error {
 
 // syncFiles makes the names of the transaction's files durable, so that the log may refer to them.
 func (tx *Tx) syncFiles() error {
-	if !tx.files.unsynced {
+	if tx.files.offered = true; len(tx.files.written) == 0 {
 		return nil
 	}
-	tx.files.unsynced = false
 	return tx.db.store.durable.log.SyncFolder()
 }
