@@ -5,12 +5,23 @@ import (
 	"github.com/pgflat/pgflat/storage/disk"
 )
 
-// chunk is one column of one segment.
-type chunk interface {
+// chunkReader is the part of a chunk that statements use.
+type chunkReader interface {
 	// read makes out, which is used for nothing else, show rows lo to hi-1.
 	read(out *types.Column, lo, hi int)
 	// gather appends the given rows to out.
 	gather(out *types.Column, rows types.Selection)
+}
+
+// heapChunk is a chunk that is not in a file.
+type heapChunk interface {
+	// column returns all of its rows.
+	column() *types.Column
+}
+
+// chunk is one column of one segment.
+type chunk interface {
+	chunkReader
 	// extended returns the chunk followed by rows of src. It may use the receiver's spare memory.
 	// capacity is how many rows to make room for, should it need more.
 	extended(src *types.Column, rows types.Selection, capacity int) chunk
@@ -18,8 +29,6 @@ type chunk interface {
 	detached() chunk
 	// sealed returns the chunk in its final form.
 	sealed() chunk
-	// column returns all of its rows.
-	column() *types.Column
 	// heapBytes estimates the memory that a file would free.
 	heapBytes() int
 	// savedTo writes a sealed chunk to a file, and returns the chunk that reads it from there.

@@ -10,17 +10,14 @@ import (
 	"github.com/pgflat/pgflat/storage/sketch"
 )
 
-// filedChunk is a sealed chunk in a file, which is opened when it is first read. Vectors and their
-// sketch stay in the mapping. Other values are copied to the heap, since strings find their way into
-// too many places to be tied to a file's life; the copy is dropped when it has not been read for a while.
+// filedChunk is a sealed chunk in a file, which is opened when it is first read.
 type filedChunk struct {
 	File *segmentFile
 	Body disk.Extent
-	Type *types.Type // of the column in Body; nil if Body is a filedVectors
+	Type *types.Type // of the column, if Body is a filedPages; nil if it is a filedVectors
 
-	opening sync.Mutex            `stored:"-"`
-	opened  atomic.Pointer[chunk] `stored:"-"`
-	idle    atomic.Int32          `stored:"-"` // sweeps since it was read
+	opening sync.Mutex                  `stored:"-"`
+	opened  atomic.Pointer[chunkReader] `stored:"-"`
 }
 
 // filedVectors says where a file holds the parts of a Vectors.
@@ -36,8 +33,9 @@ type filedVectors struct {
 
 var plainCodec = graph.New()
 
-func (c plainChunk) savedTo(file *segmentFile, w *disk.Writer) chunk {
-	return &filedChunk{File: file, Body: w.Add(c.values.AppendStored(nil)), Type: c.values.Type}
+func newFiledChunk[Body filedPages | filedVectors](file *segmentFile, w *disk.Writer, t *types.Type, body Body) *filedChunk {
+	data, _ := graph.Append(plainCodec, nil, &body) // numbers cannot fail
+	return &filedChunk{File: file, Body: w.Add(data), Type: t}
 }
 
 func (v *Vectors) savedTo(file *segmentFile, w *disk.Writer) chunk {
@@ -46,10 +44,10 @@ func (v *Vectors) savedTo(file *segmentFile, w *disk.Writer) chunk {
 		summary, coarse, fine := v.Sketch.Split()
 		filed.Sketch, filed.Coarse, filed.Fine = &summary, w.Add(coarse), w.Add(fine)
 	}
-	body, _ := graph.Append(plainCodec, nil, &filed) // numbers cannot fail
-	return &filedChunk{File: file, Body: w.Add(body)}
+	return newFiledChunk(file, w, nil, filed)
 }
 
+// openVectors leaves the components and the sketch in the mapping.
 func openVectors(m *disk.Mapping, body []byte) *Vectors {
 	filed, err := graph.Parse[filedVectors](plainCodec, body)
 	m.Reject(err)
@@ -67,10 +65,7 @@ func openVectors(m *disk.Mapping, body []byte) *Vectors {
 	return v
 }
 
-func (c *filedChunk) open() chunk {
-	if c.idle.Load() != 0 {
-		c.idle.Store(0)
-	}
+func (c *filedChunk) open() chunkReader {
 	if opened := c.opened.Load(); opened != nil {
 		return *opened
 	}
@@ -79,34 +74,19 @@ func (c *filedChunk) open() chunk {
 	if opened := c.opened.Load(); opened != nil {
 		return *opened
 	}
-	var opened chunk
+	var opened chunkReader
 	if m := c.File.mapping; c.Type == nil {
 		opened = openVectors(m, m.Bytes(c.Body))
 	} else {
-		values, err := c.Type.ParseStored(m.Bytes(c.Body))
-		m.Reject(err)
-		opened = plainChunk{values}
-		c.File.remember(c)
+		opened = openPages(c.File, c.Type, m.Bytes(c.Body))
 	}
 	c.opened.Store(&opened)
 	return opened
 }
 
-// expire drops the copy on the heap if it has been idle for too many sweeps, and reports whether it did.
-func (c *filedChunk) expire() bool {
-	const idleSweeps = 20
-	if c.idle.Add(1) <= idleSweeps {
-		return false
-	}
-	c.opened.Store(nil)
-	return true
-}
-
 func (c *filedChunk) read(out *types.Column, lo, hi int) { c.open().read(out, lo, hi) }
 
 func (c *filedChunk) gather(out *types.Column, rows types.Selection) { c.open().gather(out, rows) }
-
-func (c *filedChunk) column() *types.Column { return c.open().column() }
 
 func (c *filedChunk) extended(*types.Column, types.Selection, int) chunk {
 	panic("storage: a sealed chunk cannot grow")

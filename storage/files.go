@@ -27,8 +27,8 @@ type segmentFile struct {
 	mapping *disk.Mapping
 	held    atomic.Bool // by the transaction that wrote it, which may yet commit it
 
-	mu     sync.Mutex // guards copied
-	copied []*filedChunk
+	mu     sync.Mutex // guards opened
+	opened []*pages
 }
 
 func storeFile(f *segmentFile) (fileID, error) { return f.fileID, nil }
@@ -46,17 +46,19 @@ func (f *segmentFile) close() {
 	}
 }
 
-// remember notes that a chunk has a copy on the heap.
-func (f *segmentFile) remember(c *filedChunk) {
+// remember has a chunk swept from now on.
+func (f *segmentFile) remember(p *pages) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.copied = append(f.copied, c)
+	f.opened = append(f.opened, p)
 }
 
 func (f *segmentFile) sweep() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.copied = slices.DeleteFunc(f.copied, (*filedChunk).expire)
+	for _, p := range f.opened {
+		p.sweep()
+	}
 }
 
 // fileSet is the segment files of a store.

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"slices"
 	"sync/atomic"
 
 	"github.com/pgflat/pgflat/internal/raw"
@@ -36,10 +35,10 @@ func storeSegment(s *Segment) (storedSegment, error) {
 		stored.Ordinals, stored.Offsets = s.Ordinals, s.offsets
 	}
 	for i, c := range s.chunks {
-		if filed, ok := c.(*filedChunk); ok {
-			stored.Chunks[i].Filed = filed
+		if onHeap, ok := c.(heapChunk); ok {
+			stored.Chunks[i].Values = onHeap.column()
 		} else {
-			stored.Chunks[i].Values = c.column()
+			stored.Chunks[i].Filed = c.(*filedChunk)
 		}
 	}
 	return stored, nil
@@ -54,23 +53,26 @@ func (stored storedSegment) load() (*Segment, error) {
 		s.filled = new(atomic.Int64)
 		s.filled.Store(int64(s.Len()))
 	}
-	rows := make(types.Selection, len(stored.Ordinals))
 	for _, c := range stored.Chunks {
-		if c.Filed != nil {
-			s.chunks = append(s.chunks, c.Filed)
-			continue
-		}
-		rows = slices.Grow(rows[:0], s.Len())
-		for row := range s.Len() {
-			rows = append(rows, int32(row))
-		}
-		s.chunks = append(s.chunks, newChunk(c.Values.Type).extended(c.Values, rows, len(rows)))
-		if !stored.Tail {
-			s.chunks[len(s.chunks)-1] = s.chunks[len(s.chunks)-1].sealed()
-		}
+		s.chunks = append(s.chunks, c.load(stored.Tail))
 	}
 	s.measure()
 	return s, nil
+}
+
+func (stored storedChunk) load(ofTail bool) chunk {
+	if stored.Filed != nil {
+		return stored.Filed
+	}
+	rows := make(types.Selection, stored.Values.Len())
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	c := newChunk(stored.Values.Type).extended(stored.Values, rows, len(rows))
+	if ofTail {
+		return c
+	}
+	return c.sealed()
 }
 
 func (s *Segment) readIDs(ids *filedIDs) {

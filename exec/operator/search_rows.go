@@ -3,7 +3,6 @@ package operator
 import (
 	"cmp"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -16,6 +15,7 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/disk"
 	"github.com/pgflat/pgflat/storage/search"
 )
 
@@ -257,13 +257,12 @@ func inParallel(workers, n int, work func(i int) error) error {
 	var next atomic.Int64
 	errs := make([]error, n)
 	attempt := func(i int) (err error) {
-		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 		defer func() {
 			if cause := recover(); cause != nil {
 				err = pgerr.New(pgerr.InternalError, "filter failed: %v", cause)
 			}
 		}()
-		return work(i)
+		return disk.Reading(func() error { return work(i) })
 	}
 	loop := func() {
 		for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {

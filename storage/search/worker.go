@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"runtime/debug"
@@ -10,6 +11,7 @@ import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/disk"
 	"github.com/pgflat/pgflat/storage/sketch"
 )
 
@@ -51,8 +53,9 @@ func (p *pass) work() {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
+			err := cmp.Or[error](disk.Fault(cause), pgerr.New(pgerr.InternalError, "vector search failed: %v", cause))
 			for _, s := range p.searches {
-				s.fail(pgerr.New(pgerr.InternalError, "vector search failed: %v", cause))
+				s.fail(err)
 			}
 		}
 	}()

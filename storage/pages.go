@@ -1,0 +1,116 @@
+package storage
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/disk"
+	"github.com/pgflat/pgflat/storage/graph"
+)
+
+const (
+	// pageBytes is about how much is copied to fetch one row of a chunk of more than onePageBytes.
+	pageBytes    = 4 << 10
+	onePageBytes = 256 << 10
+	// idleSweeps is how long a chunk stays on the heap without being read.
+	idleSweeps = 20
+)
+
+// filedPages says where a file holds a column other than Vectors: in pages of equally many rows.
+type filedPages struct {
+	Rows, PageRows int
+	Ends           []int // of each page in Data
+	Data           disk.Blocks
+}
+
+func (c plainChunk) savedTo(file *segmentFile, w *disk.Writer) chunk {
+	rows, bytes := c.values.Len(), c.heapBytes()
+	filed, data := filedPages{Rows: rows, PageRows: rows}, make([]byte, 0, bytes)
+	if bytes > onePageBytes {
+		filed.PageRows = max(1, rows*pageBytes/bytes)
+	}
+	for lo := 0; lo < rows; lo += filed.PageRows {
+		data = c.values.Slice(lo, min(lo+filed.PageRows, rows)).AppendStored(data)
+		filed.Ends = append(filed.Ends, len(data))
+	}
+	filed.Data = w.AddBlocks(data)
+	return newFiledChunk(file, w, c.values.Type, filed)
+}
+
+// pages reads filedPages. Its values are copies, because strings find their way into too many places
+// to be tied to the life of a file. Scattered rows, such as a search's winners, cost a page each and
+// leave nothing on the heap; a chunk that is scanned or much used is kept there until it falls idle.
+type pages struct {
+	filedPages
+	of    *types.Type
+	file  *segmentFile
+	data  []byte
+	guard *disk.Guard
+
+	loading sync.Mutex
+	whole   atomic.Pointer[types.Column]
+	idle    atomic.Int32 // sweeps since it was read
+	fetched atomic.Int64 // rows since the last sweep, while there was no whole
+}
+
+func openPages(file *segmentFile, of *types.Type, body []byte) *pages {
+	filed, err := graph.Parse[filedPages](plainCodec, body)
+	file.mapping.Reject(err)
+	p := &pages{filedPages: filed, of: of, file: file}
+	p.data, p.guard = file.mapping.Guarded(filed.Data)
+	file.remember(p)
+	return p
+}
+
+func (p *pages) page(i int) *types.Column {
+	lo := 0
+	if i > 0 {
+		lo = p.Ends[i-1]
+	}
+	p.guard.Check(lo, p.Ends[i])
+	values, err := p.of.ParseStored(p.data[lo:p.Ends[i]])
+	p.file.mapping.Reject(err)
+	return values
+}
+
+func (p *pages) all() *types.Column {
+	if p.idle.Load() != 0 {
+		p.idle.Store(0)
+	}
+	if whole := p.whole.Load(); whole != nil {
+		return whole
+	}
+	p.loading.Lock()
+	defer p.loading.Unlock()
+	whole := p.whole.Load()
+	if whole == nil {
+		whole = p.page(0)
+		whole.Grow(p.Rows)
+		for i := 1; i < len(p.Ends); i++ {
+			page := p.page(i)
+			whole.AppendRange(page, 0, page.Len())
+		}
+		p.whole.Store(whole)
+	}
+	return whole
+}
+
+func (p *pages) read(out *types.Column, lo, hi int) { out.View(p.all(), lo, hi) }
+
+func (p *pages) gather(out *types.Column, rows types.Selection) {
+	// Once single pages have cost as much as all of them would, all are worth keeping.
+	if p.whole.Load() != nil || p.fetched.Add(int64(len(rows))) >= int64(len(p.Ends)) {
+		out.AppendRows(p.all(), rows)
+		return
+	}
+	for row := range rows.All() {
+		out.AppendRow(p.page(row/p.PageRows), row%p.PageRows)
+	}
+}
+
+func (p *pages) sweep() {
+	if p.fetched.Store(0); p.idle.Add(1) > idleSweeps {
+		p.whole.Store(nil)
+	}
+}
