@@ -9,7 +9,6 @@ import (
 
 	"github.com/pgflat/pgflat/exec/ddl"
 	"github.com/pgflat/pgflat/exec/explain"
-	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
 // describe returns the columns of a statement that has been analyzed, or nil if it returns no rows.
@@ -34,6 +33,9 @@ func (s *Session) describe(st *statement) ([]Column, error) {
 	case *pg.Node_CallStmt:
 		return callColumns(st.query), nil
 	case *pg.Node_DeclareCursorStmt:
+		return nil, nil
+	}
+	if _, defines := ddl.Handles(st.node); defines {
 		return nil, nil
 	}
 	return st.columns, nil
@@ -104,30 +106,16 @@ func (s *Session) runCommand(p *portal) (tag string, err error) {
 	case *pg.Node_ListenStmt, *pg.Node_UnlistenStmt, *pg.Node_NotifyStmt:
 		return s.runSignal(p.stmt.node)
 	}
-	return s.runDDL(p.stmt.node)
-}
-
-func (s *Session) runDDL(node *pg.Node) (tag string, err error) {
-	tag, ok := ddl.Handles(node)
-	if !ok {
-		return "", pgerr.Unsupported(statementName(node))
-	}
-	if err := s.refuseIfReadOnly(tag); err != nil {
-		return "", err
-	}
-	s.snapshot() // settles the isolation level
-	return tag, ddl.Run(ddl.Env{Tx: s.tx.Tx, Bind: s.bindEnv(), Bodies: host{s}, Functions: &s.env}, node)
+	return s.runDDL(p)
 }
 
 var (
 	capital = regexp.MustCompile(`\B[A-Z][a-z]`)
 	// irregularNames has the statements whose parse nodes are not named after their keywords.
 	irregularNames = map[string]string{
-		"AlterEnum": "ALTER TYPE", "AlterObjectSchema": "ALTER ... SET SCHEMA", "AlterOwner": "ALTER ... OWNER TO",
-		"AlterSeq":  "ALTER SEQUENCE",
-		"CreateSeq": "CREATE SEQUENCE", "CreateTrig": "CREATE TRIGGER", "Define": "CREATE AGGREGATE, COLLATION or OPERATOR",
-		"Grant": "GRANT or REVOKE", "Index": "CREATE INDEX", "RefreshMatView": "REFRESH MATERIALIZED VIEW",
-		"Rename": "ALTER ... RENAME", "Rule": "CREATE RULE", "SecLabel": "SECURITY LABEL",
+		"AlterObjectSchema": "ALTER ... SET SCHEMA", "AlterOwner": "ALTER ... OWNER TO", "CreateTrig": "CREATE TRIGGER",
+		"Define": "CREATE AGGREGATE, COLLATION or OPERATOR", "Grant": "GRANT or REVOKE", "Rename": "ALTER ... RENAME",
+		"Rule": "CREATE RULE", "SecLabel": "SECURITY LABEL",
 	}
 )
 

@@ -42,6 +42,7 @@ type Session struct {
 	drawn    drawnValues
 
 	temporarySchema string // its name, whether or not it exists
+	hasTemporary    bool   // whether it may exist
 
 	tx         transaction
 	locks      *lock.Holder
@@ -81,6 +82,7 @@ func (s *Session) Close() {
 	s.Cancel()
 	s.idleAlarm.stop()
 	s.rollback()
+	s.dropTemporary()
 	s.locks.DropAll()
 }
 

@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/ddl"
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -153,11 +154,17 @@ func (s *Session) show(stmt *pg.VariableShowStmt) ([]Column, []*types.Column, er
 	return textColumns("name", "setting", "description"), []*types.Column{names, values, descriptions}, nil
 }
 
-// discard runs DISCARD. There are no sequences or temporary tables to forget.
+// discard runs DISCARD.
 func (s *Session) discard(stmt *pg.DiscardStmt) (tag string, err error) {
 	tag = strings.ReplaceAll(stmt.Target.String(), "_", " ")
-	if stmt.Target != pg.DiscardMode_DISCARD_ALL {
+	switch stmt.Target {
+	case pg.DiscardMode_DISCARD_PLANS:
 		return tag, nil
+	case pg.DiscardMode_DISCARD_SEQUENCES:
+		s.drawn = drawnValues{}
+		return tag, nil
+	case pg.DiscardMode_DISCARD_TEMP:
+		return tag, ddl.DropTemporary(s.ddlEnv(nil))
 	}
 	if err := s.refuseInBlock(tag); err != nil {
 		return "", err
@@ -167,5 +174,6 @@ func (s *Session) discard(stmt *pg.DiscardStmt) (tag string, err error) {
 	s.tx.signals = append(s.tx.signals, signal{verb: "UNLISTEN"})
 	s.locks.DropAll()
 	s.resetAll()
-	return tag, nil
+	s.drawn = drawnValues{}
+	return tag, ddl.DropTemporary(s.ddlEnv(nil))
 }

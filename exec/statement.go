@@ -53,9 +53,11 @@ func queryIn(node *pg.Node) *pg.Node {
 	case *pg.Node_DeclareCursorStmt:
 		return n.DeclareCursorStmt.Query
 	case *pg.Node_ExplainStmt:
-		return queryIn(n.ExplainStmt.Query)
+		if ddl.QueryIn(n.ExplainStmt.Query) == nil {
+			return queryIn(n.ExplainStmt.Query)
+		}
 	}
-	return nil
+	return ddl.QueryIn(node)
 }
 
 // bindQuery binds what queryIn has returned.

@@ -105,6 +105,9 @@ func (s *Session) commit() error {
 	if err := s.portals.outliveTransaction(s.tx.savepoints[0].portals); err != nil {
 		return err
 	}
+	if err := s.settleTemporary(); err != nil {
+		return err
+	}
 	if err := s.tx.Commit(); err != nil {
 		return err
 	}

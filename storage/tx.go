@@ -118,7 +118,6 @@ func (tx *Tx) catalogOver(base *catalog.Catalog) *catalog.Catalog {
 
 // Change alters the catalog. The caller has claimed a new object's name, or an old object itself.
 func (tx *Tx) Change(changes ...catalog.Change) {
-	tx.indexKeys(changes)
 	tx.changes = append(tx.changes, changes...)
 	if tx.catalogBase != nil {
 		tx.catalog = tx.catalog.With(changes...)

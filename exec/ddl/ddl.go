@@ -1,25 +1,29 @@
 // Package ddl runs the statements that change the catalog.
 //
+// A statement edits a private copy of an object and stores it, as often as it likes. Storing works
+// out what the object needs, and passes a change to its type on to whatever holds that type.
+//
 // Invariants:
 //   - A statement claims each name that it gives and each object that it changes, and uses each
-//     object that the result depends on, before it looks at them. So concurrent changes commute.
+//     object that the result needs. If one has changed meanwhile, the statement is rolled back and
+//     starts again. So concurrent changes commute.
+//   - Stored trees refer to objects by OID and to columns by Number, never by name or position.
+//   - Within one catalog, a type's OID stands for one definition.
 //   - A clause that would change a result or a constraint is built or refused, never skipped.
 package ddl
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/foreign"
 	"github.com/pgflat/pgflat/functions"
-	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/storage"
-	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // Env is the session in which a statement runs.
@@ -28,147 +32,154 @@ type Env struct {
 	Bind      bind.Env
 	Functions *functions.Env
 	Bodies    Bodies
+	Keys      foreign.Session
+	// Source is the bound form of what QueryIn returns for the statement.
+	Source *expr.Query
+	// Query runs a query whose objects are locked.
+	Query func(q *expr.Query, each func(*types.Batch) error) error
 }
 
 // statement is one attempt to run a statement.
 type statement struct {
 	Env
-	binder *bind.Binder
+	binder  *bind.Binder
+	notices []*pgerr.Error
+	tag     string
 }
 
-// Handles returns the command tag of a statement that Run runs.
+// Handles returns the name of a statement that Run runs.
 func Handles(node *pg.Node) (tag string, ok bool) {
 	tag, run := dispatch(node)
 	return tag, run != nil
 }
 
+func handler[N any](tag string, run func(*statement, N) error, n N) (string, func(*statement) error) {
+	return tag, func(s *statement) error { return run(s, n) }
+}
+
 func dispatch(node *pg.Node) (tag string, run func(*statement) error) {
 	switch n := node.GetNode().(type) {
+	case *pg.Node_CreateSchemaStmt:
+		return handler("CREATE SCHEMA", (*statement).createSchema, n.CreateSchemaStmt)
 	case *pg.Node_CreateStmt:
-		return "CREATE TABLE", func(s *statement) error { return s.createTable(n.CreateStmt) }
+		return handler("CREATE TABLE", (*statement).createTable, n.CreateStmt)
+	case *pg.Node_CreateTableAsStmt:
+		if n.CreateTableAsStmt.Objtype == pg.ObjectType_OBJECT_MATVIEW {
+			return handler("CREATE MATERIALIZED VIEW", (*statement).createMaterializedView, n.CreateTableAsStmt)
+		}
+		return handler("CREATE TABLE AS", (*statement).createTableAs, n.CreateTableAsStmt)
+	case *pg.Node_SelectStmt:
+		if into := intoClause(n.SelectStmt); into != nil {
+			return handler("SELECT INTO", (*statement).createTableAs, &pg.CreateTableAsStmt{Into: into})
+		}
+	case *pg.Node_IndexStmt:
+		return handler("CREATE INDEX", (*statement).createIndex, n.IndexStmt)
+	case *pg.Node_ReindexStmt:
+		return handler("REINDEX", (*statement).reindex, n.ReindexStmt)
 	case *pg.Node_CreateFunctionStmt:
 		if n.CreateFunctionStmt.IsProcedure {
-			return "CREATE PROCEDURE", func(s *statement) error { return s.createFunction(n.CreateFunctionStmt) }
+			return handler("CREATE PROCEDURE", (*statement).createFunction, n.CreateFunctionStmt)
 		}
-		return "CREATE FUNCTION", func(s *statement) error { return s.createFunction(n.CreateFunctionStmt) }
+		return handler("CREATE FUNCTION", (*statement).createFunction, n.CreateFunctionStmt)
+	case *pg.Node_RefreshMatViewStmt:
+		return handler("REFRESH MATERIALIZED VIEW", (*statement).refresh, n.RefreshMatViewStmt)
 	case *pg.Node_ViewStmt:
-		return "CREATE VIEW", func(s *statement) error { return s.createView(n.ViewStmt) }
+		return handler("CREATE VIEW", (*statement).createView, n.ViewStmt)
+	case *pg.Node_CreateSeqStmt:
+		return handler("CREATE SEQUENCE", (*statement).createSequence, n.CreateSeqStmt)
+	case *pg.Node_AlterSeqStmt:
+		return handler("ALTER SEQUENCE", (*statement).alterSequence, n.AlterSeqStmt)
 	case *pg.Node_CreateEnumStmt:
-		return "CREATE TYPE", func(s *statement) error { return s.createEnum(n.CreateEnumStmt) }
+		return handler("CREATE TYPE", (*statement).createEnum, n.CreateEnumStmt)
+	case *pg.Node_AlterEnumStmt:
+		return handler("ALTER TYPE", (*statement).alterEnum, n.AlterEnumStmt)
 	case *pg.Node_CompositeTypeStmt:
-		return "CREATE TYPE", func(s *statement) error { return s.createComposite(n.CompositeTypeStmt) }
+		return handler("CREATE TYPE", (*statement).createComposite, n.CompositeTypeStmt)
 	case *pg.Node_CreateDomainStmt:
-		return "CREATE DOMAIN", func(s *statement) error { return s.createDomain(n.CreateDomainStmt) }
+		return handler("CREATE DOMAIN", (*statement).createDomain, n.CreateDomainStmt)
+	case *pg.Node_AlterDomainStmt:
+		return handler("ALTER DOMAIN", (*statement).alterDomain, n.AlterDomainStmt)
 	case *pg.Node_CreateExtensionStmt:
-		return "CREATE EXTENSION", func(s *statement) error { return s.createExtension(n.CreateExtensionStmt) }
+		return handler("CREATE EXTENSION", (*statement).createExtension, n.CreateExtensionStmt)
+	case *pg.Node_AlterExtensionStmt:
+		return handler("ALTER EXTENSION", (*statement).updateExtension, n.AlterExtensionStmt)
+	case *pg.Node_TruncateStmt:
+		return handler("TRUNCATE TABLE", (*statement).truncate, n.TruncateStmt)
+	case *pg.Node_CommentStmt:
+		return handler("COMMENT", (*statement).comment, n.CommentStmt)
+	case *pg.Node_AlterTableStmt:
+		return handlerFor("ALTER", n.AlterTableStmt.Objtype, (*statement).alterRelation, n.AlterTableStmt)
+	case *pg.Node_RenameStmt:
+		return handlerFor("ALTER", renamedWithin(n.RenameStmt), (*statement).rename, n.RenameStmt)
+	case *pg.Node_AlterObjectSchemaStmt:
+		return handlerFor("ALTER", n.AlterObjectSchemaStmt.ObjectType, (*statement).setSchema, n.AlterObjectSchemaStmt)
+	case *pg.Node_AlterOwnerStmt:
+		return handlerFor("ALTER", n.AlterOwnerStmt.ObjectType, (*statement).setOwner, n.AlterOwnerStmt)
 	case *pg.Node_DropStmt:
-		if kind, ok := droppable[n.DropStmt.RemoveType]; ok {
-			return kind.dropTag(), func(s *statement) error { return s.drop(kind, n.DropStmt) }
-		}
+		return handlerFor("DROP", n.DropStmt.RemoveType, (*statement).drop, n.DropStmt)
 	}
 	return "", nil
+}
+
+// handlerFor is handler for a statement that has a form for each kind of object.
+func handlerFor[N any](verb string, objectType pg.ObjectType, run func(*statement, N) error, n N) (string, func(*statement) error) {
+	kind, ok := kinds[objectType]
+	if !ok {
+		return "", nil
+	}
+	return handler(verb+" "+keyword(kind), run, n)
 }
 
 // errStale says that an object changed while the statement waited to lock it.
 var errStale = errors.New("catalog changed")
 
-// Run runs a statement that Handles accepts.
-func Run(env Env, node *pg.Node) error {
-	_, run := dispatch(node)
+// Run runs a statement that Handles accepts, and returns its command tag.
+func Run(env Env, node *pg.Node) (tag string, err error) { return env.attempt(dispatch(node)) }
+
+func (env Env) attempt(tag string, run func(*statement) error) (string, error) {
+	start := env.Tx.Savepoint()
 	for {
-		env.Bind.Catalog = env.Tx.Catalog()
-		if err := run(&statement{env, bind.New(env.Bind, nil).WithoutParams()}); !errors.Is(err, errStale) {
-			return err
+		s := &statement{Env: env, tag: tag}
+		s.rebase()
+		if err := run(s); !errors.Is(err, errStale) {
+			for _, notice := range s.notices {
+				env.Functions.Session.Notify(notice)
+			}
+			return s.tag, err
 		}
+		env.Tx.RollbackTo(start)
 	}
 }
 
-func (s *statement) notify(notice *pgerr.Error) { s.Functions.Session.Notify(notice) }
-
-// unchanged returns errStale if any of the objects differs from what the statement has seen.
-func (s *statement) unchanged(oids ...types.OID) error {
-	newest := s.Tx.Catalog()
-	if slices.ContainsFunc(oids, func(oid types.OID) bool { return newest.ByOID(oid) != s.Bind.Catalog.ByOID(oid) }) {
-		return errStale
-	}
-	return nil
+// rebase lets the statement see the newest catalog.
+func (s *statement) rebase() {
+	s.Bind.Catalog = s.Tx.Catalog()
+	s.binder = bind.New(s.Bind, nil).WithoutParams()
 }
 
-// store puts an object into the catalog, as dependent on all that the statement has bound.
-func (s *statement) store(object catalog.Object) error {
-	id := object.Identity()
-	id.Needs = s.binder.Needs()
-	if err := s.Tx.Use(s.Functions.Ctx, id.Needs); err != nil {
-		return err
-	}
-	if err := s.unchanged(id.Needs...); err != nil {
-		return err
-	}
-	s.Tx.Change(catalog.Change{Object: object})
-	return nil
-}
-
-// creationSchema returns the schema in which a name with the given qualifier is created.
-func (s *statement) creationSchema(qualifier string) (string, error) {
-	switch {
-	case qualifier == "" && len(s.Bind.SearchPath) == 0:
-		return "", pgerr.New(pgerr.InvalidSchemaName, "no schema has been selected to create in")
-	case qualifier == "":
-		return s.Bind.SearchPath[0], nil
-	case !s.Bind.Catalog.HasSchema(qualifier):
-		return "", undefinedSchema(qualifier)
-	}
-	return qualifier, nil
-}
-
-func undefinedSchema(name string) *pgerr.Error {
-	return pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, name)
-}
-
-// claimName reserves the name of a new object, and returns the object that has it already, if any.
-func (s *statement) claimName(written *pg.RangeVar) (id catalog.Ident, existing catalog.Object, err error) {
-	if cmp.Or(written.Relpersistence, "p") == "t" {
-		return id, nil, pgerr.Unsupported("TEMPORARY")
-	}
-	if cmp.Or(written.Catalogname, s.Bind.Database) != s.Bind.Database {
-		return id, nil, pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s.%s.%s"`,
-			written.Catalogname, written.Schemaname, written.Relname)
-	}
-	id = catalog.Ident{OID: s.Tx.NewOID(), Name: catalog.Name{Name: written.Relname}}
-	if id.Name.Schema, err = s.creationSchema(written.Schemaname); err != nil {
-		return id, nil, pgerr.From(err).At(written.Location)
-	}
-	if id.Name.Schema == catalog.SystemSchema {
-		return id, nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied to create "%s.%s"`, id.Name.Schema, id.Name.Name)
-	}
-	if err := s.Tx.ClaimName(s.Functions.Ctx, id.Name); err != nil {
-		return id, nil, err
-	}
-	if t := types.ByName(id.Name.Name); t != nil && s.Tx.Catalog().Extension(t.Extension) != nil {
-		return id, nil, duplicateType(id.Name)
-	}
-	return id, s.Tx.Catalog().ByName(id.Name), nil
-}
-
-// nameTaken is the error for a relation whose name an existing object has.
-func nameTaken(existing catalog.Object) *pgerr.Error {
-	if t := catalog.TypeOf(existing); t.Base != nil || t.Category != types.CompositeCategory {
-		return duplicateType(existing.Identity().Name)
-	}
-	return pgerr.New(pgerr.DuplicateTable, `relation "%s" already exists`, existing.Identity().Name.Name)
-}
-
-func duplicateType(name catalog.Name) *pgerr.Error {
-	return pgerr.New(pgerr.DuplicateObject, `type "%s" already exists`, name.Name)
-}
+func (s *statement) notify(notice *pgerr.Error) { s.notices = append(s.notices, notice) }
 
 // skip reports, as IF EXISTS and IF NOT EXISTS do, what would otherwise be an error.
 func (s *statement) skip(e *pgerr.Error, code pgerr.Code) {
 	s.notify(pgerr.Notice(code, "%s, skipping", e.Message))
 }
 
-func (s *statement) rowType(id catalog.Ident, fields []types.Field) *types.Type {
-	return types.NewComposite(s.Tx.NewOID(), s.Tx.NewOID(), id.Name.Name, ident.Quote(id.Name.Name), fields)
+// absent returns e, which says that something does not exist, unless IF EXISTS was written.
+func (s *statement) absent(e *pgerr.Error, ifExists bool) error {
+	if !ifExists {
+		return e
+	}
+	s.skip(e, pgerr.SuccessfulCompletion)
+	return nil
+}
+
+// present returns e, which says that something exists already, unless IF NOT EXISTS was written.
+func (s *statement) present(e *pgerr.Error, ifNotExists bool) error {
+	if !ifNotExists {
+		return e
+	}
+	s.skip(e, e.Code)
+	return nil
 }
 
 func word(node *pg.Node) string { return node.GetString_().GetSval() }

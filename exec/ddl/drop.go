@@ -1,167 +1,135 @@
 package ddl
 
 import (
-	"slices"
+	"fmt"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
-	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-// kind is what messages call an object.
-type kind string
-
-var droppable = map[pg.ObjectType]kind{
-	pg.ObjectType_OBJECT_TABLE: "table", pg.ObjectType_OBJECT_VIEW: "view", pg.ObjectType_OBJECT_TYPE: "type",
-	pg.ObjectType_OBJECT_DOMAIN: "domain", pg.ObjectType_OBJECT_EXTENSION: "extension",
-}
-
-func (k kind) dropTag() string { return "DROP " + strings.ToUpper(string(k)) }
-
-func kindOf(object catalog.Object) kind {
-	switch object.(type) {
-	case *catalog.Table:
-		return "table"
-	case *catalog.View:
-		return "view"
-	case *catalog.Extension:
-		return "extension"
-	}
-	return "type"
-}
-
-func describe(object catalog.Object) string {
-	return string(kindOf(object)) + " " + ident.Quote(object.Identity().Name.Name)
-}
-
-// claim locks an object in order to change it.
-func (s *statement) claim(object catalog.Object) error {
-	oid := object.Identity().OID
-	if err := s.Tx.Claim(s.Functions.Ctx, oid); err != nil {
-		return err
-	}
-	return s.unchanged(oid)
-}
-
-func (s *statement) drop(k kind, n *pg.DropStmt) error {
-	var named []catalog.Object
+func (s *statement) drop(n *pg.DropStmt) error {
+	kind := kinds[n.RemoveType]
+	var named []*part
 	for _, node := range n.Objects {
-		object, missing, err := s.find(k, node)
-		switch {
-		case err != nil:
+		name := nameIn(node)
+		object, missing, err := s.lookUp(kind, name)
+		if missing != nil {
+			err = s.absent(nothingToDrop(kind, name, missing), n.MissingOk)
+		} else if err == nil {
+			err = s.checkDroppable(object, kind)
+			named = append(named, s.dropped(object))
+		}
+		if err != nil {
 			return err
-		case missing != nil && !n.MissingOk:
-			return missing
-		case missing != nil:
-			s.skip(missing, pgerr.SuccessfulCompletion)
-		case !slices.Contains(named, object):
-			named = append(named, object)
 		}
 	}
-	doomed, reasons, err := s.claimWithDependents(named)
+	return s.dropParts(n.Behavior, named...)
+}
+
+func (s *statement) dropped(object catalog.Object) *part {
+	if index, ok := object.(*catalog.Index); ok {
+		return s.partOf(s.table(index.Table), catalog.Ref{OID: index.OID})
+	}
+	return s.whole(object)
+}
+
+func nothingToDrop(kind catalog.Kind, name *pg.RangeVar, missing *pgerr.Error) *pgerr.Error {
+	if missing.Code != pgerr.UndefinedTable {
+		return missing
+	}
+	e := pgerr.New(missing.Code, `%s "%s" does not exist`, kind, name.Relname)
+	if kind == catalog.IndexKind {
+		e.Code = pgerr.UndefinedObject
+	}
+	return e
+}
+
+func (s *statement) checkDroppable(object catalog.Object, want catalog.Kind) error {
+	required := func(what, by string) error {
+		return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", what, by).WithHint("You can drop %s instead.", by)
+	}
+	_, isType := object.(*catalog.Type)
+	switch actual := catalog.KindOf(object); {
+	case actual == want, want == typeKind && isType:
+	case want == typeKind:
+		return required(s.describeType(catalog.TypeOf(object)), s.describe(object))
+	case want == catalog.DomainKind:
+		return wrongKind(object, want)
+	default:
+		return wrongKind(object, want).WithHint("Use DROP %s to remove %s.", keyword(actual), withArticle(actual))
+	}
+	switch o := object.(type) {
+	case *catalog.Schema:
+		if o.Name.Name == catalog.SystemSchema {
+			return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop schema %s because it is required by the database system", o.Name.Name)
+		}
+	case *catalog.Sequence:
+		if o.IsIdentity {
+			return required(s.describe(o), s.partOf(s.table(o.Owner.OID), o.Owner).describe())
+		}
+	case *catalog.Index:
+		if o.Constraint != 0 {
+			return required(s.describe(o), s.dropped(o).describe())
+		}
+	}
+	return nil
+}
+
+// dropParts drops parts, with those that go with them, and with those that need them if behavior is
+// CASCADE.
+func (s *statement) dropParts(behavior pg.DropBehavior, named ...*part) error {
+	c, err := s.cascadeFrom(named)
 	if err != nil {
 		return err
 	}
-	if dependents := doomed[len(named):]; len(dependents) > 0 {
-		if n.Behavior != pg.DropBehavior_DROP_CASCADE {
-			return stillNeeded(named, reasons)
+	if casualties := c.casualties(); len(casualties) > 0 {
+		if behavior != pg.DropBehavior_DROP_CASCADE {
+			return stillNeeded(named, casualties)
 		}
-		if err := s.cascade(dependents); err != nil {
-			return err
-		}
+		s.notify(cascadeNotice(casualties))
 	}
-	changes := make([]catalog.Change, len(doomed))
-	for i, object := range doomed {
-		changes[i] = catalog.Change{Object: object, Drop: true}
-	}
-	s.Tx.Change(changes...)
-	return nil
+	return c.carryOut()
 }
 
-// find returns the object of kind k that node names, or else what to say if there is none.
-func (s *statement) find(k kind, node *pg.Node) (object catalog.Object, missing *pgerr.Error, err error) {
-	if k == "extension" {
-		if extension := s.Bind.Catalog.Extension(word(node)); extension != nil {
-			return extension, nil, nil
-		}
-		return nil, pgerr.New(pgerr.UndefinedObject, `extension "%s" does not exist`, word(node)), nil
+// dropQuietly is dropParts with CASCADE and without a notice.
+func (s *statement) dropQuietly(named ...*part) error {
+	c, err := s.cascadeFrom(named)
+	if err != nil {
+		return err
 	}
-	name, noun, code := rangeVar(node.GetList().GetItems()), k, pgerr.UndefinedTable
-	if typeName := node.GetTypeName(); typeName != nil {
-		name, noun, code = rangeVar(typeName.Names), "type", pgerr.UndefinedObject
-	}
-	schemas := s.Bind.SearchPath
-	if name.Schemaname != "" {
-		if schemas = []string{name.Schemaname}; !s.Bind.Catalog.HasSchema(name.Schemaname) {
-			return nil, undefinedSchema(name.Schemaname), nil
-		}
-	}
-	for _, schema := range schemas {
-		if object = s.Bind.Catalog.ByName(catalog.Name{Schema: schema, Name: name.Relname}); object != nil {
-			return object, nil, checkKind(object, k)
-		}
-	}
-	if t := types.ByName(name.Relname); t != nil && noun == "type" {
-		return nil, nil, pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop type %s because it is required by the database system", t)
-	}
-	return nil, pgerr.New(code, `%s "%s" does not exist`, noun, name.Relname), nil
+	return c.carryOut()
 }
 
-func checkKind(object catalog.Object, want kind) error {
-	switch actual, name := kindOf(object), object.Identity().Name.Name; {
-	case actual == want, want == "domain" && catalog.TypeOf(object).Base != nil:
-		return nil
-	case want == "type":
-		return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop type %s because %s requires it", ident.Quote(name), describe(object)).
-			WithHint("You can drop %s instead.", describe(object))
-	case want == "domain":
-		return pgerr.New(pgerr.WrongObjectType, `"%s" is not a domain`, name)
-	default:
-		return pgerr.New(pgerr.WrongObjectType, `"%s" is not a %s`, name, want).WithHint("Use %s to remove a %s.", actual.dropTag(), actual)
-	}
-}
-
-// claimWithDependents claims objects and then whatever needs them, and says why of each of the latter.
-func (s *statement) claimWithDependents(objects []catalog.Object) (all []catalog.Object, reasons []string, err error) {
-	all = slices.Clone(objects)
-	for i := 0; i < len(all); i++ {
-		if err := s.claim(all[i]); err != nil {
-			return nil, nil, err
-		}
-		for _, other := range s.Tx.Catalog().Objects() {
-			if slices.Contains(other.Identity().Needs, all[i].Identity().OID) && !slices.Contains(all, other) {
-				all, reasons = append(all, other), append(reasons, describe(other)+" depends on "+describe(all[i]))
-			}
-		}
-	}
-	return all, reasons, nil
-}
-
-func stillNeeded(named []catalog.Object, reasons []string) error {
+func stillNeeded(named []*part, casualties []*doomed) error {
 	e := pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop desired object(s) because other objects depend on them")
 	if len(named) == 1 {
-		e = pgerr.New(e.Code, "cannot drop %s because other objects depend on it", describe(named[0]))
+		e = pgerr.New(e.Code, "cannot drop %s because other objects depend on it", named[0].describe())
 	}
-	return e.WithDetail("%s", strings.Join(reasons, "\n")).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+	return e.WithDetail("%s", listed(casualties, func(d *doomed) string { return d.describe() + " depends on " + d.reason() })).
+		WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
 }
 
-// cascade announces the dependents that go too. A table or composite type would lose only a part.
-func (s *statement) cascade(dependents []catalog.Object) error {
-	lines := make([]string, len(dependents))
-	for i, object := range dependents {
-		if kindOf(object) != "view" && catalog.TypeOf(object).Base == nil {
-			return pgerr.Unsupported("DROP ... CASCADE to a part of " + describe(object))
-		}
-		lines[i] = "drop cascades to " + describe(object)
+func cascadeNotice(casualties []*doomed) *pgerr.Error {
+	lines := listed(casualties, func(d *doomed) string { return "drop cascades to " + d.describe() })
+	if len(casualties) == 1 {
+		return pgerr.Notice(pgerr.SuccessfulCompletion, "%s", lines)
 	}
-	notice := pgerr.Notice(pgerr.SuccessfulCompletion, "%s", lines[0])
-	if len(lines) > 1 {
-		notice = pgerr.Notice(notice.Code, "drop cascades to %d other objects", len(lines)).WithDetail("%s", strings.Join(lines, "\n"))
+	return pgerr.Notice(pgerr.SuccessfulCompletion, "drop cascades to %d other objects", len(casualties)).WithDetail("%s", lines)
+}
+
+func listed(casualties []*doomed, line func(*doomed) string) string {
+	const most = 100
+	var lines []string
+	for _, d := range casualties[:min(most, len(casualties))] {
+		lines = append(lines, line(d))
 	}
-	s.notify(notice)
-	return nil
+	if rest := len(casualties) - most; rest == 1 {
+		lines = append(lines, "and 1 other object (see server log for list)")
+	} else if rest > 1 {
+		lines = append(lines, fmt.Sprintf("and %d other objects (see server log for list)", rest))
+	}
+	return strings.Join(lines, "\n")
 }

@@ -1,12 +1,25 @@
 package ddl
 
 import (
+	"cmp"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/pgflat/pgflat/functions/builtin"
+	"github.com/pgflat/pgflat/exec/option"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
+
+// language is the extension that every new database has, in the system schema.
+const language = "plpgsql"
+
+// available has the one version, and the comment, of each extension that can be installed.
+var available = map[string]struct{ version, comment string }{
+	language:    {"1.0", "PL/pgSQL procedural language"},
+	"pgcrypto":  {"1.4", "cryptographic functions"},
+	"uuid-ossp": {"1.1", "generate universally unique identifiers (UUIDs)"},
+	"vector":    {"0.8.1", "vector data type and ivfflat and hnsw access methods"},
+}
 
 func (s *statement) createExtension(n *pg.CreateExtensionStmt) error {
 	// Extensions have one name space, whatever their schemas.
@@ -14,28 +27,53 @@ func (s *statement) createExtension(n *pg.CreateExtensionStmt) error {
 		return err
 	}
 	if s.Tx.Catalog().Extension(n.Extname) != nil {
-		exists := pgerr.New(pgerr.DuplicateObject, `extension "%s" already exists`, n.Extname)
-		if !n.IfNotExists {
-			return exists
-		}
-		s.skip(exists, exists.Code)
-		return nil
+		return s.present(pgerr.New(pgerr.DuplicateObject, `extension "%s" already exists`, n.Extname), n.IfNotExists)
 	}
-	if !builtin.HasExtension(n.Extname) {
+	offer, ok := available[n.Extname]
+	if !ok {
 		return pgerr.New(pgerr.FeatureNotSupported, `extension "%s" is not available`, n.Extname)
 	}
-	var qualifier string
-	for _, node := range n.Options {
-		switch option := node.GetDefElem(); option.Defname {
-		case "schema":
-			qualifier = word(option.Arg)
-		case "new_version":
-			return pgerr.Unsupported("CREATE EXTENSION ... VERSION")
-		}
+	given, err := extensionOptions(n.Options)
+	switch {
+	case err != nil:
+		return err
+	case cmp.Or(given["new_version"], offer.version) != offer.version:
+		return pgerr.New(pgerr.InvalidParameterValue, `extension "%s" has no installation script nor update path for version "%s"`, n.Extname, given["new_version"])
+	case n.Extname == language && cmp.Or(given["schema"], catalog.SystemSchema) != catalog.SystemSchema:
+		return pgerr.New(pgerr.FeatureNotSupported, `extension "%s" must be installed in schema "%s"`, language, catalog.SystemSchema)
+	case n.Extname == language:
+		given["schema"] = catalog.SystemSchema
 	}
-	schema, err := s.creationSchema(qualifier)
+	schema, err := s.creationSchema(given["schema"], "")
 	if err != nil {
 		return err
 	}
-	return s.store(&catalog.Extension{Ident: catalog.Ident{OID: s.Tx.NewOID(), Name: catalog.Name{Schema: schema, Name: n.Extname}}})
+	id := catalog.Ident{OID: s.Tx.NewOID(), Name: catalog.Name{Schema: schema, Name: n.Extname}, Comment: offer.comment}
+	return s.store(&catalog.Extension{Ident: id, Version: offer.version})
+}
+
+func extensionOptions(nodes []*pg.Node) (map[string]string, error) {
+	options, err := option.List(nodes)
+	given := map[string]string{}
+	for _, o := range options {
+		given[o.Name] = word(o.Arg)
+	}
+	return given, err
+}
+
+func (s *statement) updateExtension(n *pg.AlterExtensionStmt) error {
+	object, err := s.find(catalog.ExtensionKind, &pg.RangeVar{Relname: n.Extname}, false)
+	if err != nil {
+		return err
+	}
+	given, err := extensionOptions(n.Options)
+	if err != nil {
+		return err
+	}
+	installed := object.(*catalog.Extension).Version
+	if wanted := cmp.Or(given["new_version"], installed); wanted != installed {
+		return pgerr.New(pgerr.InvalidParameterValue, `extension "%s" has no update path from version "%s" to version "%s"`, n.Extname, installed, wanted)
+	}
+	s.notify(pgerr.Notice(pgerr.SuccessfulCompletion, `version "%s" of extension "%s" is already installed`, installed, n.Extname))
+	return nil
 }

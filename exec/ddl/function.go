@@ -35,7 +35,7 @@ func (s *statement) createFunction(n *pg.CreateFunctionStmt) (err error) {
 		Routine:   &expr.Routine{Name: written.Relname, Volatility: expr.Volatile},
 		Procedure: n.IsProcedure, Parallel: "unsafe", Cost: 100,
 	}
-	if f.Name.Schema, err = s.creationSchema(written.Schemaname); err != nil {
+	if f.Name.Schema, err = s.creationSchema(written.Schemaname, ""); err != nil {
 		return err
 	}
 	if err := s.defineSignature(f, n); err != nil {

@@ -15,19 +15,6 @@ import (
 	"github.com/pgflat/pgflat/storage/lock"
 )
 
-// indexStatement is dispatch for the statements about indexes.
-func indexStatement(node *pg.Node) (tag string, run func(*statement) error) {
-	switch {
-	case node.GetIndexStmt() != nil:
-		return "CREATE INDEX", func(s *statement) error { return s.createIndex(node.GetIndexStmt()) }
-	case node.GetReindexStmt() != nil:
-		return "REINDEX", func(s *statement) error { return s.reindex(node.GetReindexStmt()) }
-	case node.GetAlterTableStmt().GetObjtype() == pg.ObjectType_OBJECT_INDEX:
-		return "ALTER INDEX", func(s *statement) error { return s.alterIndex(node.GetAlterTableStmt()) }
-	}
-	return "", nil
-}
-
 // Concurrent returns the name of a statement that cannot run inside a transaction block, or "".
 func Concurrent(node *pg.Node) string {
 	reindex := node.GetReindexStmt()
@@ -178,11 +165,10 @@ func (s *statement) buildIndex(table *catalog.Table, index *catalog.Index) error
 	return indexing.ExplainBuild(s.Functions, s.Tx.BuildIndex(s.Functions.Ctx, table, index))
 }
 
-// checkIndexes is buildIndex for each index that the statement has added or changed.
-func (s *statement) checkIndexes(table *catalog.Table) error {
-	before, _ := s.Bind.Catalog.ByOID(table.OID).(*catalog.Table)
+// checkIndexes is buildIndex for each index whose entries an earlier version of the table lacks.
+func (s *statement) checkIndexes(table, before *catalog.Table) error {
 	for _, index := range table.Indexes {
-		if before != nil && before.Storage == table.Storage && slices.Contains(before.Indexes, index) {
+		if before.Storage == table.Storage && slices.ContainsFunc(before.Indexes, func(was *catalog.Index) bool { return was.Storage == index.Storage }) {
 			continue
 		}
 		if err := s.buildIndex(table, index); err != nil {

@@ -113,11 +113,12 @@ func (s *statement) reindexed(n *pg.ReindexStmt) ([]catalog.Object, error) {
 
 // rebuild computes the entries of indexes afresh, and stores their table.
 func (s *statement) rebuild(table *catalog.Table, indexes ...*catalog.Index) error {
+	before := s.table(table.OID)
 	for _, index := range indexes {
 		replaceIndex(table, index.OID).Storage = s.Tx.NewOID()
 	}
 	if err := s.store(table); err != nil {
 		return err
 	}
-	return s.checkIndexes(table)
+	return s.checkIndexes(table, before)
 }

@@ -143,7 +143,8 @@ func (s *statement) keyValue(table *catalog.Table, n *pg.IndexElem) (key catalog
 	if collation != nil {
 		key.Collation = rangeVar(collation.Collname).Relname
 	}
-	return key, e.Type, s.checkCollation(collation, e.Type)
+	_, err = s.collation(collation, e.Type)
+	return key, e.Type, err
 }
 
 // mayVary reports whether e could give one row different values at different times.

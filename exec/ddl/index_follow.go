@@ -7,21 +7,10 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
-	"github.com/pgflat/pgflat/sql/deparse"
-	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // This file makes indexes follow the columns that they are on.
-
-func usesColumn(table *catalog.Table, index *catalog.Index, position int) bool {
-	return slices.Contains(table.IndexedColumns(index), position) || slices.Contains(index.Include, table.Columns[position].Number)
-}
-
-// dropIndexesOn removes the indexes that use a column from a table that is being edited.
-func dropIndexesOn(table *catalog.Table, position int) {
-	table.Indexes = slices.DeleteFunc(slices.Clone(table.Indexes), func(index *catalog.Index) bool { return usesColumn(table, index, position) })
-}
 
 // copyIndexes gives a new table the indexes of another, whose columns it has by name.
 func (s *statement) copyIndexes(table, source *catalog.Table) error {
@@ -68,7 +57,7 @@ func (s *statement) retypeIndexes(table, old *catalog.Table) error {
 		was := slices.IndexFunc(old.Indexes, func(other *catalog.Index) bool { return other.OID == index.OID })
 		retyped := func(position int) bool {
 			now := table.Position(old.Columns[position].Number)
-			return now >= 0 && table.Columns[now].Var != old.Columns[position].Var
+			return now >= 0 && table.Columns[now].Var.ID != old.Columns[position].Var.ID
 		}
 		if was >= 0 && slices.ContainsFunc(old.IndexedColumns(old.Indexes[was]), retyped) {
 			if err := s.rebindIndex(table, replaceIndex(table, index.OID)); err != nil {
@@ -108,18 +97,14 @@ func (s *statement) rebindIndex(table *catalog.Table, index *catalog.Index) erro
 	return checkVectorIndex(table, index)
 }
 
-// rebindIndexed binds the text of an expression, which may be nil, as PostgreSQL does.
+// rebindIndexed is rebind for an expression of an index, which may be nil.
 func (s *statement) rebindIndexed(e *expr.Expr, bind func(*pg.Node) (*expr.Expr, error)) (*expr.Expr, error) {
 	if e == nil {
 		return nil, nil
 	}
-	printer := deparse.Printer{Context: s.Bind.Context}
-	statements, err := parse.SQL("SELECT " + printer.Expr(e))
+	e, err := s.rebind(e, bind)
 	if err != nil {
-		return nil, withoutPosition(err)
-	}
-	if e, err = bind(statements[0].Node.GetSelectStmt().TargetList[0].GetResTarget().Val); err != nil {
-		return nil, withoutPosition(err)
+		return nil, err
 	}
 	if mayVary(e) {
 		return nil, pgerr.New(pgerr.InvalidObjectDefinition, "functions in index expression must be marked IMMUTABLE")

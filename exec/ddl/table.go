@@ -3,226 +3,230 @@ package ddl
 import (
 	"cmp"
 	"slices"
-	"strings"
+	"strconv"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 func (s *statement) createTable(n *pg.CreateStmt) error {
-	if feature := unsupportedTableClause(n); feature != "" {
-		return pgerr.Unsupported(feature)
-	}
-	id, existing, err := s.claimName(n.Relation)
 	switch {
-	case err != nil:
-		return err
-	case existing != nil && n.IfNotExists && nameTaken(existing).Code == pgerr.DuplicateTable:
-		s.skip(nameTaken(existing), pgerr.DuplicateTable)
-		return nil
+	case n.Partspec != nil || n.Partbound != nil:
+		return pgerr.Unsupported("table partitioning")
+	case len(n.InhRelations) > 0:
+		return pgerr.Unsupported("table inheritance")
+	case n.OfTypename != nil:
+		return pgerr.Unsupported("CREATE TABLE OF")
 	}
-	table := &catalog.Table{Ident: id, Storage: id.OID}
-	constraints, err := s.addColumns(table, n.TableElts)
-	if err != nil {
+	table, err := s.newTable(&pg.IntoClause{
+		Rel: n.Relation, Options: n.Options, OnCommit: n.Oncommit, TableSpaceName: n.Tablespacename, AccessMethod: n.AccessMethod,
+	}, n.IfNotExists)
+	if table == nil {
 		return err
 	}
-	for _, c := range constraints {
-		if err := s.addConstraint(table, c); err != nil {
+	var constraints []constraint
+	var likes []like
+	for _, element := range n.TableElts {
+		switch e := element.Node.(type) {
+		case *pg.Node_Constraint:
+			constraints = append(constraints, constraint{Constraint: e.Constraint})
+		case *pg.Node_ColumnDef:
+			var own []constraint
+			own, err = s.defineColumn(table, e.ColumnDef)
+			constraints = append(constraints, own...)
+		case *pg.Node_TableLikeClause:
+			var l like
+			l, err = s.copyColumns(table, e.TableLikeClause)
+			likes = append(likes, l)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	if existing != nil {
-		return nameTaken(existing)
+	if err := s.storeNew(table); err != nil {
+		return err
 	}
-	slices.SortFunc(table.Checks, func(a, b catalog.Check) int { return cmp.Compare(a.Name, b.Name) })
-	return s.store(table)
-}
-
-func unsupportedTableClause(n *pg.CreateStmt) string {
-	switch {
-	case n.Partspec != nil || n.Partbound != nil:
-		return "table partitioning"
-	case len(n.InhRelations) > 0:
-		return "table inheritance"
-	case n.OfTypename != nil:
-		return "CREATE TABLE OF"
-	case n.Oncommit != pg.OnCommitAction_ONCOMMIT_NOOP:
-		return "ON COMMIT"
-	case len(n.Options) > 0:
-		return "a storage parameter"
-	case n.Tablespacename != "":
-		return "TABLESPACE"
-	case cmp.Or(n.AccessMethod, "heap") != "heap":
-		return "a table access method"
+	if err := s.defineValues(table, constraints); err != nil {
+		return err
 	}
-	return ""
-}
-
-// constraint is a constraint as written, on a column or, if column is -1, on the table.
-type constraint struct {
-	*pg.Constraint
-	column int
-}
-
-// addColumns adds the columns among elements, and returns all the constraints.
-func (s *statement) addColumns(table *catalog.Table, elements []*pg.Node) (constraints []constraint, err error) {
-	var fields []types.Field
-	for _, element := range elements {
-		if c := element.GetConstraint(); c != nil {
-			constraints = append(constraints, constraint{c, -1})
-			continue
-		}
-		def := element.GetColumnDef()
-		if def == nil {
-			return nil, pgerr.Unsupported("CREATE TABLE LIKE")
-		}
-		field, err := s.field(def)
-		if err != nil {
-			return nil, err
-		}
-		if err := checkColumnClauses(def, table); err != nil {
-			return nil, err
-		}
-		for _, c := range def.Constraints {
-			constraints = append(constraints, constraint{c.GetConstraint(), len(fields)})
-		}
-		fields = append(fields, field)
-		table.Columns = append(table.Columns, catalog.Column{
-			Field: field, Number: int16(len(fields)), Var: expr.NewVar(field.Name, field.Type, field.Typmod),
-		})
+	if err := s.constrain(table, constraints, true); err != nil {
+		return err
 	}
-	table.RowType = s.rowType(table.Ident, fields)
-	return constraints, checkFields(fields)
-}
-
-func checkColumnClauses(def *pg.ColumnDef, table *catalog.Table) error {
-	if slices.Contains([]string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}, def.Colname) {
-		return pgerr.New(pgerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, def.Colname)
-	}
-	count := map[pg.ConstrType]int{}
-	for _, node := range def.Constraints {
-		c, fault := node.GetConstraint(), ""
-		switch count[c.Contype]++; {
-		case count[pg.ConstrType_CONSTR_DEFAULT] > 1:
-			fault = "multiple default values specified"
-		case count[pg.ConstrType_CONSTR_NULL] > 0 && count[pg.ConstrType_CONSTR_NOTNULL] > 0:
-			fault = "conflicting NULL/NOT NULL declarations"
-		default:
-			continue
+	for _, l := range likes {
+		if err := s.copyProperties(table, l); err != nil {
+			return err
 		}
-		return pgerr.New(pgerr.SyntaxError, `%s for column "%s" of table "%s"`, fault, def.Colname, table.Name.Name).At(c.Location)
 	}
 	return nil
 }
 
-func (s *statement) addConstraint(table *catalog.Table, c constraint) (err error) {
-	switch c.Contype {
-	case pg.ConstrType_CONSTR_NULL, pg.ConstrType_CONSTR_ATTR_NOT_DEFERRABLE, pg.ConstrType_CONSTR_ATTR_IMMEDIATE:
-	case pg.ConstrType_CONSTR_NOTNULL:
-		table.Columns[c.column].NotNull = true
-	case pg.ConstrType_CONSTR_DEFAULT:
-		column := &table.Columns[c.column]
-		column.Default, err = s.binder.Default(c.RawExpr, column.Field)
-	case pg.ConstrType_CONSTR_CHECK:
-		err = s.addCheck(table, c)
-	case pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE:
-		err = addKey(table, c)
-	default:
-		err = pgerr.Unsupported(cmp.Or(unsupportedConstraints[c.Contype], "DEFERRABLE")).At(c.Location)
+// newTable returns a private table without columns, or nil if IF NOT EXISTS finds one.
+func (s *statement) newTable(n *pg.IntoClause, ifNotExists bool) (*catalog.Table, error) {
+	id, err := s.claimNew(n.Rel, ifNotExists)
+	if err != nil || id.OID == 0 {
+		return nil, err
 	}
+	table := &catalog.Table{Ident: id, Storage: id.OID, Unlogged: n.Rel.Relpersistence == unlogged}
+	if table.OnCommit, err = onCommit(n.OnCommit, id); err != nil {
+		return nil, err
+	}
+	if table.Options, err = tableOptions(nil, n.Options); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(checkIndexTablespace(n.TableSpaceName), checkTableMethod(n.AccessMethod)); err != nil {
+		return nil, err
+	}
+	return table, nil
+}
+
+func checkTableMethod(name string) error {
+	if cmp.Or(name, "heap") != "heap" {
+		return pgerr.New(pgerr.UndefinedObject, `access method "%s" does not exist`, name)
+	}
+	return nil
+}
+
+// storeNew stores a table that has just been given its columns.
+func (s *statement) storeNew(table *catalog.Table) error {
+	if err := checkColumns(table.Columns); err != nil {
+		return err
+	}
+	for _, column := range table.Columns {
+		if err := checkNotSystemColumn(column.Name); err != nil {
+			return err
+		}
+	}
+	return s.store(table)
+}
+
+// intoClause returns the INTO of a SELECT, which a set operation has in its first operand.
+func intoClause(n *pg.SelectStmt) *pg.IntoClause {
+	for n.Larg != nil {
+		n = n.Larg
+	}
+	return n.IntoClause
+}
+
+// QueryIn returns the query whose rows a statement puts into a new table, or nil.
+func QueryIn(node *pg.Node) *pg.Node {
+	if n := node.GetCreateTableAsStmt(); n.GetObjtype() == pg.ObjectType_OBJECT_TABLE && n.Query.GetSelectStmt() != nil {
+		return n.Query
+	}
+	if n := node.GetSelectStmt(); n == nil || intoClause(n) == nil {
+		return nil
+	}
+	query := proto.CloneOf(node)
+	for n := query.GetSelectStmt(); n != nil; n = n.Larg {
+		n.IntoClause = nil
+	}
+	return query
+}
+
+func (s *statement) createTableAs(n *pg.CreateTableAsStmt) error {
+	if s.Source == nil {
+		return pgerr.Unsupported("CREATE TABLE AS EXECUTE")
+	}
+	return s.createFrom(n, s.Source, nil)
+}
+
+func (s *statement) createMaterializedView(n *pg.CreateTableAsStmt) error {
+	if n.Into.Rel.Relpersistence == unlogged {
+		return pgerr.New(pgerr.FeatureNotSupported, "materialized views cannot be unlogged")
+	}
+	query, temporary, err := s.viewQuery(n.Query)
+	switch {
+	case err != nil:
+		return err
+	case temporary:
+		return pgerr.New(pgerr.FeatureNotSupported, "materialized views must not use temporary tables or views")
+	case hasWrites(query):
+		return pgerr.New(pgerr.FeatureNotSupported, "materialized views must not use data-modifying statements in WITH")
+	}
+	return s.createFrom(n, query, s.storable(query))
+}
+
+// createFrom creates a table with the rows of a query. It is a materialized view if stored is set.
+func (s *statement) createFrom(n *pg.CreateTableAsStmt, query, stored *expr.Query) error {
+	if len(n.Into.ColNames) > len(query.Outputs) {
+		return pgerr.New(pgerr.SyntaxError, "too many column names were specified")
+	}
+	columns := s.outputColumns(query, n.Into.ColNames)
+	table, err := s.newTable(n.Into, n.IfNotExists)
+	if table == nil {
+		return err
+	}
+	table.Columns, table.LastNumber = columns, int16(len(columns))
+	table.Query, table.Unpopulated = stored, stored != nil && n.Into.SkipData
+	if err := s.storeNew(table); err != nil || n.Into.SkipData {
+		return err
+	}
+	rows, err := s.fill(table, query)
+	s.tag = "SELECT " + strconv.Itoa(rows)
 	return err
 }
 
-var unsupportedConstraints = map[pg.ConstrType]string{
-	pg.ConstrType_CONSTR_IDENTITY: "an identity column", pg.ConstrType_CONSTR_GENERATED: "a generated column",
-	pg.ConstrType_CONSTR_FOREIGN: "FOREIGN KEY", pg.ConstrType_CONSTR_EXCLUSION: "EXCLUDE",
+// fill adds the rows of a query to a private table, stores that, and returns how many they are.
+func (s *statement) fill(table *catalog.Table, query *expr.Query) (rows int, err error) {
+	if err := s.use(s.beneath(table)...); err != nil {
+		return 0, err
+	}
+	insert := s.inserter(table)
+	err = s.Query(query, func(batch *types.Batch) error {
+		rows += len(batch.Rows)
+		return insert(batch)
+	})
+	if err != nil {
+		return 0, err
+	}
+	return rows, s.store(table)
 }
 
-func (s *statement) addCheck(table *catalog.Table, c constraint) error {
-	condition, err := s.binder.Check(c.RawExpr, table.Name.Name, table.Vars())
+func (s *statement) refresh(n *pg.RefreshMatViewStmt) error {
+	object, err := s.find(catalog.TableKind, n.Relation, false)
 	if err != nil {
 		return err
 	}
-	var used []string
-	condition.FreeVars(func(v *expr.Expr) { used = append(used, v.Name) })
-	if used = slices.Compact(used); len(used) > 1 {
-		used = nil
-	}
-	name, err := constraintName(table, c, strings.Join(used, ""), "check")
-	table.Checks = append(table.Checks, catalog.Check{Constraint: catalog.Constraint{Name: name}, Condition: condition})
-	return err
-}
-
-func addKey(table *catalog.Table, c constraint) (err error) {
-	key := catalog.Key{Primary: c.Contype == pg.ConstrType_CONSTR_PRIMARY}
+	old, isTable := object.(*catalog.Table)
 	switch {
-	case c.Deferrable:
-		return pgerr.Unsupported("DEFERRABLE").At(c.Location)
-	case c.NullsNotDistinct:
-		return pgerr.Unsupported("NULLS NOT DISTINCT").At(c.Location)
-	case len(c.Including) > 0 || len(c.Options) > 0 || c.Indexname != "" || c.Indexspace != "":
-		return pgerr.Unsupported("an index parameter").At(c.Location)
-	case key.Primary && slices.ContainsFunc(table.Keys, func(k catalog.Key) bool { return k.Primary }):
-		return pgerr.New(pgerr.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, table.Name.Name).At(c.Location)
+	case !isTable:
+		return pgerr.New(pgerr.WrongObjectType, `"%s" is not a table or materialized view`, n.Relation.Relname)
+	case old.Query == nil:
+		return pgerr.New(pgerr.FeatureNotSupported, `"%s" is not a materialized view`, n.Relation.Relname)
+	case n.Concurrent:
+		if err := checkConcurrentRefresh(old, n.SkipData); err != nil {
+			return err
+		}
 	}
-	if key.Columns, err = keyColumns(table, c, key.Primary); err != nil {
+	view, err := s.edit(old)
+	if err != nil {
 		return err
 	}
-	var names []string
-	for _, position := range key.Columns {
-		column := &table.Columns[position]
-		if !column.Type.Ordered() {
-			return pgerr.New(pgerr.UndefinedObject, `data type %s has no default operator class for access method "btree"`, column.Type).
-				WithHint("You must specify an operator class for the index or define a default operator class for the data type.")
-		}
-		names, column.NotNull = append(names, column.Name), column.NotNull || key.Primary
+	s.empty(view)
+	if view.Unpopulated = n.SkipData; n.SkipData {
+		return s.store(view)
 	}
-	if key.Primary {
-		key.Name, err = constraintName(table, c, "", "pkey")
-		table.Keys = slices.Insert(table.Keys, 0, key)
-	} else {
-		key.Name, err = constraintName(table, c, strings.Join(names, "_"), "key")
-		table.Keys = append(table.Keys, key)
+	if _, err := s.fill(view, view.Query); err != nil {
+		return err
 	}
-	return err
+	return s.checkIndexes(view, old)
 }
 
-func keyColumns(table *catalog.Table, c constraint, primary bool) (positions []int, err error) {
-	if c.column >= 0 {
-		return []int{c.column}, nil
-	}
-	kind := "unique"
-	if primary {
-		kind = "primary key"
-	}
-	for _, node := range c.Keys {
-		position := slices.IndexFunc(table.Columns, func(column catalog.Column) bool { return column.Name == word(node) })
-		switch {
-		case position < 0:
-			return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" named in key does not exist`, word(node)).At(c.Location)
-		case slices.Contains(positions, position):
-			return nil, pgerr.New(pgerr.DuplicateColumn, `column "%s" appears twice in %s constraint`, word(node), kind).At(c.Location)
-		}
-		positions = append(positions, position)
-	}
-	return positions, nil
-}
-
-// constraintName returns the name that was written, or else makes one up.
-func constraintName(table *catalog.Table, c constraint, columns, label string) (string, error) {
-	taken := func(name string) bool {
-		return slices.ContainsFunc(table.Keys, func(k catalog.Key) bool { return k.Name == name }) ||
-			slices.ContainsFunc(table.Checks, func(k catalog.Check) bool { return k.Name == name })
-	}
+func checkConcurrentRefresh(view *catalog.Table, skipData bool) error {
 	switch {
-	case c.Conname == "":
-		return chooseName(table.Name.Name, columns, label, taken), nil
-	case taken(c.Conname):
-		return "", pgerr.New(pgerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, c.Conname, table.Name.Name)
+	case view.Unpopulated:
+		return pgerr.New(pgerr.FeatureNotSupported, "CONCURRENTLY cannot be used when the materialized view is not populated")
+	case skipData:
+		return pgerr.New(pgerr.SyntaxError, "CONCURRENTLY and WITH NO DATA options cannot be used together")
+	case !slices.ContainsFunc(view.Indexes, func(index *catalog.Index) bool { return index.Unique && index.IsPlain() }):
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `cannot refresh materialized view "%s.%s" concurrently`,
+			ident.Quote(view.Name.Schema), ident.Quote(view.Name.Name)).
+			WithHint("Create a unique index with no WHERE clause on one or more columns of the materialized view.")
 	}
-	return c.Conname, nil
+	return nil
 }

@@ -6,7 +6,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -27,84 +26,85 @@ func (s *statement) createEnum(n *pg.CreateEnumStmt) error {
 		return err
 	}
 	var labels []string
+	seen := map[string]bool{}
 	for _, node := range n.Vals {
-		switch label := word(node); {
-		case len(label) > maxNameBytes:
-			return pgerr.New(pgerr.InvalidName, `invalid enum label "%s"`, label).WithDetail("Labels must be %d bytes or less.", maxNameBytes)
-		case slices.Contains(labels, label):
+		label := word(node)
+		if err := checkLabel(label); err != nil {
+			return err
+		}
+		if seen[label] {
 			return pgerr.New(pgerr.UniqueViolation, `duplicate key value violates unique constraint "pg_enum_typid_label_index"`)
 		}
-		labels = append(labels, word(node))
+		labels, enum.LabelOIDs, seen[label] = append(labels, label), append(enum.LabelOIDs, s.Tx.NewOID()), true
 	}
 	enum.Type = types.NewEnum(enum.OID, s.Tx.NewOID(), enum.Name.Name, ident.Quote(enum.Name.Name), labels)
 	return s.store(enum)
 }
 
-func (s *statement) createComposite(n *pg.CompositeTypeStmt) error {
-	composite, err := s.newType(n.Typevar)
+func checkLabel(label string) error {
+	if len(label) > maxNameBytes {
+		return pgerr.New(pgerr.InvalidName, `invalid enum label "%s"`, label).WithDetail("Labels must be %d bytes or less.", maxNameBytes)
+	}
+	return nil
+}
+
+// relabeled returns another definition of an enum type.
+func relabeled(t *types.Type, name string, labels []string) *types.Type {
+	return types.NewEnum(t.OID, t.Array.OID, name, ident.Quote(name), labels)
+}
+
+func (s *statement) alterEnum(n *pg.AlterEnumStmt) error {
+	object, err := s.find(catalog.EnumKind, rangeVar(n.TypeName), false)
 	if err != nil {
 		return err
 	}
-	fields := make([]types.Field, len(n.Coldeflist))
-	for i, node := range n.Coldeflist {
-		if fields[i], err = s.field(node.GetColumnDef()); err != nil {
-			return err
-		}
-	}
-	if err := checkFields(fields); err != nil {
+	enum, err := editable(s, object.(*catalog.Type))
+	if err = cmp.Or(err, checkLabel(n.NewVal)); err != nil {
 		return err
 	}
-	composite.Type = s.rowType(composite.Ident, fields)
+	labels := slices.Clone(enum.Type.Labels)
+	anchor := cmp.Or(n.OldVal, n.NewValNeighbor)
+	at := slices.Index(labels, anchor)
+	switch {
+	case slices.Contains(labels, n.NewVal) && (n.OldVal == "" || at >= 0):
+		return s.present(pgerr.New(pgerr.DuplicateObject, `enum label "%s" already exists`, n.NewVal), n.SkipIfNewValExists)
+	case anchor == "":
+		at = len(labels)
+	case at < 0:
+		return pgerr.New(pgerr.InvalidParameterValue, `"%s" is not an existing enum label`, anchor)
+	case n.OldVal == "" && n.NewValIsAfter:
+		at++
+	}
+	if n.OldVal != "" {
+		labels[at] = n.NewVal
+	} else {
+		labels, enum.LabelOIDs = slices.Insert(labels, at, n.NewVal), slices.Insert(enum.LabelOIDs, at, s.Tx.NewOID())
+	}
+	enum.Type = relabeled(enum.Type, enum.Name.Name, labels)
+	return s.store(enum)
+}
+
+func (s *statement) createComposite(n *pg.CompositeTypeStmt) error {
+	composite, err := s.newType(n.Typevar)
+	for i := 0; i < len(n.Coldeflist) && err == nil; i++ {
+		err = s.addAttribute(composite, n.Coldeflist[i].GetColumnDef())
+	}
+	if err = cmp.Or(err, checkColumns(composite.Columns)); err != nil {
+		return err
+	}
 	return s.store(composite)
 }
 
-func (s *statement) createDomain(n *pg.CreateDomainStmt) error {
-	domain, err := s.newType(rangeVar(n.Domainname))
+func (s *statement) addAttribute(composite *catalog.Type, def *pg.ColumnDef) error {
+	if composite.LastNumber++; composite.LastNumber > maxColumns {
+		return tooManyColumns()
+	}
+	column, err := s.plainColumn(def.Colname, def, composite.LastNumber)
 	if err != nil {
 		return err
 	}
-	base, typmod, err := s.binder.Type(n.TypeName)
-	if err != nil {
-		return err
+	if composite.Columns = append(composite.Columns, column); composite.Type == nil {
+		return nil
 	}
-	if isPseudo(base) {
-		return pgerr.New(pgerr.DatatypeMismatch, `"%s" is not a valid base type for a domain`, base.Name).At(n.TypeName.Location)
-	}
-	if err := s.checkCollation(n.CollClause, base); err != nil {
-		return err
-	}
-	domain.Type = types.NewDomain(domain.OID, s.Tx.NewOID(), domain.Name.Name, ident.Quote(domain.Name.Name), base, typmod)
-	domain.Value = expr.NewVar("value", base, typmod)
-	for _, node := range n.Constraints {
-		if err := s.constrainDomain(domain, node.GetConstraint()); err != nil {
-			return err
-		}
-	}
-	return s.store(domain)
-}
-
-func (s *statement) constrainDomain(domain *catalog.Type, c *pg.Constraint) (err error) {
-	switch c.Contype {
-	case pg.ConstrType_CONSTR_NULL:
-	case pg.ConstrType_CONSTR_NOTNULL:
-		domain.NotNull = true
-	case pg.ConstrType_CONSTR_DEFAULT:
-		if domain.Default != nil {
-			return pgerr.New(pgerr.SyntaxError, "multiple default expressions").At(c.Location)
-		}
-		domain.Default, err = s.binder.Default(c.RawExpr, types.Field{Name: domain.Name.Name, Type: domain.Value.Type, Typmod: domain.Value.Typmod})
-	case pg.ConstrType_CONSTR_CHECK:
-		taken := func(name string) bool {
-			return slices.ContainsFunc(domain.Checks, func(check catalog.Check) bool { return check.Name == name })
-		}
-		if taken(c.Conname) {
-			return pgerr.New(pgerr.DuplicateObject, `constraint "%s" for domain "%s" already exists`, c.Conname, domain.Name.Name)
-		}
-		check := catalog.Check{Constraint: catalog.Constraint{Name: cmp.Or(c.Conname, chooseName(domain.Name.Name, "", "check", taken))}}
-		check.Condition, err = s.binder.Check(c.RawExpr, "", []*expr.Expr{domain.Value})
-		domain.Checks = append(domain.Checks, check)
-	default:
-		err = pgerr.New(pgerr.SyntaxError, "only NOT NULL and CHECK constraints are possible for domains").At(c.Location)
-	}
-	return err
+	return checkColumnType(composite, column)
 }

@@ -1,71 +1,104 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
-	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
+// viewQuery binds the query of a view, and reports whether it uses anything temporary.
+func (s *statement) viewQuery(node *pg.Node) (query *expr.Query, temporary bool, err error) {
+	s.rebase()
+	if query, err = s.binder.Query(node); err != nil {
+		return nil, false, err
+	}
+	return query, slices.ContainsFunc(s.needsOf(query, nil), func(n need) bool {
+		needed := s.Bind.Catalog.ByOID(n.OID)
+		return needed != nil && needed.Identity().IsTemporary()
+	}), s.use(s.binder.Needs()...)
+}
+
+func hasWrites(query *expr.Query) bool {
+	return slices.ContainsFunc(query.With, func(cte *expr.CTE) bool {
+		_, writes := cte.Query.From.(*expr.Write)
+		return writes
+	})
+}
+
 func (s *statement) createView(n *pg.ViewStmt) error {
-	if len(n.Options) > 0 || n.WithCheckOption != pg.ViewCheckOption_NO_CHECK_OPTION {
-		return pgerr.Unsupported("a view option")
+	query, usesTemporary, err := s.viewQuery(n.Query)
+	switch {
+	case err != nil:
+		return err
+	case hasWrites(query):
+		return pgerr.New(pgerr.FeatureNotSupported, "views must not contain data-modifying statements in WITH")
+	case len(n.Aliases) > len(query.Outputs):
+		return pgerr.New(pgerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
+	case n.View.Relpersistence == unlogged:
+		return pgerr.New(pgerr.SyntaxError, "views cannot be unlogged because they do not have storage")
 	}
-	query, err := s.binder.Query(n.Query)
-	if err != nil {
+	view := &catalog.View{Query: s.storable(query), Columns: s.outputColumns(query, n.Aliases)}
+	if err := cmp.Or(setViewOptions(view, viewOptions(n)), checkColumns(view.Columns)); err != nil {
 		return err
 	}
-	fields, err := viewFields(query, n.Aliases)
-	if err != nil {
-		return err
+	name := proto.CloneOf(n.View)
+	if usesTemporary && name.Relpersistence != temporary {
+		name.Relpersistence = temporary
+		s.notify(pgerr.Notice(pgerr.SuccessfulCompletion, `view "%s" will be a temporary view`, name.Relname))
 	}
-	id, existing, err := s.claimName(n.View)
+	id, existing, err := s.claimName(name)
 	switch old, isView := existing.(*catalog.View); {
 	case err != nil:
 		return err
 	case existing == nil:
-		return s.store(&catalog.View{Ident: id, Query: query, RowType: s.rowType(id, fields)})
+		view.Ident = id
+		return s.store(view)
 	case !n.Replace:
 		return nameTaken(existing)
 	case !isView:
-		return pgerr.New(pgerr.WrongObjectType, `"%s" is not a view`, id.Name.Name)
+		return wrongKind(existing, catalog.ViewKind)
 	default:
-		return s.replaceView(old, query, fields)
+		return s.replaceView(old, view)
 	}
 }
 
-func viewFields(query *expr.Query, aliases []*pg.Node) ([]types.Field, error) {
-	for _, cte := range query.With {
-		if _, writes := cte.Query.From.(*expr.Write); writes {
-			return nil, pgerr.New(pgerr.FeatureNotSupported, "views must not contain data-modifying statements in WITH")
-		}
+func viewOptions(n *pg.ViewStmt) []*pg.Node {
+	level := "cascaded"
+	switch n.WithCheckOption {
+	case pg.ViewCheckOption_NO_CHECK_OPTION:
+		return n.Options
+	case pg.ViewCheckOption_LOCAL_CHECK_OPTION:
+		level = "local"
 	}
-	if len(aliases) > len(query.Outputs) {
-		return nil, pgerr.New(pgerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
-	}
-	fields := make([]types.Field, len(query.Outputs))
-	for i, out := range query.Outputs {
-		if fields[i] = (types.Field{Name: out.Name, Type: out.Expr.Type, Typmod: out.Expr.Typmod}); i < len(aliases) {
-			fields[i].Name = word(aliases[i])
-		}
-	}
-	return fields, checkFields(fields)
+	return append(slices.Clip(n.Options), pg.MakeSimpleDefElemNode("check_option", pg.MakeStrNode(level), -1))
 }
 
-func (s *statement) replaceView(old *catalog.View, query *expr.Query, fields []types.Field) error {
+func setViewOptions(view *catalog.View, nodes []*pg.Node) (err error) {
+	if view.Options, err = viewParameters.with(view.Options, nodes); err != nil || view.CheckOption() == "" {
+		return err
+	}
+	if reason := bind.WhyNotUpdatable(view); reason != "" {
+		return pgerr.New(pgerr.FeatureNotSupported, "WITH CHECK OPTION is supported only on automatically updatable views").WithHint("%s", reason)
+	}
+	return nil
+}
+
+func (s *statement) replaceView(old, view *catalog.View) error {
 	if err := s.claim(old); err != nil {
 		return err
 	}
-	if len(fields) < len(old.RowType.Fields) {
+	if len(view.Columns) < len(old.Columns) {
 		return pgerr.New(pgerr.InvalidTableDefinition, "cannot drop columns from view")
 	}
-	for i, was := range old.RowType.Fields {
-		switch is := fields[i]; {
+	for i, was := range old.Columns {
+		switch is := view.Columns[i]; {
 		case is.Name != was.Name:
 			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, is.Name).
 				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
@@ -73,11 +106,14 @@ func (s *statement) replaceView(old *catalog.View, query *expr.Query, fields []t
 			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`,
 				was.Name, was.Type.Format(was.Typmod), is.Type.Format(is.Typmod))
 		}
+		view.Columns[i] = was
 	}
-	name := old.Name.Name
-	if slices.Contains(s.binder.Needs(), old.OID) {
-		return pgerr.New(pgerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, name)
+	view.Ident, view.RowType = old.Ident, old.RowType
+	for _, n := range s.needsOf(view.Query, nil) {
+		needed, isView := s.Bind.Catalog.ByOID(n.OID).(*catalog.View)
+		if isView && (needed == old || slices.Contains(s.beneath(needed), old.OID)) {
+			return pgerr.New(pgerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, old.Name.Name)
+		}
 	}
-	rowType := types.NewComposite(old.RowType.OID, old.RowType.Array.OID, name, ident.Quote(name), fields)
-	return s.store(&catalog.View{Ident: old.Ident, Query: query, RowType: rowType})
+	return s.store(view)
 }

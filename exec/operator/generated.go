@@ -1,8 +1,6 @@
 package operator
 
 import (
-	"slices"
-
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -21,19 +19,12 @@ func (b builder) generated(table *catalog.Table) (g generated) {
 	return g
 }
 
-// complete returns the new rows of the table with their generated columns filled in.
-func (g generated) complete(columns []*types.Column, rows types.Selection) (_ []*types.Column, err error) {
-	if len(g) == 0 {
-		return columns, nil
-	}
-	batch := types.Batch{Columns: slices.Clone(columns), Rows: rows}
-	for i, value := range g {
-		if value == nil {
-			continue
-		}
-		if batch.Columns[i], err = value.Eval(&batch); err != nil {
-			return nil, err
+// complete fills in the generated columns of new rows of the table.
+func (g generated) complete(rows *types.Batch) (err error) {
+	for i := 0; i < len(g) && err == nil && len(rows.Rows) > 0; i++ {
+		if g[i] != nil {
+			rows.Columns[i], err = g[i].Eval(rows)
 		}
 	}
-	return batch.Columns, nil
+	return err
 }

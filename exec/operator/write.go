@@ -92,6 +92,7 @@ func (w *write) change(batch types.Batch) (err error) {
 			return err
 		}
 		w.out.Columns = slices.Concat(batch.Columns, row)
+		row = w.out.Columns[len(batch.Columns):] // so that out shows the generated columns
 	}
 	return w.apply(w.node.Kind, old, types.Batch{Columns: row, Rows: batch.Rows})
 }

@@ -60,8 +60,3 @@ func Of(routine *expr.Routine) *functions.Builtin {
 	}
 	return &all[routine.ID]
 }
-
-// HasExtension reports whether any built-in belongs to the named extension.
-func HasExtension(name string) bool {
-	return slices.ContainsFunc(all, func(b functions.Builtin) bool { return b.Extension == name })
-}

@@ -22,8 +22,9 @@ func (r *Relation) Defines() *Relation { return r }
 type Table struct {
 	Relation
 	OID types.OID
-	// Numbers is set in a stored tree, which outlives changes to the table, and has the Number of each
-	// of Columns. Otherwise Columns are all of the table's.
+	// Stored is set in a tree that outlives changes to the table. Columns are then the ones that it
+	// uses, and Numbers has the Number of each. Otherwise they are all of the table's.
+	Stored  bool
 	Numbers []int16
 	Sample  *Sample
 }

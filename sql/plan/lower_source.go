@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -44,8 +45,11 @@ func (p *planner) source(s expr.Source) Node {
 		p.mark(node, r.Lock)
 	}
 	if r := s.Defines(); r != nil && r.Row != nil {
-		var row []*expr.Expr
-		node, row = p.extend(node, []*expr.Expr{expr.New(expr.RowOf, r.Row.Type, p.lowerAll(r.Columns)...)})
+		row := p.lowerAll(r.Columns)
+		if table, ok := s.(*expr.Table); ok && table.Stored {
+			row = node.Info().Columns
+		}
+		node, row = p.extend(node, []*expr.Expr{expr.New(expr.RowOf, r.Row.Type, row...)})
 		p.vars[r.Row.ID] = row[0]
 	}
 	return node
@@ -87,7 +91,12 @@ func (p *planner) inline(r *expr.Relation, query rows) Node {
 }
 
 func (p *planner) scan(s *expr.Table) *Scan {
-	n := &Scan{Header: p.defineAll(&s.Relation), Table: p.Catalog.ByOID(s.OID).(*catalog.Table), Alias: s.Alias}
+	n := &Scan{Table: p.Catalog.ByOID(s.OID).(*catalog.Table), Alias: s.Alias}
+	n.Header = p.defineColumns(s, n.Table)
+	if n.Table.Unpopulated {
+		p.fail(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, n.Table.Name.Name).
+			WithHint("Use the REFRESH MATERIALIZED VIEW command."))
+	}
 	size := float64(p.Rows(s.OID))
 	for i, column := range n.Columns {
 		n.Positions = append(n.Positions, i)
@@ -100,6 +109,18 @@ func (p *planner) scan(s *expr.Table) *Scan {
 		write.Target, write.RowID, write.Ordinal = n, n.expose(storage.RowIDColumn, "row id"), n.expose(storage.OrdinalColumn, "insertion order")
 	}
 	return n
+}
+
+// defineColumns gives a variable to each column that a table has now.
+func (p *planner) defineColumns(s *expr.Table, table *catalog.Table) Header {
+	if !s.Stored {
+		return p.defineAll(&s.Relation)
+	}
+	columns := mapped(table.Vars(), newVarFor)
+	for i, number := range s.Numbers {
+		p.vars[s.Columns[i].ID] = columns[table.Position(number)]
+	}
+	return Header{Columns: columns}
 }
 
 // expose adds one of the storage layer's own columns to a scan.

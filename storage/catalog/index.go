@@ -27,6 +27,7 @@ type Index struct {
 
 	// Constraint is the OID of the PRIMARY KEY or UNIQUE constraint, or 0 if there is none.
 	Constraint                             types.OID
+	ConstraintComment                      string
 	Primary, Deferrable, InitiallyDeferred bool
 }
 

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -39,7 +40,6 @@ type Table struct {
 	Columns []Column
 	// LastNumber is the highest Number that a column has had.
 	LastNumber int16
-	Keys       []Key
 	Indexes    []*Index // oldest first
 	Checks     []Check  // on Vars, in order of name
 	RowType    *types.Type
@@ -112,13 +112,6 @@ const (
 	ByDefault  Identity = 'd'
 )
 
-// Key is a primary key or unique constraint.
-type Key struct {
-	Name    string
-	Columns []int
-	Primary bool
-}
-
 // Constraint is what every constraint has.
 type Constraint struct {
 	OID      types.OID
@@ -140,6 +133,16 @@ type View struct {
 	Columns []Column
 	RowType *types.Type
 	Options []string // as name=value; WITH CHECK OPTION is among them
+}
+
+// CheckOption returns "local", "cascaded" or "".
+func (v *View) CheckOption() string {
+	for _, option := range v.Options {
+		if level, ok := strings.CutPrefix(option, "check_option="); ok {
+			return strings.ToLower(level)
+		}
+	}
+	return ""
 }
 
 // Type is an enum, a domain or a free-standing composite type.

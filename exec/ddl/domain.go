@@ -1,0 +1,137 @@
+package ddl
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/tree"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+func (s *statement) createDomain(n *pg.CreateDomainStmt) error {
+	domain, err := s.newType(rangeVar(n.Domainname))
+	if err != nil {
+		return err
+	}
+	base, typmod, err := s.binder.Type(n.TypeName)
+	if err != nil {
+		return err
+	}
+	if isPseudo(base) {
+		return pgerr.New(pgerr.DatatypeMismatch, `"%s" is not a valid base type for a domain`, base.Name).At(n.TypeName.Location)
+	}
+	if domain.Collation, err = s.collation(n.CollClause, base); err != nil {
+		return err
+	}
+	domain.Type = types.NewDomain(domain.OID, s.Tx.NewOID(), domain.Name.Name, ident.Quote(domain.Name.Name), base, typmod)
+	domain.Value = expr.NewVar("value", base, typmod)
+	for _, node := range n.Constraints {
+		if err := s.constrainDomain(domain, node.GetConstraint()); err != nil {
+			return err
+		}
+	}
+	return s.store(domain)
+}
+
+func (s *statement) constrainDomain(domain *catalog.Type, c *pg.Constraint) (err error) {
+	switch c.Contype {
+	case pg.ConstrType_CONSTR_NULL:
+	case pg.ConstrType_CONSTR_NOTNULL:
+		if !domain.NotNull {
+			domain.NotNullConstraint, err = s.newConstraint(domain, c.Conname, "", "not_null")
+			domain.NotNull = true
+		}
+	case pg.ConstrType_CONSTR_DEFAULT:
+		if domain.Default != nil {
+			return pgerr.New(pgerr.SyntaxError, "multiple default expressions").At(c.Location)
+		}
+		domain.Default, err = s.binder.Default(c.RawExpr, types.Field{Name: domain.Name.Name, Type: domain.Value.Type, Typmod: domain.Value.Typmod})
+	case pg.ConstrType_CONSTR_CHECK:
+		var check catalog.Check
+		if check.Constraint, err = s.newConstraint(domain, c.Conname, "", "check"); err != nil {
+			return err
+		}
+		check.NotValid = c.SkipValidation
+		check.Condition, err = s.binder.Check(c.RawExpr, "", []*expr.Expr{domain.Value})
+		domain.Checks = append(domain.Checks, check)
+	default:
+		err = pgerr.New(pgerr.SyntaxError, "only NOT NULL and CHECK constraints are possible for domains").At(c.Location)
+	}
+	return err
+}
+
+func (s *statement) alterDomain(n *pg.AlterDomainStmt) error {
+	old, err := s.find(catalog.DomainKind, rangeVar(n.TypeName), false)
+	if err != nil {
+		return err
+	}
+	return modify(s, old.(*catalog.Type), func(domain *catalog.Type) error {
+		if err := s.changeDomain(domain, n); err != nil {
+			return err
+		}
+		return s.validateDomain(domain, old.(*catalog.Type))
+	})
+}
+
+func (s *statement) changeDomain(domain *catalog.Type, n *pg.AlterDomainStmt) error {
+	c, _ := constraintNamed(domain, n.Name)
+	switch action := n.Subtype; {
+	case action == "T": // SET or DROP DEFAULT
+		if domain.Default = nil; n.Def != nil {
+			return s.constrainDomain(domain, &pg.Constraint{Contype: pg.ConstrType_CONSTR_DEFAULT, RawExpr: n.Def})
+		}
+	case action == "O": // SET NOT NULL
+		return s.constrainDomain(domain, &pg.Constraint{Contype: pg.ConstrType_CONSTR_NOTNULL})
+	case action == "C": // ADD CONSTRAINT
+		return s.constrainDomain(domain, n.Def.GetConstraint())
+	case action == "N", action == "X" && c == &domain.NotNullConstraint: // DROP NOT NULL
+		domain.NotNull, domain.NotNullConstraint = false, catalog.Constraint{}
+	case c == nil:
+		return s.absent(undefinedConstraint(domain, n.Name), n.MissingOk)
+	case action == "X": // DROP CONSTRAINT
+		removePart(domain, c.OID)
+	default: // VALIDATE CONSTRAINT
+		c.NotValid = false
+	}
+	return nil
+}
+
+// validateDomain checks the stored values of a domain against the constraints that old did not have.
+func (s *statement) validateDomain(domain, old *catalog.Type) error {
+	if domain.NotNull && !old.NotNull {
+		if err := s.failIfAnyValue(domain, isNull(domain.Value), pgerr.NotNullViolation, "contains null values"); err != nil {
+			return err
+		}
+	}
+	for _, check := range newlyValid(domain.Checks, old.Checks) {
+		if err := s.failIfAnyValue(domain, isFalse(check.Condition), pgerr.CheckViolation, "contains values that violate the new constraint"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// failIfAnyValue is failIfAny for a condition on the Value of a domain, and every column that holds one.
+func (s *statement) failIfAnyValue(domain *catalog.Type, condition *expr.Expr, code pgerr.Code, fault string) error {
+	for _, holder := range s.holdersOf(domain) {
+		if err := s.use(holder.OID); err != nil {
+			return err
+		}
+		table := s.table(holder.OID)
+		column := table.Columns[table.Position(holder.Column)]
+		if column.Type.Underlying() != domain.Type.Underlying() {
+			return pgerr.New(pgerr.FeatureNotSupported, `cannot alter type "%s" because column "%s.%s" uses it`, domain.Name.Name, table.Name.Name, column.Name)
+		}
+		onColumn := tree.Clone(condition)
+		tree.Substitute(onColumn, map[expr.VarID]*expr.Expr{domain.Value.ID: expr.New(expr.Relabel, domain.Value.Type, column.Var)})
+		e := pgerr.New(code, `column "%s" of table "%s" %s`, column.Name, table.Name.Name, fault)
+		e.Column = column.Name
+		if err := s.failIfAny(table, onColumn, e); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package ddl
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// like is a LIKE clause of CREATE TABLE.
+type like struct {
+	source  catalog.Object
+	options uint32
+}
+
+// The bits of like.options.
+const (
+	likeComments uint32 = 1 << iota
+	likeCompression
+	likeConstraints
+	likeDefaults
+	likeGenerated
+	likeIdentity
+	likeIndexes
+	_ // extended statistics, of which there are none
+	likeStorage
+)
+
+func (l like) includes(option uint32) bool { return l.options&option != 0 }
+
+// kept returns a property if the clause includes it.
+func (l like) kept(option uint32, property string) string {
+	if l.includes(option) {
+		return property
+	}
+	return ""
+}
+
+// copyColumns appends to a private table the bare columns of another relation.
+func (s *statement) copyColumns(table *catalog.Table, n *pg.TableLikeClause) (like, error) {
+	source, err := s.binder.Relation(n.Relation)
+	switch {
+	case err != nil:
+		return like{}, err
+	case catalog.TypeOf(source) == nil:
+		return like{}, notFor(pgerr.New(pgerr.WrongObjectType, `relation "%s" is invalid in LIKE clause`, n.Relation.Relname), source).At(n.Relation.Location)
+	}
+	l := like{source, n.Options}
+	for _, original := range catalog.ColumnsOf(source) {
+		if table.LastNumber++; table.LastNumber > maxColumns {
+			return l, tooManyColumns()
+		}
+		column := newColumn(original.Field, table.LastNumber)
+		column.Collation, column.Comment = original.Collation, l.kept(likeComments, original.Comment)
+		column.StorageMode, column.Compression = l.kept(likeStorage, original.StorageMode), l.kept(likeCompression, original.Compression)
+		if column.NotNull = original.NotNull; column.NotNull {
+			column.NotNullConstraint = s.copyConstraint(original.NotNullConstraint, l)
+		}
+		table.Columns = append(table.Columns, column)
+	}
+	return l, s.use(source.Identity().OID)
+}
+
+func (s *statement) copyConstraint(original catalog.Constraint, l like) catalog.Constraint {
+	return catalog.Constraint{OID: s.Tx.NewOID(), Name: original.Name, Comment: l.kept(likeComments, original.Comment)}
+}
+
+// copyProperties adds to a private table what else a LIKE clause includes, and stores it.
+func (s *statement) copyProperties(table *catalog.Table, l like) error {
+	source, isTable := l.source.(*catalog.Table)
+	if !isTable {
+		source = &catalog.Table{Columns: catalog.ColumnsOf(l.source)}
+	}
+	for _, original := range source.Columns {
+		switch column := &table.Columns[catalog.ColumnNamed(table.Columns, original.Name)]; {
+		case original.Identity != catalog.NoIdentity && l.includes(likeIdentity):
+			if err := s.copyIdentity(table, column, source, original); err != nil {
+				return err
+			}
+		case original.Generated && l.includes(likeGenerated), !original.Generated && original.DefaultOID != 0 && l.includes(likeDefaults):
+			column.Default, column.DefaultOID, column.Generated = onColumnsOf(table, source, original.Default), s.Tx.NewOID(), original.Generated
+		}
+	}
+	if l.includes(likeConstraints) {
+		for _, check := range source.Checks {
+			if slices.Contains(catalog.ConstraintNames(table), check.Name) {
+				return duplicateConstraint(table, check.Name)
+			}
+			check = catalog.Check{Constraint: s.copyConstraint(check.Constraint, l), Condition: onColumnsOf(table, source, check.Condition)}
+			table.Checks = sortedChecks(append(table.Checks, check))
+		}
+	}
+	if l.includes(likeIndexes) {
+		if err := s.copyIndexes(table, source); err != nil {
+			return err
+		}
+	}
+	return s.store(table)
+}

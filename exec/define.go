@@ -1,0 +1,71 @@
+package exec
+
+import (
+	"context"
+
+	"github.com/pgflat/pgflat/exec/ddl"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// runDDL runs a statement that changes the catalog.
+func (s *Session) runDDL(p *portal) (tag string, err error) {
+	node := p.stmt.node
+	name, ok := ddl.Handles(node)
+	if !ok {
+		return "", pgerr.Unsupported(statementName(node))
+	}
+	if err := s.refuseIfReadOnly(name); err != nil {
+		return "", err
+	}
+	if alone := ddl.Concurrent(node); alone != "" {
+		if err := s.refuseInBlock(alone); err != nil {
+			return "", err
+		}
+	}
+	s.snapshot() // settles the isolation level
+	env := s.ddlEnv(p.params)
+	if ddl.QueryIn(node) != nil {
+		env.Source = p.stmt.query
+	}
+	if tag, err = ddl.Run(env, node); err != nil {
+		return "", err
+	}
+	s.hasTemporary = s.hasTemporary || s.tx.Catalog().HasSchema(s.temporarySchema)
+	return tag, s.refuseIfPending(node, name, env.Bind.Catalog)
+}
+
+func (s *Session) ddlEnv(params []*types.Column) ddl.Env {
+	query := func(q *expr.Query, each func(*types.Batch) error) error {
+		p, runtime, err := s.plan(&binding{catalog: s.tx.Catalog(), query: q}, params)
+		if err != nil {
+			return err
+		}
+		rows := cursor{plan: p, runtime: runtime}
+		defer rows.close()
+		_, err = rows.forward(allRows, each)
+		return err
+	}
+	return ddl.Env{Tx: s.tx.Tx, Bind: s.bindEnv(), Functions: &s.env, Bodies: host{s}, Keys: s.newAftermath(), Query: query}
+}
+
+// settleTemporary applies ON COMMIT to the session's temporary tables.
+func (s *Session) settleTemporary() error {
+	if !s.hasTemporary {
+		return nil
+	}
+	return ddl.BeforeCommit(s.ddlEnv(nil))
+}
+
+// dropTemporary drops the temporary objects of a session that is ending, outside any transaction.
+func (s *Session) dropTemporary() {
+	if !s.hasTemporary {
+		return
+	}
+	s.env.Ctx = context.WithoutCancel(s.connection)
+	s.begin()
+	if ddl.DropTemporary(s.ddlEnv(nil)) != nil || s.commit() != nil {
+		s.rollback() // nobody is left to tell, and a restart drops them
+	}
+}
