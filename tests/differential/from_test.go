@@ -33,6 +33,9 @@ func (g *generator) where(s scope) string {
 // link equates something of each side, as joins and correlations mostly do.
 func (g *generator) link(left, right []column) string {
 	k := pick(g.dice, left).kind
+	if !slices.ContainsFunc(right, func(c column) bool { return c.kind == k }) {
+		k = integer
+	}
 	return g.nested(scope{local: left}, k, g.IntN(2)) + " = " + g.leaf(scope{local: right}, k)
 }
 

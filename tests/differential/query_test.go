@@ -113,7 +113,7 @@ func (g *generator) totalOrder(columns int) string {
 }
 
 func (g *generator) limit() string {
-	return g.oneOf(" LIMIT 1", " LIMIT 2", " LIMIT 5", " LIMIT 3 OFFSET 1", " LIMIT 4 OFFSET 2", " LIMIT 0")
+	return g.oneOf(" LIMIT 1", " LIMIT 2", " LIMIT 5", " LIMIT 3 OFFSET 1", " LIMIT 4 OFFSET 2", " LIMIT 9", g.oneOf(" LIMIT 0", " LIMIT 7"))
 }
 
 func (g *generator) outputs(s scope, result []kind) string {

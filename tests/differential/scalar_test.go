@@ -18,6 +18,8 @@ var constants = map[kind][]string{
 	numeric: {"0.0", "1.0", "1.5", "2.0", "(-0.5)", "NULL::numeric"},
 }
 
+var medians = map[kind]string{integer: "2", text: "'a'", boolean: "true", numeric: "1.0"}
+
 // In these forms a hole names a kind. {T} is the kind of the result, and {X} any one kind.
 var (
 	anyKindForms = []string{
@@ -56,7 +58,7 @@ func (g *generator) leaf(s scope, k kind) string {
 		columns = s.outer
 	}
 	columns = slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return c.kind != k })
-	if len(columns) == 0 || g.oneIn(7) {
+	if len(columns) == 0 || !g.plain && g.oneIn(7) {
 		return g.constant(k)
 	}
 	return pick(g.dice, columns).sql
@@ -80,8 +82,16 @@ func (g *generator) nested(s scope, k kind, depth int) string {
 
 // comparison tests one column, so that it mostly holds for some rows and not for others.
 func (g *generator) comparison(s scope) string {
-	c := pick(g.dice, append(s.all(), column{"1", integer}))
-	return "(" + c.sql + g.oneOf(" IS NULL", " IS NOT NULL", " < "+g.constant(c.kind), " >= "+g.constant(c.kind), " <> "+g.leaf(s, c.kind)) + ")"
+	columns := s.local
+	if len(columns) == 0 || g.oneIn(4) {
+		columns = append(s.all(), column{"1", integer})
+	}
+	c := pick(g.dice, columns)
+	if g.oneIn(10) {
+		return "(" + c.sql + " IS NULL)"
+	}
+	median := medians[c.kind]
+	return "(" + c.sql + g.oneOf(" IS NOT NULL", " <= "+median, " >= "+median, " <> "+median, " IS DISTINCT FROM "+g.leaf(s, c.kind)) + ")"
 }
 
 func (g *generator) form(s scope, form string, result kind, depth int) string {

@@ -77,7 +77,7 @@ func (g *generator) schema() []string {
 	g.relations = slices.Clone(smallTables)
 	for range 3 {
 		view := g.newRelation("view")
-		g.budget, g.plain = 2, true
+		g.budget, g.plain = 1, true
 		setup = append(setup, fmt.Sprintf("CREATE VIEW %s (%s) AS %s", view.name, view.names(), g.query(nil, view.kinds())))
 		g.relations = append(g.relations, view)
 	}
