@@ -31,15 +31,13 @@ func restartSuite(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	q, query := cosineTopTen, d.query(0)
-	truth, heap, start := q.bruteForce(d, query), -liveHeap(), time.Now()
+	heap, start := -liveHeap(), time.Now()
 	err = withServerIn(ctx, folder, func(e *engine) error {
-		binary := []int16{pgx.BinaryFormatCode}
-		result := e.PgConn().ExecParams(ctx, q.sql(), [][]byte{appendVector(nil, query)}, nil, binary, binary).Read()
-		if answering, heap = time.Since(start), heap+liveHeap(); result.Err != nil {
-			return result.Err
+		ids, _, err := e.search(ctx, cosineTopTen.sql, d.query(0))
+		if answering, heap = time.Since(start), heap+liveHeap(); err != nil {
+			return err
 		}
-		return q.check(d, query, result.Rows, truth)
+		return cosineTopTen.check(d, 0, ids)
 	})
 	if err != nil {
 		return err
