@@ -2,9 +2,7 @@ package storage
 
 import (
 	"maps"
-	"slices"
 
-	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/wal"
@@ -64,9 +62,8 @@ func (o *overlay) isCurrent(c *catalog.Catalog) bool {
 
 // successor returns the root that has the transaction's changes, and logs them.
 func (tx *Tx) successor(latest *root) (*root, error) {
-	if slices.ContainsFunc(tx.read, func(oid types.OID) bool { return latest.stored(oid).commits != tx.first.stored(oid).commits }) {
-		return nil, pgerr.New(pgerr.SerializationFailure, "could not serialize access due to read/write dependencies among transactions").
-			WithHint("The transaction might succeed if retried.")
+	if err := tx.checkReads(latest, tx.read); err != nil {
+		return nil, err
 	}
 	next := latest.with(tx.catalogOver(latest.catalog), tx.changes, tx.overlays)
 	if tx.db.store.durable == nil {

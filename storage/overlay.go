@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -34,10 +35,64 @@ type overlay struct {
 // over returns the committed parts that remain visible under the overlay.
 func (o *overlay) over(base *contents) Parts {
 	if o.base != base {
-		o.base, o.visible, o.applied = base, base.parts, 0
+		if o.visible = o.carriedTo(base); o.visible == nil {
+			o.visible, o.applied = base.parts, 0
+		}
+		o.base = base
 	}
 	o.visible, o.applied = o.visible.without(o.deleted[o.applied:]), len(o.deleted)
 	return o.visible
+}
+
+// carriedTo returns the parts of another base less the deletes that have been applied, or nil if their
+// rows have moved. It works on bitmaps, so that a long transaction beside other writers does not look
+// up all of its deletes again for each statement.
+func (o *overlay) carriedTo(base *contents) Parts {
+	if o.applied == 0 {
+		return nil
+	}
+	next, carried := slices.Clone(base.parts), 0
+	for i, visible := range o.visible {
+		was := o.base.parts[i]
+		if visible.dead == was.dead {
+			continue
+		}
+		if i >= len(next) || !next[i].extends(was.Segment) {
+			return nil
+		}
+		carried += visible.dead - was.dead
+		if p := &next[i]; p.dead == was.dead && (p.dead == 0 || &p.Deleted[0] == &was.Deleted[0]) {
+			p.Deleted, p.dead = visible.Deleted, visible.dead
+		} else {
+			p.deleteAlso(visible.Deleted, was.Deleted)
+		}
+	}
+	if carried < o.applied { // some were of rows that the old base lacked
+		return nil
+	}
+	return next
+}
+
+// extends reports whether each row of another segment has the same place in s.
+func (s *Segment) extends(other *Segment) bool {
+	if s.first != other.first || s.Len() < other.Len() || (s.offsets == nil) != (other.offsets == nil) {
+		return false
+	}
+	return s.offsets == nil || &s.offsets[0] == &other.offsets[0]
+}
+
+// deleteAlso deletes the rows that are in one bitmap and not in another.
+func (p *Part) deleteAlso(rows, except []uint64) {
+	deleted := make([]uint64, (p.Len()+63)/64)
+	copy(deleted, p.Deleted)
+	for i, word := range rows {
+		if i < len(except) {
+			word &^= except[i]
+		}
+		p.dead += bits.OnesCount64(word &^ deleted[i])
+		deleted[i] |= word
+	}
+	p.Deleted = deleted
 }
 
 // has reports whether a row is live under the overlay.

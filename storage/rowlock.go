@@ -48,7 +48,7 @@ func (tx *Tx) Hold(ctx context.Context, table *catalog.Table, v Versions, rows t
 			}
 			id = newest
 		}
-		if o == nil || !o.removed(base, id) {
+		if o == nil || o.has(base, id) {
 			held = append(held, i)
 		}
 	}
@@ -60,15 +60,6 @@ func (c *contents) newestOf(ordinal int64) (RowID, bool) {
 		return 0, false
 	}
 	return c.newest.Get(ordinal)
-}
-
-// removed reports whether the transaction has deleted a row of its own, or one that is live in base.
-// Any older base that has the row will do, and the cached one saves applying every delete again.
-func (o *overlay) removed(base *contents, id RowID) bool {
-	if o.base != nil && id < o.base.nextID {
-		base = o.base
-	}
-	return !o.has(base, id)
 }
 
 func concurrentChange(updated bool) error {

@@ -130,7 +130,7 @@ func (tx *Tx) obstacles(ctx context.Context, o *overlay, base *contents, b *keyB
 	}
 	for _, runs := range [...]index.Runs{b.older.runs, committed} {
 		b.run.Matches(runs, b.isFree, func(i int, id RowID) {
-			if (id >= firstPrivateID || base.parts.has(id)) && !o.removed(base, id) {
+			if (id >= firstPrivateID || base.parts.has(id)) && o.has(base, id) {
 				visit(obstacle{turn: b.turn(i), holder: id})
 			}
 		})

@@ -30,7 +30,7 @@ func restarts(node plan.Node) bool {
 	switch node := node.(type) {
 	case *plan.Scan:
 		return node.Sample == nil
-	case *plan.Values, *plan.Filter, *plan.Project, *plan.Apply, *plan.Aggregate, *plan.Sort, *plan.Limit, *plan.Write:
+	case *plan.Values, *plan.Filter, *plan.Project, *plan.Apply, *plan.Aggregate, *plan.Sort, *plan.Limit, *plan.LockRows, *plan.Write:
 		return true
 	}
 	return false

@@ -85,7 +85,7 @@ func (w *tableWriter) report(kind expr.WriteKind, old storage.Locked, rows types
 // explain words an error of store for the client.
 func (w *tableWriter) explain(err error) error {
 	if duplicate, ok := errors.AsType[*storage.DuplicateKey](err); ok {
-		return w.blame(duplicate.Row, indexing.Explain(w.Env, err))
+		return cmp.Or(w.Tx.CheckRead(w.table), w.blame(duplicate.Row, indexing.Explain(w.Env, err)))
 	}
 	return err
 }
