@@ -148,18 +148,19 @@ func (p *planner) searchFor(s *spine, by score) *Search {
 		dropsFew := c.Func != nil && c.Func.Comparison == expr.Less|expr.Greater
 		return radii[c] || !columns.covers(c) && cannotFail(c) && (dropsFew || len(radii) > 0)
 	})
-	n.Filter, n.Late = splitLate(within, columns)
+	n.Filter, n.Late = splitLate(within, columns, by.column)
 	*s.source = p.filter(p.sized(n), above)
 	return n
 }
 
 // splitLate separates the costly conditions that can wait: they cannot fail, and guard none that can.
-func splitLate(conditions []*expr.Expr, columns varSet) (early, late *expr.Expr) {
+func splitLate(conditions []*expr.Expr, columns varSet, vector *expr.Expr) (early, late *expr.Expr) {
 	tail := len(conditions)
 	for tail > 0 && isTotal(conditions[tail-1], columns) {
 		tail--
 	}
-	costly, cheap := partition(conditions[tail:], func(c *expr.Expr) bool { return columns.covers(c) && c.Contains(looksInside) })
+	isCostly := func(e *expr.Expr) bool { return looksInside(e) || e.Equal(vector) }
+	costly, cheap := partition(conditions[tail:], func(c *expr.Expr) bool { return columns.covers(c) && c.Contains(isCostly) })
 	return expr.Conjoin(slices.Concat(conditions[:tail], cheap)...), expr.Conjoin(costly...)
 }
 

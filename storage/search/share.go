@@ -35,7 +35,7 @@ type waiter struct {
 // codes, and has enough of them to keep every core busy.
 func (s *search) sharedTable() *sketch.Sketch {
 	if len(s.Segments) == 0 || !s.sifts(&s.Segments[0]) || s.bytes < bytesPerWorker*runtime.GOMAXPROCS(0) ||
-		s.K > mostSharedK || s.Admit != nil || s.stats.Visited*sparseRatio < len(s.Segments)*len(s.Segments[0].Ordinals) {
+		s.K > mostSharedK || s.Admit != nil || s.stats.Visited*SparseRatio < len(s.Segments)*len(s.Segments[0].Ordinals) {
 		return nil
 	}
 	return s.Segments[0].Sketch

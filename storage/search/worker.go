@@ -15,9 +15,9 @@ import (
 	"github.com/pgflat/pgflat/storage/sketch"
 )
 
-// sparseRatio is how many rows' coarse codes can be read in the time that scoring one scattered
+// SparseRatio is how many rows' coarse codes can be read in the time that scoring one scattered
 // row takes. Candidates rarer than that are scored without the sketch.
-const sparseRatio = 16
+const SparseRatio = 16
 
 // A worker searches one run after another, for all of its readers.
 type worker struct {
@@ -77,7 +77,7 @@ func (w *worker) searchRun() {
 		segment, wanted := &t.Segments[t.segment], w.wanted[len(w.probes)][:w.to-w.from]
 		count := w.findCandidates(&t, wanted)
 		score, bounded := t.scoreToReach(t.cutoff)
-		pays := bounded && count*sparseRatio >= len(wanted)*wordRows
+		pays := bounded && count*SparseRatio >= len(wanted)*wordRows
 		if pays && t.Bits != nil && t.fits(segment) {
 			w.siftBits(&t, wanted, score)
 		}

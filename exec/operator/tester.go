@@ -1,0 +1,158 @@
+package operator
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pgflat/pgflat/exec/eval"
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
+	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/disk"
+)
+
+// rowsPerTester is about how many rows a core filters in the time that it takes to wake another.
+const rowsPerTester = 1 << 15
+
+// A tester selects among rows of a table. It serves one goroutine at a time.
+type tester struct {
+	positions []int
+	input     types.Batch
+	keep      func(*types.Batch) (types.Selection, error)
+}
+
+// testers holds the idle copies of a tester.
+type testers chan *tester
+
+// testers compiles a condition for as many cores as it is worth, if it needs nothing of the session.
+func (b builder) testers(r *searchedRows, condition *expr.Expr) testers {
+	all := make(testers, 1)
+	if !condition.Contains(needsSession) {
+		all = make(testers, min(1+r.parts.Live()/rowsPerTester, runtime.GOMAXPROCS(0)))
+	}
+	defer func() { b.scope.Env = b.Env }()
+	for range cap(all) {
+		t, layout := newTester(r.node.Scan, condition)
+		t.keep = b.scope.Compile(condition, layout).Select
+		all <- t
+		b.scope.Env = new(*b.Env) // which counts memory
+	}
+	return all
+}
+
+func needsSession(e *expr.Expr) bool {
+	if e.Kind == expr.ViaText { // such as (metadata->>'year')::int
+		parsedAlone := []*types.Type{types.Bool.Type, types.Int2.Type, types.Int4.Type, types.Int8.Type, types.Float4.Type, types.Float8.Type, types.Numeric.Type}
+		return !e.Args[0].Type.Is(types.Text) || !slices.Contains(parsedAlone, e.Type)
+	}
+	return e.Kind == expr.Subplan || e.Func != nil && (e.Func.Volatility != expr.Immutable || e.Func.OID != 0)
+}
+
+// newTester returns a tester without keep, and its input: the columns of scan that exprs use.
+func newTester(scan *plan.Scan, exprs ...*expr.Expr) (*tester, []*expr.Expr) {
+	layout := slices.DeleteFunc(slices.Clone(scan.Columns), func(column *expr.Expr) bool {
+		return !slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return e.Contains(column.Equal) })
+	})
+	return &tester{positions: positionsOf(scan, layout), input: types.Batch{Columns: newColumns(layout)}}, layout
+}
+
+// positionsOf returns where some columns of a scan are in its table.
+func positionsOf(scan *plan.Scan, columns []*expr.Expr) []int {
+	positions := make([]int, len(columns))
+	for i, column := range columns {
+		positions[i] = scan.Positions[eval.Position(scan.Columns, column)]
+	}
+	return positions
+}
+
+// include clears the bits of rows, which are counted from lo.
+func include(excluded []uint64, lo int, rows types.Selection) {
+	for i := 0; i < len(rows); {
+		at, word := uint(lo+int(rows[i]))/64, uint64(0)
+		for ; i < len(rows) && uint(lo+int(rows[i]))/64 == at; i++ {
+			word |= 1 << (uint(lo+int(rows[i])) % 64)
+		}
+		excluded[at] &^= word
+	}
+}
+
+func (t *tester) includeAll(env *functions.Env, part storage.Part, excluded []uint64) error {
+	var live types.Selection
+	views := types.Batch{Columns: make([]*types.Column, len(t.positions))}
+	for i, column := range t.input.Columns {
+		views.Columns[i] = column.Type.NewColumn(0)
+	}
+	for lo := 0; lo < part.Len(); lo += types.BatchSize {
+		hi := min(lo+types.BatchSize, part.Len())
+		for i, position := range t.positions {
+			part.Read(position, views.Columns[i], lo, hi)
+		}
+		views.Rows = part.Select(lo, hi, &live)
+		kept, err := t.keep(&views)
+		if err = cmp.Or(err, env.Interrupted()); err != nil {
+			return err
+		}
+		include(excluded, lo, kept)
+	}
+	return nil
+}
+
+// among returns those of some rows of a part that pass, in their memory.
+func (t *tester) among(part storage.Part, rows types.Selection) (types.Selection, error) {
+	passed := rows[:0]
+	for batch := range slices.Chunk(rows, types.BatchSize) {
+		resetColumns(t.input.Columns)
+		for i, position := range t.positions {
+			part.Gather(position, t.input.Columns[i], batch)
+		}
+		t.input.Rows = types.FirstRows(len(batch))
+		kept, err := t.keep(&t.input)
+		if err != nil {
+			return nil, err
+		}
+		for _, i := range kept {
+			passed = append(passed, batch[i])
+		}
+	}
+	return passed, nil
+}
+
+func (idle testers) among(part storage.Part, rows types.Selection) (types.Selection, error) {
+	t := <-idle
+	defer func() { idle <- t }()
+	return t.among(part, rows)
+}
+
+// inParallel does work for 0 to n-1, and fails as it would in that order.
+func inParallel(workers, n int, work func(i int) error) error {
+	var next atomic.Int64
+	errs := make([]error, n)
+	attempt := func(i int) (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = pgerr.New(pgerr.InternalError, "filter failed: %v", cause)
+			}
+		}()
+		return disk.Reading(func() error { return work(i) })
+	}
+	loop := func() {
+		for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
+			if errs[i] = attempt(i); errs[i] != nil {
+				next.Store(int64(n))
+			}
+		}
+	}
+	var helpers sync.WaitGroup
+	for range workers - 1 {
+		helpers.Go(loop)
+	}
+	loop()
+	helpers.Wait()
+	return cmp.Or(errs...)
+}
