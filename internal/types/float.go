@@ -125,6 +125,8 @@ func appendFloat[T Float](dst []byte, v T, fewerDigits int) []byte {
 		return strconv.AppendFloat(dst, f, 'g', max(1, digits+1-fewerDigits), 64)
 	case magnitude >= math.Pow10(digits):
 		return appendLargeFloat(dst, v)
+	case digits == 6 && magnitude == 0x1p-12: // the one tie that Go's shortest form does not round to even
+		return strconv.AppendFloat(dst, f, 'g', 8, 32)
 	case f != 0 && T(magnitude) < 1e-4:
 		return strconv.AppendFloat(dst, f, 'e', -1, floatBits[T]())
 	}
