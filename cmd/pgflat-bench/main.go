@@ -27,6 +27,7 @@ type suite struct {
 var suites = []suite{
 	{"search", searchSuite},
 	{"shapes", shapesSuite},
+	{"compact", compactSuite},
 	{"batch", batchSuite},
 	{"sizes", sizesSuite},
 	{"hnsw", hnswSuite},

@@ -1,7 +1,6 @@
 package vector
 
 import (
-	"math"
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
@@ -98,21 +97,4 @@ func (d dense[T]) subvector(v []T, start, count int32) ([]T, error) {
 	return v[from:to:to], nil
 }
 
-// signs has a bit for each component, set if it is positive.
-func signs(v []float32) types.Bits {
-	packed := make([]byte, (len(v)+7)/8)
-	for i := range packed {
-		var eight [8]float32
-		if rest := v[8*i:]; len(rest) >= len(eight) {
-			eight = [8]float32(rest)
-		} else {
-			copy(eight[:], rest)
-		}
-		packed[i] = positive(eight[0])<<7 | positive(eight[1])<<6 | positive(eight[2])<<5 | positive(eight[3])<<4 |
-			positive(eight[4])<<3 | positive(eight[5])<<2 | positive(eight[6])<<1 | positive(eight[7])
-	}
-	return types.NewBits(packed, len(v))
-}
-
-// positive is 1 if x, and so its bits as an integer, is above zero. A branch could not be predicted.
-func positive(x float32) byte { return byte(uint64(-int64(int32(math.Float32bits(x)))) >> 63) }
+func signs(v []float32) types.Bits { return types.NewBits(simd.Best.Signs(v), len(v)) }

@@ -1,8 +1,6 @@
 package vector
 
 import (
-	"slices"
-
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -34,25 +32,31 @@ func fillZeros(v types.Sparse) []float32 {
 	return components
 }
 
-// alignSparse lists the dimensions in which a or b is not zero. The others add nothing to a score.
+// alignSparse lists the dimensions of a, then the rest of those of b. The others add nothing to a score.
 func alignSparse(buffers *buffers, a, b types.Sparse) (x, y []float32) {
-	most := len(a.Values) + len(b.Values)
-	buffers.x, buffers.y = slices.Grow(buffers.x[:0], most), slices.Grow(buffers.y[:0], most)
-	x, y = buffers.x[:most], buffers.y[:most]
-	clear(x)
-	clear(y)
-	i, j, n := 0, 0, 0
-	for ; i < len(a.Indices) && j < len(b.Indices); n++ {
-		gap := a.Indices[i] - b.Indices[j]
-		if gap <= 0 {
-			x[n], i = a.Values[i], i+1
+	m, n := len(a.Values), len(b.Values)
+	x = append(append(buffers.x[:0], a.Values...), make([]float32, n)...)
+	y = append(append(buffers.y[:0], make([]float32, m)...), b.Values...)
+	buffers.x, buffers.y = x, y
+
+	// Few dimensions are in both, and a filter finds those without a merge's unpredictable branches.
+	var mayBeInB [1 << 12]bool
+	for _, index := range b.Indices {
+		mayBeInB[uint(index)%uint(len(mayBeInB))] = true
+	}
+	j := 0
+	for i, index := range a.Indices {
+		if !mayBeInB[uint(index)%uint(len(mayBeInB))] {
+			continue
 		}
-		if gap >= 0 {
-			y[n], j = b.Values[j], j+1
+		for j < n && b.Indices[j] < index {
+			j++
+		}
+		if j < n && b.Indices[j] == index {
+			y[i], y[m+j] = y[m+j], 0
 		}
 	}
-	n += copy(x[n:], a.Values[i:]) + copy(y[n:], b.Values[j:])
-	return x[:n], y[:n]
+	return x, y
 }
 
 func normalizeSparse(v types.Sparse) types.Sparse {

@@ -35,6 +35,14 @@ func TestHalvesOfAnyLength(t *testing.T) {
 	})
 }
 
+func TestSigns(t *testing.T) {
+	forEach(t, func(t *testing.T, k *Kernels, r *rand.Rand, n int) {
+		values := floats(r, n, 127)
+		values[r.IntN(n)], values[r.IntN(n)] = 0, math.SmallestNonzeroFloat32
+		require.Equal(t, plain.Signs(values), k.Signs(values))
+	})
+}
+
 func TestOverlapsCountBits(t *testing.T) {
 	forEach(t, func(t *testing.T, k *Kernels, r *rand.Rand, n int) {
 		want, got := make([]Overlap, 3), []Overlap{{1, 1}, {2, 2}, {3, 3}}

@@ -42,6 +42,9 @@ func widenAVX512(dst []float32, src []uint16)
 func narrowAVX512(dst []uint16, src []float32)
 
 //go:noescape
+func signsAVX512(packed []byte, values []float32)
+
+//go:noescape
 func overlapsAVX512(counts [][2]uint32, rows string, stride int, query string)
 
 //go:noescape
@@ -82,6 +85,9 @@ func widenAVX2(dst []float32, src []uint16)
 
 //go:noescape
 func narrowAVX2(dst []uint16, src []float32)
+
+//go:noescape
+func signsAVX2(packed []byte, values []float32)
 
 //go:noescape
 func overlapsAVX2(counts [][2]uint32, rows string, stride int, query string)

@@ -1156,6 +1156,49 @@ line_test:
 	VZEROUPPER
 	RET
 
+// func signsAVX512(packed []byte, values []float32)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·signsAVX512(SB), NOSPLIT, $0-48
+	MOVQ    packed_base+0(FP), AX
+	MOVQ    values_base+24(FP), CX
+	VMOVUPS reversedEights<>+0(SB), Z0
+	VXORPS  Z1, Z1, Z1
+	MOVQ    values_len+32(FP), DX
+	XORQ    BX, BX
+	JMP     line_test
+
+line:
+	PREFETCHT0 4096(CX)(BX*4)
+	VPERMPS    (CX)(BX*4), Z0, Z2
+	VCMPPS     $0x11, Z2, Z1, K1
+	KMOVW      K1, (AX)
+	ADDQ       $0x02, AX
+	ADDQ       $0x00000010, BX
+
+line_test:
+	CMPQ BX, DX
+	JL   line
+	VZEROUPPER
+	RET
+
+DATA reversedEights<>+0(SB)/4, $0x00000007
+DATA reversedEights<>+4(SB)/4, $0x00000006
+DATA reversedEights<>+8(SB)/4, $0x00000005
+DATA reversedEights<>+12(SB)/4, $0x00000004
+DATA reversedEights<>+16(SB)/4, $0x00000003
+DATA reversedEights<>+20(SB)/4, $0x00000002
+DATA reversedEights<>+24(SB)/4, $0x00000001
+DATA reversedEights<>+28(SB)/4, $0x00000000
+DATA reversedEights<>+32(SB)/4, $0x0000000f
+DATA reversedEights<>+36(SB)/4, $0x0000000e
+DATA reversedEights<>+40(SB)/4, $0x0000000d
+DATA reversedEights<>+44(SB)/4, $0x0000000c
+DATA reversedEights<>+48(SB)/4, $0x0000000b
+DATA reversedEights<>+52(SB)/4, $0x0000000a
+DATA reversedEights<>+56(SB)/4, $0x00000009
+DATA reversedEights<>+60(SB)/4, $0x00000008
+GLOBL reversedEights<>(SB), RODATA|NOPTR, $64
+
 // func overlapsAVX512(counts [][2]uint32, rows string, stride int, query string)
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, MMX+
 TEXT ·overlapsAVX512(SB), NOSPLIT, $0-64
@@ -1894,8 +1937,8 @@ lines_test:
 	VMULPS       Y8, Y3, Y3
 	VADDPS       Y3, Y4, Y4
 	VXORPS       Y3, Y3, Y3
-	VCMPPS       $0x15, Y3, Y4, Y4
-	VMOVMSKPS    Y4, R11
+	VCMPPS       $0x15, Y3, Y4, Y3
+	VMOVMSKPS    Y3, R11
 	MOVB         R11, (DI)(R10*2)
 	VPADDD       Y6, Y5, Y5
 	VPSLLD       $0x05, Y5, Y5
@@ -2087,8 +2130,8 @@ line0_test:
 	VMULPS       Y12, Y2, Y2
 	VADDPS       Y2, Y10, Y10
 	VXORPS       Y2, Y2, Y2
-	VCMPPS       $0x15, Y2, Y10, Y10
-	VMOVMSKPS    Y10, R11
+	VCMPPS       $0x15, Y2, Y10, Y2
+	VMOVMSKPS    Y2, R11
 	MOVB         R11, (DX)(R10*2)
 	VPSLLD       $0x05, Y3, Y3
 	VBROADCASTSS 4(DI), Y2
@@ -2500,8 +2543,8 @@ line1_test:
 	VMULPS       Y12, Y2, Y2
 	VADDPS       Y2, Y10, Y10
 	VXORPS       Y2, Y2, Y2
-	VCMPPS       $0x15, Y2, Y10, Y10
-	VMOVMSKPS    Y10, R11
+	VCMPPS       $0x15, Y2, Y10, Y2
+	VMOVMSKPS    Y2, R11
 	MOVB         R11, 1(DX)(R10*2)
 	VPSLLD       $0x05, Y3, Y3
 	VBROADCASTSS 4(DI), Y2
@@ -2944,8 +2987,8 @@ block:
 	VMULPS       Y3, Y0, Y0
 	VADDPS       Y0, Y1, Y1
 	VXORPS       Y0, Y0, Y0
-	VCMPPS       $0x15, Y0, Y1, Y1
-	VMOVMSKPS    Y1, R10
+	VCMPPS       $0x15, Y0, Y1, Y0
+	VMOVMSKPS    Y0, R10
 	MOVB         R10, (DX)(R8*2)
 	VMOVUPS      32(CX), Y0
 	VBROADCASTSS 32(BX), Y1
@@ -2983,8 +3026,8 @@ block:
 	VMULPS       Y3, Y0, Y0
 	VADDPS       Y0, Y1, Y1
 	VXORPS       Y0, Y0, Y0
-	VCMPPS       $0x15, Y0, Y1, Y1
-	VMOVMSKPS    Y1, R10
+	VCMPPS       $0x15, Y0, Y1, Y0
+	VMOVMSKPS    Y0, R10
 	MOVB         R10, 1(DX)(R8*2)
 	ANDW         R9, (DX)(R8*2)
 
@@ -3068,6 +3111,36 @@ line:
 	VMOVUPS   32(CX)(BX*4), Y0
 	VCVTPS2PH $0x00, Y0, 16(AX)(BX*2)
 	ADDQ      $0x00000010, BX
+
+line_test:
+	CMPQ BX, DX
+	JL   line
+	VZEROUPPER
+	RET
+
+// func signsAVX2(packed []byte, values []float32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·signsAVX2(SB), NOSPLIT, $0-48
+	MOVQ    packed_base+0(FP), AX
+	MOVQ    values_base+24(FP), CX
+	VMOVUPS reversedEights<>+0(SB), Y0
+	VXORPS  Y1, Y1, Y1
+	MOVQ    values_len+32(FP), DX
+	XORQ    BX, BX
+	JMP     line_test
+
+line:
+	PREFETCHT0 4096(CX)(BX*4)
+	VPERMPS    (CX)(BX*4), Y0, Y2
+	VCMPPS     $0x11, Y2, Y1, Y2
+	VMOVMSKPS  Y2, SI
+	MOVB       SI, (AX)
+	VPERMPS    32(CX)(BX*4), Y0, Y2
+	VCMPPS     $0x11, Y2, Y1, Y2
+	VMOVMSKPS  Y2, SI
+	MOVB       SI, 1(AX)
+	ADDQ       $0x02, AX
+	ADDQ       $0x00000010, BX
 
 line_test:
 	CMPQ BX, DX

@@ -30,6 +30,9 @@ func widenNEON(dst []float32, src []uint16)
 func narrowNEON(dst []uint16, src []float32)
 
 //go:noescape
+func signsNEON(packed []byte, values []float32)
+
+//go:noescape
 func overlapsNEON(counts [][2]uint32, rows string, stride int, query string)
 
 //go:noescape

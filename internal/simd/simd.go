@@ -24,6 +24,7 @@ type Kernels struct {
 	read     func(values []float32) uint32
 	widen    func(dst []float32, src []uint16)
 	narrow   func(dst []uint16, src []float32)
+	signs    func(packed []byte, values []float32)
 
 	// Its query is a whole multiple of wordBytes.
 	overlaps func(counts [][2]uint32, rows string, stride int, query string)
@@ -42,7 +43,7 @@ var (
 		Name: "go",
 		dot:  dotGo, squaredL2: squaredL2Go, l1: l1Go, cosine: cosineGo,
 		subtract: subtractGo, quantize: quantizeGo, read: readGo,
-		widen: widenGo, narrow: narrowGo, overlaps: overlapsGo,
+		widen: widenGo, narrow: narrowGo, signs: signsGo, overlaps: overlapsGo,
 		scanBlocks: scanBlocksGo, rowDots: rowDotsGo, retest: retestGo, scanTile: scanTileGo,
 	})
 

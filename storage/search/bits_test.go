@@ -12,15 +12,7 @@ import (
 	"github.com/pgflat/pgflat/internal/vectortest"
 )
 
-func signs(v []float32) types.Bits {
-	packed := make([]byte, (len(v)+7)/8)
-	for i, x := range v {
-		if x > 0 {
-			packed[i/8] |= 0x80 >> (i % 8)
-		}
-	}
-	return types.NewBits(packed, len(v))
-}
+func signs(v []float32) types.Bits { return types.NewBits(simd.Best.Signs(v), len(v)) }
 
 // scoreSigns scores the signs of two vectors one dimension at a time.
 func scoreSigns(m *metric.Metric, a, b []float32) float64 {

@@ -200,15 +200,20 @@ func (s *isa) reach(dot reg.VecVirtual, stats, test Mem) reg.VecVirtual {
 // storePassed stores a bit for each lane that is not below zero, NaN included.
 func (s *isa) storePassed(reach reg.VecVirtual, to Mem) {
 	const notLessThan = U8(0x15)
+	s.storeComparison(notLessThan, reach, s.zero(), to)
+}
+
+// storeComparison stores a bit for each lane in which the predicate holds between a and b.
+func (s *isa) storeComparison(predicate U8, a, b reg.VecVirtual, to Mem) {
 	if s == avx512 {
 		mask := K()
-		VCMPPS(notLessThan, s.zero(), reach, mask)
+		VCMPPS(predicate, b, a, mask)
 		KMOVW(mask, to)
 		return
 	}
-	mask := GP32()
-	VCMPPS(notLessThan, s.zero(), reach, reach)
-	VMOVMSKPS(reach, mask)
+	holds, mask := s.vec(), GP32()
+	VCMPPS(predicate, b, a, holds)
+	VMOVMSKPS(holds, mask)
 	MOVB(mask.As8(), to)
 }
 

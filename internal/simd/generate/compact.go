@@ -35,6 +35,31 @@ func (s *isa) narrowFloats() {
 	end()
 }
 
+func (s *isa) signs() {
+	const lessThan = U8(0x11)
+	s.begin("signs", "func(packed []byte, values []float32)")
+	packed, values, order, zero := Mem{Base: base("packed")}, base("values"), s.load(reversedEights()), s.zero()
+	loop("line", length("values"), lanes, func(i reg.GPVirtual) {
+		PREFETCHT0(element(values, i, 4).Offset(prefetchBytes))
+		s.parts(func(part, offset int) {
+			v := s.vec()
+			VPERMPS(element(values, i, 4).Offset(offset), order, v)
+			s.storeComparison(lessThan, zero, v, packed.Offset(part))
+		})
+		ADDQ(U8(lanes/8), packed.Base)
+	})
+	end()
+}
+
+// reversedEights is the permutation that reverses each eight lanes, as a mask has its first bit lowest.
+var reversedEights = sync.OnceValue(func() Mem {
+	table := GLOBL("reversedEights", RODATA|NOPTR)
+	for lane := range lanes {
+		DATA(4*lane, U32(lane^7))
+	}
+	return table
+})
+
 func (s *isa) overlaps() {
 	s.begin("overlaps", "func(counts [][2]uint32, rows string, stride int, query string)")
 	counts, row, stride, query := base("counts"), base("rows"), Load(Param("stride"), GP64()), base("query")

@@ -39,6 +39,7 @@ func main() {
 		s.read()
 		s.widenHalves()
 		s.narrowFloats()
+		s.signs()
 		s.overlaps()
 	}
 	Generate()

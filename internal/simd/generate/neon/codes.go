@@ -39,10 +39,7 @@ func loadTest(f frame) {
 	for weight := testDot; weight <= testConstant; weight++ {
 		loadEverywhere(weight, spare)
 	}
-	for half, bits := range []uint64{2<<32 | 1, 8<<32 | 4} {
-		emit("MOVD $%#x, %v", bits, spare)
-		emit("VMOV %v, %v.D[%d]", spare, laneBits, half)
-	}
+	setLanes(laneBits, [4]uint32{1, 2, 4, 8})
 }
 
 // testBlock sets a bit of mask for each of the block's dot products that passes.

@@ -130,6 +130,30 @@ func narrow() {
 	})
 }
 
+func signs() {
+	const (
+		packed, values, n scalar = 0, 1, 2
+		x, bits           vector = 0, 2 // two registers each
+	)
+	f := begin("signs", "func(packed []byte, values []float32)", 0)
+	f.base("packed", packed)
+	f.base("values", values)
+	f.length("values", n)
+	setLanes(bits, [4]uint32{128, 64, 32, 16})
+	setLanes(bits+1, [4]uint32{8, 4, 2, 1})
+	loop("byte", n, 8, func() {
+		for half := range vector(2) {
+			load(x+half, values)
+			aboveZero(x+half, x+half)
+			and(x+half, x+half, bits+half)
+		}
+		or(x, x, x+1)
+		sumAcross(x, x)
+		emit("VST1.P %v.B[0], 1(%v)", x, packed)
+	})
+	emit("RET")
+}
+
 func overlaps() {
 	const (
 		counts, rows, row, stride, a, b, n scalar = 0, 1, 2, 3, 4, 5, 6

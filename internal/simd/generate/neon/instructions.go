@@ -70,6 +70,7 @@ var (
 	fmul       = encoded("FMUL.4S", 0x6e20dc00)
 	fabs       = encoded("FABS.4S", 0x4ea0f800)
 	fsqrt      = encoded("FSQRT.4S", 0x6ea1f800)
+	aboveZero  = encoded("FCMGT.4S", 0x4ea0c800)
 	belowZero  = encoded("FCMLT.4S", 0x4ea0e800)
 
 	addDoubles, addPairOfDoubles = encoded("FADD.2D", 0x4e60d400), encoded("FADDP.2D", 0x7e70d800)
@@ -95,6 +96,14 @@ func loadEverywhere(v vector, from scalar) { emit("VLD1R.P 4(%v), [%v.S4]", from
 func zero(first vector, count int) {
 	for i := range vector(count) {
 		xor(first+i, first+i, first+i)
+	}
+}
+
+// setLanes gives each 32-bit lane of a register its own value.
+func setLanes(v vector, values [4]uint32) {
+	for lane, value := range values {
+		emit("MOVD $%d, %v", value, spare)
+		emit("VMOV %v, %v.S[%d]", spare, v, lane)
 	}
 }
 
