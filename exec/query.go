@@ -50,6 +50,9 @@ func (s *Session) plan(b *binding, params []*types.Column) (*plan.Plan, *operato
 			Catalog:      b.catalog,
 			Evaluate:     func(e *expr.Expr) (*types.Column, error) { return eval.Constant(&s.env, e) },
 			RowsPerValue: func(index *catalog.Index) (float64, error) { return snapshot.RowsPerValue(s.env.Ctx, index) },
+			RowsComparing: func(index *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error) {
+				return snapshot.RowsComparing(s.env.Ctx, index, value, outcomes)
+			},
 			Rows: func(table types.OID) int {
 				sizes = append(sizes, tableSize{table, snapshot.Rows(table)})
 				return sizes[len(sizes)-1].rows

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/index"
@@ -113,6 +114,25 @@ func (s *Snapshot) RowsPerValue(ctx context.Context, def *catalog.Index) (float6
 		}
 	}
 	return float64(len(keys.Rows)) / values, nil
+}
+
+// RowsComparing estimates for how many rows the first key of a B-tree index has one of outcomes when
+// it is compared with a value.
+func (s *Snapshot) RowsComparing(ctx context.Context, def *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error) {
+	runs, err := s.table(s.catalog.ByOID(def.Table).(*catalog.Table)).Entries(ctx, def)
+	key := index.AppendKey(nil, &def.Keys[0], value, 0)
+	cuts := [...]index.Bound{{Key: key[:1]}, {Key: key}, {Key: key, After: true}, {Key: key[:1], After: true}}
+	between := []expr.Comparison{expr.Less, expr.Equal, expr.Greater}
+	if def.Keys[0].Descending {
+		slices.Reverse(between)
+	}
+	var spans index.Spans
+	for i, outcome := range between {
+		if outcomes&outcome != 0 {
+			spans.Add(runs, cuts[i], cuts[i+1])
+		}
+	}
+	return spans.Len(), err
 }
 
 // Entries returns the entries of a B-tree index of the table. Locate tells which are visible.

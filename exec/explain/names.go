@@ -39,6 +39,12 @@ func (d *describer) nameVariables(n plan.Node) {
 		d.relations++
 	case *plan.Search:
 		d.nameVariables(n.Scan)
+	case *plan.Write:
+		if n.Choice != nil && n.Kind == expr.Insert {
+			d.nameVariables(n.Target)
+			d.nameColumns(&plan.Scan{Header: plan.Header{Columns: n.Choice.Excluded}, Table: n.Table, Alias: "excluded"})
+			d.relations++
+		}
 	case *plan.SharedScan:
 		if d.relations++; d.firstVisit(n.Shared.Root) {
 			d.nameVariables(n.Shared.Root)

@@ -11,7 +11,7 @@ import (
 
 const (
 	// entryCost is how many rows a scan gets through while one is fetched by an index.
-	entryCost = 32
+	entryCost = 64
 	// fewEntries are fetched however small the table is, as either way takes no time.
 	fewEntries = 16
 )

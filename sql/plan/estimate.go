@@ -1,11 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // Guesses where there is nothing to count.
@@ -23,7 +23,6 @@ const (
 type distinctValues struct {
 	tableRows float64
 	unique    bool
-	index     *catalog.Index // one that it leads, or nil
 }
 
 // sized completes the header of n from its inputs.
@@ -210,18 +209,15 @@ func (p *planner) selectivity(c *expr.Expr, columns varSet) float64 {
 		if known.unique {
 			return 1 / max(1, known.tableRows)
 		}
-		if rows := p.rowsPerValue(operand); rows > 0 {
-			return rows / known.tableRows
-		}
-		return equalFraction
+		return cmp.Or(p.indexedEqual(operand), equalFraction)
+	}
+	if fraction := p.counted(p.indexedComparison(c, columns)); fraction >= 0 {
+		return fraction
 	}
 	fraction := 1.0
 	switch {
 	case c.Kind == expr.And:
-		for _, arg := range c.Args {
-			fraction *= p.selectivity(arg, columns)
-		}
-		return fraction
+		return p.jointSelectivity(c.Args, columns)
 	case c.Kind == expr.Or:
 		for _, arg := range c.Args {
 			fraction *= 1 - p.selectivity(arg, columns)

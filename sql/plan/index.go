@@ -189,27 +189,3 @@ func (p *planner) probe(scan *Scan, conditions []*expr.Expr) bool {
 	scan.Access = a
 	return true
 }
-
-// rowsPerValue returns how many rows share a value of a column that leads an index, or 0.
-func (p *planner) rowsPerValue(column *expr.Expr) float64 {
-	known := p.distinct[uncast(column).ID]
-	if known.index == nil || known.tableRows < probeCost {
-		return 0
-	}
-	rows, err := p.RowsPerValue(known.index)
-	if err != nil {
-		p.fail(err)
-	}
-	return rows
-}
-
-// distinctValuesOf returns what the indexes of a table say of one of its columns.
-func distinctValuesOf(table *catalog.Table, position int, rows float64) distinctValues {
-	known := distinctValues{tableRows: rows}
-	for _, index := range table.Indexes {
-		if index.Method == catalog.BTree && index.Where == nil && index.Keys[0].Column == table.Columns[position].Number {
-			known.index, known.unique = index, known.unique || index.Unique && len(index.Keys) == 1
-		}
-	}
-	return known
-}

@@ -97,11 +97,10 @@ func (p *planner) scan(s *expr.Table) *Scan {
 		p.fail(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, n.Table.Name.Name).
 			WithHint("Use the REFRESH MATERIALIZED VIEW command."))
 	}
-	size := float64(p.Rows(s.OID))
-	for i, column := range n.Columns {
+	for i := range n.Columns {
 		n.Positions = append(n.Positions, i)
-		p.distinct[column.ID] = distinctValuesOf(n.Table, i, size)
 	}
+	p.noteIndexes(n, float64(p.Rows(s.OID)))
 	if s.Sample != nil {
 		n.Sample = &expr.Sample{ByBlock: s.Sample.ByBlock, Percent: p.lower(s.Sample.Percent), Seed: p.lower(s.Sample.Seed)}
 	}

@@ -25,6 +25,8 @@ type Env struct {
 	Rows func(table types.OID) int
 	// RowsPerValue estimates how many rows share a value of the first key of a B-tree index.
 	RowsPerValue func(*catalog.Index) (float64, error)
+	// RowsComparing counts the entries of one whose first key has one of outcomes against a value.
+	RowsComparing func(index *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error)
 	// Evaluate computes an expression that has no variables or parameters.
 	Evaluate func(*expr.Expr) (*types.Column, error)
 }
@@ -34,11 +36,12 @@ type planner struct {
 	plan *Plan
 	err  error // the first; planning goes on regardless, and its result is dropped
 
-	vars     map[expr.VarID]*expr.Expr // the plan's variable for each of the bound tree's
-	ctes     map[*expr.CTE]*Shared
-	working  map[*expr.CTE]*WorkingTable
-	targets  map[*expr.Table]*Write
-	distinct map[expr.VarID]distinctValues
+	vars        map[expr.VarID]*expr.Expr // the plan's variable for each of the bound tree's
+	ctes        map[*expr.CTE]*Shared
+	working     map[*expr.CTE]*WorkingTable
+	targets     map[*expr.Table]*Write
+	distinct    map[expr.VarID]distinctValues
+	leadingKeys []leadingKey
 
 	ordered     map[*Join]*Search // the joins that must keep the order of a search on their left
 	seldomBound varSet            // outer variables that take only a few values
