@@ -32,6 +32,7 @@ var suites = []suite{
 	{"sizes", sizesSuite},
 	{"hnsw", hnswSuite},
 	{"copy", copySuite},
+	{"keys", keysSuite},
 	{"durable", durableSuite},
 	{"restart", restartSuite},
 	{"analytic", analyticSuite(500_000)},

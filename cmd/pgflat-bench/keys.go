@@ -1,0 +1,122 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+)
+
+// keyStatements each take a random key, of which half exist. They run in this order, keyBatch times
+// each, either pipelined in one transaction or one at a time.
+var keyStatements = []struct {
+	name, sql string
+	pipelined bool
+}{
+	{"lookup", `SELECT balance FROM accounts WHERE id = $1`, false},
+	{"lookup, pipelined", `SELECT balance FROM accounts WHERE id = $1`, true},
+	{"secondary lookup", `SELECT sum(balance) FROM accounts WHERE owner = $1::int / 20`, true},
+	{"range of 100", `SELECT sum(balance) FROM accounts WHERE id BETWEEN $1 AND $1 + 99`, true},
+	{"keyset page", `SELECT sum(id) FROM (SELECT id FROM accounts WHERE (owner, id) < ($1::int / 20, $1) ORDER BY owner DESC, id DESC LIMIT 20) s`, true},
+	{"index join", `SELECT sum(b.balance) FROM accounts a JOIN accounts b ON b.owner = a.owner WHERE a.id = $1`, true},
+	{"update", `UPDATE accounts SET balance = balance + 1 WHERE id = $1 / 2 RETURNING balance`, false},
+	{"update, pipelined", `UPDATE accounts SET balance = balance + 1 WHERE id = $1 / 2 RETURNING balance`, true},
+	{"upsert, pipelined", `INSERT INTO accounts VALUES ($1, $1::int / 7, 1)
+		ON CONFLICT (id) DO UPDATE SET balance = accounts.balance + excluded.balance RETURNING balance`, true},
+	{"upsert of 100", `WITH put AS (INSERT INTO accounts SELECT n, n / 7, 1 FROM generate_series($1::int, $1::int + 297, 3) n
+		ON CONFLICT (id) DO UPDATE SET balance = accounts.balance + 1 RETURNING balance) SELECT sum(balance) FROM put`, true},
+}
+
+const keyBatch = 1000
+
+// keysSuite times the statements of an application that works by key, and a load with a key.
+func keysSuite(ctx context.Context, b *bench) error {
+	rows := b.scaled(500_000)
+	b.heading(fmt.Sprintf("Keys among %d rows; %d statements at a time", rows, b.scaled(keyBatch)), "Statement", "pgflat", "PostgreSQL", "× PostgreSQL")
+	ids := rand.New(rand.NewPCG(1, 1)).Perm(rows)
+	for _, name := range []string{"COPY, keys shuffled", "COPY, keys ascending"} {
+		var data []byte
+		for _, id := range ids {
+			data = fmt.Appendf(data, "%d\t%d\t0\n", id, id*7919%(rows/10+1))
+		}
+		if err := b.compare(name, func(e *engine, _ int) (int64, error) { return e.loadAccounts(ctx, data) }); err != nil {
+			return err
+		}
+		slices.Sort(ids)
+	}
+	for _, e := range b.engines {
+		if _, err := e.Exec(ctx, "CREATE INDEX ON accounts (owner, id); ANALYZE accounts"); err != nil {
+			return err
+		}
+	}
+	for i, s := range keyStatements {
+		err := b.compare(s.name, func(e *engine, round int) (int64, error) {
+			random, keys := rand.New(rand.NewPCG(uint64(i), uint64(round))), make([]int, b.scaled(keyBatch))
+			for k := range keys {
+				keys[k] = random.IntN(2 * rows)
+			}
+			return e.sumAnswers(ctx, s.sql, keys, s.pipelined)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// compare prints the time of some work on each engine, and fails unless they compute the same sum.
+func (b *bench) compare(name string, work func(e *engine, round int) (int64, error)) error {
+	times, sums := make([]time.Duration, len(b.engines)), make([]int64, len(b.engines))
+	for i, e := range b.engines {
+		var round int
+		var err error
+		times[i], err = bestOf(b.rounds, func() error {
+			sum, err := work(e, round)
+			sums[i], round = sums[i]+sum, round+1
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("%s, %s: %w", e.name, name, err)
+		}
+	}
+	if slices.Min(sums) != slices.Max(sums) {
+		return fmt.Errorf("%s: the answers differ: %d", name, sums)
+	}
+	b.row(append([]string{name}, compared(times)...)...)
+	return nil
+}
+
+func (e *engine) loadAccounts(ctx context.Context, data []byte) (int64, error) {
+	if _, err := e.Exec(ctx, "DROP TABLE IF EXISTS accounts; CREATE TABLE accounts (id int PRIMARY KEY, owner int, balance int)"); err != nil {
+		return 0, err
+	}
+	tag, err := e.PgConn().CopyFrom(ctx, bytes.NewReader(data), "COPY accounts FROM STDIN")
+	return tag.RowsAffected(), err
+}
+
+// sumAnswers runs a statement for each key, and adds up the numbers that it returns.
+func (e *engine) sumAnswers(ctx context.Context, sql string, keys []int, pipelined bool) (sum int64, err error) {
+	size := 1
+	if pipelined {
+		size = len(keys)
+	}
+	for group := range slices.Chunk(keys, size) {
+		var batch pgx.Batch
+		for _, key := range group {
+			batch.Queue(sql, key).Query(func(rows pgx.Rows) error {
+				var n pgtype.Int8
+				_, err := pgx.ForEachRow(rows, []any{&n}, func() error { sum += n.Int64; return nil })
+				return err
+			})
+		}
+		if err := e.SendBatch(ctx, &batch).Close(); err != nil {
+			return 0, err
+		}
+	}
+	return sum, nil
+}
