@@ -11,6 +11,9 @@ import (
 )
 
 func (s *statement) drop(n *pg.DropStmt) error {
+	if err := checkConcurrentDrop(n); err != nil {
+		return err
+	}
 	kind := kinds[n.RemoveType]
 	var named []*part
 	for _, node := range n.Objects {

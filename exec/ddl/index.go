@@ -31,6 +31,16 @@ func Concurrent(node *pg.Node) string {
 	return ""
 }
 
+func checkConcurrentDrop(n *pg.DropStmt) error {
+	switch {
+	case n.Concurrent && len(n.Objects) > 1:
+		return pgerr.New(pgerr.FeatureNotSupported, "DROP INDEX CONCURRENTLY does not support dropping multiple objects")
+	case n.Concurrent && n.Behavior == pg.DropBehavior_DROP_CASCADE:
+		return pgerr.New(pgerr.FeatureNotSupported, "DROP INDEX CONCURRENTLY does not support CASCADE")
+	}
+	return nil
+}
+
 func (s *statement) createIndex(n *pg.IndexStmt) error {
 	object, err := s.binder.Relation(n.Relation)
 	if err != nil {

@@ -115,6 +115,7 @@ func (s *statement) reindexed(n *pg.ReindexStmt) ([]catalog.Object, error) {
 func (s *statement) rebuild(table *catalog.Table, indexes ...*catalog.Index) error {
 	before := s.table(table.OID)
 	for _, index := range indexes {
+		s.warnOfLittleData(index)
 		replaceIndex(table, index.OID).Storage = s.Tx.NewOID()
 	}
 	if err := s.store(table); err != nil {

@@ -104,7 +104,7 @@ func (s *statement) adoptIndex(table *catalog.Table, c *pg.Constraint) (*catalog
 		return nil, notAnIndex(object)
 	case index.Constraint != 0:
 		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `index "%s" is already associated with a constraint`, c.Indexname).At(c.Location)
-	case !slices.Contains(table.Indexes, index):
+	case index.Table != table.OID:
 		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `index "%s" does not belong to table "%s"`, c.Indexname, table.Name.Name).At(c.Location)
 	case isPrimary(c) && index.NullsNotDistinct:
 		return nil, pgerr.New(pgerr.InvalidTableDefinition, "primary keys cannot use NULLS NOT DISTINCT indexes")

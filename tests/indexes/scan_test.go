@@ -1,0 +1,141 @@
+// Package indexes_test checks over the wire that indexes change no answer, and that unique keys,
+// upserts and merges stay right among concurrent writers.
+package indexes_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pgflat/pgflat/pgflattest"
+)
+
+type client struct {
+	*pgx.Conn
+	t *testing.T
+}
+
+func connect(t *testing.T, url string) client {
+	conn, err := pgx.Connect(t.Context(), url)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = conn.Close(t.Context()) })
+	return client{conn, t}
+}
+
+// try returns the rows of the last statement, one to a line.
+func (c client) try(sql string) (string, error) {
+	results, err := c.PgConn().Exec(c.t.Context(), sql).ReadAll()
+	if err != nil {
+		return "", err
+	}
+	var lines []string
+	for _, row := range results[len(results)-1].Rows {
+		lines = append(lines, fmt.Sprintf("%s", row))
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+func (c client) run(sql string) string {
+	c.t.Helper()
+	rows, err := c.try(sql)
+	require.NoError(c.t, err, sql)
+	return rows
+}
+
+type dice struct{ *rand.Rand }
+
+func (d dice) pick(choices ...string) string { return choices[d.IntN(len(choices))] }
+
+func (d dice) value(column string) string {
+	if d.IntN(25) == 0 {
+		return "NULL"
+	}
+	switch column {
+	case "s", "lower(s)":
+		return fmt.Sprintf("'%s%d'", d.pick("k", "K"), d.IntN(900))
+	case "id":
+		return fmt.Sprint(d.IntN(6000))
+	case "a":
+		return d.pick(fmt.Sprint(d.IntN(200)), fmt.Sprint(d.IntN(200), "::int2"), "40000", "-40000")
+	}
+	return d.pick(fmt.Sprint(d.IntN(700)), fmt.Sprint(d.IntN(700), "::int8"), fmt.Sprint(d.IntN(20)))
+}
+
+func (d dice) column() string { return d.pick("id", "a", "a", "b", "b", "s", "lower(s)") }
+
+func (d dice) condition() string {
+	c, other, op := d.column(), d.column(), d.pick("<", "<=", ">", ">=")
+	return d.pick(
+		c+" = "+d.value(c), d.value(c)+" = "+c, c+" "+op+" "+d.value(c), d.value(c)+" "+op+" "+c, c+" <> "+d.value(c),
+		fmt.Sprintf("%s BETWEEN %s AND %s", c, d.value(c), d.value(c)),
+		fmt.Sprintf("%s IN (%s, %s, %s)", c, d.value(c), d.value(c), d.value(c)),
+		fmt.Sprintf("(%s, %s) %s (%s, %s)", c, other, op, d.value(c), d.value(other)),
+		fmt.Sprintf("(a, b) %s (%s, %s)", op, d.value("a"), d.value("b")),
+		fmt.Sprintf("(b < %s OR b = %[1]s AND id > %s)", d.value("b"), d.value("id")),
+		fmt.Sprintf("(%s = %s OR %s = %s)", c, d.value(c), other, d.value(other)),
+		fmt.Sprintf("%s LIKE 'k%d%s'", d.pick("s", "lower(s)"), d.IntN(99), d.pick("%", "_", "", `\%`)),
+		c+" IS NULL", c+" IS NOT NULL", "flag", "NOT flag",
+	)
+}
+
+func (d dice) query() string {
+	where := d.pick("true", d.condition(), d.condition(), d.condition()+" AND "+d.condition())
+	direction := func() string { return d.pick("", "", " DESC", " DESC", " NULLS FIRST", " DESC NULLS LAST") }
+	page := fmt.Sprintf(" LIMIT %d OFFSET %d", d.IntN(12), d.IntN(3))
+	c := d.column()
+	return d.pick(
+		"SELECT count(*), sum(id) FROM $t WHERE "+where,
+		"SELECT count(*) FROM (SELECT FROM $t WHERE "+where+" LIMIT 40) s",
+		fmt.Sprintf("SELECT %s FROM $t WHERE %s", d.pick("min("+c+")", "max("+c+")", "max("+c+"), min("+c+")"), where),
+		"SELECT id FROM $t WHERE "+where+" ORDER BY "+c+direction()+", id"+d.pick("", " DESC")+page,
+		"SELECT a, b FROM $t WHERE "+where+" ORDER BY a"+direction()+", b"+direction()+page,
+		"SELECT count(*) FROM (SELECT FROM $t WHERE "+where+" ORDER BY "+c+direction()+" FETCH FIRST 3 ROWS WITH TIES) s",
+		fmt.Sprintf("SELECT count(*), sum(id) FROM (VALUES (3), (7), (NULL), (150)) v(n) LEFT JOIN $t ON %s = n AND %s", d.pick("a", "b", "id"), where),
+		"SELECT n, (SELECT id FROM $t WHERE a = n AND "+where+" ORDER BY b DESC, id LIMIT 1) FROM generate_series(1, 4) n ORDER BY 1",
+		"SELECT x.id FROM $t x JOIN $t y ON y.id = x.b * 9 WHERE "+d.pick("true", "y.flag", "x.a > 50")+" ORDER BY x."+d.pick("id", "id DESC", "b DESC, x.id")+page,
+		"SELECT id FROM $t WHERE "+where+" ORDER BY "+c+direction()+page+d.pick("", " FOR UPDATE SKIP LOCKED"),
+		"SELECT x.id FROM (SELECT * FROM $t WHERE "+where+") x LEFT JOIN $t y ON y.b = x.a ORDER BY x.id DESC"+page,
+	)
+}
+
+func (d dice) change(round int) string {
+	return d.pick(
+		fmt.Sprintf("DELETE FROM $t WHERE id %% 7 = %d AND %s", d.IntN(7), d.condition()),
+		"UPDATE $t SET a = (a + 3) % 200, flag = NOT flag WHERE "+d.condition(),
+		"UPDATE $t SET b = b + 1, s = upper(s) WHERE "+d.condition(),
+	) + fmt.Sprintf(`; INSERT INTO $t SELECT n, nullif(n * 37 %% 200, 5), nullif(n * n %% 700, 9), 'k' || nullif(n * 11 %% 900, 22), n %% 40 = 0
+		FROM generate_series(%d, %[1]d + %s) n`, round*1500, d.pick("0", "30", "1499", "1499"))
+}
+
+var definitions = []string{
+	"(a)", "(a, b)", "(a DESC, b)", "(a, b DESC NULLS LAST)", "(b DESC, id)", "(b NULLS FIRST)", "(s)", "(s DESC)", "(lower(s), a)",
+	"(flag, b)", "(b) WHERE flag", "(a) WHERE b > 10", "(s) WHERE a IS NOT NULL", "(id) WHERE a IN (3, 7)",
+}
+
+// Two tables go through the same changes, and only one has indexes.
+func TestIndexesChangeNoAnswer(t *testing.T) {
+	for seed := range uint64(4) {
+		d, c := dice{rand.New(rand.NewPCG(seed, 1))}, connect(t, pgflattest.Database(t))
+		both := func(sql string) {
+			want := c.run(strings.ReplaceAll(sql, "$t", "plain"))
+			require.Equal(t, want, c.run(strings.ReplaceAll(sql, "$t", "indexed")), "seed %d: %s", seed, sql)
+		}
+		both("CREATE TABLE $t (id int NOT NULL, a int2, b int, s varchar, flag bool)")
+		c.run("CREATE UNIQUE INDEX ON indexed (id)")
+		for round := range 6 {
+			c.run("BEGIN")
+			both(d.change(2 * round))
+			c.run("CREATE INDEX ON indexed " + d.pick(definitions...) + "; SAVEPOINT s")
+			both(d.change(2*round + 1))
+			c.run(d.pick("RELEASE s", "ROLLBACK TO s", "COMMIT; BEGIN", "COMMIT; BEGIN"))
+			for range 60 {
+				both(d.query())
+			}
+			c.run(d.pick("COMMIT", "COMMIT", "COMMIT", "ROLLBACK"))
+		}
+	}
+}
