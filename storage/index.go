@@ -104,6 +104,21 @@ func (tx *Tx) privateEntries(ctx context.Context, o *overlay, def *catalog.Index
 }
 
 func (tx *Tx) build(ctx context.Context, parts Parts, table *catalog.Table, def *catalog.Index) (runs index.Runs, err error) {
+	err = eachIndexedBatch(ctx, parts, table, def, func(p Part, lo int, rows types.Batch) error {
+		keys, err := tx.keysOf(table, def, rows)
+		if err == nil {
+			runs = runs.With(nil, index.NewRun(def.Keys, keys, func(row int32) int64 { return p.id(lo + int(row)) }))
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return runs.Compacted(nil), nil
+}
+
+// eachIndexedBatch visits the live rows of parts, counted from lo, with the columns that an index reads.
+func eachIndexedBatch(ctx context.Context, parts Parts, table *catalog.Table, def *catalog.Index, visit func(p Part, lo int, rows types.Batch) error) error {
 	columns, positions := make([]*types.Column, len(table.Columns)), table.IndexedColumns(def)
 	var live types.Selection
 	for _, p := range parts {
@@ -115,17 +130,15 @@ func (tx *Tx) build(ctx context.Context, parts Parts, table *catalog.Table, def 
 			for _, position := range positions {
 				p.Read(position, columns[position], lo, hi)
 			}
-			keys, err := tx.keysOf(table, def, types.Batch{Columns: columns, Rows: p.Select(lo, hi, &live)})
-			if err != nil {
-				return nil, err
+			if err := visit(p, lo, types.Batch{Columns: columns, Rows: p.Select(lo, hi, &live)}); err != nil {
+				return err
 			}
-			runs = runs.With(nil, index.NewRun(def.Keys, keys, func(row int32) int64 { return p.id(lo + int(row)) }))
 		}
 		if err := context.Cause(ctx); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return runs.Compacted(nil), nil
+	return nil
 }
 
 // keysOf returns the values that an index has for rows of its table.

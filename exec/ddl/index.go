@@ -170,7 +170,7 @@ func unusedName(name string, used []string) string {
 // buildIndex checks an index against the rows of its table, which has been stored.
 func (s *statement) buildIndex(table *catalog.Table, index *catalog.Index) error {
 	if index.Method != catalog.BTree {
-		return nil
+		return s.Tx.CheckRecordedIndex(s.Functions.Ctx, table, index)
 	}
 	return indexing.ExplainBuild(s.Functions, s.Tx.BuildIndex(s.Functions.Ctx, table, index))
 }

@@ -24,10 +24,17 @@ func checkVectorIndex(table *catalog.Table, index *catalog.Index) error {
 		return pgerr.New(pgerr.InvalidParameterValue, "column does not have dimensions")
 	case int(key.Typmod) > most:
 		return pgerr.New(pgerr.ProgramLimitExceeded, "column cannot have more than %d dimensions for %s index", most, index.Method)
+	case index.Method == "ivfflat" && key.Typmod == 1 && isSpherical(index.Keys[0].Class):
+		return pgerr.New(pgerr.InvalidParameterValue, "dimensions must be greater than one for this opclass")
 	case index.Method == "hnsw" && integerOption(index, "ef_construction", 64) < 2*integerOption(index, "m", 16):
 		return pgerr.New(pgerr.InvalidParameterValue, "ef_construction must be greater than or equal to 2 * m")
 	}
 	return nil
+}
+
+// isSpherical reports whether ivfflat clusters the directions of a class's vectors.
+func isSpherical(class string) bool {
+	return strings.HasSuffix(class, "_ip_ops") || strings.HasSuffix(class, "_cosine_ops")
 }
 
 func integerOption(index *catalog.Index, name string, usual int) int {

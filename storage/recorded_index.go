@@ -1,0 +1,41 @@
+package storage
+
+import (
+	"context"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// An index that is only recorded has no entries, but refuses the rows that a real one would: those on
+// which its expressions fail, and sparse vectors that are too full for hnsw.
+
+func limitsNonZeros(table *catalog.Table, def *catalog.Index) bool {
+	return def.Method == "hnsw" && table.KeyExprs(def)[0].Type.Underlying().Is(types.Sparsevec)
+}
+
+// CheckRecordedIndex is BuildIndex for an index without entries.
+func (tx *Tx) CheckRecordedIndex(ctx context.Context, table *catalog.Table, def *catalog.Index) error {
+	if def.IsPlain() && !limitsNonZeros(table, def) {
+		return nil
+	}
+	return eachIndexedBatch(ctx, tx.Newest().table(table).Parts, table, def, func(_ Part, _ int, rows types.Batch) error {
+		return tx.admit(table, def, rows)
+	})
+}
+
+// admit fails if a recorded index refuses any of the rows.
+func (tx *Tx) admit(table *catalog.Table, def *catalog.Index, rows types.Batch) error {
+	const mostNonZeros = 1000
+	keys, err := tx.keysOf(table, def, rows)
+	if err != nil || !limitsNonZeros(table, def) {
+		return err
+	}
+	for _, row := range keys.Rows {
+		if key := keys.Columns[0]; !key.IsNull(int(row)) && len(types.Values[types.Sparse](key)[row].Values) > mostNonZeros {
+			return pgerr.New(pgerr.ProgramLimitExceeded, "sparsevec cannot have more than %d non-zero elements for hnsw index", mostNonZeros)
+		}
+	}
+	return nil
+}
