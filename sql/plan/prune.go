@@ -14,10 +14,10 @@ func (p *planner) pruneTo(n Node, columns []*expr.Expr) Node {
 
 // prune returns n without what it computes for columns that are not needed. Others may remain.
 func (p *planner) prune(n Node, needed varSet) Node {
-	if isPositional(n) {
+	if n = p.dropUnneeded(n, needed); isPositional(n) {
 		return p.prunePositional(n, needed)
 	}
-	if n = p.dropUnneeded(n, needed); len(inputSlots(n)) == 0 {
+	if len(inputSlots(n)) == 0 {
 		return n
 	}
 	own, below := ownColumns(n), maps.Clone(needed)
