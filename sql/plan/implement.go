@@ -102,13 +102,14 @@ func (p *planner) implementJoin(n *Join) Node {
 			return apply
 		}
 	}
+	if n.Kind == expr.SemiJoin && found == nil {
+		if apply := p.byDistinctKeys(n); apply != nil {
+			return apply
+		}
+	}
 	n.Left, n.Right = p.implement(n.Left), p.implement(n.Right)
 	p.sized(n)
-	left, right := columnsOf(n.Left), columnsOf(n.Right)
-	only := func(side, other varSet) func(*expr.Expr) bool {
-		return func(e *expr.Expr) bool { return side.usedBy(e) && !other.usedBy(e) && !p.isVolatile(e) }
-	}
-	n.LeftKeys, n.RightKeys, conditions = splitEqualities(conditions, only(left, right), only(right, left))
+	n.LeftKeys, n.RightKeys, conditions = p.joinKeys(n)
 	if n.Condition = expr.Conjoin(conditions...); found != nil {
 		if narrows(n, found) {
 			n.Narrows = found
@@ -125,6 +126,26 @@ func (p *planner) implementJoin(n *Join) Node {
 		n.Kind, n.Left, n.Right, n.LeftKeys, n.RightKeys = mirrored[n.Kind], n.Right, n.Left, n.RightKeys, n.LeftKeys
 	}
 	return n
+}
+
+// joinKeys splits a join's condition into the values that it equates, of each side, and the rest.
+func (p *planner) joinKeys(n *Join) (leftKeys, rightKeys, others []*expr.Expr) {
+	left, right := columnsOf(n.Left), columnsOf(n.Right)
+	only := func(side, other varSet) func(*expr.Expr) bool {
+		return func(e *expr.Expr) bool { return side.usedBy(e) && !other.usedBy(e) && !p.isVolatile(e) }
+	}
+	return splitEqualities(n.Condition.Conjuncts(), only(left, right), only(right, left))
+}
+
+// byDistinctKeys returns a semi join as a lookup in its left side of each key that the few rows of its
+// right side have, or nil. That is how a queue's consumer finds the rows that it has chosen.
+func (p *planner) byDistinctKeys(n *Join) Node {
+	_, keys, others := p.joinKeys(n)
+	if len(keys) == 0 || len(others) > 0 {
+		return nil
+	}
+	distinct := &Distinct{Header: *n.Right.Info(), Input: n.Right, Keys: keys}
+	return p.byKeyLookups(expr.InnerJoin, distinct, n.Left, n.Condition.Conjuncts())
 }
 
 // byKeyLookups returns a join that looks up the few rows of left in an index of right, or nil.
