@@ -15,7 +15,7 @@ import (
 // A search runs in passes, each for the rows that follow those of the last.
 const (
 	// The first is for this many rows if no limit says otherwise. Within a radius, more cost nothing.
-	firstRows, firstRowsWithin = 128, 1024
+	firstRows, firstRowsWithin = 32, 1024
 	// margin is added to a limit that may not be enough, so that a second pass is rare.
 	margin = 16
 	// Each pass is for growth times the rows of the last, or for all once that is 1/growth of the table.
