@@ -4,10 +4,14 @@ Usage: peers.py ROWS QUERIES DIM ROUNDS PEER... with the float32 rows and then t
 standard input. Prints each peer's best time for a query, in seconds.
 """
 
+import os
 import sys
 import time
 
 import numpy as np
+
+# Otherwise FAISS's idle OpenMP threads spin, and take the cores from OpenBLAS's.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 K = 10
 TIMED_SINGLY = 3

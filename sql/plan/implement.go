@@ -22,7 +22,7 @@ func (p *planner) implement(n Node) Node {
 			return p.implement(searching)
 		}
 	case *Apply:
-		if n.Left.Info().Rows <= fewRows {
+		if n.Left.Info().Rows <= seldom {
 			p.seldomBound.add(n.Left.Info().Columns...)
 		}
 	case *LockRows:

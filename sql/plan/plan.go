@@ -44,7 +44,7 @@ type planner struct {
 	leadingKeys []leadingKey
 
 	ordered     map[*Join]*Search // the joins that must keep the order of a search on their left
-	seldomBound varSet            // outer variables that take only a few values
+	seldomBound varSet            // outer variables that take no more than seldom values
 	marks       []RowMark         // of the queries that are being lowered
 }
 

@@ -58,7 +58,7 @@ func (p *planner) implementSort(sort *Sort) {
 	key := sort.Keys[0]
 	s, ok := p.spineTo(&sort.Input, key.Expr)
 	if !ok {
-		p.searchForEachQuery(sort)
+		p.searchInParts(sort)
 		return
 	}
 	var found *Search
@@ -127,9 +127,8 @@ func (p *planner) searchFor(s *spine, by score) *Search {
 	scan, own := s.scan, s.pipeline.conditions()
 	if s.filter != nil {
 		// Rows that a key or an outer variable picks out are better fetched and sorted.
-		_, probes, _ := p.correlatedEqualities(s.filter)
 		access := p.access(scan, own)
-		if access != nil && access.Unique || slices.ContainsFunc(probes, func(e *expr.Expr) bool { return !p.seldomBound.covers(e) }) {
+		if access != nil && access.Unique || p.picksFew(s.filter) {
 			return nil
 		}
 		scan.Access = access

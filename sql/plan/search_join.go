@@ -9,6 +9,8 @@ import (
 const (
 	// fewRows is how many searches cost less than hashing their table once.
 	fewRows = 4
+	// seldom is how many may each test a column of every row, in the hope that many rows match.
+	seldom = 1024
 	// searchCost is about how many pairs of vectors can be scored in the time that starting a search takes.
 	searchCost = 256
 	// A join after a search hashes the other side, unless that has over hashedRatio times the table's rows
@@ -90,26 +92,48 @@ func (p *planner) searchedSide(n *Join, e *expr.Expr, accepts func(e *expr.Expr,
 	return nil, nil
 }
 
-// searchForEachQuery serves a bounded sort by a score between the two sides of a join. Its first rows
-// are among the first for each query, which are searches.
-func (p *planner) searchForEachQuery(sort *Sort) {
+// searchInParts serves a bounded sort of rows that come from several searches: of the inputs of a
+// UNION ALL, or of one side of a join for each row of the other. Its first rows are among their first.
+func (p *planner) searchInParts(sort *Sort) {
 	projects, slot := belowProjects(&sort.Input)
-	join, ok := (*slot).(*Join)
-	if !ok || join.Kind != expr.InnerJoin || sort.Limit == nil ||
-		slices.ContainsFunc(projects, func(n *Project) bool { return slices.ContainsFunc(n.Exprs, p.isVolatile) }) {
+	if sort.Limit == nil || slices.ContainsFunc(projects, func(n *Project) bool { return slices.ContainsFunc(n.Exprs, p.isVolatile) }) {
 		return
 	}
 	keys := mapped(sortExprs(sort.Keys), pipeline{projects: projects}.resolve)
-	queries, table := p.searchedSide(join, keys[0], func(e *expr.Expr, columns varSet) bool {
+	isTrend := func(e *expr.Expr, columns varSet) bool {
 		_, ok := p.trendOf(e, columns)
 		return ok
-	})
-	if table == nil {
-		return
 	}
-	table, keys = p.extend(p.push(table, join.Condition.Conjuncts()), keys)
-	first := &Sort{Input: table, Keys: withExprs(sort.Keys, keys), Limit: sort.Limit, Offset: sort.Offset}
-	*slot = p.sized(&Apply{Kind: expr.InnerJoin, Left: queries, Right: p.sized(first)})
+	firstOf := func(part Node, keys []*expr.Expr) Node {
+		part, keys = p.extend(part, keys)
+		return p.sized(&Sort{Input: part, Keys: withExprs(sort.Keys, keys), Limit: sort.Limit, Offset: sort.Offset})
+	}
+	switch n := (*slot).(type) {
+	case *Join:
+		if queries, table := p.searchedSide(n, keys[0], isTrend); table != nil && n.Kind == expr.InnerJoin {
+			*slot = p.sized(&Apply{Kind: n.Kind, Left: queries, Right: firstOf(p.push(table, n.Condition.Conjuncts()), keys)})
+		}
+	case *Append:
+		for i, input := range n.Inputs {
+			columns := input.Info().Columns
+			own := mapped(keys, substitute(n.Columns, columns).apply)
+			if s, ok := p.spineTo(&input, own[0]); ok && isTrend(s.key, setOf(s.scan.Columns)) {
+				n.Inputs[i] = p.exactly(rows{firstOf(input, own), columns})
+			}
+		}
+	}
+}
+
+// picksFew reports whether a filter's equalities with outer variables are better served by hashing
+// its table or by an index than by a search for each of their values.
+func (p *planner) picksFew(filter *Filter) bool {
+	keys, probes, _ := p.correlatedEqualities(filter)
+	for i, key := range keys {
+		if rows := p.rowsPerValue(key); rows < searchCost && (rows > 0 || !p.seldomBound.covers(probes[i])) {
+			return true
+		}
+	}
+	return false
 }
 
 // byRadius returns a join on a radius as a search for each row of one side, or nil.

@@ -64,12 +64,13 @@ func (q *Query) fits(segment *Segment) bool {
 	return segment.Dim > 0 && (segment.Dim == len(q.Vector) || q.Bits != nil && segment.Dim == q.Bits.Len)
 }
 
-// rowBytes is about what scoring a row reads.
+// rowBytes is about what can be read in the time that scoring a row takes.
 func (q *Query) rowBytes() int {
+	const overhead = 256
 	if q.Bits != nil {
 		return len(q.Bits.Packed)
 	}
-	return 4 * len(q.Vector)
+	return 4*len(q.Vector) + overhead
 }
 
 // A Hit is a row of the result.

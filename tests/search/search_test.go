@@ -58,12 +58,16 @@ func (tb *table) create() {
 	}
 }
 
-func (tb *table) change() {
-	n, first := min(pick(tb.Rand, 1, 70, 700, 1500), len(tb.vectors)/dim), (len(tb.all)-len(tb.vectors))/dim
+func (tb *table) insert(most int) {
+	n, first := min(most, len(tb.vectors)/dim), (len(tb.all)-len(tb.vectors))/dim
 	tb.exec(`INSERT INTO items SELECT $1::int + i, CASE WHEN i % 97 > 0 THEN `+fmt.Sprintf(tb.stored, "($2::real[])[i * $3 + 1 : (i + 1) * $3]::vector")+` END,
 			i * 7 % 100, jsonb_build_object('a', i % 2, 'b', i % 90)
 		FROM generate_series(0, $4::int - 1) AS i`, first, tb.vectors[:n*dim], dim, n)
 	tb.vectors = tb.vectors[n*dim:]
+}
+
+func (tb *table) change() {
+	tb.insert(pick(tb.Rand, 1, 70, 700, 1500))
 	tb.exec("DELETE FROM items WHERE id % $1 = 1", pick(tb.Rand, 2, 3, 11, 500))
 	tb.exec("UPDATE items SET v = "+fmt.Sprintf(tb.stored, "$1::real[]::vector")+" WHERE id % $2 = 2", tb.query(), pick(tb.Rand, 7, 300))
 }
@@ -115,10 +119,7 @@ func TestSearchEqualsSortAsTheTableChanges(t *testing.T) {
 	for i, data := range vectortest.Shapes {
 		for _, f := range []form{plainForm, compactForms[(i+int(*seed))%len(compactForms)]} {
 			t.Run(data.Name+" as "+f.name, func(t *testing.T) {
-				conn, err := pgx.Connect(t.Context(), pgflattest.Database(t))
-				require.NoError(t, err)
-				defer conn.Close(t.Context())
-				tb := &table{Rand: rand.New(rand.NewPCG(*seed, uint64(i))), form: f, t: t, conn: conn}
+				tb := &table{Rand: rand.New(rand.NewPCG(*seed, uint64(i))), form: f, t: t, conn: connect(t, pgflattest.Database(t))}
 				tb.all = f.clamp(data.Draw(tb.Rand, 5000, dim))
 				tb.exercise(nextShape)
 			})
