@@ -129,7 +129,7 @@ func (p *planner) searchInParts(sort *Sort) {
 func (p *planner) picksFew(filter *Filter) bool {
 	keys, probes, _ := p.correlatedEqualities(filter)
 	for i, key := range keys {
-		if rows := p.rowsPerValue(key); rows < searchCost && (rows > 0 || !p.seldomBound.covers(probes[i])) {
+		if rows := p.indexedEqual(key) * filter.Input.Info().Rows; rows < searchCost && (rows > 0 || !p.seldomBound.covers(probes[i])) {
 			return true
 		}
 	}
