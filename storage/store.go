@@ -8,6 +8,9 @@
 // and the tie-break of a search. Each version has a RowID, ascending in commit order, which indexes
 // and deletes use. Compaction keeps both, so it needs no entry in the log.
 //
+// The entries of an index are derived from the rows when first needed, and kept up by each commit.
+// Writers of a table see the unique keys that the others have yet to commit, and wait for those.
+//
 // On disk a store is a checkpoint of its roots, a log of what has happened since, and a mapped file
 // for each large segment, to which both refer. docs/storage-format.md has the bytes.
 //

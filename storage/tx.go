@@ -41,7 +41,8 @@ type Tx struct {
 	epoch    int  // advances whenever the overlays are frozen
 	frozen   bool // whether the map itself is
 
-	claimed                 []types.OID // the Storage of each table in which it has claimed keys
+	claimed                 []types.OID  // the Storage of each table in which it has claimed keys
+	guard                   lock.Subject // of the claims since the last savepoint, once there is one
 	defersKeys, buildsIndex bool
 
 	files         fileUse
@@ -140,11 +141,14 @@ type Savepoint struct {
 }
 
 // Savepoint returns the transaction's present state.
-func (tx *Tx) Savepoint() Savepoint { return Savepoint{tx.freeze(), len(tx.changes), tx.locks.Mark()} }
+func (tx *Tx) Savepoint() Savepoint {
+	tx.guard = noGuard
+	return Savepoint{tx.freeze(), len(tx.changes), tx.locks.Mark()}
+}
 
 // RollbackTo undoes everything since sp, which stays valid. Later snapshots and savepoints do not.
 func (tx *Tx) RollbackTo(sp Savepoint) {
-	tx.overlays = sp.overlays
+	tx.overlays, tx.guard = sp.overlays, noGuard
 	tx.freeze()
 	if sp.changes < len(tx.changes) {
 		tx.changes, tx.catalogBase = tx.changes[:sp.changes], nil

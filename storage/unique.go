@@ -30,8 +30,8 @@ type claim struct {
 	indexes indexSet
 }
 
-// guardLock is the subject of a guard. Each statement takes a new one, so that a return to a
-// savepoint wakes those who wait for the keys that it undoes.
+// guardLock is the subject of a guard. A new one follows each savepoint, so that a return to it
+// wakes those who wait for the keys that it undoes.
 type guardLock struct {
 	tx    *Tx
 	epoch int
@@ -165,10 +165,14 @@ func (tx *Tx) stands(ctx context.Context, table *catalog.Table, base *contents, 
 // claimKeys adds batches to the overlay's entries, unless a row repeats a key. As in PostgreSQL, a
 // key must be free when its row's turn comes, by when replaced[:turn+1] have given up theirs.
 func (tx *Tx) claimKeys(ctx context.Context, table *catalog.Table, batches []keyBatch, replaced []RowID) (*DuplicateKey, error) {
-	o, guard := tx.overlay(table), tokenOf(guardLock{tx, tx.epoch})
-	if err := tx.own(ctx, guard); err != nil {
-		return nil, err
+	if tx.guard == noGuard {
+		guard := tokenOf(guardLock{tx, tx.epoch})
+		if err := tx.own(ctx, guard); err != nil {
+			return nil, err
+		}
+		tx.guard = guard
 	}
+	o := tx.overlay(table)
 	if !slices.Contains(tx.claimed, table.Storage) {
 		tx.claimed = append(tx.claimed, table.Storage)
 	}
@@ -179,7 +183,7 @@ func (tx *Tx) claimKeys(ctx context.Context, table *catalog.Table, batches []key
 		err := tx.underClaims(o.table, func(list *claimList, base *contents) (err error) {
 			found = base
 			if first, err = tx.firstObstacle(ctx, o, base, batches, replaced); err == nil && first.batch == nil {
-				o.indexes, o.guard, o.suspects = extended, guard, append(o.suspects, first.suspects...)
+				o.indexes, o.guard, o.suspects = extended, tx.guard, append(o.suspects, first.suspects...)
 				list.set(tx, table.Storage, o)
 				tx.defersKeys = tx.defersKeys || len(o.suspects) > 0
 			}
