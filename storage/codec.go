@@ -15,7 +15,7 @@ import (
 // the program, the process or a file.
 func newCodec(builtins []*expr.Routine, files *fileSet) *graph.Codec {
 	c := graph.New(storedKinds...)
-	graph.Substitute(c, storeType, storedType.load)
+	graph.Substitute(c, storeType, typeTable{}.load)
 	graph.Substitute(c, storeColumn, storedColumn.load)
 	graph.Substitute(c, storeSegment, storedSegment.load)
 	graph.Substitute(c, storeFile, files.load)
@@ -62,15 +62,33 @@ func storeType(t *types.Type) (storedType, error) {
 	return storedType{Type: describe(t), Array: describe(t.Array)}, nil
 }
 
-func (s storedType) load() (t *types.Type, err error) {
-	switch d := s.Type; {
+// typeTable has the definitions that recovery has met of each type. Objects that were stored at
+// different times thus share a definition again, which is how a change to it finds them.
+type typeTable map[types.OID][]*types.Type
+
+func (table typeTable) load(s storedType) (*types.Type, error) {
+	switch {
 	case s.ArrayOf != nil:
 		return s.ArrayOf.Array, nil
-	case d == nil:
-		if t = types.ByOID(s.Builtin); t == nil {
-			err = fmt.Errorf("no built-in type has OID %d", s.Builtin)
+	case s.Type == nil && types.ByOID(s.Builtin) == nil:
+		return nil, fmt.Errorf("no built-in type has OID %d", s.Builtin)
+	case s.Type == nil:
+		return types.ByOID(s.Builtin), nil
+	case s.Type.OID == types.Record.OID:
+		return s.build(), nil
+	}
+	for _, known := range slices.Backward(table[s.Type.OID]) {
+		if reflect.DeepEqual(describe(known), s.Type) && reflect.DeepEqual(describe(known.Array), s.Array) {
+			return known, nil
 		}
-		return t, err
+	}
+	t := s.build()
+	table[t.OID] = append(table[t.OID], t)
+	return t, nil
+}
+
+func (s storedType) build() (t *types.Type) {
+	switch d := s.Type; {
 	case d.Base != nil:
 		t = types.NewDomain(d.OID, s.Array.OID, d.Name, d.SQLName, d.Base, d.BaseTypmod)
 	case d.Category == types.EnumCategory:
@@ -82,7 +100,7 @@ func (s storedType) load() (t *types.Type, err error) {
 	}
 	copyDescription(t, (*types.Type)(s.Type))
 	copyDescription(t.Array, (*types.Type)(s.Array))
-	return t, nil
+	return t
 }
 
 type storedColumn struct {

@@ -99,3 +99,21 @@ func TestAFileThatShrinksUnderItsMappingIsAnError(t *testing.T) {
 	require.NoError(t, os.Truncate(path, 0))
 	require.ErrorContains(t, disk.Reading(func() error { f.state(f.store); return nil }), path)
 }
+
+func TestNamesAndSettingsOfDatabasesAreDurable(t *testing.T) {
+	folder, random := simulated.New(), rand.New(rand.NewPCG(1, 1))
+	f := newDurableFixture(t, folder)
+	defer f.store.Close()
+	require.NoError(t, f.store.CreateDatabase("old", "db"))
+	require.NoError(t, f.store.SetSettings("old", []string{"a=b"}))
+	require.NoError(t, f.store.RenameDatabase("old", "new"))
+	require.NoError(t, f.store.CreateDatabase("old", "new"))
+	for range 2 { // from the log, then from a checkpoint
+		store, err := open(folder.AfterPowerCut(random))
+		require.NoError(t, err)
+		require.Equal(t, f.store.Databases(), store.Databases())
+		require.Equal(t, []string{"a=b"}, store.Settings("new"))
+		require.NoError(t, store.Close())
+		require.NoError(t, f.store.Checkpoint())
+	}
+}

@@ -26,7 +26,7 @@ func (l layout) suits(table *catalog.Table) bool {
 // and segments of one length share the chunk of an added one.
 func (ps Parts) conformed(from layout, table *catalog.Table) Parts {
 	type shape struct{ position, rows int }
-	added := map[shape]chunk{}
+	added, bytes := map[shape]chunk{}, map[shape]int{}
 	next := slices.Clone(ps.withTailSealed(0))
 	for i, p := range next {
 		segment := *p.Segment
@@ -39,10 +39,11 @@ func (ps Parts) conformed(from layout, table *catalog.Table) Parts {
 			key := shape{position, p.Len()}
 			if added[key] == nil {
 				added[key] = missingChunk(column, p.Len())
+				bytes[key] = added[key].heapBytes()
 			}
 			segment.chunks[position] = added[key]
+			segment.heapBytes += bytes[key]
 		}
-		segment.measure()
 		next[i].Segment = &segment
 	}
 	return next

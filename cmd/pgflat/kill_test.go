@@ -84,7 +84,7 @@ func TestKillingTheServerLosesNoCommit(t *testing.T) {
 		conn, err := pgx.Connect(t.Context(), url)
 		require.NoError(t, err)
 		_, err = conn.Exec(t.Context(), `CREATE EXTENSION IF NOT EXISTS vector;
-			CREATE TABLE IF NOT EXISTS items (id uuid PRIMARY KEY DEFAULT uuidv4(), writer int, generation int, embedding vector(40))`)
+			CREATE TABLE IF NOT EXISTS items (id serial PRIMARY KEY, writer int, generation int, embedding vector(40))`)
 		require.NoError(t, err)
 		var writers sync.WaitGroup
 		busy := make(chan struct{})

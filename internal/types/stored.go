@@ -173,6 +173,7 @@ func (c *Column) present(yield func(row int) bool) {
 }
 
 func writeSlices(dst []byte, c *Column) []byte {
+	dst = slices.Grow(dst, c.totalBytes())
 	for i := range c.present {
 		dst = appendSized(dst, memoryOf(c.values().Index(i)))
 	}

@@ -89,3 +89,30 @@ func TestValuesOutliveTheirFiles(t *testing.T) {
 	require.Equal(t, want, c.run(&testCase{sql: "SELECT * FROM kept"}))
 	require.Equal(t, want, c.run(&testCase{sql: "FETCH ALL FROM held"})[:len(want)])
 }
+
+func TestSequencesSurviveAPowerCutAndTemporaryTablesDoNot(t *testing.T) {
+	random, folder := rand.New(rand.NewPCG(1, 1)), simulated.New()
+	c, stop := serveFrom(t, folder)
+	defer func() { stop() }()
+	answer := func(sql string) string { return c.run(&testCase{sql: sql})[1] }
+	cutPower := func() {
+		folder = folder.AfterPowerCut(random)
+		stop()
+		c, stop = serveFrom(t, folder)
+	}
+	c.must(t, "CREATE SEQUENCE s")
+	for round := range 12 {
+		if round%3 == 0 {
+			c.must(t, "SELECT nextval('s'); CHECKPOINT")
+		}
+		last := answer("SELECT max(nextval('s')) FROM generate_series(1, 40)")
+		cutPower()
+		require.Equal(t, "t", answer("SELECT nextval('s') - "+last+" BETWEEN 1 AND 33"))
+	}
+	c.must(t, "CREATE TEMPORARY TABLE scratch AS SELECT i FROM generate_series(1, 20000) AS i")
+	c.must(t, "CHECKPOINT")
+	bytes, _ := folder.Usage()
+	require.Less(t, bytes, 20000, "a temporary table is on disk")
+	cutPower()
+	require.Equal(t, "t", answer("SELECT to_regclass('scratch') IS NULL"))
+}
