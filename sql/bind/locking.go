@@ -47,9 +47,10 @@ func (b *Binder) intend(oid types.OID, mode lock.Mode) {
 func (b *Binder) LockTable(name *pg.RangeVar, mode lock.Mode) (err error) {
 	defer catch(&err)
 	object := b.relation(name)
-	if b.intend(object.Identity().OID, mode); b.intents[object.Identity().OID] == 0 {
+	if kind := catalog.KindOf(object); kind != catalog.TableKind && kind != catalog.ViewKind {
 		return pgerr.New(pgerr.WrongObjectType, `cannot lock relation "%s"`, name.Relname)
 	}
+	b.intend(object.Identity().OID, mode)
 	return nil
 }
 
@@ -95,6 +96,9 @@ func (b *Binder) lockingClauses(q *expr.Query, clauses []*pg.Node) {
 func (b *Binder) prepareToLock(source expr.Source, strength expr.LockStrength) bool {
 	switch s := source.(type) {
 	case *expr.Table:
+		if table, ok := b.env.Catalog.ByOID(s.OID).(*catalog.Table); ok && table.Query != nil {
+			panic(pgerr.New(pgerr.WrongObjectType, `cannot lock rows in materialized view "%s"`, table.Name.Name))
+		}
 		b.intend(s.OID, lock.RowShare)
 		return true
 	case *expr.Derived:
