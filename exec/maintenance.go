@@ -8,7 +8,6 @@ import (
 
 	"github.com/pgflat/pgflat/exec/option"
 	"github.com/pgflat/pgflat/internal/pgerr"
-	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -66,7 +65,7 @@ func (s *Session) maintained(target *pg.VacuumRelation) (catalog.Object, error) 
 	}
 	for _, column := range target.VaCols {
 		name := column.GetString_().Sval
-		if !slices.ContainsFunc(catalog.TypeOf(object).Fields, func(f types.Field) bool { return f.Name == name }) {
+		if catalog.ColumnNamed(catalog.ColumnsOf(object), name) < 0 {
 			return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, target.Relation.Relname)
 		}
 	}

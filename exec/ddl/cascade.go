@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/tree"
@@ -11,14 +12,15 @@ import (
 // cascade is all that has to go with some parts.
 type cascade struct {
 	*statement
-	order []*doomed // each before those that depend on it
+	order []*doomed // each after those that depend on it
 	byID  map[catalog.Ref]*doomed
 }
 
 type doomed struct {
 	*part
 	// reason describes what the part needed. It is nil if the part was named, or goes unasked.
-	reason func() string
+	reason  func() string
+	byArray bool // it needed the array of a type
 }
 
 func (s *statement) cascadeFrom(named []*part) (*cascade, error) {
@@ -32,33 +34,46 @@ func (s *statement) cascadeFrom(named []*part) (*cascade, error) {
 }
 
 // add claims a part before it looks for dependents, so that nobody can add any.
-func (c *cascade) add(first doomed) error {
-	for pending := []doomed{first}; len(pending) > 0; {
-		d := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		if known := c.byID[d.id]; known != nil {
-			if d.reason == nil {
-				known.reason = nil
-			}
-			continue
+func (c *cascade) add(d doomed) error {
+	if known := c.byID[d.id]; known != nil {
+		if d.reason == nil {
+			known.reason = nil
 		}
-		if err := c.claim(d.owner); err != nil {
+		return nil
+	}
+	if err := c.claim(d.owner); err != nil {
+		return err
+	}
+	c.rebase()
+	c.byID[d.id] = &d
+	// PostgreSQL visits the newest first, which shows in what it reports.
+	dependents := c.dependents(d.part)
+	slices.SortFunc(dependents, newestFirst)
+	for _, dependent := range dependents {
+		if err := c.add(dependent); err != nil {
 			return err
 		}
-		c.rebase()
-		c.order, c.byID[d.id] = append(c.order, &d), &d
-		dependents := c.dependents(d.part)
-		slices.Reverse(dependents)
-		pending = append(pending, dependents...)
 	}
+	c.order = append(c.order, &d)
 	return nil
 }
 
-// dependents returns the parts that cannot stay without gone, oldest first.
+// newestFirst counts the users of a type's array, which is older than the type, as the oldest.
+func newestFirst(a, b doomed) int {
+	switch {
+	case a.byArray == b.byArray:
+		return cmp.Or(cmp.Compare(b.id.OID, a.id.OID), cmp.Compare(a.id.Column, b.id.Column))
+	case a.byArray:
+		return 1
+	}
+	return -1
+}
+
+// dependents returns the parts that cannot stay without gone.
 func (c *cascade) dependents(gone *part) (found []doomed) {
 	if schema, ok := gone.owner.(*catalog.Schema); ok {
 		for _, member := range c.Bind.Catalog.Members(schema.Name.Name) {
-			found = append(found, doomed{c.whole(member), gone.describe})
+			found = append(found, doomed{part: c.whole(member), reason: gone.describe})
 		}
 		return found
 	}
@@ -72,7 +87,8 @@ func (c *cascade) dependents(gone *part) (found []doomed) {
 			if slices.ContainsFunc(p.goesWith, isGone) {
 				found = append(found, doomed{part: p})
 			} else if i := slices.IndexFunc(p.needs, isGone); i >= 0 {
-				found = append(found, doomed{p, c.describesNeed(p.needs[i], gone)})
+				via := p.needs[i].via
+				found = append(found, doomed{p, c.describesNeed(p.needs[i], gone), via != nil && via.Elem != nil})
 			}
 		}
 	}
@@ -96,7 +112,9 @@ func (c *cascade) subsumed(d *doomed) bool {
 
 // casualties returns the parts that only CASCADE may drop.
 func (c *cascade) casualties() []*doomed {
-	return slices.DeleteFunc(slices.Clone(c.order), func(d *doomed) bool { return d.reason == nil || c.subsumed(d) })
+	casualties := slices.DeleteFunc(slices.Clone(c.order), func(d *doomed) bool { return d.reason == nil || c.subsumed(d) })
+	slices.Reverse(casualties)
+	return casualties
 }
 
 func (c *cascade) carryOut() error {
@@ -115,7 +133,7 @@ func (c *cascade) carryOut() error {
 	}
 	c.change(drops...)
 	// The holders of a type lose their parts before the type loses what those parts used.
-	for _, oid := range slices.Backward(reduced) {
+	for _, oid := range reduced {
 		private := tree.Clone(c.Bind.Catalog.ByOID(oid))
 		for _, d := range removals[oid] {
 			d.remove(private)

@@ -86,6 +86,7 @@ func columnIs(table catalog.Object, column *catalog.Column, sort string) *pgerr.
 
 func (s *statement) addIdentity(table *catalog.Table, column *catalog.Column, cmd *pg.AlterTableCmd) error {
 	switch {
+	case integerLimit(column.Type) == 0: // which makeIdentity refuses
 	case !column.NotNull:
 		return unfitColumn(table, column, "must be declared NOT NULL before identity can be added")
 	case column.Identity != catalog.NoIdentity:

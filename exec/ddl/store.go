@@ -67,6 +67,10 @@ func (s *statement) store(object catalog.Object) error { return s.storeMoved(obj
 
 // storeMoved is store for an object whose stored values may have to be converted as c says.
 func (s *statement) storeMoved(object catalog.Object, c conversion) error {
+	// What has been bound must not change unnoticed when the statement moves on to a newer catalog.
+	if err := s.use(s.binder.Needs()...); err != nil {
+		return err
+	}
 	old := s.Tx.Catalog().ByOID(object.Identity().OID)
 	s.defineType(object)
 	if err := s.recordNeeds(object, old); err != nil {

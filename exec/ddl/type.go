@@ -68,6 +68,8 @@ func (s *statement) alterEnum(n *pg.AlterEnumStmt) error {
 	switch {
 	case slices.Contains(labels, n.NewVal) && (n.OldVal == "" || at >= 0):
 		return s.present(pgerr.New(pgerr.DuplicateObject, `enum label "%s" already exists`, n.NewVal), n.SkipIfNewValExists)
+	case anchor == "" && !n.NewValIsAfter: // the parse tree does not tell RENAME from BEFORE
+		return pgerr.Unsupported("naming an empty enum label in ALTER TYPE")
 	case anchor == "":
 		at = len(labels)
 	case at < 0:

@@ -57,7 +57,7 @@ func (b *Binder) selectStmt(n *pg.SelectStmt) *expr.Query {
 
 func checkSupported(n *pg.SelectStmt) {
 	if n.IntoClause != nil {
-		panic(unsupported(n.IntoClause.Rel.Location, "SELECT INTO"))
+		panic(errorAt(n.IntoClause.Rel.Location, pgerr.SyntaxError, "SELECT ... INTO is not allowed here"))
 	}
 	refuseLocking(n)
 }
