@@ -2,6 +2,7 @@ package disk
 
 import (
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -14,6 +15,9 @@ const (
 	extentAlignment = 64
 	// blockSize is how much of Blocks is verified at a time.
 	blockSize = 16 << 10
+	// pieceSize is how much of Blocks is written at a time. A piece is still in the CPU's cache for its
+	// checksums, and Linux does not give it huge pages, which a virtual machine is slow to provide.
+	pieceSize = 16 * blockSize
 )
 
 // Extent is a run of bytes in a file. Whoever refers to it keeps its checksum, so a file that has
@@ -67,9 +71,14 @@ type Blocks struct {
 
 // AddBlocks appends bytes of which only a few may ever be read.
 func (w *Writer) AddBlocks(data []byte) Blocks {
-	blocks := Blocks{Offset: w.write(data), Size: int64(len(data))}
-	for lo := 0; lo < len(data); lo += blockSize {
-		blocks.Checksums = append(blocks.Checksums, Checksum(0, data[lo:min(lo+blockSize, len(data))]))
+	blocks := Blocks{Size: int64(len(data))}
+	for piece := range slices.Chunk(data, pieceSize) {
+		if offset := w.write(piece); blocks.Checksums == nil {
+			blocks.Offset = offset
+		}
+		for block := range slices.Chunk(piece, blockSize) {
+			blocks.Checksums = append(blocks.Checksums, Checksum(0, block))
+		}
 	}
 	return blocks
 }
