@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/sql/deparse"
 	"github.com/pgflat/pgflat/sql/plan"
 )
@@ -29,7 +30,7 @@ type describer struct {
 
 func describePlan(o Options, s Subject) *entry {
 	d := &describer{Options: o, Subject: s, names: map[expr.VarID]func() string{}, shown: map[plan.Node]bool{}}
-	d.Printer = deparse.Printer{Context: s.Context, Leaf: d.spell}
+	d.Printer = deparse.Printer{Env: bind.Env{Context: s.Context}, Leaf: d.spell}
 	d.nameVariables(s.Plan.Root)
 	for _, write := range s.Plan.Writes {
 		d.nameVariables(write.Root)

@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/sql/deparse"
 	"github.com/pgflat/pgflat/storage"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -44,7 +45,7 @@ func explain(env *functions.Env, err error, message, detail string) error {
 	if !ok {
 		return err
 	}
-	printer := deparse.Printer{Context: env.Context}
+	printer := deparse.Printer{Env: bind.Env{Context: env.Context}}
 	values := make([]string, len(d.Keys))
 	for i, column := range d.Keys {
 		if values[i] = "null"; !column.IsNull(d.Row) {

@@ -15,7 +15,7 @@ import (
 )
 
 // Builtins is the family's table.
-var Builtins = slices.Concat(sessionFunctions, typeFunctions, lockFunctions, notifyFunctions)
+var Builtins = slices.Concat(sessionFunctions, typeFunctions, lockFunctions, notifyFunctions, definitionFunctions)
 
 var sessionFunctions = []functions.Builtin{
 	ofSession("current_catalog", types.Name, functions.Session.Database),

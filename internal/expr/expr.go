@@ -59,6 +59,21 @@ const (
 	Subplan  // subplan Index of the plan, which is given Args; only in plans
 )
 
+// Spelling tells how a node was written, where it could have been written in several ways. Only
+// printing depends on it.
+type Spelling uint8
+
+// The spellings.
+const (
+	Plainly      Spelling = iota // as its Kind suggests; a Call as its operator or cast, if it has one
+	AsFunction                   // name(...)
+	AsSQLSyntax                  // EXTRACT(... FROM ...)
+	AsKeyword                    // CURRENT_DATE
+	AsTest                       // IS [NOT] NULL, TRUE or FALSE
+	AsNullIf                     // a Case
+	AsSimpleCase                 // CASE x WHEN
+)
+
 // VarID identifies a variable within the process.
 type VarID uint64
 
@@ -67,6 +82,7 @@ type Expr struct {
 	Kind     Kind
 	Explicit bool // a conversion that was written as a cast
 	Spread   bool
+	Written  Spelling
 	Typmod   types.Typmod
 	Position int32 // where it was written, as in pgerr.Error; only the binder reads it
 	Type     *types.Type

@@ -135,8 +135,9 @@ const (
 
 // CTE is a query named in WITH.
 type CTE struct {
-	Name  string
-	Query *Query
+	Name    string
+	Columns []string // as written after the name
+	Query   *Query
 	// Step is set for a recursive CTE: Query UNION [ALL] Step, with the same column types.
 	Step *Query
 	All  bool

@@ -92,6 +92,7 @@ type Join struct {
 	Kind        JoinKind
 	Left, Right Source
 	On          *Expr // nil for a cross join
+	Listed      bool  // written with a comma
 }
 
 // Defines returns nil.

@@ -11,6 +11,11 @@ import (
 
 func null(t *types.Type) *expr.Expr { return expr.NewConst(t.Null()) }
 
+func written(e *expr.Expr, as expr.Spelling) *expr.Expr {
+	e.Written = as
+	return e
+}
+
 func not(e *expr.Expr) *expr.Expr { return expr.New(expr.Not, types.Bool.Type, e) }
 
 func isNull(e *expr.Expr) *expr.Expr { return expr.New(expr.IsNull, types.Bool.Type, e) }

@@ -54,6 +54,9 @@ func (b *Binder) funcCall(n *pg.FuncCall) *expr.Expr {
 	b.checkNotProcedure(c, best[0])
 	checkCallSyntax(n, c.name, f)
 	e := b.complete(c, best[0])
+	if e.Written = expr.AsFunction; n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX {
+		e.Written = expr.AsSQLSyntax
+	}
 	switch {
 	case n.Over != nil:
 		return b.windowCall(n, e, start)

@@ -110,7 +110,7 @@ func (b *Binder) nullIf(op operator, left, right *expr.Expr) *expr.Expr {
 	var shared sharing
 	value := shared.add(args[0])
 	e := expr.New(expr.Case, value.Type, b.operate(op, value, args[1]), null(value.Type), value)
-	e.Typmod = value.Typmod
+	e.Typmod, e.Written = value.Typmod, expr.AsNullIf
 	return shared.in(e)
 }
 

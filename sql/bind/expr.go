@@ -29,9 +29,9 @@ func (b *Binder) expr(node *pg.Node) *expr.Expr {
 	case *pg.Node_BoolExpr:
 		return located(b.boolExpr(n.BoolExpr), n.BoolExpr.Location)
 	case *pg.Node_NullTest:
-		return b.nullTest(n.NullTest)
+		return written(b.nullTest(n.NullTest), expr.AsTest)
 	case *pg.Node_BooleanTest:
-		return b.booleanTest(n.BooleanTest)
+		return written(b.booleanTest(n.BooleanTest), expr.AsTest)
 	case *pg.Node_CaseExpr:
 		return located(b.caseExpr(n.CaseExpr), n.CaseExpr.Location)
 	case *pg.Node_CoalesceExpr:
@@ -53,7 +53,7 @@ func (b *Binder) expr(node *pg.Node) *expr.Expr {
 	case *pg.Node_GroupingFunc:
 		return b.groupingFunc(n.GroupingFunc)
 	case *pg.Node_SqlvalueFunction:
-		return b.valueFunction(n.SqlvalueFunction)
+		return written(b.valueFunction(n.SqlvalueFunction), expr.AsKeyword)
 	case *pg.Node_SetToDefault:
 		panic(errorAt(n.SetToDefault.Location, pgerr.SyntaxError, "DEFAULT is not allowed in this context"))
 	}
@@ -92,7 +92,9 @@ func (b *Binder) typeCast(n *pg.TypeCast) *expr.Expr {
 	if isUnknown(e) && e.Kind == expr.Const {
 		at = location(e)
 	}
-	return located(withTypmod(b.cast(e, t, typmod, at), typmod), at)
+	cast := withTypmod(b.cast(e, t, typmod, at), typmod)
+	cast.Explicit = cast.Explicit || cast != e && cast.Kind != expr.Var
+	return located(cast, at)
 }
 
 func (b *Binder) boolExpr(n *pg.BoolExpr) *expr.Expr {
@@ -167,6 +169,9 @@ func (b *Binder) caseExpr(n *pg.CaseExpr) *expr.Expr {
 	}
 	e.Args = append(e.Args, results[0])
 	b.forbidSets(lastSet, "set-returning functions are not allowed in CASE")
+	if subject != nil && subject.Kind != expr.RowOf {
+		e.Written = expr.AsSimpleCase
+	}
 	return shared.in(e)
 }
 

@@ -28,7 +28,7 @@ func crossJoin(left, right expr.Source) expr.Source {
 	if left == nil {
 		return right
 	}
-	return &expr.Join{Kind: expr.InnerJoin, Left: left, Right: right}
+	return &expr.Join{Kind: expr.InnerJoin, Left: left, Right: right, Listed: true}
 }
 
 // fromItem binds one item, of which lateral is what lies to the left. The last of the entries that

@@ -59,6 +59,7 @@ func (b *Binder) withClause(n *pg.WithClause) []*expr.CTE {
 		}
 		list.items = append(list.items, &cte{node: item, CTE: expr.CTE{
 			Name:            item.Ctename,
+			Columns:         words(item.Aliascolnames),
 			Materialized:    item.Ctematerialized == pg.CTEMaterialize_CTEMaterializeAlways,
 			NotMaterialized: item.Ctematerialized == pg.CTEMaterialize_CTEMaterializeNever,
 		}})

@@ -7,6 +7,7 @@ package catalog
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 	"sync"
 
@@ -102,6 +103,21 @@ func (c *Catalog) Dependents(oid types.OID) []Object { return c.under(dependentK
 // Constrained returns the tables and domains of a schema that have a constraint of that name.
 func (c *Catalog) Constrained(name Name) []Object { return c.under(constraintKey(name)) }
 
+// OwnerOfPart returns the table or domain that has the constraint with an OID, or nil.
+func (c *Catalog) OwnerOfPart(oid types.OID) Object { return lookup[Object](c, withOID("p", oid)) }
+
+func partOIDs(object Object) (oids []types.OID) {
+	for _, constraint := range Constraints(object) {
+		oids = append(oids, constraint.OID)
+	}
+	if table, ok := object.(*Table); ok {
+		for _, index := range table.Indexes {
+			oids = append(oids, index.Constraint)
+		}
+	}
+	return slices.DeleteFunc(oids, func(oid types.OID) bool { return oid == 0 })
+}
+
 // TypeByOID returns a built-in or user-defined type, or nil.
 func (c *Catalog) TypeByOID(oid types.OID) *types.Type {
 	t := TypeOf(c.ByOID(oid))
@@ -152,6 +168,9 @@ func (c *Catalog) index(object Object, drop bool) {
 	}
 	for _, name := range ConstraintNames(object) {
 		byKey(withOID(constraintKey(Name{id.Name.Schema, name}), id.OID), object)
+	}
+	for _, oid := range partOIDs(object) {
+		byKey(withOID("p", oid), object)
 	}
 	if t := TypeOf(object); t != nil {
 		byOID(t.OID, object)

@@ -1,0 +1,38 @@
+package exec
+
+import (
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/functions/system"
+	"github.com/pgflat/pgflat/sql/deparse"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// Define prints an object for the pg_get_*def functions.
+func (v sessionView) Define(d system.Definition) (text string, err error) {
+	p := deparse.Printer{Env: v.s.bindEnv(), Pretty: d.Pretty}
+	f, isFunction := p.Env.Catalog.ByOID(d.Object).(*catalog.Function)
+	switch {
+	case d.Of == "expr":
+		text = p.Tree(d.Tree)
+	case d.Of == "indexdef":
+		text = p.Index(d.Object, int(d.Column))
+		if p.Index(d.Object, 0) != "" {
+			return text, nil
+		}
+	case d.Of == "constraintdef":
+		text = p.Constraint(d.Object)
+	case d.Of == "viewdef":
+		text = p.View(d.Object)
+	case !isFunction:
+	case d.Of == "functiondef":
+		text = p.Function(f)
+	case d.Of == "function_result":
+		text = p.Result(f)
+	case d.Of == "function_arguments" || d.Of == "function_identity_arguments":
+		return p.Arguments(f, d.Of == "function_arguments"), nil
+	}
+	if text == "" {
+		return "", functions.ErrNull
+	}
+	return text, nil
+}

@@ -1,0 +1,64 @@
+package deparse
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+var modeWords = map[catalog.ParamMode]string{catalog.Out: "OUT ", catalog.InOut: "INOUT ", catalog.Variadic: "VARIADIC "}
+
+func (p *Printer) params(f *catalog.Function, ofTable, withDefaults bool) string {
+	params := slices.DeleteFunc(slices.Clone(f.Params), func(param catalog.Param) bool { return (param.Mode == catalog.TableColumn) != ofTable })
+	return commas(params, func(param catalog.Param) string {
+		text := when(f.Procedure && param.Mode == catalog.In, "IN ") + modeWords[param.Mode] +
+			when(param.Name != "", ident.Quote(param.Name)+" ") + p.typeName(param.Type, types.NoTypmod)
+		if withDefaults && param.Default != nil {
+			text += " DEFAULT " + p.Stored(param.Default)
+		}
+		return text
+	})
+}
+
+// Arguments returns the parameters of a function as CREATE FUNCTION lists them.
+func (p *Printer) Arguments(f *catalog.Function, withDefaults bool) string {
+	return p.params(f, false, withDefaults)
+}
+
+// Result returns what follows RETURNS, or "" for a procedure.
+func (p *Printer) Result(f *catalog.Function) string {
+	if columns := p.params(f, true, false); columns != "" {
+		return "TABLE(" + columns + ")"
+	}
+	return when(!f.Procedure, when(f.Routine.Class == expr.SetReturning, "SETOF ")+p.typeName(f.Routine.Result, types.NoTypmod))
+}
+
+// Function returns the statement that creates a function or procedure.
+func (p *Printer) Function(f *catalog.Function) string {
+	kind := string(catalog.KindOf(f))
+	attributes := [...]string{" IMMUTABLE", " STABLE", ""}[f.Routine.Volatility] +
+		when(f.Parallel != "unsafe", " PARALLEL "+strings.ToUpper(f.Parallel)) + when(f.Routine.Strict, " STRICT") +
+		when(f.SecurityDefiner, " SECURITY DEFINER") + when(f.Leakproof, " LEAKPROOF") +
+		when(f.Cost != 100, fmt.Sprintf(" COST %g", f.Cost)) + when(f.Rows != 0 && f.Rows != 1000, fmt.Sprintf(" ROWS %g", f.Rows))
+	quote := "$" + kind
+	for strings.Contains(f.Body, quote) {
+		quote += "x"
+	}
+	return fmt.Sprintf("CREATE OR REPLACE %s %s(%s)\n", strings.ToUpper(kind), p.qualified(f.Name), p.Arguments(f, true)) +
+		when(!f.Procedure, " RETURNS "+p.Result(f)+"\n") + " LANGUAGE " + string(f.Language) + "\n" + when(attributes != "", attributes+"\n") +
+		strings.Join(mapped(f.Settings, settingClause), "") + "AS " + quote + "$" + f.Body + quote + "$\n"
+}
+
+func settingClause(setting string) string {
+	name, value, _ := strings.Cut(setting, "=")
+	values := []string{value}
+	if name == "search_path" {
+		values = mapped(strings.Split(value, ", "), func(item string) string { return strings.Trim(item, `"`) })
+	}
+	return " SET " + ident.Quote(name) + " TO " + commas(values, literal) + "\n"
+}

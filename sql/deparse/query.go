@@ -1,0 +1,216 @@
+package deparse
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/ident"
+)
+
+// clauseIndent is how much deeper each level of queries lies.
+const clauseIndent = 8
+
+// clause starts a line with a keyword, by which keywords of different lengths line up on the right.
+func (p *Printer) clause(offset int, keyword string) string {
+	return p.line(offset-clauseIndent) + keyword + " "
+}
+
+// query prints q. names are what its outputs must be called, or nil if that does not matter.
+func (p *Printer) query(q *expr.Query, names []string) string {
+	defer func(indent, aliases int, qualify bool) {
+		p.indent, p.aliases, p.qualify = indent, p.aliases[:aliases], qualify
+	}(p.indent, len(p.aliases), p.qualify)
+	p.qualify = p.depth > 0
+	p.depth++
+	defer func() { p.depth-- }()
+	text := p.with(q.With)
+	switch from := q.From.(type) {
+	case *expr.SetOperation:
+		p.nameByPosition(&from.Relation)
+		text += p.setOperation(from, names)
+		p.indent += clauseIndent
+	case *expr.Values:
+		p.nameByPosition(&from.Relation)
+		text += " VALUES " + commas(from.Rows, func(row []*expr.Expr) string { return "(" + strings.Join(mapped(row, p.Stored), ",") + ")" })
+		p.indent += clauseIndent
+	default:
+		p.indent += clauseIndent
+		text += p.selection(q, names)
+	}
+	return text + p.ending(q)
+}
+
+func outputNames(q *expr.Query) []string {
+	return mapped(q.Outputs, func(out expr.Output) string { return out.Name })
+}
+
+func (p *Printer) with(ctes []*expr.CTE) string {
+	if len(ctes) == 0 {
+		return ""
+	}
+	recursive := slices.ContainsFunc(ctes, func(cte *expr.CTE) bool { return cte.Step != nil })
+	p.indent += clauseIndent
+	text := " WITH " + when(recursive, "RECURSIVE ") + commas(ctes, func(cte *expr.CTE) string {
+		body := p.query(cte.Query, outputNames(cte.Query))
+		if cte.Step != nil {
+			body += p.line(0) + "UNION" + when(cte.All, " ALL") + p.line(0) + p.query(cte.Step, nil)
+		}
+		return ident.Quote(cte.Name) + when(cte.Columns != nil, "("+commas(cte.Columns, ident.Quote)+")") + " AS " +
+			when(cte.Materialized, "MATERIALIZED ") + when(cte.NotMaterialized, "NOT MATERIALIZED ") + "(" + p.line(0) + body + p.line(0) + ")"
+	})
+	p.indent -= clauseIndent
+	return text + p.line(0)
+}
+
+func (p *Printer) setOperation(s *expr.SetOperation, names []string) string {
+	left, bracketed := p.setOperand(s, s.Left, names)
+	right, _ := p.setOperand(s, s.Right, names)
+	keyword := [...]string{"UNION", "INTERSECT", "EXCEPT"}[s.Kind] + when(s.All, " ALL")
+	return left + when(bracketed, " ") + when(!bracketed, p.line(0)) + keyword + p.line(0) + right
+}
+
+func (p *Printer) setOperand(s *expr.SetOperation, q *expr.Query, names []string) (text string, bracketed bool) {
+	inner, isSet := q.From.(*expr.SetOperation)
+	switch {
+	case q.With != nil || q.OrderBy != nil || q.Limit != nil || q.Offset != nil:
+		return "(" + p.query(q, names) + ")", false
+	case !isSet || q == s.Left && inner.Kind == s.Kind && inner.All == s.All:
+		return p.query(q, names), false
+	}
+	p.indent += clauseIndent
+	text = "(" + p.line(0) + p.query(q, names)
+	p.indent -= clauseIndent
+	return text + p.line(0) + ")", true
+}
+
+func (p *Printer) selection(q *expr.Query, names []string) string {
+	if _, isJoin := q.From.(*expr.Join); isJoin {
+		p.qualify = true
+	}
+	from := ""
+	if q.From != nil {
+		from = p.clause(2, " FROM") + p.source(q.From)
+	}
+	if q.Where != nil {
+		from += p.clause(1, " WHERE") + p.expr(q.Where)
+	}
+	from += p.grouping(q.Grouping)
+	if q.Having != nil {
+		from += p.clause(0, " HAVING") + p.expr(q.Having)
+	}
+	for _, call := range q.Windows {
+		set(&p.spelled, call.Var, func() string { return p.window(call) })
+	}
+	text := " SELECT" + when(q.Distinct && q.DistinctOn == nil, " DISTINCT") + when(q.DistinctOn != nil, " DISTINCT ON ("+commas(q.DistinctOn, p.term)+")")
+	for i, out := range q.Outputs {
+		item := p.expr(out.Expr)
+		if names != nil && !p.isColumnNamed(out.Expr, item, names[i]) {
+			item += " AS " + ident.Quote(names[i])
+		}
+		if text += when(i > 0, ",") + " "; i > 0 && !strings.HasPrefix(item, lineBreak) {
+			text += p.line(4 - clauseIndent)
+		}
+		text += item
+	}
+	return text + from
+}
+
+func (p *Printer) isColumnNamed(e *expr.Expr, text, name string) bool {
+	return p.resolve(e).Kind == expr.Var && strings.HasSuffix("."+text, "."+ident.Quote(name))
+}
+
+// grouping says what the variables of g stand for, and returns its GROUP BY clause.
+func (p *Printer) grouping(g *expr.Grouping) string {
+	if g == nil {
+		return ""
+	}
+	keys := mapped(g.Keys, func(key expr.Binding) string { return p.term(key.Expr) })
+	picked := func(indexes []int) string { return commas(indexes, func(i int) string { return keys[i] }) }
+	for _, key := range g.Keys {
+		if !key.Var.Equal(key.Expr) {
+			set(&p.values, key.Var, key.Expr)
+		}
+	}
+	for _, mask := range g.Masks {
+		set(&p.spelled, mask.Var, func() string { return "GROUPING(" + picked(mask.Keys) + ")" })
+	}
+	for _, call := range g.Aggregates {
+		// An aggregate that is bound to its own argument is a column that the keys determine.
+		if len(call.Args) != 1 || !call.Var.Equal(call.Args[0]) {
+			set(&p.spelled, call.Var, func() string { return p.aggregate(call) })
+		}
+	}
+	if g.Sets != nil {
+		return p.clause(1, " GROUP BY") + "GROUPING SETS (" + commas(g.Sets, func(set []int) string { return "(" + picked(set) + ")" }) + ")"
+	}
+	return when(len(keys) > 0, p.clause(1, " GROUP BY")+strings.Join(keys, ", "))
+}
+
+func (p *Printer) ending(q *expr.Query) (text string) {
+	if len(q.OrderBy) > 0 {
+		// A bare name would mean the output of that name, if there is one.
+		p.qualify = p.qualify || slices.ContainsFunc(q.OrderBy, func(key expr.SortKey) bool {
+			return slices.ContainsFunc(q.Outputs, func(out expr.Output) bool { return out.Name == key.Expr.Name && !out.Expr.Equal(key.Expr) })
+		})
+		text += p.clause(1, " ORDER BY") + p.sortKeys(q.OrderBy)
+	}
+	if q.Offset != nil {
+		text += p.clause(0, " OFFSET") + p.Stored(q.Offset)
+	}
+	switch {
+	case q.WithTies:
+		text += p.clause(0, " FETCH FIRST") + "(" + p.Stored(q.Limit) + ") ROWS WITH TIES"
+	case q.Limit != nil:
+		text += p.clause(0, " LIMIT") + p.Stored(q.Limit)
+	}
+	return text
+}
+
+// nested prints a query within another.
+func (p *Printer) nested(q *expr.Query, names []string) string {
+	return "(" + p.query(q, names) + ")"
+}
+
+func (p *Printer) subquery(sub *expr.Sub) string {
+	switch sub.Kind {
+	case expr.ExistsSub:
+		return "(EXISTS " + p.nested(sub.Query, nil) + ")"
+	case expr.ArraySub:
+		return "ARRAY" + p.nested(sub.Query, outputNames(sub.Query))
+	case expr.AnySub:
+		return "(" + p.quantifiedTest(sub) + ")"
+	default:
+		return p.nested(sub.Query, outputNames(sub.Query))
+	}
+}
+
+// quantifiedTest recovers what is compared with the rows of a query, and how. ALL was bound as
+// NOT ANY NOT, of which this is the part after the first NOT.
+func (p *Printer) quantifiedTest(sub *expr.Sub) string {
+	test, quantifier := p.resolve(sub.Test), "ANY"
+	if test.Kind == expr.Not {
+		test, quantifier = p.resolve(test.Args[0]), "ALL"
+	}
+	var comparisons []*expr.Expr
+	var collect func(e *expr.Expr)
+	collect = func(e *expr.Expr) {
+		if e = p.resolve(e); isLogic(e) {
+			for _, arg := range e.Args {
+				collect(arg)
+			}
+		} else if test.Kind != expr.Or || e.Func.Comparison != expr.Equal { // the ties of an ordered row comparison
+			comparisons = append(comparisons, e)
+		}
+	}
+	collect(test)
+	left := commas(comparisons, func(e *expr.Expr) string { return p.operand(p.operands(e)[0], e) })
+	if len(comparisons) > 1 {
+		left = "(" + left + ")"
+	}
+	operator := p.symbol(comparisons[len(comparisons)-1]) + " " + quantifier
+	if operator == "= ANY" {
+		operator = "IN"
+	}
+	return when(quantifier == "ALL", "NOT ") + left + " " + operator + " " + p.nested(sub.Query, outputNames(sub.Query))
+}

@@ -1,0 +1,149 @@
+package deparse
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// source prints an item of FROM, and says how to spell its columns.
+func (p *Printer) source(s expr.Source) string {
+	switch s := s.(type) {
+	case *expr.Join:
+		return p.join(s)
+	case *expr.Table:
+		return p.table(s)
+	case *expr.CTERef:
+		names := outputNames(s.CTE.Query)
+		copy(names, s.CTE.Columns)
+		return ident.Quote(s.CTE.Name) + p.alias(&s.Relation, s.CTE.Name, names)
+	case *expr.Functions:
+		return p.functions(s)
+	case *expr.Derived:
+		if s.View != 0 {
+			return p.stored(&s.Relation, s.View, func(i int, columns []catalog.Column) string { return columns[i].Name })
+		}
+		names := outputNames(s.Query)
+		return p.lateral(func() string { return p.nested(s.Query, names) }) + p.alias(&s.Relation, "", names)
+	}
+	panic(pgerr.Unsupported(fmt.Sprintf("printing a source of kind %T", s)))
+}
+
+// lateral prints a source, as LATERAL if it uses the columns of its neighbours.
+func (p *Printer) lateral(source func() string) string {
+	outer := p.nearest
+	p.nearest = 0
+	text := source()
+	usesNeighbour := p.nearest == p.depth
+	p.nearest = max(p.nearest, outer)
+	return when(usesNeighbour, "LATERAL ") + text
+}
+
+// alias gives a relation a name that no enclosing one has, and returns what must follow it to say so.
+// own is the name that it would have otherwise, and names are likewise those of its columns.
+func (p *Printer) alias(r *expr.Relation, own string, names []string) string {
+	wanted := cmp.Or(r.Alias, own, "unnamed_subquery")
+	alias := wanted
+	for n := 1; slices.Contains(p.aliases, alias); n++ {
+		alias = wanted + "_" + strconv.Itoa(n)
+	}
+	p.aliases = append(p.aliases, alias)
+	level, renamed := p.depth, false
+	for i, column := range r.Columns {
+		name := column.Name
+		for n := 1; slices.ContainsFunc(r.Columns[:i], func(c *expr.Expr) bool { return c.Name == name }); n++ {
+			name = column.Name + "_" + strconv.Itoa(n)
+		}
+		renamed, names[i] = renamed || name != names[i], name
+		set(&p.spelled, column, func() string {
+			if p.depth > level && level > p.nearest {
+				p.nearest = level
+			}
+			return when(p.qualify, ident.Quote(alias)+".") + ident.Quote(name)
+		})
+	}
+	if r.Row != nil {
+		set(&p.spelled, r.Row, func() string { return ident.Quote(alias) + ".*::" + p.typeName(r.Row.Type, types.NoTypmod) })
+	}
+	return when(alias != own || renamed, " "+ident.Quote(alias)) + when(renamed, "("+commas(names, ident.Quote)+")")
+}
+
+// nameByPosition spells the columns of a set operation or VALUES list, which only ORDER BY can use.
+func (p *Printer) nameByPosition(r *expr.Relation) {
+	for i, column := range r.Columns {
+		set(&p.spelled, column, func() string { return strconv.Itoa(i + 1) })
+	}
+}
+
+func (p *Printer) table(s *expr.Table) string {
+	text := p.stored(&s.Relation, s.OID, func(i int, columns []catalog.Column) string {
+		if s.Numbers == nil {
+			return columns[i].Name
+		}
+		if k := slices.IndexFunc(columns, func(c catalog.Column) bool { return c.Number == s.Numbers[i] }); k >= 0 {
+			return columns[k].Name
+		}
+		return fmt.Sprint("dropped", i)
+	})
+	if s.Sample == nil {
+		return text
+	}
+	text += " TABLESAMPLE " + map[bool]string{true: "system", false: "bernoulli"}[s.Sample.ByBlock] + " (" + p.Stored(s.Sample.Percent) + ")"
+	if s.Sample.Seed != nil {
+		text += " REPEATABLE (" + p.Stored(s.Sample.Seed) + ")"
+	}
+	return text
+}
+
+// stored prints a table or view under the names that it and its columns have now.
+func (p *Printer) stored(r *expr.Relation, oid types.OID, nameOf func(i int, columns []catalog.Column) string) string {
+	object, present := p.Env.Catalog.ByOID(oid), *r
+	names := make([]string, len(r.Columns))
+	present.Columns = nil
+	for i, column := range r.Columns {
+		renamed := *column
+		renamed.Name = nameOf(i, catalog.ColumnsOf(object))
+		names[i], present.Columns = renamed.Name, append(present.Columns, &renamed)
+	}
+	return p.relationName(object) + p.alias(&present, object.Identity().Name.Name, names)
+}
+
+func (p *Printer) functions(s *expr.Functions) string {
+	lateral := false
+	calls := mapped(s.Calls, func(call expr.FunctionRows) string {
+		call.Expr.FreeVars(func(*expr.Expr) { lateral = true })
+		text := p.expr(call.Expr)
+		if call.Expand && call.Expr.Kind == expr.Call && call.Expr.Type.Is(types.Record) && len(call.Expr.Func.Outputs) == 0 {
+			text += " AS (" + commas(call.Expr.Type.Fields, func(f types.Field) string { return ident.Quote(f.Name) + " " + p.typeName(f.Type, f.Typmod) }) + ")"
+		}
+		return text
+	})
+	text := strings.Join(calls, ", ")
+	if len(calls) > 1 || text != p.expr(s.Calls[0].Expr) {
+		text = "ROWS FROM(" + text + ")"
+	}
+	return when(lateral, "LATERAL ") + text + when(s.Ordinality, " WITH ORDINALITY") + p.alias(&s.Relation, "", make([]string, len(s.Columns)))
+}
+
+func (p *Printer) join(s *expr.Join) string {
+	if s.On == nil && s.Kind == expr.InnerJoin && s.Listed {
+		return p.source(s.Left) + "," + p.line(4-clauseIndent) + p.source(s.Right)
+	}
+	left, right := p.source(s.Left), p.source(s.Right)
+	if _, isJoin := s.Right.(*expr.Join); isJoin && p.Pretty {
+		right = "(" + right + ")"
+	}
+	if s.On == nil && s.Kind == expr.InnerJoin {
+		return p.parenthesised(left + p.clause(4, " CROSS JOIN") + right)
+	}
+	keyword := [...]string{"", " LEFT", " RIGHT", " FULL"}[s.Kind] + " JOIN"
+	return p.parenthesised(left + p.clause(4, keyword) + right + " ON " + p.parenthesised(p.expr(cmp.Or(s.On, expr.NewBool(true)))))
+}
