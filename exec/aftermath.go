@@ -17,26 +17,26 @@ import (
 // aftermath turns the changes of one statement into events, and runs them when it ends. It is an
 // operator.Observer, and the foreign.Session in which those events run their queries.
 type aftermath struct {
-	s    *Session
+	triggers
 	keys foreign.Collector
 	// queue is its own, unless an event runs the statement and leaves the rest to the queue it is in.
 	queue *after.Queue
 	own   after.Queue
 }
 
-func (s *Session) newAftermath() *aftermath {
-	a := &aftermath{s: s}
+func (s *Session) newAftermath(b *binding) *aftermath {
+	a := &aftermath{triggers: triggers{s: s, binding: b}}
 	a.keys.Session, a.queue = a, &a.own
 	return a
 }
 
 func (a *aftermath) Observe(change after.Change) error {
 	a.keys.Observe(change)
-	return nil
+	return a.observe(change)
 }
 
 func (a *aftermath) Finish() error {
-	if a.queue.Add(a.keys.Events()...); a.queue != &a.own {
+	if a.queue.Add(append(a.keys.Events(), a.ending()...)...); a.queue != &a.own {
 		return nil
 	}
 	return a.s.runEvents(a.queue)

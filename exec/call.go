@@ -25,6 +25,7 @@ type calls struct {
 	frame
 	programs    memo[*catalog.Function, *routine.Program]
 	conversions memo[conversion, *formula]
+	conditions  memo[*catalog.Trigger, *formula]
 }
 
 // frame is what depends on the innermost running function.

@@ -21,6 +21,10 @@ func (v sessionView) Define(d system.Definition) (text string, err error) {
 		}
 	case d.Of == "constraintdef":
 		text = p.Constraint(d.Object)
+	case d.Of == "triggerdef":
+		if text, err = p.Trigger(d.Object); err != nil {
+			return "", err
+		}
 	case d.Of == "viewdef":
 		text = p.View(d.Object)
 	case !isFunction:

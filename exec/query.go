@@ -67,7 +67,7 @@ func (s *Session) plan(b *binding, params []*types.Column) (*plan.Plan, *operato
 	}
 	runtime := &operator.Runtime{Env: &s.env, Params: params, Tx: s.tx.Tx, Snapshot: snapshot, Spare: b.spare}
 	if writes(b.query) {
-		runtime.Observer = s.newAftermath()
+		runtime.Observer = s.newAftermath(b)
 	}
 	return b.plan, runtime, nil
 }

@@ -32,9 +32,10 @@ type binding struct {
 	dialect    uint64
 	readsClock bool // through a literal such as 'now'
 
-	query   *expr.Query // nil for a utility statement without one
-	params  []*types.Type
-	columns []Column
+	query    *expr.Query // nil for a utility statement without one
+	params   []*types.Type
+	columns  []Column
+	assigned []catalog.Ref // by SET
 
 	intents  []bind.Intent
 	lockedAt int // the session's lockEpoch when those were last locked
@@ -140,7 +141,7 @@ func (s *Session) bindOnce(declared []types.OID, apply func(*bind.Binder) (*expr
 		return b, err
 	}
 	if b.query != nil {
-		b.columns = resultColumns(b.query)
+		b.columns, b.assigned = resultColumns(b.query), binder.Assigned()
 	}
 	b.params, err = binder.ParamTypes()
 	return b, err

@@ -210,3 +210,14 @@ func (ps Parts) Only(ids []RowID) (only Parts) {
 	}
 	return only
 }
+
+// StillLive reports whether the transaction has yet to change the rows that Lock returned.
+func (tx *Tx) StillLive(table *catalog.Table, old Locked) bool {
+	o, base := tx.overlay(table), tx.db.root.Load().table(table)
+	for _, id := range old.ids {
+		if !o.has(base, id) {
+			return false
+		}
+	}
+	return true
+}

@@ -69,6 +69,13 @@ var subcommands = map[pg.AlterTableType]subcommand{
 	pg.AlterTableType_AT_ValidateConstraint: {"VALIDATE CONSTRAINT", otherTurn, tables, onTable((*statement).validateConstraint)},
 	pg.AlterTableType_AT_DropConstraint:     {"DROP CONSTRAINT", dropTurn, tables, (*statement).dropConstraint},
 
+	pg.AlterTableType_AT_EnableTrig:      {"ENABLE TRIGGER", otherTurn, tables, onTable((*statement).switchTriggers)},
+	pg.AlterTableType_AT_EnableTrigAll:   {"ENABLE TRIGGER ALL", otherTurn, tables, onTable((*statement).switchTriggers)},
+	pg.AlterTableType_AT_EnableTrigUser:  {"ENABLE TRIGGER USER", otherTurn, tables, onTable((*statement).switchTriggers)},
+	pg.AlterTableType_AT_DisableTrig:     {"DISABLE TRIGGER", otherTurn, tables, onTable((*statement).switchTriggers)},
+	pg.AlterTableType_AT_DisableTrigAll:  {"DISABLE TRIGGER ALL", otherTurn, tables, onTable((*statement).switchTriggers)},
+	pg.AlterTableType_AT_DisableTrigUser: {"DISABLE TRIGGER USER", otherTurn, tables, onTable((*statement).switchTriggers)},
+
 	pg.AlterTableType_AT_SetRelOptions:      {"SET", otherTurn, withOptions, (*statement).alterOptions},
 	pg.AlterTableType_AT_ResetRelOptions:    {"RESET", otherTurn, withOptions, (*statement).alterOptions},
 	pg.AlterTableType_AT_SetLogged:          {"SET LOGGED", otherTurn, withPersists, (*statement).setPersistence},

@@ -169,7 +169,7 @@ func unconverted(e *expr.Expr) *expr.Expr {
 
 // rebind binds the text of an expression anew, as PostgreSQL does when a column's type changes.
 func (s *statement) rebind(e *expr.Expr, bind func(*pg.Node) (*expr.Expr, error)) (*expr.Expr, error) {
-	printer := deparse.Printer{Context: s.Bind.Context}
+	printer := deparse.Printer{Env: s.Bind}
 	statements, err := parse.SQL("SELECT " + printer.Expr(e))
 	if err == nil {
 		e, err = bind(statements[0].Node.GetSelectStmt().TargetList[0].GetResTarget().Val)

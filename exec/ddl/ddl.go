@@ -58,6 +58,12 @@ func handler[N any](tag string, run func(*statement, N) error, n N) (string, fun
 }
 
 func dispatch(node *pg.Node) (tag string, run func(*statement) error) {
+	if tag, run = dispatchFunction(node); run != nil {
+		return tag, run
+	}
+	if tag, run = dispatchTrigger(node); run != nil {
+		return tag, run
+	}
 	switch n := node.GetNode().(type) {
 	case *pg.Node_CreateSchemaStmt:
 		return handler("CREATE SCHEMA", (*statement).createSchema, n.CreateSchemaStmt)

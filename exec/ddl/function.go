@@ -147,8 +147,7 @@ func (s *statement) defineBody(f *catalog.Function, n *pg.CreateFunctionStmt) (e
 // inlineStatements returns the statements of BEGIN ATOMIC or RETURN, with SELECT for RETURN.
 func inlineStatements(body *pg.Node) (statements []*pg.Node) {
 	if r := body.GetReturnStmt(); r != nil {
-		query := &pg.SelectStmt{TargetList: []*pg.Node{pg.MakeResTargetNodeWithVal(r.Returnval, -1)}, Op: pg.SetOperation_SETOP_NONE}
-		return []*pg.Node{{Node: &pg.Node_SelectStmt{SelectStmt: query}}}
+		return []*pg.Node{selecting(r.Returnval)}
 	}
 	if body.GetList() == nil && body.GetNode() != nil {
 		return []*pg.Node{body}
@@ -157,6 +156,11 @@ func inlineStatements(body *pg.Node) (statements []*pg.Node) {
 		statements = append(statements, inlineStatements(item)...)
 	}
 	return statements
+}
+
+func selecting(value *pg.Node) *pg.Node {
+	query := &pg.SelectStmt{TargetList: []*pg.Node{pg.MakeResTargetNodeWithVal(value, -1)}, Op: pg.SetOperation_SETOP_NONE}
+	return &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: query}}
 }
 
 var volatilities = map[string]expr.Volatility{"immutable": expr.Immutable, "stable": expr.Stable, "volatile": expr.Volatile}

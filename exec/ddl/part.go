@@ -39,7 +39,7 @@ func (s *statement) parts(object catalog.Object) []*part {
 		if whole.needs = s.needsOf(o.Query, nil); o.Query == nil {
 			parts = append(parts, s.columnParts(o)...)
 		}
-		parts = slices.Concat(parts, s.defaultParts(o), s.checkParts(o, o.Checks), s.indexParts(o), s.foreignKeyParts(o))
+		parts = slices.Concat(parts, s.defaultParts(o), s.checkParts(o, o.Checks), s.indexParts(o), s.foreignKeyParts(o), s.triggerParts(o))
 	case *catalog.View:
 		whole.needs, parts = s.needsOf(o.Query, nil), append(parts, s.defaultParts(o)...)
 	case *catalog.Type:

@@ -76,7 +76,8 @@ func renameColumn(owner catalog.Object, from, to string) error {
 	renamed := *column.Var
 	renamed.Name = to
 	tree.Substitute(owner, map[expr.VarID]*expr.Expr{renamed.ID: &renamed})
-	if _, isTable := owner.(*catalog.Table); isTable {
+	if table, isTable := owner.(*catalog.Table); isTable {
+		followRename(table.Triggers, from, to)
 		return checkNotSystemColumn(to)
 	}
 	return nil

@@ -31,8 +31,8 @@ type action struct {
 }
 
 func (b builder) actor(node *plan.Write) actor {
-	a := actor{tableWriter: b.draining().tableWriter(node.Table), node: node, out: types.Batch{Columns: newColumns(node.Columns)}}
-	a.input = a.build(node.Input)
+	a := actor{tableWriter: b.writerFor(node), node: node, out: types.Batch{Columns: newColumns(node.Columns)}}
+	a.input = a.source(a.builder, node.Input)
 	for _, def := range node.Choice.Actions {
 		shared := make([]*expr.Expr, len(def.Shared))
 		for i, binding := range def.Shared {
@@ -98,6 +98,9 @@ func (a *actor) perform(act *action, old storage.Locked, rows types.Selection) (
 	}
 	stored := types.Batch{Rows: rows}
 	if stored.Columns, err = act.values.Eval(&a.out); err != nil {
+		return nil, err
+	}
+	if admitted, err := a.admit(act.Kind, old, stored); !admitted {
 		return nil, err
 	}
 	if err := a.apply(act.Kind, old, stored); err != nil {

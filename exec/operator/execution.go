@@ -43,6 +43,10 @@ type Runtime struct {
 
 // Observer follows the changes of a statement.
 type Observer interface {
+	// Begin is called before the first.
+	Begin() error
+	// Before may replace the new columns of a change of one row, or call it off.
+	Before(after.Change) (admitted bool, err error)
 	Observe(after.Change) error
 	// Finish is called once the last has been made.
 	Finish() error
@@ -67,6 +71,7 @@ type Execution struct {
 	// once is set if the operators cannot serve another execution, and idle when they are free to.
 	once, finished, idle bool
 
+	begun    Observer // the last that has been told to Begin
 	reserved int
 	// written counts the rows that plan.Write changed.
 	written int64
@@ -106,6 +111,12 @@ func (x *Execution) Next() (*types.Batch, error) {
 	if tx := x.Tx; tx != nil {
 		defer func(outer *storage.Snapshot) { tx.Running = outer }(tx.Running)
 		tx.Running = x.Snapshot
+	}
+	if x.Observer != nil && x.begun != x.Observer {
+		x.begun = x.Observer
+		if err := x.Observer.Begin(); err != nil {
+			return nil, err
+		}
 	}
 	if batch, err := pull(x.Env, x.root); batch != nil || err != nil {
 		return batch, err

@@ -20,6 +20,7 @@ type tableWriter struct {
 	builder
 	table       *catalog.Table
 	constraints *constraints
+	singly      bool // each batch is one row
 }
 
 func (b builder) tableWriter(table *catalog.Table) tableWriter {
@@ -78,8 +79,12 @@ func (w *tableWriter) report(kind expr.WriteKind, old storage.Locked, rows types
 	if w.Observer == nil {
 		return nil
 	}
+	return w.Observer.Observe(w.describe(kind, old, rows))
+}
+
+func (w *tableWriter) describe(kind expr.WriteKind, old storage.Locked, rows types.Batch) after.Change {
 	read := func(position int) *types.Column { return w.Tx.Read(w.table, old, position) }
-	return w.Observer.Observe(after.Change{Table: w.table, Kind: kind, New: rows, Old: read})
+	return after.Change{Table: w.table, Kind: kind, New: rows, Old: read}
 }
 
 // explain words an error of store for the client.

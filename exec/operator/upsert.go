@@ -58,6 +58,10 @@ func (u *upsert) propose() (err error) {
 	if rows.Columns, err = u.values.Eval(&rows); err != nil {
 		return err
 	}
+	if admitted, err := u.admit(expr.Insert, storage.Locked{}, rows); !admitted {
+		u.pending = nil
+		return err
+	}
 	length := rows.Rows.Extent()
 	u.fault = u.prepare(&rows)
 	u.proposed, u.pending = rows.Columns, rows.Rows

@@ -29,8 +29,8 @@ func (b builder) write(node *plan.Write) operator {
 	if node.Choice != nil {
 		return b.upsert(node)
 	}
-	w := &write{tableWriter: b.draining().tableWriter(node.Table), node: node, values: b.compileList(node.Values, node.Input)}
-	w.input = w.build(node.Input)
+	w := &write{tableWriter: b.writerFor(node), node: node, values: b.compileList(node.Values, node.Input)}
+	w.input = w.source(w.builder, node.Input)
 	if node.Kind != expr.Insert {
 		w.identity = b.compileList([]*expr.Expr{node.RowID, node.Ordinal}, node.Input)
 	}
@@ -64,7 +64,7 @@ func (w *write) nextInput() (*types.Batch, error) {
 	if batch, err := pull(w.Env, w.input); batch != nil || err != nil || len(w.moved) == 0 {
 		return batch, err
 	}
-	w.input, w.moved = w.rechecking(w.node.Target, w.moved).build(w.node.Input), nil
+	w.input, w.moved = w.source(w.rechecking(w.node.Target, w.moved), w.node.Input), nil
 	if err := w.input.Open(); err != nil {
 		return nil, err
 	}
@@ -94,5 +94,10 @@ func (w *write) change(batch types.Batch) (err error) {
 		w.out.Columns = slices.Concat(batch.Columns, row)
 		row = w.out.Columns[len(batch.Columns):] // so that out shows the generated columns
 	}
-	return w.apply(w.node.Kind, old, types.Batch{Columns: row, Rows: batch.Rows})
+	stored := types.Batch{Columns: row, Rows: batch.Rows}
+	if admitted, err := w.admit(w.node.Kind, old, stored); !admitted {
+		w.out.Rows = nil
+		return err
+	}
+	return w.apply(w.node.Kind, old, stored)
 }

@@ -57,6 +57,9 @@ func Compile(function *catalog.Function) (*Program, error) {
 
 // Call runs the program on one row of each argument, and appends the result or results to out.
 func (p *Program) Call(host Host, args []*types.Column, out *types.Column) error {
+	if out.Type.Is(types.Trigger) {
+		return pgerr.New(pgerr.FeatureNotSupported, "trigger functions can only be called as triggers")
+	}
 	f := p.newFrame(host, out)
 	for i, param := range p.function.Params {
 		if param.Mode.IsInput() || p.function.Procedure {

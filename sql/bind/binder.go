@@ -34,9 +34,10 @@ type Env struct {
 
 // Binder binds one statement.
 type Binder struct {
-	env    Env
-	params parameters
-	needs  []types.OID
+	env      Env
+	params   parameters
+	needs    []types.OID
+	assigned []catalog.Ref
 	// intents has the objects that need more than the weakest lock.
 	intents map[types.OID]lock.Mode
 

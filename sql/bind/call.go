@@ -220,7 +220,7 @@ func (b *Binder) complete(c call, chosen candidate) *expr.Expr {
 	}
 	e := b.apply(chosen.Builtin, params, args)
 	if chosen.Via != nil {
-		return b.callBuiltin(chosen.Name, c.at, b.castAll(args, chosen.Via)...)
+		return b.callBuiltin(chosen.Name, c.at, b.implicitlyAll(args, chosen.Via)...)
 	}
 	if e.Spread = c.spread && chosen.IsVariadic; e.Spread {
 		last := &e.Args[len(e.Args)-1]

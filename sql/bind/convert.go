@@ -113,8 +113,8 @@ func (b *Binder) cast(e *expr.Expr, to *types.Type, typmod types.Typmod, at int3
 	return converted
 }
 
-func (b *Binder) castAll(list []*expr.Expr, to *types.Type) []*expr.Expr {
-	return mapSlice(list, func(e *expr.Expr) *expr.Expr { return b.cast(e, to, types.NoTypmod, location(e)) })
+func (b *Binder) implicitlyAll(list []*expr.Expr, to *types.Type) []*expr.Expr {
+	return mapSlice(list, func(e *expr.Expr) *expr.Expr { return b.implicitly(e, to) })
 }
 
 func cannotCast(from, to *types.Type, at int32) *pgerr.Error {

@@ -77,6 +77,7 @@ func (b *Binder) assignments(table *catalog.Table, old *item, nodes []*pg.Node) 
 			panic(pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, t.Name))
 		}
 		checkUpdate(t, values[i])
+		b.assigned = append(b.assigned, catalog.Ref{OID: table.OID, Column: t.Number})
 		targets, row[t.index] = append(targets, t), b.assign(t, row[t.index], values[i])
 	}
 	return row, shared

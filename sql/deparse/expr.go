@@ -18,11 +18,13 @@ func (p *Printer) List(exprs []*expr.Expr) string { return commas(exprs, p.Expr)
 
 // Stored returns the text of a default, check or index key, which leaves out the conversions that
 // its place implies.
-func (p *Printer) Stored(e *expr.Expr) string {
+func (p *Printer) Stored(e *expr.Expr) string { return p.Expr(p.unconverted(e)) }
+
+func (p *Printer) unconverted(e *expr.Expr) *expr.Expr {
 	for e = p.resolve(e); !e.Explicit && p.converted(e) != nil; {
 		e = p.resolve(p.converted(e))
 	}
-	return p.Expr(e)
+	return e
 }
 
 // SortKey returns a term of ORDER BY.
@@ -69,6 +71,9 @@ func (p *Printer) expr(e *expr.Expr) string {
 	case expr.Const:
 		return p.constant(e)
 	case expr.Param:
+		if e.Name != "" { // a row of a trigger
+			return e.Name + ".*"
+		}
 		return fmt.Sprintf("$%d", e.Index+1)
 	case expr.Call:
 		return p.call(e)
@@ -83,7 +88,8 @@ func (p *Printer) expr(e *expr.Expr) string {
 	case expr.SetElement, expr.SetSlice:
 		return p.subscripted(e.Args[0], e.Args[2:], e.Kind == expr.SetSlice) + " := " + p.expr(e.Args[1])
 	case expr.Field:
-		return "(" + p.expr(e.Args[0]) + ")." + ident.Quote(e.Args[0].Type.Underlying().Fields[e.Index].Name)
+		row, isNamed := strings.CutSuffix(p.expr(e.Args[0]), ".*")
+		return when(!isNamed, "(") + row + when(!isNamed, ")") + "." + ident.Quote(e.Args[0].Type.Underlying().Fields[e.Index].Name)
 	default:
 		isTyped := e.Kind == expr.RowOf && !e.Type.Is(types.Record)
 		return keywords[e.Kind] + "(" + p.list(e.Args) + ")" + when(isTyped, "::"+p.typeName(e.Type, types.NoTypmod))

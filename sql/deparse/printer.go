@@ -26,7 +26,8 @@ type Printer struct {
 	// Leaf, if set, spells a Var or a Subplan.
 	Leaf func(*expr.Expr) string
 
-	indent, depth int // of the line, and of nested queries
+	indent, depth int  // of the line, and of nested queries
+	inSet         bool // the next selection is an operand of a set operation
 	printed       int
 	values        map[expr.VarID]*expr.Expr    // what a variable of a Let or a grouping stands for
 	spelled       map[expr.VarID]func() string // columns, aggregates and window calls

@@ -72,6 +72,8 @@ func (p *Printer) setOperation(s *expr.SetOperation, names []string) string {
 
 func (p *Printer) setOperand(s *expr.SetOperation, q *expr.Query, names []string) (text string, bracketed bool) {
 	inner, isSet := q.From.(*expr.SetOperation)
+	p.inSet = true
+	defer func() { p.inSet = false }()
 	switch {
 	case q.With != nil || q.OrderBy != nil || q.Limit != nil || q.Offset != nil:
 		return "(" + p.query(q, names) + ")", false
@@ -85,6 +87,8 @@ func (p *Printer) setOperand(s *expr.SetOperation, q *expr.Query, names []string
 }
 
 func (p *Printer) selection(q *expr.Query, names []string) string {
+	inSet := p.inSet
+	p.inSet = false
 	if _, isJoin := q.From.(*expr.Join); isJoin {
 		p.qualify = true
 	}
@@ -104,6 +108,9 @@ func (p *Printer) selection(q *expr.Query, names []string) string {
 	}
 	text := " SELECT" + when(q.Distinct && q.DistinctOn == nil, " DISTINCT") + when(q.DistinctOn != nil, " DISTINCT ON ("+commas(q.DistinctOn, p.term)+")")
 	for i, out := range q.Outputs {
+		if inSet { // which implies its conversions
+			out.Expr = p.unconverted(out.Expr)
+		}
 		item := p.expr(out.Expr)
 		if names != nil && !p.isColumnNamed(out.Expr, item, names[i]) {
 			item += " AS " + ident.Quote(names[i])

@@ -45,6 +45,7 @@ type Table struct {
 	RowType    *types.Type
 
 	ForeignKeys []ForeignKey // oldest first
+	Triggers    []Trigger    // in order of name
 
 	Options  []string // the storage parameters, as name=value
 	Unlogged bool

@@ -1,0 +1,240 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/sql/parse"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// dispatchTrigger is dispatch for the statements on triggers.
+func dispatchTrigger(node *pg.Node) (tag string, run func(*statement) error) {
+	const trigger = pg.ObjectType_OBJECT_TRIGGER
+	switch drop, rename, comment := node.GetDropStmt(), node.GetRenameStmt(), node.GetCommentStmt(); {
+	case node.GetCreateTrigStmt() != nil:
+		return handler("CREATE TRIGGER", (*statement).createTrigger, node.GetCreateTrigStmt())
+	case drop.GetRemoveType() == trigger:
+		return handler("DROP TRIGGER", (*statement).dropTrigger, drop)
+	case rename.GetRenameType() == trigger:
+		return handler("ALTER TRIGGER", (*statement).renameTrigger, rename)
+	case comment.GetObjtype() == trigger:
+		table, name := triggerName(comment.Object)
+		return "COMMENT", func(s *statement) error {
+			return s.alterTrigger(table, name, func(_ *catalog.Table, t *catalog.Trigger) error {
+				t.Comment = comment.Comment
+				return nil
+			})
+		}
+	}
+	return "", nil
+}
+
+func triggerName(node *pg.Node) (table *pg.RangeVar, name string) {
+	parts := node.GetList().Items
+	return rangeVar(parts[:len(parts)-1]), word(parts[len(parts)-1])
+}
+
+func triggerIndex(table *catalog.Table, name string) int {
+	return slices.IndexFunc(table.Triggers, func(t catalog.Trigger) bool { return t.Name == name })
+}
+
+func noSuchTrigger(table *catalog.Table, name string) *pgerr.Error {
+	return pgerr.New(pgerr.UndefinedObject, `trigger "%s" for table "%s" does not exist`, name, table.Name.Name)
+}
+
+func duplicateTrigger(table *catalog.Table, name string) error {
+	return pgerr.New(pgerr.DuplicateObject, `trigger "%s" for relation "%s" already exists`, name, table.Name.Name)
+}
+
+// withTriggers stores a change to the triggers of a table.
+func (s *statement) withTriggers(name *pg.RangeVar, change func(*catalog.Table) error) error {
+	object, err := s.find(catalog.TableKind, name, false)
+	switch kind := catalog.KindOf(object); {
+	case err != nil:
+		return err
+	case kind == catalog.ViewKind:
+		return pgerr.Unsupported("a trigger on a view")
+	case kind != catalog.TableKind:
+		return notFor(pgerr.New(pgerr.WrongObjectType, `relation "%s" cannot have triggers`, name.Relname), object)
+	}
+	return modify(s, object.(*catalog.Table), func(table *catalog.Table) error {
+		err := change(table)
+		slices.SortFunc(table.Triggers, func(a, b catalog.Trigger) int { return cmp.Compare(a.Name, b.Name) })
+		return err
+	})
+}
+
+func (s *statement) alterTrigger(table *pg.RangeVar, name string, change func(*catalog.Table, *catalog.Trigger) error) error {
+	return s.withTriggers(table, func(table *catalog.Table) error {
+		i := triggerIndex(table, name)
+		if i < 0 {
+			return noSuchTrigger(table, name)
+		}
+		return change(table, &table.Triggers[i])
+	})
+}
+
+func (s *statement) renameTrigger(n *pg.RenameStmt) error {
+	return s.alterTrigger(n.Relation, n.Subname, func(table *catalog.Table, t *catalog.Trigger) error {
+		if t.Name != n.Newname && triggerIndex(table, n.Newname) >= 0 {
+			return duplicateTrigger(table, n.Newname)
+		}
+		t.Name = n.Newname
+		return nil
+	})
+}
+
+func (s *statement) dropTrigger(n *pg.DropStmt) error {
+	name, trigger := triggerName(n.Objects[0])
+	if _, missing, _ := s.lookUp(catalog.TableKind, name); missing != nil {
+		return s.absent(missing, n.MissingOk)
+	}
+	return s.withTriggers(name, func(table *catalog.Table) error {
+		switch i := triggerIndex(table, trigger); {
+		case i >= 0:
+			table.Triggers = slices.Delete(table.Triggers, i, i+1)
+		case !n.MissingOk:
+			return noSuchTrigger(table, trigger)
+		default:
+			s.notify(pgerr.Notice(pgerr.SuccessfulCompletion, `trigger "%s" for relation "%s" does not exist, skipping`, trigger, written(name)))
+		}
+		return nil
+	})
+}
+
+// switchTriggers is ENABLE or DISABLE TRIGGER.
+func (s *statement) switchTriggers(table *catalog.Table, cmd *pg.AlterTableCmd) error {
+	disables := strings.Contains(cmd.Subtype.String(), "Disable")
+	if cmd.Subtype == pg.AlterTableType_AT_DisableTrigAll && (len(table.ForeignKeys) > 0 || s.Bind.Catalog.ReferencesTo(table) != nil) {
+		return pgerr.Unsupported("DISABLE TRIGGER ALL on a table with foreign keys")
+	}
+	if cmd.Name != "" && triggerIndex(table, cmd.Name) < 0 {
+		return noSuchTrigger(table, cmd.Name)
+	}
+	for i, trigger := range table.Triggers {
+		if cmd.Name == "" || cmd.Name == trigger.Name {
+			table.Triggers[i].Disabled = disables
+		}
+	}
+	return nil
+}
+
+func (s *statement) createTrigger(n *pg.CreateTrigStmt) error {
+	const known = catalog.ForEachRow | catalog.Before | catalog.OnInsert | catalog.OnDelete | catalog.OnUpdate
+	t := catalog.Trigger{OID: s.Tx.NewOID(), Name: n.Trigname, Type: catalog.TriggerType(n.Timing | n.Events)}
+	if n.Row {
+		t.Type |= catalog.ForEachRow
+	}
+	switch {
+	case n.Isconstraint:
+		return pgerr.Unsupported("CREATE CONSTRAINT TRIGGER")
+	case n.TransitionRels != nil:
+		return pgerr.Unsupported("a trigger with transition tables")
+	case t.Type&^known != 0:
+		return pgerr.Unsupported("a trigger INSTEAD OF or on TRUNCATE")
+	}
+	for _, arg := range n.Args {
+		t.Arguments = append(t.Arguments, word(arg))
+	}
+	return s.withTriggers(n.Relation, func(table *catalog.Table) error {
+		if err := s.defineTrigger(table, &t, n); err != nil {
+			return err
+		}
+		switch i := triggerIndex(table, t.Name); {
+		case i < 0:
+			table.Triggers = append(table.Triggers, t)
+		case n.Replace:
+			t.OID, table.Triggers[i] = table.Triggers[i].OID, t
+		default:
+			return duplicateTrigger(table, t.Name)
+		}
+		return nil
+	})
+}
+
+func (s *statement) defineTrigger(table *catalog.Table, t *catalog.Trigger, n *pg.CreateTrigStmt) error {
+	if n.WhenClause != nil {
+		if err := s.defineCondition(table, t, n.WhenClause); err != nil {
+			return err
+		}
+	}
+	f, missing, err := s.findFunction("function", &pg.ObjectWithArgs{Objname: n.Funcname})
+	switch {
+	case err != nil:
+		return err
+	case missing != nil:
+		return missing
+	case !f.Routine.Result.Is(types.Trigger):
+		return pgerr.New(pgerr.InvalidObjectDefinition, "function %s must return type trigger", written(rangeVar(n.Funcname)))
+	}
+	t.Function = f.OID
+	for _, name := range n.Columns {
+		column, err := columnOf(table, word(name))
+		if err != nil {
+			return err
+		}
+		t.UpdateOf = append(t.UpdateOf, column.Number)
+	}
+	return nil
+}
+
+func (s *statement) defineCondition(table *catalog.Table, t *catalog.Trigger, node *pg.Node) (err error) {
+	if t.When, err = parse.Text(selecting(node)); err != nil {
+		return err
+	}
+	condition, err := bind.New(s.Bind, nil).TriggerCondition(t.When, table.RowType)
+	if err != nil {
+		return withoutPosition(err)
+	}
+	condition.Contains(func(e *expr.Expr) bool {
+		switch {
+		case e.Kind == expr.Field && e.Args[0].Kind == expr.Param:
+			t.WhenColumns = append(t.WhenColumns, table.Columns[e.Index].Number)
+		case e.Kind != expr.Param:
+		case t.Type&catalog.ForEachRow == 0:
+			err = pgerr.New(pgerr.InvalidObjectDefinition, "statement trigger's WHEN condition cannot reference column values")
+		case e.Index == bind.OldRow && t.Type&catalog.OnInsert != 0:
+			err = pgerr.New(pgerr.InvalidObjectDefinition, "INSERT trigger's WHEN condition cannot reference OLD values")
+		case e.Index == bind.NewRow && t.Type&catalog.OnDelete != 0:
+			err = pgerr.New(pgerr.InvalidObjectDefinition, "DELETE trigger's WHEN condition cannot reference NEW values")
+		}
+		return err != nil
+	})
+	return err
+}
+
+// followRename changes the name of a column in the conditions of triggers.
+func followRename(triggers []catalog.Trigger, from, to string) {
+	for i, t := range triggers {
+		tokens, _ := parse.Tokens(t.When) // it has been parsed before
+		for k := len(tokens) - 1; k > 1; k-- {
+			if column, row := tokens[k], tokens[k-2].Name; column.Name == from && tokens[k-1].Is(".") && (row == "new" || row == "old") {
+				triggers[i].When = triggers[i].When[:column.Start] + ident.Quote(to) + triggers[i].When[column.End():]
+			}
+		}
+	}
+}
+
+func (s *statement) triggerParts(table *catalog.Table) (parts []*part) {
+	for _, t := range table.Triggers {
+		parts = append(parts, &part{
+			owner: table, id: catalog.Ref{OID: t.OID},
+			describe: func() string { return "trigger " + t.Name + " on " + s.describe(table) },
+			needs:    append(columnNeeds(table, slices.Concat(t.UpdateOf, t.WhenColumns)), need{Ref: catalog.Ref{OID: t.Function}}),
+			remove: func(private catalog.Object) {
+				owner := private.(*catalog.Table)
+				owner.Triggers = slices.DeleteFunc(owner.Triggers, func(other catalog.Trigger) bool { return other.OID == t.OID })
+			},
+		})
+	}
+	return parts
+}

@@ -1,0 +1,79 @@
+package operator
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
+	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+const triggeredDataChange pgerr.Code = "27000"
+
+// writerFor returns the writer of a node. If a user's code runs between its rows, it writes them one
+// at a time, so that the code sees the rows before.
+func (b builder) writerFor(node *plan.Write) tableWriter {
+	w := b.draining().tableWriter(node.Table)
+	w.singly = b.Observer != nil && (callsUserCode(node) || slices.ContainsFunc(node.Table.Triggers, func(t catalog.Trigger) bool {
+		return t.Type&catalog.ForEachRow != 0 && t.Type&catalog.Before != 0 && !t.Disabled
+	}))
+	return w
+}
+
+func callsUserCode(node plan.Node) bool {
+	isVolatileUserCall := func(e *expr.Expr) bool { return e.Func != nil && e.Func.OID != 0 && e.Func.Volatility == expr.Volatile }
+	return slices.ContainsFunc(plan.Expressions(node), func(e *expr.Expr) bool { return e.Contains(isVolatileUserCall) }) ||
+		slices.ContainsFunc(plan.Inputs(node), callsUserCode)
+}
+
+// source returns the operator for the rows to write.
+func (w *tableWriter) source(b builder, input plan.Node) operator {
+	if w.singly {
+		return &oneByOne{operator: b.stopping().build(input)}
+	}
+	return b.build(input)
+}
+
+// oneByOne cuts batches into single rows.
+type oneByOne struct {
+	operator
+	pending, out types.Batch
+}
+
+func (o *oneByOne) Next() (*types.Batch, error) {
+	if len(o.pending.Rows) == 0 {
+		batch, err := o.operator.Next()
+		if batch == nil || err != nil {
+			return nil, err
+		}
+		o.pending = *batch
+	}
+	o.out, o.pending.Rows = types.Batch{Columns: o.pending.Columns, Rows: o.pending.Rows[:1]}, o.pending.Rows[1:]
+	return &o.out, nil
+}
+
+// admit lets BEFORE triggers replace the columns of a row that is about to be written, and reports
+// whether they let the write go on.
+func (w *tableWriter) admit(kind expr.WriteKind, old storage.Locked, rows types.Batch) (bool, error) {
+	if !w.singly {
+		return true, nil
+	}
+	checkLive := func() error {
+		if w.Tx.StillLive(w.table, old) {
+			return nil
+		}
+		return pgerr.New(triggeredDataChange, "tuple to be updated was already modified by an operation triggered by the current command").
+			WithHint("Consider using an AFTER trigger instead of a BEFORE trigger to propagate changes to other rows.")
+	}
+	if err := checkLive(); err != nil {
+		return false, err
+	}
+	if admitted, err := w.Observer.Before(w.describe(kind, old, rows)); !admitted || err != nil {
+		return false, err
+	}
+	err := checkLive()
+	return err == nil, err
+}

@@ -1,0 +1,207 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/exec/after"
+	"github.com/pgflat/pgflat/exec/routine"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// triggers fires the triggers of one statement.
+type triggers struct {
+	s       *Session
+	binding *binding
+	events  []after.Event // of AFTER ROW triggers
+}
+
+// firing is one trigger with the rows of one event, in the order of a condition's parameters.
+type firing struct {
+	*catalog.Trigger
+	table *catalog.Table
+	kind  expr.WriteKind
+	rows  []*types.Column
+}
+
+// matching returns the triggers of a table that have the given timing and level, in order of name.
+func (t *triggers) matching(table *catalog.Table, kind expr.WriteKind, when catalog.TriggerType) (found []firing) {
+	isAssigned := func(number int16) bool {
+		return slices.Contains(t.binding.assigned, catalog.Ref{OID: table.OID, Column: number})
+	}
+	for i := range table.Triggers {
+		trigger := &table.Triggers[i]
+		if !trigger.Disabled && trigger.Type&(catalog.Before|catalog.ForEachRow) == when && trigger.Type&catalog.On(kind) != 0 &&
+			(kind != expr.Update || trigger.UpdateOf == nil || slices.ContainsFunc(trigger.UpdateOf, isAssigned)) {
+			found = append(found, firing{Trigger: trigger, table: table, kind: kind})
+		}
+	}
+	return found
+}
+
+// ofStatement returns the statement-level triggers for the writes of q.
+func (t *triggers) ofStatement(q *expr.Query, when catalog.TriggerType) (found []firing) {
+	if write, ok := q.From.(*expr.Write); ok {
+		table := t.binding.catalog.ByOID(write.Table).(*catalog.Table)
+		for _, kind := range [...]expr.WriteKind{expr.Insert, expr.Update, expr.Delete} {
+			if write.Kind == kind || slices.ContainsFunc(write.Actions, func(a *expr.Action) bool {
+				return a.Kind == kind
+			}) {
+				found = append(found, t.matching(table, kind, when)...)
+			}
+		}
+	}
+	if when != catalog.Before {
+		slices.SortStableFunc(found, func(a, b firing) int { return int(b.kind) - int(a.kind) })
+	}
+	for _, cte := range q.With {
+		found = append(found, t.ofStatement(cte.Query, when)...)
+	}
+	return found
+}
+
+// Begin fires the BEFORE STATEMENT triggers.
+func (t *triggers) Begin() error {
+	for _, f := range t.ofStatement(t.binding.query, catalog.Before) {
+		if err := t.fireForStatement(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *triggers) fireForStatement(f firing) error {
+	f.rows = []*types.Column{f.table.RowType.Null(), f.table.RowType.Null()}
+	holds, err := t.holds(f)
+	if holds {
+		_, err = t.fire(f)
+	}
+	return err
+}
+
+// ending returns the events of the AFTER triggers.
+func (t *triggers) ending() []after.Event {
+	for _, f := range t.ofStatement(t.binding.query, 0) {
+		t.events = append(t.events, after.Event{Table: f.table.OID, Fire: func() error { return t.fireForStatement(f) }})
+	}
+	return t.events
+}
+
+// Before fires the BEFORE ROW triggers for a change of one row, and puts what they return in its place.
+func (t *triggers) Before(change after.Change) (admitted bool, err error) {
+	firings := t.matching(change.Table, change.Kind, catalog.Before|catalog.ForEachRow)
+	if firings == nil {
+		return true, nil
+	}
+	rows := changedRows(change)
+	for _, f := range firings {
+		f.rows = rows
+		if holds, err := t.holds(f); err != nil {
+			return false, err
+		} else if !holds {
+			continue
+		}
+		result, err := t.fire(f)
+		if err != nil || result.IsNull(0) {
+			return false, err
+		}
+		if change.Kind != expr.Delete {
+			rows[bind.NewRow] = result
+		}
+	}
+	for i := 0; change.Kind != expr.Delete && i < len(change.New.Columns); i++ {
+		row := types.Values[types.Row](rows[bind.NewRow])[0]
+		change.New.Columns[i] = change.Table.Columns[i].Type.NewColumn(0)
+		change.New.Columns[i].Fill(change.New.Rows.Extent(), row.Columns[i], row.Index)
+	}
+	return true, nil
+}
+
+// observe notes the AFTER ROW triggers that a change calls for.
+func (t *triggers) observe(change after.Change) error {
+	firings := t.matching(change.Table, change.Kind, catalog.ForEachRow)
+	if firings == nil {
+		return nil
+	}
+	rows := changedRows(change)
+	for i := range rows[bind.NewRow].Len() {
+		for _, f := range firings {
+			f.rows = []*types.Column{rows[0].Slice(i, i+1), rows[1].Slice(i, i+1)}
+			if holds, err := t.holds(f); err != nil {
+				return err
+			} else if holds {
+				t.events = append(t.events, after.Event{Table: f.table.OID, Fire: func() error {
+					_, err := t.fire(f)
+					return err
+				}})
+			}
+		}
+	}
+	return nil
+}
+
+// changedRows returns NEW and OLD for each row of a change.
+func changedRows(change after.Change) []*types.Column {
+	rowType, fields := change.Table.RowType, make([][]*types.Column, 2)
+	count := len(change.New.Rows)
+	for i, column := range change.Table.Columns {
+		if change.Kind != expr.Delete {
+			values := column.Type.NewColumn(count)
+			values.AppendRows(change.New.Columns[i], change.New.Rows)
+			fields[bind.NewRow] = append(fields[bind.NewRow], values)
+		}
+		if change.Kind != expr.Insert {
+			fields[bind.OldRow] = append(fields[bind.OldRow], change.Old(i))
+			count = fields[bind.OldRow][i].Len()
+		}
+	}
+	rows := []*types.Column{rowType.NewColumn(count), rowType.NewColumn(count)}
+	for side, column := range rows {
+		for i := range count {
+			if fields[side] == nil {
+				column.AppendNull()
+			} else {
+				types.Append(column, types.Row{Type: rowType, Columns: fields[side], Index: i})
+			}
+		}
+	}
+	return rows
+}
+
+// holds evaluates the trigger's WHEN.
+func (t *triggers) holds(f firing) (holds bool, err error) {
+	if f.When == "" {
+		return true, nil
+	}
+	condition, err := t.s.calls.conditions.get(f.Trigger, func() (*formula, error) {
+		e, err := bind.New(t.s.bindEnv(), nil).TriggerCondition(f.When, f.table.RowType)
+		if err != nil {
+			return nil, err
+		}
+		return newFormula(&t.s.env, e), nil
+	})
+	if err != nil {
+		return false, err
+	}
+	err = condition.apply(f.rows, types.FirstRows(1), func(result *types.Column) {
+		holds = !result.IsNull(0) && types.Values[bool](result)[0]
+	})
+	return holds, err
+}
+
+func (t *triggers) fire(f firing) (result *types.Column, err error) {
+	function, err := t.s.function(f.Function)
+	if err != nil {
+		return nil, err
+	}
+	err = t.s.within(function, func(program *routine.Program) (err error) {
+		result, err = program.Fire(host{t.s}, routine.Event{
+			Name: f.Name, When: f.Type.Timing(), Level: f.Type.Level(), Operation: f.kind.String(), Arguments: f.Arguments,
+			Table: &f.table.Ident, New: f.rows[bind.NewRow], Old: f.rows[bind.OldRow],
+		})
+		return err
+	})
+	return result, err
+}

@@ -1,0 +1,39 @@
+package deparse
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// Trigger returns the statement that creates a trigger.
+func (p *Printer) Trigger(oid types.OID) (string, error) {
+	table, ok := p.Env.Catalog.OwnerOfPart(oid).(*catalog.Table)
+	if !ok {
+		return "", nil
+	}
+	i := slices.IndexFunc(table.Triggers, func(t catalog.Trigger) bool { return t.OID == oid })
+	if i < 0 {
+		return "", nil
+	}
+	t, name, condition := table.Triggers[i], p.qualified(table.Name), ""
+	if p.Pretty {
+		name = p.relationName(table)
+	}
+	if t.When != "" {
+		e, err := bind.New(p.Env, nil).TriggerCondition(t.When, table.RowType)
+		if err != nil {
+			return "", err
+		}
+		condition = " WHEN (" + p.Stored(e) + ")"
+	}
+	events := when(t.Type&catalog.OnInsert != 0, " OR INSERT") + when(t.Type&catalog.OnDelete != 0, " OR DELETE") +
+		when(t.Type&catalog.OnUpdate != 0, " OR UPDATE") + when(t.UpdateOf != nil, " OF "+columnNames(table, t.UpdateOf))
+	function := p.Env.Catalog.ByOID(t.Function).(*catalog.Function)
+	return "CREATE TRIGGER " + ident.Quote(t.Name) + " " + t.Type.Timing() + strings.TrimPrefix(events, " OR") + " ON " + name +
+		" FOR EACH " + t.Type.Level() + condition + " EXECUTE FUNCTION " + p.functionName(function.Routine) + "(" + commas(t.Arguments, literal) + ")", nil
+}
