@@ -93,7 +93,7 @@ func (s *Session) dropDatabase(stmt *pg.DropdbStmt) error {
 		return pgerr.New(pgerr.ObjectInUse, "cannot drop the currently open database")
 	}
 	force := len(stmt.Options) > 0 // the grammar knows no other
-	if err := s.awaitDeparture(s.engine.sessionsIn(stmt.Dbname), force); err != nil {
+	if err := s.awaitDeparture(s.engine.sessionsIn(stmt.Dbname), force, leaveTimeout); err != nil {
 		return err
 	}
 	err := s.engine.store.DropDatabase(stmt.Dbname)
@@ -105,8 +105,8 @@ func (s *Session) dropDatabase(stmt *pg.DropdbStmt) error {
 }
 
 // awaitDeparture gives sessions some time to end, and with force tells them to.
-func (s *Session) awaitDeparture(others []*Session, force bool) error {
-	ctx, cancel := context.WithTimeout(s.env.Ctx, leaveTimeout)
+func (s *Session) awaitDeparture(others []*Session, force bool, patience time.Duration) error {
+	ctx, cancel := context.WithTimeout(s.env.Ctx, patience)
 	defer cancel()
 	for _, other := range others {
 		if force {

@@ -32,7 +32,7 @@ func (s *Session) declare(stmt *pg.DeclareCursorStmt, declaring *portal) (err er
 	}
 	p := &portal{
 		name: stmt.Portalname, stmt: &statement{text: s.text, node: stmt.Query, binding: declaring.stmt.binding},
-		started: true, scrolls: !has(noScrollCursor), holds: has(holdCursor),
+		created: s.env.StatementStart, started: true, scrolls: !has(noScrollCursor), holds: has(holdCursor),
 	}
 	if has(binaryCursor) {
 		p.formats = Formats{binaryFormat}

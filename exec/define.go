@@ -47,7 +47,7 @@ func (s *Session) ddlEnv(params []*types.Column) ddl.Env {
 		_, err = rows.forward(allRows, each)
 		return err
 	}
-	return ddl.Env{Tx: s.tx.Tx, Bind: s.bindEnv(), Functions: &s.env, Bodies: host{s}, Keys: s.newAftermath(), Query: query}
+	return ddl.Env{Tx: s.tx.Tx, Bind: s.bindEnv(), Functions: &s.env, Bodies: host{s}, Keys: s.newAftermath(nil), Query: query}
 }
 
 // settleTemporary applies ON COMMIT to the session's temporary tables.

@@ -4,13 +4,12 @@ import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/functions/system"
 	"github.com/pgflat/pgflat/sql/deparse"
-	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // Define prints an object for the pg_get_*def functions.
 func (v sessionView) Define(d system.Definition) (text string, err error) {
 	p := deparse.Printer{Env: v.s.bindEnv(), Pretty: d.Pretty}
-	f, isFunction := p.Env.Catalog.ByOID(d.Object).(*catalog.Function)
+	f := v.s.system().Function(d.Object)
 	switch {
 	case d.Of == "expr":
 		text = p.Tree(d.Tree)
@@ -27,9 +26,13 @@ func (v sessionView) Define(d system.Definition) (text string, err error) {
 		}
 	case d.Of == "viewdef":
 		text = p.View(d.Object)
-	case !isFunction:
+	case f == nil:
 	case d.Of == "functiondef":
 		text = p.Function(f)
+	case d.Of == "function_arg_default":
+		if i := int(d.Column) - 1; 0 <= i && i < len(f.Params) && f.Params[i].Default != nil {
+			text = p.Stored(f.Params[i].Default)
+		}
 	case d.Of == "function_result":
 		text = p.Result(f)
 	case d.Of == "function_arguments" || d.Of == "function_identity_arguments":

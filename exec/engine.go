@@ -15,6 +15,7 @@ package exec
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/pgflat/pgflat/exec/settings"
@@ -89,13 +90,6 @@ func (e *Engine) disconnect(s *Session) {
 	close(s.closed)
 }
 
-func (e *Engine) sessionsIn(database string) (users []*Session) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for s := range e.sessions {
-		if s.database == database {
-			users = append(users, s)
-		}
-	}
-	return users
+func (e *Engine) sessionsIn(database string) []*Session {
+	return slices.DeleteFunc(e.allSessions(), func(s *Session) bool { return s.database != database })
 }

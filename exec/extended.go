@@ -60,7 +60,7 @@ func (s *Session) Bind(name, statementName string, values [][]byte, valueFormats
 	if err := cmp.Or(valueFormats.checkCodes(), resultFormats.checkCodes()); err != nil {
 		return err
 	}
-	p := &portal{name: name, stmt: st, formats: resultFormats}
+	p := &portal{name: name, stmt: st, formats: resultFormats, created: s.env.StatementStart}
 	if p.params, err = s.decodeParams(p, values, valueFormats); err != nil {
 		return err
 	}

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"time"
+
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -12,6 +14,7 @@ type portal struct {
 	params  []*types.Column
 	formats Formats
 	serial  int // counts the session's portals
+	created time.Time
 
 	started bool
 	// spent is set while the portal runs, and stays set if it fails or has no rows to return.

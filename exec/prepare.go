@@ -20,7 +20,7 @@ func (s *Session) addStatement(name string, st *statement) error {
 	if s.statements[name] != nil {
 		return pgerr.New(pgerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
 	}
-	s.statements[name] = prepared
+	s.statements[name], prepared.created = prepared, s.env.StatementStart
 	return nil
 }
 
@@ -47,7 +47,7 @@ func (s *Session) runPrepare(stmt *pg.PrepareStmt) error {
 		}
 		declared[i] = t.OID
 	}
-	return s.addStatement(stmt.Name, &statement{text: s.text, node: stmt.Query, declared: declared})
+	return s.addStatement(stmt.Name, &statement{text: s.text, node: stmt.Query, declared: declared, fromSQL: true})
 }
 
 func (s *Session) executePrepared(stmt *pg.ExecuteStmt) (result, error) {

@@ -54,6 +54,9 @@ func (s *Session) plan(b *binding, params []*types.Column) (*plan.Plan, *operato
 				return snapshot.RowsComparing(s.env.Ctx, index, value, outcomes)
 			},
 			Rows: func(table types.OID) int {
+				if catalog.IsSystem(table) {
+					return s.system().Rows(table)
+				}
 				sizes = append(sizes, tableSize{table, snapshot.Rows(table)})
 				return sizes[len(sizes)-1].rows
 			},
@@ -65,7 +68,7 @@ func (s *Session) plan(b *binding, params []*types.Column) (*plan.Plan, *operato
 	} else if b.spare == nil { // a plan that runs twice is likely to run again
 		b.spare = new(operator.Spare)
 	}
-	runtime := &operator.Runtime{Env: &s.env, Params: params, Tx: s.tx.Tx, Snapshot: snapshot, Spare: b.spare}
+	runtime := &operator.Runtime{Env: &s.env, Params: params, Tx: s.tx.Tx, Snapshot: snapshot, System: sessionView{s}, Spare: b.spare}
 	if writes(b.query) {
 		runtime.Observer = s.newAftermath(b)
 	}

@@ -44,15 +44,17 @@ type Session struct {
 	temporarySchema string // its name, whether or not it exists
 	hasTemporary    bool   // whether it may exist
 
-	tx         transaction
-	locks      *lock.Holder
-	lockEpoch  int // advances whenever locks are given up
-	statements map[string]*statement
-	cache      statementCache
-	portals    portals
-	mailbox    mailbox
-	calls      calls
-	text       string // what is being parsed or run
+	tx          transaction
+	locks       *lock.Holder
+	lockEpoch   int // advances whenever locks are given up
+	statements  map[string]*statement
+	cache       statementCache
+	portals     portals
+	mailbox     mailbox
+	calls       calls
+	activity    activity
+	systemCache systemCache
+	text        string // what is being parsed or run
 
 	connection       context.Context
 	uncancelled      context.Context // of connection; replaced once it has been cancelled
@@ -68,6 +70,8 @@ func (s *Session) init() {
 	s.locks = s.db.Locks().NewHolder(s.pid)
 	s.renewContext()
 	s.settingsChanged()
+	s.activity.backend.Start = time.Now()
+	s.reportIdle()
 }
 
 func (s *Session) renewContext() {
@@ -101,6 +105,7 @@ func (s *Session) ChangedSettings(yield func(name, value string) bool) { s.setti
 // Idle tells the session that it now waits for the client, and returns its status.
 func (s *Session) Idle() Status {
 	s.text = ""
+	s.reportIdle()
 	timeouts := &s.settings.Current().Timeouts
 	if s.tx.block == noBlock {
 		s.idleAlarm.set(timeouts.Idle, s.client, errIdleTimeout)

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"slices"
+	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -22,6 +23,9 @@ type statement struct {
 	declared []types.OID
 	// prepared is set once a client has been promised the types of its parameters and results.
 	prepared bool
+	// created and fromSQL are for pg_prepared_statements.
+	created time.Time
+	fromSQL bool
 	*binding
 }
 

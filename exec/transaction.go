@@ -67,6 +67,7 @@ func (s *Session) begin() {
 // enter is begin for a statement, which a failed block may refuse. node is nil for an empty one.
 func (s *Session) enter(node *pg.Node) error {
 	s.begin()
+	s.reportActive()
 	if s.tx.block != failedBlock || node == nil {
 		return nil
 	}

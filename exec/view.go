@@ -38,3 +38,11 @@ func (v sessionView) RelationByName(text string) (types.OID, error) {
 }
 
 func (v sessionView) RelationName(oid types.OID) string { return v.s.bindEnv().RelationName(oid) }
+
+func (v sessionView) ObjectByName(alias types.OID, text string) (types.OID, error) {
+	return v.s.system().ObjectByName(alias, text)
+}
+
+func (v sessionView) ObjectName(alias, oid types.OID) string {
+	return v.s.system().ObjectName(alias, oid)
+}

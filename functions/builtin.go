@@ -17,6 +17,7 @@ type Builtin struct {
 	IsVariadic  bool     // the last of Args stands for one or more arguments of that type
 	DirectArgs  int      // of an ordered-set aggregate; -1 if as many as are sorted
 	Extension   string   // must be installed for the row to be visible
+	Schema      string   // of a row that is neither in pg_catalog nor in an extension
 	Yields      bool     // to a user's function of the same signature
 	CastContext CastContext
 	AnyOrder    bool // the aggregate's result does not depend on the order of its input
@@ -107,6 +108,9 @@ func (b Builtin) Default(texts ...string) Builtin { b.Defaults = texts; return b
 
 // From makes the function part of an extension.
 func (b Builtin) From(extension string) Builtin { b.Extension = extension; return b }
+
+// In puts the function into another of the system's schemas.
+func (b Builtin) In(schema string) Builtin { b.Schema = schema; return b }
 
 // Returning names the result column or, with several fields, gives the shape of a record result.
 func (b Builtin) Returning(outputs ...types.Field) Builtin { b.Outputs = outputs; return b }

@@ -15,6 +15,9 @@ func (db *Database) Locks() *lock.Table { return &db.locks }
 // LockObject locks a catalog object until the transaction ends. Others may have changed or dropped
 // it while it waited, so check the catalog afterwards.
 func (tx *Tx) LockObject(ctx context.Context, oid types.OID, mode lock.Mode) error {
+	if err := catalog.CheckNotSystem(oid); err != nil && mode != lock.AccessShare {
+		return err
+	}
 	return tx.locks.Lock(ctx, lock.Subject{Kind: lock.Object, ID: uint64(oid)}, mode, lock.Wait)
 }
 

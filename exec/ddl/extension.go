@@ -2,6 +2,7 @@ package ddl
 
 import (
 	"cmp"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -13,14 +14,6 @@ import (
 // language is the extension that every new database has, in the system schema.
 const language = "plpgsql"
 
-// available has the one version, and the comment, of each extension that can be installed.
-var available = map[string]struct{ version, comment string }{
-	language:    {"1.0", "PL/pgSQL procedural language"},
-	"pgcrypto":  {"1.4", "cryptographic functions"},
-	"uuid-ossp": {"1.1", "generate universally unique identifiers (UUIDs)"},
-	"vector":    {"0.8.1", "vector data type and ivfflat and hnsw access methods"},
-}
-
 func (s *statement) createExtension(n *pg.CreateExtensionStmt) error {
 	// Extensions have one name space, whatever their schemas.
 	if err := s.Tx.ClaimName(s.Functions.Ctx, catalog.Name{Name: n.Extname}); err != nil {
@@ -29,15 +22,16 @@ func (s *statement) createExtension(n *pg.CreateExtensionStmt) error {
 	if s.Tx.Catalog().Extension(n.Extname) != nil {
 		return s.present(pgerr.New(pgerr.DuplicateObject, `extension "%s" already exists`, n.Extname), n.IfNotExists)
 	}
-	offer, ok := available[n.Extname]
-	if !ok {
+	i := slices.IndexFunc(catalog.Packages, func(p catalog.Package) bool { return p.Name == n.Extname })
+	if i < 0 {
 		return pgerr.New(pgerr.FeatureNotSupported, `extension "%s" is not available`, n.Extname)
 	}
+	offer := catalog.Packages[i]
 	given, err := extensionOptions(n.Options)
 	switch {
 	case err != nil:
 		return err
-	case cmp.Or(given["new_version"], offer.version) != offer.version:
+	case cmp.Or(given["new_version"], offer.Version) != offer.Version:
 		return pgerr.New(pgerr.InvalidParameterValue, `extension "%s" has no installation script nor update path for version "%s"`, n.Extname, given["new_version"])
 	case n.Extname == language && cmp.Or(given["schema"], catalog.SystemSchema) != catalog.SystemSchema:
 		return pgerr.New(pgerr.FeatureNotSupported, `extension "%s" must be installed in schema "%s"`, language, catalog.SystemSchema)
@@ -48,8 +42,8 @@ func (s *statement) createExtension(n *pg.CreateExtensionStmt) error {
 	if err != nil {
 		return err
 	}
-	id := catalog.Ident{OID: s.Tx.NewOID(), Name: catalog.Name{Schema: schema, Name: n.Extname}, Comment: offer.comment}
-	return s.store(&catalog.Extension{Ident: id, Version: offer.version})
+	id := catalog.Ident{OID: s.Tx.NewOID(), Name: catalog.Name{Schema: schema, Name: n.Extname}, Comment: offer.Comment}
+	return s.store(&catalog.Extension{Ident: id, Version: offer.Version})
 }
 
 func extensionOptions(nodes []*pg.Node) (map[string]string, error) {

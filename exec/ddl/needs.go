@@ -8,8 +8,17 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
+
+// Needs is needsOf for pg_depend.
+func Needs(env bind.Env, root any, owner catalog.Object) (refs []catalog.Ref) {
+	for _, n := range (&statement{Env: Env{Bind: env}}).needsOf(root, owner) {
+		refs = append(refs, n.Ref)
+	}
+	return refs
+}
 
 // needsOf returns what the trees and references within root refer to. They may use the Vars of owner.
 func (s *statement) needsOf(root any, owner catalog.Object) (needs []need) {

@@ -27,6 +27,7 @@ type Runtime struct {
 	Params   []*types.Column
 	Tx       *storage.Tx
 	Snapshot *storage.Snapshot
+	System   System
 	// Stream yields the rows of a plan.Stream, as an operator's Next does.
 	Stream func() (*types.Batch, error)
 	// Blame, if set, annotates the violation of a constraint by a row of the latest batch of Stream.

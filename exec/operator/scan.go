@@ -5,9 +5,13 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 func (b builder) scan(node *plan.Scan) operator {
+	if catalog.IsSystem(node.Table.OID) {
+		return b.systemScan(node)
+	}
 	if r := b.recheckOf(node); r != nil {
 		return newFetch(node, r.table, r.locate)
 	}

@@ -84,6 +84,8 @@ func outOfRange(name, value, least, most string) error {
 func integer(name, initial string, sc scale, least, most int64) *setting {
 	withUnit := func(n int64) string { return strings.TrimSpace(strconv.FormatInt(n, 10) + " " + sc.base.name) }
 	s := text(name, initial)
+	s.scale, s.about.Type, s.about.Unit = sc, "integer", sc.base.name
+	s.about.Min, s.about.Max = strconv.FormatInt(least, 10), strconv.FormatInt(most, 10)
 	s.check = func(value string) (string, error) {
 		n, err := sc.parse(name, value)
 		if err == nil && (n < least || n > most) {
@@ -105,6 +107,7 @@ func timeout(name string, field func(*Timeouts) *time.Duration) *setting {
 func float(name, initial string, least, most float64) *setting {
 	format := func(x float64) string { return strconv.FormatFloat(x, 'g', 6, 64) }
 	s := text(name, initial)
+	s.about.Type, s.about.Min, s.about.Max = "real", format(least), format(most)
 	s.check = func(value string) (string, error) {
 		x, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
 		switch {

@@ -8,6 +8,7 @@ import (
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/pgcatalog"
 )
 
 // setting is one row of the table. Its methods change it and return it, so that a row is one expression.
@@ -21,6 +22,10 @@ type setting struct {
 	mode func(*Values) *string
 	// item is set if SET takes a list, and spells one of its members.
 	item func(string) string
+
+	// about has what pg_settings shows of the setting, and does not change.
+	about pgcatalog.Setting
+	scale scale
 
 	isReported, affectsBinding bool
 }
@@ -66,7 +71,7 @@ func Join(name string, arguments []Argument) (string, error) {
 // text returns a setting that takes any value.
 func text(name, initial string) *setting {
 	check := func(value string) (string, error) { return value, nil }
-	return &setting{name: name, key: strings.ToLower(name), initial: initial, check: check}
+	return &setting{name: name, key: strings.ToLower(name), initial: initial, check: check, about: pgcatalog.Setting{Type: "string", Context: "user"}}
 }
 
 // The times at which PostgreSQL lets a setting change, as the end of the message that refuses SET.
@@ -79,6 +84,12 @@ const (
 // fixed returns a setting that can only be shown.
 func fixed(name, value, when string) *setting {
 	s := text(name, value)
+	s.about.Context = map[string]string{never: "internal", atRestart: "postmaster", atReload: "sighup"}[when]
+	if _, err := strconv.Atoi(value); err == nil {
+		s.about.Type = "integer"
+	} else if value == "on" || value == "off" {
+		s.about.Type = "bool"
+	}
 	s.check = func(string) (string, error) {
 		return "", pgerr.New(pgerr.CantChangeRuntimeParam, `parameter "%s" cannot be changed%s`, name, when)
 	}
@@ -95,6 +106,7 @@ func onOff(value string) (string, bool) {
 
 func boolean(name, initial string) *setting {
 	s := text(name, initial)
+	s.about.Type = "bool"
 	s.check = func(value string) (string, error) {
 		if value, ok := onOff(value); ok {
 			return value, nil
@@ -107,6 +119,7 @@ func boolean(name, initial string) *setting {
 // enum returns a setting with a list of choices. If on is one, other spellings of Booleans work too.
 func enum(name, initial string, choices ...string) *setting {
 	s := text(name, initial)
+	s.about.Type, s.about.Choices = "enum", choices
 	s.check = func(value string) (string, error) {
 		if choice := strings.ToLower(value); slices.Contains(choices, choice) {
 			return choice, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/pgflat/pgflat/functions/bytea"
 	"github.com/pgflat/pgflat/functions/format"
 	"github.com/pgflat/pgflat/functions/fulltext"
+	"github.com/pgflat/pgflat/functions/inspect"
 	"github.com/pgflat/pgflat/functions/json"
 	"github.com/pgflat/pgflat/functions/network"
 	"github.com/pgflat/pgflat/functions/number"
@@ -26,6 +27,7 @@ var families = [][]functions.Builtin{
 	text.Functions,
 	vector.Builtins,
 	system.Builtins,
+	inspect.Builtins,
 	sequence.Builtins,
 	window.Builtins,
 	temporal.Builtins,

@@ -35,6 +35,7 @@ var definitionFunctions = []functions.Builtin{
 	definition("functiondef", types.OIDType),
 	definition("function_arguments", types.OIDType),
 	definition("function_identity_arguments", types.OIDType),
+	definition("function_arg_default", types.OIDType, types.Int4),
 	definition("function_result", types.OIDType),
 	// A body in the SQL standard's form is kept as text, and the rest describe what cannot exist.
 	definition("function_sqlbody", types.OIDType),

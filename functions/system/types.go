@@ -15,7 +15,9 @@ var typeFunctions = slices.Concat([]functions.Builtin{
 	functions.Rowwise("format_type", functions.Args(types.OIDType, types.Int4), types.Text, formatType).AcceptsNull().Stable(),
 	functions.Rowwise("regclass", functions.Args(types.Text), types.RegClass, relationByName).Stable().Cast(functions.Implicit),
 	functions.Rowwise("", functions.Args(types.Varchar), types.RegClass, relationByName).Stable().Cast(functions.Implicit),
-}, aliasFunctions(types.RegType), aliasFunctions(types.RegClass))
+}, aliasFunctions(types.RegType), aliasFunctions(types.RegClass), aliasFunctions(types.RegProc), aliasFunctions(types.RegProcedure),
+	aliasFunctions(types.RegOper), aliasFunctions(types.RegOperator), aliasFunctions(types.RegNamespace), aliasFunctions(types.RegRole),
+	aliasFunctions(types.RegCollation))
 
 // aliasFunctions returns the rows for a type of OIDs that are written as names.
 func aliasFunctions(t types.Of[types.OID]) []functions.Builtin {
@@ -57,7 +59,7 @@ func findOrNull(t types.Of[types.OID]) func(functions.Row) (types.OID, error) {
 			return oid, nil
 		}
 		switch pgerr.From(err).Code {
-		case pgerr.UndefinedObject, pgerr.UndefinedTable, pgerr.InvalidSchemaName, pgerr.InvalidName:
+		case pgerr.UndefinedObject, pgerr.UndefinedTable, pgerr.InvalidSchemaName, pgerr.InvalidName, pgerr.UndefinedFunction, pgerr.AmbiguousFunction:
 			return 0, functions.ErrNull
 		}
 		return 0, err

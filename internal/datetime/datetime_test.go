@@ -31,7 +31,7 @@ func TestEveryZoneAgreesWithPackageTime(t *testing.T) {
 	for name := range strings.FieldsSeq(zoneNames) {
 		location, err := time.LoadLocation(name)
 		require.NoError(t, err)
-		zone := findZone(strings.ToUpper(name))
+		zone := FindZone(strings.ToUpper(name))
 		require.Equal(t, name, zone.String())
 		for i := range 40 {
 			years := [...]int{250, 9000}[i%2]
@@ -49,7 +49,7 @@ func TestEveryZoneAgreesWithPackageTime(t *testing.T) {
 
 func TestZoneNamesAreNotPaths(t *testing.T) {
 	for _, name := range []string{"", "Local", "./UTC", "America/../UTC", "America", "zone.tab"} {
-		require.Nil(t, findZone(name), name)
+		require.Nil(t, FindZone(name), name)
 	}
 }
 
@@ -57,7 +57,7 @@ func TestOutputReadsBackInEveryStyle(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for range 5000 {
 		s := Settings{
-			Zone:          findZone("America/St_Johns"),
+			Zone:          FindZone("America/St_Johns"),
 			DateStyle:     DateStyle{dateFormat(random.IntN(4)), dayFirst},
 			IntervalStyle: IntervalStyle(random.IntN(4)),
 		}
@@ -76,7 +76,7 @@ func TestOutputReadsBackInEveryStyle(t *testing.T) {
 }
 
 func TestISOTextDoesNotAllocate(t *testing.T) {
-	s, buffer := Settings{Zone: findZone("Europe/Paris")}, make([]byte, 0, 64)
+	s, buffer := Settings{Zone: FindZone("Europe/Paris")}, make([]byte, 0, 64)
 	require.Zero(t, testing.AllocsPerRun(10, func() {
 		instant, _ := s.ParseTimestampTZ([]byte("2024-02-29T12:34:56.789-05:30"))
 		s.AppendTimestampTZ(buffer, instant)
@@ -93,7 +93,7 @@ func FuzzTimestamp(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		s := Settings{Zone: findZone("Europe/London")}
+		s := Settings{Zone: FindZone("Europe/London")}
 		_, _ = s.ParseDate([]byte(text))
 		_, _ = s.ParseTimeTZ([]byte(text))
 		instant, err := s.ParseTimestampTZ([]byte(text))

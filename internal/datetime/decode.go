@@ -105,7 +105,7 @@ func (d *decoder) compound(text string) error {
 		return d.date(text)
 	}
 	if !labelled && !isDigit(text[0]) {
-		if d.zone = findZone(text).Ref(); d.zone.zone == nil {
+		if d.zone = FindZone(text).Ref(); d.zone.zone == nil {
 			return unknownZone(text)
 		}
 		d.give(zonePart)
@@ -203,7 +203,7 @@ func (d *decoder) word(text string) error {
 		}
 		d.label = word
 	case unknownWord:
-		if d.zone = findZone(text).Ref(); d.zone.zone == nil {
+		if d.zone = FindZone(text).Ref(); d.zone.zone == nil {
 			return errSyntax
 		}
 		d.give(zonePart)

@@ -150,7 +150,7 @@ func ParseTimeZone(value string) (*Zone, error) {
 	if hours, err := strconv.ParseFloat(strings.TrimSpace(value), 64); err == nil {
 		return offsetSetting(value, hours*3600)
 	}
-	if zone := findZone(value); zone != nil {
+	if zone := FindZone(value); zone != nil {
 		return zone, nil
 	}
 	return nil, invalidSetting("TimeZone", value)

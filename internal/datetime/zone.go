@@ -24,7 +24,7 @@ type Period struct {
 	start        int64 // seconds since 2000
 	Offset       int32
 	Abbreviation string
-	daylight     bool
+	Daylight     bool
 }
 
 const (

@@ -53,8 +53,11 @@ func loadZone(name string) *Zone {
 	return newZone(name, periods)
 }
 
-// findZone returns the zone with a name or POSIX specification, or nil.
-func findZone(name string) *Zone {
+// ZoneNames lists the zones of the database.
+func ZoneNames() []string { return strings.Fields(zoneNames) }
+
+// FindZone returns the zone with a name or POSIX specification, or nil.
+func FindZone(name string) *Zone {
 	if load := namedZones()[strings.ToLower(name)]; load != nil {
 		return load()
 	}
@@ -81,7 +84,7 @@ var abbreviations = sync.OnceValue(func() map[string]func() ZoneRef {
 			if offset, err := strconv.ParseInt(seconds, 10, 32); err == nil {
 				return ZoneRef{offset: int32(offset), daylight: daylight}
 			}
-			return ZoneRef{zone: findZone(meaning), abbreviation: name}
+			return ZoneRef{zone: FindZone(meaning), abbreviation: name}
 		})
 	}
 	return refs
@@ -101,7 +104,7 @@ func (s *Settings) Abbreviation(word string) (ref ZoneRef, found bool) {
 		case found:
 			return ZoneRef{zone: s.Zone, abbreviation: p.Abbreviation}, true
 		default:
-			ref, found = ZoneRef{offset: p.Offset, daylight: p.daylight}, true
+			ref, found = ZoneRef{offset: p.Offset, daylight: p.Daylight}, true
 		}
 	}
 	if load := abbreviations()[word]; !found && load != nil {
@@ -115,7 +118,7 @@ func (s *Settings) LookupZone(name string) (ZoneRef, error) {
 	if ref, ok := s.Abbreviation(strings.ToLower(name)); ok {
 		return ref, nil
 	}
-	if zone := findZone(name); zone != nil {
+	if zone := FindZone(name); zone != nil {
 		return zone.Ref(), nil
 	}
 	return ZoneRef{}, unknownZone(name)

@@ -32,7 +32,7 @@ func parsePOSIX(spec string) *Zone {
 	}
 	var p posixParser
 	standard := Period{Offset: -p.seconds(m[2]), Abbreviation: strings.Trim(m[1], "<>")}
-	daylight := Period{Offset: standard.Offset + 3600, Abbreviation: strings.Trim(m[3], "<>"), daylight: true}
+	daylight := Period{Offset: standard.Offset + 3600, Abbreviation: strings.Trim(m[3], "<>"), Daylight: true}
 	if m[4] != "" {
 		daylight.Offset = -p.seconds(m[4])
 	}

@@ -15,6 +15,9 @@ type Resolver interface {
 	RelationByName(text string) (OID, error)
 	// RelationName returns "" if there is no such relation.
 	RelationName(oid OID) string
+	// ObjectByName and ObjectName do the same for the other aliases, given the OID of the alias.
+	ObjectByName(alias OID, text string) (OID, error)
+	ObjectName(alias, oid OID) string
 }
 
 // RegType is the OID of a type, written as the type's name.
@@ -22,6 +25,23 @@ var RegType = defineAlias(2206, 2211, "regtype", typeByName, typeName)
 
 // RegClass is the OID of a relation, written as the relation's name.
 var RegClass = defineAlias(2205, 2210, "regclass", Resolver.RelationByName, Resolver.RelationName)
+
+// The OIDs of other objects, written as their names.
+var (
+	RegProc      = defineObjectAlias(24, 1008, "regproc")
+	RegProcedure = defineObjectAlias(2202, 2207, "regprocedure")
+	RegOper      = defineObjectAlias(2203, 2208, "regoper")
+	RegOperator  = defineObjectAlias(2204, 2209, "regoperator")
+	RegNamespace = defineObjectAlias(4089, 4090, "regnamespace")
+	RegRole      = defineObjectAlias(4096, 4097, "regrole")
+	RegCollation = defineObjectAlias(4191, 4192, "regcollation")
+)
+
+func defineObjectAlias(alias, arrayOID OID, name string) Of[OID] {
+	return defineAlias(alias, arrayOID, name,
+		func(r Resolver, text string) (OID, error) { return r.ObjectByName(alias, text) },
+		func(r Resolver, oid OID) string { return r.ObjectName(alias, oid) })
+}
 
 func typeByName(r Resolver, text string) (OID, error) {
 	t, err := r.TypeByName(text)

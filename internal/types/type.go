@@ -101,6 +101,9 @@ func (t *Type) Underlying() *Type {
 	return t
 }
 
+// IsArray leaves out int2vector and oidvector, although they have an Elem.
+func (t *Type) IsArray() bool { return t.Elem != nil && t.Array == nil }
+
 func (t *Type) String() string { return t.SQLName }
 
 // Ordered reports whether values of t can be compared, sorted and hashed.

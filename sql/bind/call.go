@@ -130,7 +130,7 @@ func (b *Binder) overloads(c call) []candidate {
 	args := typesOf(c.args)
 	var candidates []candidate
 	for _, f := range builtin.Functions(c.name.name) {
-		if lined, ok := c.lineUp(f); ok && b.sees(f.Extension, c.name.schema) {
+		if lined, ok := c.lineUp(f); ok && b.seesFunction(f, c.name.schema) {
 			candidates = addCandidate(candidates, lined)
 		}
 	}
@@ -220,7 +220,7 @@ func (b *Binder) complete(c call, chosen candidate) *expr.Expr {
 	}
 	e := b.apply(chosen.Builtin, params, args)
 	if chosen.Via != nil {
-		return b.callBuiltin(chosen.Name, c.at, b.implicitlyAll(args, chosen.Via)...)
+		return b.callBuiltin(chosen.Name, c.at, b.widened(args, chosen.Via)...)
 	}
 	if e.Spread = c.spread && chosen.IsVariadic; e.Spread {
 		last := &e.Args[len(e.Args)-1]

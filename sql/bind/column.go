@@ -27,6 +27,9 @@ func (b *Binder) columnRef(ref *pg.ColumnRef) *expr.Expr {
 	if c := it.find(name, at); c != nil {
 		return s.use(c, at)
 	}
+	if name == tableOIDColumn && it.hasTableOID() {
+		return s.tableOID(it, at)
+	}
 	if call := b.attributeCall(name, s.useRow(it, at), at); call != nil {
 		return call
 	}
@@ -37,6 +40,12 @@ func (b *Binder) unqualifiedColumn(name string, at int32) *expr.Expr {
 	for s := b.scope; s != nil; s = s.parent {
 		if c := s.findColumn(name, at); c != nil {
 			return s.use(c, at)
+		}
+		if name != tableOIDColumn {
+			continue
+		}
+		if oid := s.unqualifiedTableOID(at); oid != nil {
+			return oid
 		}
 	}
 	if s, it := b.findItem(qualifiedName{name: name}, at); it != nil {

@@ -36,7 +36,7 @@ func findRoute(from, to *types.Type, context functions.CastContext) route {
 		return byFunction
 	}
 	switch {
-	case from.Elem != nil && to.Elem != nil && findRoute(from.Elem, to.Elem, context) != noRoute:
+	case from.Elem != nil && to.IsArray() && findRoute(from.Elem, to.Elem, context) != noRoute:
 		return byElement
 	case to.Is(types.Record) && isRow(from):
 		return sameValues
@@ -111,6 +111,16 @@ func (b *Binder) cast(e *expr.Expr, to *types.Type, typmod types.Typmod, at int3
 		panic(cannotCast(e.Type, to, at))
 	}
 	return converted
+}
+
+// widened converts the arguments of a function that has a Via: explicitly if need be, as in text || integer.
+func (b *Binder) widened(args []*expr.Expr, to *types.Type) []*expr.Expr {
+	return mapSlice(args, func(e *expr.Expr) *expr.Expr {
+		if convertsImplicitly(e.Type, to) {
+			return b.implicitly(e, to)
+		}
+		return b.cast(e, to, types.NoTypmod, location(e))
+	})
 }
 
 func (b *Binder) implicitlyAll(list []*expr.Expr, to *types.Type) []*expr.Expr {

@@ -64,7 +64,7 @@ func (b *Binder) namedSource(name *pg.RangeVar) (expr.Source, *item) {
 		source := &expr.Table{OID: object.OID}
 		return source, b.defineObject(&source.Relation, object, name.Alias)
 	case *catalog.View:
-		source := &expr.Derived{Query: object.Query, View: object.OID}
+		source := &expr.Derived{Query: object.Definition(), View: object.OID}
 		return source, b.defineObject(&source.Relation, object, name.Alias)
 	case *catalog.Sequence:
 		row := b.callBuiltin("pgflat_sequence_row", nowhere, expr.NewConst(types.RegClass.Column(object.OID)))
@@ -104,7 +104,7 @@ func (b *Binder) sampled(n *pg.RangeTableSample) (expr.Source, *item) {
 	table, isTable := source.(*expr.Table)
 	method := b.qualified(n.Method, n.Location)
 	switch {
-	case !isTable:
+	case !isTable || catalog.IsSystem(table.OID):
 		panic(errorAt(name.Location, pgerr.FeatureNotSupported, "TABLESAMPLE clause can only be applied to tables and materialized views"))
 	case method.name != "system" && method.name != "bernoulli" || !b.sees("", method.schema):
 		panic(errorAt(n.Location, pgerr.UndefinedObject, "tablesample method %s does not exist", method))

@@ -26,6 +26,9 @@ func (b *Binder) Intents() []Intent {
 // intend raises the lock on a table, or on a view and the relations beneath it. Each mode that a
 // query takes covers those before it.
 func (b *Binder) intend(oid types.OID, mode lock.Mode) {
+	if err := catalog.CheckNotSystem(oid); err != nil && mode != lock.AccessShare {
+		panic(pgerr.From(err))
+	}
 	if b.intents[oid] >= mode {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -76,6 +77,13 @@ func (b *Binder) sees(extension, qualifier string) bool {
 		(qualifier == installed.Name.Schema || qualifier == "" && slices.Contains(b.env.SearchPath, installed.Name.Schema))
 }
 
+func (b *Binder) seesFunction(f *functions.Builtin, qualifier string) bool {
+	if f.Schema != "" {
+		return slices.Contains(b.env.Schemas(qualifier), f.Schema)
+	}
+	return b.sees(f.Extension, qualifier)
+}
+
 // suggestExtension adds a hint to e if it is about something that a missing extension provides.
 func (b *Binder) suggestExtension(e *pgerr.Error, extension string) *pgerr.Error {
 	if extension == "" || b.env.Catalog.Extension(extension) != nil {
@@ -86,7 +94,7 @@ func (b *Binder) suggestExtension(e *pgerr.Error, extension string) *pgerr.Error
 
 func (b *Binder) need(object catalog.Object) {
 	id := object.Identity()
-	if slices.Contains(b.needs, id.OID) {
+	if slices.Contains(b.needs, id.OID) || catalog.IsSystem(id.OID) {
 		return
 	}
 	b.needs = append(b.needs, id.OID)
@@ -178,9 +186,7 @@ func (b *Binder) typeName(name *pg.TypeName) (*types.Type, types.Typmod) {
 // absentTypes are the types of PostgreSQL itself that may be missing here.
 var absentTypes = strings.Fields(`money xml point line lseg box path polygon circle macaddr macaddr8 cidr timetz
 	int4range int8range numrange tsrange tstzrange daterange int4multirange int8multirange nummultirange tsmultirange
-	tstzmultirange datemultirange regproc regprocedure regoper regoperator regnamespace regrole
-	regcollation tid xid xid8 cid pg_lsn pg_snapshot txid_snapshot aclitem int2vector oidvector
-	refcursor cstring`)
+	tstzmultirange datemultirange tid xid8 cid pg_snapshot txid_snapshot refcursor`)
 
 func (b *Binder) undefinedType(n qualifiedName, written string) *pgerr.Error {
 	e := pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, written)

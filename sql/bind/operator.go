@@ -76,7 +76,7 @@ func (b *Binder) operate(op operator, args ...*expr.Expr) *expr.Expr {
 	f := b.findOperator(op, typesOf(args)...)
 	call := b.apply(f, f.Args, args)
 	if f.Via != nil {
-		return b.operate(symbol(op.name, op.at), b.implicitlyAll(args, f.Via)...)
+		return b.operate(symbol(op.name, op.at), b.widened(args, f.Via)...)
 	}
 	if f.Comparison != 0 && f.Args[0].Is(types.Record) {
 		checkComparable(args[0].Type, args[1].Type)

@@ -55,7 +55,7 @@ func (env Env) FindRelation(qualifier, name string) catalog.Object {
 	return nil
 }
 
-// The methods that follow make Env a types.Resolver.
+// The methods that follow are most of a types.Resolver.
 
 // TypeByOID returns a type, or nil.
 func (env Env) TypeByOID(oid types.OID) *types.Type { return env.Catalog.TypeByOID(oid) }
@@ -91,16 +91,24 @@ func (env Env) TypeName(t *types.Type, typmod types.Typmod) string {
 
 var namePart = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")+)"|([^\s."][^\s.]*))\s*(\.|$)`)
 
-// RelationByName finds a relation by its name in SQL, in which no word is reserved.
-func (env Env) RelationByName(text string) (types.OID, error) {
-	var parts []string
+// SplitName returns the parts of a dotted name, in which no word is reserved.
+func SplitName(text string) (parts []string, err error) {
 	for rest, more := text, true; more; {
 		match := namePart.FindStringSubmatch(rest)
 		if match == nil {
-			return 0, pgerr.New(pgerr.InvalidName, "invalid name syntax")
+			return nil, pgerr.New(pgerr.InvalidName, "invalid name syntax")
 		}
 		parts = append(parts, types.TruncateName(strings.ReplaceAll(match[1], `""`, `"`)+strings.Map(lowerASCII, match[2])))
 		rest, more = rest[len(match[0]):], match[3] == "."
+	}
+	return parts, nil
+}
+
+// RelationByName finds a relation by its name in SQL.
+func (env Env) RelationByName(text string) (types.OID, error) {
+	parts, err := SplitName(text)
+	if err != nil {
+		return 0, err
 	}
 	if len(parts) > 3 {
 		return 0, pgerr.New(pgerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))

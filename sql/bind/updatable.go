@@ -10,7 +10,7 @@ import (
 
 // WhyNotUpdatable says why a view's rows cannot be written to as if they were a table's, or returns "".
 func WhyNotUpdatable(view *catalog.View) string {
-	q, cause := view.Query, ""
+	q, cause := view.Definition(), ""
 	_, isSetOperation := q.From.(*expr.SetOperation)
 	switch {
 	case q.Distinct || q.DistinctOn != nil:

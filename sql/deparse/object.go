@@ -49,6 +49,10 @@ func (p *Printer) Tree(reference string) string {
 		if part == DomainDefault {
 			found = append(found, o.Default)
 		}
+	case *catalog.Function:
+		for _, param := range o.Params {
+			found = append(found, param.Default)
+		}
 	case *catalog.Index:
 		if found = []*expr.Expr{o.Where}; part == IndexKeys {
 			found = nil
@@ -96,7 +100,7 @@ func (p *Printer) View(oid types.OID) string {
 	object := p.Env.Catalog.ByOID(oid)
 	switch o := object.(type) {
 	case *catalog.View:
-		query = o.Query
+		query = o.Definition()
 	case *catalog.Table:
 		query = o.Query
 	}

@@ -61,7 +61,7 @@ func (p *planner) relation(s expr.Source) Node {
 		return p.scan(s)
 	case *expr.Derived:
 		if s.View != 0 { // it may have been replaced since an enclosing view was stored
-			return p.inline(&s.Relation, p.nested(p.Catalog.ByOID(s.View).(*catalog.View).Query))
+			return p.inline(&s.Relation, p.nested(p.Catalog.ByOID(s.View).(*catalog.View).Definition()))
 		}
 		return p.inline(&s.Relation, p.nested(s.Query))
 	case *expr.Values:

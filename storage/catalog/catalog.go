@@ -6,6 +6,7 @@
 package catalog
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -30,8 +31,8 @@ func New() *Catalog {
 		Change{Object: &Schema{Ident{OID: 2200, Name: Name{Name: PublicSchema}, Comment: "standard public schema"}}},
 		Change{Object: &Schema{Ident{OID: 13000, Name: Name{Name: InformationSchema}}}},
 		Change{Object: &Extension{
-			Ident:   Ident{OID: 13900, Name: Name{SystemSchema, "plpgsql"}, Comment: "PL/pgSQL procedural language"},
-			Version: "1.0",
+			Ident:   Ident{OID: 13900, Name: Name{SystemSchema, Packages[0].Name}, Comment: Packages[0].Comment},
+			Version: Packages[0].Version,
 		}},
 	)
 }
@@ -72,13 +73,17 @@ func (c *Catalog) HasSchema(name string) bool { return c.Schema(name) != nil }
 
 // ByOID returns the object that has, or defines a type that has, the OID; or nil.
 func (c *Catalog) ByOID(oid types.OID) Object {
-	object, _ := c.byOID.Get(oid)
-	return object
+	if object, ok := c.byOID.Get(oid); ok {
+		return object
+	}
+	return systemByOID(oid)
 }
 
 // ByName returns the relation or type of that name, or nil. They share one name space, because
 // each table is also a type.
-func (c *Catalog) ByName(name Name) Object { return lookup[Object](c, nameKey(name)) }
+func (c *Catalog) ByName(name Name) Object {
+	return cmp.Or(lookup[Object](c, nameKey(name)), systemByName(name))
+}
 
 // Extension returns an installed extension, or nil.
 func (c *Catalog) Extension(name string) *Extension { return lookup[*Extension](c, extensionKey(name)) }
@@ -150,7 +155,7 @@ func (c *Catalog) With(changes ...Change) *Catalog {
 	next := &Catalog{*c.byOID.Copy(), *c.byKey.Copy()}
 	copying.Unlock()
 	for _, change := range changes {
-		if old := next.ByOID(change.Object.Identity().OID); old != nil {
+		if old, ok := next.byOID.Get(change.Object.Identity().OID); ok {
 			next.index(old, true)
 		}
 		if !change.Drop {

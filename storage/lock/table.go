@@ -166,7 +166,7 @@ type Entry struct {
 	Granted bool
 }
 
-// Entries lists the locks on objects and the advisory locks, in no order.
+// Entries lists the locks on objects, the advisory locks and every wait, in no order.
 func (t *Table) Entries() (entries []Entry) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -180,9 +180,7 @@ func (t *Table) Entries() (entries []Entry) {
 		}
 	}
 	for _, r := range t.queue {
-		if listed(r.Subject) {
-			entries = append(entries, Entry{r.Subject, r.mode, r.holder.pid, false})
-		}
+		entries = append(entries, Entry{r.Subject, r.mode, r.holder.pid, false})
 	}
 	return entries
 }

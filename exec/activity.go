@@ -1,0 +1,93 @@
+package exec
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pgflat/pgflat/exec/settings"
+	"github.com/pgflat/pgflat/sql/pgcatalog"
+	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/lock"
+)
+
+// activity is what other sessions may know of one.
+type activity struct {
+	mu       sync.Mutex
+	backend  pgcatalog.Backend
+	settings *settings.Values
+}
+
+var idleStates = map[block]string{noBlock: "idle", openBlock: "idle in transaction", failedBlock: "idle in transaction (aborted)"}
+
+func (s *Session) reportActive() {
+	a := &s.activity
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	b, now := &a.backend, s.env.StatementStart
+	b.State, b.Query, b.QueryStart, b.StateChange, b.TransactionStart, a.settings = "active", s.text, now, now, s.codec.Now, s.settings.Current()
+}
+
+func (s *Session) reportIdle() {
+	a := &s.activity
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.backend.State, a.backend.StateChange, a.settings = idleStates[s.tx.block], time.Now(), s.settings.Current()
+	if s.tx.block != openBlock {
+		a.backend.TransactionStart = time.Time{}
+	}
+}
+
+// backend may be called from any goroutine.
+func (s *Session) backend() pgcatalog.Backend {
+	s.activity.mu.Lock()
+	b, values := s.activity.backend, s.activity.settings
+	s.activity.mu.Unlock()
+	b.PID, b.User, b.Application = s.pid, s.engine.user, values.ApplicationName()
+	b.Database = pgcatalog.Database{OID: s.db.OID, Name: s.database}
+	b.WaitsForLock = len(s.db.Locks().Blocking(s.pid)) > 0
+	return b
+}
+
+// allSessions returns the sessions, oldest first.
+func (e *Engine) allSessions() []*Session {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.SortedFunc(maps.Keys(e.sessions), func(a, b *Session) int { return cmp.Compare(a.pid, b.pid) })
+}
+
+func (v sessionView) Backends() (all []pgcatalog.Backend) {
+	for _, s := range v.s.engine.allSessions() {
+		all = append(all, s.backend())
+	}
+	return all
+}
+
+func (v sessionView) AllLocks() (all []pgcatalog.Lock) {
+	listed := map[*storage.Database]bool{}
+	for _, s := range v.s.engine.allSessions() {
+		var entries []lock.Entry
+		if !listed[s.db] {
+			listed[s.db], entries = true, s.db.Locks().Entries()
+		}
+		for _, entry := range entries {
+			all = append(all, pgcatalog.Lock{Database: s.db.OID, Entry: entry})
+		}
+	}
+	return all
+}
+
+func (v sessionView) Signal(pid int32, terminate bool, patience time.Duration) (bool, error) {
+	sessions := v.s.engine.allSessions()
+	i := slices.IndexFunc(sessions, func(s *Session) bool { return s.pid == pid })
+	switch {
+	case i < 0:
+		return false, nil
+	case terminate:
+		return true, v.s.awaitDeparture(sessions[i:i+1], true, patience)
+	}
+	sessions[i].Cancel()
+	return true, v.s.env.Interrupted()
+}

@@ -1,0 +1,40 @@
+package settings
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/pgflat/pgflat/sql/pgcatalog"
+)
+
+// Describe returns the built-in settings as pg_settings shows them, in order of name.
+func (s *Settings) Describe() (all []pgcatalog.Setting) {
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		row := byKey[key]
+		d := row.about
+		d.Name, d.Value, d.Reset, d.Initial = row.name, row.inUnit(s.current), row.inUnit(s.initial), row.inUnit(defaults)
+		switch {
+		case d.Value != d.Reset:
+			d.Source = "session"
+		case d.Reset != d.Initial:
+			d.Source = "client"
+		default:
+			d.Source = "default"
+		}
+		all = append(all, d)
+	}
+	return all
+}
+
+// inUnit is show with a quantity as a bare number.
+func (s *setting) inUnit(v *Values) string {
+	if s.scale.units == nil {
+		return s.show(v)
+	}
+	n, _ := s.scale.parse(s.name, s.show(v)) // it was checked when it was set
+	return strconv.FormatInt(n, 10)
+}
+
+// ApplicationName returns the setting of that name.
+func (v *Values) ApplicationName() string { return byKey["application_name"].show(v) }

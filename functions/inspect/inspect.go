@@ -1,0 +1,63 @@
+// Package inspect holds the functions that tell about the objects of the catalog: their visibility,
+// comments, sizes and privileges.
+package inspect
+
+import (
+	"slices"
+	"time"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// Session is the part of a session that these functions use.
+type Session interface {
+	Catalog() *catalog.Catalog
+	System() System
+	TemporarySchema() string
+	// DatabaseOID returns 0 if there is no such database.
+	DatabaseOID(name string) types.OID
+	DatabaseSize(database types.OID) (bytes int64, exists bool)
+	Rows(table types.OID) int
+	// Signal cancels the statement of a session, or ends the session and waits up to patience for
+	// that. It reports whether there is one.
+	Signal(pid int32, terminate bool, patience time.Duration) (bool, error)
+}
+
+// System answers as the system relations would. A class is the name of one of them.
+type System interface {
+	Visible(class string, oid types.OID) (visible, exists bool)
+	Description(class string, oid types.OID, column int32) string
+	Size(relation catalog.Object) int64
+	RoleName(oid types.OID) string
+	RoleOID(name string) types.OID
+	Holds(role types.OID, class string, object types.OID, privilege string) bool
+}
+
+// Builtins is the family's table.
+var Builtins = slices.Concat(typeFunctions, objectFunctions, sizeFunctions, privilegeFunctions, standardFunctions, serverFunctions)
+
+func session(r functions.Row) Session { return r.Session.(Session) }
+
+func oidArg(r functions.Row, n int) types.OID { return functions.Arg[types.OID](r, n) }
+
+func stable[R any](name string, result types.Of[R], f func(functions.Row) (R, error), args ...types.Ref) functions.Builtin {
+	return functions.Rowwise(name, functions.Args(args...), result, f).Stable()
+}
+
+// orNull makes NULL of the zero value.
+func orNull[T comparable](v T) (zero T, err error) {
+	if v == zero {
+		err = functions.ErrNull
+	}
+	return v, err
+}
+
+// relation returns the relation with the OID, or nil.
+func relation(r functions.Row, oid types.OID) catalog.Object {
+	if object := session(r).Catalog().ByOID(oid); catalog.KindOf(object).IsRelation() && object.Identity().OID == oid {
+		return object
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package inspect
+
+import (
+	_ "embed"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+var serverFunctions = []functions.Builtin{
+	signal("pg_cancel_backend", false, types.Int4),
+	signal("pg_terminate_backend", true, types.Int4, types.Int8).Named("pid", "timeout").Default("0"),
+	functions.Pure1("pg_encoding_to_char", types.Int4, types.Name, func(n int32) string { return encodings[n] }).Stable(),
+	functions.Pure1("pg_char_to_encoding", types.Name, types.Int4, encodingNumber).Stable(),
+	functions.Pure1("pg_tablespace_location", types.OIDType, types.Text, func(types.OID) string { return "" }).Stable(),
+	functions.SetOf("pg_available_extensions", nil, types.Record, listPackages).Stable().Returning(
+		functions.Out("name", types.Name), functions.Out("default_version", types.Text), functions.Out("comment", types.Text)),
+	functions.SetOf("pg_get_keywords", nil, types.Record, listKeywords).Stable().Returning(
+		functions.Out("word", types.Text), functions.Out("catcode", types.Char), functions.Out("barelabel", types.Bool),
+		functions.Out("catdesc", types.Text), functions.Out("baredesc", types.Text)),
+}
+
+func signal(name string, terminate bool, args ...types.Ref) functions.Builtin {
+	return stable(name, types.Bool, func(r functions.Row) (bool, error) {
+		pid := functions.Arg[int32](r, 0)
+		found, err := session(r).Signal(pid, terminate, time.Duration(min(functions.ArgOr[int64](r, 1, 0), math.MaxInt32))*time.Millisecond)
+		if !found {
+			r.Session.Notify(pgerr.Warning(pgerr.GenericWarning, "PID %d is not a PostgreSQL backend process", pid))
+		}
+		return found, err
+	}, args...).Volatile()
+}
+
+// encodings has those that a client can choose, by PostgreSQL's numbers.
+var encodings = map[int32]string{0: "SQL_ASCII", 6: "UTF8"}
+
+func encodingNumber(name string) int32 {
+	for n, known := range encodings {
+		if strings.EqualFold(known, strings.ReplaceAll(name, "-", "")) {
+			return n
+		}
+	}
+	return -1
+}
+
+func listPackages(_ functions.Row, out []*types.Column) error {
+	for _, p := range catalog.Packages {
+		types.Append(out[0], p.Name)
+		types.Append(out[1], p.Version)
+		types.Append(out[2], p.Comment)
+	}
+	return nil
+}
+
+// keywords has a line for each: the word, its category, and AS if a column label needs that.
+//
+//go:embed keywords.txt
+var keywords string
+
+var (
+	keywordCategories = map[string]string{
+		"U": "unreserved", "C": "unreserved (cannot be function or type name)", "T": "reserved (can be function or type name)", "R": "reserved",
+	}
+	labelRules = map[bool]string{true: "can be bare label", false: "requires AS"}
+)
+
+func listKeywords(_ functions.Row, out []*types.Column) error {
+	for line := range strings.Lines(keywords) {
+		words := strings.Fields(line)
+		types.Append(out[0], words[0])
+		types.Append(out[1], words[1][0])
+		types.Append(out[2], len(words) == 2)
+		types.Append(out[3], keywordCategories[words[1]])
+		types.Append(out[4], labelRules[len(words) == 2])
+	}
+	return nil
+}

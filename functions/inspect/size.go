@@ -1,0 +1,123 @@
+package inspect
+
+import (
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/decimal"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+var sizeFunctions = []functions.Builtin{
+	size("pg_relation_size", true, false), size("pg_table_size", true, false),
+	size("pg_indexes_size", false, true), size("pg_total_relation_size", true, true),
+	stable("pg_relation_size", types.Int8, forkSize, types.RegClass, types.Text).Volatile(),
+	stable("pg_database_size", types.Int8, databaseSize, types.OIDType).Volatile(),
+	stable("pg_database_size", types.Int8, databaseSize, types.Name).Volatile(),
+	stable("pg_stat_get_live_tuples", types.Int8, liveRows, types.OIDType),
+	functions.Pure1("pg_size_pretty", types.Int8, types.Text, func(n int64) string { return prettySize(new(big.Rat).SetInt64(n), "") }),
+	functions.Pure1("pg_size_pretty", types.Numeric, types.Text, prettyNumeric),
+	functions.Strict1("pg_size_bytes", types.Text, types.Int8, parseSize),
+}
+
+func size(name string, own, indexes bool) functions.Builtin {
+	return stable(name, types.Int8, func(r functions.Row) (int64, error) { return relationSize(r, own, indexes) }, types.RegClass).Volatile()
+}
+
+func relationSize(r functions.Row, own, indexes bool) (total int64, err error) {
+	object, system := relation(r, oidArg(r, 0)), session(r).System()
+	if object == nil {
+		return 0, functions.ErrNull
+	}
+	if own {
+		total = system.Size(object)
+	}
+	if table, ok := object.(*catalog.Table); ok && indexes {
+		for _, index := range table.Indexes {
+			total += system.Size(index)
+		}
+	}
+	return total, nil
+}
+
+func forkSize(r functions.Row) (int64, error) {
+	fork := functions.Arg[string](r, 1)
+	if !slices.Contains([]string{"main", "fsm", "vm", "init"}, fork) {
+		return 0, pgerr.New(pgerr.InvalidParameterValue, "invalid fork name").WithHint(`Valid fork names are "main", "fsm", "vm", and "init".`)
+	}
+	return relationSize(r, fork == "main", false)
+}
+
+func databaseSize(r functions.Row) (int64, error) {
+	oid, err := objectArg(r, 0, findDatabase)
+	if err != nil {
+		return 0, err
+	}
+	if size, exists := session(r).DatabaseSize(oid); exists {
+		return size, nil
+	}
+	return 0, pgerr.New(pgerr.UndefinedObject, "database with OID %d does not exist", oid)
+}
+
+func liveRows(r functions.Row) (int64, error) {
+	if table, ok := relation(r, oidArg(r, 0)).(*catalog.Table); ok && !catalog.IsSystem(table.OID) {
+		return int64(session(r).Rows(table.OID)), nil
+	}
+	return 0, nil
+}
+
+var sizeUnits = []string{"bytes", "kB", "MB", "GB", "TB", "PB"}
+
+func prettyNumeric(d decimal.Decimal) string {
+	text := string(types.Numeric.Def().AppendText(nil, nil, d))
+	n, finite := new(big.Rat).SetString(text)
+	if !finite {
+		return text + " " + sizeUnits[len(sizeUnits)-1]
+	}
+	return prettySize(n, text)
+}
+
+// prettySize uses the smallest unit in which the number is below 10 times 1024. text, if set, spells n.
+func prettySize(n *big.Rat, text string) string {
+	if new(big.Rat).Abs(n).Cmp(big.NewRat(10<<10, 1)) < 0 {
+		if text == "" {
+			text = n.FloatString(0)
+		}
+		return text + " " + sizeUnits[0]
+	}
+	for unit := 1; ; unit++ {
+		n.Quo(n, big.NewRat(1<<10, 1))
+		if new(big.Rat).Abs(n).Cmp(big.NewRat(20<<10-1, 2)) < 0 || unit == len(sizeUnits)-1 {
+			return n.FloatString(0) + " " + sizeUnits[unit]
+		}
+	}
+}
+
+var sizeSyntax = regexp.MustCompile(`(?s)^\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?)\s*(.*?)\s*$`)
+
+func parseSize(text string) (int64, error) {
+	invalid := pgerr.New(pgerr.InvalidParameterValue, `invalid size: "%s"`, text)
+	match := sizeSyntax.FindStringSubmatch(text)
+	if match == nil {
+		return 0, invalid
+	}
+	unit := slices.IndexFunc(sizeUnits, func(u string) bool { return strings.EqualFold(u, match[2]) })
+	if unit < 0 && match[2] != "" && !strings.EqualFold(match[2], "b") {
+		return 0, invalid.WithDetail(`Invalid size unit: "%s".`, match[2]).
+			WithHint(`Valid units are "bytes", "B", "kB", "MB", "GB", "TB", and "PB".`)
+	}
+	n, ok := new(big.Rat).SetString(match[1])
+	if !ok {
+		return 0, invalid
+	}
+	bytes, _ := new(big.Int).SetString(n.Mul(n, big.NewRat(1<<(10*max(unit, 0)), 1)).FloatString(0), 10)
+	if !bytes.IsInt64() {
+		return 0, pgerr.New(pgerr.NumericValueOutOfRange, "bigint out of range")
+	}
+	return bytes.Int64(), nil
+}

@@ -1,0 +1,35 @@
+package inspect
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+var typeFunctions = slices.Concat(
+	functions.Comparisons("oidvector", types.OIDVector), functions.Comparisons("int2vector", types.Int2Vector),
+	functions.Comparisons("pg_lsn_", types.LSN), functions.Comparisons("xid", types.XID)[:2], functions.Comparisons("aclitem", types.ACLItem)[:1],
+	[]functions.Builtin{
+		functions.Relabel(types.NodeTree, types.Text, functions.Implicit),
+		functions.Relabel(types.RegProc, types.RegProcedure, functions.Implicit),
+		functions.Relabel(types.RegProcedure, types.RegProc, functions.Implicit),
+		functions.Relabel(types.RegOper, types.RegOperator, functions.Implicit),
+		functions.Relabel(types.RegOperator, types.RegOper, functions.Implicit),
+		stable("oidvectortypes", types.Text, typeNames, types.OIDVector),
+	},
+)
+
+func typeNames(r functions.Row) (names string, err error) {
+	for i, oid := range types.Values[types.OID](functions.Arg[types.Array](r, 0).Elements) {
+		if i > 0 {
+			names += ", "
+		}
+		if t := r.Types.TypeByOID(oid); t != nil {
+			names += r.Types.TypeName(t, types.NoTypmod)
+		} else {
+			names += "???"
+		}
+	}
+	return names, nil
+}

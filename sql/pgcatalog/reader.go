@@ -1,0 +1,102 @@
+package pgcatalog
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// Reader reads the system relations for one session, under one catalog and one way of spelling
+// names and values.
+type Reader struct {
+	Names
+	session Session
+
+	objects      []catalog.Object
+	sets         map[types.OID]*rowSet
+	descriptions map[address]string
+}
+
+// NewReader returns a reader for a session.
+func NewReader(names Names, session Session) *Reader {
+	return &Reader{Names: names, session: session, sets: map[types.OID]*rowSet{}}
+}
+
+// Scan returns some columns of a system table, which the caller must not write to, and its size.
+func (r *Reader) Scan(table *catalog.Table, positions []int) (columns []*types.Column, rows int) {
+	set := r.open(table.OID)
+	if set.count == 0 {
+		return nil, 0
+	}
+	return mapped(positions, set.column), set.count
+}
+
+// Rows returns the size of a system table.
+func (r *Reader) Rows(table types.OID) int { return r.open(table).count }
+
+func (r *Reader) open(table types.OID) *rowSet {
+	rows := system().relations[table].rows
+	switch {
+	case rows == nil:
+		return &rowSet{}
+	case rows.isLive():
+		return rows.open(r)
+	case r.sets[table] == nil:
+		r.sets[table] = rows.open(r)
+	}
+	return r.sets[table]
+}
+
+// all returns the objects of the database, indexes included, and then those of the system.
+func (r *Reader) all() []catalog.Object {
+	if r.objects == nil {
+		for _, object := range slices.Concat(r.Catalog.Objects(), system().catalog.Objects()) {
+			r.objects = append(r.objects, object)
+			if table, ok := object.(*catalog.Table); ok {
+				r.objects = append(r.objects, mapped(table.Indexes, func(i *catalog.Index) catalog.Object { return i })...)
+			}
+		}
+	}
+	return r.objects
+}
+
+// every returns those of all that are of type T.
+func every[T catalog.Object](r *Reader) (objects []T) {
+	for _, object := range r.all() {
+		if o, ok := object.(T); ok {
+			objects = append(objects, o)
+		}
+	}
+	return objects
+}
+
+// as returns the object if it is a T, and otherwise an empty T.
+func as[T any, P interface {
+	*T
+	catalog.Object
+}](object catalog.Object) P {
+	if o, ok := object.(P); ok {
+		return o
+	}
+	return new(T)
+}
+
+func oidOf[T catalog.Object](object T) types.OID { return object.Identity().OID }
+func nameOf[T catalog.Object](object T) string   { return object.Identity().Name.Name }
+
+func namespaceOf[T catalog.Object](r *Reader, object T) types.OID {
+	return r.Catalog.Schema(object.Identity().Name.Schema).OID
+}
+
+// home returns the schema of the built-ins of an extension or, for "", of the system. It returns
+// nil if the extension is not installed.
+func (n Names) home(extension string) *catalog.Schema {
+	if extension == "" {
+		return n.Catalog.Schema(catalog.SystemSchema)
+	}
+	if installed := n.Catalog.Extension(extension); installed != nil {
+		return n.Catalog.Schema(installed.Name.Schema)
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package pgcatalog
+
+import (
+	"strings"
+
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+type trigger struct {
+	catalog.Trigger
+	table types.OID
+}
+
+func triggers(r *Reader) (all []trigger) {
+	for _, table := range every[*catalog.Table](r) {
+		for _, t := range table.Triggers {
+			all = append(all, trigger{t, table.OID})
+		}
+	}
+	return all
+}
+
+var pgTrigger = project(triggers,
+	col("oid", types.OIDType, func(t trigger) types.OID { return t.OID }),
+	col("tgrelid", types.OIDType, func(t trigger) types.OID { return t.table }),
+	same[trigger]("tgparentid", types.OIDType, 0),
+	col("tgname", types.Name, func(t trigger) string { return t.Name }),
+	col("tgfoid", types.OIDType, func(t trigger) types.OID { return t.Function }),
+	col("tgtype", types.Int2, func(t trigger) int16 { return int16(t.Type) }),
+	col("tgenabled", types.Char, func(t trigger) byte { return "OD"[when(t.Disabled, 1)] }),
+	same[trigger]("tgisinternal", types.Bool, false),
+	same[trigger]("tgconstrrelid", types.OIDType, 0),
+	same[trigger]("tgconstrindid", types.OIDType, 0),
+	same[trigger]("tgconstraint", types.OIDType, 0),
+	same[trigger]("tgdeferrable", types.Bool, false),
+	same[trigger]("tginitdeferred", types.Bool, false),
+	col("tgnargs", types.Int2, func(t trigger) int16 { return int16(len(t.Arguments)) }),
+	vector("tgattr", types.Int2Vector, func(_ *Reader, t trigger) []int16 { return t.UpdateOf }),
+	col("tgargs", types.Bytea, trigger.arguments),
+	opt("tgqual", types.NodeTree, func(t trigger) string { return t.When }),
+	null[trigger]("tgoldtable", types.Name),
+	null[trigger]("tgnewtable", types.Name),
+)
+
+func (t trigger) arguments() string {
+	return strings.Join(mapped(t.Arguments, func(argument string) string { return argument + "\x00" }), "")
+}
