@@ -123,10 +123,6 @@ func (b *Binder) widened(args []*expr.Expr, to *types.Type) []*expr.Expr {
 	})
 }
 
-func (b *Binder) implicitlyAll(list []*expr.Expr, to *types.Type) []*expr.Expr {
-	return mapSlice(list, func(e *expr.Expr) *expr.Expr { return b.implicitly(e, to) })
-}
-
 func cannotCast(from, to *types.Type, at int32) *pgerr.Error {
 	return errorAt(at, pgerr.CannotCoerce, "cannot cast type %s to %s", from, to)
 }
