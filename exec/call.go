@@ -1,13 +1,8 @@
 package exec
 
 import (
-	"slices"
 	"strings"
 
-	pg "github.com/pganalyze/pg_query_go/v6"
-
-	"github.com/pgflat/pgflat/exec/eval"
-	"github.com/pgflat/pgflat/exec/option"
 	"github.com/pgflat/pgflat/exec/routine"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
@@ -156,81 +151,6 @@ func (h host) Kernel(site *functions.Site, oid types.OID) functions.Kernel {
 	}
 }
 
-// inlined returns the body of a SQL function that is one formula of built-ins, so that it can run a
-// batch at a time. For any other it returns nil, and a call reports any fault.
-func (s *Session) inlined(site *functions.Site, oid types.OID) *formula {
-	f, err := s.function(oid)
-	if err != nil || f.Language != catalog.SQL || f.Settings != nil || f.SecurityDefiner {
-		return nil
-	}
-	queries, err := s.bindBody(f, site.Args)
-	if err != nil || len(queries) != 1 || queries[0] == nil {
-		return nil
-	}
-	body := formulaOf(&s.env, queries[0])
-	if body == nil || !body.e.Type.Is(site.Result) || site.Result.Is(types.Record) ||
-		body.e.Contains(func(e *expr.Expr) bool { return e.Func != nil && e.Func.OID != 0 }) {
-		return nil
-	}
-	return body
-}
-
-// bindBody binds the statements of a SQL function. One that is no query is nil.
-func (s *Session) bindBody(f *catalog.Function, args []*types.Type) ([]*expr.Query, error) {
-	program, err := s.program(f)
-	if err != nil {
-		return nil, err
-	}
-	nodes, variables := program.Statements(args)
-	defer s.calls.seeing(variables)()
-	queries := make([]*expr.Query, len(nodes))
-	for i, node := range nodes {
-		if queryIn(node) != node {
-			continue
-		}
-		if queries[i], err = bindQuery(bind.New(s.bindEnv(), nil), node); err != nil {
-			return nil, err
-		}
-	}
-	return queries, nil
-}
-
-// SettingValue implements ddl.Bodies.
-func (h host) SettingValue(clause *pg.VariableSetStmt) (string, error) {
-	if clause.Kind == pg.VariableSetKind_VAR_SET_CURRENT {
-		current, err := h.s.settings.Show(clause.Name)
-		return current.Value, err
-	}
-	return joinArguments(clause.Name, clause.Args)
-}
-
-// CheckBody implements ddl.Bodies. It heeds check_function_bodies.
-func (h host) CheckBody(f *catalog.Function) error {
-	s := h.s
-	if check, _ := s.settings.Show("check_function_bodies"); check.Value == "off" {
-		return s.withSettings(f.Settings, func() error { return nil })
-	}
-	return s.within(f, func(*routine.Program) error {
-		if f.Language != catalog.SQL || bind.IsPolymorphic(f.Routine.Args...) {
-			return nil
-		}
-		queries, err := s.bindBody(f, f.Inputs())
-		if err == nil && !f.Routine.Result.Is(types.Void) {
-			var shape *types.Type
-			if len(queries) > 0 && queries[len(queries)-1] != nil {
-				shape = shapeOf(queries[len(queries)-1])
-			}
-			_, err = routine.CheckResult(f.Routine.Result, shape)
-		}
-		if err == nil {
-			return nil
-		}
-		e := pgerr.From(err)
-		e.Position, e.Where = 0, `SQL function "`+f.Name.Name+`"`
-		return e
-	})
-}
-
 // Generator implements functions.Routines.
 func (h host) Generator(site *functions.Site, oid types.OID) functions.Generator {
 	hasFields := len(site.Result.Underlying().Fields) > 0
@@ -255,77 +175,4 @@ func (h host) Generator(site *functions.Site, oid types.OID) functions.Generator
 			return true, nil
 		}, err
 	}
-}
-
-// callProcedure runs what bind.Binder.Call has bound. It needs no plan, so it may outlive a transaction.
-func (s *Session) callProcedure(q *expr.Query, params []*types.Column) (result routine.Result, err error) {
-	call := q.Outputs[0].Expr
-	args, err := (&eval.Scope{Env: &s.env, Params: params}).CompileList(call.Args, nil).Values()
-	if err != nil {
-		return result, err
-	}
-	f, err := s.function(call.Func.OID)
-	out := call.Type.NewColumn(1)
-	if err == nil {
-		err = s.invoke(f.OID, args, 0, out)
-	}
-	if result.Processed = -1; err != nil || call.Type.Fields == nil {
-		return result, err
-	}
-	row := types.Values[types.Row](out)[0]
-	for i, param := range f.Params {
-		if !param.Mode.IsOutput() {
-			continue
-		}
-		target := -1
-		if arg := call.Args[i]; arg.Kind == expr.Param {
-			target = arg.Index
-		} else if len(arg.Args) == 1 && arg.Args[0].Kind == expr.Param {
-			target = arg.Args[0].Index
-		}
-		result.Targets, result.Columns = append(result.Targets, target), append(result.Columns, row.Columns[len(result.Columns)].Slice(row.Index, row.Index+1))
-	}
-	result.Shape, result.Rows = call.Type, 1
-	return result, nil
-}
-
-func (s *Session) runCall(b *binding, params []*types.Column) (result, error) {
-	outputs, err := s.callProcedure(b.query, params)
-	if err != nil || outputs.Shape == nil {
-		return result{tag: "CALL"}, err
-	}
-	return result{tag: "CALL", rows: s.storedRows(outputs.Columns...)}, nil
-}
-
-// callColumns describes the row of a procedure's OUT parameters, or returns nil.
-func callColumns(q *expr.Query) (columns []Column) {
-	for _, field := range q.Outputs[0].Expr.Type.Fields {
-		columns = append(columns, Column{Field: field})
-	}
-	return columns
-}
-
-func (s *Session) runDo(stmt *pg.DoStmt) error {
-	f := &catalog.Function{
-		Ident:   catalog.Ident{Name: catalog.Name{Name: "inline_code_block"}},
-		Routine: &expr.Routine{Result: types.Void.Type, Volatility: expr.Volatile}, Language: catalog.PLpgSQL,
-	}
-	options, err := option.List(stmt.Args)
-	if err != nil {
-		return err
-	}
-	if !slices.ContainsFunc(options, func(o option.Option) bool { return o.Name == "as" }) {
-		return pgerr.New(pgerr.SyntaxError, "no inline code specified")
-	}
-	for _, o := range options {
-		switch text, _ := o.Text(); {
-		case o.Name == "as":
-			f.Body = text
-		case text == string(catalog.SQL):
-			return pgerr.New(pgerr.FeatureNotSupported, `language "sql" does not support inline code execution`)
-		case text != string(catalog.PLpgSQL):
-			return pgerr.New(pgerr.UndefinedObject, `language "%s" does not exist`, text)
-		}
-	}
-	return s.within(f, func(program *routine.Program) error { return program.Call(host{s}, nil, types.Void.NewColumn(1)) })
 }

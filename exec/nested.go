@@ -35,7 +35,16 @@ func (n *nested) Run(variables bind.Variables, params []*types.Column, limit int
 	if n.node.GetCallStmt() != nil {
 		return n.s.callProcedure(n.query, params)
 	}
+	outlives := n.s.calls.mayCommit
 	defer n.s.calls.atomically()()
+	result, err := n.runQuery(params, limit)
+	for i := 0; outlives && i < len(result.Columns); i++ { // a variable may keep them past a COMMIT
+		result.Columns[i].Own(0)
+	}
+	return result, err
+}
+
+func (n *nested) runQuery(params []*types.Column, limit int64) (routine.Result, error) {
 	if n.formula != nil {
 		result := routine.Result{Shape: n.shape, Rows: 1, Processed: 1}
 		err := n.formula.apply(params, types.FirstRows(1), func(value *types.Column) {

@@ -1,0 +1,72 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/exec/eval"
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// formula is an expression without subqueries, on parameters that it takes as input columns. It
+// runs without a plan, and keeps its buffers from one evaluation to the next.
+type formula struct {
+	env    *functions.Env
+	e      *expr.Expr
+	layout []*expr.Expr // a variable for each parameter in use
+	params []int
+	// reusable is false if the evaluator would keep a part that may differ the next time, as now().
+	reusable bool
+	idle     *eval.Expr // nil while in use, because a function may call itself
+	inputs   []*types.Column
+}
+
+func newFormula(env *functions.Env, e *expr.Expr) *formula {
+	f := &formula{env: env}
+	f.e = e.Replace(func(e *expr.Expr) *expr.Expr {
+		if e.Kind != expr.Param {
+			return nil
+		}
+		if !slices.Contains(f.params, e.Index) {
+			f.params, f.layout = append(f.params, e.Index), append(f.layout, expr.NewVar(e.Name, e.Type, e.Typmod))
+		}
+		return f.layout[slices.Index(f.params, e.Index)]
+	})
+	f.reusable = !f.e.Contains(func(e *expr.Expr) bool {
+		usesInput := func(e *expr.Expr) bool { return slices.ContainsFunc(f.layout, e.Equal) }
+		return (e.Kind == expr.ViaText || e.Func != nil && e.Func.Volatility == expr.Stable) && !e.Contains(usesInput)
+	})
+	return f
+}
+
+// formulaOf returns the formula that is all of a query, or nil.
+func formulaOf(env *functions.Env, q *expr.Query) *formula {
+	needsPlan := func(e *expr.Expr) bool {
+		return e.Kind == expr.Subquery || e.Func != nil && e.Func.Class != expr.Scalar
+	}
+	if q.From != nil || q.With != nil || q.Where != nil || q.Grouping != nil || q.Windows != nil || q.OrderBy != nil ||
+		q.Limit != nil || q.Offset != nil || len(q.Outputs) != 1 || q.Outputs[0].Expr.Contains(needsPlan) {
+		return nil
+	}
+	return newFormula(env, q.Outputs[0].Expr)
+}
+
+// apply evaluates the formula for rows of params, and lends the result to use.
+func (f *formula) apply(params []*types.Column, rows types.Selection, use func(*types.Column)) error {
+	compiled, inputs := f.idle, f.inputs[:0]
+	if f.idle, f.inputs = nil, nil; compiled == nil {
+		compiled = (&eval.Scope{Env: f.env}).Compile(f.e, f.layout)
+	}
+	for _, i := range f.params {
+		inputs = append(inputs, params[i])
+	}
+	result, err := compiled.Eval(&types.Batch{Columns: inputs, Rows: rows})
+	if err != nil {
+		return err
+	}
+	if use(result); f.reusable {
+		f.idle, f.inputs = compiled, inputs
+	}
+	return nil
+}
