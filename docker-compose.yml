@@ -3,7 +3,7 @@ services:
     build: .
     environment:
       POSTGRES_USER: ${POSTGRES_USER:-postgres}
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-postgres}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}
       POSTGRES_DB: ${POSTGRES_DB:-}
     ports:
       - "127.0.0.1:${PGFLAT_PORT:-5432}:5432"
