@@ -19,7 +19,7 @@ cached() {
 
 install_conda() {
 	command -v micromamba >/dev/null || fail "micromamba is not on the PATH; it installs the clients from conda-forge"
-	micromamba create --yes --quiet --no-pyc --prefix "$1" --channel conda-forge "${@:2}"
+	micromamba create --yes --no-pyc --prefix "$1" --channel conda-forge "${@:2}"
 }
 
 install_npm() {
