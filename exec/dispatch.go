@@ -106,6 +106,9 @@ func (s *Session) runCommand(p *portal) (tag string, err error) {
 	case *pg.Node_ListenStmt, *pg.Node_UnlistenStmt, *pg.Node_NotifyStmt:
 		return s.runSignal(p.stmt.node)
 	}
+	if name := alteredDatabase(p.stmt.node); name != "" {
+		return "ALTER DATABASE", s.alterDatabase(name, p.stmt.node)
+	}
 	return s.runDDL(p)
 }
 

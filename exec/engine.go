@@ -61,7 +61,7 @@ func (e *Engine) Connect(ctx context.Context, startup Startup, client Client) (*
 	case name == emptyTemplate:
 		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `database "%s" is not currently accepting connections`, name)
 	}
-	values, err := settings.New(startup.User, startup.Settings)
+	values, err := settings.New(startup.User, append(parseAssignments(e.store.Settings(name)), startup.Settings...))
 	if err != nil {
 		return nil, err
 	}

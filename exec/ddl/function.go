@@ -171,7 +171,7 @@ func (s *statement) applyOptions(f *catalog.Function, nodes []*pg.Node) error {
 	for _, node := range nodes {
 		if clause := node.GetDefElem().Arg.GetVariableSetStmt(); clause == nil {
 			single = append(single, node)
-		} else if err := s.applySetting(f, clause); err != nil {
+		} else if err := ApplySetting(s.Bodies, &f.Settings, clause); err != nil {
 			return err
 		}
 	}
@@ -223,15 +223,16 @@ func positiveOption(o option.Option) (float32, error) {
 	return 0, pgerr.New(pgerr.InvalidParameterValue, "%s must be positive", strings.ToUpper(o.Name))
 }
 
-func (s *statement) applySetting(f *catalog.Function, clause *pg.VariableSetStmt) error {
-	f.Settings = slices.DeleteFunc(slices.Clone(f.Settings), func(setting string) bool {
+// ApplySetting applies a SET or RESET clause to settings, which are in the form name=value.
+func ApplySetting(values Bodies, settings *[]string, clause *pg.VariableSetStmt) error {
+	*settings = slices.DeleteFunc(slices.Clone(*settings), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
 		return clause.Kind == pg.VariableSetKind_VAR_RESET_ALL || strings.EqualFold(name, clause.Name)
 	})
 	if clause.Kind != pg.VariableSetKind_VAR_SET_VALUE && clause.Kind != pg.VariableSetKind_VAR_SET_CURRENT {
 		return nil
 	}
-	value, err := s.Bodies.SettingValue(clause)
-	f.Settings = append(f.Settings, clause.Name+"="+value)
+	value, err := values.SettingValue(clause)
+	*settings = append(*settings, clause.Name+"="+value)
 	return err
 }

@@ -19,12 +19,13 @@ import (
 type tableWriter struct {
 	builder
 	table       *catalog.Table
+	generated   generated
 	constraints *constraints
 	singly      bool // each batch is one row
 }
 
 func (b builder) tableWriter(table *catalog.Table) tableWriter {
-	return tableWriter{builder: b, table: table, constraints: b.constraints(table)}
+	return tableWriter{builder: b, table: table, generated: b.generated(table), constraints: b.constraints(table)}
 }
 
 // lock locks rows, given their ids and ordinals, for an update or a delete.
@@ -48,8 +49,12 @@ func (w *tableWriter) apply(kind expr.WriteKind, old storage.Locked, rows types.
 	return cmp.Or(w.explain(err), fault)
 }
 
-// prepare checks new rows. It cuts the batch off before the first that is bad, and returns its fault.
+// prepare completes and checks new rows. It cuts the batch off before the first that is bad, and returns its fault.
 func (w *tableWriter) prepare(rows *types.Batch) error {
+	if err := w.generated.complete(rows); err != nil {
+		rows.Rows = nil
+		return err
+	}
 	all := rows.Rows
 	valid, fault := w.constraints.check(rows)
 	if rows.Rows = all[:valid]; fault != nil && pgerr.From(fault).Table != "" { // not a check that could not be computed

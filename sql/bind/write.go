@@ -25,7 +25,7 @@ func (b *Binder) writable(name *pg.RangeVar) *catalog.Table {
 	case *catalog.Sequence:
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot change sequence "%s"`, name.Relname))
 	case *catalog.View:
-		panic(unsupported(name.Location, "writing through a view"))
+		return b.asTable(object)
 	}
 	panic(b.notReadable(name))
 }
@@ -112,12 +112,12 @@ func (b *Binder) rewritten(write *expr.Write, scanned *item, alias *pg.Alias) *i
 // returning completes a statement, given the row before and after it; nil where there is none.
 func (b *Binder) returning(write *expr.Write, before, after *item, nodes []*pg.Node) *expr.Query {
 	if nodes == nil {
-		return &expr.Query{From: write}
+		return b.throughViews(&expr.Query{From: write})
 	}
 	rowType := cmp.Or(before, after).rowType
 	b.scope.addVersion("old", before, rowType)
 	b.scope.addVersion("new", after, rowType)
-	return &expr.Query{From: write, Outputs: b.targets(returningClause, nodes)}
+	return b.throughViews(&expr.Query{From: write, Outputs: b.targets(returningClause, nodes)})
 }
 
 // addVersion makes a version of the row visible by name, unless the name is taken.

@@ -1,0 +1,230 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/tree"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/lock"
+)
+
+// A write to a view is bound as if the view were a table. It is then moved to the relation beneath,
+// again and again, until that is a table.
+
+// asTable returns a table, or one with the columns of a view. Those that show a column of the relation
+// beneath get their values in its way, unless they have a default of their own.
+func (b *Binder) asTable(object catalog.Object) *catalog.Table {
+	view, isView := object.(*catalog.View)
+	if !isView {
+		return object.(*catalog.Table)
+	}
+	table := &catalog.Table{Ident: view.Ident, Columns: slices.Clone(view.Columns), RowType: view.RowType}
+	if WhyNotUpdatable(view) != "" {
+		return table
+	}
+	base := b.asTable(b.env.Catalog.ByOID(baseOf(view.Query)))
+	for i, position := range shownColumns(view, base) {
+		if c := &table.Columns[i]; position >= 0 && c.Default == nil {
+			shown := base.Columns[position]
+			c.Default, c.Generated, c.Identity = shown.Default, shown.Generated, shown.Identity
+		}
+	}
+	return table
+}
+
+// sourcePosition returns where in base lies column i of the source of a view's query.
+func sourcePosition(q *expr.Query, base *catalog.Table, i int) int {
+	if scan, ok := q.From.(*expr.Table); ok {
+		return base.Position(scan.Numbers[i])
+	}
+	return i
+}
+
+// shownColumns returns, for each column of a view, the position of the one of base that it is, or -1.
+func shownColumns(view *catalog.View, base *catalog.Table) []int {
+	return mapSlice(view.Query.Outputs, func(out expr.Output) int {
+		i := slices.IndexFunc(view.Query.From.Defines().Columns, out.Expr.Equal)
+		if i < 0 {
+			return i
+		}
+		return sourcePosition(view.Query, base, i)
+	})
+}
+
+// viewWrite is a statement on its way down through views.
+type viewWrite struct {
+	Query    *expr.Query
+	Checks   []viewCheck
+	write    *expr.Write
+	cascaded bool // a view above asks that the conditions of all beneath be checked
+}
+
+// viewCheck is the condition of a view, on the row that the write stores.
+type viewCheck struct {
+	View      string
+	Condition *expr.Expr
+}
+
+// throughViews makes a statement that writes to a view write to its table.
+func (b *Binder) throughViews(q *expr.Query) *expr.Query {
+	w := &viewWrite{Query: q, write: q.From.(*expr.Write)}
+	for {
+		object := b.env.Catalog.ByOID(w.write.Table)
+		b.intend(w.write.Table, lock.RowExclusive)
+		view, isView := object.(*catalog.View)
+		if !isView {
+			w.enforceChecks(object.(*catalog.Table))
+			return q
+		}
+		b.descend(w, view)
+	}
+}
+
+var writeVerbs = map[expr.WriteKind][2]string{
+	expr.Insert: {"insert into", "inserting into"}, expr.Update: {"update", "updating"}, expr.Delete: {"delete from", "deleting from"},
+}
+
+func (b *Binder) descend(w *viewWrite, view *catalog.View) {
+	write, reason := w.write, WhyNotUpdatable(view)
+	if write.Kind == expr.Merge {
+		panic(pgerr.Unsupported("MERGE into a view"))
+	}
+	if reason == "" && catalog.KindOf(b.env.Catalog.ByOID(baseOf(view.Query))) == catalog.MaterializedKind {
+		reason = "Views that do not select from a single table or view are not automatically updatable."
+	}
+	if verbs := writeVerbs[write.Kind]; reason != "" {
+		panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `cannot %s view "%s"`, verbs[0], view.Name.Name).WithDetail("%s", reason).WithHint(
+			"To enable %s the view, provide an INSTEAD OF %s trigger or an unconditional ON %[2]s DO INSTEAD rule.", verbs[1], write.Kind))
+	}
+	d := descent{b, view, b.asTable(b.env.Catalog.ByOID(baseOf(view.Query))), map[expr.VarID]*expr.Expr{}}
+	write.Table = d.base.OID
+	condition := d.redefine(&write.Relation)
+	if level := view.CheckOption(); level != "" || w.cascaded {
+		if w.cascaded = w.cascaded || level == "cascaded"; condition != nil && write.Kind != expr.Delete {
+			w.Checks = append(w.Checks, viewCheck{view.Name.Name, condition})
+		}
+	}
+	if write.Kind == expr.Insert {
+		write.Values = d.inserted(write.Values)
+	}
+	if write.Conflict != nil && write.Actions != nil {
+		d.redefine(&write.Conflict.Excluded)
+	}
+	if target := write.Target; target != nil {
+		shown := target.Columns
+		target.OID, condition = d.base.OID, d.redefine(&target.Relation)
+		if write.Kind != expr.Insert {
+			write.Where = expr.Conjoin(append(condition.Conjuncts(), write.Where.Conjuncts()...)...)
+		}
+		if write.Kind == expr.Update {
+			write.Values = d.updated(write.Values, shown, target.Columns)
+		}
+		for _, action := range write.Actions {
+			action.Values = d.updated(action.Values, shown, target.Columns)
+		}
+	}
+	tree.Substitute(w, d.values)
+}
+
+// descent is the step from a view to the relation beneath.
+type descent struct {
+	*Binder
+	view   *catalog.View
+	base   *catalog.Table
+	values map[expr.VarID]*expr.Expr // of the variables that stood for the view's columns
+}
+
+// redefine makes r, which is rows of the view, rows of base. It returns the view's condition on them.
+func (d descent) redefine(r *expr.Relation) *expr.Expr {
+	vars := mapSlice(d.base.Columns, func(c catalog.Column) *expr.Expr { return expr.NewVar(c.Name, c.Type, c.Typmod) })
+	q, inner := tree.Clone(d.view.Query), map[expr.VarID]*expr.Expr{}
+	source := q.From.Defines()
+	for i, v := range source.Columns {
+		inner[v.ID] = vars[sourcePosition(q, d.base, i)]
+	}
+	if source.Row != nil {
+		inner[source.Row.ID] = expr.New(expr.RowOf, d.base.RowType, vars...)
+	}
+	tree.Substitute(q, inner)
+	for i, v := range r.Columns {
+		d.values[v.ID] = q.Outputs[i].Expr
+	}
+	if r.Row != nil {
+		d.values[r.Row.ID] = expr.New(expr.RowOf, d.view.RowType, expressions(q.Outputs)...)
+	}
+	r.Columns, r.Row = vars, nil
+	return q.Where
+}
+
+func (d descent) inserted(values []*expr.Expr) []*expr.Expr {
+	row, columns := make([]*expr.Expr, len(d.base.Columns)), d.asTable(d.view).Columns
+	for i, position := range shownColumns(d.view, d.base) {
+		isGiven := !values[i].Equal(d.defaultOf(&columns[i]))
+		switch {
+		case position < 0 && isGiven:
+			panic(d.notAColumn("insert into", i))
+		case position >= 0 && (isGiven || row[position] == nil):
+			row[position] = values[i]
+		}
+	}
+	d.fillDefaults(&expr.Write{Values: row}, d.base)
+	return row
+}
+
+// updated returns the new row of base, given that of the view and the old rows of both.
+func (d descent) updated(values, shown, old []*expr.Expr) []*expr.Expr {
+	row := slices.Clone(old)
+	for i, position := range shownColumns(d.view, d.base) {
+		switch {
+		case values[i] == shown[i]:
+		case position < 0:
+			panic(d.notAColumn("update", i))
+		case row[position] != old[position]:
+			panic(pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, d.base.Columns[position].Name))
+		default:
+			row[position] = values[i]
+		}
+	}
+	return row
+}
+
+func (d descent) notAColumn(verb string, i int) *pgerr.Error {
+	return pgerr.New(pgerr.FeatureNotSupported, `cannot %s column "%s" of view "%s"`, verb, d.view.Columns[i].Name, d.view.Name.Name).
+		WithDetail("View columns that are not columns of their base relation are not updatable.")
+}
+
+// enforceChecks makes the first value of each new row fail unless the views would show the row.
+func (w *viewWrite) enforceChecks(table *catalog.Table) {
+	write := w.write
+	if len(w.Checks) == 0 || len(write.Values) == 0 {
+		return
+	}
+	if write.Conflict != nil {
+		panic(pgerr.Unsupported("ON CONFLICT on a view WITH CHECK OPTION"))
+	}
+	shared, row := sharing(write.Shared), map[expr.VarID]*expr.Expr{}
+	for i, value := range write.Values {
+		write.Values[i] = shared.add(value)
+		row[table.Columns[i].Var.ID], row[write.Columns[i].ID] = write.Values[i], write.Values[i]
+	}
+	for i, column := range table.Columns {
+		if column.Generated {
+			row[write.Columns[i].ID] = substituted(column.Default, row)
+		}
+	}
+	for _, check := range slices.Backward(w.Checks) {
+		holds := expr.New(expr.Coalesce, types.Bool.Type, substituted(check.Condition, row), expr.NewBool(false))
+		write.Values[0] = expr.New(expr.Require, write.Values[0].Type, write.Values[0], holds)
+		write.Values[0].Failure = pgerr.New(pgerr.WithCheckOptionViolation, `new row violates check option for view "%s"`, check.View)
+	}
+	write.Shared = shared
+}
+
+func substituted(e *expr.Expr, values map[expr.VarID]*expr.Expr) *expr.Expr {
+	e = tree.Clone(e)
+	tree.Substitute(e, values)
+	return e
+}
