@@ -36,7 +36,7 @@ func (s *Session) alterDatabase(name string, node *pg.Node) error {
 		case emptyTemplate, defaultTemplate:
 			return pgerr.Unsupported("renaming a template database")
 		}
-		if err := s.awaitDeparture(s.engine.sessionsIn(name), false); err != nil {
+		if err := s.awaitDeparture(s.engine.sessionsIn(name), false, leaveTimeout); err != nil {
 			return err
 		}
 		return store.RenameDatabase(name, rename.Newname)

@@ -2,11 +2,14 @@ package exec
 
 import (
 	"context"
+	"slices"
 
 	"github.com/pgflat/pgflat/exec/ddl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/storage/lock"
 )
 
 // runDDL runs a statement that changes the catalog.
@@ -48,6 +51,13 @@ func (s *Session) ddlEnv(params []*types.Column) ddl.Env {
 		return err
 	}
 	return ddl.Env{Tx: s.tx.Tx, Bind: s.bindEnv(), Functions: &s.env, Bodies: host{s}, Keys: s.newAftermath(nil), Query: query}
+}
+
+// writesOnlyTemporary reports whether a read-only transaction may run a statement that writes.
+func (b *binding) writesOnlyTemporary() bool {
+	return !slices.ContainsFunc(b.intents, func(intent bind.Intent) bool {
+		return intent.Mode >= lock.RowShare && !b.catalog.ByOID(intent.OID).Identity().IsTemporary()
+	})
 }
 
 // settleTemporary applies ON COMMIT to the session's temporary tables.

@@ -108,7 +108,7 @@ func (s *Session) runQuery(b *binding, params []*types.Column) (result, error) {
 		}
 		return r, err
 	}
-	if err := s.refuseIfReadOnly(name); err != nil {
+	if err := s.refuseIfReadOnly(name); err != nil && !b.writesOnlyTemporary() {
 		return result{}, err
 	}
 	if name == "INSERT" {

@@ -85,7 +85,8 @@ var subcommands = map[pg.AlterTableType]subcommand{
 	pg.AlterTableType_AT_SetTableSpace:      {"SET TABLESPACE", otherTurn, storedRows, (*statement).confirm},
 	pg.AlterTableType_AT_SetAccessMethod:    {"SET ACCESS METHOD", otherTurn, storedRows, (*statement).confirm},
 	pg.AlterTableType_AT_DropOids:           {"SET WITHOUT OIDS", otherTurn, tables, (*statement).confirm},
-	pg.AlterTableType_AT_DropCluster:        {"SET WITHOUT CLUSTER", otherTurn, storedRows, (*statement).confirm},
+	pg.AlterTableType_AT_DropCluster:        {"SET WITHOUT CLUSTER", otherTurn, storedRows, onTable((*statement).setCluster)},
+	pg.AlterTableType_AT_ClusterOn:          {"CLUSTER ON", otherTurn, storedRows, onTable((*statement).setCluster)},
 	pg.AlterTableType_AT_DisableRowSecurity: {"DISABLE ROW SECURITY", otherTurn, tables, (*statement).confirm},
 	pg.AlterTableType_AT_NoForceRowSecurity: {"NO FORCE ROW SECURITY", otherTurn, tables, (*statement).confirm},
 }
@@ -230,6 +231,19 @@ func (s *statement) setUnlogged(table *catalog.Table, unlogged bool) error {
 		}
 	}
 	table.Unlogged = unlogged
+	return nil
+}
+
+// setCluster marks the index that the subcommand names, if any, and no other.
+func (s *statement) setCluster(table *catalog.Table, cmd *pg.AlterTableCmd) error {
+	found := cmd.Name == ""
+	for _, index := range table.Indexes {
+		index.Clustered = index.Name.Name == cmd.Name
+		found = found || index.Clustered
+	}
+	if !found {
+		return pgerr.New(pgerr.UndefinedObject, `index "%s" for table "%s" does not exist`, cmd.Name, table.Name.Name)
+	}
 	return nil
 }
 

@@ -186,6 +186,7 @@ func (d descent) updated(values, shown, old []*expr.Expr) []*expr.Expr {
 			panic(pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, d.base.Columns[position].Name))
 		default:
 			row[position] = values[i]
+			d.assigned = append(d.assigned, catalog.Ref{OID: d.base.OID, Column: d.base.Columns[position].Number})
 		}
 	}
 	return row

@@ -24,6 +24,7 @@ type Index struct {
 	Options []string   // as name=value
 
 	Unique, NullsNotDistinct bool
+	Clustered                bool // named by CLUSTER ON, which is only kept
 
 	// Constraint is the OID of the PRIMARY KEY or UNIQUE constraint, or 0 if there is none.
 	Constraint                             types.OID
