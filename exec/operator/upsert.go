@@ -65,6 +65,11 @@ func (u *upsert) propose() (err error) {
 	length := rows.Rows.Extent()
 	u.fault = u.prepare(&rows)
 	u.proposed, u.pending = rows.Columns, rows.Rows
+	for i, value := range u.generated {
+		if value != nil && len(u.actions) > 0 { // an update computes it again, into the same column
+			u.proposed[i] = u.proposed[i].Clone(0, u.proposed[i].Len())
+		}
+	}
 	copy(u.columns(u.node.Choice.Excluded), u.proposed)
 	for _, column := range u.columns(u.node.Target.Columns) {
 		column.Reset(length)
