@@ -41,7 +41,8 @@ func (s *Session) alterDatabase(name string, node *pg.Node) error {
 		}
 		return store.RenameDatabase(name, rename.Newname)
 	}
-	assignments, err := store.Settings(name), error(nil)
+	var err error
+	assignments := store.Settings(name)
 	if owner := node.GetAlterOwnerStmt().GetNewowner(); owner != nil {
 		err = s.checkDatabaseOption(option.Option{Name: "owner"}, cmp.Or(owner.Rolename, s.engine.user))
 	} else if err = ddl.ApplySetting(host{s}, &assignments, node.GetAlterDatabaseSetStmt().Setstmt); err == nil {

@@ -116,7 +116,9 @@ func (s *statement) setNumbers(q *catalog.Sequence, numbers sequenceOptions, as 
 	if isNew {
 		q.Type, q.Increment, q.Cache = types.Int8.Type, 1, 1
 		for _, name := range []string{"minvalue", "maxvalue", "start", "restart"} {
-			numbers[name] = numbers[name] // as if written without a value, unless it has one
+			if _, written := numbers[name]; !written {
+				numbers[name] = nil // as if written without a value
+			}
 		}
 	} else {
 		q.Initial, _ = s.Tx.SequenceState(q)

@@ -10,7 +10,8 @@ import (
 
 // WhyNotUpdatable says why a view's rows cannot be written to as if they were a table's, or returns "".
 func WhyNotUpdatable(view *catalog.View) string {
-	q, cause := view.Definition(), ""
+	var cause string
+	q := view.Definition()
 	_, isSetOperation := q.From.(*expr.SetOperation)
 	switch {
 	case q.Distinct || q.DistinctOn != nil:

@@ -47,7 +47,7 @@ func (p *planner) rankingSort(slot *Node, keys []expr.SortKey) *Sort {
 		e, own := outer.resolve(key.Expr), sort.Keys[i]
 		isRank := !key.Descending && slices.ContainsFunc(window.Calls, func(call *expr.WindowCall) bool { return call.Var.Equal(e) })
 		isSame := key.Descending == own.Descending && key.NullsFirst == own.NullsFirst && e.Equal(inner.resolve(own.Expr))
-		if !(isSame || isRank && len(keys) == 1) || p.isVolatile(e) {
+		if !isSame && (!isRank || len(keys) != 1) || p.isVolatile(e) {
 			return nil
 		}
 	}

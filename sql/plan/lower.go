@@ -111,10 +111,6 @@ func withExprs(keys []expr.SortKey, exprs []*expr.Expr) []expr.SortKey {
 	return keys
 }
 
-func (p *planner) lowerKeys(keys []expr.SortKey) []expr.SortKey {
-	return withExprs(keys, p.lowerAll(sortExprs(keys)))
-}
-
 func (p *planner) group(input Node, g *expr.Grouping) (node Node, restore func()) {
 	n := &Aggregate{Input: input, Grouping: expr.Grouping{Sets: g.Sets}}
 	for _, call := range g.Aggregates {

@@ -70,7 +70,8 @@ func (p *pass) work() {
 func (w *worker) searchRun() {
 	var tile [simd.TileProbes]task
 	for _, r := range w.readers {
-		t, ok := task{search: w.searches[r.search], segment: r.segment}, false
+		var ok bool
+		t := task{search: w.searches[r.search], segment: r.segment}
 		if t.cutoff, ok = t.search.cutoff(); !ok || !t.reaches(w.run) {
 			continue
 		}

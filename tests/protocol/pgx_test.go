@@ -99,7 +99,10 @@ func TestCopyNamesTheLineThatBreaksAConstraint(t *testing.T) {
 	}
 	for bad, code := range map[string]string{"7": "23505", "4999": "23505", "-1": "23514", `\N`: "23502"} {
 		_, err := conn.PgConn().CopyFrom(t.Context(), strings.NewReader(good.String()+bad+"\n5000\n"), "COPY t FROM STDIN")
-		require.Regexp(t, `^COPY t, line 5001\b`, requireCode(t, code, err).Where)
+		requireCode(t, code, err)
+		var failure *pgconn.PgError
+		require.ErrorAs(t, err, &failure)
+		require.Regexp(t, `^COPY t, line 5001\b`, failure.Where)
 	}
 	require.Zero(t, value[int](t, conn, "SELECT count(*) FROM t"))
 }

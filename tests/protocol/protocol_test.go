@@ -68,10 +68,9 @@ func value[T any](t *testing.T, conn *pgx.Conn, sql string, args ...any) (v T) {
 	return v
 }
 
-func requireCode(t *testing.T, code string, err error) *pgconn.PgError {
+func requireCode(t *testing.T, code string, err error) {
 	t.Helper()
 	e, ok := errors.AsType[*pgconn.PgError](err)
 	require.True(t, ok, "want SQLSTATE %s, got %v", code, err)
 	require.Equal(t, code, e.Code, e.Message)
-	return e
 }
