@@ -18,8 +18,9 @@ const (
 	firstRows, firstRowsWithin = 32, 1024
 	// margin is added to a limit that may not be enough, so that a second pass is rare.
 	margin = 16
-	// Each pass is for growth times the rows of the last, or for all once that is 1/growth of the table.
-	growth = 8
+	// Each pass is for growth times the rows of the last, or for all once that is 1/wholeRatio of the
+	// table: by then the sketch skips too little.
+	growth, wholeRatio = 8, 32
 )
 
 // vectorSearch finds rows a pass at a time, and fetches their columns by the batch.
@@ -101,7 +102,7 @@ func (s *vectorSearch) nextPass() error {
 		if live == 0 || len(s.hits) < s.query.K || s.query.K >= live {
 			return nil
 		}
-		if s.query.After, s.query.K = &s.hits[len(s.hits)-1], s.query.K*growth; s.query.K*growth > live {
+		if s.query.After, s.query.K = &s.hits[len(s.hits)-1], s.query.K*growth; s.query.K*wholeRatio > live {
 			s.query.K = live
 		}
 		return s.take(s.query.Run(s.Env.Ctx))

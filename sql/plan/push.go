@@ -128,7 +128,28 @@ func reducedKind(kind expr.JoinKind, conditions []*expr.Expr, left, right varSet
 	return expr.InnerJoin
 }
 
+// beforeLateral returns an EXISTS or IN moved beneath the lateral join on its left, if it tests only
+// the rows that drive that join, whose right side then runs for fewer of them; or nil.
+func (p *planner) beforeLateral(n *Apply) Node {
+	input, conditions := n.Left, []*expr.Expr(nil)
+	if filter, ok := input.(*Filter); ok && !p.isVolatile(filter.Condition) {
+		input, conditions = filter.Input, filter.Condition.Conjuncts()
+	}
+	tests := func(n *Apply) bool { return n.Kind == expr.SemiJoin || n.Kind == expr.AntiJoin }
+	lateral, ok := input.(*Apply)
+	if !ok || !tests(n) || tests(lateral) || slices.ContainsFunc(Outer(n.Right), columnsOf(lateral.Right).has) ||
+		p.hasVolatile(n.Right) || p.hasVolatile(lateral.Right) {
+		return nil
+	}
+	n.Left = lateral.Left
+	lateral.Left = p.sized(n)
+	return p.filter(p.sized(lateral), conditions)
+}
+
 func (p *planner) pushApply(n *Apply, conditions []*expr.Expr) Node {
+	if moved := p.beforeLateral(n); moved != nil {
+		return p.push(moved, conditions)
+	}
 	left := columnsOf(n.Left)
 	if !p.hasVolatile(n.Right) {
 		if right, on := p.decorrelated(n.Right, left); !slices.ContainsFunc(Outer(right), left.has) {

@@ -108,7 +108,10 @@ func (b *best) sink(i int) {
 
 func (b *best) sorted() []Hit {
 	slices.SortFunc(b.heap, func(a, b Hit) int {
-		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.ordinal, b.ordinal))
+		if a.rank != b.rank {
+			return cmp.Compare(a.rank, b.rank)
+		}
+		return cmp.Compare(a.ordinal, b.ordinal)
 	})
 	return b.heap[:min(b.k, len(b.heap))]
 }

@@ -67,6 +67,7 @@ func TestOuterRowsShareAPass(t *testing.T) {
 	for _, sql := range []string{
 		"SELECT id FROM queries, LATERAL (SELECT id FROM items ORDER BY v <=> u LIMIT 3) s",
 		"SELECT (SELECT id FROM items ORDER BY v <=> u LIMIT 1) FROM queries",
+		"SELECT s.id FROM items q, LATERAL (SELECT id FROM items ORDER BY v <=> q.v LIMIT 3) s WHERE q.id IN (SELECT n FROM queries)",
 		"SELECT id FROM queries JOIN items ON v <=> u < 0.1",
 	} {
 		lines := tb.rows("EXPLAIN ANALYZE " + sql)

@@ -40,6 +40,7 @@ var shapes = []shape{
 	{"lateral over an array", "SELECT id FROM unnest(ARRAY[$1, NULL, $1] || (SELECT array_agg(u) FROM queries)) u LEFT JOIN LATERAL (SELECT id FROM items ORDER(u) TIES LIMIT 2) s ON true"},
 	{"lateral with conditions", "SELECT n, id FROM queries, LATERAL (SELECT id FROM items WHERE id <> n AND part > n ORDER(u) TIES LIMIT n % 5) s LIMITED"},
 	{"lateral by a column", "SELECT n, id FROM queries, LATERAL (SELECT id FROM items WHERE id % 4 = n ORDER(u) TIES LIMIT 3) s"},
+	{"lateral for some rows", "SELECT n, id FROM queries, LATERAL (SELECT id FROM items ORDER(u) TIES LIMIT 3) s WHERE id > 9 AND n IN (SELECT kind FROM labels)"},
 	{"subquery for each row", "SELECT n, (SELECT id FROM items WHERE ANY ORDER(u) TIES LIMIT 1) FROM queries"},
 	{"nearest pairs", "SELECT n, id FROM queries JOIN items ON n <> id ORDER(u), n, id LIMITED"},
 	{"near pairs", "SELECT count(*), sum(n * id) FROM queries JOIN items ON n < id AND NEAR(u)"},
