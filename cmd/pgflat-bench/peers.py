@@ -47,6 +47,7 @@ def duckdb_singly(rows, queries):
     dim = rows.shape[1]
     embeddings = pa.FixedSizeListArray.from_arrays(rows.reshape(-1), dim)
     db = duckdb.connect()
+    db.execute("SET enable_progress_bar = false")
     db.register("source", pa.table({"id": np.arange(len(rows)), "embedding": embeddings}))
     db.execute("CREATE TABLE items AS SELECT * FROM source")
     sql = f"SELECT id FROM items ORDER BY array_cosine_distance(embedding, $1::FLOAT[{dim}]) LIMIT {K}"
