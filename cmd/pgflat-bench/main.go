@@ -35,6 +35,7 @@ var suites = []suite{
 	{"keys", keysSuite},
 	{"durable", durableSuite},
 	{"restart", restartSuite},
+	{"reflection", reflectionSuite},
 	{"analytic", analyticSuite(500_000)},
 	{"analytic-large", analyticSuite(5_000_000)},
 }

@@ -21,6 +21,12 @@ func (s varSet) add(vars ...*expr.Expr) {
 	}
 }
 
+func (s varSet) remove(vars ...*expr.Expr) {
+	for i := 0; i < len(vars) && len(s) > 0; i++ {
+		delete(s, vars[i].ID)
+	}
+}
+
 // has reports whether e is one of the variables.
 func (s varSet) has(e *expr.Expr) bool { return e.Kind == expr.Var && s[e.ID] }
 

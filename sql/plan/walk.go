@@ -119,20 +119,28 @@ func walk(n Node, visit func(Node)) {
 
 // Outer returns the variables that the tree below n uses and does not define.
 func Outer(n Node) []*expr.Expr {
-	known := varSet{}
+	// Before pruning, nodes define far more variables than they use, so the set is of those in use.
+	var used []*expr.Expr
+	undefined := varSet{}
 	walk(n, func(n Node) {
-		known.add(n.Info().Columns...)
-		switch n := n.(type) {
-		case *Recursion:
-			known.add(n.Working.Round)
-		case *Search:
-			known.add(n.Scan.Columns...)
-			known.add(mapped(n.Radii, func(r Radius) *expr.Expr { return r.Score })...)
+		project, _ := n.(*Project)
+		for i, e := range Expressions(n) {
+			if project == nil || e != project.Columns[i] {
+				used = undefined.addFree(used, e)
+			}
 		}
 	})
-	var outer []*expr.Expr
-	walk(n, func(n Node) { outer = known.addFree(outer, Expressions(n)...) })
-	return outer
+	walk(n, func(n Node) {
+		undefined.remove(n.Info().Columns...)
+		switch n := n.(type) {
+		case *Recursion:
+			undefined.remove(n.Working.Round)
+		case *Search:
+			undefined.remove(n.Scan.Columns...)
+			undefined.remove(mapped(n.Radii, func(r Radius) *expr.Expr { return r.Score })...)
+		}
+	})
+	return slices.DeleteFunc(used, func(v *expr.Expr) bool { return !undefined.has(v) })
 }
 
 // isVolatile reports whether evaluating e twice could differ from evaluating it once.
