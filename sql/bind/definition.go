@@ -48,6 +48,10 @@ func (b *Binder) asDefault(value *expr.Expr, field types.Field) *expr.Expr {
 	if e == nil {
 		panic(needsCast(nowhere, `column "%s" is of type %s but default expression is of type %s`, field.Name, field.Type, value.Type))
 	}
+	if e.Kind == expr.Const && e.Typmod != value.Typmod && field.Type.Category != types.TimespanCategory {
+		// The constant stays as written: tools compare its text, and a wider type must not find it rounded.
+		return newFit(b.convert(value, field.Type, types.NoTypmod, functions.Assignment), field.Typmod, false)
+	}
 	return e
 }
 
