@@ -3,6 +3,7 @@ package exec
 import (
 	"cmp"
 	"maps"
+	"net/netip"
 	"slices"
 	"sync"
 	"time"
@@ -45,7 +46,7 @@ func (s *Session) backend() pgcatalog.Backend {
 	s.activity.mu.Lock()
 	b, values := s.activity.backend, s.activity.settings
 	s.activity.mu.Unlock()
-	b.PID, b.User, b.Application = s.pid, s.engine.user, values.ApplicationName()
+	b.PID, b.Client, b.User, b.Application = s.pid, s.addresses[0], s.engine.user, values.ApplicationName()
 	b.Database = pgcatalog.Database{OID: s.db.OID, Name: s.database}
 	b.WaitsForLock = len(s.db.Locks().Blocking(s.pid)) > 0
 	return b
@@ -57,6 +58,9 @@ func (e *Engine) allSessions() []*Session {
 	defer e.mu.Unlock()
 	return slices.SortedFunc(maps.Keys(e.sessions), func(a, b *Session) int { return cmp.Compare(a.pid, b.pid) })
 }
+
+func (v sessionView) ServerStart() time.Time       { return v.s.engine.start }
+func (v sessionView) Addresses() [2]netip.AddrPort { return v.s.addresses }
 
 func (v sessionView) Backends() (all []pgcatalog.Backend) {
 	for _, s := range v.s.engine.allSessions() {

@@ -15,8 +15,10 @@ package exec
 
 import (
 	"context"
+	"net/netip"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -39,6 +41,7 @@ var ErrShutdown = pgerr.New(pgerr.AdminShutdown, "terminating connection due to 
 type Engine struct {
 	store *storage.Store
 	user  string
+	start time.Time
 
 	mu       sync.Mutex // guards the rest, and is held while a session joins or leaves a database
 	sessions map[*Session]struct{}
@@ -49,6 +52,8 @@ type Engine struct {
 type Startup struct {
 	User, Database string
 	Settings       []settings.Assignment
+	// Addresses are the client's and the server's end of a TCP connection.
+	Addresses [2]netip.AddrPort
 }
 
 // Connect starts a session for a client that has been authenticated. Its statements are cancelled
@@ -75,7 +80,7 @@ func (e *Engine) Connect(ctx context.Context, startup Startup, client Client) (*
 	e.lastPID++
 	s := &Session{
 		engine: e, client: client, db: db, database: name, pid: e.lastPID, settings: values,
-		connection: ctx, closed: make(chan struct{}),
+		connection: ctx, addresses: startup.Addresses, closed: make(chan struct{}),
 	}
 	s.init()
 	e.sessions[s] = struct{}{}

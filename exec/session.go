@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"math"
+	"net/netip"
 	"sync/atomic"
 	"time"
 
@@ -28,12 +29,13 @@ var (
 
 // Session is the state of one client.
 type Session struct {
-	engine   *Engine
-	client   Client
-	db       *storage.Database
-	database string
-	pid      int32
-	closed   chan struct{}
+	engine    *Engine
+	client    Client
+	db        *storage.Database
+	database  string
+	pid       int32
+	addresses [2]netip.AddrPort
+	closed    chan struct{}
 
 	settings *settings.Settings
 	codec    types.Context // follows settings

@@ -18,10 +18,14 @@ type systemCache struct {
 	dialect uint64
 }
 
-func (s *Session) system() *pgcatalog.Reader {
+func (s *Session) system() *pgcatalog.Reader { return s.systemUnder(s.tx.Catalog()) }
+
+func (s *Session) systemUnder(objects *catalog.Catalog) *pgcatalog.Reader {
 	c, dialect := &s.systemCache, s.settings.Current().Dialect
-	if c.reader == nil || c.reader.Catalog != s.tx.Catalog() || c.dialect != dialect {
-		*c = systemCache{pgcatalog.NewReader(s.names(), sessionView{s}), dialect}
+	if c.reader == nil || c.reader.Catalog != objects || c.dialect != dialect {
+		names := s.names()
+		names.Catalog = objects
+		*c = systemCache{pgcatalog.NewReader(names, sessionView{s}), dialect}
 	}
 	return c.reader
 }
@@ -37,8 +41,8 @@ func (v sessionView) System() inspect.System        { return v.s.system() }
 func (v sessionView) TemporarySchema() string       { return v.s.temporarySchema }
 func (v sessionView) Settings() []pgcatalog.Setting { return v.s.settings.Describe() }
 
-func (v sessionView) Scan(table *catalog.Table, positions []int) ([]*types.Column, int) {
-	return v.s.system().Scan(table, positions)
+func (v sessionView) Scan(under *catalog.Catalog, table *catalog.Table, positions []int) ([]*types.Column, int) {
+	return v.s.systemUnder(under).Scan(table, positions)
 }
 
 func (v sessionView) Needs(root any, owner catalog.Object) []catalog.Ref {

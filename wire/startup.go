@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"io"
+	"net"
 	"os"
 	"strings"
 	"time"
@@ -51,6 +52,11 @@ func (c *conn) start() (secret []byte, err error) {
 		}
 	}
 	c.send(&pgproto3.AuthenticationOk{})
+	for i, end := range []net.Addr{c.socket.RemoteAddr(), c.socket.LocalAddr()} {
+		if tcp, ok := end.(*net.TCPAddr); ok {
+			startup.Addresses[i] = tcp.AddrPort()
+		}
+	}
 	if c.session, err = c.server.Engine.Connect(c.ctx, startup, c); err != nil {
 		return nil, err
 	}

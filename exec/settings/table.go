@@ -80,19 +80,29 @@ func locale(name string) *setting { return text(name, "C.UTF-8").only("C", "C.ut
 
 // facts lists the settings that describe the server.
 var facts = []*setting{
+	fixed("archive_mode", "off", atRestart),
+	fixed("autovacuum", "on", atReload),
 	fixed("block_size", "8192", never),
+	fixed("cluster_name", "", atRestart),
 	fixed("in_hot_standby", "off", never).reported(),
 	fixed("integer_datetimes", "on", never).reported(),
 	fixed("is_superuser", "on", never).reported(),
+	fixed("log_timezone", "UTC", atReload),
+	fixed("max_connections", "262143", atRestart), // PostgreSQL's highest, as there is no limit
 	fixed("max_function_args", "100", never),
 	fixed("max_identifier_length", "63", never),
 	fixed("max_index_keys", "32", never),
 	fixed("max_prepared_transactions", "0", atRestart),
+	fixed("max_replication_slots", "0", atRestart),
+	fixed("max_wal_senders", "0", atRestart),
 	fixed("server_encoding", "UTF8", never).reported(),
 	fixed("server_version", version.Server, never).reported(),
 	fixed("server_version_num", version.ServerNumber, never),
 	fixed("shared_preload_libraries", "", atRestart),
 	fixed("ssl", "off", atReload),
+	fixed("superuser_reserved_connections", "0", atRestart),
+	fixed("track_commit_timestamp", "off", atRestart),
+	fixed("wal_level", "minimal", atRestart),
 }
 
 // tuning lists the settings that have no bearing on results here.
@@ -151,6 +161,8 @@ var tuning = []*setting{
 	integer("tcp_user_timeout", "0", milliseconds, 0, math.MaxInt32),
 	integer("temp_buffers", "8MB", blocks, 100, math.MaxInt32/2),
 	integer("temp_file_limit", "-1", kilobytes, -1, math.MaxInt32),
+	boolean("track_activities", "on"),
+	boolean("track_counts", "off"),
 	boolean("track_io_timing", "off"),
 	integer("work_mem", "4MB", kilobytes, 64, math.MaxInt32),
 	enum("xmlbinary", "base64", "base64", "hex"),

@@ -3,6 +3,7 @@
 package inspect
 
 import (
+	"net/netip"
 	"slices"
 	"time"
 
@@ -19,6 +20,9 @@ type Session interface {
 	// DatabaseOID returns 0 if there is no such database.
 	DatabaseOID(name string) types.OID
 	DatabaseSize(database types.OID) (bytes int64, exists bool)
+	ServerStart() time.Time
+	// Addresses returns the client's and the server's end of the connection, or zeros unless it is over TCP.
+	Addresses() [2]netip.AddrPort
 	Rows(table types.OID) int
 	// Signal cancels the statement of a session, or ends the session and waits up to patience for
 	// that. It reports whether there is one.
@@ -29,6 +33,7 @@ type Session interface {
 type System interface {
 	Visible(class string, oid types.OID) (visible, exists bool)
 	Description(class string, oid types.OID, column int32) string
+	Describe(class, oid types.OID, column int32) string
 	Size(relation catalog.Object) int64
 	RoleName(oid types.OID) string
 	RoleOID(name string) types.OID
@@ -36,7 +41,7 @@ type System interface {
 }
 
 // Builtins is the family's table.
-var Builtins = slices.Concat(typeFunctions, objectFunctions, sizeFunctions, privilegeFunctions, standardFunctions, serverFunctions)
+var Builtins = slices.Concat(typeFunctions, objectFunctions, sizeFunctions, privilegeFunctions, standardFunctions, serverFunctions, propertyFunctions)
 
 func session(r functions.Row) Session { return r.Session.(Session) }
 

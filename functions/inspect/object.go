@@ -22,6 +22,7 @@ var objectFunctions = []functions.Builtin{
 	stable("obj_description", types.Text, objectDescription, types.OIDType, types.Name),
 	stable("shobj_description", types.Text, objectDescription, types.OIDType, types.Name),
 	stable("col_description", types.Text, columnDescription, types.OIDType, types.Int4),
+	stable("pg_describe_object", types.Text, describeObject, types.OIDType, types.OIDType, types.Int4),
 
 	stable("pg_my_temp_schema", types.OIDType, myTemporarySchema),
 	stable("pg_is_other_temp_schema", types.Bool, isOtherTemporarySchema, types.OIDType),
@@ -53,6 +54,10 @@ func objectDescription(r functions.Row) (string, error) {
 
 func columnDescription(r functions.Row) (string, error) {
 	return orNull(session(r).System().Description("pg_class", oidArg(r, 0), functions.Arg[int32](r, 1)))
+}
+
+func describeObject(r functions.Row) (string, error) {
+	return orNull(session(r).System().Describe(oidArg(r, 0), oidArg(r, 1), functions.Arg[int32](r, 2)))
 }
 
 func myTemporarySchema(r functions.Row) (types.OID, error) {

@@ -3,16 +3,24 @@ package inspect
 import (
 	_ "embed"
 	"math"
+	"net/netip"
 	"strings"
 	"time"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/datetime"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 var serverFunctions = []functions.Builtin{
+	stable("pg_postmaster_start_time", types.TimestampTZ, serverStart),
+	stable("inet_client_addr", types.Inet, address(0)), stable("inet_client_port", types.Int4, port(0)),
+	stable("inet_server_addr", types.Inet, address(1)), stable("inet_server_port", types.Int4, port(1)),
+	functions.SetOf("pg_timezone_names", nil, types.Record, listZones).Stable().Returning(
+		functions.Out("name", types.Text), functions.Out("abbrev", types.Text),
+		functions.Out("utc_offset", types.Interval), functions.Out("is_dst", types.Bool)),
 	signal("pg_cancel_backend", false, types.Int4),
 	signal("pg_terminate_backend", true, types.Int4, types.Int8).Named("pid", "timeout").Default("0"),
 	functions.Pure1("pg_encoding_to_char", types.Int4, types.Name, func(n int32) string { return encodings[n] }).Stable(),
@@ -23,6 +31,33 @@ var serverFunctions = []functions.Builtin{
 	functions.SetOf("pg_get_keywords", nil, types.Record, listKeywords).Stable().Returning(
 		functions.Out("word", types.Text), functions.Out("catcode", types.Char), functions.Out("barelabel", types.Bool),
 		functions.Out("catdesc", types.Text), functions.Out("baredesc", types.Text)),
+}
+
+func serverStart(r functions.Row) (datetime.Timestamp, error) {
+	return datetime.FromGo(session(r).ServerStart()), nil
+}
+
+func address(end int) func(functions.Row) (netip.Prefix, error) {
+	return func(r functions.Row) (netip.Prefix, error) {
+		host, valid := types.HostAddress(session(r).Addresses()[end].Addr())
+		_, err := orNull(valid)
+		return host, err
+	}
+}
+
+func port(end int) func(functions.Row) (int32, error) {
+	return func(r functions.Row) (int32, error) { return orNull(int32(session(r).Addresses()[end].Port())) }
+}
+
+func listZones(r functions.Row, out []*types.Column) error {
+	for _, name := range datetime.ZoneNames() {
+		period := datetime.FindZone(name).PeriodAt(datetime.FromGo(r.Now))
+		types.Append(out[0], name)
+		types.Append(out[1], period.Abbreviation)
+		types.Append(out[2], datetime.Interval{Micros: int64(period.Offset) * datetime.Second})
+		types.Append(out[3], period.Daylight)
+	}
+	return nil
 }
 
 func signal(name string, terminate bool, args ...types.Ref) functions.Builtin {

@@ -22,6 +22,7 @@ var sizeFunctions = []functions.Builtin{
 	stable("pg_stat_get_live_tuples", types.Int8, liveRows, types.OIDType),
 	functions.Pure1("pg_size_pretty", types.Int8, types.Text, func(n int64) string { return prettySize(new(big.Rat).SetInt64(n), "") }),
 	functions.Pure1("pg_size_pretty", types.Numeric, types.Text, prettyNumeric),
+	stable("pg_column_size", types.Int4, valueSize, types.Any),
 	functions.Strict1("pg_size_bytes", types.Text, types.Int8, parseSize),
 }
 
@@ -62,6 +63,14 @@ func databaseSize(r functions.Row) (int64, error) {
 		return size, nil
 	}
 	return 0, pgerr.New(pgerr.UndefinedObject, "database with OID %d does not exist", oid)
+}
+
+// valueSize is the size of a value's binary form with PostgreSQL's header, and without its compression.
+func valueSize(r functions.Row) (int32, error) {
+	if length := r.Args[0].Len; length > 0 {
+		return int32(length), nil
+	}
+	return int32(len(r.Columns[0].FormatNullable(r.Context, nil, r.Index, true))), nil
 }
 
 func liveRows(r functions.Row) (int64, error) {

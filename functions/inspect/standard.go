@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/pgflat/pgflat/functions"
@@ -21,6 +22,8 @@ var standardFunctions = []functions.Builtin{
 	trait("_pg_interval_type", types.Text, intervalFields),
 	functions.SetOf("_pg_expandarray", functions.Args(types.AnyArray), types.Record, expandArray).
 		Returning(functions.Out("x", types.AnyElement), functions.Out("n", types.Int4)).In(catalog.InformationSchema),
+	beneathDomain("_pg_truetypid", types.OIDType, "atttypid", "typbasetype"),
+	beneathDomain("_pg_truetypmod", types.Int4, "atttypmod", "typtypmod"),
 }
 
 func standardType(r functions.Row) (string, error) {
@@ -34,6 +37,26 @@ func standardType(r functions.Row) (string, error) {
 	default:
 		return t.SQLName, nil
 	}
+}
+
+// beneathDomain returns a function of a row of pg_attribute and its row of pg_type, which gives a
+// field of the second for a domain, and otherwise one of the first.
+func beneathDomain[R any](name string, result types.Of[R], ofColumn, ofDomain string) functions.Builtin {
+	return stable(name, result, func(r functions.Row) (R, error) {
+		column, t := functions.Arg[types.Row](r, 0), functions.Arg[types.Row](r, 1)
+		if kind, _ := field(t, "typtype", types.Char); kind == 'd' {
+			return field(t, ofDomain, result)
+		}
+		return field(column, ofColumn, result)
+	}, types.Record, types.Record).In(catalog.InformationSchema)
+}
+
+func field[T any](row types.Row, name string, t types.Of[T]) (none T, err error) {
+	i := slices.IndexFunc(row.Type.Fields, func(f types.Field) bool { return f.Name == name && f.Type.Is(t) })
+	if i < 0 || row.Columns[i].IsNull(row.Index) {
+		return none, functions.ErrNull
+	}
+	return types.Values[T](row.Columns[i])[row.Index], nil
 }
 
 // trait returns a function of a type and its modifier, which is NULL where f reports false.

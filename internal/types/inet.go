@@ -56,6 +56,12 @@ func defineNetwork(oid, arrayOID OID, name string, isCidr bool) Of[netip.Prefix]
 
 const hostBitsSet = "Value has bits set to right of mask."
 
+// HostAddress returns the inet value for an address, and whether that is valid.
+func HostAddress(address netip.Addr) (netip.Prefix, bool) {
+	address = address.Unmap()
+	return netip.PrefixFrom(address, address.BitLen()), address.IsValid()
+}
+
 func addressFamily(v netip.Prefix) byte {
 	if v.Addr().Is4() {
 		return familyIPv4

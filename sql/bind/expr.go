@@ -213,7 +213,7 @@ func (b *Binder) array(n *pg.A_ArrayExpr, t *types.Type, typmod types.Typmod) *e
 		} else {
 			e = b.expr(node)
 		}
-		stacked = stacked || e.Type.Elem != nil
+		stacked = stacked || e.Type.IsArray()
 		return e
 	})
 	switch {

@@ -115,6 +115,9 @@ func (b *Binder) subscripted(container *expr.Expr, subscripts []*pg.A_Indices) p
 	container = underlying(container)
 	switch {
 	case container.Type.Elem != nil:
+		if !container.Type.IsArray() {
+			container = relabel(container, container.Type.Elem.Array, types.NoTypmod)
+		}
 		return b.arrayPlace(container, subscripts)
 	case container.Type.Is(types.JSONB):
 		return b.jsonbPlace(container, subscripts)

@@ -69,7 +69,7 @@ func (b *Binder) subLink(link *pg.SubLink) *expr.Expr {
 	value := sub.Query.Outputs[0].Expr
 	t := value.Type
 	if link.SubLinkType == pg.SubLinkType_ARRAY_SUBLINK {
-		if sub.Kind = expr.ArraySub; t.Elem == nil {
+		if sub.Kind = expr.ArraySub; !t.IsArray() {
 			t = arrayOf(t, nowhere)
 		}
 	}

@@ -117,9 +117,11 @@ func (a attribute) statistics() (int16, bool) {
 	return int16(*a.Statistics), true
 }
 
-var pgAttrdef = project(func(r *Reader) []attribute {
+func defaults(r *Reader) []attribute {
 	return slices.DeleteFunc(attributes(r), func(a attribute) bool { return !a.hasDefault() })
-},
+}
+
+var pgAttrdef = project(defaults,
 	col("oid", types.OIDType, func(a attribute) types.OID { return a.DefaultOID }),
 	col("adrelid", types.OIDType, func(a attribute) types.OID { return a.relation }),
 	col("adnum", types.Int2, func(a attribute) int16 { return a.Number }),

@@ -49,7 +49,7 @@ func constraintsOf(object catalog.Object) (all []*constraint) {
 	for _, index := range table.Indexes {
 		if index.Constraint != 0 {
 			all = append(all, &constraint{
-				Constraint: catalog.Constraint{OID: index.Constraint, Name: index.Name.Name},
+				Constraint: catalog.Constraint{OID: index.Constraint, Name: index.Name.Name, Comment: index.ConstraintComment},
 				kind:       "up"[when(index.Primary, 1)], columns: index.Columns(), index: index.OID,
 				deferrable: index.Deferrable, deferred: index.InitiallyDeferred,
 			})

@@ -2,6 +2,7 @@ package pgcatalog
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
 	"strconv"
 	"time"
@@ -51,9 +52,9 @@ var pgStatActivity = projectLive(func(r *Reader) []Backend { return r.session.Ba
 	ask("usesysid", types.OIDType, func(r *Reader, b Backend) types.OID { return r.RoleOID(b.User) }),
 	col("usename", types.Name, func(b Backend) string { return b.User }),
 	col("application_name", types.Text, func(b Backend) string { return b.Application }),
-	null[Backend]("client_addr", types.Inet),
+	lookUp("client_addr", types.Inet, func(_ *Reader, b Backend) (netip.Prefix, bool) { return types.HostAddress(b.Client.Addr()) }),
 	null[Backend]("client_hostname", types.Text),
-	null[Backend]("client_port", types.Int4),
+	opt("client_port", types.Int4, func(b Backend) int32 { return int32(b.Client.Port()) }),
 	moment("backend_start", func(b Backend) time.Time { return b.Start }),
 	moment("xact_start", func(b Backend) time.Time { return b.TransactionStart }),
 	moment("query_start", func(b Backend) time.Time { return b.QueryStart }),
@@ -153,18 +154,4 @@ var pgCursors = projectLive(func(r *Reader) []Cursor { return r.session.Cursors(
 	col("is_binary", types.Bool, func(c Cursor) bool { return c.Binary }),
 	col("is_scrollable", types.Bool, func(c Cursor) bool { return c.Scrolls }),
 	moment("creation_time", func(c Cursor) time.Time { return c.Created }),
-)
-
-// period returns what is in force in a named zone at the start of the transaction.
-func (r *Reader) period(zone string) *datetime.Period {
-	return datetime.FindZone(zone).PeriodAt(datetime.FromGo(r.Context.Now))
-}
-
-var pgTimezoneNames = projectLive(func(*Reader) []string { return datetime.ZoneNames() },
-	col("name", types.Text, func(zone string) string { return zone }),
-	ask("abbrev", types.Text, func(r *Reader, zone string) string { return r.period(zone).Abbreviation }),
-	ask("utc_offset", types.Interval, func(r *Reader, zone string) datetime.Interval {
-		return datetime.Interval{Micros: int64(r.period(zone).Offset) * datetime.Second}
-	}),
-	ask("is_dst", types.Bool, func(r *Reader, zone string) bool { return r.period(zone).Daylight }),
 )

@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"net/netip"
 	"time"
 
 	"github.com/pgflat/pgflat/internal/types"
@@ -36,6 +37,7 @@ type Backend struct {
 	PID                             int32
 	Database                        Database
 	User, Application, State, Query string
+	Client                          netip.AddrPort // zero unless it came over TCP
 	WaitsForLock                    bool
 	// TransactionStart is zero outside a transaction, and QueryStart before the first query.
 	Start, TransactionStart, QueryStart, StateChange time.Time

@@ -85,3 +85,5 @@ CREATE VIEW pg_catalog.pg_available_extension_versions AS
 SELECT name, default_version AS version, installed_version IS NOT NULL AS installed, true AS superuser, name <> 'vector' AS trusted,
   name <> 'plpgsql' AS relocatable, CASE name WHEN 'plpgsql' THEN 'pg_catalog' END AS schema, comment
 FROM pg_available_extensions;
+
+CREATE VIEW pg_catalog.pg_timezone_names AS SELECT * FROM pg_timezone_names();

@@ -80,11 +80,11 @@ CROSS JOIN aclexplode(coalesce(proacl, acldefault('f', proowner))) a LEFT JOIN p
 
 CREATE VIEW information_schema.usage_privileges AS
 SELECT pg_get_userbyid(a.grantor) AS grantor, coalesce(rolname, 'PUBLIC') AS grantee,
-  current_database() AS object_catalog, nspname AS object_schema, relname AS object_name, 'SEQUENCE' AS object_type, privilege_type,
-  CASE WHEN a.is_grantable OR a.grantee = relowner THEN 'YES' ELSE 'NO' END AS is_grantable
-FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
-CROSS JOIN aclexplode(coalesce(relacl, acldefault('s', relowner))) a LEFT JOIN pg_authid r ON r.oid = a.grantee
-WHERE relkind = 'S' AND privilege_type = 'USAGE';
+  current_database() AS object_catalog, nspname AS object_schema, typname AS object_name, 'DOMAIN' AS object_type, privilege_type,
+  CASE WHEN a.is_grantable OR a.grantee = typowner THEN 'YES' ELSE 'NO' END AS is_grantable
+FROM pg_type JOIN pg_namespace n ON n.oid = typnamespace
+CROSS JOIN aclexplode(coalesce(typacl, acldefault('T', typowner))) a LEFT JOIN pg_authid r ON r.oid = a.grantee
+WHERE typtype = 'd';
 
 CREATE VIEW information_schema.role_table_grants AS SELECT * FROM information_schema.table_privileges;
 CREATE VIEW information_schema.role_column_grants AS SELECT * FROM information_schema.column_privileges;
