@@ -3,6 +3,7 @@ package exec
 import (
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
@@ -48,7 +49,7 @@ func newEngine(store *storage.Store, user, database string) (*Engine, error) {
 			return nil, err
 		}
 	}
-	return &Engine{store: store, user: user, sessions: map[*Session]struct{}{}}, nil
+	return &Engine{store: store, user: user, start: time.Now(), sessions: map[*Session]struct{}{}}, nil
 }
 
 // Close leaves the engine's folder ready for a quick start. Every session must have ended.

@@ -36,11 +36,11 @@ var pgDepend = project(dependencies,
 type graph struct {
 	*Reader
 	edges []dependency
-	seen  map[[2]address]bool
+	seen  map[dependency]bool
 }
 
 func dependencies(r *Reader) []dependency {
-	g := &graph{Reader: r, seen: map[[2]address]bool{}}
+	g := &graph{Reader: r, seen: map[dependency]bool{}}
 	for _, object := range r.all() {
 		if !catalog.IsSystem(oidOf(object)) {
 			g.addObject(object)
@@ -52,14 +52,17 @@ func dependencies(r *Reader) []dependency {
 	for _, t := range triggers(r) {
 		g.add(addressIn("pg_trigger", t.OID), addressIn("pg_class", t.table), automatic)
 		g.add(addressIn("pg_trigger", t.OID), addressIn("pg_proc", t.Function), normal)
+		for _, number := range slices.Concat(t.UpdateOf, t.WhenColumns) {
+			g.add(addressIn("pg_trigger", t.OID), columnAddress(t.table, number), normal)
+		}
 	}
 	g.addMembers()
 	return g.edges
 }
 
 func (g *graph) add(from, to address, kind byte) {
-	if key := [2]address{from, to}; !g.seen[key] && from != to {
-		g.seen[key], g.edges = true, append(g.edges, dependency{from, to, kind})
+	if edge := (dependency{from, to, kind}); !g.seen[edge] && from != to {
+		g.seen[edge], g.edges = true, append(g.edges, edge)
 	}
 }
 
@@ -71,12 +74,13 @@ func (g *graph) addType(from address, t *types.Type) {
 
 // addNeeds adds what the trees within root refer to. The columns of owner count as kind.
 func (g *graph) addNeeds(from address, root any, owner catalog.Object, kind byte) {
-	for _, ref := range g.session.Needs(root, owner) {
+	refs := g.session.Needs(root, owner)
+	for _, ref := range refs {
 		switch object := g.Catalog.ByOID(ref.OID); {
 		case object == nil || catalog.IsSystem(ref.OID):
 		case ref.Column != 0:
 			g.add(from, columnAddress(ref.OID, ref.Column), cmp.Or(when(object == owner, kind), normal))
-		default:
+		case !slices.ContainsFunc(refs, func(other catalog.Ref) bool { return other.OID == ref.OID && other.Column != 0 }):
 			g.add(from, addressOf(object), normal)
 		}
 	}
@@ -139,6 +143,11 @@ func (g *graph) addRule(view types.OID, query *expr.Query) {
 
 func (g *graph) addIndex(index *catalog.Index) {
 	self, table := addressOf(index), g.tableOf(index)
+	for _, oid := range keyClasses(g.Reader, index) {
+		if operatorClasses()[oid-firstClassOID].extension != "" {
+			g.add(self, addressIn("pg_opclass", oid), normal)
+		}
+	}
 	if index.Constraint != 0 {
 		g.add(self, addressIn("pg_constraint", index.Constraint), internal)
 		return

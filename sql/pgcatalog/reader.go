@@ -15,12 +15,13 @@ type Reader struct {
 
 	objects      []catalog.Object
 	sets         map[types.OID]*rowSet
+	visible      map[types.OID]bool // of relations
 	descriptions map[address]string
 }
 
 // NewReader returns a reader for a session.
 func NewReader(names Names, session Session) *Reader {
-	return &Reader{Names: names, session: session, sets: map[types.OID]*rowSet{}}
+	return &Reader{Names: names, session: session, sets: map[types.OID]*rowSet{}, visible: map[types.OID]bool{}}
 }
 
 // Scan returns some columns of a system table, which the caller must not write to, and its size.
@@ -46,6 +47,19 @@ func (r *Reader) open(table types.OID) *rowSet {
 		r.sets[table] = rows.open(r)
 	}
 	return r.sets[table]
+}
+
+// Visible remembers the answers for relations, as clients ask about every one in each query.
+func (r *Reader) Visible(class string, oid types.OID) (visible, exists bool) {
+	if class != "pg_class" {
+		return r.Names.Visible(class, oid)
+	}
+	if visible, exists = r.visible[oid]; !exists {
+		if visible, exists = r.Names.Visible(class, oid); exists {
+			r.visible[oid] = visible
+		}
+	}
+	return visible, exists
 }
 
 // all returns the objects of the database, indexes included, and then those of the system.
