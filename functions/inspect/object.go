@@ -33,12 +33,12 @@ var objectFunctions = []functions.Builtin{
 
 	// No OID is that of a partition.
 	functions.SetOf("pg_partition_ancestors", functions.Args(types.RegClass), types.RegClass, noRows).Returning(functions.Out("relid", types.RegClass)),
-	stable("pg_partition_root", types.RegClass, noValue, types.RegClass),
+	stable("pg_partition_root", types.RegClass, noValue[types.OID], types.RegClass),
 }
 
 func noRows(functions.Row, []*types.Column) error { return nil }
 
-func noValue(functions.Row) (types.OID, error) { return 0, functions.ErrNull }
+func noValue[T any](functions.Row) (none T, err error) { return none, functions.ErrNull }
 
 func visibility(name, class string) functions.Builtin {
 	return stable(name, types.Bool, func(r functions.Row) (bool, error) {

@@ -20,6 +20,7 @@ var sizeFunctions = []functions.Builtin{
 	stable("pg_database_size", types.Int8, databaseSize, types.OIDType).Volatile(),
 	stable("pg_database_size", types.Int8, databaseSize, types.Name).Volatile(),
 	stable("pg_stat_get_live_tuples", types.Int8, liveRows, types.OIDType),
+	stable("pg_stat_get_numscans", types.Int8, noValue[int64], types.OIDType), // scans are not counted
 	functions.Pure1("pg_size_pretty", types.Int8, types.Text, func(n int64) string { return prettySize(new(big.Rat).SetInt64(n), "") }),
 	functions.Pure1("pg_size_pretty", types.Numeric, types.Text, prettyNumeric),
 	stable("pg_column_size", types.Int4, valueSize, types.Any),
