@@ -105,6 +105,9 @@ func (s *statement) setExpression(table *catalog.Table, column *catalog.Column, 
 	if !column.Generated {
 		return unfitColumn(table, column, "is not a generated column")
 	}
+	if column.Virtual && len(table.Checks) > 0 {
+		return cannotAlterVirtual(table, column, "SET EXPRESSION", " in tables with check constraints")
+	}
 	if err := s.setGeneration(table, column, cmd.Def); err != nil {
 		return err
 	}
@@ -114,6 +117,9 @@ func (s *statement) setExpression(table *catalog.Table, column *catalog.Column, 
 func (s *statement) dropExpression(table *catalog.Table, column *catalog.Column, cmd *pg.AlterTableCmd) error {
 	if !column.Generated {
 		return s.absent(unfitColumn(table, column, "is not a generated column"), cmd.MissingOk)
+	}
+	if column.Virtual {
+		return cannotAlterVirtual(table, column, "DROP EXPRESSION", "")
 	}
 	column.Generated = false
 	return s.setDefault(column, nil)

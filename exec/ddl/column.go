@@ -10,6 +10,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -118,7 +119,8 @@ func setCompression(column *catalog.Column, method string) error {
 func (s *statement) defineValues(table *catalog.Table, clauses []constraint) error {
 	for _, c := range clauses {
 		if c.Contype == pg.ConstrType_CONSTR_GENERATED {
-			table.Columns[catalog.ColumnNamed(table.Columns, c.column)].Generated = true
+			column := &table.Columns[catalog.ColumnNamed(table.Columns, c.column)]
+			column.Generated, column.Virtual = true, parse.IsVirtual(c.Constraint)
 		}
 	}
 	for _, c := range clauses {
@@ -170,7 +172,7 @@ func (s *statement) setGeneration(table *catalog.Table, column *catalog.Column, 
 		return pgerr.New(pgerr.InvalidObjectDefinition, "generation expression is not immutable")
 	}
 	column.Default, column.DefaultOID = value, s.Tx.NewOID()
-	return nil
+	return checkVirtual(column, value)
 }
 
 // outputColumns returns the columns for the result of a query that the statement has just bound. The

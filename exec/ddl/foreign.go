@@ -99,6 +99,9 @@ func defineReferencing(key *catalog.ForeignKey, table *catalog.Table, c *pg.Cons
 	if !slices.ContainsFunc(key.Columns, func(number int16) bool { return table.Columns[table.Position(number)].Generated }) {
 		return nil
 	}
+	if slices.ContainsFunc(key.Columns, func(number int16) bool { return table.Columns[table.Position(number)].Virtual }) {
+		return virtualRefuses("foreign key constraints")
+	}
 	const message = "invalid ON %s action for foreign key constraint containing generated column"
 	switch {
 	case key.OnUpdate != catalog.NoAction && key.OnUpdate != catalog.Restrict:

@@ -56,7 +56,17 @@ func (s *statement) defineIndex(table *catalog.Table, n *pg.IndexStmt) (*catalog
 		}
 		index.Include = append(index.Include, number)
 	}
-	return index, checkVectorIndex(table, index)
+	return index, cmp.Or(checkNoVirtualColumn(table, index, indexKind(n)), checkVectorIndex(table, index))
+}
+
+func indexKind(n *pg.IndexStmt) string {
+	switch {
+	case n.Primary:
+		return "primary keys"
+	case n.Isconstraint:
+		return "unique constraints"
+	}
+	return "indexes"
 }
 
 func checkIndexTablespace(name string) error {

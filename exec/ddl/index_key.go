@@ -89,7 +89,7 @@ func (s *statement) defineKeyIndex(table *catalog.Table, c *pg.Constraint) (*cat
 	}
 	return s.defineIndex(table, &pg.IndexStmt{
 		AccessMethod: catalog.BTree, Unique: true, NullsNotDistinct: c.NullsNotDistinct, Options: c.Options, TableSpace: c.Indexspace,
-		IndexParams: elements[:len(c.Keys)], IndexIncludingParams: elements[len(c.Keys):],
+		IndexParams: elements[:len(c.Keys)], IndexIncludingParams: elements[len(c.Keys):], Isconstraint: true, Primary: isPrimary(c),
 	})
 }
 

@@ -81,6 +81,7 @@ func (s *statement) copyProperties(table *catalog.Table, l like) error {
 			}
 		case original.Generated && l.includes(likeGenerated), !original.Generated && original.DefaultOID != 0 && l.includes(likeDefaults):
 			column.Default, column.DefaultOID, column.Generated = onColumnsOf(table, source, original.Default), s.Tx.NewOID(), original.Generated
+			column.Virtual = original.Virtual
 		}
 	}
 	if l.includes(likeConstraints) {

@@ -32,7 +32,9 @@ func SQL(text string) ([]Statement, error) {
 	if tree == nil {
 		var err error
 		if tree, err = rawParse(text); err != nil {
-			return nil, classify(err, text)
+			if tree, err = parseVirtual(text, err); err != nil {
+				return nil, err
+			}
 		}
 	}
 	statements := make([]Statement, len(tree.Stmts))

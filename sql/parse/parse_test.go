@@ -78,6 +78,7 @@ func FuzzSQL(f *testing.F) {
 		f.Add("select 1", pattern, "")
 	}
 	f.Add("select ", "(select ", ")")
+	f.Add("create table t (a int constraint c generated always as ", "(", ") virtual")
 	f.Fuzz(func(t *testing.T, head, opening, closing string) {
 		text := head + strings.Repeat(opening, 100) + " " + strings.Repeat(closing, 100)
 		statements, err := SQL(text)

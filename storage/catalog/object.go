@@ -100,6 +100,7 @@ type Column struct {
 	Default    *expr.Expr
 	DefaultOID types.OID
 	Generated  bool
+	Virtual    bool // of a Generated column: how it was declared. Its values are stored all the same.
 	Identity   Identity
 }
 
