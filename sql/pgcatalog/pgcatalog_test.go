@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -43,4 +44,21 @@ func TestBuiltinOIDsAreDistinctAndNotUsers(t *testing.T) {
 	for _, p := range index.all {
 		require.Less(t, p.OID, types.FirstUserOID)
 	}
+}
+
+func FuzzObjectNamesRoundTrip(f *testing.F) {
+	for _, seed := range []string{"lower(text)", `"now"()`, "-(NONE, int4)", "round(numeric(3,1), int)", "public", `"C"`, "f(,)", "a.b.c.d", "("} {
+		f.Add(seed)
+	}
+	names := Names{Env: bind.Env{Catalog: catalog.New(), Context: &types.Context{}}, User: "owner"}
+	aliases := []types.Of[types.OID]{types.RegProc, types.RegProcedure, types.RegOper, types.RegOperator, types.RegNamespace, types.RegRole, types.RegCollation}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, alias := range aliases {
+			if oid, err := names.ObjectByName(alias.OID, text); err == nil {
+				again, err := names.ObjectByName(alias.OID, names.ObjectName(alias.OID, oid))
+				require.NoError(t, err)
+				assert.Equal(t, oid, again)
+			}
+		}
+	})
 }
