@@ -46,7 +46,7 @@ func (tx *Tx) finishSegments() error {
 		if !o.isCurrent(tx.Catalog()) {
 			continue
 		}
-		o.added = o.added.withTailSealed(tailRows - 1)
+		o.added = o.added.withTailSealed(fullTail)
 		if err := tx.spill(o, 0); err != nil {
 			return err
 		}

@@ -12,15 +12,21 @@ import (
 // deleted segments and, if there are files, large segments on the heap. Neighbours merge only if the
 // older is no more than twice the size of the newer, so a row is copied a logarithmic number of times.
 func (ps Parts) rewrites(table *catalog.Table, files bool) (groups []Parts) {
-	limit := rowsPerSegment(table)
-	merges := func(older, newer int) bool { return older+newer <= limit && older <= 2*newer }
-	type run struct{ from, to, live int }
+	limit := fullSegment(table)
+	merges := func(older, newer size) bool {
+		return older.rows+newer.rows <= limit.rows && older.bytes+newer.bytes <= limit.bytes && older.rows <= 2*newer.rows
+	}
+	type run struct {
+		from, to int
+		live     size
+	}
 	runs := make([]run, 0, 128)
 	for i, p := range ps {
-		current := run{i, i + 1, p.Live()}
+		current := run{i, i + 1, size{p.Live(), p.bytes * p.Live() / p.Len()}}
 		for len(runs) > 0 && !p.isTail() && merges(runs[len(runs)-1].live, current.live) {
 			older := runs[len(runs)-1]
-			current, runs = run{older.from, current.to, older.live + current.live}, runs[:len(runs)-1]
+			both := size{older.live.rows + current.live.rows, older.live.bytes + current.live.bytes}
+			current, runs = run{older.from, current.to, both}, runs[:len(runs)-1]
 		}
 		runs = append(runs, current)
 	}

@@ -94,7 +94,7 @@ func (c *contents) adopt(table *catalog.Table, p Part, shift RowID) {
 	if p.isTail() {
 		var dead []RowID
 		Part{Segment: p.Segment}.eachBatch(table, func(columns []*types.Column, rows types.Selection, lo int) {
-			c.parts = c.parts.extended(table, columns, rows, p.Ordinals[lo:], p.id(lo)+shift, tailRows)
+			c.parts = c.parts.extended(table, columns, rows, p.Ordinals[lo:], p.id(lo)+shift, fullTail)
 		})
 		for row := range p.Len() {
 			if p.IsDeleted(row) {
@@ -107,13 +107,13 @@ func (c *contents) adopt(table *catalog.Table, p Part, shift RowID) {
 	moved := *p.Segment
 	moved.first += shift
 	p.Segment = &moved
-	c.parts = append(slices.Clip(c.parts.withTailSealed(0)), p)
+	c.parts = append(slices.Clip(c.parts.withTailSealed(size{})), p)
 }
 
-// withTailSealed returns the parts with their tail sealed, if it has more than the given rows.
-func (ps Parts) withTailSealed(above int) Parts {
+// withTailSealed returns the parts with their tail sealed, if it reaches a size.
+func (ps Parts) withTailSealed(limit size) Parts {
 	last := len(ps) - 1
-	if last < 0 || !ps[last].isTail() || ps[last].Len() <= above {
+	if last < 0 || !ps[last].isTail() || !ps[last].size().reaches(limit) {
 		return ps
 	}
 	next := slices.Clone(ps)

@@ -27,7 +27,7 @@ func (l layout) suits(table *catalog.Table) bool {
 func (ps Parts) conformed(from layout, table *catalog.Table) Parts {
 	type shape struct{ position, rows int }
 	added, bytes := map[shape]chunk{}, map[shape]int{}
-	next := slices.Clone(ps.withTailSealed(0))
+	next := slices.Clone(ps.withTailSealed(size{}))
 	for i, p := range next {
 		segment := *p.Segment
 		segment.chunks = make([]chunk, len(table.Columns))

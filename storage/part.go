@@ -110,21 +110,21 @@ func (ps Parts) without(ids []RowID) Parts {
 }
 
 // extended returns the parts followed by rows of columns, whose ids count from first. A tail that
-// reaches limit rows is sealed.
-func (ps Parts) extended(table *catalog.Table, columns []*types.Column, rows types.Selection, ordinals []int64, first RowID, limit int) Parts {
+// reaches limit is sealed.
+func (ps Parts) extended(table *catalog.Table, columns []*types.Column, rows types.Selection, ordinals []int64, first RowID, limit size) Parts {
 	next := slices.Clone(ps)
 	for len(rows) > 0 {
 		if len(next) == 0 || !next[len(next)-1].isTail() {
 			next = append(next, Part{Segment: newSegment(table, first)})
 		}
 		tail := &next[len(next)-1]
-		n := min(len(rows), limit-tail.Len())
-		capacity := min(limit, max(tail.Len()+n, 4*tail.Len()))
-		if len(next) > 1 && next[len(next)-2].Len() == limit {
-			capacity = limit // a load that has filled one segment is likely to fill another
+		n := min(len(rows), limit.rows-tail.Len())
+		capacity := min(limit.rows, max(tail.Len()+n, 4*tail.Len()))
+		if len(next) > 1 && next[len(next)-2].Len() == limit.rows {
+			capacity = limit.rows // a load that has filled one segment is likely to fill another
 		}
 		tail.Segment = tail.extended(columns, rows[:n], ordinals[:n], capacity)
-		if tail.Len() == limit {
+		if tail.size().reaches(limit) {
 			tail.Segment = tail.sealed()
 		}
 		rows, ordinals, first = rows[n:], ordinals[n:], first+RowID(n)

@@ -15,7 +15,18 @@ const (
 	segmentComponents = 1 << 24
 	// tailRows is how many committed rows wait without a sketch before they are sealed.
 	tailRows = 1 << 10
+	// segmentBytes and tailBytes do the same for wide rows. Until it is sealed, a segment is on the heap
+	// and in every checkpoint, deleted rows and all.
+	segmentBytes = 64 << 20
+	tailBytes    = 8 << 20
 )
+
+// size is an amount of rows, and of the bytes of their values other than Vectors.
+type size struct{ rows, bytes int }
+
+var fullTail = size{tailRows, tailBytes}
+
+func (s size) reaches(limit size) bool { return s.rows >= limit.rows || s.bytes >= limit.bytes }
 
 // RowID identifies a version of a row within its table.
 type RowID = int64
@@ -32,6 +43,7 @@ type Segment struct {
 	chunks   []chunk
 	first    RowID
 	offsets  []int64 // of each RowID from first; nil if there are no gaps
+	bytes    int     // of its size
 
 	// filled is how many rows have been written to the memory that the versions of a tail share.
 	// Only the version of that length may append in place. It is nil once the segment is sealed.
@@ -49,17 +61,19 @@ func newSegment(table *catalog.Table, first RowID) *Segment {
 	return s
 }
 
-// rowsPerSegment returns how many rows fill a segment of the table.
-func rowsPerSegment(table *catalog.Table) int {
+// fullSegment returns what fills a segment of the table.
+func fullSegment(table *catalog.Table) size {
 	components := 1
 	for _, column := range table.Columns {
 		components += max(0, int(column.Typmod)) * widthOf(column.Type) / floatWidth
 	}
-	return max(tailRows, min(segmentRows, segmentComponents/components&^(tailRows-1)))
+	return size{max(tailRows, min(segmentRows, segmentComponents/components&^(tailRows-1))), segmentBytes}
 }
 
 // Len returns the number of rows, deleted or not.
 func (s *Segment) Len() int { return len(s.Ordinals) }
+
+func (s *Segment) size() size { return size{s.Len(), s.bytes} }
 
 // Vectors returns the vector, halfvec or bit column at a position of the table.
 func (s *Segment) Vectors(position int) *Vectors {
@@ -128,6 +142,9 @@ func (s *Segment) extended(columns []*types.Column, rows types.Selection, ordina
 	next.Ordinals, next.chunks = append(next.Ordinals, ordinals...), slices.Clone(next.chunks)
 	for i, c := range next.chunks {
 		next.chunks[i] = c.extended(columns[i], rows, capacity)
+		if _, plain := c.(plainChunk); plain {
+			next.bytes += columns[i].Bytes(rows)
+		}
 	}
 	return &next
 }

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -67,6 +68,13 @@ func (s *sequences) forget(changes []catalog.Change, before, after *catalog.Cata
 			}
 		}
 		s.mu.Unlock()
+	}
+}
+
+// forgetUndone drops the values of the sequences that only undone changes gave a Storage.
+func (s *sequences) forgetUndone(undone []catalog.Change, tx *Tx) {
+	if slices.ContainsFunc(undone, func(c catalog.Change) bool { return catalog.KindOf(c.Object) == catalog.SequenceKind }) {
+		s.forget(undone, tx.Catalog(), tx.Catalog())
 	}
 }
 

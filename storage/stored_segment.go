@@ -13,6 +13,7 @@ import (
 type storedSegment struct {
 	First             RowID
 	Tail              bool
+	Bytes             int
 	IDs               *filedIDs
 	Ordinals, Offsets []int64
 	Chunks            []storedChunk
@@ -30,7 +31,7 @@ type filedIDs struct {
 }
 
 func storeSegment(s *Segment) (storedSegment, error) {
-	stored := storedSegment{First: s.first, Tail: s.isTail(), IDs: s.filed, Chunks: make([]storedChunk, len(s.chunks))}
+	stored := storedSegment{First: s.first, Tail: s.isTail(), Bytes: s.bytes, IDs: s.filed, Chunks: make([]storedChunk, len(s.chunks))}
 	if s.filed == nil {
 		stored.Ordinals, stored.Offsets = s.Ordinals, s.offsets
 	}
@@ -45,7 +46,7 @@ func storeSegment(s *Segment) (storedSegment, error) {
 }
 
 func (stored storedSegment) load() (*Segment, error) {
-	s := &Segment{first: stored.First, Ordinals: stored.Ordinals, offsets: stored.Offsets}
+	s := &Segment{first: stored.First, bytes: stored.Bytes, Ordinals: stored.Ordinals, offsets: stored.Offsets}
 	if stored.IDs != nil {
 		s.readIDs(stored.IDs)
 	}

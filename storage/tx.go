@@ -151,7 +151,9 @@ func (tx *Tx) RollbackTo(sp Savepoint) {
 	tx.overlays, tx.guard = sp.overlays, noGuard
 	tx.freeze()
 	if sp.changes < len(tx.changes) {
+		undone := tx.changes[sp.changes:]
 		tx.changes, tx.catalogBase = tx.changes[:sp.changes], nil
+		tx.db.sequences.forgetUndone(undone, tx)
 	}
 	tx.restoreClaims()
 	tx.locks.ReleaseTo(sp.locks)

@@ -70,7 +70,7 @@ func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, o
 		rows.Rows = rows.Rows[:slices.Index(rows.Rows, int32(duplicate.Row))]
 		return cmp.Or[error](tx.add(ctx, table, rows, ordinals, replaced), duplicate)
 	}
-	o.added = o.added.extended(table, rows.Columns, rows.Rows, ordinals, o.nextID, rowsPerSegment(table))
+	o.added = o.added.extended(table, rows.Columns, rows.Rows, ordinals, o.nextID, fullSegment(table))
 	o.nextID += RowID(len(rows.Rows))
 	return tx.spill(o, concurrentSaves)
 }
