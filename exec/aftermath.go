@@ -1,8 +1,6 @@
 package exec
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/exec/after"
@@ -153,24 +151,4 @@ func timingOf(object catalog.Object, name string) after.Timing {
 		}
 	}
 	return after.Timing{Constraint: object.Identity().OID} // any that names no deferrable one
-}
-
-// refuseIfPending fails if a statement has reshaped, emptied or dropped a table with deferred events.
-func (s *Session) refuseIfPending(node *pg.Node, tag string, before *catalog.Catalog) error {
-	switch node.Node.(type) {
-	case *pg.Node_TruncateStmt:
-		tag = "TRUNCATE"
-	case *pg.Node_AlterTableStmt, *pg.Node_IndexStmt, *pg.Node_DropStmt:
-	default:
-		return nil
-	}
-	tables, now := s.tx.deferred.Tables(), s.tx.Catalog()
-	i := slices.IndexFunc(tables, func(oid types.OID) bool {
-		// A table that only loses a foreign key, along with the table that it refers to, stays in use.
-		return now.ByOID(oid) != before.ByOID(oid) && (node.GetDropStmt() == nil || now.ByOID(oid) == nil)
-	})
-	if i < 0 {
-		return nil
-	}
-	return pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, tag, before.ByOID(tables[i]).Identity().Name.Name)
 }

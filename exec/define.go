@@ -36,7 +36,7 @@ func (s *Session) runDDL(p *portal) (tag string, err error) {
 		return "", err
 	}
 	s.hasTemporary = s.hasTemporary || s.tx.Catalog().HasSchema(s.temporarySchema)
-	return tag, s.refuseIfPending(node, name, env.Bind.Catalog)
+	return tag, s.refuseIfInUse(node, name, env.Bind.Catalog)
 }
 
 func (s *Session) ddlEnv(params []*types.Column) ddl.Env {

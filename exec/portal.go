@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"github.com/pgflat/pgflat/exec/operator"
 	"time"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -78,6 +79,8 @@ func (s *Session) deliver(p *portal, limit int64) (tag string, suspended bool, e
 type portals struct {
 	byName map[string]*portal
 	opened int // the serial of the newest
+	// active has the plans that are computing rows, outermost first.
+	active []*operator.Runtime
 }
 
 // add replaces the unnamed portal, but no other.

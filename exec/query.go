@@ -44,6 +44,11 @@ func (p *planned) suits(snapshot *storage.Snapshot) bool {
 // plan returns a plan for b, and what it needs to run now.
 func (s *Session) plan(b *binding, params []*types.Column) (*plan.Plan, *operator.Runtime, error) {
 	snapshot := s.snapshot()
+	for _, intent := range b.intents {
+		if err := snapshot.CheckReadable(intent.OID); err != nil {
+			return nil, nil, err
+		}
+	}
 	if !b.suits(snapshot) {
 		var sizes []tableSize
 		p, err := plan.Build(b.query, plan.Env{
@@ -69,6 +74,7 @@ func (s *Session) plan(b *binding, params []*types.Column) (*plan.Plan, *operato
 		b.spare = new(operator.Spare)
 	}
 	runtime := &operator.Runtime{Env: &s.env, Params: params, Tx: s.tx.Tx, Snapshot: snapshot, System: sessionView{s}, Spare: b.spare}
+	runtime.Intents, runtime.Active = b.intents, &s.portals.active
 	if writes(b.query) {
 		runtime.Observer = s.newAftermath(b)
 	}

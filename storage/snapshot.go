@@ -56,18 +56,41 @@ func (s *Snapshot) Table(oid types.OID) *Table {
 }
 
 func (s *Snapshot) table(table *catalog.Table) *Table {
-	t := &Table{tx: s.tx, def: table, base: s.root.table(table), own: s.overlays[table.Storage]}
+	t := &Table{tx: s.tx, def: table, base: s.rootOf(table).table(table), own: s.overlays[table.Storage]}
 	if t.Parts = t.base.parts; t.own != nil {
 		t.Parts = t.own.rows(t.base)
 	}
 	return t
 }
 
+// rootOf returns the root that has a table's rows. As in PostgreSQL, a snapshot from before the
+// refresh of a materialized view sees the new ones.
+func (s *Snapshot) rootOf(table *catalog.Table) *root {
+	if table.Query != nil && s.root.tables[table.Storage] == nil {
+		return s.tx.db.root.Load()
+	}
+	return s.root
+}
+
+// CheckReadable fails for a table whose rows somebody else has converted since the snapshot, which
+// would find it empty. The caller has locked the object.
+func (s *Snapshot) CheckReadable(oid types.OID) error {
+	newest := s.tx.db.root.Load().catalog
+	if newest == s.root.catalog {
+		return nil
+	}
+	was, existed := s.root.catalog.ByOID(oid).(*catalog.Table)
+	if is, ok := newest.ByOID(oid).(*catalog.Table); existed && ok && is.Converted && is.Storage != was.Storage {
+		return concurrentChange(true)
+	}
+	return nil
+}
+
 // Rows returns about how many rows a table has.
 func (s *Snapshot) Rows(oid types.OID) int {
-	storage := s.catalog.ByOID(oid).(*catalog.Table).Storage
-	rows := s.root.stored(storage).liveRows()
-	if o := s.overlays[storage]; o != nil {
+	table := s.catalog.ByOID(oid).(*catalog.Table)
+	rows := s.rootOf(table).stored(table.Storage).liveRows()
+	if o := s.overlays[table.Storage]; o != nil {
 		rows += o.added.Live() - len(o.deleted)
 	}
 	return max(0, rows)

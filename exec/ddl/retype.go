@@ -129,6 +129,7 @@ func (s *statement) convertRows(old, table *catalog.Table, c conversion) error {
 	if err != nil {
 		return err
 	}
+	table.Converted = true
 	return s.storeMoved(table, c)
 }
 

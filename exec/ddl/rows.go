@@ -80,7 +80,7 @@ func (s *statement) validateCheck(table *catalog.Table, check catalog.Check) err
 
 // empty takes the rows from a private table.
 func (s *statement) empty(table *catalog.Table) {
-	table.Storage = s.Tx.NewOID()
+	table.Storage, table.Converted = s.Tx.NewOID(), false
 	for i := range table.Columns {
 		table.Columns[i].Missing = nil
 	}

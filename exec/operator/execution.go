@@ -17,6 +17,7 @@ import (
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
 )
@@ -40,6 +41,9 @@ type Runtime struct {
 	Analyze bool
 	// Spare, if set, belongs to the plan.
 	Spare *Spare
+	// Intents is the relations that the plan uses. While it computes rows, the runtime is in *Active.
+	Intents []bind.Intent
+	Active  *[]*Runtime
 }
 
 // Observer follows the changes of a statement.
@@ -112,6 +116,10 @@ func (x *Execution) Next() (*types.Batch, error) {
 	if tx := x.Tx; tx != nil {
 		defer func(outer *storage.Snapshot) { tx.Running = outer }(tx.Running)
 		tx.Running = x.Snapshot
+	}
+	if active := x.Active; active != nil {
+		*active = append(*active, x.Runtime)
+		defer func() { *active = slices.Delete(*active, len(*active)-1, len(*active)) }()
 	}
 	if x.Observer != nil && x.begun != x.Observer {
 		x.begun = x.Observer

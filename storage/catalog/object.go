@@ -56,6 +56,8 @@ type Table struct {
 	// Query is set for a materialized view, which cannot be read while it is Unpopulated.
 	Query       *expr.Query
 	Unpopulated bool
+	// Converted says that Storage was last replaced because a type of the rows had a new definition.
+	Converted bool
 }
 
 // OnCommit says what becomes of a temporary table when a transaction ends.
