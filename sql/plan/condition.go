@@ -24,11 +24,12 @@ func isEquality(e *expr.Expr) bool {
 // holds with something for which isRight does, and the other conditions.
 func splitEqualities(conditions []*expr.Expr, isLeft, isRight func(*expr.Expr) bool) (left, right, others []*expr.Expr) {
 	for _, c := range conditions {
+		a, b := equated(c)
 		switch {
-		case isEquality(c) && isLeft(c.Args[0]) && isRight(c.Args[1]):
-			left, right = append(left, c.Args[0]), append(right, c.Args[1])
-		case isEquality(c) && isLeft(c.Args[1]) && isRight(c.Args[0]):
-			left, right = append(left, c.Args[1]), append(right, c.Args[0])
+		case a != nil && isLeft(a) && isRight(b):
+			left, right = append(left, a), append(right, b)
+		case a != nil && isLeft(b) && isRight(a):
+			left, right = append(left, b), append(right, a)
 		default:
 			others = append(others, c)
 		}
@@ -36,10 +37,51 @@ func splitEqualities(conditions []*expr.Expr, isLeft, isRight func(*expr.Expr) b
 	return left, right, others
 }
 
+// equated returns two values that are equal and not NULL exactly when c is true, or nil. Operands
+// that may also both be NULL are put into arrays, in which NULLs are equal.
+func equated(c *expr.Expr) (a, b *expr.Expr) {
+	if isEquality(c) {
+		return c.Args[0], c.Args[1]
+	}
+	operands := nullSafeOperands(c)
+	if operands == nil || !operands[0].Type.Ordered() || operands[0].Type.Array == nil || operands[0].Type.Underlying().Elem != nil {
+		return nil, nil
+	}
+	array := operands[0].Type.Array
+	return expr.New(expr.ArrayOf, array, operands[0]), expr.New(expr.ArrayOf, array, operands[1])
+}
+
+// nullSafeOperands returns a and b of a IS NOT DISTINCT FROM b, or of a = b OR a IS NULL AND b IS NULL.
+func nullSafeOperands(c *expr.Expr) []*expr.Expr {
+	if c.Kind == expr.Not && c.Args[0].Kind == expr.Distinct {
+		return c.Args[0].Args
+	}
+	if c.Kind != expr.Or || len(c.Args) != 2 {
+		return nil
+	}
+	for i, equality := range c.Args {
+		tests := c.Args[1-i].Conjuncts()
+		isTested := func(operand *expr.Expr) bool {
+			return slices.ContainsFunc(tests, func(t *expr.Expr) bool { return t.Kind == expr.IsNull && uncast(t.Args[0]).Equal(uncast(operand)) })
+		}
+		if isEquality(equality) && len(tests) == 2 && isTested(equality.Args[0]) && isTested(equality.Args[1]) && !equality.Args[0].Equal(equality.Args[1]) {
+			return equality.Args
+		}
+	}
+	return nil
+}
+
+func isHashable(c *expr.Expr) bool {
+	a, _ := equated(c)
+	return a != nil
+}
+
+// maxArmLength bounds the arms of an OR that are compared, which is quadratic in their length.
+const maxArmLength = 32
+
 // factored returns the conjuncts of a condition, together with those that all arms of an OR share,
 // which may be a join's only equality.
 func (p *planner) factored(condition *expr.Expr) []*expr.Expr {
-	const maxArmLength = 32 // comparing arms is quadratic
 	var all []*expr.Expr
 	for _, c := range condition.Conjuncts() {
 		if c.Kind == expr.Or && len(c.Args[0].Args) <= maxArmLength && !p.isVolatile(c) {

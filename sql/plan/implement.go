@@ -148,13 +148,21 @@ func (p *planner) byDistinctKeys(n *Join) Node {
 	return p.byKeyLookups(expr.InnerJoin, distinct, n.Left, n.Condition.Conjuncts())
 }
 
-// byKeyLookups returns a join that looks up the few rows of left in an index of right, or nil.
+// byKeyLookups returns a join that looks up the rows of left in an index of right, or nil.
 func (p *planner) byKeyLookups(kind expr.JoinKind, left, right Node, conditions []*expr.Expr) Node {
 	if filter, ok := right.(*Filter); ok {
 		right, conditions = filter.Input, slices.Concat(filter.Condition.Conjuncts(), conditions)
 	}
 	scan, ok := right.(*Scan)
-	if !ok || kind == expr.FullJoin || left.Info().Rows*probeCost > scan.Rows || !p.probe(scan, conditions) {
+	if !ok || kind == expr.FullJoin {
+		return nil
+	}
+	// A hash join reads the table once. Without keys to hash, a join reads it for each row of left.
+	lookupsPerScan := 1.0
+	if keys, _, _ := p.joinKeys(&Join{Left: left, Right: scan, Condition: expr.Conjoin(conditions...)}); len(keys) > 0 {
+		lookupsPerScan = left.Info().Rows
+	}
+	if min(lookupsPerScan, left.Info().Rows)*probeCost > scan.Rows || !p.probe(scan, conditions) {
 		return nil
 	}
 	if !slices.ContainsFunc(scan.Access.exprs(), columnsOf(left).usedBy) {

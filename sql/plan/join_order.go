@@ -19,7 +19,7 @@ type joinGraph struct {
 func (p *planner) orderJoins(n *Join, conditions []*expr.Expr) Node {
 	columns := slices.Concat(n.Left.Info().Columns, n.Right.Info().Columns)
 	g := &joinGraph{computed: substitution{}}
-	p.flatten(g, n)
+	p.flatten(g, n, 1)
 	g.add(conditions)
 	volatile, movable := partition(g.conditions, p.isVolatile)
 	joined := p.filter(p.joinGreedily(g.inputs, movable), volatile)
@@ -33,18 +33,22 @@ func (g *joinGraph) add(conditions []*expr.Expr) {
 	g.conditions = append(g.conditions, mapped(conditions, g.computed.apply)...)
 }
 
-func (p *planner) flatten(g *joinGraph, n Node) {
+// flatten adds n to the graph. The projections above n repeat a column of it up to copies times.
+func (p *planner) flatten(g *joinGraph, n Node, copies int) {
 	if join, ok := n.(*Join); ok && join.Kind == expr.InnerJoin {
-		p.flatten(g, join.Left)
-		p.flatten(g, join.Right)
+		p.flatten(g, join.Left, copies)
+		p.flatten(g, join.Right, copies)
 		g.add(p.factored(join.Condition))
 		return
 	}
-	if !p.wrapsInnerJoin(n) {
+	if project, ok := n.(*Project); ok {
+		copies *= mostUses(project.Exprs)
+	}
+	if copies > maxGrowth || !p.wrapsInnerJoin(n) {
 		g.inputs = append(g.inputs, n)
 		return
 	}
-	p.flatten(g, *inputSlots(n)[0])
+	p.flatten(g, *inputSlots(n)[0], copies)
 	switch n := n.(type) {
 	case *Filter:
 		g.add(p.factored(n.Condition))
@@ -55,6 +59,17 @@ func (p *planner) flatten(g *joinGraph, n Node) {
 			}
 		}
 	}
+}
+
+// mostUses returns the most uses of variables that any of exprs makes, and at least 1.
+func mostUses(exprs []*expr.Expr) int {
+	most := 1
+	for _, e := range exprs {
+		uses := 0
+		e.FreeVars(func(*expr.Expr) { uses++ })
+		most = max(most, uses)
+	}
+	return most
 }
 
 // wrapsInnerJoin reports whether n is an inner join beneath filters and projections that may move.
@@ -130,7 +145,7 @@ func (p *planner) cheapestPair(inputs []Node, edges []edge) (a, b int) {
 				continue
 			}
 			on, rank := links[[2]int{i, j}], 2
-			if slices.ContainsFunc(on, isEquality) {
+			if slices.ContainsFunc(on, isHashable) {
 				rank = 0
 			} else if len(on) > 0 {
 				rank = 1

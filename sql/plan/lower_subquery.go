@@ -14,7 +14,7 @@ func (p *planner) where(n Node, condition *expr.Expr) Node {
 		sub, _ := asSemiJoin(c)
 		return sub != nil
 	})
-	n = p.filter(n, p.lower(expr.Conjoin(plain...)).Conjuncts())
+	n = p.filter(n, slices.Concat(mapped(p.lower(expr.Conjoin(plain...)).Conjuncts(), p.listed)...))
 	for _, c := range subqueries {
 		sub, kind := asSemiJoin(c)
 		var right Node

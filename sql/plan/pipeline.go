@@ -26,6 +26,12 @@ func belowProjects(slot *Node) (projects []*Project, below *Node) {
 
 func pipelineAt(slot *Node) (line pipeline, ok bool) {
 	line.projects, line.source = belowProjects(slot)
+	copies := 1 // of a column, that resolve may make
+	for _, project := range line.projects {
+		if copies *= mostUses(project.Exprs); copies > maxGrowth {
+			return line, false
+		}
+	}
 	source := *line.source
 	if line.filter, ok = source.(*Filter); ok {
 		source = line.filter.Input
@@ -79,8 +85,11 @@ func (s *spine) descend(n Node) *Node {
 	switch n := n.(type) {
 	case *Project:
 		below := substitute(n.Columns, n.Exprs)
-		s.key, s.conditions = below.apply(s.key), mapped(s.conditions, below.apply)
-		return &n.Input
+		outgrows := func(e *expr.Expr) bool { return below.growth(e) > maxGrowth }
+		if !outgrows(s.key) {
+			s.key, s.conditions = below.apply(s.key), mapped(slices.DeleteFunc(s.conditions, outgrows), below.apply)
+			return &n.Input
+		}
 	case *Filter:
 		s.conditions = append(s.conditions, n.Condition.Conjuncts()...)
 		return &n.Input

@@ -47,7 +47,9 @@ func (p *planner) push(n Node, conditions []*expr.Expr) Node {
 	own := ownColumns(n)
 	through := p.passage(n)
 	opaque := setOf(slices.DeleteFunc(slices.Clone(n.Info().Columns), func(v *expr.Expr) bool { return through[v.ID] != nil }))
-	early, late := partition(conditions, func(c *expr.Expr) bool { return through != nil && !opaque.usedBy(c) })
+	early, late := partition(conditions, func(c *expr.Expr) bool {
+		return through != nil && !opaque.usedBy(c) && through.growth(c) <= maxGrowth
+	})
 	*slots[0] = p.push(*slots[0], mapped(early, through.apply))
 	return p.filter(p.rewired(n, own), late)
 }

@@ -72,6 +72,22 @@ func (s substitution) apply(e *expr.Expr) *expr.Expr {
 	})
 }
 
+// maxGrowth bounds the nodes that substituting may add to a condition. Without it, a chain of views
+// that each use a column twice would double the condition at every step.
+const maxGrowth = 1000
+
+// growth returns how many nodes apply adds to e, or some number above maxGrowth.
+func (s substitution) growth(e *expr.Expr) (added int) {
+	e.Contains(func(v *expr.Expr) bool {
+		if v.Kind != expr.Var || s[v.ID] == nil {
+			return false
+		}
+		added--
+		return s[v.ID].Contains(func(*expr.Expr) bool { added++; return added > maxGrowth })
+	})
+	return added
+}
+
 // newVarFor returns a new variable that can hold e. One that has no name is explained by what
 // defines it.
 func newVarFor(e *expr.Expr) *expr.Expr { return expr.NewVar(e.Name, e.Type, e.Typmod) }
