@@ -11,12 +11,14 @@ import (
 // doubles, so that at most half of the work is wasted; and none if the work has side effects.
 type pace struct{ first, most, size int }
 
+var singleRows = pace{first: 1, most: 1}
+
 func (b builder) pace(volatile bool) pace {
 	switch {
 	case !b.mayStop:
 		return pace{first: types.BatchSize, most: types.BatchSize}
 	case volatile:
-		return pace{first: 1, most: 1}
+		return singleRows
 	}
 	return pace{first: 1, most: types.BatchSize}
 }
@@ -43,7 +45,7 @@ type transform struct {
 }
 
 // transform returns the operator that runs apply, whose expressions were compiled after mark.
-func (b builder) transform(input plan.Node, mark eval.Mark, apply func(in, out *types.Batch) error) operator {
+func (b builder) transform(input plan.Node, mark eval.Mark, apply func(in, out *types.Batch) error) *transform {
 	uses := b.scope.Since(mark)
 	return &transform{
 		env: b.Env, input: b.replayable(input, uses.Correlated()), apply: apply,

@@ -14,10 +14,10 @@ import (
 const triggeredDataChange pgerr.Code = "27000"
 
 // writerFor returns the writer of a node. If a user's code runs between its rows, it writes them one
-// at a time, so that the code sees the rows before.
+// at a time, so that the code sees the rows before. So it does if the calls in its values interact.
 func (b builder) writerFor(node *plan.Write) tableWriter {
 	w := b.draining().tableWriter(node.Table)
-	w.singly = b.Observer != nil && (callsUserCode(node) || slices.ContainsFunc(node.Table.Triggers, func(t catalog.Trigger) bool {
+	w.singly = b.Observer != nil && (callsUserCode(node) || callsInteract(node.Values) || slices.ContainsFunc(node.Table.Triggers, func(t catalog.Trigger) bool {
 		return t.Type&catalog.ForEachRow != 0 && t.Type&catalog.Before != 0 && !t.Disabled
 	}))
 	return w
