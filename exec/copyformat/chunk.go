@@ -30,8 +30,8 @@ type chunk struct {
 
 // cell is one value of a line.
 type cell struct {
-	text []byte
-	null bool
+	text            []byte
+	null, isDefault bool
 }
 
 // badValue is text that is not a value of its column's type.
@@ -86,16 +86,19 @@ func (c *chunk) decodeLine(r row) error {
 	if err := c.split(r); err != nil {
 		return err
 	}
-	if len(c.cells) > len(c.columns) {
+	if len(c.cells) > len(c.fields) {
 		return c.inLine(r, malformed("extra data after last expected column"))
 	}
-	for i, column := range c.columns {
+	for i, column := range c.columns[:len(c.fields)] {
 		field := &c.fields[i]
 		if i == len(c.cells) {
 			return c.inLine(r, malformed(`missing data for column "%s"`, field.Name))
 		}
 		cell := c.cells[i]
-		if cell.null && !in(c.forceNotNull, i) || !cell.null && in(c.forceNull, i) && string(cell.text) == c.null {
+		if c.defaultMarker != nil {
+			types.Append(c.columns[len(c.fields)+i], cell.isDefault)
+		}
+		if cell.isDefault || cell.null && !in(c.forceNotNull, i) || !cell.null && in(c.forceNull, i) && string(cell.text) == c.null {
 			column.AppendNull()
 		} else if err := column.ParseText(c.ctx, cell.text, field.Typmod); err != nil {
 			return c.reject(badValue{r.line, field.Name, excerpt(cell.text)}, err)

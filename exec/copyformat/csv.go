@@ -9,7 +9,7 @@ func (c *chunk) splitCSV(line []byte) error {
 	outside, inside := newFinder(line, c.delimiter, c.quote), newFinder(line, c.quote, c.escape)
 	for start := 0; start <= len(line); {
 		end := outside.next(start)
-		next := cell{line[start:end], string(line[start:end]) == c.null}
+		next := c.bare(line[start:end])
 		if end < len(line) && line[end] == c.quote {
 			// Quoted and bare parts may alternate within one value.
 			mark := len(c.unescaped)

@@ -30,6 +30,7 @@ type Format struct {
 
 	delimiter, quote, escape byte
 	null                     string
+	defaultMarker            *string
 	header, matchHeader      bool
 
 	forceQuote, forceNotNull, forceNull []bool // by column
@@ -48,7 +49,7 @@ var restrictions = map[string]struct{ notBinary, csvOnly, fromOnly, toOnly bool 
 	"reject_limit":   {},
 	"delimiter":      {notBinary: true},
 	"null":           {notBinary: true},
-	"default":        {notBinary: true, fromOnly: true},
+	"default":        {notBinary: true},
 	"quote":          {csvOnly: true},
 	"escape":         {csvOnly: true},
 	"force_quote":    {csvOnly: true, toOnly: true},
@@ -95,6 +96,8 @@ func (f *Format) checkApplies(o option.Option, from bool) error {
 		return pgerr.New(pgerr.FeatureNotSupported, "COPY %s requires CSV mode", name)
 	case r.toOnly && from:
 		return pgerr.New(pgerr.FeatureNotSupported, "COPY %s cannot be used with COPY FROM", name)
+	case o.Name == "default" && !from:
+		return pgerr.New(pgerr.FeatureNotSupported, "COPY DEFAULT cannot be used with COPY TO")
 	case r.fromOnly && !from:
 		return pgerr.New(pgerr.InvalidParameterValue, "COPY %s cannot be used with COPY TO", name)
 	}
@@ -113,8 +116,6 @@ func (f *Format) set(o option.Option, from bool) (err error) {
 		f.forceNotNull, err = f.columnSet(o)
 	case "force_null":
 		f.forceNull, err = f.columnSet(o)
-	case "default":
-		err = pgerr.Unsupported("the DEFAULT option of COPY")
 	default:
 		var text string
 		if text, err = o.Text(); err == nil {
@@ -141,6 +142,8 @@ func (f *Format) setText(o option.Option, text string) (err error) {
 		f.escape, err = oneByte(o, text)
 	case "null":
 		f.null = text
+	case "default":
+		f.defaultMarker = &text
 	case "encoding":
 		if !settings.IsUTF8(text) {
 			return pgerr.Unsupported(`COPY in the encoding "` + text + `"`)
@@ -224,8 +227,29 @@ func (f *Format) checkTogether() error {
 		return pgerr.New(pgerr.SyntaxError, "only ON_ERROR STOP is allowed in BINARY mode")
 	case f.rejectLimit > 0 && !f.ignoreErrors:
 		return invalid("COPY REJECT_LIMIT requires ON_ERROR to be set to IGNORE")
+	case f.defaultMarker != nil:
+		return f.checkDefaultMarker(*f.defaultMarker)
 	}
 	return nil
+}
+
+func (f *Format) checkDefaultMarker(marker string) error {
+	switch {
+	case strings.ContainsAny(marker, "\r\n"):
+		return pgerr.New(pgerr.InvalidParameterValue, "COPY default representation cannot use newline or carriage return")
+	case strings.IndexByte(marker, f.delimiter) >= 0:
+		return pgerr.New(pgerr.FeatureNotSupported, "COPY delimiter character must not appear in the DEFAULT specification")
+	case f.csv && strings.IndexByte(marker, f.quote) >= 0:
+		return pgerr.New(pgerr.FeatureNotSupported, "CSV quote character must not appear in the DEFAULT specification")
+	case marker == f.null:
+		return pgerr.New(pgerr.FeatureNotSupported, "NULL specification and DEFAULT specification cannot be the same")
+	}
+	return nil
+}
+
+// bare returns the cell for text as it stands in the input.
+func (f *Format) bare(text []byte) cell {
+	return cell{text: text, null: string(text) == f.null, isDefault: f.defaultMarker != nil && string(text) == *f.defaultMarker}
 }
 
 // in reports whether a column is in a set that may be absent.

@@ -67,10 +67,15 @@ func (f *Format) NewReader(source io.Reader, table string, ctx *types.Context, n
 	return r
 }
 
+// newColumns returns a column for each field and then, under the DEFAULT option, one for each field
+// that says where it takes its default.
 func (f *Format) newColumns() []*types.Column {
 	columns := make([]*types.Column, len(f.fields))
 	for i, field := range f.fields {
 		columns[i] = field.Type.NewColumn(0)
+		if f.defaultMarker != nil {
+			columns = append(columns, types.Bool.NewColumn(0))
+		}
 	}
 	return columns
 }

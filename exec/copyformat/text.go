@@ -23,17 +23,16 @@ func (c *chunk) splitText(line []byte) error {
 			}
 			end = special.next(end + 2)
 		}
-		text := line[start:end]
-		null := string(text) == c.null
-		if escaped && !null {
+		next := c.bare(line[start:end])
+		if escaped && !next.null && !next.isDefault {
 			mark := len(c.unescaped)
-			c.unescaped = appendUnescaped(c.unescaped, text)
-			text = c.unescaped[mark:]
-			if err := types.CheckEncoding(text); err != nil {
+			c.unescaped = appendUnescaped(c.unescaped, next.text)
+			next.text = c.unescaped[mark:]
+			if err := types.CheckEncoding(next.text); err != nil {
 				return err
 			}
 		}
-		c.cells = append(c.cells, cell{text, null})
+		c.cells = append(c.cells, next)
 		start = end + 1
 	}
 	return nil

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
@@ -9,7 +11,8 @@ import (
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-// CopyFrom binds COPY table FROM as a write of the rows of a stream, and returns the stream's columns.
+// CopyFrom binds COPY table FROM as a write of the rows of a stream, and returns the copied columns.
+// Under the DEFAULT option the stream also has a boolean for each, which is true for the marker.
 func (b *Binder) CopyFrom(n *pg.CopyStmt) (q *expr.Query, fields []types.Field, err error) {
 	defer catch(&err)
 	defer b.enter().leave()
@@ -18,6 +21,12 @@ func (b *Binder) CopyFrom(n *pg.CopyStmt) (q *expr.Query, fields []types.Field, 
 	for _, t := range copyTargets(table, n.Attlist) {
 		v := expr.NewVar(t.Name, t.Type, t.Typmod)
 		fields, stream.Columns, write.Values[t.index] = append(fields, t.Field), append(stream.Columns, v), b.validated(v)
+	}
+	if slices.ContainsFunc(n.Options, func(o *pg.Node) bool { return o.GetDefElem().Defname == "default" }) {
+		for _, t := range copyTargets(table, n.Attlist) {
+			marked := expr.NewVar("", types.Bool.Type, types.NoTypmod)
+			stream.Columns, write.Values[t.index] = append(stream.Columns, marked), b.defaultWhere(marked, t.Column, write.Values[t.index])
+		}
 	}
 	b.fillDefaults(write, table)
 	row := b.newItem(table.Name.Name, write.Values)
@@ -28,6 +37,16 @@ func (b *Binder) CopyFrom(n *pg.CopyStmt) (q *expr.Query, fields []types.Field, 
 	write.Input, write.Where = stream, b.condition(copyClause, n.WhereClause, "WHERE")
 	b.defineObject(&write.Relation, table, nil)
 	return &expr.Query{From: write}, fields, nil
+}
+
+// defaultWhere returns the column's default where the input is marked so, and otherwise value.
+func (b *Binder) defaultWhere(marked *expr.Expr, column *catalog.Column, value *expr.Expr) *expr.Expr {
+	if column.Default != nil || column.Type.Base != nil {
+		return expr.New(expr.Case, value.Type, marked, b.defaultOf(column), value)
+	}
+	e := expr.New(expr.Require, value.Type, value, expr.New(expr.Not, marked.Type, marked))
+	e.Failure = pgerr.New(pgerr.BadCopyFileFormat, "unexpected default marker in COPY data").WithDetail(`Column "%s" has no default value.`, column.Name)
+	return e
 }
 
 // CopyTo binds the query whose rows COPY TO sends.
