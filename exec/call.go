@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -149,6 +150,24 @@ func (h host) Kernel(site *functions.Site, oid types.OID) functions.Kernel {
 		}
 		return nil
 	}
+}
+
+// Select implements functions.Routines.
+func (h host) Select(query string) ([]*types.Column, error) {
+	statements, err := parse.SQL(query)
+	outer := h.s.calls.frame
+	switch {
+	case err != nil:
+		return nil, err
+	case len(statements) != 1:
+		return nil, pgerr.New(pgerr.InvalidCursorDefinition, "cannot open multi-query plan as cursor")
+	case outer.depth == maxCallDepth:
+		return nil, pgerr.TooDeep()
+	}
+	h.s.calls.frame = frame{depth: outer.depth + 1, readOnly: true}
+	defer func() { h.s.calls.frame = outer }()
+	result, err := h.Prepare(statements[0].Node).Run(nil, nil, allRows)
+	return result.Columns, err
 }
 
 // Generator implements functions.Routines.

@@ -5,7 +5,10 @@ import (
 
 	"github.com/pgflat/pgflat/exec/after"
 	"github.com/pgflat/pgflat/exec/routine"
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -192,6 +195,12 @@ func (t *triggers) holds(f firing) (holds bool, err error) {
 }
 
 func (t *triggers) fire(f firing) (result *types.Column, err error) {
+	if f.Builtin != "" {
+		if f.Type&catalog.Before == 0 || f.Type&catalog.ForEachRow == 0 || f.kind == expr.Delete {
+			return nil, pgerr.New(pgerr.InternalError, "%s: must be fired BEFORE INSERT or UPDATE, FOR EACH ROW", f.Builtin)
+		}
+		return builtin.Functions(f.Builtin)[0].Fire(&t.s.env, functions.Firing{Arguments: f.Arguments, New: f.rows[bind.NewRow]})
+	}
 	function, err := t.s.function(f.Function)
 	if err != nil {
 		return nil, err

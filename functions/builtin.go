@@ -32,6 +32,9 @@ type Builtin struct {
 	NewGenerator   func(*Site) Generator
 	NewAccumulator func(*Site) Accumulator
 	Window         WindowFunction // has no state
+
+	// Fire is set for a trigger function.
+	Fire func(*Env, Firing) (*types.Column, error)
 }
 
 // Site is one place at which a running statement calls a function.

@@ -5,10 +5,12 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// Routines runs the functions that users have defined.
+// Routines runs SQL that users have written.
 type Routines interface {
 	Kernel(site *Site, function types.OID) Kernel
 	Generator(site *Site, function types.OID) Generator
+	// Select returns all the rows of a query that is given as text, and may change nothing.
+	Select(query string) ([]*types.Column, error)
 }
 
 // UserDefined returns the row for a function that a user has defined.

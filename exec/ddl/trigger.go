@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -167,16 +168,9 @@ func (s *statement) defineTrigger(table *catalog.Table, t *catalog.Trigger, n *p
 			return err
 		}
 	}
-	f, missing, err := s.findFunction("function", &pg.ObjectWithArgs{Objname: n.Funcname})
-	switch {
-	case err != nil:
+	if err := s.chooseTriggerFunction(t, n.Funcname); err != nil {
 		return err
-	case missing != nil:
-		return missing
-	case !f.Routine.Result.Is(types.Trigger):
-		return pgerr.New(pgerr.InvalidObjectDefinition, "function %s must return type trigger", written(rangeVar(n.Funcname)))
 	}
-	t.Function = f.OID
 	for _, name := range n.Columns {
 		column, err := columnOf(table, word(name))
 		if err != nil {
@@ -184,6 +178,25 @@ func (s *statement) defineTrigger(table *catalog.Table, t *catalog.Trigger, n *p
 		}
 		t.UpdateOf = append(t.UpdateOf, column.Number)
 	}
+	return nil
+}
+
+func (s *statement) chooseTriggerFunction(t *catalog.Trigger, parts []*pg.Node) error {
+	name := rangeVar(parts)
+	if rows := builtin.Functions(name.Relname); len(rows) > 0 && rows[0].Fire != nil && cmp.Or(name.Schemaname, catalog.SystemSchema) == catalog.SystemSchema {
+		t.Builtin = name.Relname
+		return nil
+	}
+	f, missing, err := s.findFunction("function", &pg.ObjectWithArgs{Objname: parts})
+	switch {
+	case err != nil:
+		return err
+	case missing != nil:
+		return missing
+	case !f.Routine.Result.Is(types.Trigger):
+		return pgerr.New(pgerr.InvalidObjectDefinition, "function %s must return type trigger", written(name))
+	}
+	t.Function = f.OID
 	return nil
 }
 

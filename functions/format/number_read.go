@@ -51,6 +51,10 @@ func (s *numberScanner) value() (decimal.Decimal, error) {
 	if s.uses(romanItem) {
 		precision = len(strconv.Itoa(maxRoman))
 	}
+	if precision == 0 && d.Sign() != 0 { // no modifier has a precision of zero
+		return d, pgerr.New(pgerr.NumericValueOutOfRange, "numeric field overflow").
+			WithDetail("A field with precision 0, scale 0 must round to an absolute value less than 1.")
+	}
 	if len(s.number) > precision+1 && precision > 0 {
 		typmod := types.Typmod(precision<<16|s.readDecimals) + 4
 		if d, err = numeric.Fit(d, typmod, false); err != nil {

@@ -16,7 +16,7 @@ import (
 
 // Builtins is the family's table.
 var Builtins = slices.Concat(
-	vectorFunctions, queryFunctions, matchFunctions, documentFunctions, debugFunctions,
+	vectorFunctions, queryFunctions, matchFunctions, documentFunctions, debugFunctions, statementFunctions, triggerFunctions,
 	number.AliasCasts(types.RegConfig), number.AliasCasts(types.RegDictionary),
 )
 
@@ -45,6 +45,10 @@ func defaultConfiguration(r functions.Row) (types.OID, error) {
 	if err != nil {
 		return 0, err
 	}
+	return configurationNamed(name)
+}
+
+func configurationNamed(name string) (types.OID, error) {
 	configuration, err := language.Configurations.ByName(name)
 	if err != nil {
 		return 0, err

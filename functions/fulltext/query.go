@@ -28,12 +28,7 @@ var queryFunctions = slices.Concat(
 		functions.Pure2("tsq_mcontained", types.TSQuery, types.TSQuery, types.Bool, func(a, b query) bool { return contains(b, a) }).Operator("<@"),
 		functions.Pure1("numnode", types.TSQuery, types.Int4, func(q query) int32 { return int32(q.Tree().Size()) }),
 		functions.Pure1("querytree", types.TSQuery, types.Text, indexable),
-		functions.Strict3("ts_rewrite", types.TSQuery, types.TSQuery, types.TSQuery, types.TSQuery, func(q, target, substitute query) (query, error) {
-			return q.Tree().Rewrite(target.Tree(), substitute.Tree()).Encode()
-		}),
-		functions.Strict2("ts_rewrite", types.TSQuery, types.Text, types.TSQuery, func(query, string) (query, error) {
-			return "", pgerr.Unsupported("ts_rewrite with a SELECT")
-		}).Volatile(),
+		functions.Strict3("ts_rewrite", types.TSQuery, types.TSQuery, types.TSQuery, types.TSQuery, rewrite),
 	},
 )
 

@@ -6,12 +6,14 @@ import (
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/functions/number"
+	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
 var typeFunctions = slices.Concat([]functions.Builtin{
 	functions.Rowwise("pg_typeof", functions.Args(types.Any), types.RegType, typeOf).AcceptsNull().Stable(),
+	functions.Declare(expr.Scalar, "pg_collation_for", functions.Args(types.Any), types.Text).AcceptsNull().Stable(), // the binder answers
 	functions.Rowwise("format_type", functions.Args(types.OIDType, types.Int4), types.Text, formatType).AcceptsNull().Stable(),
 	functions.Rowwise("regclass", functions.Args(types.Text), types.RegClass, relationByName).Stable().Cast(functions.Implicit),
 	functions.Rowwise("", functions.Args(types.Varchar), types.RegClass, relationByName).Stable().Cast(functions.Implicit),

@@ -1,6 +1,7 @@
 package temporal
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
@@ -77,10 +78,10 @@ func overlaps[T any](t types.Of[T], firstEnd, secondEnd types.Ref, add func(*zon
 	}
 	return functions.Rowwise("overlaps", functions.Args(t, firstEnd, t, secondEnd), types.Bool, func(r functions.Row) (bool, error) {
 		a, err := read(r, 0)
-		if err != nil {
-			return false, err
+		b, secondErr := read(r, 2)
+		if secondErr != nil && (err == nil || errors.Is(err, functions.ErrNull)) {
+			err = secondErr
 		}
-		b, err := read(r, 2)
 		if err != nil {
 			return false, err
 		}

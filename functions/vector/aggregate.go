@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -105,17 +106,20 @@ func (d dense[T]) accumulate(state types.Array, v []T) (types.Array, error) {
 }
 
 func combine(a, b types.Array) (types.Array, error) {
-	var both totals
-	for _, state := range []types.Array{a, b} {
-		t, err := totalsOf(state, "vector_combine")
-		if err == nil && t.count != 0 {
-			err = add(&both, t.count, t.sums)
-		}
-		if err != nil {
-			return state, err
-		}
+	first, err := totalsOf(a, "vector_combine")
+	second, secondErr := totalsOf(b, "vector_combine")
+	switch err = cmp.Or(err, secondErr); {
+	case err != nil:
+		return a, err
+	case first.count == 0:
+		return b, nil
+	case second.count == 0:
+		return a, nil
 	}
-	return both.array()
+	if err := add(first, second.count, second.sums); err != nil {
+		return a, err
+	}
+	return first.array()
 }
 
 func (d dense[T]) average(state types.Array) ([]T, error) {

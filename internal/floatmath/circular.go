@@ -23,11 +23,19 @@ func alternatingSeries(square pair, first int) pair {
 	return sum
 }
 
+// reduce returns x as rest + quarterTurns × π/2.
+func reduce(x float64) (rest pair, quarterTurns int) {
+	if math.Abs(x) >= maxAngle {
+		return reduceHuge(x)
+	}
+	k := math.RoundToEven(x * (2 / math.Pi))
+	return single(x).add(exactProduct(-k, halfPi1)).add(exactProduct(-k, halfPi2)).add(exactProduct(-k, halfPi3)), int(k)
+}
+
 // sine returns sin(x + quarterTurns × π/2).
 func sine(x float64, quarterTurns int) (result pair) {
-	k := math.RoundToEven(x * (2 / math.Pi))
-	r := single(x).add(exactProduct(-k, halfPi1)).add(exactProduct(-k, halfPi2)).add(exactProduct(-k, halfPi3))
-	quadrant := int(k) + quarterTurns
+	r, quadrant := reduce(x)
+	quadrant += quarterTurns
 	if quadrant&1 == 0 {
 		result = r.mul(alternatingSeries(r.mul(r), 1))
 	} else {
@@ -39,7 +47,7 @@ func sine(x float64, quarterTurns int) (result pair) {
 	return result
 }
 
-func reducible(x float64) bool { return x != 0 && math.Abs(x) < maxAngle }
+func reducible(x float64) bool { return x != 0 && math.Abs(x) <= math.MaxFloat64 }
 
 // Sin returns the sine of x.
 func Sin(x float64) float64 {

@@ -92,9 +92,13 @@ const lowerCase, upperCase = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRST
 // applyCollation rewrites or refuses a call whose result depends on an ASCII-only collation.
 func (b *Binder) applyCollation(call *expr.Expr) *expr.Expr {
 	f := call.Func
+	if f.Name == "pg_collation_for" {
+		return b.collationFor(call.Args[0])
+	}
 	mapsCase := f.Name == "lower" || f.Name == "casefold" || f.Name == "upper"
 	ignoresCase := f.Symbol == "~~*" || f.Symbol == "!~~*"
-	classifies := f.Name == "initcap" || strings.Contains(f.Name, "regex")
+	takesRegex := strings.Contains(f.Name, "regex") || f.Name == "substring" && call.Args[1].Type.Is(types.Text)
+	classifies := f.Name == "initcap" || takesRegex && !ignoresCollation(call.Args[1])
 	if !mapsCase && !ignoresCase && !classifies || !slices.ContainsFunc(call.Args, b.isASCIIOnly) {
 		return call
 	}
@@ -110,4 +114,29 @@ func (b *Binder) applyCollation(call *expr.Expr) *expr.Expr {
 		return b.operate(symbol(strings.TrimSuffix(f.Symbol, "*"), nowhere), mapSlice(call.Args, mapped)...)
 	}
 	panic(unsupported(location(call), cmp.Or(f.Symbol, f.Name)+` with collation "C"`))
+}
+
+// localeDependent matches what, in a regular expression, may mean more outside ASCII: other
+// characters, classes, word boundaries and back-references.
+var localeDependent = regexp.MustCompile(`[^\x01-\x7f]|\[:|\\[wWsSmMyYuUx0-9]`)
+
+// ignoresCollation reports whether a regular expression is a constant that means the same in every collation.
+func ignoresCollation(pattern *expr.Expr) bool {
+	if pattern.Kind == expr.Relabel || pattern.Kind == expr.Call && pattern.Func.Name == "similar_to_escape" && len(pattern.Args) == 1 {
+		return ignoresCollation(pattern.Args[0])
+	}
+	return pattern.Kind == expr.Const && !localeDependent.MatchString(types.Values[string](pattern.Value)[0])
+}
+
+// collationFor is COLLATION FOR (e).
+func (b *Binder) collationFor(e *expr.Expr) *expr.Expr {
+	switch {
+	case isUnknown(e):
+		return null(types.Text.Type)
+	case !isCollatable(e.Type):
+		panic(pgerr.New(pgerr.DatatypeMismatch, "collations are not supported by type %s", e.Type))
+	case b.isASCIIOnly(e) || e.Type.Underlying().Is(types.Name):
+		return text(`"C"`)
+	}
+	return text(`"default"`)
 }

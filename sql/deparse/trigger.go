@@ -33,7 +33,10 @@ func (p *Printer) Trigger(oid types.OID) (string, error) {
 	}
 	events := when(t.Type&catalog.OnInsert != 0, " OR INSERT") + when(t.Type&catalog.OnDelete != 0, " OR DELETE") +
 		when(t.Type&catalog.OnUpdate != 0, " OR UPDATE") + when(t.UpdateOf != nil, " OF "+columnNames(table, t.UpdateOf))
-	function := p.Env.Catalog.ByOID(t.Function).(*catalog.Function)
+	function := t.Builtin
+	if f, ok := p.Env.Catalog.ByOID(t.Function).(*catalog.Function); ok {
+		function = p.functionName(f.Routine)
+	}
 	return "CREATE TRIGGER " + ident.Quote(t.Name) + " " + t.Type.Timing() + strings.TrimPrefix(events, " OR") + " ON " + name +
-		" FOR EACH " + t.Type.Level() + condition + " EXECUTE FUNCTION " + p.functionName(function.Routine) + "(" + commas(t.Arguments, literal) + ")", nil
+		" FOR EACH " + t.Type.Level() + condition + " EXECUTE FUNCTION " + function + "(" + commas(t.Arguments, literal) + ")", nil
 }

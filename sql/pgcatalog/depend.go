@@ -51,7 +51,9 @@ func dependencies(r *Reader) []dependency {
 	}
 	for _, t := range triggers(r) {
 		g.add(addressIn("pg_trigger", t.OID), addressIn("pg_class", t.table), automatic)
-		g.add(addressIn("pg_trigger", t.OID), addressIn("pg_proc", t.Function), normal)
+		if t.Builtin == "" {
+			g.add(addressIn("pg_trigger", t.OID), addressIn("pg_proc", t.Function), normal)
+		}
 		for _, number := range slices.Concat(t.UpdateOf, t.WhenColumns) {
 			g.add(addressIn("pg_trigger", t.OID), columnAddress(t.table, number), normal)
 		}

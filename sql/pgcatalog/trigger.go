@@ -3,6 +3,7 @@ package pgcatalog
 import (
 	"strings"
 
+	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -26,7 +27,7 @@ var pgTrigger = project(triggers,
 	col("tgrelid", types.OIDType, func(t trigger) types.OID { return t.table }),
 	same[trigger]("tgparentid", types.OIDType, 0),
 	col("tgname", types.Name, func(t trigger) string { return t.Name }),
-	col("tgfoid", types.OIDType, func(t trigger) types.OID { return t.Function }),
+	col("tgfoid", types.OIDType, trigger.function),
 	col("tgtype", types.Int2, func(t trigger) int16 { return int16(t.Type) }),
 	col("tgenabled", types.Char, func(t trigger) byte { return "OD"[when(t.Disabled, 1)] }),
 	same[trigger]("tgisinternal", types.Bool, false),
@@ -45,4 +46,11 @@ var pgTrigger = project(triggers,
 
 func (t trigger) arguments() string {
 	return strings.Join(mapped(t.Arguments, func(argument string) string { return argument + "\x00" }), "")
+}
+
+func (t trigger) function() types.OID {
+	if t.Builtin != "" {
+		return builtinOID(builtin.Functions(t.Builtin)[0])
+	}
+	return t.Function
 }

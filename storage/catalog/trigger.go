@@ -10,7 +10,8 @@ type Trigger struct {
 	OID       types.OID
 	Name      string
 	Comment   string
-	Function  types.OID
+	Function  types.OID // 0 for a built-in one
+	Builtin   string    // its name
 	Arguments []string
 
 	Type     TriggerType

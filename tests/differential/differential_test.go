@@ -62,7 +62,7 @@ func compareServers(t *testing.T, start func(dice) (setup []string, next func() 
 		require.NoError(t, subject.run(statement{sql: sql}).err, sql)
 	}
 	var differences []string
-	var failed, undecided int
+	var failed, undecided, excused int
 	for range *statements {
 		s := next()
 		want := reference.run(s)
@@ -74,13 +74,16 @@ func compareServers(t *testing.T, start func(dice) (setup []string, next func() 
 		switch {
 		case got.refused() && want.code != got.code:
 			undecided++
+		case !got.agrees(want) && isKnown(s.sql, want, got):
+			excused++
 		case !got.agrees(want):
 			differences = append(differences, s.sql+"\n"+describeDifference(want, got))
 		case want.err != nil:
 			failed++
 		}
 	}
-	t.Logf("seed %d: %d statements, %d differ, %d fail alike, %d refused or too costly", seed, *statements, len(differences), failed, undecided)
+	t.Logf("seed %d: %d statements, %d differ, %d differ as documented, %d fail alike, %d refused or too costly",
+		seed, *statements, len(differences), excused, failed, undecided)
 	slices.SortFunc(differences, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
 	for _, difference := range differences[:min(len(differences), *shown)] {
 		t.Error(difference)
