@@ -57,6 +57,12 @@ func (tx *Tx) settled(ctx context.Context, table *catalog.Table, def *catalog.In
 	return err
 }
 
+// Peek is the Table of Newest, for a caller that is done with it before the next write. That write
+// then need not copy the overlay.
+func (tx *Tx) Peek(oid types.OID) *Table {
+	return (&Snapshot{tx: tx, root: tx.db.root.Load(), catalog: tx.Catalog(), overlays: tx.overlays}).Table(oid)
+}
+
 // Wrote reports whether the transaction has added a row since the snapshot was taken.
 func (s *Snapshot) Wrote(table *catalog.Table, id RowID) bool {
 	if o := s.overlays[table.Storage]; o != nil {

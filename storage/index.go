@@ -174,7 +174,7 @@ func (ps Parts) deadEntries(r *index.Run, i int) bool { return !ps.has(r.ID(i)) 
 // have moved by shift. It leaves out an index that either has not built.
 func (c *contents) mergedIndexes(o *overlay, parts Parts, shift RowID) *indexCache {
 	var built indexSet
-	deaths := len(o.deleted) + int(o.nextID-firstPrivateID) - o.added.Live()
+	deaths := o.deaths()
 	for _, def := range o.table.Indexes {
 		e, hasOld := c.builtIndexes().find(def)
 		added, hasNew := o.indexes.find(def)

@@ -97,10 +97,19 @@ func (p *Part) deleteAlso(rows, except []uint64) {
 
 // has reports whether a row is live under the overlay.
 func (o *overlay) has(base *contents, id RowID) bool {
+	const fewDeletes = 32 // are searched sooner than a bitmap is copied
 	if id >= firstPrivateID {
 		return o.added.has(id)
 	}
+	if pending := o.deleted[o.applied:]; o.base == base && len(pending) <= fewDeletes {
+		return o.visible.has(id) && !slices.Contains(pending, id)
+	}
 	return o.over(base).has(id)
+}
+
+// deaths returns how many rows the overlay has deleted or replaced.
+func (o *overlay) deaths() int {
+	return len(o.deleted) + int(o.nextID-firstPrivateID) - o.added.Live()
 }
 
 func (o *overlay) remove(ids []RowID) {

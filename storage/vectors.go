@@ -20,12 +20,12 @@ const (
 )
 
 // flatTypes has the types that are stored as Vectors, by their width.
-var flatTypes = map[int]*types.Type{bitWidth: types.Bit.Type, halfWidth: types.Halfvec.Type, floatWidth: types.Vector.Type}
+var flatTypes = [...]*types.Type{bitWidth: types.Bit.Type, halfWidth: types.Halfvec.Type, floatWidth: types.Vector.Type}
 
 // widthOf returns the width of a type's components, or 0 if it is not stored as Vectors.
 func widthOf(t *types.Type) int {
-	for width, flat := range flatTypes {
-		if t.Underlying() == flat {
+	for _, width := range [...]int{bitWidth, halfWidth, floatWidth} {
+		if t.Underlying() == flatTypes[width] {
 			return width
 		}
 	}

@@ -10,9 +10,10 @@ import (
 // salesSchema fills its tables by multiplying and wrapping, so every engine has the same scattered data.
 const salesSchema = `
 DROP TABLE IF EXISTS sales, customers;
-CREATE TABLE customers (id int PRIMARY KEY, name text, country text);
+CREATE TABLE customers (id int PRIMARY KEY, name text, country text, profile jsonb);
 CREATE TABLE sales (id bigint PRIMARY KEY, customer int, quantity int, price numeric(10,2), weight float8, region text, code text, day date);
-INSERT INTO customers SELECT g, 'customer ' || g, 'country ' || g %% 50 FROM generate_series(1, %[1]d / 10) g;
+INSERT INTO customers SELECT g, 'customer ' || g, 'country ' || g %% 50, jsonb_build_object('tier', g %% 5, 'city', 'city ' || g %% 90)
+FROM generate_series(1, %[1]d / 10) g;
 INSERT INTO sales
 SELECT g, 1 + h %% (%[1]d / 10), h / 7 %% 100, h / 11 %% 100000 * 0.01, h / 13 %% 1000000 / 1024::float8,
   'region ' || h / 17 %% 12, 'code ' || h / 3 %% (%[1]d / 5), date '2020-01-01' + (h / 19 %% 1500)::int
@@ -22,12 +23,16 @@ FROM (SELECT g, g * 48271 %% 2147483647 * (g + 16807) %% 2147483647 AS h FROM ge
 var analyticQueries = []struct{ name, sql string }{
 	{"filter, numbers", `SELECT count(*), sum(quantity) FROM sales WHERE quantity < 50 AND weight > 100`},
 	{"filter, text", `SELECT count(*) FROM sales WHERE region = 'region 3' OR code LIKE '%77'`},
+	{"filter, LIKE", `SELECT count(*) FROM sales WHERE code LIKE '%123%' OR code LIKE '%4_6%7'`},
+	{"filter, jsonb", `SELECT count(*) FROM customers WHERE profile @> '{"tier": 3}' OR profile ->> 'city' = 'city 7'`},
 	{"filter, IN and CASE", `SELECT sum(CASE WHEN quantity IN (1, 5, 9, 70) THEN price * quantity ELSE 0 END) FROM sales WHERE day >= '2021-01-01'`},
 	{"group by int, few", `SELECT quantity, count(*), sum(price), max(weight) FROM sales GROUP BY 1 ORDER BY 1`},
 	{"group by text, few", `SELECT region, count(*), avg(quantity) FROM sales GROUP BY 1 ORDER BY 1`},
 	{"group by int, many", `SELECT customer, sum(quantity) FROM sales GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10`},
 	{"group by text, many", `SELECT code, count(*) FROM sales GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10`},
 	{"group by two keys", `SELECT region, day, sum(price) FROM sales GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 10`},
+	{"group by month", `SELECT date_trunc('month', day::timestamp), sum(quantity) FROM sales GROUP BY 1 ORDER BY 1`},
+	{"group by weekday", `SELECT extract(dow FROM day), count(*) FROM sales GROUP BY 1 ORDER BY 1`},
 	{"rollup", `SELECT region, quantity, count(*) FROM sales GROUP BY ROLLUP (1, 2) ORDER BY 3 DESC, 1, 2 LIMIT 10`},
 	{"distinct", `SELECT count(*) FROM (SELECT DISTINCT customer, region FROM sales) s`},
 	{"count distinct", `SELECT region, count(DISTINCT customer) FROM sales GROUP BY 1 ORDER BY 1`},

@@ -134,7 +134,7 @@ func (a *actor) showTarget(rows types.Selection, ids []storage.RowID) {
 			continue
 		}
 		if table == nil {
-			table = a.Tx.Newest().Table(a.table.OID)
+			table = a.Tx.Peek(a.table.OID)
 		}
 		before := len(places)
 		places = table.Locate(places, id)

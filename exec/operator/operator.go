@@ -95,7 +95,7 @@ func (b builder) operatorFor(node plan.Node) operator {
 	case *plan.SetOperation:
 		return b.setOperation(node)
 	case *plan.SharedScan:
-		return b.sharedSpool(node.Shared).reader()
+		return b.reader(b.sharedSpool(node.Shared))
 	case *plan.Recursion:
 		return b.recursion(node)
 	case *plan.WorkingScan:

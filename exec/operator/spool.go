@@ -50,7 +50,7 @@ func (b builder) replayable(node plan.Node, correlated bool) operator {
 	if !correlated || watch.Correlated() || watch.Volatile {
 		return op
 	}
-	return (&spool{input: op, watch: watch, kept: b.newTable(layoutOf(node))}).reader()
+	return b.reader(&spool{input: op, watch: watch, kept: b.newTable(layoutOf(node))})
 }
 
 // fill reads until n rows are kept, or there are no more.
@@ -70,10 +70,18 @@ func (s *spool) fill(n int) error {
 	return s.err
 }
 
-func (s *spool) reader() operator { return &spoolReader{spool: s} }
+// reader returns an operator for the rows of s. If all are wanted, it joins small batches, such as
+// the rounds of a recursion, unless that would move side effects ahead of those of the consumer.
+func (b builder) reader(s *spool) operator {
+	if b.mayStop || s.watch.Volatile {
+		return &spoolReader{spool: s, stride: 1}
+	}
+	return &spoolReader{spool: s, stride: types.BatchSize}
+}
 
 type spoolReader struct {
-	spool *spool
+	spool  *spool
+	stride int
 	cursor
 }
 
@@ -83,7 +91,8 @@ func (r *spoolReader) Open() error {
 }
 
 func (r *spoolReader) Next() (*types.Batch, error) {
-	if err := r.spool.fill(r.position + 1); err != nil {
+	// The rows before a fault come first, as the consumer may find an earlier one in them.
+	if err := r.spool.fill(r.position + r.stride); err != nil && r.position >= r.spool.kept.rows {
 		return nil, err
 	}
 	return r.next(r.spool.kept.columns, r.spool.kept.rows), nil

@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -56,5 +57,38 @@ func TestRangesAgreeWithSorting(t *testing.T) {
 			}
 		}
 		require.Equal(t, want, got)
+	})
+}
+
+// Matches finds the pairs that comparing every key with every other would.
+func TestMatchesAgreeWithComparingAll(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		prefix, most := strings.Repeat("a", rapid.IntRange(8, 18).Draw(t, "prefix")), rapid.IntRange(0, 2000).Draw(t, "most")
+		draw := func(first int) ([]int, *Run) {
+			n := rapid.IntRange(0, 200).Draw(t, "length")
+			values, column := rapid.SliceOfN(rapid.IntRange(0, most), n, n).Draw(t, "values"), types.Text.NewColumn(0)
+			for _, v := range values {
+				types.Append(column, fmt.Sprint(prefix, v))
+			}
+			rows := types.Batch{Columns: []*types.Column{column}, Rows: types.FirstRows(n)}
+			return values, NewRun([]catalog.IndexKey{{}}, rows, func(row int32) int64 { return int64(first) + int64(row) })
+		}
+		var runs Runs
+		var held []int // by id
+		for range rapid.IntRange(0, 5).Draw(t, "runs") {
+			values, run := draw(len(held))
+			runs, held = runs.With(nil, run), append(held, values...)
+		}
+		wanted, run := draw(0)
+		want, got := map[[2]int64]int{}, map[[2]int64]int{}
+		for i, value := range wanted {
+			for id, other := range held {
+				if value == other {
+					want[[2]int64{int64(i), int64(id)}]++
+				}
+			}
+		}
+		run.Matches(runs, func(int) bool { return false }, func(i int, id int64) { got[[2]int64{run.ID(i), id}]++ })
+		require.True(t, maps.Equal(want, got))
 	})
 }

@@ -15,6 +15,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"sync/atomic"
 )
@@ -35,8 +36,13 @@ func split(key []byte, pad byte) (h head, tail []byte) {
 	return head{binary.BigEndian.Uint64(padded[:]), binary.BigEndian.Uint64(padded[8:])}, key[n:]
 }
 
-func (h head) less(other head) bool {
-	return h.high < other.high || h.high == other.high && h.low < other.low
+func (h head) less(other head) bool { return h.below(other) != 0 }
+
+// below is less as 1 or 0, for loops in which a branch would be mispredicted half of the time.
+func (h head) below(other head) int {
+	_, borrow := bits.Sub64(h.low, other.low, 0)
+	_, borrow = bits.Sub64(h.high, other.high, borrow)
+	return int(borrow)
 }
 
 type entry struct {
@@ -56,8 +62,19 @@ type Run struct {
 	misses atomic.Int64 // how often a reader has stepped over the entry of a dead row
 }
 
-func newRun(entries, tailBytes int) *Run {
-	r := &Run{entries: make([]entry, 0, entries)}
+// shortRun is a run with room for the entries of a one-row statement, in one allocation.
+type shortRun struct {
+	Run
+	room [2]entry
+}
+
+func newRun(entries, tailBytes int) (r *Run) {
+	if entries <= len(shortRun{}.room) {
+		short := new(shortRun)
+		r, short.entries = &short.Run, short.room[:0]
+	} else {
+		r = &Run{entries: make([]entry, 0, entries)}
+	}
 	if tailBytes > 0 {
 		r.tails, r.ends = make([]byte, 0, tailBytes), make([]int, 0, entries)
 	}
@@ -154,14 +171,8 @@ func merged(older, newer *Run) *Run {
 		i = older.seek(0, older.Len(), position{newer.entries[0].head, newer.tail(0), true})
 	}
 	next.addRange(older, 0, i)
-	for next.ends == nil && i < older.Len() && j < newer.Len() {
-		e := entry{older.entries[i].head, older.ID(i)}
-		if other := newer.entries[j].head; other.less(e.head) {
-			e, j = entry{other, newer.ID(j)}, j+1
-		} else {
-			i++
-		}
-		next.entries = append(next.entries, e)
+	if next.ends == nil {
+		i, j = next.addInterleaved(older, newer, i)
 	}
 	for i < older.Len() && j < newer.Len() {
 		if newer.less(j, older, i) {
@@ -175,6 +186,20 @@ func merged(older, newer *Run) *Run {
 	next.addRange(older, i, older.Len())
 	next.addRange(newer, j, newer.Len())
 	return next
+}
+
+// addInterleaved merges runs without tails, older from entry i on, until one of them ends. It returns
+// how far it has got in each.
+func (r *Run) addInterleaved(older, newer *Run, i int) (int, int) {
+	a, b, shifts := older.entries, newer.entries, [2]int64{older.shift, newer.shift}
+	entries, j := r.entries, 0
+	for i < len(a) && j < len(b) {
+		side := b[j].below(a[i].head) & 1
+		e := [2]*entry{&a[i], &b[j]}[side]
+		entries, i, j = append(entries, entry{e.head, e.id + shifts[side]}), i+1-side, j+side
+	}
+	r.entries = entries
+	return i, j
 }
 
 // without returns the run less the entries that drop selects.

@@ -69,23 +69,48 @@ func (r *Run) seekFrom(lo, step int, p position) int {
 	return lo
 }
 
+// before returns the position before the entries that have the key of entry i.
+func (r *Run) before(i int) position { return position{head: r.entries[i].head, tail: r.tail(i)} }
+
+// seekAll sets places[k] to the first entry from lo on whose key is not below that of entry from+k of
+// wanted. The searches keep in step, so that their cache misses overlap.
+func (r *Run) seekAll(lo int, wanted *Run, from int, places []int) {
+	last := len(places) - 1
+	hi := r.seek(lo, r.Len(), wanted.before(from+last))
+	if places[last] = hi; last == 0 {
+		return
+	}
+	lo, places = r.seek(lo, hi, wanted.before(from)), places[:last]
+	for k := range places {
+		places[k] = lo
+	}
+	heads := wanted.entries[from:][:last]
+	for n := hi - lo; n > 0; n /= 2 {
+		half := n - n/2
+		for k, at := range places {
+			places[k] = at + half&-r.entries[at+half-1].below(heads[k].head)
+		}
+	}
+	for k := 0; k < last && r.ends != nil; k++ {
+		lo = r.seekFrom(max(lo, places[k]), 1, wanted.before(from+k))
+		places[k] = lo
+	}
+}
+
 // Matches calls visit(i, id) for each entry i of r, unless skip selects it, and each row that has
 // the same key among runs.
 func (r *Run) Matches(runs Runs, skip func(i int) bool, visit func(i int, id int64)) {
-	if r.Len() == 0 {
-		return
-	}
-	before := func(i int) position { return position{head: r.entries[i].head, tail: r.tail(i)} }
+	var buffer [32]int
 	for _, other := range runs {
-		at, step := other.seek(0, other.Len(), before(0)), 1
-		for i := 0; i < r.Len() && at < other.Len(); i++ {
-			if i > 0 {
-				next := other.seekFrom(at, step, before(i))
-				at, step = next, (step+next-at)/2+1
+		for from, lo := 0, 0; from < r.Len() && lo < other.Len(); from += len(buffer) {
+			places := buffer[:min(len(buffer), r.Len()-from)]
+			other.seekAll(lo, r, from, places)
+			for k, j := range places {
+				for i := from + k; j < other.Len() && r.equal(i, other, j) && !skip(i); j++ {
+					visit(i, other.ID(j))
+				}
 			}
-			for j := at; j < other.Len() && r.equal(i, other, j) && !skip(i); j++ {
-				visit(i, other.ID(j))
-			}
+			lo = places[len(places)-1]
 		}
 	}
 }
