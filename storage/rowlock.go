@@ -176,7 +176,9 @@ func (tx *Tx) Read(table *catalog.Table, old Locked, position int) *types.Column
 }
 
 // lockChangedKeys makes an update that changes a key exclude those who hold the row FOR KEY SHARE.
-func (tx *Tx) lockChangedKeys(ctx context.Context, table *catalog.Table, old Locked, columns []*types.Column) error {
+// It reports whether no key changes.
+func (tx *Tx) lockChangedKeys(ctx context.Context, table *catalog.Table, old Locked, columns []*types.Column) (same bool, _ error) {
+	same = true
 	for _, position := range referable(table) {
 		var changed types.Selection
 		before := tx.Read(table, old, position)
@@ -185,11 +187,15 @@ func (tx *Tx) lockChangedKeys(ctx context.Context, table *catalog.Table, old Loc
 				changed = append(changed, int32(k))
 			}
 		}
+		if len(changed) == 0 {
+			continue
+		}
+		same = false
 		if _, err := tx.locks.LockRows(ctx, old.ordinals, changed, lock.Remove, lock.Wait); err != nil {
-			return err
+			return false, err
 		}
 	}
-	return nil
+	return same, nil
 }
 
 // Only returns parts in which no rows are live but those given.

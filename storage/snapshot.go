@@ -169,7 +169,7 @@ func (t *Table) Entries(ctx context.Context, def *catalog.Index) (index.Runs, er
 		if all, err = t.tx.privateEntries(ctx, t.own, def); err != nil {
 			return nil, err
 		}
-		all.runs = slices.Concat(runs, all.runs)
+		all.runs = t.thin(slices.Concat(runs, all.runs))
 		t.found = append(t.found, all)
 	}
 	return all.runs, nil

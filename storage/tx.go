@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/index"
 	"github.com/pgflat/pgflat/storage/lock"
 )
 
@@ -44,6 +45,8 @@ type Tx struct {
 	claimed                 []types.OID  // the Storage of each table in which it has claimed keys
 	guard                   lock.Subject // of the claims since the last savepoint, once there is one
 	defersKeys, buildsIndex bool
+
+	thinnings map[*index.Run]*thinning
 
 	files         fileUse
 	movedSequence bool
@@ -148,7 +151,7 @@ func (tx *Tx) Savepoint() Savepoint {
 
 // RollbackTo undoes everything since sp, which stays valid. Later snapshots and savepoints do not.
 func (tx *Tx) RollbackTo(sp Savepoint) {
-	tx.overlays, tx.guard = sp.overlays, noGuard
+	tx.overlays, tx.guard, tx.thinnings = sp.overlays, noGuard, nil
 	tx.freeze()
 	if sp.changes < len(tx.changes) {
 		undone := tx.changes[sp.changes:]

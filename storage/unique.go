@@ -76,6 +76,8 @@ type keyBatch struct {
 	first RowID
 	run   *index.Run
 	older entries // of the rows that the transaction added before
+	// inherited is set if each key comes from a locked row that it replaces, so nobody else can have it.
+	inherited bool
 }
 
 // prepareKeys returns the entries for rows that are to be added next.
@@ -209,7 +211,7 @@ type firstObstacle struct {
 func (tx *Tx) firstObstacle(ctx context.Context, o *overlay, base *contents, batches []keyBatch, replaced []RowID) (first firstObstacle, _ error) {
 	for i := range batches {
 		b := &batches[i]
-		if !b.def.Unique {
+		if !b.def.Unique || b.inherited {
 			continue
 		}
 		visit := func(ob obstacle) {

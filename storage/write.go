@@ -17,19 +17,20 @@ func (tx *Tx) Insert(ctx context.Context, table *catalog.Table, columns []*types
 	for k := range ordinals {
 		ordinals[k] = last - int64(len(rows)-k)
 	}
-	return tx.add(ctx, table, types.Batch{Columns: columns, Rows: rows}, ordinals, nil)
+	return tx.add(ctx, table, types.Batch{Columns: columns, Rows: rows}, ordinals, nil, false)
 }
 
 // Update replaces the rows that Lock returned with the rows of columns at the same positions.
 func (tx *Tx) Update(ctx context.Context, table *catalog.Table, old Locked, columns []*types.Column) error {
-	if err := tx.lockChangedKeys(ctx, table, old, columns); err != nil {
+	sameKeys, err := tx.lockChangedKeys(ctx, table, old, columns)
+	if err != nil {
 		return err
 	}
 	o := tx.overlay(table)
 	for k := range old.ids {
 		o.replacements = append(o.replacements, o.nextID+RowID(k))
 	}
-	if err := tx.add(ctx, table, types.Batch{Columns: columns, Rows: old.Rows}, old.ordinals, old.ids); err != nil {
+	if err := tx.add(ctx, table, types.Batch{Columns: columns, Rows: old.Rows}, old.ordinals, old.ids, sameKeys); err != nil {
 		return err
 	}
 	o.remove(old.ids)
@@ -39,8 +40,9 @@ func (tx *Tx) Update(ctx context.Context, table *catalog.Table, old Locked, colu
 // Delete removes the rows that Lock returned.
 func (tx *Tx) Delete(table *catalog.Table, old Locked) { tx.overlay(table).remove(old.ids) }
 
-// add appends rows, the k-th of which replaces replaced[k] if there is one.
-func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, ordinals []int64, replaced []RowID) error {
+// add appends rows, the k-th of which replaces replaced[k] if there is one. sameKeys says that all
+// have the referable columns of those that they replace.
+func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, ordinals []int64, replaced []RowID, sameKeys bool) error {
 	if len(rows.Rows) == 0 {
 		return nil
 	}
@@ -59,6 +61,7 @@ func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, o
 		if err != nil {
 			return err
 		}
+		b.inherited = sameKeys && def.IsPlain() && !def.Deferrable
 		batches, unique = append(batches, b), unique || def.Unique
 	}
 	o := tx.overlay(table)
@@ -68,7 +71,7 @@ func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, o
 		return err
 	} else if duplicate != nil {
 		rows.Rows = rows.Rows[:slices.Index(rows.Rows, int32(duplicate.Row))]
-		return cmp.Or[error](tx.add(ctx, table, rows, ordinals, replaced), duplicate)
+		return cmp.Or[error](tx.add(ctx, table, rows, ordinals, replaced, sameKeys), duplicate)
 	}
 	o.added = o.added.extended(table, rows.Columns, rows.Rows, ordinals, o.nextID, fullSegment(table))
 	o.nextID += RowID(len(rows.Rows))
