@@ -43,6 +43,8 @@ func (a *aftermath) Finish() error {
 func (a *aftermath) Env() *functions.Env       { return &a.s.env }
 func (a *aftermath) Catalog() *catalog.Catalog { return a.s.tx.Catalog() }
 
+func (a *aftermath) Use(tables ...types.OID) error { return a.s.tx.Use(a.s.env.Ctx, tables) }
+
 func (a *aftermath) Run(q foreign.Query, emit func(*types.Batch)) error {
 	s, declared := a.s, make([]types.OID, len(q.Params))
 	for i, param := range q.Params {

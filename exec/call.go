@@ -26,7 +26,8 @@ type calls struct {
 
 // frame is what depends on the innermost running function.
 type frame struct {
-	depth int
+	depth   int
+	catalog *catalog.Catalog // as of the call
 	// readOnly is set within a function that is not volatile. It reads its caller's snapshot.
 	readOnly bool
 	// mayCommit is set within CALL and DO, while no block, query or handler encloses them.
@@ -90,7 +91,7 @@ func (s *Session) within(f *catalog.Function, run func(*routine.Program) error) 
 	}
 	isCommand := (f.Procedure || f.OID == 0) && f.Language == catalog.PLpgSQL && f.Settings == nil && !f.SecurityDefiner
 	s.calls.frame = frame{
-		depth: outer.depth + 1, readOnly: f.Routine.Volatility != expr.Volatile,
+		depth: outer.depth + 1, catalog: tx.Catalog(), readOnly: f.Routine.Volatility != expr.Volatile,
 		mayCommit: isCommand && (outer.mayCommit || outer.depth == 0 && !s.inBlock()),
 	}
 	if !s.calls.readOnly {

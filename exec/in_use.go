@@ -29,7 +29,7 @@ func (s *Session) refuseIfInUse(node *pg.Node, tag string, before *catalog.Catal
 		}
 	}
 	for _, oid := range s.tx.deferred.Tables() {
-		if disturbs(node, before.ByOID(oid), now.ByOID(oid)) {
+		if was, is := before.ByOID(oid), now.ByOID(oid); disturbs(node, was, is) || !takesSameRows(was, is) {
 			return inUse(oid, "has pending trigger events")
 		}
 	}
@@ -68,4 +68,30 @@ func takesSameRows(was, is catalog.Object) bool {
 	table, remains := is.(*catalog.Table)
 	return !isTable || remains && old.Storage == table.Storage &&
 		slices.EqualFunc(old.Columns, table.Columns, func(a, b catalog.Column) bool { return a.Number == b.Number })
+}
+
+// refuseIfOutdated fails if the variables of the running function hold labels of an enum that have
+// moved since it was called. A value is a position, which would now stand for another label.
+func (s *Session) refuseIfOutdated(variables []*types.Column) error {
+	now := s.tx.Catalog()
+	if now == s.calls.catalog {
+		return nil
+	}
+	for _, v := range variables {
+		if v != nil && v.Len() > 0 && !v.IsNull(0) && hasMovedLabels(v.Type, now) {
+			return pgerr.Unsupported("adding an enum label before others while a variable holds a value of the type")
+		}
+	}
+	return nil
+}
+
+func hasMovedLabels(t *types.Type, now *catalog.Catalog) bool {
+	switch t = t.Underlying(); {
+	case t.Elem != nil:
+		return hasMovedLabels(t.Elem, now)
+	case len(t.Labels) > 0:
+		current, last := now.TypeByOID(t.OID), len(t.Labels)-1 // which moves if any does
+		return current != nil && slices.Index(current.Labels, t.Labels[last]) > last
+	}
+	return slices.ContainsFunc(t.Fields, func(field types.Field) bool { return hasMovedLabels(field.Type, now) })
 }

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
@@ -41,7 +42,16 @@ func (s *Session) lockAll(intents []bind.Intent, policy lock.Policy) error {
 // changedSince reports whether any of the objects differs from what an earlier catalog has.
 func (s *Session) changedSince(earlier *catalog.Catalog, intents []bind.Intent) bool {
 	newest := s.tx.Catalog()
-	return slices.ContainsFunc(intents, func(i bind.Intent) bool { return newest.ByOID(i.OID) != earlier.ByOID(i.OID) })
+	return newest != earlier && slices.ContainsFunc(intents, func(i bind.Intent) bool {
+		object := earlier.ByOID(i.OID)
+		return newest.ByOID(i.OID) != object ||
+			slices.ContainsFunc(catalog.ColumnsOf(object), func(c catalog.Column) bool { return domainChanged(c.Type, earlier, newest) })
+	})
+}
+
+// domainChanged reports whether values of a type may have other constraints, which alters no table.
+func domainChanged(t *types.Type, earlier, newest *catalog.Catalog) bool {
+	return t.Base != nil && (newest.ByOID(t.OID) != earlier.ByOID(t.OID) || domainChanged(t.Base, earlier, newest))
 }
 
 // lockTables runs LOCK TABLE. It takes no snapshot, so that one taken after it sees what it waited for.

@@ -26,6 +26,9 @@ type nested struct {
 
 // Run implements routine.Statement.
 func (n *nested) Run(variables bind.Variables, params []*types.Column, limit int64) (routine.Result, error) {
+	if err := n.s.refuseIfOutdated(params); err != nil {
+		return routine.Result{}, err
+	}
 	if queryIn(n.node) != n.node && n.node.GetResTarget() == nil {
 		return n.runUtility(constants{variables, params})
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/lock"
 )
 
 func (s *statement) createDomain(n *pg.CreateDomainStmt) error {
@@ -117,7 +118,11 @@ func (s *statement) validateDomain(domain, old *catalog.Type) error {
 // failIfAnyValue is failIfAny for a condition on the Value of a domain, and every column that holds one.
 func (s *statement) failIfAnyValue(domain *catalog.Type, condition *expr.Expr, code pgerr.Code, fault string) error {
 	for _, holder := range s.holdersOf(domain) {
-		if err := s.use(holder.OID); err != nil {
+		// Writers are kept out: the rows that they have yet to commit would escape the check.
+		if err := s.Tx.LockObject(s.Functions.Ctx, holder.OID, lock.Share); err != nil {
+			return err
+		}
+		if err := s.unchanged(holder.OID); err != nil {
 			return err
 		}
 		table := s.table(holder.OID)

@@ -31,6 +31,9 @@ func resolve(session Session, from *catalog.Table, key *catalog.ForeignKey) *con
 
 // fire does what the constraint says, unless it has been dropped since.
 func (set *keySet) fire(session Session) error {
+	if err := session.Use(set.From.OID, set.Target()); err != nil { // the queries know them by name
+		return err
+	}
 	from, ok := session.Catalog().ByOID(set.From.OID).(*catalog.Table)
 	if !ok {
 		return nil

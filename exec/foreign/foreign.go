@@ -26,6 +26,8 @@ import (
 type Session interface {
 	Env() *functions.Env
 	Catalog() *catalog.Catalog
+	// Use keeps others from changing or dropping tables. They may have done so while it waited.
+	Use(tables ...types.OID) error
 	// Run runs a statement, and gives emit its rows. The events of its changes join the queue that is
 	// being run.
 	Run(q Query, emit func(*types.Batch)) error
