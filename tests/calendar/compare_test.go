@@ -45,7 +45,7 @@ func TestAgainstPostgreSQL(t *testing.T) {
 					settings = g.expand("<settings>")
 					sql = settings + "; SHOW TimeZone; SHOW DateStyle"
 				}
-				if want, got := answer(t, theirs, sql), answer(t, ours, sql); want != got {
+				if want, got := answer(t, theirs, sql), answer(t, ours, sql); want != got && !isKnown(sql, want, got) {
 					if differences++; differences <= maxReported {
 						t.Errorf("%s\n%s\nwant %s\n got %s", settings, sql, want, got)
 					}
@@ -54,6 +54,25 @@ func TestAgainstPostgreSQL(t *testing.T) {
 			require.Zero(t, differences)
 		})
 	}
+}
+
+// knownDifferences are those that docs/compatibility.md lists, as patterns of a statement and of both answers.
+var knownDifferences = []struct{ sql, answers *regexp.Regexp }{
+	// An infinity among other fields is malformed, which PostgreSQL reports in one of two ways or not at all.
+	{regexp.MustCompile(`interval '[^']*\w[^']* -?infinity`), regexp.MustCompile(`\n220(07|15) `)},
+	// PostgreSQL rounds more than once, and loses digits in the last 30 years of the range.
+	{regexp.MustCompile(`date_part\('epoch', interval|'epoch'.*'294276-`), regexp.MustCompile(`^\d+:.*\n\d+:`)},
+	// PostgreSQL takes an abbreviation of the session's zone for that zone, with its other offsets.
+	{regexp.MustCompile(`date_(add|trunc)\(.*, 'BST'\)`), regexp.MustCompile(`^1184:.*\n1184:`)},
+}
+
+func isKnown(sql, want, got string) bool {
+	for _, known := range knownDifferences {
+		if known.sql.MatchString(sql) && known.answers.MatchString(want+"\n"+got) {
+			return true
+		}
+	}
+	return false
 }
 
 func connect(t *testing.T, url string) *pgconn.PgConn {

@@ -43,7 +43,7 @@ func newCaller(d dice) *caller {
 // isComparable reports whether two servers must agree on a function, and values exist to call it with.
 func isComparable(b *functions.Builtin) bool {
 	lacksValues := func(t *types.Type) bool {
-		if t.Elem != nil {
+		if t.Elem != nil && t.Elem.Array == t { // which leaves out the catalog's vector types
 			t = t.Elem
 		}
 		return edgeValues[t.Name] == nil && polymorphs[t.Name] == nil

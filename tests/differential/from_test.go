@@ -30,13 +30,17 @@ func (g *generator) where(s scope) string {
 	return " WHERE " + g.scalar(s, boolean)
 }
 
-// link equates something of each side, as joins and correlations mostly do.
+// link compares something of each side, mostly by equality, as joins and correlations do.
 func (g *generator) link(left, right []column) string {
 	k := pick(g.dice, left).kind
 	if !slices.ContainsFunc(right, func(c column) bool { return c.kind == k }) {
 		k = integer
 	}
-	return g.nested(scope{local: left}, k, g.IntN(2)) + " = " + g.leaf(scope{local: right}, k)
+	form := "%s = %s"
+	if g.oneIn(6) {
+		form = g.oneOf("(%s IS NOT DISTINCT FROM %s)", "(%s = %s OR %[1]s IS NULL AND %[2]s IS NULL)", "%s <= %s")
+	}
+	return fmt.Sprintf(form, g.nested(scope{local: left}, k, g.IntN(2)), g.leaf(scope{local: right}, k))
 }
 
 func (g *generator) further(s scope) string {
@@ -96,6 +100,10 @@ func (g *generator) source(outer, siblings []column) (string, []column) {
 	s := scope{local: outer}
 	var body string
 	switch {
+	case len(outer) > 0 && g.oneIn(4): // simple enough for its condition to rise through the joins that allow it
+		table := pick(g.dice, g.relations)
+		columns := table.as(r.name)
+		return fmt.Sprintf("%s(SELECT * FROM %s %s WHERE %s) %[3]s", lateral, table.name, r.name, g.link(columns, outer)), columns
 	case (g.oneIn(2) || lateral != "") && g.spend():
 		body = "(" + g.query(outer, r.kinds()) + ")"
 	case g.oneIn(15):

@@ -51,6 +51,8 @@ type answer struct {
 	code  pgerr.Code
 }
 
+const disconnected pgerr.Code = "disconnected"
+
 // run rolls back any transaction that the statement leaves open.
 func (s server) run(st statement) (a answer) {
 	replies := s.conn.Exec(context.Background(), st.sql)
@@ -58,7 +60,7 @@ func (s server) run(st statement) (a answer) {
 		a.lines = append(a.lines, resultLines(replies.ResultReader(), st.ordered)...)
 	}
 	if a.err = replies.Close(); a.err != nil {
-		a.lines, a.code = nil, "disconnected"
+		a.lines, a.code = nil, disconnected
 		if e, ok := errors.AsType[*pgconn.PgError](a.err); ok {
 			a.code = pgerr.Code(e.Code)
 		}
@@ -92,6 +94,8 @@ func resultLines(reader *pgconn.ResultReader, ordered bool) []string {
 }
 
 func (a answer) refused() bool { return a.code == pgerr.FeatureNotSupported }
+
+func (a answer) broke() bool { return a.code == pgerr.InternalError || a.code == disconnected }
 
 // undecided reports whether PostgreSQL gave up, which says nothing about the right answer.
 func (a answer) undecided() bool {
