@@ -117,8 +117,9 @@ var (
 	// irregularNames has the statements whose parse nodes are not named after their keywords.
 	irregularNames = map[string]string{
 		"AlterObjectSchema": "ALTER ... SET SCHEMA", "AlterOwner": "ALTER ... OWNER TO", "CreateTrig": "CREATE TRIGGER",
-		"Define": "CREATE AGGREGATE, COLLATION or OPERATOR", "Grant": "GRANT or REVOKE", "Rename": "ALTER ... RENAME",
-		"Rule": "CREATE RULE", "SecLabel": "SECURITY LABEL",
+		"Define": "CREATE AGGREGATE, COLLATION, OPERATOR or TEXT SEARCH", "Grant": "GRANT or REVOKE", "Rename": "ALTER ... RENAME",
+		"Rule": "CREATE RULE", "CreateStats": "CREATE STATISTICS", "CreateEventTrig": "CREATE EVENT TRIGGER",
+		"CreateFdw": "CREATE FOREIGN DATA WRAPPER", "CreateRange": "CREATE TYPE AS RANGE", "SecLabel": "SECURITY LABEL",
 	}
 )
 

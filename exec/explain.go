@@ -20,7 +20,7 @@ func (s *Session) explain(n *pg.ExplainStmt, p *portal) (result, error) {
 			return result{}, err
 		}
 	}
-	if st.query == nil {
+	if st.binding == nil || st.query == nil {
 		return result{}, pgerr.Unsupported("EXPLAIN of " + statementName(n.Query))
 	}
 	start := time.Now()

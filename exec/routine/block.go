@@ -20,6 +20,7 @@ func (p *parser) block(label string) step {
 		for !p.at("begin") {
 			if !p.accept("declare") {
 				declarations = append(declarations, p.declaration())
+				p.expect(";")
 			}
 		}
 	}
@@ -45,7 +46,6 @@ func (p *parser) block(label string) step {
 }
 
 func (p *parser) declaration() step {
-	defer p.expect(";")
 	at := place{p.currentLine(), "during statement block local variable initialization"}
 	if _, repeated := p.scope.own(p.peek().Name); repeated {
 		panic(p.syntaxError("duplicate declaration"))

@@ -88,11 +88,19 @@ var fixedFormat = &datePattern{
 	read:  func(s *dateScanner, _ *dateItem) error { s.fixed = true; return nil },
 }
 
-var hour12 = clockNumber(2, hourSlot, func(m *moment) int { return cmp.Or(m.hour%12, 12) }).
-	reading(func(s *dateScanner, item *dateItem) error {
+var hour12 = &datePattern{
+	print: func(dst []byte, m *moment, item *dateItem) []byte {
+		if m.hour < 0 && m.hour%12 == 0 { // padded as if it had its sign
+			return item.appendNumber(dst, 12, 3)
+		}
+		return item.appendNumber(dst, cmp.Or(m.hour%12, 12), 2)
+	},
+	read: func(s *dateScanner, item *dateItem) error {
 		s.twelveHour = true
 		return readInto(hourSlot)(s, item)
-	})
+	},
+	width: 2, gives: timeComponent, convention: anyConvention,
+}
 
 func (p *datePattern) onCalendar() *datePattern { p.needsCalendar = true; return p }
 

@@ -116,7 +116,7 @@ func (s *dateScanner) field(item *dateItem) error {
 		return invalidInput("invalid combination of date conventions").
 			WithHint("Do not mix Gregorian and ISO week date conventions in a formatting template.")
 	}
-	if err := item.read(s, item); err != nil {
+	if err := item.read(s, item); err != nil || item.datePattern == fixedFormat {
 		return err
 	}
 	if item.ordinal && item.width > 0 && item.gives != zoneComponent {

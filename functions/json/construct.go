@@ -86,6 +86,8 @@ func (f flavor[D]) member(e *encoder, keys *keySet, v variant, key, value cell) 
 	switch t := key.column.Type.Underlying(); {
 	case key.isNull():
 		return pgerr.New(pgerr.NullValueNotAllowed, "null value not allowed for object key")
+	case v.absentOnNull && !v.unique && value.isNull():
+		return nil
 	case isStructured(t) || isDocument(t):
 		return invalid("key value must be scalar, not array, composite, or json")
 	}

@@ -116,7 +116,8 @@ func combine(a, b types.Array) (types.Array, error) {
 	case second.count == 0:
 		return a, nil
 	}
-	if err := add(first, second.count, second.sums); err != nil {
+	err = types.CheckExpectedDimensions(len(second.sums), int32(len(first.sums)))
+	if err = cmp.Or(err, add(first, second.count, second.sums)); err != nil {
 		return a, err
 	}
 	return first.array()

@@ -76,7 +76,7 @@ func Tan(x float64) float64 {
 // angle corrects an estimate by the small angle that remains after turning (x, y) back by it.
 func angle(y, x pair) float64 {
 	estimate := math.Copysign(math.Atan2(y.hi, x.hi), y.hi)
-	if !reducible(estimate) {
+	if !reducible(estimate) || math.Abs(estimate) < 0x1p-1000 { // whose correction would underflow
 		return estimate
 	}
 	sin, cos := sine(estimate, 0), sine(estimate, 1)
