@@ -80,6 +80,7 @@ func (b *Binder) convert(e *expr.Expr, to *types.Type, typmod types.Typmod, cont
 	case sameValues:
 		if !to.Is(types.Record) && !e.Type.Is(to) {
 			e = expr.New(expr.Relabel, to, e)
+			e.Explicit = explicit && typmod != types.NoTypmod
 		}
 	case byFunction:
 		e = expr.NewCall(&builtin.Cast(e.Type, to).Routine, to, e)
@@ -91,6 +92,7 @@ func (b *Binder) convert(e *expr.Expr, to *types.Type, typmod types.Typmod, cont
 		return b.convertFields(e, to, context)
 	case byText:
 		e = b.validated(expr.New(expr.ViaText, to, e))
+		e.Explicit = explicit && typmod != types.NoTypmod
 	default:
 		return nil
 	}
