@@ -1,7 +1,7 @@
 // Package differential_test runs seeded random statements on pgflat and on PostgreSQL 18 with
 // pgvector, and compares rows, column names and types, command tags and SQLSTATE:
 //
-//	go test ./tests/differential -postgres postgres://postgres@127.0.0.1:5440/postgres -seed 1 -count 20
+//	go test ./tests/differential -postgres "$PG" -seed 1 -count 20
 //
 // That checks seeds 1 to 20, each in a database of its own. -run picks a generator (Queries,
 // Expressions or TextSearch), and -v counts the statements. Without -postgres the tests are skipped.

@@ -5,7 +5,7 @@
 // lines of the first scene, if it is titled "setup", go before those of every other. Write only
 // those; this command fills in what PostgreSQL 18 with pgvector does:
 //
-//	go test ./tests/isolation -run 'Scripts/^TOPIC$' -record postgres://postgres@127.0.0.1:5440/postgres
+//	go test ./tests/isolation -run 'Scripts/^TOPIC$' -record "$PG"
 //
 // The result looks like this:
 //

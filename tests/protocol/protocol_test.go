@@ -3,7 +3,7 @@
 // What it expects is what PostgreSQL does. To confirm that, point it at a PostgreSQL 18 with pgvector
 // that trusts loopback clients:
 //
-//	go test ./tests/protocol -url postgres://postgres@127.0.0.1:5440/postgres
+//	go test ./tests/protocol -url "$PG"
 package protocol_test
 
 import (

@@ -4,7 +4,7 @@
 // COPY FROM STDIN is followed by its data and \. on a line of its own. This command then fills in
 // what PostgreSQL 18 with pgvector answers:
 //
-//	go test ./tests/sql -run 'Golden/^TOPIC$' -record postgres://postgres@127.0.0.1:5440/postgres
+//	go test ./tests/sql -run 'Golden/^TOPIC$' -record "$PG"
 //
 // The result looks like this:
 //
