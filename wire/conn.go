@@ -80,7 +80,7 @@ func (c *conn) run() error {
 	c.send(&pgproto3.BackendKeyData{ProcessID: uint32(c.session.PID()), SecretKey: secret})
 	c.ready()
 
-	for c.ctx.Err() == nil && c.flushIfFull() == nil {
+	for c.ctx.Err() == nil && c.flushFrom(repliesFlushBytes) == nil {
 		kind, body, err := c.nextMessage()
 		switch {
 		case err != nil:

@@ -41,6 +41,6 @@ func (c *conn) Wake() {
 func (c *conn) sendNotifications() {
 	for _, n := range c.session.Notifications() {
 		c.send(&pgproto3.NotificationResponse{PID: uint32(n.Sender), Channel: n.Channel, Payload: n.Payload})
-		_ = c.flushIfFull()
+		_ = c.flushFrom(repliesFlushBytes)
 	}
 }

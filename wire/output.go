@@ -15,7 +15,11 @@ import (
 )
 
 const (
-	flushBytes     = 64 << 10
+	// rowsFlushBytes is how much of a result goes out at a time. The replies to a pipeline go sooner,
+	// as in PostgreSQL, so that the client reads them while later statements run.
+	rowsFlushBytes    = 64 << 10
+	repliesFlushBytes = 8 << 10
+
 	dataRowMessage = 'D'
 )
 
@@ -44,8 +48,8 @@ func (out *output) flush() error {
 	return out.err
 }
 
-func (out *output) flushIfFull() error {
-	if len(out.buffer) < flushBytes {
+func (out *output) flushFrom(bytes int) error {
+	if len(out.buffer) < bytes {
 		return out.err
 	}
 	return out.flush()
@@ -64,7 +68,7 @@ func (out *output) end(start int) error {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "row is too big to send")
 	}
 	binary.BigEndian.PutUint32(out.buffer[start:], uint32(length))
-	return out.flushIfFull()
+	return out.flushFrom(rowsFlushBytes)
 }
 
 // Describe sends a RowDescription.
