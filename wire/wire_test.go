@@ -25,6 +25,7 @@ func (s *script) Read(p []byte) (int, error)     { return s.sent.Read(p) }
 func (s *script) Write(p []byte) (int, error)    { return s.received.Write(p) }
 func (*script) Close() error                     { return nil }
 func (*script) RemoteAddr() net.Addr             { return &net.TCPAddr{} }
+func (*script) LocalAddr() net.Addr              { return &net.TCPAddr{} }
 func (*script) SetReadDeadline(time.Time) error  { return nil }
 func (*script) SetWriteDeadline(time.Time) error { return nil }
 
