@@ -61,6 +61,9 @@ func FindZone(name string) *Zone {
 	if load := namedZones()[strings.ToLower(name)]; load != nil {
 		return load()
 	}
+	if strings.HasPrefix(name, ":") { // which POSIX keeps for the names of files
+		return nil
+	}
 	return parsePOSIX(strings.ToUpper(name))
 }
 

@@ -62,6 +62,11 @@ var knownDifferences = []struct{ sql, answers *regexp.Regexp }{
 	{regexp.MustCompile(`interval '[^']*\w[^']* -?infinity`), regexp.MustCompile(`\n220(07|15) `)},
 	// PostgreSQL rounds more than once, and loses digits in the last 30 years of the range.
 	{regexp.MustCompile(`date_part\('epoch', interval|'epoch'.*'294276-`), regexp.MustCompile(`^\d+:.*\n\d+:`)},
+	// PostgreSQL's integer wraps round.
+	{regexp.MustCompile(`to_char\(-?\d+, '.*V`), regexp.MustCompile(`\n22003 . integer out of range`)},
+	// The wording of a value that is far out of range.
+	{regexp.MustCompile(`to_timestamp\(.*CC`), regexp.MustCompile(`^22008 .*\n22008 `)},
+	{regexp.MustCompile(`to_number\(.*(?i:RN)`), regexp.MustCompile(`^22003 .*\n22003 `)},
 	// PostgreSQL takes an abbreviation of the session's zone for that zone, with its other offsets.
 	{regexp.MustCompile(`date_(add|trunc)\(.*, 'BST'\)`), regexp.MustCompile(`^1184:.*\n1184:`)},
 }

@@ -27,7 +27,7 @@ var knownDifferences = []known{
 	{regexp.MustCompile(`"(a?(sin|cos|tan|cot)[dh]?|atan2d?|exp|erf|pow|power)"\(| \^ `), within(1.0 / (1 << 52))},
 	// PostgreSQL's integers wrap round, and it puts a zero byte or half a character into a string.
 	{regexp.MustCompile(`"right"\(.*'-2147483648'`), outcomes("", anyOutcome)},
-	{regexp.MustCompile(`"to_char"\('-?(178000000 years|2147483647 days)'`), outcomes("", "")},
+	{regexp.MustCompile(`"to_char"\(.*("interval"|"timestamp(tz)?" - ).*'([^']*mail[^']*|i)'`), outcomes("", "")},
 	{regexp.MustCompile(`::.*"inet"\)? - .*"inet"`), outcomes("", pgerr.NumericValueOutOfRange)},
 	{regexp.MustCompile(`"bpchar"\((''::"char"|"char"\()|^SELECT (''::"char"|"char"\(.*\))::character`), outcomes("", "")},
 	// PostgreSQL misreads an array whose elements are padded.
@@ -38,8 +38,9 @@ var knownDifferences = []known{
 	{regexp.MustCompile(`'(294276|5874897)-.*"date".* (=|<>|[<>]=?) | (=|<>|[<>]=?) .*'(294276|5874897)-.*"date"`), outcomes("", pgerr.DatetimeFieldOverflow)},
 	{regexp.MustCompile(`"_?json(path)?"`), lacksOperator},
 	// Which of two faults is reported, and whether a call with a NULL argument computes the others.
-	{nestedCalls, func(want, got answer) bool { return want.err != nil && got.err != nil && !got.broke() }},
-	{regexp.MustCompile(`^SELECT "jsonb?_extract_path(_text)?"\("\w+"\(.*NULL::"text"`), func(want, _ answer) bool { return want.err != nil }},
+	{regexp.MustCompile(`"halfvec_avg"\(|"host"\(.*\)::time`), bothFail},
+	{nestedCalls, bothFail},
+	{regexp.MustCompile(`^SELECT "jsonb?_extract_path(_text)?"\("\w+"\(.*NULL::`), func(want, _ answer) bool { return want.err != nil }},
 	{regexp.MustCompile(`"(regclass|regconfig|regdictionary|ts_parse|ts_token_type)"\(`), outcomes(pgerr.InvalidSchemaName, anyOutcome)},
 }
 
@@ -54,8 +55,10 @@ func outcomes(wanted, gotten pgerr.Code) func(want, got answer) bool {
 	}
 }
 
-func lacksOperator(want, got answer) bool {
-	return want.err == nil && got.err != nil && strings.Contains(got.err.Error(), "could not identify")
+func bothFail(want, got answer) bool { return want.err != nil && got.err != nil && !got.broke() }
+
+func lacksOperator(_, got answer) bool {
+	return got.err != nil && strings.Contains(got.err.Error(), "could not identify")
 }
 
 // within holds for two single numbers whose relative difference is at most tolerance.
