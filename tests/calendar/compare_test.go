@@ -64,6 +64,8 @@ var knownDifferences = []struct{ sql, answers *regexp.Regexp }{
 	{regexp.MustCompile(`date_part\('epoch', interval|'epoch'.*'294276-`), regexp.MustCompile(`^\d+:.*\n\d+:`)},
 	// PostgreSQL's integer wraps round.
 	{regexp.MustCompile(`to_char\(-?\d+, '.*V`), regexp.MustCompile(`\n22003 . integer out of range`)},
+	// PostgreSQL compares values that it cannot convert.
+	{regexp.MustCompile(`'(4714|294276)-.* [<>=]+ | [<>=]+ .*'(4714|294276)-`), regexp.MustCompile(`^16:.*\n22008 `)},
 	// The wording of a value that is far out of range.
 	{regexp.MustCompile(`to_timestamp\(.*CC`), regexp.MustCompile(`^22008 .*\n22008 `)},
 	{regexp.MustCompile(`to_number\(.*(?i:RN)`), regexp.MustCompile(`^22003 .*\n22003 `)},

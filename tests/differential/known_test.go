@@ -27,18 +27,20 @@ var knownDifferences = []known{
 	{regexp.MustCompile(`"(a?(sin|cos|tan|cot)[dh]?|atan2d?|exp|erf|pow|power)"\(| \^ `), within(1.0 / (1 << 52))},
 	// PostgreSQL's integers wrap round, and it puts a zero byte or half a character into a string.
 	{regexp.MustCompile(`"right"\(.*'-2147483648'`), outcomes("", anyOutcome)},
-	{regexp.MustCompile(`"to_char"\(.*("interval"|"timestamp(tz)?" - ).*'([^']*mail[^']*|i)'`), outcomes("", "")},
+	{regexp.MustCompile(`"to_char"\(.*("interval"|"timestamp(tz)?" - ).*'[^']*[iI]`), outcomes("", "")},
 	{regexp.MustCompile(`::.*"inet"\)? - .*"inet"`), outcomes("", pgerr.NumericValueOutOfRange)},
 	{regexp.MustCompile(`"bpchar"\((''::"char"|"char"\()|^SELECT (''::"char"|"char"\(.*\))::character`), outcomes("", "")},
 	// PostgreSQL misreads an array whose elements are padded.
 	{regexp.MustCompile(`"width_bucket"\(.*"_timetz"`), outcomes("", "")},
+	// A series is computed a batch ahead of its LIMIT.
+	{regexp.MustCompile(`^SELECT "generate_series".*'-?infinity'`), outcomes("", pgerr.DatetimeFieldOverflow)},
 	// PostgreSQL also sums the squares.
 	{regexp.MustCompile(`^SELECT "avg".*e\+?\d{3}'`), outcomes(pgerr.NumericValueOutOfRange, "")},
 	// PostgreSQL compares values that it cannot convert, and misses an operator only when it needs it.
 	{regexp.MustCompile(`'(294276|5874897)-.*"date".* (=|<>|[<>]=?) | (=|<>|[<>]=?) .*'(294276|5874897)-.*"date"`), outcomes("", pgerr.DatetimeFieldOverflow)},
 	{regexp.MustCompile(`"_?json(path)?"`), lacksOperator},
 	// Which of two faults is reported, and whether a call with a NULL argument computes the others.
-	{regexp.MustCompile(`"halfvec_avg"\(|"host"\(.*\)::time`), bothFail},
+	{regexp.MustCompile(`"(halfvec_avg|make_interval)"\(|"host"\(.*\)::time`), bothFail},
 	{nestedCalls, bothFail},
 	{regexp.MustCompile(`^SELECT "jsonb?_extract_path(_text)?"\("\w+"\(.*NULL::`), func(want, _ answer) bool { return want.err != nil }},
 	{regexp.MustCompile(`"(regclass|regconfig|regdictionary|ts_parse|ts_token_type)"\(`), outcomes(pgerr.InvalidSchemaName, anyOutcome)},

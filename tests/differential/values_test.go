@@ -8,8 +8,8 @@ import (
 // incomparable matches the functions on which two right servers need not agree.
 var incomparable = regexp.MustCompile(`^(` + strings.Join([]string{
 	`pg_|pgflat_|acl|has_|current_|to_reg|format_type$|age$|(obj|col|shobj)_description$`, // about the server or its clock
-	`cosine$|oid$|sqljson_|jsonb_subscript|jsonb?_build_.*_(strict|unique)$`,  // with overloads that only pgflat has
-	`l?gamma$|d?cbrt$|erfc$|.*_cmp$`,                                          // with digits that are up to the C library
+	`cosine$|oid$|sqljson_|jsonb_subscript|jsonb?_build_.*_(strict|unique)$`,              // with overloads that only pgflat has
+	`l?gamma$|d?cbrt$|erfc$|.*_cmp$`,                                                      // with digits that are up to the C library
 }, "|") + `)`)
 
 var (
