@@ -90,8 +90,8 @@ func (d Date) Timestamp() (Timestamp, error) {
 // Join returns the reading of a clock at a time on a day. It may be just outside the valid range,
 // as a UTC offset could bring it back; one that is far outside is clamped to stay invalid.
 func Join(days int, t Time) Timestamp {
-	const margin = 3
-	return Timestamp(max(int(JulianEpoch)-margin, min(days, endTimestampDate+margin)))*Day + Timestamp(t)
+	const below, above = 9, 7 // a POSIX zone may be a week from UTC, and eight days above would overflow
+	return Timestamp(max(int(JulianEpoch)-below, min(days, endTimestampDate+above)))*Day + Timestamp(t)
 }
 
 // FromGo converts an instant.
