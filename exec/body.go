@@ -51,6 +51,11 @@ func (s *Session) bindBody(f *catalog.Function, args []*types.Type) ([]*expr.Que
 	return queries, nil
 }
 
+// BindBody implements ddl.Bodies.
+func (h host) BindBody(f *catalog.Function) ([]*expr.Query, error) {
+	return h.s.bindBody(f, f.Inputs())
+}
+
 // SettingValue implements ddl.Bodies.
 func (h host) SettingValue(clause *pg.VariableSetStmt) (string, error) {
 	if clause.Kind == pg.VariableSetKind_VAR_SET_CURRENT {

@@ -33,6 +33,8 @@ func (v sessionView) Define(d system.Definition) (text string, err error) {
 		if i := int(d.Column) - 1; 0 <= i && i < len(f.Params) && f.Params[i].Default != nil {
 			text = p.Stored(f.Params[i].Default)
 		}
+	case d.Of == "function_sqlbody":
+		text = p.InlineBody(f)
 	case d.Of == "function_result":
 		text = p.Result(f)
 	case d.Of == "function_arguments" || d.Of == "function_identity_arguments":

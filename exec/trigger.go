@@ -84,6 +84,19 @@ func (t *triggers) fireForStatement(f firing) error {
 	return err
 }
 
+// FireTruncate implements ddl.Bodies.
+func (h host) FireTruncate(tables []*catalog.Table, when catalog.TriggerType) error {
+	t := triggers{s: h.s}
+	for _, table := range tables {
+		for _, f := range t.matching(table, expr.Truncate, when) {
+			if err := t.fireForStatement(f); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // ending returns the events of the AFTER triggers.
 func (t *triggers) ending() []after.Event {
 	for _, f := range t.ofStatement(t.binding.query, 0) {

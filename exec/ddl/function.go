@@ -20,6 +20,10 @@ import (
 type Bodies interface {
 	// CheckBody finds the faults of a function that need no call.
 	CheckBody(f *catalog.Function) error
+	// BindBody binds the statements of a SQL function. One that is no query is nil.
+	BindBody(f *catalog.Function) ([]*expr.Query, error)
+	// FireTruncate fires the TRUNCATE triggers of tables that have the given timing.
+	FireTruncate(tables []*catalog.Table, when catalog.TriggerType) error
 	// SettingValue returns the value that a SET clause gives.
 	SettingValue(clause *pg.VariableSetStmt) (string, error)
 }
@@ -140,8 +144,10 @@ func (s *statement) defineBody(f *catalog.Function, n *pg.CreateFunctionStmt) (e
 	case f.Language != catalog.SQL:
 		return invalidFunction("inline SQL function body only valid for language SQL")
 	}
-	f.Body, err = parse.Text(inlineStatements(n.SqlBody)...)
-	return err
+	if f.Body, err = parse.Text(inlineStatements(n.SqlBody)...); err != nil {
+		return err
+	}
+	return s.settleNames(f, n.SqlBody)
 }
 
 // inlineStatements returns the statements of BEGIN ATOMIC or RETURN, with SELECT for RETURN.

@@ -48,7 +48,7 @@ func (s *statement) parts(object catalog.Object) []*part {
 	case *catalog.Sequence:
 		whole.goesWith = []need{{Ref: o.Owner}}
 	case *catalog.Function:
-		whole.needs = append(s.needsOf(o.Params, nil), s.needsOfType(o.Routine.Result)...)
+		whole.needs = slices.Concat(s.needsOf(o.Params, nil), s.needsOfType(o.Routine.Result), s.needsOf(o.Inline, nil))
 	}
 	return parts
 }

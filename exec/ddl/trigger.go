@@ -13,6 +13,7 @@ import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/sql/deparse"
 	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -130,7 +131,7 @@ func (s *statement) switchTriggers(table *catalog.Table, cmd *pg.AlterTableCmd) 
 }
 
 func (s *statement) createTrigger(n *pg.CreateTrigStmt) error {
-	const known = catalog.ForEachRow | catalog.Before | catalog.OnInsert | catalog.OnDelete | catalog.OnUpdate
+	const known = catalog.ForEachRow | catalog.Before | catalog.OnInsert | catalog.OnDelete | catalog.OnUpdate | catalog.OnTruncate
 	t := catalog.Trigger{OID: s.Tx.NewOID(), Name: n.Trigname, Type: catalog.TriggerType(n.Timing | n.Events)}
 	if n.Row {
 		t.Type |= catalog.ForEachRow
@@ -141,7 +142,9 @@ func (s *statement) createTrigger(n *pg.CreateTrigStmt) error {
 	case n.TransitionRels != nil:
 		return pgerr.Unsupported("a trigger with transition tables")
 	case t.Type&^known != 0:
-		return pgerr.Unsupported("a trigger INSTEAD OF or on TRUNCATE")
+		return pgerr.Unsupported("a trigger INSTEAD OF")
+	case n.Row && t.Type&catalog.OnTruncate != 0:
+		return pgerr.New(pgerr.FeatureNotSupported, "TRUNCATE FOR EACH ROW triggers are not supported")
 	}
 	for _, arg := range n.Args {
 		t.Arguments = append(t.Arguments, word(arg))
@@ -208,6 +211,7 @@ func (s *statement) defineCondition(table *catalog.Table, t *catalog.Trigger, no
 	if err != nil {
 		return withoutPosition(err)
 	}
+	t.When = "SELECT " + deparse.Qualifying(s.Bind).Stored(condition)
 	condition.Contains(func(e *expr.Expr) bool {
 		switch {
 		case e.Kind == expr.Field && e.Args[0].Kind == expr.Param:

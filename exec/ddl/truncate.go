@@ -48,12 +48,15 @@ func (s *statement) truncate(n *pg.TruncateStmt) error {
 			}
 		}
 	}
+	if err := s.Bodies.FireTruncate(tables, catalog.Before); err != nil {
+		return err
+	}
 	for _, table := range tables {
 		if err := s.truncateOne(table, n.RestartSeqs); err != nil {
 			return err
 		}
 	}
-	return nil
+	return s.Bodies.FireTruncate(tables, 0)
 }
 
 func (s *statement) truncateOne(table *catalog.Table, restart bool) error {

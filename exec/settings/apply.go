@@ -116,3 +116,15 @@ func setTimeZone(v *Values, value string) (_ string, err error) {
 	v.Codec.Zone, err = datetime.ParseTimeZone(value)
 	return v.Codec.Zone.String(), err
 }
+
+const restrictKinds = "restrict_nonsystem_relation_kind"
+
+func restrictViews(v *Values, value string) (string, error) {
+	v.RestrictViews = false
+	for kind := range strings.FieldsFuncSeq(strings.ToLower(value), func(r rune) bool { return r == ',' || r == ' ' }) {
+		if v.RestrictViews = v.RestrictViews || kind == "view"; kind != "view" && kind != "foreign-table" {
+			return "", invalidValue(restrictKinds, value).WithDetail(`Unrecognized key word: "%s".`, kind)
+		}
+	}
+	return value, nil
+}

@@ -20,8 +20,9 @@ import (
 
 // Values is the value of every setting at one moment.
 type Values struct {
-	Codec      types.Context
-	SearchPath []string // as written, so it may hold $user
+	Codec         types.Context
+	SearchPath    []string // as written, so it may hold $user
+	RestrictViews bool
 	// Dialect differs between any two Values under which the same SQL might bind differently.
 	Dialect uint64
 

@@ -37,8 +37,8 @@ var definitionFunctions = []functions.Builtin{
 	definition("function_identity_arguments", types.OIDType),
 	definition("function_arg_default", types.OIDType, types.Int4),
 	definition("function_result", types.OIDType),
-	// A body in the SQL standard's form is kept as text, and the rest describe what cannot exist.
 	definition("function_sqlbody", types.OIDType),
+	// The rest describe what cannot exist.
 	definition("ruledef", types.OIDType),
 	definition("ruledef", types.OIDType, types.Bool),
 	definition("partkeydef", types.OIDType),

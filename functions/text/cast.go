@@ -24,6 +24,8 @@ var casts = []functions.Builtin{
 	functions.Pure1("name", types.Varchar, types.Name, types.TruncateName).Cast(functions.Implicit),
 	functions.Pure1("name", types.Bpchar, types.Name, paddedToName).Cast(functions.Implicit),
 
+	functions.Strict2("pgflat_name_byte", types.Name, types.Int4, types.Char, nameByte),
+
 	functions.Pure1("", types.Bool, types.Varchar, strconv.FormatBool).Cast(functions.Assignment),
 	functions.Pure1("", types.Bool, types.Bpchar, strconv.FormatBool).Cast(functions.Assignment),
 
@@ -38,6 +40,17 @@ var casts = []functions.Builtin{
 }
 
 func paddedToName(s string) string { return types.Unpadded(types.TruncateName(s)) }
+
+// nameByte reads a name as 64 bytes that are padded with zeros.
+func nameByte(name string, i int32) (byte, error) {
+	switch {
+	case i < 0 || i > 63:
+		return 0, functions.ErrNull
+	case int(i) >= len(name):
+		return 0, nil
+	}
+	return name[i], nil
+}
 
 func charToText(c byte) string { return string(types.Char.Def().AppendText(nil, nil, c)) }
 

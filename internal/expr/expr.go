@@ -95,6 +95,7 @@ type Expr struct {
 	Func    *Routine
 	Failure *pgerr.Error
 	Sub     *Sub
+	Syntax  *Syntax
 }
 
 // New returns a node of a kind that needs only arguments.

@@ -38,8 +38,9 @@ type Sample struct {
 // Derived reads a subquery or a view. Columns stand for the query's outputs.
 type Derived struct {
 	Relation
-	Query *Query
-	View  types.OID // set if it reads a view, whose present query counts; a stored tree has no Query then
+	Query  *Query
+	View   types.OID // set if it reads a view, whose present query counts; a stored tree has no Query then
+	Syntax *Syntax   // of JSON_TABLE
 }
 
 // Values is a VALUES list.
@@ -144,9 +145,10 @@ const (
 	Update
 	Delete
 	Merge
-	Nothing // only of an Action
+	Nothing  // only of an Action
+	Truncate // only of a trigger
 )
 
 func (k WriteKind) String() string {
-	return [...]string{"INSERT", "UPDATE", "DELETE", "MERGE", "NOTHING"}[k]
+	return [...]string{"INSERT", "UPDATE", "DELETE", "MERGE", "NOTHING", "TRUNCATE"}[k]
 }

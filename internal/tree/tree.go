@@ -122,3 +122,23 @@ func Substitute(root any, values map[expr.VarID]*expr.Expr) {
 		return false
 	})
 }
+
+// GroupedByKey returns the tables of which a query within root shows columns that it does not group
+// by, because it groups by the primary key.
+func GroupedByKey(root any) (tables []types.OID) {
+	tableOf := map[expr.VarID]types.OID{}
+	Walk(root, func(place any) bool {
+		switch node := place.(type) {
+		case *expr.Table:
+			for _, column := range node.Columns {
+				tableOf[column.ID] = node.OID
+			}
+		case *expr.AggregateCall:
+			if oid, isColumn := tableOf[node.Var.ID]; isColumn {
+				tables = append(tables, oid)
+			}
+		}
+		return true
+	})
+	return tables
+}

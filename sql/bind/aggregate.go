@@ -112,11 +112,15 @@ func (b *Binder) aggregateCall(n *pg.FuncCall, e *expr.Expr, start mark) *expr.E
 		for i, arg := range agg.Args {
 			agg.Args[i] = b.groupable(arg)
 		}
-		for _, key := range agg.OrderBy {
-			if !slices.ContainsFunc(agg.Args, key.Expr.Equal) {
+		for i, key := range agg.OrderBy {
+			at := slices.IndexFunc(agg.Args, func(arg *expr.Expr) bool {
+				return key.Expr.Equal(arg) || !arg.Explicit && arg.Kind == expr.Relabel && key.Expr.Equal(arg.Args[0])
+			})
+			if at < 0 {
 				panic(errorAt(location(key.Expr), pgerr.InvalidColumnReference,
 					"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list"))
 			}
+			agg.OrderBy[i].Expr = agg.Args[at]
 		}
 	}
 	agg.Filter = b.condition(filterClause, n.AggFilter, "FILTER")

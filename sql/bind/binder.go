@@ -30,6 +30,7 @@ type Env struct {
 	Database        string
 	Context         *types.Context
 	Variables       Variables // nil outside the body of a function
+	RestrictViews   bool      // to those of the system
 }
 
 // Binder binds one statement.
@@ -45,7 +46,8 @@ type Binder struct {
 	// origins describes each variable that the statement has used as a column.
 	origins       map[expr.VarID]*column
 	subqueries    map[*expr.Sub]subqueryInfo
-	subqueryNames map[*pg.SubLink]string // of the first output
+	subqueryNames map[*pg.SubLink]string  // of the first output
+	operands      map[*pg.Node]*expr.Expr // of SQL/JSON constructs
 	// asciiOnly holds the variables of an ASCII-only collation. It is nil until COLLATE names one.
 	asciiOnly map[expr.VarID]bool
 	// barriers names the enclosing constructs that a recursive CTE cannot refer to itself through.

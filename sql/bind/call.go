@@ -11,6 +11,7 @@ import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -57,6 +58,9 @@ func (b *Binder) funcCall(n *pg.FuncCall) *expr.Expr {
 	if e.Written = expr.AsFunction; n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX {
 		e.Written = expr.AsSQLSyntax
 	}
+	if e.Kind == expr.Call && (c.names != nil || len(c.args) < len(e.Args)) {
+		e.Syntax = c.syntax(e, best[0])
+	}
 	switch {
 	case n.Over != nil:
 		return b.windowCall(n, e, start)
@@ -69,6 +73,19 @@ func (b *Binder) funcCall(n *pg.FuncCall) *expr.Expr {
 		b.scope.lastSet = e
 	}
 	return b.checkPopulated(e)
+}
+
+// syntax spells a call with the arguments that were given, under their names.
+func (c call) syntax(e *expr.Expr, chosen candidate) *expr.Syntax {
+	s := &expr.Syntax{Pieces: []expr.Piece{{Function: e.Func}, {Text: "("}}}
+	for i := range c.args {
+		position, text := i, listSeparator(i)+only(c.spread && i == len(c.args)-1, "VARIADIC ")
+		if named := i - (len(c.args) - len(c.names)); named >= 0 {
+			position, text = chosen.positions[i], text+ident.Quote(c.names[named])+" => "
+		}
+		s.Operand(text, e.Args[position])
+	}
+	return s.Text(")")
 }
 
 func (c *call) add(arg *expr.Expr, named *pg.NamedArgExpr) {

@@ -10,6 +10,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -51,11 +52,12 @@ func (b *Binder) collate(n *pg.CollateClause) *expr.Expr {
 		panic(errorAt(n.Location, pgerr.DatatypeMismatch, "collations are not supported by type %s", e.Type))
 	}
 	ascii := b.collation(n)
+	syntax := new(expr.Syntax).Operand("(", e).Text(" COLLATE " + ident.Quote(word(n.Collname[len(n.Collname)-1])) + ")")
 	if !ascii && !b.isASCIIOnly(e) {
-		return e
+		return e.Spelled(syntax)
 	}
 	e = b.orText(e)
-	e = relabel(e, e.Type, e.Typmod)
+	e = relabel(e, e.Type, e.Typmod).Spelled(syntax)
 	if e.Name = "default"; ascii {
 		e.Name = asciiMark
 		if b.asciiOnly == nil {

@@ -58,7 +58,7 @@ func (b *Binder) expr(node *pg.Node) *expr.Expr {
 		panic(errorAt(n.SetToDefault.Location, pgerr.SyntaxError, "DEFAULT is not allowed in this context"))
 	}
 	if e := b.sqlJSON(node); e != nil {
-		return e
+		return b.spellJSON(node, e)
 	}
 	panic(unsupportedNode(node))
 }

@@ -64,6 +64,9 @@ func (b *Binder) namedSource(name *pg.RangeVar) (expr.Source, *item) {
 		source := &expr.Table{OID: object.OID}
 		return source, b.defineObject(&source.Relation, object, name.Alias)
 	case *catalog.View:
+		if b.env.RestrictViews && !catalog.IsSystem(object.OID) {
+			panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `access to non-system view "%s" is restricted`, name.Relname))
+		}
 		source := &expr.Derived{Query: object.Definition(), View: object.OID}
 		return source, b.defineObject(&source.Relation, object, name.Alias)
 	case *catalog.Sequence:

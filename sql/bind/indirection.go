@@ -121,6 +121,8 @@ func (b *Binder) subscripted(container *expr.Expr, subscripts []*pg.A_Indices) p
 		return b.arrayPlace(container, subscripts)
 	case container.Type.Is(types.JSONB):
 		return b.jsonbPlace(container, subscripts)
+	case container.Type.Is(types.Name):
+		return b.namePlace(container, subscripts)
 	}
 	panic(errorAt(location(container), pgerr.DatatypeMismatch,
 		"cannot subscript type %s because it does not support subscripting", container.Type))
@@ -169,6 +171,7 @@ func (b *Binder) arrayBound(node *pg.Node, absent int32) *expr.Expr {
 
 func (b *Binder) jsonbPlace(document *expr.Expr, subscripts []*pg.A_Indices) place {
 	empty := jsonb.EmptyObject // stands for a NULL document on assignment
+	syntax := subscriptable(document)
 	path := mapSlice(subscripts, func(s *pg.A_Indices) *expr.Expr {
 		at := nowhere
 		if node := cmp.Or(s.Uidx, s.Lidx); node != nil {
@@ -177,6 +180,7 @@ func (b *Binder) jsonbPlace(document *expr.Expr, subscripts []*pg.A_Indices) pla
 				empty = jsonb.EmptyArray
 			}
 			if at = location(key); !s.IsSlice {
+				syntax.Operand("[", b.orText(key)).Text("]")
 				return b.jsonbKey(key)
 			}
 		}
@@ -184,7 +188,7 @@ func (b *Binder) jsonbPlace(document *expr.Expr, subscripts []*pg.A_Indices) pla
 	})
 	return place{
 		fetch: func() *expr.Expr {
-			return b.callBuiltin("jsonb_subscript", nowhere, append([]*expr.Expr{document}, path...)...)
+			return b.callBuiltin("jsonb_subscript", nowhere, append([]*expr.Expr{document}, path...)...).Spelled(syntax)
 		},
 		store: func(part *expr.Expr) *expr.Expr {
 			start := expr.New(expr.Coalesce, document.Type, document, expr.NewConst(types.JSONB.Column(empty)))
@@ -199,4 +203,23 @@ func (b *Binder) jsonbKey(key *expr.Expr) *expr.Expr {
 			WithHint("jsonb subscript must be coercible to either integer or text."))
 	}
 	return b.cast(key, types.Text.Type, types.NoTypmod, nowhere)
+}
+
+// namePlace is a byte of a name, counted from 0.
+func (b *Binder) namePlace(name *expr.Expr, subscripts []*pg.A_Indices) place {
+	if len(subscripts) > 1 || subscripts[0].IsSlice {
+		panic(unsupported(location(name), "a slice or several subscripts of a name"))
+	}
+	index := b.argumentOf("subscript", b.expr(subscripts[0].Uidx), types.Int4.Type)
+	return place{
+		fetch: func() *expr.Expr {
+			return b.callBuiltin("pgflat_name_byte", nowhere, name, index).Spelled(subscriptable(name).Operand("[", index).Text("]"))
+		},
+		store: func(*expr.Expr) *expr.Expr { panic(unsupported(location(name), "assignment to a byte of a name")) },
+	}
+}
+
+// subscriptable starts the syntax of subscripts on e.
+func subscriptable(e *expr.Expr) *expr.Syntax {
+	return new(expr.Syntax).Operand(only(e.Kind != expr.Var, "("), e).Text(only(e.Kind != expr.Var, ")"))
 }

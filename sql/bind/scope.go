@@ -127,6 +127,9 @@ func (b *Binder) defineItem(relation *expr.Relation, name string, fields []types
 	it := b.newItem(relation.Alias, relation.Columns)
 	it.relation, it.aliased = relation, alias != nil
 	it.rename("table", alias.GetColnames())
+	for i, name := range alias.GetColnames() {
+		relation.Columns[i].Name = word(name)
+	}
 	return it
 }
 

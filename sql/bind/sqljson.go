@@ -118,7 +118,7 @@ func (b *Binder) jsonText(e *expr.Expr) *expr.Expr {
 
 // jsonOperand binds a value. After FORMAT JSON, a string is JSON text rather than a JSON string.
 func (b *Binder) jsonOperand(n *pg.JsonValueExpr, as *types.Type) *expr.Expr {
-	e := b.orText(b.expr(n.RawExpr))
+	e := b.orText(b.noted(n.RawExpr))
 	switch {
 	case !saysFormatJSON(n.Format):
 		return e
@@ -133,7 +133,7 @@ func (b *Binder) jsonOperand(n *pg.JsonValueExpr, as *types.Type) *expr.Expr {
 }
 
 func (b *Binder) isJSON(n *pg.JsonIsPredicate) *expr.Expr {
-	e := b.jsonText(b.expr(n.Expr))
+	e := b.jsonText(b.noted(n.Expr))
 	shape := text(strings.ToLower(strings.TrimPrefix(n.ItemType.String(), "JS_TYPE_")))
 	switch {
 	case e.Type.Is(types.JSONB):
@@ -149,7 +149,7 @@ func (b *Binder) jsonParse(n *pg.JsonParseExpr) *expr.Expr {
 		e := b.jsonText(b.jsonOperand(n.Expr, types.JSON.Type))
 		return b.cast(e, types.JSON.Type, types.NoTypmod, location(e))
 	}
-	e := b.jsonText(b.expr(n.Expr.RawExpr))
+	e := b.jsonText(b.noted(n.Expr.RawExpr))
 	if !e.Type.Is(types.Text) {
 		panic(errorAt(n.Location, pgerr.DatatypeMismatch, "cannot use non-string types with WITH UNIQUE KEYS clause"))
 	}
@@ -221,7 +221,7 @@ func (b *Binder) jsonCall(suffix string, args []*expr.Expr, output *pg.JsonOutpu
 // jsonArguments binds a value, after its key if it has one.
 func (b *Binder) jsonArguments(key *pg.Node, value *pg.JsonValueExpr) (args []*expr.Expr) {
 	if key != nil {
-		args = append(args, b.orText(b.expr(key)))
+		args = append(args, b.orText(b.noted(key)))
 	}
 	return append(args, b.jsonOperand(value, types.JSON.Type))
 }

@@ -65,7 +65,7 @@ func (b *Binder) jsonDocument(n *pg.JsonValueExpr) *expr.Expr {
 }
 
 func (b *Binder) jsonPath(node *pg.Node) *expr.Expr {
-	e := b.expr(node)
+	e := b.noted(node)
 	path := b.convert(e, types.JSONPath.Type, types.NoTypmod, functions.Explicit)
 	if path == nil {
 		panic(errorAt(location(e), pgerr.DatatypeMismatch, "JSON path expression must be of type jsonpath, not of type %s", e.Type))
@@ -189,7 +189,7 @@ func invalidBehavior(n *pg.JsonFuncExpr, clause string) *pgerr.Error {
 }
 
 func (b *Binder) jsonDefault(node *pg.Node) *expr.Expr {
-	e := b.expr(node)
+	e := b.noted(node)
 	reject := func(condition bool, message string) {
 		if condition {
 			panic(errorAt(location(e), pgerr.DatatypeMismatch, "%s", message))

@@ -41,7 +41,7 @@ func (b *Binder) jsonTable(n *pg.JsonTable) (expr.Source, *item) {
 	call := b.callBuiltin("sqljson_table", n.Location, append(args, t.passing.values...)...)
 	call.Type = rowOf(t.items).Type
 	from := &expr.Functions{Relation: expr.Relation{Alias: "items", Columns: t.items}, Calls: []expr.FunctionRows{{Expr: call, Expand: true}}}
-	source := &expr.Derived{Query: &expr.Query{From: from, Outputs: t.outputs}}
+	source := &expr.Derived{Query: &expr.Query{From: from, Outputs: t.outputs}, Syntax: b.spellJSONTable(n)}
 	return source, b.defineOutputs(&source.Relation, "json_table", t.outputs, n.Alias)
 }
 

@@ -41,13 +41,13 @@ func (p *Printer) functionName(routine *expr.Routine) string {
 }
 
 func (p *Printer) call(e *expr.Expr) string {
-	args := mapped(e.Args, p.expr)
 	if e.Written == expr.AsSQLSyntax {
-		if text := sqlSyntax(e, args); text != "" {
+		bare := mapped(e.Args, func(arg *expr.Expr) string { return p.expr(p.unconverted(arg)) })
+		if text := sqlSyntax(e, bare); text != "" {
 			return text
 		}
 	}
-	f := p.userFunction(e.Func)
+	f, args := p.userFunction(e.Func), mapped(e.Args, p.expr)
 	if e.Spread || f != nil && slices.ContainsFunc(f.Params, func(param catalog.Param) bool { return param.Mode == catalog.Variadic }) {
 		args[len(args)-1] = "VARIADIC " + args[len(args)-1]
 	}
@@ -66,6 +66,10 @@ func sqlSyntax(e *expr.Expr, args []string) string {
 		return "POSITION((" + args[1] + ") IN (" + args[0] + "))"
 	case name == "substring" && e.Args[1].Type.Is(types.Int4):
 		return "SUBSTRING(" + args[0] + " FROM " + args[1] + when(last == 2, " FOR "+args[last]) + ")"
+	case name == "overlay":
+		return "OVERLAY(" + args[0] + " PLACING " + args[1] + " FROM " + args[2] + when(last == 3, " FOR "+args[last]) + ")"
+	case name == "overlaps":
+		return "((" + args[0] + ", " + args[1] + ") OVERLAPS (" + args[2] + ", " + args[3] + "))"
 	case strings.HasSuffix(name, "trim"):
 		side := map[string]string{"btrim": "BOTH", "ltrim": "LEADING", "rtrim": "TRAILING"}[name]
 		return "TRIM(" + side + when(last == 1, " "+args[last]) + " FROM " + args[0] + ")"

@@ -40,6 +40,8 @@ func direction(descending, nullsFirst bool) string {
 func (p *Printer) resolve(e *expr.Expr) *expr.Expr {
 	for {
 		switch {
+		case p.hasSyntax(e):
+			return e
 		case e.Kind == expr.Let && e.Args[1].Kind != expr.Require:
 			set(&p.values, e, e.Args[0])
 			e = e.Args[1]
@@ -58,6 +60,8 @@ func (p *Printer) list(exprs []*expr.Expr) string { return commas(exprs, p.expr)
 func (p *Printer) expr(e *expr.Expr) string {
 	p.count()
 	switch e = p.resolve(e); {
+	case p.hasSyntax(e):
+		return p.syntax(e.Syntax)
 	case e.Kind == expr.Var || e.Kind == expr.Subplan:
 		return p.leaf(e)
 	case e.Written == expr.AsKeyword:
@@ -74,7 +78,7 @@ func (p *Printer) expr(e *expr.Expr) string {
 		if e.Name != "" { // a row of a trigger
 			return e.Name + ".*"
 		}
-		return fmt.Sprintf("$%d", e.Index+1)
+		return p.parameter(e.Index)
 	case expr.Call:
 		return p.call(e)
 	case expr.Subquery:
@@ -96,6 +100,25 @@ func (p *Printer) expr(e *expr.Expr) string {
 	}
 }
 
+// hasSyntax is false in a plan, whose rewrites do not keep it up.
+func (p *Printer) hasSyntax(e *expr.Expr) bool { return e.Syntax != nil && p.Leaf == nil }
+
+func (p *Printer) syntax(s *expr.Syntax) string {
+	return strings.Join(mapped(s.Pieces, func(piece expr.Piece) string {
+		switch {
+		case piece.Operand != nil && strings.HasPrefix(piece.Text, "("): // a postfix operator follows
+			return piece.Text + p.operand(piece.Operand, expr.New(expr.IsNull, nil))
+		case piece.Operand != nil:
+			return piece.Text + p.expr(piece.Operand)
+		case piece.Type != nil:
+			return piece.Text + p.typeName(piece.Type, piece.Typmod)
+		case piece.Function != nil:
+			return piece.Text + p.functionName(piece.Function)
+		}
+		return piece.Text
+	}), "")
+}
+
 func (p *Printer) parenthesised(text string) string {
 	if p.Pretty {
 		return text
@@ -115,7 +138,7 @@ func (p *Printer) leaf(e *expr.Expr) string {
 
 func (p *Printer) constant(e *expr.Expr) string {
 	typmod := types.NoTypmod
-	if e.Explicit {
+	if e.Explicit || e.Type.Is(types.Interval) {
 		typmod = e.Typmod
 	}
 	label := when(!e.Type.Is(types.Unknown), "::"+p.typeName(e.Type, typmod))
@@ -140,8 +163,15 @@ func (p *Printer) constant(e *expr.Expr) string {
 
 // converted returns what e converts, or nil if it is no conversion.
 func (p *Printer) converted(e *expr.Expr) *expr.Expr {
+	if p.hasSyntax(e) {
+		return nil
+	}
 	switch e.Kind {
 	case expr.Relabel, expr.ViaText, expr.MapArray, expr.Let: // the Let of a domain's checks
+		// A cast to a domain implies the one to its base.
+		if inner := p.converted(e.Args[0]); inner != nil && e.Type.Base != nil && e.Args[0].Type.Is(e.Type.Base) {
+			return inner
+		}
 		return e.Args[0]
 	case expr.Fit:
 		// A cast and the modifier that comes with it are one.
@@ -160,8 +190,12 @@ func (p *Printer) converted(e *expr.Expr) *expr.Expr {
 }
 
 func (p *Printer) cast(e *expr.Expr) string {
-	name := p.typeName(e.Type, e.Typmod)
-	if e.Type.Is(types.Bpchar) && e.Typmod == types.NoTypmod {
+	typmod := e.Typmod
+	if e.Kind == expr.Relabel && !e.Explicit {
+		typmod = types.NoTypmod
+	}
+	name := p.typeName(e.Type, typmod)
+	if e.Type.Is(types.Bpchar) && typmod == types.NoTypmod {
 		name = "bpchar"
 	}
 	if !p.Pretty {

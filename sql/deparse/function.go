@@ -1,6 +1,7 @@
 package deparse
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,13 +46,45 @@ func (p *Printer) Function(f *catalog.Function) string {
 		when(f.Parallel != "unsafe", " PARALLEL "+strings.ToUpper(f.Parallel)) + when(f.Routine.Strict, " STRICT") +
 		when(f.SecurityDefiner, " SECURITY DEFINER") + when(f.Leakproof, " LEAKPROOF") +
 		when(f.Cost != 100, fmt.Sprintf(" COST %g", f.Cost)) + when(f.Rows != 0 && f.Rows != 1000, fmt.Sprintf(" ROWS %g", f.Rows))
-	quote := "$" + kind
-	for strings.Contains(f.Body, quote) {
-		quote += "x"
-	}
 	return fmt.Sprintf("CREATE OR REPLACE %s %s(%s)\n", strings.ToUpper(kind), p.qualified(f.Name), p.Arguments(f, true)) +
 		when(!f.Procedure, " RETURNS "+p.Result(f)+"\n") + " LANGUAGE " + string(f.Language) + "\n" + when(attributes != "", attributes+"\n") +
-		strings.Join(mapped(f.Settings, settingClause), "") + "AS " + quote + "$" + f.Body + quote + "$\n"
+		strings.Join(mapped(f.Settings, settingClause), "") + cmp.Or(p.InlineBody(f), quotedBody(kind, f.Body)) + "\n"
+}
+
+func quotedBody(tag, body string) string {
+	for strings.Contains(body, "$"+tag) {
+		tag += "x"
+	}
+	return "AS $" + tag + "$" + body + "$" + tag + "$"
+}
+
+// InlineBody returns a body in the SQL standard's form, or "" if f has none.
+func (p *Printer) InlineBody(f *catalog.Function) string {
+	p.function = f
+	switch {
+	case f.Inline == nil:
+		return ""
+	case f.Returns:
+		return "RETURN " + p.Expr(f.Inline[0].Outputs[0].Expr)
+	}
+	p.depth, p.indent = 1, 1
+	return "BEGIN ATOMIC\n" + p.Statements(f.Inline) + "END"
+}
+
+// Statements returns queries, each ended by a semicolon.
+func (p *Printer) Statements(queries []*expr.Query) string {
+	return strings.Join(mapped(queries, func(q *expr.Query) string { return finish(p.query(q, outputNames(q))) + ";\n" }), "")
+}
+
+// parameter qualifies a name wherever a column could hide it.
+func (p *Printer) parameter(index int) string {
+	if f := p.function; f != nil {
+		inputs := slices.DeleteFunc(slices.Clone(f.Params), func(param catalog.Param) bool { return !param.Mode.IsInput() })
+		if name := inputs[index].Name; name != "" {
+			return when(len(p.aliases) > 0, ident.Quote(f.Name.Name)+".") + ident.Quote(name)
+		}
+	}
+	return fmt.Sprintf("$%d", index+1)
 }
 
 func settingClause(setting string) string {

@@ -151,6 +151,9 @@ func (p *Printer) indexKey(table *catalog.Table, key catalog.IndexKey) string {
 		return columnNames(table, []int16{key.Column})
 	}
 	e := p.resolve(key.Expr)
+	if p.hasSyntax(e) && e.Written != expr.AsFunction {
+		return "(" + p.Expr(e) + ")"
+	}
 	if e.Kind == expr.Call && !isOperator(e) && !isCast(e) || keywords[e.Kind] != "" && e.Kind != expr.RowOf && !isOperation(e) {
 		return p.Stored(e)
 	}

@@ -52,6 +52,9 @@ func (p *Printer) operation(e *expr.Expr) string {
 	case expr.Or:
 		return join(operands, " OR ")
 	case expr.Not:
+		if inner := p.resolve(e.Args[0]); inner.Kind == expr.Subquery && p.isAll(inner.Sub) {
+			return p.quantifiedTest(inner.Sub)
+		}
 		return "NOT " + join(operands, "")
 	case expr.Distinct:
 		return join(operands, " IS DISTINCT FROM ")
@@ -120,6 +123,8 @@ func precedence(e *expr.Expr) int {
 func (p *Printer) standsAlone(operand, parent *expr.Expr) bool {
 	e := p.resolve(operand)
 	switch inner := p.converted(e); {
+	case p.hasSyntax(e):
+		return true
 	case inner != nil:
 		return e.Kind == expr.Call || e.Kind == expr.Fit || p.standsAlone(inner, e)
 	case e.Kind == expr.AnyOf || e.Kind == expr.AllOf:

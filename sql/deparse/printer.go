@@ -33,7 +33,15 @@ type Printer struct {
 	spelled       map[expr.VarID]func() string // columns, aggregates and window calls
 	aliases       []string                     // in use in this and the enclosing queries
 	qualify       bool                         // whether columns need their relation's name
+	locks         string                       // the locking clauses of the present query
+	function      *catalog.Function            // whose parameters go by their names
 	nearest       int                          // the deepest level of an enclosing query whose column has been printed
+}
+
+// Qualifying returns a Printer whose text means the same under any search path.
+func Qualifying(env bind.Env) *Printer {
+	env.SearchPath = nil
+	return &Printer{Env: env}
 }
 
 // maxPrinted bounds the nodes of one text: operands that are shared are printed at each use.

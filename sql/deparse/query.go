@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/types"
 )
 
 // clauseIndent is how much deeper each level of queries lies.
@@ -18,10 +19,10 @@ func (p *Printer) clause(offset int, keyword string) string {
 
 // query prints q. names are what its outputs must be called, or nil if that does not matter.
 func (p *Printer) query(q *expr.Query, names []string) string {
-	defer func(indent, aliases int, qualify bool) {
-		p.indent, p.aliases, p.qualify = indent, p.aliases[:aliases], qualify
-	}(p.indent, len(p.aliases), p.qualify)
-	p.qualify = p.depth > 0
+	defer func(indent, aliases int, qualify bool, locks string) {
+		p.indent, p.aliases, p.qualify, p.locks = indent, p.aliases[:aliases], qualify, locks
+	}(p.indent, len(p.aliases), p.qualify, p.locks)
+	p.qualify, p.locks = p.depth > 0, ""
 	p.depth++
 	defer func() { p.depth-- }()
 	text := p.with(q.With)
@@ -65,9 +66,9 @@ func (p *Printer) with(ctes []*expr.CTE) string {
 
 func (p *Printer) setOperation(s *expr.SetOperation, names []string) string {
 	left, bracketed := p.setOperand(s, s.Left, names)
-	right, _ := p.setOperand(s, s.Right, names)
+	right, opensRight := p.setOperand(s, s.Right, names)
 	keyword := [...]string{"UNION", "INTERSECT", "EXCEPT"}[s.Kind] + when(s.All, " ALL")
-	return left + when(bracketed, " ") + when(!bracketed, p.line(0)) + keyword + p.line(0) + right
+	return left + when(bracketed, " ") + when(!bracketed, p.line(0)) + keyword + when(opensRight, " ") + when(!opensRight, p.line(0)) + right
 }
 
 func (p *Printer) setOperand(s *expr.SetOperation, q *expr.Query, names []string) (text string, bracketed bool) {
@@ -112,7 +113,10 @@ func (p *Printer) selection(q *expr.Query, names []string) string {
 			out.Expr = p.unconverted(out.Expr)
 		}
 		item := p.expr(out.Expr)
-		if names != nil && !p.isColumnNamed(out.Expr, item, names[i]) {
+		if p.resolve(out.Expr).Kind == expr.Var && strings.HasSuffix(item, ".*") { // which alone would expand
+			item += "::" + p.typeName(out.Expr.Type, types.NoTypmod)
+		}
+		if names != nil && names[i] != "" && !p.isColumnNamed(out.Expr, item, names[i]) {
 			item += " AS " + ident.Quote(names[i])
 		}
 		if text += when(i > 0, ",") + " "; i > 0 && !strings.HasPrefix(item, lineBreak) {
@@ -171,7 +175,7 @@ func (p *Printer) ending(q *expr.Query) (text string) {
 	case q.Limit != nil:
 		text += p.clause(0, " LIMIT") + p.Stored(q.Limit)
 	}
-	return text
+	return text + p.locks
 }
 
 // nested prints a query within another.
@@ -182,21 +186,30 @@ func (p *Printer) nested(q *expr.Query, names []string) string {
 func (p *Printer) subquery(sub *expr.Sub) string {
 	switch sub.Kind {
 	case expr.ExistsSub:
-		return "(EXISTS " + p.nested(sub.Query, nil) + ")"
+		return "(EXISTS " + p.inExpression(sub.Query) + ")"
 	case expr.ArraySub:
-		return "ARRAY" + p.nested(sub.Query, outputNames(sub.Query))
+		return "ARRAY" + p.inExpression(sub.Query)
 	case expr.AnySub:
-		return "(" + p.quantifiedTest(sub) + ")"
+		return "(" + when(p.isAll(sub), "NOT ") + p.quantifiedTest(sub) + ")"
 	default:
-		return p.nested(sub.Query, outputNames(sub.Query))
+		return p.inExpression(sub.Query)
 	}
 }
 
-// quantifiedTest recovers what is compared with the rows of a query, and how. ALL was bound as
-// NOT ANY NOT, of which this is the part after the first NOT.
+// isAll reports whether sub is what follows the first NOT in NOT ANY NOT, as which ALL is bound.
+func (p *Printer) isAll(sub *expr.Sub) bool {
+	return sub.Kind == expr.AnySub && p.resolve(sub.Test).Kind == expr.Not
+}
+
+// inExpression prints a subquery, whose outputs need no name if they have none.
+func (p *Printer) inExpression(q *expr.Query) string {
+	return p.nested(q, mapped(outputNames(q), func(name string) string { return when(name != "?column?", name) }))
+}
+
+// quantifiedTest recovers what is compared with the rows of a query, and how.
 func (p *Printer) quantifiedTest(sub *expr.Sub) string {
 	test, quantifier := p.resolve(sub.Test), "ANY"
-	if test.Kind == expr.Not {
+	if p.isAll(sub) {
 		test, quantifier = p.resolve(test.Args[0]), "ALL"
 	}
 	var comparisons []*expr.Expr
@@ -219,5 +232,5 @@ func (p *Printer) quantifiedTest(sub *expr.Sub) string {
 	if operator == "= ANY" {
 		operator = "IN"
 	}
-	return when(quantifier == "ALL", "NOT ") + left + " " + operator + " " + p.nested(sub.Query, outputNames(sub.Query))
+	return left + " " + operator + " " + p.inExpression(sub.Query)
 }

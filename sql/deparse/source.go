@@ -32,6 +32,10 @@ func (p *Printer) source(s expr.Source) string {
 			return p.stored(&s.Relation, s.View, func(i int, columns []catalog.Column) string { return columns[i].Name })
 		}
 		names := outputNames(s.Query)
+		if s.Syntax != nil {
+			p.qualify = true
+			return "LATERAL " + p.syntax(s.Syntax) + p.alias(&s.Relation, "", names)
+		}
 		return p.lateral(func() string { return p.nested(s.Query, names) }) + p.alias(&s.Relation, "", names)
 	}
 	panic(pgerr.Unsupported(fmt.Sprintf("printing a source of kind %T", s)))
@@ -56,6 +60,9 @@ func (p *Printer) alias(r *expr.Relation, own string, names []string) string {
 		alias = wanted + "_" + strconv.Itoa(n)
 	}
 	p.aliases = append(p.aliases, alias)
+	if lock := r.Lock; lock.Strength != 0 {
+		p.locks += p.clause(0, " "+lock.Strength.String()) + "OF " + ident.Quote(alias) + [...]string{"", " SKIP LOCKED", " NOWAIT"}[lock.Policy]
+	}
 	level, renamed := p.depth, false
 	for i, column := range r.Columns {
 		name := column.Name
@@ -71,7 +78,7 @@ func (p *Printer) alias(r *expr.Relation, own string, names []string) string {
 		})
 	}
 	if r.Row != nil {
-		set(&p.spelled, r.Row, func() string { return ident.Quote(alias) + ".*::" + p.typeName(r.Row.Type, types.NoTypmod) })
+		set(&p.spelled, r.Row, func() string { return ident.Quote(alias) + ".*" })
 	}
 	return when(alias != own || renamed, " "+ident.Quote(alias)) + when(renamed, "("+commas(names, ident.Quote)+")")
 }

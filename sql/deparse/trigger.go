@@ -32,7 +32,8 @@ func (p *Printer) Trigger(oid types.OID) (string, error) {
 		condition = " WHEN (" + p.Stored(e) + ")"
 	}
 	events := when(t.Type&catalog.OnInsert != 0, " OR INSERT") + when(t.Type&catalog.OnDelete != 0, " OR DELETE") +
-		when(t.Type&catalog.OnUpdate != 0, " OR UPDATE") + when(t.UpdateOf != nil, " OF "+columnNames(table, t.UpdateOf))
+		when(t.Type&catalog.OnUpdate != 0, " OR UPDATE") + when(t.UpdateOf != nil, " OF "+columnNames(table, t.UpdateOf)) +
+		when(t.Type&catalog.OnTruncate != 0, " OR TRUNCATE")
 	function := t.Builtin
 	if f, ok := p.Env.Catalog.ByOID(t.Function).(*catalog.Function); ok {
 		function = p.functionName(f.Routine)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	trees "github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -117,6 +118,8 @@ func (g *graph) addObject(object catalog.Object) {
 		}
 	case *catalog.Function:
 		g.addType(self, o.Routine.Result)
+		g.addNeeds(self, o.Inline, nil, normal)
+		g.addGroupingKeys(self, o.Inline)
 		for _, param := range o.Params {
 			g.addType(self, param.Type)
 			g.addNeeds(self, param.Default, nil, normal)
@@ -140,6 +143,16 @@ func (g *graph) addRule(view types.OID, query *expr.Query) {
 	if query != nil {
 		g.add(addressIn("pg_rewrite", view), addressIn("pg_class", view), internal)
 		g.addNeeds(addressIn("pg_rewrite", view), query, nil, normal)
+		g.addGroupingKeys(addressIn("pg_rewrite", view), query)
+	}
+}
+
+// addGroupingKeys adds the primary keys that let the queries in root leave columns out of GROUP BY.
+func (g *graph) addGroupingKeys(from address, root any) {
+	for _, oid := range trees.GroupedByKey(root) {
+		if key := g.Catalog.ByOID(oid).(*catalog.Table).PrimaryKey(); key != nil {
+			g.add(from, addressIn("pg_constraint", key.Constraint), normal)
+		}
 	}
 }
 

@@ -17,6 +17,9 @@ type Function struct {
 	Procedure bool
 	Language  Language
 	Body      string
+	// Inline is the bound form of a Body written after RETURN, if Returns, or BEGIN ATOMIC.
+	Inline  []*expr.Query
+	Returns bool
 	// Settings are in force during a call, each as name=value.
 	Settings        []string
 	SecurityDefiner bool

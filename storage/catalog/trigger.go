@@ -32,11 +32,12 @@ const (
 	OnInsert
 	OnDelete
 	OnUpdate
+	OnTruncate
 )
 
 // On returns the bit for a kind of write.
 func On(kind expr.WriteKind) TriggerType {
-	return [...]TriggerType{expr.Insert: OnInsert, expr.Update: OnUpdate, expr.Delete: OnDelete}[kind]
+	return [...]TriggerType{expr.Insert: OnInsert, expr.Update: OnUpdate, expr.Delete: OnDelete, expr.Truncate: OnTruncate}[kind]
 }
 
 // Timing returns BEFORE or AFTER.
