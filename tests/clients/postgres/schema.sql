@@ -142,7 +142,7 @@ CREATE VIEW v_from_values AS SELECT n, generate_series(1, n) AS step FROM (VALUE
 CREATE VIEW v_expressions AS SELECT CASE state WHEN 'live' THEN 1 ELSE 0 END AS simple, CASE WHEN price > 10 THEN 'dear' END AS searched, nullif(author_id, 1), greatest(price, 10), -price AS negated,
   NOT (price IS NULL) IS TRUE AS priced, body IS DISTINCT FROM title AS differs, title NOT ILIKE 'c%' AS unlike, title SIMILAR TO 'C%' AS alike, 'pets' = ANY (tags) AS pet, author_id NOT IN (2, 3) AS first,
   tags[1] AS tag, tags[1:2] AS slice, meta['lang'] AS lang, meta #>> '{n,0}' AS deep, title COLLATE "C" AS bytes, price::int::text AS whole, tags::varchar[] AS loose,
-  5::positive AS five, words @@ plainto_tsquery('english', 'cat') AS found, concat_ws('-', id, title), format('%s %s', VARIADIC tags), make_interval(days => 2), to_jsonb(documents) - 'created' AS whole_row FROM shop.documents;
+  5::positive AS five, words @@ plainto_tsquery('english', 'cat') AS found, concat_ws('-', id, title), concat(VARIADIC tags), make_interval(days => 2), to_jsonb(documents) - 'created' AS whole_row FROM shop.documents;
 CREATE VIEW v_syntax AS SELECT extract(year FROM created), date_trunc('month', created AT TIME ZONE 'UTC') + interval '1 day' AS month, substring(title FROM 2 FOR 2), position('a' IN title), trim(BOTH 's' FROM title), overlay(title PLACING 'x' FROM 1),
   (created, created) OVERLAPS (created, interval '1 hour') AS overlap, current_date > date '2000-01-01' AS late, current_schema IS NULL AS lost FROM shop.documents;
 CREATE VIEW v_json AS SELECT JSON_OBJECT('id': id, 'title': title ABSENT ON NULL) AS object, JSON_ARRAY(id, price RETURNING jsonb) AS list, JSON_VALUE(meta, '$.n[0]' RETURNING int DEFAULT 0 ON EMPTY) AS first, JSON_EXISTS(meta, '$.lang') AS has, JSON_QUERY(meta, '$.n' WITH WRAPPER) AS wrapped, body IS JSON AS parses FROM shop.documents;
@@ -168,7 +168,7 @@ CREATE VIEW respelled.v_functions AS SELECT g, m.similarity, r.a, z.* FROM gener
 CREATE VIEW respelled.v_json_table AS SELECT t.* FROM shop.documents, JSON_TABLE(meta, '$.n[*]' COLUMNS (i FOR ORDINALITY, n int PATH '$')) t;
 CREATE VIEW respelled.v_union AS SELECT id, name FROM shop.authors UNION ALL (SELECT author_id, body FROM shop.documents ORDER BY id LIMIT 2) EXCEPT SELECT 1, 'ann' INTERSECT SELECT 1, 'ann' ORDER BY 1;
 CREATE VIEW respelled.v_rows AS SELECT (id, price) < (12, 0) AS early, (ROW('a', 'b', 'ok', NULL)::shop.address).zip, price IS NULL IS UNKNOWN AS odd, price BETWEEN SYMMETRIC 10 AND 1 AS cheap FROM shop.documents;
-CREATE VIEW respelled.v_more_json AS SELECT JSON('{"a":1}' WITH UNIQUE KEYS) AS parsed, JSON_SERIALIZE(meta) AS serial, JSON_SCALAR(id) AS scalar, JSON_ARRAY(SELECT name FROM shop.authors ORDER BY 1) AS names,
+CREATE VIEW respelled.v_more_json AS SELECT JSON('{"a":1}' WITH UNIQUE KEYS) AS parsed, JSON_SERIALIZE(meta::json) AS serial, JSON_SCALAR(id) AS scalar, JSON_ARRAY(SELECT name FROM shop.authors ORDER BY 1) AS names,
   (SELECT JSON_OBJECTAGG(name: boss ABSENT ON NULL RETURNING jsonb) FROM shop.authors) AS bosses, JSON_VALUE(meta, '$.n[$i]' PASSING 1 AS i) AS second FROM shop.documents;
 CREATE TABLE respelled.notes (what text);
 SET search_path = respelled;
