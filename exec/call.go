@@ -19,9 +19,11 @@ const maxCallDepth = 700
 // calls is a session's state for the functions that users have defined.
 type calls struct {
 	frame
-	programs    memo[*catalog.Function, *routine.Program]
-	conversions memo[conversion, *formula]
-	conditions  memo[*catalog.Trigger, *formula]
+	triggerDepth   int32
+	unnamedCursors int
+	programs       memo[*catalog.Function, *routine.Program]
+	conversions    memo[conversion, *formula]
+	conditions     memo[*catalog.Trigger, *formula]
 }
 
 // frame is what depends on the innermost running function.
@@ -32,6 +34,8 @@ type frame struct {
 	readOnly bool
 	// mayCommit is set within CALL and DO, while no block, query or handler encloses them.
 	mayCommit bool
+	// inCommand is set within such a CALL or DO, even while a handler encloses the statement.
+	inCommand bool
 	variables bind.Variables // of the statement that is being bound
 }
 
@@ -94,7 +98,7 @@ func (s *Session) within(f *catalog.Function, run func(*routine.Program) error) 
 		depth: outer.depth + 1, catalog: tx.Catalog(), readOnly: f.Routine.Volatility != expr.Volatile,
 		mayCommit: isCommand && (outer.mayCommit || outer.depth == 0 && !s.inBlock()),
 	}
-	if !s.calls.readOnly {
+	if s.calls.inCommand = s.calls.mayCommit; !s.calls.readOnly {
 		tx.Running = nil
 	}
 	defer func() { s.calls.frame, tx.Running = outer, running }()

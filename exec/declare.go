@@ -60,10 +60,17 @@ func refuseLockingCursor(holds bool, locking expr.LockStrength) error {
 
 func (s *Session) closeCursor(stmt *pg.ClosePortalStmt) (tag string, err error) {
 	if stmt.Portalname == "" {
-		s.portals.closeSince(0)
+		for name, p := range s.portals.byName {
+			if !s.portals.isRunning(p) {
+				s.portals.close(name)
+			}
+		}
 		return "CLOSE CURSOR ALL", nil
 	}
-	_, err = s.portals.find("cursor", stmt.Portalname)
+	p, err := s.portals.find("cursor", stmt.Portalname)
+	if err == nil && s.portals.isRunning(p) {
+		return "", pgerr.New(pgerr.InvalidCursorState, `cannot drop active portal "%s"`, p.name)
+	}
 	s.portals.close(stmt.Portalname)
 	return "CLOSE CURSOR", err
 }

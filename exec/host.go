@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -86,3 +87,15 @@ func (h host) EndTransaction(commit, chain bool) error {
 	}
 	return nil
 }
+
+func (h host) CursorName() string {
+	for {
+		h.s.calls.unnamedCursors++
+		if name := fmt.Sprintf("<unnamed portal %d>", h.s.calls.unnamedCursors); h.s.portals.byName[name] == nil {
+			return name
+		}
+	}
+}
+
+// TriggerDepth implements functions.Routines.
+func (h host) TriggerDepth() int32 { return h.s.calls.triggerDepth }

@@ -30,24 +30,30 @@ func (n *nested) Run(variables bind.Variables, params []*types.Column, limit int
 		return routine.Result{}, err
 	}
 	if queryIn(n.node) != n.node && n.node.GetResTarget() == nil {
-		return n.runUtility(constants{variables, params})
+		return n.lasting(n.runUtility(constants{variables, params}))
 	}
 	if err := n.analyze(variables); err != nil {
 		return routine.Result{}, err
 	}
 	if n.node.GetCallStmt() != nil {
+		if n.s.calls.readOnly {
+			return routine.Result{}, notVolatile("CALL")
+		}
 		return n.s.callProcedure(n.query, params)
 	}
-	outlives := n.s.calls.mayCommit
-	defer n.s.calls.atomically()()
-	result, err := n.runQuery(params, limit)
-	for i := 0; outlives && i < len(result.Columns); i++ { // a variable may keep them past a COMMIT
+	return n.lasting(n.runQuery(params, limit))
+}
+
+// lasting makes a result independent of the transaction if a variable may keep it past a COMMIT.
+func (n *nested) lasting(result routine.Result, err error) (routine.Result, error) {
+	for i := 0; n.s.calls.inCommand && i < len(result.Columns); i++ {
 		result.Columns[i].Own(0)
 	}
 	return result, err
 }
 
 func (n *nested) runQuery(params []*types.Column, limit int64) (routine.Result, error) {
+	defer n.s.calls.atomically()()
 	if n.formula != nil {
 		result := routine.Result{Shape: n.shape, Rows: 1, Processed: 1}
 		err := n.formula.apply(params, types.FirstRows(1), func(value *types.Column) {
@@ -139,8 +145,12 @@ func (n *nested) runUtility(variables bind.Variables) (routine.Result, error) {
 	case *pg.Node_CreateTableAsStmt, *pg.Node_ExplainStmt, *pg.Node_DeclareCursorStmt:
 		defer s.calls.seeing(variables)()
 	}
-	if s.calls.readOnly && n.node.GetVariableShowStmt() == nil && n.node.GetExplainStmt() == nil {
-		return routine.Result{}, notVolatile(statementName(n.node))
+	switch n.node.Node.(type) {
+	case *pg.Node_VariableShowStmt, *pg.Node_ExplainStmt, *pg.Node_DeclareCursorStmt, *pg.Node_FetchStmt, *pg.Node_ClosePortalStmt:
+	default:
+		if s.calls.readOnly {
+			return routine.Result{}, notVolatile(statementName(n.node))
+		}
 	}
 	if n.node.GetDoStmt() == nil {
 		defer s.calls.atomically()()
@@ -176,6 +186,8 @@ func (c constants) Named(path []string) (*expr.Expr, int) {
 }
 
 func (c constants) Numbered(n int) *expr.Expr { return c.valueOf(c.Variables.Numbered(n)) }
+
+func (c constants) Table(name string) *expr.Expr { return c.valueOf(c.Variables.Table(name)) }
 
 func (c constants) valueOf(param *expr.Expr) *expr.Expr {
 	if param == nil {

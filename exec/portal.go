@@ -2,6 +2,7 @@ package exec
 
 import (
 	"github.com/pgflat/pgflat/exec/operator"
+	"slices"
 	"time"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -100,6 +101,11 @@ func (ps *portals) find(kind, name string) (*portal, error) {
 		return p, nil
 	}
 	return nil, pgerr.New(pgerr.InvalidCursorName, `%s "%s" does not exist`, kind, name)
+}
+
+// isRunning reports whether the current statement stands in a function that the portal has called.
+func (ps *portals) isRunning(p *portal) bool {
+	return p.rows != nil && slices.Contains(ps.active, p.rows.runtime)
 }
 
 func (ps *portals) close(name string) {

@@ -19,6 +19,25 @@ type triggers struct {
 	s       *Session
 	binding *binding
 	events  []after.Event // of AFTER ROW triggers
+	changed map[transition][]*types.Column
+}
+
+// transition is the changes of one kind to one table.
+type transition struct {
+	table types.OID
+	kind  expr.WriteKind
+}
+
+// transitionRows returns the rows that the statement has changed so far, as NEW and OLD.
+func (t *triggers) transitionRows(table *catalog.Table, kind expr.WriteKind) []*types.Column {
+	key := transition{table.OID, kind}
+	if t.changed == nil {
+		t.changed = map[transition][]*types.Column{}
+	}
+	if t.changed[key] == nil {
+		t.changed[key] = []*types.Column{table.RowType.NewColumn(0), table.RowType.NewColumn(0)}
+	}
+	return t.changed[key]
 }
 
 // firing is one trigger with the rows of one event, in the order of a condition's parameters.
@@ -138,10 +157,18 @@ func (t *triggers) Before(change after.Change) (admitted bool, err error) {
 // observe notes the AFTER ROW triggers that a change calls for.
 func (t *triggers) observe(change after.Change) error {
 	firings := t.matching(change.Table, change.Kind, catalog.ForEachRow)
-	if firings == nil {
+	keeps := slices.ContainsFunc(change.Table.Triggers, func(trigger catalog.Trigger) bool {
+		return trigger.HasTables() && trigger.Type&catalog.On(change.Kind) != 0
+	})
+	if firings == nil && !keeps {
 		return nil
 	}
 	rows := changedRows(change)
+	if keeps {
+		for side, kept := range t.transitionRows(change.Table, change.Kind) {
+			kept.AppendRange(rows[side], 0, rows[side].Len())
+		}
+	}
 	for i := range rows[bind.NewRow].Len() {
 		for _, f := range firings {
 			f.rows = []*types.Column{rows[0].Slice(i, i+1), rows[1].Slice(i, i+1)}
@@ -218,10 +245,16 @@ func (t *triggers) fire(f firing) (result *types.Column, err error) {
 	if err != nil {
 		return nil, err
 	}
+	var changed []*types.Column
+	if f.HasTables() {
+		changed = t.transitionRows(f.table, f.kind)
+	}
+	t.s.calls.triggerDepth++
+	defer func() { t.s.calls.triggerDepth-- }()
 	err = t.s.within(function, func(program *routine.Program) (err error) {
 		result, err = program.Fire(host{t.s}, routine.Event{
 			Name: f.Name, When: f.Type.Timing(), Level: f.Type.Level(), Operation: f.kind.String(), Arguments: f.Arguments,
-			Table: &f.table.Ident, New: f.rows[bind.NewRow], Old: f.rows[bind.OldRow],
+			Table: &f.table.Ident, New: f.rows[bind.NewRow], Old: f.rows[bind.OldRow], Tables: f.Tables, Changed: changed,
 		})
 		return err
 	})

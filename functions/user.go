@@ -9,6 +9,8 @@ import (
 type Routines interface {
 	Kernel(site *Site, function types.OID) Kernel
 	Generator(site *Site, function types.OID) Generator
+	// TriggerDepth is the number of trigger functions that are running.
+	TriggerDepth() int32
 	// Select returns all the rows of a query that is given as text, and may change nothing.
 	Select(query string) ([]*types.Column, error)
 }

@@ -22,7 +22,7 @@ func Needs(env bind.Env, root any, owner catalog.Object) (refs []catalog.Ref) {
 
 // needsOf returns what the trees and references within root refer to. They may use the Vars of owner.
 func (s *statement) needsOf(root any, owner catalog.Object) (needs []need) {
-	columns := map[expr.VarID]catalog.Ref{}
+	columns := s.expandedColumns(root)
 	for _, column := range catalog.ColumnsOf(owner) {
 		if column.Var != nil {
 			columns[column.Var.ID] = columnRef(owner, column.Number)
@@ -59,6 +59,27 @@ func (s *statement) needsOf(root any, owner catalog.Object) (needs []need) {
 		return true
 	})
 	return needs
+}
+
+// expandedColumns returns the columns of tables and types that functions in FROM give as variables.
+func (s *statement) expandedColumns(root any) map[expr.VarID]catalog.Ref {
+	columns := map[expr.VarID]catalog.Ref{}
+	tree.Walk(root, func(place any) bool {
+		if source, ok := place.(*expr.Functions); ok {
+			variables := source.Columns
+			for _, call := range source.Calls {
+				owner := s.Bind.Catalog.ByOID(call.Expr.Type.OID)
+				for i, column := range catalog.ColumnsOf(owner) {
+					if call.Expand && i < width(call) {
+						columns[variables[i].ID] = columnRef(owner, column.Number)
+					}
+				}
+				variables = variables[width(call):]
+			}
+		}
+		return true
+	})
+	return columns
 }
 
 // needsOfNode returns the relation that a constant names, or the column that a field selection reads.

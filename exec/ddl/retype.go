@@ -160,10 +160,35 @@ func (r *retyping) visit(place any) bool {
 				node.Columns = append(node.Columns, expr.NewVar(field.Name, field.Type, field.Typmod))
 			}
 		}
+	case *expr.Functions:
+		r.moveColumns(node)
 	case *expr.Expr:
 		r.moveFields(node)
 	}
 	return true
+}
+
+// moveColumns adjusts the columns of functions in FROM that still return rows of the old type.
+func (r *retyping) moveColumns(source *expr.Functions) {
+	var columns []*expr.Expr
+	rest := source.Columns
+	for _, call := range source.Calls {
+		own := rest[:width(call)]
+		if rest = rest[len(own):]; !call.Expand || !call.Expr.Type.Is(r.to) {
+			columns = append(columns, own...)
+			continue
+		}
+		first := len(columns)
+		for _, field := range r.to.Fields {
+			columns = append(columns, expr.NewVar(field.Name, field.Type, field.Typmod))
+		}
+		for old, column := range own {
+			if i := r.position(call.Expr.Type, old); i >= 0 {
+				columns[first+i] = column
+			}
+		}
+	}
+	source.Columns = append(columns, rest...)
 }
 
 // moveFields adjusts a node that builds or takes apart a row, and still has the old type.
@@ -183,6 +208,14 @@ func (r *retyping) moveFields(e *expr.Expr) {
 		}
 		e.Args = args
 	}
+}
+
+// width returns the number of columns that a function in FROM has.
+func width(call expr.FunctionRows) int {
+	if call.Expand {
+		return len(call.Expr.Type.Fields)
+	}
+	return 1
 }
 
 func (r *retyping) replace(t *types.Type) *types.Type {

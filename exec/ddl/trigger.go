@@ -139,8 +139,6 @@ func (s *statement) createTrigger(n *pg.CreateTrigStmt) error {
 	switch {
 	case n.Isconstraint:
 		return pgerr.Unsupported("CREATE CONSTRAINT TRIGGER")
-	case n.TransitionRels != nil:
-		return pgerr.Unsupported("a trigger with transition tables")
 	case t.Type&^known != 0:
 		return pgerr.Unsupported("a trigger INSTEAD OF")
 	case n.Row && t.Type&catalog.OnTruncate != 0:
@@ -166,6 +164,11 @@ func (s *statement) createTrigger(n *pg.CreateTrigStmt) error {
 }
 
 func (s *statement) defineTrigger(table *catalog.Table, t *catalog.Trigger, n *pg.CreateTrigStmt) error {
+	for _, node := range n.TransitionRels {
+		if err := defineTransition(t, node.GetTriggerTransition(), n); err != nil {
+			return err
+		}
+	}
 	if n.WhenClause != nil {
 		if err := s.defineCondition(table, t, n.WhenClause); err != nil {
 			return err
@@ -181,6 +184,32 @@ func (s *statement) defineTrigger(table *catalog.Table, t *catalog.Trigger, n *p
 		}
 		t.UpdateOf = append(t.UpdateOf, column.Number)
 	}
+	return nil
+}
+
+func defineTransition(t *catalog.Trigger, table *pg.TriggerTransition, n *pg.CreateTrigStmt) error {
+	side, word, event, kind := bind.OldRow, "OLD", catalog.OnDelete, "a DELETE"
+	if table.IsNew {
+		side, word, event, kind = bind.NewRow, "NEW", catalog.OnInsert, "an INSERT"
+	}
+	switch {
+	case !table.IsTable:
+		return pgerr.New(pgerr.FeatureNotSupported, "ROW variable naming in the REFERENCING clause is not supported").
+			WithHint("Use OLD TABLE or NEW TABLE for naming transition tables.")
+	case t.Type&catalog.Before != 0:
+		return pgerr.New(pgerr.InvalidObjectDefinition, "transition table name can only be specified for an AFTER trigger")
+	case n.Events&(n.Events-1) != 0:
+		return pgerr.New(pgerr.FeatureNotSupported, "transition tables cannot be specified for triggers with more than one event")
+	case n.Columns != nil:
+		return pgerr.New(pgerr.FeatureNotSupported, "transition tables cannot be specified for triggers with column lists")
+	case t.Type&(event|catalog.OnUpdate) == 0:
+		return pgerr.New(pgerr.InvalidObjectDefinition, "%s TABLE can only be specified for %s or UPDATE trigger", word, kind)
+	case t.Tables[side] != "":
+		return pgerr.New(pgerr.InvalidObjectDefinition, "%s TABLE cannot be specified multiple times", word)
+	case slices.Contains(t.Tables[:], table.Name):
+		return pgerr.New(pgerr.InvalidObjectDefinition, "OLD TABLE name and NEW TABLE name cannot be the same")
+	}
+	t.Tables[side] = table.Name
 	return nil
 }
 

@@ -65,6 +65,14 @@ func (f *frame) assign(t target, value *types.Column) (err error) {
 	return nil
 }
 
+func (f *frame) assignFrom(t target, expression *query) error {
+	value, err := expression.value(f)
+	if err != nil {
+		return err
+	}
+	return f.assign(t, value)
+}
+
 func (f *frame) assignField(t target, value *types.Column) (err error) {
 	current, name := f.values[t.slot], f.variables[t.slot].name
 	fields := current.Type.Fields
@@ -117,13 +125,7 @@ func (p *parser) assignment() step {
 		p.expect("=")
 	}
 	value := p.expression(";")
-	return func(f *frame) error {
-		v, err := value.value(f)
-		if err != nil {
-			return err
-		}
-		return f.assign(t, v)
-	}
+	return func(f *frame) error { return f.assignFrom(t, value) }
 }
 
 // partAssignment parses an assignment to an element or nested field. The binder knows such targets
@@ -136,11 +138,5 @@ func (p *parser) partAssignment(start int) step {
 	q := p.sql("UPDATE x SET x", path+"="+p.span(";"), "PL/pgSQL assignment")
 	item := q.node.GetUpdateStmt().TargetList[0]
 	item.GetResTarget().Name, q.node = p.variables[slot].name, item
-	return func(f *frame) error {
-		whole, err := q.value(f)
-		if err != nil {
-			return err
-		}
-		return f.assign(target{slot: slot}, whole)
-	}
+	return func(f *frame) error { return f.assignFrom(target{slot: slot}, q) }
 }

@@ -56,10 +56,16 @@ func (p *parser) declaration() step {
 		p.scope.add(v.name, p.variable())
 		return func(*frame) error { return nil }
 	case p.at("cursor", "scroll", "no"):
-		panic(cursorsUnsupported())
+		v.cursor = p.boundCursor()
+		slot := p.declare(v.name)
+		p.variables[slot] = v
+		return func(f *frame) error {
+			f.types[slot].Type, f.values[slot] = types.RefCursor.Type, types.RefCursor.Null()
+			return nil
+		}
 	}
 	v.constant = p.accept("constant")
-	resolve := p.dataType()
+	resolve := p.dataType(":=", "=", "default", "not", "collate", ";")
 	if p.at("collate") {
 		panic(pgerr.Unsupported("COLLATE on a variable"))
 	}
@@ -79,22 +85,19 @@ func (p *parser) declaration() step {
 		if f.types[slot], err = resolve(f); err != nil {
 			return err
 		}
-		value := f.types[slot].Type.Underlying().Null()
 		if initial != nil {
-			if value, err = initial.value(f); err != nil {
-				return err
-			}
+			return f.assignFrom(target{slot: slot}, initial)
 		}
-		return f.assign(target{slot: slot}, value)
+		return f.assign(target{slot: slot}, f.types[slot].Type.Underlying().Null())
 	}
 }
 
 // typeSource finds the type of a variable.
 type typeSource func(*frame) (types.Field, error)
 
-func (p *parser) dataType() typeSource {
+func (p *parser) dataType(stops ...string) typeSource {
 	start := p.position
-	text := p.span("%", ":=", "=", "default", "not", "collate", ";")
+	text := p.span(append(stops, "%")...)
 	end := p.position
 	var source typeSource
 	switch {

@@ -134,50 +134,64 @@ func (p *parser) execute() step {
 	}
 }
 
-// run returns the result of the last statement. They see the USING list as $1, $2, ... and no names.
-func (d dynamic) run(f *frame) (result Result, err error) {
+// dynamic parses what follows EXECUTE where INTO cannot, up to stop.
+func (p *parser) dynamic(stop string) dynamic {
+	d := dynamic{text: p.expression("using", stop)}
+	if p.accept("using") {
+		d.using = p.expressions(stop)
+	}
+	return d
+}
+
+// prepare returns the statements, and the frame in which they run. It has the USING list as $1, $2, ...,
+// any transition tables, and no names.
+func (d dynamic) prepare(f *frame) (queries []*query, params *frame, err error) {
 	text, valid, err := d.text.text(f)
 	if err != nil {
-		return result, err
+		return nil, nil, err
 	}
 	if !valid {
-		return result, pgerr.New(pgerr.NullValueNotAllowed, "query string argument of EXECUTE is null")
+		return nil, nil, pgerr.New(pgerr.NullValueNotAllowed, "query string argument of EXECUTE is null")
 	}
 	params, names := (&Program{variables: make([]variable, len(d.using))}).newFrame(f.host, nil), &scope{}
 	for i, q := range d.using {
 		if params.values[i], err = q.value(f); err != nil {
-			return result, err
+			return nil, nil, err
 		}
 		names.numbered = append(names.numbered, i)
 	}
+	params.tables, params.values = f.tables, append(params.values, f.values[len(f.variables):]...)
 	statements, err := parse.SQL(text)
-	for i := 0; err == nil && i < len(statements); i++ {
-		q := query{node: statements[i].Node, context: `SQL statement "` + text + `"`, scope: names}
-		result, err = q.run(params, allRows)
+	for _, statement := range statements {
+		queries = append(queries, &query{node: statement.Node, context: `SQL statement "` + text + `"`, scope: names})
+	}
+	return queries, params, err
+}
+
+// run returns the result of the last statement.
+func (d dynamic) run(f *frame) (result Result, err error) {
+	queries, params, err := d.prepare(f)
+	for i := 0; err == nil && i < len(queries); i++ {
+		result, err = queries[i].run(params, allRows)
 	}
 	return result, err
 }
 
 // rowSource parses the query of FOR or RETURN QUERY, up to stop.
 func (p *parser) rowSource(stop string) func(*frame) (Result, error) {
-	var run func(*frame) (Result, error)
 	if p.accept("execute") {
-		d := dynamic{text: p.expression("using", stop)}
-		if p.accept("using") {
-			d.using = p.expressions(stop)
-		}
-		run = d.run
-	} else {
-		q := p.sql("", p.span(stop), "SQL statement")
-		run = func(f *frame) (Result, error) { return q.run(f, allRows) }
+		d := p.dynamic(stop)
+		return func(f *frame) (Result, error) { return withRows(d.run(f)) }
 	}
-	return func(f *frame) (Result, error) {
-		result, err := run(f)
-		if err == nil && result.Shape == nil {
-			err = pgerr.New(pgerr.InvalidCursorDefinition, "query does not return tuples")
-		}
-		return result, err
+	q := p.sql("", p.span(stop), "SQL statement")
+	return func(f *frame) (Result, error) { return withRows(q.run(f, allRows)) }
+}
+
+func withRows(result Result, err error) (Result, error) {
+	if err == nil && result.Shape == nil {
+		err = pgerr.New(pgerr.InvalidCursorDefinition, "query does not return tuples")
 	}
+	return result, err
 }
 
 func (p *parser) diagnostics() step {

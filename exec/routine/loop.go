@@ -37,7 +37,7 @@ func (p *parser) jump(verb string) step {
 	if p.accept("when") {
 		condition = p.expression(";")
 	}
-	return firstOf([]branch{{condition, func(*frame) error { return j }}}, nil)
+	return firstOf([]branch{{condition, func(*frame) error { return j }}})
 }
 
 // iteration starts a loop. next prepares round i, counted from 0, and reports whether there is one.
@@ -98,10 +98,30 @@ func (p *parser) loopHead() (what string, start iteration) {
 	if p.position = head; isRange {
 		return "FOR with integer loop variable", p.overIntegers()
 	}
+	if p.ahead(1).Is("in") {
+		name := p.name()
+		p.position++
+		if source := p.cursorRows(); source != nil {
+			return "FOR over cursor", p.overCursor(name, source)
+		}
+		p.position = head
+	}
 	targets := p.targets()
 	p.expect("in")
-	source := p.rowSource("loop")
-	return "FOR over SELECT rows", func(f *frame) (func(int) (bool, error), error) {
+	return "FOR over SELECT rows", overRows(targets, p.rowSource("loop"))
+}
+
+// overCursor declares the loop's variable as a record.
+func (p *parser) overCursor(name string, source func(*frame) (Result, error)) iteration {
+	slot := p.declare(name)
+	return overRows([]target{{slot: slot}}, func(f *frame) (Result, error) {
+		f.types[slot].Type = types.Record.Type
+		return source(f)
+	})
+}
+
+func overRows(targets []target, source func(*frame) (Result, error)) iteration {
+	return func(f *frame) (func(int) (bool, error), error) {
 		result, err := source(f)
 		return func(i int) (bool, error) {
 			if i > 0 && i == result.Rows {

@@ -28,10 +28,14 @@ type Program struct {
 type variable struct {
 	name              string
 	constant, notNull bool
+	cursor            *boundCursor
 }
 
 // step runs a statement. EXIT, CONTINUE and RETURN leave it as errors do.
 type step func(*frame) error
+
+// resultName is the variable that has the actual type of a polymorphic result.
+const resultName = "$0"
 
 var errReturn = errors.New("RETURN")
 
@@ -52,6 +56,10 @@ func Compile(function *catalog.Function) (*Program, error) {
 	if function.Language == catalog.SQL {
 		return p, p.parseSQL(names)
 	}
+	if bind.IsPolymorphic(function.Routine.Result) {
+		names.add(resultName, len(p.variables))
+		p.variables = append(p.variables, variable{name: resultName})
+	}
 	return p, p.parsePLpgSQL(names)
 }
 
@@ -69,6 +77,9 @@ func (p *Program) Call(host Host, args []*types.Column, out *types.Column) error
 			f.types[i].Type = p.outputType(i, out.Type)
 			f.values[i] = f.types[i].Type.Null()
 		}
+	}
+	if slot := len(p.function.Params); slot < len(p.variables) && p.variables[slot].name == resultName {
+		f.types[slot].Type, f.values[slot] = out.Type, out.Type.Null()
 	}
 	return f.run()
 }
@@ -102,6 +113,8 @@ type frame struct {
 	values []*types.Column
 	types  []types.Field // as declared; a record's value has a more exact one
 	out    *types.Column
+	// tables has the names of a trigger's transition tables, whose rows follow the variables in values.
+	tables [2]string
 
 	at       place
 	rowCount int64

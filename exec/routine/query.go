@@ -22,6 +22,7 @@ type query struct {
 
 	statement Statement
 	uses      []use
+	tables    [2]string // of the frame for which it has been bound
 }
 
 // use is a variable, and the type for which a statement has been bound.
@@ -31,8 +32,9 @@ type use struct {
 }
 
 func (q *query) run(f *frame, limit int64) (Result, error) {
-	if q.statement == nil || slices.ContainsFunc(q.uses, func(u use) bool { return !sameShape(u.t, f.values[u.slot].Type) }) {
-		q.statement, q.uses = f.host.Prepare(q.node), nil
+	if q.statement == nil || q.tables != f.tables ||
+		slices.ContainsFunc(q.uses, func(u use) bool { return !sameShape(u.t, f.values[u.slot].Type) }) {
+		q.statement, q.uses, q.tables = f.host.Prepare(q.node), nil, f.tables
 	}
 	result, err := q.statement.Run(resolver{f, q}, f.values, limit)
 	if err != nil && q.context != "" {
@@ -111,9 +113,18 @@ func (r resolver) Numbered(n int) *expr.Expr {
 	return nil
 }
 
+func (r resolver) Table(name string) *expr.Expr {
+	if i := slices.Index(r.f.tables[:], name); i >= 0 {
+		return r.param(len(r.f.variables) + i)
+	}
+	return nil
+}
+
 func (r resolver) param(slot int) *expr.Expr {
 	e := expr.New(expr.Param, r.f.values[slot].Type)
-	e.Index, e.Typmod, e.Name = slot, r.f.types[slot].Typmod, r.f.variables[slot].name
+	if e.Index = slot; slot < len(r.f.variables) {
+		e.Typmod, e.Name = r.f.types[slot].Typmod, r.f.variables[slot].name
+	}
 	if u := (use{slot, e.Type}); !slices.Contains(r.q.uses, u) {
 		r.q.uses = append(r.q.uses, u)
 	}

@@ -176,6 +176,11 @@ func (f *frame) emitRows(result Result, packs bool) (err error) {
 			row.Type = result.Shape
 		}
 	}
+	if !packs && f.out.Type.Is(types.Record) {
+		if err := checkRecords(row.Columns[0], f.out.Type); err != nil {
+			return err
+		}
+	}
 	for i, field := range fields {
 		if row.Columns[i], err = f.host.Convert(row.Columns[i], field); err != nil {
 			return err
@@ -189,4 +194,17 @@ func (f *frame) emitRows(result Result, packs bool) (err error) {
 		types.Append(packed, row)
 	}
 	return f.keep(packed)
+}
+
+// checkRecords checks records, whose type does not tell their shape, against any that the caller expects.
+func checkRecords(values *types.Column, want *types.Type) error {
+	for i, row := range types.Values[types.Row](values) {
+		if values.IsNull(i) {
+			continue
+		}
+		if err := checkShape(row.Type.Fields, want.Fields, "function return row and query-specified return row do not match"); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -28,6 +28,8 @@ type Host interface {
 	// Try undoes the effects of run if it fails.
 	Try(run func() error) error
 	EndTransaction(commit, chain bool) error
+	// CursorName returns a name that no cursor has.
+	CursorName() string
 }
 
 // Statement is a SQL statement that keeps its plan.

@@ -47,6 +47,9 @@ func (s *scope) numberedSlot(n int) (slot int, ok bool) {
 	for s.parent != nil {
 		s = s.parent
 	}
+	if n == 0 {
+		return s.own(resultName)
+	}
 	if n < 1 || n > len(s.numbered) {
 		return 0, false
 	}

@@ -101,6 +101,8 @@ type arguments struct {
 
 func (arguments) Conflict() bind.Conflict { return bind.UseColumn }
 
+func (arguments) Table(string) *expr.Expr { return nil }
+
 func (a arguments) Named(path []string) (*expr.Expr, int) {
 	names := a.queries[0].scope
 	slot, parts := names.find(path)

@@ -70,14 +70,16 @@ func (p *parser) statement() (what string, run step) {
 		return what, p.endTransaction(what == "COMMIT")
 	case "NULL":
 		return what, func(*frame) error { return nil }
-	case "OPEN", "FETCH", "MOVE", "CLOSE":
-		panic(cursorsUnsupported())
+	case "OPEN":
+		return what, p.open()
+	case "FETCH", "MOVE":
+		return what, p.fetch(what == "MOVE")
+	case "CLOSE":
+		return what, p.close()
 	}
 	p.position--
 	return "SQL statement", p.embedded()
 }
-
-func cursorsUnsupported() *pgerr.Error { return pgerr.Unsupported("a cursor variable in PL/pgSQL") }
 
 func (p *parser) atAssignment() bool {
 	after := p.ahead(1)
@@ -110,7 +112,7 @@ type branch struct {
 	body      step
 }
 
-func firstOf(branches []branch, otherwise error) step {
+func firstOf(branches []branch) step {
 	return func(f *frame) error {
 		for _, b := range branches {
 			holds, err := b.condition.holds(f)
@@ -121,7 +123,7 @@ func firstOf(branches []branch, otherwise error) step {
 				return b.body(f)
 			}
 		}
-		return otherwise
+		return nil
 	}
 }
 
@@ -136,7 +138,7 @@ func (p *parser) conditional() step {
 		branches = append(branches, branch{nil, p.statements("end")})
 	}
 	p.expect("end", "if")
-	return firstOf(branches, nil)
+	return firstOf(branches)
 }
 
 func (p *parser) choice() step {
@@ -159,7 +161,9 @@ func (p *parser) choice() step {
 		branches = append(branches, branch{nil, p.statements("end")})
 	}
 	p.expect("end", "case")
-	choose := firstOf(branches, pgerr.New(caseNotFound, "case not found").WithHint("CASE statement is missing ELSE part."))
+	choose := firstOf(append(branches, branch{nil, func(*frame) error {
+		return pgerr.New(caseNotFound, "case not found").WithHint("CASE statement is missing ELSE part.")
+	}}))
 	return func(f *frame) (err error) {
 		if subject != nil {
 			if f.values[slot], err = subject.value(f); err != nil {

@@ -18,6 +18,9 @@ type Event struct {
 	Table                        *catalog.Ident
 	// New and Old are of the table's row type, and NULL where the event has no such row.
 	New, Old *types.Column
+	// Tables names the transition tables NEW and OLD, whose rows are in Changed.
+	Tables  [2]string
+	Changed []*types.Column
 }
 
 // Fire runs a trigger function, and returns the row that it returns, or NULL.
@@ -35,6 +38,14 @@ func (p *Program) Fire(host Host, e Event) (*types.Column, error) {
 		types.Int4.Column(int32(len(e.Arguments))), arguments,
 	} {
 		f.types[p.found+1+i].Type, f.values[p.found+1+i] = value.Type, value
+	}
+	f.tables = e.Tables
+	for _, rows := range e.Changed {
+		array := types.Array{Elements: rows}
+		if rows.Len() > 0 {
+			array.Dims = []types.Dimension{{Length: int32(rows.Len()), Lower: 1}}
+		}
+		f.values = append(f.values, types.Of[types.Array]{Type: rows.Type.Array}.Column(array))
 	}
 	return f.out, f.run()
 }

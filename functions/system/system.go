@@ -26,6 +26,7 @@ var sessionFunctions = []functions.Builtin{
 	ofSession("session_user", types.Name, functions.Session.User),
 	ofSession("user", types.Name, functions.Session.User),
 	ofSession("pg_backend_pid", types.Int4, functions.Session.PID),
+	functions.Rowwise("pg_trigger_depth", nil, types.Int4, func(r functions.Row) (int32, error) { return r.Routines.TriggerDepth(), nil }).Stable(),
 	ofSession("pg_client_encoding", types.Name, clientEncoding),
 	functions.Rowwise("current_schema", nil, types.Name, currentSchema).Stable(),
 	functions.Rowwise("current_schemas", functions.Args(types.Bool), types.Name.ArrayOf(), currentSchemas).Stable(),

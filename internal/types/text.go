@@ -14,6 +14,9 @@ var Text = Define(storedAsText(Def[string]{
 	OID: 25, ArrayOID: 1009, Name: "text", Category: StringCategory, Preferred: true,
 }))
 
+// RefCursor is the name of a cursor.
+var RefCursor = Define(storedAsText(Def[string]{OID: 1790, ArrayOID: 2201, Name: "refcursor", Category: UserCategory}))
+
 // storedAsText completes def with the codecs and order of text.
 func storedAsText(def Def[string]) Def[string] {
 	def.ParseText = func(_ *Context, text []byte) (string, error) { return string(text), nil }

@@ -59,6 +59,9 @@ func (b *Binder) namedSource(name *pg.RangeVar) (expr.Source, *item) {
 	if source, it := b.cteRef(name); source != nil {
 		return source, it
 	}
+	if source, it := b.transitionTable(name); source != nil {
+		return source, it
+	}
 	switch object := b.relation(name).(type) {
 	case *catalog.Table:
 		source := &expr.Table{OID: object.OID}

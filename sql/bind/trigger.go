@@ -33,6 +33,8 @@ func (b *Binder) TriggerCondition(text string, rowType *types.Type) (e *expr.Exp
 
 type triggerRows struct{ rowType *types.Type }
 
+func (triggerRows) Table(string) *expr.Expr { return nil }
+
 func (triggerRows) Conflict() Conflict      { return UseVariable }
 func (triggerRows) Numbered(int) *expr.Expr { return nil }
 

@@ -17,6 +17,8 @@ type Variables interface {
 	Named(path []string) (value *expr.Expr, parts int)
 	// Numbered returns $n, or nil.
 	Numbered(n int) *expr.Expr
+	// Table returns the rows of a trigger's transition table as an array, or nil.
+	Table(name string) *expr.Expr
 	Conflict() Conflict
 }
 
@@ -76,6 +78,22 @@ func (b *Binder) isColumn(ref *pg.ColumnRef) bool {
 	return it != nil && (len(ref.Fields) == 1 || endsInStar(ref.Fields) || it.find(word(ref.Fields[1]), at) != nil)
 }
 
+// transitionTable returns the source for a name if it is that of a transition table.
+func (b *Binder) transitionTable(name *pg.RangeVar) (expr.Source, *item) {
+	if b.env.Variables == nil || name.Schemaname != "" {
+		return nil, nil
+	}
+	array := b.env.Variables.Table(name.Relname)
+	if array == nil {
+		return nil, nil
+	}
+	rows := b.callBuiltin("unnest", nowhere, array)
+	source := &expr.Functions{Calls: []expr.FunctionRows{{Expr: rows, Expand: true}}}
+	it := b.defineItem(&source.Relation, name.Relname, rows.Type.Fields, name.Alias)
+	it.rowType = rows.Type
+	return source, it
+}
+
 // Assignment binds name[...].field = value, where name is a variable, as a query for its new value.
 func (b *Binder) Assignment(item *pg.ResTarget) (q *expr.Query, err error) {
 	defer catch(&err)
@@ -96,7 +114,7 @@ func Assignable(from, to *types.Type) bool {
 func (b *Binder) Conversion(value *expr.Expr, to types.Field) (e *expr.Expr, err error) {
 	defer catch(&err)
 	defer b.enter().leave()
-	if !Assignable(value.Type, to.Type) {
+	if isUnknown(value) || !Assignable(value.Type, to.Type) {
 		value = b.validated(expr.New(expr.ViaText, to.Type.Underlying(), value))
 	}
 	if to.Type.Base != nil && value.Type.Is(to.Type) {

@@ -34,6 +34,9 @@ func (p *Printer) Trigger(oid types.OID) (string, error) {
 	events := when(t.Type&catalog.OnInsert != 0, " OR INSERT") + when(t.Type&catalog.OnDelete != 0, " OR DELETE") +
 		when(t.Type&catalog.OnUpdate != 0, " OR UPDATE") + when(t.UpdateOf != nil, " OF "+columnNames(table, t.UpdateOf)) +
 		when(t.Type&catalog.OnTruncate != 0, " OR TRUNCATE")
+	if older, newer := t.Tables[bind.OldRow], t.Tables[bind.NewRow]; t.HasTables() {
+		name += " REFERENCING" + when(older != "", " OLD TABLE AS "+ident.Quote(older)) + when(newer != "", " NEW TABLE AS "+ident.Quote(newer))
+	}
 	function := t.Builtin
 	if f, ok := p.Env.Catalog.ByOID(t.Function).(*catalog.Function); ok {
 		function = p.functionName(f.Routine)

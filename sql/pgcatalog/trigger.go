@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -40,8 +41,8 @@ var pgTrigger = project(triggers,
 	vector("tgattr", types.Int2Vector, func(_ *Reader, t trigger) []int16 { return t.UpdateOf }),
 	col("tgargs", types.Bytea, trigger.arguments),
 	opt("tgqual", types.NodeTree, func(t trigger) string { return t.When }),
-	null[trigger]("tgoldtable", types.Name),
-	null[trigger]("tgnewtable", types.Name),
+	opt("tgoldtable", types.Name, func(t trigger) string { return t.Tables[bind.OldRow] }),
+	opt("tgnewtable", types.Name, func(t trigger) string { return t.Tables[bind.NewRow] }),
 )
 
 func (t trigger) arguments() string {

@@ -20,7 +20,12 @@ type Trigger struct {
 	When        string
 	WhenColumns []int16
 	Disabled    bool
+	// Tables has the names of the transition tables NEW and OLD, or "".
+	Tables [2]string
 }
+
+// HasTables reports whether the trigger has transition tables.
+func (t Trigger) HasTables() bool { return t.Tables != [2]string{} }
 
 // TriggerType says when a trigger fires, in the bits of pg_trigger.
 type TriggerType int16
