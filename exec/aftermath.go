@@ -68,6 +68,8 @@ func (a *aftermath) Run(q foreign.Query, emit func(*types.Batch)) error {
 	if nested, ok := runtime.Observer.(*aftermath); ok {
 		nested.queue = a.queue
 	}
+	s.calls.triggerDepth++ // in PostgreSQL a trigger runs these queries
+	defer func() { s.calls.triggerDepth-- }()
 	rows := cursor{plan: p, runtime: runtime}
 	defer rows.close()
 	_, err = rows.forward(allRows, func(batch *types.Batch) error {

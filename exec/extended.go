@@ -67,7 +67,7 @@ func (s *Session) Bind(name, statementName string, values [][]byte, valueFormats
 	if err := s.portals.add(p); err != nil {
 		return err
 	}
-	if queryIn(st.node) == st.node && st.query != nil && !writes(st.query) {
+	if queryIn(st.node) == st.node && st.query != nil && !writes(st.query) && st.node.GetCallStmt() == nil {
 		return s.start(p) // a reader's snapshot dates from here
 	}
 	return nil

@@ -131,6 +131,11 @@ func (t *triggers) Before(change after.Change) (admitted bool, err error) {
 		return true, nil
 	}
 	rows := changedRows(change)
+	for i, column := range change.Table.Columns {
+		if column.Generated && change.Kind == expr.Update { // it is computed after the triggers
+			types.Values[types.Row](rows[bind.NewRow])[0].Columns[i] = column.Type.Null()
+		}
+	}
 	for _, f := range firings {
 		f.rows = rows
 		if holds, err := t.holds(f); err != nil {

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
@@ -89,8 +90,22 @@ func slice(args []*types.Column, rows types.Selection, out *types.Column) error 
 // assignment returns array with one row of value stored at the subscripts.
 type assignment func(array types.Array, subscripts []int32, value *types.Column, row int) (types.Array, error)
 
-func setElement(array types.Array, subscripts []int32, value *types.Column, row int) (types.Array, error) {
-	return array.WithElement(subscripts, value.Slice(row, row+1))
+// elementSetter returns the assignment for one site. Given its own last result and the subscript that
+// follows it, as in a loop that fills an array, it appends in that result's spare memory.
+func elementSetter() assignment {
+	var last *types.Column
+	return func(array types.Array, subscripts []int32, value *types.Column, row int) (_ types.Array, err error) {
+		if array.Elements == last && len(array.Dims) == 1 && len(subscripts) == 1 &&
+			subscripts[0] < math.MaxInt32 && subscripts[0] == array.Dims[0].Upper()+1 {
+			array = types.Array{Elements: last.Continue(), Dims: []types.Dimension{{Length: array.Dims[0].Length + 1, Lower: array.Dims[0].Lower}}}
+			array.Elements.AppendRow(value, row)
+			_, err = types.CountElements(array.Dims)
+		} else {
+			array, err = array.WithElement(subscripts, value.Slice(row, row+1))
+		}
+		last = array.Elements
+		return array, err
+	}
 }
 
 func setSlice(array types.Array, bounds []int32, value *types.Column, row int) (types.Array, error) {

@@ -138,7 +138,7 @@ func (s *Scope) operation(e *expr.Expr, args []*Expr) Step {
 	case expr.Slice:
 		return strict(e.Type, slice)
 	case expr.SetElement:
-		return lenient(e.Type, s.assign(setElement))
+		return lenient(e.Type, s.assign(elementSetter()))
 	case expr.SetSlice:
 		return lenient(e.Type, s.assign(setSlice))
 	case expr.AnyOf, expr.AllOf:
