@@ -68,6 +68,17 @@ func TestEveryTypeSurvivesTextAndBinary(t *testing.T) {
 	}
 }
 
+func TestCallRunsAtExecuteAndMayCommit(t *testing.T) {
+	conn := connect(t, database(t))
+	run(t, conn, `CREATE TABLE t (n int); CREATE PROCEDURE add(INOUT n int) LANGUAGE plpgsql AS
+		'BEGIN INSERT INTO t VALUES (n); COMMIT; INSERT INTO t VALUES (100); ROLLBACK; SELECT sum(t.n) INTO n FROM t; END'`)
+	for _, want := range []int{4, 8} {
+		var sum int
+		require.NoError(t, conn.QueryRow(t.Context(), "CALL add($1)", 4).Scan(&sum))
+		require.Equal(t, want, sum)
+	}
+}
+
 func TestResultsNameTheirSource(t *testing.T) {
 	conn := connect(t, database(t))
 	run(t, conn, "CREATE DOMAIN code AS varchar(3); CREATE TABLE t (a int, b code)")
