@@ -198,6 +198,8 @@ func defineTransition(t *catalog.Trigger, table *pg.TriggerTransition, n *pg.Cre
 			WithHint("Use OLD TABLE or NEW TABLE for naming transition tables.")
 	case t.Type&catalog.Before != 0:
 		return pgerr.New(pgerr.InvalidObjectDefinition, "transition table name can only be specified for an AFTER trigger")
+	case t.Type&catalog.OnTruncate != 0:
+		return pgerr.New(pgerr.FeatureNotSupported, "TRUNCATE triggers with transition tables are not supported")
 	case n.Events&(n.Events-1) != 0:
 		return pgerr.New(pgerr.FeatureNotSupported, "transition tables cannot be specified for triggers with more than one event")
 	case n.Columns != nil:
