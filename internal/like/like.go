@@ -29,6 +29,9 @@ type Pattern struct {
 	unit        Unit
 	dangling    bool // the pattern ends with the escape character
 	interrupted func() error
+
+	suffix string // with which every match ends
+	infix  string // set if the pattern is %infix%
 }
 
 // segment is what stands between two percent signs.
@@ -55,6 +58,17 @@ func Compile(pattern string, unit Unit, interrupted func() error) (*Pattern, err
 			p.segments, pattern = append(p.segments, segment{}), strings.TrimLeft(pattern, "%")
 		} else {
 			pattern = p.addPiece(&p.segments[len(p.segments)-1], pattern)
+		}
+	}
+	if p.dangling {
+		return p, nil
+	}
+	first, last := p.segments[0].pieces, p.segments[len(p.segments)-1].pieces
+	if len(last) > 0 {
+		p.suffix = last[len(last)-1].literal
+	} else if len(first) == 0 && len(p.segments) == 3 {
+		if inner := p.segments[1].pieces; len(inner) == 1 && inner[0].skip == 0 {
+			p.infix = inner[0].literal
 		}
 	}
 	return p, nil
@@ -89,6 +103,12 @@ func (p *Pattern) addPiece(s *segment, pattern string) string {
 
 // Match reports whether the whole text matches.
 func (p *Pattern) Match(text string) (bool, error) {
+	switch {
+	case p.infix != "":
+		return strings.Contains(text, p.infix), nil
+	case !strings.HasSuffix(text, p.suffix):
+		return false, nil
+	}
 	text, ok := p.cut(p.segments[0].pieces, text)
 	last := len(p.segments) - 1
 	if !ok || last == 0 {
