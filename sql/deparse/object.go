@@ -181,9 +181,9 @@ func deferral(deferrable, initiallyDeferred bool) string {
 // Constraint returns the definition of a constraint.
 func (p *Printer) Constraint(oid types.OID) string {
 	owner := p.Env.Catalog.OwnerOfPart(oid)
-	p.nameColumns(owner)
 	for _, check := range checksOf(owner) {
 		if check.OID == oid {
+			p.nameColumns(owner)
 			return "CHECK (" + p.Stored(check.Condition) + ")" + when(check.NotValid, " NOT VALID")
 		}
 	}

@@ -5,7 +5,6 @@
 package deparse
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -50,9 +49,16 @@ const maxPrinted = 1 << 24
 // lineBreak marks a new line, before which spaces go. No text can hold it.
 const lineBreak = "\x00"
 
-var beforeBreak = regexp.MustCompile(` *` + lineBreak)
-
-func finish(text string) string { return beforeBreak.ReplaceAllString(text, "\n") }
+func finish(text string) string {
+	if !strings.Contains(text, lineBreak) {
+		return text
+	}
+	lines := strings.Split(text, lineBreak)
+	for i := range len(lines) - 1 {
+		lines[i] = strings.TrimRight(lines[i], " ")
+	}
+	return strings.Join(lines, "\n")
+}
 
 // line starts a line that is indented by offset more than the present level.
 func (p *Printer) line(offset int) string {
