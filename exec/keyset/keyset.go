@@ -86,10 +86,30 @@ func (s *Set) Add(keys []*types.Column, rows types.Selection) (ids []int32, adde
 
 // Find returns the id of each selected tuple, by row, or Absent. They are valid until the next call.
 func (s *Set) Find(keys []*types.Column, rows types.Selection) []int32 {
+	if s.count == 1 {
+		return s.findOnly(keys, rows)
+	}
 	if len(s.slots) == 0 {
 		s.rehash(2)
 	}
 	s.probe(keys, rows, false)
+	return s.ids
+}
+
+// findOnly compares rows with the only tuple, which costs less than hashing them.
+func (s *Set) findOnly(keys []*types.Column, rows types.Selection) []int32 {
+	n := rows.Extent()
+	s.ids = append(s.ids[:0], make([]int32, n)...)
+	for k, c := range keys {
+		s.collided = c.Unequal(rows, s.Keys[k], s.ids, slices.Grow(s.collided[:0], n))
+		for _, i := range s.collided {
+			s.ids[i] = Absent
+		}
+		if k+1 < len(keys) {
+			s.candidates = Present(rows, s.ids, s.candidates)
+			rows = s.candidates
+		}
+	}
 	return s.ids
 }
 
@@ -134,6 +154,7 @@ func (s *Set) hash(keys []*types.Column, rows types.Selection) {
 		s.hashes, s.positions, s.ids = make([]uint64, n), make([]uint32, n), make([]int32, n)
 		s.homes, s.candidates, s.collided = make([]slot, n), make(types.Selection, n), make(types.Selection, n)
 	}
+	s.ids = s.ids[:len(s.hashes)] // findOnly may have shortened it
 	for _, i := range rows {
 		s.hashes[i] = 0
 	}

@@ -68,3 +68,22 @@ func TestAgreesWithMap(t *testing.T) {
 		require.Zero(t, env.Reserved())
 	}
 }
+
+func TestFindsTheOnlyTuple(t *testing.T) {
+	keyTypes := functions.Args(colliding, types.Text)
+	keys, set := types.NewColumns(keyTypes), New(&functions.Env{}, keyTypes)
+	for i, number := range []int{1, 5, 1, 1, 1} {
+		types.Append(keys[0], number)
+		if types.Append(keys[1], "x"); i != 2 {
+			keys[1].SetNull(i)
+		}
+	}
+	_, _, err := set.Add(keys, types.Selection{0})
+	require.NoError(t, err)
+	require.Equal(t, []int32{0, Absent, Absent, 0}, set.Find(keys, types.FirstRows(4))[:4])
+	require.Equal(t, int32(0), set.Find(keys, types.Selection{0})[0])
+	ids, _, err := set.Add(keys, types.FirstRows(5))
+	require.NoError(t, err)
+	require.Equal(t, []int32{0, 0, 0}, []int32{ids[0], ids[3], ids[4]})
+	require.Equal(t, 3, set.Len())
+}
