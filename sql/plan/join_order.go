@@ -95,8 +95,9 @@ type edge struct {
 func (p *planner) joinGreedily(inputs []Node, conditions []*expr.Expr) Node {
 	owner, scope := map[expr.VarID]int{}, varSet{}
 	for i, input := range inputs {
+		scope.add(input.Info().Columns...)
 		for _, v := range input.Info().Columns {
-			owner[v.ID], scope[v.ID] = i, true
+			owner[v.ID] = i
 		}
 	}
 	var edges []edge
@@ -104,7 +105,7 @@ func (p *planner) joinGreedily(inputs []Node, conditions []*expr.Expr) Node {
 	for _, c := range append(conditions, implied(conditions, conditions, scope)...) {
 		var used []int
 		c.FreeVars(func(v *expr.Expr) {
-			if scope[v.ID] {
+			if scope.has(v) {
 				used = append(used, owner[v.ID])
 			}
 		})

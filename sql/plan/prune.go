@@ -70,7 +70,9 @@ func (p *planner) dropUnneeded(n Node, needed varSet) Node {
 	case *Project:
 		wanted := varSet{}
 		for i, e := range n.Exprs {
-			wanted[n.Columns[i].ID] = needed.has(n.Columns[i]) || p.isVolatile(e)
+			if needed.has(n.Columns[i]) || p.isVolatile(e) {
+				wanted.add(n.Columns[i])
+			}
 		}
 		n.Columns, n.Exprs = kept(n.Columns, n.Columns, wanted), kept(n.Exprs, n.Columns, wanted)
 	case *Aggregate:

@@ -45,6 +45,10 @@ func (p *planner) push(n Node, conditions []*expr.Expr) Node {
 		return p.filter(n, conditions)
 	}
 	own := ownColumns(n)
+	if len(conditions) == 0 {
+		*slots[0] = p.push(*slots[0], nil)
+		return p.filter(p.rewired(n, own), nil)
+	}
 	through := p.passage(n)
 	opaque := setOf(slices.DeleteFunc(slices.Clone(n.Info().Columns), func(v *expr.Expr) bool { return through[v.ID] != nil }))
 	early, late := partition(conditions, func(c *expr.Expr) bool {

@@ -4,11 +4,14 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 )
 
-// varSet is a set of variables.
-type varSet map[expr.VarID]bool
+// varSet is a set of variables: a bitmap whose words are kept by their number, so that it is as small
+// as the set. The columns of a table have adjacent ids, and share a word or two. No word is zero.
+type varSet map[expr.VarID]uint64
+
+func bitOf(v *expr.Expr) (word expr.VarID, bit uint64) { return v.ID >> 6, 1 << (v.ID & 63) }
 
 func setOf(vars []*expr.Expr) varSet {
-	s := make(varSet, len(vars))
+	s := varSet{}
 	s.add(vars...)
 	return s
 }
@@ -16,26 +19,38 @@ func setOf(vars []*expr.Expr) varSet {
 func columnsOf(n Node) varSet { return setOf(n.Info().Columns) }
 
 func (s varSet) add(vars ...*expr.Expr) {
-	for _, v := range vars {
-		s[v.ID] = true
+	var bits uint64
+	for i, v := range vars {
+		word, bit := bitOf(v)
+		if bits |= bit; i+1 == len(vars) || vars[i+1].ID>>6 != word {
+			s[word] |= bits
+			bits = 0
+		}
 	}
 }
 
 func (s varSet) remove(vars ...*expr.Expr) {
 	for i := 0; i < len(vars) && len(s) > 0; i++ {
-		delete(s, vars[i].ID)
+		word, bit := bitOf(vars[i])
+		if s[word] &^= bit; s[word] == 0 {
+			delete(s, word)
+		}
 	}
 }
 
 // has reports whether e is one of the variables.
-func (s varSet) has(e *expr.Expr) bool { return e.Kind == expr.Var && s[e.ID] }
+func (s varSet) has(e *expr.Expr) bool {
+	word, bit := bitOf(e)
+	return e.Kind == expr.Var && s[word]&bit != 0
+}
 
 // addFree adds the variables that exprs use, and appends those that are new to list.
 func (s varSet) addFree(list []*expr.Expr, exprs ...*expr.Expr) []*expr.Expr {
 	for _, e := range exprs {
 		e.FreeVars(func(v *expr.Expr) {
-			if !s[v.ID] {
-				s[v.ID], list = true, append(list, v)
+			if !s.has(v) {
+				s.add(v)
+				list = append(list, v)
 			}
 		})
 	}
@@ -48,7 +63,7 @@ func (s varSet) usedBy(e *expr.Expr) bool { return e.Contains(s.has) }
 // covers reports whether e uses no other variables.
 func (s varSet) covers(e *expr.Expr) bool {
 	all := true
-	e.FreeVars(func(v *expr.Expr) { all = all && s[v.ID] })
+	e.FreeVars(func(v *expr.Expr) { all = all && s.has(v) })
 	return all
 }
 
