@@ -234,7 +234,7 @@ func isPseudo(t *types.Type) bool {
 }
 
 func checkNotSystemColumn(name string) error {
-	if slices.Contains([]string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}, name) {
+	if catalog.IsSystemColumn(name) {
 		return pgerr.New(pgerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, name)
 	}
 	return nil

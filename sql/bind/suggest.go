@@ -2,7 +2,6 @@ package bind
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -43,8 +42,6 @@ func (b *Binder) missingItem(n qualifiedName, at int32) *pgerr.Error {
 	return errorAt(at, pgerr.UndefinedTable, `missing FROM-clause entry for table "%s"`, n.name)
 }
 
-var systemColumns = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
-
 func (b *Binder) undefinedColumn(table, name string, at int32) *pgerr.Error {
 	e := errorAt(at, pgerr.UndefinedColumn, `column "%s" does not exist`, name)
 	if table != "" {
@@ -53,7 +50,7 @@ func (b *Binder) undefinedColumn(table, name string, at int32) *pgerr.Error {
 	nearest := nearestColumns{distance: maxMisspelling}
 	for s := b.scope; s != nil; s = s.parent {
 		for _, it := range s.items {
-			if _, isTable := it.object.(*catalog.Table); isTable && slices.Contains(systemColumns, name) {
+			if _, isTable := it.object.(*catalog.Table); isTable && catalog.IsSystemColumn(name) {
 				return unsupported(at, "system column "+name)
 			}
 			if nearest.consider(it, table, name); nearest.distance == 0 {
