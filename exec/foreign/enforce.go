@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgflat/pgflat/exec/keyset"
 	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -21,7 +22,7 @@ type constraint struct {
 func resolve(session Session, from *catalog.Table, key *catalog.ForeignKey) *constraint {
 	to := session.Catalog().ByOID(key.Target()).(*catalog.Table)
 	c := &constraint{Session: session, ForeignKey: key,
-		referencing: newSide(from, mapped(key.Columns, from.Position)), referenced: newSide(to, referencedPositions(to, key)),
+		referencing: newSide(from, lists.Map(key.Columns, from.Position)), referenced: newSide(to, referencedPositions(to, key)),
 	}
 	for i, column := range c.referencing.columns {
 		c.referencing.casts[i], _ = coercion(column.Type, c.referenced.columns[i].Type)
@@ -143,7 +144,7 @@ func (c *constraint) distinct(keys []*types.Column) ([]*types.Column, error) {
 	if n == 1 {
 		return keys, nil
 	}
-	set := keyset.New(c.Env(), mapped(keys, func(column *types.Column) *types.Type { return column.Type }))
+	set := keyset.New(c.Env(), lists.Map(keys, func(column *types.Column) *types.Type { return column.Type }))
 	defer set.Clear()
 	var distinct []*types.Column
 	for lo := 0; lo < n; lo += types.BatchSize {
@@ -236,7 +237,7 @@ func (c *constraint) fault(code pgerr.Code, format string, args ...any) *pgerr.E
 }
 
 func (c *constraint) describe(of side, key []*types.Column) string {
-	names := mapped(of.columns, func(column *catalog.Column) string { return column.Name })
-	values := mapped(key, func(column *types.Column) string { return string(column.FormatText(c.Env().Context, nil, 0)) })
+	names := lists.Map(of.columns, func(column *catalog.Column) string { return column.Name })
+	values := lists.Map(key, func(column *types.Column) string { return string(column.FormatText(c.Env().Context, nil, 0)) })
 	return "Key (" + strings.Join(names, ", ") + ")=(" + strings.Join(values, ", ") + ")"
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/pgflat/pgflat/exec/after"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -98,7 +99,7 @@ func (c *Collector) referencesTo(table *catalog.Table) []catalog.Reference {
 
 func (c *Collector) observeReferenced(change after.Change, reference catalog.Reference) {
 	positions := referencedPositions(change.Table, reference.ForeignKey)
-	old, why := mapped(positions, change.Old), deleted
+	old, why := lists.Map(positions, change.Old), deleted
 	var fresh []*types.Column
 	if change.Kind == expr.Update {
 		fresh, why = columnsAt(change.New, positions), updated
@@ -120,11 +121,11 @@ func (c *Collector) observeReferenced(change after.Change, reference catalog.Ref
 }
 
 func (c *Collector) observeReferencing(change after.Change, reference catalog.Reference) {
-	positions := mapped(reference.Columns, change.Table.Position)
+	positions := lists.Map(reference.Columns, change.Table.Position)
 	fresh := columnsAt(change.New, positions)
 	var old []*types.Column
 	if change.Kind == expr.Update {
-		old = mapped(positions, change.Old)
+		old = lists.Map(positions, change.Old)
 	}
 	rows := make(types.Selection, 0, len(change.New.Rows))
 	for k, i := range change.New.Rows {
@@ -156,7 +157,7 @@ func (c *Collector) Events() []after.Event {
 		return cmp.Or(cmp.Compare(max(a.cause, updated), max(b.cause, updated)), cmp.Compare(a.OID, b.OID), cmp.Compare(a.cause, b.cause))
 	})
 	session := c.Session
-	return mapped(c.sets, func(set *keySet) after.Event {
+	return lists.Map(c.sets, func(set *keySet) after.Event {
 		event := after.Event{Table: set.Target(), Fire: func() error { return set.fire(session) }}
 		if set.cause == stored {
 			event.Table = set.From.OID
@@ -173,11 +174,11 @@ func (set *keySet) action() catalog.Action {
 }
 
 func referencedPositions(table *catalog.Table, key *catalog.ForeignKey) []int {
-	return mapped(key.Referenced, func(ref catalog.Ref) int { return table.Position(ref.Column) })
+	return lists.Map(key.Referenced, func(ref catalog.Ref) int { return table.Position(ref.Column) })
 }
 
 func columnsAt(batch types.Batch, positions []int) []*types.Column {
-	return mapped(positions, func(position int) *types.Column { return batch.Columns[position] })
+	return lists.Map(positions, func(position int) *types.Column { return batch.Columns[position] })
 }
 
 func countNulls(columns []*types.Column, row int) (n int) {
@@ -208,12 +209,4 @@ func appendRows(dst, src []*types.Column, rows types.Selection) []*types.Column 
 		dst[i].AppendRows(column, rows)
 	}
 	return dst
-}
-
-func mapped[T, R any](items []T, f func(T) R) []R {
-	results := make([]R, len(items))
-	for i, item := range items {
-		results[i] = f(item)
-	}
-	return results
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -46,7 +47,7 @@ type side struct {
 }
 
 func newSide(table *catalog.Table, positions []int) side {
-	return side{table, mapped(positions, func(i int) *catalog.Column { return &table.Columns[i] }), make([]string, len(positions))}
+	return side{table, lists.Map(positions, func(i int) *catalog.Column { return &table.Columns[i] }), make([]string, len(positions))}
 }
 
 func (s side) as(alias string) string {
@@ -93,7 +94,7 @@ type keyList struct {
 func (k keyList) len() int { return k.values[0].Len() }
 
 func (k keyList) slice(lo, hi int) keyList {
-	return keyList{k.of, mapped(k.values, func(column *types.Column) *types.Column { return column.Slice(lo, hi) })}
+	return keyList{k.of, lists.Map(k.values, func(column *types.Column) *types.Column { return column.Slice(lo, hi) })}
 }
 
 // parts yields the lists that each go into one query, with the number of their first key. That is
@@ -128,7 +129,7 @@ func (k keyList) query(head, keyword string, t side) Query {
 	outputs := list(len(k.values), ", ", func(i int) string {
 		return "pg_catalog.unnest($" + strconv.Itoa(i+1) + ") AS v" + strconv.Itoa(i)
 	})
-	arrays := mapped(k.values, func(column *types.Column) *types.Column {
+	arrays := lists.Map(k.values, func(column *types.Column) *types.Column {
 		return types.Wrap(column.Type.Array, []types.Array{types.NewArray(column)}, nil)
 	})
 	return Query{Text: head + keyword + " (SELECT " + outputs + ") k" + where, Params: arrays, Newest: true}

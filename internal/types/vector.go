@@ -8,6 +8,7 @@ import (
 
 	"github.com/x448/float16"
 
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -28,26 +29,18 @@ var Halfvec = defineVector(HalfvecSpace, func(v []Half) int { return len(v) }, D
 	OID: 16387, ArrayOID: 16388,
 	ParseText: func(ctx *Context, text []byte) ([]Half, error) {
 		v, err := HalfvecSpace.parseDense(ctx, text)
-		return mapped(v, float16.Fromfloat32), err
+		return lists.Map(v, float16.Fromfloat32), err
 	},
 	AppendText: func(ctx *Context, dst []byte, v []Half) []byte {
-		return appendVectorText(ctx, dst, mapped(v, Half.Float32))
+		return appendVectorText(ctx, dst, lists.Map(v, Half.Float32))
 	},
 	ParseBinary: parseHalfvecBinary, AppendBinary: appendHalfvecBinary,
-	AppendKey: func(dst []byte, v []Half) []byte { return appendVectorKey(dst, mapped(v, Half.Float32)) },
+	AppendKey: func(dst []byte, v []Half) []byte { return appendVectorKey(dst, lists.Map(v, Half.Float32)) },
 	Compare: func(a, b []Half) int {
 		return slices.CompareFunc(a, b, func(x, y Half) int { return cmp.Compare(x.Float32(), y.Float32()) })
 	},
 	Size: func(v []Half) int { return 2 * len(v) },
 })
-
-func mapped[A, B any](values []A, f func(A) B) []B {
-	result := make([]B, len(values))
-	for i, x := range values {
-		result[i] = f(x)
-	}
-	return result
-}
 
 // denseComponents reads a 16-bit dimension and 16 unused bits, and returns the bytes of the
 // components that follow, each of the given size.

@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -187,7 +188,7 @@ func (b *Binder) groupingFunc(n *pg.GroupingFunc) *expr.Expr {
 		panic(errorAt(n.Location, pgerr.TooManyArguments, "GROUPING must have fewer than 32 arguments"))
 	}
 	start := b.mark()
-	g := &groupingCall{args: mapSlice(n.Args, b.expr)}
+	g := &groupingCall{args: lists.Map(n.Args, b.expr)}
 	owner := b.claim(start, "grouping operations", n.Location)
 	if same := findRecent(owner.groupings, func(other *groupingCall) bool { return sameExprs(g.args, other.args) }); same != nil {
 		g = same

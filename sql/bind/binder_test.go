@@ -11,6 +11,7 @@ import (
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/parse"
@@ -33,7 +34,7 @@ func testEnv() Env {
 	}
 	table := &catalog.Table{
 		Ident:   public(tableOID, "t"),
-		Columns: mapSlice(fields, func(f types.Field) catalog.Column { return catalog.Column{Field: f} }),
+		Columns: lists.Map(fields, func(f types.Field) catalog.Column { return catalog.Column{Field: f} }),
 		RowType: types.NewComposite(tableOID+1, tableOID+2, "t", "t", fields),
 	}
 	view := &catalog.View{
@@ -65,7 +66,7 @@ func describe(t testing.TB, env Env, sql string) string {
 	if err != nil {
 		return string(pgerr.From(err).Code)
 	}
-	return strings.Join(mapSlice(params, func(t *types.Type) string { return t.Name }), " ")
+	return strings.Join(lists.Map(params, func(t *types.Type) string { return t.Name }), " ")
 }
 
 // parameterCases holds what PostgreSQL answers to Describe.

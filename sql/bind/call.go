@@ -12,6 +12,7 @@ import (
 	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -269,7 +270,7 @@ func (c call) place(chosen candidate, args []*expr.Expr, params []*types.Type) {
 }
 
 func (c call) signature() string {
-	args := mapSlice(c.args, func(e *expr.Expr) string { return e.Type.String() })
+	args := lists.Map(c.args, func(e *expr.Expr) string { return e.Type.String() })
 	for i, name := range c.names {
 		arg := &args[len(args)-len(c.names)+i]
 		*arg = name + " => " + *arg

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -113,7 +114,7 @@ func (b *Binder) applyCollation(call *expr.Expr) *expr.Expr {
 	case mapsCase:
 		return mapped(call.Args[0])
 	case ignoresCase:
-		return b.operate(symbol(strings.TrimSuffix(f.Symbol, "*"), nowhere), mapSlice(call.Args, mapped)...)
+		return b.operate(symbol(strings.TrimSuffix(f.Symbol, "*"), nowhere), lists.Map(call.Args, mapped)...)
 	}
 	panic(unsupported(location(call), cmp.Or(f.Symbol, f.Name)+` with collation "C"`))
 }

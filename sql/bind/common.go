@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -50,7 +51,7 @@ func sameShape(a, b *types.Type) bool {
 }
 
 func typesOf(list []*expr.Expr) []*types.Type {
-	return mapSlice(list, func(e *expr.Expr) *types.Type { return e.Type })
+	return lists.Map(list, func(e *expr.Expr) *types.Type { return e.Type })
 }
 
 // convertibleCommonType returns the common type if every one of list converts to it, or nil.

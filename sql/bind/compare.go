@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -135,7 +136,7 @@ func (b *Binder) inList(op operator, left *expr.Expr, nodes []*pg.Node) *expr.Ex
 	if len(fixed) > 1 {
 		t := convertibleCommonType(append([]*types.Type{left.Type}, typesOf(fixed)...))
 		if t != nil && t.Array != nil && !t.Is(types.Record) {
-			array, items = expr.New(expr.ArrayOf, t.Array, mapSlice(fixed, func(e *expr.Expr) *expr.Expr { return b.implicitly(e, t) })...), varying
+			array, items = expr.New(expr.ArrayOf, t.Array, lists.Map(fixed, func(e *expr.Expr) *expr.Expr { return b.implicitly(e, t) })...), varying
 		}
 	}
 	var shared sharing

@@ -4,6 +4,7 @@ import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -117,7 +118,7 @@ func (b *Binder) cast(e *expr.Expr, to *types.Type, typmod types.Typmod, at int3
 
 // widened converts the arguments of a function that has a Via: explicitly if need be, as in text || integer.
 func (b *Binder) widened(args []*expr.Expr, to *types.Type) []*expr.Expr {
-	return mapSlice(args, func(e *expr.Expr) *expr.Expr {
+	return lists.Map(args, func(e *expr.Expr) *expr.Expr {
 		if convertsImplicitly(e.Type, to) {
 			return b.implicitly(e, to)
 		}

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -62,7 +63,7 @@ func (b *Binder) CopyTo(n *pg.CopyStmt) (q *expr.Query, err error) {
 	table := b.copiedTable(n.Relation, "from", "Try the COPY (SELECT ...) TO variant.")
 	source := &expr.Table{OID: table.OID}
 	b.defineObject(&source.Relation, table, nil)
-	return &expr.Query{From: source, Outputs: mapSlice(copyTargets(table, n.Attlist), func(t target) expr.Output {
+	return &expr.Query{From: source, Outputs: lists.Map(copyTargets(table, n.Attlist), func(t target) expr.Output {
 		return expr.Output{Name: t.Name, Expr: source.Columns[t.index]}
 	})}, nil
 }

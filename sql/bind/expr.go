@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -105,7 +106,7 @@ func (b *Binder) boolExpr(n *pg.BoolExpr) *expr.Expr {
 	case pg.BoolExprType_OR_EXPR:
 		kind, construct = expr.Or, "OR"
 	}
-	return expr.New(kind, types.Bool.Type, mapSlice(n.Args, func(arg *pg.Node) *expr.Expr {
+	return expr.New(kind, types.Bool.Type, lists.Map(n.Args, func(arg *pg.Node) *expr.Expr {
 		return b.argumentOf(construct, b.expr(arg), types.Bool.Type)
 	})...)
 }
@@ -177,7 +178,7 @@ func (b *Binder) caseExpr(n *pg.CaseExpr) *expr.Expr {
 
 func (b *Binder) coalesce(n *pg.CoalesceExpr) *expr.Expr {
 	lastSet := b.scope.lastSet
-	e := b.unified(expr.Coalesce, "COALESCE", mapSlice(n.Args, b.expr))
+	e := b.unified(expr.Coalesce, "COALESCE", lists.Map(n.Args, b.expr))
 	b.forbidSets(lastSet, "set-returning functions are not allowed in COALESCE")
 	return e
 }
@@ -187,7 +188,7 @@ func (b *Binder) extreme(n *pg.MinMaxExpr) *expr.Expr {
 	if n.Op == pg.MinMaxOp_IS_GREATEST {
 		kind, construct = expr.Greatest, "GREATEST"
 	}
-	e := b.unified(kind, construct, mapSlice(n.Args, b.expr))
+	e := b.unified(kind, construct, lists.Map(n.Args, b.expr))
 	if !e.Type.Ordered() {
 		panic(pgerr.New(pgerr.UndefinedFunction, "could not identify a comparison function for type %s", e.Type))
 	}
@@ -207,7 +208,7 @@ func rowOf(values []*expr.Expr) *expr.Expr {
 // array binds ARRAY[...]. A cast around it gives the type, to which each element is then cast.
 func (b *Binder) array(n *pg.A_ArrayExpr, t *types.Type, typmod types.Typmod) *expr.Expr {
 	stacked := false
-	elements := mapSlice(n.Elements, func(node *pg.Node) (e *expr.Expr) {
+	elements := lists.Map(n.Elements, func(node *pg.Node) (e *expr.Expr) {
 		if inner := node.GetAArrayExpr(); inner != nil {
 			e = b.array(inner, t, typmod)
 		} else {

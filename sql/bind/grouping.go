@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -36,7 +37,7 @@ func (b *Binder) group(q *expr.Query, keys *groupKeys) {
 	if len(keys.sets) > 1 {
 		g.Sets = keys.sets
 	}
-	g.Masks = mapSlice(s.groupings, g.mask)
+	g.Masks = lists.Map(s.groupings, g.mask)
 	g.rewriteQuery(q)
 	q.Grouping = g.Grouping
 
@@ -52,7 +53,7 @@ func (g grouper) ungrouped(v *expr.Expr) bool {
 }
 
 func (g grouper) mask(call *groupingCall) expr.GroupingMask {
-	return expr.GroupingMask{Var: call.variable, Keys: mapSlice(call.args, func(arg *expr.Expr) int {
+	return expr.GroupingMask{Var: call.variable, Keys: lists.Map(call.args, func(arg *expr.Expr) int {
 		i := slices.IndexFunc(g.keys.exprs, arg.Equal)
 		if i < 0 {
 			panic(errorAt(location(arg), pgerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level"))
@@ -65,9 +66,9 @@ func (g grouper) rewriteQuery(q *expr.Query) {
 	for i := range q.Outputs {
 		q.Outputs[i].Expr = g.rewrite(q.Outputs[i].Expr)
 	}
-	q.OrderBy, q.DistinctOn = g.rewriteOrder(q.OrderBy), mapSlice(q.DistinctOn, g.rewrite)
+	q.OrderBy, q.DistinctOn = g.rewriteOrder(q.OrderBy), lists.Map(q.DistinctOn, g.rewrite)
 	for _, w := range q.Windows {
-		w.Args, w.PartitionBy = mapSlice(w.Args, g.rewrite), mapSlice(w.PartitionBy, g.rewrite)
+		w.Args, w.PartitionBy = lists.Map(w.Args, g.rewrite), lists.Map(w.PartitionBy, g.rewrite)
 		w.OrderBy, w.Filter = g.rewriteOrder(w.OrderBy), g.rewrite(w.Filter)
 	}
 	q.Having = g.rewrite(q.Having)
@@ -81,7 +82,7 @@ func (g grouper) rewriteQuery(q *expr.Query) {
 }
 
 func (g grouper) rewriteOrder(keys []expr.SortKey) []expr.SortKey {
-	return mapSlice(keys, func(key expr.SortKey) expr.SortKey { key.Expr = g.rewrite(key.Expr); return key })
+	return lists.Map(keys, func(key expr.SortKey) expr.SortKey { key.Expr = g.rewrite(key.Expr); return key })
 }
 
 func (g grouper) rewrite(root *expr.Expr) *expr.Expr {

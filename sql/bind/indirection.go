@@ -10,6 +10,7 @@ import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/jsonb"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -172,7 +173,7 @@ func (b *Binder) arrayBound(node *pg.Node, absent int32) *expr.Expr {
 func (b *Binder) jsonbPlace(document *expr.Expr, subscripts []*pg.A_Indices) place {
 	empty := jsonb.EmptyObject // stands for a NULL document on assignment
 	syntax := subscriptable(document)
-	path := mapSlice(subscripts, func(s *pg.A_Indices) *expr.Expr {
+	path := lists.Map(subscripts, func(s *pg.A_Indices) *expr.Expr {
 		at := nowhere
 		if node := cmp.Or(s.Uidx, s.Lidx); node != nil {
 			key := b.expr(node)

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -20,7 +21,7 @@ type Intent struct {
 
 // Intents returns the lock for each of Needs.
 func (b *Binder) Intents() []Intent {
-	return mapSlice(b.needs, func(oid types.OID) Intent { return Intent{oid, max(lock.AccessShare, b.intents[oid])} })
+	return lists.Map(b.needs, func(oid types.OID) Intent { return Intent{oid, max(lock.AccessShare, b.intents[oid])} })
 }
 
 // intend raises the lock on a table, or on a view and the relations beneath it. Each mode that a
@@ -83,7 +84,7 @@ func (b *Binder) lockingClauses(q *expr.Query, clauses []*pg.Node) {
 		wanted, sources := rowLock(clause), q.Sources()
 		checkLockable(q, wanted.Strength)
 		if clause.LockedRels != nil {
-			sources = mapSlice(clause.LockedRels, func(name *pg.Node) expr.Source {
+			sources = lists.Map(clause.LockedRels, func(name *pg.Node) expr.Source {
 				return b.lockedSource(q, name.GetRangeVar(), wanted.Strength)
 			})
 		}

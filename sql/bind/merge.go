@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -71,7 +72,7 @@ func (b *Binder) action(table *catalog.Table, old *item, n *pg.MergeWhenClause) 
 // unlessDeleted returns the new row of a MERGE, whose columns are NULL where it deletes.
 func (b *Binder) unlessDeleted(write *expr.Write, written *item) *item {
 	it := *written
-	it.relation, it.columns = nil, mapSlice(written.columns, func(c column) column {
+	it.relation, it.columns = nil, lists.Map(written.columns, func(c column) column {
 		c.value = withTypmod(expr.New(expr.Case, c.value.Type, b.took(write, expr.Delete), null(c.value.Type), c.value), c.value.Typmod)
 		return c
 	})

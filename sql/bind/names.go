@@ -9,6 +9,7 @@ import (
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -24,24 +25,12 @@ func (n qualifiedName) String() string {
 	return n.schema + "." + n.name
 }
 
-// mapSlice keeps an empty list nil.
-func mapSlice[A, B any](list []A, f func(A) B) []B {
-	if len(list) == 0 {
-		return nil
-	}
-	mapped := make([]B, len(list))
-	for i, a := range list {
-		mapped[i] = f(a)
-	}
-	return mapped
-}
-
 func word(node *pg.Node) string { return node.GetString_().GetSval() }
 
-func words(nodes []*pg.Node) []string { return mapSlice(nodes, word) }
+func words(nodes []*pg.Node) []string { return lists.Map(nodes, word) }
 
 func dotted(nodes []*pg.Node) string {
-	return strings.Join(mapSlice(nodes, func(n *pg.Node) string { return cmp.Or(word(n), "*") }), ".")
+	return strings.Join(lists.Map(nodes, func(n *pg.Node) string { return cmp.Or(word(n), "*") }), ".")
 }
 
 func (b *Binder) qualified(parts []*pg.Node, at int32) qualifiedName {
@@ -176,7 +165,7 @@ func (b *Binder) typeName(name *pg.TypeName) (*types.Type, types.Typmod) {
 	case !t.HasTypmod():
 		panic(errorAt(name.Location, pgerr.SyntaxError, `type modifier is not allowed for type "%s"`, written))
 	}
-	typmod, err := t.ParseTypmod(mapSlice(name.Typmods, func(m *pg.Node) int32 { return b.typeModifier(m, name.Location) }))
+	typmod, err := t.ParseTypmod(lists.Map(name.Typmods, func(m *pg.Node) int32 { return b.typeModifier(m, name.Location) }))
 	if err != nil {
 		panic(pgerr.From(err).At(name.Location))
 	}

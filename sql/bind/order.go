@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/sql/parse"
 )
@@ -136,7 +137,7 @@ func (b *Binder) distinctClause(q *expr.Query, nodes []*pg.Node) {
 // distinctOn demands that no other sort key precede one of the expressions.
 func (b *Binder) distinctOn(q *expr.Query, nodes []*pg.Node) {
 	checkWidth("target lists", len(nodes), nowhere)
-	q.DistinctOn = mapSlice(nodes, func(node *pg.Node) *expr.Expr { return b.groupable(b.term(q, selectClause, "DISTINCT ON", node)) })
+	q.DistinctOn = lists.Map(nodes, func(node *pg.Node) *expr.Expr { return b.groupable(b.term(q, selectClause, "DISTINCT ON", node)) })
 	leading := slices.IndexFunc(q.OrderBy, func(key expr.SortKey) bool { return !slices.ContainsFunc(q.DistinctOn, key.Expr.Equal) })
 	if leading < 0 {
 		return

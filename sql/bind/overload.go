@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -45,7 +46,7 @@ func narrow(candidates []candidate, args []*types.Type) []candidate {
 	if len(candidates) < 2 {
 		return candidates
 	}
-	args = mapSlice(args, (*types.Type).Underlying)
+	args = lists.Map(args, (*types.Type).Underlying)
 	candidates = keepMost(candidates, args, func(param, arg *types.Type) bool { return param.Is(arg) })
 	candidates = keepMost(candidates, args, func(param, arg *types.Type) bool {
 		return param.Is(arg) || param.Preferred && param.Category == arg.Category

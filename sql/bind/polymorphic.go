@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -113,7 +114,7 @@ func (in instance) result(f *functions.Builtin) *types.Type {
 	if len(f.Outputs) < 2 {
 		return in.actual(f.Result)
 	}
-	return types.RecordOf(mapSlice(f.Outputs, func(out types.Field) types.Field {
+	return types.RecordOf(lists.Map(f.Outputs, func(out types.Field) types.Field {
 		out.Type = in.actual(out.Type)
 		return out
 	}))

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -123,7 +124,7 @@ func (b *Binder) newItem(name string, vars []*expr.Expr) *item {
 // defineItem fills in relation with a variable for each field, under the names that alias gives.
 func (b *Binder) defineItem(relation *expr.Relation, name string, fields []types.Field, alias *pg.Alias) *item {
 	relation.Alias = cmp.Or(alias.GetAliasname(), name)
-	relation.Columns = mapSlice(fields, func(f types.Field) *expr.Expr { return expr.NewVar(f.Name, f.Type, f.Typmod) })
+	relation.Columns = lists.Map(fields, func(f types.Field) *expr.Expr { return expr.NewVar(f.Name, f.Type, f.Typmod) })
 	it := b.newItem(relation.Alias, relation.Columns)
 	it.relation, it.aliased = relation, alias != nil
 	it.rename("table", alias.GetColnames())
@@ -193,7 +194,7 @@ func (s *scope) useRow(it *item, at int32) *expr.Expr {
 	}
 	t := it.rowType
 	if t == nil {
-		t = types.RecordOf(mapSlice(it.columns, func(c column) types.Field { return fieldOf(c.name, c.value) }))
+		t = types.RecordOf(lists.Map(it.columns, func(c column) types.Field { return fieldOf(c.name, c.value) }))
 	}
 	if it.relation.Row == nil {
 		it.relation.Row = expr.NewVar(it.name, t, types.NoTypmod)
@@ -244,5 +245,5 @@ func checkConflicts(left, right []entry) {
 
 // barred returns a copy of entries that LATERAL must not use.
 func barred(entries []entry) []entry {
-	return mapSlice(entries, func(e entry) entry { e.barred = true; return e })
+	return lists.Map(entries, func(e entry) entry { e.barred = true; return e })
 }

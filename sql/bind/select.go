@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -115,24 +116,24 @@ func (b *Binder) targets(c *clause, nodes []*pg.Node) []expr.Output {
 }
 
 func expressions(outputs []expr.Output) []*expr.Expr {
-	return mapSlice(outputs, func(out expr.Output) *expr.Expr { return out.Expr })
+	return lists.Map(outputs, func(out expr.Output) *expr.Expr { return out.Expr })
 }
 
 func fieldsOf(outputs []expr.Output) []types.Field {
-	return mapSlice(outputs, func(out expr.Output) types.Field { return fieldOf(out.Name, out.Expr) })
+	return lists.Map(outputs, func(out expr.Output) types.Field { return fieldOf(out.Name, out.Expr) })
 }
 
 // wrap returns SELECT * FROM (q), whose outputs can change without affecting the clauses of q.
 func wrap(q *expr.Query) *expr.Query {
 	from := &expr.Derived{Relation: expr.Relation{Alias: "subquery", Columns: variablesFor(q.Outputs)}, Query: q}
-	return &expr.Query{From: from, Outputs: mapSlice(from.Columns, func(v *expr.Expr) expr.Output {
+	return &expr.Query{From: from, Outputs: lists.Map(from.Columns, func(v *expr.Expr) expr.Output {
 		return expr.Output{Name: v.Name, Expr: v}
 	})}
 }
 
 func (b *Binder) values(n *pg.SelectStmt) *expr.Query {
 	b.scope.clause = valuesClause
-	source := &expr.Values{Rows: mapSlice(n.ValuesLists, func(row *pg.Node) []*expr.Expr { return b.exprList(row.GetList().Items) })}
+	source := &expr.Values{Rows: lists.Map(n.ValuesLists, func(row *pg.Node) []*expr.Expr { return b.exprList(row.GetList().Items) })}
 	for _, row := range source.Rows {
 		checkRowLength(row, len(source.Rows[0]))
 	}

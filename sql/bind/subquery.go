@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/parse"
@@ -93,7 +94,7 @@ func (b *Binder) quantifiedSubquery(link *pg.SubLink) *expr.Expr {
 }
 
 func variablesFor(outputs []expr.Output) []*expr.Expr {
-	return mapSlice(outputs, func(out expr.Output) *expr.Expr { return expr.NewVar(out.Name, out.Expr.Type, out.Expr.Typmod) })
+	return lists.Map(outputs, func(out expr.Output) *expr.Expr { return expr.NewVar(out.Name, out.Expr.Type, out.Expr.Typmod) })
 }
 
 func (b *Binder) compareWithColumns(op operator, node *pg.Node, columns []*expr.Expr, at int32) *expr.Expr {

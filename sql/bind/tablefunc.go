@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -70,7 +71,7 @@ func splitUnnest(node *pg.Node, definitions []*pg.Node) []*pg.Node {
 		return []*pg.Node{node}
 	}
 	name := []*pg.Node{pg.MakeStrNode(catalog.SystemSchema), n.Funcname[0]}
-	return mapSlice(n.Args, func(arg *pg.Node) *pg.Node { return pg.MakeFuncCallNode(name, []*pg.Node{arg}, n.Location) })
+	return lists.Map(n.Args, func(arg *pg.Node) *pg.Node { return pg.MakeFuncCallNode(name, []*pg.Node{arg}, n.Location) })
 }
 
 // checkOuterDefinitions checks a column definition list that follows the alias.

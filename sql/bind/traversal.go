@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -28,7 +29,7 @@ type traversal struct {
 // newTraversal checks the clauses of c against the columns of its anchor.
 func (b *Binder) newTraversal(c *cte) *traversal {
 	t := &traversal{Binder: b, search: c.node.SearchClause, cycle: c.node.CycleClause}
-	names := mapSlice(c.outputs(), func(out expr.Output) string { return out.Name })
+	names := lists.Map(c.outputs(), func(out expr.Output) string { return out.Name })
 	add := func(role, name string, at int32) {
 		if slices.Contains(names, name) {
 			panic(errorAt(at, pgerr.SyntaxError, `%s column name "%s" already used in WITH query column list`, role, name))
@@ -66,7 +67,7 @@ func keyColumns(clause string, nodes []*pg.Node, names []string, at int32) (keys
 
 // added returns the added columns for a row, given those of its parent; nil in the anchor.
 func (t *traversal) added(row []expr.Output, parent []*expr.Expr) (added []expr.Output) {
-	values := func(keys []int) []*expr.Expr { return mapSlice(keys, func(i int) *expr.Expr { return row[i].Expr }) }
+	values := func(keys []int) []*expr.Expr { return lists.Map(keys, func(i int) *expr.Expr { return row[i].Expr }) }
 	path := func(keys []int) *expr.Expr {
 		visit := rowOf(values(keys))
 		if parent == nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/internal/types"
@@ -45,7 +46,7 @@ func sourcePosition(q *expr.Query, base *catalog.Table, i int) int {
 
 // shownColumns returns, for each column of a view, the position of the one of base that it is, or -1.
 func shownColumns(view *catalog.View, base *catalog.Table) []int {
-	return mapSlice(view.Query.Outputs, func(out expr.Output) int {
+	return lists.Map(view.Query.Outputs, func(out expr.Output) int {
 		i := slices.IndexFunc(view.Query.From.Defines().Columns, out.Expr.Equal)
 		if i < 0 {
 			return i
@@ -139,7 +140,7 @@ type descent struct {
 
 // redefine makes r, which is rows of the view, rows of base. It returns the view's condition on them.
 func (d descent) redefine(r *expr.Relation) *expr.Expr {
-	vars := mapSlice(d.base.Columns, func(c catalog.Column) *expr.Expr { return expr.NewVar(c.Name, c.Type, c.Typmod) })
+	vars := lists.Map(d.base.Columns, func(c catalog.Column) *expr.Expr { return expr.NewVar(c.Name, c.Type, c.Typmod) })
 	q, inner := tree.Clone(d.view.Query), map[expr.VarID]*expr.Expr{}
 	source := q.From.Defines()
 	for i, v := range source.Columns {

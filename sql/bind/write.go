@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/parse"
@@ -129,7 +130,7 @@ func (s *scope) addVersion(name string, version *item, rowType *types.Type) {
 	if version != nil {
 		*renamed = *version
 	} else {
-		renamed.columns = mapSlice(rowType.Fields, func(f types.Field) column {
+		renamed.columns = lists.Map(rowType.Fields, func(f types.Field) column {
 			return column{name: f.Name, value: withTypmod(null(f.Type), f.Typmod)}
 		})
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -42,12 +43,12 @@ func (p *Printer) functionName(routine *expr.Routine) string {
 
 func (p *Printer) call(e *expr.Expr) string {
 	if e.Written == expr.AsSQLSyntax {
-		bare := mapped(e.Args, func(arg *expr.Expr) string { return p.expr(p.unconverted(arg)) })
+		bare := lists.Map(e.Args, func(arg *expr.Expr) string { return p.expr(p.unconverted(arg)) })
 		if text := sqlSyntax(e, bare); text != "" {
 			return text
 		}
 	}
-	f, args := p.userFunction(e.Func), mapped(e.Args, p.expr)
+	f, args := p.userFunction(e.Func), lists.Map(e.Args, p.expr)
 	if e.Spread || f != nil && slices.ContainsFunc(f.Params, func(param catalog.Param) bool { return param.Mode == catalog.Variadic }) {
 		args[len(args)-1] = "VARIADIC " + args[len(args)-1]
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -104,7 +105,7 @@ func (p *Printer) expr(e *expr.Expr) string {
 func (p *Printer) hasSyntax(e *expr.Expr) bool { return e.Syntax != nil && p.Leaf == nil }
 
 func (p *Printer) syntax(s *expr.Syntax) string {
-	return strings.Join(mapped(s.Pieces, func(piece expr.Piece) string {
+	return strings.Join(lists.Map(s.Pieces, func(piece expr.Piece) string {
 		switch {
 		case piece.Operand != nil && strings.HasPrefix(piece.Text, "("): // a postfix operator follows
 			return piece.Text + p.operand(piece.Operand, expr.New(expr.IsNull, nil))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -48,7 +49,7 @@ func (p *Printer) Function(f *catalog.Function) string {
 		when(f.Cost != 100, fmt.Sprintf(" COST %g", f.Cost)) + when(f.Rows != 0 && f.Rows != 1000, fmt.Sprintf(" ROWS %g", f.Rows))
 	return fmt.Sprintf("CREATE OR REPLACE %s %s(%s)\n", strings.ToUpper(kind), p.qualified(f.Name), p.Arguments(f, true)) +
 		when(!f.Procedure, " RETURNS "+p.Result(f)+"\n") + " LANGUAGE " + string(f.Language) + "\n" + when(attributes != "", attributes+"\n") +
-		strings.Join(mapped(f.Settings, settingClause), "") + cmp.Or(p.InlineBody(f), quotedBody(kind, f.Body)) + "\n"
+		strings.Join(lists.Map(f.Settings, settingClause), "") + cmp.Or(p.InlineBody(f), quotedBody(kind, f.Body)) + "\n"
 }
 
 func quotedBody(tag, body string) string {
@@ -73,7 +74,7 @@ func (p *Printer) InlineBody(f *catalog.Function) string {
 
 // Statements returns queries, each ended by a semicolon.
 func (p *Printer) Statements(queries []*expr.Query) string {
-	return strings.Join(mapped(queries, func(q *expr.Query) string { return finish(p.query(q, outputNames(q))) + ";\n" }), "")
+	return strings.Join(lists.Map(queries, func(q *expr.Query) string { return finish(p.query(q, outputNames(q))) + ";\n" }), "")
 }
 
 // parameter qualifies a name wherever a column could hide it.
@@ -91,7 +92,7 @@ func settingClause(setting string) string {
 	name, value, _ := strings.Cut(setting, "=")
 	values := []string{value}
 	if name == "search_path" {
-		values = mapped(strings.Split(value, ", "), func(item string) string { return strings.Trim(item, `"`) })
+		values = lists.Map(strings.Split(value, ", "), func(item string) string { return strings.Trim(item, `"`) })
 	}
 	return " SET " + ident.Quote(name) + " TO " + commas(values, literal) + "\n"
 }

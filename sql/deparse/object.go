@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -107,7 +108,7 @@ func (p *Printer) View(oid types.OID) string {
 	if query == nil {
 		return ""
 	}
-	return finish(p.query(query, mapped(catalog.TypeOf(object).Fields, func(f types.Field) string { return f.Name }))) + ";"
+	return finish(p.query(query, lists.Map(catalog.TypeOf(object).Fields, func(f types.Field) string { return f.Name }))) + ";"
 }
 
 // Index returns the statement that creates an index or, if column is not 0, that one of its keys.
@@ -118,8 +119,8 @@ func (p *Printer) Index(oid types.OID, column int) string {
 	}
 	table := p.Env.Catalog.ByOID(index.Table).(*catalog.Table)
 	p.nameColumns(table)
-	keys := mapped(index.Keys, func(key catalog.IndexKey) string { return p.indexKey(table, key) })
-	if all := append(keys, mapped(index.Include, func(n int16) string { return columnNames(table, []int16{n}) })...); column != 0 {
+	keys := lists.Map(index.Keys, func(key catalog.IndexKey) string { return p.indexKey(table, key) })
+	if all := append(keys, lists.Map(index.Include, func(n int16) string { return columnNames(table, []int16{n}) })...); column != 0 {
 		return strings.Join(all[min(max(column-1, 0), len(all)):min(max(column, 0), len(all))], "")
 	}
 	for i, key := range index.Keys {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -44,7 +45,7 @@ func (p *Printer) operation(e *expr.Expr) string {
 		return p.operand(operand, e) + words
 	}
 	join := func(operands []*expr.Expr, separator string) string {
-		return strings.Join(mapped(operands, func(operand *expr.Expr) string { return p.operand(operand, e) }), separator)
+		return strings.Join(lists.Map(operands, func(operand *expr.Expr) string { return p.operand(operand, e) }), separator)
 	}
 	switch operands := p.operands(e); e.Kind {
 	case expr.And:

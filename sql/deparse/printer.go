@@ -10,6 +10,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
@@ -74,15 +75,9 @@ func (p *Printer) count() {
 	}
 }
 
-func mapped[T any](items []T, f func(T) string) []string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = f(item)
-	}
-	return texts
+func commas[T any](items []T, f func(T) string) string {
+	return strings.Join(lists.Map(items, f), ", ")
 }
-
-func commas[T any](items []T, f func(T) string) string { return strings.Join(mapped(items, f), ", ") }
 
 // when returns text if the condition holds.
 func when(condition bool, text string) string {

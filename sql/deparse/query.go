@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -33,7 +34,7 @@ func (p *Printer) query(q *expr.Query, names []string) string {
 		p.indent += clauseIndent
 	case *expr.Values:
 		p.nameByPosition(&from.Relation)
-		text += " VALUES " + commas(from.Rows, func(row []*expr.Expr) string { return "(" + strings.Join(mapped(row, p.Stored), ",") + ")" })
+		text += " VALUES " + commas(from.Rows, func(row []*expr.Expr) string { return "(" + strings.Join(lists.Map(row, p.Stored), ",") + ")" })
 		p.indent += clauseIndent
 	default:
 		p.indent += clauseIndent
@@ -43,7 +44,7 @@ func (p *Printer) query(q *expr.Query, names []string) string {
 }
 
 func outputNames(q *expr.Query) []string {
-	return mapped(q.Outputs, func(out expr.Output) string { return out.Name })
+	return lists.Map(q.Outputs, func(out expr.Output) string { return out.Name })
 }
 
 func (p *Printer) with(ctes []*expr.CTE) string {
@@ -136,7 +137,7 @@ func (p *Printer) grouping(g *expr.Grouping) string {
 	if g == nil {
 		return ""
 	}
-	keys := mapped(g.Keys, func(key expr.Binding) string { return p.term(key.Expr) })
+	keys := lists.Map(g.Keys, func(key expr.Binding) string { return p.term(key.Expr) })
 	picked := func(indexes []int) string { return commas(indexes, func(i int) string { return keys[i] }) }
 	for _, key := range g.Keys {
 		if !key.Var.Equal(key.Expr) {
@@ -203,7 +204,7 @@ func (p *Printer) isAll(sub *expr.Sub) bool {
 
 // inExpression prints a subquery, whose outputs need no name if they have none.
 func (p *Printer) inExpression(q *expr.Query) string {
-	return p.nested(q, mapped(outputNames(q), func(name string) string { return when(name != "?column?", name) }))
+	return p.nested(q, lists.Map(outputNames(q), func(name string) string { return when(name != "?column?", name) }))
 }
 
 // quantifiedTest recovers what is compared with the rows of a query, and how.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -125,7 +126,7 @@ func (p *Printer) stored(r *expr.Relation, oid types.OID, nameOf func(i int, col
 
 func (p *Printer) functions(s *expr.Functions) string {
 	lateral := false
-	calls := mapped(s.Calls, func(call expr.FunctionRows) string {
+	calls := lists.Map(s.Calls, func(call expr.FunctionRows) string {
 		call.Expr.FreeVars(func(*expr.Expr) { lateral = true })
 		text := p.expr(call.Expr)
 		if call.Expand && call.Expr.Kind == expr.Call && call.Expr.Type.Is(types.Record) && len(call.Expr.Func.Outputs) == 0 {

@@ -135,6 +135,7 @@ func (c column[R]) notNull() column[R] { c.nullable = false; return c }
 // changing marks a column whose values may change while the catalog does not.
 func (c column[R]) changing() column[R] { c.live = true; return c }
 
+// mapped, unlike lists.Map, keeps an empty list apart from nil, which stands for NULL.
 func mapped[A, B any](list []A, f func(A) B) []B {
 	if list == nil {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -36,12 +37,12 @@ func (p *planner) sized(n Node) Node {
 	case *Apply:
 		h.Columns = joinColumns(n.Kind, n.Left, n.Right)
 	case *Window:
-		h.Columns = slices.Concat(n.Input.Info().Columns, mapped(n.Calls, func(c *expr.WindowCall) *expr.Expr { return c.Var }))
+		h.Columns = slices.Concat(n.Input.Info().Columns, lists.Map(n.Calls, func(c *expr.WindowCall) *expr.Expr { return c.Var }))
 	case *Aggregate:
 		h.Columns = slices.Concat(
-			mapped(n.Keys, func(key expr.Binding) *expr.Expr { return key.Var }),
-			mapped(n.Masks, func(mask expr.GroupingMask) *expr.Expr { return mask.Var }),
-			mapped(n.Aggregates, func(call *expr.AggregateCall) *expr.Expr { return call.Var }))
+			lists.Map(n.Keys, func(key expr.Binding) *expr.Expr { return key.Var }),
+			lists.Map(n.Masks, func(mask expr.GroupingMask) *expr.Expr { return mask.Var }),
+			lists.Map(n.Aggregates, func(call *expr.AggregateCall) *expr.Expr { return call.Var }))
 	}
 	h.Rows = max(1, min(p.estimate(n), mostRows))
 	return n

@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-func (p *planner) lowerAll(exprs []*expr.Expr) []*expr.Expr { return mapped(exprs, p.lower) }
+func (p *planner) lowerAll(exprs []*expr.Expr) []*expr.Expr { return lists.Map(exprs, p.lower) }
 
 // lower returns a bound expression in the plan's variables, with its constant parts computed. As in
 // PostgreSQL, a constant part that fails makes the statement fail, unless a constant guards it.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -68,7 +69,7 @@ func (a *Access) Ranges() []*IndexRange {
 
 // Exprs returns the values that delimit r.
 func (r *IndexRange) Exprs() []*expr.Expr {
-	all := slices.Concat(mapped(r.Probes, func(p Probe) *expr.Expr { return p.Value }), r.From.Values, r.To.Values)
+	all := slices.Concat(lists.Map(r.Probes, func(p Probe) *expr.Expr { return p.Value }), r.From.Values, r.To.Values)
 	return slices.DeleteFunc(append(all, r.Pattern, r.Guard), func(e *expr.Expr) bool { return e == nil })
 }
 
@@ -76,7 +77,7 @@ func (a *Access) exprs() []*expr.Expr {
 	if a == nil {
 		return nil
 	}
-	return slices.Concat(mapped(a.Ranges(), (*IndexRange).Exprs)...)
+	return slices.Concat(lists.Map(a.Ranges(), (*IndexRange).Exprs)...)
 }
 
 func (r *IndexRange) isUnique() bool {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -81,7 +82,7 @@ func (line pipeline) conditions() []*expr.Expr {
 }
 
 func (line pipeline) order(sort *Sort) []expr.SortKey {
-	return withExprs(sort.Keys, mapped(sortExprs(sort.Keys), line.resolve))
+	return withExprs(sort.Keys, lists.Map(sortExprs(sort.Keys), line.resolve))
 }
 
 func (p *planner) sortedTop(sort *Sort, limit, offset *expr.Expr, withTies bool) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 )
 
 // joinGraph is a tree of inner joins, flattened.
@@ -26,11 +27,11 @@ func (p *planner) orderJoins(n *Join, conditions []*expr.Expr) Node {
 	if len(g.computed) == 0 {
 		return joined
 	}
-	return p.sized(&Project{Header: Header{Columns: columns}, Input: joined, Exprs: mapped(columns, g.computed.apply)})
+	return p.sized(&Project{Header: Header{Columns: columns}, Input: joined, Exprs: lists.Map(columns, g.computed.apply)})
 }
 
 func (g *joinGraph) add(conditions []*expr.Expr) {
-	g.conditions = append(g.conditions, mapped(conditions, g.computed.apply)...)
+	g.conditions = append(g.conditions, lists.Map(conditions, g.computed.apply)...)
 }
 
 // flatten adds n to the graph. The projections above n repeat a column of it up to copies times.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage"
 )
@@ -102,7 +103,7 @@ func (p *planner) nested(q *expr.Query) rows {
 		return query
 	}
 	root := p.optimize(query)
-	outputs := mapped(query.outputs, newVarFor)
+	outputs := lists.Map(query.outputs, newVarFor)
 	shared := &Shared{Name: "locked", Root: root, Outer: Outer(root)}
 	return rows{p.sized(&SharedScan{Header: Header{Columns: outputs}, Shared: shared}), outputs}
 }

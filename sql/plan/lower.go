@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 )
 
 // query lowers the clauses of q, in the order in which they apply.
@@ -14,7 +15,7 @@ func (p *planner) query(q *expr.Query) rows {
 	defer restore()
 	node = p.windows(node, q.Windows)
 
-	outputs := mapped(q.Outputs, func(o expr.Output) *expr.Expr { return o.Expr })
+	outputs := lists.Map(q.Outputs, func(o expr.Output) *expr.Expr { return o.Expr })
 	exprs := p.lowerShared(outputs, slices.Concat(sortExprs(q.OrderBy), q.DistinctOn))
 	node, exprs = p.expandSets(node, exprs)
 
@@ -87,7 +88,7 @@ func (p *planner) extend(n Node, exprs []*expr.Expr) (Node, []*expr.Expr) {
 	present := setOf(columns)
 	added := map[*expr.Expr]*expr.Expr{}
 	project := &Project{Header: Header{Columns: slices.Clip(columns)}, Input: n, Exprs: slices.Clip(columns)}
-	vars := mapped(exprs, func(e *expr.Expr) *expr.Expr {
+	vars := lists.Map(exprs, func(e *expr.Expr) *expr.Expr {
 		if present.has(e) {
 			return e
 		}
@@ -152,13 +153,13 @@ func (p *planner) windows(node Node, calls []*expr.WindowCall) Node {
 					return a.Descending == b.Descending && a.NullsFirst == b.NullsFirst && a.Expr.Equal(b.Expr)
 				})
 		})
-		keys := append(mapped(first.PartitionBy, func(e *expr.Expr) expr.SortKey { return expr.SortKey{Expr: e} }), first.OrderBy...)
+		keys := append(lists.Map(first.PartitionBy, func(e *expr.Expr) expr.SortKey { return expr.SortKey{Expr: e} }), first.OrderBy...)
 		var vars []*expr.Expr
 		node, vars = p.extend(node, p.lowerAll(sortExprs(keys)))
 		if keys = withExprs(keys, vars); len(keys) > 0 {
 			node = p.sized(&Sort{Input: node, Keys: keys})
 		}
-		node = p.sized(&Window{Input: node, Calls: mapped(alike, func(call *expr.WindowCall) *expr.WindowCall {
+		node = p.sized(&Window{Input: node, Calls: lists.Map(alike, func(call *expr.WindowCall) *expr.WindowCall {
 			lowered := *call
 			lowered.PartitionBy, lowered.OrderBy = slices.Clip(vars[:len(first.PartitionBy)]), keys[len(first.PartitionBy):]
 			lowered.Args, lowered.Filter, lowered.Var = p.lowerAll(call.Args), p.lower(call.Filter), p.define(call.Var)
@@ -185,7 +186,7 @@ func (p *planner) expandSets(node Node, exprs []*expr.Expr) (Node, []*expr.Expr)
 			expand.Calls, expand.Columns = append(expand.Calls, expr.FunctionRows{Expr: e}), append(expand.Columns, v)
 			return v
 		}
-		exprs = mapped(exprs, func(e *expr.Expr) *expr.Expr {
+		exprs = lists.Map(exprs, func(e *expr.Expr) *expr.Expr {
 			if rewritten[e] == nil {
 				rewritten[e] = e.Replace(extract)
 			}

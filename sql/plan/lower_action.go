@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -31,7 +32,7 @@ func (c *Choice) exprs() []*expr.Expr {
 	}
 	all := []*expr.Expr{c.On, c.HasSource}
 	for _, action := range c.Actions {
-		all = slices.Concat(all, action.Values, []*expr.Expr{action.When}, mapped(action.Shared, func(b expr.Binding) *expr.Expr { return b.Expr }))
+		all = slices.Concat(all, action.Values, []*expr.Expr{action.When}, lists.Map(action.Shared, func(b expr.Binding) *expr.Expr { return b.Expr }))
 	}
 	return all
 }

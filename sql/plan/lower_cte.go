@@ -2,6 +2,7 @@ package plan
 
 import (
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -54,6 +55,6 @@ func (p *planner) cteQuery(cte *expr.CTE) rows {
 	working := &WorkingTable{Name: cte.Name, Round: expr.NewVar("round", types.Bool.Type, types.NoTypmod)}
 	p.working[cte] = working
 	n := &Recursion{Initial: p.exactly(initial), Step: p.exactly(p.query(cte.Step)), All: cte.All, Working: working}
-	n.Columns = mapped(initial.outputs, newVarFor)
+	n.Columns = lists.Map(initial.outputs, newVarFor)
 	return rows{p.sized(n), n.Columns}
 }

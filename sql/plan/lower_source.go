@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage"
@@ -18,7 +19,7 @@ func (p *planner) define(v *expr.Expr) *expr.Expr {
 }
 
 func (p *planner) defineAll(r *expr.Relation) Header {
-	return Header{Columns: mapped(r.Columns, p.define)}
+	return Header{Columns: lists.Map(r.Columns, p.define)}
 }
 
 // alias makes variables of the bound tree stand for existing ones.
@@ -65,9 +66,9 @@ func (p *planner) relation(s expr.Source) Node {
 		}
 		return p.inline(&s.Relation, p.nested(s.Query))
 	case *expr.Values:
-		return &Values{Tuples: mapped(s.Rows, p.lowerAll), Header: p.defineAll(&s.Relation)}
+		return &Values{Tuples: lists.Map(s.Rows, p.lowerAll), Header: p.defineAll(&s.Relation)}
 	case *expr.Functions:
-		calls := mapped(s.Calls, func(call expr.FunctionRows) expr.FunctionRows {
+		calls := lists.Map(s.Calls, func(call expr.FunctionRows) expr.FunctionRows {
 			return expr.FunctionRows{Expr: p.lower(call.Expr), Expand: call.Expand}
 		})
 		return &Expand{Header: p.defineAll(&s.Relation), Input: p.oneRow(), Calls: calls, Ordinality: s.Ordinality}
@@ -115,7 +116,7 @@ func (p *planner) defineColumns(s *expr.Table, table *catalog.Table) Header {
 	if !s.Stored {
 		return p.defineAll(&s.Relation)
 	}
-	columns := mapped(table.Vars(), newVarFor)
+	columns := lists.Map(table.Vars(), newVarFor)
 	for i, number := range s.Numbers {
 		p.vars[s.Columns[i].ID] = columns[table.Position(number)]
 	}
@@ -168,7 +169,7 @@ func (p *planner) exactly(r rows) Node {
 		return r.node
 	}
 	seen := varSet{}
-	columns := mapped(r.outputs, func(v *expr.Expr) *expr.Expr {
+	columns := lists.Map(r.outputs, func(v *expr.Expr) *expr.Expr {
 		if seen.has(v) {
 			return newVarFor(v)
 		}

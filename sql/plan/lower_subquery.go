@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -14,7 +15,7 @@ func (p *planner) where(n Node, condition *expr.Expr) Node {
 		sub, _ := asSemiJoin(c)
 		return sub != nil
 	})
-	n = p.filter(n, slices.Concat(mapped(p.lower(expr.Conjoin(plain...)).Conjuncts(), p.listed)...))
+	n = p.filter(n, slices.Concat(lists.Map(p.lower(expr.Conjoin(plain...)).Conjuncts(), p.listed)...))
 	for _, c := range subqueries {
 		sub, kind := asSemiJoin(c)
 		var right Node

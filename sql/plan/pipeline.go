@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 )
 
 // pipeline is a scan beneath an optional filter and any projections.
@@ -87,7 +88,7 @@ func (s *spine) descend(n Node) *Node {
 		below := substitute(n.Columns, n.Exprs)
 		outgrows := func(e *expr.Expr) bool { return below.growth(e) > maxGrowth }
 		if !outgrows(s.key) {
-			s.key, s.conditions = below.apply(s.key), mapped(slices.DeleteFunc(s.conditions, outgrows), below.apply)
+			s.key, s.conditions = below.apply(s.key), lists.Map(slices.DeleteFunc(s.conditions, outgrows), below.apply)
 			return &n.Input
 		}
 	case *Filter:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 )
 
 // pruneTo returns n with exactly the given columns.
@@ -112,7 +113,7 @@ func (p *planner) fused(n Node) Node {
 		return outer.Input
 	}
 	if inner, ok := outer.Input.(*Project); ok && !slices.ContainsFunc(inner.Exprs, p.isVolatile) {
-		outer.Input, outer.Exprs = inner.Input, mapped(outer.Exprs, substitute(inner.Columns, inner.Exprs).apply)
+		outer.Input, outer.Exprs = inner.Input, lists.Map(outer.Exprs, substitute(inner.Columns, inner.Exprs).apply)
 	}
 	return n
 }

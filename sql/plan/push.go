@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 )
 
 // push returns n restricted by conditions, each applied as early as it may be. None of them is
@@ -30,7 +31,7 @@ func (p *planner) push(n Node, conditions []*expr.Expr) Node {
 		}
 		for _, slot := range inputSlots(n) {
 			columns := (*slot).Info().Columns
-			*slot = p.exactly(rows{p.push(*slot, mapped(conditions, substitute(n.Info().Columns, columns).apply)), columns})
+			*slot = p.exactly(rows{p.push(*slot, lists.Map(conditions, substitute(n.Info().Columns, columns).apply)), columns})
 		}
 		return p.filter(p.sized(n), late)
 	case *Recursion:
@@ -54,7 +55,7 @@ func (p *planner) push(n Node, conditions []*expr.Expr) Node {
 	early, late := partition(conditions, func(c *expr.Expr) bool {
 		return through != nil && !opaque.usedBy(c) && through.growth(c) <= maxGrowth
 	})
-	*slots[0] = p.push(*slots[0], mapped(early, through.apply))
+	*slots[0] = p.push(*slots[0], lists.Map(early, through.apply))
 	return p.filter(p.rewired(n, own), late)
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/metric"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage"
@@ -96,7 +97,7 @@ func (p *planner) breakTiesByInsertion(sort *Sort) {
 		return
 	}
 	ordinal := line.scan.expose(storage.OrdinalColumn, "insertion order")
-	(&spine{nodes: mapped(line.projects, func(n *Project) Node { return n })}).carry(ordinal)
+	(&spine{nodes: lists.Map(line.projects, func(n *Project) Node { return n })}).carry(ordinal)
 	sort.Keys = append(slices.Clip(sort.Keys), expr.SortKey{Expr: ordinal})
 }
 

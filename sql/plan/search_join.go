@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 )
 
 const (
@@ -99,7 +100,7 @@ func (p *planner) searchInParts(sort *Sort) {
 	if sort.Limit == nil || slices.ContainsFunc(projects, func(n *Project) bool { return slices.ContainsFunc(n.Exprs, p.isVolatile) }) {
 		return
 	}
-	keys := mapped(sortExprs(sort.Keys), pipeline{projects: projects}.resolve)
+	keys := lists.Map(sortExprs(sort.Keys), pipeline{projects: projects}.resolve)
 	isTrend := func(e *expr.Expr, columns varSet) bool {
 		_, ok := p.trendOf(e, columns)
 		return ok
@@ -116,7 +117,7 @@ func (p *planner) searchInParts(sort *Sort) {
 	case *Append:
 		for i, input := range n.Inputs {
 			columns := input.Info().Columns
-			own := mapped(keys, substitute(n.Columns, columns).apply)
+			own := lists.Map(keys, substitute(n.Columns, columns).apply)
 			if s, ok := p.spineTo(&input, own[0]); ok && isTrend(s.key, setOf(s.scan.Columns)) {
 				n.Inputs[i] = p.exactly(rows{firstOf(input, own), columns})
 			}

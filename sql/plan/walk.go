@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 )
 
 // Inputs returns the nodes that n reads directly. A CTE is not among them.
@@ -74,13 +75,13 @@ func Expressions(n Node) []*expr.Expr {
 	case *Project:
 		return n.Exprs
 	case *Expand:
-		return mapped(n.Calls, func(call expr.FunctionRows) *expr.Expr { return call.Expr })
+		return lists.Map(n.Calls, func(call expr.FunctionRows) *expr.Expr { return call.Expr })
 	case *Join:
 		return slices.Concat(n.LeftKeys, n.RightKeys, []*expr.Expr{n.Condition})
 	case *Lookup:
 		return slices.Concat(n.Keys, n.Probes)
 	case *Aggregate:
-		all := mapped(n.Keys, func(key expr.Binding) *expr.Expr { return key.Expr })
+		all := lists.Map(n.Keys, func(key expr.Binding) *expr.Expr { return key.Expr })
 		for _, call := range n.Aggregates {
 			all = slices.Concat(all, call.Args, sortExprs(call.OrderBy), []*expr.Expr{call.Filter})
 		}
@@ -137,7 +138,7 @@ func Outer(n Node) []*expr.Expr {
 			undefined.remove(n.Working.Round)
 		case *Search:
 			undefined.remove(n.Scan.Columns...)
-			undefined.remove(mapped(n.Radii, func(r Radius) *expr.Expr { return r.Score })...)
+			undefined.remove(lists.Map(n.Radii, func(r Radius) *expr.Expr { return r.Score })...)
 		}
 	})
 	return slices.DeleteFunc(used, func(v *expr.Expr) bool { return !undefined.has(v) })
@@ -167,18 +168,7 @@ func hasSubplan(e *expr.Expr) bool {
 }
 
 func sortExprs(keys []expr.SortKey) []*expr.Expr {
-	return mapped(keys, func(key expr.SortKey) *expr.Expr { return key.Expr })
-}
-
-func mapped[T, R any](items []T, f func(T) R) []R {
-	if len(items) == 0 {
-		return nil
-	}
-	results := make([]R, len(items))
-	for i, item := range items {
-		results[i] = f(item)
-	}
-	return results
+	return lists.Map(keys, func(key expr.SortKey) *expr.Expr { return key.Expr })
 }
 
 // partition splits items by keep, preserving their order.

@@ -1,0 +1,14 @@
+// Package lists has what the standard package slices lacks.
+package lists
+
+// Map returns the result of f for each item, or nil if there are none.
+func Map[T, R any](items []T, f func(T) R) []R {
+	if len(items) == 0 {
+		return nil
+	}
+	results := make([]R, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
