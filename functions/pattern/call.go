@@ -139,7 +139,7 @@ func (s signature) compile(site *functions.Site, pattern, flags string) (c call,
 			options.Syntax = regex.Basic
 		case !options.Set(letter):
 			refusal := pgerr.New(pgerr.InvalidParameterValue, `invalid regular expression option: "%c"`, letter)
-			if ctype.IsDigit(rune(flags[0])) {
+			if ctype.IsDigit(flags[0]) {
 				refusal.Hint = s.digitHint
 			}
 			return c, refusal

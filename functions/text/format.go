@@ -84,7 +84,7 @@ func badSpecifier(format string, args ...any) error {
 // parseNumber returns -1 if there are no digits. A verb must still follow.
 func (f *formatter) parseNumber() (int, error) {
 	n := -1
-	for ; f.rest != "" && ctype.IsDigit(rune(f.rest[0])); f.rest = f.rest[1:] {
+	for ; f.rest != "" && ctype.IsDigit(f.rest[0]); f.rest = f.rest[1:] {
 		if n = 10*max(n, 0) + int(f.rest[0]-'0'); n > math.MaxInt32 {
 			return 0, numberOutOfRange()
 		}

@@ -98,7 +98,7 @@ func cutIdentifier(s string) (name, rest, fault string) {
 			c += 'a' - 'A'
 		}
 		starts := 'a' <= c && c <= 'z' || c == '_' || c >= utf8.RuneSelf
-		if !starts && (i == 0 || c != '$' && !ctype.IsDigit(rune(c))) {
+		if !starts && (i == 0 || c != '$' && !ctype.IsDigit(c)) {
 			break
 		}
 		folded = append(folded, c)

@@ -28,3 +28,11 @@ func appendCased(dst []byte, text string, first uint64, to func(rune) rune) []by
 	}
 	return dst
 }
+
+// LowerASCII lowers A to Z and nothing else, as identifiers are folded.
+func LowerASCII(r rune) rune {
+	if 'A' <= r && r <= 'Z' {
+		return r + 'a' - 'A'
+	}
+	return r
+}

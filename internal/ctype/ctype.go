@@ -3,8 +3,11 @@ package ctype
 
 import "unicode"
 
-// IsDigit reports whether r is one of the ten ASCII digits. Other digits count as letters.
-func IsDigit(r rune) bool { return '0' <= r && r <= '9' }
+// IsDigit reports whether c is one of the ten ASCII digits. Other digits count as letters.
+func IsDigit[C byte | rune](c C) bool { return '0' <= c && c <= '9' }
+
+// IsASCIISpace reports whether b is a space, or a control from tab to carriage return.
+func IsASCIISpace(b byte) bool { return b == ' ' || '\t' <= b && b <= '\r' }
 
 // IsAlpha reports whether r is a letter.
 func IsAlpha(r rune) bool { return IsAlnum(r) && !IsDigit(r) }

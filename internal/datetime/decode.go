@@ -1,6 +1,10 @@
 package datetime
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/pgflat/pgflat/internal/ctype"
+)
 
 // parts is a set of the things that input can give, each at most once.
 type parts uint16
@@ -104,7 +108,7 @@ func (d *decoder) compound(text string) error {
 	if !labelled && !d.timeOnly && !d.has(monthPart|dayPart) {
 		return d.date(text)
 	}
-	if !labelled && !isDigit(text[0]) {
+	if !labelled && !ctype.IsDigit(text[0]) {
 		if d.zone = FindZone(text).Ref(); d.zone.zone == nil {
 			return unknownZone(text)
 		}

@@ -1,6 +1,10 @@
 package datetime
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/pgflat/pgflat/internal/ctype"
+)
 
 // date reads a whole date with separators. A month's name is taken first, wherever it stands.
 func (d *decoder) date(text string) error {
@@ -9,7 +13,7 @@ func (d *decoder) date(text string) error {
 		text = strings.TrimLeft(text, "+-/_.:")
 		end := max(skip(text, 0, digits), skip(text, 0, letters))
 		switch word := keywords[text[:end]]; {
-		case isDigit(peek(text, 0)):
+		case ctype.IsDigit(peek(text, 0)):
 			numbers = append(numbers, text[:end])
 		case word.kind != monthWord || d.has(monthPart):
 			return errSyntax

@@ -1,5 +1,7 @@
 package datetime
 
+import "github.com/pgflat/pgflat/internal/ctype"
+
 // The functions here read the fixed-width ISO 8601 forms that programs write, without allocating.
 // They decline everything else, faults included, and the general decoder takes over.
 
@@ -29,7 +31,7 @@ func isoTime(text []byte) (t Time, rest []byte, ok bool) {
 	micros, rest := 0, text[length:]
 	if len(rest) > 0 && rest[0] == '.' {
 		rest = rest[1:]
-		for unit := Second / 10; unit > 0 && len(rest) > 0 && isDigit(rest[0]); unit /= 10 {
+		for unit := Second / 10; unit > 0 && len(rest) > 0 && ctype.IsDigit(rest[0]); unit /= 10 {
 			micros, rest = micros+unit*int(rest[0]-'0'), rest[1:]
 		}
 	}

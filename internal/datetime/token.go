@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -69,7 +70,6 @@ const (
 	spaces  = " \t\n\r\v\f"
 )
 
-func isDigit(b byte) bool  { return '0' <= b && b <= '9' }
 func isLetter(b byte) bool { return 'a' <= b && b <= 'z' }
 
 // peek returns the byte at i, or 0 past the end.
@@ -98,14 +98,14 @@ func tokenize(tokens []token, text []byte, maxBytes int) ([]token, error) {
 	for s := strings.ToLower(string(text)); s != ""; {
 		var t token
 		switch b := s[0]; {
-		case isDigit(b):
+		case ctype.IsDigit(b):
 			t = scanDigits(s)
 		case isLetter(b):
 			t = scanLetters(s)
 		case b == '.':
 			t = token{numberToken, s[:skip(s, 1, digits)]}
 		case b == '+' || b == '-':
-			if start := skip(s, 1, spaces); isDigit(peek(s, start)) {
+			if start := skip(s, 1, spaces); ctype.IsDigit(peek(s, start)) {
 				t, s = token{signedToken, s[:1] + s[start:skip(s, start, digits+":.-")]}, s[start-1:]
 			} else if isLetter(peek(s, start)) {
 				t, s = token{wordToken, s[:1] + s[start:skip(s, start, letters)]}, s[start-1:]
@@ -131,7 +131,7 @@ func scanDigits(s string) token {
 		return token{clockToken, s[:skip(s, end, digits+":.")]}
 	case separator != '-' && separator != '/' && separator != '.':
 		return token{numberToken, s[:end]}
-	case !isDigit(peek(s, end+1)):
+	case !ctype.IsDigit(peek(s, end+1)):
 		return token{compoundToken, s[:skip(s, end, digits+letters+string(separator))]}
 	default:
 		if end = skip(s, end+1, digits); peek(s, end) == separator {
@@ -148,7 +148,7 @@ func scanDigits(s string) token {
 func scanLetters(s string) token {
 	end := skip(s, 0, letters)
 	next := peek(s, end)
-	if next == '-' || next == '/' || next == '.' || (next == '+' || isDigit(next)) && keywords[s[:end]].kind == unknownWord {
+	if next == '-' || next == '/' || next == '.' || (next == '+' || ctype.IsDigit(next)) && keywords[s[:end]].kind == unknownWord {
 		return token{compoundToken, s[:skip(s, end, digits+letters+"+-/_.:")]}
 	}
 	return token{wordToken, s[:end]}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -78,14 +79,12 @@ func parsePrefixed(text []byte) (d Decimal, valid bool, err error) {
 	return d, true, err
 }
 
-func isDigit(b byte) bool { return b-'0' <= 9 }
-
 // scanDigits appends the digits that text starts with, skipping single underscores between them.
 func scanDigits(dst, text []byte) (digits, rest []byte) {
 	for i, b := range text {
-		if isDigit(b) {
+		if ctype.IsDigit(b) {
 			dst = append(dst, b)
-		} else if b != '_' || i == 0 || i+1 == len(text) || !isDigit(text[i+1]) {
+		} else if b != '_' || i == 0 || i+1 == len(text) || !ctype.IsDigit(text[i+1]) {
 			return dst, text[i:]
 		}
 	}

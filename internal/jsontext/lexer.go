@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -38,14 +39,12 @@ var classes = func() (table [256]uint8) {
 			table[c] = space
 		case strings.IndexByte("[]{},:", byte(c)) >= 0:
 			table[c] = punctuation
-		case c >= utf8.RuneSelf || c == '_' || isDigit(byte(c)) || 'a' <= c|0x20 && c|0x20 <= 'z':
+		case c >= utf8.RuneSelf || c == '_' || ctype.IsDigit(byte(c)) || 'a' <= c|0x20 && c|0x20 <= 'z':
 			table[c] = wordPart
 		}
 	}
 	return table
 }()
-
-func isDigit(c byte) bool { return c-'0' <= 9 }
 
 // lexer holds the current token. After the first fault it yields only failed.
 type lexer struct {
@@ -73,7 +72,7 @@ func (l *lexer) next() {
 		l.token, l.end = c, l.start+1
 	case c == '"':
 		l.scanString()
-	case c == '-' || isDigit(c):
+	case c == '-' || ctype.IsDigit(c):
 		l.scanNumber()
 	default:
 		l.scanWord()
@@ -110,7 +109,7 @@ func (l *lexer) scanNumber() {
 	}
 	digits := func() {
 		first := i
-		for i < len(text) && isDigit(text[i]) {
+		for i < len(text) && ctype.IsDigit(text[i]) {
 			i++
 		}
 		complete = complete && i > first

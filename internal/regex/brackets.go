@@ -44,7 +44,7 @@ func (s *charSet) addRange(lo, hi rune, ignoreCase bool) {
 func isWord(r rune) bool { return r == '_' || ctype.IsAlnum(r) }
 
 var namedClasses = map[string]func(rune) bool{
-	"alnum": ctype.IsAlnum, "alpha": ctype.IsAlpha, "cntrl": unicode.IsControl, "digit": ctype.IsDigit,
+	"alnum": ctype.IsAlnum, "alpha": ctype.IsAlpha, "cntrl": unicode.IsControl, "digit": ctype.IsDigit[rune],
 	"graph": ctype.IsGraph, "lower": ctype.IsLower, "print": ctype.IsPrint, "punct": ctype.IsPunct,
 	"space": ctype.IsSpace, "upper": ctype.IsUpper, "word": isWord,
 	"ascii":  func(r rune) bool { return r <= unicode.MaxASCII },

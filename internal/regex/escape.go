@@ -14,8 +14,8 @@ var (
 		'A': textStart, 'Z': textEnd, 'm': wordStart, 'M': wordEnd, 'y': wordBoundary, 'Y': notWordBoundary,
 	}
 	classEscapes = map[rune]func(rune) bool{
-		'd': ctype.IsDigit, 's': ctype.IsSpace, 'w': isWord,
-		'D': not(ctype.IsDigit), 'S': not(ctype.IsSpace), 'W': not(isWord),
+		'd': ctype.IsDigit[rune], 's': ctype.IsSpace, 'w': isWord,
+		'D': not(ctype.IsDigit[rune]), 'S': not(ctype.IsSpace), 'W': not(isWord),
 	}
 	characterEscapes = map[rune]rune{
 		'a': '\a', 'b': '\b', 'B': '\\', 'e': 0x1b, 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t', 'v': '\v',

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -12,8 +13,6 @@ import (
 type scanner struct{ whole, rest, typeName string }
 
 const spaces = " \t\n\v\f\r"
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func (s *scanner) syntaxError() error {
 	return pgerr.New(pgerr.SyntaxError, `syntax error in %s: "%s"`, s.typeName, s.whole)
@@ -32,7 +31,7 @@ func (s *scanner) atDelimiter(set string) bool { return s.rest == "" || s.at(spa
 
 // number reads digits; a value that is too large stays large.
 func (s *scanner) number() (n int, found bool) {
-	for ; s.rest != "" && isDigit(s.rest[0]); s.rest = s.rest[1:] {
+	for ; s.rest != "" && ctype.IsDigit(s.rest[0]); s.rest = s.rest[1:] {
 		n, found = min(10*n+int(s.rest[0]-'0'), math.MaxInt32), true
 	}
 	return n, found

@@ -3,6 +3,7 @@ package textsearch
 import (
 	"strconv"
 
+	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -43,7 +44,7 @@ func (s *scanner) position() (Position, error) {
 		}
 		if isWeight && weight == 0 {
 			weight = w
-		} else if !isDigit(s.rest[0]) {
+		} else if !ctype.IsDigit(s.rest[0]) {
 			return 0, s.syntaxError()
 		}
 	}

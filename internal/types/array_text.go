@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -53,7 +54,7 @@ func appendSubarray(ctx *Context, dst []byte, elements *Column, dims []Dimension
 // needsQuotes reports whether text would be misread as an item between the given brackets.
 func needsQuotes(text []byte, opening, closing byte) bool {
 	return len(text) == 0 || slices.ContainsFunc(text, func(b byte) bool {
-		return b == opening || b == closing || b == ',' || b == '"' || b == '\\' || isSpace(b)
+		return b == opening || b == closing || b == ',' || b == '"' || b == '\\' || ctype.IsASCIISpace(b)
 	})
 }
 
@@ -129,7 +130,7 @@ func (p *arrayParser) unexpected() error {
 }
 
 func (p *arrayParser) skipSpaces() {
-	for len(p.rest) > 0 && isSpace(p.rest[0]) {
+	for len(p.rest) > 0 && ctype.IsASCIISpace(p.rest[0]) {
 		p.rest = p.rest[1:]
 	}
 }
@@ -249,7 +250,7 @@ func (p *arrayParser) scanElement() (literal bool, err error) {
 			return literal, nil
 		}
 		p.elementText = append(p.elementText, p.rest[0])
-		if !isSpace(b) {
+		if !ctype.IsASCIISpace(b) {
 			significant = len(p.elementText)
 		}
 	}

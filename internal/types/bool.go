@@ -3,6 +3,8 @@ package types
 import (
 	"bytes"
 	"strings"
+
+	"github.com/pgflat/pgflat/internal/ctype"
 )
 
 // Bool is boolean.
@@ -45,10 +47,8 @@ func compareBool(a, b bool) int { return int(boolByte(a)) - int(boolByte(b)) }
 // spaces is what PostgreSQL's input functions skip.
 const spaces = " \t\n\r\v\f"
 
-func isSpace(b byte) bool { return b == ' ' || '\t' <= b && b <= '\r' }
-
 func trimSpace(text []byte) []byte {
-	if len(text) > 0 && !isSpace(text[0]) && !isSpace(text[len(text)-1]) {
+	if len(text) > 0 && !ctype.IsASCIISpace(text[0]) && !ctype.IsASCIISpace(text[len(text)-1]) {
 		return text
 	}
 	return bytes.Trim(text, spaces)

@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -98,7 +99,7 @@ func SplitName(text string) (parts []string, err error) {
 		if match == nil {
 			return nil, pgerr.New(pgerr.InvalidName, "invalid name syntax")
 		}
-		parts = append(parts, types.TruncateName(strings.ReplaceAll(match[1], `""`, `"`)+strings.Map(lowerASCII, match[2])))
+		parts = append(parts, types.TruncateName(strings.ReplaceAll(match[1], `""`, `"`)+strings.Map(ctype.LowerASCII, match[2])))
 		rest, more = rest[len(match[0]):], match[3] == "."
 	}
 	return parts, nil
@@ -122,13 +123,6 @@ func (env Env) RelationByName(text string) (types.OID, error) {
 		return 0, err
 	}
 	return object.Identity().OID, nil
-}
-
-func lowerASCII(r rune) rune {
-	if 'A' <= r && r <= 'Z' {
-		return r + 'a' - 'A'
-	}
-	return r
 }
 
 // RelationName returns the name by which RelationByName finds a relation, or "" if there is none.

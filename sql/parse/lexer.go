@@ -1,6 +1,10 @@
 package parse
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/pgflat/pgflat/internal/ctype"
+)
 
 // lexer splits text where PostgreSQL's scanner would, as far as nesting depends on it. Unlike the
 // library's scanner it allocates nothing, and it passes over a literal at the speed of a search.
@@ -41,11 +45,11 @@ func (l *lexer) skipToken() tokenKind {
 		l.skipEscapedString()
 	case c == '$':
 		l.skipDollar()
-	case isDigit(c):
-		l.skipWhile(func(c byte) bool { return isDigit(c) || c == '_' })
+	case ctype.IsDigit(c):
+		l.skipWhile(func(c byte) bool { return ctype.IsDigit(c) || c == '_' })
 		l.accept(".")
 	case isLetter(c):
-		l.skipWhile(func(c byte) bool { return isLetter(c) || isDigit(c) || c == '$' })
+		l.skipWhile(func(c byte) bool { return isLetter(c) || ctype.IsDigit(c) || c == '$' })
 		return wordToken
 	case strings.IndexByte(operatorCharacters, c) >= 0:
 		// Signs may each be an operator, and they and the slash may start a comment.
@@ -73,7 +77,7 @@ func (l *lexer) skipBlanks() {
 }
 
 func (l *lexer) skipSpacesAndLineComments() {
-	for l.skipWhile(isSpace); l.accept("--"); l.skipWhile(isSpace) {
+	for l.skipWhile(ctype.IsASCIISpace); l.accept("--"); l.skipWhile(ctype.IsASCIISpace) {
 		l.skipWhile(func(c byte) bool { return c != '\n' && c != '\r' })
 	}
 }
@@ -99,10 +103,10 @@ func (l *lexer) skipEscapedString() {
 
 func (l *lexer) skipDollar() {
 	start := l.at - 1
-	if l.skipWhile(isDigit); l.at > start+1 {
+	if l.skipWhile(ctype.IsDigit); l.at > start+1 {
 		return
 	}
-	l.skipWhile(func(c byte) bool { return isLetter(c) || isDigit(c) })
+	l.skipWhile(func(c byte) bool { return isLetter(c) || ctype.IsDigit(c) })
 	if l.accept("$") {
 		l.skipPast(l.text[start:l.at])
 	}
@@ -127,6 +131,4 @@ func (l *lexer) accept(prefix string) bool {
 	return found
 }
 
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c >= 0x80 }
-func isSpace(c byte) bool  { return c == ' ' || '\t' <= c && c <= '\r' }

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -45,18 +46,11 @@ func Tokens(text string) ([]Token, error) {
 		case raw.Token == pg.Token_IDENT && strings.HasPrefix(t.Text, `"`):
 			t.Name = types.TruncateName(strings.ReplaceAll(t.Text[1:len(t.Text)-1], `""`, `"`))
 		case raw.Token == pg.Token_IDENT || raw.KeywordKind != pg.KeywordKind_NO_KEYWORD:
-			t.Name = types.TruncateName(strings.Map(lowerASCII, t.Text))
+			t.Name = types.TruncateName(strings.Map(ctype.LowerASCII, t.Text))
 		}
 		tokens = append(tokens, t)
 	}
 	return tokens, nil
-}
-
-func lowerASCII(r rune) rune {
-	if 'A' <= r && r <= 'Z' {
-		return r + 'a' - 'A'
-	}
-	return r
 }
 
 // Text spells statements as SQL.

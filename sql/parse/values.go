@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/ctype"
 )
 
 // A bulk INSERT is mostly rows of literals, and sending them through C and protobuf costs more than
@@ -96,7 +98,7 @@ type rowReader struct {
 }
 
 func (r *rowReader) peek() byte {
-	if r.skipWhile(isSpace); r.at < len(r.text) {
+	if r.skipWhile(ctype.IsASCIISpace); r.at < len(r.text) {
 		return r.text[r.at]
 	}
 	return 0
@@ -178,7 +180,7 @@ func (r *rowReader) literal() *pg.Node {
 	switch {
 	case first == '\'':
 		return r.quoted()
-	case first == '-' || isDigit(first):
+	case first == '-' || ctype.IsDigit(first):
 		return r.number()
 	}
 	c := new(constant[pg.A_Const_Boolval, pg.Boolean])
@@ -198,7 +200,7 @@ func (r *rowReader) literal() *pg.Node {
 // word reads ASCII only, in which case folds as it does for keywords.
 func (r *rowReader) word() string {
 	start := r.at
-	r.skipWhile(func(c byte) bool { return c < 0x80 && isLetter(c) || isDigit(c) })
+	r.skipWhile(func(c byte) bool { return c < 0x80 && isLetter(c) || ctype.IsDigit(c) })
 	return r.text[start:r.at]
 }
 
@@ -220,11 +222,11 @@ func (r *rowReader) number() *pg.Node {
 	start := r.at
 	negative := r.accept("-")
 	digits := r.at
-	if r.skipWhile(isDigit); r.at == digits {
+	if r.skipWhile(ctype.IsDigit); r.at == digits {
 		return nil
 	}
 	whole := !r.accept(".")
-	if r.skipWhile(isDigit); negative && strings.HasPrefix(strings.TrimLeft(r.text[r.at:], " \t\n\r\f\v"), ":") {
+	if r.skipWhile(ctype.IsDigit); negative && strings.HasPrefix(strings.TrimLeft(r.text[r.at:], " \t\n\r\f\v"), ":") {
 		return nil // the cast would bind tighter than the sign
 	}
 	if whole {

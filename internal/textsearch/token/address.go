@@ -13,8 +13,8 @@ func (s *scanner) address(start int) (kind Kind, end int) {
 		label := i
 		i = s.skip(label, isAlnum)
 		if label > start && s.text[label-1] == '.' && i-label >= 2 && s.skip(label, isLetter) == i {
-			if end = i; s.at(i) == ':' && isDigit(s.at(i+1)) {
-				end = s.skip(i+1, isDigit)
+			if end = i; s.at(i) == ':' && ctype.IsDigit(s.at(i+1)) {
+				end = s.skip(i+1, ctype.IsDigit)
 			}
 		}
 		if s.at(i) == '@' {

@@ -7,7 +7,7 @@ import (
 	"github.com/pgflat/pgflat/internal/ctype"
 )
 
-func isHexDigit(c byte) bool { return isDigit(c) || c|0x20-'a' < 6 }
+func isHexDigit(c byte) bool { return ctype.IsDigit(c) || c|0x20-'a' < 6 }
 
 // name reads an XML name.
 func (s *scanner) name(start int) int {
@@ -25,7 +25,7 @@ func (s *scanner) name(start int) int {
 func (s *scanner) entity(start int) int {
 	first, end := start+1, s.name(start+1)
 	if s.at(first) == '#' {
-		class := isDigit
+		class := ctype.IsDigit[byte]
 		if first++; s.at(first)|0x20 == 'x' {
 			first, class = first+1, isHexDigit
 		}

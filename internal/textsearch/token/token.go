@@ -135,9 +135,8 @@ func (s *scanner) skip(i int, class func(byte) bool) int {
 	return i
 }
 
-func isDigit(c byte) bool  { return c-'0' < 10 }
 func isLetter(c byte) bool { return c|0x20-'a' < 26 }
-func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
+func isAlnum(c byte) bool  { return isLetter(c) || ctype.IsDigit(c) }
 
 func isOneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 
@@ -151,7 +150,7 @@ func (s *scanner) token(start int) (kind Kind, end int) {
 	case s.inScript:
 	case ctype.IsAlnum(r):
 		return s.wordlike(start)
-	case (r == '-' || r == '+') && isDigit(s.at(start+1)):
+	case (r == '-' || r == '+') && ctype.IsDigit(s.at(start+1)):
 		if kind, end = s.number(start+1, Signed); kind == Version {
 			return Blank, start + 1
 		}

@@ -33,7 +33,7 @@ func (s *scanner) run(start int) (m makeup, end int) {
 		switch {
 		case isLetter(c):
 			m |= asciiLetters
-		case isDigit(c):
+		case ctype.IsDigit(c):
 			m |= digits
 		case c < utf8.RuneSelf:
 			return m, end
@@ -51,7 +51,7 @@ func (s *scanner) run(start int) (m makeup, end int) {
 // wordlike reads a token that starts with a letter or digit.
 func (s *scanner) wordlike(start int) (Kind, int) {
 	m, end := s.run(start)
-	if whole := s.skip(start, isDigit); whole > start && s.exponent(whole) > 0 {
+	if whole := s.skip(start, ctype.IsDigit); whole > start && s.exponent(whole) > 0 {
 		return Scientific, s.exponent(whole)
 	}
 	kind, next := m.choose(ASCIIWord, Word, NumWord), s.at(end)
@@ -119,9 +119,9 @@ func (s *scanner) parts(start int, yield func(Kind, string) bool) (end int, more
 
 // number reads from the first digit of a number, which is of the given kind if it is whole.
 func (s *scanner) number(start int, kind Kind) (Kind, int) {
-	end := s.skip(start, isDigit)
-	for points := 0; s.at(end) == '.' && isDigit(s.at(end+1)); points++ {
-		if kind, end = Decimal, s.skip(end+1, isDigit); points > 0 {
+	end := s.skip(start, ctype.IsDigit)
+	for points := 0; s.at(end) == '.' && ctype.IsDigit(s.at(end+1)); points++ {
+		if kind, end = Decimal, s.skip(end+1, ctype.IsDigit); points > 0 {
 			kind = Version
 		}
 	}
@@ -138,8 +138,8 @@ func (s *scanner) exponent(i int) int {
 	if i++; s.at(i) == '+' || s.at(i) == '-' {
 		i++
 	}
-	if !isDigit(s.at(i)) {
+	if !ctype.IsDigit(s.at(i)) {
 		return 0
 	}
-	return s.skip(i, isDigit)
+	return s.skip(i, ctype.IsDigit)
 }
