@@ -121,3 +121,11 @@ func sameConstant(a, b *types.Column) bool {
 	var ctx types.Context
 	return bytes.Equal(a.FormatNullable(&ctx, nil, 0, false), b.FormatNullable(&ctx, nil, 0, false))
 }
+
+// ReturnsSet reports whether e calls a set-returning function.
+func ReturnsSet(e *Expr) bool { return e.Kind == Call && e.Func.Class == SetReturning }
+
+// OutputsSets reports whether the select list calls a set-returning function.
+func (q *Query) OutputsSets() bool {
+	return slices.ContainsFunc(q.Outputs, func(o Output) bool { return o.Expr.Contains(ReturnsSet) })
+}

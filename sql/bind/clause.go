@@ -63,7 +63,7 @@ func (b *Binder) argumentOf(construct string, e *expr.Expr, t *types.Type) *expr
 	if converted == nil {
 		panic(errorAt(location(e), pgerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, t, e.Type))
 	}
-	if b.scope.lastSet != nil && converted.Contains(returnsSet) {
+	if b.scope.lastSet != nil && converted.Contains(expr.ReturnsSet) {
 		panic(errorAt(location(e), pgerr.DatatypeMismatch, "argument of %s must not return a set", construct))
 	}
 	return converted
@@ -78,8 +78,6 @@ func (b *Binder) invariant(c *clause, node *pg.Node, construct string) *expr.Exp
 	}
 	return e
 }
-
-func returnsSet(e *expr.Expr) bool { return e.Kind == expr.Call && e.Func.Class == expr.SetReturning }
 
 // forbidSets fails if a set-returning function has been bound since last was the latest.
 func (b *Binder) forbidSets(last *expr.Expr, message string) {

@@ -160,7 +160,7 @@ func liftSets(from expr.Source, exprs []*expr.Expr) expr.Source {
 	for {
 		source := &expr.Functions{}
 		lift := func(e *expr.Expr) *expr.Expr {
-			if !returnsSet(e) || slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return arg.Contains(returnsSet) }) {
+			if !expr.ReturnsSet(e) || slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return arg.Contains(expr.ReturnsSet) }) {
 				return nil
 			}
 			v := expr.NewVar(e.Func.Name, e.Type, e.Typmod)

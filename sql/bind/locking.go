@@ -134,7 +134,7 @@ func checkLockable(q *expr.Query, strength expr.LockStrength) {
 		obstacle = "aggregate functions"
 	case len(q.Windows) > 0:
 		obstacle = "window functions"
-	case slices.ContainsFunc(q.Outputs, func(o expr.Output) bool { return o.Expr.Contains(returnsSet) }):
+	case q.OutputsSets():
 		obstacle = "set-returning functions in the target list"
 	default:
 		return

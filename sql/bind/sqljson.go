@@ -77,7 +77,7 @@ func populates(e *expr.Expr) bool {
 // checkPopulated checks the domains in the rows of such a call. A set in FROM is checked by column.
 func (b *Binder) checkPopulated(e *expr.Expr) *expr.Expr {
 	switch {
-	case !populates(e) || returnsSet(e) && b.scope.clause == functionClause:
+	case !populates(e) || expr.ReturnsSet(e) && b.scope.clause == functionClause:
 		return e
 	case e.Type.Is(types.Bool) && holdsDomain(e.Args[0].Type):
 		panic(unsupported(location(e), e.Func.Name+" on a row type with domains"))

@@ -200,6 +200,6 @@ func (b *Binder) jsonDefault(node *pg.Node) *expr.Expr {
 	reject(e.Kind == expr.Var || e.Kind == expr.Param || e.Kind == expr.Subquery,
 		"can only specify a constant, non-aggregate function, or operator expression for DEFAULT")
 	reject(usesColumns, "DEFAULT expression must not contain column references")
-	reject(e.Contains(returnsSet), "DEFAULT expression must not return a set")
+	reject(e.Contains(expr.ReturnsSet), "DEFAULT expression must not return a set")
 	return e
 }

@@ -95,7 +95,7 @@ func checkOuterDefinitions(n *pg.RangeFunction, parts int, inner []*pg.Node) {
 func (b *Binder) tableFunction(node *pg.Node, definitions []*pg.Node) tableFunction {
 	e := b.orText(b.exprIn(functionClause, node))
 	e.Contains(func(inner *expr.Expr) bool {
-		if inner != e && returnsSet(inner) {
+		if inner != e && expr.ReturnsSet(inner) {
 			panic(errorAt(location(inner), pgerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM"))
 		}
 		return false
@@ -105,7 +105,7 @@ func (b *Binder) tableFunction(node *pg.Node, definitions []*pg.Node) tableFunct
 	} else if e.Type.Is(types.Record) && declaredOutputs(e) == nil {
 		panic(errorAt(location(e), pgerr.SyntaxError, `a column definition list is required for functions returning "record"`))
 	}
-	if isRow(e.Type) && !returnsSet(e) {
+	if isRow(e.Type) && !expr.ReturnsSet(e) {
 		e = underlying(e)
 	}
 	return tableFunction{expr.FunctionRows{Expr: e, Expand: isRow(e.Type) && e.Type.Base == nil}, b.columnName(node)}

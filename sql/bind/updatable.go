@@ -1,8 +1,6 @@
 package bind
 
 import (
-	"slices"
-
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -30,7 +28,7 @@ func WhyNotUpdatable(view *catalog.View) string {
 		cause = "that return aggregate functions"
 	case len(q.Windows) > 0:
 		cause = "that return window functions"
-	case slices.ContainsFunc(q.Outputs, func(out expr.Output) bool { return out.Expr.Contains(returnsSet) }):
+	case q.OutputsSets():
 		cause = "that return set-returning functions"
 	case baseOf(q) == 0:
 		cause = "that do not select from a single table or view"

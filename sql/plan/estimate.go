@@ -150,7 +150,7 @@ func setSize(e *expr.Expr) float64 {
 		return float64(types.Values[types.Array](e.Value)[0].Elements.Len())
 	case e.Kind == expr.ArrayOf:
 		return float64(len(e.Args))
-	case returnsSet(e) && len(e.Args) == 2 && isInt4Constant(e.Args[0]) && isInt4Constant(e.Args[1]):
+	case expr.ReturnsSet(e) && len(e.Args) == 2 && isInt4Constant(e.Args[0]) && isInt4Constant(e.Args[1]):
 		return float64(types.Values[int32](e.Args[1].Value)[0]) - float64(types.Values[int32](e.Args[0].Value)[0]) + 1
 	}
 	return setRows

@@ -170,16 +170,14 @@ func (p *planner) windows(node Node, calls []*expr.WindowCall) Node {
 	return node
 }
 
-func returnsSet(e *expr.Expr) bool { return e.Kind == expr.Call && e.Func.Class == expr.SetReturning }
-
 // expandSets moves the set-returning calls in exprs into Expand nodes, the innermost first.
 func (p *planner) expandSets(node Node, exprs []*expr.Expr) (Node, []*expr.Expr) {
-	hasSet := func(e *expr.Expr) bool { return e.Contains(returnsSet) }
+	hasSet := func(e *expr.Expr) bool { return e.Contains(expr.ReturnsSet) }
 	for slices.ContainsFunc(exprs, hasSet) {
 		expand := &Expand{Header: Header{Columns: slices.Clip(node.Info().Columns)}, Input: node}
 		rewritten := map[*expr.Expr]*expr.Expr{}
 		extract := func(e *expr.Expr) *expr.Expr {
-			if !returnsSet(e) || slices.ContainsFunc(e.Args, hasSet) {
+			if !expr.ReturnsSet(e) || slices.ContainsFunc(e.Args, hasSet) {
 				return nil
 			}
 			v := newVarFor(e)

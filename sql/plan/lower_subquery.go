@@ -67,7 +67,7 @@ func (p *planner) existence(q *expr.Query) Node {
 	limit := p.lower(q.Limit)
 	count, known := constantCount(limit)
 	changesCount := q.LocksRows() || q.Offset != nil || limit != nil && (!known || count <= 0) ||
-		slices.ContainsFunc(q.Outputs, func(o expr.Output) bool { return o.Expr.Contains(returnsSet) })
+		q.OutputsSets()
 	if changesCount {
 		return p.query(q).node
 	}
