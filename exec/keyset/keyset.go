@@ -98,10 +98,10 @@ func (s *Set) Find(keys []*types.Column, rows types.Selection) []int32 {
 
 // findOnly compares rows with the only tuple, which costs less than hashing them.
 func (s *Set) findOnly(keys []*types.Column, rows types.Selection) []int32 {
-	n := rows.Extent()
-	s.ids = append(s.ids[:0], make([]int32, n)...)
+	s.fitBuffers(rows)
+	clear(s.ids[:rows.Extent()])
 	for k, c := range keys {
-		s.collided = c.Unequal(rows, s.Keys[k], s.ids, slices.Grow(s.collided[:0], n))
+		s.collided = c.Unequal(rows, s.Keys[k], s.ids, s.collided[:0])
 		for _, i := range s.collided {
 			s.ids[i] = Absent
 		}
@@ -148,13 +148,16 @@ func (s *Set) probe(keys []*types.Column, rows types.Selection, insert bool) {
 	}
 }
 
-func (s *Set) hash(keys []*types.Column, rows types.Selection) {
+func (s *Set) fitBuffers(rows types.Selection) {
 	if n := rows.Extent(); n > len(s.hashes) {
 		n = max(n, 2*len(s.hashes))
 		s.hashes, s.positions, s.ids = make([]uint64, n), make([]uint32, n), make([]int32, n)
 		s.homes, s.candidates, s.collided = make([]slot, n), make(types.Selection, n), make(types.Selection, n)
 	}
-	s.ids = s.ids[:len(s.hashes)] // findOnly may have shortened it
+}
+
+func (s *Set) hash(keys []*types.Column, rows types.Selection) {
+	s.fitBuffers(rows)
 	for _, i := range rows {
 		s.hashes[i] = 0
 	}

@@ -60,9 +60,14 @@ func Compile(pattern string, unit Unit, interrupted func() error) (*Pattern, err
 			pattern = p.addPiece(&p.segments[len(p.segments)-1], pattern)
 		}
 	}
-	if p.dangling {
-		return p, nil
+	if !p.dangling {
+		p.findShortcuts()
 	}
+	return p, nil
+}
+
+// findShortcuts sets suffix or infix, which settle most texts without a walk of the segments.
+func (p *Pattern) findShortcuts() {
 	first, last := p.segments[0].pieces, p.segments[len(p.segments)-1].pieces
 	if len(last) > 0 {
 		p.suffix = last[len(last)-1].literal
@@ -71,7 +76,6 @@ func Compile(pattern string, unit Unit, interrupted func() error) (*Pattern, err
 			p.infix = inner[0].literal
 		}
 	}
-	return p, nil
 }
 
 // addPiece reads one piece and returns the rest of the pattern.

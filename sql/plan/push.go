@@ -48,7 +48,7 @@ func (p *planner) push(n Node, conditions []*expr.Expr) Node {
 	own := ownColumns(n)
 	if len(conditions) == 0 {
 		*slots[0] = p.push(*slots[0], nil)
-		return p.filter(p.rewired(n, own), nil)
+		return p.rewired(n, own)
 	}
 	through := p.passage(n)
 	opaque := setOf(slices.DeleteFunc(slices.Clone(n.Info().Columns), func(v *expr.Expr) bool { return through[v.ID] != nil }))
