@@ -55,7 +55,7 @@ func compareServers(t *testing.T, start func(dice) (setup []string, next func() 
 	}
 	seed := *firstSeed + repetitions[t.Name()]
 	repetitions[t.Name()]++
-	reference, subject := scratchDatabase(t, *postgresURL), connect(t, pgflattest.Database(t), "")
+	reference, subject := scratchDatabase(t, *postgresURL), connect(t, pgflattest.Database(t))
 	setup, next := start(newDice(seed))
 	for _, sql := range setup {
 		require.NoError(t, reference.run(statement{sql: sql}).err, sql)

@@ -2,7 +2,6 @@ package differential_test
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,16 +13,14 @@ import (
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/tests/testdb"
 )
 
 type server struct{ conn *pgconn.PgConn }
 
-func connect(t *testing.T, url, database string) server {
+func connect(t *testing.T, url string) server {
 	config, err := pgconn.ParseConfig(url)
 	require.NoError(t, err)
-	if database != "" {
-		config.Database = database
-	}
 	config.RuntimeParams["timezone"] = "America/New_York"
 	conn, err := pgconn.ConnectConfig(t.Context(), config)
 	require.NoError(t, err)
@@ -35,11 +32,7 @@ func connect(t *testing.T, url, database string) server {
 
 // scratchDatabase connects to a new database on PostgreSQL, which lasts until the test ends.
 func scratchDatabase(t *testing.T, url string) server {
-	admin, name := connect(t, url, ""), "differential_"+strings.ToLower(rand.Text())
-	require.NoError(t, admin.run(statement{sql: "SET statement_timeout = 0"}).err)
-	require.NoError(t, admin.run(statement{sql: "CREATE DATABASE " + name}).err)
-	t.Cleanup(func() { require.NoError(t, admin.run(statement{sql: "DROP DATABASE " + name + " WITH (FORCE)"}).err) })
-	s := connect(t, url, name)
+	s := connect(t, testdb.On(t, url))
 	require.NoError(t, s.run(statement{sql: "SET statement_timeout = '1s'; SET jit = off"}).err)
 	return s
 }

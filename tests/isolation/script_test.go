@@ -24,7 +24,6 @@
 package isolation_test
 
 import (
-	"crypto/rand"
 	"flag"
 	"os"
 	"path/filepath"
@@ -35,7 +34,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pgflat/pgflat/pgflattest"
+	"github.com/pgflat/pgflat/tests/testdb"
 )
 
 var recordURL = flag.String("record", "", "rewrite the outcomes with those of the PostgreSQL server at this URL")
@@ -71,19 +70,11 @@ func TestScripts(t *testing.T) {
 
 // database returns an empty database that lasts until the test ends.
 func database(t *testing.T) *pgconn.Config {
-	if *recordURL == "" {
-		config, err := pgconn.ParseConfig(pgflattest.Database(t))
-		require.NoError(t, err)
-		return config
-	}
-	config, err := pgconn.ParseConfig(*recordURL)
+	config, err := pgconn.ParseConfig(testdb.On(t, *recordURL))
 	require.NoError(t, err)
-	admin := connect(t, config.Copy())
-	config.Database = "isolation_" + strings.ToLower(rand.Text())
-	admin.must(t, "CREATE DATABASE "+config.Database)
-	t.Cleanup(func() { admin.must(t, "DROP DATABASE "+config.Database+" WITH (FORCE)") })
-	// pgflat looks for a deadlock as soon as a wait begins.
-	config.RuntimeParams["deadlock_timeout"] = deadlockTimeout.String()
+	if *recordURL != "" { // pgflat looks for a deadlock as soon as a wait begins
+		config.RuntimeParams["deadlock_timeout"] = deadlockTimeout.String()
+	}
 	return config
 }
 

@@ -8,18 +8,15 @@ package protocol_test
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"flag"
-	"net/url"
-	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pgflat/pgflat/pgflattest"
+	"github.com/pgflat/pgflat/tests/testdb"
 )
 
 var serverURL = flag.String("url", "", "test the server at this URL instead of one in this process")
@@ -27,20 +24,7 @@ var serverURL = flag.String("url", "", "test the server at this URL instead of o
 // database makes the test parallel, and returns the URL of an empty database.
 func database(t *testing.T) string {
 	t.Parallel()
-	if *serverURL == "" {
-		return pgflattest.Database(t)
-	}
-	admin, name := connect(t, *serverURL), "protocol_"+strings.ToLower(rand.Text())
-	run(t, admin, "CREATE DATABASE "+name)
-	t.Cleanup(func() { run(t, admin, "DROP DATABASE "+name+" (FORCE)") })
-	return withDatabase(t, *serverURL, name)
-}
-
-func withDatabase(t *testing.T, address, name string) string {
-	parsed, err := url.Parse(address)
-	require.NoError(t, err)
-	parsed.Path = name
-	return parsed.String()
+	return testdb.On(t, *serverURL)
 }
 
 func needsOwnServer(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pgflat/pgflat/pgflattest"
+	"github.com/pgflat/pgflat/tests/testdb"
 )
 
 func dialRaw(t *testing.T, address string) *raw {
@@ -142,7 +143,7 @@ func TestDatabases(t *testing.T) {
 	admin := connect(t, address)
 	run(t, admin, "CREATE TABLE t (id int); INSERT INTO t VALUES (1)")
 	run(t, admin, "CREATE DATABASE clone TEMPLATE postgres ENCODING 'UTF8'")
-	clone := loginRaw(t, withDatabase(t, address, "clone"))
+	clone := loginRaw(t, testdb.Sibling(t, address, "clone"))
 	clone.expect("INSERT 0 1; ready I", query("INSERT INTO t VALUES (2)"))
 	clone.expectCount("2")
 	require.Equal(t, 1, value[int](t, admin, "SELECT count(*) FROM t"))

@@ -31,7 +31,7 @@
 package sql_test
 
 import (
-	"crypto/rand"
+	"cmp"
 	"flag"
 	"os"
 	"path/filepath"
@@ -41,7 +41,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pgflat/pgflat/pgflattest"
+	"github.com/pgflat/pgflat/tests/testdb"
 )
 
 var (
@@ -58,17 +58,14 @@ func TestGolden(t *testing.T) {
 			text, err := os.ReadFile(path)
 			require.NoError(t, err)
 			cases := parseFile(string(text))
-			switch {
-			case *recordURL != "":
-				record(connect(t, freshDatabase(t, *recordURL)), cases)
-				require.NoError(t, os.WriteFile(path, []byte(formatFile(cases)), 0o644))
-			case *serverURL != "":
-				check(t, path, connect(t, freshDatabase(t, *serverURL)), cases)
-			default:
-				config, err := pgconn.ParseConfig(pgflattest.Database(t))
-				require.NoError(t, err)
+			config, err := pgconn.ParseConfig(testdb.On(t, cmp.Or(*recordURL, *serverURL)))
+			require.NoError(t, err)
+			if *recordURL == "" {
 				check(t, path, connect(t, config), cases)
+				return
 			}
+			record(connect(t, config), cases)
+			require.NoError(t, os.WriteFile(path, []byte(formatFile(cases)), 0o644))
 		})
 	}
 }
@@ -92,15 +89,4 @@ func check(t *testing.T, path string, c *client, cases []*testCase) {
 		}
 		require.False(t, c.conn.IsClosed(), "the connection was lost")
 	}
-}
-
-// freshDatabase creates a database on the server at url, and drops it after the test.
-func freshDatabase(t *testing.T, url string) *pgconn.Config {
-	config, err := pgconn.ParseConfig(url)
-	require.NoError(t, err)
-	admin := connect(t, config.Copy())
-	config.Database = "golden_" + strings.ToLower(rand.Text())
-	require.NoError(t, admin.conn.Exec(admin.ctx, "CREATE DATABASE "+config.Database).Close())
-	t.Cleanup(func() { require.NoError(t, admin.conn.Exec(admin.ctx, "DROP DATABASE "+config.Database).Close()) })
-	return config
 }

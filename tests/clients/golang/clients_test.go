@@ -3,16 +3,13 @@
 package golang_test
 
 import (
-	"crypto/rand"
 	"database/sql"
 	"flag"
-	"net/url"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pgflat/pgflat/pgflattest"
+	"github.com/pgflat/pgflat/tests/testdb"
 )
 
 var serverURL = flag.String("url", "", "check the server at this URL instead of one in this process")
@@ -20,16 +17,7 @@ var serverURL = flag.String("url", "", "check the server at this URL instead of 
 // database returns the URL of an empty database that lasts until the test ends.
 func database(t *testing.T) string {
 	t.Helper()
-	if *serverURL == "" {
-		return pgflattest.Database(t)
-	}
-	admin, name := open(t, "pgx", *serverURL), "clients_"+strings.ToLower(rand.Text())
-	run(t, admin, "CREATE DATABASE "+name)
-	t.Cleanup(func() { run(t, admin, "DROP DATABASE "+name+" WITH (FORCE)") })
-	address, err := url.Parse(*serverURL)
-	require.NoError(t, err)
-	address.Path = name
-	return address.String()
+	return testdb.On(t, *serverURL)
 }
 
 func open(t *testing.T, driver, address string) *sql.DB {
