@@ -8,7 +8,7 @@ services:
     ports:
       - "127.0.0.1:${PGFLAT_PORT:-5432}:5432"
     volumes:
-      - data:/var/lib/pgflat
+      - data:/var/lib/postgresql
 
 volumes:
   data:

@@ -12,7 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/pgflat/pgflat/pgflattest"
+	"github.com/pgflat/pgflat/wire/embedded"
 )
 
 // A bench is what every suite is given.
@@ -32,7 +32,7 @@ type engine struct {
 }
 
 func newBench(ctx context.Context, out io.Writer, o options) (*bench, error) {
-	server, err := pgflattest.Start()
+	server, err := embedded.Start()
 	if err != nil {
 		return nil, err
 	}

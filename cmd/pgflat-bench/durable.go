@@ -15,14 +15,14 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/pgflat/pgflat/pgflattest"
+	"github.com/pgflat/pgflat/wire/embedded"
 )
 
 const durableDim = 384
 
 // onDisk returns a bench like b, but whose pgflat keeps its data in folder.
 func (b *bench) onDisk(ctx context.Context, folder string) (*bench, error) {
-	server, err := pgflattest.StartIn(folder)
+	server, err := embedded.StartIn(folder)
 	if err != nil {
 		return nil, err
 	}

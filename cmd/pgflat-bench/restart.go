@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/pgflat/pgflat/pgflattest"
+	"github.com/pgflat/pgflat/wire/embedded"
 )
 
 // restartSuite loads a table, stops the server, and times a start up to its first search. The files
@@ -48,7 +48,7 @@ func restartSuite(ctx context.Context, b *bench) error {
 }
 
 func withServerIn(ctx context.Context, folder string, use func(*engine) error) error {
-	server, err := pgflattest.StartIn(folder)
+	server, err := embedded.StartIn(folder)
 	if err != nil {
 		return err
 	}

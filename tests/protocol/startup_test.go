@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pgflat/pgflat/pgflattest"
 	"github.com/pgflat/pgflat/tests/testdb"
+	"github.com/pgflat/pgflat/wire/embedded"
 )
 
 func dialRaw(t *testing.T, address string) *raw {
@@ -111,7 +111,7 @@ func TestLogin(t *testing.T) {
 
 func TestShutdownEndsEverySession(t *testing.T) {
 	t.Parallel()
-	server, err := pgflattest.Start()
+	server, err := embedded.Start()
 	require.NoError(t, err)
 	idle, busy, stalled := loginRaw(t, server.URL), loginRaw(t, server.URL), loginRaw(t, server.URL)
 	busy.expect("NOTICE 00000", query("DROP TABLE IF EXISTS nothing; SELECT pg_sleep(600)"))
