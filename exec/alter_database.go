@@ -46,7 +46,7 @@ func (s *Session) alterDatabase(name string, node *pg.Node) error {
 	if owner := node.GetAlterOwnerStmt().GetNewowner(); owner != nil {
 		err = s.checkDatabaseOption(option.Option{Name: "owner"}, cmp.Or(owner.Rolename, s.engine.user))
 	} else if err = ddl.ApplySetting(host{s}, &assignments, node.GetAlterDatabaseSetStmt().Setstmt); err == nil {
-		_, err = settings.New(s.engine.user, parseAssignments(assignments))
+		_, err = settings.New(s.engine.defaults, s.engine.user, parseAssignments(assignments))
 	}
 	if err != nil {
 		return err

@@ -42,6 +42,8 @@ type Engine struct {
 	store *storage.Store
 	user  string
 	start time.Time
+	// defaults is what sessions start from.
+	defaults *settings.Values
 
 	mu       sync.Mutex // guards the rest, and is held while a session joins or leaves a database
 	sessions map[*Session]struct{}
@@ -56,6 +58,18 @@ type Startup struct {
 	Addresses [2]netip.AddrPort
 }
 
+// Configure changes the server's settings, as "postgres -c" does. No session may be running.
+func (e *Engine) Configure(assignments ...settings.Assignment) error {
+	configured, err := e.defaults.Configure(assignments)
+	if err == nil {
+		e.defaults = configured
+	}
+	return err
+}
+
+// Settings returns the server's settings.
+func (e *Engine) Settings() *settings.Values { return e.defaults }
+
 // Connect starts a session for a client that has been authenticated. Its statements are cancelled
 // when ctx ends.
 func (e *Engine) Connect(ctx context.Context, startup Startup, client Client) (*Session, error) {
@@ -66,7 +80,7 @@ func (e *Engine) Connect(ctx context.Context, startup Startup, client Client) (*
 	case name == emptyTemplate:
 		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `database "%s" is not currently accepting connections`, name)
 	}
-	values, err := settings.New(startup.User, append(parseAssignments(e.store.Settings(name)), startup.Settings...))
+	values, err := settings.New(e.defaults, startup.User, append(parseAssignments(e.store.Settings(name)), startup.Settings...))
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/storage"
@@ -49,7 +50,7 @@ func newEngine(store *storage.Store, user, database string) (*Engine, error) {
 			return nil, err
 		}
 	}
-	return &Engine{store: store, user: user, start: time.Now(), sessions: map[*Session]struct{}{}}, nil
+	return &Engine{store: store, user: user, start: time.Now(), defaults: settings.Builtin(), sessions: map[*Session]struct{}{}}, nil
 }
 
 // Close leaves the engine's folder ready for a quick start. Every session must have ended.

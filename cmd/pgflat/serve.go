@@ -23,6 +23,7 @@ type serveOptions struct {
 	folder, address          string
 	user, password, database string
 	trust                    bool
+	configuration
 }
 
 func serveCommand() *cobra.Command {
@@ -54,6 +55,7 @@ Environment:
 	cmd.Flags().StringVar(&o.folder, "data", defaultFolder, "the data folder, which is created if need be")
 	cmd.Flags().BoolVar(&o.memory, "memory", false, "keep all data in memory, and lose it on exit")
 	cmd.Flags().StringVar(&o.address, "listen", "127.0.0.1:5432", "the address to listen on")
+	o.addFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("data", "memory")
 	return cmd
 }
@@ -89,6 +91,9 @@ func (o *serveOptions) serve(cmd *cobra.Command) (err error) {
 			server.Logger.Info("stopped")
 		}
 	}()
+	if err := o.configure(server.Engine); err != nil {
+		return err
+	}
 	listener, err := listen(o.address, !o.memory || o.password != "" || o.trust)
 	if err != nil {
 		return err

@@ -13,12 +13,14 @@ func (s *Settings) Describe() (all []pgcatalog.Setting) {
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
 		row := byKey[key]
 		d := row.about
-		d.Name, d.Value, d.Reset, d.Initial = row.name, row.inUnit(s.current), row.inUnit(s.initial), row.inUnit(defaults)
+		d.Name, d.Value, d.Reset, d.Initial = row.name, row.inUnit(s.current), row.inUnit(s.initial), row.inUnit(builtin)
 		switch {
 		case d.Value != d.Reset:
 			d.Source = "session"
-		case d.Reset != d.Initial:
+		case d.Reset != row.inUnit(s.server):
 			d.Source = "client"
+		case d.Reset != d.Initial:
+			d.Source = "command line"
 		default:
 			d.Source = "default"
 		}
@@ -35,6 +37,3 @@ func (s *setting) inUnit(v *Values) string {
 	n, _ := s.scale.parse(s.name, s.show(v)) // it was checked when it was set
 	return strconv.FormatInt(n, 10)
 }
-
-// ApplicationName returns the setting of that name.
-func (v *Values) ApplicationName() string { return byKey["application_name"].show(v) }

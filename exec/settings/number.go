@@ -28,6 +28,7 @@ var (
 
 	plain        = scale{base: unit{"", 1}}
 	kilobytes    = scale{memoryUnits, memoryUnits[1]}
+	megabytes    = scale{memoryUnits, memoryUnits[2]}
 	blocks       = scale{memoryUnits, unit{"8kB", 8 << 10}}
 	milliseconds = scale{timeUnits, timeUnits[1]}
 	seconds      = scale{timeUnits, timeUnits[2]}
@@ -96,8 +97,17 @@ func integer(name, initial string, sc scale, least, most int64) *setting {
 	return s
 }
 
-func timeout(name string, field func(*Timeouts) *time.Duration) *setting {
-	return integer(name, "0", milliseconds, 0, math.MaxInt32).applies(func(v *Values, value string) (string, error) {
+// counts keeps an integer setting, in its base unit, in a field of Values.
+func (s *setting) counts(field func(*Values) *int) *setting {
+	return s.applies(func(v *Values, value string) (string, error) {
+		n, err := s.scale.parse(s.name, value)
+		*field(v) = int(n)
+		return value, err
+	})
+}
+
+func timeout(name, initial string, field func(*Timeouts) *time.Duration) *setting {
+	return integer(name, initial, milliseconds, 0, math.MaxInt32).applies(func(v *Values, value string) (string, error) {
 		n, err := milliseconds.parse(name, value)
 		*field(&v.Timeouts) = time.Duration(n) * time.Millisecond
 		return value, err

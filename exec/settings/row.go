@@ -18,6 +18,8 @@ type setting struct {
 	check func(value string) (string, error)
 	// apply, if set, makes a checked value take effect, and may refuse or respell it.
 	apply func(v *Values, value string) (string, error)
+	// refusal is set if a session may not change the setting.
+	refusal func() error
 	// mode is set for a mode of the current transaction, and finds its value.
 	mode func(*Values) *string
 	// item is set if SET takes a list, and spells one of its members.
@@ -27,7 +29,7 @@ type setting struct {
 	about pgcatalog.Setting
 	scale scale
 
-	isReported, affectsBinding bool
+	isReported, affectsBinding, isFact bool
 }
 
 func (s *setting) show(v *Values) string {
@@ -81,18 +83,24 @@ const (
 	atReload  = " now"
 )
 
+// serverWide lets only the server's configuration change the setting.
+func (s *setting) serverWide(when string) *setting {
+	s.about.Context = map[string]string{never: "internal", atRestart: "postmaster", atReload: "sighup"}[when]
+	s.refusal = func() error {
+		return pgerr.New(pgerr.CantChangeRuntimeParam, `parameter "%s" cannot be changed%s`, s.name, when)
+	}
+	return s
+}
+
 // fixed returns a setting that can only be shown.
 func fixed(name, value, when string) *setting {
-	s := text(name, value)
-	s.about.Context = map[string]string{never: "internal", atRestart: "postmaster", atReload: "sighup"}[when]
+	s := text(name, value).serverWide(when)
 	if _, err := strconv.Atoi(value); err == nil {
 		s.about.Type = "integer"
 	} else if value == "on" || value == "off" {
 		s.about.Type = "bool"
 	}
-	s.check = func(string) (string, error) {
-		return "", pgerr.New(pgerr.CantChangeRuntimeParam, `parameter "%s" cannot be changed%s`, name, when)
-	}
+	s.isFact = true
 	return s
 }
 
@@ -121,8 +129,8 @@ func enum(name, initial string, choices ...string) *setting {
 	s := text(name, initial)
 	s.about.Type, s.about.Choices = "enum", choices
 	s.check = func(value string) (string, error) {
-		if choice := strings.ToLower(value); slices.Contains(choices, choice) {
-			return choice, nil
+		if i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, value) }); i >= 0 {
+			return choices[i], nil
 		}
 		if choice, ok := onOff(value); ok && slices.Contains(choices, "on") {
 			return choice, nil

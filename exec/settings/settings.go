@@ -26,12 +26,15 @@ type Values struct {
 	// Dialect differs between any two Values under which the same SQL might bind differently.
 	Dialect uint64
 
+	Server               Server
 	Timeouts             Timeouts
 	Default, Transaction Modes
 	minSeverity          string
 
 	user string
 	text map[string]string // by key; absent for a setting at its default
+	// custom has the settings that the server was given beside the built-in ones.
+	custom map[string]*setting
 }
 
 // Timeouts are limits on time; zero means none.
@@ -52,18 +55,21 @@ type Mark struct {
 // Settings is the settings of one session.
 type Settings struct {
 	Mark
+	server   *Values             // what every session starts from
 	initial  *Values             // what RESET restores
 	reported *Values             // what the client knows
 	custom   map[string]*setting // which stay defined once they have been set
+
+	configuring bool
 }
 
 var (
 	lastDialect atomic.Uint64
-	defaults    = defaultValues()
+	builtin     = builtinValues()
 	customName  = regexp.MustCompile(`^[\pL_][\pL\d_$]*(\.[\pL_][\pL\d_$]*)+$`)
 )
 
-func defaultValues() *Values {
+func builtinValues() *Values {
 	v := &Values{}
 	for _, row := range table {
 		if row.apply != nil && row.initial != "" {
@@ -75,11 +81,11 @@ func defaultValues() *Values {
 	return v
 }
 
-// New returns the settings of a session that starts with the given assignments.
-func New(user string, startup []Assignment) (*Settings, error) {
-	v := *defaults
+// New returns the settings of a session that starts with the server's values and the given assignments.
+func New(server *Values, user string, startup []Assignment) (*Settings, error) {
+	v := *server
 	v.user = user
-	s := &Settings{Mark: Mark{&v, &v}, custom: map[string]*setting{}}
+	s := &Settings{Mark: Mark{&v, &v}, server: server, custom: server.customRows()}
 	for _, a := range append([]Assignment{{"session_authorization", user}}, startup...) {
 		if err := s.Set(a.Name, a.Value, false); err != nil {
 			return nil, err
@@ -88,6 +94,12 @@ func New(user string, startup []Assignment) (*Settings, error) {
 	s.Commit()
 	s.initial = s.current
 	return s, nil
+}
+
+func (v *Values) customRows() map[string]*setting {
+	rows := map[string]*setting{}
+	maps.Copy(rows, v.custom)
+	return rows
 }
 
 // Current returns the values in force.
@@ -116,6 +128,9 @@ func (s *Settings) Set(name, value string, local bool) error {
 	row, err := s.define(name)
 	if err != nil {
 		return err
+	}
+	if row.refusal != nil && (!s.configuring || row.isFact) {
+		return row.refusal()
 	}
 	current, err := s.current.with(row, value)
 	switch {

@@ -22,7 +22,7 @@ func checkShownValueSetsAgain(t *testing.T, s *Settings, name string) {
 
 func TestDefaultsAreValidAndCanonical(t *testing.T) {
 	require.Len(t, byKey, len(table), "a name is listed twice")
-	s, err := New("alice", nil)
+	s, err := New(Builtin(), "alice", nil)
 	require.NoError(t, err)
 	for _, row := range table {
 		checkShownValueSetsAgain(t, s, row.name)
@@ -34,7 +34,7 @@ func FuzzSet(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, value string) {
-		s, err := New("alice", nil)
+		s, err := New(Builtin(), "alice", nil)
 		require.NoError(t, err)
 		for _, row := range table {
 			if s.Set(row.name, value, false) == nil && row.name != "application_name" { // whose escapes may outgrow it

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	table        = slices.Concat(behaviour, transactions, restricted, facts, tuning, plannerSwitches())
+	table        = slices.Concat(behaviour, transactions, restricted, facts, connections, serverTuning, tuning, plannerSwitches())
 	reportedRows = slices.DeleteFunc(slices.Clone(table), func(s *setting) bool { return !s.isReported })
 	byKey        = indexByKey(table)
 
@@ -43,11 +43,11 @@ var behaviour = []*setting{
 	text("session_authorization", "").applies(checkUser).reported(),
 	text("TimeZone", "UTC").applies(setTimeZone).reported().binding(),
 
-	timeout("idle_in_transaction_session_timeout", func(t *Timeouts) *time.Duration { return &t.IdleInTransaction }),
-	timeout("idle_session_timeout", func(t *Timeouts) *time.Duration { return &t.Idle }),
-	timeout("lock_timeout", func(t *Timeouts) *time.Duration { return &t.Lock }),
-	timeout("statement_timeout", func(t *Timeouts) *time.Duration { return &t.Statement }),
-	timeout("transaction_timeout", func(t *Timeouts) *time.Duration { return &t.Transaction }),
+	timeout("idle_in_transaction_session_timeout", "1d", func(t *Timeouts) *time.Duration { return &t.IdleInTransaction }),
+	timeout("idle_session_timeout", "0", func(t *Timeouts) *time.Duration { return &t.Idle }),
+	timeout("lock_timeout", "0", func(t *Timeouts) *time.Duration { return &t.Lock }),
+	timeout("statement_timeout", "0", func(t *Timeouts) *time.Duration { return &t.Statement }),
+	timeout("transaction_timeout", "0", func(t *Timeouts) *time.Duration { return &t.Transaction }),
 }
 
 var transactions = []*setting{
@@ -81,14 +81,11 @@ func locale(name string) *setting { return text(name, "C.UTF-8").only("C", "C.ut
 // facts lists the settings that describe the server.
 var facts = []*setting{
 	fixed("archive_mode", "off", atRestart),
-	fixed("autovacuum", "on", atReload),
 	fixed("block_size", "8192", never),
-	fixed("cluster_name", "", atRestart),
 	fixed("in_hot_standby", "off", never).reported(),
 	fixed("integer_datetimes", "on", never).reported(),
 	fixed("is_superuser", "on", never).reported(),
 	fixed("log_timezone", "UTC", atReload),
-	fixed("max_connections", "262143", atRestart), // PostgreSQL's highest, as there is no limit
 	fixed("max_function_args", "100", never),
 	fixed("max_identifier_length", "63", never),
 	fixed("max_index_keys", "32", never),
@@ -99,8 +96,6 @@ var facts = []*setting{
 	fixed("server_version", version.Server, never).reported(),
 	fixed("server_version_num", version.ServerNumber, never),
 	fixed("shared_preload_libraries", "", atRestart),
-	fixed("ssl", "off", atReload),
-	fixed("superuser_reserved_connections", "0", atRestart),
 	fixed("track_commit_timestamp", "off", atRestart),
 	fixed("wal_level", "minimal", atRestart),
 }
