@@ -9,4 +9,4 @@ import (
 
 type parserError = parser.Error
 
-var rawParse, rawScan, rawDeparse = pg.Parse, pg.Scan, pg.Deparse
+var parseToJSON, rawScan, rawDeparse = pg.ParseToJSON, pg.Scan, pg.Deparse

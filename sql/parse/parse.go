@@ -75,8 +75,7 @@ var codes = []struct {
 func classify(err error, text string) error {
 	failure, ok := err.(*parserError) //nolint:errorlint // the library does not wrap it
 	if !ok {
-		// The only other failure is the limit on recursion in decoding the tree.
-		return pgerr.TooDeep()
+		return err
 	}
 	e := pgerr.New(pgerr.SyntaxError, "%s", failure.Message)
 	for _, c := range codes {

@@ -9,4 +9,4 @@ import (
 
 type parserError = parser.Error
 
-var rawParse, rawScan, rawDeparse = wasm.Parse, wasm.Scan, wasm.Deparse
+var parseToJSON, rawScan, rawDeparse = wasm.ParseToJSON, wasm.Scan, wasm.Deparse
