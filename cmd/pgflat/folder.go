@@ -89,5 +89,6 @@ written to the folder, so it is included only if that variable is set here too.`
 		},
 	}
 	cmd.Flags().StringVar(&path, "data", defaultFolder, "the data folder")
+	_ = cmd.MarkFlagDirname("data")
 	return cmd
 }

@@ -2,7 +2,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -11,31 +13,37 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pgflat/pgflat/internal/gcpace"
-	"github.com/pgflat/pgflat/internal/version"
 )
 
 func main() {
 	gcpace.Start()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills the process
-	if rootCommand().ExecuteContext(ctx) != nil {
-		os.Exit(1)
+	if err := rootCommand().ExecuteContext(ctx); err != nil {
+		status, _ := errors.AsType[exitStatus](err)
+		os.Exit(cmp.Or(int(status), 1))
 	}
 }
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:          "pgflat",
-		Short:        "Exact vector search over the PostgreSQL protocol",
+		Use:   "pgflat",
+		Short: "Exact vector search over the PostgreSQL protocol",
+		Example: `  pgflat demo
+  pgflat serve
+  pgflat run -- pytest`,
+		Version:      fullVersion(),
 		SilenceUsage: true,
 	}
 	root.SetOut(os.Stdout)
-	root.AddCommand(serveCommand(), urlCommand(), demoCommand(), &cobra.Command{
-		Use:   "version",
-		Short: "Print the version",
-		Args:  cobra.NoArgs,
-		Run:   func(cmd *cobra.Command, _ []string) { cmd.Println("pgflat", version.Release) },
-	})
+	root.AddCommand(
+		serveCommand(),
+		runCommand(),
+		urlCommand(),
+		demoCommand(),
+		versionCommand(),
+	)
+	addBuiltInCommands(root)
 	return root
 }
 

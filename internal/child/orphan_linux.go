@@ -1,0 +1,6 @@
+package child
+
+import "syscall"
+
+// diesWithParent covers SIGKILL, which cannot be forwarded.
+func diesWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
