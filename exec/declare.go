@@ -46,7 +46,7 @@ func (s *Session) declare(stmt *pg.DeclareCursorStmt, declaring *portal) (err er
 		}
 		p.scrolls, p.rows.runtime.Stepwise = false, true
 	}
-	return s.portals.add(p)
+	return s.portals.add(p, s.engine.defaults.Server.MaxPortals)
 }
 
 func refuseLockingCursor(holds bool, locking expr.LockStrength) error {

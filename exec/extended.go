@@ -64,7 +64,7 @@ func (s *Session) Bind(name, statementName string, values [][]byte, valueFormats
 	if p.params, err = s.decodeParams(p, values, valueFormats); err != nil {
 		return err
 	}
-	if err := s.portals.add(p); err != nil {
+	if err := s.portals.add(p, s.engine.defaults.Server.MaxPortals); err != nil {
 		return err
 	}
 	if queryIn(st.node) == st.node && st.query != nil && !writes(st.query) && st.node.GetCallStmt() == nil {

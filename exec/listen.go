@@ -13,8 +13,6 @@ import (
 
 const (
 	maxPayloadBytes = 7999
-	// maxUnreadBytes is how far a listener may fall behind before it is dropped.
-	maxUnreadBytes = 256 << 20
 	// notificationOverhead is what a notification counts for beside its payload.
 	notificationOverhead = 128
 )
@@ -90,7 +88,7 @@ func (s *Session) sendSignals() {
 	}
 	for _, listener := range s.engine.sessionsIn(s.database) {
 		switch unreadBytes := listener.mailbox.receive(outgoing); {
-		case unreadBytes > maxUnreadBytes:
+		case unreadBytes > s.engine.defaults.Server.MaxUnreadKilobytes<<10:
 			listener.client.Terminate(errTooManyUnread)
 		case unreadBytes > 0 && listener != s:
 			listener.client.Wake()

@@ -85,9 +85,12 @@ type portals struct {
 }
 
 // add replaces the unnamed portal, but no other.
-func (ps *portals) add(p *portal) error {
+func (ps *portals) add(p *portal, limit int) error {
 	if p.name != "" && ps.byName[p.name] != nil {
 		return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, p.name)
+	}
+	if err := checkRoom(p.name, len(ps.byName), limit, "portals", "pgflat.max_portals"); err != nil {
+		return err
 	}
 	ps.close(p.name)
 	ps.opened++

@@ -20,6 +20,9 @@ func (s *Session) addStatement(name string, st *statement) error {
 	if s.statements[name] != nil {
 		return pgerr.New(pgerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
 	}
+	if err := checkRoom(name, len(s.statements), s.engine.defaults.Server.MaxPrepared, "prepared statements", "pgflat.max_prepared_statements"); err != nil {
+		return err
+	}
 	s.statements[name], prepared.created = prepared, s.env.StatementStart
 	return nil
 }

@@ -1,32 +1,40 @@
 package wire
 
 import (
-	"bufio"
 	"cmp"
+	"container/list"
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"net"
+	"net/netip"
 	"runtime/debug"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/pgflat/pgflat/exec"
+	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage/disk"
 )
-
-// farewellTimeout is how long a client that is being dropped has to take its last message.
-const farewellTimeout = time.Second
 
 // conn is one client's connection. It is the session's exec.Client.
 type conn struct {
 	output
 	in      input
+	link    link
+	secure  *tls.Conn // nil without TLS
 	server  *Server
-	socket  net.Conn
+	limits  *settings.Server
 	session *exec.Session
+	secret  []byte // what a cancel request must know
+
+	// addresses are the client's and the server's end, or zeros unless they are TCP's.
+	addresses [2]netip.AddrPort
+	arrived   time.Time
+	seat      *list.Element // in the lobby, whose lock guards it
 
 	// ctx ends when the connection must; its cause says why.
 	ctx    context.Context
@@ -34,27 +42,48 @@ type conn struct {
 	// skipping is set from an error in the extended protocol until the next Sync.
 	skipping bool
 	turn     turn
+	progress progress
 }
 
-func (s *Server) serve(ctx context.Context, socket net.Conn) {
-	defer socket.Close()
-	c := &conn{output: output{socket: socket}, server: s, socket: socket}
-	c.in.Reader = bufio.NewReaderSize(socket, inputBufferBytes)
+// newConn takes a socket into the lobby.
+func (s *Server) newConn(ctx context.Context, socket net.Conn) *conn {
+	c := &conn{server: s, limits: &s.Engine.Settings().Server, arrived: time.Now()}
 	c.ctx, c.hangUp = context.WithCancelCause(ctx)
-	context.AfterFunc(c.ctx, func() {
-		_ = socket.SetReadDeadline(time.Now())
-		_ = socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
-	})
+	c.link = link{Conn: socket, ctx: c.ctx}
+	c.output = output{stream: &c.link, stall: &c.link.stall}
+	for i, end := range []net.Addr{socket.RemoteAddr(), socket.LocalAddr()} {
+		if tcp, ok := end.(*net.TCPAddr); ok {
+			c.addresses[i] = netip.AddrPortFrom(tcp.AddrPort().Addr().Unmap(), uint16(tcp.Port))
+		}
+	}
+	s.lobby.enter(c)
+	return c
+}
 
+// host returns the client's address, which is invalid on a Unix socket.
+func (c *conn) host() netip.Addr { return c.addresses[0].Addr() }
+
+func (c *conn) serve() {
+	defer c.link.Close()
+	defer c.server.lobby.leave(c)
+	c.in.open(&c.link, c.limits.MaxMessageKilobytes<<10)
+	defer c.in.close()
 	c.turn.Lock()
 	defer c.turn.Unlock()
-	c.hangUp(c.guard(c.run))
+
+	stopWaking := context.AfterFunc(c.ctx, c.link.wake)
+	err := c.guard(c.run)
+	stopWaking()
+	c.hangUp(err)
 	if reason, ok := errors.AsType[*pgerr.Error](context.Cause(c.ctx)); ok {
-		s.Logger.Info("connection ended", "client", socket.RemoteAddr(), "reason", reason)
+		c.server.Logger.Info("connection ended", "client", c.link.RemoteAddr(), "reason", reason)
 		fatal := response(reason, "")
 		fatal.Severity, fatal.SeverityUnlocalized = "FATAL", "FATAL"
 		c.send(fatal)
 		_ = c.flush()
+	}
+	if c.turn.idle = false; c.secure != nil {
+		_ = c.secure.CloseWrite()
 	}
 }
 
@@ -71,15 +100,15 @@ func (c *conn) guard(f func() error) (err error) {
 
 // run serves the connection and returns why it ended.
 func (c *conn) run() error {
-	secret, err := c.start()
-	if err != nil {
+	if err := c.start(); err != nil {
 		return err
 	}
 	defer c.session.Close()
-	defer c.server.register(backend{secret, c.session})()
-	c.send(&pgproto3.BackendKeyData{ProcessID: uint32(c.session.PID()), SecretKey: secret})
+	defer c.server.register(c)()
+	c.send(&pgproto3.BackendKeyData{ProcessID: uint32(c.session.PID()), SecretKey: c.secret})
 	c.ready()
 
+	interrupted := c.session.Interrupted
 	for c.ctx.Err() == nil && c.flushFrom(repliesFlushBytes) == nil {
 		kind, body, err := c.nextMessage()
 		switch {
@@ -90,15 +119,32 @@ func (c *conn) run() error {
 		case kind == passwordMessage:
 			return invalidMessageType(kind)
 		case kind == syncMessage || !c.skipping:
-			c.answer(kind, body)
+			c.link.interrupted = interrupted
+			c.progress.steps.Add(1)
+			err = c.guard(func() error { return c.handle(kind, body) })
+			c.progress.steps.Add(1)
+			c.link.interrupted = nil
+			c.conclude(kind, err)
 		}
 	}
 	return cmp.Or(c.err, c.ctx.Err())
 }
 
-// answer handles one message, and reports its failure unless that has ended the connection.
-func (c *conn) answer(kind byte, body []byte) {
-	err := c.guard(func() error { return c.handle(kind, body) })
+// message reads a whole message, but leaves the body of one with too long a statement.
+func (c *conn) message() (kind byte, body []byte, err error) {
+	if kind, err = c.in.header(); err != nil || c.isTooLong(kind) {
+		return kind, nil, err
+	}
+	body, err = c.in.body()
+	return kind, body, err
+}
+
+func (c *conn) isTooLong(kind byte) bool {
+	return (kind == queryMessage || kind == parseMessage) && c.in.unread > c.limits.MaxStatementKilobytes<<10
+}
+
+// conclude follows a message, and reports its failure unless that has ended the connection.
+func (c *conn) conclude(kind byte, err error) {
 	if c.ctx.Err() != nil {
 		return
 	}
@@ -117,6 +163,10 @@ func (c *conn) answer(kind byte, body []byte) {
 }
 
 func (c *conn) handle(kind byte, body []byte) error {
+	if c.isTooLong(kind) {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "statement is too long").
+			WithHint(`A statement may have %d kB; see "pgflat.max_statement_size".`, c.limits.MaxStatementKilobytes)
+	}
 	switch kind {
 	case queryMessage:
 		return c.query(body)

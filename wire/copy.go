@@ -3,6 +3,7 @@ package wire
 import (
 	"errors"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -39,46 +40,62 @@ func (c *conn) CopyIn(columns int, binary bool) io.Reader {
 	return &copyReader{conn: c}
 }
 
-// copyReader joins the bodies of CopyData messages. Between reads the input is always at the start
-// of a message, so the statement may fail at any point.
+// copyReader joins the bodies of CopyData messages, and holds none of them in memory. The statement
+// may fail at any point.
 type copyReader struct {
-	conn   *conn
-	unread []byte
-	err    error
+	conn *conn
+	err  error
 }
 
-func (r *copyReader) Read(p []byte) (int, error) {
-	for len(r.unread) == 0 && r.err == nil {
-		r.unread, r.err = r.conn.copyMessage()
+func (r *copyReader) Read(p []byte) (n int, _ error) {
+	c := r.conn
+	for c.in.unread == 0 && r.err == nil {
+		r.err = c.nextCopyMessage()
 	}
-	n := copy(p, r.unread)
-	r.unread = r.unread[n:]
+	if r.err == nil {
+		var err error
+		if n, err = c.in.part(p); err != nil {
+			r.err = c.failCopy(err)
+		}
+	}
 	return n, r.err
 }
 
-// copyMessage returns the data in the next message, or io.EOF after the last.
-func (c *conn) copyMessage() ([]byte, error) {
-	kind, body, err := c.in.message()
+// nextCopyMessage reads a message, but leaves the body of CopyData. It returns io.EOF after the last.
+func (c *conn) nextCopyMessage() error {
+	kind, err := c.in.header()
+	switch {
+	case err != nil:
+		return c.failCopy(err)
+	case kind == copyDataMessage:
+		return nil
+	case !slices.Contains([]byte{copyDoneMessage, copyFailMessage, flushMessage, syncMessage}, kind):
+		return c.failCopy(pgerr.New(pgerr.ProtocolViolation, "unexpected message type 0x%02X during COPY from stdin", kind))
+	}
+	body, err := c.in.body()
+	switch {
+	case err != nil:
+		return c.failCopy(err)
+	case kind == copyDoneMessage:
+		return io.EOF
+	case kind == copyFailMessage:
+		var m pgproto3.CopyFail
+		if err := decode(&m, body); err != nil {
+			return err
+		}
+		return pgerr.New(pgerr.QueryCanceled, "COPY from stdin failed: %s", m.Message)
+	}
+	return nil
+}
+
+// failCopy ends the connection, unless it is only the statement that has been stopped.
+func (c *conn) failCopy(err error) error {
+	if interruption := c.link.interruption(); interruption != nil && errors.Is(err, os.ErrDeadlineExceeded) {
+		return interruption
+	}
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF // a client that vanishes has not finished its data
 	}
-	if err == nil {
-		switch kind {
-		case copyDataMessage:
-			return body, nil
-		case copyDoneMessage:
-			return nil, io.EOF
-		case flushMessage, syncMessage:
-			return nil, nil
-		case copyFailMessage:
-			var m pgproto3.CopyFail
-			if err := decode(&m, body); err != nil {
-				return nil, err
-			}
-			return nil, pgerr.New(pgerr.QueryCanceled, "COPY from stdin failed: %s", m.Message)
-		}
-		err = pgerr.New(pgerr.ProtocolViolation, "unexpected message type 0x%02X during COPY from stdin", kind)
-	}
 	c.hangUp(err)
-	return nil, err
+	return err
 }

@@ -5,16 +5,15 @@ import (
 	"encoding/binary"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
-	"github.com/pgflat/pgflat/internal/types"
 )
 
 const (
 	inputBufferBytes = 32 << 10
 	// smallMessageBytes bounds messages that carry no SQL or data, and so all before login.
 	smallMessageBytes = 10_000
-	largeMessageBytes = types.MaxValueBytes
 	// keptBufferBytes is the most that a buffer keeps after an unusually large message.
 	keptBufferBytes = 1 << 20
 )
@@ -39,76 +38,94 @@ const (
 
 // input cuts the client's bytes into messages, which pgproto3 then decodes. Its own reader would
 // allocate whatever length a message claims, and cannot negotiate a newer protocol version.
+//
+// After a read has been interrupted, header still finds the next message.
 type input struct {
 	*bufio.Reader
-	large []byte
+	limit  int // of a message that carries SQL or data
+	unread int // of the current message's body
+	large  []byte
 }
 
-// header reads a message's type and the length of its body.
-func (in *input) header() (kind byte, length int, err error) {
-	if kind, err = in.ReadByte(); err != nil {
-		return 0, 0, err
+var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, inputBufferBytes) }}
+
+func (in *input) open(source io.Reader, limit int) {
+	in.Reader, in.limit = readers.Get().(*bufio.Reader), limit
+	in.Reset(source)
+}
+
+func (in *input) close() {
+	in.Reset(nil)
+	readers.Put(in.Reader)
+}
+
+// header skips what is left of the current message, and returns the type of the next.
+func (in *input) header() (kind byte, err error) {
+	skipped, err := in.Discard(in.unread)
+	if in.unread -= skipped; err != nil {
+		return 0, err
 	}
-	limit := smallMessageBytes
-	switch kind {
+	first, err := in.Peek(1)
+	if err != nil {
+		return 0, err
+	}
+	switch kind = first[0]; kind {
 	case bindMessage, callMessage, copyDataMessage, parseMessage, queryMessage:
-		limit = largeMessageBytes
+		return kind, in.length(1, in.limit)
 	case closeMessage, copyDoneMessage, copyFailMessage, describeMessage, executeMessage, flushMessage,
 		passwordMessage, quitMessage, syncMessage:
-	default:
-		return 0, 0, invalidMessageType(kind)
+		return kind, in.length(1, smallMessageBytes)
 	}
-	length, err = in.length(limit)
-	return kind, length, err
+	return 0, invalidMessageType(kind)
 }
 
 func invalidMessageType(kind byte) error {
 	return pgerr.New(pgerr.ProtocolViolation, "invalid frontend message type %d", kind)
 }
 
-// length reads a length word, which counts itself.
-func (in *input) length(limit int) (int, error) {
-	word, err := in.body(4)
+// length reads up to the end of a length word, which counts itself.
+func (in *input) length(offset, limit int) error {
+	header, err := in.Peek(offset + 4)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	length := int(int32(binary.BigEndian.Uint32(word))) - 4
-	if length < 0 || length > limit {
-		return 0, pgerr.New(pgerr.ProtocolViolation, "invalid message length")
+	length := int64(int32(binary.BigEndian.Uint32(header[offset:]))) - 4
+	if length < 0 || length > int64(limit) {
+		return pgerr.New(pgerr.ProtocolViolation, "invalid message length")
 	}
-	return length, nil
+	in.unread = int(length)
+	_, err = in.Discard(len(header))
+	return err
 }
 
-// body returns the next n bytes, which are valid until the next read.
-func (in *input) body(n int) ([]byte, error) {
-	if n <= in.Size() {
-		body, err := in.Peek(n)
-		if err == nil {
-			_, err = in.Discard(n)
+// part reads some of the current message's body, of which some must be left.
+func (in *input) part(p []byte) (int, error) {
+	n, err := in.Read(p[:min(len(p), in.unread)])
+	in.unread -= n
+	return n, err
+}
+
+// body returns the current message's body, which is valid until the next read.
+func (in *input) body() (body []byte, err error) {
+	if in.unread <= in.Size() {
+		if body, err = in.Peek(in.unread); err == nil {
+			in.unread = 0
+			_, err = in.Discard(len(body))
 		}
 		return body, err
 	}
-	body := in.large[:0]
-	for len(body) < n {
-		start, end := len(body), min(n, max(2*len(body), keptBufferBytes))
-		body = slices.Grow(body, end-start)[:end]
-		if _, err := io.ReadFull(in, body[start:]); err != nil {
-			return nil, err
+	for body = in.large[:0]; in.unread > 0 && err == nil; {
+		if len(body) == cap(body) {
+			body = slices.Grow(body, min(in.unread, max(len(body), 2*inputBufferBytes)))
 		}
+		var n int
+		n, err = in.part(body[len(body):cap(body)])
+		body = body[:len(body)+n]
 	}
-	if n <= keptBufferBytes {
+	if cap(body) <= keptBufferBytes {
 		in.large = body
 	}
-	return body, nil
-}
-
-// message reads a whole message.
-func (in *input) message() (kind byte, body []byte, err error) {
-	kind, length, err := in.header()
-	if err == nil {
-		body, err = in.body(length)
-	}
-	return kind, body, err
+	return body, err
 }
 
 // decode fills a message from its body, to which it may go on pointing.

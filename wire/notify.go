@@ -20,7 +20,7 @@ func (c *conn) nextMessage() (kind byte, body []byte, err error) {
 		c.turn.Lock()
 		c.turn.idle = false
 	}()
-	return c.in.message()
+	return c.message()
 }
 
 // Wake sends notifications as soon as the client is idle, without making the caller wait.

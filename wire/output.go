@@ -25,9 +25,11 @@ const (
 
 // output buffers replies. Its first failure sticks, so that only flush need be checked.
 type output struct {
-	socket io.Writer
+	stream io.Writer
 	buffer []byte
 	err    error
+	// stall is why the latest write gave up waiting for the client, if it did. It stops the statement only.
+	stall *error
 }
 
 func (out *output) send(message pgproto3.BackendMessage) {
@@ -40,12 +42,12 @@ func (out *output) send(message pgproto3.BackendMessage) {
 
 func (out *output) flush() error {
 	if out.err == nil && len(out.buffer) > 0 {
-		_, out.err = out.socket.Write(out.buffer)
+		_, out.err = out.stream.Write(out.buffer)
 	}
 	if out.buffer = out.buffer[:0]; cap(out.buffer) > keptBufferBytes {
 		out.buffer = nil
 	}
-	return out.err
+	return cmp.Or(out.err, *out.stall)
 }
 
 func (out *output) flushFrom(bytes int) error {
@@ -63,7 +65,7 @@ func (out *output) begin(kind byte) (start int) {
 
 func (out *output) end(start int) error {
 	length := len(out.buffer) - start
-	if length > largeMessageBytes {
+	if length > types.MaxValueBytes {
 		out.buffer = out.buffer[:start-1]
 		return pgerr.New(pgerr.ProgramLimitExceeded, "row is too big to send")
 	}
@@ -98,7 +100,7 @@ func (out *output) Rows(ctx *types.Context, batch *types.Batch, formats exec.For
 		message := binary.BigEndian.AppendUint16(out.buffer, uint16(len(batch.Columns)))
 		// Should a codec panic, no half-written message stays behind.
 		out.buffer = out.buffer[:start-1]
-		for i := 0; i < len(batch.Columns) && len(message)-start <= largeMessageBytes; i++ {
+		for i := 0; i < len(batch.Columns) && len(message)-start <= types.MaxValueBytes; i++ {
 			message = batch.Columns[i].FormatNullable(ctx, message, int(row), formats.Binary(i))
 		}
 		out.buffer = message

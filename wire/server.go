@@ -3,6 +3,8 @@
 // Invariants:
 //   - One goroutine serves a connection. Another writes to it only to notify an idle client.
 //   - A message costs memory for the bytes that have arrived, not for the length that it claims.
+//   - No byte that arrived in the clear is taken for one that came through TLS.
+//   - A client that stalls or vanishes holds up only itself, and its statement can still be stopped.
 //   - A panic ends the statement, or at worst the connection, and never the server.
 //   - Replies gather in one buffer, which is written when it fills or the client waits for it.
 package wire
@@ -11,74 +13,95 @@ import (
 	"context"
 	"crypto/subtle"
 	"errors"
+	"iter"
 	"log/slog"
 	"net"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/pgflat/pgflat/exec"
 )
 
 // acceptPause lets a shortage of file descriptors pass.
-const acceptPause = 50 * time.Millisecond
+const acceptPause = 10 * time.Millisecond
 
-// Server connects clients to an engine.
+// Server connects clients to an engine, within the limits in the engine's settings.
 type Server struct {
 	Engine *exec.Engine
 	// Login is what a client must prove that it knows; nil trusts every client.
-	Login  *Login
+	Login *Login
+	// TrustLocal asks no password of clients on a Unix socket or a loopback address.
+	TrustLocal bool
+	// TLS is offered to clients over TCP, unless it is nil.
+	TLS    *TLS
 	Logger *slog.Logger
 
+	lobby    lobby
 	mu       sync.Mutex // guards backends
-	backends map[int32]backend
+	backends map[int32]*conn
 }
 
-// backend is what a cancel request must name, and what it reaches.
-type backend struct {
-	secret  []byte
-	session *exec.Session
-}
-
-// Serve accepts clients until ctx ends or the listener is closed. It then ends every session,
+// Serve accepts clients until ctx ends or the listeners are closed. It then ends every session,
 // rolling back its transaction, and returns when all are gone.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) {
-	s.backends = map[int32]backend{}
-	var conns sync.WaitGroup
-	defer conns.Wait()
+func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) {
+	var accepting, serving sync.WaitGroup
 	running, shutDown := context.WithCancelCause(context.WithoutCancel(ctx))
-	defer shutDown(exec.ErrShutdown)
-	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
+	serving.Go(func() { s.watch(running) })
+	for _, listener := range listeners {
+		accepting.Go(func() {
+			defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
+			for socket := range s.accepted(listener) {
+				serving.Go(s.newConn(running, socket).serve)
+			}
+		})
+	}
+	accepting.Wait()
+	shutDown(exec.ErrShutdown)
+	serving.Wait()
+}
 
-	for {
-		socket, err := listener.Accept()
-		switch {
-		case errors.Is(err, net.ErrClosed):
-			return
-		case err != nil:
-			s.Logger.Error("cannot accept a connection", "error", err)
-			time.Sleep(acceptPause)
-		default:
-			conns.Go(func() { s.serve(running, socket) })
+// accepted yields sockets until the listener is closed. It logs the first of a run of failures.
+func (s *Server) accepted(listener net.Listener) iter.Seq[net.Conn] {
+	return func(yield func(net.Conn) bool) {
+		for failing := false; ; {
+			socket, err := listener.Accept()
+			if errors.Is(err, net.ErrClosed) || err == nil && !yield(socket) {
+				return
+			}
+			if err != nil {
+				if !failing {
+					s.Logger.Error("cannot accept a connection", "error", err)
+				}
+				if errors.Is(err, syscall.EMFILE) {
+					s.lobby.evictIdler()
+				}
+				time.Sleep(acceptPause)
+			}
+			failing = err != nil
 		}
 	}
 }
 
-// register lets cancel requests reach the session, until the returned function is called.
-func (s *Server) register(b backend) (unregister func()) {
+// register lets cancel requests and the watch reach a session, until the returned function is called.
+func (s *Server) register(c *conn) (unregister func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.backends[b.session.PID()] = b
+	if s.backends == nil {
+		s.backends = map[int32]*conn{}
+	}
+	s.backends[c.session.PID()] = c
 	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		delete(s.backends, b.session.PID())
+		delete(s.backends, c.session.PID())
 	}
 }
 
 func (s *Server) cancel(pid int32, secret []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if b, ok := s.backends[pid]; ok && subtle.ConstantTimeCompare(b.secret, secret) == 1 {
-		b.session.Cancel()
+	if c := s.backends[pid]; c != nil && subtle.ConstantTimeCompare(c.secret, secret) == 1 {
+		c.session.Cancel()
 	}
 }

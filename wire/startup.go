@@ -5,8 +5,8 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"io"
-	"net"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,59 +25,63 @@ const (
 	gssRequest    = 1234<<16 | 5680
 )
 
-const (
-	loginTimeout = time.Minute
-	// extensionPrefix marks a start-up parameter that asks for an extension of the protocol.
-	extensionPrefix = "_pq_."
-)
+// extensionPrefix marks a start-up parameter that asks for an extension of the protocol.
+const extensionPrefix = "_pq_."
 
-// start takes the connection from its first byte to a session, and returns the key to cancel it.
-func (c *conn) start() (secret []byte, err error) {
-	defer time.AfterFunc(loginTimeout, func() { c.hangUp(os.ErrDeadlineExceeded) }).Stop()
+// start takes the connection from its first byte to a session.
+func (c *conn) start() error {
+	patience := time.Duration(c.limits.AuthenticationSeconds) * time.Second
+	defer time.AfterFunc(patience, func() { c.hangUp(os.ErrDeadlineExceeded) }).Stop()
 	version, body, err := c.readStartup()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	startup, extensions, err := parseStartup(body)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if version > pgproto3.ProtocolVersionLatest || len(extensions) > 0 {
 		version = min(version, pgproto3.ProtocolVersionLatest)
 		c.send(&pgproto3.NegotiateProtocolVersion{NewestMinorProtocol: version, UnrecognizedOptions: extensions})
 	}
-	if c.server.Login != nil {
+	if err := c.checkEncrypted(startup); err != nil {
+		return err
+	}
+	if c.server.Login != nil && !c.isTrusted() {
 		if err := c.authenticate(c.server.Login, startup.User); err != nil {
-			return nil, err
+			return err
 		}
 	}
+	c.server.lobby.leave(c)
 	c.send(&pgproto3.AuthenticationOk{})
-	for i, end := range []net.Addr{c.socket.RemoteAddr(), c.socket.LocalAddr()} {
-		if tcp, ok := end.(*net.TCPAddr); ok {
-			startup.Addresses[i] = tcp.AddrPort()
-		}
-	}
-	if c.session, err = c.server.Engine.Connect(c.ctx, startup, c); err != nil {
-		return nil, err
-	}
-	secret = make([]byte, 32)
+	c.secret = make([]byte, 32)
 	if version < pgproto3.ProtocolVersion32 {
-		secret = secret[:4]
+		c.secret = c.secret[:4]
 	}
-	_, _ = rand.Read(secret) // never fails
-	return secret, nil
+	_, _ = rand.Read(c.secret) // never fails
+	startup.Addresses = c.addresses
+	if c.session, err = c.server.Engine.Connect(c.ctx, startup, c); err == nil {
+		c.session.SetEncryption(c.encryption())
+	}
+	return err
 }
 
-// readStartup declines encryption and returns the start-up message. It serves a cancel request,
-// which ends the connection.
+func (c *conn) isTrusted() bool {
+	return c.server.TrustLocal && (!c.host().IsValid() || c.host().IsLoopback())
+}
+
+// readStartup settles encryption and returns the start-up message. It serves a cancel request, which
+// ends the connection.
 func (c *conn) readStartup() (version uint32, parameters []byte, err error) {
-	declined := map[uint32]bool{}
+	if err := c.acceptDirectTLS(); err != nil {
+		return 0, nil, err
+	}
+	var answered []uint32
 	for {
-		length, err := c.in.length(smallMessageBytes)
-		if err != nil || length < 4 {
+		if err := c.in.length(0, smallMessageBytes); err != nil || c.in.unread < 4 {
 			return 0, nil, io.EOF // not a PostgreSQL client, so it could not read an error
 		}
-		body, err := c.in.body(length)
+		body, err := c.in.body()
 		if err != nil {
 			return 0, nil, err
 		}
@@ -89,10 +93,11 @@ func (c *conn) readStartup() (version uint32, parameters []byte, err error) {
 				c.server.cancel(int32(m.ProcessID), m.SecretKey)
 			}
 			return 0, nil, io.EOF
-		case (code == sslRequest || code == gssRequest) && !declined[code]:
-			declined[code] = true
-			c.buffer = append(c.buffer, 'N')
-			_ = c.flush()
+		case (code == sslRequest || code == gssRequest) && !slices.Contains(answered, code):
+			answered = append(answered, code)
+			if err := c.answerEncryptionRequest(code); err != nil {
+				return 0, nil, err
+			}
 		default:
 			return 0, nil, pgerr.New(pgerr.FeatureNotSupported,
 				"unsupported frontend protocol %d.%d: server supports 3.0 to 3.2", code>>16, code&0xffff)
@@ -151,11 +156,11 @@ func parseOptions(line string) (options []settings.Assignment, err error) {
 		default:
 			return nil, pgerr.New(pgerr.SyntaxError, "invalid command-line argument for server process: %s", word)
 		}
-		name, value, ok := strings.Cut(word, "=")
-		if !ok {
-			return nil, pgerr.New(pgerr.SyntaxError, "-c %s requires a value", word)
+		option, err := settings.ParseOption(word)
+		if err != nil {
+			return nil, err
 		}
-		options = append(options, settings.Assignment{Name: strings.ReplaceAll(name, "-", "_"), Value: value})
+		options = append(options, option)
 	}
 	return options, nil
 }

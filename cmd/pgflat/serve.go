@@ -91,7 +91,7 @@ func (o *serveOptions) serve(cmd *cobra.Command) (err error) {
 			server.Logger.Info("stopped")
 		}
 	}()
-	if err := o.configure(server.Engine); err != nil {
+	if o.address, err = o.configure(server.Engine, o.address); err != nil {
 		return err
 	}
 	listener, err := listen(o.address, !o.memory || o.password != "" || o.trust)
@@ -108,11 +108,15 @@ func (o *serveOptions) serve(cmd *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
+	listeners, err := o.open(server, listener)
+	if err != nil {
+		return err
+	}
 	if o.trust {
 		server.Logger.Warn("POSTGRES_HOST_AUTH_METHOD is trust: whoever can reach the address has full access")
 	}
 	server.Logger.Info("listening", "address", listener.Addr(), "user", o.user, "database", o.database, "version", version.Release)
-	server.Serve(cmd.Context(), listener)
+	server.Serve(cmd.Context(), listeners...)
 	return nil
 }
 

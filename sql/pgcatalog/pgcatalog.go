@@ -47,7 +47,7 @@ func projections() map[string]projection {
 		"pg_locks": pgLocks, "pg_namespace": pgNamespace, "pg_opclass": pgOpclass, "pg_operator": pgOperator,
 		"pg_prepared_statements": pgPreparedStatements, "pg_proc": pgProc, "pg_rewrite": pgRewrite,
 		"pg_sequence": pgSequence, "pg_settings": pgSettings, "pg_stat_activity": pgStatActivity,
-		"pg_trigger": pgTrigger, "pg_type": pgType,
+		"pg_stat_ssl": pgStatSSL, "pg_trigger": pgTrigger, "pg_type": pgType,
 	}
 }
 

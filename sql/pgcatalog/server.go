@@ -54,7 +54,7 @@ var pgStatActivity = projectLive(func(r *Reader) []Backend { return r.session.Ba
 	col("application_name", types.Text, func(b Backend) string { return b.Application }),
 	lookUp("client_addr", types.Inet, func(_ *Reader, b Backend) (netip.Prefix, bool) { return types.HostAddress(b.Client.Addr()) }),
 	null[Backend]("client_hostname", types.Text),
-	opt("client_port", types.Int4, func(b Backend) int32 { return int32(b.Client.Port()) }),
+	opt("client_port", types.Int4, func(b Backend) int32 { return cmp.Or(int32(b.Client.Port()), -1) }),
 	moment("backend_start", func(b Backend) time.Time { return b.Start }),
 	moment("xact_start", func(b Backend) time.Time { return b.TransactionStart }),
 	moment("query_start", func(b Backend) time.Time { return b.QueryStart }),

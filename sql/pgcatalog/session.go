@@ -38,6 +38,7 @@ type Backend struct {
 	Database                        Database
 	User, Application, State, Query string
 	Client                          netip.AddrPort // zero unless it came over TCP
+	Encryption                      Encryption
 	WaitsForLock                    bool
 	// TransactionStart is zero outside a transaction, and QueryStart before the first query.
 	Start, TransactionStart, QueryStart, StateChange time.Time

@@ -3,8 +3,6 @@
 CREATE VIEW pg_catalog.pg_stat_database AS
 SELECT d.oid AS datid, datname, (SELECT count(*) FROM pg_stat_activity a WHERE a.datid = d.oid) AS numbackends FROM pg_database d;
 
-CREATE VIEW pg_catalog.pg_stat_ssl AS SELECT pid, false AS ssl FROM pg_stat_activity;
-
 CREATE VIEW pg_catalog.pg_stat_gssapi AS
 SELECT pid, false AS gss_authenticated, false AS encrypted, false AS credentials_delegated FROM pg_stat_activity;
 

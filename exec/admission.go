@@ -1,0 +1,41 @@
+package exec
+
+import (
+	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/sql/pgcatalog"
+)
+
+// ErrTooManyClients is what a client is told when the server has no room for it.
+var ErrTooManyClients = pgerr.New(pgerr.TooManyConnections, "sorry, too many clients already")
+
+// Encryption describes a client's TLS.
+type Encryption = pgcatalog.Encryption
+
+// SetEncryption tells pg_stat_ssl how the client is connected.
+func (s *Session) SetEncryption(e Encryption) {
+	s.activity.mu.Lock()
+	defer s.activity.mu.Unlock()
+	s.activity.backend.Encryption = e
+}
+
+// Interrupted says why the running statement must stop, if it must.
+func (s *Session) Interrupted() error { return s.env.Interrupted() }
+
+// admit checks that there is room for another session. The caller holds e.mu.
+func (e *Engine) admit(superuser bool) error {
+	switch free := e.defaults.Server.MaxConnections - len(e.sessions); {
+	case free <= 0:
+		return ErrTooManyClients
+	case free <= e.defaults.Server.ReservedForSuperusers && !superuser:
+		return pgerr.New(pgerr.TooManyConnections, "remaining connection slots are reserved for roles with the SUPERUSER attribute")
+	}
+	return nil
+}
+
+// checkRoom refuses to add a named object to count others of its kind, if that would pass the limit.
+func checkRoom(name string, count, limit int, kind, setting string) error {
+	if name == "" || count < limit {
+		return nil
+	}
+	return pgerr.New(pgerr.ProgramLimitExceeded, "too many %s", kind).WithHint(`A session may have %d; see "%s".`, limit, setting)
+}

@@ -1,0 +1,8 @@
+//go:build !unix
+
+package wire
+
+import "net"
+
+// peerHasLeft cannot tell here, so a lost client is noticed at the next read or write.
+func peerHasLeft(net.Conn) bool { return false }
