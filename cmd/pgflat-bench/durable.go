@@ -49,8 +49,8 @@ func durableSuite(ctx context.Context, inMemory *bench) error {
 	defer b.close()
 	title := "Durable writes"
 	for _, peer := range b.engines[1:] {
-		var syncs bool
-		if err := peer.QueryRow(ctx, "SELECT current_setting('fsync') = 'on' AND current_setting('synchronous_commit') <> 'off'").Scan(&syncs); err != nil {
+		syncs, err := peer.syncs(ctx)
+		if err != nil {
 			return err
 		}
 		if !syncs {
@@ -75,6 +75,11 @@ func durableSuite(ctx context.Context, inMemory *bench) error {
 		b.row(append([]string{task.name}, compared(times)...)...)
 	}
 	return nil
+}
+
+func (e *engine) syncs(ctx context.Context) (syncs bool, err error) {
+	err = e.QueryRow(ctx, "SELECT current_setting('fsync') = 'on' AND current_setting('synchronous_commit') <> 'off'").Scan(&syncs)
+	return syncs, err
 }
 
 // A durableTask leaves the table kept with as many rows as the data set has.

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"runtime"
 	"slices"
+	"time"
 
 	"github.com/klauspost/cpuid/v2"
 	"github.com/spf13/cobra"
@@ -35,9 +36,11 @@ var suites = []suite{
 	{"keys", keysSuite},
 	{"durable", durableSuite},
 	{"restart", restartSuite},
+	{"connections", connectionsSuite},
 	{"reflection", reflectionSuite},
 	{"analytic", analyticSuite(500_000)},
 	{"analytic-large", analyticSuite(5_000_000)},
+	{"soak", soakSuite},
 }
 
 type options struct {
@@ -48,10 +51,12 @@ type options struct {
 	only      string
 	scale     float64
 	rounds    int
+	duration  time.Duration
 }
 
 func main() {
 	gcpace.Start()
+	serveIfAsked()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := command().ExecuteContext(ctx)
 	stop()
@@ -82,6 +87,7 @@ func command() *cobra.Command {
 	cmd.Flags().StringVar(&o.only, "shape", "", "limits the shapes suite to the searches with `TEXT` in their names")
 	cmd.Flags().Float64Var(&o.scale, "scale", 1, "multiplies the size of generated tables")
 	cmd.Flags().IntVar(&o.rounds, "rounds", 7, "how often each statement runs; its best time counts")
+	cmd.Flags().DurationVar(&o.duration, "duration", 15*time.Minute, "how long the soak suite runs")
 	return cmd
 }
 

@@ -9,6 +9,11 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+func TestMain(m *testing.M) {
+	serveIfAsked()
+	m.Run()
+}
+
 func TestEverySuiteRunsAndAgreesWithBruteForce(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, run(t.Context(), &out, options{scale: 0.005, rounds: 1}, nil))

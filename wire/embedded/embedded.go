@@ -29,17 +29,20 @@ type Server struct {
 	stopped chan struct{}
 }
 
+// An Option changes a server before it takes clients.
+type Option func(*wire.Server)
+
 // Start starts a server, which the caller must close.
-func Start() (*Server, error) {
+func Start(options ...Option) (*Server, error) {
 	engine, err := exec.NewEngine(user, exec.DefaultDatabase)
 	if err != nil {
 		return nil, err
 	}
-	return serve(engine, engine.Close)
+	return serve(engine, options, engine.Close)
 }
 
 // StartIn is Start for a server that keeps its data in a folder, as "pgflat serve" does.
-func StartIn(path string) (*Server, error) {
+func StartIn(path string, options ...Option) (*Server, error) {
 	folder, err := disk.OpenFolder(path)
 	if err != nil {
 		return nil, err
@@ -48,11 +51,11 @@ func StartIn(path string) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, folder.Close())
 	}
-	return serve(engine, func() error { return errors.Join(engine.Close(), folder.Close()) })
+	return serve(engine, options, func() error { return errors.Join(engine.Close(), folder.Close()) })
 }
 
 // serve calls release once the server has stopped, or has failed to start.
-func serve(engine *exec.Engine, release func() error) (*Server, error) {
+func serve(engine *exec.Engine, options []Option, release func() error) (*Server, error) {
 	password := rand.Text()
 	login, err := wire.NewLogin(user, password)
 	if err != nil {
@@ -66,11 +69,15 @@ func serve(engine *exec.Engine, release func() error) (*Server, error) {
 		Scheme: "postgres", User: url.UserPassword(user, password), Host: listener.Addr().String(),
 		Path: exec.DefaultDatabase, RawQuery: "sslmode=disable",
 	}
+	server := &wire.Server{Engine: engine, Login: login, Logger: logger}
+	for _, apply := range options {
+		apply(server)
+	}
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Server{URL: address.String(), stop: stop, stopped: make(chan struct{})}
 	go func() {
 		defer close(s.stopped)
-		(&wire.Server{Engine: engine, Login: login, Logger: logger}).Serve(ctx, listener)
+		server.Serve(ctx, listener)
 		if err := release(); err != nil {
 			logger.Error("stopping failed", "error", err)
 		}
