@@ -46,7 +46,7 @@ func (s *Session) backend() pgcatalog.Backend {
 	s.activity.mu.Lock()
 	b, values := s.activity.backend, s.activity.settings
 	s.activity.mu.Unlock()
-	b.PID, b.Client, b.User, b.Application = s.pid, s.addresses[0], s.engine.user, values.Text("application_name")
+	b.PID, b.Client, b.User, b.Application = s.pid, s.addresses[0], s.identity.login.Name, values.Text("application_name")
 	b.Database = pgcatalog.Database{OID: s.db.OID, Name: s.database}
 	b.WaitsForLock = len(s.db.Locks().Blocking(s.pid)) > 0
 	return b

@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/exec/ddl"
 	"github.com/pgflat/pgflat/exec/option"
 	"github.com/pgflat/pgflat/exec/settings"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -23,7 +24,6 @@ func alteredDatabase(node *pg.Node) string {
 	return node.GetAlterDatabaseSetStmt().GetDbname()
 }
 
-// alterDatabase takes effect at once, and no rollback undoes it.
 func (s *Session) alterDatabase(name string, node *pg.Node) error {
 	if err := s.refuseIfReadOnly("ALTER DATABASE"); err != nil {
 		return err
@@ -41,17 +41,25 @@ func (s *Session) alterDatabase(name string, node *pg.Node) error {
 		}
 		return store.RenameDatabase(name, rename.Newname)
 	}
-	var err error
-	assignments := store.Settings(name)
-	if owner := node.GetAlterOwnerStmt().GetNewowner(); owner != nil {
-		err = s.checkDatabaseOption(option.Option{Name: "owner"}, cmp.Or(owner.Rolename, s.engine.user))
-	} else if err = ddl.ApplySetting(host{s}, &assignments, node.GetAlterDatabaseSetStmt().Setstmt); err == nil {
-		_, err = settings.New(s.engine.defaults, s.engine.user, parseAssignments(assignments))
+	oid, registry := store.DatabaseOID(name), s.registry()
+	if oid == 0 {
+		return pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, name)
 	}
-	if err != nil {
+	if owner := node.GetAlterOwnerStmt().GetNewowner(); owner != nil {
+		return s.checkDatabaseOption(option.Option{Name: "owner"}, cmp.Or(owner.Rolename, s.user().Name))
+	}
+	assignments := registry.Settings(0, oid)
+	if err := ddl.ApplySetting(host{s}, &assignments, node.GetAlterDatabaseSetStmt().Setstmt); err != nil {
 		return err
 	}
-	return store.SetSettings(name, assignments)
+	trial := settings.New(s.engine.defaults, s.identity.login)
+	for _, a := range parseAssignments(assignments) {
+		if err := trial.Set(a.Name, a.Value, false); err != nil {
+			return err
+		}
+	}
+	s.tx.Register(registry, acl.Change{Record: &acl.Settings{Database: oid, Values: assignments}, Drop: len(assignments) == 0})
+	return nil
 }
 
 func parseAssignments(texts []string) []settings.Assignment {

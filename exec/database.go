@@ -10,6 +10,7 @@ import (
 
 	"github.com/pgflat/pgflat/exec/option"
 	"github.com/pgflat/pgflat/exec/settings"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -66,13 +67,13 @@ func (s *Session) createDatabase(stmt *pg.CreatedbStmt) error {
 			return err
 		}
 	}
-	return s.engine.store.CreateDatabase(stmt.Dbname, template)
+	return s.engine.store.CreateDatabase(stmt.Dbname, template, acl.NewDatabase(s.user().OID))
 }
 
 func (s *Session) checkDatabaseOption(o option.Option, value string) error {
 	allowed, known := databaseOptions[o.Name]
 	switch {
-	case o.Name == "owner" && value != s.engine.user:
+	case o.Name == "owner" && value != s.user().Name:
 		return pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, value)
 	case o.Name == "owner", o.Name == "encoding" && settings.IsUTF8(value), slices.Contains(allowed, strings.ToLower(value)):
 		return nil

@@ -3,8 +3,8 @@
 //
 //	text → parse tree → bound query → plan → operators → batches → Client
 //
-// A statement keeps its bound query until the catalog or search path changes, and its plan until
-// the tables' sizes drift. A portal is a statement with parameters; its cursor yields the rows.
+// A statement keeps its bound query until the catalog, search path or user changes, and its plan
+// until the tables' sizes drift. A portal is a statement with parameters; its cursor yields the rows.
 //
 // Invariants:
 //   - A statement runs only against the catalog that it was bound to, with its objects locked.
@@ -40,7 +40,6 @@ var ErrShutdown = pgerr.New(pgerr.AdminShutdown, "terminating connection due to 
 // Engine is the databases of a server and the sessions that use them.
 type Engine struct {
 	store *storage.Store
-	user  string
 	start time.Time
 	// defaults is what sessions start from.
 	defaults *settings.Values
@@ -73,27 +72,36 @@ func (e *Engine) Settings() *settings.Values { return e.defaults }
 // Connect starts a session for a client that has been authenticated. Its statements are cancelled
 // when ctx ends.
 func (e *Engine) Connect(ctx context.Context, startup Startup, client Client) (*Session, error) {
-	name := types.TruncateName(startup.Database)
-	switch {
-	case startup.User != e.user:
-		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, startup.User)
-	case name == emptyTemplate:
-		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `database "%s" is not currently accepting connections`, name)
-	}
-	values, err := settings.New(e.defaults, startup.User, append(parseAssignments(e.store.Settings(name)), startup.Settings...))
+	s, err := e.join(ctx, startup, client)
 	if err != nil {
 		return nil, err
 	}
+	if err := s.applyStartup(startup.Settings); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
 
+func (e *Engine) join(ctx context.Context, startup Startup, client Client) (*Session, error) {
+	role, err := e.loginRole(startup.User)
+	if err != nil {
+		return nil, err
+	}
+	name := types.TruncateName(startup.Database)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	db, err := e.store.Connect(name)
 	if err != nil {
 		return nil, err
 	}
+	if err := e.checkEntry(e.store.Registry().User(role.OID, db.OID), name); err != nil {
+		db.Disconnect()
+		return nil, err
+	}
 	e.lastPID++
 	s := &Session{
-		engine: e, client: client, db: db, database: name, pid: e.lastPID, settings: values,
+		engine: e, client: client, db: db, database: name, pid: e.lastPID, identity: identity{login: role}, settings: settings.New(e.defaults, role),
 		connection: ctx, addresses: startup.Addresses, closed: make(chan struct{}),
 	}
 	s.init()

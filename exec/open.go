@@ -2,22 +2,23 @@ package exec
 
 import (
 	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/functions/builtin"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage"
 	"github.com/pgflat/pgflat/storage/disk"
 )
 
-// NewEngine returns an engine in memory, with one user and the named database beside the usual ones.
+// NewEngine returns an engine in memory, with a superuser and the named database beside the usual ones.
 func NewEngine(user, database string) (*Engine, error) {
 	return newEngine(storage.NewStore(), user, database)
 }
 
-// OpenEngine is NewEngine for the databases in a folder. It creates database only in a new folder.
+// OpenEngine is NewEngine for the databases in a folder. Both names count only for a new folder.
 func OpenEngine(folder disk.FS, logger *slog.Logger, user, database string) (*Engine, error) {
 	store, err := storage.Open(folder, builtinRoutines(), logger)
 	if err != nil {
@@ -38,19 +39,29 @@ func builtinRoutines() (routines []*expr.Routine) {
 }
 
 func newEngine(store *storage.Store, user, database string) (*Engine, error) {
-	exists := func(name string) bool {
-		return slices.ContainsFunc(store.Databases(), func(db storage.DatabaseInfo) bool { return db.Name == name })
-	}
+	exists := func(name string) bool { return store.DatabaseOID(name) != 0 }
 	// The last cannot be dropped, so it marks a store whose first start has finished.
 	for _, name := range []string{defaultTemplate, DefaultDatabase, database, emptyTemplate} {
 		if exists(name) || exists(emptyTemplate) {
 			continue
 		}
-		if err := store.CreateDatabase(name, ""); err != nil {
+		if err := store.ChangeRole(acl.Bootstrap, func(r *acl.Role) { r.Name = types.TruncateName(user) }); err != nil {
+			return nil, err
+		}
+		if err := store.CreateDatabase(name, "", firstDatabase(name)); err != nil {
 			return nil, err
 		}
 	}
-	return &Engine{store: store, user: user, start: time.Now(), defaults: settings.Builtin(), sessions: map[*Session]struct{}{}}, nil
+	return &Engine{store: store, start: time.Now(), defaults: settings.Builtin(), sessions: map[*Session]struct{}{}}, nil
+}
+
+func firstDatabase(name string) acl.Database {
+	db := acl.NewDatabase(acl.Bootstrap)
+	if name == defaultTemplate || name == emptyTemplate {
+		db.IsTemplate, db.TakesConnections, db.ACL = true, name != emptyTemplate, acl.DatabaseClass.Default(db.Owner)
+		db.ACL[0].Privileges = acl.Connect
+	}
+	return db
 }
 
 // Close leaves the engine's folder ready for a quick start. Every session must have ended.

@@ -115,7 +115,7 @@ func (v sessionView) OwnedSequence(table, column string) (string, error) {
 		return "", pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, column, owner.Identity().Name.Name)
 	}
 	for _, sequence := range env.Catalog.OwnedSequences(oid) {
-		if sequence.Owner.Column == columns[i].Number {
+		if sequence.OwnedBy.Column == columns[i].Number {
 			return ident.Quote(env.SchemaName(sequence.Name.Schema)) + "." + ident.Quote(sequence.Name.Name), nil
 		}
 	}

@@ -37,6 +37,7 @@ type Session struct {
 	addresses [2]netip.AddrPort
 	closed    chan struct{}
 
+	identity identity
 	settings *settings.Settings
 	codec    types.Context // follows settings
 	env      functions.Env

@@ -28,7 +28,18 @@ func (s *Session) settingsChanged() {
 
 // set assigns a setting, or resets it if value is nil.
 func (s *Session) set(name string, value *string, local bool) error {
+	if err := s.maySet(name); err != nil {
+		return err
+	}
+	return s.assign(name, value, local)
+}
+
+// assign is set for a value that has been allowed already.
+func (s *Session) assign(name string, value *string, local bool) error {
 	defer s.settingsChanged()
+	if isIdentity(name) {
+		return s.setIdentity(name, value, local)
+	}
 	if value == nil {
 		return s.settings.Reset(name, local)
 	}
@@ -167,6 +178,9 @@ func (s *Session) discard(stmt *pg.DiscardStmt) (tag string, err error) {
 		return tag, ddl.DropTemporary(s.ddlEnv(nil))
 	}
 	if err := s.refuseInBlock(tag); err != nil {
+		return "", err
+	}
+	if err := s.set(settings.SessionSetting, nil, false); err != nil {
 		return "", err
 	}
 	s.portals.closeSince(0)

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/exec/ddl"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -29,9 +30,10 @@ type statement struct {
 	*binding
 }
 
-// binding is what a statement means under one catalog and search path.
+// binding is what a statement means under one catalog and search path, to one user.
 type binding struct {
 	catalog    *catalog.Catalog
+	user       *acl.User
 	searchPath []string
 	dialect    uint64
 	readsClock bool // through a literal such as 'now'
@@ -106,7 +108,7 @@ func sameField(a, b Column) bool {
 func (s *Session) stillHolds(st *statement) bool {
 	values := s.settings.Current()
 	switch {
-	case st.binding == nil || st.catalog != s.tx.Catalog():
+	case st.binding == nil || st.catalog != s.tx.Catalog() || st.user != s.user():
 		return false
 	case st.prepared:
 		return slices.Equal(st.searchPath, values.SearchPath)
@@ -130,7 +132,7 @@ func (s *Session) bind(declared []types.OID, apply func(*bind.Binder) (*expr.Que
 
 func (s *Session) bindOnce(declared []types.OID, apply func(*bind.Binder) (*expr.Query, error)) (_ *binding, err error) {
 	env, values := s.bindEnv(), s.settings.Current()
-	b := &binding{catalog: env.Catalog, searchPath: values.SearchPath, dialect: values.Dialect, lockedAt: -1}
+	b := &binding{catalog: env.Catalog, user: env.User, searchPath: values.SearchPath, dialect: values.Dialect, lockedAt: -1}
 	if b.params, err = declaredTypes(env.Catalog, declared); err != nil {
 		return b, err
 	}
@@ -167,20 +169,21 @@ func declaredTypes(c *catalog.Catalog, oids []types.OID) ([]*types.Type, error) 
 func (s *Session) bindEnv() bind.Env {
 	return bind.Env{
 		Catalog: s.tx.Catalog(), SearchPath: s.searchPath(), TemporarySchema: s.temporarySchema, Database: s.database, Context: &s.codec,
-		Variables: s.calls.variables, RestrictViews: s.settings.Current().RestrictViews,
+		User: s.user(), Variables: s.calls.variables, RestrictViews: s.settings.Current().RestrictViews,
 	}
 }
 
-// searchPath returns the schemas of the setting that exist.
+// searchPath returns the schemas of the setting that exist, and that the user may use.
 func (s *Session) searchPath() (schemas []string) {
 	for _, name := range s.settings.Current().SearchPath {
 		switch name {
 		case "$user":
-			name = s.engine.user
+			name = s.user().Name
 		case catalog.TemporaryAlias:
 			name = s.temporarySchema
 		}
-		if (name == s.temporarySchema || s.tx.Catalog().HasSchema(name)) && !slices.Contains(schemas, name) {
+		schema := s.tx.Catalog().Schema(name)
+		if (name == s.temporarySchema || schema != nil && s.user().May(acl.Usage, catalog.GuardOf(schema))) && !slices.Contains(schemas, name) {
 			schemas = append(schemas, name)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgflat/pgflat/exec/ddl"
 	"github.com/pgflat/pgflat/functions/inspect"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/pgcatalog"
 	"github.com/pgflat/pgflat/storage"
@@ -22,7 +23,7 @@ func (s *Session) system() *pgcatalog.Reader { return s.systemUnder(s.tx.Catalog
 
 func (s *Session) systemUnder(objects *catalog.Catalog) *pgcatalog.Reader {
 	c, dialect := &s.systemCache, s.settings.Current().Dialect
-	if c.reader == nil || c.reader.Catalog != objects || c.dialect != dialect {
+	if c.reader == nil || c.reader.Catalog != objects || c.dialect != dialect || c.reader.Env.User != s.user() {
 		names := s.names()
 		names.Catalog = objects
 		*c = systemCache{pgcatalog.NewReader(names, sessionView{s}), dialect}
@@ -31,7 +32,7 @@ func (s *Session) systemUnder(objects *catalog.Catalog) *pgcatalog.Reader {
 }
 
 func (s *Session) names() pgcatalog.Names {
-	return pgcatalog.Names{Env: s.bindEnv(), User: s.engine.user}
+	return pgcatalog.Names{Env: s.bindEnv(), User: s.registry().Name(acl.Bootstrap)}
 }
 
 // The methods that follow make sessionView a pgcatalog.Session, an inspect.Session and an operator.System.
@@ -62,20 +63,14 @@ func (v sessionView) measure(table types.OID, f func(*storage.Snapshot, types.OI
 
 func (v sessionView) Databases() (all []pgcatalog.Database) {
 	for _, db := range v.s.engine.store.Databases() {
-		all = append(all, pgcatalog.Database{
-			OID: db.OID, Name: db.Name, IsTemplate: db.Name == emptyTemplate || db.Name == defaultTemplate, TakesConnections: db.Name != emptyTemplate,
-		})
+		if record := v.s.registry().Database(db.OID); record != nil {
+			all = append(all, pgcatalog.Database{OID: db.OID, Name: db.Name, IsTemplate: record.IsTemplate, TakesConnections: record.TakesConnections})
+		}
 	}
 	return all
 }
 
-func (v sessionView) DatabaseOID(name string) types.OID {
-	all := v.Databases()
-	if i := slices.IndexFunc(all, func(db pgcatalog.Database) bool { return db.Name == name }); i >= 0 {
-		return all[i].OID
-	}
-	return 0
-}
+func (v sessionView) DatabaseOID(name string) types.OID { return v.s.engine.store.DatabaseOID(name) }
 
 func (v sessionView) DatabaseSize(oid types.OID) (int64, bool) { return v.s.engine.store.Bytes(oid) }
 

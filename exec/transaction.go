@@ -168,9 +168,7 @@ func needsBlock(statement string) *pgerr.Error {
 
 func (s *Session) warnOutsideBlock(statement string) {
 	if !s.inBlock() {
-		warning := needsBlock(statement)
-		warning.Severity = "WARNING"
-		s.notify(warning)
+		s.notify(warning(needsBlock(statement)))
 	}
 }
 

@@ -10,7 +10,6 @@ type sessionView struct{ s *Session }
 
 func (v sessionView) Notify(notice *pgerr.Error) { v.s.notify(notice) }
 func (v sessionView) PID() int32                 { return v.s.pid }
-func (v sessionView) User() string               { return v.s.engine.user }
 func (v sessionView) Database() string           { return v.s.database }
 func (v sessionView) SearchPath() []string       { return v.s.searchPath() }
 

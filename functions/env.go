@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/random"
 	"github.com/pgflat/pgflat/internal/types"
@@ -30,7 +31,9 @@ type Session interface {
 	Sequences
 	Notify(notice *pgerr.Error)
 	PID() int32
-	User() string
+	// User returns the current user, and SessionUser the one that SET ROLE does not change.
+	User() *acl.User
+	SessionUser() *acl.User
 	Database() string
 	// SearchPath returns the schemas of the setting that exist.
 	SearchPath() []string

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/disk"
@@ -45,6 +46,7 @@ type durability struct {
 type image struct {
 	Counters  counters
 	FirstLog  uint64 // the file of the log that continues it
+	Registry  []acl.Record
 	Databases []databaseImage
 }
 
@@ -131,6 +133,7 @@ func (s *Store) checkpoint(final bool) error {
 type moment struct {
 	counters  counters
 	firstLog  uint64
+	registry  *acl.Registry
 	databases []*Database
 	infos     []DatabaseInfo
 	roots     []*root
@@ -146,7 +149,7 @@ func (s *Store) capture() (at moment, err error) {
 	if at.firstLog, err = s.durable.log.Rotate(); err != nil {
 		return at, err
 	}
-	at.counters, at.databases = s.counters(), s.sorted()
+	at.counters, at.registry, at.databases = s.counters(), s.latestRegistry.Load(), s.sorted()
 	at.released = slices.DeleteFunc(s.durable.files.all(), func(f *segmentFile) bool { return f.held.Load() })
 	for _, db := range at.databases {
 		db.publish(db.latest) // so that no later reader meets a file that only an older root has
@@ -157,7 +160,7 @@ func (s *Store) capture() (at moment, err error) {
 
 // image may have later states of sequences than the moment had, which at worst skips values.
 func (at *moment) image(exactSequences bool) *image {
-	im, images := &image{Counters: at.counters, FirstLog: at.firstLog}, map[*root]*rootImage{}
+	im, images := &image{Counters: at.counters, FirstLog: at.firstLog, Registry: at.registry.Records()}, map[*root]*rootImage{}
 	for i, r := range at.roots {
 		if images[r] == nil {
 			images[r] = r.lasting().image()

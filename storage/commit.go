@@ -3,6 +3,7 @@ package storage
 import (
 	"maps"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/wal"
@@ -12,7 +13,7 @@ import (
 // if it fails.
 func (tx *Tx) Commit() error {
 	defer tx.Rollback()
-	if len(tx.overlays) > 0 || len(tx.changes) > 0 {
+	if len(tx.overlays) > 0 || len(tx.changes) > 0 || len(tx.registration.changes) > 0 {
 		if err := tx.commitChanges(); err != nil {
 			return err
 		}
@@ -27,7 +28,7 @@ func (tx *Tx) commitChanges() error {
 	if err := tx.finishSegments(); err != nil {
 		return err
 	}
-	before, after, err := tx.db.advance(tx.successor)
+	before, after, err := tx.advance()
 	if err != nil {
 		return err
 	}
@@ -38,6 +39,13 @@ func (tx *Tx) commitChanges() error {
 		}
 	}
 	return nil
+}
+
+func (tx *Tx) advance() (before, after *root, err error) {
+	if len(tx.registration.changes) > 0 {
+		return tx.advanceWithRegistry()
+	}
+	return tx.db.advance(func(latest *root) (*root, error) { return tx.successor(latest, tx.db.store.latestRegistry.Load()) })
 }
 
 // finishSegments does the costly part of a commit, before others have to wait.
@@ -61,16 +69,20 @@ func (o *overlay) isCurrent(c *catalog.Catalog) bool {
 }
 
 // successor returns the root that has the transaction's changes, and logs them.
-func (tx *Tx) successor(latest *root) (*root, error) {
+func (tx *Tx) successor(latest *root, registry *acl.Registry) (*root, error) {
 	if err := tx.checkReads(latest, tx.read); err != nil {
 		return nil, err
 	}
-	next := latest.with(tx.catalogOver(latest.catalog), tx.changes, tx.overlays)
+	c := tx.catalogOver(latest.catalog)
+	if err := tx.checkRoles(c, registry); err != nil {
+		return nil, err
+	}
+	next := latest.with(c, tx.changes, tx.overlays)
 	if tx.db.store.durable == nil {
 		return next, nil
 	}
 	e := tx.entry(latest.catalog, next.catalog)
-	if len(e.Changes) == 0 && len(e.Writes) == 0 {
+	if len(e.Changes) == 0 && len(e.Writes) == 0 && len(e.Registered) == 0 {
 		return next, nil
 	}
 	var err error

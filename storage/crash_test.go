@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/disk"
@@ -105,7 +106,7 @@ func (f *fixture) workload() []func(want state) error {
 	clone := func(name string) func(state) error {
 		return func(want state) error {
 			want[name] = maps.Clone(want["db"])
-			return f.store.CreateDatabase(name, "db")
+			return f.store.CreateDatabase(name, "db", acl.NewDatabase(acl.Bootstrap))
 		}
 	}
 	drop := func(want state) error {
@@ -220,7 +221,7 @@ func TestDamageNamesTheFileOrIsHarmless(t *testing.T) {
 		f.settle()
 	}
 	// Damage to the very last record cannot be told from a torn write, so end with one that changes no row.
-	require.NoError(t, f.store.SetSettings("db", nil))
+	require.NoError(t, f.store.ChangeRole(acl.Bootstrap, func(r *acl.Role) { r.Name = "other" }))
 	require.NoError(t, folder.Sync())
 	folder = folder.AfterPowerCut(random)
 	require.NoError(t, f.store.Close())

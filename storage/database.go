@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -35,9 +36,8 @@ type Database struct {
 
 // DatabaseInfo is what a store knows of a database besides its contents.
 type DatabaseInfo struct {
-	OID      types.OID
-	Name     string
-	Settings []string // each of the form name=value
+	OID  types.OID
+	Name string
 }
 
 // root is the committed state of a database. Tables are keyed by their Storage, and one without an
@@ -84,15 +84,30 @@ func (s *Store) Databases() (all []DatabaseInfo) {
 	return all
 }
 
+// DatabaseOID returns the OID of the database with a name, or 0.
+func (s *Store) DatabaseOID(name string) types.OID {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if db := s.databases[name]; db != nil {
+		return db.OID
+	}
+	return 0
+}
+
 func (s *Store) sorted() []*Database {
 	return slices.SortedFunc(maps.Values(s.databases), func(a, b *Database) int { return cmp.Compare(a.OID, b.OID) })
 }
 
 // CreateDatabase adds a copy of the database named template or, if that is "", an empty one.
-func (s *Store) CreateDatabase(name, template string) error {
+// It gives record its OID.
+func (s *Store) CreateDatabase(name, template string, record acl.Database) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	e := entry{Database: s.newOID(), Create: &creation{Name: name, Template: template}}
+	if s.latestRegistry.Load().Role(record.Owner) == nil {
+		return acl.ErrConcurrent
+	}
+	record.OID = s.newOID()
+	e := entry{Database: record.OID, Create: &creation{Name: name, Template: template}, Registered: []acl.Change{{Record: &record}}}
 	if template != "" {
 		source := s.databases[template]
 		if source == nil {
@@ -124,28 +139,9 @@ func (s *Store) DropDatabase(name string) error {
 func (s *Store) RenameDatabase(name, to string) error {
 	e := &entry{}
 	return s.alter(name, e, func(db *Database) error {
-		e.Describe = &DatabaseInfo{db.OID, to, db.Settings}
+		e.Describe = &DatabaseInfo{db.OID, to}
 		return cmp.Or(s.checkFree(to), db.checkUnused())
 	})
-}
-
-// SetSettings replaces the Settings of a database.
-func (s *Store) SetSettings(name string, settings []string) error {
-	e := &entry{}
-	return s.alter(name, e, func(db *Database) error {
-		e.Describe = &DatabaseInfo{db.OID, name, settings}
-		return nil
-	})
-}
-
-// Settings returns the Settings of a database, if it exists.
-func (s *Store) Settings(name string) []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if db := s.databases[name]; db != nil {
-		return db.Settings
-	}
-	return nil
 }
 
 // alter carries out an entry about an existing database, unless prepare fails.

@@ -3,6 +3,7 @@ package storage
 import (
 	"sync"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/graph"
@@ -11,7 +12,7 @@ import (
 
 type sequenceStates = map[types.OID]catalog.SequenceState
 
-// entry is a record of the log. It is about one database.
+// entry is a record of the log. It is about one database, or about the registry alone.
 type entry struct {
 	Counters counters
 	Database types.OID
@@ -20,9 +21,10 @@ type entry struct {
 	Describe *DatabaseInfo
 	Drop     bool
 
-	Changes   []catalog.Change
-	Writes    []tableWrite
-	Sequences sequenceStates
+	Registered []acl.Change
+	Changes    []catalog.Change
+	Writes     []tableWrite
+	Sequences  sequenceStates
 }
 
 // counters is how many OIDs and ordinals had been handed out. Each entry carries them, so none that
@@ -48,7 +50,7 @@ type tableWrite struct {
 
 // entry returns what the log must hold of a commit that turns one catalog into another.
 func (tx *Tx) entry(before, after *catalog.Catalog) *entry {
-	e := &entry{Database: tx.db.OID}
+	e := &entry{Database: tx.db.OID, Registered: tx.registration.changes}
 	// Only the outcome for each object counts. It may have been moved into or out of a session's schema.
 	seen := make(map[types.OID]bool, len(tx.changes))
 	for _, change := range tx.changes {
@@ -74,8 +76,11 @@ func (tx *Tx) entry(before, after *catalog.Catalog) *entry {
 
 func lasts(object catalog.Object) bool { return object != nil && !object.Identity().IsTemporary() }
 
-// apply carries out an entry other than a live commit. db is nil if the entry creates it.
+// apply carries out an entry other than a live commit. db is nil if the entry creates it, or is about none.
 func (s *Store) apply(e *entry, db *Database) {
+	if len(e.Registered) > 0 {
+		s.setRegistry(s.latestRegistry.Load().With(e.Registered...))
+	}
 	switch {
 	case e.Create != nil:
 		state := &root{catalog: catalog.New(), tables: map[types.OID]*contents{}}
@@ -83,12 +88,14 @@ func (s *Store) apply(e *entry, db *Database) {
 			state = s.databases[e.Create.Template].latest.lasting()
 		}
 		s.addDatabase(DatabaseInfo{OID: e.Database, Name: e.Create.Name}, state, e.Sequences)
+	case db == nil:
 	case e.Describe != nil:
 		delete(s.databases, db.Name)
-		db.Name, db.Settings, s.databases[e.Describe.Name] = e.Describe.Name, e.Describe.Settings, db
+		db.Name, s.databases[e.Describe.Name] = e.Describe.Name, db
 	case e.Drop:
 		delete(s.databases, db.Name)
 		db.dropped.Store(true)
+		s.setRegistry(s.latestRegistry.Load().WithoutDatabase(db.OID))
 	case e.Sequences != nil:
 		db.sequences.restore(e.Sequences)
 	default:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/storage/disk"
 	"github.com/pgflat/pgflat/storage/disk/simulated"
 )
@@ -46,7 +47,7 @@ func TestALoadIsWrittenOnceAndClonesShareIt(t *testing.T) {
 	const rows = 2 * segmentRows
 	require.NoError(t, f.put(want, 1, 0, rows))
 	for _, name := range []string{"a", "b", "c"} {
-		require.NoError(t, f.store.CreateDatabase(name, "db"))
+		require.NoError(t, f.store.CreateDatabase(name, "db", acl.NewDatabase(acl.Bootstrap)))
 	}
 	bytes, mappings := folder.Usage()
 	require.Equal(t, 2, mappings)
@@ -104,15 +105,17 @@ func TestNamesAndSettingsOfDatabasesAreDurable(t *testing.T) {
 	folder, random := simulated.New(), rand.New(rand.NewPCG(1, 1))
 	f := newDurableFixture(t, folder)
 	defer f.store.Close()
-	require.NoError(t, f.store.CreateDatabase("old", "db"))
-	require.NoError(t, f.store.SetSettings("old", []string{"a=b"}))
+	require.NoError(t, f.store.CreateDatabase("old", "db", acl.NewDatabase(acl.Bootstrap)))
+	tx, settings := f.db.Begin(), &acl.Settings{Database: f.store.DatabaseOID("old"), Values: []string{"a=b"}}
+	tx.Register(tx.Registry(), acl.Change{Record: settings})
+	require.NoError(t, tx.Commit())
 	require.NoError(t, f.store.RenameDatabase("old", "new"))
-	require.NoError(t, f.store.CreateDatabase("old", "new"))
+	require.NoError(t, f.store.CreateDatabase("old", "new", acl.NewDatabase(acl.Bootstrap)))
 	for range 2 { // from the log, then from a checkpoint
 		store, err := open(folder.AfterPowerCut(random))
 		require.NoError(t, err)
 		require.Equal(t, f.store.Databases(), store.Databases())
-		require.Equal(t, []string{"a=b"}, store.Settings("new"))
+		require.Equal(t, []string{"a=b"}, store.Registry().Settings(0, store.DatabaseOID("new")))
 		require.NoError(t, store.Close())
 		require.NoError(t, f.store.Checkpoint())
 	}

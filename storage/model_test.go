@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -31,7 +32,7 @@ func newFixture(t *testing.T) *fixture { return newFixtureIn(t, NewStore()) }
 
 func newFixtureIn(t *testing.T, store *Store) *fixture {
 	f := &fixture{T: t, store: store}
-	require.NoError(t, f.store.CreateDatabase("db", ""))
+	require.NoError(t, f.store.CreateDatabase("db", "", acl.NewDatabase(acl.Bootstrap)))
 	f.db = f.connect("db")
 	tx := f.db.Begin()
 	oid := tx.NewOID()
@@ -175,7 +176,7 @@ func TestClonesDoNotShareATail(t *testing.T) {
 	}
 	commit(f.db, 1, 1, 2)
 	commit(f.db, 1, 3)
-	require.NoError(t, f.store.CreateDatabase("clone", "db"))
+	require.NoError(t, f.store.CreateDatabase("clone", "db", acl.NewDatabase(acl.Bootstrap)))
 	clone := f.connect("clone")
 	commit(f.db, 2, 4)
 	commit(clone, 3, 4)

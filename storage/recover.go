@@ -8,7 +8,9 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -81,6 +83,7 @@ func (s *Store) restore() (firstLog uint64, err error) {
 		return 0, err
 	}
 	s.raiseCounters(im.Counters)
+	s.setRegistry(new(acl.Registry).With(lists.Map(im.Registry, func(r acl.Record) acl.Change { return acl.Change{Record: r} })...))
 	roots := map[*rootImage]*root{}
 	for _, db := range im.Databases {
 		if roots[db.Root] == nil {
@@ -132,7 +135,7 @@ func (s *Store) replay(first, last uint64) error {
 		if err != nil {
 			return err
 		}
-		if e.Create == nil && byOID[e.Database] == nil {
+		if e.Create == nil && e.Database != 0 && byOID[e.Database] == nil {
 			return fmt.Errorf("no database has OID %d", e.Database)
 		}
 		d.owe(int64(len(payload)))

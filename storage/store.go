@@ -32,6 +32,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -44,19 +45,28 @@ type Store struct {
 	logger         *slog.Logger // for failures in the background
 	durable        *durability  // nil for a store in memory
 
-	mu        sync.Mutex // guards databases, and their names, settings and connection counts
+	mu        sync.Mutex // guards databases, and their names and connection counts
 	databases map[string]*Database
 
 	// logging is shared while an entry is logged and applied, so that a checkpoint, which excludes
 	// that, sees exactly the entries before it.
 	logging sync.RWMutex
 
+	// latestRegistry is what the next commit builds on, and is ahead of registry while a commit waits for
+	// the disk. It is written under mu and, if a role goes, under logging.
+	latestRegistry atomic.Pointer[acl.Registry]
+	registry       atomic.Pointer[acl.Registry]
+
 	background sync.WaitGroup
 	closing    atomic.Bool
 }
 
 // NewStore returns a store in memory, without databases.
-func NewStore() *Store { return &Store{logger: slog.Default(), databases: map[string]*Database{}} }
+func NewStore() *Store {
+	s := &Store{logger: slog.Default(), databases: map[string]*Database{}}
+	s.setRegistry(acl.NewRegistry())
+	return s
+}
 
 func (s *Store) newOID() types.OID { return firstObjectOID + types.OID(s.oids.Add(1)) }
 

@@ -51,6 +51,8 @@ type Tx struct {
 	files         fileUse
 	movedSequence bool
 
+	registration registration
+
 	changes []catalog.Change
 	// catalog caches changes applied to catalogBase.
 	catalog, catalogBase *catalog.Catalog
@@ -138,15 +140,15 @@ func (tx *Tx) NewOID() types.OID { return tx.db.store.newOID() }
 
 // Savepoint is a state of a transaction to return to.
 type Savepoint struct {
-	overlays map[types.OID]*overlay
-	changes  int
-	locks    lock.Mark
+	overlays            map[types.OID]*overlay
+	changes, registered int
+	locks               lock.Mark
 }
 
 // Savepoint returns the transaction's present state.
 func (tx *Tx) Savepoint() Savepoint {
 	tx.guard = noGuard
-	return Savepoint{tx.freeze(), len(tx.changes), tx.locks.Mark()}
+	return Savepoint{tx.freeze(), len(tx.changes), len(tx.registration.changes), tx.locks.Mark()}
 }
 
 // RollbackTo undoes everything since sp, which stays valid. Later snapshots and savepoints do not.
@@ -158,6 +160,7 @@ func (tx *Tx) RollbackTo(sp Savepoint) {
 		tx.changes, tx.catalogBase = tx.changes[:sp.changes], nil
 		tx.db.sequences.forgetUndone(undone, tx)
 	}
+	tx.registration.truncate(sp.registered)
 	tx.restoreClaims()
 	tx.locks.ReleaseTo(sp.locks)
 }

@@ -203,7 +203,11 @@ func (c *conn) ready() {
 
 // Notice sends a message at once, as the statement may run on for long.
 func (c *conn) Notice(notice *pgerr.Error) {
-	c.send((*pgproto3.NoticeResponse)(response(notice, c.session.Text())))
+	text := ""
+	if c.session != nil { // it is nil while the session starts
+		text = c.session.Text()
+	}
+	c.send((*pgproto3.NoticeResponse)(response(notice, text)))
 	_ = c.flush()
 }
 

@@ -71,7 +71,7 @@ func (s *statement) checkDroppable(object catalog.Object, want catalog.Kind) err
 		}
 	case *catalog.Sequence:
 		if o.IsIdentity {
-			return required(s.describe(o), s.partOf(s.table(o.Owner.OID), o.Owner).describe())
+			return required(s.describe(o), s.partOf(s.table(o.OwnedBy.OID), o.OwnedBy).describe())
 		}
 	case *catalog.Index:
 		if o.Constraint != 0 {

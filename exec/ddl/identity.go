@@ -25,7 +25,7 @@ func (s *statement) ownSequence(table *catalog.Table, column *catalog.Column, q 
 	case existing != nil:
 		return nameTaken(existing)
 	}
-	q.Ident, q.Owner, q.Unlogged = catalog.Ident{OID: s.Tx.NewOID(), Name: chosen}, columnRef(table, column.Number), table.Unlogged
+	q.Ident, q.OwnedBy, q.Unlogged = catalog.Ident{OID: s.Tx.NewOID(), Name: chosen}, columnRef(table, column.Number), table.Unlogged
 	err := s.store(q)
 	if err == nil {
 		column.Default, err = s.binder.NextValue(q.OID, column.Field)
@@ -64,7 +64,7 @@ func (s *statement) makeIdentity(table *catalog.Table, column *catalog.Column, c
 
 func (s *statement) identitySequence(table *catalog.Table, number int16) *catalog.Sequence {
 	owned := s.Bind.Catalog.OwnedSequences(table.OID)
-	return owned[slices.IndexFunc(owned, func(q *catalog.Sequence) bool { return q.IsIdentity && q.Owner.Column == number })]
+	return owned[slices.IndexFunc(owned, func(q *catalog.Sequence) bool { return q.IsIdentity && q.OwnedBy.Column == number })]
 }
 
 func (s *statement) copyIdentity(table *catalog.Table, column *catalog.Column, source *catalog.Table, original catalog.Column) error {

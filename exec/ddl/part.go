@@ -46,7 +46,7 @@ func (s *statement) parts(object catalog.Object) []*part {
 		whole.needs = s.needsOf([]*expr.Expr{o.Value, o.Default}, nil)
 		parts = slices.Concat(parts, s.columnParts(o), s.checkParts(o, o.Checks))
 	case *catalog.Sequence:
-		whole.goesWith = []need{{Ref: o.Owner}}
+		whole.goesWith = []need{{Ref: o.OwnedBy}}
 	case *catalog.Function:
 		whole.needs = slices.Concat(s.needsOf(o.Params, nil), s.needsOfType(o.Routine.Result), s.needsOf(o.Inline, nil))
 	}

@@ -120,7 +120,7 @@ func (s *statement) setSchema(n *pg.AlterObjectSchemaStmt) error {
 		return err
 	case catalog.KindOf(object) == catalog.IndexKind:
 		return pgerr.New(pgerr.WrongObjectType, `cannot change schema of index "%s"`, id.Name.Name).WithHint("Change the schema of the table instead.")
-	case sequence != nil && sequence.Owner.OID != 0:
+	case sequence != nil && sequence.OwnedBy.OID != 0:
 		return s.linked(sequence, "cannot move an owned sequence into another schema")
 	case id.IsTemporary() || catalog.IsTemporarySchema(schema):
 		return pgerr.New(pgerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas")

@@ -60,7 +60,7 @@ func (s *statement) createSchema(n *pg.CreateSchemaStmt) error {
 	if err := s.checkRole(n.Authrole); err != nil {
 		return err
 	}
-	name := cmp.Or(n.Schemaname, s.Functions.Session.User())
+	name := cmp.Or(n.Schemaname, s.Functions.Session.User().Name)
 	switch taken, err := s.reserveSchema(name); {
 	case err != nil:
 		return err
@@ -135,7 +135,7 @@ func (s *statement) checkRole(role *pg.RoleSpec) error {
 	if role.GetRoletype() == pg.RoleSpecType_ROLESPEC_PUBLIC {
 		name = "public"
 	}
-	if name != "" && name != s.Functions.Session.User() && name != "pg_database_owner" {
+	if name != "" && name != s.Functions.Session.User().Name && name != "pg_database_owner" {
 		return pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, name)
 	}
 	return nil

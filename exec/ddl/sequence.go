@@ -175,7 +175,7 @@ func (s *statement) setOwnedBy(q *catalog.Sequence, name []*pg.Node) error {
 		return s.linked(q, "cannot change ownership of identity sequence")
 	}
 	last := len(name) - 1
-	if q.Owner = (catalog.Ref{}); last == 0 {
+	if q.OwnedBy = (catalog.Ref{}); last == 0 {
 		if word(name[0]) != "none" {
 			return pgerr.New(pgerr.SyntaxError, "invalid OWNED BY option").WithHint("Specify OWNED BY table.column or OWNED BY NONE.")
 		}
@@ -192,7 +192,7 @@ func (s *statement) setOwnedBy(q *catalog.Sequence, name []*pg.Node) error {
 	}
 	column, err := columnOf(owner, word(name[last]))
 	if err == nil {
-		q.Owner = columnRef(owner, column.Number)
+		q.OwnedBy = columnRef(owner, column.Number)
 	}
 	return err
 }
@@ -200,5 +200,5 @@ func (s *statement) setOwnedBy(q *catalog.Sequence, name []*pg.Node) error {
 // linked refuses something for a sequence that a column owns.
 func (s *statement) linked(q *catalog.Sequence, message string) error {
 	return pgerr.New(pgerr.FeatureNotSupported, "%s", message).
-		WithDetail(`Sequence "%s" is linked to table "%s".`, q.Name.Name, s.Bind.Catalog.ByOID(q.Owner.OID).Identity().Name.Name)
+		WithDetail(`Sequence "%s" is linked to table "%s".`, q.Name.Name, s.Bind.Catalog.ByOID(q.OwnedBy.OID).Identity().Name.Name)
 }

@@ -72,6 +72,9 @@ func (s *statement) storeMoved(object catalog.Object, c conversion) error {
 		return err
 	}
 	old := s.Tx.Catalog().ByOID(object.Identity().OID)
+	if id := object.Identity(); id.Owner == 0 {
+		id.Owner = s.Bind.User.OID
+	}
 	s.defineType(object)
 	if err := s.recordNeeds(object, old); err != nil {
 		return err

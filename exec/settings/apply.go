@@ -52,20 +52,6 @@ func cleanName(_ *Values, name string) (string, error) {
 	return string(clean), nil
 }
 
-func checkUser(v *Values, name string) (string, error) {
-	if name != v.user {
-		return "", pgerr.New(pgerr.InvalidParameterValue, `role "%s" does not exist`, name)
-	}
-	return name, nil
-}
-
-func checkRole(v *Values, name string) (string, error) {
-	if name == "none" {
-		return name, nil
-	}
-	return checkUser(v, name)
-}
-
 func checkSearchConfig(_ *Values, name string) (string, error) {
 	configuration, err := language.Configurations.ByName(name)
 	if err == nil {

@@ -22,6 +22,8 @@ type setting struct {
 	refusal func() error
 	// mode is set for a mode of the current transaction, and finds its value.
 	mode func(*Values) *string
+	// identity is set for a setting that shows a part of the Identity.
+	identity func(Identity) string
 	// item is set if SET takes a list, and spells one of its members.
 	item func(string) string
 
@@ -35,6 +37,9 @@ type setting struct {
 func (s *setting) show(v *Values) string {
 	if s.mode != nil {
 		return *s.mode(v)
+	}
+	if s.identity != nil && v.Identity.Session != nil {
+		return s.identity(v.Identity)
 	}
 	if value, ok := v.text[s.key]; ok {
 		return value

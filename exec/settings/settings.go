@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -26,12 +27,12 @@ type Values struct {
 	// Dialect differs between any two Values under which the same SQL might bind differently.
 	Dialect uint64
 
+	Identity             Identity
 	Server               Server
 	Timeouts             Timeouts
 	Default, Transaction Modes
 	minSeverity          string
 
-	user string
 	text map[string]string // by key; absent for a setting at its default
 	// custom has the settings that the server was given beside the built-in ones.
 	custom map[string]*setting
@@ -81,19 +82,17 @@ func builtinValues() *Values {
 	return v
 }
 
-// New returns the settings of a session that starts with the server's values and the given assignments.
-func New(server *Values, user string, startup []Assignment) (*Settings, error) {
+// New returns the settings of a session in which a role has logged in.
+func New(server *Values, login *acl.Role) *Settings {
 	v := *server
-	v.user = user
-	s := &Settings{Mark: Mark{&v, &v}, server: server, custom: server.customRows()}
-	for _, a := range append([]Assignment{{"session_authorization", user}}, startup...) {
-		if err := s.Set(a.Name, a.Value, false); err != nil {
-			return nil, err
-		}
-	}
+	v.Identity.Session = login
+	return &Settings{Mark: Mark{&v, &v}, server: server, initial: &v, custom: server.customRows()}
+}
+
+// Settle makes the present values those with which the session started.
+func (s *Settings) Settle() {
 	s.Commit()
 	s.initial = s.current
-	return s, nil
 }
 
 func (v *Values) customRows() map[string]*setting {
@@ -162,11 +161,13 @@ func (s *Settings) Reset(name string, local bool) error {
 	return s.Set(name, row.show(s.initial), local)
 }
 
-// ResetAll resets every setting but the modes of the transaction.
+// ResetAll resets every setting but the identity and the modes of the transaction.
 func (s *Settings) ResetAll() {
 	v := *s.initial
 	v.Transaction = s.current.Transaction
-	s.current, s.lasting = &v, &v
+	current, lasting := v, v
+	current.Identity, lasting.Identity = s.current.Identity, s.lasting.Identity
+	s.current, s.lasting = &current, &lasting
 }
 
 // Show returns a setting's proper name and its value.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -22,8 +23,7 @@ func checkShownValueSetsAgain(t *testing.T, s *Settings, name string) {
 
 func TestDefaultsAreValidAndCanonical(t *testing.T) {
 	require.Len(t, byKey, len(table), "a name is listed twice")
-	s, err := New(Builtin(), "alice", nil)
-	require.NoError(t, err)
+	s := New(Builtin(), &acl.Role{Name: "alice"})
 	for _, row := range table {
 		checkShownValueSetsAgain(t, s, row.name)
 	}
@@ -34,8 +34,7 @@ func FuzzSet(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, value string) {
-		s, err := New(Builtin(), "alice", nil)
-		require.NoError(t, err)
+		s := New(Builtin(), &acl.Role{Name: "alice"})
 		for _, row := range table {
 			if s.Set(row.name, value, false) == nil && row.name != "application_name" { // whose escapes may outgrow it
 				checkShownValueSetsAgain(t, s, row.name)

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	table        = slices.Concat(behaviour, transactions, restricted, facts, connections, serverTuning, tuning, plannerSwitches())
+	table        = slices.Concat(behaviour, identities, transactions, restricted, facts, connections, serverTuning, tuning, plannerSwitches())
 	reportedRows = slices.DeleteFunc(slices.Clone(table), func(s *setting) bool { return !s.isReported })
 	byKey        = indexByKey(table)
 
@@ -38,9 +38,7 @@ var behaviour = []*setting{
 	integer("extra_float_digits", "1", plain, -15, 3).applies(setFloatDigits).binding(),
 	enum("IntervalStyle", "postgres", "postgres", "postgres_verbose", "sql_standard", "iso_8601").applies(setIntervalStyle).reported().binding(),
 	text(restrictKinds, "").list().applies(restrictViews).binding(),
-	text("role", "none").applies(checkRole),
 	text("search_path", `"$user", public`).nameList().applies(setSearchPath).reported().binding(),
-	text("session_authorization", "").applies(checkUser).reported(),
 	text("TimeZone", "UTC").applies(setTimeZone).reported().binding(),
 
 	timeout("idle_in_transaction_session_timeout", "1d", func(t *Timeouts) *time.Duration { return &t.IdleInTransaction }),
@@ -67,9 +65,9 @@ var restricted = []*setting{
 	text("default_tablespace", "").only("pg_default"),
 	boolean("default_with_oids", "off").only(),
 	boolean("exit_on_error", "off").only(),
-	locale("lc_messages"), locale("lc_monetary"), locale("lc_numeric"), locale("lc_time"),
+	locale("lc_messages").forSuperusers(), locale("lc_monetary"), locale("lc_numeric"), locale("lc_time"),
 	boolean("quote_all_identifiers", "off").only(),
-	enum("session_replication_role", "origin", "origin", "replica", "local").only("local"),
+	enum("session_replication_role", "origin", "origin", "replica", "local").only("local").forSuperusers(),
 	boolean("standard_conforming_strings", "on").only().reported(),
 	text("temp_tablespaces", "").only("pg_default"),
 	text("timezone_abbreviations", "Default").only(),
@@ -84,7 +82,6 @@ var facts = []*setting{
 	fixed("block_size", "8192", never),
 	fixed("in_hot_standby", "off", never).reported(),
 	fixed("integer_datetimes", "on", never).reported(),
-	fixed("is_superuser", "on", never).reported(),
 	fixed("log_timezone", "UTC", atReload),
 	fixed("max_function_args", "100", never),
 	fixed("max_identifier_length", "63", never),
@@ -117,7 +114,7 @@ var tuning = []*setting{
 	cost("cpu_operator_cost", "0.0025"),
 	cost("cpu_tuple_cost", "0.01"),
 	float("cursor_tuple_fraction", "0.1", 0, 1),
-	integer("deadlock_timeout", "1s", milliseconds, 1, math.MaxInt32),
+	integer("deadlock_timeout", "1s", milliseconds, 1, math.MaxInt32).forSuperusers(),
 	integer("default_statistics_target", "100", plain, 1, 10000),
 	enum("default_toast_compression", "pglz", "pglz", "lz4"),
 	integer("effective_cache_size", "4GB", blocks, 1, math.MaxInt32),
@@ -130,8 +127,8 @@ var tuning = []*setting{
 	boolean("jit", "on"),
 	float("jit_above_cost", "100000", -1, math.MaxFloat64),
 	integer("join_collapse_limit", "8", plain, 1, math.MaxInt32),
-	integer("log_min_duration_statement", "-1", milliseconds, -1, math.MaxInt32),
-	enum("log_statement", "none", "none", "ddl", "mod", "all"),
+	integer("log_min_duration_statement", "-1", milliseconds, -1, math.MaxInt32).forSuperusers(),
+	enum("log_statement", "none", "none", "ddl", "mod", "all").forSuperusers(),
 	integer("maintenance_io_concurrency", "16", plain, 0, 1000),
 	integer("maintenance_work_mem", "64MB", kilobytes, 64, math.MaxInt32),
 	integer("max_parallel_maintenance_workers", "2", plain, 0, 1024),
@@ -155,10 +152,10 @@ var tuning = []*setting{
 	integer("tcp_keepalives_interval", "0", seconds, 0, math.MaxInt32),
 	integer("tcp_user_timeout", "0", milliseconds, 0, math.MaxInt32),
 	integer("temp_buffers", "8MB", blocks, 100, math.MaxInt32/2),
-	integer("temp_file_limit", "-1", kilobytes, -1, math.MaxInt32),
-	boolean("track_activities", "on"),
-	boolean("track_counts", "off"),
-	boolean("track_io_timing", "off"),
+	integer("temp_file_limit", "-1", kilobytes, -1, math.MaxInt32).forSuperusers(),
+	boolean("track_activities", "on").forSuperusers(),
+	boolean("track_counts", "off").forSuperusers(),
+	boolean("track_io_timing", "off").forSuperusers(),
 	integer("work_mem", "4MB", kilobytes, 64, math.MaxInt32),
 	enum("xmlbinary", "base64", "base64", "hex"),
 	enum("xmloption", "content", "content", "document"),

@@ -84,7 +84,7 @@ func isPublishable(r functions.Row) (bool, error) {
 func ownedSequence(r functions.Row) (types.OID, error) {
 	owner := catalog.Ref{OID: oidArg(r, 0), Column: functions.Arg[int16](r, 1)}
 	owned := session(r).Catalog().OwnedSequences(owner.OID)
-	if i := slices.IndexFunc(owned, func(s *catalog.Sequence) bool { return s.Owner == owner }); i >= 0 {
+	if i := slices.IndexFunc(owned, func(s *catalog.Sequence) bool { return s.OwnedBy == owner }); i >= 0 {
 		return owned[i].OID, nil
 	}
 	return 0, functions.ErrNull

@@ -71,7 +71,7 @@ func (s securable) inquiries(name string, column ...types.Ref) (rows []functions
 // inquire is given the position of the object among the arguments.
 func (s securable) inquire(r functions.Row, at int, hasColumn bool) (holds bool, err error) {
 	system := session(r).System()
-	role := system.RoleOID(r.Session.User())
+	role := r.Session.User().OID
 	if at > 0 {
 		if role, err = objectArg(r, 0, findGrantee); err != nil {
 			return false, err

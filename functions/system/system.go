@@ -20,11 +20,11 @@ var Builtins = slices.Concat(sessionFunctions, typeFunctions, lockFunctions, not
 var sessionFunctions = []functions.Builtin{
 	ofSession("current_catalog", types.Name, functions.Session.Database),
 	ofSession("current_database", types.Name, functions.Session.Database),
-	ofSession("current_role", types.Name, functions.Session.User),
-	ofSession("current_user", types.Name, functions.Session.User),
-	ofSession("getpgusername", types.Name, functions.Session.User),
-	ofSession("session_user", types.Name, functions.Session.User),
-	ofSession("user", types.Name, functions.Session.User),
+	ofSession("current_role", types.Name, currentUser),
+	ofSession("current_user", types.Name, currentUser),
+	ofSession("getpgusername", types.Name, currentUser),
+	ofSession("session_user", types.Name, func(s functions.Session) string { return s.SessionUser().Name }),
+	ofSession("user", types.Name, currentUser),
 	ofSession("pg_backend_pid", types.Int4, functions.Session.PID),
 	functions.Rowwise("pg_trigger_depth", nil, types.Int4, func(r functions.Row) (int32, error) { return r.Routines.TriggerDepth(), nil }).Stable(),
 	ofSession("pg_client_encoding", types.Name, clientEncoding),
@@ -103,3 +103,5 @@ func sleep(r functions.Row) (struct{}, error) {
 	}
 	return struct{}{}, r.Interrupted()
 }
+
+func currentUser(s functions.Session) string { return s.User().Name }

@@ -1,6 +1,9 @@
 package expr
 
-import "github.com/pgflat/pgflat/internal/types"
+import (
+	"github.com/pgflat/pgflat/internal/acl"
+	"github.com/pgflat/pgflat/internal/types"
+)
 
 // Query is a bound statement that yields rows. Every form is a SELECT over some Source: a set
 // operation or VALUES with its ORDER BY, or a Write whose Outputs are its RETURNING list.
@@ -25,6 +28,20 @@ type Query struct {
 
 	Offset, Limit *Expr // bigint
 	WithTies      bool
+
+	// Demands is set on an outermost query, and covers those within it but not those of its views.
+	Demands []*Demand
+}
+
+// Demand is a privilege that a query needs on an object.
+type Demand struct {
+	OID       types.OID
+	Privilege acl.Privileges
+	// Columns has the Number of each column on which the privilege would do instead, or 0 for all. If
+	// there are none, it would do on any.
+	Columns []int16
+	// Through is the view by which a write reaches the object, or 0.
+	Through types.OID
 }
 
 // Output is a column of a query's result.

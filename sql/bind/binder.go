@@ -15,6 +15,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -24,6 +25,7 @@ import (
 // Env is what names and literals mean to a session.
 type Env struct {
 	Catalog    *catalog.Catalog
+	User       *acl.User
 	SearchPath []string
 	// TemporarySchema is the session's own, which may not exist yet.
 	TemporarySchema string

@@ -109,8 +109,8 @@ func (g *graph) addObject(object catalog.Object) {
 	case *catalog.Index:
 		g.addIndex(o)
 	case *catalog.Sequence:
-		if o.Owner.OID != 0 {
-			g.add(self, columnAddress(o.Owner.OID, o.Owner.Column), cmp.Or(when[byte](o.IsIdentity, internal), automatic))
+		if o.OwnedBy.OID != 0 {
+			g.add(self, columnAddress(o.OwnedBy.OID, o.OwnedBy.Column), cmp.Or(when[byte](o.IsIdentity, internal), automatic))
 		}
 	case *catalog.Type:
 		if g.addNeeds(self, o.Default, nil, normal); catalog.KindOf(o) == catalog.CompositeKind {

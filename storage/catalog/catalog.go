@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/btree"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -26,12 +27,16 @@ type Catalog struct {
 
 // New returns the catalog of a new database.
 func New() *Catalog {
+	schema := func(oid, owner types.OID, name, comment string) Change {
+		usable := append(acl.SchemaClass.Default(owner), acl.Item{Grantee: acl.Public, Grantor: owner, Privileges: acl.Usage})
+		return Change{Object: &Schema{Ident: Ident{OID: oid, Name: Name{Name: name}, Comment: comment, Owner: owner, ACL: usable}}}
+	}
 	return new(Catalog).With(
-		Change{Object: &Schema{Ident{OID: 11, Name: Name{Name: SystemSchema}, Comment: "system catalog schema"}}},
-		Change{Object: &Schema{Ident{OID: 2200, Name: Name{Name: PublicSchema}, Comment: "standard public schema"}}},
-		Change{Object: &Schema{Ident{OID: 13000, Name: Name{Name: InformationSchema}}}},
+		schema(11, acl.Bootstrap, SystemSchema, "system catalog schema"),
+		schema(2200, acl.DatabaseOwner, PublicSchema, "standard public schema"),
+		schema(13000, acl.Bootstrap, InformationSchema, ""),
 		Change{Object: &Extension{
-			Ident:   Ident{OID: 13900, Name: Name{SystemSchema, Packages[0].Name}, Comment: Packages[0].Comment},
+			Ident:   Ident{OID: 13900, Name: Name{SystemSchema, Packages[0].Name}, Comment: Packages[0].Comment, Owner: acl.Bootstrap},
 			Version: Packages[0].Version,
 		}},
 	)
@@ -173,6 +178,9 @@ func (c *Catalog) index(object Object, drop bool) {
 	byKey(withOID(memberKey(id.Name.Schema), id.OID), object)
 	for _, oid := range id.Needs {
 		byKey(withOID(dependentKey(oid), id.OID), object)
+	}
+	for _, role := range RolesOf(object) {
+		byKey(withOID(roleKey(role), id.OID), object)
 	}
 	for _, name := range ConstraintNames(object) {
 		byKey(withOID(constraintKey(Name{id.Name.Schema, name}), id.OID), object)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -16,6 +17,8 @@ type Ident struct {
 	OID     types.OID
 	Name    Name
 	Comment string
+	Owner   types.OID // a role; 0 for an index
+	ACL     acl.List
 	// Needs lists the other objects that this one, or a part of it, refers to.
 	Needs []types.OID
 }
@@ -89,6 +92,7 @@ type Column struct {
 	Var       *expr.Expr // stands for the column in the table's own expressions
 	Collation string     // "" unless one was written
 	Comment   string
+	ACL       acl.List // nil unless something is granted on the column alone
 	// Tuning that is only kept. Zero values are the defaults.
 	Statistics               *int32
 	Options                  []string // as name=value

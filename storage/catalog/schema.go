@@ -18,7 +18,10 @@ const TemporaryAlias = "pg_temp"
 const temporaryPrefix = TemporaryAlias + "_"
 
 // Schema is a name space. Its own Name.Schema is empty.
-type Schema struct{ Ident }
+type Schema struct {
+	Ident
+	Defaults []DefaultPrivileges // oldest first
+}
 
 // TemporarySchema returns the name of the schema for a session's temporary objects.
 func TemporarySchema(pid int32) string { return temporaryPrefix + strconv.Itoa(int(pid)) }

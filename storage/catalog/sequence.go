@@ -14,9 +14,9 @@ type Sequence struct {
 	Start, Increment, Min, Max, Cache int64
 	Cycle, Unlogged                   bool
 
-	// Owner is the column with which the sequence is dropped, or zeros.
-	Owner      Ref
-	IsIdentity bool // it is a part of Owner, and cannot be dropped alone
+	// OwnedBy is the column with which the sequence is dropped, or zeros.
+	OwnedBy    Ref
+	IsIdentity bool // it is a part of that column, and cannot be dropped alone
 }
 
 // SequenceState is how far a sequence has come.

@@ -1,0 +1,75 @@
+package settings
+
+import (
+	"strings"
+
+	"github.com/pgflat/pgflat/internal/acl"
+)
+
+// The settings that show an Identity. Become changes them, and Set does not.
+const (
+	RoleSetting    = "role"
+	SessionSetting = "session_authorization"
+)
+
+// Identity is whom a session acts for, as the roles were when it took them on.
+type Identity struct {
+	Session *acl.Role
+	Role    *acl.Role // nil unless SET ROLE is in force
+}
+
+// Current returns the role whose privileges count outside functions.
+func (i Identity) Current() *acl.Role {
+	if i.Role != nil {
+		return i.Role
+	}
+	return i.Session
+}
+
+var identities = []*setting{
+	text(RoleSetting, "none").serverWide(never).shows(func(i Identity) string {
+		if i.Role == nil {
+			return "none"
+		}
+		return i.Role.Name
+	}),
+	text(SessionSetting, "").serverWide(never).reported().shows(func(i Identity) string { return i.Session.Name }),
+	fixed("is_superuser", "on", never).reported().shows(func(i Identity) string {
+		if i.Current().Superuser {
+			return "on"
+		}
+		return "off"
+	}),
+}
+
+func (s *setting) shows(show func(Identity) string) *setting { s.identity = show; return s }
+
+// Become changes the identity for the session or, if local, until the transaction ends.
+func (s *Settings) Become(change func(*Identity), local bool) {
+	changed := func(v *Values) *Values {
+		next := *v
+		change(&next.Identity)
+		return &next
+	}
+	switch {
+	case local:
+		s.current = changed(s.current)
+	case s.lasting == s.current:
+		s.current = changed(s.current)
+		s.lasting = s.current
+	default:
+		s.current, s.lasting = changed(s.current), changed(s.lasting)
+	}
+}
+
+// Initial returns the values that RESET restores.
+func (s *Settings) Initial() *Values { return s.initial }
+
+// forSuperusers keeps other roles from changing the setting.
+func (s *setting) forSuperusers() *setting { s.about.Context = "superuser"; return s }
+
+// NeedsSuperuser reports whether only a superuser may change a setting.
+func NeedsSuperuser(name string) bool {
+	row := byKey[strings.ToLower(name)]
+	return row != nil && row.about.Context == "superuser"
+}

@@ -1,0 +1,92 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/acl"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// DefaultPrivileges is what a role's new objects of a class start with. Those of a schema add to those
+// of the database, which replace the class's own.
+type DefaultPrivileges struct {
+	OID   types.OID
+	Role  types.OID
+	Class acl.Class
+	// Everywhere marks those of the database, which the SystemSchema keeps.
+	Everywhere bool
+	ACL        acl.List
+}
+
+// ClassOf returns the class of an object's privileges, or 0 if it has none.
+func ClassOf(object Object) acl.Class {
+	switch object.(type) {
+	case *Table, *View:
+		return acl.TableClass
+	case *Sequence:
+		return acl.SequenceClass
+	case *Function:
+		return acl.FunctionClass
+	case *Schema:
+		return acl.SchemaClass
+	case *Type:
+		return acl.TypeClass
+	}
+	return 0
+}
+
+// GuardOf returns the owner and privileges of an object other than an index.
+func GuardOf(object Object) acl.Guard {
+	id := object.Identity()
+	return acl.Guard{Class: ClassOf(object), Owner: id.Owner, ACL: id.ACL, System: id.OID < types.FirstUserOID}
+}
+
+// Guard returns the privileges on a column alone, which add to those on its relation.
+func (c *Column) Guard(relation Object) acl.Guard {
+	return acl.Guard{Class: acl.ColumnClass, Owner: relation.Identity().Owner, ACL: c.ACL}
+}
+
+// Owner returns the role that owns an object. That of an index is its table's.
+func (c *Catalog) Owner(object Object) types.OID {
+	if index, ok := object.(*Index); ok {
+		object = c.ByOID(index.Table)
+	}
+	return object.Identity().Owner
+}
+
+// Require fails unless a user has one of some privileges on an object as a whole.
+func Require(user *acl.User, wanted acl.Privileges, object Object) error {
+	if user.May(wanted, GuardOf(object)) {
+		return nil
+	}
+	return acl.Denied(Noun(object), object.Identity().Name.Name)
+}
+
+// Noun returns what messages about privileges call an object.
+func Noun(object Object) Kind {
+	if _, isType := object.(*Type); isType {
+		return "type"
+	}
+	return KindOf(object)
+}
+
+// RolesOf returns the roles that an object names, and that cannot be dropped while it does.
+func RolesOf(object Object) []types.OID {
+	id := object.Identity()
+	roles := append(id.ACL.Roles(), id.Owner)
+	for _, column := range ColumnsOf(object) {
+		roles = append(roles, column.ACL.Roles()...)
+	}
+	if schema, ok := object.(*Schema); ok {
+		for _, defaults := range schema.Defaults {
+			roles = append(append(roles, defaults.Role), defaults.ACL.Roles()...)
+		}
+	}
+	slices.Sort(roles)
+	return slices.DeleteFunc(slices.Compact(roles), func(role types.OID) bool { return role == acl.Public || acl.IsPinned(role) })
+}
+
+func roleKey(role types.OID) string { return withOID("r", role) }
+
+// Mentions returns those of Objects whose RolesOf has a role.
+func (c *Catalog) Mentions(role types.OID) []Object { return c.under(roleKey(role)) }
