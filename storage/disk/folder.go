@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync"
 
 	"github.com/edsrzf/mmap-go"
 	"github.com/gofrs/flock"
@@ -14,6 +16,8 @@ import (
 type Folder struct {
 	path string
 	lock *flock.Flock
+	// doomed has as keys the files to remove once they are unmapped.
+	doomed sync.Map
 }
 
 // OpenFolder creates a folder if need be, makes it private to its owner and locks it until Close.
@@ -26,7 +30,7 @@ func OpenFolder(path string) (*Folder, error) {
 	if err := f.checkPurpose(); err != nil {
 		return nil, err
 	}
-	if err := os.Chmod(path, private); err != nil {
+	if err := os.Chmod(path, private); err != nil && !os.IsPermission(err) { // a volume may be another user's
 		return nil, err
 	}
 	if err := syncFolder(filepath.Dir(filepath.Clean(path))); err != nil && !os.IsPermission(err) {
@@ -46,23 +50,40 @@ const lockName = "pgflat.lock"
 
 // checkPurpose keeps a mistyped path from having its permissions changed and files added.
 func (f *Folder) checkPurpose() error {
-	names, err := f.List()
-	if err != nil {
+	if IsDataFolder(f.path) {
+		return nil
+	}
+	if err := RefusePostgreSQL(f.path); err != nil {
 		return err
 	}
-	foreign := ""
-	for _, name := range names {
-		if name == lockName || name == "checkpoint" {
-			return nil
-		}
-		if name != "lost+found" && name[0] != '.' {
-			foreign = name
-		}
+	names, err := f.Contents()
+	if len(names) > 0 {
+		return fmt.Errorf("%s is neither empty nor a pgflat data folder: it holds %s", f.path, names[0])
 	}
-	if foreign != "" {
-		return fmt.Errorf("%s is neither empty nor a pgflat data folder: it holds %s", f.path, foreign)
+	return err
+}
+
+// IsDataFolder reports whether a server has used the folder at path.
+func IsDataFolder(path string) bool { return has(path, lockName) || has(path, "checkpoint") }
+
+// RefusePostgreSQL fails if path is a data folder of PostgreSQL's.
+func RefusePostgreSQL(path string) error {
+	if !has(path, "PG_VERSION") {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%s holds the files of a PostgreSQL server, which pgflat cannot read and has left untouched: "+
+		"give pgflat an empty folder or volume, and move the data with pg_dump", path)
+}
+
+func has(path, name string) bool {
+	_, err := os.Stat(filepath.Join(path, name))
+	return err == nil
+}
+
+// Contents is List without the lock, and without what a new volume may have.
+func (f *Folder) Contents() ([]string, error) {
+	names, err := f.List()
+	return slices.DeleteFunc(names, func(name string) bool { return name == lockName || name == "lost+found" || name[0] == '.' }), err
 }
 
 // Close releases the lock.
@@ -96,7 +117,13 @@ func (f *Folder) Map(name string) ([]byte, func() error, error) {
 	if err != nil {
 		return nil, nil, &fs.PathError{Op: "map", Path: f.Path(name), Err: err}
 	}
-	return data, data.Unmap, nil
+	return data, func() error {
+		err := data.Unmap()
+		if _, doomed := f.doomed.LoadAndDelete(name); doomed {
+			_ = f.Remove(name) // or else the next start does
+		}
+		return err
+	}, nil
 }
 
 // Rename implements FS.
@@ -108,7 +135,14 @@ func (f *Folder) Rename(from, to string) error {
 }
 
 // Remove implements FS.
-func (f *Folder) Remove(name string) error { return os.Remove(f.Path(name)) }
+func (f *Folder) Remove(name string) error {
+	err := os.Remove(f.Path(name))
+	if isStillMapped(err) {
+		f.doomed.Store(name, nil)
+		return nil
+	}
+	return err
+}
 
 // List implements FS.
 func (f *Folder) List() (names []string, err error) {
@@ -121,11 +155,3 @@ func (f *Folder) List() (names []string, err error) {
 
 // Sync implements FS.
 func (f *Folder) Sync() error { return syncFolder(f.path) }
-
-func syncFolder(path string) error {
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return finish(folder, nil)
-}
