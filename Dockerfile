@@ -6,13 +6,25 @@ RUN go mod download
 COPY . .
 RUN go build -trimpath -o /out/pgflat ./cmd/pgflat
 
+# The user, the paths and the entrypoint's name are those of PostgreSQL's image.
 FROM debian:trixie-slim
+RUN apt-get update \
+ && apt-get install --yes --no-install-recommends postgresql-client \
+ && rm -rf /var/lib/apt/lists/*
+# A new named volume takes the mode of its mount point, which must suit any `user:`. The server makes
+# its own folder private.
+RUN groupadd --gid 999 postgres \
+ && useradd --uid 999 --gid 999 --home-dir /var/lib/postgresql --shell /bin/bash postgres \
+ && install -d -o postgres -g postgres -m 1777 /var/run/postgresql /var/lib/postgresql \
+      /var/lib/postgresql/data /var/lib/postgresql/18 /var/lib/postgresql/18/docker \
+ && mkdir /docker-entrypoint-initdb.d \
+ && printf '#!/bin/sh\nexec pgflat entrypoint "$@"\n' >/usr/local/bin/docker-entrypoint.sh \
+ && chmod +x /usr/local/bin/docker-entrypoint.sh
 COPY --from=build /out/pgflat /usr/local/bin/pgflat
-RUN install -d -o 65532 -g 65532 -m 700 /var/lib/pgflat/pgflat-data
-WORKDIR /var/lib/pgflat
-VOLUME /var/lib/pgflat
-USER 65532:65532
+ENV PGDATA=/var/lib/postgresql/data LANG=C.UTF-8
+VOLUME /var/lib/postgresql
+USER 999:999
 EXPOSE 5432
-ENTRYPOINT ["pgflat"]
-# Without POSTGRES_PASSWORD the first start generates one: see the log, or run `pgflat url` in the container.
-CMD ["serve", "--listen", "0.0.0.0:5432"]
+HEALTHCHECK --interval=5s --start-period=5m CMD pg_isready --quiet --dbname "$(pgflat url)"
+ENTRYPOINT ["docker-entrypoint.sh"]
+CMD ["postgres"]

@@ -1,11 +1,30 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// completeFiles lets the shell offer file names.
+var completeFiles = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
+
+// completePaths makes the shell offer paths for the flags whose help says FILE or DIR, and no others.
+func completePaths(root *cobra.Command) {
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	for _, cmd := range root.Commands() {
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			switch placeholder, _ := pflag.UnquoteUsage(flag); placeholder {
+			case "FILE":
+				_ = cmd.RegisterFlagCompletionFunc(flag.Name, completeFiles)
+			case "DIR":
+				_ = cmd.MarkFlagDirname(flag.Name)
+			}
+		})
+	}
+}
 
 // addBuiltInCommands adds cobra's help and completion commands now, to give them examples.
 func addBuiltInCommands(root *cobra.Command) {
-	// Only the flags and arguments that are marked as paths complete to file names.
-	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	for _, c := range []struct {

@@ -78,7 +78,7 @@ written to the folder, so it is included only if that variable is set here too.`
 				return fmt.Errorf("no server has run in %s: start one with pgflat serve, or name its folder with --data", path)
 			}
 			u, malformed := url.Parse(strings.TrimSpace(string(kept)))
-			if err := cmp.Or(err, malformed); err != nil {
+			if err := cmp.Or(err, malformed, loadSecrets()); err != nil {
 				return err
 			}
 			if _, has := u.User.Password(); !has && os.Getenv("POSTGRES_PASSWORD") != "" {
@@ -88,7 +88,6 @@ written to the folder, so it is included only if that variable is set here too.`
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&path, "data", defaultFolder, "the data folder")
-	_ = cmd.MarkFlagDirname("data")
+	addDataFlag(cmd, &path)
 	return cmd
 }

@@ -41,8 +41,10 @@ func rootCommand() *cobra.Command {
 		runCommand(),
 		urlCommand(),
 		demoCommand(),
+		entrypointCommand(officialImage),
 		versionCommand(),
 	)
+	completePaths(root)
 	addBuiltInCommands(root)
 	return root
 }

@@ -47,6 +47,7 @@ func ask(url, sql string) (answer string, err error) {
 }
 
 func setEnvironment(t *testing.T, user, password, database string) {
+	t.Setenv("PGDATA", "")
 	t.Setenv("POSTGRES_USER", user)
 	t.Setenv("POSTGRES_PASSWORD", password)
 	t.Setenv("POSTGRES_DB", database)

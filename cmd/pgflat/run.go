@@ -48,7 +48,7 @@ gets pgflat's input and signals, and its exit status is pgflat's: 128 + N if sig
 			cmd.SilenceErrors = true
 			return exitStatus(status)
 		},
-		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
+		ValidArgsFunction: completeFiles,
 	}
 	cmd.Flags().SetInterspersed(false)
 	addInitFlag(cmd, &scripts, "before the command")
@@ -57,7 +57,6 @@ gets pgflat's input and signals, and its exit status is pgflat's: 128 + N if sig
 
 func addInitFlag(cmd *cobra.Command, scripts *[]string, when string) {
 	cmd.Flags().StringArrayVar(scripts, "init", nil, "a `FILE` of SQL, or a folder of them, to run "+when+"; may be repeated")
-	_ = cmd.MarkFlagFilename("init", "sql", "gz", "sh")
 }
 
 func runWithDatabase(cmd *cobra.Command, scripts, args []string) (status int, err error) {

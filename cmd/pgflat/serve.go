@@ -23,13 +23,14 @@ type serveOptions struct {
 	folder, address          string
 	user, password, database string
 	trust                    bool
+	scripts                  []string
 	configuration
 }
 
 func serveCommand() *cobra.Command {
 	var o serveOptions
 	cmd := &cobra.Command{
-		Use:   "serve [--data DIR | --memory] [--listen HOST:PORT]",
+		Use:   "serve [--data DIR | --memory] [--listen HOST:PORT] [--init FILE]...",
 		Short: "Run the server",
 		Long: `Run the server until SIGINT or SIGTERM.
 
@@ -40,9 +41,11 @@ Environment:
   POSTGRES_USER      the user's name (default postgres)
   POSTGRES_DB        a database to create on the first start (default: the user's name)
   POSTGRES_HOST_AUTH_METHOD
-                     trust lets in every client, on any address, without a password`,
+                     trust lets in every client, on any address, without a password
+
+Each of the first three may instead be read from a file, as in POSTGRES_PASSWORD_FILE=/run/secrets/db.`,
 		Example: `  pgflat serve
-  pgflat serve --memory
+  pgflat serve --memory --init schema.sql
   POSTGRES_PASSWORD=secret pgflat serve --data /var/lib/pgflat --listen 0.0.0.0:5432`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -52,7 +55,8 @@ Environment:
 			return o.serve(cmd)
 		},
 	}
-	cmd.Flags().StringVar(&o.folder, "data", defaultFolder, "the data folder, which is created if need be")
+	addDataFlag(cmd, &o.folder)
+	addInitFlag(cmd, &o.scripts, "on the first start")
 	cmd.Flags().BoolVar(&o.memory, "memory", false, "keep all data in memory, and lose it on exit")
 	cmd.Flags().StringVar(&o.address, "listen", "127.0.0.1:5432", "the address to listen on")
 	o.addFlags(cmd)
@@ -61,12 +65,15 @@ Environment:
 }
 
 func (o *serveOptions) readEnvironment() error {
+	if err := cmp.Or(loadSecrets(), checkInitdbArguments(os.Getenv("POSTGRES_INITDB_ARGS"))); err != nil {
+		return err
+	}
 	o.user = cmp.Or(os.Getenv("POSTGRES_USER"), defaultUser)
 	o.database = cmp.Or(os.Getenv("POSTGRES_DB"), o.user)
 	switch method := os.Getenv("POSTGRES_HOST_AUTH_METHOD"); method {
 	case "trust":
 		o.trust = true
-	case "", "scram-sha-256", "md5": // PostgreSQL, too, answers md5 with SCRAM
+	case "", "scram-sha-256", "md5", "password": // every client that knows the last two knows SCRAM
 		o.password = os.Getenv("POSTGRES_PASSWORD")
 	default:
 		return fmt.Errorf("POSTGRES_HOST_AUTH_METHOD must be scram-sha-256 or trust, not %s", method)
@@ -77,11 +84,14 @@ func (o *serveOptions) readEnvironment() error {
 func (o *serveOptions) serve(cmd *cobra.Command) (err error) {
 	server := &wire.Server{Logger: newLogger(cmd)}
 	var folder *disk.Folder
+	first := true
 	if o.memory {
 		server.Engine, err = exec.NewEngine(o.user, o.database)
 	} else if folder, err = disk.OpenFolder(o.folder); err == nil {
 		defer folder.Close()
-		server.Engine, err = exec.OpenEngine(folder, server.Logger, o.user, o.database)
+		if first, err = o.beginFirstStart(folder, server.Logger); err == nil {
+			server.Engine, err = exec.OpenEngine(folder, server.Logger, o.user, o.database)
+		}
 	}
 	if err != nil {
 		return err
@@ -91,9 +101,17 @@ func (o *serveOptions) serve(cmd *cobra.Command) (err error) {
 			server.Logger.Info("stopped")
 		}
 	}()
-	if o.address, err = o.configure(server.Engine, o.address); err != nil {
+	if o.address, err = o.configure(server.Engine, o.address); err == nil && first {
+		err = o.finishFirstStart(cmd, server, folder)
+	}
+	if err != nil {
 		return err
 	}
+	return o.accept(cmd, server, folder)
+}
+
+// accept lets clients in until the command is told to stop.
+func (o *serveOptions) accept(cmd *cobra.Command, server *wire.Server, folder *disk.Folder) error {
 	listener, err := listen(o.address, !o.memory || o.password != "" || o.trust)
 	if err != nil {
 		return err
