@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/pgflat/pgflat/exec/eval"
@@ -24,9 +23,7 @@ const (
 type planned struct {
 	plan  *plan.Plan
 	sizes []tableSize
-	// tailored is set if other constants might call for another order of joins.
-	tailored bool
-	spare    *operator.Spare
+	spare *operator.Spare
 }
 
 type tableSize struct {
@@ -53,9 +50,26 @@ func (s *Session) plan(b *binding, params []*types.Column) (*plan.Plan, *operato
 		}
 	}
 	if !b.suits(snapshot) {
-		if err := s.replan(b, snapshot); err != nil {
+		var sizes []tableSize
+		p, err := plan.Build(b.query, plan.Env{
+			Catalog:      b.catalog,
+			Evaluate:     func(e *expr.Expr) (*types.Column, error) { return eval.Constant(&s.env, e) },
+			RowsPerValue: func(index *catalog.Index) (float64, error) { return snapshot.RowsPerValue(s.env.Ctx, index) },
+			RowsComparing: func(index *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error) {
+				return snapshot.RowsComparing(s.env.Ctx, index, value, outcomes)
+			},
+			Rows: func(table types.OID) int {
+				if catalog.IsSystem(table) {
+					return s.system().Rows(table)
+				}
+				sizes = append(sizes, tableSize{table, snapshot.Rows(table)})
+				return sizes[len(sizes)-1].rows
+			},
+		})
+		if err != nil {
 			return nil, nil, err
 		}
+		b.planned = planned{plan: p, sizes: sizes}
 	} else if b.spare == nil { // a plan that runs twice is likely to run again
 		b.spare = new(operator.Spare)
 	}
@@ -65,36 +79,6 @@ func (s *Session) plan(b *binding, params []*types.Column) (*plan.Plan, *operato
 		runtime.Observer = s.newAftermath(b)
 	}
 	return b.plan, runtime, nil
-}
-
-func (s *Session) replan(b *binding, snapshot *storage.Snapshot) (err error) {
-	var made planned
-	valuesMatter := false
-	made.plan, err = plan.Build(b.query, plan.Env{
-		Catalog:      b.catalog,
-		Evaluate:     func(e *expr.Expr) (*types.Column, error) { return eval.Constant(&s.env, e) },
-		RowsPerValue: func(index *catalog.Index) (float64, error) { return snapshot.RowsPerValue(s.env.Ctx, index) },
-		RowsComparing: func(index *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error) {
-			usual, err := snapshot.RowsPerValue(s.env.Ctx, index)
-			if err != nil {
-				return 0, err
-			}
-			valuesMatter = valuesMatter || outcomes != expr.Equal || usual > types.BatchSize
-			return snapshot.RowsComparing(s.env.Ctx, index, value, outcomes)
-		},
-		Rows: func(table types.OID) int {
-			if catalog.IsSystem(table) {
-				return s.system().Rows(table)
-			}
-			made.sizes = append(made.sizes, tableSize{table, snapshot.Rows(table)})
-			return snapshot.Rows(table)
-		},
-	})
-	if err == nil {
-		made.tailored = valuesMatter && slices.ContainsFunc(made.sizes, func(size tableSize) bool { return size.table != made.sizes[0].table })
-		b.planned = made
-	}
-	return err
 }
 
 // verb returns the name of the statement that q is.

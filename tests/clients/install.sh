@@ -1,6 +1,8 @@
 # Installers for the clients.sh files. Each set of packages gets a folder of its own in the cache,
 # named after its pins, so a changed pin installs afresh.
 
+cache=${PGFLAT_CLIENTS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pgflat-clients}
+
 fail() {
 	echo "$*" >&2
 	exit 1
