@@ -62,15 +62,16 @@ type rootImage struct {
 }
 
 type tableImage struct {
-	Layout layout
-	Parts  Parts
-	NextID RowID
+	Layout  layout
+	Parts   Parts
+	NextID  RowID
+	Serials int64
 }
 
 func (r *root) image() *rootImage {
 	im := &rootImage{r.catalog.Objects(), make(map[types.OID]tableImage, len(r.tables))}
 	for storage, c := range r.tables {
-		im.Tables[storage] = tableImage{c.layout, c.parts, c.nextID}
+		im.Tables[storage] = tableImage{c.layout, c.parts, c.nextID, c.serials.Load()}
 	}
 	return im
 }

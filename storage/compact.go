@@ -73,7 +73,7 @@ func (ps Parts) merged(table *catalog.Table) *Segment {
 				ordinals = append(ordinals, p.Ordinals[lo+int(i)])
 				offsets = append(offsets, p.id(lo+int(i))-merged.first)
 			}
-			merged = merged.extended(columns, rows, ordinals, live)
+			merged = merged.extended(columns, rows, ordinals, p.originsAt(rows, lo), live)
 		})
 	}
 	if offsets[live-1] != int64(live-1) {

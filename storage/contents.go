@@ -3,6 +3,7 @@ package storage
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tidwall/btree"
 
@@ -12,9 +13,11 @@ import (
 
 // contents is the committed rows of a table.
 type contents struct {
-	layout  layout // of every part
-	parts   Parts
-	nextID  RowID
+	layout layout // of every part
+	parts  Parts
+	nextID RowID
+	// serials is how many versions have been written, committed or not. Copies of a database share it.
+	serials *atomic.Int64
 	commits int64       // how many have written to the table; compaction does not count
 	indexes *indexCache // not nil if there are parts
 	// newest maps the ordinal of each row that has been updated to its live version.
@@ -43,7 +46,13 @@ func (r *root) table(table *catalog.Table) *contents {
 }
 
 func restoredContents(im tableImage) *contents {
-	return &contents{layout: im.Layout, parts: im.Parts, nextID: im.NextID, indexes: new(indexCache)}
+	return &contents{layout: im.Layout, parts: im.Parts, nextID: im.NextID, serials: counterAt(im.Serials), indexes: new(indexCache)}
+}
+
+func counterAt(n int64) *atomic.Int64 {
+	counter := new(atomic.Int64)
+	counter.Store(n)
+	return counter
 }
 
 // forking is held while a tree is copied, which writes to it: copies of a database share their trees.
@@ -63,7 +72,7 @@ func (c *contents) fork() *contents {
 // merged returns c with a transaction's changes.
 func (c *contents) merged(o *overlay) *contents {
 	next := c.fork()
-	next.layout = layoutOf(o.table)
+	next.layout, next.serials = layoutOf(o.table), o.serials
 	next.forget(o.deleted)
 	next.parts = o.over(c)
 	shift := c.nextID - firstPrivateID
@@ -94,7 +103,7 @@ func (c *contents) adopt(table *catalog.Table, p Part, shift RowID) {
 	if p.isTail() {
 		var dead []RowID
 		Part{Segment: p.Segment}.eachBatch(table, func(columns []*types.Column, rows types.Selection, lo int) {
-			c.parts = c.parts.extended(table, columns, rows, p.Ordinals[lo:], p.id(lo)+shift, fullTail)
+			c.parts = c.parts.extended(table, columns, rows, p.Ordinals[lo:], p.originsAt(rows, lo), p.id(lo)+shift, fullTail)
 		})
 		for row := range p.Len() {
 			if p.IsDeleted(row) {

@@ -27,15 +27,18 @@ type entry struct {
 	Sequences  sequenceStates
 }
 
-// counters is how many OIDs and ordinals had been handed out. Each entry carries them, so none that
+// counters is how many OIDs, ordinals and transaction ids had been handed out. Each entry carries them, so none that
 // is on disk is handed out again.
-type counters struct{ OIDs, Ordinals int64 }
+type counters struct{ OIDs, Ordinals, Transactions int64 }
 
-func (s *Store) counters() counters { return counters{s.oids.Load(), s.ordinals.Load()} }
+func (s *Store) counters() counters {
+	return counters{s.oids.Load(), s.ordinals.Load(), s.transactions.Load()}
+}
 
 func (s *Store) raiseCounters(to counters) {
 	s.oids.Store(max(s.oids.Load(), to.OIDs))
 	s.ordinals.Store(max(s.ordinals.Load(), to.Ordinals))
+	s.transactions.Store(max(s.transactions.Load(), to.Transactions))
 }
 
 type creation struct{ Name, Template string }
@@ -46,6 +49,7 @@ type tableWrite struct {
 	Deleted []RowID
 	Added   Parts
 	IDs     RowID // how many it has used
+	Serials int64 // how many the table has used
 }
 
 // entry returns what the log must hold of a commit that turns one catalog into another.
@@ -68,7 +72,7 @@ func (tx *Tx) entry(before, after *catalog.Catalog) *entry {
 	for _, o := range tx.overlays {
 		changesRows := len(o.deleted) > 0 || o.nextID > firstPrivateID
 		if (changesRows || seen[o.table.OID]) && o.isCurrent(after) && lasts(o.table) {
-			e.Writes = append(e.Writes, tableWrite{o.table.OID, o.deleted, o.added, o.nextID - firstPrivateID})
+			e.Writes = append(e.Writes, tableWrite{o.table.OID, o.deleted, o.added, o.nextID - firstPrivateID, o.serials.Load()})
 		}
 	}
 	return e
@@ -117,7 +121,9 @@ func (db *Database) redo(e *entry) {
 	overlays := make(map[types.OID]*overlay, len(e.Writes))
 	for _, w := range e.Writes {
 		table := after.ByOID(w.Table).(*catalog.Table)
-		overlays[table.Storage] = &overlay{table: table, added: w.Added, nextID: firstPrivateID + w.IDs, deleted: w.Deleted}
+		overlays[table.Storage] = &overlay{
+			table: table, added: w.Added, nextID: firstPrivateID + w.IDs, serials: counterAt(w.Serials), deleted: w.Deleted,
+		}
 	}
 	db.latest = db.latest.with(after, e.Changes, overlays)
 	db.root.Store(db.latest)

@@ -63,10 +63,13 @@ func (tx *Tx) outwaitRow(ctx context.Context, ordinal int64) error {
 	return err
 }
 
+// reservedIDs is the last of the transaction ids that have a meaning of their own in PostgreSQL.
+const reservedIDs = 2
+
 // ID returns a number for the transaction, above that of each one which has asked before.
 func (tx *Tx) ID() int64 {
 	if tx.id == 0 {
-		tx.id = tx.db.store.ordinals.Add(1)
+		tx.id = reservedIDs + tx.db.store.transactions.Add(1)
 	}
 	return tx.id
 }

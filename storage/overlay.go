@@ -3,6 +3,7 @@ package storage
 import (
 	"math/bits"
 	"slices"
+	"sync/atomic"
 
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
@@ -19,8 +20,9 @@ type overlay struct {
 
 	added        Parts
 	nextID       RowID
-	replacements []RowID // the added rows that are new versions
-	deleted      []RowID // committed rows
+	serials      *atomic.Int64 // those of the table's contents
+	replacements []RowID       // the added rows that are new versions
+	deleted      []RowID       // committed rows
 
 	indexes  indexSet     // of added rows; it is replaced, never written to
 	guard    lock.Subject // of the latest claim on keys

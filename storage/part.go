@@ -56,6 +56,11 @@ func (p Part) eachBatch(table *catalog.Table, visit func(columns []*types.Column
 	}
 }
 
+// originsAt returns the origin of each of some rows, which are counted from lo.
+func (p Part) originsAt(rows types.Selection, lo int) func(k int) origin {
+	return func(k int) origin { return p.origins.of(lo + int(rows[k])) }
+}
+
 // Parts is the rows of a table in ascending order of RowID. Its methods never write to it.
 type Parts []Part
 
@@ -111,9 +116,9 @@ func (ps Parts) without(ids []RowID) Parts {
 
 // extended returns the parts followed by rows of columns, whose ids count from first. A tail that
 // reaches limit is sealed.
-func (ps Parts) extended(table *catalog.Table, columns []*types.Column, rows types.Selection, ordinals []int64, first RowID, limit size) Parts {
+func (ps Parts) extended(table *catalog.Table, columns []*types.Column, rows types.Selection, ordinals []int64, originOf func(k int) origin, first RowID, limit size) Parts {
 	next := slices.Clone(ps)
-	for len(rows) > 0 {
+	for done := 0; len(rows) > 0; {
 		if len(next) == 0 || !next[len(next)-1].isTail() {
 			next = append(next, Part{Segment: newSegment(table, first)})
 		}
@@ -123,11 +128,11 @@ func (ps Parts) extended(table *catalog.Table, columns []*types.Column, rows typ
 		if len(next) > 1 && next[len(next)-2].Len() == limit.rows {
 			capacity = limit.rows // a load that has filled one segment is likely to fill another
 		}
-		tail.Segment = tail.extended(columns, rows[:n], ordinals[:n], capacity)
+		tail.Segment = tail.extended(columns, rows[:n], ordinals[:n], func(k int) origin { return originOf(done + k) }, capacity)
 		if tail.size().reaches(limit) {
 			tail.Segment = tail.sealed()
 		}
-		rows, ordinals, first = rows[n:], ordinals[n:], first+RowID(n)
+		rows, ordinals, first, done = rows[n:], ordinals[n:], first+RowID(n), done+n
 	}
 	return next
 }

@@ -161,7 +161,7 @@ func (l Locked) First(n int) Locked {
 
 // Read returns a column of rows that Lock has just returned, with the k-th of them at position k.
 func (tx *Tx) Read(table *catalog.Table, old Locked, position int) *types.Column {
-	values, committed := table.Columns[position].Type.NewColumn(len(old.ids)), tx.db.root.Load().table(table).parts
+	values, committed := typeAt(table, position).NewColumn(len(old.ids)), tx.db.root.Load().table(table).parts
 	row := make(types.Selection, 1)
 	for _, id := range old.ids {
 		parts := committed
@@ -173,6 +173,16 @@ func (tx *Tx) Read(table *catalog.Table, old Locked, position int) *types.Column
 		parts[at.Part].Gather(position, values, row)
 	}
 	return values
+}
+
+func typeAt(table *catalog.Table, position int) *types.Type {
+	switch position {
+	case TIDColumn:
+		return types.TID.Type
+	case WriterColumn:
+		return types.XID.Type
+	}
+	return table.Columns[position].Type
 }
 
 // lockChangedKeys makes an update that changes a key exclude those who hold the row FOR KEY SHARE.

@@ -31,10 +31,12 @@ func (s size) reaches(limit size) bool { return s.rows >= limit.rows || s.bytes 
 // RowID identifies a version of a row within its table.
 type RowID = int64
 
-// The positions at which a segment yields its rows' ids, as bigint columns.
+// The positions at which a segment yields what identifies its rows.
 const (
-	RowIDColumn   = -1
-	OrdinalColumn = -2
+	RowIDColumn   = -1 // a bigint
+	OrdinalColumn = -2 // a bigint
+	TIDColumn     = -3 // ctid
+	WriterColumn  = -4 // xmin
 )
 
 // Segment is an immutable run of rows in ascending order of RowID, stored by column.
@@ -43,13 +45,14 @@ type Segment struct {
 	chunks   []chunk
 	first    RowID
 	offsets  []int64 // of each RowID from first; nil if there are no gaps
-	bytes    int     // of its size
+	origins  origins
+	bytes    int // of its size
 
 	// filled is how many rows have been written to the memory that the versions of a tail share.
 	// Only the version of that length may append in place. It is nil once the segment is sealed.
 	filled *atomic.Int64
 
-	filed     *filedIDs // set if Ordinals and offsets are in a file
+	filed     *filedIDs // set if Ordinals, offsets and origins are in a file
 	heapBytes int       // of what is not in a file, once it is sealed
 }
 
@@ -88,10 +91,10 @@ func (s *Segment) Read(position int, out *types.Column, lo, hi int) {
 	switch position {
 	case OrdinalColumn:
 		types.Rewrap(out, s.Ordinals[lo:hi:hi], nil)
-	case RowIDColumn:
+	case RowIDColumn, TIDColumn, WriterColumn:
 		out.Reset(0)
 		for row := lo; row < hi; row++ {
-			types.Append(out, s.id(row))
+			s.identify(position, out, row)
 		}
 	default:
 		s.chunks[position].read(out, lo, hi)
@@ -105,11 +108,21 @@ func (s *Segment) Gather(position int, out *types.Column, rows types.Selection) 
 		return
 	}
 	for _, row := range rows {
-		if position == OrdinalColumn {
-			types.Append(out, s.Ordinals[row])
-		} else {
-			types.Append(out, s.id(int(row)))
-		}
+		s.identify(position, out, int(row))
+	}
+}
+
+// identify appends to out what a row has at one of the negative positions.
+func (s *Segment) identify(position int, out *types.Column, row int) {
+	switch position {
+	case RowIDColumn:
+		types.Append(out, s.id(row))
+	case OrdinalColumn:
+		types.Append(out, s.Ordinals[row])
+	case TIDColumn:
+		types.Append(out, s.origins.of(row).tid())
+	case WriterColumn:
+		types.Append(out, s.origins.of(row).writer)
 	}
 }
 
@@ -131,15 +144,19 @@ func (s *Segment) find(id RowID) (row int, ok bool) {
 func (s *Segment) isTail() bool { return s.filled != nil }
 
 // extended returns a tail followed by rows of columns, making room for capacity rows if need be.
-func (s *Segment) extended(columns []*types.Column, rows types.Selection, ordinals []int64, capacity int) *Segment {
+// The k-th of them has ordinals[k] and originOf(k).
+func (s *Segment) extended(columns []*types.Column, rows types.Selection, ordinals []int64, originOf func(k int) origin, capacity int) *Segment {
 	next := *s
 	length := int64(s.Len() + len(rows))
 	if !s.filled.CompareAndSwap(int64(s.Len()), length) {
 		next = *s.mapChunks(chunk.detached)
-		next.Ordinals, next.filled = slices.Clip(s.Ordinals), new(atomic.Int64)
+		next.Ordinals, next.origins.runs, next.filled = slices.Clip(s.Ordinals), slices.Clip(s.origins.runs), new(atomic.Int64)
 		next.filled.Store(length)
 	}
 	next.Ordinals, next.chunks = append(next.Ordinals, ordinals...), slices.Clone(next.chunks)
+	for k := range rows {
+		next.origins.add(s.Len()+k, originOf(k))
+	}
 	for i, c := range next.chunks {
 		next.chunks[i] = c.extended(columns[i], rows, capacity)
 		if _, plain := c.(plainChunk); plain {
@@ -151,7 +168,7 @@ func (s *Segment) extended(columns []*types.Column, rows types.Selection, ordina
 
 func (s *Segment) sealed() *Segment {
 	final := s.mapChunks(chunk.sealed)
-	final.Ordinals, final.filled = slices.Clone(s.Ordinals), nil
+	final.Ordinals, final.origins.runs, final.filled = slices.Clone(s.Ordinals), slices.Clone(s.origins.runs), nil
 	final.measure()
 	return final
 }

@@ -6,7 +6,8 @@
 //
 // A row has two ids. Its ordinal dates from its first insert and survives UPDATE: it is the lock key
 // and the tie-break of a search. Each version has a RowID, ascending in commit order, which indexes
-// and deletes use. Compaction keeps both, so it needs no entry in the log.
+// and deletes use. Compaction keeps both, so it needs no entry in the log. Clients see neither: a
+// version's ctid and xmin are its origin, which a commit leaves alone too.
 //
 // The entries of an index are derived from the rows when first needed, and kept up by each commit.
 // Writers of a table see the unique keys that the others have yet to commit, and wait for those.
@@ -41,9 +42,9 @@ const firstObjectOID = types.FirstUserOID + 64
 
 // Store is the databases of one server.
 type Store struct {
-	oids, ordinals atomic.Int64 // how many have been handed out
-	logger         *slog.Logger // for failures in the background
-	durable        *durability  // nil for a store in memory
+	oids, ordinals, transactions atomic.Int64 // how many have been handed out
+	logger                       *slog.Logger // for failures in the background
+	durable                      *durability  // nil for a store in memory
 
 	mu        sync.Mutex // guards databases, and their names and connection counts
 	databases map[string]*Database

@@ -11,12 +11,12 @@ import (
 // storedSegment is a segment in an entry or a checkpoint. Each part of it is there itself, or is a
 // reference to a file.
 type storedSegment struct {
-	First             RowID
-	Tail              bool
-	Bytes             int
-	IDs               *filedIDs
-	Ordinals, Offsets []int64
-	Chunks            []storedChunk
+	First                      RowID
+	Tail                       bool
+	Bytes                      int
+	IDs                        *filedIDs
+	Ordinals, Offsets, Origins []int64
+	Chunks                     []storedChunk
 }
 
 type storedChunk struct {
@@ -24,16 +24,16 @@ type storedChunk struct {
 	Filed  *filedChunk
 }
 
-// filedIDs is where a file holds the ordinals and id offsets of a segment.
+// filedIDs is where a file holds the ordinals, id offsets and origins of a segment.
 type filedIDs struct {
-	File              *segmentFile
-	Ordinals, Offsets disk.Extent
+	File                       *segmentFile
+	Ordinals, Offsets, Origins disk.Extent
 }
 
 func storeSegment(s *Segment) (storedSegment, error) {
 	stored := storedSegment{First: s.first, Tail: s.isTail(), Bytes: s.bytes, IDs: s.filed, Chunks: make([]storedChunk, len(s.chunks))}
 	if s.filed == nil {
-		stored.Ordinals, stored.Offsets = s.Ordinals, s.offsets
+		stored.Ordinals, stored.Offsets, stored.Origins = s.Ordinals, s.offsets, s.origins.runs
 	}
 	for i, c := range s.chunks {
 		if onHeap, ok := c.(heapChunk); ok {
@@ -47,7 +47,7 @@ func storeSegment(s *Segment) (storedSegment, error) {
 
 func (stored storedSegment) load() (*Segment, error) {
 	s := &Segment{first: stored.First, bytes: stored.Bytes, Ordinals: stored.Ordinals, offsets: stored.Offsets}
-	if stored.IDs != nil {
+	if s.origins = restoredOrigins(stored.Origins, s.Len()); stored.IDs != nil {
 		s.readIDs(stored.IDs)
 	}
 	if stored.Tail {
@@ -79,6 +79,7 @@ func (stored storedChunk) load(ofTail bool) chunk {
 func (s *Segment) readIDs(ids *filedIDs) {
 	m := ids.File.mapping
 	s.filed, s.Ordinals, s.offsets = ids, raw.Numbers[int64](m.Bytes(ids.Ordinals)), raw.Numbers[int64](m.Bytes(ids.Offsets))
+	s.origins = restoredOrigins(raw.Numbers[int64](m.Bytes(ids.Origins)), s.Len())
 }
 
 // minFileBytes is the size from which a sealed segment gets a file. Smaller ones are copied into the
@@ -111,7 +112,7 @@ func (s *Segment) savedTo(file *segmentFile) (*Segment, error) {
 	saved := s.mapChunks(func(c chunk) chunk { return c.savedTo(file, w) })
 	ids := s.filed
 	if ids == nil {
-		ids = &filedIDs{file, w.Add(raw.Bytes(s.Ordinals)), w.Add(raw.Bytes(s.offsets))}
+		ids = &filedIDs{file, w.Add(raw.Bytes(s.Ordinals)), w.Add(raw.Bytes(s.offsets)), w.Add(raw.Bytes(s.origins.runs))}
 	}
 	if file.Size, err = w.Finish(); err == nil {
 		err = file.open()

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"maps"
+	"sync/atomic"
 
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -95,7 +96,10 @@ func (tx *Tx) freeze() map[types.OID]*overlay {
 func (tx *Tx) overlay(table *catalog.Table) *overlay {
 	o := tx.overlays[table.Storage]
 	if o == nil {
-		o = &overlay{table: table, nextID: firstPrivateID}
+		o = &overlay{table: table, nextID: firstPrivateID, serials: tx.db.root.Load().stored(table.Storage).serials}
+		if o.serials == nil { // the storage is new, and nobody else can see it
+			o.serials = new(atomic.Int64)
+		}
 	} else if o.epoch == tx.epoch {
 		return o
 	}

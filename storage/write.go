@@ -73,7 +73,9 @@ func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, o
 		rows.Rows = rows.Rows[:slices.Index(rows.Rows, int32(duplicate.Row))]
 		return cmp.Or[error](tx.add(ctx, table, rows, ordinals, replaced, sameKeys), duplicate)
 	}
-	o.added = o.added.extended(table, rows.Columns, rows.Rows, ordinals, o.nextID, fullSegment(table))
+	first, writer := o.serials.Add(int64(len(rows.Rows)))-int64(len(rows.Rows)), uint32(tx.ID())
+	originOf := func(k int) origin { return origin{first + int64(k), writer} }
+	o.added = o.added.extended(table, rows.Columns, rows.Rows, ordinals, originOf, o.nextID, fullSegment(table))
 	o.nextID += RowID(len(rows.Rows))
 	return tx.spill(o, concurrentSaves)
 }

@@ -234,7 +234,7 @@ func isPseudo(t *types.Type) bool {
 }
 
 func checkNotSystemColumn(name string) error {
-	if catalog.IsSystemColumn(name) {
+	if catalog.SystemColumn(name) != nil {
 		return pgerr.New(pgerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, name)
 	}
 	return nil

@@ -10,6 +10,11 @@ import (
 // indexScan names the first index that a scan may use, and then the others that it weighs against it.
 func (d *describer) indexScan(access *plan.Access) *entry {
 	ranges := access.Ranges()
+	if ranges[0].Index == plan.ByTID && len(ranges) == 1 {
+		e := newEntry("Tid Scan")
+		e.details = append(e.details, d.exprs("TID Key", ranges[0].Exprs()))
+		return e
+	}
 	first, e := ranges[0], newEntry("Index Scan")
 	if access.Top != nil && !access.Top.Forward {
 		e.title += " Backward"

@@ -106,12 +106,13 @@ func (a *actor) perform(act *action, old storage.Locked, rows types.Selection) (
 	if err := a.apply(act.Kind, old, stored); err != nil {
 		return nil, err
 	}
-	return a.yield(act, stored), nil
+	return a.yield(act, old, stored), nil
 }
 
 // yield returns out for rows that an action has stored or deleted.
-func (a *actor) yield(act *action, stored types.Batch) *types.Batch {
+func (a *actor) yield(act *action, old storage.Locked, stored types.Batch) *types.Batch {
 	copy(a.columns(a.node.Choice.Stored), stored.Columns)
+	copy(a.out.Columns[len(a.out.Columns)-len(a.node.System):], a.systemColumns(a.node, act.Kind, old, stored.Rows))
 	if length := stored.Rows.Extent(); act.name == nil || act.name.Len() < length {
 		act.name = types.Text.NewColumn(0)
 		act.name.Fill(2*length, types.Text.Column(act.Kind.String()), 0)

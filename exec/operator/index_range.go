@@ -43,6 +43,9 @@ func (b builder) indexRange(node *plan.IndexRange, table *storage.Table) *indexR
 
 // addTo adds the entries of the range, and reports false if the index may lack some wanted rows.
 func (r *indexRange) addTo(spans *entries.Spans) (usable bool, err error) {
+	if r.Index == plan.ByTID {
+		return true, r.addAddressed(spans)
+	}
 	if r.guard != nil {
 		if holds, err := r.guard.Select(&types.Batch{Rows: types.FirstRows(1)}); len(holds) == 0 {
 			return false, err

@@ -134,7 +134,7 @@ func (u *upsert) insertFree(run types.Selection) (*types.Batch, error) {
 	if u.advance(len(written), run); len(written) == 0 {
 		return nil, nil
 	}
-	return u.yield(&u.insert, types.Batch{Columns: u.proposed, Rows: written}), nil
+	return u.yield(&u.insert, storage.Locked{}, types.Batch{Columns: u.proposed, Rows: written}), nil
 }
 
 func (u *upsert) updateHeld(run types.Selection) (_ *types.Batch, err error) {

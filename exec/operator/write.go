@@ -99,5 +99,9 @@ func (w *write) change(batch types.Batch) (err error) {
 		w.out.Rows = nil
 		return err
 	}
-	return w.apply(w.node.Kind, old, stored)
+	if err := w.apply(w.node.Kind, old, stored); err != nil {
+		return err
+	}
+	w.out.Columns = append(slices.Clip(w.out.Columns), w.systemColumns(w.node, w.node.Kind, old, batch.Rows)...)
+	return nil
 }

@@ -11,6 +11,8 @@ type Relation struct {
 	Columns []*Expr
 	// Row is set if the query uses the whole row. It is NULL where an outer join pads the source.
 	Row *Expr
+	// System has a variable, under its name, for each system column of a Table or Write that the query uses.
+	System []*Expr
 	// Lock is set on a Table or Derived whose rows the query locks.
 	Lock RowLock
 }

@@ -52,17 +52,24 @@ func defineList(oid, arrayOID OID, name string, elem *Type) Of[Array] {
 }
 
 // XID is the number of a transaction.
-var XID = Define(storedAsInteger(Def[uint32]{
-	OID: 28, ArrayOID: 1011, Name: "xid", Category: UserCategory,
-	ParseText: func(ctx *Context, text []byte) (uint32, error) {
-		v, err := parseOID(ctx, text)
-		if err != nil {
-			return 0, InvalidText("xid", text)
-		}
-		return v, nil
-	},
-	AppendText: OIDType.Def().AppendText,
-}))
+var XID = defineCounter(28, 1011, "xid")
+
+// CID is the number of a statement within its transaction.
+var CID = defineCounter(29, 1012, "cid")
+
+func defineCounter(oid, arrayOID OID, name string) Of[uint32] {
+	return Define(storedAsInteger(Def[uint32]{
+		OID: oid, ArrayOID: arrayOID, Name: name, Category: UserCategory,
+		ParseText: func(ctx *Context, text []byte) (uint32, error) {
+			v, err := parseOID(ctx, text)
+			if err != nil {
+				return 0, InvalidText(name, text)
+			}
+			return v, nil
+		},
+		AppendText: OIDType.Def().AppendText,
+	}))
+}
 
 // LSN is a position in PostgreSQL's log.
 var LSN = Define(storedAsInteger(Def[int64]{

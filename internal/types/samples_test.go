@@ -59,6 +59,8 @@ var samples = map[string][]string{
 	"regcollation": {"-", "99999"},
 	"int2vector":   {"", "1 2", "3"},
 	"oidvector":    {"", "23 25", "26"},
+	"cid":          {"0", "4294967295"},
+	"tid":          {"(0,0)", "(0,1)", "(1,0)", "(4294967295,65535)"},
 	"xid":          {"0", "4294967295"},
 	"pg_lsn":       {"0/0", "16/B374D848"},
 	"aclitem":      {"=U/owner", "reader=r*w/owner"},

@@ -27,8 +27,8 @@ func (b *Binder) columnRef(ref *pg.ColumnRef) *expr.Expr {
 	if c := it.find(name, at); c != nil {
 		return s.use(c, at)
 	}
-	if name == tableOIDColumn && it.hasTableOID() {
-		return s.tableOID(it, at)
+	if value := s.systemColumn(it, name, at); value != nil {
+		return value
 	}
 	if call := b.attributeCall(name, s.useRow(it, at), at); call != nil {
 		return call
@@ -41,11 +41,8 @@ func (b *Binder) unqualifiedColumn(name string, at int32) *expr.Expr {
 		if c := s.findColumn(name, at); c != nil {
 			return s.use(c, at)
 		}
-		if name != tableOIDColumn {
-			continue
-		}
-		if oid := s.unqualifiedTableOID(at); oid != nil {
-			return oid
+		if value := s.unqualifiedSystemColumn(name, at); value != nil {
+			return value
 		}
 	}
 	if s, it := b.findItem(qualifiedName{name: name}, at); it != nil {

@@ -16,9 +16,8 @@ var (
 	arbiterPredicateClause = &clause{name: predicateClause.name, withoutSubqueries: predicateClause.withoutSubqueries}
 )
 
-// onConflict binds the clause of an INSERT, and returns the item of the row that is met. written is
-// that of the row that is stored.
-func (b *Binder) onConflict(write *expr.Write, table *catalog.Table, written *item, n *pg.InsertStmt) *item {
+// onConflict binds the clause of an INSERT, and returns the item of the row that is met.
+func (b *Binder) onConflict(write *expr.Write, table *catalog.Table, n *pg.InsertStmt) *item {
 	clause, s := n.OnConflictClause, b.scope
 	write.Conflict, write.Target, write.Taken = &expr.Conflict{}, &expr.Table{OID: table.OID}, newTaken()
 	existing := b.defineObject(&write.Target.Relation, table, n.Relation.Alias)
@@ -32,15 +31,13 @@ func (b *Binder) onConflict(write *expr.Write, table *catalog.Table, written *it
 	}
 	if updates {
 		excluded := b.defineObject(&write.Conflict.Excluded, table, &pg.Alias{Aliasname: "excluded"})
+		excluded.isProposed = true
 		s.visible = append(s.visible, excluded.inFull()...)
 		action := &expr.Action{Kind: expr.Update}
 		action.Values, action.Shared = b.assignments(table, existing, clause.TargetList)
 		action.When = b.condition(whereClause, clause.WhereClause, "WHERE")
 		write.Actions = []*expr.Action{action}
 	}
-	// Clients tell an insert from an update by whether xmax is 0.
-	xmax := expr.New(expr.Case, types.Int4.Type, b.took(write, expr.Insert), integer(0), integer(1))
-	written.columns = append(written.columns, column{name: "xmax", value: xmax, item: written, hidden: true})
 	s.items = slices.DeleteFunc(s.items, func(it *item) bool { return it == existing })
 	return existing
 }

@@ -18,6 +18,7 @@ func (b *Binder) insert(n *pg.InsertStmt) *expr.Query {
 	in := inserter{b, table, insertTargets(table, n.Cols), n.Cols != nil}
 	write := newInsert(table)
 	written := b.defineObject(&write.Relation, table, n.Relation.Alias)
+	written.isWritten = true
 	query := n.SelectStmt.GetSelectStmt()
 	switch {
 	case query == nil:
@@ -32,7 +33,7 @@ func (b *Binder) insert(n *pg.InsertStmt) *expr.Query {
 	b.fillDefaults(write, table)
 	var existing *item
 	if n.OnConflictClause != nil {
-		existing = b.onConflict(write, table, written, n)
+		existing = b.onConflict(write, table, n)
 	}
 	b.scope.visible = written.inFull()
 	return b.returning(write, existing, written, n.ReturningList)

@@ -175,7 +175,7 @@ func (b *Binder) typeName(name *pg.TypeName) (*types.Type, types.Typmod) {
 // absentTypes are the types of PostgreSQL itself that may be missing here.
 var absentTypes = strings.Fields(`money xml point line lseg box path polygon circle macaddr macaddr8 cidr timetz
 	int4range int8range numrange tsrange tstzrange daterange int4multirange int8multirange nummultirange tsmultirange
-	tstzmultirange datemultirange tid xid8 cid pg_snapshot txid_snapshot`)
+	tstzmultirange datemultirange xid8 pg_snapshot txid_snapshot`)
 
 func (b *Binder) undefinedType(n qualifiedName, written string) *pgerr.Error {
 	e := pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, written)

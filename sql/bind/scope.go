@@ -49,13 +49,15 @@ type item struct {
 	level   *scope
 	columns []column
 	// relation defines the variables of the columns. It is nil if they are other expressions.
-	relation *expr.Relation
-	object   catalog.Object // the table or view, if it is one
-	aliased  bool
-	rowType  *types.Type // nil for an anonymous record
-	isPadded bool        // by an outer join
-	isAbsent bool        // the old row of an INSERT, or the new row of a DELETE
-	isScalar bool        // a function whose whole row is its one column
+	relation   *expr.Relation
+	object     catalog.Object // the table or view, if it is one
+	aliased    bool
+	rowType    *types.Type // nil for an anonymous record
+	isPadded   bool        // by an outer join
+	isAbsent   bool        // the old row of an INSERT, or the new row of a DELETE
+	isWritten  bool        // the rows that a write yields
+	isProposed bool        // the row that ON CONFLICT calls excluded
+	isScalar   bool        // a function whose whole row is its one column
 }
 
 type column struct {

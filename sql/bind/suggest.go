@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
-	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // This file explains why a name reaches nothing, and suggests what may have been meant.
@@ -50,9 +49,6 @@ func (b *Binder) undefinedColumn(table, name string, at int32) *pgerr.Error {
 	nearest := nearestColumns{distance: maxMisspelling}
 	for s := b.scope; s != nil; s = s.parent {
 		for _, it := range s.items {
-			if _, isTable := it.object.(*catalog.Table); isTable && catalog.IsSystemColumn(name) {
-				return unsupported(at, "system column "+name)
-			}
 			if nearest.consider(it, table, name); nearest.distance == 0 {
 				if s.clause == fromClause && s != b.scope {
 					e.Hint = "To reference that column, you must mark this subquery with LATERAL."

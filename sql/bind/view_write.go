@@ -149,6 +149,9 @@ func (d descent) redefine(r *expr.Relation) *expr.Expr {
 	if source.Row != nil {
 		inner[source.Row.ID] = expr.New(expr.RowOf, d.base.RowType, vars...)
 	}
+	for _, v := range source.System {
+		inner[v.ID] = systemVar(r, fieldOf(v.Name, v))
+	}
 	tree.Substitute(q, inner)
 	for i, v := range r.Columns {
 		d.values[v.ID] = q.Outputs[i].Expr

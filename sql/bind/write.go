@@ -73,6 +73,9 @@ func (b *Binder) assignments(table *catalog.Table, old *item, nodes []*pg.Node) 
 		if n.Name == old.name && n.Indirection != nil && old.find(n.Name, nowhere) == nil {
 			panic(undefinedTarget(table, n.Name, n.Location).WithHint("SET target columns cannot be qualified with the relation name."))
 		}
+		if catalog.SystemColumn(n.Name) != nil && b.hasSystemColumns(old) {
+			panic(errorAt(n.Location, pgerr.FeatureNotSupported, `cannot assign to system column "%s"`, n.Name))
+		}
 		t := findTarget(table, n.Name, n.Indirection, n.Location)
 		if slices.ContainsFunc(targets, t.overlaps) {
 			panic(pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, t.Name))
@@ -107,6 +110,7 @@ func (b *Binder) rewritten(write *expr.Write, scanned *item, alias *pg.Alias) *i
 	s := b.scope
 	s.items = slices.DeleteFunc(s.items, func(it *item) bool { return it == scanned })
 	s.visible[0].item = b.defineObject(&write.Relation, scanned.object, alias)
+	s.visible[0].isWritten = true
 	return s.visible[0].item
 }
 

@@ -65,18 +65,24 @@ func (p *Printer) alias(r *expr.Relation, own string, names []string) string {
 		p.locks += p.clause(0, " "+lock.Strength.String()) + "OF " + ident.Quote(alias) + [...]string{"", " SKIP LOCKED", " NOWAIT"}[lock.Policy]
 	}
 	level, renamed := p.depth, false
+	spelling := func(name string) func() string {
+		return func() string {
+			if p.depth > level && level > p.nearest {
+				p.nearest = level
+			}
+			return when(p.qualify, ident.Quote(alias)+".") + ident.Quote(name)
+		}
+	}
 	for i, column := range r.Columns {
 		name := column.Name
 		for n := 1; slices.ContainsFunc(r.Columns[:i], func(c *expr.Expr) bool { return c.Name == name }); n++ {
 			name = column.Name + "_" + strconv.Itoa(n)
 		}
 		renamed, names[i] = renamed || name != names[i], name
-		set(&p.spelled, column, func() string {
-			if p.depth > level && level > p.nearest {
-				p.nearest = level
-			}
-			return when(p.qualify, ident.Quote(alias)+".") + ident.Quote(name)
-		})
+		set(&p.spelled, column, spelling(name))
+	}
+	for _, column := range r.System {
+		set(&p.spelled, column, spelling(column.Name))
 	}
 	if r.Row != nil {
 		set(&p.spelled, r.Row, func() string { return ident.Quote(alias) + ".*" })

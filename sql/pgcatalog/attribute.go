@@ -33,6 +33,9 @@ func attributes(r *Reader) (all []attribute) {
 		case 'i':
 			columns = r.indexColumns(c.index)
 		}
+		for i := 0; i < len(catalog.SystemColumns) && (c.kind == 'r' || c.kind == 'm' || c.kind == 'S'); i++ {
+			all = append(all, attribute{oidOf(c), &catalog.SystemColumns[i]})
+		}
 		for n := range c.width() {
 			if len(columns) > 0 && columns[0].Number == n+1 {
 				all, columns = append(all, attribute{oidOf(c), &columns[0]}), columns[1:]

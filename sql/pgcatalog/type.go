@@ -107,7 +107,7 @@ func typeOID(t *types.Type) types.OID {
 	return t.OID
 }
 
-func isByValue(t *types.Type) bool { return 0 < t.Len && t.Len <= 8 }
+func isByValue(t *types.Type) bool { return 0 < t.Len && t.Len <= 8 && t.Len&(t.Len-1) == 0 }
 
 // typeFacts is how PostgreSQL lays out a type, and which functions it has for it.
 type typeFacts struct {

@@ -127,9 +127,10 @@ func (p *planner) indexKeys(scan *Scan, index *catalog.Index) []key {
 	return keys
 }
 
-// narrowRanges is ranges without those that are all of a table.
+// narrowRanges is ranges without those that are all of a table, and with that of ByTID.
 func (p *planner) narrowRanges(scan *Scan, conditions []*expr.Expr) []*IndexRange {
-	return slices.DeleteFunc(p.ranges(scan, conditions), func(r *IndexRange) bool { return len(r.used) == 0 })
+	narrow := slices.DeleteFunc(p.ranges(scan, conditions), func(r *IndexRange) bool { return len(r.used) == 0 })
+	return append(narrow, p.tidRanges(scan, conditions)...)
 }
 
 // access returns the ways in which indexes can find the rows that meet conditions, or nil.

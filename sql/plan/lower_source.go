@@ -48,7 +48,7 @@ func (p *planner) source(s expr.Source) Node {
 	if r := s.Defines(); r != nil && r.Row != nil {
 		row := p.lowerAll(r.Columns)
 		if table, ok := s.(*expr.Table); ok && table.Stored {
-			row = node.Info().Columns
+			row = node.Info().Columns[:len(node.(*Scan).Table.Columns)]
 		}
 		node, row = p.extend(node, []*expr.Expr{expr.New(expr.RowOf, r.Row.Type, row...)})
 		p.vars[r.Row.ID] = row[0]
@@ -101,7 +101,9 @@ func (p *planner) scan(s *expr.Table) *Scan {
 	for i := range n.Columns {
 		n.Positions = append(n.Positions, i)
 	}
-	p.noteIndexes(n, float64(p.Rows(s.OID)))
+	rows := float64(p.Rows(s.OID))
+	p.noteIndexes(n, rows)
+	p.exposeSystem(n, &s.Relation, rows)
 	if s.Sample != nil {
 		n.Sample = &expr.Sample{ByBlock: s.Sample.ByBlock, Percent: p.lower(s.Sample.Percent), Seed: p.lower(s.Sample.Seed)}
 	}
@@ -183,6 +185,7 @@ func (p *planner) write(s *expr.Write) Node {
 	n := &Write{Kind: s.Kind, Table: p.Catalog.ByOID(s.Table).(*catalog.Table)}
 	if p.targets[s.Target] = n; s.Taken != nil {
 		p.choosing(n, s)
+		p.yieldSystem(n, &s.Relation)
 		p.plan.Write = n
 		return n
 	}
@@ -199,6 +202,7 @@ func (p *planner) write(s *expr.Write) Node {
 	} else {
 		n.Columns = slices.Concat(n.Columns, p.defineAll(&s.Relation).Columns)
 	}
+	p.yieldSystem(n, &s.Relation)
 	p.plan.Write = n
 	return n
 }

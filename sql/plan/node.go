@@ -46,8 +46,8 @@ type Header struct {
 // Info returns h.
 func (h *Header) Info() *Header { return h }
 
-// Scan reads a table. Columns[i] is the table's column Positions[i], which may be
-// storage.RowIDColumn or storage.OrdinalColumn.
+// Scan reads a table. Columns[i] is the table's column Positions[i], which may be one of
+// storage's own, such as storage.RowIDColumn.
 type Scan struct {
 	Header
 	Table     *catalog.Table
@@ -226,5 +226,7 @@ type Write struct {
 	// RowID and Ordinal are the columns of Target that identify its rows.
 	RowID, Ordinal *expr.Expr
 	Values         []*expr.Expr
-	Choice         *Choice // for MERGE and ON CONFLICT
+	// System has the Number of each system column of the stored or deleted row. They end its Columns.
+	System []int16
+	Choice *Choice // for MERGE and ON CONFLICT
 }

@@ -249,12 +249,3 @@ func ConstraintNames(object Object) (names []string) {
 	}
 	return names
 }
-
-// IsSystemColumn reports whether PostgreSQL gives every table a column of that name.
-func IsSystemColumn(name string) bool {
-	switch name {
-	case "ctid", "xmin", "xmax", "cmin", "cmax", "tableoid":
-		return true
-	}
-	return false
-}

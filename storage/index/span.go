@@ -8,12 +8,13 @@ type span struct {
 // Spans is stretches of runs, from which a reader takes entries.
 type Spans struct {
 	spans []span
+	live  []int64 // ids that come from no run
 	count int
 	last  *Run // from which an entry was last taken
 }
 
 // Reset empties s.
-func (s *Spans) Reset() { s.spans, s.count = s.spans[:0], 0 }
+func (s *Spans) Reset() { s.spans, s.live, s.count = s.spans[:0], s.live[:0], 0 }
 
 // Len returns the number of entries left.
 func (s *Spans) Len() int { return s.count }
@@ -32,8 +33,16 @@ func (s *Spans) Add(runs Runs, from, to Bound) {
 	}
 }
 
+// AddLive adds entries for rows that the reader is known to see.
+func (s *Spans) AddLive(ids []int64) { s.live, s.count = append(s.live, ids...), s.count+len(ids) }
+
 // Take removes any one entry, of which there must be one, and returns its id.
 func (s *Spans) Take() int64 {
+	if len(s.live) > 0 {
+		id := s.live[0]
+		s.live, s.count = s.live[1:], s.count-1
+		return id
+	}
 	for s.spans[0].lo == s.spans[0].hi {
 		s.spans = s.spans[1:]
 	}

@@ -56,7 +56,7 @@ SELECT current_database() AS table_catalog, n.nspname AS table_schema, relname A
   CASE relkind WHEN 'r' THEN 'YES' ELSE 'NO' END AS is_updatable
 FROM pg_class c
 JOIN pg_namespace n ON n.oid = relnamespace
-JOIN pg_attribute ON attrelid = c.oid
+JOIN pg_attribute ON attrelid = c.oid AND attnum > 0
 JOIN pg_type t ON t.oid = atttypid
 JOIN pg_namespace tn ON tn.oid = t.typnamespace
 JOIN pg_type base ON base.oid = coalesce(nullif(t.typbasetype, 0), t.oid)

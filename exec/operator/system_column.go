@@ -1,0 +1,64 @@
+package operator
+
+import (
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
+	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/catalog"
+	entries "github.com/pgflat/pgflat/storage/index"
+)
+
+// addAddressed is addTo for a range of plan.ByTID.
+func (r *indexRange) addAddressed(spans *entries.Spans) error {
+	tids, err := r.probes[0].Value()
+	if err != nil || tids.IsNull(0) {
+		return err
+	}
+	if r.Probes[0].Any {
+		tids = types.Values[types.Array](tids)[0].Elements
+	} else {
+		tids = tids.Slice(0, 1)
+	}
+	spans.AddLive(r.table.Addressed(tids))
+	return nil
+}
+
+// systemColumns returns the System columns of a write, for rows that it has just stored or, from old, deleted.
+func (w *tableWriter) systemColumns(node *plan.Write, kind expr.WriteKind, old storage.Locked, rows types.Selection) (columns []*types.Column) {
+	if len(node.System) == 0 {
+		return nil
+	}
+	if kind != expr.Delete {
+		old = w.Tx.LastAdded(w.table, len(rows))
+	}
+	for _, number := range node.System {
+		var values *types.Column
+		switch {
+		case number == catalog.CTID:
+			values = w.Tx.Read(w.table, old, storage.TIDColumn)
+		case number == catalog.XMin:
+			values = w.Tx.Read(w.table, old, storage.WriterColumn)
+		default:
+			values = w.xmax(node, kind, len(rows))
+		}
+		column := values.Type.NewColumn(0)
+		column.Reset(rows.Extent())
+		for k, row := range rows {
+			column.Set(int(row), values, k)
+		}
+		columns = append(columns, column)
+	}
+	return columns
+}
+
+// xmax names the transaction in a row that it has deleted, or has locked in order to resolve a conflict.
+func (w *tableWriter) xmax(node *plan.Write, kind expr.WriteKind, rows int) *types.Column {
+	var holder uint32
+	if kind == expr.Delete || kind == expr.Update && node.Kind == expr.Insert {
+		holder = uint32(w.Tx.ID())
+	}
+	values := types.XID.NewColumn(0)
+	values.Fill(rows, types.XID.Column(holder), 0)
+	return values
+}
