@@ -39,6 +39,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		serveCommand(),
 		runCommand(),
+		importCommand(),
 		urlCommand(),
 		demoCommand(),
 		entrypointCommand(officialImage),

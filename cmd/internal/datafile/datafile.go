@@ -1,0 +1,175 @@
+// Package datafile reads the rows of Parquet, .npy, .fvecs, JSON Lines and CSV files. It knows no
+// table and no server.
+//
+// Invariants:
+//   - A reader holds a batch at a time, whatever the size of the file, and can start over.
+//   - Every row is yielded, or is blank, or is the cause of an error that says where it is.
+//   - A value arrives as it was written. What it means is for the caller to decide.
+package datafile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// batchBytes is about how much of a file goes into a batch.
+const batchBytes = 512 << 10
+
+// VectorName is the name of the column in a file that holds nothing but vectors.
+const VectorName = "embedding"
+
+// Options say what cannot be told from a file. The zero value suits most.
+type Options struct {
+	Format     string   // one of Formats; by default the file's extension
+	Encoding   string   // of a text file without a byte-order mark; by default UTF-8
+	Delimiter  string   // of CSV
+	HeaderLine int      // of CSV
+	Names      []string // the columns of CSV without a header, or of a file of vectors
+	Null       string   // how CSV spells NULL, besides an empty cell
+}
+
+// A File is an open data file.
+type File struct {
+	// Columns are those that are known before any row is read. JSON Lines has none.
+	Columns []Column
+	// Notes say what was passed over on the way to the first row.
+	Notes []string
+	// Matrix is set for a file of nothing but vectors, which have only their positions to identify them.
+	Matrix bool
+	// Batches reads the rows from the start.
+	Batches iter.Seq2[Batch, error]
+
+	file *os.File
+	size int64
+	unit string // what Row.Number counts
+}
+
+// A Column is a name, and the SQL type that the file declares for it, if any.
+type Column struct {
+	Name, Type string
+	// Unnamed is set if Name is made up, because the file gives none.
+	Unnamed bool
+}
+
+// IndexName is the Name made up for the row labels that pandas writes.
+const IndexName = "index"
+
+// A Batch is a run of rows. Different batches may be read at the same time.
+type Batch struct {
+	// Each passes the rows to visit, which borrows them, and stops at the first error.
+	Each func(visit func(Row) error) error
+	// Progress is the share of the file that ends with this batch.
+	Progress float64
+}
+
+// A Row without Fields is a line of nothing but delimiters.
+type Row struct {
+	Number int64 // the line on which it starts or, in a file without lines, its position from 1
+	Fields []Field
+}
+
+// A Field is a value in a named column.
+type Field struct {
+	Name string
+	Value
+}
+
+var formats = map[string]func(*File, Options) error{
+	"parquet": openParquet, "npy": openNPY, "fvecs": openFvecs, "jsonl": openJSONLines, "csv": openCSV,
+}
+
+var otherExtensions = map[string]string{"pq": "parquet", "ndjson": "jsonl", "json": "jsonl", "tsv": "csv", "tab": "csv", "txt": "csv"}
+
+// Formats returns the names of the formats.
+func Formats() []string { return slices.Sorted(maps.Keys(formats)) }
+
+// Open reads as far as the first row. The caller must close the file.
+func Open(path string, o Options) (*File, error) {
+	extension := strings.TrimPrefix(filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")), ".")
+	info, err := os.Stat(path)
+	open := formats[cmp.Or(o.Format, otherExtensions[extension], extension)]
+	switch {
+	case err != nil:
+		return nil, errors.Unwrap(err)
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a regular file: a folder or a pipe cannot be read twice")
+	case info.Size() == 0:
+		return nil, errors.New("the file is empty")
+	case open == nil:
+		return nil, fmt.Errorf("unknown format %q: --format takes %s", cmp.Or(o.Format, extension), strings.Join(Formats(), ", "))
+	}
+	f := &File{size: info.Size(), unit: "row"}
+	if f.file, err = os.Open(path); err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	if err := open(f, o); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+// Close releases the file.
+func (f *File) Close() error { return f.file.Close() }
+
+// Each passes every row to visit in order, and stops at the first error.
+func (f *File) Each(visit func(Row) error) error {
+	for batch, err := range f.Batches {
+		if err == nil {
+			err = batch.Each(visit)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// At adds to err the place that it is about: a row's number, and columns if they are known.
+func (f *File) At(number int64, err error, columns ...string) error {
+	place := fmt.Sprint(f.unit, " ", number)
+	for _, column := range columns {
+		place += fmt.Sprintf(", column %q", column)
+	}
+	return fmt.Errorf("%s: %w", place, err)
+}
+
+// batchOf returns a batch of rows that have been read already.
+func batchOf(rows []Row, progress float64) Batch {
+	return Batch{Progress: progress, Each: func(visit func(Row) error) error {
+		for _, row := range rows {
+			if err := visit(row); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
+}
+
+// refuseText fails if there are options that only text files take.
+func (o Options) refuseText(f *File) error {
+	switch {
+	case f.compressed():
+		return errors.New("only CSV and JSON Lines can be read through gzip: unpack the file")
+	case o.Encoding != "":
+		return errors.New("--encoding is for CSV and JSON Lines")
+	}
+	return o.refuseCSV(f)
+}
+
+// refuseCSV fails if there are options that only CSV takes.
+func (o Options) refuseCSV(f *File) error {
+	switch {
+	case o.Delimiter != "" || o.HeaderLine != 0 || o.Null != "":
+		return errors.New("--delimiter, --header-line and --null are for CSV")
+	case len(o.Names) > 1 || len(o.Names) == 1 && !f.Matrix:
+		return errors.New("--columns is for CSV without a header, or names the one column of .npy and .fvecs")
+	}
+	return nil
+}

@@ -1,0 +1,154 @@
+package datafile
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxComponents bounds what a damaged header can have allocated. No vector type is as wide.
+const maxComponents = 1 << 20
+
+// A matrix is a file of equally long vectors.
+type matrix struct {
+	*File
+	kind      Kind
+	rows, dim int64
+	offset    int64 // of the first row
+	prefix    int64 // the bytes before each row, which repeat dim
+	bigEndian bool
+	byColumn  bool
+}
+
+func (m *matrix) rowBytes() int64 { return m.prefix + m.dim*int64(m.kind.width()) }
+
+func (m *matrix) open(o Options) error {
+	m.Matrix = true
+	m.Columns = []Column{{Name: VectorName, Type: fmt.Sprintf("vector(%d)", m.dim), Unnamed: true}}
+	if len(o.Names) > 0 {
+		m.Columns[0].Name, m.Columns[0].Unnamed = o.Names[0], false
+	}
+	m.Batches = func(yield func(Batch, error) bool) {
+		step := 1 + batchBytes/m.rowBytes()
+		for first := int64(0); first < m.rows; first += step {
+			n := min(step, m.rows-first)
+			each := func(visit func(Row) error) error { return m.visit(first, n, visit) }
+			if !yield(Batch{each, float64(first+n) / float64(m.rows)}, nil) {
+				return
+			}
+		}
+	}
+	return o.refuseText(m.File)
+}
+
+func (m *matrix) visit(first, n int64, visit func(Row) error) error {
+	data, err := m.readRows(first, n)
+	if err != nil && (m.byColumn || !errors.Is(err, io.EOF)) {
+		return err
+	}
+	row := Row{Number: first, Fields: []Field{{Name: m.Columns[0].Name}}}
+	for vector := range slices.Chunk(data, int(m.rowBytes())) {
+		row.Number++
+		if m.prefix > 0 && len(vector) >= 4 && int64(binary.LittleEndian.Uint32(vector)) != m.dim {
+			return m.At(row.Number, fmt.Errorf("%d dimensions, where the first row has %d", binary.LittleEndian.Uint32(vector), m.dim))
+		}
+		if int64(len(vector)) < m.rowBytes() {
+			return m.At(row.Number, errors.New("the file is cut short"))
+		}
+		for at, width := 0, m.kind.width(); m.bigEndian && at < len(vector); at += width {
+			slices.Reverse(vector[at : at+width])
+		}
+		row.Fields[0].Value = Value{m.kind, frozen(vector[m.prefix:])}
+		if err := visit(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readRows returns rows one after another, however the file stores them.
+func (m *matrix) readRows(first, n int64) ([]byte, error) {
+	data, width := make([]byte, n*m.rowBytes()), int64(m.kind.width())
+	if !m.byColumn {
+		read, err := m.file.ReadAt(data, m.offset+first*m.rowBytes())
+		return data[:read], err
+	}
+	column := make([]byte, n*width)
+	for j := range m.dim {
+		if _, err := m.file.ReadAt(column, m.offset+(j*m.rows+first)*width); err != nil {
+			return nil, err
+		}
+		for i := range n {
+			copy(data[(i*m.dim+j)*width:][:width], column[i*width:])
+		}
+	}
+	return data, nil
+}
+
+// openFvecs reads rows of a 32-bit dimension and that many float32, all little-endian.
+func openFvecs(f *File, o Options) error {
+	var dim int32
+	if err := binary.Read(f.file, binary.LittleEndian, &dim); err != nil || dim < 1 || dim > maxComponents {
+		return errors.Join(o.refuseText(f), errors.New("not an .fvecs file: it does not start with a dimension"))
+	}
+	m := &matrix{File: f, kind: Floats, dim: int64(dim), prefix: 4}
+	m.rows = (f.size + m.rowBytes() - 1) / m.rowBytes()
+	return m.open(o)
+}
+
+// openNPY reads NumPy's format: a magic string, a version, the length of a Python dictionary, that
+// dictionary, and the numbers.
+func openNPY(f *File, o Options) error {
+	const magic, maxHeader = "\x93NUMPY", 64 << 10
+	head, err := io.ReadAll(io.LimitReader(f.file, maxHeader))
+	if err != nil {
+		return err
+	}
+	if len(head) < 12 || string(head[:len(magic)]) != magic {
+		return errors.Join(o.refuseText(f), errors.New("not an .npy file: save one array with numpy.save"))
+	}
+	m := &matrix{File: f, offset: 10 + int64(binary.LittleEndian.Uint16(head[8:]))}
+	if head[len(magic)] > 1 {
+		m.offset = 12 + int64(binary.LittleEndian.Uint32(head[8:]))
+	}
+	if err := m.parseDictionary(string(head[:min(m.offset, int64(len(head)))])); err != nil {
+		return err
+	}
+	if held := f.size - m.offset; held/m.rowBytes() != m.rows || held%m.rowBytes() != 0 {
+		return fmt.Errorf("the header promises %d × %d numbers, but %d bytes follow: the file is cut short, or holds more than one array",
+			m.rows, m.dim, max(held, 0))
+	}
+	return m.open(o)
+}
+
+func (m *matrix) parseDictionary(text string) error {
+	entry := func(key, value string) string {
+		if match := regexp.MustCompile(`['"]` + key + `['"]\s*:\s*` + value).FindStringSubmatch(text); match != nil {
+			return match[1]
+		}
+		return ""
+	}
+	dtype, shape := entry("descr", `['"]([<>|]\w+)['"]`), entry("shape", `\(([^)]*)\)`)
+	if m.kind = map[string]Kind{"f2": Halves, "f4": Floats, "f8": Doubles}[strings.TrimLeft(dtype, "<>")]; m.kind == Absent {
+		return fmt.Errorf("the array's type is %q, not float16, float32 or float64: save numpy.stack(array).astype('float32')", dtype)
+	}
+	m.bigEndian, m.byColumn = dtype[0] == '>', entry("fortran_order", `(\w+)`) == "True"
+	sizes := strings.Fields(strings.NewReplacer(",", " ", "L", "").Replace(shape))
+	if len(sizes) == 1 {
+		sizes = []string{"1", sizes[0]}
+	}
+	var err error
+	if len(sizes) == 2 {
+		m.dim, _ = strconv.ParseInt(sizes[1], 10, 64)
+		m.rows, err = strconv.ParseInt(sizes[0], 10, 64)
+	}
+	if err != nil || m.rows < 0 || m.dim < 1 || m.dim > maxComponents {
+		return fmt.Errorf("the array's shape is (%s), not (rows, dimensions)", shape)
+	}
+	return nil
+}

@@ -1,0 +1,230 @@
+package load
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pgflat/pgflat/cmd/internal/datafile"
+	"github.com/pgflat/pgflat/internal/jsontext"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// A typeSet is a set of column types. Of those that hold all of its values, a column gets the first.
+type typeSet uint16
+
+const (
+	boolean typeSet = 1 << iota
+	bigint
+	double
+	numeric
+	uuid
+	date
+	timestamp
+	timestamptz
+	vector
+	document
+	localNumber // a number or a date that cannot be read without a Notation
+	localDate
+	text
+	anyJSON
+
+	everyType = anyJSON<<1 - 1
+)
+
+var typeNames = map[typeSet]string{
+	boolean: "boolean", bigint: "bigint", double: "double precision", numeric: "numeric", uuid: "uuid", date: "date",
+	timestamp: "timestamp", timestamptz: "timestamptz", document: "jsonb", text: "text", anyJSON: "jsonb",
+}
+
+// A profile narrows down a column's type, a value at a time.
+type profile struct {
+	holders typeSet
+	valued  bool
+	// dim is the length of the first list of numbers. Once the column is certain to be of vectors, a
+	// value that is not one is an error, and does not widen the type.
+	dim                    int
+	namedAsVector, certain bool
+}
+
+func newProfile(name string) profile {
+	name = strings.ToLower(name)
+	return profile{holders: everyType, namedAsVector: slices.ContainsFunc([]string{"emb", "vec"}, func(part string) bool {
+		return strings.HasPrefix(name, part) || strings.HasSuffix(name, part) || strings.Contains(name, "_"+part)
+	}) || strings.Contains(name, "embedding") || strings.Contains(name, "vector")}
+}
+
+func (p *profile) choice() typeSet {
+	if !p.valued {
+		return text
+	}
+	return 1 << bits.TrailingZeros16(uint16(p.holders))
+}
+
+func (p *profile) sqlType() string {
+	if p.choice() == vector {
+		return fmt.Sprintf("vector(%d)", p.dim)
+	}
+	return typeNames[p.choice()]
+}
+
+// observe takes v into account, and returns the types that hold it.
+func (p *profile) observe(v datafile.Value, n Notation) (holders typeSet) {
+	if p.certain || v.Kind <= datafile.Null || v.Kind == datafile.Cell && isBlank(v.Data) {
+		return everyType
+	}
+	switch v.Kind {
+	case datafile.Cell:
+		holders = text | p.cellHolders(strings.TrimSpace(v.Data), n)
+	case datafile.Scalar:
+		holders = text | anyJSON | numberHolders(v.Data)
+		if v.Data == "true" || v.Data == "false" {
+			holders |= boolean
+		}
+	case datafile.String:
+		holders = text | anyJSON | p.stringHolders(v.Data, n)
+	default:
+		holders = document | anyJSON
+	}
+	if p.holders&vector != 0 && v.Kind != datafile.Scalar && p.holdsAsVector(v) {
+		holders |= vector
+	}
+	if p.holders, p.valued = p.holders&holders, true; p.holders == 0 { // no reader mixes kinds so
+		p.holders = text
+	}
+	return holders
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
+func (p *profile) cellHolders(cell string, n Notation) typeSet {
+	switch {
+	case p.holders&^(text|anyJSON) == 0:
+		return 0
+	case strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false"):
+		return boolean
+	case cell[0] == '{' || cell[0] == '[':
+		if jsontext.Validate(cell) == nil && jsontext.Value(cell).CheckEscapes() == nil {
+			return document
+		}
+		return 0
+	}
+	if number, err := n.number(cell); err == nil {
+		if holders := numberHolders(number); holders != 0 {
+			return holders | localNumber
+		}
+	}
+	if isLocalNumber(cell) {
+		return localNumber
+	}
+	return p.stringHolders(cell, n)
+}
+
+func (p *profile) stringHolders(s string, n Notation) typeSet {
+	if p.holders&uuid != 0 && len(s) == 36 {
+		def := types.UUID.Def()
+		if id, err := def.ParseText(nil, datafile.Bytes(s)); err == nil && string(def.AppendText(nil, nil, id)) == s {
+			return uuid
+		}
+	}
+	if p.holders&(date|timestamp|timestamptz|localDate) == 0 {
+		return 0
+	}
+	iso, err := n.date(s)
+	if err != nil {
+		return localDate
+	}
+	if m, ok := parseMoment(iso); ok {
+		return m.holders() | localDate
+	}
+	return 0
+}
+
+// numberHolders returns the types that print s again, give or take its notation. So 007, +1 and the
+// code 12E3 are no numbers, and 1.10 is numeric.
+func numberHolders(s string) typeSet {
+	switch s {
+	case "NaN", "nan", "inf", "-inf", "Infinity", "-Infinity":
+		return double | numeric
+	}
+	whole, rest := cutDigits(strings.TrimPrefix(s, "-"))
+	if whole == "" || len(whole) > 1 && whole[0] == '0' || s == "-0" || len(s) > 1000 {
+		return 0
+	}
+	if rest == "" {
+		return integerHolders(s, len(whole))
+	}
+	fraction, exponent := "", rest
+	if rest[0] == '.' {
+		if fraction, exponent = cutDigits(rest[1:]); fraction == "" {
+			return 0
+		}
+	}
+	x, err := strconv.ParseFloat(s, 64)
+	if err != nil || fraction == "" && !strings.ContainsAny(exponent, "+-") || len(exponent) > len("e-308") {
+		return 0
+	}
+	if exponent == "" && len(fraction) > 1 && strings.HasSuffix(fraction, "0") || !printsAs(x, 64, whole+fraction) {
+		return numeric
+	}
+	return double | numeric
+}
+
+func integerHolders(s string, digits int) typeSet {
+	const exactInDouble = 15
+	if digits <= exactInDouble {
+		return bigint | double | numeric
+	}
+	if _, err := strconv.ParseInt(s, 10, 64); err == nil {
+		return bigint | numeric
+	}
+	return numeric
+}
+
+// printsAs reports whether x, as a float of the given size, has the same significant digits.
+func printsAs(x float64, size int, digits string) bool {
+	var buffer [32]byte
+	shortest := strconv.AppendFloat(buffer[:0], math.Abs(x), 'e', -1, size)
+	shortest = slices.DeleteFunc(shortest[:max(0, slices.Index(shortest, 'e'))], func(b byte) bool { return b == '.' })
+	return strings.Trim(string(shortest), "0") == strings.Trim(digits, "0")
+}
+
+func cutDigits(s string) (digits, rest string) {
+	n := 0
+	for n < len(s) && s[n]-'0' <= 9 {
+		n++
+	}
+	return s[:n], s[n:]
+}
+
+// holdsAsVector tells embeddings from other lists of numbers, such as ids or coordinates, which make
+// a vector only if they are all as long and lose nothing as float32.
+func (p *profile) holdsAsVector(v datafile.Value) bool {
+	const shortestEmbedding, mostDimensions = 8, 16000
+	if v.Kind == datafile.String && !p.namedAsVector {
+		return false
+	}
+	items := listItems(v.Unpacked().Data)
+	numbers, fractions, exact := 0, false, true
+	for _, item := range items {
+		x, err := strconv.ParseFloat(item, 64)
+		if err == nil {
+			numbers++
+		}
+		mantissa, _, _ := strings.Cut(strings.ToLower(item), "e")
+		fractions = fractions || x != math.Trunc(x)
+		exact = exact && err == nil && x-x == 0 && numberHolders(strings.TrimSuffix(item, ".")) != 0 &&
+			printsAs(float64(float32(x)), 32, strings.Replace(strings.TrimPrefix(mantissa, "-"), ".", "", 1))
+	}
+	if 2*numbers <= len(items) || len(items) > mostDimensions {
+		return false
+	}
+	if p.dim == 0 {
+		p.dim = len(items)
+	}
+	p.certain = p.namedAsVector || fractions && (len(items) >= shortestEmbedding || slices.Contains(items, elision))
+	return p.certain || exact && len(items) == p.dim
+}

@@ -1,0 +1,74 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pgflat/pgflat/cmd/internal/datafile"
+)
+
+// maxColumns is the most that a table can have.
+const maxColumns = 1600
+
+// A source is a column of the file, with what its values have shown.
+type source struct {
+	datafile.Column
+	profile
+	// rows counts those that have the column, if only as a null. It is sparse if others do not.
+	rows   int64
+	sparse bool
+	// localAt is the first row with a value that needs a Notation, and localValue is that value.
+	localAt    int64
+	localValue string
+}
+
+var errEnough = errors.New("enough rows")
+
+// survey finds the columns of the first rows.
+func survey(ctx context.Context, f *datafile.File, n Notation, limit int64) (sources []*source, err error) {
+	byName := map[string]*source{}
+	add := func(column datafile.Column) {
+		byName[column.Name] = &source{Column: column, profile: newProfile(column.Name)}
+		sources = append(sources, byName[column.Name])
+	}
+	for _, column := range f.Columns {
+		add(column)
+	}
+	var rows int64
+	err = f.Each(func(row datafile.Row) error {
+		for _, field := range row.Fields {
+			if byName[field.Name] == nil {
+				add(datafile.Column{Name: strings.Clone(field.Name)})
+			}
+			byName[field.Name].record(row.Number, field.Value, n)
+		}
+		if len(row.Fields) > 0 {
+			rows++
+		}
+		switch {
+		case len(sources) > maxColumns:
+			return f.At(row.Number, fmt.Errorf("more than %d columns, which no table can have", maxColumns))
+		case rows >= limit:
+			return errEnough
+		}
+		return ctx.Err()
+	})
+	if err != nil && !errors.Is(err, errEnough) {
+		return nil, err
+	}
+	for _, s := range sources {
+		s.sparse = s.rows < rows
+	}
+	return sources, nil
+}
+
+func (s *source) record(row int64, v datafile.Value, n Notation) {
+	if s.rows++; s.Type != "" {
+		return
+	}
+	if holders := s.observe(v, n); s.localAt == 0 && holders&(localNumber|localDate) != 0 && holders&(numeric|date|timestamp|timestamptz) == 0 && v.Kind > datafile.Null {
+		s.localAt, s.localValue = row, strings.Clone(v.Data)
+	}
+}
