@@ -40,6 +40,7 @@ func rootCommand() *cobra.Command {
 		serveCommand(),
 		runCommand(),
 		importCommand(),
+		recallCommand(),
 		urlCommand(),
 		demoCommand(),
 		entrypointCommand(officialImage),
