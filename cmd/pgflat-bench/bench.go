@@ -116,6 +116,8 @@ func compared(times []time.Duration) []string {
 	return []string{milliseconds(times[0]), milliseconds(times[1]), ratio(times[1], times[0])}
 }
 
+func inMilliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
+
 func milliseconds(d time.Duration) string {
 	ms := inMilliseconds(d)
 	return fmt.Sprintf("%.*f ms", max(0, 2-int(math.Floor(math.Log10(ms)))), ms)

@@ -33,6 +33,7 @@ var suites = []suite{
 	{"sizes", sizesSuite},
 	{"hnsw", hnswSuite},
 	{"copy", copySuite},
+	{"import", importSuite},
 	{"keys", keysSuite},
 	{"durable", durableSuite},
 	{"restart", restartSuite},

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"encoding/xml"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -26,16 +24,4 @@ func TestWrongAnswersAreCaught(t *testing.T) {
 	require.NoError(t, cosineTopTen.check(d, 0, []int{2, 1, 0}))
 	require.Error(t, cosineTopTen.check(d, 0, []int{2, 0, 1}))
 	require.Error(t, cosineTopTen.check(d, 0, []int{2, 1}))
-}
-
-func TestChartIsWellFormedAndHasEveryPoint(t *testing.T) {
-	s := sweep{sizes: []int{1, 1000}, times: map[string][]time.Duration{"pgflat": {time.Microsecond, time.Second}}}
-	var svg struct {
-		Points []struct {
-			X float64 `xml:"cx,attr"`
-		} `xml:"g>circle"`
-	}
-	require.NoError(t, xml.Unmarshal(chart(s), &svg))
-	require.Len(t, svg.Points, 2)
-	require.Equal(t, []float64{plotLeft, plotRight}, []float64{svg.Points[0].X, svg.Points[1].X})
 }

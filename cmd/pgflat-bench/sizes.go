@@ -2,16 +2,13 @@ package main
 
 import (
 	"context"
+	"maps"
 	"os"
+	"slices"
 	"time"
-)
 
-// A sweep is the cosine top 10 on tables that differ in one measure.
-type sweep struct {
-	title, unit string
-	sizes       []int
-	times       map[string][]time.Duration // by engine, for each size
-}
+	"github.com/pgflat/pgflat/cmd/internal/chart"
+)
 
 // exactEngines are in the order of the columns.
 var exactEngines = []string{"pgflat", "pgvector", "FAISS flat", "DuckDB"}
@@ -19,8 +16,8 @@ var exactEngines = []string{"pgflat", "pgvector", "FAISS flat", "DuckDB"}
 // sizesSuite times every exact engine on few and many rows, and on short and long vectors.
 func sizesSuite(ctx context.Context, b *bench) error {
 	const fixedDim, fixedRows = 128, 100_000
-	byRows := sweep{title: "128 dimensions", unit: "rows", times: map[string][]time.Duration{}}
-	byDim := sweep{title: abbreviated(float64(b.scaled(fixedRows))) + " rows", unit: "dimensions", times: map[string][]time.Duration{}}
+	byRows := chart.Panel{Title: "128 dimensions", Unit: "rows", Lines: map[string][]float64{}}
+	byDim := chart.Panel{Title: chart.Abbreviated(float64(b.scaled(fixedRows))) + " rows", Unit: "dimensions", Lines: map[string][]float64{}}
 	b.heading("Cosine top 10 by size", append([]string{"Data"}, exactEngines...)...)
 	for _, rows := range []int{1000, 10_000, 100_000, 1_000_000, 4_000_000} {
 		if err := b.measure(ctx, &byRows, b.scaled(rows), clustered.draw(b.scaled(rows), fixedDim)); err != nil {
@@ -35,10 +32,14 @@ func sizesSuite(ctx context.Context, b *bench) error {
 	if b.chartPath == "" {
 		return nil
 	}
-	return os.WriteFile(b.chartPath, chart(byRows, byDim), 0o644)
+	times := slices.AppendSeq(slices.Collect(maps.Values(byRows.Lines)), maps.Values(byDim.Lines))
+	byRows.Y = chart.LogAxis(" ms", slices.Concat(times...)...)
+	byDim.Y = byRows.Y
+	drawing := chart.Chart{Title: "Time for an exact cosine top 10; lower is better", Series: exactEngines, Panels: []chart.Panel{byRows, byDim}}
+	return os.WriteFile(b.chartPath, drawing.SVG(), 0o644)
 }
 
-func (b *bench) measure(ctx context.Context, s *sweep, size int, d *dataset) error {
+func (b *bench) measure(ctx context.Context, panel *chart.Panel, size int, d *dataset) error {
 	if err := b.load(ctx, d); err != nil {
 		return err
 	}
@@ -55,10 +56,10 @@ func (b *bench) measure(ctx context.Context, s *sweep, size int, d *dataset) err
 	copy(times[2:], libraries)
 	for i, name := range exactEngines {
 		if times[i] > 0 {
-			cells[i], s.times[name] = milliseconds(times[i]), append(s.times[name], times[i])
+			cells[i], panel.Lines[name] = milliseconds(times[i]), append(panel.Lines[name], inMilliseconds(times[i]))
 		}
 	}
-	s.sizes = append(s.sizes, size)
+	panel.X = append(panel.X, float64(size))
 	b.row(append([]string{d.String()}, cells...)...)
 	return nil
 }

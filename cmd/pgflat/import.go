@@ -33,11 +33,9 @@ the file's values. A bad row is named by its line and column, and nothing is sto
 		Example: `  pgflat import docs.parquet --table docs --url postgres://postgres@localhost/postgres
   pgflat import vectors.npy --table items --type 'embedding=halfvec(384)'
   pgflat import preise.csv --table prices --encoding windows-1252 --decimal-comma`,
-		Args: cobra.ExactArgs(1),
-		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			return nil, cobra.ShellCompDirectiveDefault
-		},
-		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeFiles,
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}
 	flags := cmd.Flags()
 	addURLFlag(cmd, &o.url)
