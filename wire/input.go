@@ -6,8 +6,10 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
 )
 
 const (
@@ -128,10 +130,26 @@ func (in *input) body() (body []byte, err error) {
 	return body, err
 }
 
+func invalidFormat() error { return pgerr.New(pgerr.ProtocolViolation, "invalid message format") }
+
 // decode fills a message from its body, to which it may go on pointing.
 func decode(message interface{ Decode([]byte) error }, body []byte) error {
 	if message.Decode(body) != nil {
-		return pgerr.New(pgerr.ProtocolViolation, "invalid message format")
+		return invalidFormat()
+	}
+	return nil
+}
+
+// checkFields checks what decode does not: that the names in a message are text, and that its body
+// holds nothing but them and other fields of that size.
+func checkFields(body []byte, size int, names ...string) error {
+	for _, name := range names {
+		if size += len(name) + 1; !utf8.ValidString(name) {
+			return types.CheckEncoding([]byte(name))
+		}
+	}
+	if size != len(body) {
+		return invalidFormat()
 	}
 	return nil
 }

@@ -34,12 +34,22 @@ func (c *conn) parse(body []byte) error {
 	if err := decode(&m, body); err != nil {
 		return err
 	}
+	if err := checkFields(body, len(m.Query)+3+4*len(m.ParameterOIDs), m.Name); err != nil {
+		return err
+	}
 	return c.acknowledge(&pgproto3.ParseComplete{}, c.session.Parse(m.Name, m.Query, m.ParameterOIDs))
 }
 
 func (c *conn) bind(body []byte) error {
 	var m pgproto3.Bind
 	if err := decode(&m, body); err != nil {
+		return err
+	}
+	size := 6 + 2*len(m.ParameterFormatCodes) + 2*len(m.ResultFormatCodes)
+	for _, value := range m.Parameters {
+		size += 4 + len(value)
+	}
+	if err := checkFields(body, size, m.DestinationPortal, m.PreparedStatement); err != nil {
 		return err
 	}
 	err := c.session.Bind(m.DestinationPortal, m.PreparedStatement, m.Parameters, m.ParameterFormatCodes, m.ResultFormatCodes)
@@ -49,6 +59,9 @@ func (c *conn) bind(body []byte) error {
 func (c *conn) describe(body []byte) (err error) {
 	var m pgproto3.Describe
 	if err := decode(&m, body); err != nil {
+		return err
+	}
+	if err := checkFields(body, 1, m.Name); err != nil {
 		return err
 	}
 	var d exec.Description
@@ -73,6 +86,9 @@ func (c *conn) execute(body []byte) error {
 	if err := decode(&m, body); err != nil {
 		return err
 	}
+	if err := checkFields(body, 4, m.Portal); err != nil {
+		return err
+	}
 	suspended, err := c.session.Execute(m.Portal, int(int32(m.MaxRows)))
 	if suspended {
 		c.send(&pgproto3.PortalSuspended{})
@@ -83,6 +99,9 @@ func (c *conn) execute(body []byte) error {
 func (c *conn) close(body []byte) error {
 	var m pgproto3.Close
 	if err := decode(&m, body); err != nil {
+		return err
+	}
+	if err := checkFields(body, 1, m.Name); err != nil {
 		return err
 	}
 	switch m.ObjectType {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -42,16 +43,17 @@ func soakSuite(ctx context.Context, inProcess *bench) error {
 	}
 
 	b.heading(fmt.Sprintf("%d clients for %s, durable, %s", soakClients, b.duration, d),
-		"After", "A second", "Median", "p99", "Slowest", "Resident", "Of it, heap", "Folder")
+		"After", "A second", "Median", "p99", "Slowest", "CPU each", "Resident", "Of it, heap", "Folder")
 	mix, period := slices.Concat(readsAndWrites, searches, chores), b.duration/soakPeriods
 	for i := range time.Duration(soakPeriods) {
+		busy := processorTime(pid)
 		times, rate, err := all.work(ctx, mix, period)
 		if err != nil {
 			return errors.Join(err, all.disperse(ctx))
 		}
-		b.row((period * (i + 1)).String(), fmt.Sprintf("%.0f", rate),
+		b.row((period * (i + 1)).Round(time.Millisecond).String(), fmt.Sprintf("%.0f", rate),
 			milliseconds(times.percentile(50)), milliseconds(times.percentile(99)), milliseconds(times.percentile(100)),
-			memoryOf(pid, "VmRSS"), memoryOf(pid, "RssAnon"), fmt.Sprintf("%d MB", folderBytes(folder)>>20))
+			fmt.Sprintf("%d µs", (processorTime(pid)-busy).Microseconds()/int64(len(times))), memoryOf(pid, "VmRSS"), memoryOf(pid, "RssAnon"), fmt.Sprintf("%d MB", folderBytes(folder)>>20))
 	}
 	return all.disperse(ctx)
 }
@@ -65,6 +67,20 @@ func memoryOf(pid int, measure string) string {
 		return ""
 	}
 	return fmt.Sprintf("%d MB", kilobytes>>10)
+}
+
+// processorTime returns what a process has used, or zero except on Linux. Unlike a latency, it does not
+// depend on what else the machine does.
+func processorTime(pid int) (total time.Duration) {
+	const userTicks, tick = 11, 10 * time.Millisecond // counted from the end of the name; system ticks follow
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if _, rest, found := strings.Cut(string(stat), ") "); found {
+		for _, field := range strings.Fields(rest)[userTicks:][:2] {
+			ticks, _ := strconv.Atoi(field)
+			total += time.Duration(ticks) * tick
+		}
+	}
+	return total
 }
 
 // folderBytes passes over the files that the server removes meanwhile.

@@ -74,6 +74,18 @@ func (r *raw) expect(want string, messages ...message) {
 	require.Equal(r.t, want, strings.Join(got, "; "))
 }
 
+// skipTo reads replies up to the one with that summary.
+func (r *raw) skipTo(want string) {
+	r.t.Helper()
+	for {
+		reply, err := r.frontend.Receive()
+		require.NoError(r.t, err)
+		if _, isRow := reply.(*pgproto3.DataRow); !isRow && summary(reply) == want {
+			return
+		}
+	}
+}
+
 func summary(reply pgproto3.BackendMessage) string {
 	switch m := reply.(type) {
 	case *pgproto3.ReadyForQuery:

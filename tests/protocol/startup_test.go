@@ -1,7 +1,6 @@
 package protocol_test
 
 import (
-	"io"
 	"net"
 	"net/url"
 	"testing"
@@ -38,13 +37,7 @@ func TestNegotiation(t *testing.T) {
 	needsOwnServer(t) // another may offer encryption
 	address := database(t)
 	r := dialRaw(t, address)
-	for _, request := range []message{&pgproto3.SSLRequest{}, &pgproto3.GSSEncRequest{}} {
-		r.send(request)
-		answer := make([]byte, 1)
-		_, err := io.ReadFull(r.socket, answer)
-		require.NoError(t, err)
-		require.Equal(t, "N", string(answer))
-	}
+	r.expectByte("N", &pgproto3.SSLRequest{}).expectByte("N", &pgproto3.GSSEncRequest{})
 	r.expect("version 3.2 [_pq_.new]", framed("", "\x00\x03\x00\x09user\x00postgres\x00_pq_.new\x001\x00\x00"))
 
 	dialRaw(t, address).expect("FATAL 0A000; closed", framed("", "\x00\x04\x00\x00user\x00postgres\x00\x00"))
@@ -121,13 +114,7 @@ func TestShutdownEndsEverySession(t *testing.T) {
 	server.Close()
 	idle.expect("FATAL 57P01; closed")
 	stalled.expect("FATAL 57P01; closed")
-	for {
-		reply, err := busy.frontend.Receive()
-		require.NoError(t, err)
-		if summary(reply) == "FATAL 57P01" {
-			break
-		}
-	}
+	busy.skipTo("FATAL 57P01")
 }
 
 func TestSessionTimeouts(t *testing.T) {
