@@ -24,8 +24,7 @@ func (s *Session) inlined(site *functions.Site, oid types.OID) *formula {
 		return nil
 	}
 	body := formulaOf(&s.env, queries[0])
-	if body == nil || !body.e.Type.Is(site.Result) || site.Result.Is(types.Record) ||
-		body.e.Contains(func(e *expr.Expr) bool { return e.Func != nil && e.Func.OID != 0 }) {
+	if body == nil || !body.e.Type.Is(site.Result) || site.Result.Is(types.Record) || body.callsUserCode {
 		return nil
 	}
 	return body

@@ -23,6 +23,7 @@ type calls struct {
 	unnamedCursors int
 	programs       memo[*catalog.Function, *routine.Program]
 	conversions    memo[conversion, *formula]
+	typeNames      memo[typeName, types.Field]
 	conditions     memo[*catalog.Trigger, *formula]
 }
 
@@ -127,14 +128,10 @@ func (s *Session) invoke(oid types.OID, args []*types.Column, row int, out *type
 	if err != nil {
 		return err
 	}
-	own := make([]*types.Column, len(args))
-	for i, arg := range args {
-		own[i] = arg.Clone(row, row+1)
-	}
 	if err := s.env.Interrupted(); err != nil {
 		return err
 	}
-	return s.within(f, func(program *routine.Program) error { return program.Call(host{s}, own, out) })
+	return s.within(f, func(program *routine.Program) error { return program.Call(host{s}, args, row, out) })
 }
 
 // Kernel implements functions.Routines.

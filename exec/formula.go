@@ -16,10 +16,17 @@ type formula struct {
 	e      *expr.Expr
 	layout []*expr.Expr // a variable for each parameter in use
 	params []int
-	// reusable is false if the evaluator would keep a part that may differ the next time, as now().
-	reusable bool
-	idle     *eval.Expr // nil while in use, because a function may call itself
-	inputs   []*types.Column
+	// varies is set if a part that has no input may differ the next time, as now().
+	varies        bool
+	callsUserCode bool
+	idle          *evaluator // nil while in use, because a function may call itself
+}
+
+// evaluator is a compiled formula.
+type evaluator struct {
+	scope    eval.Scope
+	compiled *eval.Expr
+	input    types.Batch
 }
 
 func newFormula(env *functions.Env, e *expr.Expr) *formula {
@@ -33,7 +40,8 @@ func newFormula(env *functions.Env, e *expr.Expr) *formula {
 		}
 		return f.layout[slices.Index(f.params, e.Index)]
 	})
-	f.reusable = !f.e.Contains(func(e *expr.Expr) bool {
+	f.callsUserCode = f.e.Contains(func(e *expr.Expr) bool { return e.Func != nil && e.Func.OID != 0 })
+	f.varies = f.e.Contains(func(e *expr.Expr) bool {
 		usesInput := func(e *expr.Expr) bool { return slices.ContainsFunc(f.layout, e.Equal) }
 		return (e.Kind == expr.ViaText || e.Func != nil && e.Func.Volatility == expr.Stable) && !e.Contains(usesInput)
 	})
@@ -54,19 +62,23 @@ func formulaOf(env *functions.Env, q *expr.Query) *formula {
 
 // apply evaluates the formula for rows of params, and lends the result to use.
 func (f *formula) apply(params []*types.Column, rows types.Selection, use func(*types.Column)) error {
-	compiled, inputs := f.idle, f.inputs[:0]
-	if f.idle, f.inputs = nil, nil; compiled == nil {
-		compiled = (&eval.Scope{Env: f.env}).Compile(f.e, f.layout)
+	v := f.idle
+	if f.idle = nil; v == nil {
+		v = &evaluator{scope: eval.Scope{Env: f.env}, input: types.Batch{Columns: make([]*types.Column, len(f.params))}}
+		v.compiled = v.scope.Compile(f.e, f.layout)
+	} else if f.varies {
+		v.scope.Restart(nil)
 	}
-	for _, i := range f.params {
-		inputs = append(inputs, params[i])
+	for k, i := range f.params {
+		v.input.Columns[k] = params[i]
 	}
-	result, err := compiled.Eval(&types.Batch{Columns: inputs, Rows: rows})
+	v.input.Rows = rows
+	result, err := v.compiled.Eval(&v.input)
 	if err != nil {
 		return err
 	}
-	if use(result); f.reusable {
-		f.idle, f.inputs = compiled, inputs
+	if use(result); !f.varies || v.scope.Restarts() {
+		f.idle = v
 	}
 	return nil
 }

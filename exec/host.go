@@ -24,8 +24,17 @@ func (h host) Env() *functions.Env { return &h.s.env }
 
 func (h host) Prepare(node *pg.Node) routine.Statement { return &nested{s: h.s, node: node} }
 
-func (h host) Type(name *pg.TypeName) (*types.Type, types.Typmod, error) {
-	return bind.New(h.s.bindEnv(), nil).Type(name)
+// typeName is the type in a declaration, under one catalog.
+type typeName struct {
+	catalog *catalog.Catalog
+	name    *pg.TypeName
+}
+
+func (h host) Type(name *pg.TypeName) (types.Field, error) {
+	return h.s.calls.typeNames.get(typeName{h.s.tx.Catalog(), name}, func() (field types.Field, err error) {
+		field.Type, field.Typmod, err = bind.New(h.s.bindEnv(), nil).Type(name)
+		return field, err
+	})
 }
 
 // conversion is a change of type, under one catalog.

@@ -29,7 +29,7 @@ func (n *nested) Run(variables bind.Variables, params []*types.Column, limit int
 	if err := n.s.refuseIfOutdated(params); err != nil {
 		return routine.Result{}, err
 	}
-	if queryIn(n.node) != n.node && n.node.GetResTarget() == nil {
+	if n.isUtility() {
 		return n.lasting(n.runUtility(constants{variables, params}))
 	}
 	if err := n.analyze(variables); err != nil {
@@ -41,7 +41,37 @@ func (n *nested) Run(variables bind.Variables, params []*types.Column, limit int
 		}
 		return n.s.callProcedure(n.query, params)
 	}
+	if n.formula != nil {
+		value, err := n.compute(params, nil)
+		return routine.Result{Shape: n.shape, Columns: []*types.Column{value}, Rows: 1, Processed: 1}, err
+	}
 	return n.lasting(n.runQuery(params, limit))
+}
+
+// Evaluate implements routine.Statement.
+func (n *nested) Evaluate(variables bind.Variables, params []*types.Column, spare *types.Column) (*types.Column, error) {
+	if err := n.s.refuseIfOutdated(params); err != nil || n.binding == nil && n.isUtility() {
+		return nil, err
+	}
+	if err := n.analyze(variables); err != nil || n.formula == nil {
+		return nil, err
+	}
+	return n.compute(params, spare)
+}
+
+func (n *nested) isUtility() bool { return queryIn(n.node) != n.node && n.node.GetResTarget() == nil }
+
+// compute returns the value of the formula: in out, if that is of its type.
+func (n *nested) compute(params []*types.Column, out *types.Column) (*types.Column, error) {
+	defer n.s.calls.atomically()()
+	if t := n.shape.Fields[0].Type; out == nil || out.Type != t {
+		out = t.Null()
+	}
+	err := n.formula.apply(params, types.FirstRows(1), func(value *types.Column) { out.Set(0, value, 0) })
+	if err == nil && n.s.calls.inCommand && n.formula.callsUserCode {
+		out.Own(0) // any other value comes from variables, which own theirs
+	}
+	return out, err
 }
 
 // lasting makes a result independent of the transaction if a variable may keep it past a COMMIT.
@@ -54,15 +84,6 @@ func (n *nested) lasting(result routine.Result, err error) (routine.Result, erro
 
 func (n *nested) runQuery(params []*types.Column, limit int64) (routine.Result, error) {
 	defer n.s.calls.atomically()()
-	if n.formula != nil {
-		result := routine.Result{Shape: n.shape, Rows: 1, Processed: 1}
-		err := n.formula.apply(params, types.FirstRows(1), func(value *types.Column) {
-			own := n.shape.Fields[0].Type.NewColumn(1)
-			own.AppendRow(value, 0)
-			result.Columns = []*types.Column{own}
-		})
-		return result, err
-	}
 	if writes(n.query) && n.s.calls.readOnly {
 		return routine.Result{}, notVolatile(verb(n.query))
 	}
@@ -193,5 +214,5 @@ func (c constants) valueOf(param *expr.Expr) *expr.Expr {
 	if param == nil {
 		return nil
 	}
-	return expr.NewConst(c.values[param.Index])
+	return expr.NewConst(c.values[param.Index].Clone(0, 1))
 }

@@ -84,5 +84,5 @@ func (s *Session) runDo(stmt *pg.DoStmt) error {
 			return pgerr.New(pgerr.UndefinedObject, `language "%s" does not exist`, text)
 		}
 	}
-	return s.within(f, func(program *routine.Program) error { return program.Call(host{s}, nil, types.Void.NewColumn(1)) })
+	return s.within(f, func(program *routine.Program) error { return program.Call(host{s}, nil, 0, types.Void.NewColumn(1)) })
 }

@@ -124,11 +124,11 @@ func (t *triggers) ending() []after.Event {
 	return t.events
 }
 
-// Before fires the BEFORE ROW triggers for a change of one row, and puts what they return in its place.
-func (t *triggers) Before(change after.Change) (admitted bool, err error) {
+// Before fires the BEFORE ROW triggers for a change of one row.
+func (t *triggers) Before(change after.Change) (replacement types.Row, admitted bool, err error) {
 	firings := t.matching(change.Table, change.Kind, catalog.Before|catalog.ForEachRow)
 	if firings == nil {
-		return true, nil
+		return types.Row{}, true, nil
 	}
 	rows := changedRows(change)
 	for i, column := range change.Table.Columns {
@@ -139,24 +139,22 @@ func (t *triggers) Before(change after.Change) (admitted bool, err error) {
 	for _, f := range firings {
 		f.rows = rows
 		if holds, err := t.holds(f); err != nil {
-			return false, err
+			return types.Row{}, false, err
 		} else if !holds {
 			continue
 		}
 		result, err := t.fire(f)
 		if err != nil || result.IsNull(0) {
-			return false, err
+			return types.Row{}, false, err
 		}
 		if change.Kind != expr.Delete {
 			rows[bind.NewRow] = result
 		}
 	}
-	for i := 0; change.Kind != expr.Delete && i < len(change.New.Columns); i++ {
-		row := types.Values[types.Row](rows[bind.NewRow])[0]
-		change.New.Columns[i] = change.Table.Columns[i].Type.NewColumn(0)
-		change.New.Columns[i].Fill(change.New.Rows.Extent(), row.Columns[i], row.Index)
+	if change.Kind != expr.Delete {
+		replacement = types.Values[types.Row](rows[bind.NewRow])[0]
 	}
-	return true, nil
+	return replacement, true, nil
 }
 
 // observe notes the AFTER ROW triggers that a change calls for.

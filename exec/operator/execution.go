@@ -50,8 +50,8 @@ type Runtime struct {
 type Observer interface {
 	// Begin is called before the first.
 	Begin() error
-	// Before may replace the new columns of a change of one row, or call it off.
-	Before(after.Change) (admitted bool, err error)
+	// Before may call off a change of one row, or give a row to store instead: one with columns.
+	Before(after.Change) (replacement types.Row, admitted bool, err error)
 	Observe(after.Change) error
 	// Finish is called once the last has been made.
 	Finish() error

@@ -22,6 +22,8 @@ type tableWriter struct {
 	generated   generated
 	constraints *constraints
 	singly      bool // each batch is one row
+	// replaced holds what triggers return. An upsert needs the row to insert while it updates.
+	replaced map[expr.WriteKind][]*types.Column
 }
 
 func (b builder) tableWriter(table *catalog.Table) tableWriter {

@@ -71,9 +71,25 @@ func (w *tableWriter) admit(kind expr.WriteKind, old storage.Locked, rows types.
 	if err := checkLive(); err != nil {
 		return false, err
 	}
-	if admitted, err := w.Observer.Before(w.describe(kind, old, rows)); !admitted || err != nil {
+	replacement, admitted, err := w.Observer.Before(w.describe(kind, old, rows))
+	if !admitted || err != nil {
 		return false, err
 	}
-	err := checkLive()
+	w.replace(kind, rows, replacement)
+	err = checkLive()
 	return err == nil, err
+}
+
+// replace puts the fields of row, if it has any, in place of the one row of a batch.
+func (w *tableWriter) replace(kind expr.WriteKind, rows types.Batch, row types.Row) {
+	columns := w.replaced[kind]
+	for i, field := range row.Columns {
+		if i == len(columns) {
+			columns = append(columns, w.table.Columns[i].Type.NewColumn(0))
+			put(&w.replaced, kind, columns)
+		}
+		columns[i].Reset(rows.Rows.Extent())
+		columns[i].Set(int(rows.Rows[0]), field, row.Index)
+		rows.Columns[i] = columns[i]
+	}
 }

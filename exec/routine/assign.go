@@ -16,6 +16,9 @@ type target struct {
 func rowValue(row types.Row) *types.Column { return types.Of[types.Row]{Type: row.Type}.Column(row) }
 
 func fieldValue(row types.Row, i int) *types.Column {
+	if row.Columns[i].Len() == 1 {
+		return row.Columns[i]
+	}
 	return row.Columns[i].Slice(row.Index, row.Index+1)
 }
 
@@ -29,6 +32,8 @@ func (f *frame) convert(value *types.Column, to types.Field) (*types.Column, err
 		return value, nil
 	case value.IsNull(0):
 		return to.Type.Null(), nil
+	case isRow(value.Type) && types.Values[types.Row](value)[0].Type == value.Type && to.Type.Fields == nil:
+		return value, nil
 	case isRow(value.Type):
 		return f.convertRow(types.Values[types.Row](value)[0], to.Type)
 	case to.Type.Is(types.Record):
@@ -61,7 +66,7 @@ func (f *frame) assign(t target, value *types.Column) (err error) {
 	if v := f.variables[t.slot]; v.notNull && value.IsNull(0) {
 		return pgerr.New(pgerr.NullValueNotAllowed, `null value cannot be assigned to variable "%s" declared NOT NULL`, v.name)
 	}
-	f.values[t.slot] = value
+	f.set(t.slot, value, 0)
 	return nil
 }
 
@@ -84,22 +89,28 @@ func (f *frame) assignField(t target, value *types.Column) (err error) {
 	case i < 0:
 		return pgerr.New(pgerr.UndefinedColumn, `record "%s" has no field "%s"`, name, t.field)
 	}
-	row := nullFields(current.Type)
-	if !current.IsNull(0) {
-		for k := range fields {
+	row := types.Row{Type: current.Type, Columns: make([]*types.Column, len(fields))}
+	for k, field := range fields {
+		if current.IsNull(0) {
+			row.Columns[k] = field.Type.Null()
+		} else {
 			row.Columns[k] = fieldValue(types.Values[types.Row](current)[0], k)
 		}
 	}
-	if row.Columns[i], err = f.convert(value, fields[i]); err != nil {
+	if row.Columns[i], err = f.convert(value.Clone(0, 1), fields[i]); err != nil {
 		return err
 	}
-	f.values[t.slot] = rowValue(row)
+	f.setRow(t.slot, row)
 	return nil
 }
 
 // assignRow gives a row to one row variable, or its fields to a list of others.
 func (f *frame) assignRow(targets []target, row types.Row) error {
 	if first := targets[0]; len(targets) == 1 && first.field == "" && isRow(f.types[first.slot].Type) {
+		if declared := f.types[first.slot].Type; declared == row.Type || declared == types.Record.Type {
+			f.setRow(first.slot, row)
+			return nil
+		}
 		return f.assign(first, rowValue(row))
 	}
 	for i, t := range targets {

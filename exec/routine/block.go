@@ -123,10 +123,7 @@ func (p *parser) dataType(stops ...string) typeSource {
 }
 
 func namedType(name *pg.TypeName) typeSource {
-	return func(f *frame) (field types.Field, err error) {
-		field.Type, field.Typmod, err = f.host.Type(name)
-		return field, err
-	}
+	return func(f *frame) (types.Field, error) { return f.host.Type(name) }
 }
 
 // typeOfPath parses the variable or table column before %TYPE, which is token end.
@@ -205,8 +202,9 @@ func (p *parser) handlers(body step) step {
 			return err
 		}
 		defer func(outer *pgerr.Error) { f.caught = outer }(f.caught)
-		f.caught, f.types[state].Type, f.types[message].Type = raised, types.Text.Type, types.Text.Type
-		f.values[state], f.values[message] = types.Text.Column(string(raised.Code)), types.Text.Column(raised.Message)
+		f.caught = raised
+		define(f, state, types.Text, string(raised.Code))
+		define(f, message, types.Text, raised.Message)
 		return handlers[i].body(f)
 	}
 }

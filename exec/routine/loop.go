@@ -163,10 +163,9 @@ func (p *parser) overIntegers() iteration {
 		if values[2] <= 0 {
 			return nil, pgerr.New(pgerr.InvalidParameterValue, "BY value of FOR loop must be greater than zero")
 		}
-		f.types[slot].Type = types.Int4.Type
 		return func(i int) (bool, error) {
 			v := values[0] + direction*values[2]*int64(i)
-			f.values[slot] = types.Int4.Column(int32(v))
+			define(f, slot, types.Int4, int32(v))
 			return direction*v <= direction*values[1], nil
 		}, nil
 	}

@@ -167,7 +167,8 @@ func (p *parser) sql(prefix, text, kind string) *query {
 	if len(statements) != 1 {
 		panic(p.unexpected())
 	}
-	return &query{node: statements[0].Node, context: fmt.Sprintf(`%s "%s"`, kind, text), scope: p.scope}
+	p.embeddedCount++
+	return &query{number: p.embeddedCount - 1, node: statements[0].Node, context: fmt.Sprintf(`%s "%s"`, kind, text), scope: p.scope}
 }
 
 func (p *parser) expression(stops ...string) *query { return p.expressionOf(p.span(stops...)) }

@@ -22,6 +22,9 @@ type Program struct {
 	conflict  bind.Conflict
 	body      step
 	queries   []*query // the statements of a SQL function
+
+	embeddedCount int    // how many queries a body in PL/pgSQL has
+	idle          *frame // of a call that has returned
 }
 
 // variable is what is known of a variable before it has a type.
@@ -64,14 +67,15 @@ func Compile(function *catalog.Function) (*Program, error) {
 }
 
 // Call runs the program on one row of each argument, and appends the result or results to out.
-func (p *Program) Call(host Host, args []*types.Column, out *types.Column) error {
+func (p *Program) Call(host Host, args []*types.Column, row int, out *types.Column) error {
 	if out.Type.Is(types.Trigger) {
 		return pgerr.New(pgerr.FeatureNotSupported, "trigger functions can only be called as triggers")
 	}
 	f := p.newFrame(host, out)
 	for i, param := range p.function.Params {
 		if param.Mode.IsInput() || p.function.Procedure {
-			f.types[i].Type, f.values[i], args = args[0].Type, args[0], args[1:]
+			f.set(i, args[0], row)
+			f.types[i].Type, args = args[0].Type, args[1:]
 		}
 		if !param.Mode.IsInput() {
 			f.types[i].Type = p.outputType(i, out.Type)
@@ -98,54 +102,6 @@ func (p *Program) returnsOutputRow() bool {
 
 func (p *Program) returnsSet() bool { return p.function.Routine.Class == expr.SetReturning }
 
-func (p *Program) newFrame(host Host, out *types.Column) *frame {
-	f := &frame{Program: p, host: host, out: out, values: make([]*types.Column, len(p.variables)), types: make([]types.Field, len(p.variables))}
-	for i := range f.types {
-		f.types[i].Typmod = types.NoTypmod
-	}
-	return f
-}
-
-// frame is the state of one call.
-type frame struct {
-	*Program
-	host   Host
-	values []*types.Column
-	types  []types.Field // as declared; a record's value has a more exact one
-	out    *types.Column
-	// tables has the names of a trigger's transition tables, whose rows follow the variables in values.
-	tables [2]string
-
-	at       place
-	rowCount int64
-	caught   *pgerr.Error // what the innermost running handler has caught
-}
-
-// place is where in a body something happens.
-type place struct {
-	line int
-	what string // "at RAISE"
-}
-
-func (f *frame) run() error {
-	err := f.body(f)
-	if err == nil || errors.Is(err, errReturn) {
-		return nil
-	}
-	return within(err, f.context())
-}
-
-// context names the running statement as PostgreSQL's CONTEXT lines do.
-func (f *frame) context() string {
-	switch {
-	case f.function.Language == catalog.SQL:
-		return fmt.Sprintf(`SQL function "%s" %s`, f.function.Name.Name, f.at.what)
-	case f.at.line == 0:
-		return "PL/pgSQL function " + f.function.Signature() + f.at.what
-	}
-	return fmt.Sprintf("PL/pgSQL function %s line %d %s", f.function.Signature(), f.at.line, f.at.what)
-}
-
 // within adds a line of context to an error, whose position means nothing to the client.
 func within(err error, context string) *pgerr.Error {
 	const mostContext = 8 << 10 // deep recursion would make it quadratic
@@ -157,7 +113,3 @@ func within(err error, context string) *pgerr.Error {
 	}
 	return e
 }
-
-var boolValues = map[bool]*types.Column{false: types.Bool.Column(false), true: types.Bool.Column(true)}
-
-func (f *frame) setFound(found bool) { f.values[f.found] = boolValues[found] }

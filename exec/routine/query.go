@@ -19,10 +19,11 @@ type query struct {
 	node    *pg.Node
 	context string // for an error in it; empty in a SQL function
 	scope   *scope
+	number  int // among the program's queries
 
 	statement Statement
 	uses      []use
-	tables    [2]string // of the frame for which it has been bound
+	tables    tableNames // of the frame for which it has been bound
 }
 
 // use is a variable, and the type for which a statement has been bound.
@@ -31,12 +32,19 @@ type use struct {
 	t    *types.Type
 }
 
-func (q *query) run(f *frame, limit int64) (Result, error) {
+// prepare returns the statement, fit for the types of f's variables, and those for it to bind.
+func (q *query) prepare(f *frame) (Statement, bind.Variables) {
 	if q.statement == nil || q.tables != f.tables ||
 		slices.ContainsFunc(q.uses, func(u use) bool { return !sameShape(u.t, f.values[u.slot].Type) }) {
 		q.statement, q.uses, q.tables = f.host.Prepare(q.node), nil, f.tables
 	}
-	result, err := q.statement.Run(resolver{f, q}, f.values, limit)
+	f.resolver = resolver{f, q}
+	return q.statement, &f.resolver
+}
+
+func (q *query) run(f *frame, limit int64) (Result, error) {
+	statement, variables := q.prepare(f)
+	result, err := statement.Run(variables, f.values, limit)
 	if err != nil && q.context != "" {
 		err = within(err, q.context)
 	}
@@ -45,6 +53,14 @@ func (q *query) run(f *frame, limit int64) (Result, error) {
 
 // value evaluates an expression.
 func (q *query) value(f *frame) (*types.Column, error) {
+	statement, variables := q.prepare(f)
+	switch value, err := statement.Evaluate(variables, f.values, f.results[q.number]); {
+	case err != nil:
+		return nil, within(err, q.context)
+	case value != nil:
+		f.results[q.number] = value
+		return value, nil
+	}
 	switch result, err := q.run(f, 2); {
 	case err != nil:
 		return nil, err
@@ -114,7 +130,7 @@ func (r resolver) Numbered(n int) *expr.Expr {
 }
 
 func (r resolver) Table(name string) *expr.Expr {
-	if i := slices.Index(r.f.tables[:], name); i >= 0 {
+	if i := slices.Index([]string{r.f.tables.new, r.f.tables.old}, name); i >= 0 {
 		return r.param(len(r.f.variables) + i)
 	}
 	return nil

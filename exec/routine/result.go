@@ -118,11 +118,14 @@ func (f *frame) emitOutputs() error {
 	if !f.returnsOutputRow() {
 		return f.emit(f.values[f.outputs[0]])
 	}
-	row := types.Row{Type: f.out.Type}
-	for _, slot := range f.outputs {
-		row.Columns = append(row.Columns, f.values[slot])
+	// The rows of one call share their columns, which only grow.
+	for i, slot := range f.outputs {
+		if i == len(f.emitted) {
+			f.emitted = append(f.emitted, f.types[slot].Type.NewColumn(1))
+		}
+		f.emitted[i].AppendRow(f.values[slot], 0)
 	}
-	return f.keep(rowValue(row))
+	return f.keep(rowValue(types.Row{Type: f.out.Type, Columns: f.emitted, Index: f.emitted[0].Len() - 1}))
 }
 
 func (p *parser) returnQuery() step {

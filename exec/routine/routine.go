@@ -6,7 +6,8 @@
 // Invariants:
 //   - Parsing reads no catalog. Types are resolved when a block is entered, and a statement is bound
 //     again if a variable that it uses has changed its type.
-//   - A variable's value is a column of one row that is replaced, never written to.
+//   - A variable's value is a column of one row that the next assignment may overwrite, and that of an
+//     expression lasts until its frame evaluates it again. Whatever keeps one must copy it.
 //   - A Program belongs to one session. All state of a call is in its frame, so calls may recurse.
 package routine
 
@@ -22,7 +23,7 @@ import (
 type Host interface {
 	Env() *functions.Env
 	Prepare(node *pg.Node) Statement
-	Type(name *pg.TypeName) (*types.Type, types.Typmod, error)
+	Type(name *pg.TypeName) (types.Field, error)
 	// Convert converts every row of a column as on assignment or, failing that, through text.
 	Convert(values *types.Column, to types.Field) (*types.Column, error)
 	// Try undoes the effects of run if it fails.
@@ -36,6 +37,9 @@ type Host interface {
 type Statement interface {
 	// Run runs the statement for at most limit rows. A Param that variables gives indexes params.
 	Run(variables bind.Variables, params []*types.Column, limit int64) (Result, error)
+	// Evaluate is a cheaper Run for a statement that is one expression and reads no rows. It returns
+	// nil for any other. It may put the value in spare.
+	Evaluate(variables bind.Variables, params []*types.Column, spare *types.Column) (*types.Column, error)
 }
 
 // Result is the outcome of a statement. Its columns are never written to again.

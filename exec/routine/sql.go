@@ -33,7 +33,7 @@ func (f *frame) runSQL() (err error) {
 		if i == len(f.queries)-1 && !f.returnsSet() {
 			limit = 1
 		}
-		f.at.what = fmt.Sprint("statement ", i+1)
+		f.at.line = i + 1
 		if result, err = q.run(f, limit); err != nil {
 			return err
 		}

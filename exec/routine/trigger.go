@@ -7,7 +7,7 @@ import (
 
 // triggerVariables are declared in a trigger function, in the order in which Fire gives them values.
 var triggerVariables = []string{
-	"new", "old", "tg_name", "tg_when", "tg_level", "tg_op", "tg_relid", "tg_relname", "tg_table_name", "tg_table_schema",
+	"new", "old", "tg_name", "tg_relname", "tg_table_name", "tg_table_schema", "tg_when", "tg_level", "tg_op", "tg_relid",
 	"tg_nargs", "tg_argv",
 }
 
@@ -25,21 +25,28 @@ type Event struct {
 
 // Fire runs a trigger function, and returns the row that it returns, or NULL.
 func (p *Program) Fire(host Host, e Event) (*types.Column, error) {
-	arguments := types.Text.Array.Null()
+	f, slot := p.newFrame(host, e.New.Type.NewColumn(1)), p.found
+	next := func() int { slot++; return slot }
+	for _, row := range []*types.Column{e.New, e.Old} {
+		f.set(next(), row, 0)
+		f.types[slot].Type = row.Type
+	}
+	for _, name := range []string{e.Name, e.Table.Name.Name, e.Table.Name.Name, e.Table.Name.Schema} {
+		define(f, next(), types.Name, name)
+	}
+	for _, text := range []string{e.When, e.Level, e.Operation} {
+		define(f, next(), types.Text, text)
+	}
+	define(f, next(), types.OIDType, e.Table.OID)
+	define(f, next(), types.Int4, int32(len(e.Arguments)))
+	arguments := types.Array{}
 	if len(e.Arguments) > 0 {
-		countedFromZero := []types.Dimension{{Length: int32(len(e.Arguments))}}
-		arguments = types.Text.ArrayOf().Column(types.Array{Elements: types.Text.Column(e.Arguments...), Dims: countedFromZero})
+		arguments = types.Array{Elements: types.Text.Column(e.Arguments...), Dims: []types.Dimension{{Length: int32(len(e.Arguments))}}}
 	}
-	table := types.Name.Column(e.Table.Name.Name)
-	f := p.newFrame(host, e.New.Type.NewColumn(1))
-	for i, value := range []*types.Column{
-		e.New, e.Old, types.Name.Column(e.Name), types.Text.Column(e.When), types.Text.Column(e.Level), types.Text.Column(e.Operation),
-		types.OIDType.Column(e.Table.OID), table, table, types.Name.Column(e.Table.Name.Schema),
-		types.Int4.Column(int32(len(e.Arguments))), arguments,
-	} {
-		f.types[p.found+1+i].Type, f.values[p.found+1+i] = value.Type, value
+	if define(f, next(), types.Text.ArrayOf(), arguments); len(e.Arguments) == 0 {
+		f.values[slot].SetNull(0)
 	}
-	f.tables = e.Tables
+	f.tables = tableNames{e.Tables[0], e.Tables[1]}
 	for _, rows := range e.Changed {
 		array := types.Array{Elements: rows}
 		if rows.Len() > 0 {

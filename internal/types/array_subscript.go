@@ -132,19 +132,18 @@ func (a Array) withBox(box []Dimension, values *Column) (Array, error) {
 		return Array{}, subscriptError("source array too small")
 	}
 	elements := a.Elements.Type.NewColumn(total)
-	elements.Fill(total, elements.Type.Null(), 0)
-	store := func(box []Dimension, src *Column) {
-		next := 0
-		eachRun(dims, box, 0, func(lo, hi int) {
-			for at := lo; at < hi; at, next = at+1, next+1 {
-				elements.Set(at, src, next)
-			}
-		})
+	for len(a.Dims) == 1 && elements.Len() < int(a.Dims[0].Lower-dims[0].Lower) {
+		elements.AppendNull()
 	}
-	if len(a.Dims) > 0 {
-		store(a.Dims, a.Elements)
+	for elements.AppendRange(a.Elements, 0, a.Elements.Len()); elements.Len() < total; {
+		elements.AppendNull()
 	}
-	store(box, values)
+	next := 0
+	eachRun(dims, box, 0, func(lo, hi int) {
+		for at := lo; at < hi; at, next = at+1, next+1 {
+			elements.Set(at, values, next)
+		}
+	})
 	return Array{elements, dims}, nil
 }
 
