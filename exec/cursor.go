@@ -87,6 +87,9 @@ func (c *cursor) refill() (err error) {
 
 // forward passes up to count rows to emit, and returns how many there were.
 func (c *cursor) forward(count int64, emit sink) (passed int64, err error) {
+	if c.execution == nil && c.stored == nil && count < allRows {
+		c.runtime.FirstFetch = int(min(count, types.BatchSize))
+	}
 	for passed < count && !c.pastEnd {
 		if len(c.pending.Rows) == 0 {
 			if err := c.refill(); err != nil {

@@ -122,9 +122,12 @@ func (d *describer) addInputs(e *entry, n plan.Node) {
 		child := d.tree(input)
 		e.children, e.cost = append(e.children, child), e.cost+child.cost+rowCost*child.rows
 	}
+	input := e.cost
+	e.cost += rowCost * n.Info().Rows
 	switch n.(type) {
-	case *plan.Sort, *plan.Aggregate, *plan.Search:
+	case *plan.Sort, *plan.Aggregate:
+		e.startup = input
+	case *plan.Search: // a limit makes even its first row cheaper, which postgres_fdw must see to send one
 		e.startup = e.cost
 	}
-	e.cost += rowCost * n.Info().Rows
 }

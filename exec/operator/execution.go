@@ -37,6 +37,8 @@ type Runtime struct {
 	Observer Observer
 	// Stepwise says that the rows may be fetched a few at a time, and must not be locked ahead.
 	Stepwise bool
+	// FirstFetch is how many rows the client asks for at first, if it does not ask for all.
+	FirstFetch int
 	// Analyze collects Stats.
 	Analyze bool
 	// Spare, if set, belongs to the plan.

@@ -160,8 +160,10 @@ func (s *vectorSearch) firstK() (int, error) {
 	switch {
 	case needed == unlimited && s.node.AsStored:
 		return firstRowsWithin, err
-	case needed == unlimited:
+	case needed == unlimited && s.FirstFetch+margin <= firstRows:
 		return firstRows, err
+	case needed == unlimited: // a cursor, such as postgres_fdw's, is seldom fetched from again
+		needed = int64(s.FirstFetch)
 	}
 	k := max(1, int(min(needed, int64(s.rows.parts.Live()))))
 	if s.node.Margin {

@@ -86,7 +86,7 @@ func (p *planner) estimate(n Node) float64 {
 	case *Scan:
 		return p.scanRows(n)
 	case *Search:
-		return limited(n.Scan.Rows, n.Limit)
+		return limited(n.Scan.Rows*p.jointSelectivity(slices.Concat(n.Filter.Conjuncts(), n.Late.Conjuncts()), columnsOf(n.Scan)), n.Limit)
 	case *Values:
 		return float64(len(n.Tuples))
 	case *Stream:
