@@ -44,13 +44,18 @@ func (e *engine) loadItems(ctx context.Context, d *dataset) error {
 	if err := e.createItems(ctx, d.dim); err != nil {
 		return err
 	}
-	reader, writer := io.Pipe()
-	defer reader.Close()
-	go func() { writer.CloseWithError(writeBinaryCopy(writer, d)) }()
-	if _, err := e.PgConn().CopyFrom(ctx, reader, "COPY items FROM STDIN (FORMAT binary)"); err != nil {
+	if err := e.copyItems(ctx, d); err != nil {
 		return err
 	}
 	return e.settle(ctx, "items")
+}
+
+func (e *engine) copyItems(ctx context.Context, d *dataset) error {
+	reader, writer := io.Pipe()
+	defer reader.Close()
+	go func() { writer.CloseWithError(writeBinaryCopy(writer, d)) }()
+	_, err := e.PgConn().CopyFrom(ctx, reader, "COPY items (id, embedding) FROM STDIN (FORMAT binary)")
+	return err
 }
 
 // loadQueries makes the table queries, of a data set's.

@@ -32,6 +32,7 @@ var suites = []suite{
 	{"batch", batchSuite},
 	{"sizes", sizesSuite},
 	{"hnsw", hnswSuite},
+	{"shards", shardsSuite},
 	{"copy", copySuite},
 	{"import", importSuite},
 	{"keys", keysSuite},

@@ -14,7 +14,7 @@ $$;
 
 CREATE TABLE items (
     id        bigint NOT NULL,
-    category  integer NOT NULL,
+    category  integer,
     title     text,
     embedding vector(384)
 ) PARTITION BY HASH (id);

@@ -3,7 +3,7 @@ CREATE EXTENSION IF NOT EXISTS vector;
 
 CREATE TABLE items (
     id        bigint PRIMARY KEY,
-    category  integer NOT NULL,
+    category  integer,
     title     text,
     embedding vector(384)
 );

@@ -1,5 +1,5 @@
 // Package sharding_test runs the scripts in examples/sharding with PostgreSQL as the coordinator of
-// two pgflat servers. It is skipped without a URL; tests/with-postgres provides one.
+// two pgflat servers. It is skipped without a URL; .ci/postgres provides one.
 //
 //	go test ./tests/sharding -postgres "$PG"
 package sharding_test
@@ -54,7 +54,7 @@ func newCluster(t *testing.T) *cluster {
 	c := &cluster{T: t, shards: []*shard{newShard(t), newShard(t)}}
 	c.coordinator, c.single = connect(t, testdb.On(t, *postgresURL)), connect(t, testdb.On(t, *postgresURL))
 	require.NoError(t, sharding.SetUp(t.Context(), dim, c.coordinator, c.shards[0].Conn, c.shards[1].Conn))
-	c.exec(c.single, "CREATE EXTENSION vector; CREATE TABLE items (id bigint PRIMARY KEY, category integer NOT NULL, title text, embedding vector(8))")
+	c.exec(c.single, "CREATE EXTENSION vector; CREATE TABLE items (id bigint PRIMARY KEY, category integer, title text, embedding vector(8))")
 	var rows strings.Builder
 	random := rand.New(rand.NewPCG(1, 1))
 	for id := range rowCount {

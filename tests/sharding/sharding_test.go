@@ -98,7 +98,7 @@ func TestQueriesAgreeWithOneServer(t *testing.T) {
 	for _, conn := range []*pgx.Conn{c.coordinator, c.single} {
 		c.exec(conn, "CREATE TABLE wanted AS SELECT 7::bigint * i AS id FROM generate_series(1, 3) i; ANALYZE wanted")
 	}
-	const grouped = "SELECT id % 1 + category, count(*), max(title), avg(id) FROM items GROUP BY 1 ORDER BY 1"
+	const grouped = "SELECT category, count(*), max(title), avg(id) FROM items GROUP BY 1 ORDER BY 1"
 	const selfJoin = "SELECT a.id, b.title FROM items a JOIN items b USING (id) WHERE a.category = 3 AND b.id < 50 ORDER BY 1"
 	const lookups = "SELECT id, title FROM wanted JOIN items USING (id) ORDER BY id"
 	const byKey = "SELECT id, count(*), sum(embedding) FROM items WHERE id < 9 GROUP BY id HAVING count(*) > 0 ORDER BY id"
@@ -119,7 +119,9 @@ func TestQueriesAgreeWithOneServer(t *testing.T) {
 	c.agree(queries...)
 	require.Contains(t, c.plan(selfJoin), "INNER JOIN public.items")
 	require.Contains(t, c.plan(byKey), "GROUP BY 1 HAVING")
+	c.exec(c.coordinator, "SET enable_mergejoin = off; SET enable_hashjoin = off")
 	require.Contains(t, c.plan(lookups), "WHERE ((id = $1::bigint))")
+	c.agree(lookups)
 }
 
 func TestWritesAgreeWithOneServer(t *testing.T) {
