@@ -24,6 +24,9 @@ type contents struct {
 	newest *btree.Map[int64, RowID]
 }
 
+// newestDegree keeps the nodes of that tree small, as each commit copies a path through them.
+const newestDegree = 8
+
 var noContents = &contents{}
 
 // stored returns the rows that are kept under a table's Storage.
@@ -63,7 +66,7 @@ func (c *contents) fork() *contents {
 	forking.Lock()
 	defer forking.Unlock()
 	forked := *c
-	if forked.newest = new(btree.Map[int64, RowID]); c.newest != nil {
+	if forked.newest = btree.NewMap[int64, RowID](newestDegree); c.newest != nil {
 		forked.newest = c.newest.Copy()
 	}
 	return &forked
@@ -73,7 +76,6 @@ func (c *contents) fork() *contents {
 func (c *contents) merged(o *overlay) *contents {
 	next := c.fork()
 	next.layout, next.serials = layoutOf(o.table), o.serials
-	next.forget(o.deleted)
 	next.parts = o.over(c)
 	shift := c.nextID - firstPrivateID
 	for _, p := range o.added {
@@ -86,15 +88,13 @@ func (c *contents) merged(o *overlay) *contents {
 			next.newest.Load(o.added.ordinal(at), id+shift)
 		}
 	}
-	return next
-}
-
-// forget removes live rows from newest.
-func (c *contents) forget(ids []RowID) {
-	for _, id := range ids {
+	for _, id := range o.deleted {
 		at, _ := c.parts.locate(id)
-		c.newest.Delete(c.parts.ordinal(at))
+		if newest, _ := next.newest.Get(c.parts.ordinal(at)); newest == id {
+			next.newest.Delete(c.parts.ordinal(at))
+		}
 	}
+	return next
 }
 
 // adopt appends a part of an overlay, whose ids move by shift. A sealed segment is taken over as it
