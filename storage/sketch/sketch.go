@@ -14,10 +14,6 @@ import (
 )
 
 const (
-	// minDim is where a sketch shrinks to 40% of its column. Shorter vectors are
-	// cheap enough to score one and all.
-	minDim = 32
-
 	// axisSample is the number of rows that the axis is taken from. Any axis is
 	// correct; one near the mean leaves the least to be coded.
 	axisSample = 512
@@ -36,12 +32,8 @@ type Sketch struct {
 	roundable bool // rounding to halves moves no row by more than halfDrift of its norm
 }
 
-// Build sketches vectors, which may be handed over in the buffer that comes with each request. It
-// returns nil if they are too short to gain by it.
+// Build sketches vectors, which may be handed over in the buffer that comes with each request.
 func Build(rows, dim int, vector func(row int, buffer []float32) []float32) *Sketch {
-	if dim < minDim {
-		return nil
-	}
 	buffer := make([]float32, dim)
 	at := func(row int) []float32 { return vector(row, buffer) }
 	s := &Sketch{axis: meanDirection(rows, dim, at), planes: simd.NewPlanes(rows, dim), roundable: true}

@@ -58,7 +58,7 @@ func requireNoneDropped(t *testing.T, vectors, query []float32) {
 	}
 }
 
-var dims = []int{32, 33, 47, 48, 64, 65, 127, 129, 300, 1536}
+var dims = []int{1, 2, 3, 15, 17, 32, 33, 47, 48, 64, 65, 127, 129, 300, 1536}
 
 func TestNoRowIsDroppedAtItsOwnScore(t *testing.T) {
 	for i, shape := range vectortest.Shapes {
