@@ -47,6 +47,7 @@ func (s *Session) backend() pgcatalog.Backend {
 	b, values := s.activity.backend, s.activity.settings
 	s.activity.mu.Unlock()
 	b.PID, b.Client, b.User, b.Application = s.pid, s.addresses[0], s.identity.login.Name, values.Text("application_name")
+	b.Query = withoutPassword(b.Query)
 	b.Database = pgcatalog.Database{OID: s.db.OID, Name: s.database}
 	b.WaitsForLock = len(s.db.Locks().Blocking(s.pid)) > 0
 	return b
@@ -89,6 +90,8 @@ func (v sessionView) Signal(pid int32, terminate bool, patience time.Duration) (
 	switch {
 	case i < 0:
 		return false, nil
+	case !v.s.maySignal(sessions[i]):
+		return false, v.s.signalDenied(sessions[i], terminate)
 	case terminate:
 		return true, v.s.awaitDeparture(sessions[i:i+1], true, patience)
 	}

@@ -91,6 +91,9 @@ func (e *Engine) join(ctx context.Context, startup Startup, client Client) (*Ses
 	name := types.TruncateName(startup.Database)
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if err := e.admit(role.Superuser); err != nil {
+		return nil, err
+	}
 	db, err := e.store.Connect(name)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"crypto/rand"
 	"log/slog"
 	"time"
 
@@ -39,14 +40,18 @@ func builtinRoutines() (routines []*expr.Routine) {
 }
 
 func newEngine(store *storage.Store, user, database string) (*Engine, error) {
+	if registry := store.Registry(); registry.Server().Secret == "" {
+		superuser := *registry.Role(acl.Bootstrap)
+		superuser.Name = types.TruncateName(user)
+		if err := store.Register(registry, &superuser, &acl.Server{Secret: rand.Text()}); err != nil {
+			return nil, err
+		}
+	}
 	exists := func(name string) bool { return store.DatabaseOID(name) != 0 }
 	// The last cannot be dropped, so it marks a store whose first start has finished.
 	for _, name := range []string{defaultTemplate, DefaultDatabase, database, emptyTemplate} {
 		if exists(name) || exists(emptyTemplate) {
 			continue
-		}
-		if err := store.ChangeRole(acl.Bootstrap, func(r *acl.Role) { r.Name = types.TruncateName(user) }); err != nil {
-			return nil, err
 		}
 		if err := store.CreateDatabase(name, "", firstDatabase(name)); err != nil {
 			return nil, err

@@ -221,7 +221,7 @@ func TestDamageNamesTheFileOrIsHarmless(t *testing.T) {
 		f.settle()
 	}
 	// Damage to the very last record cannot be told from a torn write, so end with one that changes no row.
-	require.NoError(t, f.store.ChangeRole(acl.Bootstrap, func(r *acl.Role) { r.Name = "other" }))
+	require.NoError(t, f.store.Register(f.store.Registry(), &acl.Server{Secret: "last"}))
 	require.NoError(t, folder.Sync())
 	folder = folder.AfterPowerCut(random)
 	require.NoError(t, f.store.Close())

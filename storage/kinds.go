@@ -12,6 +12,7 @@ var storedKinds = []any{
 	&acl.Database{},
 	&acl.Membership{},
 	&acl.Role{},
+	&acl.Server{},
 	&acl.Settings{},
 
 	&catalog.Extension{},

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/acl"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -25,17 +26,12 @@ func (s *Store) setRegistry(r *acl.Registry) {
 	s.registry.Store(r)
 }
 
-// ChangeRole edits a copy of a role, and commits that at once unless it is the same.
-func (s *Store) ChangeRole(oid types.OID, edit func(*acl.Role)) error {
+// Register commits records at once, on the strength of what the caller has read in seen.
+func (s *Store) Register(seen *acl.Registry, records ...acl.Record) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	old := s.Registry().Role(oid)
-	role := *old
-	if edit(&role); role == *old {
-		return nil
-	}
-	changes := []acl.Change{{Record: &role}}
-	if _, err := s.Registry().Merge(changes, []acl.Record{old}); err != nil {
+	changes := lists.Map(records, func(record acl.Record) acl.Change { return acl.Change{Record: record} })
+	if _, err := s.Registry().Merge(changes, lists.Map(records, seen.Current)); err != nil {
 		return err
 	}
 	return s.administer(&entry{Registered: changes}, nil)

@@ -29,8 +29,8 @@ const acceptPause = 10 * time.Millisecond
 // Server connects clients to an engine, within the limits in the engine's settings.
 type Server struct {
 	Engine *exec.Engine
-	// Login is what a client must prove that it knows; nil trusts every client.
-	Login *Login
+	// Trust lets every client in as any role that may log in. Otherwise it must know the role's password.
+	Trust bool
 	// TrustLocal asks no password of clients on a Unix socket or a loopback address.
 	TrustLocal bool
 	// TLS is offered to clients over TCP, unless it is nil.

@@ -47,8 +47,8 @@ func (c *conn) start() error {
 	if err := c.checkEncrypted(startup); err != nil {
 		return err
 	}
-	if c.server.Login != nil && !c.isTrusted() {
-		if err := c.authenticate(c.server.Login, startup.User); err != nil {
+	if !c.server.Trust && !c.isTrusted() {
+		if err := c.authenticate(startup.User); err != nil {
 			return err
 		}
 	}

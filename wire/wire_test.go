@@ -55,7 +55,7 @@ func FuzzConversation(f *testing.F) {
 		engine, err := exec.NewEngine("postgres", exec.DefaultDatabase)
 		require.NoError(t, err)
 		var log bytes.Buffer
-		server := &Server{Engine: engine, Logger: slog.New(slog.NewTextHandler(&log, nil))}
+		server := &Server{Engine: engine, Trust: true, Logger: slog.New(slog.NewTextHandler(&log, nil))}
 		server.newConn(t.Context(), &script{sent: bytes.NewReader(sent)}).serve()
 		require.NotContains(t, log.String(), "recovered from a panic")
 		require.Empty(t, server.backends)

@@ -47,7 +47,9 @@ func demo(cmd *cobra.Command) error {
 	}
 	var serving sync.WaitGroup
 	defer serving.Wait()
-	serving.Go(func() { (&wire.Server{Engine: engine, Logger: newLogger(cmd)}).Serve(cmd.Context(), listener) })
+	serving.Go(func() {
+		(&wire.Server{Engine: engine, Trust: true, Logger: newLogger(cmd)}).Serve(cmd.Context(), listener)
+	})
 
 	url := fmt.Sprintf("postgres://%s@%s/%s", defaultUser, listener.Addr(), exec.DefaultDatabase)
 	if err := showSearch(cmd, url); err != nil {

@@ -101,6 +101,11 @@ func (o *serveOptions) serve(cmd *cobra.Command) (err error) {
 			server.Logger.Info("stopped")
 		}
 	}()
+	if o.user = server.Engine.Superuser(); o.password != "" {
+		if _, err := server.Engine.OfferPassword(o.password); err != nil {
+			return err
+		}
+	}
 	if o.address, err = o.configure(server.Engine, o.address); err == nil && first {
 		err = o.finishFirstStart(cmd, server, folder)
 	}
@@ -117,11 +122,9 @@ func (o *serveOptions) accept(cmd *cobra.Command, server *wire.Server, folder *d
 		return err
 	}
 	defer listener.Close()
+	server.Trust = o.trust || o.memory && o.password == ""
 	if folder != nil {
-		err = o.publishURL(cmd, folder, listener.Addr().(*net.TCPAddr))
-	}
-	if err == nil && o.password != "" {
-		server.Login, err = wire.NewLogin(o.user, o.password)
+		err = o.publishURL(cmd, server.Engine, folder, listener.Addr().(*net.TCPAddr))
 	}
 	if err != nil {
 		return err
@@ -140,13 +143,17 @@ func (o *serveOptions) accept(cmd *cobra.Command, server *wire.Server, folder *d
 
 // publishURL settles the password, and leaves the URL for the url command. It prints a password only
 // when it is new, to keep it out of later logs.
-func (o *serveOptions) publishURL(cmd *cobra.Command, folder disk.FS, address *net.TCPAddr) (err error) {
+func (o *serveOptions) publishURL(cmd *cobra.Command, engine *exec.Engine, folder disk.FS, address *net.TCPAddr) (err error) {
 	kept, generated := "", false
 	if o.password == "" && !o.trust {
 		if kept, generated, err = keptPassword(folder); err != nil {
 			return err
 		}
-		o.password = kept
+		if inForce, err := engine.OfferPassword(kept); err != nil {
+			return err
+		} else if !inForce { // ALTER ROLE has replaced it
+			kept = ""
+		}
 	}
 	url := connectionURL(address, o.user, kept, o.database)
 	if generated {

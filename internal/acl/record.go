@@ -32,7 +32,7 @@ func IsPinned(role OID) bool { return role == Bootstrap || predefined[role] != "
 // NoLimit is a ConnectionLimit that limits nothing.
 const NoLimit = -1
 
-// Record is a *Role, *Membership, *Database or *Settings.
+// Record is a *Role, *Membership, *Database, *Settings or *Server.
 type Record interface {
 	// keys returns where a Registry lists the record. The first is its identity.
 	keys() []string
@@ -86,8 +86,17 @@ type Settings struct {
 	Values         []string // each as name=value
 }
 
+// Server is the one record about the server as a whole.
+type Server struct {
+	// Secret is random. The salts that unknown users are shown derive from it.
+	Secret string
+	// Offered is a verifier for the password that the server was last started with.
+	Offered string
+}
+
 // The prefixes of keys.
 const (
+	serverKey     = "g"
 	roleKey       = "r"
 	nameKey       = "n"
 	membershipKey = "m"
@@ -117,9 +126,11 @@ func (r *Role) keys() []string { return []string{key(roleKey, r.OID), nameKey + 
 func (m *Membership) keys() []string {
 	return []string{key(membershipKey, m.Member, m.Role, m.Grantor)}
 }
+func (s *Server) keys() []string   { return []string{serverKey} }
 func (d *Database) keys() []string { return []string{key(databaseKey, d.OID)} }
 func (s *Settings) keys() []string { return []string{key(settingsKey, s.Database, s.Role)} }
 
+func (s *Server) needs() []string     { return nil }
 func (r *Role) needs() []string       { return nil }
 func (m *Membership) needs() []string { return keysOf(roleKey, m.Role, m.Member, m.Grantor) }
 func (d *Database) needs() []string   { return keysOf(roleKey, append(d.ACL.Roles(), d.Owner)...) }

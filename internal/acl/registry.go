@@ -1,6 +1,7 @@
 package acl
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -92,6 +93,9 @@ func (r *Registry) Mentions(role OID) []Record {
 // Database returns the record of a database, or nil.
 func (r *Registry) Database(oid OID) *Database { return lookup[*Database](r, key(databaseKey, oid)) }
 
+// Server returns the server's record, which is empty at first.
+func (r *Registry) Server() *Server { return cmp.Or(lookup[*Server](r, serverKey), &Server{}) }
+
 // AllSettings returns every Settings.
 func (r *Registry) AllSettings() []*Settings { return under[*Settings](r, settingsKey) }
 
@@ -105,7 +109,7 @@ func (r *Registry) Settings(role, database OID) []string {
 
 // Records returns everything that the registry holds.
 func (r *Registry) Records() (all []Record) {
-	for _, prefix := range []string{roleKey, membershipKey, databaseKey, settingsKey} {
+	for _, prefix := range []string{serverKey, roleKey, membershipKey, databaseKey, settingsKey} {
 		all = append(all, under[Record](r, prefix)...)
 	}
 	return all

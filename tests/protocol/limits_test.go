@@ -134,6 +134,6 @@ func serveOn(t *testing.T, listener net.Listener) {
 	var serving sync.WaitGroup
 	t.Cleanup(serving.Wait)
 	serving.Go(func() {
-		(&wire.Server{Engine: engine, Logger: slog.New(slog.DiscardHandler)}).Serve(t.Context(), listener)
+		(&wire.Server{Engine: engine, Trust: true, Logger: slog.New(slog.DiscardHandler)}).Serve(t.Context(), listener)
 	})
 }

@@ -81,7 +81,7 @@ func serveFrom(t *testing.T, folder *simulated.Disk) (c *client, stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
 	closed := make(chan error, 1)
 	go func() {
-		(&wire.Server{Engine: engine, Logger: logger}).Serve(ctx, listener)
+		(&wire.Server{Engine: engine, Trust: true, Logger: logger}).Serve(ctx, listener)
 		closed <- engine.Close()
 		close(closed)
 	}()

@@ -57,8 +57,7 @@ func StartIn(path string, options ...Option) (*Server, error) {
 // serve calls release once the server has stopped, or has failed to start.
 func serve(engine *exec.Engine, options []Option, release func() error) (*Server, error) {
 	password := rand.Text()
-	login, err := wire.NewLogin(user, password)
-	if err != nil {
+	if _, err := engine.OfferPassword(password); err != nil {
 		return nil, errors.Join(err, release())
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -69,7 +68,7 @@ func serve(engine *exec.Engine, options []Option, release func() error) (*Server
 		Scheme: "postgres", User: url.UserPassword(user, password), Host: listener.Addr().String(),
 		Path: exec.DefaultDatabase, RawQuery: "sslmode=disable",
 	}
-	server := &wire.Server{Engine: engine, Login: login, Logger: logger}
+	server := &wire.Server{Engine: engine, Logger: logger}
 	for _, apply := range options {
 		apply(server)
 	}
