@@ -6,15 +6,13 @@ import (
 	"github.com/pgflat/pgflat/exec/routine"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
-
-// maxCallDepth bounds recursion, at about the depth that PostgreSQL's default stack allows.
-const maxCallDepth = 700
 
 // calls is a session's state for the functions that users have defined.
 type calls struct {
@@ -91,7 +89,7 @@ func (s *Session) within(f *catalog.Function, run func(*routine.Program) error) 
 		return err
 	}
 	outer, tx, running := s.calls.frame, s.tx.Tx, s.tx.Running
-	if outer.depth == maxCallDepth {
+	if outer.depth >= limit.CallDepth.Get() {
 		return pgerr.TooDeep()
 	}
 	isCommand := (f.Procedure || f.OID == 0) && f.Language == catalog.PLpgSQL && f.Settings == nil && !f.SecurityDefiner
@@ -163,7 +161,7 @@ func (h host) Select(query string) ([]*types.Column, error) {
 		return nil, err
 	case len(statements) != 1:
 		return nil, pgerr.New(pgerr.InvalidCursorDefinition, "cannot open multi-query plan as cursor")
-	case outer.depth == maxCallDepth:
+	case outer.depth >= limit.CallDepth.Get():
 		return nil, pgerr.TooDeep()
 	}
 	h.s.calls.frame = frame{depth: outer.depth + 1, readOnly: true}

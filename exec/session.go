@@ -2,13 +2,13 @@ package exec
 
 import (
 	"context"
-	"math"
 	"net/netip"
 	"sync/atomic"
 	"time"
 
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/random"
 	"github.com/pgflat/pgflat/internal/types"
@@ -16,9 +16,6 @@ import (
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
 )
-
-// memoryLimit bounds what the running statements and open cursors of one session may hold.
-const memoryLimit = min(4<<30, math.MaxInt)
 
 var (
 	errStatementTimeout   = pgerr.New(pgerr.QueryCanceled, "canceling statement due to statement timeout")
@@ -61,7 +58,7 @@ type Session struct {
 
 	connection       context.Context
 	uncancelled      context.Context // of connection; replaced once it has been cancelled
-	cancel           atomic.Pointer[context.CancelFunc]
+	cancel           atomic.Pointer[context.CancelCauseFunc]
 	idleAlarm        alarm
 	transactionAlarm alarm
 }
@@ -69,7 +66,7 @@ type Session struct {
 func (s *Session) init() {
 	s.temporarySchema = catalog.TemporarySchema(s.pid)
 	s.statements, s.portals.byName = map[string]*statement{}, map[string]*portal{}
-	s.env = functions.Env{Context: &s.codec, Session: sessionView{s}, Routines: host{s}, Random: &s.random, MemoryLimit: memoryLimit}
+	s.env = functions.Env{Context: &s.codec, Session: sessionView{s}, Routines: host{s}, Random: &s.random, Memory: memory.Open(s.interrupt)}
 	s.locks = s.db.Locks().NewHolder(s.pid)
 	s.renewContext()
 	s.settingsChanged()
@@ -78,7 +75,7 @@ func (s *Session) init() {
 }
 
 func (s *Session) renewContext() {
-	ctx, cancel := context.WithCancel(s.connection)
+	ctx, cancel := context.WithCancelCause(s.connection)
 	s.uncancelled = ctx
 	s.cancel.Store(&cancel)
 }
@@ -86,6 +83,7 @@ func (s *Session) renewContext() {
 // Close rolls back any transaction and leaves the database.
 func (s *Session) Close() {
 	defer s.engine.disconnect(s)
+	defer s.env.Memory.Close()
 	s.Cancel()
 	s.idleAlarm.stop()
 	s.rollback()
@@ -97,7 +95,9 @@ func (s *Session) Close() {
 func (s *Session) PID() int32 { return s.pid }
 
 // Cancel stops the running statement, if there is one.
-func (s *Session) Cancel() { (*s.cancel.Load())() }
+func (s *Session) Cancel() { s.interrupt(context.Canceled) }
+
+func (s *Session) interrupt(reason error) { (*s.cancel.Load())(reason) }
 
 // Text returns the SQL into which the position of the latest error or notice points.
 func (s *Session) Text() string { return s.text }
@@ -108,6 +108,7 @@ func (s *Session) ChangedSettings(yield func(name, value string) bool) { s.setti
 // Idle tells the session that it now waits for the client, and returns its status.
 func (s *Session) Idle() Status {
 	s.text = ""
+	s.settleMemory()
 	s.reportIdle()
 	timeouts := &s.settings.Current().Timeouts
 	if s.tx.block == noBlock {
@@ -124,6 +125,7 @@ func (s *Session) wake() {
 	if s.uncancelled.Err() != nil {
 		s.renewContext()
 	}
+	s.env.Memory.Begin()
 	s.env.Ctx, s.env.StatementStart = s.uncancelled, time.Now()
 }
 

@@ -16,7 +16,7 @@ import (
 // settingsChanged passes the settings on to what follows them.
 func (s *Session) settingsChanged() {
 	values, now := s.settings.Current(), s.codec.Now
-	s.codec = values.Codec
+	s.codec, s.env.MemoryLimit = values.Codec, values.QueryMemory
 	s.codec.Now, s.codec.Types = now, sessionView{s}
 	if s.tx.Tx == nil {
 		s.transactionAlarm.stop()

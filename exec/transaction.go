@@ -130,6 +130,7 @@ func (s *Session) endTransaction() {
 	s.tx = transaction{savepoints: s.tx.savepoints[:0]}
 	s.lockEpoch++
 	s.settingsChanged()
+	s.env.Memory.EndWrites()
 	if len(s.portals.byName) == 0 { // a failed statement may not have returned its memory
 		s.env.Release(s.env.Reserved())
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pgflat/pgflat/internal/acl"
+	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/random"
 	"github.com/pgflat/pgflat/internal/types"
@@ -23,7 +24,9 @@ type Env struct {
 	StatementStart time.Time
 	// MemoryLimit bounds what Reserve grants; 0 means no bound.
 	MemoryLimit int
-	reserved    int
+	// Memory, if set, is the account by which the server knows what has been reserved.
+	Memory             *memory.Account
+	reserved, reported int
 }
 
 // Session is the part of a session that functions use.
@@ -44,23 +47,11 @@ type Session interface {
 
 // Interrupted returns the reason why the statement must stop, or nil. Long loops call it.
 func (e *Env) Interrupted() error {
+	if e.Memory != nil {
+		e.Memory.Pause(e.Ctx)
+	}
 	if e.Ctx.Err() == nil {
 		return nil
 	}
 	return context.Cause(e.Ctx)
 }
-
-// Reserve counts memory that the statement holds, or gives it back if bytes is negative.
-func (e *Env) Reserve(bytes int) error {
-	if e.reserved += bytes; e.MemoryLimit > 0 && e.reserved > e.MemoryLimit && bytes > 0 {
-		return pgerr.New(pgerr.OutOfMemory, "out of memory").
-			WithDetail("The statement needs more than its limit of %d MB.", e.MemoryLimit>>20)
-	}
-	return nil
-}
-
-// Reserved returns how much memory is counted.
-func (e *Env) Reserved() int { return e.reserved }
-
-// Release gives back memory that Reserve counted.
-func (e *Env) Release(bytes int) { e.reserved -= bytes }

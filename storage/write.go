@@ -37,6 +37,21 @@ func (tx *Tx) Update(ctx context.Context, table *catalog.Table, old Locked, colu
 	return nil
 }
 
+// HeapBytes estimates the memory that rows will take once they are in a table: all of theirs, or
+// only that of keys and locks if they go to files.
+func (tx *Tx) HeapBytes(table *catalog.Table, rows types.Batch) int {
+	const bytesPerEntry = 24
+	bytes := len(rows.Rows) * (1 + len(table.Indexes)) * bytesPerEntry
+	if tx.files.era == nil || !lasts(table) {
+		for _, column := range rows.Columns {
+			if column != nil {
+				bytes += column.Bytes(rows.Rows)
+			}
+		}
+	}
+	return bytes
+}
+
 // Delete removes the rows that Lock returned.
 func (tx *Tx) Delete(table *catalog.Table, old Locked) { tx.overlay(table).remove(old.ids) }
 

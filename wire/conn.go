@@ -90,7 +90,11 @@ func (c *conn) serve() {
 // guard turns a panic in f into an error.
 func (c *conn) guard(f func() error) (err error) {
 	defer func() {
-		if fault := recover(); fault != nil {
+		switch fault := recover().(type) {
+		case nil:
+		case *pgerr.Error: // an array or a record is too large to print
+			err = fault
+		default:
 			c.server.Logger.Error("recovered from a panic", "fault", fault, "stack", string(debug.Stack()))
 			err = pgerr.New(pgerr.InternalError, "internal error: %v", fault)
 		}

@@ -40,6 +40,7 @@ var suites = []suite{
 	{"restart", restartSuite},
 	{"start", startSuite},
 	{"connections", connectionsSuite},
+	{"cancel", cancelSuite},
 	{"reflection", reflectionSuite},
 	{"analytic", analyticSuite(500_000)},
 	{"analytic-large", analyticSuite(5_000_000)},
@@ -89,7 +90,7 @@ func command() *cobra.Command {
 	cmd.Flags().StringVar(&o.python, "python", "", "`PROGRAM` of a Python with numpy, faiss, duckdb and pyarrow, to compare with them")
 	cmd.Flags().StringVar(&o.programs, "postgres-bin", "", "`DIR` with initdb, postgres and psql, for the start suite to time whole servers; initdb refuses root")
 	cmd.Flags().StringVar(&o.chartPath, "chart", "", "`FILE` in which the sizes suite draws an SVG chart")
-	cmd.Flags().StringVar(&o.only, "shape", "", "limits the shapes suite to the searches with `TEXT` in their names")
+	cmd.Flags().StringVar(&o.only, "shape", "", "limits the shapes and cancel suites to the statements with `TEXT` in their names")
 	cmd.Flags().Float64Var(&o.scale, "scale", 1, "multiplies the size of generated tables")
 	cmd.Flags().IntVar(&o.rounds, "rounds", 7, "how often each statement runs; its best time counts")
 	cmd.Flags().DurationVar(&o.duration, "duration", 15*time.Minute, "how long the soak suite runs")

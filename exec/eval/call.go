@@ -40,7 +40,7 @@ func (s *Scope) Function(f *expr.Routine, args []*types.Type, result *types.Type
 	// A kernel may keep what it has learnt of settings or of the catalog for as long as a statement lasts.
 	s.once = s.once || f.OID != 0 || f.Volatility != expr.Immutable && len(args) > 0 && f.Name != "nextval"
 	kernel := builtin.Of(f).NewKernel(&functions.Site{Env: s.Env, Args: args, Result: result, Typmod: typmod})
-	if f.Strict {
+	if kernel = s.paced(args, result, kernel); f.Strict {
 		return strict(result, kernel)
 	}
 	return lenient(result, kernel)

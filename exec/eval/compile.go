@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -110,6 +111,7 @@ func then(list *List, apply Step) Step {
 
 // operation returns the step from the values of all of e's arguments to its own.
 func (s *Scope) operation(e *expr.Expr, args []*Expr) Step {
+	paced := func(kernel functions.Kernel) functions.Kernel { return s.paced(Types(e.Args), e.Type, kernel) }
 	switch e.Kind {
 	case expr.Call:
 		return s.call(e)
@@ -118,29 +120,29 @@ func (s *Scope) operation(e *expr.Expr, args []*Expr) Step {
 	case expr.IsNull:
 		return lenient(e.Type, isNull)
 	case expr.Distinct:
-		return lenient(e.Type, isDistinct)
+		return lenient(e.Type, paced(isDistinct))
 	case expr.Greatest:
-		return lenient(e.Type, extreme(1))
+		return lenient(e.Type, paced(extreme(1)))
 	case expr.Least:
-		return lenient(e.Type, extreme(-1))
+		return lenient(e.Type, paced(extreme(-1)))
 	case expr.Require:
 		return requirement(e.Failure)
 	case expr.Relabel:
 		return relabel(e.Type)
 	case expr.ViaText:
-		return strict(e.Type, s.viaText(e.Type))
+		return strict(e.Type, paced(s.viaText(e.Type)))
 	case expr.Fit:
-		return strict(e.Type, fit(e.Typmod, e.Explicit))
+		return strict(e.Type, paced(fit(e.Typmod, e.Explicit)))
 	case expr.ArrayOf:
-		return lenient(e.Type, arrayOf(e))
+		return lenient(e.Type, paced(arrayOf(e)))
 	case expr.Element:
 		return strict(e.Type, element)
 	case expr.Slice:
-		return strict(e.Type, slice)
+		return strict(e.Type, paced(slice))
 	case expr.SetElement:
-		return lenient(e.Type, s.assign(elementSetter()))
+		return lenient(e.Type, paced(s.assign(elementSetter())))
 	case expr.SetSlice:
-		return lenient(e.Type, s.assign(setSlice))
+		return lenient(e.Type, paced(s.assign(setSlice)))
 	case expr.AnyOf, expr.AllOf:
 		return lenient(e.Type, s.quantified(e, args[1].invariant))
 	case expr.RowOf:

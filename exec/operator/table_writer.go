@@ -68,6 +68,9 @@ func (w *tableWriter) prepare(rows *types.Batch) error {
 // store writes rows that have been prepared, and returns those that it has written. An insert that
 // fails with a storage.DuplicateKey has written the rows before that one.
 func (w *tableWriter) store(kind expr.WriteKind, old storage.Locked, rows types.Batch) (written types.Selection, err error) {
+	if err := w.Env.Store(w.Tx.HeapBytes(w.table, rows)); err != nil {
+		return nil, err
+	}
 	if kind == expr.Update {
 		if err := w.report(kind, old, rows); err != nil {
 			return nil, err

@@ -12,8 +12,6 @@ import (
 	"github.com/pgflat/pgflat/sql/parse"
 )
 
-const maxNesting = 1000
-
 // parser reads PL/pgSQL. An error travels as a panic of *pgerr.Error, as in the binder.
 type parser struct {
 	*Program

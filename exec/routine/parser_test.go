@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -22,8 +23,8 @@ func compile(body string) error {
 
 func TestNestingIsBounded(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("BEGIN ", depth) + strings.Repeat("END; ", depth) }
-	require.NoError(t, compile(nested(maxNesting)))
-	require.Equal(t, pgerr.StatementTooComplex, pgerr.From(compile(nested(100*maxNesting))).Code)
+	require.NoError(t, compile(nested(limit.SQLDepth.Get())))
+	require.Equal(t, pgerr.StatementTooComplex, pgerr.From(compile(nested(100*limit.SQLDepth.Get()))).Code)
 }
 
 func FuzzCompile(f *testing.F) {

@@ -3,13 +3,14 @@ package routine
 import (
 	"strings"
 
+	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
 // statements parses statements up to one of stops, which stays next.
 func (p *parser) statements(stops ...string) step {
-	if p.depth++; p.depth > maxNesting {
+	if p.depth++; p.depth > limit.SQLDepth.Get() {
 		panic(pgerr.TooDeep())
 	}
 	var steps []step

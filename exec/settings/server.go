@@ -76,7 +76,7 @@ func Builtin() *Values { return builtin }
 func (v *Values) Configure(assignments []Assignment) (*Values, error) {
 	s := &Settings{Mark: Mark{v, v}, custom: v.customRows(), configuring: true}
 	for _, a := range assignments {
-		if err := s.Set(a.Name, a.Value, false); err != nil {
+		if err := s.configure(a); err != nil {
 			return nil, err
 		}
 	}

@@ -33,6 +33,10 @@ type Values struct {
 	Default, Transaction Modes
 	minSeverity          string
 
+	// QueryMemory is in bytes, and no more than mostQueryMemory.
+	QueryMemory, mostQueryMemory int
+	queryMemoryGiven             bool
+
 	text map[string]string // by key; absent for a setting at its default
 	// custom has the settings that the server was given beside the built-in ones.
 	custom map[string]*setting
@@ -79,6 +83,7 @@ func builtinValues() *Values {
 			}
 		}
 	}
+	v.mostQueryMemory = v.QueryMemory
 	return v
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	table        = slices.Concat(behaviour, identities, transactions, restricted, facts, connections, serverTuning, tuning, plannerSwitches())
+	table        = slices.Concat(behaviour, identities, transactions, restricted, facts, connections, limits(), serverTuning, tuning, plannerSwitches())
 	reportedRows = slices.DeleteFunc(slices.Clone(table), func(s *setting) bool { return !s.isReported })
 	byKey        = indexByKey(table)
 

@@ -1,9 +1,11 @@
 package array
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -65,7 +67,7 @@ func concatenate(r functions.Row) (types.Array, error) {
 		return a, nil
 	}
 	outer, err := outerOperand(a, b)
-	if err != nil {
+	if err = cmp.Or(err, a.Elements.Type.AllotElements(a.Elements.Len()+b.Elements.Len())); err != nil {
 		return a, err
 	}
 	elements := newElements(r, a.Elements.Len()+b.Elements.Len())
@@ -105,8 +107,11 @@ func fill(r functions.Row) (types.Array, error) {
 	switch {
 	case err != nil || count == 0:
 		return types.NewArray(elements), err
-	case count*r.Columns[0].RowBytes(r.Index) > types.MaxValueBytes:
-		return types.Array{}, pgerr.New(pgerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", types.MaxValueBytes)
+	case count*r.Columns[0].RowBytes(r.Index) >= limit.ValueSize.Get():
+		return types.Array{}, pgerr.New(pgerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", limit.ValueSize.Get()-1)
+	}
+	if err := elements.Type.AllotElements(count); err != nil {
+		return types.Array{}, err
 	}
 	elements.Fill(count, r.Columns[0], r.Index)
 	return types.Array{Elements: elements, Dims: dims}, nil

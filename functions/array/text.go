@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/pgflat/pgflat/functions"
-	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -35,8 +35,8 @@ func join(r functions.Row) (string, error) {
 		} else if showNulls {
 			text = append(append(text, null...), delimiter...)
 		}
-		if len(text) > types.MaxValueBytes {
-			return "", pgerr.New(pgerr.ProgramLimitExceeded, "string buffer exceeds maximum allowed length (%d bytes)", types.MaxValueBytes)
+		if err := types.CheckBuffer(len(text)); err != nil {
+			return "", err
 		}
 	}
 	return string(text[:max(len(text)-len(delimiter), 0)]), nil
@@ -46,10 +46,17 @@ func join(r functions.Row) (string, error) {
 // empty one nothing.
 func split(r functions.Row) (*types.Column, error) {
 	var fields []string
-	switch text, delimiter := functions.Arg[string](r, 0), functions.Arg[string](r, 1); {
+	text, delimiter := functions.Arg[string](r, 0), functions.Arg[string](r, 1)
+	if r.IsNull(1) {
+		delimiter = ""
+	}
+	if !r.IsNull(0) && len(text) >= memory.Large && (r.IsNull(1) || delimiter != "") {
+		if err := types.Text.AllotElements(strings.Count(text, delimiter) + 1); err != nil {
+			return nil, err
+		}
+	}
+	switch {
 	case r.IsNull(0) || text == "":
-	case len(text) > types.MaxElements && (r.IsNull(1) || delimiter != "" && strings.Count(text, delimiter) >= types.MaxElements):
-		return nil, types.TooManyElements()
 	case r.IsNull(1):
 		fields = strings.Split(text, "")
 	case delimiter == "":

@@ -8,6 +8,7 @@ import (
 	"github.com/pgflat/pgflat/internal/datetime"
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/jsontext"
+	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -149,7 +150,7 @@ func (e *encoder) array(elements *types.Column, dims []types.Dimension, ordinal 
 }
 
 func (e *encoder) record(r types.Row, s *spacing) error {
-	if e.depth == jsontext.MaxDepth {
+	if e.depth >= limit.JSONDepth.Get() {
 		return pgerr.TooDeep()
 	}
 	e.depth++

@@ -5,7 +5,6 @@ import (
 
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/jsontext"
-	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -123,9 +122,4 @@ func (w *textWriter) result() (string, error) {
 	return string(text), checkSize(w)
 }
 
-func checkSize(w writer) error {
-	if w.Size() > types.MaxValueBytes {
-		return pgerr.New(pgerr.ProgramLimitExceeded, "string buffer exceeds maximum allowed length (%d bytes)", types.MaxValueBytes)
-	}
-	return nil
-}
+func checkSize(w writer) error { return types.CheckBuffer(w.Size()) }

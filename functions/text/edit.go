@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -28,7 +29,7 @@ func pads(name string, attach func(s, padding string) string) []functions.Builti
 		if missing <= 0 || fill == "" {
 			return left(s, width), nil
 		}
-		if err := types.CheckSize(utf8.UTFMax * int(width)); err != nil {
+		if err := cmp.Or(types.CheckLength(utf8.UTFMax*int(width)), memory.Allot(2*(len(s)+int(missing/length(fill))*len(fill)))); err != nil {
 			return "", err
 		}
 		n := length(fill)
@@ -42,7 +43,7 @@ func pads(name string, attach func(s, padding string) string) []functions.Builti
 
 func repeat(s string, n int32) (string, error) {
 	count := max(int(n), 0)
-	if err := types.CheckSize(len(s) * count); err != nil {
+	if err := types.AllotSize(len(s) * count); err != nil {
 		return "", err
 	}
 	return strings.Repeat(s, count), nil
@@ -52,9 +53,9 @@ func replace(s, from, to string) (string, error) {
 	if from == "" {
 		return s, nil
 	}
-	// Counting is a pass of its own, so it waits until the worst case is too large.
-	if growth := len(to) - len(from); types.CheckSize(len(s)+len(s)*growth) != nil {
-		if err := types.CheckSize(len(s) + strings.Count(s, from)*growth); err != nil {
+	// Counting is a pass of its own, so it waits until the worst case is large.
+	if growth := len(to) - len(from); len(s)+len(s)*growth >= memory.Large {
+		if err := types.AllotSize(len(s) + strings.Count(s, from)*growth); err != nil {
 			return "", err
 		}
 	}

@@ -8,11 +8,16 @@ import (
 	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/jsontext"
+	"github.com/pgflat/pgflat/internal/limit"
+	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
 // maxBytes bounds one value, as in PostgreSQL.
 const maxBytes = 1<<28 - 1
+
+// bytesPerStart is what a part takes, beside its data, while its container is encoded.
+const bytesPerStart = 32
 
 var errTooLarge = pgerr.New(pgerr.ProgramLimitExceeded, "total size of jsonb elements exceeds the maximum of %d bytes", maxBytes)
 
@@ -120,6 +125,8 @@ func (b *Builder) Member(key string, v Value) {
 func (b *Builder) hasRoom(size int) bool {
 	if b.err == nil && len(b.data)+size > maxBytes {
 		b.err = errTooLarge
+	} else if b.err == nil && len(b.data) >= memory.Large {
+		b.err = memory.Check(len(b.data) + size + bytesPerStart*len(b.starts))
 	}
 	return b.err == nil
 }
@@ -157,7 +164,7 @@ func (b *Builder) Close() {
 
 // encode returns the innermost container, in memory that the next call reuses.
 func (b *Builder) encode(c container) []byte {
-	if c.depth >= jsontext.MaxDepth {
+	if c.depth >= limit.JSONDepth.Get() {
 		b.err = pgerr.TooDeep()
 	}
 	if b.err != nil {

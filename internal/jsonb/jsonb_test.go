@@ -15,6 +15,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/jsontext"
+	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -100,7 +101,7 @@ func TestEveryKeyIsFound(t *testing.T) {
 }
 
 func TestEditsCannotNestBeyondTheLimit(t *testing.T) {
-	deepest := parse(t, strings.Repeat("[", jsontext.MaxDepth)+strings.Repeat("]", jsontext.MaxDepth))
+	deepest := parse(t, strings.Repeat("[", limit.JSONDepth.Get())+strings.Repeat("]", limit.JSONDepth.Get()))
 	edit := jsonb.Edit{Action: jsonb.Set, Path: []string{"k"}, Value: deepest}
 	_, err := edit.Apply(jsonb.EmptyObject)
 	require.Equal(t, pgerr.StatementTooComplex, pgerr.From(err).Code)

@@ -12,7 +12,7 @@
 // Invariants:
 //   - Keys are distinct, and sorted by length and then by bytes.
 //   - A number is spelled as numeric prints it: no exponent, leading zeros or negative zero.
-//   - No value nests deeper than jsontext.MaxDepth, so a recursive walk needs no check of its own.
+//   - No value nests deeper than limit.JSONDepth, so a recursive walk needs no check of its own.
 package jsonb
 
 import (

@@ -6,6 +6,7 @@ import (
 	"github.com/pgflat/pgflat/internal/decimal"
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/jsontext"
+	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -35,7 +36,7 @@ type scope struct {
 func (n *Node) check(s scope) error {
 	for ; n != nil; n = n.Next {
 		switch s.depth++; {
-		case s.depth > maxDepth:
+		case s.depth > limit.JSONPathDepth.Get():
 			return pgerr.TooDeep()
 		case n.Op == Current && !s.inFilter:
 			return pgerr.New(pgerr.SyntaxError, "@ is not allowed in root expressions")
@@ -159,7 +160,7 @@ func (p *parser) delimited() (n *Node) {
 
 // nested bounds the recursion through parse.
 func (p *parser) nested(parse func() *Node) *Node {
-	if p.depth == maxDepth {
+	if p.depth >= limit.JSONPathDepth.Get() {
 		p.fail(pgerr.TooDeep())
 	}
 	if p.err != nil {

@@ -1,7 +1,7 @@
 // Package jsonpath parses and prints SQL/JSON path expressions.
 //
 // Invariants:
-//   - A Path is immutable, and no deeper than maxDepth, counting each step of a chain.
+//   - A Path is immutable, and no deeper than limit.JSONPathDepth, counting each step of a chain.
 //   - Parsing what a Path prints gives a Path with the same meaning.
 package jsonpath
 
@@ -11,8 +11,6 @@ import (
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/regex"
 )
-
-const maxDepth = 5000
 
 // Path is a parsed expression.
 type Path struct {

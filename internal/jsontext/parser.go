@@ -1,9 +1,9 @@
 package jsontext
 
-import "github.com/pgflat/pgflat/internal/pgerr"
-
-// MaxDepth bounds how deeply arrays and objects nest.
-const MaxDepth = 10_000
+import (
+	"github.com/pgflat/pgflat/internal/limit"
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
 
 // Handler receives the parts of a document in order. It borrows the strings that it is given.
 type Handler interface {
@@ -52,7 +52,7 @@ func (p *parser) value(depth int) {
 		p.next()
 	case p.token != '[' && p.token != '{':
 		p.unexpected("JSON value")
-	case depth == MaxDepth:
+	case depth >= limit.JSONDepth.Get():
 		p.token, p.err = failed, pgerr.TooDeep()
 	case p.token == '[':
 		p.array(depth + 1)

@@ -46,6 +46,17 @@ func TooDeep() *Error {
 	return New(StatementTooComplex, "stack depth limit exceeded")
 }
 
+// Catch, when deferred, stops a panic with an *Error and stores that.
+func Catch(err *error) {
+	switch failure := recover().(type) {
+	case nil:
+	case *Error:
+		*err = failure
+	default:
+		panic(failure)
+	}
+}
+
 // From returns a private copy of err as an Error, so that the caller may annotate it.
 func From(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {

@@ -5,13 +5,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/pgflat/pgflat/internal/ctype"
+	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
-const (
-	maxDepth      = 1000
-	maxRepetition = 255
-)
+const maxRepetition = 255
 
 // The faults that more than one place reports.
 const (
@@ -228,7 +226,7 @@ func (p *parser) anchor(r rune) *node {
 
 // parseEnclosed reads up to and including a closing parenthesis.
 func (p *parser) parseEnclosed() *node {
-	if p.depth++; p.depth > maxDepth {
+	if p.depth++; p.depth > limit.RegexpDepth.Get() {
 		p.fail(tooComplex)
 	}
 	inner := p.parseChoice()

@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
 const (
-	maxDepth    = 20_000
 	maxDistance = 1 << 14
 )
 
@@ -113,7 +113,7 @@ const (
 
 // Encode returns the query whose tree is n.
 func (n *Node) Encode() (Query, error) {
-	if n.deeperThan(maxDepth) {
+	if n.deeperThan(limit.TSQueryDepth.Get()) {
 		return "", pgerr.TooDeep()
 	}
 	var data []byte

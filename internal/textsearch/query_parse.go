@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/pgflat/pgflat/internal/ctype"
+	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -137,7 +138,7 @@ func (p *queryParser) operator() (op Operator, distance int) {
 }
 
 func (p *queryParser) operand() (f fragment, err error) {
-	if p.depth++; p.depth > maxDepth {
+	if p.depth++; p.depth > limit.TSQueryDepth.Get() {
 		return f, pgerr.TooDeep()
 	}
 	defer func() { p.depth-- }()
@@ -189,7 +190,7 @@ func (normalize Normalizer) Web(text string) (*Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		for range min(negations, maxDepth) {
+		for range min(negations, limit.TSQueryDepth.Get()) {
 			operand = Negate(operand)
 		}
 		conjunction = Join(And, 0, conjunction, operand)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -51,7 +52,7 @@ func FuzzWebSearchAcceptsAnything(f *testing.F) {
 
 func TestDeepQueriesAreRefused(t *testing.T) {
 	for _, step := range []string{"(", "!", "a & "} {
-		_, err := ParseQuery(strings.Repeat(step, 2*maxDepth) + "a")
+		_, err := ParseQuery(strings.Repeat(step, 2*limit.TSQueryDepth.Get()) + "a")
 		require.Equal(t, pgerr.TooDeep(), err)
 	}
 }

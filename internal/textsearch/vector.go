@@ -4,7 +4,7 @@
 // Invariants:
 //   - Both values are flat strings that need no decoding to be stored, and "" is the empty one.
 //   - A Vector's lexemes are distinct and in byte order, and the positions of each ascend.
-//   - A Query is at most maxDepth deep, so walks over it may recurse.
+//   - A Query is at most limit.TSQueryDepth deep, so walks over it may recurse.
 package textsearch
 
 import (

@@ -131,6 +131,9 @@ func (a Array) withBox(box []Dimension, values *Column) (Array, error) {
 	if needed, _ := CountElements(box); values.Len() < needed {
 		return Array{}, subscriptError("source array too small")
 	}
+	if err := a.Elements.Type.AllotElements(total); err != nil {
+		return Array{}, err
+	}
 	elements := a.Elements.Type.NewColumn(total)
 	for len(a.Dims) == 1 && elements.Len() < int(a.Dims[0].Lower-dims[0].Lower) {
 		elements.AppendNull()
@@ -159,6 +162,9 @@ func Stack(parts []Array) (Array, error) {
 	dims := append([]Dimension{{Length: int32(len(parts)), Lower: 1}}, first.Dims...)
 	total, err := CountElements(dims)
 	if err != nil {
+		return Array{}, err
+	}
+	if err := first.Elements.Type.AllotElements(total); err != nil {
 		return Array{}, err
 	}
 	elements := first.Elements.Type.NewColumn(total)

@@ -108,6 +108,7 @@ type operations interface {
 	appendKey(dst []byte, c *Column, row int) []byte
 	hash(c *Column, rows Selection, hashes []uint64)
 	bytes(c *Column, rows Selection) int
+	width() int
 }
 
 func (d *Def[T]) newColumn(t *Type, capacity int) *Column {
@@ -126,7 +127,8 @@ func (d *Def[T]) formatTypmod(typmod Typmod) string { return d.FormatTypmod(typm
 
 func (d *Def[T]) parse(ctx *Context, c *Column, input []byte, typmod Typmod, binary bool) (err error) {
 	var v T
-	switch {
+	switch err = checkInput(input); {
+	case err != nil:
 	case binary && d.ParseBinary == nil:
 		err = pgerr.New(pgerr.UndefinedFunction, "no binary input function available for type %s", c.Type)
 	case binary:
@@ -196,9 +198,11 @@ func (d *Def[T]) hash(c *Column, rows Selection, hashes []uint64) {
 	}
 }
 
+func (d *Def[T]) width() int { return int(unsafe.Sizeof(*new(T))) }
+
 func (d *Def[T]) bytes(c *Column, rows Selection) int {
 	values := Values[T](c)
-	total := len(rows) * int(unsafe.Sizeof(values[0]))
+	total := len(rows) * d.width()
 	if d.Size != nil {
 		for _, i := range rows {
 			if !c.IsNull(int(i)) {

@@ -5,7 +5,7 @@ package types
 func NewDomain(oid, arrayOID OID, name, sqlName string, base *Type, typmod Typmod) *Type {
 	t := &Type{
 		OID: oid, Name: name, SQLName: sqlName, Category: base.Category, Len: base.Len,
-		Base: base, BaseTypmod: typmod, ops: withoutTypmod{base.ops},
+		Base: base, BaseTypmod: typmod, ops: withoutTypmod{base.ops}, depth: base.depth + 1,
 	}
 	t.Array = newArrayType(t, arrayOID)
 	return t

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
+	"sync"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
@@ -15,15 +16,19 @@ type Row struct {
 	Type    *Type // its Fields name the columns
 	Columns []*Column
 	Index   int
+	// Depth is set for an anonymous record within which others lie; see Column.Depth.
+	Depth int32
 }
 
+const recordOID = 2249
+
 // Record is the anonymous row type, of unknown shape.
-var Record = Define(rowDef(Def[Row]{OID: 2249, ArrayOID: 2287, Name: "record", Category: PseudoCategory}, nil))
+var Record = Define(rowDef(Def[Row]{OID: recordOID, ArrayOID: 2287, Name: "record", Category: PseudoCategory}, nil))
 
 // RecordOf returns record with its shape known.
 func RecordOf(fields []Field) *Type {
 	t := build(rowDef(Def[Row]{OID: Record.OID, ArrayOID: Record.Array.OID, Name: "record", Category: PseudoCategory}, fields))
-	t.Fields = fields
+	t.setFields(fields)
 	return t
 }
 
@@ -34,8 +39,15 @@ func NewComposite(oid, arrayOID OID, name, sqlName string, fields []Field) *Type
 	def.ParseText = func(ctx *Context, text []byte) (Row, error) { return parseRowText(ctx, t, text) }
 	def.ParseBinary = func(ctx *Context, data []byte) (Row, error) { return parseRowBinary(ctx, t, data) }
 	t = build(def)
-	t.Fields = fields
+	t.setFields(fields)
 	return t
+}
+
+func (t *Type) setFields(fields []Field) {
+	t.Fields, t.depth = fields, depthOf(fields)
+	if t.Array != nil {
+		t.Array.depth = t.depth + 1
+	}
 }
 
 func rowDef(def Def[Row], fields []Field) Def[Row] {
@@ -46,7 +58,7 @@ func rowDef(def Def[Row], fields []Field) Def[Row] {
 	def.AppendText, def.AppendBinary = appendRowText, appendRowBinary
 	def.AppendKey = func(dst []byte, r Row) []byte {
 		for _, c := range r.Columns {
-			dst = c.AppendKey(dst, r.Index)
+			dst = bounded(c.AppendKey(dst, r.Index))
 		}
 		return append(dst, 0)
 	}
@@ -57,9 +69,9 @@ func rowDef(def Def[Row], fields []Field) Def[Row] {
 		}
 		return total
 	}
-	def.partsOrdered = func() bool {
+	def.partsOrdered = sync.OnceValue(func() bool { // as types that each hold the last twice would take for ever
 		return !slices.ContainsFunc(fields, func(f Field) bool { return !f.Type.Ordered() })
-	}
+	})
 	return def
 }
 
@@ -85,7 +97,7 @@ func appendRowText(ctx *Context, dst []byte, r Row) []byte {
 			continue
 		}
 		start := len(dst)
-		dst = c.FormatText(ctx, dst, r.Index)
+		dst = bounded(c.FormatText(ctx, dst, r.Index))
 		if needsQuotes(dst[start:], '(', ')') {
 			dst = quoteTail(dst, start, '"')
 		}
@@ -96,7 +108,7 @@ func appendRowText(ctx *Context, dst []byte, r Row) []byte {
 func appendRowBinary(ctx *Context, dst []byte, r Row) []byte {
 	dst = binary.BigEndian.AppendUint32(dst, uint32(len(r.Columns)))
 	for _, c := range r.Columns {
-		dst = c.FormatNullable(ctx, binary.BigEndian.AppendUint32(dst, c.Type.OID), r.Index, true)
+		dst = bounded(c.FormatNullable(ctx, binary.BigEndian.AppendUint32(dst, c.Type.OID), r.Index, true))
 	}
 	return dst
 }

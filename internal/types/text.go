@@ -72,11 +72,3 @@ func CharOffset(text string, n int) int {
 	}
 	return len(text)
 }
-
-// CheckSize fails if a string of that many bytes cannot be a value. Call it before allocating.
-func CheckSize(size int) error {
-	if size > MaxValueBytes-lengthHeader {
-		return pgerr.New(pgerr.ProgramLimitExceeded, "requested length too large")
-	}
-	return nil
-}

@@ -71,7 +71,8 @@ type Type struct {
 	Labels     []string // the labels of an enum, in order
 	Fields     []Field  // set for composites, and for records whose shape is known
 
-	ops operations
+	ops   operations
+	depth int
 }
 
 // Field is a named, typed member of a record or result row.

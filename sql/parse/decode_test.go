@@ -16,7 +16,7 @@ import (
 
 // checkTree reports whether text parses, which must give the tree that the library decodes from protobuf.
 func checkTree(t *testing.T, text string) bool {
-	if !utf8.ValidString(text) || strings.Contains(text, "\x00") || checkSize(text) != nil {
+	if !utf8.ValidString(text) || strings.Contains(text, "\x00") || !isAdmitted(text) {
 		return false
 	}
 	want, wantErr := pg.Parse(text)

@@ -3,42 +3,60 @@ package parse
 import (
 	"strings"
 
+	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
-const (
-	// maxDepth bounds nested brackets and chained operators, which the C parser follows by recursion.
-	maxDepth = 1000
-	// maxTokens bounds the parser's memory, at a few hundred bytes for each. Punctuation is free.
-	maxTokens = 4 << 20
-)
+// The memory that parsing and binding take, in C and in Go.
+const bytesPerToken, bytesPerByte = 600, 6
 
-// checkSize refuses text whose tree might be too deep or too large.
-func checkSize(text string) error {
-	if len(text) <= maxDepth { // each level takes at least a byte
-		return nil
+// checkSize refuses text whose tree might be too deep or too large, and estimates its memory.
+func checkSize(text string) (bytes int, err error) {
+	maxDepth, maxTokens := limit.SQLDepth.Get(), limit.Tokens.Get()
+	if len(text) <= min(maxDepth, maxTokens) { // each level takes at least a byte
+		return 0, nil
 	}
-	depth, tokens := measure(text)
+	depth, tokens := measure(text, maxDepth)
 	if depth > maxDepth {
-		return pgerr.TooDeep().WithDetail("Expressions and queries may nest at most %d deep.", maxDepth)
+		return 0, pgerr.TooDeep().WithDetail("Expressions and queries may nest at most %d deep.", maxDepth)
 	}
 	if tokens > maxTokens {
-		return pgerr.New(pgerr.StatementTooComplex, "statement is too long").
+		return 0, pgerr.New(pgerr.StatementTooComplex, "statement is too long").
 			WithDetail("A query string may hold at most %d names, values and operators.", maxTokens)
 	}
-	return nil
+	if !fitsParser(text, tokens) {
+		return 0, pgerr.New(pgerr.ProgramLimitExceeded, "statement is too long")
+	}
+	return bytesPerToken*tokens + bytesPerByte*len(text), nil
+}
+
+// fitsParser reports whether the tree fits the buffer in which the C parser writes it as JSON. If it
+// did not, that would end the process.
+func fitsParser(text string, tokens int) bool {
+	const buffer, writtenPerToken, longestEscape = 1 << 30, 200, len(`\u0000`)
+	written := writtenPerToken*tokens + len(text)
+	if written+longestEscape*len(text) < buffer {
+		return true
+	}
+	for _, c := range []byte(text) {
+		if c < ' ' || strings.IndexByte(`"\<>`, c) >= 0 {
+			written += longestEscape
+		}
+	}
+	return written < buffer
 }
 
 // measure counts tokens and bounds the depth of the tree from above. It stops once past maxDepth.
-func measure(text string) (depth, tokens int) {
+func measure(text string, maxDepth int) (depth, tokens int) {
 	n := nesting{levels: make([]level, 1, 16)}
 	l := lexer{text: text}
 	afterDot := false
 	for kind, token := l.next(); kind != endToken && len(n.levels) <= maxDepth; kind, token = l.next() {
 		switch {
 		case kind == punctuationToken:
-			n.punctuation(token[0])
-			tokens--
+			if n.punctuation(token[0]); token != "(" && token != "[" {
+				tokens--
+			}
 		case kind == operatorToken:
 			n.top().operators++
 		case kind == wordToken && !afterDot && len(token) <= len("intersect"):

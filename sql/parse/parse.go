@@ -10,6 +10,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -25,12 +26,17 @@ func SQL(text string) ([]Statement, error) {
 	if !utf8.ValidString(text) || strings.IndexByte(text, 0) >= 0 {
 		return nil, types.CheckEncoding([]byte(text))
 	}
-	if err := checkSize(text); err != nil {
+	bytes, err := checkSize(text)
+	if err != nil {
 		return nil, err
 	}
+	giveBack, err := memory.Borrow(bytes)
+	if err != nil {
+		return nil, err
+	}
+	defer giveBack()
 	tree := parseInBulk(text)
 	if tree == nil {
-		var err error
 		if tree, err = rawParse(text); err != nil {
 			if tree, err = parseVirtual(text, err); err != nil {
 				return nil, err

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -69,10 +70,15 @@ func TestFlatListsPass(t *testing.T) {
 }
 
 func TestTooManyTokens(t *testing.T) {
-	require.Error(t, checkSize("select 1"+strings.Repeat(",1", maxTokens)))
+	require.False(t, isAdmitted("select 1"+strings.Repeat(",1", limit.Tokens.Get())))
 }
 
 // FuzzSQL repeats a fragment, and checks that the guard's measure keeps up with the real tree.
+func isAdmitted(text string) bool {
+	_, err := checkSize(text)
+	return err == nil
+}
+
 func FuzzSQL(f *testing.F) {
 	for _, pattern := range deepPatterns {
 		f.Add("select 1", pattern, "")
@@ -86,7 +92,7 @@ func FuzzSQL(f *testing.F) {
 			require.NotEqual(t, pgerr.InternalError, pgerr.From(err).Code)
 			require.LessOrEqual(t, pgerr.From(err).Position, len(text)+1)
 		}
-		measured, _ := measure(text)
+		measured, _ := measure(text, limit.SQLDepth.Get())
 		for _, statement := range statements {
 			require.LessOrEqual(t, treeDepth(statement.Node.ProtoReflect()), 20*(measured+1))
 		}

@@ -49,7 +49,7 @@ func TestBulkRowsGiveTheSameTree(t *testing.T) {
 func FuzzBulkRows(f *testing.F) {
 	f.Add("insert into t values (1), (-2.5, 'a''b'::text), (null, true) returning *; insert into t values (1), (default);")
 	f.Fuzz(func(t *testing.T, text string) {
-		if utf8.ValidString(text) && !strings.Contains(text, "\x00") && checkSize(text) == nil {
+		if utf8.ValidString(text) && !strings.Contains(text, "\x00") && isAdmitted(text) {
 			checkBulk(t, text)
 		}
 	})

@@ -68,7 +68,7 @@ func (s Of[T]) overlay(v, placed T, start, count int) (none T, err error) {
 
 // Join is Concat for values that are Go strings.
 func Join(a, b string) (string, error) {
-	if err := types.CheckSize(len(a) + len(b)); err != nil {
+	if err := types.AllotSize(len(a) + len(b)); err != nil {
 		return "", err
 	}
 	return a + b, nil

@@ -17,6 +17,7 @@ import (
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/jsonpath"
 	"github.com/pgflat/pgflat/internal/jsontext"
+	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/regex"
 	"github.com/pgflat/pgflat/internal/types"
@@ -196,6 +197,9 @@ func (e *Evaluator) evalUnwrapping(n *jsonpath.Node, it Item, out *sequence, unw
 		return pgerr.New(pgerr.ProgramLimitExceeded, "jsonpath result exceeds the maximum of %d items", maxSequence)
 	case n == nil:
 		*out = append(*out, it)
+		if len(*out) == cap(*out) {
+			return memory.Check(2 * len(*out) * int(unsafe.Sizeof(it)))
+		}
 		return nil
 	case e.depth > maxDepth:
 		return pgerr.TooDeep()

@@ -1,0 +1,23 @@
+package exec
+
+import (
+	"github.com/pgflat/pgflat/internal/memory"
+)
+
+// heavyBytes is the memory of a statement after which the session drops its caches.
+const heavyBytes = 64 * memory.Large
+
+// settleMemory runs when the session goes idle. Plans and compiled expressions keep the last values
+// that they have computed, which after a heavy statement may be huge.
+func (s *Session) settleMemory() {
+	if s.env.Memory.End() < min(heavyBytes, s.env.MemoryLimit) {
+		return
+	}
+	s.cache = statementCache{}
+	s.calls.programs, s.calls.conversions, s.calls.conditions = nil, nil, nil
+	for _, st := range s.statements {
+		if st.binding != nil {
+			st.planned = planned{}
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package types
+
+import (
+	"cmp"
+
+	"github.com/pgflat/pgflat/internal/limit"
+	"github.com/pgflat/pgflat/internal/memory"
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
+
+// CheckLength fails if a string of that many bytes cannot be a value.
+func CheckLength(size int) error {
+	if size >= limit.ValueSize.Get()-lengthHeader {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "requested length too large")
+	}
+	return nil
+}
+
+// CheckSize is CheckLength that also fails if the server lacks the memory. Call it as a buffer grows.
+func CheckSize(size int) error {
+	if err := CheckLength(size); err != nil {
+		return err
+	}
+	return memory.Check(size)
+}
+
+// AllotSize is CheckSize for a string that the caller allocates at once.
+func AllotSize(size int) error {
+	if err := CheckLength(size); err != nil {
+		return err
+	}
+	return memory.Allot(size)
+}
+
+// CheckBuffer is CheckSize in PostgreSQL's words for a value that is printed piece by piece.
+func CheckBuffer(size int) error {
+	if most := limit.ValueSize.Get() - 1; size > most {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "string buffer exceeds maximum allowed length (%d bytes)", most)
+	}
+	return memory.Check(size)
+}
+
+// bounded returns the buffer into which an array or a record is being written, or panics with the
+// *pgerr.Error of CheckBuffer. Their parts may be shared, and quotes double at each level, so what is
+// written can be any number of times larger than the value.
+func bounded(dst []byte) []byte {
+	if len(dst) >= memory.Large {
+		if err := CheckBuffer(len(dst)); err != nil {
+			panic(err)
+		}
+	}
+	return dst
+}
+
+// AllotElements fails unless an array can have that many elements of type t.
+func (t *Type) AllotElements(count int) error {
+	if count > MaxElements {
+		return TooManyElements()
+	}
+	return memory.Allot(count * t.ops.width())
+}
+
+// checkInput fails for the input of a value that is too large to be read.
+func checkInput(input []byte) error {
+	const growth = 4 // a guess at what a parser needs; those that need more check for themselves
+	if len(input) < memory.Large {
+		return nil
+	}
+	return cmp.Or(CheckLength(len(input)), memory.Check(growth*len(input)))
+}
+
+// Depth returns how many records, arrays and domains enclose the innermost value of t.
+func (t *Type) Depth() int { return t.depth }
+
+func depthOf(fields []Field) (depth int) {
+	for _, f := range fields {
+		if depth = max(depth, f.Type.depth); f.Type.OID == recordOID {
+			depth = max(depth, 1)
+		}
+	}
+	return depth + 1
+}
+
+// Depth is Type.Depth for one value. Those of type record may nest ever deeper as a query recurses.
+func (c *Column) Depth(row int) int {
+	depth := c.Type.depth
+	switch {
+	case c.Type.OID != recordOID && c.Type.OID != Record.Array.OID || c.IsNull(row):
+	case c.Type.Elem == nil:
+		depth = max(depth, int(Values[Row](c)[row].Depth))
+	default:
+		elements := Values[Array](c)[row].Elements
+		for i := range elements.Len() {
+			depth = max(depth, elements.Depth(i)+1)
+		}
+	}
+	return depth
+}
+
+// CheckDepth fails if values would nest too deeply for the functions that walk them.
+func CheckDepth(depth int) error {
+	if most := limit.RowDepth.Get(); depth > most {
+		return pgerr.TooDeep().WithDetail("Records, arrays and domains may nest at most %d deep.", most)
+	}
+	return nil
+}
