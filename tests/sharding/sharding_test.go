@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -91,6 +93,19 @@ func TestNearestAsksAllShardsAtOnce(t *testing.T) {
 		}
 		require.Equal(t, want, c.exec(c.coordinator, atOnce))
 	}
+}
+
+func TestTheManualsSearchesAreAsDescribed(t *testing.T) {
+	c := newCluster(t)
+	manual, err := os.ReadFile("../../docs/scaling.md")
+	require.NoError(t, err)
+	searches := regexp.MustCompile("(?s)```sql\n(.*?);\n```").FindAllStringSubmatch(strings.ReplaceAll(string(manual), "$1", someVector), -1)
+	require.Len(t, searches, 3)
+	for _, search := range searches {
+		require.Equal(t, c.exec(c.single, searches[0][1]), c.exec(c.coordinator, search[1]))
+	}
+	require.Contains(t, c.plan(searches[0][1]), "Merge Append")
+	require.Equal(t, 2, strings.Count(c.plan(searches[1][1]), "Async Foreign Scan"))
 }
 
 func TestQueriesAgreeWithOneServer(t *testing.T) {
