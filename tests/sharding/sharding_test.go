@@ -101,6 +101,7 @@ func TestTheManualsSearchesAreAsDescribed(t *testing.T) {
 	require.NoError(t, err)
 	searches := regexp.MustCompile("(?s)```sql\n(.*?);\n```").FindAllStringSubmatch(strings.ReplaceAll(string(manual), "$1", someVector), -1)
 	require.Len(t, searches, 3)
+	c.exec(c.coordinator, "ANALYZE items")
 	for _, search := range searches {
 		require.Equal(t, c.exec(c.single, searches[0][1]), c.exec(c.coordinator, search[1]))
 	}
