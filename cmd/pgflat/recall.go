@@ -50,7 +50,7 @@ the exact neighbours. The same queries then go through the index at several sett
 	flags.IntSliceVar(&o.Values, "values", nil, "the `VALUES` of hnsw.ef_search or ivfflat.probes (default: the current one and a range)")
 	flags.StringVar(&o.format, "format", "table", "the output's `FORMAT`: table, json or svg")
 	flags.Float64Var(&o.minRecall, "min-recall", 0, "exit with status 2 if recall is below `SHARE` at the current setting, or at any of --values")
-	_ = errors.Join(cmd.MarkFlagRequired("table"), cmd.MarkFlagRequired("column"), cmd.MarkFlagFilename("queries"))
+	_ = errors.Join(cmd.MarkFlagRequired("table"), cmd.MarkFlagRequired("column"))
 	cmd.MarkFlagsMutuallyExclusive("queries", "sample")
 	cmd.MarkFlagsMutuallyExclusive("queries", "seed")
 	completeWith(cmd, "format", slices.Sorted(maps.Keys(recall.Formats))...)

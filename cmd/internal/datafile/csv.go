@@ -12,15 +12,21 @@ var (
 	errAfterQuote = errors.New(`text follows a closing quote: a quote within quotes must be doubled ("")`)
 )
 
+// A dialect is how a file parts its cells.
+type dialect struct {
+	delimiter byte
+	padded    bool // the spaces around a cell without quotes are not part of it
+}
+
 // scanRecord appends the cells of the record that text starts with, and returns its length with the
 // line break. The length is 0 if the record may go on beyond text. On an error, the cells are those
 // before the faulty one.
 //
 // Unlike encoding/csv it tells an empty cell, which is Null, from "", and copies nothing.
-func scanRecord(cells []Field, text string, delimiter byte, ended bool) (_ []Field, length int, err error) {
+func (d dialect) scanRecord(cells []Field, text string, ended bool) (_ []Field, length int, err error) {
 	for at := 0; ; at++ {
 		var cell Value
-		cell, at, err = scanCell(text, at, delimiter)
+		cell, at, err = d.scanCell(text, at)
 		switch {
 		case at >= len(text)-1 && !ended: // the last byte may be half of "" or of CRLF
 			return cells, 0, nil
@@ -33,20 +39,26 @@ func scanRecord(cells []Field, text string, delimiter byte, ended bool) (_ []Fie
 			return cells, at, nil
 		case strings.HasPrefix(text[at:], "\r\n"):
 			return cells, at + 2, nil
-		case text[at] != delimiter:
+		case text[at] != d.delimiter:
 			return cells, at + 1, nil
 		}
 	}
 }
 
 // scanCell returns the cell at text[start:], and the position of the byte that ends it.
-func scanCell(text string, start int, delimiter byte) (cell Value, end int, err error) {
-	open := skipSpaces(text, start, delimiter)
+func (d dialect) scanCell(text string, start int) (cell Value, end int, err error) {
+	open := d.skipSpaces(text, start)
 	if open == len(text) || text[open] != '"' {
-		if end = cellEnd(text, start, delimiter); end == start {
-			return Value{Kind: Null}, end, nil
+		for end = open; end < len(text) && !d.endsCell(text[end]); {
+			end++
 		}
-		return Value{Cell, text[start:end]}, end, nil
+		if cell = (Value{Cell, text[start:end]}); d.padded {
+			cell.Data = strings.Trim(cell.Data, " ")
+		}
+		if cell.Data == "" {
+			cell.Kind = Null
+		}
+		return cell, end, nil
 	}
 	for end = open + 1; ; end++ {
 		n := strings.IndexByte(text[end:], '"')
@@ -58,23 +70,16 @@ func scanCell(text string, start int, delimiter byte) (cell Value, end int, err 
 		}
 	}
 	cell = Value{Cell, strings.ReplaceAll(text[open+1:end-1], `""`, `"`)}
-	if end = skipSpaces(text, end, delimiter); end < len(text) && !endsCell(text[end], delimiter) {
+	if end = d.skipSpaces(text, end); end < len(text) && !d.endsCell(text[end]) {
 		err = errAfterQuote
 	}
 	return cell, end, err
 }
 
-func endsCell(b, delimiter byte) bool { return b == delimiter || b == '\n' || b == '\r' }
+func (d dialect) endsCell(b byte) bool { return b == d.delimiter || b == '\n' || b == '\r' }
 
-func cellEnd(text string, at int, delimiter byte) int {
-	for at < len(text) && !endsCell(text[at], delimiter) {
-		at++
-	}
-	return at
-}
-
-func skipSpaces(text string, at int, delimiter byte) int {
-	for at < len(text) && text[at] == ' ' && delimiter != ' ' {
+func (d dialect) skipSpaces(text string, at int) int {
+	for at < len(text) && text[at] == ' ' && d.delimiter != ' ' {
 		at++
 	}
 	return at
@@ -133,7 +138,7 @@ func (c *csvFile) scanRows(r *textReader, expected int) ([]Row, error) {
 	rows, cells := make([]Row, 0, expected), make([]Field, 0, expected*len(c.Columns))
 	for r.rest != "" {
 		line, start := r.line, len(cells)
-		grown, length, err := scanRecord(cells, r.rest, c.delimiter, r.ended)
+		grown, length, err := c.scanRecord(cells, r.rest, r.ended)
 		if err != nil {
 			return rows, c.At(line, err, c.nameAt(len(grown)-start)...)
 		}
@@ -141,7 +146,7 @@ func (c *csvFile) scanRows(r *textReader, expected int) ([]Row, error) {
 			break
 		}
 		text, record := r.consume(length), grown[start:]
-		if line < c.firstLine || len(record) == 1 && strings.TrimSpace(text) == "" {
+		if line < c.firstLine || len(c.Columns) > 1 && len(record) == 1 && strings.TrimSpace(text) == "" {
 			continue
 		}
 		row, err := c.rowOf(line, text, record)
@@ -159,7 +164,7 @@ func (c *csvFile) rowOf(line int64, text string, cells []Field) (Row, error) {
 		return Row{}, c.At(line, err, c.nameAt(faulty)...)
 	}
 	switch used, width := filled(cells), len(c.Columns); {
-	case used == 0 && width > 1:
+	case used == 0 && isBlankRow(cells):
 		return Row{Number: line}, nil
 	case used > width:
 		return Row{}, c.At(line, fmt.Errorf("%d cells where the header has %d: a value with %q in it needs quotes",
@@ -176,6 +181,12 @@ func (c *csvFile) rowOf(line int64, text string, cells []Field) (Row, error) {
 		}
 	}
 	return Row{line, cells}, nil
+}
+
+// isBlankRow takes empty cells for a spreadsheet's blank row, unless quotes set some apart as strings.
+func isBlankRow(cells []Field) bool {
+	quoted := func(cell Field) bool { return cell.Kind == Cell && cell.Data == "" }
+	return !slices.ContainsFunc(cells, quoted) || len(cells) > 1 && !slices.ContainsFunc(cells, func(cell Field) bool { return !quoted(cell) })
 }
 
 // nameAt returns the name of column i, if there is one.
@@ -195,6 +206,6 @@ func (c *csvFile) unquotedList(cells []Field) []string {
 
 func (c *csvFile) repeatsHeader(cells []Field) bool {
 	return len(c.header) > 1 && slices.EqualFunc(cells, c.header, func(a, b Field) bool {
-		return strings.TrimPrefix(a.Data, "\ufeff") == b.Data
+		return strings.Trim(a.Data, " \ufeff") == strings.Trim(b.Data, " ")
 	})
 }

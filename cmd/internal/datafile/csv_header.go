@@ -3,6 +3,7 @@ package datafile
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,13 +17,13 @@ const (
 
 // A layout is one way to read the head of a CSV file.
 type layout struct {
-	delimiter byte
+	dialect
 	titles    []Row // what stands above the header
 	header    []Field
 	named     int // the number of cells up to the last with a name
 	line      int64
 	firstLine int64 // rows start here or later
-	// fit grows with the records that are as wide as the header.
+	// fit weighs the records that are as wide as the header against the others. It is least for one column.
 	fit int
 }
 
@@ -56,7 +57,7 @@ func (c *csvFile) readHeader() error {
 }
 
 func (c *csvFile) whyNoHeader(r *textReader) error {
-	if _, _, err := scanRecord(nil, r.rest, c.delimiter, r.ended); err != nil {
+	if _, _, err := c.scanRecord(nil, r.rest, r.ended); err != nil {
 		return c.At(1, errors.Join(c.checkText(r.rest), err))
 	}
 	if c.HeaderLine != 0 {
@@ -66,9 +67,10 @@ func (c *csvFile) whyNoHeader(r *textReader) error {
 }
 
 func (c *csvFile) tryLayout(r textReader, delimiter byte) layout {
+	l := layout{dialect: dialect{delimiter: delimiter}, fit: math.MinInt}
 	var records []Row
 	for r.rest != "" && len(records) < headRecords {
-		cells, length, _ := scanRecord(nil, r.rest, delimiter, r.ended) // a faulty row is reported when it is read
+		cells, length, _ := l.scanRecord(nil, r.rest, r.ended) // a faulty row is reported when it is read
 		if length == 0 {
 			break
 		}
@@ -77,7 +79,6 @@ func (c *csvFile) tryLayout(r textReader, delimiter byte) layout {
 		}
 		r.consume(length)
 	}
-	l := layout{delimiter: delimiter, fit: -headRecords}
 	if len(records) == 0 || c.HeaderLine != 0 && records[0].Number != int64(c.HeaderLine) {
 		return l
 	}
@@ -90,9 +91,12 @@ func (c *csvFile) tryLayout(r textReader, delimiter byte) layout {
 		return l
 	}
 	l.fit = -len(l.titles)
+	l.padded = !slices.ContainsFunc(l.header[1:], func(cell Field) bool { return !strings.HasPrefix(cell.Data, " ") })
 	for _, record := range records {
 		if len(record.Fields) >= l.named && filled(record.Fields) <= len(l.header) {
 			l.fit += 2
+		} else {
+			l.fit -= 2
 		}
 	}
 	return l

@@ -69,7 +69,7 @@ type Batch struct {
 	Progress float64
 }
 
-// A Row without Fields is a line of nothing but delimiters.
+// A Row without Fields is blank, but could have been meant as a row of nulls.
 type Row struct {
 	Number int64 // the line on which it starts or, in a file without lines, its position from 1
 	Fields []Field

@@ -20,9 +20,9 @@ func openJSONLines(f *File, o Options) error {
 				err = f.At(r.line, err)
 				break
 			}
-			line, end := r.line, strings.LastIndexByte(r.rest, '\n')+1
-			if r.ended {
-				end = len(r.rest)
+			line, end := r.line, len(r.rest)
+			if !r.ended {
+				end = strings.LastIndexAny(strings.TrimSuffix(r.rest, "\r"), "\r\n") + 1
 			}
 			text := r.consume(end)
 			each := func(visit func(Row) error) error { return f.visitJSONLines(text, line, o, visit) }
@@ -39,10 +39,10 @@ func openJSONLines(f *File, o Options) error {
 
 func (f *File) visitJSONLines(text string, first int64, o Options, visit func(Row) error) (err error) {
 	row := Row{Number: first - 1}
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")) {
 		row.Number++
 		// Files that were joined end to end keep their byte-order marks.
-		if line = strings.Trim(line, " \t\r\n\ufeff"); line == "" {
+		if line = strings.Trim(line, " \t\n\ufeff"); line == "" {
 			continue
 		}
 		if err = o.checkText(line); err == nil {
@@ -60,13 +60,16 @@ func (f *File) visitJSONLines(text string, first int64, o Options, visit func(Ro
 
 // appendJSONFields takes an object, or a bare vector.
 func appendJSONFields(fields []Field, line string) ([]Field, error) {
-	document := jsontext.Value(line)
-	err := jsontext.Validate(line)
+	skeleton, lists := liftLists(line)
+	document := jsontext.Value(skeleton)
+	err := jsontext.Validate(skeleton)
 	if err == nil {
 		err = document.CheckEscapes()
 	}
-	if err != nil {
+	if err != nil && (line[0] != '{' || line[len(line)-1] != '}') {
 		return nil, fmt.Errorf("invalid JSON: %s %s", pgerr.From(err).Detail, jsonLinesRule)
+	} else if err != nil {
+		return nil, errors.New("invalid JSON: " + pgerr.From(err).Detail)
 	}
 	if first, ok := document.Element(0); ok && first.Kind() == jsontext.Number {
 		return append(fields, Field{VectorName, Value{Document, line}}), nil
@@ -75,9 +78,53 @@ func appendJSONFields(fields []Field, line string) ([]Field, error) {
 		return nil, errors.New("not an object: " + jsonLinesRule)
 	}
 	for key, member := range document.Members() {
-		fields = append(fields, Field{key, Value{jsonKinds[member.Kind()], member.Text()}})
+		value := Value{jsonKinds[member.Kind()], member.Text()}
+		if member == lifted {
+			value, lists = Value{Cell, lists[0]}, lists[1:]
+		}
+		fields = append(fields, Field{key, value})
 	}
 	return fields, nil
+}
+
+// lifted stands in for a list that liftLists has taken out. No line has a line break of its own.
+const lifted = "[\n]"
+
+// liftLists takes the long, flat lists out of an object's members. They are most of a file of embeddings,
+// and whoever reads their numbers checks them, so checking them here too would double the time.
+func liftLists(line string) (skeleton string, lists []string) {
+	const shortest, most = 200, 16
+	copied, depth := 0, 0
+	for at := 0; at < len(line)-shortest && len(lists) < most && line[0] == '{'; at++ {
+		switch line[at] {
+		case '"':
+			for at++; at < len(line) && line[at] != '"'; at++ {
+				if line[at] == '\\' {
+					at++
+				}
+			}
+		case '}', ']':
+			depth--
+		case '{', '[':
+			if depth++; depth != 2 || line[at] == '{' {
+				continue
+			}
+			if n := flatListLength(line[at:]); n >= shortest {
+				skeleton, lists = skeleton+line[copied:at]+lifted, append(lists, line[at:at+n])
+				copied, at, depth = at+n, at+n-1, 1
+			}
+		}
+	}
+	return skeleton + line[copied:], lists
+}
+
+// flatListLength is 0 if the list that text starts with has a string, a list or an object in it.
+func flatListLength(text string) int {
+	items, _, closed := strings.Cut(text[1:], "]")
+	if !closed || strings.Contains(items, `"`) || strings.Contains(items, "[") || strings.Contains(items, "{") {
+		return 0
+	}
+	return len(items) + 2
 }
 
 var jsonKinds = [...]Kind{

@@ -9,10 +9,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // maxComponents bounds what a damaged header can have allocated. No vector type is as wide.
 const maxComponents = 1 << 20
+
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // A matrix is a file of equally long vectors.
 type matrix struct {
@@ -47,7 +50,10 @@ func (m *matrix) open(o Options) error {
 }
 
 func (m *matrix) visit(first, n int64, visit func(Row) error) error {
-	data, err := m.readRows(first, n)
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer = slices.Grow((*buffer)[:0], int(n*m.rowBytes()))
+	data, err := m.readRows((*buffer)[:n*m.rowBytes()], first, n)
 	if err != nil && (m.byColumn || !errors.Is(err, io.EOF)) {
 		return err
 	}
@@ -71,9 +77,9 @@ func (m *matrix) visit(first, n int64, visit func(Row) error) error {
 	return nil
 }
 
-// readRows returns rows one after another, however the file stores them.
-func (m *matrix) readRows(first, n int64) ([]byte, error) {
-	data, width := make([]byte, n*m.rowBytes()), int64(m.kind.width())
+// readRows fills data with rows one after another, however the file stores them.
+func (m *matrix) readRows(data []byte, first, n int64) ([]byte, error) {
+	width := int64(m.kind.width())
 	if !m.byColumn {
 		read, err := m.file.ReadAt(data, m.offset+first*m.rowBytes())
 		return data[:read], err

@@ -19,7 +19,7 @@ type Kind uint8
 const (
 	Absent   Kind = iota // a key that a JSON object lacks
 	Null                 // an explicit lack of a value
-	Cell                 // text from CSV, which may spell anything
+	Cell                 // text that may spell anything: a cell of CSV, or a JSON list that is not checked yet
 	Literal              // a typed value, as SQL spells it
 	String               // the content of a JSON string
 	Scalar               // a JSON number or Boolean

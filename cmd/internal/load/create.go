@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/pgflat/pgflat/cmd/internal/datafile"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/lists"
 )
@@ -27,6 +28,7 @@ func (p *plan) create(ctx context.Context, conn *pgx.Conn, sources []*source) er
 			return err
 		}
 		definitions = append(definitions, definition)
+		p.noteSurprise(s)
 	}
 	table := strings.Join(lists.Map(p.table, ident.Quote), ".")
 	p.result.Created = fmt.Sprintf("CREATE TABLE %s (\n  %s\n)", table, strings.Join(definitions, ",\n  "))
@@ -77,13 +79,23 @@ func (p *plan) define(s *source, all []*source) (string, error) {
 	case s.choice()&(localNumber|localDate) == 0:
 		return ident.Quote(name) + " " + s.sqlType(), nil
 	}
-	_, err := p.number(strings.TrimSpace(s.localValue))
+	_, err := p.number(s.local.value)
 	if s.choice() == localDate {
-		_, err = p.date(strings.TrimSpace(s.localValue))
+		_, err = p.date(s.local.value)
 	}
 	if err == nil { // dates with and without an offset, or a number with leading zeros
 		s.holders = text
 		return p.define(s, all)
 	}
-	return "", p.file.At(s.localAt, fmt.Errorf("%w (or keep it as it is with --type %q)", err, s.Name+"=text"), s.Name)
+	return "", p.file.At(s.local.row, fmt.Errorf("%w (or keep it as it is with --type %q)", err, s.Name+"=text"), s.Name)
+}
+
+// noteSurprise points out what may be a row of totals or units, or a header of two lines.
+func (p *plan) noteSurprise(s *source) {
+	switch {
+	case s.Unnamed && !p.file.Matrix && s.Name != datafile.IndexName:
+		p.note("The header has no name for %s; if the names are on another line, pass --header-line", s.Name)
+	case s.Type == "" && s.choice() == text && s.plain.row > 0 && 2*s.typed >= s.values:
+		p.note("%v", p.file.At(s.plain.row, fmt.Errorf("%.40q makes the column text", s.plain.value), s.Name))
+	}
 }

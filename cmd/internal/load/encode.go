@@ -27,6 +27,12 @@ type encoder struct {
 	values  []datafile.Value // of the row, by column
 	parsed  []*types.Column  // scratch space, by column
 	numbers []float32
+	last    []placed // the fields of the row before, as most rows have the same
+}
+
+type placed struct {
+	name     string
+	position int
 }
 
 func (e *encoder) appendRow(row datafile.Row) error {
@@ -72,9 +78,16 @@ func (e *encoder) arrange(row datafile.Row) error {
 		e.values, e.parsed = make([]datafile.Value, len(e.columns)), make([]*types.Column, len(e.columns))
 	}
 	clear(e.values)
-	for _, field := range row.Fields {
-		switch i, known := e.positions[field.Name]; {
-		case !known || i == unused && !isBlank(field.Data):
+	for n, field := range row.Fields {
+		if n >= len(e.last) || e.last[n].name != field.Name {
+			position, known := e.positions[field.Name]
+			if !known {
+				return e.file.At(row.Number, errMisfit, field.Name)
+			}
+			e.last = append(e.last[:n], placed{field.Name, position})
+		}
+		switch i := e.last[n].position; {
+		case i == unused && !isBlank(field.Data):
 			return e.file.At(row.Number, errMisfit, field.Name)
 		case i < 0:
 		case e.values[i].Kind != datafile.Absent:
@@ -91,10 +104,8 @@ func (e *encoder) arrange(row datafile.Row) error {
 
 func (e *encoder) appendField(dst []byte, i int) (_ []byte, err error) {
 	c, v := &e.columns[i], e.values[i]
-	if c.inferred {
-		if p := c.source.profile; p.observe(v, e.Notation)&c.source.choice() == 0 || p.valued != c.source.valued {
-			return nil, errMisfit
-		}
+	if c.inferred && !c.source.admits(v, e.Notation) {
+		return nil, errMisfit
 	}
 	switch {
 	case v.Kind == datafile.Absent && c.hasDefault:

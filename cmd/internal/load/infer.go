@@ -71,44 +71,59 @@ func (p *profile) sqlType() string {
 	return typeNames[p.choice()]
 }
 
+// admits reports whether v leaves the choice as it is.
+func (p profile) admits(v datafile.Value, n Notation) bool {
+	switch choice := p.choice(); {
+	case !p.valued:
+		return !hasValue(v)
+	case choice == text && v.Kind < datafile.Document:
+		return true
+	default:
+		p.observe(v, n)
+		return p.choice() == choice
+	}
+}
+
 // observe takes v into account, and returns the types that hold it.
 func (p *profile) observe(v datafile.Value, n Notation) (holders typeSet) {
-	if p.certain || v.Kind <= datafile.Null || v.Kind == datafile.Cell && isBlank(v.Data) {
+	if p.certain || !hasValue(v) {
 		return everyType
 	}
 	switch v.Kind {
 	case datafile.Cell:
-		holders = text | p.cellHolders(strings.TrimSpace(v.Data), n)
+		holders = text | cellHolders(strings.TrimSpace(v.Data), n)
 	case datafile.Scalar:
 		holders = text | anyJSON | numberHolders(v.Data)
 		if v.Data == "true" || v.Data == "false" {
 			holders |= boolean
 		}
 	case datafile.String:
-		holders = text | anyJSON | p.stringHolders(v.Data, n)
+		holders = text | anyJSON | stringHolders(v.Data, n)
 	default:
 		holders = document | anyJSON
 	}
 	if p.holders&vector != 0 && v.Kind != datafile.Scalar && p.holdsAsVector(v) {
 		holders |= vector
 	}
-	if p.holders, p.valued = p.holders&holders, true; p.holders == 0 { // no reader mixes kinds so
-		p.holders = text
+	if p.holders, p.valued = p.holders&holders, true; p.holders == 0 { // a faulty list among documents, which the server will refuse
+		p.holders = anyJSON
 	}
 	return holders
 }
 
+func hasValue(v datafile.Value) bool {
+	return v.Kind > datafile.Null && (v.Kind != datafile.Cell || !isBlank(v.Data))
+}
+
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 
-func (p *profile) cellHolders(cell string, n Notation) typeSet {
+func cellHolders(cell string, n Notation) typeSet {
 	switch {
-	case p.holders&^(text|anyJSON) == 0:
-		return 0
 	case strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false"):
 		return boolean
 	case cell[0] == '{' || cell[0] == '[':
 		if jsontext.Validate(cell) == nil && jsontext.Value(cell).CheckEscapes() == nil {
-			return document
+			return document | anyJSON
 		}
 		return 0
 	}
@@ -120,18 +135,15 @@ func (p *profile) cellHolders(cell string, n Notation) typeSet {
 	if isLocalNumber(cell) {
 		return localNumber
 	}
-	return p.stringHolders(cell, n)
+	return stringHolders(cell, n)
 }
 
-func (p *profile) stringHolders(s string, n Notation) typeSet {
-	if p.holders&uuid != 0 && len(s) == 36 {
+func stringHolders(s string, n Notation) typeSet {
+	if len(s) == 36 {
 		def := types.UUID.Def()
 		if id, err := def.ParseText(nil, datafile.Bytes(s)); err == nil && string(def.AppendText(nil, nil, id)) == s {
 			return uuid
 		}
-	}
-	if p.holders&(date|timestamp|timestamptz|localDate) == 0 {
-		return 0
 	}
 	iso, err := n.date(s)
 	if err != nil {

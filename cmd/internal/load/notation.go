@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/pgflat/pgflat/internal/datetime"
 )
 
 // A Notation says how a file writes what differs between countries. Without it such a value is an
@@ -97,18 +99,21 @@ func parseMoment(s string) (m moment, ok bool) {
 		if at := strings.IndexAny(rest, "Z+-"); at > 0 {
 			clock, offset, m.hasOffset = rest[:at], rest[at:], true
 		}
-		layout += rest[:1] + time.TimeOnly[:min(len(clock)-1, len(time.TimeOnly))] + offsetLayouts[len(offset)]
+		if layout = time.DateTime; rest[0] == 'T' {
+			layout = time.RFC3339
+		}
+		layout = layout[:min(len(time.DateOnly)+len(clock), len(time.DateTime))] + offsetLayouts[min(len(offset), len(offsetLayouts)-1)]
 	}
 	var err error
 	m.Time, err = time.Parse(layout, s)
 	return m, err == nil
 }
 
-var offsetLayouts = map[int]string{1: "Z07", 3: "Z07", 5: "Z0700", 6: "Z07:00"}
+var offsetLayouts = [...]string{1: "Z07", 3: "Z07", 5: "Z0700", 6: "Z07:00"}
 
 func (m moment) holders() typeSet {
-	switch {
-	case m.Nanosecond()%1000 != 0:
+	switch _, offset := m.Zone(); {
+	case m.Nanosecond()%1000 != 0 || max(offset, -offset) > datetime.MaxOffset:
 		return 0
 	case m.hasOffset:
 		return timestamptz
@@ -120,6 +125,9 @@ func (m moment) holders() typeSet {
 
 // checkMoment fails where PostgreSQL would drop a part of s without a word.
 func checkMoment(s, typeName string) error {
+	if len(s) <= len(time.DateOnly) || typeName == "timestamp" && !strings.ContainsAny(s[len(time.DateOnly):], "+-") {
+		return nil
+	}
 	m, ok := parseMoment(s)
 	_, offset := m.Zone()
 	switch hour, minute, second := m.Clock(); {

@@ -19,9 +19,15 @@ type source struct {
 	// rows counts those that have the column, if only as a null. It is sparse if others do not.
 	rows   int64
 	sparse bool
-	// localAt is the first row with a value that needs a Notation, and localValue is that value.
-	localAt    int64
-	localValue string
+	// values counts those that are not blank, and typed those of them that are more than text.
+	values, typed int64
+	// The first value that is only text, and the first that needs a Notation.
+	plain, local example
+}
+
+type example struct {
+	row   int64
+	value string
 }
 
 var errEnough = errors.New("enough rows")
@@ -65,10 +71,19 @@ func survey(ctx context.Context, f *datafile.File, n Notation, limit int64) (sou
 }
 
 func (s *source) record(row int64, v datafile.Value, n Notation) {
-	if s.rows++; s.Type != "" {
+	if s.rows++; s.Type != "" || s.certain || !hasValue(v) {
 		return
 	}
-	if holders := s.observe(v, n); s.localAt == 0 && holders&(localNumber|localDate) != 0 && holders&(numeric|date|timestamp|timestamptz) == 0 && v.Kind > datafile.Null {
-		s.localAt, s.localValue = row, strings.Clone(v.Data)
+	holders := s.observe(v, n)
+	first := &s.plain
+	switch s.values++; {
+	case holders&^(localNumber|localDate|text|anyJSON) != 0:
+		s.typed++
+		return
+	case holders&(localNumber|localDate) != 0:
+		first = &s.local
+	}
+	if first.row == 0 {
+		*first = example{row, strings.Clone(strings.TrimSpace(v.Data))}
 	}
 }
