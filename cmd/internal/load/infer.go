@@ -50,11 +50,10 @@ type profile struct {
 	namedAsVector, certain bool
 }
 
+var vectorName = pattern(`(?i)embedding|vector|(^|[^a-z])(emb|embed|vec)s?($|[^a-z])`)
+
 func newProfile(name string) profile {
-	name = strings.ToLower(name)
-	return profile{holders: everyType, namedAsVector: slices.ContainsFunc([]string{"emb", "vec"}, func(part string) bool {
-		return strings.HasPrefix(name, part) || strings.HasSuffix(name, part) || strings.Contains(name, "_"+part)
-	}) || strings.Contains(name, "embedding") || strings.Contains(name, "vector")}
+	return profile{holders: everyType, namedAsVector: vectorName().MatchString(name)}
 }
 
 func (p *profile) choice() typeSet {

@@ -186,13 +186,13 @@ func TestValuesReachExistingColumns(t *testing.T) {
 			want: `("2024-01-01 09:00:00+09",3,ok)`},
 		{columns: "a text, b text, c int", content: "a,b,c,\n,\"\",\"\",\n\\N,\"\t\\.\n\",1,\n", want: "(,\"\",) (\"\\\\N\",\"\t\\\\.\n\",1)"},
 		{columns: "v vector(2)", want: strings.TrimSpace(strings.Repeat(`("[1,-0.25]") `, 6)), content: `V
-			"[1, -0.25]"
-			"[ 1.e+00
-			 -2.5e-01]"
-			"array([ 1.  , -0.25], dtype=float32)"
-			"tensor([ 1.0000, -0.2500], device='cuda:0')"
-			"[np.float32(1.0), np.float32(-0.25)]"
-			"{1,-0.25}"`},
+"[1, -0.25]"
+"[ 1.e+00
+ -2.5e-01]"
+"array([ 1.  , -0.25], dtype=float32)"
+"tensor([ 1.0000, -0.2500], device='cuda:0')"
+"[np.float32(1.0), np.float32(-0.25)]"
+"{1,-0.25}"`},
 		{columns: "tags text[], m real[], docs jsonb[], s jsonb", content: `{"tags": ["a\"", null, "NULL"], "m": [[1], [2.5]], "docs": [[1], "x"], "s": "1"}`,
 			want: `("{""a\\"""",NULL,""NULL""}","{{1},{2.5}}","{[1],""\\""x\\""""}","""1""")`},
 		{"x numeric, day date", "x;day\n1.234,5;1.2.2024\n", "(1234.5,2024-02-01)", Options{Notation: Notation{true, "dmy"}}},
