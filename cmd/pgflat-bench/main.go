@@ -15,7 +15,7 @@ import (
 	"github.com/klauspost/cpuid/v2"
 	"github.com/spf13/cobra"
 
-	"github.com/pgflat/pgflat/internal/gcpace"
+	_ "github.com/pgflat/pgflat/internal/gcpace"
 	"github.com/pgflat/pgflat/internal/simd"
 )
 
@@ -60,7 +60,6 @@ type options struct {
 }
 
 func main() {
-	gcpace.Start()
 	serveIfAsked()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := command().ExecuteContext(ctx)

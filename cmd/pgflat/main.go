@@ -12,11 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pgflat/pgflat/internal/gcpace"
+	_ "github.com/pgflat/pgflat/internal/gcpace"
 )
 
 func main() {
-	gcpace.Start()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills the process
 	if err := rootCommand().ExecuteContext(ctx); err != nil {

@@ -2,6 +2,9 @@
 //
 // By default Go lets the heap double between collections. Most of a vector database's heap is
 // arrays without pointers, which cost nothing to mark, so doubling them only wastes memory.
+//
+// Importing the package adjusts the collector after each cycle, unless GOGC is set. That affects the
+// whole process, so it is for main packages.
 package gcpace
 
 import (
@@ -14,9 +17,10 @@ import (
 // minHeadroom keeps a small heap from being collected all the time.
 const minHeadroom = 64 << 20
 
-// Start adjusts the collector after each cycle from now on, unless GOGC is set. It affects the
-// whole process, so it is for a main package to call, once.
-func Start() {
+// Running before the tables of built-ins are made saves each start a collection.
+func init() { start() }
+
+func start() {
 	if os.Getenv("GOGC") == "" {
 		adjust(100)
 	}

@@ -18,7 +18,7 @@ func TestHeadroomFollowsWhatIsScanned(t *testing.T) {
 
 func TestArraysWithoutPointersEarnNoHeadroom(t *testing.T) {
 	t.Setenv("GOGC", "")
-	Start()
+	start()
 	vectors := make([]float32, 1<<27)
 	require.Eventually(t, func() bool {
 		runtime.GC()
