@@ -12,9 +12,9 @@ RUN apt-get update \
  && apt-get install --yes --no-install-recommends postgresql-client \
  && rm -rf /var/lib/apt/lists/*
 # A new named volume takes the mode of its mount point, which must suit any `user:`. The server makes
-# its own folder private.
-RUN groupadd --gid 999 postgres \
- && useradd --uid 999 --gid 999 --home-dir /var/lib/postgresql --shell /bin/bash postgres \
+# its files private.
+RUN groupadd --system --gid 999 postgres \
+ && useradd --system --uid 999 --gid 999 --home-dir /var/lib/postgresql --shell /bin/bash postgres \
  && install -d -o postgres -g postgres -m 1777 /var/run/postgresql /var/lib/postgresql \
       /var/lib/postgresql/data /var/lib/postgresql/18 /var/lib/postgresql/18/docker \
  && mkdir /docker-entrypoint-initdb.d \
