@@ -27,7 +27,6 @@ import (
 
 	"github.com/pgflat/pgflat/exec"
 	"github.com/pgflat/pgflat/wire/embedded"
-	"github.com/pgflat/pgflat/wire/script"
 )
 
 // Database returns the URL of an empty database, on a server of its own that lasts until the test ends.
@@ -50,13 +49,13 @@ type Template struct {
 
 // FromFunc returns a Template that migrate fills, given the URL of an empty database.
 func FromFunc(migrate func(url string) error) *Template {
-	return &Template{original: sync.OnceValues(func() (*original, error) { return newOriginal(migrate) })}
+	return newTemplate(func(server *embedded.Server) error { return migrate(server.URL) })
 }
 
 // FromFiles returns a Template that scripts fill, as they would for "pgflat run --init": SQL as psql
 // reads it, such as pg_dump's output. Each pattern is as for [filepath.Glob], and must match.
 func FromFiles(patterns ...string) *Template {
-	return FromFunc(func(url string) error {
+	return newTemplate(func(server *embedded.Server) error {
 		var paths []string
 		for _, pattern := range patterns {
 			matches, err := filepath.Glob(pattern)
@@ -65,8 +64,12 @@ func FromFiles(patterns ...string) *Template {
 			}
 			paths = append(paths, matches...)
 		}
-		return script.Run(context.Background(), url, os.Stderr, paths...)
+		return server.RunScripts(context.Background(), os.Stderr, paths...)
 	})
+}
+
+func newTemplate(migrate func(*embedded.Server) error) *Template {
+	return &Template{original: sync.OnceValues(func() (*original, error) { return newOriginal(migrate) })}
 }
 
 // Database returns the URL of a new copy of the template, whose size does not affect the time that
@@ -100,7 +103,7 @@ type original struct {
 	admin *pgconn.PgConn
 }
 
-func newOriginal(migrate func(url string) error) (*original, error) {
+func newOriginal(migrate func(*embedded.Server) error) (*original, error) {
 	server, err := embedded.Start()
 	if err != nil {
 		return nil, err
@@ -108,7 +111,7 @@ func newOriginal(migrate func(url string) error) (*original, error) {
 	o := &original{}
 	// Connecting first keeps whatever the migration sets for later sessions away from this one.
 	if o.admin, err = pgconn.Connect(context.Background(), server.URL); err == nil {
-		err = migrate(server.URL)
+		err = migrate(server)
 	}
 	if err == nil {
 		o.address, err = url.Parse(server.URL)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/cobra"
 
 	"github.com/pgflat/pgflat/storage/disk"
@@ -43,7 +44,7 @@ func (o *serveOptions) beginFirstStart(folder *disk.Folder, logger *slog.Logger)
 func (o *serveOptions) finishFirstStart(cmd *cobra.Command, server *wire.Server, folder *disk.Folder) error {
 	if len(o.scripts) > 0 {
 		server.Logger.Info("running the scripts of the first start", "init", o.scripts)
-		if err := o.runScripts(cmd, &wire.Server{Engine: server.Engine, Logger: server.Logger, TrustLocal: true}); err != nil {
+		if err := o.runScripts(cmd, &wire.Server{Engine: server.Engine, Logger: server.Logger, Trust: true}); err != nil {
 			return fmt.Errorf("%w\nNothing is kept: the next start runs every script again", err)
 		}
 	}
@@ -71,5 +72,9 @@ func (o *serveOptions) runScripts(cmd *cobra.Command, server *wire.Server) error
 	serving.Go(func() { server.Serve(ctx, listener) })
 	address := url.Values{"host": {private}, "port": {"5432"}, "sslmode": {"disable"}}
 	target := url.URL{Scheme: "postgres", User: url.User(o.user), Path: "/" + o.database, RawQuery: address.Encode()}
-	return script.Run(ctx, target.String(), cmd.ErrOrStderr(), o.scripts...)
+	config, err := pgconn.ParseConfig(target.String())
+	if err != nil {
+		return err
+	}
+	return script.Run(ctx, config, cmd.ErrOrStderr(), o.scripts...)
 }

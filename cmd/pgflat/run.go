@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pgflat/pgflat/internal/child"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/wire/embedded"
 	"github.com/pgflat/pgflat/wire/script"
 )
@@ -60,20 +61,21 @@ func addInitFlag(cmd *cobra.Command, scripts *[]string, when string) {
 }
 
 func runWithDatabase(cmd *cobra.Command, scripts, args []string) (status int, err error) {
+	go func() { _, _ = parse.SQL("SELECT 1") }() // the parser's first use is slow, and can overlap the command's start
 	forgetOtherServers()
 	server, err := embedded.Start()
 	if err != nil {
 		return 0, err
 	}
 	defer server.Close()
-	config, err := pgconn.ParseConfig(server.URL)
-	if err != nil {
-		return 0, err
-	}
 	ctx := cmd.Context()
-	if err := script.Run(ctx, server.URL, cmd.ErrOrStderr(), scripts...); ctx.Err() != nil {
+	if err := server.RunScripts(ctx, cmd.ErrOrStderr(), scripts...); ctx.Err() != nil {
 		return 0, context.Cause(ctx)
 	} else if err != nil {
+		return 0, err
+	}
+	config, err := pgconn.ParseConfig(server.URL)
+	if err != nil {
 		return 0, err
 	}
 	return child.Run(args, append(script.Environment(config), "DATABASE_URL="+server.URL))

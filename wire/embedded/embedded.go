@@ -25,6 +25,7 @@ type Server struct {
 	// URL connects to its empty database, with a random password.
 	URL string
 
+	engine  *exec.Engine
 	stop    context.CancelFunc
 	stopped chan struct{}
 }
@@ -73,7 +74,7 @@ func serve(engine *exec.Engine, options []Option, release func() error) (*Server
 		apply(server)
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Server{URL: address.String(), stop: stop, stopped: make(chan struct{})}
+	s := &Server{URL: address.String(), engine: engine, stop: stop, stopped: make(chan struct{})}
 	go func() {
 		defer close(s.stopped)
 		server.Serve(ctx, listener)

@@ -36,6 +36,9 @@ func (s *session) runCommand(before statement) error {
 	line := source.takeLine()
 	name := commandName.FindStringSubmatch(line)[1]
 	text := line[1+len(name):]
+	if strings.Contains(strings.TrimRight(line, "\r\n"), "\r") { // the rest of the file would pass for arguments
+		return errors.New("lines must end in LF or CRLF, not in CR alone")
+	}
 	if s.restriction != "" && name != "unrestrict" {
 		return fmt.Errorf(`\%s is not allowed between \restrict and \unrestrict`, name)
 	}

@@ -1,9 +1,9 @@
 // Package script prepares a database from the files that people keep for that: SQL as psql reads it,
-// pg_dump's plain format included, and shell scripts. It is a client, and knows a server by its URL.
+// pg_dump's plain format included, and shell scripts. It is a client like any other.
 //
 // Invariants:
 //   - Statements are sent one by one, so each commits by itself unless the script opens a block.
-//   - Each file starts in a new session, in the URL's database.
+//   - Each file starts in a new session, in the configured database.
 //   - Every error names its file and, for SQL, its line.
 //   - Memory grows with the longest statement, not with the file or the data of a COPY.
 package script
@@ -25,11 +25,7 @@ import (
 
 // Run runs files in order, up to the first error. A folder stands for the scripts in it, in order of
 // name. Notices and whatever the scripts print go to log; the rows of queries go nowhere.
-func Run(ctx context.Context, url string, log io.Writer, paths ...string) error {
-	config, err := pgconn.ParseConfig(url)
-	if err != nil {
-		return err
-	}
+func Run(ctx context.Context, config *pgconn.Config, log io.Writer, paths ...string) error {
 	for _, path := range paths {
 		files, err := filesOf(path)
 		if err != nil {

@@ -142,6 +142,10 @@ func (s *session) judge(err error) error {
 // cause as the server has said.
 func (s *session) send(st statement, read func(*pgconn.ResultReader)) error {
 	s.line = st.line
+	if before, _, found := strings.Cut(st.sql, "\x00"); found {
+		s.line += strings.Count(before, "\n")
+		return errors.New("a zero byte is not text: save the file as UTF-8")
+	}
 	if st.copiesIn {
 		defer s.source().putBack(s.source().takeLine()) // the data starts on the next line
 		return s.copyFromScript(st.sql)

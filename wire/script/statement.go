@@ -120,7 +120,9 @@ func (n *nesting) endsAt(token string) bool {
 // variables are psql's, which \set assigns.
 type variables map[string]string
 
-var reference = regexp.MustCompile(`^:(?:[\pL\w]+|'[\pL\w]+'|"[\pL\w]+")`)
+const variableName = `[\w[:^ascii:]]+`
+
+var reference = regexp.MustCompile(`^:(?:` + variableName + `|'` + variableName + `'|"` + variableName + `")`)
 
 // expand returns what the :name, :'name' or :"name" at the start of text stands for, and its length.
 // That is 0 if there is no such variable.

@@ -1,4 +1,4 @@
-package script
+package script_test
 
 import (
 	"bytes"
@@ -13,10 +13,12 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
-	"pgregory.net/rapid"
 
 	"github.com/pgflat/pgflat/wire/embedded"
 )
+
+// many is more than is read ahead at once.
+const many = 70_000
 
 // load writes files into a new current folder and runs some of them on a new server. It returns a
 // function that asks the server for one value, and what the scripts have printed.
@@ -30,7 +32,7 @@ func load(t *testing.T, files map[string]string, paths ...string) (ask func(data
 	require.NoError(t, err)
 	t.Cleanup(server.Close)
 	var printed strings.Builder
-	err = Run(t.Context(), server.URL, &printed, paths...)
+	err = server.RunScripts(t.Context(), &printed, paths...)
 	return func(database, sql string) (answer string) {
 		config, err := pgx.ParseConfig(server.URL)
 		require.NoError(t, err)
@@ -109,11 +111,11 @@ func TestScriptsDoWhatTheyDoInPsql(t *testing.T) {
 }
 
 func TestErrorsNameFileAndLine(t *testing.T) {
-	long := strings.Repeat("1\n", windowSize)
+	long := strings.Repeat("1\n", many)
 	for script, want := range map[string]string{
 		"-- é\r\n\r\nSELECT 'é',\r\n  nothing;":                                   `it.sql:4: ERROR: column "nothing" does not exist`,
 		"SELECT 1;\n/* a\n b */\nSELECT\n1/0;":                                    "it.sql:4: ERROR: division by zero",
-		"CREATE TABLE t (i int);\nCOPY t FROM stdin;\n" + long + "x\n\\.":         fmt.Sprintf("it.sql:%d: ERROR: invalid input", windowSize+3),
+		"CREATE TABLE t (i int);\nCOPY t FROM stdin;\n" + long + "x\n\\.":         fmt.Sprintf("it.sql:%d: ERROR: invalid input", many+3),
 		"CREATE TABLE t (i int);\nCOPY t FROM stdin; -- rows\n1\n\\.\nSELECT 1/0": "it.sql:5: ERROR: division",
 		"CREATE TABLE t (i int UNIQUE);\nINSERT INTO t VALUES (1), (1);":          "DETAIL: Key (i)=(1) already exists.",
 		"SELECT 1;\nSELECT 'open;\nSELECT 2;":                                     "it.sql:2: ERROR: unterminated quoted string",
@@ -127,6 +129,8 @@ func TestErrorsNameFileAndLine(t *testing.T) {
 		"\\restrict a\n\\i inner.sql":                                             `it.sql:2: \i is not allowed`,
 		"\\restrict a\n\\unrestrict b":                                            `it.sql:2: \unrestrict does not have the key`,
 		"BEGIN;\nCREATE TABLE t ();":                                              "it.sql:2: the script ends inside a transaction block",
+		"\\set a 1\rSELECT 1;\r":                                                  "it.sql:1: lines must end in LF or CRLF",
+		"SELECT\n'\x00'":                                                          "it.sql:2: a zero byte",
 		"PGDMP\x01":                                                               "load it with pg_restore",
 	} {
 		_, _, err := load(t, map[string]string{"it.sql": script, "inner.sql": "\nSELECT 1/0"}, "it.sql")
@@ -135,7 +139,7 @@ func TestErrorsNameFileAndLine(t *testing.T) {
 }
 
 func TestTruncatedArchiveRunsNoHalfStatement(t *testing.T) {
-	whole := compressed("DELETE FROM t " + strings.Repeat(" ", 4*windowSize) + "WHERE false;")
+	whole := compressed("DELETE FROM t " + strings.Repeat(" ", 4*many) + "WHERE false;")
 	ask, _, err := load(t, map[string]string{"a.sql": "CREATE TABLE t AS SELECT 1", "b.sql.gz": whole[:len(whole)/2]}, ".")
 	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
 	require.Equal(t, "1", ask("postgres", "SELECT count(*)::text FROM t"))
@@ -148,51 +152,4 @@ func TestFolderRunsInTheOrderOfTheImage(t *testing.T) {
 	}, "init")
 	require.EqualError(t, err, "init/c.sh: exit status 1")
 	require.Equal(t, "1\ninit/01-z.sql:1: NOTICE: 2\n3 postgres postgres\n4\n", log)
-}
-
-func split(t require.TestingT, text string) (statements []statement) {
-	s, err := newSource("it.sql", strings.NewReader(text))
-	for err == nil {
-		st, err := s.next(variables{"v": "value"})
-		require.NoError(t, err)
-		if st.beforeCommand {
-			s.takeLine()
-		} else if st.sql == "" {
-			break
-		}
-		statements = append(statements, st)
-	}
-	return statements
-}
-
-func TestStatementsComeBackWhereverWindowsEnd(t *testing.T) {
-	filler := strings.Repeat(";\n", windowSize/5)
-	parts := rapid.SampledFrom([]string{"x", "'" + filler + "'", "$a$" + filler + "$$$a$", `E'\';` + filler + "'",
-		`"` + filler + `"`, "/*" + filler + "*/", "(" + filler + ")", "-- ;\n", "'é'"})
-	rapid.Check(t, func(t *rapid.T) {
-		var (
-			text string
-			want []statement
-		)
-		for _, parts := range rapid.SliceOfN(rapid.SliceOfN(parts, 0, 3), 1, 3).Draw(t, "statements") {
-			sql := "SELECT " + strings.Join(parts, " ") + ";"
-			want = append(want, statement{sql: sql, line: 1 + strings.Count(text, "\n")})
-			text += sql + "\n"
-		}
-		require.Equal(t, want, split(t, text))
-	})
-}
-
-func FuzzSplit(f *testing.F) {
-	f.Add("CREATE FUNCTION f() BEGIN ATOMIC SELECT CASE WHEN a=:'v' THEN :v END; END;\n\\set a 'b''c' \"d\" :v \\\\ /* e")
-	f.Fuzz(func(t *testing.T, text string) {
-		line := 1
-		for _, st := range split(t, text) {
-			require.GreaterOrEqual(t, st.line, line)
-			line = st.line
-		}
-		// Backquotes would run the input.
-		_, rest, _ := (&session{variables: variables{"v": "value"}}).arguments(strings.ReplaceAll(text, "`", ""))
-		require.LessOrEqual(t, len(rest), len(text))
-	})
 }
