@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pgflat/pgflat/exec/settings"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/sql/pgcatalog"
 	"github.com/pgflat/pgflat/storage"
 	"github.com/pgflat/pgflat/storage/lock"
@@ -46,9 +47,9 @@ func (s *Session) backend() pgcatalog.Backend {
 	s.activity.mu.Lock()
 	b, values := s.activity.backend, s.activity.settings
 	s.activity.mu.Unlock()
-	b.PID, b.Client, b.User, b.Application = s.pid, s.addresses[0], s.identity.login.Name, values.Text("application_name")
+	b.PID, b.Client, b.User, b.Application = s.pid, s.addresses[0], s.identity.login.OID, values.Text("application_name")
 	b.Query = withoutPassword(b.Query)
-	b.Database = pgcatalog.Database{OID: s.db.OID, Name: s.database}
+	b.Database = pgcatalog.Database{Name: s.database, Database: acl.Database{OID: s.db.OID}}
 	b.WaitsForLock = len(s.db.Locks().Blocking(s.pid)) > 0
 	return b
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -57,7 +58,7 @@ func (a *aftermath) Run(q foreign.Query, emit func(*types.Batch)) error {
 	if err := s.analyze(statements[0]); err != nil {
 		return err
 	}
-	p, runtime, err := s.plan(statements[0].binding, q.Params)
+	p, runtime, err := s.planFor(plan.Security{}, statements[0].binding, q.Params) // keys hold for hidden rows too
 	if err != nil {
 		return err
 	}

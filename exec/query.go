@@ -21,9 +21,10 @@ const (
 
 // planned is a plan, and the sizes of the tables by which it was chosen.
 type planned struct {
-	plan  *plan.Plan
-	sizes []tableSize
-	spare *operator.Spare
+	plan     *plan.Plan
+	security plan.Security
+	sizes    []tableSize
+	spare    *operator.Spare
 }
 
 type tableSize struct {
@@ -43,16 +44,21 @@ func (p *planned) suits(snapshot *storage.Snapshot) bool {
 
 // plan returns a plan for b, and what it needs to run now.
 func (s *Session) plan(b *binding, params []*types.Column) (*plan.Plan, *operator.Runtime, error) {
+	return s.planFor(plan.Security{User: s.user(), Refuses: s.settings.Current().RowSecurity == "off"}, b, params)
+}
+
+func (s *Session) planFor(security plan.Security, b *binding, params []*types.Column) (*plan.Plan, *operator.Runtime, error) {
 	snapshot := s.snapshot()
 	for _, intent := range b.intents {
 		if err := snapshot.CheckReadable(intent.OID); err != nil {
 			return nil, nil, err
 		}
 	}
-	if !b.suits(snapshot) {
+	if b.security != security || !b.suits(snapshot) {
 		var sizes []tableSize
 		p, err := plan.Build(b.query, plan.Env{
 			Catalog:      b.catalog,
+			Security:     security,
 			Evaluate:     func(e *expr.Expr) (*types.Column, error) { return eval.Constant(&s.env, e) },
 			RowsPerValue: func(index *catalog.Index) (float64, error) { return snapshot.RowsPerValue(s.env.Ctx, index) },
 			RowsComparing: func(index *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error) {
@@ -69,7 +75,7 @@ func (s *Session) plan(b *binding, params []*types.Column) (*plan.Plan, *operato
 		if err != nil {
 			return nil, nil, err
 		}
-		b.planned = planned{plan: p, sizes: sizes}
+		b.planned = planned{plan: p, security: security, sizes: sizes}
 	} else if b.spare == nil { // a plan that runs twice is likely to run again
 		b.spare = new(operator.Spare)
 	}

@@ -153,11 +153,14 @@ func setArgument(node *pg.Node) settings.Argument {
 // show returns the answer to SHOW.
 func (s *Session) show(stmt *pg.VariableShowStmt) ([]Column, []*types.Column, error) {
 	if !strings.EqualFold(stmt.Name, "all") {
-		setting, err := s.settings.Show(stmt.Name)
+		setting, err := s.setting(stmt.Name)
 		return textColumns(setting.Name), []*types.Column{types.Text.Column(setting.Value)}, err
 	}
 	names, values, descriptions := types.Text.Column(), types.Text.Column(), types.Text.Column()
 	for _, setting := range s.settings.All() {
+		if settings.MayShow(s.user(), setting.Name) != nil {
+			continue
+		}
 		types.Append(names, setting.Name)
 		types.Append(values, setting.Value)
 		descriptions.AppendNull()
@@ -190,4 +193,11 @@ func (s *Session) discard(stmt *pg.DiscardStmt) (tag string, err error) {
 	s.resetAll()
 	s.drawn = drawnValues{}
 	return tag, ddl.DropTemporary(s.ddlEnv(nil))
+}
+
+func (s *Session) setting(name string) (settings.Assignment, error) {
+	if err := settings.MayShow(s.user(), name); err != nil {
+		return settings.Assignment{}, err
+	}
+	return s.settings.Show(name)
 }

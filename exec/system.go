@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/exec/ddl"
+	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/functions/inspect"
-	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/pgcatalog"
 	"github.com/pgflat/pgflat/storage"
@@ -32,15 +32,18 @@ func (s *Session) systemUnder(objects *catalog.Catalog) *pgcatalog.Reader {
 }
 
 func (s *Session) names() pgcatalog.Names {
-	return pgcatalog.Names{Env: s.bindEnv(), User: s.registry().Name(acl.Bootstrap)}
+	return pgcatalog.Names{Env: s.bindEnv()}
 }
 
 // The methods that follow make sessionView a pgcatalog.Session, an inspect.Session and an operator.System.
 
-func (v sessionView) Catalog() *catalog.Catalog     { return v.s.tx.Catalog() }
-func (v sessionView) System() inspect.System        { return v.s.system() }
-func (v sessionView) TemporarySchema() string       { return v.s.temporarySchema }
-func (v sessionView) Settings() []pgcatalog.Setting { return v.s.settings.Describe() }
+func (v sessionView) Catalog() *catalog.Catalog { return v.s.tx.Catalog() }
+func (v sessionView) System() inspect.System    { return v.s.system() }
+func (v sessionView) TemporarySchema() string   { return v.s.temporarySchema }
+
+func (v sessionView) Settings() []pgcatalog.Setting {
+	return slices.DeleteFunc(v.s.settings.Describe(), func(s pgcatalog.Setting) bool { return settings.MayShow(v.s.user(), s.Name) != nil })
+}
 
 func (v sessionView) Scan(under *catalog.Catalog, table *catalog.Table, positions []int) ([]*types.Column, int) {
 	return v.s.systemUnder(under).Scan(table, positions)
@@ -64,7 +67,7 @@ func (v sessionView) measure(table types.OID, f func(*storage.Snapshot, types.OI
 func (v sessionView) Databases() (all []pgcatalog.Database) {
 	for _, db := range v.s.engine.store.Databases() {
 		if record := v.s.registry().Database(db.OID); record != nil {
-			all = append(all, pgcatalog.Database{OID: db.OID, Name: db.Name, IsTemplate: record.IsTemplate, TakesConnections: record.TakesConnections})
+			all = append(all, pgcatalog.Database{Name: db.Name, Database: *record})
 		}
 	}
 	return all

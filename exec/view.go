@@ -14,7 +14,7 @@ func (v sessionView) Database() string           { return v.s.database }
 func (v sessionView) SearchPath() []string       { return v.s.searchPath() }
 
 func (v sessionView) Setting(name string) (string, error) {
-	setting, err := v.s.settings.Show(name)
+	setting, err := v.s.setting(name)
 	return setting.Value, err
 }
 

@@ -83,6 +83,10 @@ func (s *statement) refuseIfUsed(relation catalog.Object, column *catalog.Column
 		}
 	}
 	for _, user := range s.users(columnRef(relation, column.Number)) {
+		if user.isPolicy() {
+			return pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used in a policy definition").
+				WithDetail(`%s depends on column "%s"`, user.describe(), column.Name)
+		}
 		if user.remove == nil {
 			return pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
 				WithDetail(`rule _RETURN on %s depends on column "%s"`, user.describe(), column.Name)

@@ -64,6 +64,9 @@ func dispatch(node *pg.Node) (tag string, run func(*statement) error) {
 	if tag, run = dispatchTrigger(node); run != nil {
 		return tag, run
 	}
+	if tag, run = dispatchPolicy(node); run != nil {
+		return tag, run
+	}
 	switch n := node.GetNode().(type) {
 	case *pg.Node_CreateSchemaStmt:
 		return handler("CREATE SCHEMA", (*statement).createSchema, n.CreateSchemaStmt)

@@ -26,7 +26,7 @@ func (s *statement) settleNames(f *catalog.Function, body *pg.Node) error {
 	}
 	f.Returns = body.GetReturnStmt() != nil
 	for _, q := range queries {
-		f.Inline = append(f.Inline, s.storable(q))
+		f.Inline = append(f.Inline, storable(s, q))
 	}
 	f.Body = deparse.Qualifying(s.Bind).Statements(f.Inline)
 	return nil

@@ -114,25 +114,25 @@ func (s *statement) needsOfExtension(name string, via *types.Type) []need {
 	return nil
 }
 
-// users returns the parts of other objects that need a column.
-func (s *statement) users(column catalog.Ref) (users []*part) {
-	for _, object := range s.Tx.Catalog().Dependents(column.OID) {
-		for _, p := range s.parts(object) {
-			if slices.ContainsFunc(p.needs, func(n need) bool { return n.Ref == column }) {
-				users = append(users, p)
-			}
-		}
+// users returns the parts of other objects that need a column, and its own table's policies that do.
+func (s *statement) users(column catalog.Ref) []*part {
+	var all []*part
+	if table, ok := s.Tx.Catalog().ByOID(column.OID).(*catalog.Table); ok {
+		all = s.policyParts(table)
 	}
-	return users
+	for _, object := range s.Tx.Catalog().Dependents(column.OID) {
+		all = append(all, s.parts(object)...)
+	}
+	return slices.DeleteFunc(all, func(p *part) bool { return !slices.ContainsFunc(p.needs, func(n need) bool { return n.Ref == column }) })
 }
 
-// storable returns a copy of a query that can outlive changes to what it reads: it lists only the
+// storable returns a copy of a tree that can outlive changes to what it reads: it lists only the
 // table columns that it uses, by Number, and has no copy of any view.
-func (s *statement) storable(query *expr.Query) *expr.Query {
-	query = tree.Clone(query)
+func storable[T any](s *statement, root T) T {
+	root = tree.Clone(root)
 	used := map[expr.VarID]bool{}
 	var scans []*expr.Table
-	tree.Walk(query, func(place any) bool {
+	tree.Walk(root, func(place any) bool {
 		switch node := place.(type) {
 		case *expr.Table:
 			scans = append(scans, node)
@@ -156,7 +156,7 @@ func (s *statement) storable(query *expr.Query) *expr.Query {
 			}
 		}
 	}
-	return query
+	return root
 }
 
 // beneath returns all that an object needs, directly or through views.

@@ -39,7 +39,7 @@ func (s *statement) parts(object catalog.Object) []*part {
 		if whole.needs = s.needsOf(o.Query, nil); o.Query == nil {
 			parts = append(parts, s.columnParts(o)...)
 		}
-		parts = slices.Concat(parts, s.defaultParts(o), s.checkParts(o, o.Checks), s.indexParts(o), s.foreignKeyParts(o), s.triggerParts(o))
+		parts = slices.Concat(parts, s.defaultParts(o), s.checkParts(o, o.Checks), s.indexParts(o), s.foreignKeyParts(o), s.triggerParts(o), s.policyParts(o))
 	case *catalog.View:
 		whole.needs, parts = s.needsOf(o.Query, nil), append(parts, s.defaultParts(o)...)
 	case *catalog.Type:
@@ -120,7 +120,7 @@ func (s *statement) dependentPart(owner catalog.Object, oid types.OID, describe 
 	return p
 }
 
-// removePart takes out the constraint or index that has the OID.
+// removePart takes out the constraint, index or policy that has the OID.
 func removePart(owner catalog.Object, oid types.OID) {
 	isCheck := func(c catalog.Check) bool { return c.OID == oid }
 	switch o := owner.(type) {
@@ -128,6 +128,7 @@ func removePart(owner catalog.Object, oid types.OID) {
 		o.Checks = slices.DeleteFunc(o.Checks, isCheck)
 		o.Indexes = slices.DeleteFunc(o.Indexes, func(index *catalog.Index) bool { return index.OID == oid })
 		o.ForeignKeys = slices.DeleteFunc(o.ForeignKeys, func(key catalog.ForeignKey) bool { return key.OID == oid })
+		o.Security.Policies = slices.DeleteFunc(o.Security.Policies, func(p catalog.Policy) bool { return p.OID == oid })
 	case *catalog.Type:
 		o.Checks = slices.DeleteFunc(o.Checks, isCheck)
 	}

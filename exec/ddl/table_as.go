@@ -55,7 +55,7 @@ func (s *statement) createMaterializedView(n *pg.CreateTableAsStmt) error {
 	case hasWrites(query):
 		return pgerr.New(pgerr.FeatureNotSupported, "materialized views must not use data-modifying statements in WITH")
 	}
-	return s.createFrom(n, query, s.storable(query))
+	return s.createFrom(n, query, storable(s, query))
 }
 
 // createFrom creates a table with the rows of a query. It is a materialized view if stored is set.

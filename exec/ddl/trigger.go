@@ -29,7 +29,7 @@ func dispatchTrigger(node *pg.Node) (tag string, run func(*statement) error) {
 	case rename.GetRenameType() == trigger:
 		return handler("ALTER TRIGGER", (*statement).renameTrigger, rename)
 	case comment.GetObjtype() == trigger:
-		table, name := triggerName(comment.Object)
+		table, name := partName(comment.Object)
 		return "COMMENT", func(s *statement) error {
 			return s.alterTrigger(table, name, func(_ *catalog.Table, t *catalog.Trigger) error {
 				t.Comment = comment.Comment
@@ -40,7 +40,8 @@ func dispatchTrigger(node *pg.Node) (tag string, run func(*statement) error) {
 	return "", nil
 }
 
-func triggerName(node *pg.Node) (table *pg.RangeVar, name string) {
+// partName splits the name of a trigger or policy.
+func partName(node *pg.Node) (table *pg.RangeVar, name string) {
 	parts := node.GetList().Items
 	return rangeVar(parts[:len(parts)-1]), word(parts[len(parts)-1])
 }
@@ -96,7 +97,7 @@ func (s *statement) renameTrigger(n *pg.RenameStmt) error {
 }
 
 func (s *statement) dropTrigger(n *pg.DropStmt) error {
-	name, trigger := triggerName(n.Objects[0])
+	name, trigger := partName(n.Objects[0])
 	if _, missing, _ := s.lookUp(catalog.TableKind, name); missing != nil {
 		return s.absent(missing, n.MissingOk)
 	}

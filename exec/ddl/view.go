@@ -44,7 +44,7 @@ func (s *statement) createView(n *pg.ViewStmt) error {
 	case n.View.Relpersistence == unlogged:
 		return pgerr.New(pgerr.SyntaxError, "views cannot be unlogged because they do not have storage")
 	}
-	view := &catalog.View{Query: s.storable(query), Columns: s.outputColumns(query, n.Aliases)}
+	view := &catalog.View{Query: storable(s, query), Columns: s.outputColumns(query, n.Aliases)}
 	if err := cmp.Or(setViewOptions(view, viewOptions(n)), checkColumns(view.Columns)); err != nil {
 		return err
 	}

@@ -237,6 +237,9 @@ func (c *constraint) fault(code pgerr.Code, format string, args ...any) *pgerr.E
 }
 
 func (c *constraint) describe(of side, key []*types.Column) string {
+	if !of.Discloses(c.Env().Session.User(), lists.Map(of.columns, func(column *catalog.Column) int16 { return column.Number })...) {
+		return "Key"
+	}
 	names := lists.Map(of.columns, func(column *catalog.Column) string { return column.Name })
 	values := lists.Map(key, func(column *types.Column) string { return string(column.FormatText(c.Env().Context, nil, 0)) })
 	return "Key (" + strings.Join(names, ", ") + ")=(" + strings.Join(values, ", ") + ")"

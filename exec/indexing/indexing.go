@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
@@ -54,5 +55,8 @@ func explain(env *functions.Env, err error, message, detail string) error {
 	}
 	e := pgerr.New(pgerr.UniqueViolation, message, d.Index.Name.Name)
 	e.Schema, e.Table, e.Constraint = d.Table.Name.Schema, d.Table.Name.Name, d.Index.Name.Name
+	if !d.Table.Discloses(env.Session.User(), lists.Map(d.Index.Keys, func(key catalog.IndexKey) int16 { return key.Column })...) {
+		return e
+	}
 	return e.WithDetail(detail, printer.List(d.Table.KeyExprs(d.Index)), strings.Join(values, ", "))
 }

@@ -57,15 +57,27 @@ func (c *constraints) check(batch *types.Batch) (valid int, fault error) {
 // rowFault completes e for the k-th row of batch, and cuts the batch off before that row.
 func (c *constraints) rowFault(batch *types.Batch, k int, e *pgerr.Error) *pgerr.Error {
 	const longestValue = 64
-	values := make([]string, len(batch.Columns))
-	for i, column := range batch.Columns {
-		if values[i] = c.text(column, int(batch.Rows[k])); len(values[i]) > longestValue {
-			values[i] = strings.ToValidUTF8(values[i][:longestValue], "") + "..."
+	user := c.env.Session.User()
+	var names, values []string
+	for i, column := range c.table.Columns {
+		if !c.table.Discloses(user, column.Number) {
+			continue
 		}
+		value := c.text(batch.Columns[i], int(batch.Rows[k]))
+		if len(value) > longestValue {
+			value = strings.ToValidUTF8(value[:longestValue], "") + "..."
+		}
+		names, values = append(names, column.Name), append(values, value)
 	}
 	batch.Rows = batch.Rows[:k]
 	e.Schema, e.Table = c.table.Name.Schema, c.table.Name.Name
-	return e.WithDetail("Failing row contains (%s).", strings.Join(values, ", "))
+	switch {
+	case c.table.Discloses(user, 0):
+		return e.WithDetail("Failing row contains (%s).", strings.Join(values, ", "))
+	case names != nil:
+		return e.WithDetail("Failing row contains (%s) = (%s).", strings.Join(names, ", "), strings.Join(values, ", "))
+	}
+	return e
 }
 
 func (c *constraints) text(column *types.Column, row int) string {

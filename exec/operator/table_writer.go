@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/exec/after"
+	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/exec/indexing"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -23,7 +24,8 @@ type tableWriter struct {
 	constraints *constraints
 	singly      bool // each batch is one row
 	// replaced holds what triggers return. An upsert needs the row to insert while it updates.
-	replaced map[expr.WriteKind][]*types.Column
+	replaced   map[expr.WriteKind][]*types.Column
+	admissions map[expr.WriteKind]*eval.Expr // the tests of a plan.Admission
 }
 
 func (b builder) tableWriter(table *catalog.Table) tableWriter {
@@ -46,14 +48,18 @@ func (w *tableWriter) apply(kind expr.WriteKind, old storage.Locked, rows types.
 		return w.report(kind, old, types.Batch{})
 	}
 	// The rows before a bad one go in first, as one of them may have an earlier fault: its key.
-	fault := w.prepare(&rows)
+	fault := w.prepare(kind, &rows)
 	_, err := w.store(kind, old.First(min(len(old.Rows), len(rows.Rows))), rows)
 	return cmp.Or(w.explain(err), fault)
 }
 
 // prepare completes and checks new rows. It cuts the batch off before the first that is bad, and returns its fault.
-func (w *tableWriter) prepare(rows *types.Batch) error {
-	if err := w.generated.complete(rows); err != nil {
+func (w *tableWriter) prepare(kind expr.WriteKind, rows *types.Batch) error {
+	err := w.generated.complete(rows)
+	if test := w.admissions[kind]; test != nil && err == nil {
+		_, err = test.Select(rows)
+	}
+	if err != nil {
 		rows.Rows = nil
 		return err
 	}

@@ -17,6 +17,11 @@ const triggeredDataChange pgerr.Code = "27000"
 // at a time, so that the code sees the rows before. So it does if the calls in its values interact.
 func (b builder) writerFor(node *plan.Write) tableWriter {
 	w := b.draining().tableWriter(node.Table)
+	if node.Admission != nil {
+		for kind, test := range node.Admission.Tests {
+			put(&w.admissions, kind, w.scope.Compile(test, node.Admission.Row))
+		}
+	}
 	w.singly = b.Observer != nil && (callsUserCode(node) || callsInteract(node.Values) || slices.ContainsFunc(node.Table.Triggers, func(t catalog.Trigger) bool {
 		return t.Type&catalog.ForEachRow != 0 && t.Type&catalog.Before != 0 && !t.Disabled
 	}))

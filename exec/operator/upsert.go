@@ -63,7 +63,7 @@ func (u *upsert) propose() (err error) {
 		return err
 	}
 	length := rows.Rows.Extent()
-	u.fault = u.prepare(&rows)
+	u.fault = u.prepare(expr.Insert, &rows)
 	u.proposed, u.pending = rows.Columns, rows.Rows
 	for i, value := range u.generated {
 		if value != nil && len(u.actions) > 0 { // an update computes it again, into the same column

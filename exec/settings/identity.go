@@ -1,9 +1,11 @@
 package settings
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pgflat/pgflat/internal/acl"
+	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
 // The settings that show an Identity. Become changes them, and Set does not.
@@ -72,4 +74,16 @@ func (s *setting) forSuperusers() *setting { s.about.Context = "superuser"; retu
 func NeedsSuperuser(name string) bool {
 	row := byKey[strings.ToLower(name)]
 	return row != nil && row.about.Context == "superuser"
+}
+
+// secrets has the keys of the settings that tell of the server's machine.
+var secrets = []string{"log_directory", "log_filename", "shared_preload_libraries", "ssl_min_protocol_version", "unix_socket_directories"}
+
+// MayShow fails for a setting that the user is not to see.
+func MayShow(user *acl.User, name string) error {
+	if user.Inherits(acl.ReadAllSettings) || !slices.Contains(secrets, strings.ToLower(name)) {
+		return nil
+	}
+	return pgerr.New(pgerr.InsufficientPrivilege, `permission denied to examine "%s"`, name).
+		WithDetail(`Only roles with privileges of the "pg_read_all_settings" role may examine this parameter.`)
 }

@@ -31,6 +31,7 @@ type Values struct {
 	Server               Server
 	Timeouts             Timeouts
 	Default, Transaction Modes
+	RowSecurity          string
 	minSeverity          string
 
 	// QueryMemory is in bytes, and no more than mostQueryMemory.

@@ -38,6 +38,7 @@ var behaviour = []*setting{
 	integer("extra_float_digits", "1", plain, -15, 3).applies(setFloatDigits).binding(),
 	enum("IntervalStyle", "postgres", "postgres", "postgres_verbose", "sql_standard", "iso_8601").applies(setIntervalStyle).reported().binding(),
 	text(restrictKinds, "").list().applies(restrictViews).binding(),
+	boolean("row_security", "on").stores(func(v *Values) *string { return &v.RowSecurity }),
 	text("search_path", `"$user", public`).nameList().applies(setSearchPath).reported().binding(),
 	text("TimeZone", "UTC").applies(setTimeZone).reported().binding(),
 
@@ -142,7 +143,6 @@ var tuning = []*setting{
 	enum("password_encryption", "scram-sha-256", "md5", "scram-sha-256"),
 	enum("plan_cache_mode", "auto", "auto", "force_generic_plan", "force_custom_plan"),
 	cost("random_page_cost", "4"),
-	boolean("row_security", "on"),
 	integer("scram_iterations", "4096", plain, 1, math.MaxInt32).reported(),
 	cost("seq_page_cost", "1"),
 	boolean("synchronize_seqscans", "on"),

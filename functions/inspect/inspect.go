@@ -35,13 +35,11 @@ type System interface {
 	Description(class string, oid types.OID, column int32) string
 	Describe(class, oid types.OID, column int32) string
 	Size(relation catalog.Object) int64
-	RoleName(oid types.OID) string
-	RoleOID(name string) types.OID
-	Holds(role types.OID, class string, object types.OID, privilege string) bool
+	Function(oid types.OID) *catalog.Function
 }
 
 // Builtins is the family's table.
-var Builtins = slices.Concat(typeFunctions, objectFunctions, sizeFunctions, privilegeFunctions, standardFunctions, serverFunctions, propertyFunctions)
+var Builtins = slices.Concat(typeFunctions, objectFunctions, sizeFunctions, privilegeFunctions, aclFunctions, standardFunctions, serverFunctions, propertyFunctions)
 
 func session(r functions.Row) Session { return r.Session.(Session) }
 

@@ -10,7 +10,7 @@ import (
 
 var typeFunctions = slices.Concat(
 	functions.Comparisons("oidvector", types.OIDVector), functions.Comparisons("int2vector", types.Int2Vector),
-	functions.Comparisons("pg_lsn_", types.LSN), functions.Comparisons("xid", types.XID)[:2], functions.Comparisons("aclitem", types.ACLItem)[:1],
+	functions.Comparisons("pg_lsn_", types.LSN), functions.Comparisons("xid", types.XID)[:2],
 	functions.Comparisons("tid", types.TID), aggregate.MinMax(types.TID), functions.Comparisons("cid", types.CID)[:1],
 	[]functions.Builtin{
 		functions.Pure2("xideqint4", types.XID, types.Int4, types.Bool, func(x uint32, n int32) bool { return x == uint32(n) }).Operator("="),

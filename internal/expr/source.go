@@ -29,6 +29,10 @@ type Table struct {
 	Stored  bool
 	Numbers []int16
 	Sample  *Sample
+	// Via is the view whose query a write has taken the table from, or 0. Barriers has the conditions of
+	// the views through which a Target is written, from the first that is a security barrier on.
+	Via      types.OID
+	Barriers []*Expr
 }
 
 // Sample is a TABLESAMPLE clause. Percent is a real; Seed is a double precision or nil.
@@ -125,13 +129,17 @@ type Write struct {
 	Relation
 	Kind  WriteKind
 	Table types.OID
-	Input Source // nil for one row without columns
+	Via   types.OID // the last view on the way to the table, or 0
+	Reads bool      // the statement uses values of the rows that it changes or stores
+	Input Source    // nil for one row without columns
 	// Target is the rows that change. For Update and Delete it is a source within Input. For Merge,
 	// Where joins it to Input. With a Conflict, it is the row that is met.
 	Target *Table
 	Where  *Expr
 	Shared []Binding // computed once for each row that passes Where, for use in Values
 	Values []*Expr   // for Insert and Update: one for each column of the table, defaults included
+
+	Returns bool // it has a RETURNING list
 
 	Conflict *Conflict
 	Actions  []*Action

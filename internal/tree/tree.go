@@ -123,6 +123,13 @@ func Substitute(root any, values map[expr.VarID]*expr.Expr) {
 	})
 }
 
+// Substituted is Substitute on a copy of e.
+func Substituted(e *expr.Expr, values map[expr.VarID]*expr.Expr) *expr.Expr {
+	e = Clone(e)
+	Substitute(e, values)
+	return e
+}
+
 // GroupedByKey returns the tables of which a query within root shows columns that it does not group
 // by, because it groups by the primary key.
 func GroupedByKey(root any) (tables []types.OID) {

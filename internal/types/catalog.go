@@ -3,10 +3,7 @@ package types
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strconv"
-
-	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
 // The types in this file serve the system catalogs.
@@ -90,22 +87,6 @@ var LSN = Define(storedAsInteger(Def[int64]{
 
 // NodeTree is an expression in a catalog. Its value is the expression's text.
 var NodeTree = Define(storedAsText(Def[string]{OID: 194, Name: "pg_node_tree", Category: InternalCategory}))
-
-// ACLItem is the privileges that one role has from another, as grantee=letters/grantor.
-var ACLItem = func() Of[string] {
-	def := storedAsText(Def[string]{OID: 1033, ArrayOID: 1034, Name: "aclitem", Category: UserCategory, Len: 16})
-	def.ParseText = func(_ *Context, text []byte) (string, error) {
-		if !ACLItemSyntax.Match(text) {
-			return "", pgerr.New(pgerr.InvalidTextRepresentation, `invalid input syntax for type aclitem: "%s"`, string(text))
-		}
-		return string(text), nil
-	}
-	def.ParseBinary = def.ParseText
-	return Define(def)
-}()
-
-// ACLItemSyntax matches an ACLItem, and captures its three parts.
-var ACLItemSyntax = regexp.MustCompile(`^((?:"[^"]*")+|\w*)=((?:[arwdDxtXUCTcsAm]\*?)*)/((?:"[^"]*")+|\w+)$`)
 
 func init() {
 	// These appear only in the signatures of the functions that the catalogs name.

@@ -63,7 +63,7 @@ var samples = map[string][]string{
 	"tid":          {"(0,0)", "(0,1)", "(1,0)", "(4294967295,65535)"},
 	"xid":          {"0", "4294967295"},
 	"pg_lsn":       {"0/0", "16/B374D848"},
-	"aclitem":      {"=U/owner", "reader=r*w/owner"},
+	"aclitem":      {"=U/10", "16384=r*w/10"},
 
 	"tsvector":      {"", "a", "b a", "a:1", "a:1A", "a:2,1,1", "ab c:3B", "'it''s':16383"},
 	"tsquery":       {"", "a", "a:*A", "b", "!a", "a & b", "a | b", "a <-> b", "a <2> (b | !c)"},

@@ -87,7 +87,8 @@ func (b *Binder) need(object catalog.Object) {
 		return
 	}
 	b.needs = append(b.needs, id.OID)
-	if _, isView := object.(*catalog.View); isView {
+	_, isView := object.(*catalog.View)
+	if table, isTable := object.(*catalog.Table); isView || isTable && table.Security.Enabled {
 		for _, oid := range id.Needs {
 			b.need(b.env.Catalog.ByOID(oid))
 		}

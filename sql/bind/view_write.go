@@ -72,6 +72,7 @@ type viewCheck struct {
 // throughViews makes a statement that writes to a view write to its table.
 func (b *Binder) throughViews(q *expr.Query) *expr.Query {
 	w := &viewWrite{Query: q, write: q.From.(*expr.Write)}
+	w.write.Reads, w.write.Returns = b.readsTarget(w.write), q.Outputs != nil
 	for {
 		object := b.env.Catalog.ByOID(w.write.Table)
 		b.intend(w.write.Table, lock.RowExclusive)
@@ -101,7 +102,7 @@ func (b *Binder) descend(w *viewWrite, view *catalog.View) {
 			"To enable %s the view, provide an INSTEAD OF %s trigger or an unconditional ON %[2]s DO INSTEAD rule.", verbs[1], write.Kind))
 	}
 	d := descent{b, view, b.asTable(b.env.Catalog.ByOID(baseOf(view.Query))), map[expr.VarID]*expr.Expr{}}
-	write.Table = d.base.OID
+	write.Table, write.Via = d.base.OID, view.OID
 	condition := d.redefine(&write.Relation)
 	if level := view.CheckOption(); level != "" || w.cascaded {
 		if w.cascaded = w.cascaded || level == "cascaded"; condition != nil && write.Kind != expr.Delete {
@@ -116,8 +117,10 @@ func (b *Binder) descend(w *viewWrite, view *catalog.View) {
 	}
 	if target := write.Target; target != nil {
 		shown := target.Columns
-		target.OID, condition = d.base.OID, d.redefine(&target.Relation)
-		if write.Kind != expr.Insert {
+		target.OID, target.Via, condition = d.base.OID, view.OID, d.redefine(&target.Relation)
+		if view.IsBarrier() || target.Barriers != nil {
+			target.Barriers = append(target.Barriers, condition)
+		} else if write.Kind != expr.Insert {
 			write.Where = expr.Conjoin(append(condition.Conjuncts(), write.Where.Conjuncts()...)...)
 		}
 		if write.Kind == expr.Update {
@@ -153,6 +156,7 @@ func (d descent) redefine(r *expr.Relation) *expr.Expr {
 		inner[v.ID] = systemVar(r, fieldOf(v.Name, v))
 	}
 	tree.Substitute(q, inner)
+	markVia(q, d.view.OID)
 	for i, v := range r.Columns {
 		d.values[v.ID] = q.Outputs[i].Expr
 	}
@@ -161,6 +165,16 @@ func (d descent) redefine(r *expr.Relation) *expr.Expr {
 	}
 	r.Columns, r.Row = vars, nil
 	return q.Where
+}
+
+// markVia notes the view in a copy of its query, whose tables are still to be read as its Actor.
+func markVia(q *expr.Query, view types.OID) {
+	tree.Walk(q, func(place any) bool {
+		if table, ok := place.(*expr.Table); ok {
+			table.Via = view
+		}
+		return true
+	})
 }
 
 func (d descent) inserted(values []*expr.Expr) []*expr.Expr {
@@ -217,19 +231,13 @@ func (w *viewWrite) enforceChecks(table *catalog.Table) {
 	}
 	for i, column := range table.Columns {
 		if column.Generated {
-			row[write.Columns[i].ID] = substituted(column.Default, row)
+			row[write.Columns[i].ID] = tree.Substituted(column.Default, row)
 		}
 	}
 	for _, check := range slices.Backward(w.Checks) {
-		holds := expr.New(expr.Coalesce, types.Bool.Type, substituted(check.Condition, row), expr.NewBool(false))
+		holds := expr.New(expr.Coalesce, types.Bool.Type, tree.Substituted(check.Condition, row), expr.NewBool(false))
 		write.Values[0] = expr.New(expr.Require, write.Values[0].Type, write.Values[0], holds)
 		write.Values[0].Failure = pgerr.New(pgerr.WithCheckOptionViolation, `new row violates check option for view "%s"`, check.View)
 	}
 	write.Shared = shared
-}
-
-func substituted(e *expr.Expr, values map[expr.VarID]*expr.Expr) *expr.Expr {
-	e = tree.Clone(e)
-	tree.Substitute(e, values)
-	return e
 }

@@ -19,6 +19,8 @@ const (
 	IndexKeys types.OID = iota
 	IndexPredicate
 	DomainDefault
+	PolicyUsing
+	PolicyCheck
 )
 
 const treeFormat = "{TREE :owner %d :part %d}"
@@ -31,6 +33,9 @@ func (p *Printer) Tree(reference string) string {
 	var owner, part types.OID
 	if _, err := fmt.Sscanf(reference, treeFormat, &owner, &part); err != nil {
 		return ""
+	}
+	if part == PolicyUsing || part == PolicyCheck {
+		return p.policy(owner, part)
 	}
 	object := p.Env.Catalog.ByOID(owner)
 	p.nameColumns(object)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -91,7 +92,7 @@ var pgAttribute = project(attributes,
 	same[attribute]("attinhcount", types.Int2, 0),
 	ask("attcollation", types.OIDType, func(r *Reader, a attribute) types.OID { return r.collation(a.Collation, a.layout()) }),
 	lookUp("attstattarget", types.Int2, func(_ *Reader, a attribute) (int16, bool) { return a.statistics() }),
-	defaultACL[attribute]("attacl"),
+	privileges("attacl", func(a attribute) acl.List { return a.ACL }),
 	list("attoptions", types.Text, func(a attribute) []string { return slices.Concat(a.Options) }),
 	null[attribute]("attfdwoptions", types.Text.Array),
 	lookUp("attmissingval", types.AnyArray, func(_ *Reader, a attribute) (types.Array, bool) { return a.missing() }),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -16,8 +17,8 @@ const (
 var pgNamespace = project(every[*catalog.Schema],
 	col("oid", types.OIDType, oidOf[*catalog.Schema]),
 	col("nspname", types.Name, nameOf[*catalog.Schema]),
-	col("nspowner", types.OIDType, ownerOf[*catalog.Schema]),
-	lookUp("nspacl", types.ACLItem.ArrayOf(), (*Reader).schemaACL),
+	ask("nspowner", types.OIDType, ownerOf[*catalog.Schema]),
+	privileges("nspacl", aclOf[*catalog.Schema]),
 )
 
 // class is a relation of any kind. Of the pointers, those that do not apply are to empty objects.
@@ -67,7 +68,7 @@ var pgClass = project(classes,
 	ask("relnamespace", types.OIDType, namespaceOf[*class]),
 	col("reltype", types.OIDType, func(c *class) types.OID { return typeOID(catalog.TypeOf(c.Object)) }),
 	same[*class]("reloftype", types.OIDType, 0),
-	col("relowner", types.OIDType, ownerOf[*class]),
+	ask("relowner", types.OIDType, func(r *Reader, c *class) types.OID { return ownerOf(r, c.Object) }),
 	col("relam", types.OIDType, func(c *class) types.OID {
 		return cmp.Or(methodOIDs[c.index.Method], when[types.OID](c.hasRows(), heapOID))
 	}),
@@ -87,15 +88,15 @@ var pgClass = project(classes,
 	col("relhasrules", types.Bool, func(c *class) bool { return c.kind == 'v' || c.kind == 'm' }),
 	ask("relhastriggers", types.Bool, (*Reader).hasTriggers),
 	same[*class]("relhassubclass", types.Bool, false),
-	same[*class]("relrowsecurity", types.Bool, false),
-	same[*class]("relforcerowsecurity", types.Bool, false),
+	col("relrowsecurity", types.Bool, func(c *class) bool { return c.table.Security.Enabled }),
+	col("relforcerowsecurity", types.Bool, func(c *class) bool { return c.table.Security.Forced }),
 	col("relispopulated", types.Bool, func(c *class) bool { return !c.table.Unpopulated }),
 	col("relreplident", types.Char, (*class).replicaIdentity),
 	same[*class]("relispartition", types.Bool, false),
 	same[*class]("relrewrite", types.OIDType, 0),
 	same[*class]("relfrozenxid", types.XID, 0),
 	same[*class]("relminmxid", types.XID, 0),
-	defaultACL[*class]("relacl"),
+	privileges("relacl", func(c *class) acl.List { return when(c.kind != 'c', aclOf(c)) }),
 	list("reloptions", types.Text, func(c *class) []string { return slices.Concat(c.table.Options, c.view.Options, c.index.Options) }),
 	null[*class]("relpartbound", types.NodeTree),
 )

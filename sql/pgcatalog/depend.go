@@ -59,6 +59,15 @@ func dependencies(r *Reader) []dependency {
 			g.add(addressIn("pg_trigger", t.OID), columnAddress(t.table, number), normal)
 		}
 	}
+	for _, p := range policies(r) {
+		g.add(addressIn("pg_policy", p.OID), addressOf(p.table), automatic)
+		g.addNeeds(addressIn("pg_policy", p.OID), p.Conditions(), p.table, normal)
+	}
+	for _, d := range allDefaultPrivileges(r) {
+		if d.schema != 0 {
+			g.add(addressIn("pg_default_acl", d.OID), addressIn("pg_namespace", d.schema), automatic)
+		}
+	}
 	g.addMembers()
 	return g.edges
 }

@@ -31,6 +31,8 @@ func (r *Reader) Describe(class, oid types.OID, column int32) string {
 		return titled("extension", as[catalog.Extension](object).Name.Name)
 	case "pg_authid":
 		return titled("role", r.RoleName(oid))
+	case "pg_database":
+		return describeFirst(r.session.Databases(), func(d Database) (types.OID, string) { return d.OID, "database " + d.Name }, oid)
 	case "pg_rewrite":
 		return titled("rule _RETURN on", r.describeRelation(oid, 0))
 	case "pg_cast":
@@ -45,7 +47,7 @@ func (r *Reader) Describe(class, oid types.OID, column int32) string {
 		return titled("operator family", r.describeClass(oid))
 	case "pg_language":
 		return when(oid == languageOIDs[catalog.PLpgSQL], "language "+string(catalog.PLpgSQL))
-	case "pg_constraint", "pg_trigger", "pg_attrdef":
+	case "pg_constraint", "pg_trigger", "pg_policy", "pg_attrdef":
 		return r.describePart(oid)
 	}
 	return ""
@@ -82,12 +84,14 @@ func (r *Reader) describeClass(oid types.OID) string {
 	}, oid)
 }
 
-// describePart is for constraints, defaults and triggers, whose OIDs differ from each other's.
+// describePart is for constraints, defaults, triggers and policies, whose OIDs differ from each other's.
 func (r *Reader) describePart(oid types.OID) string {
 	return describeFirst(constraints(r), func(c *constraint) (types.OID, string) {
 		return c.OID, "constraint " + c.Name + titled(" on", r.describeRelation(oidOf(c.owner), 0))
 	}, oid) + describeFirst(triggers(r), func(t trigger) (types.OID, string) {
 		return t.OID, "trigger " + t.Name + " on " + r.describeRelation(t.table, 0)
+	}, oid) + describeFirst(policies(r), func(p policy) (types.OID, string) {
+		return p.OID, "policy " + p.Name + " on " + r.describeRelation(p.table.OID, 0)
 	}, oid) + describeFirst(defaults(r), func(a attribute) (types.OID, string) {
 		return a.DefaultOID, "default value for " + r.describeRelation(a.relation, a.Number)
 	}, oid)

@@ -61,6 +61,11 @@ func descriptions(r *Reader) (all []description) {
 			all = append(all, description{addressIn("pg_trigger", t.OID), t.Comment})
 		}
 	}
+	for _, p := range policies(r) {
+		if p.Comment != "" {
+			all = append(all, description{addressIn("pg_policy", p.OID), p.Comment})
+		}
+	}
 	return all
 }
 
@@ -75,7 +80,7 @@ var pgDescription = project(descriptions,
 func (r *Reader) Description(class string, oid types.OID, column int32) string {
 	if r.descriptions == nil {
 		r.descriptions = map[address]string{}
-		for _, d := range descriptions(r) {
+		for _, d := range append(descriptions(r), sharedDescriptions(r)...) {
 			r.descriptions[d.address], r.descriptions[address{0, d.oid, d.column}] = d.text, d.text
 		}
 	}

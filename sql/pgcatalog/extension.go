@@ -8,7 +8,7 @@ import (
 var pgExtension = project(every[*catalog.Extension],
 	col("oid", types.OIDType, oidOf[*catalog.Extension]),
 	col("extname", types.Name, nameOf[*catalog.Extension]),
-	col("extowner", types.OIDType, ownerOf[*catalog.Extension]),
+	ask("extowner", types.OIDType, ownerOf[*catalog.Extension]),
 	ask("extnamespace", types.OIDType, namespaceOf[*catalog.Extension]),
 	col("extrelocatable", types.Bool, func(e *catalog.Extension) bool { return e.OID >= types.FirstUserOID }),
 	col("extversion", types.Text, func(e *catalog.Extension) string { return e.Version }),

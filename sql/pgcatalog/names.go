@@ -15,10 +15,7 @@ import (
 
 // Names finds objects by the names that they have for a session. It is a types.Resolver, and is safe
 // for concurrent use.
-type Names struct {
-	bind.Env
-	User string
-}
+type Names struct{ bind.Env }
 
 // callable is a function or an operator. A prefix operator has a nil first argument.
 type callable struct {

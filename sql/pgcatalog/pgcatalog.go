@@ -10,17 +10,19 @@
 //   - Nothing is stored, and nothing can be written to.
 //   - A scan computes only the columns that it needs. Unless they are live, they are kept until the
 //     catalog or the session's way of spelling names and values changes.
-//   - Who owns an object and who may use it is decided in role.go alone.
+//   - Everybody may read a relation unless it is listed as private. A view reads as the first superuser.
 package pgcatalog
 
 import (
 	"cmp"
 	"embed"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -41,6 +43,8 @@ func init() {
 func projections() map[string]projection {
 	return map[string]projection{
 		"pg_am": pgAM, "pg_attrdef": pgAttrdef, "pg_attribute": pgAttribute, "pg_authid": pgAuthID,
+		"pg_auth_members": pgAuthMembers, "pg_db_role_setting": pgDBRoleSetting, "pg_default_acl": pgDefaultACL,
+		"pg_policy": pgPolicy, "pg_shdepend": pgShdepend, "pg_shdescription": pgShdescription,
 		"pg_cast": pgCast, "pg_class": pgClass,
 		"pg_constraint": pgConstraint, "pg_cursors": pgCursors, "pg_database": pgDatabase, "pg_depend": pgDepend,
 		"pg_description": pgDescription, "pg_enum": pgEnum, "pg_extension": pgExtension, "pg_index": pgIndex,
@@ -81,29 +85,31 @@ func domain(oid types.OID, name string, base types.Ref, typmod types.Typmod) *ty
 }
 
 // load reads data/relations.txt. An entry is name, kind, OID, row type, array type and perhaps
-// "shared"; indented lines follow with name:type for each column, and ! if it is NOT NULL.
+// "shared" or "private"; indented lines follow with name:type for each column, and ! if it is NOT NULL.
 func load() systemObjects {
 	s := systemObjects{relations: map[types.OID]*relation{}}
 	var changes []catalog.Change
 	domainsByName := map[string]*types.Type{}
 	for _, t := range domains {
 		domainsByName[t.Name] = t
-		id := catalog.Ident{OID: t.OID, Name: catalog.Name{Schema: catalog.InformationSchema, Name: t.Name}}
+		id := catalog.Ident{OID: t.OID, Name: catalog.Name{Schema: catalog.InformationSchema, Name: t.Name}, Owner: acl.Bootstrap}
 		changes = append(changes, catalog.Change{Object: &catalog.Type{Ident: id, Type: t, Value: expr.NewVar("value", t.Base, t.BaseTypmod)}})
 	}
 	projected, queries := projections(), queryTexts()
 	for _, words := range entries("relations.txt") {
 		schema, name, _ := strings.Cut(words[0], ".")
-		id := catalog.Ident{OID: number(words[2]), Name: catalog.Name{Schema: schema, Name: name}}
-		r := &relation{kind: words[1][0], rows: projected[name]}
+		id := catalog.Ident{OID: number(words[2]), Name: catalog.Name{Schema: schema, Name: name}, Owner: acl.Bootstrap}
+		if id.ACL = acl.TableClass.Default(id.Owner); !slices.Contains(words, "private") {
+			id.ACL = append(id.ACL, acl.Item{Grantee: acl.Public, Grantor: id.Owner, Privileges: acl.Select})
+		}
+		r := &relation{kind: words[1][0], shared: slices.Contains(words, "shared"), rows: projected[name]}
 		var columns []catalog.Column
 		if r.rows != nil {
 			columns = r.rows.shape(r.kind == 'r')
 		}
 		for _, word := range words[5:] {
-			if r.shared = r.shared || word == "shared"; word != "shared" {
-				word, notNull := strings.CutSuffix(word, "!")
-				name, typeName, _ := strings.Cut(word, ":")
+			word, notNull := strings.CutSuffix(word, "!")
+			if name, typeName, isColumn := strings.Cut(word, ":"); isColumn {
 				columns = append(columns, newColumn(name, cmp.Or(domainsByName[typeName], types.ByName(typeName)), notNull))
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/functions/builtin"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -36,7 +37,7 @@ var builtinProcs = sync.OnceValue(func() procIndex {
 	index := procIndex{byOID: map[types.OID]proc{}, byName: map[string][]proc{}}
 	add := func(oid types.OID, b *functions.Builtin) {
 		p := proc{&catalog.Function{
-			Ident:   catalog.Ident{OID: oid, Name: catalog.Name{Schema: b.Schema, Name: b.Name}},
+			Ident:   catalog.Ident{OID: oid, Name: catalog.Name{Schema: b.Schema, Name: b.Name}, Owner: acl.Bootstrap},
 			Routine: &b.Routine, Params: paramsOf(b), Body: b.Name, Parallel: "safe", Cost: 1, Rows: when[float32](b.Class == expr.SetReturning, 1000),
 		}, b.Extension}
 		index.all, index.byOID[oid], index.byName[b.Name] = append(index.all, p), p, append(index.byName[b.Name], p)
@@ -125,7 +126,7 @@ var pgProc = project(procs,
 	col("oid", types.OIDType, oidOf[proc]),
 	col("proname", types.Name, nameOf[proc]),
 	ask("pronamespace", types.OIDType, func(r *Reader, p proc) types.OID { return r.schemaOf(p).OID }),
-	col("proowner", types.OIDType, ownerOf[proc]),
+	ask("proowner", types.OIDType, ownerOf[proc]),
 	col("prolang", types.OIDType, func(p proc) types.OID {
 		return languageOIDs[cmp.Or(when[catalog.Language](p.extension != "", "c"), p.Language)]
 	}),
@@ -155,7 +156,7 @@ var pgProc = project(procs,
 	opt("probin", types.Text, func(p proc) string { return when(p.extension != "", "$libdir/"+p.extension) }),
 	tree("prosqlbody", func(p proc) (owner, part types.OID) { return when(p.Inline != nil, p.OID), 0 }),
 	list("proconfig", types.Text, func(p proc) []string { return slices.Concat(p.Settings) }),
-	defaultACL[proc]("proacl"),
+	privileges("proacl", aclOf[proc]),
 )
 
 func (p proc) variadic() types.OID {

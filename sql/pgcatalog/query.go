@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
@@ -28,7 +29,7 @@ func queryTexts() map[string]string {
 
 // mustBind binds a CREATE VIEW statement, and gives its query the columns.
 func mustBind(text string, columns []catalog.Column) *expr.Query {
-	env := bind.Env{Catalog: catalog.New(), Context: &types.Context{}}
+	env := bind.Env{Catalog: catalog.New(), User: acl.NewRegistry().User(acl.Bootstrap, 0), Context: &types.Context{}}
 	env.Context.Types = Names{Env: env}
 	binder := bind.New(env, nil)
 	inner := &expr.Derived{Query: must(binder.Query(must(parse.SQL(text))[0].Node.GetViewStmt().Query))}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/datetime"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -21,13 +22,13 @@ const (
 var pgDatabase = projectLive(func(r *Reader) []Database { return r.session.Databases() },
 	col("oid", types.OIDType, func(d Database) types.OID { return d.OID }),
 	col("datname", types.Name, func(d Database) string { return d.Name }),
-	owner[Database]("datdba"),
+	col("datdba", types.OIDType, func(d Database) types.OID { return d.Owner }),
 	same[Database]("encoding", types.Int4, utf8Encoding),
 	same[Database]("datlocprovider", types.Char, 'c'),
 	col("datistemplate", types.Bool, func(d Database) bool { return d.IsTemplate }),
 	col("datallowconn", types.Bool, func(d Database) bool { return d.TakesConnections }),
 	same[Database]("dathasloginevt", types.Bool, false),
-	same[Database]("datconnlimit", types.Int4, -1),
+	col("datconnlimit", types.Int4, func(d Database) int32 { return d.ConnectionLimit }),
 	same[Database]("datfrozenxid", types.XID, 0),
 	same[Database]("datminmxid", types.XID, 0),
 	same[Database]("dattablespace", types.OIDType, defaultTablespace),
@@ -36,7 +37,7 @@ var pgDatabase = projectLive(func(r *Reader) []Database { return r.session.Datab
 	null[Database]("datlocale", types.Text),
 	null[Database]("daticurules", types.Text),
 	null[Database]("datcollversion", types.Text),
-	lookUp("datacl", types.ACLItem.ArrayOf(), (*Reader).databaseACL),
+	privileges("datacl", func(d Database) acl.List { return d.ACL }),
 )
 
 // moment returns a column of times, with NULL in place of the zero time.
@@ -44,13 +45,27 @@ func moment[R any](name string, f func(R) time.Time) column[R] {
 	return opt(name, types.TimestampTZ, func(row R) datetime.Timestamp { return when(!f(row).IsZero(), datetime.FromGo(f(row))) })
 }
 
-var pgStatActivity = projectLive(func(r *Reader) []Backend { return r.session.Backends() },
+// backends tells no more of another role's session than that it is there, unless the user may know.
+func backends(r *Reader) []Backend {
+	return mapped(r.session.Backends(), func(b Backend) Backend {
+		if r.User.Inherits(b.User) || r.User.Inherits(acl.ReadAllStats) {
+			return b
+		}
+		return Backend{PID: b.PID, Database: b.Database, User: b.User, Application: b.Application, Query: "<insufficient privilege>"}
+	})
+}
+
+func (b Backend) isHidden() bool { return b.State == "" }
+
+func (b Backend) isIdle() bool { return !b.isHidden() && b.State != "active" }
+
+var pgStatActivity = projectLive(backends,
 	col("datid", types.OIDType, func(b Backend) types.OID { return b.Database.OID }),
 	col("datname", types.Name, func(b Backend) string { return b.Database.Name }),
 	col("pid", types.Int4, func(b Backend) int32 { return b.PID }),
 	null[Backend]("leader_pid", types.Int4),
-	ask("usesysid", types.OIDType, func(r *Reader, b Backend) types.OID { return r.RoleOID(b.User) }),
-	col("usename", types.Name, func(b Backend) string { return b.User }),
+	col("usesysid", types.OIDType, func(b Backend) types.OID { return b.User }),
+	ask("usename", types.Name, func(r *Reader, b Backend) string { return r.RoleName(b.User) }),
 	col("application_name", types.Text, func(b Backend) string { return b.Application }),
 	lookUp("client_addr", types.Inet, func(_ *Reader, b Backend) (netip.Prefix, bool) { return types.HostAddress(b.Client.Addr()) }),
 	null[Backend]("client_hostname", types.Text),
@@ -60,17 +75,17 @@ var pgStatActivity = projectLive(func(r *Reader) []Backend { return r.session.Ba
 	moment("query_start", func(b Backend) time.Time { return b.QueryStart }),
 	moment("state_change", func(b Backend) time.Time { return b.StateChange }),
 	opt("wait_event_type", types.Text, func(b Backend) string {
-		return cmp.Or(when(b.WaitsForLock, "Lock"), when(b.State != "active", "Client"))
+		return cmp.Or(when(b.WaitsForLock, "Lock"), when(b.isIdle(), "Client"))
 	}),
 	opt("wait_event", types.Text, func(b Backend) string {
-		return cmp.Or(when(b.WaitsForLock, "relation"), when(b.State != "active", "ClientRead"))
+		return cmp.Or(when(b.WaitsForLock, "relation"), when(b.isIdle(), "ClientRead"))
 	}),
-	col("state", types.Text, func(b Backend) string { return b.State }),
+	opt("state", types.Text, func(b Backend) string { return b.State }),
 	null[Backend]("backend_xid", types.XID),
 	null[Backend]("backend_xmin", types.XID),
 	null[Backend]("query_id", types.Int8),
 	col("query", types.Text, func(b Backend) string { return b.Query }),
-	same[Backend]("backend_type", types.Text, "client backend"),
+	opt("backend_type", types.Text, func(b Backend) string { return when(!b.isHidden(), "client backend") }),
 )
 
 // locks leaves out those that are held on objects other than relations.

@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
@@ -27,19 +28,19 @@ type Session interface {
 
 // Database is a database of the server.
 type Database struct {
-	OID                          types.OID
-	Name                         string
-	IsTemplate, TakesConnections bool
+	acl.Database
+	Name string
 }
 
 // Backend is a session as others see it.
 type Backend struct {
-	PID                             int32
-	Database                        Database
-	User, Application, State, Query string
-	Client                          netip.AddrPort // zero unless it came over TCP
-	Encryption                      Encryption
-	WaitsForLock                    bool
+	PID                       int32
+	Database                  Database
+	User                      types.OID
+	Application, State, Query string
+	Client                    netip.AddrPort // zero unless it came over TCP
+	Encryption                Encryption
+	WaitsForLock              bool
 	// TransactionStart is zero outside a transaction, and QueryStart before the first query.
 	Start, TransactionStart, QueryStart, StateChange time.Time
 }

@@ -1,6 +1,10 @@
 package pgcatalog
 
-import "github.com/pgflat/pgflat/internal/types"
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/types"
+)
 
 // Encryption describes a connection's TLS, and is zero without it.
 type Encryption struct {
@@ -8,7 +12,7 @@ type Encryption struct {
 	Bits            int32
 }
 
-var pgStatSSL = projectLive(func(r *Reader) []Backend { return r.session.Backends() },
+var pgStatSSL = projectLive(func(r *Reader) []Backend { return slices.DeleteFunc(backends(r), Backend.isHidden) },
 	col("pid", types.Int4, func(b Backend) int32 { return b.PID }),
 	col("ssl", types.Bool, func(b Backend) bool { return b.Encryption != Encryption{} }),
 	opt("version", types.Text, func(b Backend) string { return b.Encryption.Version }),

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/deparse"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -13,21 +14,21 @@ import (
 // typeRow is a type. Its definition is empty unless it is an enum, a domain or a free-standing composite.
 type typeRow struct {
 	*types.Type
-	namespace, relation types.OID
-	definition          *catalog.Type
+	namespace, relation, owner types.OID
+	definition                 *catalog.Type
 }
 
 func typeRows(r *Reader) (all []typeRow) {
 	none := new(catalog.Type)
 	for t := range types.All() {
 		if home := r.home(t.Extension); home != nil {
-			all = append(all, typeRow{t, home.OID, 0, none})
+			all = append(all, typeRow{t, home.OID, 0, acl.Bootstrap, none})
 		}
 	}
 	for _, object := range r.all() {
 		if t := catalog.TypeOf(object); t != nil {
-			namespace, relation := namespaceOf(r, object), when(catalog.KindOf(object).IsRelation(), oidOf(object))
-			all = append(all, typeRow{t, namespace, relation, as[catalog.Type](object)}, typeRow{t.Array, namespace, 0, none})
+			namespace, relation, owner := namespaceOf(r, object), when(catalog.KindOf(object).IsRelation(), oidOf(object)), ownerOf(r, object)
+			all = append(all, typeRow{t, namespace, relation, owner, as[catalog.Type](object)}, typeRow{t.Array, namespace, 0, owner, none})
 		}
 	}
 	return all
@@ -37,7 +38,7 @@ var pgType = project(typeRows,
 	col("oid", types.OIDType, func(t typeRow) types.OID { return t.OID }),
 	col("typname", types.Name, func(t typeRow) string { return types.TruncateName(t.Name) }),
 	col("typnamespace", types.OIDType, func(t typeRow) types.OID { return t.namespace }),
-	owner[typeRow]("typowner"),
+	col("typowner", types.OIDType, func(t typeRow) types.OID { return t.owner }),
 	col("typlen", types.Int2, func(t typeRow) int16 { return t.Len }),
 	col("typbyval", types.Bool, func(t typeRow) bool { return isByValue(t.Type) }),
 	col("typtype", types.Char, typeRow.kind),
@@ -65,7 +66,7 @@ var pgType = project(typeRows,
 	ask("typcollation", types.OIDType, func(r *Reader, t typeRow) types.OID { return r.collation("", t.Type) }),
 	tree("typdefaultbin", typeRow.defaultTree),
 	lookUp("typdefault", types.Text, (*Reader).defaultText),
-	defaultACL[typeRow]("typacl"),
+	privileges("typacl", func(t typeRow) acl.List { return t.definition.ACL }),
 )
 
 func (t typeRow) defaultTree() (owner, part types.OID) {

@@ -73,7 +73,7 @@ func (p *planner) implementFilter(n *Filter) Node {
 
 // cannotFail reports whether a condition only compares values, so it may be tested on more rows.
 func cannotFail(c *expr.Expr) bool {
-	return c.Func != nil && c.Func.Comparison != 0 && isPlain(c.Args[0]) && isPlain(c.Args[1])
+	return isComparison(c) && isPlain(c.Args[0]) && isPlain(c.Args[1])
 }
 
 // correlatedEqualities splits the conditions that equate a filter's input with outer variables.
@@ -150,24 +150,35 @@ func (p *planner) byDistinctKeys(n *Join) Node {
 
 // byKeyLookups returns a join that looks up the rows of left in an index of right, or nil.
 func (p *planner) byKeyLookups(kind expr.JoinKind, left, right Node, conditions []*expr.Expr) Node {
+	if kind == expr.FullJoin {
+		return nil
+	}
+	if scan := guardedScan(right); scan != nil {
+		return p.byGuardedLookups(kind, left, right, scan, conditions)
+	}
 	if filter, ok := right.(*Filter); ok {
 		right, conditions = filter.Input, slices.Concat(filter.Condition.Conjuncts(), conditions)
 	}
 	scan, ok := right.(*Scan)
-	if !ok || kind == expr.FullJoin {
+	if !ok || !p.looksUp(left, scan, conditions) {
 		return nil
 	}
+	return p.sized(&Apply{Kind: kind, Left: p.implement(left), Right: p.filter(p.sized(scan), conditions)})
+}
+
+// looksUp lets scan find the matches for each row of left in an index, if that pays.
+func (p *planner) looksUp(left Node, scan *Scan, conditions []*expr.Expr) bool {
 	// A hash join reads the table once. Without keys to hash, a join reads it for each row of left.
 	lookupsPerScan := 1.0
 	if keys, _, _ := p.joinKeys(&Join{Left: left, Right: scan, Condition: expr.Conjoin(conditions...)}); len(keys) > 0 {
 		lookupsPerScan = left.Info().Rows
 	}
 	if min(lookupsPerScan, left.Info().Rows)*probeCost > scan.Rows || !p.probe(scan, conditions) {
-		return nil
+		return false
 	}
 	if !slices.ContainsFunc(scan.Access.exprs(), columnsOf(left).usedBy) {
 		scan.Access = nil
-		return nil
+		return false
 	}
-	return p.sized(&Apply{Kind: kind, Left: p.implement(left), Right: p.filter(p.sized(scan), conditions)})
+	return true
 }

@@ -81,7 +81,7 @@ func (p *planner) wrapsInnerJoin(n Node) bool {
 	case *Filter:
 		return !p.isVolatile(n.Condition) && p.wrapsInnerJoin(n.Input)
 	case *Project:
-		return len(p.passage(n)) == len(n.Columns) && p.wrapsInnerJoin(n.Input)
+		return !n.barrier && len(p.passage(n)) == len(n.Columns) && p.wrapsInnerJoin(n.Input)
 	}
 	return false
 }

@@ -36,6 +36,10 @@ func (n *LockRows) identities() (vars []*expr.Expr) {
 
 // mark makes a lowered source yield the identities of its tables' rows, and adds those to p.marks.
 func (p *planner) mark(n Node, lock expr.RowLock) {
+	if project, ok := n.(*Project); ok && project.onLock != nil {
+		project.onLock()
+		project.onLock = nil
+	}
 	first, own, inputs := len(p.marks), ownColumns(n), Inputs(n)
 	switch n := n.(type) {
 	case *Scan:

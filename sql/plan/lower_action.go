@@ -90,7 +90,7 @@ func (p *planner) joinTarget(n *Write, s *expr.Write) {
 		n.Choice.HasSource, kind = marks[0], map[expr.JoinKind]expr.JoinKind{expr.InnerJoin: expr.RightJoin, expr.LeftJoin: expr.FullJoin}[kind]
 	}
 	n.Choice.On = p.lower(s.Where)
-	n.Input = p.sized(&Join{Kind: kind, Left: n.Input, Right: n.Target, Condition: n.Choice.On})
+	n.Input = p.sized(&Join{Kind: kind, Left: n.Input, Right: p.visible(s.Target, n.Target), Condition: n.Choice.On})
 }
 
 // arbiters returns the unique indexes whose conflicts an ON CONFLICT clause resolves.

@@ -48,7 +48,7 @@ func (p *planner) source(s expr.Source) Node {
 	if r := s.Defines(); r != nil && r.Row != nil {
 		row := p.lowerAll(r.Columns)
 		if table, ok := s.(*expr.Table); ok && table.Stored {
-			row = node.Info().Columns[:len(node.(*Scan).Table.Columns)]
+			row = node.Info().Columns[:len(p.Catalog.ByOID(table.OID).(*catalog.Table).Columns)]
 		}
 		node, row = p.extend(node, []*expr.Expr{expr.New(expr.RowOf, r.Row.Type, row...)})
 		p.vars[r.Row.ID] = row[0]
@@ -59,10 +59,10 @@ func (p *planner) source(s expr.Source) Node {
 func (p *planner) relation(s expr.Source) Node {
 	switch s := s.(type) {
 	case *expr.Table:
-		return p.scan(s)
+		return p.visible(s, p.scan(s))
 	case *expr.Derived:
 		if s.View != 0 { // it may have been replaced since an enclosing view was stored
-			return p.inline(&s.Relation, p.nested(p.Catalog.ByOID(s.View).(*catalog.View).Definition()))
+			return p.view(&s.Relation, p.Catalog.ByOID(s.View).(*catalog.View))
 		}
 		return p.inline(&s.Relation, p.nested(s.Query))
 	case *expr.Values:
@@ -182,7 +182,8 @@ func (p *planner) exactly(r rows) Node {
 }
 
 func (p *planner) write(s *expr.Write) Node {
-	n := &Write{Kind: s.Kind, Table: p.Catalog.ByOID(s.Table).(*catalog.Table)}
+	n := &Write{Kind: s.Kind, Table: p.Catalog.ByOID(s.Table).(*catalog.Table), reads: s.Reads}
+	defer p.secure(n, s)
 	if p.targets[s.Target] = n; s.Taken != nil {
 		p.choosing(n, s)
 		p.yieldSystem(n, &s.Relation)

@@ -78,6 +78,9 @@ type Project struct {
 	Header
 	Input Node
 	Exprs []*expr.Expr
+
+	barrier bool
+	onLock  func() // of a barrier: hides the rows that may be seen and not locked
 }
 
 // Expand runs Calls side by side for each input row. Its Columns are those of Input, then those of
@@ -227,6 +230,9 @@ type Write struct {
 	RowID, Ordinal *expr.Expr
 	Values         []*expr.Expr
 	// System has the Number of each system column of the stored or deleted row. They end its Columns.
-	System []int16
-	Choice *Choice // for MERGE and ON CONFLICT
+	System    []int16
+	Choice    *Choice    // for MERGE and ON CONFLICT
+	Admission *Admission // nil unless policies apply
+
+	reads bool // as in expr.Write
 }

@@ -51,8 +51,9 @@ func (line pipeline) resolve(e *expr.Expr) *expr.Expr {
 
 // A spine is the nodes through which the rows of a scan can rise without changing their order.
 type spine struct {
-	pipeline        // at the bottom, without projections
-	nodes    []Node // outermost first
+	pipeline         // at the bottom, without projections
+	nodes    []Node  // outermost first
+	slots    []*Node // where each of them hangs
 	swapped  []*Join
 
 	// These are in terms of the scan's columns.
@@ -68,6 +69,7 @@ func (p *planner) spineTo(slot *Node, key *expr.Expr) (s spine, ok bool) {
 			return s, line.scan.Sample == nil
 		}
 		n := *slot
+		s.slots = append(s.slots, slot)
 		if slot = s.descend(n); slot == nil || slices.ContainsFunc(Expressions(n), p.isVolatile) {
 			return s, false
 		}

@@ -1,6 +1,6 @@
 // Package plan turns a bound query into a tree of nodes to run. It works in four passes:
 //
-//  1. lower builds the nodes that the clauses describe, inlines views and CTEs, and folds constants.
+//  1. lower builds the nodes that the clauses describe, inlines views, policies and CTEs, and folds constants.
 //  2. push moves conditions towards the scans, turns correlated subqueries into joins, and orders joins.
 //  3. implement chooses index ranges, hash keys and build sides, bounded sorts and searches.
 //  4. prune drops the columns that nothing uses.
@@ -9,10 +9,13 @@
 //   - A variable is defined by one node, so it means the same wherever it is used. Each use of a view
 //     or inlined CTE gets variables of its own.
 //   - A volatile expression is never copied, moved past another node, or computed fewer times.
+//   - Nothing that could fail, or that a user wrote, is computed for a row that a policy or a
+//     security barrier hides.
 //   - Row counts steer choices and never decide a result, so a plan stays right as tables change.
 package plan
 
 import (
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -21,6 +24,7 @@ import (
 // Env is what the planner needs from outside.
 type Env struct {
 	Catalog *catalog.Catalog
+	Security
 	// Rows returns the present size of a table.
 	Rows func(table types.OID) int
 	// RowsPerValue estimates how many rows share a value of the first key of a B-tree index.
@@ -46,12 +50,15 @@ type planner struct {
 	ordered     map[*Join]*Search // the joins that must keep the order of a search on their left
 	seldomBound varSet            // outer variables that take no more than seldom values
 	marks       []RowMark         // of the queries that are being lowered
+
+	reader  *acl.User        // as whom the tables that are being lowered are read
+	applied []*catalog.Table // those whose policies' subqueries are being lowered
 }
 
 // Build plans a query.
 func Build(q *expr.Query, env Env) (*Plan, error) {
 	p := &planner{
-		Env: env, plan: &Plan{},
+		Env: env, plan: &Plan{}, reader: env.User,
 		vars: map[expr.VarID]*expr.Expr{}, ctes: map[*expr.CTE]*Shared{}, working: map[*expr.CTE]*WorkingTable{},
 		targets: map[*expr.Table]*Write{}, distinct: map[expr.VarID]distinctValues{},
 		ordered: map[*Join]*Search{}, seldomBound: varSet{},

@@ -53,7 +53,7 @@ func (p *planner) push(n Node, conditions []*expr.Expr) Node {
 	through := p.passage(n)
 	opaque := setOf(slices.DeleteFunc(slices.Clone(n.Info().Columns), func(v *expr.Expr) bool { return through[v.ID] != nil }))
 	early, late := partition(conditions, func(c *expr.Expr) bool {
-		return through != nil && !opaque.usedBy(c) && through.growth(c) <= maxGrowth
+		return through != nil && !opaque.usedBy(c) && through.growth(c) <= maxGrowth && (!isBarrier(n) || p.leakproof(c, columnsOf(n)))
 	})
 	*slots[0] = p.push(*slots[0], lists.Map(early, through.apply))
 	return p.filter(p.rewired(n, own), late)
@@ -178,7 +178,7 @@ func (p *planner) decorrelated(n Node, outer varSet) (Node, []*expr.Expr) {
 		return p.filter(input, local), append(lifted, correlated...)
 	case *Project:
 		// Computing more than columns for the rows that a lifted condition guards could fail.
-		if slices.ContainsFunc(n.Exprs, func(e *expr.Expr) bool { return !isPlain(e) }) {
+		if n.barrier || slices.ContainsFunc(n.Exprs, func(e *expr.Expr) bool { return !isPlain(e) }) {
 			return n, nil
 		}
 		input, lifted := p.decorrelated(n.Input, outer)

@@ -148,6 +148,9 @@ func (p *planner) searchFor(s *spine, by score) *Search {
 		dropsFew := c.Func != nil && c.Func.Comparison == expr.Less|expr.Greater
 		return radii[c] || !columns.covers(c) && cannotFail(c) && (dropsFew || len(radii) > 0)
 	})
+	if len(above) == 0 {
+		within = append(within, p.takeHeldBack(s, func(c *expr.Expr) bool { return radii[c] || !columns.covers(c) })...)
+	}
 	n.Filter, n.Late = splitLate(within, columns, by.column)
 	*s.source = p.filter(p.sized(n), above)
 	return n

@@ -77,6 +77,11 @@ func RolesOf(object Object) []types.OID {
 	for _, column := range ColumnsOf(object) {
 		roles = append(roles, column.ACL.Roles()...)
 	}
+	if table, ok := object.(*Table); ok {
+		for _, policy := range table.Security.Policies {
+			roles = append(roles, policy.Roles...)
+		}
+	}
 	if schema, ok := object.(*Schema); ok {
 		for _, defaults := range schema.Defaults {
 			roles = append(append(roles, defaults.Role), defaults.ACL.Roles()...)

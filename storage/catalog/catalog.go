@@ -113,7 +113,7 @@ func (c *Catalog) Dependents(oid types.OID) []Object { return c.under(dependentK
 // Constrained returns the tables and domains of a schema that have a constraint of that name.
 func (c *Catalog) Constrained(name Name) []Object { return c.under(constraintKey(name)) }
 
-// OwnerOfPart returns the table or domain that has the constraint or trigger with an OID, or nil.
+// OwnerOfPart returns the table or domain that has the constraint, trigger or policy with an OID, or nil.
 func (c *Catalog) OwnerOfPart(oid types.OID) Object { return lookup[Object](c, withOID("p", oid)) }
 
 func partOIDs(object Object) (oids []types.OID) {
@@ -126,6 +126,9 @@ func partOIDs(object Object) (oids []types.OID) {
 		}
 		for _, trigger := range table.Triggers {
 			oids = append(oids, trigger.OID)
+		}
+		for _, policy := range table.Security.Policies {
+			oids = append(oids, policy.OID)
 		}
 	}
 	return slices.DeleteFunc(oids, func(oid types.OID) bool { return oid == 0 })

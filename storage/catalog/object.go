@@ -49,6 +49,7 @@ type Table struct {
 
 	ForeignKeys []ForeignKey // oldest first
 	Triggers    []Trigger    // in order of name
+	Security    RowSecurity
 
 	Options  []string // the storage parameters, as name=value
 	Unlogged bool

@@ -35,23 +35,34 @@ CREATE VIEW pg_catalog.pg_aggregate AS
 SELECT oid AS aggfnoid, 'n' AS aggkind, 'r' AS aggfinalmodify, 'r' AS aggmfinalmodify, 2281 AS aggtranstype FROM pg_proc WHERE prokind = 'a';
 
 CREATE VIEW pg_catalog.pg_init_privs AS
-SELECT oid AS objoid, tableoid AS classoid, 'i' AS privtype, nspacl AS initprivs FROM pg_namespace WHERE oid IN (11, 2200);
+SELECT oid AS objoid, tableoid AS classoid, 'i' AS privtype, nspacl AS initprivs FROM pg_namespace WHERE oid = 11
+UNION ALL SELECT 2200, 'pg_namespace'::regclass, 'i', acldefault('n', 6171) || makeaclitem(0, 6171, 'USAGE', false)
+UNION ALL SELECT oid, tableoid, 'i', relacl FROM pg_class WHERE relnamespace = 11 AND relacl IS NOT NULL;
 
 CREATE VIEW pg_catalog.pg_roles AS
 SELECT oid, rolname, rolsuper, rolinherit, rolcreaterole, rolcreatedb, rolcanlogin, rolreplication, rolconnlimit,
-  '********' AS rolpassword, rolvaliduntil, rolbypassrls
-FROM pg_authid;
+  '********' AS rolpassword, rolvaliduntil, rolbypassrls, setconfig AS rolconfig
+FROM pg_authid LEFT JOIN pg_db_role_setting ON (setrole, setdatabase) = (oid, 0);
 
 CREATE VIEW pg_catalog.pg_shadow AS
 SELECT rolname AS usename, oid AS usesysid, rolcreatedb AS usecreatedb, rolsuper AS usesuper, rolreplication AS userepl,
-  rolbypassrls AS usebypassrls, rolpassword AS passwd, rolvaliduntil AS valuntil
-FROM pg_authid WHERE rolcanlogin;
+  rolbypassrls AS usebypassrls, rolpassword AS passwd, rolvaliduntil AS valuntil, setconfig AS useconfig
+FROM pg_authid LEFT JOIN pg_db_role_setting ON (setrole, setdatabase) = (oid, 0) WHERE rolcanlogin;
 
 CREATE VIEW pg_catalog.pg_user AS
-SELECT usename, usesysid, usecreatedb, usesuper, userepl, usebypassrls, '********' AS passwd, valuntil FROM pg_shadow;
+SELECT usename, usesysid, usecreatedb, usesuper, userepl, usebypassrls, '********' AS passwd, valuntil, useconfig FROM pg_shadow;
 
 CREATE VIEW pg_catalog.pg_group AS
-SELECT rolname AS groname, oid AS grosysid, '{}'::oid[] AS grolist FROM pg_authid WHERE NOT rolcanlogin;
+SELECT rolname AS groname, oid AS grosysid, ARRAY(SELECT member FROM pg_auth_members WHERE roleid = a.oid) AS grolist
+FROM pg_authid a WHERE NOT rolcanlogin;
+
+CREATE VIEW pg_catalog.pg_policies AS
+SELECT nspname AS schemaname, relname AS tablename, polname AS policyname,
+  CASE WHEN polpermissive THEN 'PERMISSIVE' ELSE 'RESTRICTIVE' END AS permissive,
+  CASE WHEN polroles[1] = 0 THEN '{public}' ELSE ARRAY(SELECT rolname FROM pg_authid WHERE oid = ANY (polroles) ORDER BY 1) END AS roles,
+  CASE polcmd WHEN 'r' THEN 'SELECT' WHEN 'a' THEN 'INSERT' WHEN 'w' THEN 'UPDATE' WHEN 'd' THEN 'DELETE' ELSE 'ALL' END AS cmd,
+  pg_get_expr(polqual, polrelid) AS qual, pg_get_expr(polwithcheck, polrelid) AS with_check
+FROM pg_policy JOIN pg_class c ON c.oid = polrelid JOIN pg_namespace n ON n.oid = relnamespace;
 
 CREATE VIEW pg_catalog.pg_tables AS
 SELECT nspname AS schemaname, relname AS tablename, pg_get_userbyid(relowner) AS tableowner, relhasindex AS hasindexes,
@@ -74,7 +85,7 @@ FROM pg_index JOIN pg_class t ON t.oid = indrelid JOIN pg_class i ON i.oid = ind
 CREATE VIEW pg_catalog.pg_sequences AS
 SELECT nspname AS schemaname, relname AS sequencename, pg_get_userbyid(relowner) AS sequenceowner, seqtypid AS data_type,
   seqstart AS start_value, seqmin AS min_value, seqmax AS max_value, seqincrement AS increment_by, seqcycle AS cycle,
-  seqcache AS cache_size, pg_sequence_last_value(seqrelid) AS last_value
+  seqcache AS cache_size, CASE WHEN has_sequence_privilege(seqrelid, 'SELECT, USAGE') THEN pg_sequence_last_value(seqrelid) END AS last_value
 FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid JOIN pg_namespace n ON n.oid = relnamespace
 WHERE NOT pg_is_other_temp_schema(n.oid);
 

@@ -1,4 +1,4 @@
--- The views of information_schema that describe constraints and privileges.
+-- The views of information_schema that describe constraints. A role sees those of what it owns or may change.
 
 CREATE VIEW information_schema.table_constraints AS
 SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, conname AS constraint_name,
@@ -7,7 +7,8 @@ SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, c
   CASE WHEN condeferrable THEN 'YES' ELSE 'NO' END AS is_deferrable, CASE WHEN condeferred THEN 'YES' ELSE 'NO' END AS initially_deferred,
   'YES' AS enforced, CASE WHEN contype <> 'u' THEN NULL WHEN indnullsnotdistinct THEN 'NO' ELSE 'YES' END AS nulls_distinct
 FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace LEFT JOIN pg_index ON indexrelid = conindid
-WHERE NOT pg_is_other_temp_schema(n.oid);
+WHERE NOT pg_is_other_temp_schema(n.oid)
+  AND pgflat_standard_sees(c.oid, false);
 
 CREATE VIEW information_schema.key_column_usage AS
 SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, conname AS constraint_name,
@@ -16,7 +17,8 @@ SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, c
   array_position(indkey::int2[], confkey[array_position(conkey, attnum)]) + 1 AS position_in_unique_constraint
 FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_index ON indexrelid = conindid
 CROSS JOIN unnest(conkey) AS k (number) JOIN pg_attribute ON (attrelid, attnum) = (conrelid, number)
-WHERE NOT pg_is_other_temp_schema(n.oid);
+WHERE NOT pg_is_other_temp_schema(n.oid)
+  AND (pg_has_role(relowner, 'USAGE') OR has_column_privilege(c.oid, attnum, 'SELECT, INSERT, UPDATE, REFERENCES'));
 
 -- For a foreign key these two give what it refers to.
 CREATE VIEW information_schema.constraint_column_usage AS
@@ -24,14 +26,16 @@ SELECT current_database() AS table_catalog, tn.nspname AS table_schema, relname 
   current_database() AS constraint_catalog, n.nspname AS constraint_schema, conname AS constraint_name
 FROM pg_constraint JOIN pg_namespace n ON n.oid = connamespace
 JOIN pg_class t ON t.oid = coalesce(nullif(confrelid, 0), conrelid) JOIN pg_namespace tn ON tn.oid = relnamespace
-JOIN pg_attribute ON attrelid = t.oid AND attnum = ANY (coalesce(confkey, conkey));
+JOIN pg_attribute ON attrelid = t.oid AND attnum = ANY (coalesce(confkey, conkey))
+WHERE pg_has_role(relowner, 'USAGE');
 
 CREATE VIEW information_schema.constraint_table_usage AS
 SELECT current_database() AS table_catalog, tn.nspname AS table_schema, relname AS table_name,
   current_database() AS constraint_catalog, n.nspname AS constraint_schema, conname AS constraint_name
 FROM pg_constraint JOIN pg_namespace n ON n.oid = connamespace
 JOIN pg_class t ON t.oid = coalesce(nullif(confrelid, 0), conrelid) JOIN pg_namespace tn ON tn.oid = relnamespace
-WHERE contype IN ('p', 'u', 'f');
+WHERE contype IN ('p', 'u', 'f')
+  AND pg_has_role(relowner, 'USAGE');
 
 CREATE VIEW information_schema.referential_constraints AS
 WITH action (letter, words) AS (VALUES ('a', 'NO ACTION'), ('r', 'RESTRICT'), ('c', 'CASCADE'), ('n', 'SET NULL'), ('d', 'SET DEFAULT'))
@@ -41,52 +45,19 @@ SELECT current_database() AS constraint_catalog, n.nspname AS constraint_schema,
   on_update.words AS update_rule, on_delete.words AS delete_rule
 FROM pg_constraint f JOIN pg_namespace n ON n.oid = f.connamespace
 JOIN action on_update ON on_update.letter = f.confupdtype::text JOIN action on_delete ON on_delete.letter = f.confdeltype::text
-LEFT JOIN pg_constraint u ON u.conindid = f.conindid AND u.contype <> 'f' LEFT JOIN pg_namespace un ON un.oid = u.connamespace;
+LEFT JOIN pg_constraint u ON u.conindid = f.conindid AND u.contype <> 'f' LEFT JOIN pg_namespace un ON un.oid = u.connamespace
+WHERE pgflat_standard_sees(f.conrelid, false);
 
 CREATE VIEW information_schema.check_constraints AS
 SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, conname AS constraint_name,
   CASE contype WHEN 'c' THEN pg_get_expr(conbin, conrelid) ELSE coalesce(attname, 'VALUE') || ' IS NOT NULL' END AS check_clause
 FROM pg_constraint JOIN pg_namespace n ON n.oid = connamespace LEFT JOIN pg_attribute ON (attrelid, attnum) = (conrelid, conkey[1])
-WHERE contype IN ('c', 'n');
+LEFT JOIN pg_class c ON c.oid = conrelid LEFT JOIN pg_type t ON t.oid = contypid
+WHERE contype IN ('c', 'n')
+  AND pg_has_role(coalesce(relowner, typowner), 'USAGE');
 
 CREATE VIEW information_schema.domain_constraints AS
 SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, conname AS constraint_name,
   current_database() AS domain_catalog, nspname AS domain_schema, typname AS domain_name, 'NO' AS is_deferrable, 'NO' AS initially_deferred
-FROM pg_constraint JOIN pg_type t ON t.oid = contypid JOIN pg_namespace n ON n.oid = connamespace;
-
-CREATE VIEW information_schema.enabled_roles AS SELECT rolname AS role_name FROM pg_authid;
-
-CREATE VIEW information_schema.table_privileges AS
-SELECT pg_get_userbyid(a.grantor) AS grantor, coalesce(rolname, 'PUBLIC') AS grantee,
-  current_database() AS table_catalog, nspname AS table_schema, relname AS table_name, privilege_type,
-  CASE WHEN a.is_grantable OR a.grantee = relowner THEN 'YES' ELSE 'NO' END AS is_grantable,
-  CASE privilege_type WHEN 'SELECT' THEN 'YES' ELSE 'NO' END AS with_hierarchy
-FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
-CROSS JOIN aclexplode(coalesce(relacl, acldefault('r', relowner))) a LEFT JOIN pg_authid r ON r.oid = a.grantee
-WHERE relkind IN ('r', 'v') AND privilege_type <> 'MAINTAIN';
-
-CREATE VIEW information_schema.column_privileges AS
-SELECT grantor, grantee, p.table_catalog, table_schema, table_name, column_name, privilege_type, is_grantable
-FROM information_schema.table_privileges p JOIN information_schema.columns USING (table_schema, table_name)
-WHERE privilege_type IN ('INSERT', 'SELECT', 'UPDATE', 'REFERENCES');
-
-CREATE VIEW information_schema.routine_privileges AS
-SELECT pg_get_userbyid(a.grantor) AS grantor, coalesce(rolname, 'PUBLIC') AS grantee,
-  current_database() AS specific_catalog, nspname AS specific_schema, proname || '_' || p.oid AS specific_name,
-  current_database() AS routine_catalog, nspname AS routine_schema, proname AS routine_name, privilege_type,
-  CASE WHEN a.is_grantable OR a.grantee = proowner THEN 'YES' ELSE 'NO' END AS is_grantable
-FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace
-CROSS JOIN aclexplode(coalesce(proacl, acldefault('f', proowner))) a LEFT JOIN pg_authid r ON r.oid = a.grantee;
-
-CREATE VIEW information_schema.usage_privileges AS
-SELECT pg_get_userbyid(a.grantor) AS grantor, coalesce(rolname, 'PUBLIC') AS grantee,
-  current_database() AS object_catalog, nspname AS object_schema, typname AS object_name, 'DOMAIN' AS object_type, privilege_type,
-  CASE WHEN a.is_grantable OR a.grantee = typowner THEN 'YES' ELSE 'NO' END AS is_grantable
-FROM pg_type JOIN pg_namespace n ON n.oid = typnamespace
-CROSS JOIN aclexplode(coalesce(typacl, acldefault('T', typowner))) a LEFT JOIN pg_authid r ON r.oid = a.grantee
-WHERE typtype = 'd';
-
-CREATE VIEW information_schema.role_table_grants AS SELECT * FROM information_schema.table_privileges;
-CREATE VIEW information_schema.role_column_grants AS SELECT * FROM information_schema.column_privileges;
-CREATE VIEW information_schema.role_routine_grants AS SELECT * FROM information_schema.routine_privileges;
-CREATE VIEW information_schema.role_usage_grants AS SELECT * FROM information_schema.usage_privileges;
+FROM pg_constraint JOIN pg_type t ON t.oid = contypid JOIN pg_namespace n ON n.oid = connamespace
+WHERE (pg_has_role(typowner, 'USAGE') OR has_type_privilege(t.oid, 'USAGE'));

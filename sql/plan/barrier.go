@@ -1,0 +1,105 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+)
+
+// A barrier is a Project that changes nothing. The rows that the nodes beneath it drop are secret, so
+// only a condition that cannot betray them may be tested there. Pruning removes it.
+
+func (p *planner) barrier(n Node) *Project {
+	columns := slices.Clip(n.Info().Columns)
+	barrier := &Project{Header: Header{Columns: columns}, Input: n, Exprs: columns, barrier: true}
+	p.sized(barrier)
+	return barrier
+}
+
+func isBarrier(n Node) bool {
+	project, ok := n.(*Project)
+	return ok && project.barrier
+}
+
+// leakproof reports whether testing a condition can tell nothing of the values of columns, by an
+// error or through a user's code.
+func (p *planner) leakproof(c *expr.Expr, columns varSet) bool {
+	isSafe := func(operand *expr.Expr) bool {
+		return isPlain(operand) || !columns.usedBy(operand) && !p.isVolatile(operand)
+	}
+	return onlyCompares(c) || isComparison(c) && columns.usedBy(c) && isSafe(c.Args[0]) && isSafe(c.Args[1])
+}
+
+func isComparison(e *expr.Expr) bool { return e.Func != nil && e.Func.Comparison != 0 }
+
+// onlyCompares reports whether e is made of plain values, comparisons and logic. Within those nothing
+// else may stand, not even without columns: whether it is evaluated would tell of its neighbours.
+func onlyCompares(e *expr.Expr) bool {
+	switch e.Kind {
+	case expr.And, expr.Or, expr.Not, expr.IsNull, expr.Distinct, expr.Coalesce:
+	case expr.Subplan:
+		return false
+	default:
+		if !isComparison(e) {
+			return isPlain(e)
+		}
+	}
+	return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !onlyCompares(arg) })
+}
+
+// guardedScan returns the one scan whose rows n yields, if a barrier lies between them; or nil.
+func guardedScan(n Node) (scan *Scan) {
+	for guarded := false; ; n = Inputs(n)[0] {
+		switch n := n.(type) {
+		case *Scan:
+			if guarded {
+				scan = n
+			}
+			return scan
+		case *Filter:
+		case *Project:
+			if guarded = true; !n.barrier {
+				return nil
+			}
+		case *Join:
+			if n.Kind != expr.SemiJoin && n.Kind != expr.AntiJoin {
+				return nil
+			}
+		default:
+			return nil
+		}
+	}
+}
+
+// byGuardedLookups is byKeyLookups for a scan beneath a barrier.
+func (p *planner) byGuardedLookups(kind expr.JoinKind, left, right Node, scan *Scan, conditions []*expr.Expr) Node {
+	if slices.ContainsFunc(conditions, p.isVolatile) || p.hasVolatile(right) {
+		return nil
+	}
+	trial, columns := *scan, columnsOf(scan)
+	passing, _ := partition(conditions, func(c *expr.Expr) bool { return p.leakproof(c, columns) })
+	if !p.looksUp(left, &trial, passing) {
+		return nil
+	}
+	return p.sized(&Apply{Kind: kind, Left: p.implement(left), Right: p.implement(p.push(right, conditions))})
+}
+
+// takeHeldBack removes from a spine the conditions that a barrier holds back from its scan, unless
+// stays says otherwise, and returns them. The caller tests them after those of the scan's own filter.
+func (p *planner) takeHeldBack(s *spine, stays func(*expr.Expr) bool) []*expr.Expr {
+	at := len(s.nodes) - 2
+	if at < 0 || !isBarrier(s.nodes[at+1]) {
+		return nil
+	}
+	filter, ok := s.nodes[at].(*Filter)
+	if !ok {
+		return nil
+	}
+	conditions := filter.Condition.Conjuncts()
+	if first := slices.IndexFunc(conditions, stays); first >= 0 { // it may guard those after it
+		filter.Condition = expr.Conjoin(conditions[first:]...)
+		return conditions[:first]
+	}
+	*s.slots[at], s.nodes, s.slots = filter.Input, slices.Delete(s.nodes, at, at+1), slices.Delete(s.slots, at, at+1)
+	return conditions
+}
