@@ -1,11 +1,6 @@
 package main
 
-import (
-	"context"
-	"fmt"
-	"slices"
-	"time"
-)
+import "context"
 
 // salesSchema fills its tables by multiplying and wrapping, so every engine has the same scattered data.
 const salesSchema = `
@@ -20,7 +15,7 @@ SELECT g, 1 + h %% (%[1]d / 10), h / 7 %% 100, h / 11 %% 100000 * 0.01, h / 13 %
 FROM (SELECT g, g * 48271 %% 2147483647 * (g + 16807) %% 2147483647 AS h FROM generate_series(1::bigint, %[1]d) g) s`
 
 // Each query returns few rows, in a fixed order, so that its time is not that of the wire.
-var analyticQueries = []struct{ name, sql string }{
+var analyticQueries = []query{
 	{"filter, numbers", `SELECT count(*), sum(quantity) FROM sales WHERE quantity < 50 AND weight > 100`},
 	{"filter, text", `SELECT count(*) FROM sales WHERE region = 'region 3' OR code LIKE '%77'`},
 	{"filter, LIKE", `SELECT count(*) FROM sales WHERE code LIKE '%123%' OR code LIKE '%4_6%7'`},
@@ -48,55 +43,15 @@ var analyticQueries = []struct{ name, sql string }{
 	{"window, rank", `SELECT sum(id) FROM (SELECT id, rank() OVER (PARTITION BY customer ORDER BY price DESC) FROM sales) s WHERE rank <= 2`},
 	{"window, sliding sum", `SELECT sum(moving) FROM (SELECT sum(quantity) OVER (ORDER BY id ROWS 100 PRECEDING) AS moving FROM sales) s`},
 	{"correlated subquery", `SELECT count(*) FROM sales WHERE (SELECT country FROM customers c WHERE c.id = customer) = 'country 7' AND quantity < 20`},
+	{"window, excluding", `SELECT sum(others) FROM (SELECT sum(quantity) OVER (PARTITION BY customer % 5000 ORDER BY id
+		ROWS BETWEEN 50 PRECEDING AND 50 FOLLOWING EXCLUDE CURRENT ROW) AS others FROM sales) s`},
+	{"distinct on", `SELECT sum(id) FROM (SELECT DISTINCT ON (customer) id FROM sales ORDER BY customer, day DESC, id) s`},
+	{"join on either", `SELECT count(*) FROM sales JOIN customers c ON c.id = customer
+		WHERE country = 'country 7' AND quantity < 10 OR country = 'country 9' AND quantity > 90`},
 	{"recursive CTE", `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < (SELECT max(id) FROM customers)) SELECT sum(i) FROM n`},
 }
 
 // analyticSuite times the queries of reports and dashboards on a table of the given size.
-func analyticSuite(size int) func(context.Context, *bench) error {
-	return func(ctx context.Context, b *bench) error {
-		rows := max(b.scaled(size), 10)
-		for _, e := range b.engines {
-			if err := e.createSales(ctx, rows); err != nil {
-				return fmt.Errorf("%s: %w", e.name, err)
-			}
-		}
-		b.heading(fmt.Sprintf("Analytic queries on %d rows", rows), "Query", "pgflat", "PostgreSQL", "× PostgreSQL")
-		for _, query := range analyticQueries {
-			times, err := b.timeAgreeing(ctx, query.sql)
-			if err != nil {
-				return fmt.Errorf("%s: %w", query.name, err)
-			}
-			b.row(append([]string{query.name}, compared(times)...)...)
-		}
-		return nil
-	}
-}
-
-func (e *engine) createSales(ctx context.Context, rows int) error {
-	_, err := e.Exec(ctx, fmt.Sprintf(salesSchema, rows))
-	if err == nil && e.peer {
-		_, err = e.Exec(ctx, "VACUUM ANALYZE sales, customers")
-	}
-	return err
-}
-
-// timeAgreeing times a query on each engine, and fails unless they all give the same rows.
-func (b *bench) timeAgreeing(ctx context.Context, sql string) ([]time.Duration, error) {
-	var times []time.Duration
-	var answers []string
-	for _, e := range b.engines {
-		elapsed, err := bestOf(b.rounds, func() error {
-			result := e.PgConn().ExecParams(ctx, sql, nil, nil, nil, nil).Read()
-			answers = append(answers, fmt.Sprintf("%s", result.Rows))
-			return result.Err
-		})
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", e.name, err)
-		}
-		times = append(times, elapsed)
-	}
-	if answers = slices.Compact(answers); len(answers) > 1 {
-		return nil, fmt.Errorf("the answers differ: %s and %s", answers[0], answers[1])
-	}
-	return times, nil
+func analyticSuite(rows int) func(context.Context, *bench) error {
+	return workload{"Analytic queries", salesSchema, rows, analyticQueries}.run
 }

@@ -93,6 +93,28 @@ func bestOf(rounds int, f func() error) (time.Duration, error) {
 	return best, nil
 }
 
+// compare prints the time of some work on each engine, and fails unless they compute the same sum.
+func (b *bench) compare(name string, work func(e *engine, round int) (int64, error)) error {
+	times, sums := make([]time.Duration, len(b.engines)), make([]int64, len(b.engines))
+	for i, e := range b.engines {
+		var round int
+		var err error
+		times[i], err = bestOf(b.rounds, func() error {
+			sum, err := work(e, round)
+			sums[i], round = sums[i]+sum, round+1
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("%s, %s: %w", e.name, name, err)
+		}
+	}
+	if slices.Min(sums) != slices.Max(sums) {
+		return fmt.Errorf("%s: the answers differ: %d", name, sums)
+	}
+	b.row(append([]string{name}, compared(times)...)...)
+	return nil
+}
+
 // heading starts a Markdown table, whose rows are printed as they are measured.
 func (b *bench) heading(title string, columns ...string) {
 	fmt.Fprintf(b.out, "\n%s\n\n", title)

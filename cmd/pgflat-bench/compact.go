@@ -47,12 +47,11 @@ func compactSuite(ctx context.Context, b *bench) error {
 	}
 	b.heading("Other types, from "+d.String(), "Search", "pgflat", "pgvector", "× pgvector")
 	for _, s := range compactSearches {
-		times, err := b.timeAgreeing(ctx, fmt.Sprintf(
-			"SELECT id FROM %[1]s ORDER BY %[2]s %[3]s (SELECT %[2]s FROM %[1]s WHERE id = 0 LIMIT 1), id LIMIT 10", s.table, s.column, s.operator))
+		err := b.time(ctx, query{s.name, fmt.Sprintf(
+			"SELECT id FROM %[1]s ORDER BY %[2]s %[3]s (SELECT %[2]s FROM %[1]s WHERE id = 0 LIMIT 1), id LIMIT 10", s.table, s.column, s.operator)})
 		if err != nil {
-			return fmt.Errorf("%s: %w", s.name, err)
+			return err
 		}
-		b.row(append([]string{s.name}, compared(times)...)...)
 	}
 	for _, e := range b.engines {
 		if _, err := e.Exec(ctx, "DROP TABLE "+tables); err != nil {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -66,28 +65,6 @@ func keysSuite(ctx context.Context, b *bench) error {
 			return err
 		}
 	}
-	return nil
-}
-
-// compare prints the time of some work on each engine, and fails unless they compute the same sum.
-func (b *bench) compare(name string, work func(e *engine, round int) (int64, error)) error {
-	times, sums := make([]time.Duration, len(b.engines)), make([]int64, len(b.engines))
-	for i, e := range b.engines {
-		var round int
-		var err error
-		times[i], err = bestOf(b.rounds, func() error {
-			sum, err := work(e, round)
-			sums[i], round = sums[i]+sum, round+1
-			return err
-		})
-		if err != nil {
-			return fmt.Errorf("%s, %s: %w", e.name, name, err)
-		}
-	}
-	if slices.Min(sums) != slices.Max(sums) {
-		return fmt.Errorf("%s: the answers differ: %d", name, sums)
-	}
-	b.row(append([]string{name}, compared(times)...)...)
 	return nil
 }
 

@@ -153,19 +153,21 @@ func resultFields(t *types.Type) []types.Field {
 }
 
 func checkShape(have, want []types.Field, message string) error {
-	mismatch := pgerr.New(pgerr.DatatypeMismatch, "%s", message)
+	mismatch := func(format string, args ...any) error {
+		return pgerr.New(pgerr.DatatypeMismatch, "%s", message).WithDetail(format, args...)
+	}
 	for i := range min(len(have), len(want)) {
 		if have[i].Type.Is(want[i].Type) {
 			continue
 		}
 		if want[i].Name == "" {
-			return mismatch.WithDetail("Returned type %s does not match expected type %s in column %d.", have[i].Type, want[i].Type, i+1)
+			return mismatch("Returned type %s does not match expected type %s in column %d.", have[i].Type, want[i].Type, i+1)
 		}
-		return mismatch.WithDetail(`Returned type %s does not match expected type %s in column "%s" (position %d).`,
+		return mismatch(`Returned type %s does not match expected type %s in column "%s" (position %d).`,
 			have[i].Type.Format(have[i].Typmod), want[i].Type.Format(want[i].Typmod), want[i].Name, i+1)
 	}
 	if want != nil && len(have) != len(want) {
-		return mismatch.WithDetail("Number of returned columns (%d) does not match expected column count (%d).", len(have), len(want))
+		return mismatch("Number of returned columns (%d) does not match expected column count (%d).", len(have), len(want))
 	}
 	return nil
 }

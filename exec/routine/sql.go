@@ -56,28 +56,30 @@ func (f *frame) runSQL() (err error) {
 // CheckResult checks that a SQL function's last statement, whose rows have the given shape, suits
 // its result type. It reports whether the columns are the result's fields.
 func CheckResult(result, shape *types.Type) (packs bool, err error) {
-	mismatch := pgerr.New(pgerr.InvalidFunctionDefinition, "return type mismatch in function declared to return %s", result)
+	mismatch := func(format string, args ...any) error {
+		return pgerr.New(pgerr.InvalidFunctionDefinition, "return type mismatch in function declared to return %s", result).WithDetail(format, args...)
+	}
 	if shape == nil {
-		return false, mismatch.WithDetail("Function's final statement must be SELECT or INSERT/UPDATE/DELETE/MERGE RETURNING.")
+		return false, mismatch("Function's final statement must be SELECT or INSERT/UPDATE/DELETE/MERGE RETURNING.")
 	}
 	have, want := shape.Fields, resultFields(result)
 	switch {
 	case len(have) == 1 && isRow(result) && have[0].Type.Is(result):
 		return false, nil
 	case !isRow(result) && len(have) != 1:
-		return false, mismatch.WithDetail("Final statement must return exactly one column.")
+		return false, mismatch("Final statement must return exactly one column.")
 	case want != nil && len(have) > len(want):
-		return false, mismatch.WithDetail("Final statement returns too many columns.")
+		return false, mismatch("Final statement returns too many columns.")
 	case len(have) < len(want):
-		return false, mismatch.WithDetail("Final statement returns too few columns.")
+		return false, mismatch("Final statement returns too few columns.")
 	}
 	for i, field := range want {
 		switch {
 		case bind.Assignable(have[i].Type, field.Type):
 		case isRow(result):
-			return false, mismatch.WithDetail("Final statement returns %s instead of %s at column %d.", have[i].Type, field.Type, i+1)
+			return false, mismatch("Final statement returns %s instead of %s at column %d.", have[i].Type, field.Type, i+1)
 		default:
-			return false, mismatch.WithDetail("Actual return type is %s.", have[i].Type)
+			return false, mismatch("Actual return type is %s.", have[i].Type)
 		}
 	}
 	return isRow(result), nil
