@@ -50,14 +50,15 @@ type Segment struct {
 
 	// filled is how many rows have been written to the memory that the versions of a tail share.
 	// Only the version of that length may append in place. It is nil once the segment is sealed.
-	filled *atomic.Int64
+	filled   *atomic.Int64
+	inverted *inversions
 
 	filed     *filedIDs // set if Ordinals, offsets and origins are in a file
 	heapBytes int       // of what is not in a file, once it is sealed
 }
 
 func newSegment(table *catalog.Table, first RowID) *Segment {
-	s := &Segment{first: first, chunks: make([]chunk, len(table.Columns)), filled: new(atomic.Int64)}
+	s := &Segment{first: first, chunks: make([]chunk, len(table.Columns)), filled: new(atomic.Int64), inverted: new(inversions)}
 	for i, column := range table.Columns {
 		s.chunks[i] = newChunk(column.Type)
 	}
@@ -152,6 +153,7 @@ func (s *Segment) extended(columns []*types.Column, rows types.Selection, ordina
 		next = *s.mapChunks(chunk.detached)
 		next.Ordinals, next.origins.runs, next.filled = slices.Clip(s.Ordinals), slices.Clip(s.origins.runs), new(atomic.Int64)
 		next.filled.Store(length)
+		next.inverted = new(inversions)
 	}
 	next.Ordinals, next.chunks = append(next.Ordinals, ordinals...), slices.Clone(next.chunks)
 	for k := range rows {

@@ -46,7 +46,7 @@ func storeSegment(s *Segment) (storedSegment, error) {
 }
 
 func (stored storedSegment) load() (*Segment, error) {
-	s := &Segment{first: stored.First, bytes: stored.Bytes, Ordinals: stored.Ordinals, offsets: stored.Offsets}
+	s := &Segment{first: stored.First, bytes: stored.Bytes, Ordinals: stored.Ordinals, offsets: stored.Offsets, inverted: new(inversions)}
 	if s.origins = restoredOrigins(stored.Origins, s.Len()); stored.IDs != nil {
 		s.readIDs(stored.IDs)
 	}

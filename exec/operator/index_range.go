@@ -22,9 +22,11 @@ type indexRange struct {
 	probes         []*eval.Expr
 	from, to       *eval.List
 	pattern, guard *eval.Expr
+	operand        *eval.Expr // of Terms
 
 	runs entries.Runs
 	key  []byte
+	ids  []storage.RowID
 }
 
 func (b builder) indexRange(node *plan.IndexRange, table *storage.Table) *indexRange {
@@ -37,6 +39,9 @@ func (b builder) indexRange(node *plan.IndexRange, table *storage.Table) *indexR
 	}
 	if node.From.Values != nil || node.To.Values != nil {
 		r.from, r.to = b.compileList(node.From.Values, nil), b.compileList(node.To.Values, nil)
+	}
+	if node.Terms != nil {
+		r.operand = b.compile(node.Terms.Operand, nil)
 	}
 	return r
 }
@@ -51,10 +56,29 @@ func (r *indexRange) addTo(spans *entries.Spans) (usable bool, err error) {
 			return false, err
 		}
 	}
+	if r.Terms != nil {
+		return r.addMeeting(spans)
+	}
 	if r.runs, err = r.table.Entries(r.env.Ctx, r.Index); err != nil {
 		return false, err
 	}
 	return true, r.expand(spans, r.key, 0)
+}
+
+// addMeeting is addTo for an inverted index. Its rows come in the order of a scan, which is quicker
+// only if they are many and no key has to be computed.
+func (r *indexRange) addMeeting(spans *entries.Spans) (usable bool, err error) {
+	operand, err := r.operand.Value()
+	if err != nil || operand.IsNull(0) {
+		return true, err
+	}
+	most := r.table.Len()
+	if r.Index.Keys[r.Terms.Key].Expr == nil {
+		most = most/3 + fewEntries
+	}
+	r.ids, usable, err = r.table.Meeting(r.env.Ctx, r.ids[:0], r.Index, r.Terms.Key, r.Terms.Test(operand), most)
+	spans.AddLive(r.ids)
+	return usable, err
 }
 
 // expand adds the entries that start with prefix, which holds the values of the first k probes.

@@ -37,6 +37,9 @@ func (b builder) chooser(access *plan.Access, table *storage.Table) chooser {
 func (c *chooser) choose() (fewest int, err error) {
 	fewest = math.MaxInt
 	for _, choice := range c.choices {
+		if fewest <= fewEntries && choice[0].Terms != nil {
+			continue
+		}
 		c.other.Reset()
 		usable := true
 		for i := 0; i < len(choice) && usable; i++ {
@@ -54,7 +57,11 @@ func (c *chooser) choose() (fewest int, err error) {
 // breakEven returns how many entries can be fetched in the time of a scan.
 func (c *chooser) breakEven() int { return c.table.Len()/entryCost + fewEntries }
 
-func (c *chooser) pays(count int) bool { return count <= fewEntries || count <= c.breakEven() }
+// pays reports whether the count entries of the best choice should be fetched. Those that need no
+// looking for have been found worth it.
+func (c *chooser) pays(count int) bool {
+	return count <= fewEntries || count-c.best.Live() <= c.breakEven()
+}
 
 // take appends the places of the visible rows among n entries of the best choice.
 func (c *chooser) take(places []storage.Place, n int) []storage.Place {

@@ -20,7 +20,7 @@ type Access struct {
 	Top   *Top
 }
 
-// IndexRange is a part of a B-tree index. Its expressions are the same for every row.
+// IndexRange is a part of an index. Its expressions are the same for every row.
 type IndexRange struct {
 	Index *catalog.Index
 	// Guard, if set, must be true for a partial index to hold the wanted rows.
@@ -29,6 +29,8 @@ type IndexRange struct {
 	Probes   []Probe
 	From, To Edge       // in the order of the index
 	Pattern  *expr.Expr // a LIKE pattern, whose literal start the next key has
+	// Terms replaces the probes and what follows them in an inverted index.
+	Terms *TermSearch
 
 	used []*expr.Expr // the conditions that it comes from
 }
@@ -70,6 +72,9 @@ func (a *Access) Ranges() []*IndexRange {
 // Exprs returns the values that delimit r.
 func (r *IndexRange) Exprs() []*expr.Expr {
 	all := slices.Concat(lists.Map(r.Probes, func(p Probe) *expr.Expr { return p.Value }), r.From.Values, r.To.Values)
+	if r.Terms != nil {
+		all = append(all, r.Terms.Operand)
+	}
 	return slices.DeleteFunc(append(all, r.Pattern, r.Guard), func(e *expr.Expr) bool { return e == nil })
 }
 
@@ -127,10 +132,10 @@ func (p *planner) indexKeys(scan *Scan, index *catalog.Index) []key {
 	return keys
 }
 
-// narrowRanges is ranges without those that are all of a table, and with that of ByTID.
+// narrowRanges is ranges without those that are all of a table, and with those of other kinds of index.
 func (p *planner) narrowRanges(scan *Scan, conditions []*expr.Expr) []*IndexRange {
 	narrow := slices.DeleteFunc(p.ranges(scan, conditions), func(r *IndexRange) bool { return len(r.used) == 0 })
-	return append(narrow, p.tidRanges(scan, conditions)...)
+	return slices.Concat(narrow, p.tidRanges(scan, conditions), p.termRanges(scan, conditions))
 }
 
 // access returns the ways in which indexes can find the rows that meet conditions, or nil.

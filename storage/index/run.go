@@ -1,4 +1,5 @@
 // Package index keeps the entries of B-tree indexes: pairs of a key, as bytes that sort, and a row id.
+// It also has the Postings of inverted indexes.
 //
 // An index is a short list of sorted runs, each more than twice as long as the next. New entries
 // arrive as a run, which is merged with its neighbours as the digits of a counter carry. Unlike the

@@ -19,6 +19,9 @@ func (s *Spans) Reset() { s.spans, s.live, s.count = s.spans[:0], s.live[:0], 0 
 // Len returns the number of entries left.
 func (s *Spans) Len() int { return s.count }
 
+// Live returns how many of those come from AddLive.
+func (s *Spans) Live() int { return len(s.live) }
+
 // Add adds the entries between two bounds.
 func (s *Spans) Add(runs Runs, from, to Bound) {
 	start, end := from.position(), to.position()

@@ -1,0 +1,50 @@
+package plan
+
+import (
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/terms"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// TermSearch is the rows in which one key of an inverted index meets what Test makes of Operand.
+type TermSearch struct {
+	Key     int
+	Test    terms.Test
+	Operand *expr.Expr
+}
+
+func isInverted(index *catalog.Index) bool { return index.Method == "gin" || index.Method == "gist" }
+
+// termRanges returns a range for each condition that an inverted index serves.
+func (p *planner) termRanges(scan *Scan, conditions []*expr.Expr) (all []*IndexRange) {
+	for _, index := range scan.Table.Indexes {
+		if !isInverted(index) || scan.Sample != nil {
+			continue
+		}
+		m, keys, whole := matcher{p, setOf(scan.Columns), conditions}, p.indexKeys(scan, index), IndexRange{Index: index}
+		if !m.implies(&whole, p.lower(index.Where)) {
+			continue
+		}
+		for _, c := range conditions {
+			if search := m.termSearch(c, keys); search != nil {
+				all = append(all, &IndexRange{Index: index, Guard: whole.Guard, Terms: search, used: append([]*expr.Expr{c}, whole.used...)})
+			}
+		}
+	}
+	return all
+}
+
+func (m matcher) termSearch(c *expr.Expr, keys []key) *TermSearch {
+	if c.Kind != expr.Call || c.Func.OID != 0 || len(c.Args) != 2 {
+		return nil
+	}
+	for side, indexed := range c.Args {
+		test, operand := terms.TestFor(c.Func.Name, side), c.Args[1-side]
+		for i, k := range keys {
+			if test != nil && k.is(indexed) && k.Type.Ordered() && m.isFixed(operand) {
+				return &TermSearch{i, test, operand}
+			}
+		}
+	}
+	return nil
+}
