@@ -41,6 +41,7 @@ type conn struct {
 	hangUp context.CancelCauseFunc
 	// skipping is set from an error in the extended protocol until the next Sync.
 	skipping bool
+	refusal  error // of the current message
 	turn     turn
 	progress progress
 }
@@ -134,17 +135,22 @@ func (c *conn) run() error {
 	return cmp.Or(c.err, c.ctx.Err())
 }
 
-// message reads a whole message, but leaves the body of one with too long a statement.
+// message reads a whole message. If that is too long, it leaves the body and sets c.refusal.
 func (c *conn) message() (kind byte, body []byte, err error) {
-	if kind, err = c.in.header(); err != nil || c.isTooLong(kind) {
+	c.refusal = nil
+	if kind, err = c.in.header(); err != nil || kind == copyDataMessage { // which means nothing outside COPY
 		return kind, nil, err
 	}
+	if limit := c.limits.MaxStatementKilobytes; (kind == queryMessage || kind == parseMessage) && c.in.unread > limit<<10 {
+		c.refusal = pgerr.New(pgerr.ProgramLimitExceeded, "statement is too long").
+			WithHint(`A statement may have %d kB; see "pgflat.max_statement_size".`, limit)
+		return kind, nil, nil
+	}
 	body, err = c.in.body()
+	if _, noRoom := errors.AsType[*pgerr.Error](err); noRoom {
+		c.refusal, err = err, nil
+	}
 	return kind, body, err
-}
-
-func (c *conn) isTooLong(kind byte) bool {
-	return (kind == queryMessage || kind == parseMessage) && c.in.unread > c.limits.MaxStatementKilobytes<<10
 }
 
 // conclude follows a message, and reports its failure unless that has ended the connection.
@@ -167,9 +173,8 @@ func (c *conn) conclude(kind byte, err error) {
 }
 
 func (c *conn) handle(kind byte, body []byte) error {
-	if c.isTooLong(kind) {
-		return pgerr.New(pgerr.ProgramLimitExceeded, "statement is too long").
-			WithHint(`A statement may have %d kB; see "pgflat.max_statement_size".`, c.limits.MaxStatementKilobytes)
+	if c.refusal != nil {
+		return c.refusal
 	}
 	switch kind {
 	case queryMessage:

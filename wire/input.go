@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -118,7 +119,11 @@ func (in *input) body() (body []byte, err error) {
 	}
 	for body = in.large[:0]; in.unread > 0 && err == nil; {
 		if len(body) == cap(body) {
-			body = slices.Grow(body, min(in.unread, max(len(body), 2*inputBufferBytes)))
+			more := min(in.unread, max(len(body), 2*inputBufferBytes))
+			if err := memory.Allot(len(body) + more); err != nil {
+				return nil, err
+			}
+			body = slices.Grow(body, more)
 		}
 		var n int
 		n, err = in.part(body[len(body):cap(body)])
