@@ -92,7 +92,7 @@ func command() *cobra.Command {
 	cmd.Flags().StringVar(&o.peerURL, "pgvector", "", "`URL` of a PostgreSQL server to compare with; a database is made there and dropped")
 	cmd.Flags().StringVar(&o.npyPath, "npy", "", "`FILE` of real vectors to add: a NumPy matrix of float32")
 	cmd.Flags().StringVar(&o.python, "python", "", "`PROGRAM` of a Python with numpy, faiss, duckdb and pyarrow, to compare with them")
-	cmd.Flags().StringVar(&o.programs, "postgres-bin", "", "`DIR` with initdb, postgres and psql, for the start suite to time whole servers; initdb refuses root")
+	cmd.Flags().StringVar(&o.programs, "postgres-bin", "", "`DIR` with initdb, postgres and psql, for the start suite to time whole servers")
 	cmd.Flags().StringVar(&o.chartPath, "chart", "", "`FILE` in which the sizes suite draws an SVG chart")
 	cmd.Flags().StringVar(&o.only, "shape", "", "limits the shapes and cancel suites to the statements with `TEXT` in their names")
 	cmd.Flags().Float64Var(&o.scale, "scale", 1, "multiplies the size of generated tables")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -62,11 +63,21 @@ func startPostgreSQL(ctx context.Context, programs string) error {
 		return err
 	}
 	defer os.RemoveAll(folder)
-	if err := runProgram(ctx, filepath.Join(programs, "initdb"), "--no-sync", "--auth=trust", "--username=postgres", folder); err != nil {
+	var asOwner []string
+	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
+		const nobody = 65534
+		asOwner = strings.Fields(fmt.Sprintf("setpriv --reuid %[1]d --regid %[1]d --clear-groups", nobody))
+		if err := os.Chown(folder, nobody, nobody); err != nil {
+			return err
+		}
+	}
+	initdb := append(asOwner, filepath.Join(programs, "initdb"), "--no-sync", "--auth=trust", "--username=postgres", folder)
+	if err := runProgram(ctx, initdb[0], initdb[1:]...); err != nil {
 		return err
 	}
 	ctx, stop := context.WithTimeout(ctx, time.Minute)
-	server := exec.CommandContext(ctx, filepath.Join(programs, "postgres"), "-D", folder, "-k", folder, "-h", "", "-F")
+	postgres := append(asOwner, filepath.Join(programs, "postgres"), "-D", folder, "-k", folder, "-h", "", "-F")
+	server := exec.CommandContext(ctx, postgres[0], postgres[1:]...)
 	server.Cancel = func() error { return server.Process.Signal(syscall.SIGQUIT) }
 	err = server.Start()
 	for err == nil && runProgram(ctx, filepath.Join(programs, "psql"), "-h", folder, "-U", "postgres", "-Xc", firstQuery) != nil {
