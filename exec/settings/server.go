@@ -61,11 +61,15 @@ var serverTuning = []*setting{
 	text("log_line_prefix", "%m [%p] ").serverWide(atReload),
 	boolean("logging_collector", "off").serverWide(atRestart),
 	integer("max_locks_per_transaction", "64", plain, 10, math.MaxInt32).serverWide(atRestart),
+	integer("max_replication_slots", "0", plain, 0, maxBackends).serverWide(atRestart),
+	integer("max_wal_senders", "0", plain, 0, maxBackends).serverWide(atRestart),
 	integer("max_wal_size", "1GB", megabytes, 2, math.MaxInt32).serverWide(atReload),
 	integer("max_worker_processes", "8", plain, 0, maxBackends).serverWide(atRestart),
 	integer("min_wal_size", "80MB", megabytes, 2, math.MaxInt32).serverWide(atReload),
 	integer("shared_buffers", "128MB", blocks, 16, math.MaxInt32/2).serverWide(atRestart),
+	text("shared_preload_libraries", "").serverWide(atRestart),
 	integer("wal_buffers", "4MB", blocks, -1, maxBackends).serverWide(atRestart),
+	enum("wal_level", "minimal", "minimal", "replica", "logical").serverWide(atRestart),
 }
 
 // Builtin returns the values of a server that has been given no settings.

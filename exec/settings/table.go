@@ -16,6 +16,7 @@ var (
 
 	reservedPrefixes = []string{"hnsw", "ivfflat"}
 	severities       = []string{"debug5", "debug4", "debug3", "debug2", "debug1", "log", "notice", "warning", "error"}
+	logLevels        = slices.Concat(severities[:5], []string{"info", "notice", "warning", "error", "log", "fatal", "panic"})
 	isolationLevels  = []string{"serializable", "repeatable read", "read committed", "read uncommitted"}
 )
 
@@ -88,14 +89,10 @@ var facts = []*setting{
 	fixed("max_identifier_length", "63", never),
 	fixed("max_index_keys", "32", never),
 	fixed("max_prepared_transactions", "0", atRestart),
-	fixed("max_replication_slots", "0", atRestart),
-	fixed("max_wal_senders", "0", atRestart),
 	fixed("server_encoding", "UTF8", never).reported(),
 	fixed("server_version", version.Server, never).reported(),
 	fixed("server_version_num", version.ServerNumber, never),
-	fixed("shared_preload_libraries", "", atRestart),
 	fixed("track_commit_timestamp", "off", atRestart),
-	fixed("wal_level", "minimal", atRestart),
 }
 
 // tuning lists the settings that have no bearing on results here.
@@ -128,7 +125,11 @@ var tuning = []*setting{
 	boolean("jit", "on"),
 	float("jit_above_cost", "100000", -1, math.MaxFloat64),
 	integer("join_collapse_limit", "8", plain, 1, math.MaxInt32),
+	boolean("log_duration", "off").forSuperusers(),
+	boolean("log_lock_waits", "off").forSuperusers(),
 	integer("log_min_duration_statement", "-1", milliseconds, -1, math.MaxInt32).forSuperusers(),
+	enum("log_min_error_statement", "error", logLevels...).forSuperusers(),
+	enum("log_min_messages", "warning", logLevels...).forSuperusers(),
 	enum("log_statement", "none", "none", "ddl", "mod", "all").forSuperusers(),
 	integer("maintenance_io_concurrency", "16", plain, 0, 1000),
 	integer("maintenance_work_mem", "64MB", kilobytes, 64, math.MaxInt32),
