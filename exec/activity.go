@@ -92,7 +92,7 @@ func (v sessionView) Signal(pid int32, terminate bool, patience time.Duration) (
 	case i < 0:
 		return false, nil
 	case !v.s.maySignal(sessions[i]):
-		return false, v.s.signalDenied(sessions[i], terminate)
+		return true, v.s.signalDenied(sessions[i], terminate)
 	case terminate:
 		return true, v.s.awaitDeparture(sessions[i:i+1], true, patience)
 	}

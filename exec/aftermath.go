@@ -48,6 +48,7 @@ func (a *aftermath) Use(tables ...types.OID) error { return a.s.tx.Use(a.s.env.C
 
 func (a *aftermath) Run(q foreign.Query, emit func(*types.Batch)) error {
 	s, declared := a.s, make([]types.OID, len(q.Params))
+	defer s.actAs(q.Role)()
 	for i, param := range q.Params {
 		declared[i] = param.Type.OID
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgflat/pgflat/exec/routine"
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -75,6 +76,15 @@ func (s *Session) function(oid types.OID) (*catalog.Function, error) {
 	return nil, pgerr.New(pgerr.UndefinedFunction, "function with OID %d does not exist", oid)
 }
 
+// executable is function for one that the user is about to call.
+func (s *Session) executable(oid types.OID) (*catalog.Function, error) {
+	f, err := s.function(oid)
+	if err != nil {
+		return nil, err
+	}
+	return f, catalog.Require(s.user(), acl.Execute, f)
+}
+
 func (s *Session) program(f *catalog.Function) (*routine.Program, error) {
 	if f.OID == 0 {
 		return routine.Compile(f)
@@ -82,7 +92,7 @@ func (s *Session) program(f *catalog.Function) (*routine.Program, error) {
 	return s.calls.programs.get(f, func() (*routine.Program, error) { return routine.Compile(f) })
 }
 
-// within gives run the program of f, under the function's settings and volatility.
+// within gives run the program of f, under the function's settings, volatility and user.
 func (s *Session) within(f *catalog.Function, run func(*routine.Program) error) error {
 	program, err := s.program(f)
 	if err != nil {
@@ -101,6 +111,9 @@ func (s *Session) within(f *catalog.Function, run func(*routine.Program) error) 
 		tx.Running = nil
 	}
 	defer func() { s.calls.frame, tx.Running = outer, running }()
+	if f.SecurityDefiner {
+		defer s.actAs(f.Owner)()
+	}
 	return s.withSettings(f.Settings, func() error { return run(program) })
 }
 
@@ -122,7 +135,7 @@ func (s *Session) withSettings(assignments []string, run func() error) error {
 
 // invoke calls a function for one row of args, and appends what it returns to out.
 func (s *Session) invoke(oid types.OID, args []*types.Column, row int, out *types.Column) error {
-	f, err := s.function(oid)
+	f, err := s.executable(oid)
 	if err != nil {
 		return err
 	}
@@ -136,6 +149,9 @@ func (s *Session) invoke(oid types.OID, args []*types.Column, row int, out *type
 func (h host) Kernel(site *functions.Site, oid types.OID) functions.Kernel {
 	if f := h.s.inlined(site, oid); f != nil {
 		return func(args []*types.Column, rows types.Selection, out *types.Column) error {
+			if _, err := h.s.executable(oid); err != nil {
+				return err
+			}
 			return f.apply(args, rows, func(result *types.Column) { out.CopyRows(result, rows) })
 		}
 	}

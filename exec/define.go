@@ -41,7 +41,7 @@ func (s *Session) runDDL(p *portal) (tag string, err error) {
 
 func (s *Session) ddlEnv(params []*types.Column) ddl.Env {
 	query := func(q *expr.Query, each func(*types.Batch) error) error {
-		p, runtime, err := s.plan(&binding{catalog: s.tx.Catalog(), query: q}, params)
+		p, runtime, err := s.plan(&binding{catalog: s.tx.Catalog(), user: s.user(), query: q, demands: q.Demands}, params)
 		if err != nil {
 			return err
 		}
@@ -50,7 +50,10 @@ func (s *Session) ddlEnv(params []*types.Column) ddl.Env {
 		_, err = rows.forward(allRows, each)
 		return err
 	}
-	return ddl.Env{Tx: s.tx.Tx, Bind: s.bindEnv(), Functions: &s.env, Bodies: host{s}, Keys: s.newAftermath(nil), Query: query}
+	return ddl.Env{
+		Store: s.engine.store, Tx: s.tx.Tx, Bind: s.bindEnv(), Functions: &s.env, Bodies: host{s}, Keys: s.newAftermath(nil), Query: query,
+		OuterRole: s.settings.Current().Identity.Current().OID, Restricted: s.identity.restricted, ActFor: s.actFor,
+	}
 }
 
 // writesOnlyTemporary reports whether a read-only transaction may run a statement that writes.

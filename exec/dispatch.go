@@ -72,6 +72,9 @@ func (s *Session) run(p *portal) (result, error) {
 
 // runCommand runs a statement that returns no rows.
 func (s *Session) runCommand(p *portal) (tag string, err error) {
+	if err := s.refuseIfRestricted(p.stmt.node); err != nil {
+		return "", err
+	}
 	switch n := p.stmt.node.Node.(type) {
 	case *pg.Node_TransactionStmt:
 		return s.controlBlock(n.TransactionStmt)
@@ -102,12 +105,12 @@ func (s *Session) runCommand(p *portal) (tag string, err error) {
 	case *pg.Node_VacuumStmt:
 		return s.maintain(n.VacuumStmt)
 	case *pg.Node_CheckPointStmt:
-		return "CHECKPOINT", s.engine.store.Checkpoint()
+		return "CHECKPOINT", s.checkpoint()
 	case *pg.Node_ListenStmt, *pg.Node_UnlistenStmt, *pg.Node_NotifyStmt:
 		return s.runSignal(p.stmt.node)
 	}
-	if name := alteredDatabase(p.stmt.node); name != "" {
-		return "ALTER DATABASE", s.alterDatabase(name, p.stmt.node)
+	if rename := p.stmt.node.GetRenameStmt(); rename.GetRenameType() == pg.ObjectType_OBJECT_DATABASE {
+		return "ALTER DATABASE", s.renameDatabase(rename.Subname, rename.Newname)
 	}
 	return s.runDDL(p)
 }
@@ -117,7 +120,7 @@ var (
 	// irregularNames has the statements whose parse nodes are not named after their keywords.
 	irregularNames = map[string]string{
 		"AlterObjectSchema": "ALTER ... SET SCHEMA", "AlterOwner": "ALTER ... OWNER TO", "CreateTrig": "CREATE TRIGGER",
-		"Define": "CREATE AGGREGATE, COLLATION, OPERATOR or TEXT SEARCH", "Grant": "GRANT or REVOKE", "Rename": "ALTER ... RENAME",
+		"Define": "CREATE AGGREGATE, COLLATION, OPERATOR or TEXT SEARCH", "Rename": "ALTER ... RENAME",
 		"Rule": "CREATE RULE", "CreateStats": "CREATE STATISTICS", "CreateEventTrig": "CREATE EVENT TRIGGER",
 		"CreateFdw": "CREATE FOREIGN DATA WRAPPER", "CreateRange": "CREATE TYPE AS RANGE", "SecLabel": "SECURITY LABEL",
 	}

@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"strings"
 
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/exec/indexing"
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // identity is what a session knows of roles beside its settings.
@@ -41,11 +45,52 @@ func (s *Session) sessionUser() *acl.User {
 }
 
 // actAs makes a role the current user until restore is called.
-func (s *Session) actAs(role types.OID, restricted bool) (restore func()) {
-	id := &s.identity
-	outer, wasRestricted := id.acting, id.restricted
-	id.acting, id.restricted = role, restricted || wasRestricted
-	return func() { id.acting, id.restricted = outer, wasRestricted }
+func (s *Session) actAs(role types.OID) (restore func()) {
+	outer := s.identity.acting
+	s.identity.acting = role
+	return func() { s.identity.acting = outer }
+}
+
+// actFor is actAs for maintenance, in which the caller runs an owner's code without choosing to.
+func (s *Session) actFor(owner types.OID) (restore func()) {
+	outer, mark := s.identity, s.settings.Mark
+	s.identity.acting, s.identity.restricted = owner, true
+	return func() {
+		if s.identity = outer; s.settings.Mark != mark {
+			s.settings.Mark = mark
+			s.settingsChanged()
+		}
+	}
+}
+
+// derive computes index keys for the table's owner, as any session may be the first to need them.
+func (s *Session) derive(table *catalog.Table, index *catalog.Index, rows types.Batch) (types.Batch, error) {
+	defer s.actFor(table.Owner)()
+	return indexing.Derive(&s.env, table, index, rows)
+}
+
+// refuseIfRestricted keeps maintenance from running a statement whose effect stays in the session.
+func (s *Session) refuseIfRestricted(node *pg.Node) error {
+	if !s.identity.restricted {
+		return nil
+	}
+	switch node.Node.(type) {
+	case *pg.Node_PrepareStmt, *pg.Node_DeallocateStmt, *pg.Node_DiscardStmt, *pg.Node_ListenStmt, *pg.Node_UnlistenStmt,
+		*pg.Node_DeclareCursorStmt, *pg.Node_ClosePortalStmt:
+		return pgerr.New(pgerr.InsufficientPrivilege, "cannot execute %s within security-restricted operation", statementName(node))
+	}
+	return nil
+}
+
+// inRoleOfNow returns fire such that it runs as the present user, whenever that is.
+func (s *Session) inRoleOfNow(fire func() error) func() error {
+	role := s.user().OID
+	return func() error {
+		if s.user().OID != role {
+			defer s.actAs(role)()
+		}
+		return fire()
+	}
 }
 
 func isIdentity(setting string) bool {
@@ -119,4 +164,19 @@ func (s *Session) signalDenied(other *Session, terminate bool) error {
 	}
 	return e.WithDetail(`Only roles with privileges of the role whose %s is being %s or with privileges of the "pg_signal_backend" role may %s this %[1]s.`,
 		noun, participle, verb)
+}
+
+// CheckSetting implements ddl.Bodies.
+func (h host) CheckSetting(name string, value *string) (string, error) {
+	trial := settings.New(h.s.engine.defaults, h.s.identity.login)
+	switch err := h.s.maySet(name); {
+	case err != nil || isIdentity(name): // a role is checked when it is taken on
+		return name, err
+	case value != nil:
+		if err := trial.Set(name, *value, false); err != nil {
+			return "", err
+		}
+	}
+	shown, _ := trial.Show(name)
+	return cmp.Or(shown.Name, name), nil
 }

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/internal/acl"
@@ -72,4 +73,12 @@ func warning(e *pgerr.Error) *pgerr.Error {
 	w := *e
 	w.Severity = "WARNING"
 	return &w
+}
+
+func parseAssignments(texts []string) []settings.Assignment {
+	assignments := make([]settings.Assignment, len(texts))
+	for i, text := range texts {
+		assignments[i].Name, assignments[i].Value, _ = strings.Cut(text, "=")
+	}
+	return assignments
 }

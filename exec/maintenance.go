@@ -3,10 +3,12 @@ package exec
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/exec/option"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -44,11 +46,14 @@ func (s *Session) maintain(stmt *pg.VacuumStmt) (tag string, err error) {
 			return "", err
 		}
 	}
-	if !stmt.IsVacuumcmd {
-		return tag, nil
-	}
 	if len(objects) == 0 {
-		objects = s.tx.Catalog().Objects()
+		objects = slices.DeleteFunc(s.tx.Catalog().Objects(), func(object catalog.Object) bool {
+			_, hasRows := object.(*catalog.Table)
+			return !hasRows
+		})
+	}
+	if objects = s.maintainable(objects, strings.ToLower(tag)); !stmt.IsVacuumcmd || len(objects) == 0 && len(stmt.Rels) > 0 {
+		return tag, nil
 	}
 	for _, object := range objects {
 		if err := s.db.Vacuum(s.env.Ctx, object.Identity().OID); err != nil {
@@ -70,4 +75,24 @@ func (s *Session) maintained(target *pg.VacuumRelation) (catalog.Object, error) 
 		}
 	}
 	return object, nil
+}
+
+// maintainable returns the objects that the user may maintain, and warns of the others.
+func (s *Session) maintainable(objects []catalog.Object, verb string) []catalog.Object {
+	user := s.user()
+	return slices.DeleteFunc(objects, func(object catalog.Object) bool {
+		if user.Inherits(acl.DatabaseOwner) || user.May(acl.Maintain, catalog.GuardOf(object)) {
+			return false
+		}
+		s.notify(warning(pgerr.New(pgerr.GenericWarning, `permission denied to %s "%s", skipping it`, verb, object.Identity().Name.Name)))
+		return true
+	})
+}
+
+func (s *Session) checkpoint() error {
+	if !s.user().Inherits(acl.Checkpoint) {
+		return pgerr.New(pgerr.InsufficientPrivilege, "permission denied to execute CHECKPOINT command").
+			WithDetail(`Only roles with privileges of the "pg_checkpoint" role may execute this command.`)
+	}
+	return s.engine.store.Checkpoint()
 }

@@ -102,7 +102,7 @@ func notVolatile(statement string) error {
 func (n *nested) analyze(variables bind.Variables) error {
 	s := n.s
 	holds := func() bool {
-		return n.binding != nil && n.catalog == s.tx.Catalog() && slices.Equal(n.searchPath, s.settings.Current().SearchPath)
+		return n.binding != nil && n.catalog == s.tx.Catalog() && n.user == s.user() && slices.Equal(n.searchPath, s.settings.Current().SearchPath)
 	}
 	if holds() {
 		if err := s.lock(n.binding); err != nil || holds() {

@@ -7,6 +7,7 @@ import (
 	"github.com/pgflat/pgflat/exec/operator"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/access"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -48,6 +49,10 @@ func (s *Session) plan(b *binding, params []*types.Column) (*plan.Plan, *operato
 }
 
 func (s *Session) planFor(security plan.Security, b *binding, params []*types.Column) (*plan.Plan, *operator.Runtime, error) {
+	if err := access.Check(b.user, b.catalog, b.demands); err != nil {
+		return nil, nil, err
+	}
+	b.demands = nil
 	snapshot := s.snapshot()
 	for _, intent := range b.intents {
 		if err := snapshot.CheckReadable(intent.OID); err != nil {

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -21,8 +22,9 @@ func (d *drawnValues) note(sequence types.OID, value int64) {
 	d.bySequence[sequence] = value
 }
 
-// sequence locks a sequence against changes to its definition, and returns that.
-func (s *Session) sequence(oid types.OID) (*catalog.Sequence, error) {
+// sequence locks a sequence against changes to its definition, and returns that. The user must have
+// one of the privileges in needs, if there are any.
+func (s *Session) sequence(oid types.OID, needs acl.Privileges) (*catalog.Sequence, error) {
 	if err := s.tx.Use(s.env.Ctx, []types.OID{oid}); err != nil {
 		return nil, err
 	}
@@ -30,7 +32,10 @@ func (s *Session) sequence(oid types.OID) (*catalog.Sequence, error) {
 	case nil:
 		return nil, pgerr.New(pgerr.InternalError, "could not open relation with OID %d", oid)
 	case *catalog.Sequence:
-		return object, nil
+		if needs == 0 {
+			return object, nil
+		}
+		return object, catalog.Require(s.user(), needs, object)
 	default:
 		return nil, pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, object.Identity().Name.Name).
 			WithDetail("This operation is not supported for %s.", catalog.KindOf(object).Plural())
@@ -38,16 +43,16 @@ func (s *Session) sequence(oid types.OID) (*catalog.Sequence, error) {
 }
 
 // sequenceToChange is sequence for a function that a read-only transaction must not call.
-func (s *Session) sequenceToChange(oid types.OID, function string) (*catalog.Sequence, error) {
-	sequence, err := s.sequence(oid)
+func (s *Session) sequenceToChange(oid types.OID, needs acl.Privileges, function string) (*catalog.Sequence, error) {
+	sequence, err := s.sequence(oid, needs)
 	if err == nil && !sequence.IsTemporary() {
 		err = s.refuseIfReadOnly(function)
 	}
 	return sequence, err
 }
 
-func (v sessionView) NextValues(oid types.OID, values []int64) error {
-	sequence, err := v.s.sequenceToChange(oid, "nextval()")
+func (v sessionView) NextValues(oid types.OID, needs acl.Privileges, values []int64) error {
+	sequence, err := v.s.sequenceToChange(oid, needs, "nextval()")
 	if err != nil {
 		return err
 	}
@@ -60,7 +65,7 @@ func (v sessionView) NextValues(oid types.OID, values []int64) error {
 }
 
 func (v sessionView) SetSequence(oid types.OID, value int64, called bool) error {
-	sequence, err := v.s.sequenceToChange(oid, "setval()")
+	sequence, err := v.s.sequenceToChange(oid, acl.Update, "setval()")
 	if err != nil {
 		return err
 	}
@@ -75,7 +80,7 @@ func (v sessionView) SetSequence(oid types.OID, value int64, called bool) error 
 }
 
 func (v sessionView) CurrentValue(oid types.OID) (int64, error) {
-	sequence, err := v.s.sequence(oid)
+	sequence, err := v.s.sequence(oid, acl.Select|acl.Usage)
 	if err != nil {
 		return 0, err
 	}
@@ -93,8 +98,8 @@ func (v sessionView) LastValue() (int64, error) {
 	return v.CurrentValue(v.s.drawn.latest)
 }
 
-func (v sessionView) SequenceState(oid types.OID) (functions.SequenceState, error) {
-	sequence, err := v.s.sequence(oid)
+func (v sessionView) SequenceState(oid types.OID, needs acl.Privileges) (functions.SequenceState, error) {
+	sequence, err := v.s.sequence(oid, needs)
 	if err != nil {
 		return functions.SequenceState{}, err
 	}

@@ -43,6 +43,7 @@ type binding struct {
 	columns  []Column
 	assigned []catalog.Ref // by SET
 
+	demands  []*expr.Demand // nil once the user is known to meet them
 	intents  []bind.Intent
 	lockedAt int // the session's lockEpoch when those were last locked
 	planned
@@ -147,7 +148,7 @@ func (s *Session) bindOnce(declared []types.OID, apply func(*bind.Binder) (*expr
 		return b, err
 	}
 	if b.query != nil {
-		b.columns, b.assigned = resultColumns(b.query), binder.Assigned()
+		b.columns, b.assigned, b.demands = resultColumns(b.query), binder.Assigned(), binder.Demands()
 	}
 	b.params, err = binder.ParamTypes()
 	return b, err

@@ -6,7 +6,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/exec/after"
-	"github.com/pgflat/pgflat/exec/indexing"
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage"
@@ -59,7 +58,7 @@ func (s *Session) begin() {
 	s.settings.Begin()
 	start := savepoint{settings: s.settings.Mark, portals: s.portals.opened}
 	s.tx = transaction{Tx: s.db.BeginAs(s.locks), savepoints: append(s.tx.savepoints[:0], start)}
-	s.tx.Derive = indexing.Deriver(&s.env)
+	s.tx.Derive = s.derive
 	s.codec.Now = s.env.StatementStart
 	s.settingsChanged()
 }

@@ -119,7 +119,7 @@ func (h host) FireTruncate(tables []*catalog.Table, when catalog.TriggerType) er
 // ending returns the events of the AFTER triggers.
 func (t *triggers) ending() []after.Event {
 	for _, f := range t.ofStatement(t.binding.query, 0) {
-		t.events = append(t.events, after.Event{Table: f.table.OID, Fire: func() error { return t.fireForStatement(f) }})
+		t.events = append(t.events, after.Event{Table: f.table.OID, Fire: t.s.inRoleOfNow(func() error { return t.fireForStatement(f) })})
 	}
 	return t.events
 }
@@ -178,10 +178,10 @@ func (t *triggers) observe(change after.Change) error {
 			if holds, err := t.holds(f); err != nil {
 				return err
 			} else if holds {
-				t.events = append(t.events, after.Event{Table: f.table.OID, Fire: func() error {
+				t.events = append(t.events, after.Event{Table: f.table.OID, Fire: t.s.inRoleOfNow(func() error {
 					_, err := t.fire(f)
 					return err
-				}})
+				})})
 			}
 		}
 	}

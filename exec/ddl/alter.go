@@ -81,7 +81,7 @@ var subcommands = map[pg.AlterTableType]subcommand{
 	pg.AlterTableType_AT_SetLogged:       {"SET LOGGED", otherTurn, withPersists, (*statement).setPersistence},
 	pg.AlterTableType_AT_SetUnLogged:     {"SET UNLOGGED", otherTurn, withPersists, (*statement).setPersistence},
 	pg.AlterTableType_AT_ReplicaIdentity: {"REPLICA IDENTITY", otherTurn, storedRows, onTable((*statement).setReplicaIdentity)},
-	pg.AlterTableType_AT_ChangeOwner:     {"OWNER TO", otherTurn, nil, (*statement).confirm},
+	pg.AlterTableType_AT_ChangeOwner:     {"OWNER TO", otherTurn, nil, (*statement).setRelationOwner},
 	pg.AlterTableType_AT_SetTableSpace:   {"SET TABLESPACE", otherTurn, storedRows, (*statement).confirm},
 	pg.AlterTableType_AT_SetAccessMethod: {"SET ACCESS METHOD", otherTurn, storedRows, (*statement).confirm},
 	pg.AlterTableType_AT_DropOids:        {"SET WITHOUT OIDS", otherTurn, tables, (*statement).confirm},
@@ -180,7 +180,7 @@ func (s *statement) confirm(_ catalog.Object, cmd *pg.AlterTableCmd) error {
 	case pg.AlterTableType_AT_SetAccessMethod:
 		return checkTableMethod(cmd.Name)
 	}
-	return s.checkRole(cmd.Newowner)
+	return nil
 }
 
 func (s *statement) alterOptions(relation catalog.Object, cmd *pg.AlterTableCmd) error {

@@ -41,6 +41,13 @@ func (s *statement) comment(n *pg.CommentStmt) error {
 	case kind == typeKind && !isType:
 		return pgerr.Unsupported("COMMENT on the row type of a relation")
 	}
+	noun := catalog.Noun(object)
+	if within[n.Objtype] == catalog.TableKind {
+		noun = "relation"
+	}
+	if err := s.mustOwnAs(noun, object); err != nil {
+		return err
+	}
 	if index, ok := object.(*catalog.Index); ok && member == "" {
 		return modify(s, s.table(index.Table), func(table *catalog.Table) error {
 			replaceIndex(table, index.OID).Comment = n.Comment

@@ -7,6 +7,7 @@
 //   - A statement claims each name that it gives and each object that it changes, and uses each
 //     object that the result needs. If one has changed meanwhile, the statement is rolled back and
 //     starts again. So concurrent changes commute.
+//   - A statement checks the user's rights on what it names. What follows from that needs none.
 //   - Stored trees refer to objects by OID and to columns by Number, never by name or position.
 //   - Within one catalog, a type's OID stands for one definition.
 //   - A clause that would change a result or a constraint is built or refused, never skipped.
@@ -28,6 +29,7 @@ import (
 
 // Env is the session in which a statement runs.
 type Env struct {
+	Store     *storage.Store
 	Tx        *storage.Tx
 	Bind      bind.Env
 	Functions *functions.Env
@@ -37,6 +39,12 @@ type Env struct {
 	Source *expr.Query
 	// Query runs a query whose objects are locked.
 	Query func(q *expr.Query, each func(*types.Batch) error) error
+
+	// OuterRole is the current user outside any function.
+	OuterRole types.OID
+	// ActFor makes queries and functions run as an object's owner, Restricted in what they may leave behind.
+	ActFor     func(owner types.OID) (restore func())
+	Restricted bool
 }
 
 // statement is one attempt to run a statement.
@@ -65,6 +73,9 @@ func dispatch(node *pg.Node) (tag string, run func(*statement) error) {
 		return tag, run
 	}
 	if tag, run = dispatchPolicy(node); run != nil {
+		return tag, run
+	}
+	if tag, run = dispatchAccess(node); run != nil {
 		return tag, run
 	}
 	switch n := node.GetNode().(type) {
@@ -160,9 +171,9 @@ func (env Env) attempt(tag string, run func(*statement) error) (string, error) {
 	}
 }
 
-// rebase lets the statement see the newest catalog.
+// rebase lets the statement see the newest catalog and roles.
 func (s *statement) rebase() {
-	s.Bind.Catalog = s.Tx.Catalog()
+	s.Bind.Catalog, s.Bind.User = s.Tx.Catalog(), s.Tx.Registry().User(s.Bind.User.OID, s.Bind.User.Database)
 	s.binder = bind.New(s.Bind, nil).WithoutParams()
 }
 

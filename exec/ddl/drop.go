@@ -64,6 +64,9 @@ func (s *statement) checkDroppable(object catalog.Object, want catalog.Kind) err
 	default:
 		return wrongKind(object, want).WithHint("Use DROP %s to remove %s.", keyword(actual), withArticle(actual))
 	}
+	if err := s.mayDrop(object); err != nil {
+		return err
+	}
 	switch o := object.(type) {
 	case *catalog.Schema:
 		if o.Name.Name == catalog.SystemSchema {
@@ -123,7 +126,7 @@ func cascadeNotice(casualties []*doomed) *pgerr.Error {
 	return pgerr.Notice(pgerr.SuccessfulCompletion, "drop cascades to %d other objects", len(casualties)).WithDetail("%s", lines)
 }
 
-func listed(casualties []*doomed, line func(*doomed) string) string {
+func listed[T any](casualties []T, line func(T) string) string {
 	const most = 100
 	var lines []string
 	for _, d := range casualties[:min(most, len(casualties))] {

@@ -38,12 +38,25 @@ func (s *statement) createExtension(n *pg.CreateExtensionStmt) error {
 	case n.Extname == language:
 		given["schema"] = catalog.SystemSchema
 	}
-	schema, err := s.creationSchema(given["schema"], "")
+	if err := s.mayInstall(offer); err != nil {
+		return err
+	}
+	schema, err := s.targetSchema(given["schema"], "")
 	if err != nil {
 		return err
 	}
 	id := catalog.Ident{OID: s.Tx.NewOID(), Name: catalog.Name{Schema: schema, Name: n.Extname}, Comment: offer.Comment}
 	return s.store(&catalog.Extension{Ident: id, Version: offer.Version})
+}
+
+func (s *statement) mayInstall(offer catalog.Package) error {
+	switch refusal := denied(`create extension "` + offer.Name + `"`); {
+	case !offer.Trusted && !s.Bind.User.Superuser:
+		return refusal.WithHint("Must be superuser to create this extension.")
+	case s.mayCreateInDatabase() != nil:
+		return refusal.WithHint("Must have CREATE privilege on current database to create this extension.")
+	}
+	return nil
 }
 
 func extensionOptions(nodes []*pg.Node) (map[string]string, error) {

@@ -87,7 +87,7 @@ func (s *statement) checkDatabase(name *pg.RangeVar) error {
 // another kind. If there is nothing, it returns what to say about that.
 func (s *statement) lookUp(kind catalog.Kind, name *pg.RangeVar) (object catalog.Object, missing *pgerr.Error, err error) {
 	c := s.Bind.Catalog
-	switch err := s.checkDatabase(name); {
+	switch err := cmp.Or(s.checkDatabase(name), s.Bind.CheckUsage(name.Schemaname)); {
 	case err != nil:
 		return nil, nil, err
 	case kind == catalog.SchemaKind && c.HasSchema(name.Relname):
@@ -124,9 +124,24 @@ func (s *statement) lookUpType(name *pg.RangeVar) (object catalog.Object, missin
 	return nil, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, written(name)), nil
 }
 
-// find returns the object that an ALTER or COMMENT names, or nil if IF EXISTS excuses its absence.
-// ALTER TABLE takes a relation of almost any kind.
+// find returns the object that an ALTER names, which the user must own, or nil if IF EXISTS excuses
+// its absence. ALTER TABLE takes a relation of almost any kind.
 func (s *statement) find(kind catalog.Kind, name *pg.RangeVar, ifExists bool) (catalog.Object, error) {
+	object, err := s.findAnyones(kind, name, ifExists)
+	if object == nil {
+		return nil, err
+	}
+	noun := catalog.Noun(object)
+	if kind == catalog.CompositeKind {
+		noun = catalog.TableKind // as PostgreSQL has it
+	}
+	if err := s.mustOwnAs(noun, object); err != nil {
+		return nil, err
+	}
+	return object, nil
+}
+
+func (s *statement) findAnyones(kind catalog.Kind, name *pg.RangeVar, ifExists bool) (catalog.Object, error) {
 	object, missing, err := s.lookUp(kind, name)
 	switch actual := catalog.KindOf(object); {
 	case err != nil:

@@ -7,6 +7,8 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/exec/foreign"
+	"github.com/pgflat/pgflat/internal/acl"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
@@ -33,6 +35,10 @@ func (s *statement) addForeignKey(table *catalog.Table, c *pg.Constraint) (err e
 		return err
 	}
 	if err := defineReferenced(&key, target, c.PkAttrs); err != nil {
+		return err
+	}
+	referenced := lists.Map(key.Referenced, func(ref catalog.Ref) int16 { return ref.Column })
+	if err := catalog.RequireColumns(s.Bind.User, acl.References, target, referenced); err != nil {
 		return err
 	}
 	key.OID, key.NotValid = s.Tx.NewOID(), c.SkipValidation

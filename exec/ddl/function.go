@@ -26,6 +26,8 @@ type Bodies interface {
 	FireTruncate(tables []*catalog.Table, when catalog.TriggerType) error
 	// SettingValue returns the value that a SET clause gives.
 	SettingValue(clause *pg.VariableSetStmt) (string, error)
+	// CheckSetting returns the proper name of a setting, if the user may give it a value or, for nil, reset it.
+	CheckSetting(name string, value *string) (string, error)
 }
 
 func invalidFunction(format string, args ...any) *pgerr.Error {
@@ -57,6 +59,9 @@ func (s *statement) createFunction(n *pg.CreateFunctionStmt) (err error) {
 	case !n.Replace:
 		return pgerr.New(pgerr.DuplicateFunction, `function "%s" already exists with same argument types`, f.Name.Name)
 	default:
+		if err := s.mustOwnAs(catalog.FunctionKind, old); err != nil {
+			return err
+		}
 		if err := cmp.Or(checkReplacement(old, f), s.claim(old)); err != nil {
 			return err
 		}
@@ -177,7 +182,7 @@ func (s *statement) applyOptions(f *catalog.Function, nodes []*pg.Node) error {
 	for _, node := range nodes {
 		if clause := node.GetDefElem().Arg.GetVariableSetStmt(); clause == nil {
 			single = append(single, node)
-		} else if err := ApplySetting(s.Bodies, &f.Settings, clause); err != nil {
+		} else if err := s.applySetting(&f.Settings, clause); err != nil {
 			return err
 		}
 	}
@@ -229,16 +234,21 @@ func positiveOption(o option.Option) (float32, error) {
 	return 0, pgerr.New(pgerr.InvalidParameterValue, "%s must be positive", strings.ToUpper(o.Name))
 }
 
-// ApplySetting applies a SET or RESET clause to settings, which are in the form name=value.
-func ApplySetting(values Bodies, settings *[]string, clause *pg.VariableSetStmt) error {
+// applySetting applies a SET or RESET clause to settings, which are in the form name=value.
+func (s *statement) applySetting(settings *[]string, clause *pg.VariableSetStmt) error {
 	*settings = slices.DeleteFunc(slices.Clone(*settings), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
 		return clause.Kind == pg.VariableSetKind_VAR_RESET_ALL || strings.EqualFold(name, clause.Name)
 	})
 	if clause.Kind != pg.VariableSetKind_VAR_SET_VALUE && clause.Kind != pg.VariableSetKind_VAR_SET_CURRENT {
-		return nil
+		_, err := s.Bodies.CheckSetting(clause.Name, nil)
+		return err
 	}
-	value, err := values.SettingValue(clause)
-	*settings = append(*settings, clause.Name+"="+value)
+	value, err := s.Bodies.SettingValue(clause)
+	if err != nil {
+		return err
+	}
+	name, err := s.Bodies.CheckSetting(clause.Name, &value)
+	*settings = append(*settings, name+"="+value)
 	return err
 }

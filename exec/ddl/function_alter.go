@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -30,7 +31,7 @@ func dispatchFunction(node *pg.Node) (tag string, run func(*statement) error) {
 		})
 	case *pg.Node_RenameStmt:
 		return alter(n.RenameStmt.RenameType, n.RenameStmt.Object.GetObjectWithArgs(), func(s *statement, f *catalog.Function) error {
-			return s.renameFunction(f, f.Name.Schema, n.RenameStmt.Newname)
+			return cmp.Or(s.mayCreateIn(s.Bind.User, f.Name.Schema), s.renameFunction(f, f.Name.Schema, n.RenameStmt.Newname))
 		})
 	case *pg.Node_AlterObjectSchemaStmt:
 		return alter(n.AlterObjectSchemaStmt.ObjectType, n.AlterObjectSchemaStmt.Object.GetObjectWithArgs(), func(s *statement, f *catalog.Function) error {
@@ -41,8 +42,15 @@ func dispatchFunction(node *pg.Node) (tag string, run func(*statement) error) {
 			return s.renameFunction(f, schema, f.Name.Name)
 		})
 	case *pg.Node_AlterOwnerStmt:
-		return alter(n.AlterOwnerStmt.ObjectType, n.AlterOwnerStmt.Object.GetObjectWithArgs(), func(s *statement, _ *catalog.Function) error {
-			return s.checkRole(n.AlterOwnerStmt.Newowner)
+		return alter(n.AlterOwnerStmt.ObjectType, n.AlterOwnerStmt.Object.GetObjectWithArgs(), func(s *statement, f *catalog.Function) error {
+			role, err := s.role(n.AlterOwnerStmt.Newowner)
+			if err == nil {
+				err = s.mayGive(f, role)
+			}
+			if err == nil {
+				handOver(f, role.OID)
+			}
+			return err
 		})
 	case *pg.Node_CommentStmt:
 		_, run := alter(n.CommentStmt.Objtype, n.CommentStmt.Object.GetObjectWithArgs(), func(_ *statement, f *catalog.Function) error {
@@ -65,6 +73,9 @@ func (s *statement) alterFunction(noun string, name *pg.ObjectWithArgs, change f
 		return err
 	case missing != nil:
 		return missing
+	}
+	if err := s.mustOwn(f); err != nil {
+		return err
 	}
 	return modify(s, f, func(private *catalog.Function) error {
 		routine := *private.Routine // which stored calls share
@@ -93,7 +104,7 @@ func (s *statement) dropFunctions(noun string, n *pg.DropStmt) error {
 		if missing != nil {
 			err = s.absent(missing, n.MissingOk)
 		} else if err == nil {
-			named = append(named, s.whole(f))
+			named, err = append(named, s.whole(f)), s.mayDrop(f)
 		}
 		if err != nil {
 			return err

@@ -22,7 +22,7 @@ func (s *statement) settleNames(f *catalog.Function, body *pg.Node) error {
 		return withoutPosition(err)
 	}
 	if slices.ContainsFunc(queries, func(q *expr.Query) bool { return !onlyReads(q) }) {
-		return ApplySetting(s.Bodies, &f.Settings, &pg.VariableSetStmt{Kind: pg.VariableSetKind_VAR_SET_CURRENT, Name: "search_path"})
+		return s.applySetting(&f.Settings, &pg.VariableSetStmt{Kind: pg.VariableSetKind_VAR_SET_CURRENT, Name: "search_path"})
 	}
 	f.Returns = body.GetReturnStmt() != nil
 	for _, q := range queries {

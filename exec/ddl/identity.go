@@ -25,10 +25,10 @@ func (s *statement) ownSequence(table *catalog.Table, column *catalog.Column, q 
 	case existing != nil:
 		return nameTaken(existing)
 	}
-	q.Ident, q.OwnedBy, q.Unlogged = catalog.Ident{OID: s.Tx.NewOID(), Name: chosen}, columnRef(table, column.Number), table.Unlogged
+	q.Ident, q.OwnedBy, q.Unlogged = catalog.Ident{OID: s.Tx.NewOID(), Name: chosen, Owner: table.Owner}, columnRef(table, column.Number), table.Unlogged
 	err := s.store(q)
 	if err == nil {
-		column.Default, err = s.binder.NextValue(q.OID, column.Field)
+		column.Default, err = s.binder.NextValue(q, column.Field)
 	}
 	return err
 }

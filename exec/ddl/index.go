@@ -46,10 +46,16 @@ func (s *statement) createIndex(n *pg.IndexStmt) error {
 	if err != nil {
 		return withoutPosition(err)
 	}
+	if err := s.mustOwn(object); err != nil {
+		return err
+	}
 	table, ok := object.(*catalog.Table)
 	if !ok {
 		return pgerr.New(pgerr.WrongObjectType, `cannot create index on relation "%s"`, n.Relation.Relname).
 			WithDetail("This operation is not supported for %s.", catalog.KindOf(object).Plural())
+	}
+	if err := s.mayCreateIn(s.Bind.User, table.Name.Schema); err != nil {
+		return err
 	}
 	index, err := s.defineIndex(table, n)
 	if err != nil {

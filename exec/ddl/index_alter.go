@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
@@ -45,6 +46,8 @@ func (s *statement) alterIndex(n *pg.AlterTableStmt) error {
 			index.Options = withoutOptions(index.Options, cmd.Def.GetList().Items)
 		case pg.AlterTableType_AT_SetTableSpace:
 			err = checkIndexTablespace(cmd.Name)
+		case pg.AlterTableType_AT_ChangeOwner:
+			err = s.setRelationOwner(index, cmd)
 		default:
 			err = pgerr.Unsupported("ALTER INDEX other than RENAME, SET and RESET")
 		}
@@ -66,9 +69,18 @@ func (s *statement) reindex(n *pg.ReindexStmt) error {
 		if err != nil {
 			return err
 		}
+		if !s.Bind.User.May(acl.Maintain, catalog.GuardOf(table)) {
+			return acl.Denied(catalog.IndexKind, index.Name.Name)
+		}
 		return s.rebuild(table, index)
 	}
 	objects, err := s.reindexed(n)
+	if err == nil {
+		err = s.mayReindex(n, objects)
+	}
+	if err != nil {
+		return err
+	}
 	for _, object := range objects {
 		if table, ok := object.(*catalog.Table); ok && len(table.Indexes) > 0 {
 			if table, err = s.editIndexes(table, lock.ShareRowExclusive); err != nil {
@@ -79,7 +91,20 @@ func (s *statement) reindex(n *pg.ReindexStmt) error {
 			}
 		}
 	}
-	return err
+	return nil
+}
+
+func (s *statement) mayReindex(n *pg.ReindexStmt, objects []catalog.Object) error {
+	switch user := s.Bind.User; {
+	case n.Relation != nil && !user.May(acl.Maintain, catalog.GuardOf(objects[0])):
+		return acl.Denied(catalog.TableKind, n.Relation.Relname)
+	case n.Relation != nil || user.Inherits(acl.MaintainAll):
+		return nil
+	case n.Kind == pg.ReindexObjectType_REINDEX_OBJECT_SCHEMA:
+		return s.mustOwn(s.Bind.Catalog.Schema(n.Name))
+	default:
+		return MustOwnDatabase(user, s.registry().Database(user.Database), s.Bind.Database)
+	}
 }
 
 // reindexed returns the objects among which are the tables that a REINDEX of more than an index covers.

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -46,6 +47,13 @@ func (s *statement) copyColumns(table *catalog.Table, n *pg.TableLikeClause) (li
 		return like{}, err
 	case catalog.TypeOf(source) == nil:
 		return like{}, notFor(pgerr.New(pgerr.WrongObjectType, `relation "%s" is invalid in LIKE clause`, n.Relation.Relname), source).At(n.Relation.Location)
+	}
+	needs := acl.Select
+	if catalog.KindOf(source) == catalog.CompositeKind {
+		needs = acl.Usage
+	}
+	if err := catalog.Require(s.Bind.User, needs, source); err != nil {
+		return like{}, err
 	}
 	l := like{source, n.Options}
 	for _, original := range catalog.ColumnsOf(source) {

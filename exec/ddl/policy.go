@@ -138,7 +138,7 @@ func (s *statement) policyRoles(nodes []*pg.Node) (roles []types.OID, err error)
 		if err != nil {
 			return nil, err
 		}
-		roles = append(roles, role)
+		roles = append(roles, role.OID)
 	}
 	return roles, nil
 }
@@ -203,19 +203,4 @@ func (s *statement) policyParts(table *catalog.Table) (parts []*part) {
 func (p *part) isPolicy() bool {
 	table, ok := p.owner.(*catalog.Table)
 	return ok && slices.ContainsFunc(table.Security.Policies, func(policy catalog.Policy) bool { return policy.OID == p.id.OID })
-}
-
-// role returns the role that a statement names.
-func (s *statement) role(spec *pg.RoleSpec) (types.OID, error) {
-	switch spec.Roletype {
-	case pg.RoleSpecType_ROLESPEC_CURRENT_ROLE, pg.RoleSpecType_ROLESPEC_CURRENT_USER:
-		return s.Bind.User.OID, nil
-	case pg.RoleSpecType_ROLESPEC_SESSION_USER:
-		return s.Functions.Session.SessionUser().OID, nil
-	}
-	role, err := s.Bind.User.Registry.Find(cmp.Or(spec.Rolename, "public"))
-	if err != nil {
-		return 0, err
-	}
-	return role.OID, nil
 }

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/exec/indexing"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -15,7 +16,7 @@ import (
 )
 
 func (s *statement) refresh(n *pg.RefreshMatViewStmt) error {
-	object, err := s.find(catalog.TableKind, n.Relation, false)
+	object, err := s.findAnyones(catalog.TableKind, n.Relation, false)
 	if err != nil {
 		return err
 	}
@@ -25,7 +26,12 @@ func (s *statement) refresh(n *pg.RefreshMatViewStmt) error {
 		return pgerr.New(pgerr.WrongObjectType, `"%s" is not a table or materialized view`, n.Relation.Relname)
 	case old.Query == nil:
 		return pgerr.New(pgerr.FeatureNotSupported, `"%s" is not a materialized view`, n.Relation.Relname)
-	case n.Concurrent:
+	}
+	if err := catalog.Require(s.Bind.User, acl.Maintain, old); err != nil {
+		return err
+	}
+	defer s.ActFor(old.Owner)()
+	if n.Concurrent {
 		return s.refreshInPlace(old, n.SkipData)
 	}
 	view, err := s.edit(old)

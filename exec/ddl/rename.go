@@ -45,6 +45,11 @@ func (s *statement) rename(n *pg.RenameStmt) error {
 	case pg.ObjectType_OBJECT_TABCONSTRAINT, pg.ObjectType_OBJECT_DOMCONSTRAINT:
 		return modify(s, object, func(private catalog.Object) error { return s.renameConstraint(private, n.Subname, n.Newname) })
 	}
+	if catalog.KindOf(object).IsRelation() {
+		if err := s.mayCreateIn(s.Bind.User, object.Identity().Name.Schema); err != nil {
+			return err
+		}
+	}
 	if index, ok := object.(*catalog.Index); ok {
 		return modify(s, s.table(index.Table), func(table *catalog.Table) error { return s.renameIndex(table, index, n.Newname) })
 	}

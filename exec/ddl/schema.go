@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -19,6 +20,15 @@ const (
 
 // creationSchema returns, and locks, the schema in which a name with the given qualifier is created.
 func (s *statement) creationSchema(qualifier, persistence string) (string, error) {
+	name, err := s.targetSchema(qualifier, persistence)
+	if err != nil {
+		return "", err
+	}
+	return name, s.mayCreateIn(s.Bind.User, name)
+}
+
+// targetSchema is creationSchema whatever the user's privileges.
+func (s *statement) targetSchema(qualifier, persistence string) (string, error) {
 	name, own := s.Bind.SchemaOf(qualifier), s.Bind.TemporarySchema
 	switch {
 	case name == "" && persistence == temporary:
@@ -33,7 +43,7 @@ func (s *statement) creationSchema(qualifier, persistence string) (string, error
 	case name == own && persistence == unlogged:
 		return "", pgerr.New(pgerr.InvalidTableDefinition, "only temporary relations may be created in temporary schemas")
 	case name == own && schema == nil:
-		return name, s.store(&catalog.Schema{Ident: catalog.Ident{OID: s.Tx.NewOID(), Name: catalog.Name{Name: name}}})
+		return name, s.store(&catalog.Schema{Ident: catalog.Ident{OID: s.Tx.NewOID(), Name: catalog.Name{Name: name}, Owner: acl.Bootstrap}})
 	case schema == nil:
 		return "", undefinedSchema(name)
 	case name != own && schema.IsTemporary():
@@ -57,17 +67,21 @@ func (s *statement) reserveSchema(name string) (taken *pgerr.Error, err error) {
 }
 
 func (s *statement) createSchema(n *pg.CreateSchemaStmt) error {
-	if err := s.checkRole(n.Authrole); err != nil {
+	owner, err := s.role(cmp.Or(n.Authrole, &pg.RoleSpec{Roletype: pg.RoleSpecType_ROLESPEC_CURRENT_USER}))
+	if err == nil {
+		err = cmp.Or(s.mayCreateInDatabase(), MustBecome(s.Bind.User, owner))
+	}
+	if err != nil {
 		return err
 	}
-	name := cmp.Or(n.Schemaname, s.Functions.Session.User().Name)
+	name := cmp.Or(n.Schemaname, owner.Name)
 	switch taken, err := s.reserveSchema(name); {
 	case err != nil:
 		return err
 	case taken != nil:
 		return s.present(taken, n.IfNotExists)
 	}
-	s.Bind.SearchPath = append([]string{name}, s.Bind.SearchPath...)
+	s.Bind.SearchPath, s.Bind.User = append([]string{name}, s.Bind.SearchPath...), s.Bind.User.As(owner.OID)
 	if err := s.store(&catalog.Schema{Ident: catalog.Ident{OID: s.Tx.NewOID(), Name: catalog.Name{Name: name}}}); err != nil {
 		return err
 	}
@@ -118,6 +132,9 @@ func (s *statement) renameSchema(schema *catalog.Schema, name string) error {
 	case taken != nil:
 		return taken
 	}
+	if err := s.mayCreateInDatabase(); err != nil {
+		return err
+	}
 	if err := modify(s, schema, func(private *catalog.Schema) error { private.Name.Name = name; return nil }); err != nil {
 		return err
 	}
@@ -127,24 +144,4 @@ func (s *statement) renameSchema(schema *catalog.Schema, name string) error {
 		}
 	}
 	return nil
-}
-
-// checkRole fails unless a role, if one is given, is the server's only one, which owns everything.
-func (s *statement) checkRole(role *pg.RoleSpec) error {
-	name := role.GetRolename()
-	if role.GetRoletype() == pg.RoleSpecType_ROLESPEC_PUBLIC {
-		name = "public"
-	}
-	if name != "" && name != s.Functions.Session.User().Name && name != "pg_database_owner" {
-		return pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, name)
-	}
-	return nil
-}
-
-func (s *statement) setOwner(n *pg.AlterOwnerStmt) error {
-	if err := s.checkRole(n.Newowner); err != nil {
-		return err
-	}
-	_, err := s.find(kinds[n.ObjectType], nameIn(n.Object), false)
-	return err
 }

@@ -187,6 +187,8 @@ func (s *statement) setOwnedBy(q *catalog.Sequence, name []*pg.Node) error {
 		return err
 	case kind != catalog.TableKind && kind != catalog.ViewKind:
 		return notFor(pgerr.New(pgerr.WrongObjectType, `sequence cannot be owned by relation "%s"`, owner.Identity().Name.Name), owner)
+	case owner.Identity().Owner != cmp.Or(q.Owner, s.Bind.User.OID):
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "sequence must have same owner as table it is linked to")
 	case owner.Identity().Name.Schema != q.Name.Schema:
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "sequence must be in same schema as table it is linked to")
 	}

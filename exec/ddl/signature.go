@@ -136,6 +136,9 @@ func checkParam(f *catalog.Function, next catalog.Param) error {
 // say if there is none.
 func (s *statement) findFunction(noun string, n *pg.ObjectWithArgs) (found *catalog.Function, missing *pgerr.Error, err error) {
 	name := rangeVar(n.Objname)
+	if err := s.Bind.CheckUsage(name.Schemaname); err != nil {
+		return nil, nil, err
+	}
 	args, spelled := make([]*types.Type, len(n.Objargs)), make([]string, len(n.Objargs))
 	for i, node := range n.Objargs {
 		if args[i], err = s.signatureType(node.GetTypeName()); err != nil {

@@ -72,8 +72,11 @@ func (s *statement) storeMoved(object catalog.Object, c conversion) error {
 		return err
 	}
 	old := s.Tx.Catalog().ByOID(object.Identity().OID)
-	if id := object.Identity(); id.Owner == 0 {
-		id.Owner = s.Bind.User.OID
+	if err := s.mayUseTypes(object, old); err != nil {
+		return err
+	}
+	if old == nil {
+		s.adopt(object)
 	}
 	s.defineType(object)
 	if err := s.recordNeeds(object, old); err != nil {

@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/functions/builtin"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -31,7 +32,7 @@ func dispatchTrigger(node *pg.Node) (tag string, run func(*statement) error) {
 	case comment.GetObjtype() == trigger:
 		table, name := partName(comment.Object)
 		return "COMMENT", func(s *statement) error {
-			return s.alterTrigger(table, name, func(_ *catalog.Table, t *catalog.Trigger) error {
+			return s.alterTrigger(table, name, s.mustOwnRelation, func(_ *catalog.Table, t *catalog.Trigger) error {
 				t.Comment = comment.Comment
 				return nil
 			})
@@ -58,9 +59,12 @@ func duplicateTrigger(table *catalog.Table, name string) error {
 	return pgerr.New(pgerr.DuplicateObject, `trigger "%s" for relation "%s" already exists`, name, table.Name.Name)
 }
 
-// withTriggers stores a change to the triggers of a table.
-func (s *statement) withTriggers(name *pg.RangeVar, change func(*catalog.Table) error) error {
-	object, err := s.find(catalog.TableKind, name, false)
+// withTriggers stores a change to the triggers of a table, if may allows it.
+func (s *statement) withTriggers(name *pg.RangeVar, may func(catalog.Object) error, change func(*catalog.Table) error) error {
+	object, err := s.findAnyones(catalog.TableKind, name, false)
+	if err == nil {
+		err = may(object)
+	}
 	switch kind := catalog.KindOf(object); {
 	case err != nil:
 		return err
@@ -76,8 +80,8 @@ func (s *statement) withTriggers(name *pg.RangeVar, change func(*catalog.Table) 
 	})
 }
 
-func (s *statement) alterTrigger(table *pg.RangeVar, name string, change func(*catalog.Table, *catalog.Trigger) error) error {
-	return s.withTriggers(table, func(table *catalog.Table) error {
+func (s *statement) alterTrigger(table *pg.RangeVar, name string, may func(catalog.Object) error, change func(*catalog.Table, *catalog.Trigger) error) error {
+	return s.withTriggers(table, may, func(table *catalog.Table) error {
 		i := triggerIndex(table, name)
 		if i < 0 {
 			return noSuchTrigger(table, name)
@@ -87,7 +91,7 @@ func (s *statement) alterTrigger(table *pg.RangeVar, name string, change func(*c
 }
 
 func (s *statement) renameTrigger(n *pg.RenameStmt) error {
-	return s.alterTrigger(n.Relation, n.Subname, func(table *catalog.Table, t *catalog.Trigger) error {
+	return s.alterTrigger(n.Relation, n.Subname, s.mustOwn, func(table *catalog.Table, t *catalog.Trigger) error {
 		if t.Name != n.Newname && triggerIndex(table, n.Newname) >= 0 {
 			return duplicateTrigger(table, n.Newname)
 		}
@@ -101,7 +105,7 @@ func (s *statement) dropTrigger(n *pg.DropStmt) error {
 	if _, missing, _ := s.lookUp(catalog.TableKind, name); missing != nil {
 		return s.absent(missing, n.MissingOk)
 	}
-	return s.withTriggers(name, func(table *catalog.Table) error {
+	return s.withTriggers(name, s.mustOwnRelation, func(table *catalog.Table) error {
 		switch i := triggerIndex(table, trigger); {
 		case i >= 0:
 			table.Triggers = slices.Delete(table.Triggers, i, i+1)
@@ -148,7 +152,8 @@ func (s *statement) createTrigger(n *pg.CreateTrigStmt) error {
 	for _, arg := range n.Args {
 		t.Arguments = append(t.Arguments, word(arg))
 	}
-	return s.withTriggers(n.Relation, func(table *catalog.Table) error {
+	may := func(table catalog.Object) error { return catalog.Require(s.Bind.User, acl.Trigger, table) }
+	return s.withTriggers(n.Relation, may, func(table *catalog.Table) error {
 		if err := s.defineTrigger(table, &t, n); err != nil {
 			return err
 		}
@@ -232,7 +237,7 @@ func (s *statement) chooseTriggerFunction(t *catalog.Trigger, parts []*pg.Node) 
 		return pgerr.New(pgerr.InvalidObjectDefinition, "function %s must return type trigger", written(name))
 	}
 	t.Function = f.OID
-	return nil
+	return catalog.Require(s.Bind.User, acl.Execute, f)
 }
 
 func (s *statement) defineCondition(table *catalog.Table, t *catalog.Trigger, node *pg.Node) (err error) {

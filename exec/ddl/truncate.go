@@ -3,6 +3,7 @@ package ddl
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -12,6 +13,9 @@ func (s *statement) truncate(n *pg.TruncateStmt) error {
 	var tables []*catalog.Table
 	listed := map[types.OID]bool{}
 	add := func(table *catalog.Table) error {
+		if err := catalog.Require(s.Bind.User, acl.Truncate, table); err != nil {
+			return err
+		}
 		if !listed[table.OID] {
 			tables, listed[table.OID] = append(tables, table), true
 		}
@@ -64,6 +68,9 @@ func (s *statement) truncateOne(table *catalog.Table, restart bool) error {
 		return err
 	}
 	for _, sequence := range s.Bind.Catalog.OwnedSequences(table.OID) {
+		if err := s.mustOwn(sequence); err != nil {
+			return err
+		}
 		err := modify(s, sequence, func(private *catalog.Sequence) error {
 			private.Storage, private.Initial = s.Tx.NewOID(), catalog.SequenceState{Last: private.Start}
 			return nil

@@ -91,6 +91,9 @@ func setViewOptions(view *catalog.View, nodes []*pg.Node) (err error) {
 }
 
 func (s *statement) replaceView(old, view *catalog.View) error {
+	if err := s.mustOwn(old); err != nil {
+		return err
+	}
 	if err := s.claim(old); err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pgflat/pgflat/exec/keyset"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -218,7 +219,7 @@ func (c *constraint) checkMatchFull() error {
 }
 
 func (c *constraint) firstRow(text string) (row []*types.Column, err error) {
-	err = c.Run(Query{Text: text + " LIMIT 1", Newest: true}, func(batch *types.Batch) { row = appendRows(nil, batch.Columns, batch.Rows) })
+	err = c.Run(Query{Text: text + " LIMIT 1", Role: acl.Bootstrap, Newest: true}, func(batch *types.Batch) { row = appendRows(nil, batch.Columns, batch.Rows) })
 	return row, err
 }
 

@@ -38,6 +38,7 @@ type Session interface {
 type Query struct {
 	Text   string
 	Params []*types.Column
+	Role   types.OID // as which it runs
 	// Newest makes it see the latest committed rows, whatever the isolation level.
 	Newest bool
 }

@@ -124,7 +124,7 @@ func (k keyList) value(i int) string {
 func (k keyList) query(head, keyword string, t side) Query {
 	where := " WHERE " + t.matches("t", k.of, k.value)
 	if k.len() == 1 {
-		return Query{Text: head + where, Params: k.values, Newest: true}
+		return Query{Text: head + where, Params: k.values, Role: t.Owner, Newest: true}
 	}
 	outputs := list(len(k.values), ", ", func(i int) string {
 		return "pg_catalog.unnest($" + strconv.Itoa(i+1) + ") AS v" + strconv.Itoa(i)
@@ -132,7 +132,7 @@ func (k keyList) query(head, keyword string, t side) Query {
 	arrays := lists.Map(k.values, func(column *types.Column) *types.Column {
 		return types.Wrap(column.Type.Array, []types.Array{types.NewArray(column)}, nil)
 	})
-	return Query{Text: head + keyword + " (SELECT " + outputs + ") k" + where, Params: arrays, Newest: true}
+	return Query{Text: head + keyword + " (SELECT " + outputs + ") k" + where, Params: arrays, Role: t.Owner, Newest: true}
 }
 
 // search returns the query that locks the rows with the keys, and yields the numbers of their keys.
@@ -143,7 +143,7 @@ func (k keyList) search(in side, newest bool) Query {
 	}
 	k.values = append(slices.Clip(k.values), types.Int4.Column(numbers...))
 	q := k.query("SELECT "+k.value(len(k.values)-1)+" FROM "+in.as("t"), ",", in)
-	return Query{q.Text + " FOR KEY SHARE OF t", q.Params, newest}
+	return Query{q.Text + " FOR KEY SHARE OF t", q.Params, q.Role, newest}
 }
 
 func (k keyList) delete(from side) Query { return k.query("DELETE FROM "+from.as("t"), " USING", from) }

@@ -16,19 +16,17 @@ import (
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-// Deriver returns what computes the keys of indexes for a session.
-func Deriver(env *functions.Env) storage.Deriver {
-	return func(table *catalog.Table, index *catalog.Index, rows types.Batch) (_ types.Batch, err error) {
-		scope, vars := eval.Scope{Env: env}, table.Vars()
-		if index.Where != nil {
-			rows.Rows, err = scope.Compile(index.Where, vars).Select(&rows)
-		}
-		if err != nil || len(rows.Rows) == 0 {
-			return types.Batch{}, err
-		}
-		rows.Columns, err = scope.CompileList(table.KeyExprs(index), vars).Eval(&rows)
-		return rows, err
+// Derive is a storage.Deriver for a session.
+func Derive(env *functions.Env, table *catalog.Table, index *catalog.Index, rows types.Batch) (_ types.Batch, err error) {
+	scope, vars := eval.Scope{Env: env}, table.Vars()
+	if index.Where != nil {
+		rows.Rows, err = scope.Compile(index.Where, vars).Select(&rows)
 	}
+	if err != nil || len(rows.Rows) == 0 {
+		return types.Batch{}, err
+	}
+	rows.Columns, err = scope.CompileList(table.KeyExprs(index), vars).Eval(&rows)
+	return rows, err
 }
 
 // Explain words the duplicate key of a write as PostgreSQL does, and returns any other error as it is.

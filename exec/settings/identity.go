@@ -29,6 +29,7 @@ func (i Identity) Current() *acl.Role {
 }
 
 var identities = []*setting{
+	text(selfGrant, "").list().applies(checkSelfGrant),
 	text(RoleSetting, "none").serverWide(never).shows(func(i Identity) string {
 		if i.Role == nil {
 			return "none"
@@ -42,6 +43,17 @@ var identities = []*setting{
 		}
 		return "off"
 	}),
+}
+
+const selfGrant = "createrole_self_grant"
+
+func checkSelfGrant(_ *Values, value string) (string, error) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(value), func(r rune) bool { return r == ',' || r == ' ' }) {
+		if word != "set" && word != "inherit" {
+			return "", invalidValue(selfGrant, value).WithDetail(`Unrecognized key word: "%s".`, word)
+		}
+	}
+	return value, nil
 }
 
 func (s *setting) shows(show func(Identity) string) *setting { s.identity = show; return s }

@@ -3,6 +3,8 @@ package sequence
 
 import (
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/acl"
+	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -14,20 +16,26 @@ var (
 
 // Builtins is the family's table.
 var Builtins = []functions.Builtin{
-	functions.Vectorized("nextval", ofRelation, types.Int8, next).Volatile(),
+	nextAs("nextval", acl.Usage|acl.Update),
+	// What an identity column calls, for which the privilege on the table is enough.
+	nextAs("pgflat_next_identity", 0),
 	functions.Rowwise("currval", ofRelation, types.Int8, current).Volatile(),
 	functions.Rowwise("lastval", nil, types.Int8, func(r functions.Row) (int64, error) { return r.Session.LastValue() }).Volatile(),
 	functions.Rowwise("setval", functions.Args(types.RegClass, types.Int8), types.Int8, set).Volatile(),
 	functions.Rowwise("setval", functions.Args(types.RegClass, types.Int8, types.Bool), types.Int8, set).Volatile(),
 	functions.Rowwise("pg_sequence_last_value", ofRelation, types.Int8, lastHandedOut).Volatile(),
 	functions.Rowwise("pg_get_serial_sequence", functions.Args(types.Text, types.Text), types.Text, owned).Stable(),
-	stateAs("pg_get_sequence_data", lastValue, isCalled),
+	stateAs("pg_get_sequence_data", true, lastValue, isCalled),
 	// What a query reads when it names a sequence as a table.
-	stateAs("pgflat_sequence_row", lastValue, functions.Out("log_cnt", types.Int8), isCalled),
+	stateAs("pgflat_sequence_row", false, lastValue, functions.Out("log_cnt", types.Int8), isCalled),
+}
+
+func nextAs(name string, needs acl.Privileges) functions.Builtin {
+	return functions.Vectorized(name, ofRelation, types.Int8, func(site *functions.Site) functions.Kernel { return next(site, needs) }).Volatile()
 }
 
 // next takes the values for a run of rows that name one sequence all at once.
-func next(site *functions.Site) functions.Kernel {
+func next(site *functions.Site, needs acl.Privileges) functions.Kernel {
 	var values []int64
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
 		sequences, results := types.Values[types.OID](args[0]), types.Values[int64](out)
@@ -36,7 +44,7 @@ func next(site *functions.Site) functions.Kernel {
 			for values = values[:0]; len(values) < len(rows) && sequences[rows[len(values)]] == sequence; {
 				values = append(values, 0)
 			}
-			if err := site.Session.NextValues(sequence, values); err != nil {
+			if err := site.Session.NextValues(sequence, needs, values); err != nil {
 				return err
 			}
 			for k, value := range values {
@@ -58,8 +66,8 @@ func set(r functions.Row) (int64, error) {
 }
 
 func lastHandedOut(r functions.Row) (int64, error) {
-	state, err := r.Session.SequenceState(functions.Arg[types.OID](r, 0))
-	if err == nil && !state.Called {
+	state, err := r.Session.SequenceState(functions.Arg[types.OID](r, 0), acl.Select|acl.Usage)
+	if isDenied(err) || err == nil && !state.Called {
 		return 0, functions.ErrNull
 	}
 	return state.Last, err
@@ -73,12 +81,16 @@ func owned(r functions.Row) (string, error) {
 	return name, err
 }
 
-// stateAs returns a function whose result has the given fields of a sequence's state.
-func stateAs(name string, fields ...types.Field) functions.Builtin {
+// stateAs returns a function whose result has the given fields of a sequence's state. If discreet, they
+// are NULL for one who may not read them.
+func stateAs(name string, discreet bool, fields ...types.Field) functions.Builtin {
 	return functions.Rowwise(name, ofRelation, types.Record, func(r functions.Row) (types.Row, error) {
-		state, err := r.Session.SequenceState(functions.Arg[types.OID](r, 0))
+		state, err := r.Session.SequenceState(functions.Arg[types.OID](r, 0), acl.Select)
 		values := map[string]*types.Column{
 			"last_value": types.Int8.Column(state.Last), "log_cnt": types.Int8.Column(state.Logged), "is_called": types.Bool.Column(state.Called),
+		}
+		if discreet && isDenied(err) {
+			values[lastValue.Name], values[isCalled.Name], err = types.Int8.Null(), types.Bool.Null(), nil
 		}
 		row := types.Row{Type: r.Result}
 		for _, field := range fields {
@@ -86,4 +98,8 @@ func stateAs(name string, fields ...types.Field) functions.Builtin {
 		}
 		return row, err
 	}).Returning(fields...).Volatile()
+}
+
+func isDenied(err error) bool {
+	return err != nil && pgerr.From(err).Code == pgerr.InsufficientPrivilege
 }

@@ -118,7 +118,7 @@ var blankets = []struct {
 
 // May reports whether the user has any of some privileges on an object.
 func (u *User) May(wanted Privileges, g Guard) bool {
-	if u.Unrestricted() {
+	if u.Unrestricted() || g.ACL == nil && wanted&classes[g.Class].public != 0 {
 		return true
 	}
 	held, _ := u.Held(g)

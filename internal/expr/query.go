@@ -40,8 +40,6 @@ type Demand struct {
 	// Columns has the Number of each column on which the privilege would do instead, or 0 for all. If
 	// there are none, it would do on any.
 	Columns []int16
-	// Through is the view by which a write reaches the object, or 0.
-	Through types.OID
 }
 
 // Output is a column of a query's result.

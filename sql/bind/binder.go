@@ -41,6 +41,7 @@ type Binder struct {
 	params   parameters
 	needs    []types.OID
 	assigned []catalog.Ref
+	demands  []*expr.Demand
 	// intents has the objects that need more than the weakest lock.
 	intents map[types.OID]lock.Mode
 
@@ -54,6 +55,8 @@ type Binder struct {
 	asciiOnly map[expr.VarID]bool
 	// barriers names the enclosing constructs that a recursive CTE cannot refer to itself through.
 	barriers []string
+
+	depth int // of the query being bound
 
 	relations, repeatedNodes int // counted against their limits
 }

@@ -20,11 +20,12 @@ import (
 
 // call is a function call whose arguments are bound and whose overload is yet to be chosen.
 type call struct {
-	name   qualifiedName
-	args   []*expr.Expr
-	names  []string // of the last arguments
-	spread bool     // the last argument is marked VARIADIC
-	at     int32
+	name    qualifiedName
+	args    []*expr.Expr
+	names   []string // of the last arguments
+	spread  bool     // the last argument is marked VARIADIC
+	at      int32
+	implied bool // by some construct, rather than written
 }
 
 func (b *Binder) callOf(n *pg.FuncCall) call {
@@ -105,7 +106,7 @@ func (c *call) add(arg *expr.Expr, named *pg.NamedArgExpr) {
 
 // callBuiltin calls a system function that some syntax stands for.
 func (b *Binder) callBuiltin(name string, at int32, args ...*expr.Expr) *expr.Expr {
-	c := call{name: qualifiedName{catalog.SystemSchema, name}, args: args, at: at}
+	c := call{name: qualifiedName{catalog.SystemSchema, name}, args: args, at: at, implied: true}
 	best := b.overloads(c)
 	if len(best) != 1 {
 		panic(b.unresolvedFunction(c, len(best) > 1, false))
@@ -148,7 +149,7 @@ func (b *Binder) overloads(c call) []candidate {
 	args := typesOf(c.args)
 	var candidates []candidate
 	for _, f := range builtin.Functions(c.name.name) {
-		if lined, ok := c.lineUp(f); ok && b.seesFunction(f, c.name.schema) {
+		if lined, ok := c.lineUp(f); ok && b.seesFunction(f, c.name.schema) && (c.implied || f.Name != nextIdentity) {
 			candidates = addCandidate(candidates, lined)
 		}
 	}

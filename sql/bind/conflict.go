@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -51,7 +52,9 @@ func (b *Binder) took(write *expr.Write, kind expr.WriteKind) *expr.Expr {
 
 func (b *Binder) arbiter(conflict *expr.Conflict, table *catalog.Table, n *pg.InferClause) {
 	if n.Conname != "" {
-		conflict.Index = constraintIndex(table, n.Conname).OID
+		index := constraintIndex(table, n.Conname)
+		conflict.Index = index.OID
+		b.demand(table.OID, acl.Select, index.Columns()...)
 	}
 	for _, node := range n.IndexElems {
 		key := node.GetIndexElem()

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -19,7 +20,9 @@ func (b *Binder) CopyFrom(n *pg.CopyStmt) (q *expr.Query, fields []types.Field, 
 	defer b.enter().leave()
 	table := b.copiedTable(n.Relation, "to", "To enable copying to a view, provide an INSTEAD OF INSERT trigger.")
 	write, stream := newInsert(table), &expr.Stream{Relation: expr.Relation{Alias: table.Name.Name}}
+	b.demand(table.OID, acl.Insert)
 	for _, t := range copyTargets(table, n.Attlist) {
+		b.demand(table.OID, acl.Insert, t.Number)
 		v := expr.NewVar(t.Name, t.Type, t.Typmod)
 		fields, stream.Columns, write.Values[t.index] = append(fields, t.Field), append(stream.Columns, v), b.validated(v)
 	}
@@ -62,8 +65,10 @@ func (b *Binder) CopyTo(n *pg.CopyStmt) (q *expr.Query, err error) {
 	defer b.enter().leave()
 	table := b.copiedTable(n.Relation, "from", "Try the COPY (SELECT ...) TO variant.")
 	source := &expr.Table{OID: table.OID}
+	b.demand(table.OID, acl.Select)
 	b.defineObject(&source.Relation, table, nil)
 	return &expr.Query{From: source, Outputs: lists.Map(copyTargets(table, n.Attlist), func(t target) expr.Output {
+		b.demand(table.OID, acl.Select, t.Number)
 		return expr.Output{Name: t.Name, Expr: source.Columns[t.index]}
 	})}, nil
 }

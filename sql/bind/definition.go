@@ -67,11 +67,18 @@ func (b *Binder) DefaultOf(column *catalog.Column) (e *expr.Expr, err error) {
 	return b.defaultOf(column), nil
 }
 
+// nextIdentity is nextval without its check of privileges, so no statement may name it.
+const nextIdentity = "pgflat_next_identity"
+
 // NextValue returns the default of a column that draws on a sequence.
-func (b *Binder) NextValue(sequence types.OID, field types.Field) (e *expr.Expr, err error) {
+func (b *Binder) NextValue(sequence *catalog.Sequence, field types.Field) (e *expr.Expr, err error) {
 	defer catch(&err)
 	defer b.enter().leave()
-	return b.asDefault(b.callBuiltin("nextval", nowhere, expr.NewConst(types.RegClass.Column(sequence))), field), nil
+	function := "nextval"
+	if sequence.IsIdentity {
+		function = nextIdentity
+	}
+	return b.asDefault(b.callBuiltin(function, nowhere, expr.NewConst(types.RegClass.Column(sequence.OID))), field), nil
 }
 
 // CollationOf returns the collation to record for a column that holds the values of e.

@@ -3,6 +3,7 @@ package bind
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -62,7 +63,9 @@ func (b *Binder) namedSource(name *pg.RangeVar) (expr.Source, *item) {
 	if source, it := b.transitionTable(name); source != nil {
 		return source, it
 	}
-	switch object := b.relation(name).(type) {
+	relation := b.relation(name)
+	b.demand(relation.Identity().OID, acl.Select)
+	switch object := relation.(type) {
 	case *catalog.Table:
 		source := &expr.Table{OID: object.OID}
 		return source, b.defineObject(&source.Relation, object, name.Alias)

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -15,6 +16,7 @@ import (
 
 func (b *Binder) insert(n *pg.InsertStmt) *expr.Query {
 	table := b.writable(n.Relation)
+	b.demand(table.OID, acl.Insert)
 	in := inserter{b, table, insertTargets(table, n.Cols), n.Cols != nil}
 	write := newInsert(table)
 	written := b.defineObject(&write.Relation, table, n.Relation.Alias)
@@ -101,6 +103,7 @@ func (in inserter) assignRow(columns, values []*expr.Expr) {
 	in.checkCount(values)
 	for i, value := range values {
 		t := in.targets[i]
+		in.demand(in.table.OID, acl.Insert, t.Number)
 		columns[t.index] = in.assign(t, columns[t.index], value)
 	}
 }

@@ -5,10 +5,12 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/access"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
 )
@@ -55,7 +57,7 @@ func (b *Binder) LockTable(name *pg.RangeVar, mode lock.Mode) (err error) {
 		return pgerr.New(pgerr.WrongObjectType, `cannot lock relation "%s"`, name.Relname)
 	}
 	b.intend(object.Identity().OID, mode)
-	return nil
+	return access.CheckLock(b.env.User, b.env.Catalog, object.Identity().OID, mode)
 }
 
 func rowLock(clause *pg.LockingClause) expr.RowLock {
@@ -104,6 +106,7 @@ func (b *Binder) prepareToLock(source expr.Source, strength expr.LockStrength) b
 			panic(pgerr.New(pgerr.WrongObjectType, `cannot lock rows in materialized view "%s"`, table.Name.Name))
 		}
 		b.intend(s.OID, lock.RowShare)
+		b.demand(s.OID, acl.Update)
 		return true
 	case *expr.Derived:
 		if b.intend(s.View, lock.RowShare); s.View == 0 {
@@ -111,6 +114,8 @@ func (b *Binder) prepareToLock(source expr.Source, strength expr.LockStrength) b
 			for _, inner := range s.Query.Sources() {
 				b.prepareToLock(inner, strength)
 			}
+		} else {
+			b.demand(s.View, acl.Update)
 		}
 		return true
 	}

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -53,14 +54,18 @@ func (b *Binder) merge(n *pg.MergeStmt) *expr.Query {
 func (b *Binder) action(table *catalog.Table, old *item, n *pg.MergeWhenClause) *expr.Action {
 	action := &expr.Action{Kind: expr.Nothing, Match: matches[n.MatchKind], When: b.condition(whenClause, n.Condition, "WHEN")}
 	switch n.CommandType {
+	case pg.CmdType_CMD_NOTHING:
+		b.demand(table.OID, acl.Select)
 	case pg.CmdType_CMD_DELETE:
 		action.Kind = expr.Delete
+		b.demand(table.OID, acl.Delete)
 	case pg.CmdType_CMD_UPDATE:
 		action.Kind = expr.Update
 		action.Values, action.Shared = b.assignments(table, old, n.TargetList)
 	case pg.CmdType_CMD_INSERT:
 		insert, in := newInsert(table), inserter{b, table, insertTargets(table, n.TargetList), n.TargetList != nil}
 		b.scope.clause = valuesClause
+		b.demand(table.OID, acl.Insert)
 		in.assignRow(insert.Values, b.assignedList(n.Values))
 		override(insert.Values, in.targets, []*pg.Node{pg.MakeListNode(n.Values)}, n.Override)
 		b.fillDefaults(insert, table)

@@ -42,6 +42,7 @@ func (b *Binder) qualified(parts []*pg.Node, at int32) qualifiedName {
 	if n.schema = word(parts[len(parts)-2]); !b.env.Catalog.HasSchema(b.env.SchemaOf(n.schema)) {
 		panic(errorAt(at, pgerr.InvalidSchemaName, `schema "%s" does not exist`, n.schema))
 	}
+	b.checkUsage(n.schema, at)
 	return n
 }
 
@@ -107,6 +108,7 @@ func (b *Binder) relation(name *pg.RangeVar) catalog.Object {
 		panic(errorAt(name.Location, pgerr.FeatureNotSupported,
 			`cross-database references are not implemented: "%s.%s"`, name.Catalogname, written))
 	}
+	b.checkUsage(name.Schemaname, name.Location)
 	object := b.env.FindRelation(name.Schemaname, name.Relname)
 	if object == nil {
 		panic(b.explainLaterCTE(errorAt(name.Location, pgerr.UndefinedTable, `relation "%s" does not exist`, written), written))

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -210,6 +211,9 @@ func fieldOf(name string, e *expr.Expr) types.Field {
 
 // use returns a reference to a column of this level.
 func (s *scope) use(c *column, at int32) *expr.Expr {
+	if c.item != nil && c.item.object != nil {
+		s.binder.demand(c.item.object.Identity().OID, acl.Select, c.number)
+	}
 	if c.value.Kind == expr.Var {
 		if s.binder.origins[c.value.ID] == nil {
 			s.binder.origins[c.value.ID] = c

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -87,6 +88,7 @@ func elementType(array *types.Type) *types.Type {
 func (b *Binder) completeUserCall(c call, chosen candidate) *expr.Expr {
 	f, declared := chosen.user, arguments(chosen.user)
 	b.need(f)
+	b.demand(f.OID, acl.Execute)
 	count := max(len(c.args), len(declared))
 	args, params := make([]*expr.Expr, count), make([]*types.Type, count)
 	for i, param := range declared {

@@ -40,9 +40,13 @@ const (
 // withLevel runs body at a new level, in which the items of with are visible.
 func (b *Binder) withLevel(with *pg.WithClause, body func() *expr.Query) *expr.Query {
 	defer b.enter().leave()
+	b.depth++
 	ctes := b.withClause(with)
 	q := body()
 	q.With = ctes
+	if b.depth--; b.depth == 0 {
+		q.Demands = b.demands
+	}
 	return q
 }
 

@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -43,7 +44,8 @@ func (b *Binder) scan(kind expr.WriteKind, name *pg.RangeVar, from []*pg.Node, w
 }
 
 func (b *Binder) delete(n *pg.DeleteStmt) *expr.Query {
-	write, _, old := b.scan(expr.Delete, n.Relation, n.UsingClause, n.WhereClause)
+	write, table, old := b.scan(expr.Delete, n.Relation, n.UsingClause, n.WhereClause)
+	b.demand(table.OID, acl.Delete)
 	return b.returning(write, b.rewritten(write, old, n.Relation.Alias), nil, n.ReturningList)
 }
 
@@ -81,6 +83,7 @@ func (b *Binder) assignments(table *catalog.Table, old *item, nodes []*pg.Node) 
 			panic(pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, t.Name))
 		}
 		checkUpdate(t, values[i])
+		b.demand(table.OID, acl.Update, t.Number)
 		b.assigned = append(b.assigned, catalog.Ref{OID: table.OID, Column: t.Number})
 		targets, row[t.index] = append(targets, t), b.assign(t, row[t.index], values[i])
 	}

@@ -62,6 +62,27 @@ func Require(user *acl.User, wanted acl.Privileges, object Object) error {
 	return acl.Denied(Noun(object), object.Identity().Name.Name)
 }
 
+// RequireColumns is Require for which the privilege on some columns would do, as in expr.Demand.
+func RequireColumns(user *acl.User, wanted acl.Privileges, object Object, numbers []int16) error {
+	refusal, granted := Require(user, wanted, object), []int16(nil)
+	if refusal == nil {
+		return nil
+	}
+	columns := ColumnsOf(object)
+	for i := range columns {
+		if user.May(wanted, columns[i].Guard(object)) {
+			granted = append(granted, columns[i].Number)
+		}
+	}
+	if granted != nil && len(granted) == len(columns) {
+		granted = append(granted, 0)
+	}
+	if granted == nil || slices.ContainsFunc(numbers, func(number int16) bool { return !slices.Contains(granted, number) }) {
+		return refusal
+	}
+	return nil
+}
+
 // Noun returns what messages about privileges call an object.
 func Noun(object Object) Kind {
 	if _, isType := object.(*Type); isType {
