@@ -184,8 +184,9 @@ func (e *encoder) spell(c *column, v datafile.Value) (text string, err error) {
 		if v.Kind == datafile.Cell {
 			text, err = e.number(strings.TrimSpace(text))
 		}
-		// pandas writes 3.0 for 3 once a column has a gap.
-		if whole, fraction, _ := strings.Cut(text, "."); strings.HasPrefix(c.typeName, "int") && strings.Trim(fraction, "0") == "" {
+		// pandas writes 3.0 for 3 once a column has a gap. But 3.000 may be three thousand.
+		whole, fraction, _ := strings.Cut(text, ".")
+		if strings.HasPrefix(c.typeName, "int") && strings.Trim(fraction, "0") == "" && (len(fraction) != 3 || v.Kind != datafile.Cell) {
 			text = whole
 		}
 	case c.typeName == "date" || strings.HasPrefix(c.typeName, "timestamp"):

@@ -242,6 +242,7 @@ func TestBadRowsAreNamedAndNothingIsStored(t *testing.T) {
 	for _, c := range []struct{ column, value, want string }{
 		{"ID", "x", `invalid input syntax for type integer: "x"`},
 		{"ID", "1.5", "invalid input syntax"},
+		{"ID", "2.000", "invalid input syntax"},
 		{"ID", "1", "duplicate key"},
 		{"V", `"[1,2,3]"`, "expected 2 dimensions, not 3"},
 		{"V", "[1 nan]", "NaN not allowed"},
@@ -270,6 +271,8 @@ func TestBadRowsAreNamedAndNothingIsStored(t *testing.T) {
 	}
 	_, err := d.load("id,extra\n1,2\n", Options{})
 	require.ErrorContains(t, err, `column "extra" is not in T`)
+	_, err = d.load("id,extra\n1,2\n", Options{Skip: []string{"extar"}})
+	require.ErrorContains(t, err, "--skip extar")
 	_, err = d.load(`{"id": 1, "ID": 2}`, Options{})
 	require.ErrorContains(t, err, `line 1, column "ID": the row has two values`)
 }

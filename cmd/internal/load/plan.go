@@ -79,8 +79,10 @@ func (p *plan) wanted(sources []*source) ([]*source, error) {
 	for _, name := range p.Skip {
 		if i := find(names, name); i >= 0 {
 			name = names[i]
+		} else if p.file.Columns != nil { // a JSON key may come later than the sample
+			return nil, fmt.Errorf("--skip %s: the file's columns are %q", name, names)
 		}
-		p.positions[name] = skipped // a key may come later than the sample
+		p.positions[name] = skipped
 	}
 	sources = slices.DeleteFunc(sources, func(s *source) bool {
 		if p.positions[s.Name] == 0 && s.Unnamed && s.Type == "" && !s.valued {
