@@ -45,7 +45,7 @@ func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {
 	}
 	// The decoders run beside the session, so they get a context that does not follow it.
 	codec := s.codec
-	codec.Types = s.names()
+	codec.Types, codec.Statement = s.names(), nil
 	source := s.client.CopyIn(len(fields), format.Binary)
 	reader := format.NewReader(source, stmt.Relation.Relname, &codec, s.notify)
 	runtime.Stream, runtime.Blame = reader.Next, reader.Blame

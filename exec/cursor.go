@@ -25,6 +25,7 @@ type cursor struct {
 	execution *operator.Execution // nil before the first row, and once they are stored
 	stored    *rowStore
 
+	pace     functions.Pace
 	pending  types.Batch // rows that have been computed and not yet passed
 	position int64       // of the current row, counted from 1; 0 is before the first
 	pastEnd  bool        // position is one more than the number of rows
@@ -102,8 +103,10 @@ func (c *cursor) forward(count int64, emit sink) (passed int64, err error) {
 			c.position, c.pastEnd = c.position+1, true
 			break
 		}
-		c.pending.Rows = rows[:n]
-		err := emit(&c.pending)
+		err := c.pace.Run(c.env(), rows[:n], func(stride types.Selection) error {
+			c.pending.Rows = stride
+			return emit(&c.pending)
+		}, nil)
 		c.pending.Rows, c.position, passed = rows[n:], c.position+n, passed+n
 		if err != nil {
 			return passed, err

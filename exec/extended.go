@@ -15,7 +15,7 @@ func (s *Session) Parse(name, text string, paramTypes []types.OID) error {
 	if s.text = text; name == "" {
 		s.CloseStatement("")
 	}
-	statements, err := s.cache.parse(text, append([]types.OID{}, paramTypes...))
+	statements, err := s.parse(text, append([]types.OID{}, paramTypes...))
 	switch {
 	case err != nil:
 		return err

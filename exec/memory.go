@@ -10,6 +10,7 @@ const heavyBytes = 64 * memory.Large
 // settleMemory runs when the session goes idle. Plans and compiled expressions keep the last values
 // that they have computed, which after a heavy statement may be huge.
 func (s *Session) settleMemory() {
+	s.env.Memory.Hold(s.env.Reserved()) // work that was abandoned may have reported last
 	if s.env.Memory.End() < min(heavyBytes, s.env.MemoryLimit) {
 		return
 	}

@@ -66,7 +66,7 @@ type Session struct {
 func (s *Session) init() {
 	s.temporarySchema = catalog.TemporarySchema(s.pid)
 	s.statements, s.portals.byName = map[string]*statement{}, map[string]*portal{}
-	s.env = functions.Env{Context: &s.codec, Session: sessionView{s}, Routines: host{s}, Random: &s.random, Memory: memory.Open(s.interrupt)}
+	s.env = functions.Env{Context: &s.codec, Session: sessionView{s}, Routines: host{s}, Random: &s.random, Memory: memory.Open(s.interrupt), Ctx: s.connection}
 	s.locks = s.db.Locks().NewHolder(s.pid)
 	s.renewContext()
 	s.settingsChanged()

@@ -17,7 +17,7 @@ import (
 func (s *Session) settingsChanged() {
 	values, now := s.settings.Current(), s.codec.Now
 	s.codec, s.env.MemoryLimit = values.Codec, values.QueryMemory
-	s.codec.Now, s.codec.Types = now, sessionView{s}
+	s.codec.Now, s.codec.Types, s.codec.Statement = now, sessionView{s}, &s.env
 	if s.tx.Tx == nil {
 		s.transactionAlarm.stop()
 		return

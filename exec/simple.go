@@ -6,7 +6,7 @@ func (s *Session) Query(text string) error {
 	s.CloseStatement("")
 	s.ClosePortal("")
 	s.text = text
-	statements, err := s.cache.parse(text, nil)
+	statements, err := s.parse(text, nil)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
+	"github.com/pgflat/pgflat/internal/detach"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -61,8 +63,14 @@ func (tx *Tx) committedEntries(ctx context.Context, c *contents, table *catalog.
 	if tx.buildsIndex {
 		return nil, pgerr.New(pgerr.ObjectInUse, `cannot access index "%s" while an index is being built`, def.Name.Name)
 	}
+	for !c.indexes.building.TryLock() {
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(time.Millisecond):
+		}
+	}
 	tx.buildsIndex = true
-	c.indexes.building.Lock()
 	defer func() {
 		c.indexes.building.Unlock()
 		tx.buildsIndex = false
@@ -106,15 +114,27 @@ func (tx *Tx) privateEntries(ctx context.Context, o *overlay, def *catalog.Index
 func (tx *Tx) build(ctx context.Context, parts Parts, table *catalog.Table, def *catalog.Index) (runs index.Runs, err error) {
 	err = eachIndexedBatch(ctx, parts, table, def, func(p Part, lo int, rows types.Batch) error {
 		keys, err := tx.keysOf(table, def, rows)
-		if err == nil {
-			runs = runs.With(nil, index.NewRun(def.Keys, keys, func(row int32) int64 { return p.id(lo + int(row)) }))
+		if err != nil {
+			return err
 		}
+		built, run := runs, index.NewRun(def.Keys, keys, func(row int32) int64 { return p.id(lo + int(row)) })
+		runs, err = merging(ctx, built, func() index.Runs { return built.With(nil, run) })
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return runs.Compacted(nil), nil
+	built := runs
+	return merging(ctx, built, func() index.Runs { return built.Compacted(nil) })
+}
+
+// merging returns the result of a merge of runs, which can be abandoned if they are long.
+func merging(ctx context.Context, runs index.Runs, merge func() index.Runs) (index.Runs, error) {
+	const longRuns = 1 << 20
+	if runs.Len() < longRuns {
+		return merge(), context.Cause(ctx)
+	}
+	return detach.Run(ctx, func() (index.Runs, error) { return merge(), nil })
 }
 
 // eachIndexedBatch visits the live rows of parts, counted from lo, with the columns that an index reads.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -21,6 +22,7 @@ func cancelSuite(ctx context.Context, b *bench) error {
 	if _, err := e.Exec(ctx, fmt.Sprintf(cancelTables, b.scaled(2_000_000))); err != nil {
 		return err
 	}
+	idle := runtime.NumGoroutine()
 	b.heading("Time from statement_timeout to the error", "Statement", "Stopped", "Worst")
 	for _, s := range longStatements() {
 		if !strings.Contains(s.name, b.only) {
@@ -28,7 +30,8 @@ func cancelSuite(ctx context.Context, b *bench) error {
 		}
 		var worst time.Duration
 		stops := 0
-		for timeout := 30 * time.Millisecond; stops < b.rounds && timeout < 2*time.Second; timeout = timeout * 5 / 2 {
+		for timeout := 30 * time.Millisecond; stops < b.rounds; timeout *= 2 {
+			settle(idle)
 			late, stopped, err := overshoot(ctx, e.PgConn(), s.sql, timeout)
 			if err != nil {
 				return fmt.Errorf("%s: %w", s.name, err)
@@ -44,13 +47,21 @@ func cancelSuite(ctx context.Context, b *bench) error {
 	return err
 }
 
+// settle waits for work that the last statement has abandoned, which would count against the next.
+func settle(idleGoroutines int) {
+	for start := time.Now(); runtime.NumGoroutine() > idleGoroutines && time.Since(start) < time.Minute; {
+		time.Sleep(10 * time.Millisecond)
+	}
+	runtime.GC()
+}
+
 // overshoot runs a statement in a transaction that it rolls back, and returns how long it outlasted the timeout.
 func overshoot(ctx context.Context, conn *pgconn.PgConn, sql string, timeout time.Duration) (late time.Duration, stopped bool, err error) {
 	if err := conn.Exec(ctx, fmt.Sprintf("BEGIN; SET LOCAL statement_timeout = %d", timeout.Milliseconds())).Close(); err != nil {
 		return 0, false, err
 	}
 	atTimeout, deadline := make(chan time.Duration, 1), time.Now().Add(timeout)
-	timer := time.AfterFunc(timeout, func() { atTimeout <- processorTime() })
+	timer := time.AfterFunc(timeout, func() { atTimeout <- ownProcessorTime() })
 	switch {
 	case strings.HasSuffix(sql, "STDIN"):
 		_, err = conn.CopyFrom(ctx, &endlessRows{until: deadline.Add(time.Second)}, sql)
@@ -60,7 +71,7 @@ func overshoot(ctx context.Context, conn *pgconn.PgConn, sql string, timeout tim
 		err = conn.Exec(ctx, sql).Close()
 	}
 	if !timer.Stop() {
-		late = min(time.Since(deadline), max(0, processorTime()-<-atTimeout))
+		late = min(time.Since(deadline), max(0, ownProcessorTime()-<-atTimeout))
 	}
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == string(pgerr.QueryCanceled) {
 		stopped, err = true, nil
@@ -68,8 +79,8 @@ func overshoot(ctx context.Context, conn *pgconn.PgConn, sql string, timeout tim
 	return late, stopped, errors.Join(err, conn.Exec(ctx, "ROLLBACK").Close())
 }
 
-// processorTime is that of this process, in which the server runs.
-func processorTime() time.Duration {
+// ownProcessorTime is that of this process, in which the server runs.
+func ownProcessorTime() time.Duration {
 	var usage syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())

@@ -115,12 +115,11 @@ batch of arrays: SELECT max(a), count(DISTINCT a) FROM huge, generate_series(1, 
 batch of ANY: SELECT count(*) FROM huge, wide WHERE -i = ANY (a)
 batch to the client: SELECT n FROM huge, wide
 one regexp: SELECT t ~ '(l|o|r)+.{200}z' FROM huge
-one back-references: SELECT repeat('a', 300) ~ '^(a*)*(a*)*(a*)*\1\2\3b'
+one back-references: SELECT repeat('a', 301) ~ '^(a*)(a*)(a*)(a*)\1\2\3\4$'
 one regexp_replace: SELECT length(regexp_replace(t, '(o)(.)', '\2\1', 'g')) FROM huge
 one regexp_split: SELECT cardinality(regexp_split_to_array(t, ',')) FROM huge
 one LIKE: SELECT repeat('a', 10000000) LIKE '%' || repeat('a_', 5000) || 'b%'
 one ILIKE: SELECT t ILIKE '%z%' FROM huge
-one position: SELECT strpos(repeat('ab', 30000000), repeat('ab', 100000) || 'c')
 one upper: SELECT length(upper(t)) FROM huge
 one initcap: SELECT length(initcap(t)) FROM huge
 one translate: SELECT length(translate(t, 'éo', 'xy')) FROM huge
@@ -131,6 +130,8 @@ one hashes: SELECT md5(t), sha512(t::bytea) FROM huge
 one string_to_array: SELECT cardinality(string_to_array(t, ' ')) FROM huge
 one to_tsvector: SELECT length(to_tsvector(t)) FROM huge
 one ts_headline: SELECT length(ts_headline(left(t, 2000000), 'ipsum & dolor')) FROM huge
+one ts_rank: SELECT ts_rank(v, q), ts_rank_cd(v, q) FROM (SELECT to_tsvector('simple', string_agg('w' || i % 3000, ' ')) v, to_tsquery('simple', string_agg('w' || i || ':*', '&') FILTER (WHERE i < 3000)) q FROM generate_series(1, 16000) i) s
+one phrase: SELECT to_tsvector('simple', string_agg('w' || i, ' ')) @@ to_tsquery('simple', string_agg('(w:* | x)', '<0>')) FROM generate_series(1, 16000) i
 one power: SELECT length(power(1.0000001, 9999999999.5)::text), ln(n), sqrt(n), log(n, n + 1) FROM huge
 one gcd: SELECT gcd(n, trunc(sqrt(n)) * trunc(sqrt(n / 3))) > 0 FROM huge
 one array as text: SELECT length(w::text::text[]::text) FROM huge
@@ -139,7 +140,7 @@ one array containment: SELECT w @> w, a <@ a FROM huge
 one unnest: SELECT count(*) FROM huge, unnest(w), generate_series(1, 100)
 one jsonb as text: SELECT jsonb_typeof(j::text::jsonb) FROM huge
 one to_jsonb: SELECT jsonb_typeof(to_jsonb(w)), length(jsonb_pretty(j)) FROM huge
-one jsonb containment: SELECT j @> j FROM huge
+one jsonb containment: SELECT j @> (SELECT jsonb_agg(e - 'k') FROM jsonb_array_elements(j) e) FROM huge
 one jsonb_to_recordset: SELECT count(*) FROM huge, jsonb_to_recordset(j) AS r (i int, s text)
 one jsonpath: SELECT jsonb_path_exists(j, '$[*] ? (@.s == $[*].k)') FROM huge
 `

@@ -72,6 +72,9 @@ func (s *Scope) compound(e *expr.Expr, layout []*expr.Expr) *Expr {
 		return s.mapArray(e, layout)
 	}
 	args := s.compileAll(e.Args, layout)
+	if len(args) > manyArguments {
+		s.pollAmong(args)
+	}
 	compiled := &Expr{Type: e.Type, firstInput: noInput, step: s.step(e, args)}
 	for _, arg := range args {
 		compiled.firstInput = min(compiled.firstInput, arg.firstInput)
@@ -130,7 +133,7 @@ func (s *Scope) operation(e *expr.Expr, args []*Expr) Step {
 	case expr.Relabel:
 		return relabel(e.Type)
 	case expr.ViaText:
-		return strict(e.Type, paced(s.viaText(e.Type)))
+		return strict(e.Type, s.viaText(e.Args[0].Type, e.Type))
 	case expr.Fit:
 		return strict(e.Type, paced(fit(e.Typmod, e.Explicit)))
 	case expr.ArrayOf:

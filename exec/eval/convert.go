@@ -16,14 +16,22 @@ func relabel(t *types.Type) Step {
 	}
 }
 
-func (s *Scope) viaText(t *types.Type) functions.Kernel {
+func (s *Scope) viaText(from, to *types.Type) functions.Kernel {
+	newKernel := func(env *functions.Env) functions.Kernel { return reparse(env, to) }
+	if !printsAlone(from) || !printsAlone(to) {
+		newKernel = nil
+	}
+	return s.pacedApart([]*types.Type{from, types.Text.Type}, to, reparse(s.Env, to), newKernel)
+}
+
+func reparse(env *functions.Env, t *types.Type) functions.Kernel {
 	var text []byte
 	parsed := t.NewColumn(0)
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
 		for i := range rows.All() {
-			text = args[0].FormatText(s.Env.Context, text[:0], i)
+			text = args[0].FormatText(env.Context, text[:0], i)
 			parsed.Reset(0)
-			if err := parsed.ParseText(s.Env.Context, text, types.NoTypmod); err != nil {
+			if err := parsed.ParseText(env.Context, text, types.NoTypmod); err != nil {
 				return err
 			}
 			out.Set(i, parsed, 0)

@@ -3,7 +3,6 @@ package eval
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/memory"
@@ -11,33 +10,27 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-const (
-	firstStride, longestStride = 4, 256
-	// strideTime is how long a stride should take.
-	strideTime = time.Millisecond
-	// tooShortToGrow is less than the time in which a megabyte is written.
-	tooShortToGrow = 30 * time.Microsecond
-)
-
-var clockStart = time.Now()
-
-func variesInSize(t *types.Type) bool { return t.Len < 0 }
-
-// pacer runs a kernel on values that may be huge, so that a batch of them could take minutes and
-// gigabytes. It goes through the rows in strides that suit their cost, between which it polls for
-// cancellation and counts the results.
+// pacer runs a kernel on values that may be huge. It polls for cancellation within a batch, and
+// counts large results.
 type pacer struct {
 	env    *functions.Env
 	kernel functions.Kernel
-	stride int
+	pace   functions.Pace
+	// apart is set for a kernel that needs nothing of the session.
+	apart apart
 }
 
 // paced returns kernel itself if its arguments and result are of fixed sizes.
 func (s *Scope) paced(args []*types.Type, result *types.Type, kernel functions.Kernel) functions.Kernel {
-	if !variesInSize(result) && !slices.ContainsFunc(args, variesInSize) {
+	return s.pacedApart(args, result, kernel, nil)
+}
+
+// pacedApart is paced given twin, which, if set, makes another such kernel for an Env without a session.
+func (s *Scope) pacedApart(args []*types.Type, result *types.Type, kernel functions.Kernel, twin func(*functions.Env) functions.Kernel) functions.Kernel {
+	if !result.Varies() && !slices.ContainsFunc(args, (*types.Type).Varies) {
 		return kernel
 	}
-	return (&pacer{s.Env, kernel, firstStride}).run
+	return (&pacer{env: s.Env, kernel: kernel, apart: apart{newKernel: twin}}).run
 }
 
 func (p *pacer) run(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
@@ -45,28 +38,24 @@ func (p *pacer) run(args []*types.Column, rows types.Selection, out *types.Colum
 	if len(rows) == 1 {
 		return p.single(args, rows, out)
 	}
-	added, start := 0, time.Since(clockStart)
-	for len(rows) > 0 {
-		stride := rows[:min(p.stride, len(rows))]
-		if err := p.kernel(args, stride, out); err != nil {
-			return err
+	added := 0
+	return p.pace.Run(p.env, rows, func(stride types.Selection) error {
+		if len(stride) > functions.FirstStride || !p.apart.suits(args, int(stride[0])) {
+			return p.kernel(args, stride, out)
 		}
-		end := time.Since(clockStart)
-		if took := end - start; took < tooShortToGrow {
-			p.stride = min(8*p.stride, longestStride)
-		} else {
-			p.stride = max(1, min(int(time.Duration(len(stride))*strideTime/took), 8*p.stride, longestStride))
-			added += growth(args, stride, out)
-			if err := cmp.Or(p.env.Pass(added), p.env.Interrupted()); err != nil {
+		for k := range stride {
+			if err := p.single(args, stride[k:k+1], out); err != nil {
 				return err
 			}
 		}
-		rows, start = rows[len(stride):], end
-	}
-	return p.env.Interrupted()
+		return nil
+	}, func(stride types.Selection) error {
+		added += growth(args, stride, out)
+		return p.env.Pass(added)
+	})
 }
 
-// growth returns by how much large results exceed the arguments, whose memory they may share.
+// growth returns by how much results exceed the arguments, whose memory they may share.
 func growth(args []*types.Column, rows types.Selection, out *types.Column) int {
 	bytes := out.Bytes(rows)
 	for i := 0; i < len(args) && bytes > 0; i++ {
@@ -75,15 +64,37 @@ func growth(args []*types.Column, rows types.Selection, out *types.Column) int {
 	return max(bytes, 0)
 }
 
-// single is run for one row, which cannot afford the clock, nor a walk over an array or a record.
-func (p *pacer) single(args []*types.Column, rows types.Selection, out *types.Column) error {
-	if err := p.kernel(args, rows, out); err != nil {
+func (p *pacer) single(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
+	row := int(rows[0])
+	if p.apart.suits(args, row) {
+		err = p.apart.run(p.env, args, row, out)
+	} else {
+		err = p.kernel(args, rows, out)
+	}
+	if err != nil {
 		return err
 	}
-	if t := out.Type; variesInSize(t) && t.Elem == nil && t.Category != types.CompositeCategory && t.Category != types.PseudoCategory {
-		if bytes := out.Bytes(rows); bytes >= memory.Large {
-			return cmp.Or(types.CheckLength(bytes), p.env.Pass(bytes), p.env.Interrupted())
-		}
+	if bytes := out.LeastBytes(row); bytes >= memory.Large {
+		return cmp.Or(types.CheckLength(bytes), p.env.Pass(bytes), p.env.Interrupted())
 	}
 	return p.env.Interrupted()
+}
+
+// manyArguments is how many operands or arms are evaluated between two polls.
+const manyArguments = 256
+
+// pollAmong makes some of the operands of a long list poll for cancellation.
+func (s *Scope) pollAmong(args []*Expr) {
+	env := s.Env
+	for i := manyArguments; i < len(args); i += manyArguments {
+		for _, arg := range args[i-1 : i+1] { // one of two is a condition of CASE
+			step := arg.step
+			arg.step = func(columns []*types.Column, rows types.Selection) (*types.Column, error) {
+				if err := env.Interrupted(); err != nil {
+					return nil, err
+				}
+				return step(columns, rows)
+			}
+		}
+	}
 }

@@ -51,6 +51,7 @@ type aggregateState struct {
 	functions.Accumulator
 	account
 	groups int
+	pace   functions.Pace
 }
 
 func (b builder) aggregateState(f *expr.Routine, args []*expr.Expr, result *expr.Expr, order []expr.SortKey) aggregateState {
@@ -76,7 +77,10 @@ func (s *aggregateState) resize(groups int) error {
 
 func (s *aggregateState) add(args []*types.Column, rows types.Selection, groups []int32) error {
 	defer s.adopt(s.env.Reserved())
-	return s.Add(args, rows, groups)
+	if len(args) == 0 || !args[0].Type.Varies() {
+		return s.Add(args, rows, groups)
+	}
+	return s.pace.Run(s.env, rows, func(stride types.Selection) error { return s.Add(args, stride, groups) }, nil)
 }
 
 // accumulator is one aggregate call over the groups of one grouping set. It applies DISTINCT and

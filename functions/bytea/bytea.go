@@ -43,15 +43,24 @@ var editing = []functions.Builtin{
 	functions.Pure1("bit_count", types.Bytea, types.Int8, substring.CountOnes),
 }
 
+func members(set string) (has [256]bool) {
+	for i := range len(set) {
+		has[set[i]] = true
+	}
+	return has
+}
+
 func trimLeft(s, set string) string {
-	for s != "" && strings.IndexByte(set, s[0]) >= 0 {
+	has := members(set)
+	for s != "" && has[s[0]] {
 		s = s[1:]
 	}
 	return s
 }
 
 func trimRight(s, set string) string {
-	for s != "" && strings.IndexByte(set, s[len(s)-1]) >= 0 {
+	has := members(set)
+	for s != "" && has[s[len(s)-1]] {
 		s = s[:len(s)-1]
 	}
 	return s

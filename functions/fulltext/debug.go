@@ -43,6 +43,9 @@ func checkParser(name string) error {
 
 func parse(r functions.Row, out []*types.Column) error {
 	for kind, text := range token.All(functions.Arg[string](r, 1)) {
+		if err := r.Interrupted(); err != nil {
+			return err
+		}
 		types.Append(out[0], int32(kind))
 		types.Append(out[1], text)
 	}
@@ -82,6 +85,9 @@ func debug(r functions.Row, out []*types.Column) error {
 		return err
 	}
 	for kind, text := range token.All(functions.Arg[string](r, len(r.Columns)-1)) {
+		if err := r.Interrupted(); err != nil {
+			return err
+		}
 		appendNames(out, kind)
 		if types.Append(out[2], text); !kind.IsIndexed() {
 			types.Append(out[3], types.NewArray(types.RegDictionary.Column()))

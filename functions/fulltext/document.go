@@ -43,7 +43,7 @@ func headlines[T any](t types.Of[T], markAll func(T, marker) (T, error)) []funct
 				return none, err
 			}
 			return markAll(functions.Arg[T](r, 0), func(text string) (string, error) {
-				return headline.Of(text, a, last.of(functions.Arg[query](r, 1)), options, types.MaxValueBytes)
+				return headline.Of(text, a, last.of(r.Env, functions.Arg[query](r, 1)), options, types.MaxValueBytes)
 			})
 		}
 	}

@@ -33,9 +33,9 @@ type lastMatcher struct {
 	matcher *textsearch.Matcher
 }
 
-func (l *lastMatcher) of(q query) *textsearch.Matcher {
+func (l *lastMatcher) of(env *functions.Env, q query) *textsearch.Matcher {
 	if l.matcher == nil || q != l.query {
-		l.query, l.matcher = q, textsearch.NewMatcher(q)
+		l.query, l.matcher = q, textsearch.NewMatcher(q, env.Interrupted)
 	}
 	return l.matcher
 }
@@ -44,12 +44,12 @@ func (l *lastMatcher) of(q query) *textsearch.Matcher {
 func match(name string, vectorAt int) functions.Builtin {
 	args := functions.Args(types.TSQuery, types.TSQuery)
 	args[vectorAt] = types.TSVector.Type
-	return functions.Vectorized(name, args, types.Bool, func(*functions.Site) functions.Kernel {
+	return functions.Vectorized(name, args, types.Bool, func(site *functions.Site) functions.Kernel {
 		var last lastMatcher
 		return func(args []*types.Column, rows types.Selection, out *types.Column) error {
 			vectors, queries, results := types.Values[vector](args[vectorAt]), types.Values[query](args[1-vectorAt]), types.Values[bool](out)
 			for _, i := range rows {
-				results[i] = last.of(queries[i]).Matches(vectors[i])
+				results[i] = last.of(site.Env, queries[i]).Matches(vectors[i])
 			}
 			return nil
 		}
@@ -66,7 +66,7 @@ func matchText(name string, second types.Ref, toQuery analysis[query]) functions
 				return false, err
 			}
 			q, err := toQuery(a, r)
-			return last.of(q).Matches(v), err
+			return last.of(r.Env, q).Matches(v), err
 		}
 	}).Operator("@@")
 }
@@ -90,7 +90,7 @@ func ranks(name string, rank ranker) []functions.Builtin {
 					r.Columns = r.Columns[1:]
 				}
 				how := textsearch.Normalization(functions.ArgOr[int32](r, 2, 0))
-				return rank(last.of(functions.Arg[query](r, 1)), functions.Arg[vector](r, 0), &weights, how), nil
+				return rank(last.of(r.Env, functions.Arg[query](r, 1)), functions.Arg[vector](r, 0), &weights, how), nil
 			}
 		}))
 	}

@@ -49,10 +49,14 @@ func parser(name string, read syntax) []functions.Builtin {
 }
 
 func (read syntax) query(a *language.Analyzer, session functions.Session, text string) (query, error) {
-	hasOperand := false
+	hasOperand, terms := false, 0
 	root, err := read(func(operand string) ([]textsearch.Occurrence, error) {
 		hasOperand = hasOperand || operand != ""
-		return a.Normalize(operand)
+		words, err := a.Normalize(operand)
+		if terms += len(words) + 1; err == nil {
+			err = textsearch.CheckTerms(terms)
+		}
+		return words, err
 	}, text)
 	switch {
 	case err != nil:

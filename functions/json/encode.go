@@ -1,6 +1,7 @@
 package json
 
 import (
+	"cmp"
 	"strconv"
 	"unsafe"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/jsontext"
 	"github.com/pgflat/pgflat/internal/limit"
+	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -91,7 +93,10 @@ func (e *encoder) spaced(c cell, array, object *spacing) (err error) {
 	if err != nil {
 		return err
 	}
-	return checkSize(e.writer)
+	if e.writer.Size() < memory.Large {
+		return nil
+	}
+	return cmp.Or(checkSize(e.writer), e.ctx.Poll())
 }
 
 func isDocument(t *types.Type) bool { return t.Is(types.JSON) || t.Is(types.JSONB) }

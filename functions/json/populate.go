@@ -1,6 +1,8 @@
 package json
 
 import (
+	"cmp"
+
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/jsontext"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -133,7 +135,7 @@ func (p populator[D]) many(args []*types.Type, result types.Ref) functions.Built
 			default:
 				err = c.value(out[0], functions.Out("", t), object, base)
 			}
-			if err != nil {
+			if err = cmp.Or(err, r.Interrupted()); err != nil {
 				return err
 			}
 		}

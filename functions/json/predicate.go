@@ -8,8 +8,8 @@ import (
 
 var predicates = append(functions.Comparisons("jsonb_", types.JSONB),
 	functions.Pure2("jsonb_cmp", types.JSONB, types.JSONB, types.Int4, func(a, b jsonb.Value) int32 { return int32(jsonb.Compare(a, b)) }),
-	functions.Pure2("jsonb_contains", types.JSONB, types.JSONB, types.Bool, jsonb.Value.Contains).Operator("@>"),
-	functions.Pure2("jsonb_contained", types.JSONB, types.JSONB, types.Bool, func(a, b jsonb.Value) bool { return b.Contains(a) }).Operator("<@"),
+	containment("jsonb_contains", 0, 1).Operator("@>"),
+	containment("jsonb_contained", 1, 0).Operator("<@"),
 	functions.Pure2("jsonb_exists", types.JSONB, types.Text, types.Bool, jsonb.Value.Has).Operator("?"),
 	functions.Pure2("jsonb_exists_any", types.JSONB, textArray, types.Bool, func(v jsonb.Value, keys types.Array) bool {
 		return someKey(v, keys, true)
@@ -27,4 +27,18 @@ func someKey(v jsonb.Value, keys types.Array, present bool) bool {
 		}
 	}
 	return false
+}
+
+// containment returns the function that tells whether one of its two arguments contains the other.
+func containment(name string, whole, part int) functions.Builtin {
+	return functions.Vectorized(name, functions.Args(types.JSONB, types.JSONB), types.Bool, func(site *functions.Site) functions.Kernel {
+		interrupted := site.Interrupted
+		return func(args []*types.Column, rows types.Selection, out *types.Column) error {
+			wholes, parts, r := types.Values[jsonb.Value](args[whole]), types.Values[jsonb.Value](args[part]), types.Values[bool](out)
+			for _, i := range rows {
+				r[i] = wholes[i].Contains(parts[i], interrupted)
+			}
+			return interrupted()
+		}
+	})
 }

@@ -21,7 +21,8 @@ var characters = substring.Of[string]{
 
 var slicing = slices.Concat(
 	characters.Substring("substring"), characters.Substring("substr"), characters.Overlay(),
-	trims("btrim", strings.Trim), trims("ltrim", strings.TrimLeft), trims("rtrim", strings.TrimRight),
+	trims("btrim", strings.Trim, strings.TrimFunc), trims("ltrim", strings.TrimLeft, strings.TrimLeftFunc),
+	trims("rtrim", strings.TrimRight, strings.TrimRightFunc),
 	[]functions.Builtin{
 		functions.Pure2("left", types.Text, types.Int4, types.Text, left),
 		functions.Pure2("right", types.Text, types.Int4, types.Text, right),
@@ -29,10 +30,21 @@ var slicing = slices.Concat(
 	},
 )
 
-func trims(name string, trim func(s, characters string) string) []functions.Builtin {
+func trims(name string, trim func(s, characters string) string, trimWhile func(string, func(rune) bool) string) []functions.Builtin {
+	trimAny := func(s, characters string) string {
+		const fewBytes = 256 // are searched sooner than they are hashed
+		if len(characters) <= fewBytes {
+			return trim(s, characters)
+		}
+		set := map[rune]bool{}
+		for _, c := range characters {
+			set[c] = true
+		}
+		return trimWhile(s, func(c rune) bool { return set[c] })
+	}
 	return []functions.Builtin{
 		functions.Pure1(name, types.Text, types.Text, func(s string) string { return trim(s, " ") }),
-		functions.Pure2(name, types.Text, types.Text, types.Text, trim),
+		functions.Pure2(name, types.Text, types.Text, types.Text, trimAny),
 	}
 }
 

@@ -6,23 +6,24 @@ import "github.com/pgflat/pgflat/internal/jsontext"
 const scanLimit = 32
 
 // Contains reports whether v has all the structure and data of part, as the @> operator does. A
-// whole document that is an array also contains each of its scalar elements.
-func (v Value) Contains(part Value) bool {
+// whole document that is an array also contains each of its scalar elements. Long arrays take quadratic
+// time, so it polls interrupted, and gives up with false once that fails.
+func (v Value) Contains(part Value, interrupted func() error) bool {
 	if v.Kind() == jsontext.Array && part.Kind().IsScalar() {
-		return v.hasElement(part)
+		return v.hasElement(part, interrupted)
 	}
-	return v.covers(part)
+	return v.covers(part, interrupted)
 }
 
-func (v Value) covers(part Value) bool {
+func (v Value) covers(part Value, interrupted func() error) bool {
 	switch kind := v.Kind(); {
 	case kind != part.Kind():
 		return false
 	case kind == jsontext.Array:
-		return v.coversElements(part)
+		return v.coversElements(part, interrupted)
 	case kind == jsontext.Object:
 		for i, n := 0, part.Len(); i < n; i++ {
-			if field, ok := v.Field(string(part.part(i, 2*n))); !ok || !field.covers(part.part(n+i, 2*n)) {
+			if field, ok := v.Field(string(part.part(i, 2*n))); !ok || !field.covers(part.part(n+i, 2*n), interrupted) {
 				return false
 			}
 		}
@@ -31,7 +32,7 @@ func (v Value) covers(part Value) bool {
 	return v == part || v.Kind() == jsontext.Number && v.canonical() == part.canonical()
 }
 
-func (v Value) coversElements(part Value) bool {
+func (v Value) coversElements(part Value, interrupted func() error) bool {
 	var identical map[Value]bool
 	if min(v.Len(), part.Len()) > scanLimit {
 		identical = make(map[Value]bool, v.Len())
@@ -40,16 +41,19 @@ func (v Value) coversElements(part Value) bool {
 		}
 	}
 	for i, n := 0, part.Len(); i < n; i++ {
-		if wanted := part.part(i, n); (identical == nil || !identical[wanted.canonical()]) && !v.hasElement(wanted) {
+		if v.Len() > scanLimit && interrupted() != nil {
+			return false
+		}
+		if wanted := part.part(i, n); (identical == nil || !identical[wanted.canonical()]) && !v.hasElement(wanted, interrupted) {
 			return false
 		}
 	}
 	return true
 }
 
-func (v Value) hasElement(wanted Value) bool {
+func (v Value) hasElement(wanted Value, interrupted func() error) bool {
 	for i, n := 0, v.Len(); i < n; i++ {
-		if v.part(i, n).covers(wanted) {
+		if v.part(i, n).covers(wanted, interrupted) {
 			return true
 		}
 	}

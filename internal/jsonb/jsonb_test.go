@@ -118,7 +118,7 @@ func TestFiltersDoNotAllocate(t *testing.T) {
 	matches := true
 	require.Zero(t, testing.AllocsPerRun(10, func() {
 		page, _ := v.Field("page")
-		matches = matches && page.Text() == "117" && v.Contains(part) && v.Has("draft")
+		matches = matches && page.Text() == "117" && v.Contains(part, uninterrupted) && v.Has("draft")
 	}))
 	require.True(t, matches)
 }
@@ -154,6 +154,8 @@ func BenchmarkParse(b *testing.B) {
 func BenchmarkContains(b *testing.B) {
 	v, part := parse(b, metadata), parse(b, `{"lang": "en"}`)
 	for b.Loop() {
-		v.Contains(part)
+		v.Contains(part, uninterrupted)
 	}
 }
+
+func uninterrupted() error { return nil }

@@ -67,6 +67,9 @@ func (a *Account) End() (bytes int) {
 
 // Hold notes how much the session holds in all.
 func (a *Account) Hold(bytes int) {
+	if bytes == a.held.get() {
+		return
+	}
 	if a.held.set(bytes); bytes > a.peak.get() {
 		a.peak.set(bytes)
 	}

@@ -48,6 +48,7 @@ func (g *gauge) add(bytes int) int { return int(g.n.Add(int64(bytes))) }
 
 var heap struct {
 	used     gauge // as last measured, garbage included
+	stacks   gauge // the part of used that they take
 	promised gauge // granted, and perhaps not yet allocated
 
 	collecting  sync.Mutex
@@ -62,8 +63,12 @@ func measure() (used, live int) {
 	stacks := samples[2].Value.Uint64()
 	used = int(samples[0].Value.Uint64() + stacks)
 	heap.used.set(used)
+	heap.stacks.set(int(stacks))
 	return used, int(samples[1].Value.Uint64() + stacks)
 }
+
+// Stacks returns the size of all goroutines' stacks, as of the watcher's last look.
+func Stacks() int { return heap.stacks.get() }
 
 // collect returns the size of the heap without garbage. Callers that wait together share a collection.
 func collect() int {

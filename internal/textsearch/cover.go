@@ -70,6 +70,7 @@ func (m *Matcher) collectHits(v Vector) {
 	for t, term := range m.Terms {
 		for i, end := v.find(term); i < end; i++ {
 			positions := v.positions(i)
+			m.spend(1 + positions.Len())
 			for j := range positions.Len() {
 				if p := positions.At(j); term.accepts(p) {
 					m.hits = append(m.hits, newHit(p, i, t))

@@ -1,10 +1,17 @@
 package textsearch
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
+)
 
 // Matcher tests and ranks documents against one query. It reuses its memory, so it allocates
 // nothing for a typical document and is not safe for concurrent use.
 type Matcher struct {
+	interrupted func() error
+	steps       int // since the last poll
+
 	root *Node
 	// Terms are the query's leaves.
 	Terms []*Node
@@ -17,14 +24,31 @@ type Matcher struct {
 	ranking
 }
 
-// NewMatcher prepares a query.
-func NewMatcher(q Query) *Matcher {
-	m := &Matcher{root: q.Tree()}
+// NewMatcher prepares a query. Its work is the product of the query's size and the document's, so its
+// methods poll interrupted, and panic with a *pgerr.Error once that fails.
+func NewMatcher(q Query, interrupted func() error) *Matcher {
+	m := &Matcher{root: q.Tree(), interrupted: interrupted}
 	m.Terms = m.root.Terms()
 	for i, term := range m.Terms {
 		term.index = i
 	}
 	return m
+}
+
+// spend counts steps of work.
+func (m *Matcher) spend(steps int) {
+	if m.steps += steps; m.steps >= stepsPerPoll {
+		m.poll()
+	}
+}
+
+const stepsPerPoll = 1 << 14
+
+func (m *Matcher) poll() {
+	m.steps = 0
+	if err := m.interrupted(); err != nil {
+		panic(pgerr.From(err))
+	}
 }
 
 // Matches is the @@ operator.
@@ -55,6 +79,7 @@ func (m *Matcher) holds(n *Node) bool {
 
 // occurs lets a lexeme without positions stand for every weight.
 func (m *Matcher) occurs(term *Node) bool {
+	m.spend(1)
 	if m.places != nil {
 		return len(m.places[term.index]) > 0
 	}
@@ -62,6 +87,7 @@ func (m *Matcher) occurs(term *Node) bool {
 	if term.Weights == 0 {
 		return first < end
 	}
+	m.spend(end - first)
 	for i := first; i < end; i++ {
 		positions := m.vector.positions(i)
 		if positions == "" {
@@ -123,6 +149,7 @@ func (m *Matcher) locate(n *Node) Span {
 
 func (m *Matcher) locateTerm(term *Node) Span {
 	if m.places != nil {
+		m.spend(1 + len(m.places[term.index]))
 		return Span{Ends: m.places[term.index]}
 	}
 	start := len(m.arena)
@@ -139,6 +166,7 @@ func (m *Matcher) locateTerm(term *Node) Span {
 		}
 	}
 	places := m.arena[start:]
+	m.spend(1 + len(places))
 	if end-first > 1 {
 		slices.Sort(places)
 		places = slices.Compact(places)

@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	maxNodes    = 1 << 18
 	maxDistance = 1 << 14
 )
 
@@ -72,9 +73,24 @@ func (n *Node) walk(visit func(*Node)) {
 	}
 }
 
-func (n *Node) deeperThan(depth int) bool {
-	return n != nil && (depth == 0 || n.Left.deeperThan(depth-1) || n.Right.deeperThan(depth-1))
+// fits reports whether n is no deeper than depth, and counts its nodes off room until that is negative.
+func (n *Node) fits(depth int, room *int) bool {
+	if n == nil {
+		return true
+	}
+	*room--
+	return depth > 0 && *room >= 0 && n.Left.fits(depth-1, room) && n.Right.fits(depth-1, room)
 }
+
+// CheckTerms fails for more terms than a query can have, before a tree of them is built.
+func CheckTerms(count int) error {
+	if count > maxNodes {
+		return errTooManyNodes()
+	}
+	return nil
+}
+
+func errTooManyNodes() error { return pgerr.New(pgerr.ProgramLimitExceeded, "tsquery is too large") }
 
 // Join applies a binary operator, or returns one operand if the other is empty.
 func Join(op Operator, distance int16, left, right *Node) *Node {
@@ -113,7 +129,10 @@ const (
 
 // Encode returns the query whose tree is n.
 func (n *Node) Encode() (Query, error) {
-	if n.deeperThan(limit.TSQueryDepth.Get()) {
+	if room := maxNodes; !n.fits(limit.TSQueryDepth.Get(), &room) {
+		if room < 0 {
+			return "", errTooManyNodes()
+		}
 		return "", pgerr.TooDeep()
 	}
 	var data []byte

@@ -64,11 +64,13 @@ func (normalize Normalizer) Plain(text string, op Operator) (*Node, error) {
 
 // ParseQuery reads the text form of a query.
 func ParseQuery(text string) (Query, error) {
+	terms := 0
 	n, err := Normalizer(func(word string) ([]Occurrence, error) {
+		terms++
 		if len(word) > MaxLexemeBytes {
 			return nil, pgerr.New(pgerr.ProgramLimitExceeded, `word is too long in tsquery: "%s"`, text)
 		}
-		return []Occurrence{{Lexeme: word}}, nil
+		return []Occurrence{{Lexeme: word}}, CheckTerms(terms)
 	}).Parse(text)
 	if err != nil {
 		return "", err

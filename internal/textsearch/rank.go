@@ -102,6 +102,7 @@ func (m *Matcher) frequency(v Vector, weights *Weights) (rank float32) {
 	for _, term := range m.distinct {
 		for i, end := v.find(term); i < end; i++ {
 			positions := v.positions(i).orUnplaced()
+			m.spend(positions.Len())
 			var sum, heaviest, heaviestShare float32
 			for j := range positions.Len() {
 				w := weights[positions.At(j).Weight()]
@@ -135,6 +136,7 @@ func (m *Matcher) proximity(v Vector, weights *Weights) float32 {
 			own := v.positions(i).orUnplaced()
 			m.latest[t] = own
 			for _, other := range m.latest[:t] {
+				m.spend(1 + own.Len()*other.Len())
 				for j := range own.Len() {
 					for k := range other.Len() {
 						a, b := own.At(j), other.At(k)

@@ -137,7 +137,7 @@ func compareArrays(a, b Array) int {
 
 func appendArrayKey(dst []byte, a Array) []byte {
 	for i := range a.Elements.Len() {
-		dst = bounded(a.Elements.AppendKey(dst, i))
+		dst = bounded(nil, a.Elements.AppendKey(dst, i))
 	}
 	dst = append(dst, 0, byte(len(a.Dims)))
 	for _, d := range a.Dims {
@@ -158,7 +158,7 @@ func appendArrayBinary(ctx *Context, dst []byte, elem *Type, a Array) []byte {
 		dst = binary.BigEndian.AppendUint32(dst, uint32(d.Lower))
 	}
 	for i := range a.Elements.Len() {
-		dst = bounded(a.Elements.FormatNullable(ctx, dst, i, true))
+		dst = bounded(ctx, a.Elements.FormatNullable(ctx, dst, i, true))
 	}
 	return dst
 }

@@ -45,7 +45,7 @@ func appendSubarray(ctx *Context, dst []byte, elements *Column, dims []Dimension
 				dst = quoteTail(dst, start, '\\')
 			}
 		}
-		dst = append(bounded(dst), ',')
+		dst = append(bounded(ctx, dst), ',')
 	}
 	dst[len(dst)-1] = '}'
 	return dst
@@ -73,7 +73,7 @@ func quoteTail(dst []byte, start int, quoteEscape byte) []byte {
 		case '\\':
 			dst = append(dst, '\\')
 		}
-		dst = append(bounded(dst), b)
+		dst = append(bounded(nil, dst), b)
 	}
 	return append(dst, '"')
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+
+	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
 // The types in this file serve the system catalogs.
@@ -42,6 +44,14 @@ func defineList(oid, arrayOID OID, name string, elem *Type) Of[Array] {
 			dst = elem.ops.formatText(ctx, dst, a.Elements, i)
 		}
 		return dst
+	}
+	parseArray := def.ParseBinary
+	def.ParseBinary = func(ctx *Context, data []byte) (Array, error) {
+		a, err := parseArray(ctx, data)
+		if err == nil && len(a.Dims) > 0 && (len(a.Dims) > 1 || a.Dims[0].Lower != 0 || a.HasNull()) {
+			err = pgerr.New(pgerr.InvalidBinaryRepresentation, "invalid %s data", name)
+		}
+		return a, err
 	}
 	t := Define(def)
 	t.Elem = elem

@@ -11,4 +11,14 @@ type Context struct {
 	EscapeBytea bool
 	// Types gives regtype its names; without it, there are only numbers.
 	Types Resolver
+	// Statement, if set, is polled while a statement is bound or a huge value is printed.
+	Statement interface{ Interrupted() error }
+}
+
+// Poll returns the reason why the statement must stop, or nil.
+func (c *Context) Poll() error {
+	if c == nil || c.Statement == nil {
+		return nil
+	}
+	return c.Statement.Interrupted()
 }

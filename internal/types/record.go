@@ -58,7 +58,7 @@ func rowDef(def Def[Row], fields []Field) Def[Row] {
 	def.AppendText, def.AppendBinary = appendRowText, appendRowBinary
 	def.AppendKey = func(dst []byte, r Row) []byte {
 		for _, c := range r.Columns {
-			dst = bounded(c.AppendKey(dst, r.Index))
+			dst = bounded(nil, c.AppendKey(dst, r.Index))
 		}
 		return append(dst, 0)
 	}
@@ -97,7 +97,7 @@ func appendRowText(ctx *Context, dst []byte, r Row) []byte {
 			continue
 		}
 		start := len(dst)
-		dst = bounded(c.FormatText(ctx, dst, r.Index))
+		dst = bounded(ctx, c.FormatText(ctx, dst, r.Index))
 		if needsQuotes(dst[start:], '(', ')') {
 			dst = quoteTail(dst, start, '"')
 		}
@@ -108,7 +108,7 @@ func appendRowText(ctx *Context, dst []byte, r Row) []byte {
 func appendRowBinary(ctx *Context, dst []byte, r Row) []byte {
 	dst = binary.BigEndian.AppendUint32(dst, uint32(len(r.Columns)))
 	for _, c := range r.Columns {
-		dst = bounded(c.FormatNullable(ctx, binary.BigEndian.AppendUint32(dst, c.Type.OID), r.Index, true))
+		dst = bounded(ctx, c.FormatNullable(ctx, binary.BigEndian.AppendUint32(dst, c.Type.OID), r.Index, true))
 	}
 	return dst
 }

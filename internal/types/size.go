@@ -41,15 +41,41 @@ func CheckBuffer(size int) error {
 }
 
 // bounded returns the buffer into which an array or a record is being written, or panics with the
-// *pgerr.Error of CheckBuffer. Their parts may be shared, and quotes double at each level, so what is
+// *pgerr.Error of CheckBuffer or Poll. Their parts may be shared, and quotes double at each level, so what is
 // written can be any number of times larger than the value.
-func bounded(dst []byte) []byte {
+func bounded(ctx *Context, dst []byte) []byte {
 	if len(dst) >= memory.Large {
-		if err := CheckBuffer(len(dst)); err != nil {
-			panic(err)
-		}
+		checkPrinting(ctx, len(dst))
 	}
 	return dst
+}
+
+func checkPrinting(ctx *Context, size int) {
+	if err := cmp.Or(CheckBuffer(size), ctx.Poll()); err != nil {
+		panic(pgerr.From(err))
+	}
+}
+
+// Varies reports whether values of t may be of any size.
+func (t *Type) Varies() bool { return t.Len < 0 }
+
+// LeastBytes is at most RowBytes, and takes no walk through an array or a record.
+func (c *Column) LeastBytes(row int) int {
+	if !c.Type.Varies() || c.IsNull(row) {
+		return 0
+	}
+	switch values := c.data.(type) {
+	case *slice[string]:
+		return len((*values)[row])
+	case *slice[Array]:
+		if elements := (*values)[row].Elements; elements != nil {
+			return elements.Len() * elements.Type.ops.width()
+		}
+		return 0
+	case *slice[Row]:
+		return 0
+	}
+	return c.RowBytes(row)
 }
 
 // AllotElements fails unless an array can have that many elements of type t.

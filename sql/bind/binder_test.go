@@ -11,6 +11,7 @@ import (
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -138,12 +139,12 @@ func TestExtensionMustBeInstalledAndOnThePath(t *testing.T) {
 
 func TestFlatTextCannotMakeAHugeTree(t *testing.T) {
 	chain := "WITH RECURSIVE c0 AS (TABLE c1)"
-	for i := 1; i <= maxRelations; i++ {
+	for i := 1; i <= limit.Relations.Get(); i++ {
 		chain += fmt.Sprintf(", c%d AS (TABLE c%d)", i, i+1)
 	}
 	for _, sql := range []string{
 		chain + " TABLE c0",
-		"SELECT FROM (SELECT)" + strings.Repeat(", (SELECT)", maxRelations),
+		"SELECT FROM (SELECT)" + strings.Repeat(", (SELECT)", limit.Relations.Get()),
 		"SELECT (1)" + strings.Repeat(".abs", 1000),
 		"SELECT " + strings.Repeat("ROW((coalesce(", 40) + "ROW(1, 2)" + strings.Repeat(")).*)", 40),
 		"SELECT FROM t GROUP BY " + strings.Repeat("ROLLUP (id), ", 13) + "id",

@@ -22,20 +22,18 @@ const (
 	maxArguments    = 100
 	maxGroupingSets = 4096
 	maxParameters   = math.MaxUint16
-	// maxRelations bounds the depth that flat lists of tables and CTEs give to a tree.
-	maxRelations = 4000
+	maxRelations    = 4000
 	// maxRepeatedNodes bounds what (expression).* copies, which nesting would multiply.
 	maxRepeatedNodes = 1 << 20
 )
 
 // catch, when deferred, stores the error that ended binding.
-func catch(err *error) {
-	switch failure := recover().(type) {
-	case nil:
-	case *pgerr.Error:
-		*err = failure
-	default:
-		panic(failure)
+var catch = pgerr.Catch
+
+// poll ends binding if the statement has been cancelled.
+func (b *Binder) poll() {
+	if err := b.env.Context.Poll(); err != nil {
+		panic(pgerr.From(err))
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 
 // expr binds an expression in the current clause. Nothing else refers to the node that it returns.
 func (b *Binder) expr(node *pg.Node) *expr.Expr {
+	b.poll()
 	switch n := node.Node.(type) {
 	case *pg.Node_AConst:
 		return located(b.constant(n.AConst), n.AConst.Location)

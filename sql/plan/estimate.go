@@ -28,6 +28,7 @@ type distinctValues struct {
 
 // sized completes the header of n from its inputs.
 func (p *planner) sized(n Node) Node {
+	p.poll()
 	h := n.Info()
 	switch n := n.(type) {
 	case *Filter, *Lookup, *Sort, *Distinct, *Limit, *LockRows:

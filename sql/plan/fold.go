@@ -24,6 +24,10 @@ func (p *planner) lower(e *expr.Expr) *expr.Expr {
 			return v
 		}
 		return e // bound by an enclosing Let or MapArray
+	}
+	p.descend()
+	defer p.ascend()
+	switch e.Kind {
 	case expr.Subquery:
 		return p.subquery(e)
 	case expr.And, expr.Or:

@@ -142,6 +142,7 @@ func (p *planner) cheapestPair(inputs []Node, edges []edge) (a, b int) {
 	}
 	bestRank, bestRows := math.MaxInt, 0.0
 	for i, left := range inputs {
+		p.poll()
 		for j := i + 1; left != nil && j < len(inputs); j++ {
 			if inputs[j] == nil {
 				continue

@@ -17,6 +17,7 @@ package plan
 import (
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -33,10 +34,13 @@ type Env struct {
 	RowsComparing func(index *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error)
 	// Evaluate computes an expression that has no variables or parameters.
 	Evaluate func(*expr.Expr) (*types.Column, error)
+	// Interrupted, if set, returns the reason why planning must stop, or nil.
+	Interrupted func() error
 }
 
 type planner struct {
 	Env
+	effort
 	plan *Plan
 	err  error // the first; planning goes on regardless, and its result is dropped
 
@@ -56,7 +60,8 @@ type planner struct {
 }
 
 // Build plans a query.
-func Build(q *expr.Query, env Env) (*Plan, error) {
+func Build(q *expr.Query, env Env) (_ *Plan, err error) {
+	defer pgerr.Catch(&err)
 	p := &planner{
 		Env: env, plan: &Plan{}, reader: env.User,
 		vars: map[expr.VarID]*expr.Expr{}, ctes: map[*expr.CTE]*Shared{}, working: map[*expr.CTE]*WorkingTable{},

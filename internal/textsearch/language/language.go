@@ -2,11 +2,13 @@
 package language
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/blevesearch/snowballstem"
 
+	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/textsearch"
 	"github.com/pgflat/pgflat/internal/textsearch/token"
@@ -123,11 +125,11 @@ type Word struct {
 // Scan passes on the tokens of a text whose first word comes after the given place, and returns the
 // place of its last word. Overlong tokens are dropped with a notice.
 func (a *Analyzer) Scan(text string, place int, visit func(Word)) (int, error) {
-	const pollInterval = 1 << 10
+	const pollInterval, keptPerToken = 1 << 10, 32
 	count := 0
 	for kind, spelling := range token.All(text) {
 		if count++; count%pollInterval == 0 {
-			if err := a.host.Interrupted(); err != nil {
+			if err := cmp.Or(a.host.Interrupted(), memory.Check(keptPerToken*count)); err != nil {
 				return 0, err
 			}
 		}

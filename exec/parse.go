@@ -1,0 +1,18 @@
+package exec
+
+import (
+	"github.com/pgflat/pgflat/internal/detach"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// parse returns the statements of a client's text. The parser cannot poll, so it reads a long text,
+// which no cache would keep, beside the session.
+func (s *Session) parse(text string, declared []types.OID) ([]*statement, error) {
+	if len(text) <= cacheBytes {
+		return s.cache.parse(text, declared)
+	}
+	outer := s.env.Ctx
+	defer func() { s.env.Ctx = outer }()
+	defer s.startTimeout()()
+	return detach.Run(s.env.Ctx, func() ([]*statement, error) { return new(statementCache).parse(text, declared) })
+}
