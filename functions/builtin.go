@@ -22,6 +22,9 @@ type Builtin struct {
 	CastContext CastContext
 	AnyOrder    bool // the aggregate's result does not depend on the order of its input
 
+	// SelfContained is set if the function, though it may be stable, uses only the Env's plain settings.
+	SelfContained bool
+
 	// Via, if set, makes the row an operator without code: both operands are converted to this
 	// type, whose own operator applies.
 	Via *types.Type

@@ -37,6 +37,7 @@ type groupingSet struct {
 }
 
 func (b builder) aggregate(node *plan.Aggregate) operator {
+	node = b.hoisted(node)
 	a := &aggregate{env: b.Env, node: node, input: b.draining().build(node.Input)}
 	a.out.Columns = newColumns(node.Columns)
 	// The direct arguments of an ordered-set aggregate use the variables of keys.

@@ -5,6 +5,7 @@
 //   - A batch is never empty, has at most types.BatchSize rows, and is valid until the next call to
 //     the operator that returned it. Nobody else writes to it.
 //   - An operator does no work until its rows are asked for, and polls for cancellation as it does.
+//   - Work on other goroutines ends before Next returns, and changes neither the rows nor their order.
 //   - Whatever grows with the input is counted with Env.Reserve.
 package operator
 

@@ -32,6 +32,8 @@ type builder struct {
 	slack *int64
 	// reach is set beneath a sort that has a Driver.
 	reach *reach
+	// lane, if set, stands for the scan beneath a spread.
+	lane *scan
 }
 
 // stopping returns the builder for an input that may be abandoned.
@@ -52,6 +54,9 @@ func (b builder) build(node plan.Node) operator {
 }
 
 func (b builder) operatorFor(node plan.Node) operator {
+	if op := b.spreading(node); op != nil {
+		return op
+	}
 	switch node := node.(type) {
 	case *plan.Scan:
 		return b.scan(node)

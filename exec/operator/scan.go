@@ -9,6 +9,9 @@ import (
 )
 
 func (b builder) scan(node *plan.Scan) operator {
+	if b.lane != nil {
+		return b.lane
+	}
 	if catalog.IsSystem(node.Table.OID) {
 		return b.systemScan(node)
 	}
@@ -22,7 +25,7 @@ func (b builder) scan(node *plan.Scan) operator {
 	return b.fullScan(node, table)
 }
 
-func (b builder) fullScan(node *plan.Scan, table *storage.Table) operator {
+func (b builder) fullScan(node *plan.Scan, table *storage.Table) *scan {
 	s := &scan{env: b.Env, table: table, positions: node.Positions, sample: b.sample(node.Sample)}
 	s.out.Columns = newColumns(node.Columns)
 	return s
@@ -34,6 +37,8 @@ type scan struct {
 	table     *storage.Table
 	positions []int
 	sample    *sample // nil for all rows
+	first     storage.Place
+	oneBatch  bool // it ends after that which starts at first
 
 	next storage.Place
 	live types.Selection
@@ -41,7 +46,7 @@ type scan struct {
 }
 
 func (s *scan) Open() error {
-	s.next = storage.Place{}
+	s.next = s.first
 	if s.sample != nil {
 		return s.sample.start()
 	}
@@ -49,12 +54,10 @@ func (s *scan) Open() error {
 }
 
 func (s *scan) Next() (*types.Batch, error) {
-	for s.next.Part < len(s.table.Parts) {
+	for s.next.Part < len(s.table.Parts) && (!s.oneBatch || s.next == s.first) {
 		part, lo := s.table.Parts[s.next.Part], s.next.Row
 		hi := min(lo+types.BatchSize, part.Len())
-		if s.next.Row = hi; hi == part.Len() {
-			s.next = storage.Place{Part: s.next.Part + 1}
-		}
+		s.next = s.after(s.next)
 		if s.out.Rows = part.Select(lo, hi, &s.live); s.sample != nil {
 			s.out.Rows = s.sample.narrow(s.out.Rows, part.Ordinals[lo:])
 		}
@@ -69,6 +72,14 @@ func (s *scan) Next() (*types.Batch, error) {
 		}
 	}
 	return nil, nil
+}
+
+// after returns where the batch starts that follows the one at a place.
+func (s *scan) after(at storage.Place) storage.Place {
+	if at.Row += types.BatchSize; at.Row >= s.table.Parts[at.Part].Len() {
+		return storage.Place{Part: at.Part + 1}
+	}
+	return at
 }
 
 // locator appends the places of the rows that a fetch is to yield.

@@ -4,17 +4,13 @@ import (
 	"cmp"
 	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
-	"github.com/pgflat/pgflat/storage/disk"
 )
 
 // rowsPerTester is about how many rows a core filters in the time that it takes to wake another.
@@ -44,14 +40,6 @@ func (b builder) testers(r *searchedRows, condition *expr.Expr) testers {
 		b.scope.Env = new(*b.Env) // which counts memory
 	}
 	return all
-}
-
-func needsSession(e *expr.Expr) bool {
-	if e.Kind == expr.ViaText { // such as (metadata->>'year')::int
-		parsedAlone := []*types.Type{types.Bool.Type, types.Int2.Type, types.Int4.Type, types.Int8.Type, types.Float4.Type, types.Float8.Type, types.Numeric.Type}
-		return !e.Args[0].Type.Is(types.Text) || !slices.Contains(parsedAlone, e.Type)
-	}
-	return e.Kind == expr.Subplan || e.Func != nil && (e.Func.Volatility != expr.Immutable || e.Func.OID != 0)
 }
 
 // newTester returns a tester without keep, and its input: the columns of scan that exprs use.
@@ -127,32 +115,4 @@ func (idle testers) among(part storage.Part, rows types.Selection) (types.Select
 	t := <-idle
 	defer func() { idle <- t }()
 	return t.among(part, rows)
-}
-
-// inParallel does work for 0 to n-1, and fails as it would in that order.
-func inParallel(workers, n int, work func(i int) error) error {
-	var next atomic.Int64
-	errs := make([]error, n)
-	attempt := func(i int) (err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = pgerr.New(pgerr.InternalError, "filter failed: %v", cause)
-			}
-		}()
-		return disk.Reading(func() error { return work(i) })
-	}
-	loop := func() {
-		for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
-			if errs[i] = attempt(i); errs[i] != nil {
-				next.Store(int64(n))
-			}
-		}
-	}
-	var helpers sync.WaitGroup
-	for range workers - 1 {
-		helpers.Go(loop)
-	}
-	loop()
-	helpers.Wait()
-	return cmp.Or(errs...)
 }

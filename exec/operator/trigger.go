@@ -30,8 +30,7 @@ func (b builder) writerFor(node *plan.Write) tableWriter {
 
 func callsUserCode(node plan.Node) bool {
 	isVolatileUserCall := func(e *expr.Expr) bool { return e.Func != nil && e.Func.OID != 0 && e.Func.Volatility == expr.Volatile }
-	return slices.ContainsFunc(plan.Expressions(node), func(e *expr.Expr) bool { return e.Contains(isVolatileUserCall) }) ||
-		slices.ContainsFunc(plan.Inputs(node), callsUserCode)
+	return anyExpression(node, func(e *expr.Expr) bool { return e.Contains(isVolatileUserCall) })
 }
 
 // source returns the operator for the rows to write.

@@ -24,22 +24,30 @@ import (
 
 var families = [][]functions.Builtin{
 	// One line for each package.
-	text.Functions,
+	selfContained(text.Functions),
 	vector.Builtins,
 	system.Builtins,
 	inspect.Builtins,
 	sequence.Builtins,
 	window.Builtins,
-	temporal.Builtins,
-	format.Builtins,
+	selfContained(temporal.Builtins),
+	selfContained(format.Builtins),
 	aggregate.Builtins,
 	number.Builtins,
-	array.Builtins,
-	json.Builtins,
+	selfContained(array.Builtins),
+	selfContained(json.Builtins),
 	pattern.Functions,
-	bytea.Functions,
+	selfContained(bytea.Functions),
 	bitstring.Functions,
 	uuid.Functions,
 	network.Functions,
 	fulltext.Builtins,
+}
+
+// selfContained marks a family that never asks anything of the session.
+func selfContained(family []functions.Builtin) []functions.Builtin {
+	for i := range family {
+		family[i].SelfContained = true
+	}
+	return family
 }

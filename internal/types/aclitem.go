@@ -13,7 +13,7 @@ import (
 // ACLItem is the privileges that one role has from another, written as grantee=letters/grantor.
 // PostgreSQL has no binary form for it, so here that is the text.
 var ACLItem = Define(Def[acl.Item]{
-	OID: 1033, ArrayOID: 1034, Name: "aclitem", Category: UserCategory, Len: 16,
+	OID: 1033, ArrayOID: 1034, Name: "aclitem", usesResolver: true, Category: UserCategory, Len: 16,
 	ParseText: parseACLItem, AppendText: appendACLItem, ParseBinary: parseACLItem, AppendBinary: appendACLItem,
 	AppendKey: func(dst []byte, item acl.Item) []byte {
 		dst = binary.BigEndian.AppendUint64(dst, uint64(item.Grantee)<<32|uint64(item.Grantor))

@@ -42,6 +42,7 @@ type Def[T any] struct {
 	Fit          func(v T, typmod Typmod, explicit bool) (T, error)
 	ParseTextAs  func(ctx *Context, text []byte, typmod Typmod) (T, error)
 
+	usesResolver bool // in its text form
 	// partsOrdered, if set, says whether the elements or fields have an order.
 	partsOrdered func() bool
 	// loops must be reset by whatever replaces Compare or Hash.
@@ -68,7 +69,7 @@ func build[T any](def Def[T]) *Type {
 	t := &Type{
 		OID: def.OID, Name: def.Name, SQLName: cmp.Or(def.SQLName, def.Name),
 		Category: def.Category, Preferred: def.Preferred, Len: cmp.Or(def.Len, -1),
-		Extension: def.Extension, ops: &def,
+		Extension: def.Extension, usesResolver: def.usesResolver, ops: &def,
 	}
 	if def.ArrayOID != 0 {
 		t.Array = newArrayType(t, def.ArrayOID)

@@ -2,6 +2,7 @@ package types
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 )
 
@@ -60,7 +61,7 @@ func typeName(r Resolver, oid OID) string {
 
 // defineAlias defines a type of OIDs that are written as names, where they have any.
 func defineAlias(oid, arrayOID OID, name string, find func(Resolver, string) (OID, error), spell func(Resolver, OID) string) Of[OID] {
-	def := Def[OID]{OID: oid, ArrayOID: arrayOID, Name: name, Category: NumericCategory}
+	def := Def[OID]{OID: oid, ArrayOID: arrayOID, Name: name, Category: NumericCategory, usesResolver: true}
 	def.ParseText = func(ctx *Context, text []byte) (OID, error) {
 		switch {
 		case string(text) == "-":
@@ -82,4 +83,12 @@ func defineAlias(oid, arrayOID OID, name string, find func(Resolver, string) (OI
 		return strconv.AppendUint(dst, uint64(v), 10)
 	}
 	return Define(storedAsInteger(def))
+}
+
+// NamesObjects reports whether values of t may hold what only a Resolver can print or read.
+func (t *Type) NamesObjects() bool {
+	if t = t.Underlying(); t.Elem != nil {
+		return t.Elem.NamesObjects()
+	}
+	return t.usesResolver || t.Is(Record) && t.Fields == nil || slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.NamesObjects() })
 }

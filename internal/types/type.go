@@ -71,8 +71,9 @@ type Type struct {
 	Labels     []string // the labels of an enum, in order
 	Fields     []Field  // set for composites, and for records whose shape is known
 
-	ops   operations
-	depth int
+	usesResolver bool
+	ops          operations
+	depth        int
 }
 
 // Field is a named, typed member of a record or result row.
