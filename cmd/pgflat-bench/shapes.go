@@ -20,15 +20,31 @@ const chunksSchema = `
 	CREATE FUNCTION nearest(query vector, k int) RETURNS TABLE (id bigint) LANGUAGE sql STABLE
 		AS 'SELECT id FROM chunks ORDER BY embedding <=> query LIMIT k'`
 
-const dropChunks = "DROP VIEW embedded; DROP TABLE chunks, documents, loose, queries"
+// chunksPolicies hides rows from the owners of two views. They are roles that every server has.
+const chunksPolicies = `
+	SET bench.kinds = 50;
+	ALTER TABLE chunks ENABLE ROW LEVEL SECURITY;
+	CREATE POLICY by_kind ON chunks TO pg_read_all_data USING (kind < current_setting('bench.kinds')::int);
+	CREATE POLICY by_team ON chunks TO pg_monitor USING (EXISTS (SELECT FROM documents d WHERE d.id = document AND team < 20));
+	GRANT SELECT ON chunks, documents TO pg_monitor;
+	CREATE VIEW by_kind AS TABLE chunks;
+	CREATE VIEW by_team AS TABLE chunks;
+	ALTER VIEW by_kind OWNER TO pg_read_all_data;
+	ALTER VIEW by_team OWNER TO pg_monitor`
+
+const dropChunks = "DROP VIEW embedded, by_kind, by_team; DROP TABLE chunks, documents, loose, queries"
 
 // topTen is a spelling of the cosine top 10, and filtered one of those rows that keeps accepts.
 func topTen(name, sql string) question {
 	return question{name: name, sql: sql, distance: &cosine, k: 10}
 }
 
-func filtered(name, from string, keeps func(id int) bool) question {
-	q := topTen(name, "SELECT c.id FROM chunks c "+from+" ORDER BY embedding <=> $1 LIMIT 10")
+func filtered(name, clauses string, keeps func(id int) bool) question {
+	return among(name, "chunks c "+clauses, keeps)
+}
+
+func among(name, from string, keeps func(id int) bool) question {
+	q := topTen(name, "SELECT c.id FROM "+from+" ORDER BY embedding <=> $1 LIMIT 10")
 	q.keeps = keeps
 	return q
 }
@@ -66,6 +82,8 @@ var shapes = []question{
 	filtered("join, 10%", "JOIN documents d ON d.id = document WHERE team < 20", teamBelow(20)),
 	filtered("join, 0.5%", "JOIN documents d ON d.id = document WHERE team = 0", teamBelow(1)),
 	filtered("EXISTS, 10%", "WHERE EXISTS (SELECT FROM documents d WHERE d.id = document AND team < 20)", teamBelow(20)),
+	among("policy, 5%", "by_kind c", kindBelow(50)),
+	among("policy with EXISTS, 10%", "by_team c", teamBelow(20)),
 	{name: "radius", sql: "SELECT id FROM chunks WHERE embedding <=> $1 < 0.5", distance: &cosine, radius: 0.5},
 	{
 		name: "1 - d > t, top 10", sql: "SELECT id FROM chunks WHERE 1 - (embedding <=> $1) > 0.5 ORDER BY embedding <=> $1 LIMIT 10",
@@ -81,7 +99,7 @@ func shapesSuite(ctx context.Context, b *bench) error {
 	}
 	for _, e := range b.engines {
 		unlogged, storage := e.advantages(d.dim)
-		if _, err := e.Exec(ctx, fmt.Sprintf(chunksSchema, unlogged, storage)); err != nil {
+		if _, err := e.Exec(ctx, fmt.Sprintf(chunksSchema, unlogged, storage)+";"+chunksPolicies); err != nil {
 			return fmt.Errorf("%s: %w", e.name, err)
 		}
 		if err := cmp.Or(e.loadQueries(ctx, d), e.settle(ctx, "chunks, documents, loose, queries")); err != nil {
