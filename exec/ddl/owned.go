@@ -73,7 +73,7 @@ func (s *statement) dropOwned(n *pg.DropOwnedStmt) error {
 		for _, object := range s.Bind.Catalog.Mentions(role.OID) {
 			if id := object.Identity(); id.Owner == role.OID {
 				owned = append(owned, id.OID)
-			} else if err := s.regrant(object, func(private catalog.Object) error { return s.forget(role.OID, private) }); err != nil {
+			} else if err := s.withdraw(role.OID, object); err != nil {
 				return err
 			}
 		}
@@ -88,6 +88,15 @@ func (s *statement) dropOwned(n *pg.DropOwnedStmt) error {
 		}
 	}
 	return s.dropParts(n.Behavior, parts...)
+}
+
+// withdraw takes a role out of the privileges and policies of an object that another owns.
+func (s *statement) withdraw(role types.OID, object catalog.Object) error {
+	err := s.regrant(object, func(private catalog.Object) error { return s.forget(role, private) })
+	if table, ok := s.Bind.Catalog.ByOID(object.Identity().OID).(*catalog.Table); ok && err == nil {
+		return s.leavePolicies(role, table)
+	}
+	return err
 }
 
 // stripped returns a guard's list without what the user can revoke from a role.
@@ -257,6 +266,13 @@ func (s *statement) ties(role types.OID, object catalog.Object) []tie {
 	ties := tied(nil, role, catalog.GuardOf(object), age, s.describe(object))
 	for _, column := range catalog.ColumnsOf(object) {
 		ties = tied(ties, role, column.Guard(object), id.OID, s.describeColumn(object, column.Name))
+	}
+	if table, ok := object.(*catalog.Table); ok {
+		for _, p := range table.Security.Policies {
+			if slices.Contains(p.Roles, role) {
+				ties = append(ties, tie{p.OID, "target of " + s.describePolicy(table, p)})
+			}
+		}
 	}
 	if schema, ok := object.(*catalog.Schema); ok {
 		for _, d := range schema.Defaults {

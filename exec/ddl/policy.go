@@ -10,6 +10,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -116,7 +117,7 @@ func (s *statement) definePolicy(table *catalog.Table, p *catalog.Policy, roles 
 	p.Row.Type = table.RowType
 	define := func(condition **expr.Expr, node *pg.Node) {
 		if node != nil && err == nil {
-			*condition, err = s.binder.Policy(node, table, p.Row)
+			*condition, err = bind.New(s.Bind, nil).WithoutParams().Policy(node, table, p.Row) // with demands of its own
 			*condition = storable(s, *condition)
 		}
 	}
@@ -188,11 +189,15 @@ func (s *statement) switchRowSecurity(table *catalog.Table, cmd *pg.AlterTableCm
 	return nil
 }
 
+func (s *statement) describePolicy(table *catalog.Table, p catalog.Policy) string {
+	return "policy " + p.Name + " on " + s.describe(table)
+}
+
 func (s *statement) policyParts(table *catalog.Table) (parts []*part) {
 	for _, p := range table.Security.Policies {
 		parts = append(parts, &part{
 			owner: table, id: catalog.Ref{OID: p.OID}, needs: s.needsOf(p.Conditions(), table),
-			describe: func() string { return "policy " + p.Name + " on " + s.describe(table) },
+			describe: func() string { return s.describePolicy(table, p) },
 			remove:   func(private catalog.Object) { removePart(private, p.OID) },
 		})
 	}
@@ -203,4 +208,20 @@ func (s *statement) policyParts(table *catalog.Table) (parts []*part) {
 func (p *part) isPolicy() bool {
 	table, ok := p.owner.(*catalog.Table)
 	return ok && slices.ContainsFunc(table.Security.Policies, func(policy catalog.Policy) bool { return policy.OID == p.id.OID })
+}
+
+// leavePolicies takes a role out of a table's policies, and drops those that were for it alone.
+func (s *statement) leavePolicies(role types.OID, table *catalog.Table) error {
+	isRole := func(other types.OID) bool { return other == role }
+	if !slices.ContainsFunc(table.Security.Policies, func(p catalog.Policy) bool { return slices.ContainsFunc(p.Roles, isRole) }) {
+		return nil
+	}
+	return modify(s, table, func(private *catalog.Table) error {
+		policies := private.Security.Policies
+		for i := range policies {
+			policies[i].Roles = slices.DeleteFunc(policies[i].Roles, isRole)
+		}
+		private.Security.Policies = slices.DeleteFunc(policies, func(p catalog.Policy) bool { return len(p.Roles) == 0 })
+		return nil
+	})
 }

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -30,7 +31,7 @@ func (b *Binder) Intents() []Intent {
 // query takes covers those before it.
 func (b *Binder) intend(oid types.OID, mode lock.Mode) {
 	if err := catalog.CheckNotSystem(oid); err != nil && mode != lock.AccessShare {
-		panic(pgerr.From(err))
+		panic(pgerr.From(cmp.Or(catalog.Require(b.env.User, acl.Update, b.env.Catalog.ByOID(oid)), err)))
 	}
 	if b.intents[oid] >= mode {
 		return

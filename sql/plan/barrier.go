@@ -62,13 +62,19 @@ func guardedScan(n Node) (scan *Scan) {
 				return nil
 			}
 		case *Join:
-			if n.Kind != expr.SemiJoin && n.Kind != expr.AntiJoin {
+			if !onlyFilters(n) {
 				return nil
 			}
 		default:
 			return nil
 		}
 	}
+}
+
+// onlyFilters reports whether n is a join that yields rows of its left side, as for EXISTS in a policy.
+func onlyFilters(n Node) bool {
+	join, ok := n.(*Join)
+	return ok && (join.Kind == expr.SemiJoin || join.Kind == expr.AntiJoin)
 }
 
 // byGuardedLookups is byKeyLookups for a scan beneath a barrier.
@@ -100,6 +106,7 @@ func (p *planner) takeHeldBack(s *spine, stays func(*expr.Expr) bool) []*expr.Ex
 		filter.Condition = expr.Conjoin(conditions[first:]...)
 		return conditions[:first]
 	}
-	*s.slots[at], s.nodes, s.slots = filter.Input, slices.Delete(s.nodes, at, at+1), slices.Delete(s.slots, at, at+1)
+	*s.slots[at] = filter.Input
+	s.nodes, s.slots = slices.Delete(s.nodes, at, at+1), slices.Delete(s.slots, at, at+1)
 	return conditions
 }

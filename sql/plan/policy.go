@@ -10,6 +10,7 @@ import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/access"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -71,32 +72,43 @@ type demand struct {
 	condition *expr.Expr
 }
 
-// demands returns what the policies for a command ask of a row with the given columns: first that any
-// permissive one admits it, then that each restrictive one does.
-func (s *subject) demands(command catalog.Command, isNew bool, row []*expr.Expr) []demand {
-	var permissive []*expr.Expr
-	var restrictive []demand
-	for _, policy := range s.table.PoliciesFor(s.user, command) {
-		condition := policy.Using
-		if isNew && command != catalog.ForSelect {
-			condition = cmp.Or(policy.Check, policy.Using)
+// demands returns what the policies for each of commands ask of a row: first that any permissive one
+// admits it, then that each restrictive one does. It leaves out what it has asked already.
+func (s *subject) demands(commands []catalog.Command, isNew bool) (all []demand) {
+	for _, command := range commands {
+		var permissive []*expr.Expr
+		demands := []demand{{condition: expr.NewBool(false)}}
+		for _, policy := range s.table.PoliciesFor(s.user, command) {
+			condition := policy.Using
+			if isNew && command != catalog.ForSelect {
+				condition = cmp.Or(policy.Check, policy.Using)
+			}
+			switch {
+			case condition == nil:
+			case policy.Restrictive:
+				demands = append(demands, demand{policy.Name, condition})
+			default:
+				permissive = slices.Insert(permissive, 0, condition) // PostgreSQL's order, which shows if one fails
+			}
 		}
-		if condition == nil {
-			continue
+		if permissive == nil {
+			return append(all, demands[0])
 		}
-		values := substitute(s.table.Vars(), row)
+		demands[0].condition = rebuilt(expr.New(expr.Or, types.Bool.Type), permissive)
+		all = append(all, slices.DeleteFunc(demands, func(d demand) bool {
+			return slices.ContainsFunc(all, func(asked demand) bool { return asked.condition.Equal(d.condition) })
+		})...)
+	}
+	return all
+}
+
+// on returns a condition of the policies in terms of a row that starts with the table's columns.
+func (s *subject) on(row []*expr.Expr, condition *expr.Expr) *expr.Expr {
+	values := substitute(s.table.Vars(), row)
+	for _, policy := range s.table.Security.Policies {
 		values[policy.Row.ID] = expr.New(expr.RowOf, s.table.RowType, row[:len(s.table.Columns)]...)
-		if condition = tree.Substituted(condition, values); policy.Restrictive {
-			restrictive = append(restrictive, demand{policy.Name, condition})
-		} else {
-			permissive = append(permissive, condition)
-		}
 	}
-	if permissive == nil {
-		return []demand{{condition: expr.NewBool(false)}}
-	}
-	slices.Reverse(permissive) // PostgreSQL's order, which shows if one of them fails
-	return append([]demand{{condition: rebuilt(expr.New(expr.Or, types.Bool.Type), permissive)}}, restrictive...)
+	return tree.Substituted(condition, values)
 }
 
 // applying calls lower, which lowers a condition of the subject's policies, unless that would never end.
@@ -109,6 +121,9 @@ func (p *planner) applying(s *subject, condition *expr.Expr, lower func()) {
 		p.applied = append(p.applied, s.table)
 		defer func() { p.applied = p.applied[:len(p.applied)-1] }()
 	}
+	if err := access.CheckSubqueries(p.User, s.user, p.Catalog, condition); err != nil {
+		p.fail(err)
+	}
 	if p.err == nil {
 		defer p.readingAs(s.user)()
 		lower()
@@ -117,16 +132,8 @@ func (p *planner) applying(s *subject, condition *expr.Expr, lower func()) {
 
 // admitted returns the rows of n, which start with the table's columns, that each of commands may use.
 func (p *planner) admitted(n Node, s *subject, commands ...catalog.Command) Node {
-	var conditions []*expr.Expr
-	for _, command := range commands {
-		demands := s.demands(command, false, n.Info().Columns)
-		for _, d := range append(demands[1:], demands[0]) {
-			if !slices.ContainsFunc(conditions, d.condition.Equal) {
-				conditions = append(conditions, d.condition)
-			}
-		}
-	}
-	all := expr.Conjoin(conditions...)
+	restrictive, permissive := partition(s.demands(commands, false), func(d demand) bool { return d.policy != "" })
+	all := s.on(n.Info().Columns, expr.Conjoin(lists.Map(append(restrictive, permissive...), func(d demand) *expr.Expr { return d.condition })...))
 	p.applying(s, all, func() { n = p.where(n, all) })
 	return n
 }
@@ -164,21 +171,19 @@ func (p *planner) visible(s *expr.Table, scan *Scan) Node {
 // required returns an expression that is true, or fails if a row does not meet the demands of commands.
 // message has a verb for the policy's name and one for the table's.
 func (p *planner) required(s *subject, commands []catalog.Command, isNew bool, row []*expr.Expr, message string) *expr.Expr {
-	result := expr.NewBool(true)
-	for _, command := range commands {
-		for _, d := range s.demands(command, isNew, row) {
-			if d.policy != "" {
-				d.policy = ` "` + d.policy + `"`
-			}
-			p.applying(s, d.condition, func() {
-				holds := expr.New(expr.Coalesce, types.Bool.Type, p.lower(d.condition), expr.NewBool(false))
-				check := expr.New(expr.Require, types.Bool.Type, expr.NewBool(true), holds)
-				check.Failure = pgerr.New(pgerr.InsufficientPrivilege, message, d.policy, s.table.Name.Name)
-				result = expr.Conjoin(result, check)
-			})
+	var checks []*expr.Expr
+	for _, d := range s.demands(commands, isNew) {
+		if d.policy != "" {
+			d.policy = ` "` + d.policy + `"`
 		}
+		p.applying(s, d.condition, func() {
+			holds := expr.New(expr.Coalesce, types.Bool.Type, p.lower(s.on(row, d.condition)), expr.NewBool(false))
+			check := expr.New(expr.Require, types.Bool.Type, expr.NewBool(true), holds)
+			check.Failure = pgerr.New(pgerr.InsufficientPrivilege, message, d.policy, s.table.Name.Name)
+			checks = append(checks, check)
+		})
 	}
-	return result
+	return expr.Conjoin(checks...)
 }
 
 // Admission is what row-level security asks of the rows that a Write stores.
@@ -221,7 +226,7 @@ func (p *planner) secureAction(n *Write, s *subject, action *expr.Action) {
 	}
 	check := p.required(s, commandsOf(action.Kind, meetsHidden), false, n.Target.Columns, message)
 	switch {
-	case action.When == nil:
+	case action.When == nil || p.err != nil:
 		action.When = check
 	case meetsHidden && !onlyCompares(action.When):
 		action.When = expr.Conjoin(check, action.When)

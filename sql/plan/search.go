@@ -110,7 +110,7 @@ func (p *planner) searchWithin(filter *Filter) Node {
 	for _, c := range conditions {
 		top := Node(filter)
 		s, ok := p.spineTo(&top, c)
-		if !ok || slices.ContainsFunc(s.nodes, func(n Node) bool { return len(Inputs(n)) > 1 }) {
+		if !ok || slices.ContainsFunc(s.nodes, func(n Node) bool { return len(Inputs(n)) > 1 && !onlyFilters(n) }) {
 			continue
 		}
 		if score, _, ok := p.radiusOf(s.key, setOf(s.scan.Columns)); ok {

@@ -80,10 +80,7 @@ func (v *View) switchedOn(name string) bool {
 }
 
 // Discloses reports whether an error may show a user the values that some columns, given by Number,
-// have in any row. A 0 stands for an expression on them.
+// have in any row. A 0 stands for all of them.
 func (t *Table) Discloses(user *acl.User, columns ...int16) bool {
-	isSecret := func(number int16) bool {
-		return number == 0 || !user.May(acl.Select, t.Columns[t.Position(number)].Guard(t))
-	}
-	return !t.Restricts(user) && (user.May(acl.Select, GuardOf(t)) || !slices.ContainsFunc(columns, isSecret))
+	return !t.Restricts(user) && RequireColumns(user, acl.Select, t, columns) == nil
 }

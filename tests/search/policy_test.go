@@ -39,6 +39,7 @@ func TestPoliciesFilterBeforeTheCutAndKeepTheFastPaths(t *testing.T) {
 			tb.exec(`SET ROLE "7"`)
 			require.Equal(t, want, tb.rows(search, query), visible)
 			require.True(t, tb.isSearch(search, query), "%s\n%s", visible, plan(search, query))
+			require.True(t, tb.isSearch("SELECT id FROM items WHERE v <-> $1::real[]::vector < 1", query), visible)
 			require.Contains(t, plan("SELECT id FROM items WHERE id = 5 AND "+filter), "Index Scan", visible)
 			require.Contains(t, plan("SELECT id FROM (VALUES (1), (2)) k (n) JOIN items ON id = n WHERE "+filter), "Index Scan", visible)
 			tb.exec("RESET ROLE")

@@ -54,3 +54,38 @@ client_pg_dump() {
 		psql -Xq "$peer" -c "DROP DATABASE $name"
 	done
 }
+
+# dump_roles URL prints the statements that create the flow's roles.
+dump_roles() { pg_dumpall --roles-only --dbname "$1" | grep flow_; }
+
+check_access() {
+	{
+		dump_roles "$1"
+		dump "$1"
+		psql -X --echo-all "$1" <access.psql 2>&1
+	} | as_recorded access.out
+}
+
+drop_roles() {
+	psql -Xq -v ON_ERROR_STOP=1 "$1" -c 'DROP OWNED BY flow_owner CASCADE' -c 'DROP ROLE flow_owner, flow_readers, "flow_App user"'
+}
+
+# Roles, privileges and policies go to the peer and back, and leave each stop before the next.
+client_pg_dumpall() {
+	local peer=${PEER_URL:-$server_url} name=peer_$$ from=$DATABASE_URL to
+	export PGTZ=UTC PGOPTIONS=--client-min-messages=warning
+	load "$from" access.sql
+	check_access "$from"
+	psql -Xq "$peer" -c "CREATE DATABASE $name"
+	for to in "$(server_url=$peer url_of $name)" "$DATABASE_URL"; do
+		dump_roles "$from" >"$scratch/roles.sql"
+		pg_dump --format custom --file "$scratch/archive" "$from"
+		drop_roles "$from"
+		load "$to" "$scratch/roles.sql"
+		pg_restore --exit-on-error --dbname "$to" "$scratch/archive"
+		check_access "$to"
+		from=$to
+	done
+	drop_roles "$from"
+	psql -Xq "$peer" -c "DROP DATABASE $name"
+}
