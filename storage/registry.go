@@ -1,21 +1,51 @@
 package storage
 
 import (
+	"context"
 	"slices"
+	"time"
 
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/lock"
 )
 
-// registration is a transaction's changes to the registry. They take no locks, as each database has
-// its own: the later of two commits that collide fails.
+// registration is a transaction's changes to the registry. The later of two commits that collide fails.
 type registration struct {
 	changes []acl.Change
 	seen    []acl.Record // what each change has replaced
 	// result caches changes applied to base.
 	result, base *acl.Registry
+	turns        *lock.Holder // nil until AwaitTurn
+}
+
+// turnPatience bounds AwaitTurn. Each database has a lock table of its own, so nothing would find a
+// deadlock between such a wait and one there.
+const turnPatience = 5 * time.Second
+
+// AwaitTurn waits a while for other transactions that have named the same role or database here, and
+// makes later ones wait. It only spares most commits a collision.
+func (tx *Tx) AwaitTurn(ctx context.Context, subject string) {
+	r := &tx.registration
+	if r.turns == nil {
+		r.turns = tx.db.store.turns.NewHolder(0)
+		r.turns.Timeout = turnPatience
+	}
+	_ = r.turns.Lock(ctx, tokenOf(subject), lock.Exclusive, lock.Wait)
+}
+
+type registrationMark struct {
+	changes int
+	turns   lock.Mark
+}
+
+func (r *registration) mark() (m registrationMark) {
+	if m.changes = len(r.changes); r.turns != nil {
+		m.turns = r.turns.Mark()
+	}
+	return m
 }
 
 // Registry returns the committed roles.
@@ -58,9 +88,12 @@ func (tx *Tx) Register(seen *acl.Registry, change acl.Change) {
 	}
 }
 
-func (r *registration) truncate(n int) {
-	if n < len(r.changes) {
-		*r = registration{changes: r.changes[:n], seen: r.seen[:n]}
+func (r *registration) rollbackTo(m registrationMark) {
+	if m.changes < len(r.changes) {
+		r.changes, r.seen, r.base = r.changes[:m.changes], r.seen[:m.changes], nil
+	}
+	if r.turns != nil {
+		r.turns.ReleaseTo(m.turns)
 	}
 }
 

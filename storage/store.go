@@ -35,6 +35,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/lock"
 )
 
 // firstObjectOID leaves room for the fixed OIDs of extensions' types.
@@ -56,6 +57,7 @@ type Store struct {
 	// latestRegistry is what the next commit builds on, and is ahead of registry while a commit waits for
 	// the disk. It is written under mu and, if a role goes, under logging.
 	latestRegistry atomic.Pointer[acl.Registry]
+	turns          lock.Table // for Tx.AwaitTurn
 	registry       atomic.Pointer[acl.Registry]
 
 	background sync.WaitGroup

@@ -144,15 +144,16 @@ func (tx *Tx) NewOID() types.OID { return tx.db.store.newOID() }
 
 // Savepoint is a state of a transaction to return to.
 type Savepoint struct {
-	overlays            map[types.OID]*overlay
-	changes, registered int
-	locks               lock.Mark
+	overlays   map[types.OID]*overlay
+	changes    int
+	registered registrationMark
+	locks      lock.Mark
 }
 
 // Savepoint returns the transaction's present state.
 func (tx *Tx) Savepoint() Savepoint {
 	tx.guard = noGuard
-	return Savepoint{tx.freeze(), len(tx.changes), len(tx.registration.changes), tx.locks.Mark()}
+	return Savepoint{tx.freeze(), len(tx.changes), tx.registration.mark(), tx.locks.Mark()}
 }
 
 // RollbackTo undoes everything since sp, which stays valid. Later snapshots and savepoints do not.
@@ -164,7 +165,7 @@ func (tx *Tx) RollbackTo(sp Savepoint) {
 		tx.changes, tx.catalogBase = tx.changes[:sp.changes], nil
 		tx.db.sequences.forgetUndone(undone, tx)
 	}
-	tx.registration.truncate(sp.registered)
+	tx.registration.rollbackTo(sp.registered)
 	tx.restoreClaims()
 	tx.locks.ReleaseTo(sp.locks)
 }

@@ -74,3 +74,17 @@ func TestServeLeavesOtherFoldersAlone(t *testing.T) {
 	_, err := run(t, "serve", "--data", folder, "--listen", "127.0.0.1:0")
 	require.ErrorContains(t, err, "neither empty nor a pgflat data folder")
 }
+
+func TestAPasswordFromAlterRoleLastsUntilTheVariableChanges(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, step := range []struct{ variable, inForce, sql string }{
+		{"first", "first", "ALTER ROLE postgres PASSWORD 'altered'"}, {"first", "altered", ""}, {"second", "second", ""},
+	} {
+		t.Run(step.inForce, func(t *testing.T) {
+			setEnvironment(t, "", step.variable, "")
+			_, address := start(t, `address=\S+`, "serve", "--listen", "127.0.0.1:0")
+			_, err := ask("postgres://postgres:"+step.inForce+"@"+strings.TrimPrefix(address, "address="), step.sql)
+			require.ErrorContains(t, err, "no rows")
+		})
+	}
+}

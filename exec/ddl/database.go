@@ -58,6 +58,9 @@ func Database(store *storage.Store, registry *acl.Registry, name string) (*acl.D
 }
 
 func (s *statement) database(name string) (*acl.Database, error) {
+	if err := s.awaitTurn("database", name); err != nil {
+		return nil, err
+	}
 	return Database(s.Store, s.registry(), name)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
 )
@@ -33,7 +34,7 @@ var grantTargets = map[pg.ObjectType]grantTarget{
 	pg.ObjectType_OBJECT_DATABASE: {"database", acl.DatabaseClass}, pg.ObjectType_OBJECT_SCHEMA: {"schema", acl.SchemaClass},
 	pg.ObjectType_OBJECT_TYPE: {"type", acl.TypeClass}, pg.ObjectType_OBJECT_DOMAIN: {"domain", acl.TypeClass},
 	pg.ObjectType_OBJECT_FUNCTION: {"function", acl.FunctionClass}, pg.ObjectType_OBJECT_PROCEDURE: {"procedure", acl.FunctionClass},
-	pg.ObjectType_OBJECT_ROUTINE: {"routine", acl.FunctionClass},
+	pg.ObjectType_OBJECT_ROUTINE: {"routine", acl.FunctionClass}, pg.ObjectType_OBJECT_LANGUAGE: {"language", acl.LanguageClass},
 }
 
 // granting is a GRANT or REVOKE, whatever its objects.
@@ -117,22 +118,49 @@ func (g *granting) readPrivilege(n *pg.AccessPriv) error {
 func (s *statement) grant(n *pg.GrantStmt) error {
 	g, err := s.readGrant(n)
 	for i := 0; i < len(n.Objects) && err == nil; i++ {
-		if g.class == acl.DatabaseClass {
-			err = g.onDatabase(word(n.Objects[i]))
-			continue
-		}
-		var objects []catalog.Object
-		if n.Targtype == pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA {
-			objects, err = g.allIn(word(n.Objects[i]))
-		} else {
-			objects = make([]catalog.Object, 1)
-			objects[0], err = g.object(n.Objects[i])
-		}
-		for k := 0; k < len(objects) && err == nil; k++ {
-			err = s.regrant(objects[k], g.onObject)
+		switch node := n.Objects[i]; {
+		case n.Targtype == pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA:
+			err = g.onAllIn(word(node))
+		case g.class == acl.DatabaseClass:
+			err = g.onDatabase(word(node))
+		default:
+			err = g.onNamed(node)
 		}
 	}
 	return err
+}
+
+func (g *granting) onAllIn(schema string) error {
+	objects, err := g.allIn(schema)
+	for i := 0; i < len(objects) && err == nil; i++ {
+		err = g.regrant(objects[i], g.onObject)
+	}
+	if err == nil && g.revokes && (schema == catalog.SystemSchema || schema == catalog.InformationSchema) && slices.Contains(g.grantees, acl.Public) {
+		return g.onBuiltin(g.class.Default(acl.Bootstrap))
+	}
+	return err
+}
+
+func (g *granting) onNamed(node *pg.Node) error {
+	switch object, err := g.object(node); {
+	case err != nil:
+		return err
+	case object == nil:
+		return g.onBuiltin(g.class.Default(acl.Bootstrap))
+	case catalog.IsSystem(object.Identity().OID):
+		return g.onBuiltin(object.Identity().ACL)
+	default:
+		return g.regrant(object, g.onObject)
+	}
+}
+
+// onBuiltin takes, for an object whose list is fixed, only a grant of what everybody has.
+func (g *granting) onBuiltin(list acl.List) error {
+	held, _ := g.Bind.User.As(acl.Public).Held(acl.Guard{Class: g.class, Owner: acl.Bootstrap, ACL: list})
+	if g.revokes || g.options || g.onColumns != nil || g.onWhole(g.class)&^held != 0 {
+		return pgerr.Unsupported("changing the privileges on a built-in " + g.noun)
+	}
+	return nil
 }
 
 func (g *granting) allIn(schema string) ([]catalog.Object, error) {
@@ -144,12 +172,23 @@ func (g *granting) allIn(schema string) ([]catalog.Object, error) {
 	}), g.Bind.CheckUsage(schema)
 }
 
+// object returns what the statement names, or nil for a built-in language, type or function.
 func (g *granting) object(node *pg.Node) (catalog.Object, error) {
+	switch name := word(node); {
+	case g.class == acl.LanguageClass && name != string(catalog.SQL) && name != string(catalog.PLpgSQL):
+		return nil, pgerr.New(pgerr.UndefinedObject, `language "%s" does not exist`, name)
+	case g.class == acl.LanguageClass:
+		return nil, nil
+	case g.class == acl.TypeClass:
+		if t, _, err := bind.New(g.Bind, nil).Type(&pg.TypeName{Names: node.GetList().Items}); err == nil && types.ByOID(t.OID) != nil {
+			return nil, nil
+		}
+	}
 	if name := node.GetObjectWithArgs(); name != nil {
 		f, missing, err := g.findFunction(g.noun, name)
 		switch {
 		case missing != nil && builtin.Functions(rangeVar(name.Objname).Relname) != nil:
-			return nil, pgerr.Unsupported(g.tag + " on a built-in function")
+			return nil, nil
 		case missing != nil:
 			return nil, missing
 		}

@@ -155,6 +155,9 @@ func (s *statement) dropRoles(n *pg.DropRoleStmt) error {
 		if node.GetRoleSpec().Roletype != pg.RoleSpecType_ROLESPEC_CSTRING {
 			return pgerr.New(pgerr.InvalidParameterValue, "cannot use special role specifier in DROP ROLE")
 		}
+		if err := s.awaitTurn("role", node.GetRoleSpec().Rolename); err != nil {
+			return err
+		}
 		role, err := s.role(node.GetRoleSpec())
 		if err != nil {
 			err = s.absent(pgerr.From(err), n.MissingOk)

@@ -63,6 +63,13 @@ func (s *statement) register(record acl.Record, drop bool) {
 	s.rebase()
 }
 
+// awaitTurn lets the statement see what another transaction is doing to a role or database.
+func (s *statement) awaitTurn(kind, name string) error {
+	s.Tx.AwaitTurn(s.Functions.Ctx, kind+" "+name)
+	s.rebase()
+	return s.Functions.Interrupted()
+}
+
 // role returns the role that a statement names.
 func (s *statement) role(spec *pg.RoleSpec) (*acl.Role, error) {
 	user := s.Bind.User
@@ -112,7 +119,7 @@ func checkRoleName(name, detail string) error {
 }
 
 func (s *statement) checkNewRoleName(name string) error {
-	if err := checkRoleName(name, ""); err != nil || s.registry().RoleNamed(name) == nil {
+	if err := cmp.Or(checkRoleName(name, ""), s.awaitTurn("role", name)); err != nil || s.registry().RoleNamed(name) == nil {
 		return err
 	}
 	return pgerr.New(pgerr.DuplicateObject, `role "%s" already exists`, name)
@@ -239,7 +246,8 @@ func (s *statement) createRole(n *pg.CreateRoleStmt) error {
 }
 
 func (s *statement) alterableRole(spec *pg.RoleSpec) (*acl.Role, error) {
-	if err := checkRoleName(spec.Rolename, "Cannot alter reserved roles."); err != nil {
+	name := cmp.Or(spec.Rolename, s.Bind.User.Name)
+	if err := cmp.Or(checkRoleName(spec.Rolename, "Cannot alter reserved roles."), s.awaitTurn("role", name)); err != nil {
 		return nil, err
 	}
 	return s.role(spec)
@@ -304,6 +312,9 @@ func (s *statement) renameRole(n *pg.RenameStmt) error {
 	}
 	if err := cmp.Or(checkRoleName(old.Name, ""), s.checkNewRoleName(n.Newname), s.mustManage(old, "rename")); err != nil {
 		return err
+	}
+	if s.registry().Role(old.OID) != old {
+		return errStale
 	}
 	role := *old
 	role.Name = n.Newname

@@ -94,9 +94,11 @@ func (s *statement) changeMembers(role *acl.Role, specs []*pg.Node, c memberChan
 	grantor, err := s.memberGrantor(role, c)
 	for i := 0; i < len(members) && err == nil; i++ {
 		m := acl.Membership{Role: role.OID, Member: members[i].OID, Grantor: grantor, Inherit: members[i].Inherit, Set: true}
-		if c.revokes {
+		switch err = s.awaitTurn("membership", role.Name+"\x00"+members[i].Name); {
+		case err != nil:
+		case c.revokes:
 			err = s.revokeMember(m, c)
-		} else {
+		default:
 			err = s.addMember(m, c)
 		}
 	}

@@ -25,6 +25,8 @@ func (r *Registry) User(role, database OID) *User {
 	u := &User{Role: Role{OID: role, Name: r.Name(role)}, Registry: r, Database: database, inherits: map[OID]bool{Public: true}}
 	if found := r.Role(role); found != nil {
 		u.Role = *found
+	} else if role != Public {
+		return u // and is not kept, as anybody can ask about any number
 	}
 	if db := r.Database(database); db != nil {
 		u.databaseOwner = db.Owner

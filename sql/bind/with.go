@@ -41,10 +41,11 @@ const (
 func (b *Binder) withLevel(with *pg.WithClause, body func() *expr.Query) *expr.Query {
 	defer b.enter().leave()
 	b.depth++
+	defer func() { b.depth-- }()
 	ctes := b.withClause(with)
 	q := body()
 	q.With = ctes
-	if b.depth--; b.depth == 0 {
+	if b.depth == 1 {
 		q.Demands = b.demands
 	}
 	return q
