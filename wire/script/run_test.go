@@ -97,7 +97,11 @@ func TestScriptsDoWhatTheyDoInPsql(t *testing.T) {
 		"copy": {"COPY t FROM STDIN (FORMAT csv); INSERT INTO t VALUES ('c');\n\"a;\"\n\\.\n\\copy t from stdin\nd\n\\.\n" +
 			"\\copy t (v) from 'more/rows.csv' csv header\nCOPY t FROM stdin;\nf", "a; c d e f"},
 		"include": {"\\i more/outer.sql\nINSERT INTO t VALUES (:'from_inner');\n\\dt+\n\\q\nnonsense", "inner"},
-		"connect": {"CREATE DATABASE other;\n\\c other;\nCREATE TABLE t ();\n\\connect postgres -\nINSERT INTO t VALUES (:'DBNAME');", "postgres"},
+		"connect as another role": {`CREATE ROLE app LOGIN; ALTER ROLE app SET work_mem = '9MB'; GRANT INSERT ON t TO app;
+			\connect - app
+			INSERT INTO t VALUES (session_user), (current_setting('work_mem'));`, "app 9MB"},
+		"new password": {"ALTER USER postgres PASSWORD 'production'; INSERT INTO t VALUES ('still in');", "still in"},
+		"connect":      {"CREATE DATABASE other;\n\\c other;\nCREATE TABLE t ();\n\\connect postgres -\nINSERT INTO t VALUES (:'DBNAME');", "postgres"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			ask, _, err := load(t, map[string]string{
