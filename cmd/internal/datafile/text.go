@@ -58,8 +58,10 @@ func (r *textReader) extend() (err error) {
 	}
 	window := make([]byte, 2*len(r.rest)+batchBytes)
 	filled := copy(window, r.rest)
-	for n := 0; filled < len(window) && err == nil; filled += n { // io.ReadFull would hide a gzip stream that is cut short
+	for filled < len(window) && err == nil { // io.ReadFull would hide a gzip stream that is cut short
+		var n int
 		n, err = r.decoded.Read(window[filled:])
+		filled += n
 	}
 	if r.rest, r.ended = frozen(window[:filled]), errors.Is(err, io.EOF); r.ended {
 		return nil

@@ -50,7 +50,7 @@ type Result struct {
 
 // Run loads f.
 func Run(ctx context.Context, conn *pgx.Conn, f *datafile.File, o Options) (Result, error) {
-	if err := o.Notation.check(); err != nil {
+	if err := o.checkOrder(); err != nil {
 		return Result{}, err
 	}
 	result, err := attempt(ctx, conn, f, o, sampleRows)

@@ -18,7 +18,7 @@ type Notation struct {
 	DateOrder    string // dmy, mdy or empty
 }
 
-func (n Notation) check() error {
+func (n Notation) checkOrder() error {
 	if n.DateOrder != "" && n.DateOrder != "dmy" && n.DateOrder != "mdy" {
 		return errors.New("--date-order takes dmy or mdy")
 	}

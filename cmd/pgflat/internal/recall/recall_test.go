@@ -126,7 +126,7 @@ func (f fixture) bruteForce(s search) (recall float64, short int) {
 	for i, q := range queries {
 		var distances []float64
 		for n := 0; n < rowCount; n += s.every {
-			if d := s.distance(q, f.vectors[n]); !math.IsNaN(d) && !(s.sampled && n == i) {
+			if d := s.distance(q, f.vectors[n]); !math.IsNaN(d) && (!s.sampled || n != i) {
 				distances = append(distances, d)
 			}
 		}
