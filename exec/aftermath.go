@@ -150,6 +150,11 @@ func timingOf(object catalog.Object, name string) after.Timing {
 				return after.Timing{Constraint: key.OID, Deferrable: key.Deferrable}
 			}
 		}
+		for _, trigger := range table.Triggers {
+			if trigger.Constraint.Name == name {
+				return after.Timing{Constraint: trigger.Constraint.OID, Deferrable: trigger.Deferrable}
+			}
+		}
 		for _, index := range table.Indexes {
 			if index.Name.Name == name && index.Constraint != 0 {
 				return after.Timing{Constraint: index.Constraint, Deferrable: index.Deferrable}

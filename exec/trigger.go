@@ -55,7 +55,7 @@ func (t *triggers) matching(table *catalog.Table, kind expr.WriteKind, when cata
 	}
 	for i := range table.Triggers {
 		trigger := &table.Triggers[i]
-		if !trigger.Disabled && trigger.Type&(catalog.Before|catalog.ForEachRow) == when && trigger.Type&catalog.On(kind) != 0 &&
+		if !trigger.Disabled && trigger.Type.Stage() == when && trigger.Type&catalog.On(kind) != 0 &&
 			(kind != expr.Update || trigger.UpdateOf == nil || slices.ContainsFunc(trigger.UpdateOf, isAssigned)) {
 			found = append(found, firing{Trigger: trigger, table: table, kind: kind})
 		}
@@ -66,7 +66,7 @@ func (t *triggers) matching(table *catalog.Table, kind expr.WriteKind, when cata
 // ofStatement returns the statement-level triggers for the writes of q.
 func (t *triggers) ofStatement(q *expr.Query, when catalog.TriggerType) (found []firing) {
 	if write, ok := q.From.(*expr.Write); ok {
-		table := t.binding.catalog.ByOID(write.Table).(*catalog.Table)
+		table := catalog.Triggered(t.binding.catalog.ByOID(write.Table))
 		for _, kind := range [...]expr.WriteKind{expr.Insert, expr.Update, expr.Delete} {
 			if write.Kind == kind || slices.ContainsFunc(write.Actions, func(a *expr.Action) bool {
 				return a.Kind == kind
@@ -124,7 +124,7 @@ func (t *triggers) ending() []after.Event {
 	return t.events
 }
 
-// Before fires the BEFORE ROW triggers for a change of one row.
+// Before fires the BEFORE ROW or INSTEAD OF triggers for a change of one row.
 func (t *triggers) Before(change after.Change) (replacement types.Row, admitted bool, err error) {
 	firings := t.matching(change.Table, change.Kind, catalog.Before|catalog.ForEachRow)
 	if firings == nil {
@@ -178,14 +178,21 @@ func (t *triggers) observe(change after.Change) error {
 			if holds, err := t.holds(f); err != nil {
 				return err
 			} else if holds {
-				t.events = append(t.events, after.Event{Table: f.table.OID, Fire: t.s.inRoleOfNow(func() error {
-					_, err := t.fire(f)
-					return err
-				})})
+				t.events = append(t.events, t.afterRow(f))
 			}
 		}
 	}
 	return nil
+}
+
+func (t *triggers) afterRow(f firing) after.Event {
+	timing := after.Timing{Constraint: f.Constraint.OID, Deferrable: f.Deferrable, InitiallyDeferred: f.InitiallyDeferred}
+	return after.Event{Table: f.table.OID, Timing: timing, Fire: t.s.inRoleOfNow(func() (err error) {
+		if !f.Deferrable || t.s.tx.Catalog().OwnerOfPart(f.OID) != nil { // else it has been dropped meanwhile
+			_, err = t.fire(f)
+		}
+		return err
+	})}
 }
 
 // changedRows returns NEW and OLD for each row of a change.

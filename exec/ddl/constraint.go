@@ -231,6 +231,9 @@ func (s *statement) dropConstraint(relation catalog.Object, cmd *pg.AlterTableCm
 	if i := slices.IndexFunc(table.Columns, func(column catalog.Column) bool { return column.NotNullConstraint.OID == c.OID }); i >= 0 {
 		return modify(s, table, func(private *catalog.Table) error { return dropNotNull(private, &private.Columns[i]) })
 	}
+	if err := s.checkNotOfTrigger(table, c); err != nil {
+		return err
+	}
 	return s.dropParts(cmd.Behavior, s.partOf(table, catalog.Ref{OID: c.OID}))
 }
 

@@ -41,7 +41,7 @@ func (s *statement) parts(object catalog.Object) []*part {
 		}
 		parts = slices.Concat(parts, s.defaultParts(o), s.checkParts(o, o.Checks), s.indexParts(o), s.foreignKeyParts(o), s.triggerParts(o), s.policyParts(o))
 	case *catalog.View:
-		whole.needs, parts = s.needsOf(o.Query, nil), append(parts, s.defaultParts(o)...)
+		whole.needs, parts = s.needsOf(o.Query, nil), slices.Concat(parts, s.defaultParts(o), s.triggerParts(o))
 	case *catalog.Type:
 		whole.needs = s.needsOf([]*expr.Expr{o.Value, o.Default}, nil)
 		parts = slices.Concat(parts, s.columnParts(o), s.checkParts(o, o.Checks))

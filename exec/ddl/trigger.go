@@ -59,7 +59,7 @@ func duplicateTrigger(table *catalog.Table, name string) error {
 	return pgerr.New(pgerr.DuplicateObject, `trigger "%s" for relation "%s" already exists`, name, table.Name.Name)
 }
 
-// withTriggers stores a change to the triggers of a table, if may allows it.
+// withTriggers stores a change to the triggers of a table, or of a view as a table, if may allows it.
 func (s *statement) withTriggers(name *pg.RangeVar, may func(catalog.Object) error, change func(*catalog.Table) error) error {
 	object, err := s.findAnyones(catalog.TableKind, name, false)
 	if err == nil {
@@ -68,14 +68,14 @@ func (s *statement) withTriggers(name *pg.RangeVar, may func(catalog.Object) err
 	switch kind := catalog.KindOf(object); {
 	case err != nil:
 		return err
-	case kind == catalog.ViewKind:
-		return pgerr.Unsupported("a trigger on a view")
-	case kind != catalog.TableKind:
+	case kind != catalog.TableKind && kind != catalog.ViewKind:
 		return notFor(pgerr.New(pgerr.WrongObjectType, `relation "%s" cannot have triggers`, name.Relname), object)
 	}
-	return modify(s, object.(*catalog.Table), func(table *catalog.Table) error {
+	return modify(s, object, func(private catalog.Object) error {
+		table := catalog.Triggered(private)
 		err := change(table)
 		slices.SortFunc(table.Triggers, func(a, b catalog.Trigger) int { return cmp.Compare(a.Name, b.Name) })
+		*catalog.TriggersOf(private) = table.Triggers
 		return err
 	})
 }
@@ -136,18 +136,9 @@ func (s *statement) switchTriggers(table *catalog.Table, cmd *pg.AlterTableCmd) 
 }
 
 func (s *statement) createTrigger(n *pg.CreateTrigStmt) error {
-	const known = catalog.ForEachRow | catalog.Before | catalog.OnInsert | catalog.OnDelete | catalog.OnUpdate | catalog.OnTruncate
 	t := catalog.Trigger{OID: s.Tx.NewOID(), Name: n.Trigname, Type: catalog.TriggerType(n.Timing | n.Events)}
 	if n.Row {
 		t.Type |= catalog.ForEachRow
-	}
-	switch {
-	case n.Isconstraint:
-		return pgerr.Unsupported("CREATE CONSTRAINT TRIGGER")
-	case t.Type&^known != 0:
-		return pgerr.Unsupported("a trigger INSTEAD OF")
-	case n.Row && t.Type&catalog.OnTruncate != 0:
-		return pgerr.New(pgerr.FeatureNotSupported, "TRUNCATE FOR EACH ROW triggers are not supported")
 	}
 	for _, arg := range n.Args {
 		t.Arguments = append(t.Arguments, word(arg))
@@ -160,6 +151,8 @@ func (s *statement) createTrigger(n *pg.CreateTrigStmt) error {
 		switch i := triggerIndex(table, t.Name); {
 		case i < 0:
 			table.Triggers = append(table.Triggers, t)
+		case n.Replace && table.Triggers[i].Constraint.OID != 0:
+			return pgerr.New(pgerr.DuplicateObject, `trigger "%s" for relation "%s" is a constraint trigger`, t.Name, table.Name.Name)
 		case n.Replace:
 			t.OID, table.Triggers[i] = table.Triggers[i].OID, t
 		default:
@@ -170,6 +163,9 @@ func (s *statement) createTrigger(n *pg.CreateTrigStmt) error {
 }
 
 func (s *statement) defineTrigger(table *catalog.Table, t *catalog.Trigger, n *pg.CreateTrigStmt) error {
+	if err := checkTriggerKind(s.Bind.Catalog.ByOID(table.OID), t, n); err != nil {
+		return err
+	}
 	for _, node := range n.TransitionRels {
 		if err := defineTransition(t, node.GetTriggerTransition(), n); err != nil {
 			return err
@@ -189,6 +185,9 @@ func (s *statement) defineTrigger(table *catalog.Table, t *catalog.Trigger, n *p
 			return err
 		}
 		t.UpdateOf = append(t.UpdateOf, column.Number)
+	}
+	if n.Isconstraint && triggerIndex(table, t.Name) < 0 {
+		return s.makeConstraint(table, t, n)
 	}
 	return nil
 }
@@ -278,15 +277,16 @@ func followRename(triggers []catalog.Trigger, from, to string) {
 	}
 }
 
-func (s *statement) triggerParts(table *catalog.Table) (parts []*part) {
+func (s *statement) triggerParts(owner catalog.Object) (parts []*part) {
+	table := catalog.Triggered(owner)
 	for _, t := range table.Triggers {
 		parts = append(parts, &part{
-			owner: table, id: catalog.Ref{OID: t.OID},
-			describe: func() string { return "trigger " + t.Name + " on " + s.describe(table) },
+			owner: owner, id: catalog.Ref{OID: t.OID},
+			describe: func() string { return "trigger " + t.Name + " on " + s.describe(owner) },
 			needs:    append(columnNeeds(table, slices.Concat(t.UpdateOf, t.WhenColumns)), need{Ref: catalog.Ref{OID: t.Function}}),
 			remove: func(private catalog.Object) {
-				owner := private.(*catalog.Table)
-				owner.Triggers = slices.DeleteFunc(owner.Triggers, func(other catalog.Trigger) bool { return other.OID == t.OID })
+				triggers := catalog.TriggersOf(private)
+				*triggers = slices.DeleteFunc(*triggers, func(other catalog.Trigger) bool { return other.OID == t.OID })
 			},
 		})
 	}

@@ -111,7 +111,7 @@ func (s *statement) replaceView(old, view *catalog.View) error {
 		}
 		view.Columns[i] = was
 	}
-	view.Ident, view.RowType = old.Ident, old.RowType
+	view.Ident, view.RowType, view.Triggers = old.Ident, old.RowType, old.Triggers
 	for _, n := range s.needsOf(view.Query, nil) {
 		needed, isView := s.Bind.Catalog.ByOID(n.OID).(*catalog.View)
 		if isView && (needed == old || slices.Contains(s.beneath(needed), old.OID)) {

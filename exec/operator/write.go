@@ -23,6 +23,9 @@ type write struct {
 }
 
 func (b builder) write(node *plan.Write) operator {
+	if node.Instead {
+		return b.instead(node)
+	}
 	if node.Kind == expr.Merge {
 		return b.merge(node)
 	}

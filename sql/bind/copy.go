@@ -80,6 +80,9 @@ func (b *Binder) copiedTable(name *pg.RangeVar, direction, viewHint string) *cat
 	if table, ok := object.(*catalog.Table); ok && (kind == catalog.TableKind || direction == "from") {
 		return table
 	}
+	if view, ok := object.(*catalog.View); ok && direction == "to" && view.Replaces(expr.Insert) {
+		return view.AsTable()
+	}
 	if kind == catalog.IndexKind || kind == catalog.CompositeKind {
 		panic(b.notReadable(unplaced))
 	}

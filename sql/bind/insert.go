@@ -15,7 +15,7 @@ import (
 )
 
 func (b *Binder) insert(n *pg.InsertStmt) *expr.Query {
-	table := b.writable(n.Relation)
+	table := b.writable(expr.Insert, n.Relation)
 	b.demand(table.OID, acl.Insert)
 	in := inserter{b, table, insertTargets(table, n.Cols), n.Cols != nil}
 	write := newInsert(table)

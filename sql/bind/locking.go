@@ -36,18 +36,22 @@ func (b *Binder) intend(oid types.OID, mode lock.Mode) {
 	if b.intents[oid] >= mode {
 		return
 	}
-	if b.intents == nil {
-		b.intents = map[types.OID]lock.Mode{}
-	}
 	switch object := b.env.Catalog.ByOID(oid).(type) {
 	case *catalog.Table:
-		b.intents[oid] = mode
+		b.intendAlone(oid, mode)
 	case *catalog.View:
-		b.intents[oid] = mode
+		b.intendAlone(oid, mode)
 		for _, beneath := range object.Needs {
 			b.intend(beneath, mode)
 		}
 	}
+}
+
+func (b *Binder) intendAlone(oid types.OID, mode lock.Mode) {
+	if b.intents == nil {
+		b.intents = map[types.OID]lock.Mode{}
+	}
+	b.intents[oid] = max(b.intents[oid], mode)
 }
 
 // LockTable binds a name in LOCK TABLE, whose locks are then the Intents.

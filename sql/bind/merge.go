@@ -25,7 +25,7 @@ func (b *Binder) merge(n *pg.MergeStmt) *expr.Query {
 	if n.WithClause.GetRecursive() {
 		panic(pgerr.New(pgerr.SyntaxError, "WITH RECURSIVE is not supported for MERGE statement"))
 	}
-	s, table := b.scope, b.writable(n.Relation)
+	s, table := b.scope, b.writable(expr.Merge, n.Relation)
 	write := &expr.Write{Kind: expr.Merge, Table: table.OID, Target: &expr.Table{OID: table.OID}, Taken: newTaken()}
 	old := b.defineObject(&write.Target.Relation, table, n.Relation.Alias)
 	var source []entry

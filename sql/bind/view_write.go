@@ -13,24 +13,27 @@ import (
 )
 
 // A write to a view is bound as if the view were a table. It is then moved to the relation beneath,
-// again and again, until that is a table.
+// again and again, until that is a table or has an INSTEAD OF trigger.
 
 // asTable returns a table, or one with the columns of a view. Those that show a column of the relation
 // beneath get their values in its way, unless they have a default of their own.
-func (b *Binder) asTable(object catalog.Object) *catalog.Table {
+func (b *Binder) asTable(kind expr.WriteKind, object catalog.Object) *catalog.Table {
 	view, isView := object.(*catalog.View)
 	if !isView {
 		return object.(*catalog.Table)
 	}
-	table := &catalog.Table{Ident: view.Ident, Columns: slices.Clone(view.Columns), RowType: view.RowType}
-	if WhyNotUpdatable(view) != "" {
+	table := view.AsTable()
+	if table.Columns = slices.Clone(view.Columns); WhyNotUpdatable(view) != "" || view.Replaces(kind) {
 		return table
 	}
-	base := b.asTable(b.env.Catalog.ByOID(baseOf(view.Query)))
+	base := b.asTable(kind, b.env.Catalog.ByOID(baseOf(view.Query)))
 	for i, position := range shownColumns(view, base) {
 		if c := &table.Columns[i]; position >= 0 && c.Default == nil {
 			shown := base.Columns[position]
 			c.Default, c.Generated, c.Identity = shown.Default, shown.Generated, shown.Identity
+			if kind == expr.Update && !c.Generated { // SET … = DEFAULT looks no further than the view
+				c.Default = nil
+			}
 		}
 	}
 	return table
@@ -75,8 +78,12 @@ func (b *Binder) throughViews(q *expr.Query) *expr.Query {
 	w.write.Reads, w.write.Returns = b.readsTarget(w.write), q.Outputs != nil
 	for {
 		object := b.env.Catalog.ByOID(w.write.Table)
-		b.intend(w.write.Table, lock.RowExclusive)
 		view, isView := object.(*catalog.View)
+		if isView && view.Replaces(w.write.Kind) {
+			b.leaveToTriggers(w, view)
+			return q
+		}
+		b.intend(w.write.Table, lock.RowExclusive)
 		if !isView {
 			w.enforceChecks(object.(*catalog.Table))
 			return q
@@ -101,7 +108,7 @@ func (b *Binder) descend(w *viewWrite, view *catalog.View) {
 		panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `cannot %s view "%s"`, verbs[0], view.Name.Name).WithDetail("%s", reason).WithHint(
 			"To enable %s the view, provide an INSTEAD OF %s trigger or an unconditional ON %[2]s DO INSTEAD rule.", verbs[1], write.Kind))
 	}
-	d := descent{b, view, b.asTable(b.env.Catalog.ByOID(baseOf(view.Query))), map[expr.VarID]*expr.Expr{}}
+	d := descent{b, view, b.asTable(write.Kind, b.env.Catalog.ByOID(baseOf(view.Query))), map[expr.VarID]*expr.Expr{}}
 	write.Table, write.Via = d.base.OID, view.OID
 	condition := d.redefine(&write.Relation)
 	if level := view.CheckOption(); level != "" || w.cascaded {
@@ -178,7 +185,7 @@ func markVia(q *expr.Query, view types.OID) {
 }
 
 func (d descent) inserted(values []*expr.Expr) []*expr.Expr {
-	row, columns := make([]*expr.Expr, len(d.base.Columns)), d.asTable(d.view).Columns
+	row, columns := make([]*expr.Expr, len(d.base.Columns)), d.asTable(expr.Insert, d.view).Columns
 	for i, position := range shownColumns(d.view, d.base) {
 		isGiven := !values[i].Equal(d.defaultOf(&columns[i]))
 		switch {

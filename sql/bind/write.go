@@ -16,7 +16,7 @@ import (
 	"github.com/pgflat/pgflat/storage/lock"
 )
 
-func (b *Binder) writable(name *pg.RangeVar) *catalog.Table {
+func (b *Binder) writable(kind expr.WriteKind, name *pg.RangeVar) *catalog.Table {
 	switch object := b.relation(name).(type) {
 	case *catalog.Table:
 		b.intend(object.OID, lock.RowExclusive)
@@ -27,14 +27,14 @@ func (b *Binder) writable(name *pg.RangeVar) *catalog.Table {
 	case *catalog.Sequence:
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot change sequence "%s"`, name.Relname))
 	case *catalog.View:
-		return b.asTable(object)
+		return b.asTable(kind, object)
 	}
 	panic(b.notReadable(name))
 }
 
 // scan starts an UPDATE or DELETE: it binds the rows to change, and returns the table's item.
 func (b *Binder) scan(kind expr.WriteKind, name *pg.RangeVar, from []*pg.Node, where *pg.Node) (*expr.Write, *catalog.Table, *item) {
-	table := b.writable(name)
+	table := b.writable(kind, name)
 	write := &expr.Write{Kind: kind, Table: table.OID, Target: &expr.Table{OID: table.OID}}
 	it := b.defineObject(&write.Target.Relation, table, name.Alias)
 	b.scope.visible = it.inFull()

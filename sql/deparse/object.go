@@ -195,7 +195,7 @@ func (p *Printer) Constraint(oid types.OID) string {
 	}
 	table, ok := owner.(*catalog.Table)
 	if !ok {
-		return when(owner != nil, "NOT NULL")
+		return when(catalog.KindOf(owner) == catalog.DomainKind, "NOT NULL")
 	}
 	for _, column := range table.Columns {
 		if column.NotNull && column.NotNullConstraint.OID == oid {
@@ -206,6 +206,11 @@ func (p *Printer) Constraint(oid types.OID) string {
 		if index.Constraint == oid {
 			return when(index.Primary, "PRIMARY KEY") + when(!index.Primary, "UNIQUE") + when(index.NullsNotDistinct, " NULLS NOT DISTINCT") +
 				" (" + columnNames(table, index.Columns()) + ")" + included(table, index) + deferral(index.Deferrable, index.InitiallyDeferred)
+		}
+	}
+	for _, trigger := range table.Triggers {
+		if trigger.Constraint.OID == oid {
+			return "TRIGGER" + deferral(trigger.Deferrable, trigger.InitiallyDeferred)
 		}
 	}
 	if i := slices.IndexFunc(table.ForeignKeys, func(key catalog.ForeignKey) bool { return key.OID == oid }); i >= 0 {

@@ -12,8 +12,9 @@ import (
 
 // Trigger returns the statement that creates a trigger.
 func (p *Printer) Trigger(oid types.OID) (string, error) {
-	table, ok := p.Env.Catalog.OwnerOfPart(oid).(*catalog.Table)
-	if !ok {
+	owner := p.Env.Catalog.OwnerOfPart(oid)
+	table := catalog.Triggered(owner)
+	if table == nil {
 		return "", nil
 	}
 	i := slices.IndexFunc(table.Triggers, func(t catalog.Trigger) bool { return t.OID == oid })
@@ -22,7 +23,7 @@ func (p *Printer) Trigger(oid types.OID) (string, error) {
 	}
 	t, name, condition := table.Triggers[i], p.qualified(table.Name), ""
 	if p.Pretty {
-		name = p.relationName(table)
+		name = p.relationName(owner)
 	}
 	if t.When != "" {
 		e, err := bind.New(p.Env, nil).TriggerCondition(t.When, table.RowType)
@@ -37,10 +38,15 @@ func (p *Printer) Trigger(oid types.OID) (string, error) {
 	if older, newer := t.Tables[bind.OldRow], t.Tables[bind.NewRow]; t.HasTables() {
 		name += " REFERENCING" + when(older != "", " OLD TABLE AS "+ident.Quote(older)) + when(newer != "", " NEW TABLE AS "+ident.Quote(newer))
 	}
+	isConstraint := t.Constraint.OID != 0
+	if isConstraint {
+		name += when(!t.Deferrable, " NOT") + " DEFERRABLE INITIALLY " + when(t.InitiallyDeferred, "DEFERRED") + when(!t.InitiallyDeferred, "IMMEDIATE")
+	}
 	function := t.Builtin
 	if f, ok := p.Env.Catalog.ByOID(t.Function).(*catalog.Function); ok {
 		function = p.functionName(f.Routine)
 	}
-	return "CREATE TRIGGER " + ident.Quote(t.Name) + " " + t.Type.Timing() + strings.TrimPrefix(events, " OR") + " ON " + name +
+	return "CREATE " + when(isConstraint, "CONSTRAINT ") + "TRIGGER " + ident.Quote(t.Name) + " " + t.Type.Timing() +
+		strings.TrimPrefix(events, " OR") + " ON " + name +
 		" FOR EACH " + t.Type.Level() + condition + " EXECUTE FUNCTION " + function + "(" + commas(t.Arguments, literal) + ")", nil
 }

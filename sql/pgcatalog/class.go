@@ -132,7 +132,8 @@ func (r *Reader) persistence(c *class) byte {
 
 // hasTriggers counts foreign keys too, as PostgreSQL enforces them with triggers and psql shows them only then.
 func (r *Reader) hasTriggers(c *class) bool {
-	return c.kind == 'r' && len(c.table.Triggers)+len(c.table.ForeignKeys)+len(r.Catalog.ReferencesTo(c.table)) > 0
+	return len(as[catalog.View](c.Object).Triggers) > 0 ||
+		c.kind == 'r' && len(c.table.Triggers)+len(c.table.ForeignKeys)+len(r.Catalog.ReferencesTo(c.table)) > 0
 }
 
 func (r *Reader) tuples(c *class) float32 {

@@ -55,6 +55,11 @@ func constraintsOf(object catalog.Object) (all []*constraint) {
 			})
 		}
 	}
+	for _, t := range table.Triggers {
+		if t.Constraint.OID != 0 {
+			all = append(all, &constraint{Constraint: t.Constraint, kind: 't', deferrable: t.Deferrable, deferred: t.InitiallyDeferred})
+		}
+	}
 	for i := range table.ForeignKeys {
 		key := &table.ForeignKeys[i]
 		all = append(all, &constraint{
@@ -95,7 +100,7 @@ var pgConstraint = project(constraints,
 	col("confmatchtype", types.Char, func(c *constraint) byte { return " sf"[when(c.kind == 'f', 1)+when(c.foreign.MatchFull, 1)] }),
 	same[*constraint]("conislocal", types.Bool, true),
 	same[*constraint]("coninhcount", types.Int2, 0),
-	col("connoinherit", types.Bool, func(c *constraint) bool { return c.index != 0 }),
+	col("connoinherit", types.Bool, func(c *constraint) bool { return c.index != 0 || c.kind == 't' }),
 	same[*constraint]("conperiod", types.Bool, false),
 	list("conkey", types.Int2, func(c *constraint) []int16 { return c.columns }),
 	list("confkey", types.Int2, func(c *constraint) []int16 {

@@ -52,6 +52,9 @@ func dependencies(r *Reader) []dependency {
 	}
 	for _, t := range triggers(r) {
 		g.add(addressIn("pg_trigger", t.OID), addressIn("pg_class", t.table), automatic)
+		if t.Constraint.OID != 0 {
+			g.add(addressIn("pg_constraint", t.Constraint.OID), addressIn("pg_trigger", t.OID), internal)
+		}
 		if t.Builtin == "" {
 			g.add(addressIn("pg_trigger", t.OID), addressIn("pg_proc", t.Function), normal)
 		}

@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pgflat/pgflat/functions/builtin"
@@ -15,9 +16,9 @@ type trigger struct {
 }
 
 func triggers(r *Reader) (all []trigger) {
-	for _, table := range every[*catalog.Table](r) {
-		for _, t := range table.Triggers {
-			all = append(all, trigger{t, table.OID})
+	for _, object := range r.Catalog.Objects() {
+		for _, t := range slices.Concat(as[catalog.Table](object).Triggers, as[catalog.View](object).Triggers) {
+			all = append(all, trigger{t, oidOf(object)})
 		}
 	}
 	return all
@@ -34,9 +35,9 @@ var pgTrigger = project(triggers,
 	same[trigger]("tgisinternal", types.Bool, false),
 	same[trigger]("tgconstrrelid", types.OIDType, 0),
 	same[trigger]("tgconstrindid", types.OIDType, 0),
-	same[trigger]("tgconstraint", types.OIDType, 0),
-	same[trigger]("tgdeferrable", types.Bool, false),
-	same[trigger]("tginitdeferred", types.Bool, false),
+	col("tgconstraint", types.OIDType, func(t trigger) types.OID { return t.Constraint.OID }),
+	col("tgdeferrable", types.Bool, func(t trigger) bool { return t.Deferrable }),
+	col("tginitdeferred", types.Bool, func(t trigger) bool { return t.InitiallyDeferred }),
 	col("tgnargs", types.Int2, func(t trigger) int16 { return int16(len(t.Arguments)) }),
 	vector("tgattr", types.Int2Vector, func(_ *Reader, t trigger) []int16 { return t.UpdateOf }),
 	col("tgargs", types.Bytea, trigger.arguments),

@@ -59,6 +59,9 @@ func (p *planner) source(s expr.Source) Node {
 func (p *planner) relation(s expr.Source) Node {
 	switch s := s.(type) {
 	case *expr.Table:
+		if view, ok := p.Catalog.ByOID(s.OID).(*catalog.View); ok { // the target of a write
+			return p.view(&s.Relation, view)
+		}
 		return p.visible(s, p.scan(s))
 	case *expr.Derived:
 		if s.View != 0 { // it may have been replaced since an enclosing view was stored
@@ -181,15 +184,8 @@ func (p *planner) exactly(r rows) Node {
 	return p.sized(&Project{Header: Header{Columns: columns}, Input: r.node, Exprs: r.outputs})
 }
 
-func (p *planner) write(s *expr.Write) Node {
-	n := &Write{Kind: s.Kind, Table: p.Catalog.ByOID(s.Table).(*catalog.Table), reads: s.Reads}
-	defer p.secure(n, s)
-	if p.targets[s.Target] = n; s.Taken != nil {
-		p.choosing(n, s)
-		p.yieldSystem(n, &s.Relation)
-		p.plan.Write = n
-		return n
-	}
+// lowerChange lowers the rows that a write changes, and their new values.
+func (p *planner) lowerChange(n *Write, s *expr.Write) {
 	n.Input = p.where(p.source(s.Input), s.Where)
 	for _, shared := range s.Shared {
 		var vars []*expr.Expr
@@ -198,6 +194,21 @@ func (p *planner) write(s *expr.Write) Node {
 	}
 	n.Values = p.lowerAll(s.Values)
 	n.Columns = n.Input.Info().Columns
+}
+
+func (p *planner) write(s *expr.Write) Node {
+	if view, ok := p.Catalog.ByOID(s.Table).(*catalog.View); ok {
+		return p.instead(s, view)
+	}
+	n := &Write{Kind: s.Kind, Table: p.Catalog.ByOID(s.Table).(*catalog.Table), reads: s.Reads}
+	defer p.secure(n, s)
+	if p.targets[s.Target] = n; s.Taken != nil {
+		p.choosing(n, s)
+		p.yieldSystem(n, &s.Relation)
+		p.plan.Write = n
+		return n
+	}
+	p.lowerChange(n, s)
 	if s.Kind == expr.Delete {
 		p.alias(s.Columns, n.Target.Columns)
 	} else {

@@ -229,6 +229,9 @@ type Write struct {
 	// RowID and Ordinal are the columns of Target that identify its rows.
 	RowID, Ordinal *expr.Expr
 	Values         []*expr.Expr
+	// Instead is set if Table is a view whose triggers take the rows. Old then replaces Target.
+	Instead bool
+	Old     []*expr.Expr
 	// System has the Number of each system column of the stored or deleted row. They end its Columns.
 	System    []int16
 	Choice    *Choice    // for MERGE and ON CONFLICT

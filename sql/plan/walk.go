@@ -100,7 +100,7 @@ func Expressions(n Node) []*expr.Expr {
 	case *Limit:
 		return append([]*expr.Expr{n.Limit, n.Offset}, n.Ties...)
 	case *Write:
-		return slices.Concat([]*expr.Expr{n.RowID, n.Ordinal}, n.Values, n.Choice.exprs())
+		return slices.Concat([]*expr.Expr{n.RowID, n.Ordinal}, n.Old, n.Values, n.Choice.exprs())
 	case *LockRows:
 		return n.identities()
 	case *SharedScan:

@@ -113,14 +113,14 @@ func (c *Catalog) Dependents(oid types.OID) []Object { return c.under(dependentK
 // Constrained returns the tables and domains of a schema that have a constraint of that name.
 func (c *Catalog) Constrained(name Name) []Object { return c.under(constraintKey(name)) }
 
-// OwnerOfPart returns the table or domain that has the constraint, trigger or policy with an OID, or nil.
+// OwnerOfPart returns the table, view or domain that has the constraint, trigger or policy with an OID, or nil.
 func (c *Catalog) OwnerOfPart(oid types.OID) Object { return lookup[Object](c, withOID("p", oid)) }
 
 func partOIDs(object Object) (oids []types.OID) {
 	for _, constraint := range Constraints(object) {
 		oids = append(oids, constraint.OID)
 	}
-	if table, ok := object.(*Table); ok {
+	if table := Triggered(object); table != nil {
 		for _, index := range table.Indexes {
 			oids = append(oids, index.Constraint)
 		}

@@ -138,10 +138,11 @@ type Check struct {
 // View is a stored query, whose outputs are its Columns.
 type View struct {
 	Ident
-	Query   *expr.Query
-	Columns []Column
-	RowType *types.Type
-	Options []string // as name=value; WITH CHECK OPTION is among them
+	Query    *expr.Query
+	Columns  []Column
+	RowType  *types.Type
+	Options  []string  // as name=value; WITH CHECK OPTION is among them
+	Triggers []Trigger // in order of name
 }
 
 // CheckOption returns "local", "cascaded" or "".
@@ -224,6 +225,11 @@ func Constraints(object Object) (all []*Constraint) {
 		}
 		for i := range o.ForeignKeys {
 			all = append(all, &o.ForeignKeys[i].Constraint)
+		}
+		for i := range o.Triggers {
+			if o.Triggers[i].Constraint.OID != 0 {
+				all = append(all, &o.Triggers[i].Constraint)
+			}
 		}
 	case *Type:
 		if checks = o.Checks; o.NotNull {

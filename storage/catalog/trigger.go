@@ -1,11 +1,13 @@
 package catalog
 
 import (
+	"slices"
+
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// Trigger calls a function when the rows of its table change.
+// Trigger calls a function when the rows of its table or view change.
 type Trigger struct {
 	OID       types.OID
 	Name      string
@@ -22,6 +24,37 @@ type Trigger struct {
 	Disabled    bool
 	// Tables has the names of the transition tables NEW and OLD, or "".
 	Tables [2]string
+
+	// Constraint has an OID if this is a constraint trigger.
+	Constraint                    Constraint
+	Deferrable, InitiallyDeferred bool
+}
+
+// AsTable returns the columns and triggers of the view as those of a table, which has no rows.
+func (v *View) AsTable() *Table {
+	return &Table{Ident: v.Ident, Columns: v.Columns, RowType: v.RowType, Triggers: v.Triggers}
+}
+
+// Triggered returns a table, a view AsTable, or nil for any other object.
+func Triggered(object Object) *Table {
+	if view, ok := object.(*View); ok {
+		return view.AsTable()
+	}
+	table, _ := object.(*Table)
+	return table
+}
+
+// TriggersOf returns where a table or view keeps its triggers.
+func TriggersOf(object Object) *[]Trigger {
+	if view, ok := object.(*View); ok {
+		return &view.Triggers
+	}
+	return &object.(*Table).Triggers
+}
+
+// Replaces reports whether a trigger runs instead of a kind of write to the view.
+func (v *View) Replaces(kind expr.WriteKind) bool {
+	return kind != expr.Merge && slices.ContainsFunc(v.Triggers, func(t Trigger) bool { return t.Type&InsteadOf != 0 && t.Type&On(kind) != 0 })
 }
 
 // HasTables reports whether the trigger has transition tables.
@@ -38,6 +71,7 @@ const (
 	OnDelete
 	OnUpdate
 	OnTruncate
+	InsteadOf
 )
 
 // On returns the bit for a kind of write.
@@ -45,12 +79,23 @@ func On(kind expr.WriteKind) TriggerType {
 	return [...]TriggerType{expr.Insert: OnInsert, expr.Update: OnUpdate, expr.Delete: OnDelete, expr.Truncate: OnTruncate}[kind]
 }
 
-// Timing returns BEFORE or AFTER.
+// Timing returns BEFORE, AFTER or INSTEAD OF.
 func (t TriggerType) Timing() string {
-	if t&Before != 0 {
+	switch {
+	case t&Before != 0:
 		return "BEFORE"
+	case t&InsteadOf != 0:
+		return "INSTEAD OF"
 	}
 	return "AFTER"
+}
+
+// Stage returns the bits Before and ForEachRow. A view's INSTEAD OF has the place of a table's BEFORE.
+func (t TriggerType) Stage() TriggerType {
+	if t&InsteadOf != 0 {
+		return Before | ForEachRow
+	}
+	return t & (Before | ForEachRow)
 }
 
 // Level returns ROW or STATEMENT.

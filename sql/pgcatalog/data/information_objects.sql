@@ -29,7 +29,10 @@ CREATE VIEW information_schema.views AS
 SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS table_name,
   CASE WHEN pg_has_role(relowner, 'USAGE') THEN pg_get_viewdef(c.oid) END AS view_definition,
   CASE WHEN 'check_option=cascaded' = ANY (reloptions) THEN 'CASCADED' WHEN 'check_option=local' = ANY (reloptions) THEN 'LOCAL' ELSE 'NONE' END AS check_option,
-  'NO' AS is_updatable, 'NO' AS is_insertable_into, 'NO' AS is_trigger_updatable, 'NO' AS is_trigger_deletable, 'NO' AS is_trigger_insertable_into
+  'NO' AS is_updatable, 'NO' AS is_insertable_into,
+  CASE WHEN EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 80 = 80) THEN 'YES' ELSE 'NO' END AS is_trigger_updatable,
+  CASE WHEN EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 72 = 72) THEN 'YES' ELSE 'NO' END AS is_trigger_deletable,
+  CASE WHEN EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 68 = 68) THEN 'YES' ELSE 'NO' END AS is_trigger_insertable_into
 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 WHERE relkind = 'v' AND NOT pg_is_other_temp_schema(n.oid)
   AND pgflat_standard_sees(c.oid, true);

@@ -7,7 +7,7 @@ SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, c
   CASE WHEN condeferrable THEN 'YES' ELSE 'NO' END AS is_deferrable, CASE WHEN condeferred THEN 'YES' ELSE 'NO' END AS initially_deferred,
   'YES' AS enforced, CASE WHEN contype <> 'u' THEN NULL WHEN indnullsnotdistinct THEN 'NO' ELSE 'YES' END AS nulls_distinct
 FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace LEFT JOIN pg_index ON indexrelid = conindid
-WHERE NOT pg_is_other_temp_schema(n.oid)
+WHERE contype <> 't' AND NOT pg_is_other_temp_schema(n.oid)
   AND pgflat_standard_sees(c.oid, false);
 
 CREATE VIEW information_schema.key_column_usage AS
