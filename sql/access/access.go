@@ -72,7 +72,9 @@ func (k *checker) check(user *acl.User, d expr.Demand) error {
 	switch {
 	case !isView || catalog.IsSystem(d.OID):
 		return nil
-	case d.Privilege != acl.Select:
+	case d.Privilege == acl.Insert && view.Replaces(expr.Insert):
+		return nil
+	case d.Privilege != acl.Select && !onlyReads(view, d):
 		return k.writes(view, d)
 	case k.passed[d.OID]:
 		return nil
@@ -81,6 +83,12 @@ func (k *checker) check(user *acl.User, d expr.Demand) error {
 	}
 	k.passed[d.OID] = true
 	return k.reads(view.Actor(k.current), view.Query, 0)
+}
+
+// onlyReads reports whether a demand is that of an UPDATE or DELETE which the view's triggers carry
+// out. One to lock rows names no columns.
+func onlyReads(view *catalog.View, d expr.Demand) bool {
+	return d.Privilege == acl.Update && d.Columns != nil && view.Replaces(expr.Update) || d.Privilege == acl.Delete && view.Replaces(expr.Delete)
 }
 
 // writes passes on to the relations beneath a view the demand to change or lock its rows.
