@@ -70,6 +70,10 @@ func (s *Scope) compound(e *expr.Expr, layout []*expr.Expr) *Expr {
 		return s.let(e, layout)
 	case expr.MapArray:
 		return s.mapArray(e, layout)
+	case expr.ArrayOf:
+		if isPlainList(e) {
+			return s.plainList(e)
+		}
 	}
 	args := s.compileAll(e.Args, layout)
 	if len(args) > manyArguments {

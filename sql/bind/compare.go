@@ -118,7 +118,8 @@ func (b *Binder) nullIf(op operator, left, right *expr.Expr) *expr.Expr {
 // inList gathers the items that are the same for every row into one array, if they have a common
 // type, and compares the others one by one.
 func (b *Binder) inList(op operator, left *expr.Expr, nodes []*pg.Node) *expr.Expr {
-	var items, fixed, varying []*expr.Expr
+	var varying []*expr.Expr
+	items, fixed := make([]*expr.Expr, 0, len(nodes)), make([]*expr.Expr, 0, len(nodes))
 	for _, node := range nodes {
 		mark := len(b.scope.references)
 		e := b.expr(node)

@@ -14,8 +14,9 @@ import (
 type parameters struct {
 	types     []*types.Type // nil where not yet known
 	forbidden bool
-	// untyped holds the references that were made before their type was known, until converted.
-	untyped map[*expr.Expr]struct{}
+	// untyped has the references that were made before their type was known, and inferred those of them
+	// that have been converted.
+	untyped, inferred []*expr.Expr
 }
 
 // WithoutParams makes any $n an error, as it is in a simple query. It returns b.
@@ -28,7 +29,7 @@ func (b *Binder) WithoutParams() *Binder {
 func (b *Binder) ParamTypes() ([]*types.Type, error) {
 	const message = "could not determine data type of parameter $%d"
 	var first *expr.Expr
-	for ref := range b.params.untyped {
+	for _, ref := range b.params.unconverted() {
 		if b.params.types[ref.Index] != nil && (first == nil || ref.Position < first.Position) {
 			first = ref
 		}
@@ -40,6 +41,17 @@ func (b *Binder) ParamTypes() ([]*types.Type, error) {
 		return nil, pgerr.New(pgerr.IndeterminateDatatype, message, i+1)
 	}
 	return b.params.types, nil
+}
+
+func (p *parameters) unconverted() []*expr.Expr {
+	if slices.Equal(p.untyped, p.inferred) { // spares a long list the set
+		return nil
+	}
+	converted := make(map[*expr.Expr]bool, len(p.inferred))
+	for _, ref := range p.inferred {
+		converted[ref] = true
+	}
+	return slices.DeleteFunc(slices.Clone(p.untyped), func(ref *expr.Expr) bool { return converted[ref] })
 }
 
 func (b *Binder) param(ref *pg.ParamRef) *expr.Expr {
@@ -58,11 +70,8 @@ func (b *Binder) param(ref *pg.ParamRef) *expr.Expr {
 	if t := p.types[index]; t != nil && !t.Is(types.Unknown) {
 		return b.validated(newParam(index, t, ref.Location))
 	}
-	if p.untyped == nil {
-		p.untyped = map[*expr.Expr]struct{}{}
-	}
 	e := newParam(index, types.Unknown.Type, ref.Location)
-	p.types[index], p.untyped[e] = nil, struct{}{}
+	p.types[index], p.untyped = nil, append(p.untyped, e)
 	return e
 }
 
@@ -71,8 +80,7 @@ func (p *parameters) infer(ref *expr.Expr, t *types.Type) *expr.Expr {
 		panic(errorAt(location(ref), pgerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", ref.Index+1).
 			WithDetail("%s versus %s", known, t))
 	}
-	p.types[ref.Index] = t
-	delete(p.untyped, ref)
+	p.types[ref.Index], p.inferred = t, append(p.inferred, ref)
 	return newParam(ref.Index, t, location(ref))
 }
 
