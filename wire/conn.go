@@ -83,7 +83,7 @@ func (c *conn) serve() {
 		c.send(fatal)
 		_ = c.flush()
 	}
-	if c.turn.idle = false; c.secure != nil {
+	if c.turn.idle = false; c.secure != nil && c.err == nil {
 		_ = c.secure.CloseWrite()
 	}
 }

@@ -40,8 +40,6 @@ func configured(t *testing.T, options ...string) string {
 	return server.URL
 }
 
-func asItIs(*pgx.ConnConfig) {}
-
 func TestServerSettingsAreWhatSessionsStartFrom(t *testing.T) {
 	conn := connect(t, configured(t, "work-mem=9MB", "app.tenant=7", "max_connections=20"))
 	run(t, conn, "SET work_mem = '1MB'; SET app.tenant = 8; RESET ALL")
@@ -50,6 +48,23 @@ func TestServerSettingsAreWhatSessionsStartFrom(t *testing.T) {
 	for _, sql := range []string{"SET max_connections = 21", "RESET max_connections", "SET pgflat.max_portals = 1"} {
 		requireCode(t, "55P02", conn.PgConn().Exec(t.Context(), sql).Close())
 	}
+}
+
+func TestConnectionLimit(t *testing.T) {
+	address := configured(t, "max_connections=3", "superuser_reserved_connections=1")
+	admin := connect(t, address)
+	run(t, admin, "CREATE USER app PASSWORD 'secret'")
+	asApp := func(c *pgx.ConnConfig) { c.User, c.Password = "app", "secret" }
+	app, err := tryConnect(t, address, asApp)
+	require.NoError(t, err)
+	_, err = tryConnect(t, address, asApp)
+	requireCode(t, "53300", err)
+	connect(t, address)
+	_, err = pgx.Connect(t.Context(), address)
+	requireCode(t, "53300", err)
+
+	run(t, admin, "SELECT pg_terminate_backend($1, 60000)", app.PgConn().PID())
+	connect(t, address)
 }
 
 func TestSilentSocketsLockNobodyOut(t *testing.T) {
@@ -82,6 +97,7 @@ func TestSizeLimits(t *testing.T) {
 	r.expect("ERROR 54000; ready I", query(long))
 	r.expect("ERROR 54000; ready I", parse("", long), parse("", long), bind("", ""), syncNow)
 	r.expect(`ParseComplete; BindComplete; "153612"; SELECT 1; ready I`, parse("", "SELECT length($1)"), bind("", "", long), execute("", 0), syncNow)
+	r.expect("ready I", copyData(long), syncNow)
 	r.expect("FATAL 08P01; closed", literal("B"+fourBytes(201<<10)))
 }
 
