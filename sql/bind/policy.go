@@ -21,7 +21,7 @@ func (b *Binder) Policy(node *pg.Node, table *catalog.Table, row *expr.Expr) (e 
 	for i, column := range table.Columns {
 		it.columns[i].name = column.Name
 	}
-	it.relation, it.rowType = &expr.Relation{Row: row}, table.RowType
+	it.object, it.relation, it.rowType = table, &expr.Relation{Row: row}, table.RowType
 	b.scope.visible = it.inFull()
 	if e = b.condition(policyClause, node, "POLICY"); it.relation.System != nil {
 		return nil, pgerr.Unsupported("a system column in a policy")

@@ -89,6 +89,9 @@ func (p *Printer) operands(e *expr.Expr) []*expr.Expr {
 	}
 	return e.MapArgs(func(operand *expr.Expr) *expr.Expr {
 		cast := p.resolve(operand)
+		if from := p.converted(cast); from != nil && !cast.Explicit && from.Type.Is(types.Name) && (e.Func == nil || e.Func.Comparison != 0) {
+			return from // a name compares with text as it is
+		}
 		if cast.Kind != expr.Call || cast.Explicit || !isCast(cast) {
 			return operand
 		}
