@@ -25,6 +25,7 @@ ENV PGDATA=/var/lib/postgresql/data LANG=C.UTF-8
 VOLUME /var/lib/postgresql
 USER 999:999
 EXPOSE 5432
-HEALTHCHECK --interval=5s --start-period=5m CMD pg_isready --quiet --dbname "$(pgflat url)"
+# The URL has the port and the user. Its password is cut out, since arguments are public.
+HEALTHCHECK --interval=5s --start-period=5m CMD pg_isready --quiet --dbname "$(pgflat url | sed 's/:[^:/]*@/@/')"
 ENTRYPOINT ["docker-entrypoint.sh"]
 CMD ["postgres"]
