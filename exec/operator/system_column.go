@@ -34,10 +34,10 @@ func (w *tableWriter) systemColumns(node *plan.Write, kind expr.WriteKind, old s
 	}
 	for _, number := range node.System {
 		var values *types.Column
-		switch {
-		case number == catalog.CTID:
+		switch number {
+		case catalog.CTID:
 			values = w.Tx.Read(w.table, old, storage.TIDColumn)
-		case number == catalog.XMin:
+		case catalog.XMin:
 			values = w.Tx.Read(w.table, old, storage.WriterColumn)
 		default:
 			values = w.xmax(node, kind, len(rows))
