@@ -36,6 +36,7 @@ type frame struct {
 	mayCommit bool
 	// inCommand is set within such a CALL or DO, even while a handler encloses the statement.
 	inCommand bool
+	settled   bool           // as in bind.Env
 	variables bind.Variables // of the statement that is being bound
 }
 
@@ -104,7 +105,7 @@ func (s *Session) within(f *catalog.Function, run func(*routine.Program) error) 
 	}
 	isCommand := (f.Procedure || f.OID == 0) && f.Language == catalog.PLpgSQL && f.Settings == nil && !f.SecurityDefiner
 	s.calls.frame = frame{
-		depth: outer.depth + 1, catalog: tx.Catalog(), readOnly: f.Routine.Volatility != expr.Volatile,
+		depth: outer.depth + 1, catalog: tx.Catalog(), readOnly: f.Routine.Volatility != expr.Volatile, settled: f.Inline != nil,
 		mayCommit: isCommand && (outer.mayCommit || outer.depth == 0 && !s.inBlock()),
 	}
 	if s.calls.inCommand = s.calls.mayCommit; !s.calls.readOnly {

@@ -170,7 +170,7 @@ func declaredTypes(c *catalog.Catalog, oids []types.OID) ([]*types.Type, error) 
 func (s *Session) bindEnv() bind.Env {
 	return bind.Env{
 		Catalog: s.tx.Catalog(), SearchPath: s.searchPath(), TemporarySchema: s.temporarySchema, Database: s.database, Context: &s.codec,
-		User: s.user(), Variables: s.calls.variables, RestrictViews: s.settings.Current().RestrictViews,
+		User: s.user(), Variables: s.calls.variables, Settled: s.calls.settled, RestrictViews: s.settings.Current().RestrictViews,
 	}
 }
 

@@ -229,7 +229,9 @@ func (t *triggers) holds(f firing) (holds bool, err error) {
 		return true, nil
 	}
 	condition, err := t.s.calls.conditions.get(f.Trigger, func() (*formula, error) {
-		e, err := bind.New(t.s.bindEnv(), nil).TriggerCondition(f.When, f.table.RowType)
+		env := t.s.bindEnv()
+		env.Settled = true
+		e, err := bind.New(env, nil).TriggerCondition(f.When, f.table.RowType)
 		if err != nil {
 			return nil, err
 		}

@@ -188,12 +188,12 @@ func (s *statement) applyOptions(f *catalog.Function, nodes []*pg.Node) error {
 	}
 	options, err := option.List(single)
 	for i := 0; err == nil && i < len(options); i++ {
-		err = applyOption(f, options[i])
+		err = s.applyOption(f, options[i])
 	}
 	return err
 }
 
-func applyOption(f *catalog.Function, o option.Option) (err error) {
+func (s *statement) applyOption(f *catalog.Function, o option.Option) (err error) {
 	if f.Procedure && !slices.Contains([]string{"as", "language", "security"}, o.Name) {
 		return invalidFunction("invalid attribute in procedure definition").At(o.Location)
 	}
@@ -209,7 +209,9 @@ func applyOption(f *catalog.Function, o option.Option) (err error) {
 	case "security":
 		f.SecurityDefiner = on
 	case "leakproof":
-		f.Leakproof = on
+		if f.Leakproof = on; on && !s.Bind.User.Superuser {
+			return pgerr.New(pgerr.InsufficientPrivilege, "only superuser can define a leakproof function")
+		}
 	case "parallel":
 		if f.Parallel = word(o.Arg); !slices.Contains([]string{"safe", "restricted", "unsafe"}, f.Parallel) {
 			return pgerr.New(pgerr.SyntaxError, `parameter "parallel" must be SAFE, RESTRICTED, or UNSAFE`)

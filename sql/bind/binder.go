@@ -32,7 +32,9 @@ type Env struct {
 	Database        string
 	Context         *types.Context
 	Variables       Variables // nil outside the body of a function
-	RestrictViews   bool      // to those of the system
+	// Settled marks text that was printed from a bound tree, whose names need no USAGE on their schemas.
+	Settled       bool
+	RestrictViews bool // to those of the system
 }
 
 // Binder binds one statement.

@@ -29,7 +29,7 @@ func (b *Binder) demand(oid types.OID, privilege acl.Privileges, columns ...int1
 // CheckUsage fails unless the user may look up names in a schema, if that exists.
 func (env Env) CheckUsage(qualifier string) error {
 	name := env.SchemaOf(qualifier)
-	if schema := env.Catalog.Schema(name); schema != nil && name != env.TemporarySchema {
+	if schema := env.Catalog.Schema(name); schema != nil && name != env.TemporarySchema && !env.Settled {
 		return catalog.Require(env.User, acl.Usage, schema)
 	}
 	return nil

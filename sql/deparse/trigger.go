@@ -26,7 +26,9 @@ func (p *Printer) Trigger(oid types.OID) (string, error) {
 		name = p.relationName(owner)
 	}
 	if t.When != "" {
-		e, err := bind.New(p.Env, nil).TriggerCondition(t.When, table.RowType)
+		env := p.Env
+		env.Settled = true
+		e, err := bind.New(env, nil).TriggerCondition(t.When, table.RowType)
 		if err != nil {
 			return "", err
 		}
