@@ -13,7 +13,6 @@ import (
 	"context"
 	"crypto/subtle"
 	"errors"
-	"iter"
 	"log/slog"
 	"net"
 	"sync"
@@ -51,9 +50,7 @@ func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) {
 	for _, listener := range listeners {
 		accepting.Go(func() {
 			defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
-			for socket := range s.accepted(listener) {
-				serving.Go(s.newConn(running, socket).serve)
-			}
+			s.accept(listener, func(socket net.Conn) { serving.Go(s.newConn(running, socket).serve) })
 		})
 	}
 	accepting.Wait()
@@ -61,25 +58,25 @@ func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) {
 	serving.Wait()
 }
 
-// accepted yields sockets until the listener is closed. It logs the first of a run of failures.
-func (s *Server) accepted(listener net.Listener) iter.Seq[net.Conn] {
-	return func(yield func(net.Conn) bool) {
-		for failing := false; ; {
-			socket, err := listener.Accept()
-			if errors.Is(err, net.ErrClosed) || err == nil && !yield(socket) {
-				return
-			}
-			if err != nil {
-				if !failing {
-					s.Logger.Error("cannot accept a connection", "error", err)
-				}
-				if errors.Is(err, syscall.EMFILE) {
-					s.lobby.evictIdler()
-				}
-				time.Sleep(acceptPause)
-			}
-			failing = err != nil
+// accept passes on sockets until the listener is closed.
+func (s *Server) accept(listener net.Listener, take func(net.Conn)) {
+	var lastLogged time.Time
+	for {
+		socket, err := listener.Accept()
+		switch {
+		case err == nil:
+			take(socket)
+			continue
+		case errors.Is(err, net.ErrClosed):
+			return
+		case errors.Is(err, syscall.EMFILE):
+			s.lobby.evictIdler()
 		}
+		if time.Since(lastLogged) > time.Minute {
+			lastLogged = time.Now()
+			s.Logger.Error("cannot accept a connection", "error", err)
+		}
+		time.Sleep(acceptPause)
 	}
 }
 

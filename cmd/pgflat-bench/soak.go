@@ -45,13 +45,15 @@ func soakSuite(ctx context.Context, inProcess *bench) error {
 	b.heading(fmt.Sprintf("%d clients for %s, durable, %s", soakClients, b.duration, d),
 		"After", "A second", "Median", "p99", "Slowest", "CPU each", "Resident", "Of it, heap", "Folder")
 	mix, period := slices.Concat(readsAndWrites, searches, chores), b.duration/soakPeriods
-	for i := range time.Duration(soakPeriods) {
+	var elapsed time.Duration
+	for range soakPeriods {
 		busy := processorTime(pid)
 		times, rate, err := all.work(ctx, mix, period)
 		if err != nil {
 			return errors.Join(err, all.disperse(ctx))
 		}
-		b.row((period * (i + 1)).Round(time.Millisecond).String(), fmt.Sprintf("%.0f", rate),
+		elapsed += period
+		b.row(elapsed.Round(time.Millisecond).String(), fmt.Sprintf("%.0f", rate),
 			milliseconds(times.percentile(50)), milliseconds(times.percentile(99)), milliseconds(times.percentile(100)),
 			fmt.Sprintf("%d µs", (processorTime(pid)-busy).Microseconds()/int64(len(times))), memoryOf(pid, "VmRSS"), memoryOf(pid, "RssAnon"), fmt.Sprintf("%d MB", folderBytes(folder)>>20))
 	}

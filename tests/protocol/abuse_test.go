@@ -241,7 +241,8 @@ func serverFiles(t *testing.T, address string) {
 	for _, sql := range []string{"t TO '%s'", "(SELECT 1) TO '%s'", "t FROM '%s'", "t TO PROGRAM 'cat > %s'", "t FROM PROGRAM 'touch %s'"} {
 		_, err := conn.Exec(t.Context(), fmt.Sprintf("COPY "+sql, path))
 		requireCode(t, "0A000", err)
-		require.Contains(t, err.(*pgconn.PgError).Hint, `\copy`)
+		refusal, _ := errors.AsType[*pgconn.PgError](err)
+		require.Contains(t, refusal.Hint, `\copy`)
 	}
 	require.NoFileExists(t, path)
 }
