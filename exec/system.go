@@ -23,7 +23,7 @@ func (s *Session) system() *pgcatalog.Reader { return s.systemUnder(s.tx.Catalog
 
 func (s *Session) systemUnder(objects *catalog.Catalog) *pgcatalog.Reader {
 	c, dialect := &s.systemCache, s.settings.Current().Dialect
-	if c.reader == nil || c.reader.Catalog != objects || c.dialect != dialect || c.reader.Env.User != s.user() {
+	if c.reader == nil || c.reader.Catalog != objects || c.dialect != dialect || c.reader.User != s.user() {
 		names := s.names()
 		names.Catalog = objects
 		*c = systemCache{pgcatalog.NewReader(names, sessionView{s}), dialect}

@@ -59,7 +59,9 @@ func TestEveryPrivilegeLeadsBackToTheOwner(t *testing.T) {
 func TestMergeRefusesWhatNoLongerFits(t *testing.T) {
 	const a, b = firstRole, firstRole + 1
 	base := registryWithRoles()
-	join := func(role, member OID) Change { return Change{Record: &Membership{Role: role, Member: member, Grantor: Bootstrap}} }
+	join := func(role, member OID) Change {
+		return Change{Record: &Membership{Role: role, Member: member, Grantor: Bootstrap}}
+	}
 	drop, rename := Change{base.Role(a), true}, Change{Record: &Role{OID: a, Name: "z"}}
 	for _, pair := range [][2]Change{
 		{join(a, b), join(b, a)}, {join(a, b), drop}, {rename, drop}, {rename, {Record: &Role{OID: b, Name: "z"}}},
