@@ -53,6 +53,7 @@ var (
 		overloads("pg_has_role", hasRole, []types.Ref{types.Name, types.OIDType}),
 		[]functions.Builtin{
 			stable("pg_get_userbyid", types.Name, userByID, types.OIDType),
+			functions.Vectorized("pgflat_owns", functions.Args(types.OIDType), types.Bool, owns).Stable(),
 			stable("pgflat_standard_sees", types.Bool, standardSees, types.OIDType, types.Bool),
 			stable("row_security_active", types.Bool, rowSecurityActive, types.OIDType),
 			stable("row_security_active", types.Bool, rowSecurityActive, types.Text),
@@ -187,6 +188,17 @@ func rowSecurityActive(r functions.Row) (bool, error) {
 	oid, err := objectArg(r, 0, findRelation)
 	table, isTable := relation(r, oid).(*catalog.Table)
 	return isTable && table.Restricts(r.Session.User()), err
+}
+
+// owns is pg_has_role for USAGE, at the speed that information_schema needs for each of its rows.
+func owns(site *functions.Site) functions.Kernel {
+	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
+		user, owners, results := site.Session.User(), types.Values[types.OID](args[0]), types.Values[bool](out)
+		for i := range rows.All() {
+			results[i] = user.Inherits(owners[i])
+		}
+		return nil
+	}
 }
 
 // standardSees reports whether information_schema tells the user of a relation. The second argument

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -50,7 +51,7 @@ func FuzzObjectNamesRoundTrip(f *testing.F) {
 	for _, seed := range []string{"lower(text)", `"now"()`, "-(NONE, int4)", "round(numeric(3,1), int)", "public", `"C"`, "f(,)", "a.b.c.d", "("} {
 		f.Add(seed)
 	}
-	names := Names{Env: bind.Env{Catalog: catalog.New(), Context: &types.Context{}}, User: "owner"}
+	names := Names{Env: bind.Env{User: acl.NewRegistry().User(acl.Bootstrap, 0), Catalog: catalog.New(), Context: &types.Context{}}}
 	aliases := []types.Of[types.OID]{types.RegProc, types.RegProcedure, types.RegOper, types.RegOperator, types.RegNamespace, types.RegRole, types.RegCollation}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, alias := range aliases {

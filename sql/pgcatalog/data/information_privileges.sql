@@ -19,10 +19,16 @@ FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace CROSS JOIN pgflat_stan
 WHERE relkind IN ('r', 'v') AND privilege_type <> 'MAINTAIN';
 
 CREATE VIEW information_schema.column_privileges AS
-SELECT DISTINCT g.*, current_database() AS table_catalog, nspname AS table_schema, relname AS table_name, attname AS column_name
-FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped
-CROSS JOIN pgflat_standard_grants(coalesce(relacl, acldefault('r', relowner)) || attacl, relowner) g
-WHERE relkind IN ('r', 'v') AND privilege_type IN ('INSERT', 'SELECT', 'UPDATE', 'REFERENCES');
+WITH relation AS NOT MATERIALIZED (
+  SELECT c.oid, nspname, relname, relowner, coalesce(relacl, acldefault('r', relowner)) AS acl
+  FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind IN ('r', 'v'))
+SELECT *, current_database() AS table_catalog FROM (
+  SELECT g.*, nspname AS table_schema, relname AS table_name, attname AS column_name
+  FROM relation CROSS JOIN pgflat_standard_grants(acl, relowner) g
+  JOIN pg_attribute ON attrelid = oid AND attnum > 0 AND NOT attisdropped AND attacl IS NULL
+  UNION ALL SELECT DISTINCT g.*, nspname, relname, attname
+  FROM relation JOIN pg_attribute ON attrelid = oid AND attacl IS NOT NULL CROSS JOIN pgflat_standard_grants(acl || attacl, relowner) g
+) granted WHERE privilege_type IN ('INSERT', 'SELECT', 'UPDATE', 'REFERENCES');
 
 CREATE VIEW information_schema.routine_privileges AS
 SELECT g.*, current_database() AS specific_catalog, nspname AS specific_schema, proname || '_' || p.oid AS specific_name,

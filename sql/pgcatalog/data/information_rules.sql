@@ -8,7 +8,7 @@ SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, c
   'YES' AS enforced, CASE WHEN contype <> 'u' THEN NULL WHEN indnullsnotdistinct THEN 'NO' ELSE 'YES' END AS nulls_distinct
 FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace LEFT JOIN pg_index ON indexrelid = conindid
 WHERE contype <> 't' AND NOT pg_is_other_temp_schema(n.oid)
-  AND pgflat_standard_sees(c.oid, false);
+  AND (pgflat_owns(relowner) OR pgflat_standard_sees(c.oid, false));
 
 CREATE VIEW information_schema.key_column_usage AS
 SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, conname AS constraint_name,
@@ -18,7 +18,7 @@ SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, c
 FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_index ON indexrelid = conindid
 CROSS JOIN unnest(conkey) AS k (number) JOIN pg_attribute ON (attrelid, attnum) = (conrelid, number)
 WHERE NOT pg_is_other_temp_schema(n.oid)
-  AND (pg_has_role(relowner, 'USAGE') OR has_column_privilege(c.oid, attnum, 'SELECT, INSERT, UPDATE, REFERENCES'));
+  AND (pgflat_owns(relowner) OR has_column_privilege(c.oid, attnum, 'SELECT, INSERT, UPDATE, REFERENCES'));
 
 -- For a foreign key these two give what it refers to.
 CREATE VIEW information_schema.constraint_column_usage AS
@@ -27,7 +27,7 @@ SELECT current_database() AS table_catalog, tn.nspname AS table_schema, relname 
 FROM pg_constraint JOIN pg_namespace n ON n.oid = connamespace
 JOIN pg_class t ON t.oid = coalesce(nullif(confrelid, 0), conrelid) JOIN pg_namespace tn ON tn.oid = relnamespace
 JOIN pg_attribute ON attrelid = t.oid AND attnum = ANY (coalesce(confkey, conkey))
-WHERE pg_has_role(relowner, 'USAGE');
+WHERE pgflat_owns(relowner);
 
 CREATE VIEW information_schema.constraint_table_usage AS
 SELECT current_database() AS table_catalog, tn.nspname AS table_schema, relname AS table_name,
@@ -35,7 +35,7 @@ SELECT current_database() AS table_catalog, tn.nspname AS table_schema, relname 
 FROM pg_constraint JOIN pg_namespace n ON n.oid = connamespace
 JOIN pg_class t ON t.oid = coalesce(nullif(confrelid, 0), conrelid) JOIN pg_namespace tn ON tn.oid = relnamespace
 WHERE contype IN ('p', 'u', 'f')
-  AND pg_has_role(relowner, 'USAGE');
+  AND pgflat_owns(relowner);
 
 CREATE VIEW information_schema.referential_constraints AS
 WITH action (letter, words) AS (VALUES ('a', 'NO ACTION'), ('r', 'RESTRICT'), ('c', 'CASCADE'), ('n', 'SET NULL'), ('d', 'SET DEFAULT'))
@@ -54,10 +54,10 @@ SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, c
 FROM pg_constraint JOIN pg_namespace n ON n.oid = connamespace LEFT JOIN pg_attribute ON (attrelid, attnum) = (conrelid, conkey[1])
 LEFT JOIN pg_class c ON c.oid = conrelid LEFT JOIN pg_type t ON t.oid = contypid
 WHERE contype IN ('c', 'n')
-  AND pg_has_role(coalesce(relowner, typowner), 'USAGE');
+  AND pgflat_owns(coalesce(relowner, typowner));
 
 CREATE VIEW information_schema.domain_constraints AS
 SELECT current_database() AS constraint_catalog, nspname AS constraint_schema, conname AS constraint_name,
   current_database() AS domain_catalog, nspname AS domain_schema, typname AS domain_name, 'NO' AS is_deferrable, 'NO' AS initially_deferred
 FROM pg_constraint JOIN pg_type t ON t.oid = contypid JOIN pg_namespace n ON n.oid = connamespace
-WHERE (pg_has_role(typowner, 'USAGE') OR has_type_privilege(t.oid, 'USAGE'));
+WHERE (pgflat_owns(typowner) OR has_type_privilege(t.oid, 'USAGE'));
