@@ -1,13 +1,16 @@
 package exec
 
 import (
+	"context"
 	"strings"
 
 	"github.com/pgflat/pgflat/exec/routine"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/acl"
+	"github.com/pgflat/pgflat/internal/detach"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/limit"
+	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
@@ -115,7 +118,18 @@ func (s *Session) within(f *catalog.Function, run func(*routine.Program) error) 
 	if f.SecurityDefiner {
 		defer s.actAs(f.Owner)()
 	}
-	return s.withSettings(f.Settings, func() error { return run(program) })
+	return s.withSettings(f.Settings, func() error { return runOnStack(s.calls.depth, program, run) })
+}
+
+// runOnStack moves a deep call to a goroutine of its own if the stacks have grown large. Each call may
+// nest expressions and blocks to their limits, and together those would overflow any one stack.
+func runOnStack(depth int, program *routine.Program, run func(*routine.Program) error) error {
+	const callsPerCheck, largeStacks = 8, 64 << 20
+	if depth%callsPerCheck != 0 || memory.Stacks() < largeStacks {
+		return run(program)
+	}
+	_, err := detach.Run(context.Background(), func() (struct{}, error) { return struct{}{}, run(program) })
+	return err
 }
 
 // withSettings leaves the settings to a rollback if run fails.

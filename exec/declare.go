@@ -46,6 +46,9 @@ func (s *Session) declare(stmt *pg.DeclareCursorStmt, declaring *portal) (err er
 		}
 		p.scrolls, p.rows.runtime.Stepwise = false, true
 	}
+	if err := s.keepOneMore(p.name); err != nil {
+		return err
+	}
 	return s.portals.add(p, s.engine.defaults.Server.MaxPortals)
 }
 

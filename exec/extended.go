@@ -64,6 +64,9 @@ func (s *Session) Bind(name, statementName string, values [][]byte, valueFormats
 	if p.params, err = s.decodeParams(p, values, valueFormats); err != nil {
 		return err
 	}
+	if err := s.keepOneMore(name); err != nil {
+		return err
+	}
 	if err := s.portals.add(p, s.engine.defaults.Server.MaxPortals); err != nil {
 		return err
 	}

@@ -22,3 +22,12 @@ func (s *Session) settleMemory() {
 		}
 	}
 }
+
+// keepOneMore fails if the server is crowded, and the session has many prepared statements and portals.
+func (s *Session) keepOneMore(name string) error {
+	const few = 64
+	if name == "" || len(s.statements)+len(s.portals.byName) < few {
+		return nil
+	}
+	return s.env.Keep()
+}

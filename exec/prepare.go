@@ -23,6 +23,9 @@ func (s *Session) addStatement(name string, st *statement) error {
 	if err := checkRoom(name, len(s.statements), s.engine.defaults.Server.MaxPrepared, "prepared statements", "pgflat.max_prepared_statements"); err != nil {
 		return err
 	}
+	if err := s.keepOneMore(name); err != nil {
+		return err
+	}
 	s.statements[name], prepared.created = prepared, s.env.StatementStart
 	return nil
 }

@@ -48,6 +48,14 @@ func (e *Env) Store(bytes int) error {
 	return e.Memory.Write(bytes)
 }
 
+// Keep fails if the server has no room for one more thing that outlasts its statement.
+func (e *Env) Keep() error {
+	if e.Memory == nil {
+		return nil
+	}
+	return e.Memory.Keep()
+}
+
 // report tells the account of the count, if that has changed enough.
 func (e *Env) report() (told bool) {
 	if change := e.reserved - e.reported; max(change, -change) < reportingStep || e.Memory == nil {

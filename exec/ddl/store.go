@@ -78,7 +78,17 @@ func (s *statement) storeMoved(object catalog.Object, c conversion) error {
 	if old == nil {
 		s.adopt(object)
 	}
+	if old == nil {
+		if err := s.Functions.Keep(); err != nil {
+			return err
+		}
+	}
 	s.defineType(object)
+	if t := catalog.TypeOf(object); t != nil {
+		if err := types.CheckDepth(t.Depth()); err != nil {
+			return err
+		}
+	}
 	if err := s.recordNeeds(object, old); err != nil {
 		return err
 	}

@@ -39,8 +39,14 @@ func strict(t *types.Type, kernel functions.Kernel) Step {
 func (s *Scope) Function(f *expr.Routine, args []*types.Type, result *types.Type, typmod types.Typmod) Step {
 	// A kernel may keep what it has learnt of settings or of the catalog for as long as a statement lasts.
 	s.once = s.once || f.OID != 0 || f.Volatility != expr.Immutable && len(args) > 0 && f.Name != "nextval" && f.Name != "pgflat_next_identity"
-	kernel := builtin.Of(f).NewKernel(&functions.Site{Env: s.Env, Args: args, Result: result, Typmod: typmod})
-	if kernel = s.paced(args, result, kernel); f.Strict {
+	newKernel := func(env *functions.Env) functions.Kernel {
+		return builtin.Of(f).NewKernel(&functions.Site{Env: env, Args: args, Result: result, Typmod: typmod})
+	}
+	kernel := newKernel(s.Env)
+	if f.OID != 0 || f.Volatility != expr.Immutable {
+		newKernel = nil
+	}
+	if kernel = s.pacedApart(args, result, kernel, newKernel); f.Strict {
 		return strict(result, kernel)
 	}
 	return lenient(result, kernel)

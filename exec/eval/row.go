@@ -18,15 +18,7 @@ func RowOf(fields []*types.Column, rows types.Selection, out *types.Column) erro
 	r := types.Values[types.Row](out)
 	for k, i := range rows {
 		r[i] = types.Row{Type: rowType, Columns: kept, Index: k}
-	}
-	if rowType.Depth() == 1 {
-		return nil
-	}
-	for _, i := range rows {
-		for _, c := range fields {
-			r[i].Depth = max(r[i].Depth, int32(c.Depth(int(i))+1))
-		}
-		if err := types.CheckDepth(int(r[i].Depth)); err != nil {
+		if err := r[i].Measure(); err != nil {
 			return err
 		}
 	}

@@ -100,6 +100,9 @@ func (f *frame) assignField(t target, value *types.Column) (err error) {
 	if row.Columns[i], err = f.convert(value.Clone(0, 1), fields[i]); err != nil {
 		return err
 	}
+	if err := row.Measure(); err != nil {
+		return err
+	}
 	f.setRow(t.slot, row)
 	return nil
 }
@@ -107,6 +110,9 @@ func (f *frame) assignField(t target, value *types.Column) (err error) {
 // assignRow gives a row to one row variable, or its fields to a list of others.
 func (f *frame) assignRow(targets []target, row types.Row) error {
 	if first := targets[0]; len(targets) == 1 && first.field == "" && isRow(f.types[first.slot].Type) {
+		if err := row.Measure(); err != nil {
+			return err
+		}
 		if declared := f.types[first.slot].Type; declared == row.Type || declared == types.Record.Type {
 			f.setRow(first.slot, row)
 			return nil

@@ -26,7 +26,7 @@ var edits = []functions.Builtin{
 	functions.Rowwise("jsonb_subscript_assign", functions.Args(types.JSONB, types.JSONB, types.Text), types.JSONB, assign).Variadic().AcceptsNull(),
 	functions.Strict2("jsonb_strip_nulls", types.JSONB, types.Bool, types.JSONB, stripBinary).Named("target", "strip_in_arrays").Default("false"),
 	functions.Strict2("json_strip_nulls", types.JSON, types.Bool, types.JSON, stripText).Named("target", "strip_in_arrays").Default("false"),
-	functions.Strict1("jsonb_pretty", types.JSONB, types.Text, func(v jsonb.Value) (string, error) { return v.Pretty(types.MaxValueBytes) }),
+	functions.Strict1("jsonb_pretty", types.JSONB, types.Text, func(v jsonb.Value) (string, error) { return v.Pretty(types.CheckBuffer) }),
 }
 
 func errDeleteFromScalar() error { return invalid("cannot delete from scalar") }

@@ -2,7 +2,6 @@ package jsonb
 
 import (
 	"github.com/pgflat/pgflat/internal/jsontext"
-	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
 // AppendText appends v as JSON text on one line.
@@ -12,11 +11,11 @@ func (v Value) AppendText(dst []byte) []byte {
 	return p.out
 }
 
-// Pretty returns v as indented JSON text, unless that is longer than limit.
-func (v Value) Pretty(limit int) (string, error) {
-	p := printer{indent: "    ", limit: limit}
-	if p.value(v, 0); len(p.out) > limit {
-		return "", pgerr.New(pgerr.ProgramLimitExceeded, "string buffer exceeds maximum allowed length (%d bytes)", limit)
+// Pretty returns v as indented JSON text, unless checkSize refuses the size to which that grows.
+func (v Value) Pretty(checkSize func(int) error) (string, error) {
+	p := printer{indent: "    ", checkSize: checkSize}
+	if p.value(v, 0); p.err != nil {
+		return "", p.err
 	}
 	return string(p.out), nil
 }
@@ -24,7 +23,9 @@ func (v Value) Pretty(limit int) (string, error) {
 type printer struct {
 	out    []byte
 	indent string // empty for one line
-	limit  int    // past which lines are no longer indented
+
+	checkSize func(int) error
+	err       error // after which lines are no longer indented
 }
 
 func (p *printer) value(v Value, level int) {
@@ -59,9 +60,10 @@ func (p *printer) container(v Value, level int, opening, closing byte) {
 }
 
 func (p *printer) newLine(level int) {
-	if p.indent == "" || len(p.out) > p.limit {
+	if p.indent == "" || p.err != nil {
 		return
 	}
+	p.err = p.checkSize(len(p.out))
 	p.out = append(p.out, '\n')
 	for range level {
 		p.out = append(p.out, p.indent...)

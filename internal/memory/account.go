@@ -101,6 +101,15 @@ func (a *Account) Write(bytes int) error {
 	return nil
 }
 
+// Keep fails if the server has no room for anything more that outlasts its statement, however small:
+// a prepared statement, a cursor or an object of the catalog.
+func (a *Account) Keep() error {
+	if heap.used.get() <= ceiling.bytes() || collect()-a.passing(0) <= crowded.bytes() {
+		return nil
+	}
+	return exhausted().WithDetail("The server has no room for more prepared statements, cursors or objects.")
+}
+
 // EndWrites notes that the transaction has ended.
 func (a *Account) EndWrites() {
 	if a.written.get() > 0 {

@@ -158,7 +158,7 @@ func appendArrayBinary(ctx *Context, dst []byte, elem *Type, a Array) []byte {
 		dst = binary.BigEndian.AppendUint32(dst, uint32(d.Lower))
 	}
 	for i := range a.Elements.Len() {
-		dst = bounded(ctx, a.Elements.FormatNullable(ctx, dst, i, true))
+		dst = a.Elements.FormatNullable(ctx, dst, i, true)
 	}
 	return dst
 }

@@ -62,7 +62,7 @@ func (r *binaryReader) finish() error {
 
 // FormatNullable appends a row as the protocol frames it: a length, or -1 for NULL, then its form.
 func (c *Column) FormatNullable(ctx *Context, dst []byte, row int, inBinary bool) []byte {
-	dst = append(dst, 0xff, 0xff, 0xff, 0xff)
+	dst = append(bounded(ctx, dst), 0xff, 0xff, 0xff, 0xff)
 	start := len(dst)
 	switch {
 	case c.IsNull(row):

@@ -16,8 +16,7 @@ type Row struct {
 	Type    *Type // its Fields name the columns
 	Columns []*Column
 	Index   int
-	// Depth is set for an anonymous record within which others lie; see Column.Depth.
-	Depth int32
+	depth   int32 // 0 until it is measured
 }
 
 const recordOID = 2249
@@ -108,7 +107,7 @@ func appendRowText(ctx *Context, dst []byte, r Row) []byte {
 func appendRowBinary(ctx *Context, dst []byte, r Row) []byte {
 	dst = binary.BigEndian.AppendUint32(dst, uint32(len(r.Columns)))
 	for _, c := range r.Columns {
-		dst = bounded(ctx, c.FormatNullable(ctx, binary.BigEndian.AppendUint32(dst, c.Type.OID), r.Index, true))
+		dst = c.FormatNullable(ctx, binary.BigEndian.AppendUint32(dst, c.Type.OID), r.Index, true)
 	}
 	return dst
 }

@@ -40,7 +40,7 @@ func CheckBuffer(size int) error {
 	return memory.Check(size)
 }
 
-// bounded returns the buffer into which an array or a record is being written, or panics with the
+// bounded returns the buffer into which an array, a record or a row is being written, or panics with the
 // *pgerr.Error of CheckBuffer or Poll. Their parts may be shared, and quotes double at each level, so what is
 // written can be any number of times larger than the value.
 func bounded(ctx *Context, dst []byte) []byte {
@@ -107,17 +107,31 @@ func depthOf(fields []Field) (depth int) {
 	return depth + 1
 }
 
-// Depth is Type.Depth for one value. Those of type record may nest ever deeper as a query recurses.
-func (c *Column) Depth(row int) int {
+// Measure fails if a new row nests too deeply. Anonymous records do so ever more as a routine loops.
+func (r *Row) Measure() error {
+	r.depth = int32(r.nesting())
+	return CheckDepth(int(r.depth))
+}
+
+func (r Row) nesting() int {
+	depth := max(int(r.depth), r.Type.depth)
+	for i := 0; r.depth == 0 && r.Type.depth != 1 && i < len(r.Columns); i++ {
+		depth = max(depth, r.Columns[i].nesting(r.Index)+1)
+	}
+	return depth
+}
+
+// nesting is Type.Depth for one value.
+func (c *Column) nesting(row int) int {
 	depth := c.Type.depth
 	switch {
 	case c.Type.OID != recordOID && c.Type.OID != Record.Array.OID || c.IsNull(row):
 	case c.Type.Elem == nil:
-		depth = max(depth, int(Values[Row](c)[row].Depth))
+		depth = max(depth, Values[Row](c)[row].nesting())
 	default:
 		elements := Values[Array](c)[row].Elements
 		for i := range elements.Len() {
-			depth = max(depth, elements.Depth(i)+1)
+			depth = max(depth, elements.nesting(i)+1)
 		}
 	}
 	return depth

@@ -22,7 +22,6 @@ const (
 	maxArguments    = 100
 	maxGroupingSets = 4096
 	maxParameters   = math.MaxUint16
-	maxRelations    = 4000
 	// maxRepeatedNodes bounds what (expression).* copies, which nesting would multiply.
 	maxRepeatedNodes = 1 << 20
 )

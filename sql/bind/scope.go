@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -108,8 +109,9 @@ func (s *scope) firstComputed(kind computation, references []*expr.Expr) *expr.E
 }
 
 func (b *Binder) countRelation() {
-	if b.relations++; b.relations > maxRelations {
-		panic(pgerr.TooDeep().WithDetail("A statement may name at most %d relations.", maxRelations))
+	b.poll()
+	if b.relations++; b.relations > limit.Relations.Get() {
+		panic(pgerr.TooDeep().WithDetail("A statement may name at most %d relations.", limit.Relations.Get()))
 	}
 }
 

@@ -41,6 +41,9 @@ func (p *planner) source(s expr.Source) Node {
 	if s == nil {
 		return p.oneRow()
 	}
+	if s.Defines() != nil {
+		p.countRelation()
+	}
 	node := p.sized(p.relation(s))
 	if r := s.Defines(); r != nil && r.Lock.Strength != 0 {
 		p.mark(node, r.Lock)

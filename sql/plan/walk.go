@@ -83,14 +83,14 @@ func Expressions(n Node) []*expr.Expr {
 	case *Aggregate:
 		all := lists.Map(n.Keys, func(key expr.Binding) *expr.Expr { return key.Expr })
 		for _, call := range n.Aggregates {
-			all = slices.Concat(all, call.Args, sortExprs(call.OrderBy), []*expr.Expr{call.Filter})
+			all = append(append(append(all, call.Args...), sortExprs(call.OrderBy)...), call.Filter)
 		}
 		return all
 	case *Window:
 		var all []*expr.Expr
 		for _, call := range n.Calls {
-			all = slices.Concat(all, call.Args, call.PartitionBy, sortExprs(call.OrderBy),
-				[]*expr.Expr{call.Filter, call.Frame.Start.Offset, call.Frame.End.Offset})
+			all = append(all, slices.Concat(call.Args, call.PartitionBy, sortExprs(call.OrderBy))...)
+			all = append(all, call.Filter, call.Frame.Start.Offset, call.Frame.End.Offset)
 		}
 		return all
 	case *Sort:
@@ -146,6 +146,7 @@ func Outer(n Node) []*expr.Expr {
 
 // isVolatile reports whether evaluating e twice could differ from evaluating it once.
 func (p *planner) isVolatile(e *expr.Expr) bool {
+	p.poll()
 	return e.Contains(func(e *expr.Expr) bool {
 		if e.Kind == expr.Subplan {
 			sub := p.plan.Subplans[e.Index]
