@@ -21,9 +21,8 @@ type Account struct {
 	waiting atomic.Bool // for that, which shows that the statement is at work and not asleep
 
 	// The watcher's notes, guarded by watcher.mu.
-	seen    int64 // the statement at its last look
-	lowest  int   // the heap's least size during that statement
-	lasting bool  // whether it has seen that statement twice
+	seen   int64 // the statement at its last look
+	lowest int   // the heap's least size during that statement
 }
 
 // Open returns an account for a session whose running statement fail stops.
@@ -92,22 +91,30 @@ func (a *Account) Write(bytes int) error {
 	if heap.used.get()+bytes <= max(full.bytes(), watcher.writable.get()) {
 		return nil
 	}
-	live := collect() + bytes
-	if live > crowded.bytes() || live-a.passing(own) > full.bytes() {
+	if a.lastingBeyond(full.bytes()-bytes, own) {
 		watcher.writable.set(0)
 		return exhausted().WithDetail("The server has no room for more rows. Delete some, or write fewer in one transaction.")
 	}
-	watcher.writable.set(live + step.bytes())
+	watcher.writable.set(heap.used.get() + step.bytes())
 	return nil
 }
 
 // Keep fails if the server has no room for anything more that outlasts its statement, however small:
 // a prepared statement, a cursor or an object of the catalog.
 func (a *Account) Keep() error {
-	if heap.used.get() <= ceiling.bytes() || collect()-a.passing(0) <= crowded.bytes() {
-		return nil
+	if heap.used.get() > ceiling.bytes() && a.lastingBeyond(crowded.bytes(), 0) {
+		return exhausted().WithDetail("The server has no room for more prepared statements, cursors or objects.")
 	}
-	return exhausted().WithDetail("The server has no room for more prepared statements, cursors or objects.")
+	return nil
+}
+
+// lastingBeyond reports whether the heap would exceed a size even if other sessions gave back what they may.
+func (a *Account) lastingBeyond(size, written int) bool {
+	passing := a.passing(written) // first, as a statement may end during the collection
+	if heap.used.get()-passing <= size {
+		return false
+	}
+	return collect()-max(passing, a.passing(written)) > size
 }
 
 // EndWrites notes that the transaction has ended.
@@ -117,18 +124,22 @@ func (a *Account) EndWrites() {
 	}
 }
 
-// passing estimates, from above, the memory that other sessions may yet give back. One that has
-// written less than own is left out, so that the largest writer is the first to be refused.
+// passing estimates, from above, the memory that other sessions may yet give back. It leaves out one
+// that has written less than own, so that the largest writer is the first to be refused; and once the
+// heap is crowded, one that is idle, which the watcher cannot fail.
 func (a *Account) passing(own int) (bytes int) {
 	const slack = 3 // arrays that double take up to this much more than what they hold
+	isCrowded := heap.used.get() > crowded.bytes()
 	watcher.mu.Lock()
 	defer watcher.mu.Unlock()
 	for other := range watcher.accounts {
-		if written := other.written.get(); other != a && (written == 0 || written > own) {
-			bytes += slack * (other.held.get() + written)
-			if other.waiting.Load() || other.peak.get() > 0 {
-				bytes += other.grown.get()
-			}
+		written := other.written.get()
+		if other == a || written > 0 && written <= own || isCrowded && other.statement.Load() <= 0 {
+			continue
+		}
+		bytes += slack * (max(other.held.get(), other.peak.get()) + written)
+		if other.waiting.Load() || other.peak.get() >= Large {
+			bytes += other.grown.get()
 		}
 	}
 	return bytes

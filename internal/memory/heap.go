@@ -7,7 +7,7 @@
 //
 // Invariants:
 //   - Nothing is refused because of garbage: the heap is collected first.
-//   - A request below Large, and a statement shorter than the watcher's period, never wait or fail.
+//   - A request below Large is always granted, and the watcher fails no statement shorter than its period.
 //   - Rows are refused at a lower level than statements are, so a full server can be read and emptied.
 package memory
 
