@@ -130,10 +130,15 @@ func (p *planner) applying(s *subject, condition *expr.Expr, lower func()) {
 	}
 }
 
+// admits returns the condition under which each of commands may use a row.
+func (s *subject) admits(row []*expr.Expr, commands ...catalog.Command) *expr.Expr {
+	restrictive, permissive := partition(s.demands(commands, false), func(d demand) bool { return d.policy != "" })
+	return s.on(row, expr.Conjoin(lists.Map(append(restrictive, permissive...), func(d demand) *expr.Expr { return d.condition })...))
+}
+
 // admitted returns the rows of n, which start with the table's columns, that each of commands may use.
 func (p *planner) admitted(n Node, s *subject, commands ...catalog.Command) Node {
-	restrictive, permissive := partition(s.demands(commands, false), func(d demand) bool { return d.policy != "" })
-	all := s.on(n.Info().Columns, expr.Conjoin(lists.Map(append(restrictive, permissive...), func(d demand) *expr.Expr { return d.condition })...))
+	all := s.admits(n.Info().Columns, commands...)
 	p.applying(s, all, func() { n = p.where(n, all) })
 	return n
 }
@@ -208,6 +213,12 @@ func (p *planner) secure(n *Write, s *expr.Write) {
 			n.Admission.Tests[kind] = p.required(subject, commandsOf(kind, reads), true, n.Admission.Row,
 				`new row violates row-level security policy%s for table "%s"`)
 		}
+	}
+	if s.Kind == expr.Merge && s.Reads { // a row that another transaction hides meanwhile no longer matches
+		seen := subject.admits(n.Target.Columns, catalog.ForSelect)
+		p.applying(subject, seen, func() {
+			n.Choice.On = expr.New(expr.Case, types.Bool.Type, p.lower(seen), n.Choice.On, expr.NewBool(false))
+		})
 	}
 	admit(s.Kind, s.Reads)
 	for i, action := range s.Actions {
