@@ -13,12 +13,12 @@ import (
 // shardsSuite measures what postgres_fdw adds. The shards share this machine's cores, so together they
 // search as fast as one server with all the rows, and the rest is overhead.
 func shardsSuite(ctx context.Context, b *bench) error {
-	if b.peerURL == "" {
-		fmt.Fprintln(b.out, "\nThe shards suite needs --pgvector, on this host, as its coordinator.")
-		return nil
-	}
 	b.heading("Cosine top 10 on one server, and through postgres_fdw",
 		"Data", "Shards", "One server", "In turn", "At once", "LIMIT 100", "FETCH 100", "COPY, one", "COPY, shards")
+	if b.peerURL == "" {
+		fmt.Fprintln(b.out, "The shards suite needs --pgvector, on this host, as its coordinator.")
+		return nil
+	}
 	for _, table := range []struct{ rows, dim, shards int }{
 		{1000, 384, 2}, {1000, 1024, 2}, {1000, 1024, 8}, {b.scaled(500_000), 384, 2}, {b.scaled(250_000), 1024, 2},
 	} {
