@@ -62,9 +62,13 @@ func (s *Session) planFor(security plan.Security, b *binding, params []*types.Co
 	if b.security != security || !b.suits(snapshot) {
 		var sizes []tableSize
 		p, err := plan.Build(b.query, plan.Env{
-			Catalog:      b.catalog,
-			Security:     security,
-			Evaluate:     func(e *expr.Expr) (*types.Column, error) { return eval.Constant(&s.env, e) },
+			Catalog:  b.catalog,
+			Security: security,
+			Evaluate: func(e *expr.Expr) (*types.Column, error) { return eval.Constant(&s.env, e) },
+			Sample:   snapshot.Sample,
+			Select: func(condition *expr.Expr, layout []*expr.Expr, batch *types.Batch) (types.Selection, error) {
+				return (&eval.Scope{Env: &s.env}).Compile(condition, layout).Select(batch)
+			},
 			RowsPerValue: func(index *catalog.Index) (float64, error) { return snapshot.RowsPerValue(s.env.Ctx, index) },
 			RowsComparing: func(index *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error) {
 				return snapshot.RowsComparing(s.env.Ctx, index, value, outcomes)

@@ -50,3 +50,17 @@ func (p *planner) listOf(model *expr.Expr, arms []*expr.Expr) *expr.Expr {
 	list.Func = model.Func
 	return list
 }
+
+// restrictions returns what an OR on several inputs of a join says of one alone, if anything: an OR of
+// those conjuncts of each arm that only compare its columns.
+func restrictions(or *expr.Expr, input Node) []*expr.Expr {
+	columns := columnsOf(input)
+	arms := make([]*expr.Expr, len(or.Args))
+	for i, arm := range or.Args {
+		own, _ := partition(arm.Conjuncts(), func(c *expr.Expr) bool { return columns.usedBy(c) && columns.covers(c) && onlyCompares(c) })
+		if arms[i] = expr.Conjoin(own...); arms[i] == nil {
+			return nil
+		}
+	}
+	return []*expr.Expr{expr.New(expr.Or, or.Type, arms...)}
+}

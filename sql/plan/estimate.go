@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
@@ -101,6 +102,8 @@ func (p *planner) estimate(n Node) float64 {
 	case *Filter:
 		if scan, ok := n.Input.(*Scan); ok && scan.byKey() {
 			return input
+		} else if ok {
+			return input * p.scanSelectivity(n.Condition, scan)
 		}
 		return input * p.selectivity(n.Condition, columnsOf(n.Input))
 	case *Lookup:
@@ -177,10 +180,11 @@ func joinRows(kind expr.JoinKind, left, right, matches float64) float64 {
 }
 
 // matches estimates the pairs of rows that meet the conditions. The equalities are taken to follow
-// a foreign key: into a unique column if there is one, or else into the smaller table.
+// a foreign key: into a unique column if there is one, or else into the smaller table,
+// unless samples show that the columns have fewer values than that.
 func (p *planner) matches(left, right Node, conditions []*expr.Expr) float64 {
 	leftRows, rightRows := left.Info().Rows, right.Info().Rows
-	pairs, values := leftRows*rightRows, 1.0
+	pairs, values, combinations := leftRows*rightRows, 1.0, 1.0
 	for _, c := range conditions {
 		if !isEquality(c) {
 			pairs *= otherFraction
@@ -196,9 +200,14 @@ func (p *planner) matches(left, right Node, conditions []*expr.Expr) float64 {
 			values = max(values, b.tableRows)
 		default:
 			values = max(values, min(a.tableRows, b.tableRows), min(leftRows, rightRows))
+			if x, y := p.sampledValues(c.Args[0]), p.sampledValues(c.Args[1]); x > 0 && y > 0 {
+				combinations *= max(x, y)
+				continue
+			}
 		}
+		combinations = math.Inf(1)
 	}
-	return pairs / values
+	return pairs / min(values, combinations)
 }
 
 // selectivity estimates the fraction of rows, with the given columns, that meet a condition.
@@ -211,7 +220,10 @@ func (p *planner) selectivity(c *expr.Expr, columns varSet) float64 {
 		if known.unique {
 			return 1 / max(1, known.tableRows)
 		}
-		return cmp.Or(p.indexedEqual(operand), equalFraction)
+		if fraction := p.indexedEqual(operand); fraction > 0 {
+			return fraction
+		}
+		return 1 / cmp.Or(p.sampledValues(operand), 1/equalFraction)
 	}
 	if fraction := p.counted(p.indexedComparison(c, columns)); fraction >= 0 {
 		return fraction

@@ -19,6 +19,7 @@ type leadingKey struct {
 
 // noteIndexes records what the indexes of a new scan can tell of its columns.
 func (p *planner) noteIndexes(scan *Scan, rows float64) {
+	p.samples.note(scan, rows)
 	for _, column := range scan.Columns {
 		p.distinct[column.ID] = distinctValues{tableRows: rows}
 	}

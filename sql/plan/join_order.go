@@ -113,6 +113,9 @@ func (p *planner) joinGreedily(inputs []Node, conditions []*expr.Expr) Node {
 		slices.Sort(used)
 		if used = slices.Compact(used); len(used) > 1 {
 			edges = append(edges, edge{c, used})
+			for k := 0; c.Kind == expr.Or && k < len(used); k++ {
+				local[used[k]] = append(local[used[k]], restrictions(c, inputs[used[k]])...)
+			}
 		} else {
 			only := append(used, 0)[0]
 			local[only] = append(local[only], c)

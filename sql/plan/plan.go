@@ -32,6 +32,10 @@ type Env struct {
 	RowsPerValue func(*catalog.Index) (float64, error)
 	// RowsComparing counts the entries of one whose first key has one of outcomes against a value.
 	RowsComparing func(index *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error)
+	// Sample returns a column for some rows of a table: the same for each position, and a batch at most.
+	Sample func(table types.OID, position int) *types.Column
+	// Select returns the rows that meet a condition, in a batch whose columns are the variables in layout.
+	Select func(condition *expr.Expr, layout []*expr.Expr, batch *types.Batch) (types.Selection, error)
 	// Evaluate computes an expression that has no variables or parameters.
 	Evaluate func(*expr.Expr) (*types.Column, error)
 	// Interrupted, if set, returns the reason why planning must stop, or nil.
@@ -50,6 +54,7 @@ type planner struct {
 	targets     map[*expr.Table]*Write
 	distinct    map[expr.VarID]distinctValues
 	leadingKeys []leadingKey
+	samples     samples
 
 	ordered     map[*Join]*Search // the joins that must keep the order of a search on their left
 	seldomBound varSet            // outer variables that take no more than seldom values

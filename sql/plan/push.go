@@ -159,6 +159,9 @@ func (p *planner) pushApply(n *Apply, conditions []*expr.Expr) Node {
 	}
 	left := columnsOf(n.Left)
 	if !p.hasVolatile(n.Right) {
+		if computesOnly(n.Right, n.Kind) {
+			return p.push(p.rebased(n.Right, n.Left), conditions)
+		}
 		if right, on := p.decorrelated(n.Right, left); !slices.ContainsFunc(Outer(right), left.has) {
 			return p.pushJoin(&Join{Kind: n.Kind, Left: n.Left, Right: right, Condition: expr.Conjoin(on...)}, conditions)
 		}
@@ -166,6 +169,32 @@ func (p *planner) pushApply(n *Apply, conditions []*expr.Expr) Node {
 	late, onLeft := partition(conditions, columnsOf(n.Right).usedBy)
 	n.Left, n.Right = p.push(n.Left, onLeft), p.push(n.Right, nil)
 	return p.filter(p.sized(n), late)
+}
+
+// computesOnly reports whether the right side of a lateral join makes its rows of nothing but outer
+// variables, so that it can work on a batch of left rows at a time. In a left join it must make one row.
+func computesOnly(right Node, kind expr.JoinKind) bool {
+	switch n := right.(type) {
+	case *Project:
+		return !n.barrier && computesOnly(n.Input, kind)
+	case *Filter, *Expand:
+		return kind == expr.InnerJoin && computesOnly(*inputSlots(n)[0], kind)
+	}
+	return isOneRow(right) && (kind == expr.InnerJoin || kind == expr.LeftJoin)
+}
+
+// rebased returns nodes for which computesOnly holds with left at their bottom, and its columns passed up.
+func (p *planner) rebased(n, left Node) Node {
+	if isOneRow(n) {
+		return left
+	}
+	own, input := ownColumns(n), inputSlots(n)[0]
+	*input = p.rebased(*input, left)
+	if project, ok := n.(*Project); ok {
+		carried := columnsOf(n).addFree(nil, left.Info().Columns...)
+		project.Columns, project.Exprs = slices.Concat(carried, project.Columns), slices.Concat(carried, project.Exprs)
+	}
+	return p.rewired(n, own)
 }
 
 // decorrelated returns a copy of n without the conditions on outer that can be tested after it

@@ -1,0 +1,142 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/functions/builtin"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// minSampledRows is the size of table from which a poor order of joins costs more than sampling does.
+const minSampledRows = 4096
+
+// samples stands in for statistics. It looks at a few rows of the tables, and only for a query that
+// joins a large one.
+type samples struct {
+	scans, largest int
+	columns        map[expr.VarID]*sampledColumn
+	passing        map[*expr.Expr]types.Selection // by condition; nil if it cannot be tested
+}
+
+type sampledColumn struct {
+	scan     *Scan
+	position int
+	rows     float64 // of the table
+
+	values   *types.Column // once they are needed
+	distinct float64       // likewise
+}
+
+func (s *samples) note(scan *Scan, rows float64) {
+	if catalog.IsSystem(scan.Table.OID) || rows == 0 {
+		return
+	}
+	if s.scans, s.largest = s.scans+1, max(s.largest, int(rows)); s.columns == nil {
+		s.columns, s.passing = map[expr.VarID]*sampledColumn{}, map[*expr.Expr]types.Selection{}
+	}
+	columns := make([]sampledColumn, len(scan.Columns))
+	for i, v := range scan.Columns {
+		columns[i] = sampledColumn{scan: scan, position: scan.Positions[i], rows: rows}
+		s.columns[v.ID] = &columns[i]
+	}
+}
+
+func (s *samples) inUse() bool { return s.scans > 1 && s.largest >= minSampledRows }
+
+// sampleOf returns the column of a table that e is, with at least one value; or nil.
+func (p *planner) sampleOf(e *expr.Expr) *sampledColumn {
+	c := p.samples.columns[e.ID]
+	if c == nil || e.Kind != expr.Var || !p.samples.inUse() {
+		return nil
+	}
+	if c.values == nil {
+		c.values = p.Sample(c.scan.Table.OID, c.position)
+	}
+	if c.values.Len() == 0 {
+		return nil
+	}
+	return c
+}
+
+// sampledValues estimates how many values e takes, if it is a column; or returns 0.
+func (p *planner) sampledValues(e *expr.Expr) float64 {
+	c := p.sampleOf(uncast(e))
+	if c == nil {
+		return 0
+	}
+	if c.distinct == 0 {
+		counts, key, once := map[string]int{}, []byte(nil), 0.0
+		for row := range c.values.Len() {
+			key = c.values.AppendKey(key[:0], row)
+			counts[string(key)]++
+		}
+		for _, count := range counts {
+			if count == 1 {
+				once++
+			}
+		}
+		// The estimator of Haas and Stokes: the more values are seen only once, the more have been missed.
+		n := float64(c.values.Len())
+		c.distinct = n * float64(len(counts)) / (n - once + once*n/c.rows)
+	}
+	return c.distinct
+}
+
+// isCheapTest reports whether a node only compares, matches or converts.
+func isCheapTest(e *expr.Expr) bool {
+	switch f := e.Func; {
+	case e.Kind == expr.Param || e.Kind == expr.Subplan || e.Kind == expr.Let || e.Kind == expr.MapArray:
+		return false
+	case f == nil:
+		return true
+	default:
+		return f.OID == 0 && f.Volatility != expr.Volatile && (f.Symbol != "" && f.Result.Is(types.Bool) || builtin.Of(f).CastContext != 0)
+	}
+}
+
+// sampledRows returns the rows of a scan's sample that meet a condition, or nil if it cannot tell.
+func (p *planner) sampledRows(c *expr.Expr, scan *Scan) types.Selection {
+	rows, known := p.samples.passing[c]
+	if known {
+		return rows
+	}
+	layout := varSet{}.addFree(nil, c)
+	if len(layout) > 0 && columnsOf(scan).covers(c) && !c.Contains(func(e *expr.Expr) bool { return !isCheapTest(e) }) &&
+		!slices.ContainsFunc(layout, func(v *expr.Expr) bool { return p.sampleOf(v) == nil }) {
+		var batch types.Batch
+		for _, v := range layout {
+			values := p.sampleOf(v).values
+			batch = types.Batch{Columns: append(batch.Columns, values), Rows: types.FirstRows(values.Len())}
+		}
+		if passed, err := p.Select(c, layout, &batch); err == nil { // the statement may never test a row that fails
+			rows = append(types.Selection{}, passed...)
+		}
+	}
+	p.samples.passing[c] = rows
+	return rows
+}
+
+// scanSelectivity is the selectivity of a condition on the rows of a scan.
+func (p *planner) scanSelectivity(condition *expr.Expr, scan *Scan) float64 {
+	columns := columnsOf(scan)
+	if !p.samples.inUse() {
+		return p.selectivity(condition, columns)
+	}
+	sampled, others := partition(condition.Conjuncts(), func(c *expr.Expr) bool {
+		return p.indexedComparison(c, columns).key == nil && p.sampledRows(c, scan) != nil
+	})
+	if len(sampled) == 0 {
+		return p.selectivity(condition, columns)
+	}
+	passing := slices.Clone(p.sampledRows(sampled[0], scan))
+	for _, c := range sampled[1:] {
+		passing = slices.DeleteFunc(passing, func(row int32) bool {
+			_, passes := slices.BinarySearch(p.sampledRows(c, scan), row)
+			return !passes
+		})
+	}
+	size := p.sampleOf(varSet{}.addFree(nil, sampled[0])[0]).values.Len()
+	return max(float64(len(passing)), 0.5) / float64(size) * p.jointSelectivity(others, columns)
+}
