@@ -63,7 +63,7 @@ func formulaOf(env *functions.Env, q *expr.Query) *formula {
 // apply evaluates the formula for rows of params, and lends the result to use.
 func (f *formula) apply(params []*types.Column, rows types.Selection, use func(*types.Column)) error {
 	v := f.idle
-	if f.idle = nil; v == nil {
+	if f.idle = nil; v == nil || v.scope.Outdated() {
 		v = &evaluator{scope: eval.Scope{Env: f.env}, input: types.Batch{Columns: make([]*types.Column, len(f.params))}}
 		v.compiled = v.scope.Compile(f.e, f.layout)
 	} else if f.varies {

@@ -197,16 +197,16 @@ func (t *triggers) afterRow(f firing) after.Event {
 
 // changedRows returns NEW and OLD for each row of a change.
 func changedRows(change after.Change) []*types.Column {
-	rowType, fields := change.Table.RowType, make([][]*types.Column, 2)
-	count := len(change.New.Rows)
+	var fields [2][]*types.Column
+	rowType, count, width := change.Table.RowType, len(change.New.Rows), len(change.Table.Columns)
 	for i, column := range change.Table.Columns {
 		if change.Kind != expr.Delete {
 			values := column.Type.NewColumn(count)
 			values.AppendRows(change.New.Columns[i], change.New.Rows)
-			fields[bind.NewRow] = append(fields[bind.NewRow], values)
+			fields[bind.NewRow] = append(slices.Grow(fields[bind.NewRow], width-i), values)
 		}
 		if change.Kind != expr.Insert {
-			fields[bind.OldRow] = append(fields[bind.OldRow], change.Old(i))
+			fields[bind.OldRow] = append(slices.Grow(fields[bind.OldRow], width-i), change.Old(i))
 			count = fields[bind.OldRow][i].Len()
 		}
 	}

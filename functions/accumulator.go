@@ -15,8 +15,8 @@ type Accumulator interface {
 	// Add adds each selected row i to group groups[i], in order. The caller has applied FILTER,
 	// DISTINCT and ORDER BY and, for a strict aggregate, left out rows with a NULL argument.
 	Add(args []*types.Column, rows types.Selection, groups []int32) error
-	// Remove undoes Add for a group's oldest rows, and reports false if it cannot. Then the state is
-	// spoilt, and the caller starts again.
+	// Remove undoes Add for a group's oldest rows, or for any if order does not matter, and reports false
+	// if it cannot. Then the state is spoilt, and the caller starts again.
 	Remove(args []*types.Column, rows types.Selection, groups []int32) bool
 	// Result appends a group's value to out. More rows may follow, and must not change that value.
 	Result(group int, out *types.Column) error
@@ -32,6 +32,8 @@ type Fold[S, R any] struct {
 
 	// Loop replaces Step in a hot spot. It adds row i to groups[numbers[i]], and counts it there.
 	Loop func(groups []Group[S], args []*types.Column, rows types.Selection, numbers []int32) error
+	// Stretch replaces Step where neighbouring rows of one group are cheaper to add together.
+	Stretch func(state *S, site *Site, args []*types.Column, rows types.Selection) error
 	// Emit replaces Final where the result may be of any type. It appends the result to out.
 	Emit func(state *S, site *Site, out *types.Column) error
 }
@@ -77,10 +79,28 @@ func (f *folder[S, R]) Add(args []*types.Column, rows types.Selection, groups []
 	if f.Loop != nil {
 		return f.Loop(f.groups, args, rows, groups)
 	}
+	if f.Stretch != nil {
+		return f.addStretches(args, rows, groups)
+	}
 	for _, i := range rows {
 		if err := f.Step(f.groups[groups[i]].Next(), Row{f.site, args, int(i)}); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (f *folder[S, R]) addStretches(args []*types.Column, rows types.Selection, groups []int32) error {
+	for len(rows) > 0 {
+		n := 1
+		for n < len(rows) && groups[rows[n]] == groups[rows[0]] {
+			n++
+		}
+		g := &f.groups[groups[rows[0]]]
+		if err := f.Stretch(&g.State, f.site, args, rows[:n]); err != nil {
+			return err
+		}
+		g.Rows, rows = g.Rows+n, rows[n:]
 	}
 	return nil
 }

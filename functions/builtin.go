@@ -22,6 +22,8 @@ type Builtin struct {
 	CastContext CastContext
 	AnyOrder    bool // the aggregate's result does not depend on the order of its input
 
+	// Chains is set if the kernel takes f(f(a, b), c) as the arguments a, b and c.
+	Chains bool
 	// SelfContained is set if the function, though it may be stable, uses only the Env's plain settings.
 	SelfContained bool
 
@@ -102,6 +104,9 @@ func (b Builtin) AcceptsNull() Builtin { b.Strict = false; return b }
 
 // InAnyOrder marks an aggregate whose DISTINCT input need not be sorted.
 func (b Builtin) InAnyOrder() Builtin { b.AnyOrder = true; return b }
+
+// Chaining sets Chains.
+func (b Builtin) Chaining() Builtin { b.Chains = true; return b }
 
 // Variadic lets the last argument repeat.
 func (b Builtin) Variadic() Builtin { b.IsVariadic = true; return b }

@@ -1,6 +1,8 @@
 package functions
 
 import (
+	"iter"
+
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -13,6 +15,29 @@ func (s Span) Len() int { return s.End - s.Start }
 
 // Frame is the rows of a window frame: one span, or up to three once some rows are excluded.
 type Frame [3]Span
+
+// Len returns the number of rows.
+func (f *Frame) Len() int { return f[0].Len() + f[1].Len() + f[2].Len() }
+
+// Without yields, in order, the stretches of f that other lacks.
+func (f *Frame) Without(other *Frame) iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		for _, rest := range f {
+			for _, cut := range other {
+				if cut.Len() == 0 || cut.Start >= rest.End || cut.End <= rest.Start {
+					continue
+				}
+				if cut.Start > rest.Start && !yield(Span{rest.Start, cut.Start}) {
+					return
+				}
+				rest.Start = min(cut.End, rest.End)
+			}
+			if rest.Len() > 0 && !yield(rest) {
+				return
+			}
+		}
+	}
+}
 
 // WindowRow is one row among all those that a window sees, which Columns holds the arguments of.
 type WindowRow struct {

@@ -48,8 +48,11 @@ func (c plainChunk) read(out *types.Column, lo, hi int) { out.View(c.values, lo,
 
 func (c plainChunk) gather(out *types.Column, rows types.Selection) { out.AppendRows(c.values, rows) }
 
-func (c plainChunk) extended(src *types.Column, rows types.Selection, _ int) chunk {
+func (c plainChunk) extended(src *types.Column, rows types.Selection, capacity int) chunk {
 	values := c.values.Continue()
+	if values.Spare() < len(rows) {
+		values.Grow(capacity)
+	}
 	values.AppendRows(src, rows)
 	values.Own(c.values.Len())
 	return plainChunk{values}
@@ -57,7 +60,12 @@ func (c plainChunk) extended(src *types.Column, rows types.Selection, _ int) chu
 
 func (c plainChunk) detached() chunk { return plainChunk{c.values.Slice(0, c.values.Len())} }
 
-func (c plainChunk) sealed() chunk { return plainChunk{c.values.Clone(0, c.values.Len())} }
+func (c plainChunk) sealed() chunk {
+	if c.values.Spare() <= c.values.Len()/16 {
+		return c.detached()
+	}
+	return plainChunk{c.values.Clone(0, c.values.Len())}
+}
 
 func (c plainChunk) column() *types.Column { return c.values }
 

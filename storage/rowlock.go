@@ -112,7 +112,8 @@ func (tx *Tx) Lock(ctx context.Context, table *catalog.Table, ids []RowID, ordin
 	if err := tx.buildIndexes(ctx, table); err != nil {
 		return Locked{}, err
 	}
-	newest := make([]RowID, rows.Extent())
+	tx.newest = slices.Grow(tx.newest[:0], rows.Extent())
+	newest := tx.newest[:rows.Extent()]
 	rows, err := tx.Hold(ctx, table, Versions{ids, ordinals, newest}, rows, mode, lock.Wait)
 	if err != nil {
 		return Locked{}, err

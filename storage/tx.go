@@ -48,6 +48,7 @@ type Tx struct {
 	defersKeys, buildsIndex bool
 
 	thinnings map[*index.Run]*thinning
+	newest    []RowID // a buffer for Lock
 
 	files         fileUse
 	movedSequence bool

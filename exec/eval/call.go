@@ -38,7 +38,11 @@ func strict(t *types.Type, kernel functions.Kernel) Step {
 // Function returns the step from the arguments of a scalar function to its result.
 func (s *Scope) Function(f *expr.Routine, args []*types.Type, result *types.Type, typmod types.Typmod) Step {
 	// A kernel may keep what it has learnt of settings or of the catalog for as long as a statement lasts.
-	s.once = s.once || f.OID != 0 || f.Volatility != expr.Immutable && len(args) > 0 && f.Name != "nextval" && f.Name != "pgflat_next_identity"
+	if f.OID == 0 && builtin.Of(f).SelfContained {
+		s.formats, s.knowsFormats = s.Env.Formats(), true
+	} else {
+		s.once = s.once || f.OID != 0 || f.Volatility != expr.Immutable && len(args) > 0 && f.Name != "nextval" && f.Name != "pgflat_next_identity"
+	}
 	newKernel := func(env *functions.Env) functions.Kernel {
 		return builtin.Of(f).NewKernel(&functions.Site{Env: env, Args: args, Result: result, Typmod: typmod})
 	}
@@ -92,4 +96,19 @@ func (s *Scope) spread(e *expr.Expr) functions.Kernel {
 		}
 		return nil
 	}
+}
+
+// chained returns a call with the arguments of like calls in its first one, if its function takes that.
+func chained(e *expr.Expr) *expr.Expr {
+	if e.Func.OID != 0 || !builtin.Of(e.Func).Chains {
+		return e
+	}
+	var args []*expr.Expr
+	first := e
+	for ; first.Kind == expr.Call && first.Func.OID == 0 && first.Func.ID == e.Func.ID; first = first.Args[0] {
+		args = append(args, first.Args[1])
+	}
+	args = append(args, first)
+	slices.Reverse(args)
+	return expr.NewCall(e.Func, e.Type, args...)
 }

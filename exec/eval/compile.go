@@ -70,6 +70,8 @@ func (s *Scope) compound(e *expr.Expr, layout []*expr.Expr) *Expr {
 		return s.let(e, layout)
 	case expr.MapArray:
 		return s.mapArray(e, layout)
+	case expr.Call:
+		e = chained(e)
 	case expr.ArrayOf:
 		if isPlainList(e) {
 			return s.plainList(e)

@@ -17,6 +17,8 @@ type Scope struct {
 
 	clock, restartedAt uint64 // counts bindings
 	once               bool   // something that has been compiled cannot serve another execution
+	knowsFormats       bool
+	formats            types.Formats
 
 	// The rest describes what has been compiled so far.
 	visible   []declaration
@@ -24,8 +26,11 @@ type Scope struct {
 	volatiles int
 }
 
-// Restarts reports whether all that has been compiled can serve another execution.
+// Restarts reports whether all that has been compiled can serve another execution, unless it is Outdated.
 func (s *Scope) Restarts() bool { return !s.once }
+
+// Outdated reports whether a setting has changed that what has been compiled may have learnt.
+func (s *Scope) Outdated() bool { return s.knowsFormats && s.formats != s.Env.Formats() }
 
 // Restart makes every kept result stale, for an execution with other parameters.
 func (s *Scope) Restart(params []*types.Column) {

@@ -77,7 +77,8 @@ type Execution struct {
 	tree   operator // root, also after the end
 	tables []openTable
 	// once is set if the operators cannot serve another execution, and idle when they are free to.
-	once, finished, idle bool
+	// They are settled while no work is half done.
+	once, settled, idle bool
 
 	begun    Observer // the last that has been told to Begin
 	reserved int
@@ -130,10 +131,12 @@ func (x *Execution) Next() (*types.Batch, error) {
 			return nil, err
 		}
 	}
+	x.settled = false
 	if batch, err := pull(x.Env, x.root); batch != nil || err != nil {
+		x.settled = err == nil && x.plan.Write == nil && x.plan.Locking == 0
 		return batch, err
 	}
-	x.root, x.finished = nil, true
+	x.root, x.settled = nil, true
 	for _, write := range slices.Backward(x.writes) {
 		if err := write.fill(math.MaxInt); err != nil {
 			return nil, err
@@ -155,6 +158,6 @@ func (x *Execution) RowsWritten() int64 { return x.written }
 // is started again. Call it only once.
 func (x *Execution) Close() {
 	x.Env.Release(x.reserved)
-	x.idle, x.finished = x.finished && !x.once, false
+	x.idle, x.settled = x.settled && !x.once, false
 	x.root, x.writes, x.shared, x.working, x.subplans, x.searches = nil, nil, nil, nil, nil, nil
 }

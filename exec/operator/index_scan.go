@@ -122,7 +122,7 @@ func (s *indexScan) start() error {
 	}
 	s.current = s.fetch
 	if s.top != nil && count > fewEntries {
-		places, found, err := s.top.find(s.fetch.places[:0], min(count, s.breakEven()))
+		places, found, err := s.top.find(s.fetch.places[:0], count, s.breakEven())
 		if s.fetch.yield(places); found || err != nil {
 			return err
 		}

@@ -16,6 +16,9 @@ import (
 // scan is quick, and pages must not differ by whether the walk has given up.
 const longWalk = 1024
 
+// sortedShare is the inverse of the share of a table that a walk finds as soon as a scan and a sort do.
+const sortedShare = 8
+
 // reach is how many times its limit the Driver of a sort yields.
 type reach struct {
 	top    *plan.Top
@@ -64,10 +67,15 @@ func (b builder) topWalk(node *plan.Top, c *chooser) *topWalk {
 	return w
 }
 
-// find appends the places of the wanted rows. It gives up rather than look at more than budget rows.
-func (w *topWalk) find(places []storage.Place, budget int) (_ []storage.Place, found bool, err error) {
+// find appends the places of the wanted rows. It gives up rather than take longer than a scan, which is
+// worth breakEven entries, or than a choice with rival entries.
+func (w *topWalk) find(places []storage.Place, rival, breakEven int) (_ []storage.Place, found bool, err error) {
+	budget := min(rival, breakEven)
 	w.withTies = len(w.Ties) > 0 && (w.NeedsTies || budget < longWalk || w.bounds.slack != nil)
 	needed, err := w.bounds.needed()
+	if needed <= int64(min(rival, w.keys.table.Len()/sortedShare)) {
+		budget = max(budget, 2*int(needed))
+	}
 	if found = needed <= int64(budget)/w.reach.factor; found && err == nil && w.Forward {
 		places, found, err = w.walk(places, int(needed*w.reach.factor), budget, false)
 	}

@@ -19,7 +19,8 @@ type merge struct {
 	chosen  []*action // by row; nil where nothing is to be done
 	private bool      // whether the target's columns in out are copies, which may be written to
 	// parted is a row whose two sides no longer match. The source's turn follows the target's.
-	parted types.Selection
+	parted    types.Selection
+	regrouped types.Selection
 }
 
 func (b builder) merge(node *plan.Write) operator {
@@ -42,9 +43,40 @@ func (m *merge) Next() (out *types.Batch, err error) {
 			}
 			m.chosen, m.private = resized(m.chosen, m.pending.Extent()), false
 			err = m.choose(m.pending, m.matchOf())
+			m.regroup()
 		}
 	}
 	return out, err
+}
+
+// regroup brings together the rows of a batch that take the same kind of action, if they alternate a
+// lot and no trigger can tell. Deletes come first and inserts last, so no key is taken longer than it was.
+func (m *merge) regroup() {
+	const fewTurns = 32
+	phase := func(row int32) int {
+		if m.chosen[row] == nil {
+			return 0
+		}
+		return 1 + slices.Index([]expr.WriteKind{expr.Delete, expr.Update, expr.Insert}, m.chosen[row].Kind)
+	}
+	turns := 0
+	for k := 1; k < len(m.pending); k++ {
+		if m.chosen[m.pending[k]] != m.chosen[m.pending[k-1]] {
+			turns++
+		}
+	}
+	if turns <= fewTurns || len(m.table.Triggers) > 0 {
+		return
+	}
+	m.regrouped = m.regrouped[:0]
+	for wanted := range 4 {
+		for _, row := range m.pending {
+			if phase(row) == wanted {
+				m.regrouped = append(m.regrouped, row)
+			}
+		}
+	}
+	m.pending = m.regrouped
 }
 
 // matchOf returns what tells the sides that a row of out has.
@@ -87,7 +119,7 @@ func (m *merge) choose(rows types.Selection, matchOf func(row int32) expr.Match)
 // act deals with some leading rows, and returns those that it has changed, or nil.
 func (m *merge) act() (*types.Batch, error) {
 	act, run := m.chosen[m.pending[0]], m.pending[:leading(m.pending, func(row int32) *action { return m.chosen[row] })]
-	if len(m.parted) > 0 {
+	if len(m.parted) > 0 || len(run) > 1 && run[1] < run[0] { // a row that has been reconsidered may be out of place
 		run = run[:1]
 	}
 	var old storage.Locked

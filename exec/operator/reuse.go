@@ -42,7 +42,7 @@ func (s *Spare) take(rt *Runtime) *Execution {
 		return nil
 	}
 	x := s.last.Value()
-	if x == nil || !x.idle || x.Env != rt.Env || x.Stepwise != rt.Stepwise || rt.Analyze {
+	if x == nil || !x.idle || x.Env != rt.Env || x.Stepwise != rt.Stepwise || rt.Analyze || x.scope.Outdated() {
 		return nil
 	}
 	x.Runtime, x.root, x.idle, x.written = rt, x.tree, false, 0

@@ -39,6 +39,7 @@ func (b builder) windowCall(call *expr.WindowCall, input plan.Node, shape *shape
 	c.sliding = &slidingAggregate{
 		input: b.aggregateInput(call.Func, len(call.Args), call.Args, call.Filter, layoutOf(input)),
 		state: b.aggregateState(call.Func, call.Args, call.Var, nil), args: c.args, views: newColumns(call.Args),
+		anyOrder: builtin.Of(call.Func).AnyOrder,
 	}
 	return c
 }
@@ -112,7 +113,8 @@ type slidingAggregate struct {
 	before []int32
 	views  []*types.Column
 
-	held functions.Frame // the rows of args that state holds
+	held     functions.Frame // the rows of args that state holds
+	anyOrder bool            // so rows may enter and leave in the middle, as with EXCLUDE
 }
 
 func (s *slidingAggregate) add(batch *types.Batch) error {
@@ -155,20 +157,31 @@ func (s *slidingAggregate) appendResult(frame *functions.Frame, out *types.Colum
 	return s.state.Result(0, out)
 }
 
-func (s *slidingAggregate) moveTo(wanted functions.Frame) error {
+func (s *slidingAggregate) moveTo(wanted functions.Frame) (err error) {
 	if wanted == s.held {
 		return nil
 	}
 	from, to := s.held[0], wanted[0]
-	contiguous := s.held == functions.Frame{from} && wanted == functions.Frame{to}
-	if contiguous && from.Start <= to.Start && to.Start < from.End && from.End <= to.End && s.remove(from.Start, to.Start) {
-		return s.feed(from.End, to.End)
+	slides := s.held == functions.Frame{from} && wanted == functions.Frame{to} && from.Start <= to.Start && from.End <= to.End
+	kept := s.held
+	if !slides && !s.anyOrder || !s.removeAll(wanted) {
+		kept, err = functions.Frame{}, s.empty()
 	}
-	err := s.empty()
-	for _, span := range wanted {
+	for span := range wanted.Without(&kept) {
 		err = cmp.Or(err, s.feed(span.Start, span.End))
 	}
 	return err
+}
+
+// removeAll removes the rows that are not wanted, and reports false if that fails or would leave none.
+func (s *slidingAggregate) removeAll(wanted functions.Frame) bool {
+	left := s.held.Len()
+	for span := range s.held.Without(&wanted) {
+		if left -= span.Len(); left == 0 || !s.remove(span.Start, span.End) {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *slidingAggregate) view(lo, hi int) types.Selection {

@@ -7,11 +7,11 @@ import (
 
 var collectors = []functions.Builtin{
 	functions.Aggregate("any_value", functions.Args(types.AnyElement), anyResult, functions.Fold[collection, struct{}]{
-		Step: func(c *collection, r functions.Row) error {
+		Stretch: func(c *collection, site *functions.Site, args []*types.Column, rows types.Selection) error {
 			if c.values != nil {
 				return nil
 			}
-			return c.add(r, 0)
+			return c.add(site, args, rows[:1])
 		},
 		Emit: func(c *collection, _ *functions.Site, out *types.Column) error {
 			out.AppendRow(c.values, 0)
@@ -24,7 +24,7 @@ var collectors = []functions.Builtin{
 
 func arrayAgg(input types.Ref, build func(values *types.Column) (types.Array, error)) functions.Builtin {
 	return functions.Aggregate("array_agg", functions.Args(input), types.AnyArray, functions.Fold[collection, types.Array]{
-		Step: func(c *collection, r functions.Row) error { return c.add(r, 0) },
+		Stretch: (*collection).add,
 		Final: func(c *collection, _ *functions.Site) (types.Array, error) {
 			return build(c.values.Slice(0, c.values.Len()))
 		},
@@ -34,11 +34,12 @@ func arrayAgg(input types.Ref, build func(values *types.Column) (types.Array, er
 // collection keeps the values of a group. It only appends, so earlier results stay as they are.
 type collection struct{ values *types.Column }
 
-// add keeps argument n.
-func (c *collection) add(r functions.Row, n int) error {
+// add keeps some rows of the last argument.
+func (c *collection) add(site *functions.Site, args []*types.Column, rows types.Selection) error {
+	values := args[len(args)-1]
 	if c.values == nil {
-		c.values = r.Columns[n].Type.NewColumn(1)
+		c.values = values.Type.NewColumn(len(rows))
 	}
-	c.values.AppendRow(r.Columns[n], r.Index)
-	return r.Reserve(r.Columns[n].RowBytes(r.Index))
+	c.values.AppendRows(values, rows)
+	return site.Reserve(values.Bytes(rows))
 }

@@ -17,7 +17,7 @@ var orderedSets = slices.Concat(
 	}),
 	[]functions.Builtin{
 		functions.Aggregate("mode", functions.Args(types.AnyElement), anyResult, functions.Fold[collection, struct{}]{
-			Step: func(c *collection, r functions.Row) error { return c.add(r, 0) },
+			Stretch: (*collection).add,
 			Emit: func(c *collection, _ *functions.Site, out *types.Column) error {
 				out.AppendRow(c.values, longestRun(c.values))
 				return nil
@@ -71,21 +71,21 @@ type sample[Direct any] struct {
 	direct Direct
 }
 
-func (s *sample[Direct]) add(r functions.Row) error {
-	s.direct = functions.Arg[Direct](r, 0)
-	return s.collection.add(r, 1)
+func (s *sample[Direct]) add(site *functions.Site, args []*types.Column, rows types.Selection) error {
+	s.direct = types.Values[Direct](args[0])[rows[0]]
+	return s.collection.add(site, args[:2], rows)
 }
 
 // percentiles returns an aggregate for one fraction, and one for an array of them.
 func percentiles(name string, t, array *types.Type, pick picker) []functions.Builtin {
 	one := functions.Fold[sample[float64], struct{}]{
-		Step: (*sample[float64]).add,
+		Stretch: (*sample[float64]).add,
 		Emit: func(s *sample[float64], _ *functions.Site, out *types.Column) error {
 			return pick.checked(s.values, s.direct, out)
 		},
 	}
 	many := functions.Fold[sample[types.Array], types.Array]{
-		Step: (*sample[types.Array]).add,
+		Stretch: (*sample[types.Array]).add,
 		Final: func(s *sample[types.Array], _ *functions.Site) (types.Array, error) {
 			result := types.Array{Elements: s.values.Type.NewColumn(0), Dims: s.direct.Dims}
 			for i, fraction := range types.Values[float64](s.direct.Elements) {

@@ -3,6 +3,7 @@ package format
 import (
 	"cmp"
 	"math"
+	"sync"
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/datetime"
@@ -49,8 +50,17 @@ func valueTooFar(typeName, text string) error {
 	return pgerr.New(pgerr.DatetimeFieldOverflow, `%s out of range: "%s"`, typeName, text)
 }
 
+var scanners = sync.Pool{New: func() any { return new(dateScanner) }}
+
+func borrowScanner(site *functions.Site, text string) *dateScanner {
+	s := scanners.Get().(*dateScanner)
+	*s = dateScanner{settings: &site.Settings, text: text, rest: text}
+	return s
+}
+
 func readDate(site *functions.Site, text string, template dateTemplate) (datetime.Date, error) {
-	s := dateScanner{settings: &site.Settings, text: text, rest: text}
+	s := borrowScanner(site, text)
+	defer scanners.Put(s)
 	days, _, err := s.read(template)
 	if err == nil && !datetime.ValidDate(days) {
 		err = valueTooFar("date", text)
@@ -59,7 +69,8 @@ func readDate(site *functions.Site, text string, template dateTemplate) (datetim
 }
 
 func readInstant(site *functions.Site, text string, template dateTemplate) (datetime.Timestamp, error) {
-	s := dateScanner{settings: &site.Settings, text: text, rest: text}
+	s := borrowScanner(site, text)
+	defer scanners.Put(s)
 	days, clock, err := s.read(template)
 	if err != nil {
 		return 0, err

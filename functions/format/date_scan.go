@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/datetime"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
@@ -153,21 +154,22 @@ func integerLength(text string) int {
 // width of them unless something that is not a digit ends it.
 func (s *dateScanner) number(item *dateItem, into slot, width int) (used int, err error) {
 	const hint = `If your source string is not fixed-width, try using the "FM" modifier.`
-	text := strings.TrimLeft(s.rest, spaces)
-	field, length := strings.ToValidUTF8(text[:min(width, len(text))], ""), integerLength(text)
+	text := ctype.SkipASCIISpace(s.rest)
+	field, length := text[:min(width, len(text))], integerLength(text)
+	shown := func() string { return strings.ToValidUTF8(field, "") }
 	switch {
 	case item.delimited:
 	case len(text) < width:
 		return 0, invalidInput(`source string too short for "%s" formatting field`, item.text).
 			WithDetail("Field requires %d characters, but only %d remain.", width, len(text)).WithHint(hint)
 	case length > 0 && length < width:
-		return 0, invalidValue(field, item).
+		return 0, invalidValue(shown(), item).
 			WithDetail("Field requires %d characters, but only %d could be parsed.", width, length).WithHint(hint)
 	default:
 		length = integerLength(field)
 	}
 	if length == 0 {
-		return 0, invalidValue(field, item).WithDetail("Value must be an integer.")
+		return 0, invalidValue(shown(), item).WithDetail("Value must be an integer.")
 	}
 	n, err := strconv.ParseInt(text[:length], 10, 32)
 	if err != nil {

@@ -51,6 +51,9 @@ func (w *binaryWriter) result() (string, error) {
 	return string(v), err
 }
 
+// longestStep is the most bytes by which a textWriter grows ahead of need.
+const longestStep = 64 << 20
+
 type textWriter struct {
 	out        []byte
 	open       []*spacing
@@ -64,6 +67,9 @@ func (w *textWriter) innermost() *spacing { return w.open[len(w.open)-1] }
 
 // start separates a part from the one before it.
 func (w *textWriter) start(endsValue bool) {
+	if cap(w.out)-len(w.out) < min(len(w.out), longestStep)/8 { // append alone would copy a long text five times over
+		w.out = slices.Grow(w.out, min(len(w.out), longestStep))
+	}
 	if w.afterValue {
 		w.out = append(w.out, w.innermost().comma...)
 	}

@@ -2,9 +2,9 @@ package number
 
 import (
 	"math"
-	"math/big"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/decimal"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -48,9 +48,5 @@ func floatBucket(v, first, last float64, count int32) int32 {
 }
 
 func numericBucket(v, first, last numeric, count int32) int32 {
-	scale := max(v.Scale(), first.Scale(), last.Scale())
-	origin := first.Scaled(scale)
-	offset := new(big.Int).Sub(v.Scaled(scale), origin)
-	offset.Mul(offset, big.NewInt(int64(count)))
-	return int32(offset.Quo(offset, new(big.Int).Sub(last.Scaled(scale), origin)).Int64())
+	return int32(decimal.Share(v, first, last, int64(count)))
 }

@@ -5,12 +5,11 @@ import (
 	"unsafe"
 
 	"github.com/pgflat/pgflat/functions"
-	"github.com/pgflat/pgflat/functions/internal/substring"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
 var concatenation = []functions.Builtin{
-	functions.Strict2("textcat", types.Text, types.Text, types.Text, substring.Join).Operator("||"),
+	functions.Stateful("textcat", functions.Args(types.Text, types.Text), types.Text, newJoiner).Operator("||").Chaining(),
 	functions.Widened("||", types.Text, types.AnyNonArray, types.Text, types.Text),
 	functions.Widened("||", types.AnyNonArray, types.Text, types.Text, types.Text),
 	building("concat", functions.Args(types.Any), func(dst []byte, r functions.Row) ([]byte, error) {
@@ -24,6 +23,32 @@ var concatenation = []functions.Builtin{
 	}).Variadic(),
 	stringAgg(types.Text),
 	stringAgg(types.Bytea),
+}
+
+// newJoiner returns || for one call site. Given its own last result first, as in a loop, it appends in
+// the spare memory of that.
+func newJoiner(*functions.Site) func(functions.Row) (string, error) {
+	var last []byte
+	return func(r functions.Row) (string, error) {
+		first, size := functions.Arg[string](r, 0), 0
+		for n := range r.Columns {
+			size += len(functions.Arg[string](r, n))
+		}
+		continues := len(first) > 0 && len(first) == len(last) && unsafe.StringData(first) == &last[0]
+		if room := size; !continues || size > cap(last) {
+			if err := types.AllotSize(size); err != nil {
+				return "", err
+			}
+			if continues && types.CheckSize(size+size/4) == nil {
+				room += size / 4
+			}
+			last = append(make([]byte, 0, room), first...)
+		}
+		for n := 1; n < len(r.Columns); n++ {
+			last = append(last, functions.Arg[string](r, n)...)
+		}
+		return unsafe.String(unsafe.SliceData(last), len(last)), nil
+	}
 }
 
 // building returns a function of values of any type, NULL included, that builds its result in a

@@ -43,3 +43,19 @@ func IsGraph(r rune) bool { return IsPrint(r) && !IsSpace(r) }
 
 // IsPunct reports whether r is visible and neither letter nor digit.
 func IsPunct(r rune) bool { return IsGraph(r) && !IsAlnum(r) }
+
+// SkipASCIISpace returns text without the spaces at its start.
+func SkipASCIISpace[T string | []byte](text T) T {
+	for len(text) > 0 && IsASCIISpace(text[0]) {
+		text = text[1:]
+	}
+	return text
+}
+
+// TrimASCIISpace returns text without the spaces at both ends.
+func TrimASCIISpace[T string | []byte](text T) T {
+	for len(text) > 0 && IsASCIISpace(text[len(text)-1]) {
+		text = text[:len(text)-1]
+	}
+	return SkipASCIISpace(text)
+}

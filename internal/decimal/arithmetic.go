@@ -184,3 +184,9 @@ func (d Decimal) LCM(e Decimal) (Decimal, error) {
 	}
 	return d.quotient(gcd, 0, towardZero).times(e).Abs().rescale(gcd.Scale(), nearest).checked()
 }
+
+// Share returns the whole part of count × (v - first) / (last - first), for a v between those two.
+func Share(v, first, last Decimal, count int64) int64 {
+	share, _ := v.plus(first.Neg()).times(FromInt64(count)).quotient(last.plus(first.Neg()), 0, towardZero).Int64()
+	return share
+}

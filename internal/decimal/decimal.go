@@ -112,8 +112,11 @@ func (d Decimal) Size() int {
 
 // Cmp orders d and e. NaN equals itself and is above everything else.
 func (d Decimal) Cmp(e Decimal) int {
+	if d.alike(e) {
+		return compareSmall(d.small, e.small)
+	}
 	if a, b, ok := alignSmall(d, e); ok {
-		return cmp.Compare(a, b)
+		return compareSmall(a, b)
 	}
 	if d.form != finite || e.form != finite {
 		return cmp.Compare(d.form, e.form)
@@ -124,6 +127,21 @@ func (d Decimal) Cmp(e Decimal) int {
 	a, b := alignWide(d, e)
 	return a.Cmp(b)
 }
+
+// compareSmall has no branch, which would be mispredicted half of the time.
+func compareSmall(a, b int64) int {
+	greater, less := 0, 0
+	if a > b {
+		greater = 1
+	}
+	if a < b {
+		less = 1
+	}
+	return greater - less
+}
+
+// alike reports whether d and e are inline and at one scale, as the values of a column mostly are.
+func (d Decimal) alike(e Decimal) bool { return d.scale == e.scale && d.isSmall() && e.isSmall() }
 
 // Coefficient returns d × 10^Scale, which the caller must not change.
 func (d Decimal) Coefficient() *big.Int {

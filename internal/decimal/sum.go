@@ -14,6 +14,10 @@ type Sum struct {
 
 // Add adds d to the total.
 func (s *Sum) Add(d Decimal) {
+	if sum, ok := addSmall(s.recent, d.small); ok && d.scale == s.scale && d.isSmall() {
+		s.recent, s.atScale = sum, s.atScale+1
+		return
+	}
 	if d.form != finite {
 		s.form = Decimal{form: s.form}.plus(d).form
 		return

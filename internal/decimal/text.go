@@ -14,7 +14,7 @@ import (
 // Parse reads a number as numeric's input function does: with an optional exponent, base prefix,
 // underscores between digits and spaces around it, or NaN or an infinity.
 func Parse(text []byte) (Decimal, error) {
-	number := bytes.Trim(text, " \t\n\r\v\f")
+	number := ctype.TrimASCIISpace(text)
 	sign, unsigned := cutSign(number)
 	d, valid, err := parseUnsigned(unsigned)
 	switch {

@@ -13,7 +13,7 @@ func (v Value) AppendText(dst []byte) []byte {
 
 // Pretty returns v as indented JSON text, unless checkSize refuses the size to which that grows.
 func (v Value) Pretty(checkSize func(int) error) (string, error) {
-	p := printer{indent: "    ", checkSize: checkSize}
+	p := printer{out: make([]byte, 0, len(v)+min(2*len(v), 4096)), indent: "    ", checkSize: checkSize}
 	if p.value(v, 0); p.err != nil {
 		return "", p.err
 	}

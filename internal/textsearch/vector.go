@@ -175,23 +175,53 @@ func newVector(occurrences []Occurrence, positionLimit int) (Vector, error) {
 			count, size = count+1, size+4+len(o.Lexeme)
 		}
 	}
-	data := make([]byte, 4*count, size)
-	var slot, stored, kept, last int
+	w := newVectorWriter(count, size, positionLimit)
 	for i, o := range occurrences {
 		if i == 0 || o.Lexeme != occurrences[i-1].Lexeme {
-			binary.LittleEndian.PutUint32(data[4*slot:], uint32(len(data)<<lengthBits|len(o.Lexeme)))
-			data = append(data, o.Lexeme...)
-			slot, stored, kept, last = slot+1, storedSize(stored, 0, kept)+len(o.Lexeme), 0, 0
+			w.startLexeme(o.Lexeme)
 		}
-		if o.Position.Place() > last && kept < positionLimit {
-			data = binary.LittleEndian.AppendUint16(data, uint16(o.Position))
-			kept, last = kept+1, o.Position.Place()
-		}
+		w.add(o.Position)
 	}
-	if stored = storedSize(stored, 0, kept); stored > maxVectorBytes || len(data) >= 1<<(32-lengthBits) {
+	return w.vector()
+}
+
+// vectorWriter encodes lexemes, which it is given in order, and keeps of the positions of each those that ascend.
+type vectorWriter struct {
+	data          []byte
+	positionLimit int
+	lexemes       int
+	stored        int // by storedSize, without the positions of the last lexeme
+	kept, last    int // the number of those, and the place of the last
+}
+
+func newVectorWriter(lexemes, size, positionLimit int) vectorWriter {
+	return vectorWriter{data: make([]byte, 4*lexemes, size), positionLimit: positionLimit}
+}
+
+func (w *vectorWriter) startLexeme(lexeme string) {
+	binary.LittleEndian.PutUint32(w.data[4*w.lexemes:], uint32(len(w.data)<<lengthBits|len(lexeme)))
+	w.data = append(w.data, lexeme...)
+	w.lexemes, w.stored, w.kept, w.last = w.lexemes+1, storedSize(w.stored, 0, w.kept)+len(lexeme), 0, 0
+}
+
+func (w *vectorWriter) add(p Position) {
+	if p.Place() > w.last && w.kept < w.positionLimit {
+		w.data = binary.LittleEndian.AppendUint16(w.data, uint16(p))
+		w.kept, w.last = w.kept+1, p.Place()
+	}
+}
+
+func (w *vectorWriter) addShifted(positions Positions, by int) {
+	for i := range positions.Len() {
+		w.add(PositionAt(by+positions.At(i).Place(), positions.At(i).Weight()))
+	}
+}
+
+func (w *vectorWriter) vector() (Vector, error) {
+	if stored := storedSize(w.stored, 0, w.kept); stored > maxVectorBytes || len(w.data) >= 1<<(32-lengthBits) {
 		return "", pgerr.New(pgerr.ProgramLimitExceeded, "string is too long for tsvector (%d bytes, max %d bytes)", stored, maxVectorBytes)
 	}
-	return Vector(data), nil
+	return Vector(w.data), nil
 }
 
 func checkLexeme(lexeme string) error {
@@ -242,20 +272,36 @@ func (v Vector) WithWeight(w Weight, chosen func(lexeme string) bool) Vector {
 
 // Concat returns the vector of a's document followed by b's.
 func Concat(a, b Vector) (Vector, error) {
-	all, end := a.Occurrences(), 0
-	for _, o := range all {
-		end = max(end, o.Position.Place())
-	}
-	var previous Occurrence
-	for _, o := range b.Occurrences() {
-		if o.Position != 0 {
-			o.Position = PositionAt(end+o.Position.Place(), o.Position.Weight())
-		}
-		if o.Lexeme != previous.Lexeme || previous.Position.Place() < MaxPosition {
-			all, previous = append(all, o), o
+	end := 0
+	for _, positions := range a.All() {
+		if n := positions.Len(); n > 0 {
+			end = max(end, positions.At(n-1).Place())
 		}
 	}
-	return NewVector(all)
+	m, n := a.Len(), b.Len()
+	order := make([]int8, 0, m+n) // for each lexeme of the result, as that of a compares with that of b
+	for i, j := 0, 0; i < m || j < n; {
+		next := cmp.Compare(n-j, m-i)
+		if i < m && j < n {
+			next = cmp.Compare(compareShort(a.lexeme(i), b.lexeme(j)), 0)
+		}
+		order, i, j = append(order, int8(next)), i+min(1-next, 1), j+min(1+next, 1)
+	}
+	w, i, j := newVectorWriter(len(order), len(a)+len(b), maxPositions), 0, 0
+	for _, next := range order {
+		if next <= 0 {
+			w.startLexeme(a.lexeme(i))
+			w.addShifted(a.positions(i), 0)
+			i++
+		} else {
+			w.startLexeme(b.lexeme(j))
+		}
+		if next >= 0 {
+			w.addShifted(b.positions(j), end)
+			j++
+		}
+	}
+	return w.vector()
 }
 
 // AppendKey appends bytes that sort as PostgreSQL sorts vectors: by size first.

@@ -90,7 +90,11 @@ type arrayParser struct {
 }
 
 func parseArrayText(ctx *Context, elem *Type, text []byte, typmod Typmod) (Array, error) {
-	p := arrayParser{ctx: ctx, typmod: typmod, text: text, rest: text, elements: elem.NewColumn(0)}
+	likely := min(1+bytes.Count(text, []byte(",")), BatchSize)
+	if bytes.IndexByte(text, '"') >= 0 { // within which commas separate nothing
+		likely = 0
+	}
+	p := arrayParser{ctx: ctx, typmod: typmod, text: text, rest: text, elements: elem.NewColumn(likely)}
 	declared, err := p.bounds()
 	if err != nil {
 		return Array{}, err
@@ -101,12 +105,15 @@ func parseArrayText(ctx *Context, elem *Type, text []byte, typmod Typmod) (Array
 	if err := p.subarray(0); err != nil {
 		return Array{}, err
 	}
-	if len(trimSpace(p.rest)) > 0 {
+	if len(ctype.TrimASCIISpace(p.rest)) > 0 {
 		return Array{}, p.malformed("Junk after closing right brace.")
 	}
-	a := Array{Elements: p.elements}
-	for _, length := range p.lengths[:p.rank] {
-		a.Dims = append(a.Dims, Dimension{length, 1})
+	a := NewArray(p.elements)
+	if p.rank > 1 {
+		a.Dims = make([]Dimension, p.rank)
+		for i := range a.Dims {
+			a.Dims[i] = Dimension{p.lengths[i], 1}
+		}
 	}
 	if declared != nil {
 		if !slices.EqualFunc(declared, a.Dims, func(x, y Dimension) bool { return x.Length == y.Length }) {

@@ -1,7 +1,6 @@
 package types
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/pgflat/pgflat/internal/ctype"
@@ -25,7 +24,7 @@ var Bool = Define(Def[bool]{
 
 // parseBool accepts any unambiguous prefix of PostgreSQL's spellings.
 func parseBool(_ *Context, text []byte) (bool, error) {
-	if word := strings.ToLower(string(trimSpace(text))); word != "" && word != "o" {
+	if word := strings.ToLower(string(ctype.TrimASCIISpace(text))); word != "" && word != "o" {
 		for i, spelling := range [...]string{"true", "false", "yes", "no", "on", "off", "1", "0"} {
 			if strings.HasPrefix(spelling, word) {
 				return i%2 == 0, nil
@@ -46,10 +45,3 @@ func compareBool(a, b bool) int { return int(boolByte(a)) - int(boolByte(b)) }
 
 // spaces is what PostgreSQL's input functions skip.
 const spaces = " \t\n\r\v\f"
-
-func trimSpace(text []byte) []byte {
-	if len(text) > 0 && !ctype.IsASCIISpace(text[0]) && !ctype.IsASCIISpace(text[len(text)-1]) {
-		return text
-	}
-	return bytes.Trim(text, spaces)
-}

@@ -11,15 +11,37 @@ var Bpchar = Define(ignoringPadding(withLength("char", lengthHeader, maxDeclared
 }))))
 
 // Unpadded returns a value of Bpchar as text.
-func Unpadded(v string) string { return strings.TrimRight(v, " ") }
+func Unpadded(v string) string {
+	for len(v) > 0 && v[len(v)-1] == ' ' {
+		v = v[:len(v)-1]
+	}
+	return v
+}
 
 func ignoringPadding(def Def[string]) Def[string] {
 	appendKey, hash := def.AppendKey, def.Hash
 	def.AppendKey = func(dst []byte, v string) []byte { return appendKey(dst, Unpadded(v)) }
-	def.Compare = func(a, b string) int { return strings.Compare(Unpadded(a), Unpadded(b)) }
+	def.Compare = comparePadded
 	def.Hash = func(v string) uint64 { return hash(Unpadded(v)) }
-	def.loops = loops[string]{}
+	def.loops = loops[string]{compare: comparePaddedRows}
 	return def
+}
+
+func comparePadded(a, b string) int {
+	if a == b {
+		return 0
+	}
+	return strings.Compare(Unpadded(a), Unpadded(b))
+}
+
+func comparePaddedRows(a, b []string, rows Selection, holds Outcomes, out []bool) {
+	for _, i := range rows {
+		if x, y := Unpadded(a[i]), Unpadded(b[i]); holds[0] == holds[2] {
+			out[i] = holds[boolByte(x == y)]
+		} else {
+			out[i] = holds[1+strings.Compare(x, y)]
+		}
+	}
 }
 
 func fitBpchar(v string, typmod Typmod, explicit bool) (string, error) {

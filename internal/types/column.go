@@ -82,6 +82,9 @@ func (c *Column) Grow(n int) {
 	c.data.resize(length)
 }
 
+// Spare returns how many more rows there is room for.
+func (c *Column) Spare() int { return c.data.spare() }
+
 // Truncate keeps the first n rows.
 func (c *Column) Truncate(n int) {
 	c.data.resize(n)
@@ -205,6 +208,7 @@ func (c *Column) Clone(lo, hi int) *Column {
 // sequence is a slice with its element type erased. Arguments have the receiver's element type.
 type sequence interface {
 	len() int
+	spare() int
 	resize(n int)
 	appendRange(src sequence, lo, hi int)
 	appendRows(src sequence, rows Selection) (padded bool)
@@ -218,6 +222,8 @@ type sequence interface {
 type slice[T any] []T
 
 func (s *slice[T]) len() int { return len(*s) }
+
+func (s *slice[T]) spare() int { return cap(*s) - len(*s) }
 
 func (s *slice[T]) resize(n int) {
 	if n > cap(*s) {

@@ -22,3 +22,15 @@ func (c *Context) Poll() error {
 	}
 	return c.Statement.Interrupted()
 }
+
+// Formats is the settings in a Context, for telling whether they have changed.
+type Formats struct {
+	settings    datetime.Settings
+	floatDigits int
+	escapeBytea bool
+}
+
+// Formats returns the present ones.
+func (c *Context) Formats() Formats {
+	return Formats{datetime.Settings{Zone: c.Zone, DateStyle: c.DateStyle, IntervalStyle: c.IntervalStyle}, c.FewerFloatDigits, c.EscapeBytea}
+}

@@ -113,7 +113,17 @@ type operations interface {
 }
 
 func (d *Def[T]) newColumn(t *Type, capacity int) *Column {
-	return Wrap(t, make([]T, 0, capacity), nil)
+	if capacity != 1 {
+		return Wrap(t, make([]T, 0, capacity), nil)
+	}
+	// Variables, parameters and the fields of rows are columns of one value, worth a single allocation.
+	one := new(struct {
+		column Column
+		data   slice[T]
+		value  [1]T
+	})
+	one.column, one.data = Column{Type: t, data: &one.data}, one.value[:0]
+	return &one.column
 }
 
 func (d *Def[T]) ordered() bool {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -80,7 +81,7 @@ func floatRank[T Float](v T) uint64 {
 }
 
 func parseFloat[T Float](typeName string, text []byte) (T, error) {
-	number := trimSpace(text)
+	number := ctype.TrimASCIISpace(text)
 	v, err := strconv.ParseFloat(string(number), floatBits[T]())
 	if errors.Is(err, strconv.ErrSyntax) {
 		v, err = strconv.ParseFloat(inGoSyntax(number), floatBits[T]())

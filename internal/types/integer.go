@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -62,7 +63,7 @@ func appendBigEndian(dst []byte, v uint64, size int) []byte {
 
 // parseInteger accepts a sign, a base prefix, and an underscore before any digit but a decimal first.
 func parseInteger[T Integer](typeName string, text []byte) (T, error) {
-	digits, limit, sign := trimSpace(text), uint64(1)<<(8*unsafe.Sizeof(T(0))-1)-1, T(1)
+	digits, limit, sign := ctype.TrimASCIISpace(text), uint64(1)<<(8*unsafe.Sizeof(T(0))-1)-1, T(1)
 	if len(digits) > 0 && (digits[0] == '-' || digits[0] == '+') {
 		if digits[0] == '-' {
 			limit, sign = limit+1, -1

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math"
 	"strconv"
+
+	"github.com/pgflat/pgflat/internal/ctype"
 )
 
 // OIDType is oid, the unsigned number of a catalog object.
@@ -16,7 +18,7 @@ var OIDType = Define(storedAsInteger(Def[OID]{
 
 // parseOID follows C's syntax, in which a leading zero means octal, and wraps a negative int4.
 func parseOID(_ *Context, text []byte) (OID, error) {
-	v, err := strconv.ParseInt(string(trimSpace(text)), 0, 64)
+	v, err := strconv.ParseInt(string(ctype.TrimASCIISpace(text)), 0, 64)
 	base, _ := cutBasePrefix(bytes.TrimLeft(text, spaces+"+-"))
 	switch {
 	case errors.Is(err, strconv.ErrSyntax) || base < 10 || bytes.IndexByte(text, '_') >= 0:

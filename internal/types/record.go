@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -116,7 +117,7 @@ func parseRowText(ctx *Context, t *Type, text []byte) (Row, error) {
 	malformed := func(detail string) (Row, error) {
 		return Row{}, pgerr.New(pgerr.InvalidTextRepresentation, `malformed record literal: "%s"`, string(text)).WithDetail("%s", detail)
 	}
-	rest, ok := bytes.CutPrefix(trimSpace(text), []byte("("))
+	rest, ok := bytes.CutPrefix(ctype.TrimASCIISpace(text), []byte("("))
 	if !ok {
 		return malformed("Missing left parenthesis.")
 	}
