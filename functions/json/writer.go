@@ -17,6 +17,8 @@ type writer interface {
 	addJSONB(v jsonb.Value)
 	// Size returns the bytes written so far.
 	Size() int
+	// Err returns a failure that has stopped the writing.
+	Err() error
 	Reset()
 	// result returns the value, as if an outermost container that is still open were closed.
 	result() (string, error)
@@ -61,7 +63,9 @@ type textWriter struct {
 }
 
 func (w *textWriter) Size() int { return len(w.out) }
-func (w *textWriter) Reset()    { *w = textWriter{out: w.out[:0], open: w.open[:0]} }
+
+func (*textWriter) Err() error { return nil }
+func (w *textWriter) Reset()   { *w = textWriter{out: w.out[:0], open: w.open[:0]} }
 
 func (w *textWriter) innermost() *spacing { return w.open[len(w.open)-1] }
 

@@ -67,6 +67,9 @@ func (b *Builder) Reset() {
 // Size returns the bytes that the parts so far take.
 func (b *Builder) Size() int { return len(b.data) }
 
+// Err returns the first failure, after which nothing more is added.
+func (b *Builder) Err() error { return b.err }
+
 // Value returns the value. Its outermost container may still be open, and then stays so.
 func (b *Builder) Value() (Value, error) {
 	encoded := b.data
