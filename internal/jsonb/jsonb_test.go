@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pgflat/pgflat/internal/jsonb"
-	"github.com/pgflat/pgflat/internal/jsontext"
 	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
@@ -55,7 +54,7 @@ func TestKeysAndHashesAgreeWithOrder(t *testing.T) {
 		require.Equal(t, order, bytes.Compare(jsonb.AppendKey(nil, a), jsonb.AppendKey(nil, b)), "%s %s", a.Text(), b.Text())
 		if order == 0 {
 			require.Equal(t, jsonb.Hash(seed, a), jsonb.Hash(seed, b))
-			require.True(t, a.Contains(b))
+			require.True(t, a.Contains(b, uninterrupted))
 		}
 	}
 }
