@@ -29,7 +29,8 @@ type output struct {
 	buffer []byte
 	err    error
 	// stall is why the latest write gave up waiting for the client, if it did. It stops the statement only.
-	stall *error
+	stall      *error
+	completion pgproto3.CommandComplete // is used again by each statement
 }
 
 func (out *output) send(message pgproto3.BackendMessage) {
@@ -116,7 +117,8 @@ func (out *output) Complete(tag string) {
 	if tag == "" {
 		out.send(&pgproto3.EmptyQueryResponse{})
 	} else {
-		out.send(&pgproto3.CommandComplete{CommandTag: []byte(tag)})
+		out.completion.CommandTag = append(out.completion.CommandTag[:0], tag...)
+		out.send(&out.completion)
 	}
 }
 

@@ -132,8 +132,12 @@ func (b *bench) durableTasks(ctx context.Context, d *dataset) (tasks []durableTa
 	const insert = "INSERT INTO kept VALUES ($1, $2)"
 	n := min(d.rows, 2000)
 	removal := fmt.Sprintf("DELETE FROM kept WHERE id < %d", n)
+	values := make([][][]byte, n)
+	for id := range values {
+		values[id] = [][]byte{binary.BigEndian.AppendUint64(nil, uint64(id)), appendVector(nil, d.row(id))}
+	}
 	each := func(name, prepare string, s statements) durableTask {
-		s.d, s.count = d, n
+		s.values = values
 		return durableTask{fmt.Sprintf("%d %s", n, name), prepare, s.run}
 	}
 	return append(tasks,
@@ -146,12 +150,12 @@ func (b *bench) durableTasks(ctx context.Context, d *dataset) (tasks []durableTa
 	), nil
 }
 
-// statements runs sql for each of count rows, whose id is $1 and whose vector is $2. Each must
+// statements runs sql for each pair of values: a row's id as $1, and its vector as $2. Each must
 // affect one row. Each client commits after depth of them, which it sends without waiting.
 type statements struct {
-	sql                   string
-	d                     *dataset
-	count, depth, clients int
+	sql            string
+	values         [][][]byte
+	depth, clients int
 }
 
 func (s statements) run(ctx context.Context, e *engine) error {
@@ -162,7 +166,7 @@ func (s statements) run(ctx context.Context, e *engine) error {
 			conn, err := pgx.ConnectConfig(ctx, e.Config())
 			if err == nil {
 				defer conn.Close(ctx)
-				err = s.send(ctx, conn.PgConn(), s.count*client/s.clients, s.count*(client+1)/s.clients)
+				err = s.send(ctx, conn.PgConn(), len(s.values)*client/s.clients, len(s.values)*(client+1)/s.clients)
 			}
 			failures[client] = err
 		})
@@ -177,8 +181,7 @@ func (s statements) send(ctx context.Context, conn *pgconn.PgConn, from, to int)
 	}
 	for ; from < to; from += s.depth {
 		var batch pgconn.Batch
-		for id := from; id < min(from+s.depth, to); id++ {
-			values := [][]byte{binary.BigEndian.AppendUint64(nil, uint64(id)), appendVector(nil, s.d.row(id))}
+		for _, values := range s.values[from:min(from+s.depth, to)] {
 			batch.ExecPrepared("s", values[:strings.Count(s.sql, "$")], []int16{pgx.BinaryFormatCode}, nil)
 		}
 		results, err := conn.ExecBatch(ctx, &batch).ReadAll()
