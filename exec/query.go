@@ -62,10 +62,11 @@ func (s *Session) planFor(security plan.Security, b *binding, params []*types.Co
 	if b.security != security || !b.suits(snapshot) {
 		var sizes []tableSize
 		p, err := plan.Build(b.query, plan.Env{
-			Catalog:  b.catalog,
-			Security: security,
-			Evaluate: func(e *expr.Expr) (*types.Column, error) { return eval.Constant(&s.env, e) },
-			Sample:   snapshot.Sample,
+			Interrupted: s.env.Interrupted,
+			Catalog:     b.catalog,
+			Security:    security,
+			Evaluate:    func(e *expr.Expr) (*types.Column, error) { return eval.Constant(&s.env, e) },
+			Sample:      snapshot.Sample,
 			Select: func(condition *expr.Expr, layout []*expr.Expr, batch *types.Batch) (types.Selection, error) {
 				return (&eval.Scope{Env: &s.env}).Compile(condition, layout).Select(batch)
 			},

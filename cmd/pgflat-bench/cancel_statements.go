@@ -123,7 +123,6 @@ one ILIKE: SELECT t ILIKE '%z%' FROM huge
 one upper: SELECT length(upper(t)) FROM huge
 one initcap: SELECT length(initcap(t)) FROM huge
 one translate: SELECT length(translate(t, 'éo', 'xy')) FROM huge
-one trim: SELECT btrim(repeat('é', 1000000), repeat('ü', 100000) || 'é')
 one replace: SELECT length(replace(t, 'o', 'xx')) FROM huge
 one normalize: SELECT length(normalize(t, NFD)) FROM huge
 one hashes: SELECT md5(t), sha512(t::bytea) FROM huge

@@ -93,10 +93,10 @@ func (e *encoder) spaced(c cell, array, object *spacing) (err error) {
 	if err != nil {
 		return err
 	}
-	if e.writer.Size() < memory.Large {
+	if e.Size() < memory.Large {
 		return nil
 	}
-	return cmp.Or(e.writer.Err(), checkSize(e.writer), e.ctx.Poll())
+	return cmp.Or(e.Err(), checkSize(e.writer), e.ctx.Poll())
 }
 
 func isDocument(t *types.Type) bool { return t.Is(types.JSON) || t.Is(types.JSONB) }
