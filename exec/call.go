@@ -213,16 +213,29 @@ func (h host) Generator(site *functions.Site, oid types.OID) functions.Generator
 				out[0].AppendRange(values, 0, values.Len())
 				return true, nil
 			}
-			for i, row := range types.Values[types.Row](values) {
-				for k, column := range out {
-					if values.IsNull(i) {
-						column.AppendNull()
-					} else {
-						column.AppendRow(row.Columns[k], row.Index)
-					}
-				}
-			}
+			unpack(values, out)
 			return true, nil
 		}, err
+	}
+}
+
+// unpack appends the fields of rows to out. Most come in stretches that lie side by side in the same columns.
+func unpack(values *types.Column, out []*types.Column) {
+	rows := types.Values[types.Row](values)
+	for i, n := 0, 0; i < len(rows); i += n {
+		first := rows[i]
+		follows := func(n int) bool {
+			return !values.IsNull(i+n) && rows[i+n].Index == first.Index+n && &rows[i+n].Columns[0] == &first.Columns[0]
+		}
+		for n = 1; !values.IsNull(i) && i+n < len(rows) && follows(n); {
+			n++
+		}
+		for k, column := range out {
+			if values.IsNull(i) {
+				column.AppendNull()
+			} else {
+				column.AppendRange(first.Columns[k], first.Index, first.Index+n)
+			}
+		}
 	}
 }

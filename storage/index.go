@@ -92,7 +92,7 @@ func (tx *Tx) committedEntries(ctx context.Context, c *contents, table *catalog.
 // could make every reader build them again.
 func (tx *Tx) buildIndexes(ctx context.Context, table *catalog.Table) error {
 	for _, def := range table.Indexes {
-		if _, ok := tx.db.root.Load().stored(table.Storage).builtIndexes().find(def); ok || def.Method != catalog.BTree {
+		if _, ok := tx.db.root.Load().stored(table.Storage).builtIndexes().find(def); ok || !def.HasEntries() {
 			continue
 		}
 		if _, err := tx.committedEntries(ctx, tx.db.root.Load().table(table), table, def); err != nil {
@@ -198,7 +198,7 @@ func (c *contents) mergedIndexes(o *overlay, parts Parts, shift RowID) *indexCac
 	for _, def := range o.table.Indexes {
 		e, hasOld := c.builtIndexes().find(def)
 		added, hasNew := o.indexes.find(def)
-		if def.Method == catalog.BTree && (hasOld || len(c.parts) == 0) && (hasNew || len(o.added) == 0) {
+		if def.HasEntries() && (hasOld || len(c.parts) == 0) && (hasNew || len(o.added) == 0) {
 			e.stale += deaths
 			built = append(built, e.with(added.runs.Shifted(shift), parts))
 		}

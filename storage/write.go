@@ -66,7 +66,7 @@ func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, o
 	}
 	batches, unique := make([]keyBatch, 0, len(table.Indexes)), false
 	for _, def := range table.Indexes {
-		if def.Method != catalog.BTree {
+		if !def.HasEntries() {
 			if err := tx.admit(table, def, rows); err != nil {
 				return err
 			}

@@ -64,7 +64,7 @@ func (s *statement) createIndex(n *pg.IndexStmt) error {
 	// Writers that do not know of an index only cause its entries to be built again. They have to be
 	// kept out if it could refuse their rows.
 	mode := lock.ShareRowExclusive
-	if n.Concurrent && !index.Unique && (index.IsPlain() || index.Method != catalog.BTree) {
+	if n.Concurrent && !index.Unique && (index.IsPlain() || !index.HasEntries()) {
 		mode = lock.ShareUpdateExclusive
 	}
 	if table, err = s.editIndexes(table, mode); err != nil {
@@ -175,7 +175,7 @@ func unusedName(name string, used []string) string {
 
 // buildIndex checks an index against the rows of its table, which has been stored.
 func (s *statement) buildIndex(table *catalog.Table, index *catalog.Index) error {
-	if index.Method != catalog.BTree {
+	if !index.HasEntries() {
 		return s.Tx.CheckRecordedIndex(s.Functions.Ctx, table, index)
 	}
 	return indexing.ExplainBuild(s.Functions, s.Tx.BuildIndex(s.Functions.Ctx, table, index))

@@ -223,6 +223,9 @@ func (s *statement) chooseClass(key *catalog.IndexKey, method *catalog.Method, t
 	if key.Class, key.ClassDefault = named.Name, named == usual; method.Name == catalog.BTree && !isPseudo(t) {
 		return t.CheckOrdered()
 	}
+	if method.Name == "hash" && !isPseudo(t) {
+		return t.CheckEquality()
+	}
 	return nil
 }
 

@@ -174,9 +174,19 @@ func (v *subplanValue) exists() error {
 			types.Values[bool](v.value)[0] = true
 			return nil
 		}
-		outcome, err := v.test.Eval(batch)
-		if err != nil {
+		if passed, err := v.search(*batch); passed || err != nil {
 			return err
+		}
+	}
+}
+
+// search tests more and more rows of a batch at a time, as one of the first often passes.
+func (v *subplanValue) search(batch types.Batch) (passed bool, err error) {
+	for rest, n := batch.Rows, 4; len(rest) > 0; rest, n = rest[len(batch.Rows):], 8*n {
+		batch.Rows = rest[:min(n, len(rest))]
+		outcome, err := v.test.Eval(&batch)
+		if err != nil {
+			return false, err
 		}
 		truths := types.Values[bool](outcome)
 		for i := range batch.Rows.All() {
@@ -184,8 +194,9 @@ func (v *subplanValue) exists() error {
 				v.value.SetNull(0)
 			} else if truths[i] {
 				v.value.Set(0, outcome, i)
-				return nil
+				return true, nil
 			}
 		}
 	}
+	return false, nil
 }

@@ -187,6 +187,9 @@ func (f *frame) emitRows(result Result, packs bool) (err error) {
 		}
 	}
 	for i, field := range fields {
+		if have := result.Shape.Fields[i]; have.Type == field.Type && have.Typmod == field.Typmod && field.Type.Base == nil {
+			continue
+		}
 		if row.Columns[i], err = f.host.Convert(row.Columns[i], field); err != nil {
 			return err
 		}

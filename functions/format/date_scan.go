@@ -147,7 +147,10 @@ func integerLength(text string) int {
 	if !startsWithDigit(digits) {
 		return 0
 	}
-	return len(text) - len(strings.TrimLeft(digits, "0123456789"))
+	for startsWithDigit(digits) {
+		digits = digits[1:]
+	}
+	return len(text) - len(digits)
 }
 
 // number reads an integer into a slot, and returns how many characters that took. It has exactly

@@ -16,7 +16,7 @@ func (p *planner) implement(n Node) Node {
 		p.bound(n)
 	case *Sort:
 		p.implementSort(n)
-		p.expectFew(n, &n.Input)
+		p.expectFew(n)
 	case *Filter:
 		if searching := p.searchWithin(n); searching != nil {
 			return p.implement(searching)

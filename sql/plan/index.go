@@ -109,7 +109,7 @@ func (p *planner) ranges(scan *Scan, conditions []*expr.Expr) (all []*IndexRange
 	}
 	m := matcher{p, setOf(scan.Columns), conditions}
 	for _, index := range scan.Table.Indexes {
-		if index.Method != catalog.BTree {
+		if !index.HasEntries() {
 			continue
 		}
 		keys, r := p.indexKeys(scan, index), &IndexRange{Index: index}

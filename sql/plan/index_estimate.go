@@ -24,7 +24,7 @@ func (p *planner) noteIndexes(scan *Scan, rows float64) {
 		p.distinct[column.ID] = distinctValues{tableRows: rows}
 	}
 	for _, index := range scan.Table.Indexes {
-		if index.Method != catalog.BTree || index.Where != nil {
+		if !index.HasEntries() || index.Where != nil {
 			continue
 		}
 		first := p.indexKeys(scan, index)[0]

@@ -28,52 +28,6 @@ func (p *planner) readTop(n Node) {
 	}
 }
 
-// leftSide returns the input of a join or filter whose rows come out in its own order, or nil.
-func leftSide(n Node) *Node {
-	switch n := n.(type) {
-	case *Filter:
-		if _, isScan := n.Input.(*Scan); !isScan {
-			return &n.Input
-		}
-	case *Apply:
-		return &n.Left
-	case *Join:
-		if _, keepsLeft := mirrored[n.Kind]; keepsLeft && n.Kind != expr.FullJoin {
-			return &n.Left
-		}
-	}
-	return nil
-}
-
-func yieldsAll(n Node, keys []expr.SortKey) bool {
-	columns := columnsOf(n)
-	return !slices.ContainsFunc(keys, func(key expr.SortKey) bool { return !columns.has(key.Expr) })
-}
-
-// expectFew makes the joins beneath a bounded sort count on few rows from a table that an index can
-// walk in its order, as long as they are likely to keep those rows. It reports whether slot has one.
-func (p *planner) expectFew(sort *Sort, slot *Node) (found bool) {
-	_, below := belowProjects(slot)
-	isTable := func(n Node) bool { _, ok := n.(*Scan); return ok }
-	join, isJoin := (*below).(*Join)
-	switch line, isPipeline := pipelineAt(slot); {
-	case sort.Limit == nil || isPipeline && slot == &sort.Input || !yieldsAll(*slot, sort.Keys):
-	case isPipeline:
-		top, _ := p.top(line, line.order(sort), nil)
-		found = top != nil
-	case isJoin && (join.Kind == expr.LeftJoin || join.Kind == expr.InnerJoin && isTable(join.Right)) && yieldsAll(join.Left, sort.Keys):
-		found = p.expectFew(sort, &join.Left)
-	case isJoin && join.Kind == expr.InnerJoin && isTable(join.Left):
-		if found = p.expectFew(sort, &join.Right); found {
-			join.Left, join.Right = join.Right, join.Left
-		}
-	}
-	if h := (*slot).Info(); found {
-		h.Rows = limited(h.Rows, sort.Limit)
-	}
-	return found
-}
-
 func (line pipeline) conditions() []*expr.Expr {
 	if line.filter == nil {
 		return nil
@@ -81,28 +35,20 @@ func (line pipeline) conditions() []*expr.Expr {
 	return line.filter.Condition.Conjuncts()
 }
 
-func (line pipeline) order(sort *Sort) []expr.SortKey {
-	return withExprs(sort.Keys, lists.Map(sortExprs(sort.Keys), line.resolve))
+func (line pipeline) order(keys []expr.SortKey) []expr.SortKey {
+	return withExprs(keys, lists.Map(sortExprs(keys), line.resolve))
 }
 
 func (p *planner) sortedTop(sort *Sort, limit, offset *expr.Expr, withTies bool) {
-	slot := &sort.Input
-	for {
-		_, below := belowProjects(slot)
-		left := leftSide(*below)
-		if left == nil || !yieldsAll(*left, sort.Keys) {
-			break
-		}
-		slot = left
-	}
+	slot, keys, grouped := driverOf(sort)
 	line, ok := pipelineAt(slot)
 	joined := slot != &sort.Input
 	if !ok || joined && (withTies || len(Outer(sort)) > 0 || p.hasVolatile(sort)) {
 		return
 	}
-	order := line.order(sort)
+	order := line.order(keys)
 	if top, served := p.top(line, order, nil); top != nil {
-		top.Limit, top.Offset, top.Ties, top.NeedsTies = limit, offset, sortExprs(order[:served]), served < len(order) || withTies
+		top.Limit, top.Offset, top.Ties, top.NeedsTies = limit, offset, sortExprs(order[:served]), served < len(order) || withTies || grouped
 		if p.attach(line, top); joined {
 			sort.Driver = top
 		}

@@ -23,11 +23,44 @@ func (p *planner) orderJoins(n *Join, conditions []*expr.Expr) Node {
 	p.flatten(g, n, 1)
 	g.add(conditions)
 	volatile, movable := partition(g.conditions, p.isVolatile)
-	joined := p.filter(p.joinGreedily(g.inputs, movable), volatile)
+	var joined Node
+	if postponed := p.leftJoinsLast(g); postponed != nil {
+		joined = p.push(postponed, movable)
+	} else {
+		joined = p.joinGreedily(g.inputs, movable)
+	}
+	joined = p.filter(joined, volatile)
 	if len(g.computed) == 0 {
 		return joined
 	}
 	return p.sized(&Project{Header: Header{Columns: columns}, Input: joined, Exprs: lists.Map(columns, g.computed.apply)})
+}
+
+// leftJoinsLast returns the inputs of a graph joined without conditions, and above them those of their
+// left joins on which no condition depends; or nil if there are none. Inner joins mostly drop rows.
+func (p *planner) leftJoinsLast(g *joinGraph) (joined Node) {
+	isFree := func(n Node) bool {
+		join, ok := n.(*Join)
+		return ok && join.Kind == expr.LeftJoin && !p.hasVolatile(join) && !slices.ContainsFunc(g.conditions, columnsOf(join.Right).usedBy)
+	}
+	if !slices.ContainsFunc(g.inputs, isFree) {
+		return nil
+	}
+	var postponed []*Join
+	for _, input := range g.inputs {
+		for ; isFree(input); input = input.(*Join).Left {
+			postponed = append(postponed, input.(*Join))
+		}
+		if joined != nil {
+			input = p.sized(&Join{Kind: expr.InnerJoin, Left: joined, Right: input})
+		}
+		joined = input
+	}
+	for _, join := range slices.Backward(postponed) {
+		join.Left = joined
+		joined = p.sized(join)
+	}
+	return joined
 }
 
 func (g *joinGraph) add(conditions []*expr.Expr) {

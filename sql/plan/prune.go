@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
+	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // pruneTo returns n with exactly the given columns.
@@ -84,8 +85,32 @@ func (p *planner) dropUnneeded(n Node, needed varSet) Node {
 		if n.Calls = slices.DeleteFunc(n.Calls, func(call *expr.WindowCall) bool { return !needed.has(call.Var) }); len(n.Calls) == 0 {
 			return p.dropUnneeded(n.Input, needed)
 		}
+	case *Join:
+		kept, padded, keys := n.Left, n.Right, n.RightKeys
+		if n.Kind == expr.RightJoin {
+			kept, padded, keys = n.Right, n.Left, n.LeftKeys
+		}
+		if (n.Kind == expr.LeftJoin || n.Kind == expr.RightJoin) && !slices.ContainsFunc(padded.Info().Columns, needed.has) &&
+			isUniqueOn(padded, keys) && !p.hasVolatile(n) {
+			return p.dropUnneeded(kept, needed)
+		}
 	}
 	return n
+}
+
+// isUniqueOn reports whether n is a table, filtered or not, in which no two rows have equal keys.
+func isUniqueOn(n Node, keys []*expr.Expr) bool {
+	line, ok := pipelineAt(&n)
+	if !ok {
+		return false
+	}
+	isUnkeyed := func(key catalog.IndexKey) bool {
+		at := slices.Index(line.scan.Positions, line.scan.Table.Position(key.Column))
+		return key.Expr != nil || at < 0 || !slices.ContainsFunc(keys, func(e *expr.Expr) bool { return uncast(line.resolve(e)).Equal(line.scan.Columns[at]) })
+	}
+	return slices.ContainsFunc(line.scan.Table.Indexes, func(index *catalog.Index) bool {
+		return index.Unique && !index.Deferrable && index.Where == nil && !slices.ContainsFunc(index.Keys, isUnkeyed)
+	})
 }
 
 func (p *planner) prunePositional(n Node, needed varSet) Node {

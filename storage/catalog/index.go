@@ -32,6 +32,9 @@ type Index struct {
 	Primary, Deferrable, InitiallyDeferred bool
 }
 
+// HasEntries reports whether storage keeps the index's keys in order, which serves a hash index too.
+func (i *Index) HasEntries() bool { return i.Method == BTree || i.Method == "hash" }
+
 // IndexKey is a column or an expression that an index orders by.
 type IndexKey struct {
 	Column int16      // its Number, or 0 for an expression
