@@ -58,9 +58,9 @@ func (c *chooser) choose() (fewest int, err error) {
 func (c *chooser) breakEven() int { return c.table.Len()/entryCost + fewEntries }
 
 // pays reports whether the count entries of the best choice should be fetched. Those that need no
-// looking for have been found worth it.
+// looking for have been found worth it, and neighbouring rows cost an eighth of scattered ones.
 func (c *chooser) pays(count int) bool {
-	return count <= fewEntries || count-c.best.Live() <= c.breakEven()
+	return count <= fewEntries || count-c.best.Live()-c.best.Clustered()/8*7 <= c.breakEven()
 }
 
 // take appends the places of the visible rows among n entries of the best choice.

@@ -7,20 +7,30 @@ type span struct {
 
 // Spans is stretches of runs, from which a reader takes entries.
 type Spans struct {
-	spans []span
-	live  []int64 // ids that come from no run
-	count int
-	last  *Run // from which an entry was last taken
+	spans     []span
+	live      []int64 // ids that come from no run
+	count     int
+	clustered int
+	last      *Run // from which an entry was last taken
 }
 
 // Reset empties s.
-func (s *Spans) Reset() { s.spans, s.live, s.count = s.spans[:0], s.live[:0], 0 }
+func (s *Spans) Reset() { s.spans, s.live, s.count, s.clustered = s.spans[:0], s.live[:0], 0, 0 }
 
 // Len returns the number of entries left.
 func (s *Spans) Len() int { return s.count }
 
 // Live returns how many of those come from AddLive.
 func (s *Spans) Live() int { return len(s.live) }
+
+// Clustered returns how many of the entries that have been added seem to be of neighbouring rows.
+func (s *Spans) Clustered() int { return s.clustered }
+
+// isClustered judges entries lo to hi-1 by three of them.
+func (r *Run) isClustered(lo, hi int) bool {
+	first, middle, last := r.ID(lo), r.ID((lo+hi)/2), r.ID(hi-1)
+	return first < middle && middle < last && last-first < 2*int64(hi-lo)
+}
 
 // Add adds the entries between two bounds.
 func (s *Spans) Add(runs Runs, from, to Bound) {
@@ -32,6 +42,9 @@ func (s *Spans) Add(runs Runs, from, to Bound) {
 		}
 		if lo < hi {
 			s.spans, s.count = append(s.spans, span{r, lo, hi}), s.count+hi-lo
+			if r.isClustered(lo, hi) {
+				s.clustered += hi - lo
+			}
 		}
 	}
 }
