@@ -138,7 +138,7 @@ func (a *Account) passing(own int) (bytes int) {
 			continue
 		}
 		bytes += slack * (max(other.held.get(), other.peak.get()) + written)
-		if other.waiting.Load() || other.peak.get() >= Large {
+		if own < Large || other.waiting.Load() || other.peak.get() >= Large {
 			bytes += other.grown.get()
 		}
 	}

@@ -50,6 +50,8 @@ var heap struct {
 	used     gauge // as last measured, garbage included
 	stacks   gauge // the part of used that they take
 	promised gauge // granted, and perhaps not yet allocated
+	// holders counts the running statements that hold a Large amount, and held adds that up.
+	holders, held gauge
 
 	collecting  sync.Mutex
 	collections atomic.Int64 // that have started
@@ -80,6 +82,7 @@ func collect() int {
 		runtime.GC()
 		used, live := measure()
 		heap.live = min(used, live)
+		countHolders()
 	}
 	return heap.live
 }
@@ -92,13 +95,20 @@ func exhausted() *pgerr.Error {
 // Check fails unless the heap has room for that many more bytes. It is cheap enough for a loop in
 // which something grows.
 func Check(bytes int) error {
-	if bytes < Large || heap.used.get()+heap.promised.get()+bytes <= alarming.bytes() {
+	if bytes < Large || heap.used.get()+heap.promised.get()+withRivals(bytes) <= alarming.bytes() {
 		return nil
 	}
-	if bytes <= ceiling.bytes() && collect()+heap.promised.get()+bytes <= ceiling.bytes() {
+	if bytes <= ceiling.bytes() && collect()+heap.promised.get()+withRivals(bytes) <= ceiling.bytes() {
 		return nil
 	}
 	return exhausted().WithDetail("Failed on request of size %d.", bytes)
+}
+
+// withRivals adds to a request what other statements that hold memory may take before the heap is
+// measured again. Each may double what it holds; counting no more than the request for each lets the
+// smaller requests through.
+func withRivals(bytes int) int {
+	return bytes + min(max(heap.holders.get()-1, 0)*bytes, heap.held.get())
 }
 
 // Borrow is Check that keeps the room free for the caller until it calls giveBack.

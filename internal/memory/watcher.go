@@ -39,6 +39,7 @@ func wakeWatcher() {
 
 func watch() {
 	used, live := measure()
+	countHolders()
 	watcher.writable.set(min(watcher.writable.get(), used+step.bytes()))
 	if len(suspects(used)) > 0 && (used > alarming.bytes() || live > crowded.bytes()) {
 		review()
@@ -75,6 +76,19 @@ func anyRunning() bool {
 		}
 	}
 	return false
+}
+
+func countHolders() {
+	holders, held := 0, 0
+	watcher.mu.Lock()
+	defer watcher.mu.Unlock()
+	for a := range watcher.accounts {
+		if bytes := a.held.get(); bytes >= Large && a.statement.Load() > 0 {
+			holders, held = holders+1, held+bytes
+		}
+	}
+	heap.holders.set(holders)
+	heap.held.set(held)
 }
 
 // A suspect is a lasting statement that holds a significant part of the heap, or has seen it grow by that.
