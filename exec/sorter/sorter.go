@@ -14,6 +14,7 @@ import (
 	"unsafe"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -43,8 +44,7 @@ const (
 	maxRadixDepth = 16 * wordBytes
 	// maxInsertionRows is the longest run for which insertion beats a pass of radix sort.
 	maxInsertionRows = 48
-	// minPolledRows is the shortest run that takes long enough to check for cancellation.
-	minPolledRows = 1 << 12
+	rowsPerPoll      = 1 << 12
 )
 
 type entry struct {
@@ -61,10 +61,12 @@ type Sorter struct {
 	longest          int   // of the keys
 	entries, scratch []entry
 	order            types.Selection
+	work             int // in rows, since the last poll
 }
 
 // Sort returns rows 0 to n-1 in the order of keys. The result is valid until the next call.
-func (s *Sorter) Sort(keys []Key, n int) (types.Selection, error) {
+func (s *Sorter) Sort(keys []Key, n int) (_ types.Selection, err error) {
+	defer pgerr.Catch(&err)
 	reserved := s.Env.Reserved()
 	defer func() { s.Env.Release(s.Env.Reserved() - reserved) }()
 	if err := s.encode(keys, n); err != nil {
@@ -83,6 +85,17 @@ func (s *Sorter) Sort(keys []Key, n int) (types.Selection, error) {
 		s.encoded, s.ends, s.entries, s.scratch = nil, nil, nil, nil
 	}
 	return s.order, s.Env.Interrupted()
+}
+
+// spend counts work on rows, and leaves Sort with a panic if the statement has been cancelled.
+func (s *Sorter) spend(rows int) {
+	if s.work += rows; s.work < rowsPerPoll {
+		return
+	}
+	s.work = 0
+	if err := s.Env.Interrupted(); err != nil {
+		panic(pgerr.From(err))
+	}
 }
 
 func (s *Sorter) encode(keys []Key, n int) error {
@@ -145,6 +158,7 @@ func (s *Sorter) word(row int32, depth int) uint64 {
 func (s *Sorter) loadVarying() (depth int) {
 	filled := 0
 	for filled < wordBytes && depth < min(s.longest, maxRadixDepth) {
+		s.spend(len(s.entries))
 		first, varying := s.word(0, depth), uint64(0)
 		for row := range s.entries {
 			varying |= s.word(int32(row), depth) ^ first
@@ -189,6 +203,7 @@ func (s *Sorter) sortFrom(entries []entry, depth int) {
 			}
 		}
 		for _, run := range runs {
+			s.spend(len(run))
 			s.breakTies(run, depth)
 		}
 	}
@@ -203,6 +218,7 @@ func (s *Sorter) breakTies(entries []entry, depth int) {
 		s.sortFrom(entries, depth+wordBytes)
 	default:
 		slices.SortFunc(entries, func(a, b entry) int {
+			s.spend(1)
 			return cmp.Or(bytes.Compare(s.rest(a.row, depth), s.rest(b.row, depth)), cmp.Compare(a.row, b.row))
 		})
 	}
@@ -219,7 +235,7 @@ func (s *Sorter) sortByWord(entries []entry) {
 		differing |= e.word ^ entries[i].word
 		sorted = sorted && entries[i].word <= e.word
 	}
-	if sorted || len(entries) >= minPolledRows && s.Env.Interrupted() != nil {
+	if s.spend(len(entries)); sorted {
 		return
 	}
 	shift := max(bits.Len64(differing)-8, 0) & 63

@@ -2,6 +2,8 @@ package json
 
 import (
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/detach"
+	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -43,6 +45,12 @@ func (f flavor[D]) gathering(name string, args []*types.Type, s *spacing, add fu
 			g.reserved += added
 			return r.Reserve(added)
 		},
-		Final: func(g *gathered, _ *functions.Site) (D, error) { return f.result(g.encoder) },
+		Final: func(g *gathered, site *functions.Site) (D, error) {
+			if g.Size() < memory.Large {
+				return f.result(g.encoder)
+			}
+			whole := g.encoder // whose keys may take long to sort
+			return detach.Run(site.Ctx, func() (D, error) { return f.result(whole) })
+		},
 	}).AcceptsNull().Stable()
 }
