@@ -45,7 +45,7 @@ func TestShortDecimalsRoundCorrectly(t *testing.T) {
 	for i, x := range sampleComponents(20_000) {
 		halfway := (float64(x) + float64(math.Nextafter32(x, 0))) / 2
 		for _, f := range []float64{float64(x), halfway} {
-			checkShortDecimal(t, append(strconv.AppendFloat(nil, f, "eg"[i%2], i%20, 64), ",0]"...))
+			checkShortDecimal(t, append(strconv.AppendFloat(nil, f, "egf"[i%3], i%25, 64), ",0,1,2,3,4,5,6,7]"[i%4/3*14:]...))
 		}
 	}
 }

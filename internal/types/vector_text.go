@@ -92,18 +92,28 @@ func parseShortDecimal(text []byte) (x float32, n int) {
 	}
 	negative := int(boolByte(text[0] == '-')) // no branch, as signs cannot be predicted
 	mantissa, n := readDigits(text, negative, 0)
+	if mantissa >= enoughDigits {
+		return 0, 0
+	}
 	digits, exponent := n-negative, 0
 	if n < len(text) && text[n] == '.' {
 		start := n + 1
-		mantissa, n = readDigits(text, start, mantissa)
+		if n = start; n+16 <= len(text) && mantissa < 100 {
+			mantissa, n = readEightDigits(text, n, mantissa)
+			mantissa, n = readEightDigits(text, n, mantissa)
+		}
+		mantissa, n = readDigits(text, n, mantissa)
 		digits, exponent = digits+n-start, start-n
+		for n < len(text) && text[n]-'0' <= 9 { // these are worth less than a float64 step
+			n++
+		}
 	}
 	if n+4 < len(text) && text[n]|0x20 == 'e' {
 		var power int
 		power, n = readExponent(text, n)
 		exponent += power
 	}
-	if digits == 0 || mantissa >= tooManyDigits || n == len(text) || text[n] > ']' || text[n]-'A' < 26 {
+	if digits == 0 || n == len(text) || text[n] > ']' || text[n]-'A' < 26 {
 		return 0, 0
 	}
 	// The product is within a few float64 steps of the truth. It rounds to the right float32
@@ -116,11 +126,25 @@ func parseShortDecimal(text []byte) (x float32, n int) {
 	return math.Float32frombits(math.Float32bits(float32(f)) | uint32(negative)<<31), n
 }
 
-const tooManyDigits = 1e18
+const enoughDigits = 1e17
 
-// readDigits appends the digits at text[i:] to value, stopping once it has tooManyDigits.
+var powersOfTen = [...]uint64{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// readEightDigits appends up to eight digits at text[i:] to value. It has no branch, as the length of a
+// number cannot be predicted.
+func readEightDigits(text []byte, i int, value uint64) (uint64, int) {
+	const each = 0x0101010101010101
+	word := binary.LittleEndian.Uint64(text[i:]) ^ '0'*each
+	n := bits.TrailingZeros64((word+(0x80-10)*each|word)&(0x80*each)) / 8
+	word <<= uint(64 - 8*n) // leaves zeros before the digits, which are then joined by twos, fours and eights
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return value*powersOfTen[n] + word*(10000<<32+1)>>32, i + n
+}
+
+// readDigits appends the digits at text[i:] to value, stopping once it has enoughDigits.
 func readDigits(text []byte, i int, value uint64) (uint64, int) {
-	for ; i < len(text) && text[i]-'0' <= 9 && value < tooManyDigits; i++ {
+	for ; i < len(text) && text[i]-'0' <= 9 && value < enoughDigits; i++ {
 		value = 10*value + uint64(text[i]-'0')
 	}
 	return value, i
