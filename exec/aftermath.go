@@ -30,7 +30,9 @@ func (s *Session) newAftermath(b *binding) *aftermath {
 }
 
 func (a *aftermath) Observe(change after.Change) error {
-	a.keys.Observe(change)
+	if !a.isReplica() { // in PostgreSQL triggers enforce foreign keys
+		a.keys.Observe(change)
+	}
 	return a.observe(change)
 }
 

@@ -48,6 +48,8 @@ type firing struct {
 	rows  []*types.Column
 }
 
+func (t *triggers) isReplica() bool { return t.s.settings.Current().ReplicationRole == "replica" }
+
 // matching returns the triggers of a table that have the given timing and level, in order of name.
 func (t *triggers) matching(table *catalog.Table, kind expr.WriteKind, when catalog.TriggerType) (found []firing) {
 	isAssigned := func(number int16) bool {
@@ -55,7 +57,7 @@ func (t *triggers) matching(table *catalog.Table, kind expr.WriteKind, when cata
 	}
 	for i := range table.Triggers {
 		trigger := &table.Triggers[i]
-		if !trigger.Disabled && trigger.Type.Stage() == when && trigger.Type&catalog.On(kind) != 0 &&
+		if trigger.Enabled.Fires(t.isReplica()) && trigger.Type.Stage() == when && trigger.Type&catalog.On(kind) != 0 &&
 			(kind != expr.Update || trigger.UpdateOf == nil || slices.ContainsFunc(trigger.UpdateOf, isAssigned)) {
 			found = append(found, firing{Trigger: trigger, table: table, kind: kind})
 		}

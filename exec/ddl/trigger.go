@@ -3,7 +3,6 @@ package ddl
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
@@ -118,18 +118,38 @@ func (s *statement) dropTrigger(n *pg.DropStmt) error {
 	})
 }
 
-// switchTriggers is ENABLE or DISABLE TRIGGER.
-func (s *statement) switchTriggers(table *catalog.Table, cmd *pg.AlterTableCmd) error {
-	disables := strings.Contains(cmd.Subtype.String(), "Disable")
-	if cmd.Subtype == pg.AlterTableType_AT_DisableTrigAll && (len(table.ForeignKeys) > 0 || s.Bind.Catalog.ReferencesTo(table) != nil) {
-		return pgerr.Unsupported("DISABLE TRIGGER ALL on a table with foreign keys")
-	}
-	if cmd.Name != "" && triggerIndex(table, cmd.Name) < 0 {
-		return noSuchTrigger(table, cmd.Name)
+// switchTriggers is ENABLE or DISABLE TRIGGER, for one by name or for all that users have made.
+func switchTriggers(to catalog.Enabling) runner {
+	return onTable(func(_ *statement, table *catalog.Table, cmd *pg.AlterTableCmd) error {
+		return setEnabled(table, cmd.Name, to)
+	})
+}
+
+// switchAllTriggers also switches the table's side of each foreign key, which is a trigger in PostgreSQL.
+func switchAllTriggers(to catalog.Enabling) runner {
+	return onTable(func(s *statement, table *catalog.Table, _ *pg.AlterTableCmd) error {
+		keys, side := lists.Map(s.Bind.Catalog.ReferencesTo(table), func(r catalog.Reference) types.OID { return r.OID }), "a"
+		if len(keys) == 0 {
+			side = "c"
+		}
+		keys = append(keys, lists.Map(table.ForeignKeys, func(key catalog.ForeignKey) types.OID { return key.OID })...)
+		if len(keys) > 0 && !s.Bind.User.Superuser {
+			return pgerr.New(pgerr.InsufficientPrivilege, `permission denied: "RI_ConstraintTrigger_%s_%d" is a system trigger`, side, keys[0])
+		}
+		if table.DisabledKeys = nil; to == catalog.Disabled {
+			table.DisabledKeys = keys
+		}
+		return setEnabled(table, "", to)
+	})
+}
+
+func setEnabled(table *catalog.Table, name string, to catalog.Enabling) error {
+	if name != "" && triggerIndex(table, name) < 0 {
+		return noSuchTrigger(table, name)
 	}
 	for i, trigger := range table.Triggers {
-		if cmd.Name == "" || cmd.Name == trigger.Name {
-			table.Triggers[i].Disabled = disables
+		if name == "" || name == trigger.Name {
+			table.Triggers[i].Enabled = to
 		}
 	}
 	return nil

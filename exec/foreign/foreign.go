@@ -80,12 +80,16 @@ type keySet struct {
 func (c *Collector) Observe(change after.Change) {
 	if change.Kind != expr.Insert {
 		for _, reference := range c.referencesTo(change.Table) {
-			c.observeReferenced(change, reference)
+			if !slices.Contains(change.Table.DisabledKeys, reference.OID) {
+				c.observeReferenced(change, reference)
+			}
 		}
 	}
 	if change.Kind != expr.Delete {
 		for i := range change.Table.ForeignKeys {
-			c.observeReferencing(change, catalog.Reference{From: change.Table, ForeignKey: &change.Table.ForeignKeys[i]})
+			if key := &change.Table.ForeignKeys[i]; !slices.Contains(change.Table.DisabledKeys, key.OID) {
+				c.observeReferencing(change, catalog.Reference{From: change.Table, ForeignKey: key})
+			}
 		}
 	}
 }

@@ -23,7 +23,7 @@ func (b builder) writerFor(node *plan.Write) tableWriter {
 		}
 	}
 	w.singly = b.Observer != nil && (callsUserCode(node) || callsInteract(node.Values) || slices.ContainsFunc(node.Table.Triggers, func(t catalog.Trigger) bool {
-		return t.Type&catalog.ForEachRow != 0 && t.Type&catalog.Before != 0 && !t.Disabled
+		return t.Type&catalog.ForEachRow != 0 && t.Type&catalog.Before != 0 && t.Enabled != catalog.Disabled
 	}))
 	return w
 }

@@ -32,6 +32,7 @@ type Values struct {
 	Timeouts             Timeouts
 	Default, Transaction Modes
 	RowSecurity          string
+	ReplicationRole      string
 	minSeverity          string
 
 	// QueryMemory is in bytes, and no more than mostQueryMemory.

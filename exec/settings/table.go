@@ -41,6 +41,7 @@ var behaviour = []*setting{
 	text(restrictKinds, "").list().applies(restrictViews).binding(),
 	boolean("row_security", "on").stores(func(v *Values) *string { return &v.RowSecurity }),
 	text("search_path", `"$user", public`).nameList().applies(setSearchPath).reported().binding(),
+	enum("session_replication_role", "origin", "origin", "replica", "local").stores(func(v *Values) *string { return &v.ReplicationRole }).forSuperusers(),
 	text("TimeZone", "UTC").applies(setTimeZone).reported().binding(),
 
 	timeout("idle_in_transaction_session_timeout", "1d", func(t *Timeouts) *time.Duration { return &t.IdleInTransaction }),
@@ -69,7 +70,6 @@ var restricted = []*setting{
 	boolean("exit_on_error", "off").only(),
 	locale("lc_messages").forSuperusers(), locale("lc_monetary"), locale("lc_numeric"), locale("lc_time"),
 	boolean("quote_all_identifiers", "off").only(),
-	enum("session_replication_role", "origin", "origin", "replica", "local").only("local").forSuperusers(),
 	boolean("standard_conforming_strings", "on").only().reported(),
 	text("temp_tablespaces", "").only("pg_default"),
 	text("timezone_abbreviations", "Default").only(),

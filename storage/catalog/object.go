@@ -48,8 +48,10 @@ type Table struct {
 	RowType    *types.Type
 
 	ForeignKeys []ForeignKey // oldest first
-	Triggers    []Trigger    // in order of name
-	Security    RowSecurity
+	// DisabledKeys are the foreign keys, from or to this table, that DISABLE TRIGGER ALL keeps from watching its rows.
+	DisabledKeys []types.OID
+	Triggers     []Trigger // in order of name
+	Security     RowSecurity
 
 	Options  []string // the storage parameters, as name=value
 	Unlogged bool

@@ -21,7 +21,7 @@ type Trigger struct {
 	// When is the text of the condition, or "". WhenColumns are the columns that it names.
 	When        string
 	WhenColumns []int16
-	Disabled    bool
+	Enabled     Enabling
 	// Tables has the names of the transition tables NEW and OLD, or "".
 	Tables [2]string
 
@@ -59,6 +59,22 @@ func (v *View) Replaces(kind expr.WriteKind) bool {
 
 // HasTables reports whether the trigger has transition tables.
 func (t Trigger) HasTables() bool { return t.Tables != [2]string{} }
+
+// Enabling says under which session_replication_role a trigger fires.
+type Enabling uint8
+
+// The states that ENABLE and DISABLE TRIGGER leave.
+const (
+	OnOrigin Enabling = iota
+	OnReplica
+	OnBoth
+	Disabled
+)
+
+// Fires reports whether a trigger fires in a session that is a replica, or in one that is not.
+func (e Enabling) Fires(replica bool) bool {
+	return e == OnBoth || e != Disabled && replica == (e == OnReplica)
+}
 
 // TriggerType says when a trigger fires, in the bits of pg_trigger.
 type TriggerType int16
