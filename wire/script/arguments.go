@@ -45,7 +45,7 @@ func (s *session) evaluate(part string) (string, error) {
 		return "", errors.New("unterminated quoted string")
 	case part[0] == '\'':
 		return unescape.Replace(part[1 : len(part)-1]), nil
-	case part[0] == '`':
+	case part[0] == '`' && !s.source().skipping():
 		shell := exec.CommandContext(s.ctx, "sh", "-c", part[1:len(part)-1])
 		shell.Stderr = s.log
 		output, err := shell.Output()

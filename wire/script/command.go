@@ -26,7 +26,8 @@ var (
 )
 
 func isOff(value string) bool {
-	return slices.Contains([]string{"", "off", "false", "no", "0"}, strings.ToLower(value))
+	on, _ := parseBool(value)
+	return !on
 }
 
 // runCommand runs the psql command that the source is at. Some send the SQL before them, and the
@@ -42,7 +43,14 @@ func (s *session) runCommand(before statement) error {
 	if s.restriction != "" && name != "unrestrict" {
 		return fmt.Errorf(`\%s is not allowed between \restrict and \unrestrict`, name)
 	}
-	if name == "copy" {
+	switch {
+	case name == "if" || name == "elif" || name == "else" || name == "endif":
+		return s.branch(name, text, before)
+	case source.skipping():
+		_, rest, _ := s.arguments(text) // what does not run need not be valid
+		source.putBack(rest)
+		return nil
+	case name == "copy":
 		defer source.putBack(before.sql + "\n")
 		return s.copy(text)
 	}
@@ -80,6 +88,9 @@ func (s *session) command(name string, args []string) error {
 		value := strings.Join(args[min(1, len(args)):], "")
 		if arg(0) == stopOnError && value == "" {
 			value = "on"
+		}
+		if _, err := parseBool(value); err != nil && arg(0) == stopOnError {
+			return err
 		}
 		if arg(0) == "AUTOCOMMIT" && value != "" && isOff(value) {
 			return errors.New("turning AUTOCOMMIT off is not supported: use BEGIN")

@@ -84,6 +84,22 @@ func TestScriptsDoWhatTheyDoInPsql(t *testing.T) {
 		"quotes":            {`INSERT INTO t VALUES ('a;\'), (E'b\';'), ($x$ $$;\q $x$) /* ; /* ; */ ; */;`, `a;\ b';  $$;\q `},
 		"outside a block":   {"CREATE INDEX CONCURRENTLY ON t (v); VACUUM t; CREATE DATABASE d; INSERT INTO t VALUES ('a');", "a"},
 		"block":             {"BEGIN; INSERT INTO t VALUES ('a'); ROLLBACK; BEGIN; INSERT INTO t VALUES ('b'); END;", "b"},
+		"conditionals": {`SELECT count(*) = 0 AS empty FROM t \gset
+			\if :{?missing}
+				\set x ` + "`false`" + `
+				\if true \\ INSERT INTO t VALUES ('inner'); \else \\ \q \endif
+			\elif :empty
+				INSERT INTO t VALUES ('a')
+				\if off
+					, ('never'); DROP TABLE t;
+				\else
+					, ('b')
+				\endif
+				, (:{?empty}::text);
+			\elif ` + "`false`" + `
+			\else
+				DROP TABLE t;
+			\endif`, "a b true"},
 		"variables": {`\set name t \set text 'a ''b' c
 			\getenv greeting GREETING
 			\set loud ` + "`echo $GREETING | tr a-z A-Z`" + `
@@ -129,7 +145,12 @@ func TestErrorsNameFileAndLine(t *testing.T) {
 		"\\i it.sql":                                                              "it.sql:1: files include one another",
 		"\n\\c absent":                                                            `database "absent" does not exist`,
 		"\\c postgres postgres elsewhere":                                         `it.sql:1: \connect takes only`,
-		"\n\\if true":                                                             `it.sql:2: the psql command \if is not supported`,
+		"\n\\watch 1":                                                             `it.sql:2: the psql command \watch is not supported`,
+		"\n\\if true":                                                             `it.sql:2: the file ends inside \if`,
+		"\n\\if :unset\n\\endif":                                                  `it.sql:2: unrecognized value ":unset"`,
+		"\n\\endif":                                                               `it.sql:2: \endif: no matching \if`,
+		"\\if 1\n\\else\n\\elif 1":                                                `it.sql:3: \elif: cannot occur after \else`,
+		"\\if 0\nSELECT\n1;\n\\endif\nSELECT x;":                                  `it.sql:5: ERROR`,
 		"\\restrict a\n\\i inner.sql":                                             `it.sql:2: \i is not allowed`,
 		"\\restrict a\n\\unrestrict b":                                            `it.sql:2: \unrestrict does not have the key`,
 		"BEGIN;\nCREATE TABLE t ();":                                              "it.sql:2: the script ends inside a transaction block",

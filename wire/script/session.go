@@ -111,8 +111,12 @@ func (s *session) runFile(path string) error {
 		case st.beforeCommand:
 			s.line = source.line
 			err = s.runCommand(st)
+		case st.sql != "" && source.skipping():
+			err = source.skip(st)
 		case st.sql != "":
 			err = s.send(st, discard)
+		case len(source.conditionals) > 0:
+			s.line, err = source.line, errOpenConditional
 		default:
 			return nil
 		}

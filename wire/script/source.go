@@ -26,6 +26,10 @@ type source struct {
 	line int
 	// err is why nothing more can be read: io.EOF, if all is well.
 	err error
+
+	conditionals []conditional // outermost first
+	// interrupted is the start of a statement that goes on after the branches being skipped.
+	interrupted string
 }
 
 func newSource(path string, file io.Reader) (*source, error) {

@@ -2,6 +2,7 @@ package script
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -122,14 +123,16 @@ type variables map[string]string
 
 const variableName = `[\w[:^ascii:]]+`
 
-var reference = regexp.MustCompile(`^:(?:` + variableName + `|'` + variableName + `'|"` + variableName + `")`)
+var reference = regexp.MustCompile(`^:(?:` + variableName + `|'` + variableName + `'|"` + variableName + `"|\{\?` + variableName + `\})`)
 
-// expand returns what the :name, :'name' or :"name" at the start of text stands for, and its length.
+// expand returns what the :name, :'name', :"name" or :{?name} at the start of text stands for, and its length.
 // That is 0 if there is no such variable.
 func (v variables) expand(text string) (value string, length int) {
 	match := reference.FindString(text)
-	value, isSet := v[strings.Trim(match, `:'"`)]
+	value, isSet := v[strings.Trim(match, `:'"{?}`)]
 	switch {
+	case strings.HasPrefix(match, ":{"):
+		value = strings.ToUpper(strconv.FormatBool(isSet))
 	case match == "" || !isSet:
 		return "", 0
 	case match[1] == '\'':
