@@ -97,14 +97,21 @@ func parseShortDecimal(text []byte) (x float32, n int) {
 	}
 	digits, exponent := n-negative, 0
 	if n < len(text) && text[n] == '.' {
-		start := n + 1
-		if n = start; n+16 <= len(text) && mantissa < 100 {
-			mantissa, n = readEightDigits(text, n, mantissa)
-			mantissa, n = readEightDigits(text, n, mantissa)
+		start, dropped := n+1, 0
+		if n = start; n+24 <= len(text) && mantissa < 100 {
+			// The length of a number cannot be predicted, so three words are read at once, without a branch.
+			window := text[n : n+24]
+			first, a := leadingDigits(window)
+			second, b := leadingDigits(window[8:])
+			_, c := leadingDigits(window[16:])
+			b &= -(a >> 3)
+			if mantissa, n = appendDigits(appendDigits(mantissa, first, a), second, b), n+a+b; mantissa >= enoughDigits {
+				dropped = c & -(b >> 3)
+			}
 		}
 		mantissa, n = readDigits(text, n, mantissa)
 		digits, exponent = digits+n-start, start-n
-		for n < len(text) && text[n]-'0' <= 9 { // these are worth less than a float64 step
+		for n += dropped; n < len(text) && text[n]-'0' <= 9; {
 			n++
 		}
 	}
@@ -116,30 +123,34 @@ func parseShortDecimal(text []byte) (x float32, n int) {
 	if digits == 0 || n == len(text) || text[n] > ']' || text[n]-'A' < 26 {
 		return 0, 0
 	}
-	// The product is within a few float64 steps of the truth. It rounds to the right float32
+	// The product is within margin float64 steps of the truth. It rounds to the right float32
 	// unless it is as close as that to halfway between two of them, or subnormal.
-	const dropped, halfway, margin = 1<<29 - 1, 1 << 28, 8
+	const rounded, halfway, margin = 1<<29 - 1, 1 << 28, 1 << 14
 	f := float64(int64(mantissa)) * math.Pow10(exponent)
-	if math.Float64bits(f)&dropped-(halfway-margin) <= 2*margin || mantissa != 0 && (f < 0x1p-126 || f > math.MaxFloat32) {
+	if math.Float64bits(f)&rounded-(halfway-margin) <= 2*margin || mantissa != 0 && (f < 0x1p-126 || f > math.MaxFloat32) {
 		return 0, 0
 	}
 	return math.Float32frombits(math.Float32bits(float32(f)) | uint32(negative)<<31), n
 }
 
-const enoughDigits = 1e17
+// enoughDigits is a mantissa so long that further digits are worth under 2¹⁴ float64 steps.
+const enoughDigits = 1e12
 
-var powersOfTen = [...]uint64{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+var powersOfTen = [16]uint64{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
-// readEightDigits appends up to eight digits at text[i:] to value. It has no branch, as the length of a
-// number cannot be predicted.
-func readEightDigits(text []byte, i int, value uint64) (uint64, int) {
+// leadingDigits returns the values of eight characters, a byte each, and how many of the first are digits.
+func leadingDigits(text []byte) (word uint64, n int) {
 	const each = 0x0101010101010101
-	word := binary.LittleEndian.Uint64(text[i:]) ^ '0'*each
-	n := bits.TrailingZeros64((word+(0x80-10)*each|word)&(0x80*each)) / 8
-	word <<= uint(64 - 8*n) // leaves zeros before the digits, which are then joined by twos, fours and eights
+	word = binary.LittleEndian.Uint64(text) ^ '0'*each
+	return word, bits.TrailingZeros64((word+(0x80-10)*each|word)&(0x80*each)) >> 3
+}
+
+// appendDigits appends the first n digits of such a word to value. It joins them by twos, fours and eights.
+func appendDigits(value, word uint64, n int) uint64 {
+	word <<= uint(64 - 8*n)
 	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
 	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
-	return value*powersOfTen[n] + word*(10000<<32+1)>>32, i + n
+	return value*powersOfTen[n&15] + word*(10000<<32+1)>>32
 }
 
 // readDigits appends the digits at text[i:] to value, stopping once it has enoughDigits.
