@@ -43,8 +43,9 @@ func findIndex(ctx context.Context, conn *pgx.Conn, o Options) (x index, err err
 	var number *int16
 	err = conn.QueryRow(ctx, `
 		SELECT c.oid::regclass::text, quote_ident(relname), attnum, coalesce(quote_ident(attname), ''), coalesce(format_type(atttypid, atttypmod), '')
-		FROM pg_class c LEFT JOIN pg_attribute ON attrelid = c.oid AND attname = (parse_ident($2))[1] AND attnum > 0
-		WHERE c.oid = $1::text::regclass`, o.Table, o.Column).Scan(&x.table, &x.bareTable, &number, &x.column, &x.columnType)
+		FROM pg_class c LEFT JOIN pg_attribute ON attrelid = c.oid AND attnum > 0
+			AND (attname = lower($2) OR $2 IN (attname::text, '"' || replace(attname, '"', '""') || '"'))
+		WHERE c.oid = $1::text::regclass ORDER BY attname = lower($2) DESC LIMIT 1`, o.Table, o.Column).Scan(&x.table, &x.bareTable, &number, &x.column, &x.columnType)
 	if err != nil {
 		return x, err
 	}
@@ -61,6 +62,8 @@ func findIndex(ctx context.Context, conn *pgx.Conn, o Options) (x index, err err
 		return x, err
 	case len(found) == 0 && o.Index != "":
 		return x, fmt.Errorf("%s is not a valid hnsw or ivfflat index on %s.%s", o.Index, x.table, x.column)
+	case len(found) == 0 && !strings.Contains(x.columnType, "vec") && !strings.HasPrefix(x.columnType, "bit"):
+		return x, fmt.Errorf("%s.%s has the type %s, and no index makes vectors of it", x.table, x.column, x.columnType)
 	case len(found) == 0:
 		return x, fmt.Errorf("%s.%s has no valid hnsw or ivfflat index, so its searches are exact and miss nothing", x.table, x.column)
 	case len(found) > 1:

@@ -23,7 +23,7 @@ import (
 
 // Options say what to measure.
 type Options struct {
-	Table, Column, Index string // as in SQL; Index may be empty if the column has only one
+	Table, Column, Index string // as in SQL, though Column needs no quotes; Index may be empty if the column has only one
 	Where                string // an SQL condition
 	K                    int
 	// The queries are the vectors in a file or, without one, a sample of the rows.

@@ -67,7 +67,7 @@ func (f fixture) exec(sql string) {
 }
 
 func (f fixture) measure(o Options) (*Report, error) {
-	o.Table, o.Column, o.K, o.Sample, o.Progress = `"My Docs"`, `"V"`, k, rowCount, func(float64) {}
+	o.Table, o.Column, o.K, o.Sample, o.Progress = `"My Docs"`, "V", k, rowCount, func(float64) {}
 	return Measure(f.Context(), f.conn, o)
 }
 
