@@ -29,10 +29,12 @@ func importCommand() *cobra.Command {
 		Long: `Load a file into a table of pgflat or PostgreSQL, in one transaction.
 
 Columns are matched by name. A table that does not exist is created, with types that hold
-the file's values. A bad row is named by its line and column, and nothing is stored.`,
+the file's values. A bad row is named by its line and column, and nothing is stored.
+The FILE - is standard input, and needs --format.`,
 		Example: `  pgflat import docs.parquet --table docs --url postgres://postgres@localhost/postgres
   pgflat import vectors.npy --table items --type 'embedding=halfvec(384)'
-  pgflat import preise.csv --table prices --encoding windows-1252 --decimal-comma`,
+  pgflat import preise.csv --table prices --encoding windows-1252 --decimal-comma
+  jq -c '.[]' docs.json | pgflat import - --format jsonl --table docs`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFiles,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
@@ -50,6 +52,8 @@ the file's values. A bad row is named by its line and column, and nothing is sto
 	flags.IntVar(&o.file.HeaderLine, "header-line", 0, "the `LINE` of the CSV header (default: the first below any title)")
 	flags.StringSliceVar(&o.file.Names, "columns", nil, "`NAMES` for CSV without a header, or the one for the vectors of .npy and .fvecs")
 	flags.StringVar(&o.file.Null, "null", "", "`TEXT` that stands for NULL in CSV, as an empty cell does")
+	flags.Int64SliceVar(&o.file.SkipLines, "skip-line", nil, "leave out the rows of CSV that start on these `LINES`")
+	flags.Int64SliceVar(&o.file.KeepLines, "keep-line", nil, "load these `LINES` of CSV though they look like totals or units")
 	_ = cmd.MarkFlagRequired("table")
 	completeWith(cmd, "format", datafile.Formats()...)
 	completeWith(cmd, "date-order", "dmy", "mdy")

@@ -23,6 +23,8 @@ func TestImportFindsTheDatabaseInTheEnvironment(t *testing.T) {
 
 	_, err = run(t, "recall", "--table", "docs", "--column", "embedding")
 	require.ErrorContains(t, err, "miss nothing")
+	_, err = run(t, "recall", "--table", "docs", "--column", `"id"`)
+	require.ErrorContains(t, err, "docs.id has the type bigint")
 }
 
 func TestThePasswordIsNeverPrinted(t *testing.T) {

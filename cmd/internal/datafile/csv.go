@@ -109,7 +109,9 @@ func openCSV(f *File, o Options) error {
 			yield(Batch{}, err)
 		}
 	}
-	return c.readHeader()
+	err := c.readHeader()
+	f.Sheet = &Sheet{c.delimiter, o.KeepLines}
+	return err
 }
 
 func (c *csvFile) read(yield func(Batch, error) bool) error {
@@ -117,6 +119,7 @@ func (c *csvFile) read(yield func(Batch, error) bool) error {
 	if err != nil {
 		return err
 	}
+	var last Row
 	for rows := []Row(nil); !r.ended; {
 		if err := r.extend(); err != nil {
 			return c.At(r.line, err)
@@ -128,6 +131,14 @@ func (c *csvFile) read(yield func(Batch, error) bool) error {
 		if err != nil {
 			return err
 		}
+		for _, row := range rows {
+			if row.Fields != nil {
+				last = row
+			}
+		}
+	}
+	if label, ok := totalsLabel(last.Fields); ok {
+		return c.Doubt(last.Number, label, "a row of totals")
 	}
 	return nil
 }
@@ -146,7 +157,7 @@ func (c *csvFile) scanRows(r *textReader, expected int) ([]Row, error) {
 			break
 		}
 		text, record := r.consume(length), grown[start:]
-		if line < c.firstLine || len(c.Columns) > 1 && len(record) == 1 && strings.TrimSpace(text) == "" {
+		if line < c.firstLine || slices.Contains(c.SkipLines, line) || len(c.Columns) > 1 && len(record) == 1 && strings.TrimSpace(text) == "" {
 			continue
 		}
 		row, err := c.rowOf(line, text, record)

@@ -134,11 +134,19 @@ func looksLikeData(cells []Field) bool {
 	for i, cell := range cells {
 		text := strings.TrimSpace(cell.Data)
 		_, err := strconv.ParseFloat(strings.TrimLeft(text, "["), 64)
+		if words := strings.Fields(text); len(words) > 1 && !slices.ContainsFunc(words, isNoFraction) { // as numpy.savetxt writes a row
+			return true
+		}
 		if strings.HasPrefix(text, "[") && strings.ContainsAny(text, "0123456789") || err == nil && (i == 0 || strings.Contains(text, ".")) {
 			return true
 		}
 	}
 	return false
+}
+
+func isNoFraction(word string) bool {
+	_, err := strconv.ParseFloat(word, 64)
+	return err != nil || !strings.Contains(word, ".")
 }
 
 func (c *csvFile) nameColumns() error {

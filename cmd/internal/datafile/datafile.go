@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"maps"
 	"os"
@@ -33,6 +34,8 @@ type Options struct {
 	HeaderLine int      // of CSV
 	Names      []string // the columns of CSV without a header, or of a file of vectors
 	Null       string   // how CSV spells NULL, besides an empty cell
+	// SkipLines are rows of CSV to leave out, and KeepLines those that are data though they look like totals or units.
+	SkipLines, KeepLines []int64
 }
 
 // A File is an open data file.
@@ -46,9 +49,20 @@ type File struct {
 	// Batches reads the rows from the start.
 	Batches iter.Seq2[Batch, error]
 
-	file *os.File
-	size int64
-	unit string // what Row.Number counts
+	// Sheet is set for CSV, which people lay out by hand.
+	Sheet *Sheet
+
+	file    *os.File
+	name    string
+	spooled bool // file is a temporary copy
+	size    int64
+	unit    string // what Row.Number counts
+}
+
+// A Sheet is what a caller needs to know of CSV to read its cells.
+type Sheet struct {
+	Delimiter byte
+	KeepLines []int64
 }
 
 // A Column is a name, and the SQL type that the file declares for it, if any.
@@ -90,33 +104,71 @@ var otherExtensions = map[string]string{"pq": "parquet", "ndjson": "jsonl", "jso
 // Formats returns the names of the formats.
 func Formats() []string { return slices.Sorted(maps.Keys(formats)) }
 
-// Open reads as far as the first row. The caller must close the file.
+// Open reads as far as the first row. The path "-" is standard input. The caller must close the file.
 func Open(path string, o Options) (*File, error) {
 	extension := strings.TrimPrefix(filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")), ".")
-	info, err := os.Stat(path)
-	open := formats[cmp.Or(o.Format, otherExtensions[extension], extension)]
+	format := cmp.Or(o.Format, otherExtensions[extension], extension)
 	switch {
-	case err != nil:
-		return nil, errors.Unwrap(err)
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file: a folder or a pipe cannot be read twice")
-	case info.Size() == 0:
-		return nil, errors.New("the file is empty")
-	case open == nil:
-		return nil, fmt.Errorf("unknown format %q: --format takes %s", cmp.Or(o.Format, extension), strings.Join(Formats(), ", "))
+	case format == "":
+		return nil, fmt.Errorf("no extension tells the format: --format takes %s", strings.Join(Formats(), ", "))
+	case formats[format] == nil:
+		return nil, fmt.Errorf("unknown format %q: --format takes %s", format, strings.Join(Formats(), ", "))
 	}
-	f := &File{size: info.Size(), unit: "row"}
-	if f.file, err = os.Open(path); err != nil {
-		return nil, errors.Unwrap(err)
+	f := &File{name: path, unit: "row"}
+	if err := f.open(); err != nil {
+		return nil, errors.Join(err, f.Close())
 	}
-	if err := open(f, o); err != nil {
+	if err := formats[format](f, o); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
 }
 
+func (f *File) open() (err error) {
+	if f.name == "-" {
+		return f.spool(os.Stdin)
+	}
+	source, err := os.Open(f.name)
+	if err != nil {
+		return errors.Unwrap(err)
+	}
+	if info, err := source.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+		f.file, f.size = source, info.Size()
+		return nil
+	}
+	defer source.Close()
+	return f.spool(source)
+}
+
+// spool copies what can be read only once into a temporary file.
+func (f *File) spool(source *os.File) error {
+	if info, err := source.Stat(); err != nil || info.Mode()&(os.ModeDir|os.ModeDevice) != 0 {
+		return errors.New("neither a file nor a pipe")
+	}
+	file, err := os.CreateTemp("", "pgflat-import")
+	if err != nil {
+		return err
+	}
+	f.file, f.spooled = file, true
+	if f.size, err = io.Copy(file, source); err != nil {
+		return err
+	} else if f.size == 0 {
+		return errors.New("the file is empty")
+	}
+	_, err = file.Seek(0, io.SeekStart)
+	return err
+}
+
 // Close releases the file.
-func (f *File) Close() error { return f.file.Close() }
+func (f *File) Close() error {
+	switch {
+	case f.file == nil:
+		return nil
+	case f.spooled:
+		return errors.Join(f.file.Close(), os.Remove(f.file.Name()))
+	}
+	return f.file.Close()
+}
 
 // Each passes every row to visit in order, and stops at the first error.
 func (f *File) Each(visit func(Row) error) error {
@@ -166,8 +218,8 @@ func (o Options) refuseText(f *File) error {
 // refuseCSV fails if there are options that only CSV takes.
 func (o Options) refuseCSV(f *File) error {
 	switch {
-	case o.Delimiter != "" || o.HeaderLine != 0 || o.Null != "":
-		return errors.New("--delimiter, --header-line and --null are for CSV")
+	case o.Delimiter != "" || o.HeaderLine != 0 || o.Null != "" || o.SkipLines != nil || o.KeepLines != nil:
+		return errors.New("--delimiter, --header-line, --null, --skip-line and --keep-line are for CSV")
 	case len(o.Names) > 1 || len(o.Names) == 1 && !f.Matrix:
 		return errors.New("--columns is for CSV without a header, or names the one column of .npy and .fvecs")
 	}

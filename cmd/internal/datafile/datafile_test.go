@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -73,6 +74,27 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestStandardInputCanBeReadTwiceAndLeavesNothing(t *testing.T) {
+	folder, stdin := t.TempDir(), os.Stdin
+	t.Setenv("TMPDIR", folder)
+	t.Cleanup(func() { os.Stdin = stdin })
+	r, w, err := os.Pipe()
+	require.NoError(t, err)
+	defer r.Close()
+	_, err = w.WriteString(npyHead + "\x00\x3c\x00\x40")
+	require.NoError(t, errors.Join(err, w.Close()))
+	os.Stdin = r
+	f, err := Open("-", Options{Format: "npy"})
+	require.NoError(t, err)
+	var got string
+	for range 2 {
+		require.NoError(t, f.Each(func(row Row) error { got += row.Fields[0].Unpacked().Data; return nil }))
+	}
+	require.Equal(t, "[1][2][1][2]", got)
+	require.NoError(t, f.Close())
+	require.NoError(t, os.Remove(folder))
+}
+
 const npyHead = "\x93NUMPY\x01\x00\x3c\x00{'descr': '<f2', 'fortran_order': False, 'shape': (2, 1), }\n"
 
 func TestFaultsAreNamed(t *testing.T) {
@@ -91,6 +113,8 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"a.csv", "a\x00,\x00b\x00\n\x00", "--encoding utf-16le"},
 		{"a.csv.gz", gzipped("a,b\n1,2\n")[:25], "unexpected EOF"},
 		{"a.jsonl", "{}\r\n\r\n{\"a\": 1, \"b\": [NaN]}", `line 3, column "b": invalid JSON`},
+		{"a.json", `{"id":{"0":7,"1":8}}`, `orient="records"`},
+		{"a.txt", "1.5e+00 -2.0e-01\n", "line 1: this looks like data"},
 		{"a.json", `[{"a": 1}]`, "line 1: not an object"},
 		{"a.fvecs", "\x01\x00\x00\x00abcd\x02\x00\x00\x00abcdabcd", "row 2: 2 dimensions, where the first row has 1"},
 		{"a.fvecs", "\x01\x00\x00\x00abcd\x01\x00\x00\x00ab", "row 2: the file is cut short"},

@@ -3,6 +3,7 @@ package datafile
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pgflat/pgflat/internal/jsontext"
@@ -51,11 +52,19 @@ func (f *File) visitJSONLines(text string, first int64, o Options, visit func(Ro
 		if err != nil {
 			return f.At(row.Number, err, faultyKey(line)...)
 		}
+		if row.Number == 1 && isDataFrame(row.Fields) {
+			return f.At(1, errors.New(`this is a whole table, column by column: save it with to_json(orient="records", lines=True)`))
+		}
 		if err := visit(row); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// isDataFrame recognises what pandas writes by default: for each column, an object with the rows' numbers as keys.
+func isDataFrame(fields []Field) bool {
+	return len(fields) > 0 && !slices.ContainsFunc(fields, func(f Field) bool { return f.Kind != Document || !strings.HasPrefix(f.Data, `{"0":`) })
 }
 
 // appendJSONFields takes an object, or a bare vector.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,10 +18,36 @@ const maxComponents = 1 << 20
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
+// An element is a type of number.
+type element struct {
+	kind  Kind
+	width int
+	// widen is set for integers, which it appends to dst as Doubles.
+	widen func(dst, data []byte) []byte
+}
+
+// elements has NumPy's names.
+var elements = map[string]element{
+	"f2": {Halves, 2, nil}, "f4": {Floats, 4, nil}, "f8": {Doubles, 8, nil},
+	"i1": integer[int8](1), "i2": integer[int16](2), "i4": integer[int32](4), "i8": integer[int64](8),
+	"u1": integer[uint8](1), "u2": integer[uint16](2), "u4": integer[uint32](4), "u8": integer[uint64](8),
+}
+
+func integer[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64](width int) element {
+	return element{Doubles, width, func(dst, data []byte) []byte {
+		for number := range slices.Chunk(data, width) {
+			var word [8]byte
+			copy(word[:], number)
+			dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(float64(T(binary.LittleEndian.Uint64(word[:])))))
+		}
+		return dst
+	}}
+}
+
 // A matrix is a file of equally long vectors.
 type matrix struct {
 	*File
-	kind      Kind
+	element
 	rows, dim int64
 	offset    int64 // of the first row
 	prefix    int64 // the bytes before each row, which repeat dim
@@ -28,7 +55,7 @@ type matrix struct {
 	byColumn  bool
 }
 
-func (m *matrix) rowBytes() int64 { return m.prefix + m.dim*int64(m.kind.width()) }
+func (m *matrix) rowBytes() int64 { return m.prefix + m.dim*int64(m.width) }
 
 func (m *matrix) open(o Options) error {
 	m.Matrix = true
@@ -58,6 +85,7 @@ func (m *matrix) visit(first, n int64, visit func(Row) error) error {
 		return err
 	}
 	row := Row{Number: first, Fields: []Field{{Name: m.Columns[0].Name}}}
+	var widened []byte
 	for vector := range slices.Chunk(data, int(m.rowBytes())) {
 		row.Number++
 		if m.prefix > 0 && len(vector) >= 4 && int64(binary.LittleEndian.Uint32(vector)) != m.dim {
@@ -66,8 +94,12 @@ func (m *matrix) visit(first, n int64, visit func(Row) error) error {
 		if int64(len(vector)) < m.rowBytes() {
 			return m.At(row.Number, errors.New("the file is cut short"))
 		}
-		for at, width := 0, m.kind.width(); m.bigEndian && at < len(vector); at += width {
-			slices.Reverse(vector[at : at+width])
+		for at := 0; m.bigEndian && at < len(vector); at += m.width {
+			slices.Reverse(vector[at : at+m.width])
+		}
+		if m.widen != nil {
+			widened = m.widen(widened[:0], vector)
+			vector = widened
 		}
 		row.Fields[0].Value = Value{m.kind, frozen(vector[m.prefix:])}
 		if err := visit(row); err != nil {
@@ -79,7 +111,7 @@ func (m *matrix) visit(first, n int64, visit func(Row) error) error {
 
 // readRows fills data with rows one after another, however the file stores them.
 func (m *matrix) readRows(data []byte, first, n int64) ([]byte, error) {
-	width := int64(m.kind.width())
+	width := int64(m.width)
 	if !m.byColumn {
 		read, err := m.file.ReadAt(data, m.offset+first*m.rowBytes())
 		return data[:read], err
@@ -102,7 +134,7 @@ func openFvecs(f *File, o Options) error {
 	if err := binary.Read(f.file, binary.LittleEndian, &dim); err != nil || dim < 1 || dim > maxComponents {
 		return errors.Join(o.refuseText(f), errors.New("not an .fvecs file: it does not start with a dimension"))
 	}
-	m := &matrix{File: f, kind: Floats, dim: int64(dim), prefix: 4}
+	m := &matrix{File: f, element: elements["f4"], dim: int64(dim), prefix: 4}
 	m.rows = (f.size + m.rowBytes() - 1) / m.rowBytes()
 	return m.open(o)
 }
@@ -140,8 +172,8 @@ func (m *matrix) parseDictionary(text string) error {
 		return ""
 	}
 	dtype, shape := entry("descr", `['"]([<>|]\w+)['"]`), entry("shape", `\(([^)]*)\)`)
-	if m.kind = map[string]Kind{"f2": Halves, "f4": Floats, "f8": Doubles}[strings.TrimLeft(dtype, "<>")]; m.kind == Absent {
-		return fmt.Errorf("the array's type is %q, not float16, float32 or float64: save numpy.stack(array).astype('float32')", dtype)
+	if m.element = elements[strings.TrimLeft(dtype, "<>|")]; m.kind == Absent {
+		return fmt.Errorf("the array's type is %q, not a float or an integer: save numpy.stack(array).astype('float32')", dtype)
 	}
 	m.bigEndian, m.byColumn = dtype[0] == '>', entry("fortran_order", `(\w+)`) == "True"
 	sizes := strings.Fields(strings.NewReplacer(",", " ", "L", "").Replace(shape))

@@ -31,7 +31,7 @@ type textReader struct {
 	decoded io.Reader
 }
 
-func (f *File) compressed() bool { return strings.HasSuffix(strings.ToLower(f.file.Name()), ".gz") }
+func (f *File) compressed() bool { return strings.HasSuffix(strings.ToLower(f.name), ".gz") }
 
 func (f *File) newTextReader(o Options) (r *textReader, err error) {
 	charset := encoding.Nop

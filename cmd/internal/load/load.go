@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"runtime"
 	"strings"
 
@@ -44,7 +45,7 @@ type Result struct {
 	Rows int64
 	// Created is the statement that made the table, if it was not there.
 	Created string
-	// Notes say what was left out.
+	// Notes say what was left out or assumed.
 	Notes []string
 }
 
@@ -53,9 +54,22 @@ func Run(ctx context.Context, conn *pgx.Conn, f *datafile.File, o Options) (Resu
 	if err := o.checkOrder(); err != nil {
 		return Result{}, err
 	}
+	result, err := loadWith(ctx, conn, f, o)
+	if _, unsure := errors.AsType[ambiguity](err); !unsure || f.Sheet == nil {
+		return result, err
+	}
+	notes := o.settle(ctx, f)
+	if notes != nil {
+		result, err = loadWith(ctx, conn, f, o)
+	}
+	result.Notes = append(result.Notes, notes...)
+	return result, err
+}
+
+func loadWith(ctx context.Context, conn *pgx.Conn, f *datafile.File, o Options) (Result, error) {
 	result, err := attempt(ctx, conn, f, o, sampleRows)
 	if _, retry := errors.AsType[misfit](err); retry {
-		return attempt(ctx, conn, f, o, 1<<63-1)
+		return attempt(ctx, conn, f, o, math.MaxInt64)
 	}
 	return result, err
 }

@@ -22,13 +22,14 @@ var postgresURL = flag.String("postgres", "", "the URL of a PostgreSQL server wi
 type database struct {
 	*testing.T
 	conn *pgx.Conn
+	file datafile.Options
 }
 
 func newDatabase(t *testing.T) database {
 	conn, err := pgx.Connect(t.Context(), testdb.On(t, *postgresURL))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, conn.Close(context.Background())) })
-	return database{t, conn}
+	return database{T: t, conn: conn}
 }
 
 func (d database) exec(sql string) {
@@ -51,7 +52,7 @@ func (d database) columns() string {
 }
 
 func (d database) loadFile(path string, o Options) (Result, error) {
-	f, err := datafile.Open(path, datafile.Options{})
+	f, err := datafile.Open(path, d.file)
 	if err != nil {
 		return Result{}, err
 	}
@@ -73,7 +74,9 @@ func (d database) load(content string, o Options) (Result, error) {
 func TestFilesFromNumPyArrowAndDuckDB(t *testing.T) {
 	d := newDatabase(t)
 	const matrix = `(0,"[1,2.5,-3]") (1,"[0.125,5,6]")`
-	for name, want := range map[string]string{"half.npy": matrix, "big_endian.npy": matrix, "fortran.npy": matrix} {
+	for name, want := range map[string]string{"half.npy": matrix, "big_endian.npy": matrix, "fortran.npy": matrix,
+		"integers.npy": `(0,"[1,2,-3]") (1,"[0,5,6]")`,
+	} {
 		d.exec("DROP TABLE IF EXISTS t")
 		_, err := d.loadFile("testdata/"+name, Options{})
 		require.NoError(t, err, name)
@@ -82,8 +85,6 @@ func TestFilesFromNumPyArrowAndDuckDB(t *testing.T) {
 	_, err := d.loadFile("testdata/half.npy", Options{})
 	require.NoError(t, err)
 	require.Equal(t, "{0,1,2,3}", d.answer("SELECT array_agg(id)::text FROM t"))
-	_, err = d.loadFile("testdata/integers.npy", Options{})
-	require.ErrorContains(t, err, "not float16, float32 or float64")
 
 	d.exec("DROP TABLE t; CREATE TABLE t (v halfvec(3), id int PRIMARY KEY)")
 	_, err = d.loadFile("testdata/fortran.npy", Options{})
@@ -295,10 +296,10 @@ func TestCreatedColumns(t *testing.T) {
 	require.Equal(t, []string{`line 3, column "price": "n/a" makes the column text`}, result.Notes)
 
 	d.exec("DROP TABLE t")
-	const local = "x;day\n2;\n1,5;03/04/2024\n"
+	const local = "x;day\n2;\n1,500;03/04/2024\n"
 	_, err = d.load(local, Options{})
-	require.ErrorContains(t, err, `line 3, column "x": "1,5" has a comma`)
+	require.ErrorContains(t, err, `line 3, column "x": "1,500" has a comma`)
 	_, err = d.load(local, Options{Notation: Notation{true, "mdy"}})
 	require.NoError(t, err)
-	require.Equal(t, "x double precision, day date (2,) (1.5,2024-03-04)", d.columns()+" "+d.rows())
+	require.Equal(t, "x numeric, day date (2,) (1.500,2024-03-04)", d.columns()+" "+d.rows())
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/pgflat/pgflat/internal/datetime"
 )
 
-// A Notation says how a file writes what differs between countries. Without it such a value is an
-// error, as 1,234 and 01/02/2024 can each be read in two ways.
+// A Notation says how a file writes what differs between countries. Unless the file settles it, such a value is an
+// error without one, as 1,234 and 01/02/2024 can each be read in two ways.
 type Notation struct {
 	DecimalComma bool
 	DateOrder    string // dmy, mdy or empty
@@ -40,6 +40,9 @@ func isLocalNumber(cell string) bool {
 	return strings.Contains(cell, ",") && (commaDecimal().MatchString(cell) || commaGroups().MatchString(cell))
 }
 
+// An ambiguity is an error that a Notation would settle.
+type ambiguity struct{ error }
+
 // number returns a cell with a decimal point and no grouping.
 func (n Notation) number(cell string) (string, error) {
 	switch {
@@ -56,7 +59,7 @@ func (n Notation) number(cell string) (string, error) {
 	case n.DecimalComma && strings.ContainsAny(cell, ".,"):
 		return "", fmt.Errorf("%.40q is not a number with a decimal comma", cell)
 	case isLocalNumber(cell):
-		return "", fmt.Errorf("%.40q has a comma: pass --decimal-comma if it is one, or save the file without thousands separators", cell)
+		return "", ambiguity{fmt.Errorf("%.40q has a comma: pass --decimal-comma if it is one, or save the file without thousands separators", cell)}
 	}
 	return cell, nil
 }
@@ -73,7 +76,7 @@ func (n Notation) date(s string) (string, error) {
 	case len(parts[3]) < 4:
 		return "", fmt.Errorf("%.40q may be a date, but has no year of four digits: write it as YYYY-MM-DD", s)
 	case n.DateOrder == "":
-		return "", fmt.Errorf("%.40q does not say whether the day or the month is first: pass --date-order dmy or mdy", s)
+		return "", ambiguity{fmt.Errorf("%.40q: the file does not show whether days or months come first: pass --date-order dmy or mdy", s)}
 	case n.DateOrder == "dmy":
 		parts[1], parts[2] = parts[2], parts[1]
 	}

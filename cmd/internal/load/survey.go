@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,8 +20,10 @@ type source struct {
 	// rows counts those that have the column, if only as a null. It is sparse if others do not.
 	rows   int64
 	sparse bool
-	// values counts those that are not blank, and typed those of them that are more than text.
-	values, typed int64
+	// values counts those that are not blank. Of them, typed are more than text, and plains are nothing else.
+	values, typed, plains int64
+	// The numbers of the first and the last row, and of the first with a value.
+	first, last, firstValue int64
 	// The first value that is only text, and the first that needs a Notation.
 	plain, local example
 }
@@ -71,7 +74,15 @@ func survey(ctx context.Context, f *datafile.File, n Notation, limit int64) (sou
 }
 
 func (s *source) record(row int64, v datafile.Value, n Notation) {
-	if s.rows++; s.Type != "" || s.certain || !hasValue(v) {
+	s.rows, s.first, s.last = s.rows+1, cmp.Or(s.first, row), row
+	if !hasValue(v) {
+		return
+	}
+	// Parquet can hold embeddings as strings.
+	if s.firstValue == 0 && s.Type == "text" && s.namedAsVector && s.holdsAsVector(v) {
+		s.Type = fmt.Sprintf("vector(%d)", s.dim)
+	}
+	if s.firstValue = cmp.Or(s.firstValue, row); s.Type != "" || s.certain {
 		return
 	}
 	holders := s.observe(v, n)
@@ -82,6 +93,8 @@ func (s *source) record(row int64, v datafile.Value, n Notation) {
 		return
 	case holders&(localNumber|localDate) != 0:
 		first = &s.local
+	default:
+		s.plains++
 	}
 	if first.row == 0 {
 		*first = example{row, strings.Clone(strings.TrimSpace(v.Data))}

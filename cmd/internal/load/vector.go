@@ -50,6 +50,11 @@ func listItems(s string) []string {
 // parseVector reads any spelling of a vector.
 func parseVector(s string) ([]float32, error) {
 	parse := types.Vector.Def().ParseText
+	if strings.HasPrefix(s, "[") && !strings.Contains(s, ",") {
+		if v, err := parse(nil, withCommas(s)); err == nil {
+			return v, nil
+		}
+	}
 	v, err := parse(nil, datafile.Bytes(s))
 	if err == nil {
 		return v, nil
@@ -63,6 +68,20 @@ func parseVector(s string) ([]float32, error) {
 		return parse(nil, []byte("["+strings.Join(items, ",")+"]"))
 	}
 	return nil, err
+}
+
+// withCommas is the short way from a list as NumPy prints it to one that SQL reads.
+func withCommas(list string) []byte {
+	text, last := []byte(list), 0
+	for i := 2; i < len(text); i++ {
+		if b := list[i]; (b == ' ' || b == '\n' || b == '\r') && list[i-1] > ' ' {
+			text[i], last = ',', i
+		}
+	}
+	if last > 0 && strings.TrimSpace(list[last:]) == "]" {
+		text[last] = ' '
+	}
+	return text
 }
 
 // components returns the numbers of a vector, perhaps in scratch.
