@@ -26,6 +26,7 @@ type calls struct {
 	programs       memo[*catalog.Function, *routine.Program]
 	conversions    memo[conversion, *formula]
 	typeNames      memo[typeName, types.Field]
+	blindTriggers  memo[triggerUse, bool]
 	conditions     memo[*catalog.Trigger, *formula]
 }
 

@@ -126,39 +126,6 @@ func (t *triggers) ending() []after.Event {
 	return t.events
 }
 
-// Before fires the BEFORE ROW or INSTEAD OF triggers for a change of one row.
-func (t *triggers) Before(change after.Change) (replacement types.Row, admitted bool, err error) {
-	firings := t.matching(change.Table, change.Kind, catalog.Before|catalog.ForEachRow)
-	if firings == nil {
-		return types.Row{}, true, nil
-	}
-	rows := changedRows(change)
-	for i, column := range change.Table.Columns {
-		if column.Generated && change.Kind == expr.Update { // it is computed after the triggers
-			types.Values[types.Row](rows[bind.NewRow])[0].Columns[i] = column.Type.Null()
-		}
-	}
-	for _, f := range firings {
-		f.rows = rows
-		if holds, err := t.holds(f); err != nil {
-			return types.Row{}, false, err
-		} else if !holds {
-			continue
-		}
-		result, err := t.fire(f)
-		if err != nil || result.IsNull(0) {
-			return types.Row{}, false, err
-		}
-		if change.Kind != expr.Delete {
-			rows[bind.NewRow] = result
-		}
-	}
-	if change.Kind != expr.Delete {
-		replacement = types.Values[types.Row](rows[bind.NewRow])[0]
-	}
-	return replacement, true, nil
-}
-
 // observe notes the AFTER ROW triggers that a change calls for.
 func (t *triggers) observe(change after.Change) error {
 	firings := t.matching(change.Table, change.Kind, catalog.ForEachRow)
@@ -225,12 +192,9 @@ func changedRows(change after.Change) []*types.Column {
 	return rows
 }
 
-// holds evaluates the trigger's WHEN.
-func (t *triggers) holds(f firing) (holds bool, err error) {
-	if f.When == "" {
-		return true, nil
-	}
-	condition, err := t.s.calls.conditions.get(f.Trigger, func() (*formula, error) {
+// condition returns the trigger's WHEN, which it must have.
+func (t *triggers) condition(f firing) (*formula, error) {
+	return t.s.calls.conditions.get(f.Trigger, func() (*formula, error) {
 		env := t.s.bindEnv()
 		env.Settled = true
 		e, err := bind.New(env, nil).TriggerCondition(f.When, f.table.RowType)
@@ -239,6 +203,14 @@ func (t *triggers) holds(f firing) (holds bool, err error) {
 		}
 		return newFormula(&t.s.env, e), nil
 	})
+}
+
+// holds evaluates the trigger's WHEN.
+func (t *triggers) holds(f firing) (holds bool, err error) {
+	if f.When == "" {
+		return true, nil
+	}
+	condition, err := t.condition(f)
 	if err != nil {
 		return false, err
 	}

@@ -160,6 +160,19 @@ func (l Locked) First(n int) Locked {
 	return Locked{Rows: l.Rows[:n], ids: l.ids[:n], ordinals: l.ordinals[:n]}
 }
 
+// Only returns those of the rows that are in a selection.
+func (l Locked) Only(rows types.Selection) (some Locked) {
+	if len(rows) >= len(l.Rows) {
+		return l
+	}
+	for k, row := range l.Rows {
+		if n := len(some.Rows); n < len(rows) && rows[n] == row {
+			some.Rows, some.ids, some.ordinals = append(some.Rows, row), append(some.ids, l.ids[k]), append(some.ordinals, l.ordinals[k])
+		}
+	}
+	return some
+}
+
 // Read returns a column of rows that Lock has just returned, with the k-th of them at position k.
 func (tx *Tx) Read(table *catalog.Table, old Locked, position int) *types.Column {
 	values, committed := typeAt(table, position).NewColumn(len(old.ids)), tx.db.root.Load().table(table).parts

@@ -100,7 +100,7 @@ func (a *actor) perform(act *action, old storage.Locked, rows types.Selection) (
 	if stored.Columns, err = act.values.Eval(&a.out); err != nil {
 		return nil, err
 	}
-	if admitted, err := a.admit(act.Kind, old, stored); !admitted {
+	if err := a.admit(act.Kind, &old, &stored); len(stored.Rows) == 0 {
 		return nil, err
 	}
 	if err := a.apply(act.Kind, old, stored); err != nil {

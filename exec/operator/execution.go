@@ -17,10 +17,12 @@ import (
 	"github.com/pgflat/pgflat/exec/after"
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // Runtime is what one execution of a plan is given.
@@ -53,8 +55,11 @@ type Runtime struct {
 type Observer interface {
 	// Begin is called before the first.
 	Begin() error
-	// Before may call off a change of one row, or give a row to store instead: one with columns.
-	Before(after.Change) (replacement types.Row, admitted bool, err error)
+	// Before reports whether any trigger fires before a change. If so, it calls admit for each row that
+	// may go on, with the row to store instead unless it is deleted. An error is that of the next row.
+	Before(change after.Change, admit func(k int, replacement types.Row)) (fired bool, err error)
+	// Watches reports whether Before must be given one row at a time, once those before it are written.
+	Watches(*catalog.Table, expr.WriteKind) bool
 	Observe(after.Change) error
 	// Finish is called once the last has been made.
 	Finish() error

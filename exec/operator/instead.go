@@ -57,9 +57,8 @@ func (w *instead) hand(row *types.Batch) (bool, error) {
 	}
 	w.out = types.Batch{Columns: slices.Concat(row.Columns, fresh), Rows: row.Rows}
 	at, shown := int(row.Rows[0]), types.Batch{Columns: w.out.Columns[len(row.Columns):], Rows: row.Rows}
-	replacement, done, err := w.Observer.Before(after.Change{
+	done, err := w.fireBefore(after.Change{
 		Table: w.table, Kind: w.node.Kind, New: shown, Old: func(position int) *types.Column { return old[position].Clone(at, at+1) },
 	})
-	w.replace(w.node.Kind, shown, replacement)
-	return done, err
+	return len(done) > 0, err
 }

@@ -23,6 +23,7 @@ type tableWriter struct {
 	generated   generated
 	constraints *constraints
 	singly      bool // each batch is one row
+	triggered   bool // the table has a BEFORE ROW trigger
 	// replaced holds what triggers return. An upsert needs the row to insert while it updates.
 	replaced   map[expr.WriteKind][]*types.Column
 	admissions map[expr.WriteKind]*eval.Expr // the tests of a plan.Admission

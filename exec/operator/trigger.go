@@ -3,6 +3,7 @@ package operator
 import (
 	"slices"
 
+	"github.com/pgflat/pgflat/exec/after"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -22,9 +23,11 @@ func (b builder) writerFor(node *plan.Write) tableWriter {
 			put(&w.admissions, kind, w.scope.Compile(test, node.Admission.Row))
 		}
 	}
-	w.singly = b.Observer != nil && (callsUserCode(node) || callsInteract(node.Values) || slices.ContainsFunc(node.Table.Triggers, func(t catalog.Trigger) bool {
+	w.triggered = b.Observer != nil && slices.ContainsFunc(node.Table.Triggers, func(t catalog.Trigger) bool {
 		return t.Type&catalog.ForEachRow != 0 && t.Type&catalog.Before != 0 && t.Enabled != catalog.Disabled
-	}))
+	})
+	w.singly = b.Observer != nil && (callsUserCode(node) || callsInteract(node.Values)) ||
+		w.triggered && (node.Choice != nil || b.Observer.Watches(node.Table, node.Kind))
 	return w
 }
 
@@ -59,41 +62,61 @@ func (o *oneByOne) Next() (*types.Batch, error) {
 	return &o.out, nil
 }
 
-// admit lets BEFORE triggers replace the columns of a row that is about to be written, and reports
-// whether they let the write go on.
-func (w *tableWriter) admit(kind expr.WriteKind, old storage.Locked, rows types.Batch) (bool, error) {
-	if !w.singly {
-		return true, nil
+// admit lets BEFORE triggers replace the columns of rows that are about to be written. It narrows old
+// and rows to those that the triggers let go on, before any that has failed.
+func (w *tableWriter) admit(kind expr.WriteKind, old *storage.Locked, rows *types.Batch) error {
+	if !w.singly && !w.triggered {
+		return nil
 	}
-	checkLive := func() error {
-		if w.Tx.StillLive(w.table, old) {
-			return nil
-		}
-		return pgerr.New(triggeredDataChange, "tuple to be updated was already modified by an operation triggered by the current command").
-			WithHint("Consider using an AFTER trigger instead of a BEFORE trigger to propagate changes to other rows.")
+	if err := w.checkLive(*old); err != nil {
+		rows.Rows = nil
+		return err
 	}
-	if err := checkLive(); err != nil {
-		return false, err
+	var fault error
+	rows.Rows, fault = w.fireBefore(w.describe(kind, *old, *rows))
+	*old = old.Only(rows.Rows)
+	if err := w.checkLive(*old); err != nil {
+		rows.Rows = nil
+		return err
 	}
-	replacement, admitted, err := w.Observer.Before(w.describe(kind, old, rows))
-	if !admitted || err != nil {
-		return false, err
-	}
-	w.replace(kind, rows, replacement)
-	err = checkLive()
-	return err == nil, err
+	return fault
 }
 
-// replace puts the fields of row, if it has any, in place of the one row of a batch.
-func (w *tableWriter) replace(kind expr.WriteKind, rows types.Batch, row types.Row) {
-	columns := w.replaced[kind]
-	for i, field := range row.Columns {
-		if i == len(columns) {
-			columns = append(columns, w.table.Columns[i].Type.NewColumn(0))
-			put(&w.replaced, kind, columns)
+// fireBefore puts what triggers return in place of the new columns of a change, and returns the rows
+// that they have let through.
+func (w *tableWriter) fireBefore(change after.Change) (types.Selection, error) {
+	rows := change.New.Rows
+	columns, admitted := w.replacements(change.Kind, rows.Extent()), make(types.Selection, 0, len(rows))
+	fired, err := w.Observer.Before(change, func(k int, replacement types.Row) {
+		admitted = append(admitted, rows[k])
+		for i, field := range replacement.Columns {
+			columns[i].Set(int(rows[k]), field, replacement.Index)
 		}
-		columns[i].Reset(rows.Rows.Extent())
-		columns[i].Set(int(rows.Rows[0]), field, row.Index)
-		rows.Columns[i] = columns[i]
+	})
+	if !fired {
+		return rows, nil
 	}
+	if change.Kind != expr.Delete {
+		copy(change.New.Columns, columns)
+	}
+	return admitted, err
+}
+
+func (w *tableWriter) checkLive(old storage.Locked) error {
+	if !w.singly || w.Tx.StillLive(w.table, old) {
+		return nil
+	}
+	return pgerr.New(triggeredDataChange, "tuple to be updated was already modified by an operation triggered by the current command").
+		WithHint("Consider using an AFTER trigger instead of a BEFORE trigger to propagate changes to other rows.")
+}
+
+// replacements returns columns of the given length for what triggers return.
+func (w *tableWriter) replacements(kind expr.WriteKind, length int) []*types.Column {
+	if w.replaced[kind] == nil {
+		put(&w.replaced, kind, newColumns(w.table.Vars()))
+	}
+	for _, c := range w.replaced[kind] {
+		c.Reset(length)
+	}
+	return w.replaced[kind]
 }

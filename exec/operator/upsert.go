@@ -58,7 +58,7 @@ func (u *upsert) propose() (err error) {
 	if rows.Columns, err = u.values.Eval(&rows); err != nil {
 		return err
 	}
-	if admitted, err := u.admit(expr.Insert, storage.Locked{}, rows); !admitted {
+	if err := u.admit(expr.Insert, new(storage.Locked), &rows); len(rows.Rows) == 0 {
 		u.pending = nil
 		return err
 	}

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pgflat/pgflat/exec/eval"
@@ -98,13 +99,13 @@ func (w *write) change(batch types.Batch) (err error) {
 		row = w.out.Columns[len(batch.Columns):] // so that out shows the generated columns
 	}
 	stored := types.Batch{Columns: row, Rows: batch.Rows}
-	if admitted, err := w.admit(w.node.Kind, old, stored); !admitted {
-		w.out.Rows = nil
+	fault := w.admit(w.node.Kind, &old, &stored)
+	if w.out.Rows = stored.Rows; len(stored.Rows) == 0 {
+		return fault
+	}
+	if err := cmp.Or(w.apply(w.node.Kind, old, stored), fault); err != nil {
 		return err
 	}
-	if err := w.apply(w.node.Kind, old, stored); err != nil {
-		return err
-	}
-	w.out.Columns = append(slices.Clip(w.out.Columns), w.systemColumns(w.node, w.node.Kind, old, batch.Rows)...)
+	w.out.Columns = append(slices.Clip(w.out.Columns), w.systemColumns(w.node, w.node.Kind, old, stored.Rows)...)
 	return nil
 }

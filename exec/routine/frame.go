@@ -40,7 +40,7 @@ func (p *Program) newFrame(host Host, out *types.Column) *frame {
 	f, n := p.idle, len(p.variables)
 	if p.idle = nil; f == nil {
 		f = &frame{buffers: buffers{
-			make([]*types.Column, n), make([]types.Field, n), make([]*types.Column, n), make([]*types.Column, p.embeddedCount),
+			make([]*types.Column, n), make([]types.Field, n), make([]*types.Column, n), make([]*types.Column, len(p.fragments)),
 		}}
 	}
 	*f = frame{Program: p, buffers: f.buffers, host: host, out: out}

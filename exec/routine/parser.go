@@ -165,8 +165,9 @@ func (p *parser) sql(prefix, text, kind string) *query {
 	if len(statements) != 1 {
 		panic(p.unexpected())
 	}
-	p.embeddedCount++
-	return &query{number: p.embeddedCount - 1, node: statements[0].Node, context: fmt.Sprintf(`%s "%s"`, kind, text), scope: p.scope}
+	q := &query{number: len(p.fragments), node: statements[0].Node, context: fmt.Sprintf(`%s "%s"`, kind, text), scope: p.scope}
+	p.fragments = append(p.fragments, q)
+	return q
 }
 
 func (p *parser) expression(stops ...string) *query { return p.expressionOf(p.span(stops...)) }

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"slices"
 
+	pg "github.com/pganalyze/pg_query_go/v6"
+
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -23,8 +26,9 @@ type Program struct {
 	body      step
 	queries   []*query // the statements of a SQL function
 
-	embeddedCount int    // how many queries a body in PL/pgSQL has
-	idle          *frame // of a call that has returned
+	fragments []*query // the statements and expressions of a body in PL/pgSQL
+	acts      bool     // it does more than assign, choose and return
+	idle      *frame   // of a call that has returned
 }
 
 // variable is what is known of a variable before it has a type.
@@ -86,6 +90,14 @@ func (p *Program) Call(host Host, args []*types.Column, row int, out *types.Colu
 		f.types[slot].Type, f.values[slot] = out.Type, out.Type.Null()
 	}
 	return f.run()
+}
+
+// OnlyComputes reports whether the program reads no table and has no effect, given a test of each call in it.
+func (p *Program) OnlyComputes(isHarmless func(*pg.FuncCall) bool) bool {
+	return !p.acts && p.function.Language == catalog.PLpgSQL && !slices.ContainsFunc(p.fragments, func(q *query) bool {
+		calls, namesRelation := parse.Calls(q.node)
+		return namesRelation || slices.ContainsFunc(calls, func(call *pg.FuncCall) bool { return !isHarmless(call) })
+	})
 }
 
 // outputType returns the actual type of an OUT parameter, which may be declared polymorphic.

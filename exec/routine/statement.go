@@ -1,6 +1,7 @@
 package routine
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pgflat/pgflat/internal/limit"
@@ -19,6 +20,7 @@ func (p *parser) statements(stops ...string) step {
 		line := p.currentLine()
 		what, run := p.statement()
 		p.expect(";")
+		p.acts = p.acts || !slices.Contains([]string{"assignment", "IF", "CASE", "RETURN", "NULL", "statement block"}, what)
 		steps, places = append(steps, run), append(places, place{line, "at " + what})
 	}
 	p.depth--

@@ -48,3 +48,16 @@ func Same(a, b proto.Message) bool {
 	}
 	return proto.Equal(unlocated(a), unlocated(b))
 }
+
+// Calls returns the function calls in a tree, and whether it names a relation.
+func Calls(node *pg.Node) (calls []*pg.FuncCall, namesRelation bool) {
+	eachLocated(node.ProtoReflect(), func(message protoreflect.Message, _ protoreflect.FieldDescriptor) {
+		switch n := message.Interface().(type) {
+		case *pg.FuncCall:
+			calls = append(calls, n)
+		case *pg.RangeVar:
+			namesRelation = true
+		}
+	})
+	return calls, namesRelation
+}

@@ -1,0 +1,117 @@
+package exec
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/exec/after"
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/functions/builtin"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// Before fires the BEFORE ROW or INSTEAD OF triggers for each row of a change in turn.
+func (t *triggers) Before(change after.Change, admit func(k int, replacement types.Row)) (fired bool, err error) {
+	firings := t.matching(change.Table, change.Kind, catalog.Before|catalog.ForEachRow)
+	if firings == nil {
+		return false, nil
+	}
+	all := changedRows(change)
+	for i, column := range change.Table.Columns {
+		if column.Generated && change.Kind == expr.Update { // it is computed after the triggers
+			types.Values[types.Row](all[bind.NewRow])[0].Columns[i].Fill(all[bind.NewRow].Len(), column.Type.Null(), 0)
+		}
+	}
+	for k := range all[bind.NewRow].Len() {
+		rows := []*types.Column{all[0].Slice(k, k+1), all[1].Slice(k, k+1)}
+		switch admitted, err := t.fireInTurn(firings, rows); {
+		case err != nil:
+			return true, err
+		case admitted && change.Kind == expr.Delete:
+			admit(k, types.Row{})
+		case admitted:
+			admit(k, types.Values[types.Row](rows[bind.NewRow])[0])
+		}
+	}
+	return true, nil
+}
+
+// fireInTurn gives each trigger the row that the one before has returned, and leaves the last in rows.
+func (t *triggers) fireInTurn(firings []firing, rows []*types.Column) (admitted bool, err error) {
+	for _, f := range firings {
+		f.rows = rows
+		if holds, err := t.holds(f); err != nil {
+			return false, err
+		} else if !holds {
+			continue
+		}
+		result, err := t.fire(f)
+		if err != nil || result.IsNull(0) {
+			return false, err
+		}
+		if f.kind != expr.Delete {
+			rows[bind.NewRow] = result
+		}
+	}
+	return true, t.s.env.Interrupted()
+}
+
+// triggerUse is a trigger under one catalog.
+type triggerUse struct {
+	catalog *catalog.Catalog
+	trigger *catalog.Trigger
+}
+
+// Watches reports whether a BEFORE ROW trigger could tell which rows have been written when it fires.
+func (t *triggers) Watches(table *catalog.Table, kind expr.WriteKind) bool {
+	for i := range table.Triggers { // enabled or not, as the answer must outlast a change of session_replication_role
+		trigger := &table.Triggers[i]
+		if trigger.Type.Stage() != catalog.Before|catalog.ForEachRow || trigger.Type&catalog.On(kind) == 0 {
+			continue
+		}
+		blind, _ := t.s.calls.blindTriggers.get(triggerUse{t.s.tx.Catalog(), trigger}, func() (bool, error) {
+			return t.isBlind(firing{Trigger: trigger, table: table, kind: kind})
+		})
+		if !blind { // also after an error, which firing will report
+			return true
+		}
+	}
+	return false
+}
+
+func (t *triggers) isBlind(f firing) (bool, error) {
+	if f.When != "" {
+		if condition, err := t.condition(f); err != nil || condition.e.Contains(isUnforeseeable) {
+			return false, err
+		}
+	}
+	if f.Builtin != "" {
+		return true, nil
+	}
+	function, err := t.s.function(f.Function)
+	if err != nil {
+		return false, err
+	}
+	program, err := t.s.program(function)
+	return err == nil && program.OnlyComputes(t.s.isHarmless), err
+}
+
+func isUnforeseeable(e *expr.Expr) bool {
+	return e.Func != nil && (e.Func.OID != 0 || e.Func.Volatility == expr.Volatile)
+}
+
+// isHarmless reports whether a call can only be of a built-in that neither has nor sees effects.
+func (s *Session) isHarmless(call *pg.FuncCall) bool {
+	name := call.Funcname[len(call.Funcname)-1].GetString_().GetSval()
+	isDefinedIn := func(schema string) bool {
+		return s.tx.Catalog().Functions(catalog.Name{Schema: schema, Name: name}) != nil
+	}
+	isVolatile := func(b *functions.Builtin) bool { return b.Volatility == expr.Volatile && !b.SelfContained }
+	overloads := builtin.Functions(name)
+	return overloads != nil && !slices.ContainsFunc(overloads, isVolatile) &&
+		!isDefinedIn(call.Funcname[0].GetString_().GetSval()) && !slices.ContainsFunc(s.searchPath(), isDefinedIn)
+}
