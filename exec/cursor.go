@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgflat/pgflat/exec/operator"
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 )
@@ -70,6 +71,7 @@ func (r *rowStore) batch(lo, hi int) types.Batch {
 
 // refill sets pending, which stays empty at the end.
 func (c *cursor) refill() (err error) {
+	defer pgerr.Catch(&err) // from the building of operators
 	if c.stored != nil {
 		c.pending = c.stored.batch(min(int(c.position), c.stored.count), c.stored.count)
 		return c.stored.env.Interrupted()

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"time"
+
 	"github.com/pgflat/pgflat/internal/detach"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -11,8 +13,8 @@ func (s *Session) parse(text string, declared []types.OID) ([]*statement, error)
 	if len(text) <= cacheBytes {
 		return s.cache.parse(text, declared)
 	}
-	outer := s.env.Ctx
-	defer func() { s.env.Ctx = outer }()
+	outer, start := s.env.Ctx, time.Now()
+	defer func() { s.env.Ctx, s.parsing = outer, time.Since(start) }()
 	defer s.startTimeout()()
 	return detach.Run(s.env.Ctx, func() ([]*statement, error) { return new(statementCache).parse(text, declared) })
 }

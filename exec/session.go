@@ -54,7 +54,8 @@ type Session struct {
 	calls       calls
 	activity    activity
 	systemCache systemCache
-	text        string // what is being parsed or run
+	text        string        // what is being parsed or run
+	parsing     time.Duration // of a long text, which counts against its first statement's timeout
 
 	connection       context.Context
 	uncancelled      context.Context // of connection; replaced once it has been cancelled
@@ -126,6 +127,7 @@ func (s *Session) wake() {
 		s.renewContext()
 	}
 	s.env.Memory.Begin()
+	s.parsing = 0
 	s.env.Ctx, s.env.StatementStart = s.uncancelled, time.Now()
 }
 
@@ -135,7 +137,8 @@ func (s *Session) startTimeout() (stop func()) {
 	if limit == 0 {
 		return func() {}
 	}
-	ctx, cancel := context.WithTimeoutCause(s.uncancelled, limit, errStatementTimeout)
+	ctx, cancel := context.WithTimeoutCause(s.uncancelled, limit-s.parsing, errStatementTimeout)
+	s.parsing = 0
 	s.env.Ctx = ctx
 	return func() {
 		cancel()

@@ -7,6 +7,7 @@ import (
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 )
@@ -47,6 +48,9 @@ func (b builder) draining() builder { b.mayStop = false; return b }
 func (b builder) build(node plan.Node) operator {
 	b.once = b.once || !restarts(node)
 	op := b.operatorFor(node)
+	if err := b.Env.Interrupted(); err != nil {
+		panic(pgerr.From(err)) // a huge plan takes long to build, and there is no other way out
+	}
 	if b.Analyze {
 		op = b.measure(node, op)
 	}

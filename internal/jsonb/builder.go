@@ -176,7 +176,10 @@ func (b *Builder) encode(c container) []byte {
 	count := len(b.starts) - c.firstPart
 	b.starts, b.order = append(b.starts, len(b.data)), b.order[:0]
 	if c.kind == jsontext.Object {
-		count = b.orderMembers(c.firstPart)
+		given := count / 2
+		if count = b.orderMembers(c.firstPart); count < given && c.depth > 0 {
+			c.depth = b.deepest(b.order[count:]) // the deepest value may have been replaced
+		}
 	} else {
 		for i := range count {
 			b.order = append(b.order, b.span(c.firstPart+i))
@@ -184,6 +187,13 @@ func (b *Builder) encode(c container) []byte {
 	}
 	b.starts = b.starts[:len(b.starts)-1]
 	return b.assemble(c, count)
+}
+
+func (b *Builder) deepest(values []span) (depth int) {
+	for _, part := range values {
+		depth = max(depth, Value(unsafe.String(&b.data[part.start], part.end-part.start)).depth())
+	}
+	return depth
 }
 
 func (b *Builder) span(part int) span { return span{b.starts[part], b.starts[part+1]} }
