@@ -11,6 +11,7 @@ const probeCost = 100
 
 // implement chooses how each node runs.
 func (p *planner) implement(n Node) Node {
+	p.poll()
 	switch n := n.(type) {
 	case *Limit:
 		p.bound(n)

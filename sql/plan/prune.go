@@ -16,6 +16,7 @@ func (p *planner) pruneTo(n Node, columns []*expr.Expr) Node {
 
 // prune returns n without what it computes for columns that are not needed. Others may remain.
 func (p *planner) prune(n Node, needed varSet) Node {
+	p.poll()
 	if n = p.dropUnneeded(n, needed); isPositional(n) {
 		return p.prunePositional(n, needed)
 	}
