@@ -99,7 +99,7 @@ func isCheapTest(e *expr.Expr) bool {
 // sampledRows returns the rows of a scan's sample that meet a condition, or nil if it cannot tell.
 func (p *planner) sampledRows(c *expr.Expr, scan *Scan) types.Selection {
 	rows, known := p.samples.passing[c]
-	if known {
+	if known || !p.samples.inUse() {
 		return rows
 	}
 	layout := varSet{}.addFree(nil, c)
