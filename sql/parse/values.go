@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,8 +14,6 @@ import (
 
 // minBulkBytes is the shortest text in which looking for such literals pays.
 const minBulkBytes = 256
-
-var nothingMore = regexp.MustCompile(`^[\s)\]]*;?\s*$`)
 
 // literalRun is neighbouring rows of a VALUES, or items of an IN list or ARRAY, that are all literals.
 type literalRun struct {
@@ -34,49 +31,59 @@ func parseInBulk(text string) *pg.ParseResult {
 	if len(runs) == 0 {
 		return nil
 	}
-	shortened, cut := hide(text, runs)
+	shortened, hidden := hide(text, runs)
 	tree, err := rawParse(shortened)
 	if err != nil {
 		return nil
 	}
-	hidden := make(hiddenRuns, len(runs))
-	for _, run := range runs {
-		hidden[int32(run.start+strings.IndexByte(run.placeholder, '0'))] = run
-	}
-	if hidden.restore(tree.ProtoReflect()); len(hidden) > 0 {
+	if hidden.restore(tree.ProtoReflect()); len(hidden.runs) > 0 {
 		return nil
 	}
-	if last := tree.Stmts[len(tree.Stmts)-1]; last.StmtLen > 0 {
-		last.StmtLen += int32(cut)
+	for _, raw := range tree.Stmts {
+		start := hidden.original(raw.StmtLocation)
+		if raw.StmtLen > 0 {
+			raw.StmtLen = hidden.original(raw.StmtLocation+raw.StmtLen) - start
+		}
+		raw.StmtLocation = start
 	}
 	return tree
 }
 
-// hide blanks the runs, so that no location moves. If no location follows the last, it cuts that out.
-func hide(text string, runs []literalRun) (shortened string, cut int) {
-	var kept strings.Builder
-	from := 0
-	for i, run := range runs {
-		kept.WriteString(text[from:run.start])
-		kept.WriteString(run.placeholder)
-		blanks := run.end - run.start - len(run.placeholder)
-		if from = run.end; i == len(runs)-1 && nothingMore.MatchString(text[from:]) {
-			cut = blanks
-		} else {
-			kept.WriteString(strings.Repeat(" ", blanks))
-		}
-	}
-	return kept.String() + text[from:], cut
+// hiddenRuns is what has been taken out of a text.
+type hiddenRuns struct {
+	runs map[int32]literalRun // those that the tree still lacks, by the original location of their zero
+	// ends has where each placeholder ends in the shortened text, and cut how much is missing before there.
+	ends, cut []int32
 }
 
-// hiddenRuns has the runs that a tree still lacks, by the location of their zero.
-type hiddenRuns map[int32]literalRun
+func hide(text string, runs []literalRun) (shortened string, h hiddenRuns) {
+	var kept strings.Builder
+	h.runs = make(map[int32]literalRun, len(runs))
+	from := 0
+	for _, run := range runs {
+		kept.WriteString(text[from:run.start])
+		kept.WriteString(run.placeholder)
+		from, h.runs[int32(run.start+strings.IndexByte(run.placeholder, '0'))] = run.end, run
+		h.ends, h.cut = append(h.ends, int32(kept.Len())), append(h.cut, int32(from-kept.Len()))
+	}
+	return kept.String() + text[from:], h
+}
+
+// original returns the location in the whole text for one in the shortened text.
+func (h hiddenRuns) original(location int32) int32 {
+	if before, _ := slices.BinarySearch(h.ends, location+1); before > 0 {
+		return location + h.cut[before-1]
+	}
+	return location
+}
 
 func (h hiddenRuns) restore(message protoreflect.Message) {
-	if len(h) == 0 {
-		return
-	}
 	eachChild(message, h.restore)
+	for field, value := range message.Range {
+		if name := field.Name(); strings.HasSuffix(string(name), "location") && name != "stmt_location" && field.Kind() == protoreflect.Int32Kind {
+			message.Set(field, protoreflect.ValueOfInt32(h.original(int32(value.Int()))))
+		}
+	}
 	switch n := message.Interface().(type) {
 	case *pg.SelectStmt:
 		for i, row := range slices.Backward(n.ValuesLists) {
@@ -98,8 +105,8 @@ func (h hiddenRuns) restore(message protoreflect.Message) {
 // replace puts a run in place of nodes[i], if zero is that of such a placeholder.
 func (h hiddenRuns) replace(nodes []*pg.Node, i int, zero *pg.Node, placeholder string) []*pg.Node {
 	at := zero.GetAConst().GetLocation()
-	if run := h[at]; run.placeholder == placeholder {
-		delete(h, at)
+	if run := h.runs[at]; run.placeholder == placeholder {
+		delete(h.runs, at)
 		return slices.Replace(nodes, i, i+1, run.nodes...)
 	}
 	return nodes
