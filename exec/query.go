@@ -60,32 +60,9 @@ func (s *Session) planFor(security plan.Security, b *binding, params []*types.Co
 		}
 	}
 	if b.security != security || !b.suits(snapshot) {
-		var sizes []tableSize
-		p, err := plan.Build(b.query, plan.Env{
-			Interrupted: s.env.Interrupted,
-			Catalog:     b.catalog,
-			Security:    security,
-			Evaluate:    func(e *expr.Expr) (*types.Column, error) { return eval.Constant(&s.env, e) },
-			Sample:      snapshot.Sample,
-			Select: func(condition *expr.Expr, layout []*expr.Expr, batch *types.Batch) (types.Selection, error) {
-				return (&eval.Scope{Env: &s.env}).Compile(condition, layout).Select(batch)
-			},
-			RowsPerValue: func(index *catalog.Index) (float64, error) { return snapshot.RowsPerValue(s.env.Ctx, index) },
-			RowsComparing: func(index *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error) {
-				return snapshot.RowsComparing(s.env.Ctx, index, value, outcomes)
-			},
-			Rows: func(table types.OID) int {
-				if catalog.IsSystem(table) {
-					return s.system().Rows(table)
-				}
-				sizes = append(sizes, tableSize{table, snapshot.Rows(table)})
-				return sizes[len(sizes)-1].rows
-			},
-		})
-		if err != nil {
+		if err := s.replan(security, b, snapshot); err != nil {
 			return nil, nil, err
 		}
-		b.planned = planned{plan: p, security: security, sizes: sizes}
 	} else if b.spare == nil { // a plan that runs twice is likely to run again
 		b.spare = new(operator.Spare)
 	}
@@ -95,6 +72,35 @@ func (s *Session) planFor(security plan.Security, b *binding, params []*types.Co
 		runtime.Observer = s.newAftermath(b)
 	}
 	return b.plan, runtime, nil
+}
+
+func (s *Session) replan(security plan.Security, b *binding, snapshot *storage.Snapshot) (err error) {
+	made := planned{security: security}
+	made.plan, err = plan.Build(b.query, plan.Env{
+		Interrupted: s.env.Interrupted,
+		Catalog:     b.catalog,
+		Security:    security,
+		Evaluate:    func(e *expr.Expr) (*types.Column, error) { return eval.Constant(&s.env, e) },
+		Sample:      snapshot.Sample,
+		Select: func(condition *expr.Expr, layout []*expr.Expr, batch *types.Batch) (types.Selection, error) {
+			return (&eval.Scope{Env: &s.env}).Compile(condition, layout).Select(batch)
+		},
+		RowsPerValue: func(index *catalog.Index) (float64, error) { return snapshot.RowsPerValue(s.env.Ctx, index) },
+		RowsComparing: func(index *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error) {
+			return snapshot.RowsComparing(s.env.Ctx, index, value, outcomes)
+		},
+		Rows: func(table types.OID) int {
+			if catalog.IsSystem(table) {
+				return s.system().Rows(table)
+			}
+			made.sizes = append(made.sizes, tableSize{table, snapshot.Rows(table)})
+			return snapshot.Rows(table)
+		},
+	})
+	if err == nil {
+		b.planned = made
+	}
+	return err
 }
 
 // verb returns the name of the statement that q is.

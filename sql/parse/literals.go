@@ -1,164 +1,70 @@
 package parse
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
-	pg "github.com/pganalyze/pg_query_go/v6"
-
 	"github.com/pgflat/pgflat/internal/ctype"
+	"github.com/pgflat/pgflat/internal/types"
 )
 
-// literalReader reads the literals and parameters in the forms that drivers write, and gives up on all others.
-type literalReader struct {
-	lexer
-	types map[string]*pg.TypeName
+// Literal is a plain number or string in a text.
+type Literal struct {
+	Start int
+	Text  string // as written
+	// Type is the one that its spelling gives it, whether or not a minus sign comes before.
+	Type *types.Type
 }
 
-func (r *literalReader) peek() byte {
-	if r.skipWhile(ctype.IsASCIISpace); r.at < len(r.text) {
-		return r.text[r.at]
+// End returns the offset after the literal.
+func (l Literal) End() int { return l.Start + len(l.Text) }
+
+// Value returns the text that the literal stands for.
+func (l Literal) Value() string {
+	if l.Text[0] != '\'' {
+		return l.Text
 	}
-	return 0
+	return strings.ReplaceAll(l.Text[1:len(l.Text)-1], "''", "'")
 }
 
-func (r *literalReader) punctuation(mark byte) bool {
-	found := r.peek() == mark
-	if found {
-		r.at++
-	}
-	return found
-}
-
-// item reads a literal with its cast, if any, or returns nil.
-func (r *literalReader) item() *pg.Node {
-	item := r.literal()
-	if item != nil && r.peek() == ':' {
-		return r.cast(item)
-	}
-	return item
-}
-
-// constant holds the nodes of one literal, so that they take one allocation.
-type constant[Choice, Value any] struct {
-	node    pg.Node
-	wrapper pg.Node_AConst
-	aConst  pg.A_Const
-	choice  Choice
-	value   Value
-}
-
-func (c *constant[_, _]) at(location int) *pg.Node {
-	c.node.Node, c.wrapper.AConst, c.aConst.Location = &c.wrapper, &c.aConst, int32(location)
-	return &c.node
-}
-
-func (r *literalReader) literal() *pg.Node {
-	first := r.peek()
-	start := r.at
-	switch {
-	case first == '\'':
-		return r.quoted()
-	case first == '$':
-		return r.parameter()
-	case first == '-' || ctype.IsDigit(first):
-		return r.number()
-	}
-	c := new(constant[pg.A_Const_Boolval, pg.Boolean])
-	switch word := r.word(); {
-	case strings.EqualFold(word, "null"):
-		c.aConst.Isnull = true
-	case strings.EqualFold(word, "true"), strings.EqualFold(word, "false"):
-		c.aConst.Val, c.choice.Boolval, c.value.Boolval = &c.choice, &c.value, len(word) == len("true")
-	case strings.EqualFold(word, "default"):
-		return &pg.Node{Node: &pg.Node_SetToDefault{SetToDefault: &pg.SetToDefault{Location: int32(start)}}}
-	default:
-		return nil
-	}
-	return c.at(start)
-}
-
-// word reads ASCII only, in which case folds as it does for keywords.
-func (r *literalReader) word() string {
-	start := r.at
-	r.skipWhile(func(c byte) bool { return c < 0x80 && isLetter(c) || ctype.IsDigit(c) })
-	return r.text[start:r.at]
-}
-
-func (r *literalReader) quoted() *pg.Node {
-	start := r.at
-	for r.accept("'") {
-		r.skipPast("'")
-	}
-	if r.at == len(r.text) {
-		return nil
-	}
-	c := new(constant[pg.A_Const_Sval, pg.String])
-	c.aConst.Val, c.choice.Sval = &c.choice, &c.value
-	c.value.Sval = strings.ReplaceAll(r.text[start+1:r.at-1], "''", "'")
-	return c.at(start)
-}
-
-func (r *literalReader) number() *pg.Node {
-	start := r.at
-	negative := r.accept("-")
-	digits := r.at
-	if r.skipWhile(ctype.IsDigit); r.at == digits {
-		return nil
-	}
-	whole := !r.accept(".")
-	if r.skipWhile(ctype.IsDigit); negative && strings.HasPrefix(strings.TrimLeft(r.text[r.at:], " \t\n\r\f\v"), ":") {
-		return nil // the cast would bind tighter than the sign
-	}
-	if whole {
-		if n, err := strconv.ParseInt(r.text[digits:r.at], 10, 32); err == nil {
-			c := new(constant[pg.A_Const_Ival, pg.Integer])
-			if c.aConst.Val, c.choice.Ival, c.value.Ival = &c.choice, &c.value, int32(n); negative {
-				c.value.Ival = -c.value.Ival
+// Literals yields what looks like a plain literal in a text. Only the grammar can tell whether each
+// is one, rather than a part of 1e3 or of b'01'.
+func Literals(text string) func(yield func(Literal) bool) {
+	return func(yield func(Literal) bool) {
+		l := lexer{text: text}
+		for kind, token := l.next(); kind != endToken; kind, token = l.next() {
+			literal := Literal{Start: l.at - len(token)}
+			switch {
+			case token[0] == '\'':
+				for l.accept("'") {
+					l.skipPast("'")
+				}
+				if literal.Text = text[literal.Start:l.at]; strings.Count(literal.Text, "'")%2 == 0 {
+					literal.Type = types.Unknown.Type
+				}
+			case ctype.IsDigit(token[0]):
+				l.skipWhile(ctype.IsDigit)
+				literal.Text = text[literal.Start:l.at]
+				literal.Type = numberType(literal.Text)
 			}
-			return c.at(start)
+			if literal.Type != nil && !yield(literal) {
+				return
+			}
 		}
 	}
-	c := new(constant[pg.A_Const_Fval, pg.Float])
-	c.aConst.Val, c.choice.Fval, c.value.Fval = &c.choice, &c.value, r.text[start:r.at]
-	return c.at(start)
 }
 
-func (r *literalReader) parameter() *pg.Node {
-	start := r.at
-	r.at++
-	r.skipWhile(ctype.IsDigit)
-	number, err := strconv.ParseInt(r.text[start+1:r.at], 10, 32)
-	if err != nil {
+// numberType returns nil for a number whose type might depend on its sign.
+func numberType(digits string) *types.Type {
+	if strings.Contains(digits, ".") {
+		return types.Numeric.Type
+	}
+	switch n, err := strconv.ParseInt(digits, 10, 64); {
+	case err != nil || n == -math.MinInt32:
 		return nil
+	case n <= math.MaxInt32:
+		return types.Int4.Type
 	}
-	p := new(struct {
-		node    pg.Node
-		wrapper pg.Node_ParamRef
-		ref     pg.ParamRef
-	})
-	p.node.Node, p.wrapper.ParamRef, p.ref.Number, p.ref.Location = &p.wrapper, &p.ref, int32(number), int32(start)
-	return &p.node
-}
-
-// cast reads a cast to a type whose name is one word.
-func (r *literalReader) cast(arg *pg.Node) *pg.Node {
-	const maxTypes = 64 // each costs a call of the grammar
-	start := r.at
-	if !r.accept("::") {
-		return nil
-	}
-	word := r.word()
-	name, known := r.types[word]
-	if !known && len(r.types) < maxTypes {
-		if name, _ = TypeName(word); r.types == nil {
-			r.types = map[string]*pg.TypeName{}
-		}
-		r.types[word] = name
-	}
-	if name == nil || len(name.Typmods) > 0 {
-		return nil
-	}
-	placed := &pg.TypeName{Names: name.Names, Typemod: name.Typemod, Location: int32(start + len("::"))}
-	return &pg.Node{Node: &pg.Node_TypeCast{TypeCast: &pg.TypeCast{Arg: arg, TypeName: placed, Location: int32(start)}}}
+	return types.Int8.Type
 }

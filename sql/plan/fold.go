@@ -79,17 +79,26 @@ func (p *planner) fold(e *expr.Expr) *expr.Expr {
 	return expr.NewConst(value.As(e.Type))
 }
 
-// isComputable reports whether e gives the same value in every execution. Conversion through text
-// may depend on settings.
+// isComputable reports whether e gives the same value in every execution.
 func isComputable(e *expr.Expr) bool {
-	varies := func(e *expr.Expr) bool {
-		return e.Kind == expr.ViaText || e.Kind == expr.Param || e.Kind == expr.Subplan ||
-			e.Func != nil && e.Func.Volatility != expr.Immutable
-	}
+	varies := func(e *expr.Expr) bool { return e.Kind == expr.Param || isMutable(e) }
 	if e.Kind == expr.MapArray {
 		return isConst(e.Args[0]) && !e.Args[1].Contains(varies) && varSet{}.covers(e)
 	}
 	return !varies(e) && !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !isConst(arg) })
+}
+
+// isMutable reports whether a node may give another value for the same arguments. Conversion through
+// text may depend on settings.
+func isMutable(e *expr.Expr) bool {
+	return e.Kind == expr.ViaText || e.Kind == expr.Subplan || e.Func != nil && e.Func.Volatility != expr.Immutable
+}
+
+// FoldsGivenParams reports whether a bound expression would become a constant if its parameters were.
+func FoldsGivenParams(e *expr.Expr) bool {
+	return !e.Contains(func(e *expr.Expr) bool {
+		return isMutable(e) || e.Kind == expr.Subquery || e.Func != nil && e.Func.Class != expr.Scalar
+	}) && varSet{}.covers(e)
 }
 
 // rebuilt returns e with other arguments, or the only one.
