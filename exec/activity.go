@@ -24,29 +24,41 @@ type activity struct {
 
 var idleStates = map[block]string{noBlock: "idle", openBlock: "idle in transaction", failedBlock: "idle in transaction (aborted)"}
 
-func (s *Session) reportActive() {
-	a := &s.activity
+func (a *activity) run(text string, now, transactionStart time.Time, values *settings.Values) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	b, now := &a.backend, s.env.StatementStart
-	b.State, b.Query, b.QueryStart, b.StateChange, b.TransactionStart, a.settings = "active", s.text, now, now, s.codec.Now, s.settings.Current()
+	b := &a.backend
+	b.State, b.Query, b.QueryStart, b.StateChange, b.TransactionStart, a.settings = "active", text, now, now, transactionStart, values
 }
 
-func (s *Session) reportIdle() {
-	a := &s.activity
+func (a *activity) wait(in block, values *settings.Values) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.backend.State, a.backend.StateChange, a.settings = idleStates[s.tx.block], time.Now(), s.settings.Current()
-	if s.tx.block != openBlock {
+	a.backend.State, a.backend.StateChange, a.settings = idleStates[in], time.Now(), values
+	if in != openBlock {
 		a.backend.TransactionStart = time.Time{}
 	}
 }
 
+func (a *activity) read() (pgcatalog.Backend, *settings.Values) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.backend, a.settings
+}
+
+// Encryption describes a client's TLS.
+type Encryption = pgcatalog.Encryption
+
+// SetEncryption tells pg_stat_ssl how the client is connected.
+func (s *Session) SetEncryption(e Encryption) {
+	s.activity.mu.Lock()
+	defer s.activity.mu.Unlock()
+	s.activity.backend.Encryption = e
+}
+
 // backend may be called from any goroutine.
 func (s *Session) backend() pgcatalog.Backend {
-	s.activity.mu.Lock()
-	b, values := s.activity.backend, s.activity.settings
-	s.activity.mu.Unlock()
+	b, values := s.activity.read()
 	b.PID, b.Client, b.User, b.Application = s.pid, s.addresses[0], s.identity.login.OID, values.Text("application_name")
 	b.Query = withoutPassword(b.Query)
 	b.Database = pgcatalog.Database{Name: s.database, Database: acl.Database{OID: s.db.OID}}

@@ -2,24 +2,10 @@ package exec
 
 import (
 	"github.com/pgflat/pgflat/internal/pgerr"
-	"github.com/pgflat/pgflat/sql/pgcatalog"
 )
 
 // ErrTooManyClients is what a client is told when the server has no room for it.
 var ErrTooManyClients = pgerr.New(pgerr.TooManyConnections, "sorry, too many clients already")
-
-// Encryption describes a client's TLS.
-type Encryption = pgcatalog.Encryption
-
-// SetEncryption tells pg_stat_ssl how the client is connected.
-func (s *Session) SetEncryption(e Encryption) {
-	s.activity.mu.Lock()
-	defer s.activity.mu.Unlock()
-	s.activity.backend.Encryption = e
-}
-
-// Interrupted says why the running statement must stop, if it must.
-func (s *Session) Interrupted() error { return s.env.Interrupted() }
 
 // admit checks that there is room for another session. The caller holds e.mu.
 func (e *Engine) admit(superuser bool) error {

@@ -3,6 +3,7 @@ package exec
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/exec/routine"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
@@ -14,7 +15,7 @@ import (
 
 // inlined returns the body of a SQL function that is one formula of built-ins, so that it can run a
 // batch at a time. For any other it returns nil, and a call reports any fault.
-func (s *Session) inlined(site *functions.Site, oid types.OID) *formula {
+func (s *Session) inlined(site *functions.Site, oid types.OID) *eval.Formula {
 	f, err := s.function(oid)
 	if err != nil || f.Language != catalog.SQL || f.Settings != nil || f.SecurityDefiner {
 		return nil
@@ -23,8 +24,8 @@ func (s *Session) inlined(site *functions.Site, oid types.OID) *formula {
 	if err != nil || len(queries) != 1 || queries[0] == nil {
 		return nil
 	}
-	body := formulaOf(&s.env, queries[0])
-	if body == nil || !body.e.Type.Is(site.Result) || site.Result.Is(types.Record) || body.callsUserCode {
+	body := eval.FormulaOf(&s.env, queries[0])
+	if body == nil || !body.Expr.Type.Is(site.Result) || site.Result.Is(types.Record) || body.CallsUserCode {
 		return nil
 	}
 	return body

@@ -4,12 +4,16 @@ import (
 	"context"
 	"strings"
 
+	"github.com/pgflat/pgflat/exec/cursor"
+	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/exec/routine"
+	"github.com/pgflat/pgflat/exec/trigger"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/detach"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/limit"
+	"github.com/pgflat/pgflat/internal/memo"
 	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -23,11 +27,10 @@ type calls struct {
 	frame
 	triggerDepth   int32
 	unnamedCursors int
-	programs       memo[*catalog.Function, *routine.Program]
-	conversions    memo[conversion, *formula]
-	typeNames      memo[typeName, types.Field]
-	blindTriggers  memo[triggerUse, bool]
-	conditions     memo[*catalog.Trigger, *formula]
+	programs       memo.Map[*catalog.Function, *routine.Program]
+	conversions    memo.Map[conversion, *eval.Formula]
+	typeNames      memo.Map[typeName, types.Field]
+	triggers       trigger.Cache
 }
 
 // frame is what depends on the innermost running function.
@@ -56,24 +59,6 @@ func (f *frame) atomically() (restore func()) {
 	return func() { f.mayCommit = outer }
 }
 
-// memo remembers results, and forgets them all rather than grow without bound.
-type memo[K comparable, V any] map[K]V
-
-func (m *memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
-	const most = 1000
-	if v, ok := (*m)[key]; ok {
-		return v, nil
-	}
-	v, err := compute()
-	if err == nil {
-		if *m == nil || len(*m) == most {
-			*m = memo[K, V]{}
-		}
-		(*m)[key] = v
-	}
-	return v, err
-}
-
 func (s *Session) function(oid types.OID) (*catalog.Function, error) {
 	if f, ok := s.tx.Catalog().ByOID(oid).(*catalog.Function); ok {
 		return f, nil
@@ -94,7 +79,7 @@ func (s *Session) program(f *catalog.Function) (*routine.Program, error) {
 	if f.OID == 0 {
 		return routine.Compile(f)
 	}
-	return s.calls.programs.get(f, func() (*routine.Program, error) { return routine.Compile(f) })
+	return s.calls.programs.Get(f, func() (*routine.Program, error) { return routine.Compile(f) })
 }
 
 // within gives run the program of f, under the function's settings, volatility and user.
@@ -168,7 +153,7 @@ func (h host) Kernel(site *functions.Site, oid types.OID) functions.Kernel {
 			if _, err := h.s.executable(oid); err != nil {
 				return err
 			}
-			return f.apply(args, rows, func(result *types.Column) { out.CopyRows(result, rows) })
+			return f.Apply(args, rows, func(result *types.Column) { out.CopyRows(result, rows) })
 		}
 	}
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
@@ -198,7 +183,7 @@ func (h host) Select(query string) ([]*types.Column, error) {
 	}
 	h.s.calls.frame = frame{depth: outer.depth + 1, readOnly: true}
 	defer func() { h.s.calls.frame = outer }()
-	result, err := h.Prepare(statements[0].Node).Run(nil, nil, allRows)
+	result, err := h.Prepare(statements[0].Node).Run(nil, nil, cursor.All)
 	return result.Columns, err
 }
 

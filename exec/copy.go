@@ -4,6 +4,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/exec/copyformat"
+	"github.com/pgflat/pgflat/exec/cursor"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -79,7 +80,7 @@ func (s *Session) copyTo(stmt *pg.CopyStmt) (int64, error) {
 	if err := writer.Start(); err != nil {
 		return 0, err
 	}
-	count, err := r.rows.forward(allRows, writer.Write)
+	count, err := r.rows.Forward(cursor.All, writer.Write)
 	if err != nil {
 		return 0, err
 	}

@@ -3,6 +3,7 @@ package exec
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/cursor"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
@@ -40,11 +41,11 @@ func (s *Session) declare(stmt *pg.DeclareCursorStmt, declaring *portal) (err er
 	if p.result, err = s.runQuery(p.stmt.binding, declaring.params); err != nil {
 		return err
 	}
-	if locking := p.rows.plan.Locking; locking != 0 {
+	if locking := p.rows.Plan.Locking; locking != 0 {
 		if has(holdCursor) || has(scrollCursor) {
 			return refuseLockingCursor(has(holdCursor), locking)
 		}
-		p.scrolls, p.rows.runtime.Stepwise = false, true
+		p.scrolls, p.rows.Runtime.Stepwise = false, true
 	}
 	if err := s.keepOneMore(p.name); err != nil {
 		return err
@@ -94,36 +95,36 @@ func (s *Session) fetch(stmt *pg.FetchStmt) (result, error) {
 		return result{}, err
 	}
 	if p.holds { // must not be computed once now and again at commit
-		if err := p.rows.store(); err != nil {
+		if err := p.rows.Store(); err != nil {
 			return result{}, err
 		}
 	}
 	if stmt.Ismove {
-		moved, err := p.move(stmt, discardRows)
+		moved, err := p.move(stmt, cursor.Discard)
 		p.spent = err != nil
 		return result{tag: withCount("MOVE", moved)}, err
 	}
-	fetched := &rowStore{env: &s.env}
-	_, err = p.move(stmt, fetched.add)
+	fetched := &cursor.Rows{Env: &s.env}
+	_, err = p.move(stmt, fetched.Add)
 	p.spent = err != nil
-	return result{tag: "FETCH", counted: true, rows: &cursor{stored: fetched}}, err
+	return result{tag: "FETCH", counted: true, rows: fetched.Cursor()}, err
 }
 
 // move passes the rows that stmt asks for to emit, and returns their number.
-func (p *portal) move(stmt *pg.FetchStmt, emit sink) (int64, error) {
+func (p *portal) move(stmt *pg.FetchStmt, emit cursor.Sink) (int64, error) {
 	count, c := stmt.HowMany, p.rows
 	switch {
 	case stmt.Direction == pg.FetchDirection_FETCH_ABSOLUTE && count < 0:
-		if _, err := c.forward(allRows, discardRows); err != nil {
+		if _, err := c.Forward(cursor.All, cursor.Discard); err != nil {
 			return 0, err
 		}
 		return p.jump(count, emit)
 	case stmt.Direction == pg.FetchDirection_FETCH_ABSOLUTE:
-		if count == 0 && c.position == 0 {
+		if count == 0 && c.Position() == 0 {
 			return 0, nil
 		}
-		return p.jump(count-c.position, emit)
-	case count == 0 && stmt.Ismove && c.position > 0 && !c.pastEnd:
+		return p.jump(count-c.Position(), emit)
+	case count == 0 && stmt.Ismove && c.OnRow():
 		return 1, nil
 	case count == 0 || stmt.Direction == pg.FetchDirection_FETCH_RELATIVE:
 		return p.jump(count, emit)
@@ -134,28 +135,28 @@ func (p *portal) move(stmt *pg.FetchStmt, emit sink) (int64, error) {
 }
 
 // jump passes only the row at an offset from the current one.
-func (p *portal) jump(offset int64, emit sink) (int64, error) {
+func (p *portal) jump(offset int64, emit cursor.Sink) (int64, error) {
 	last := int64(1)
 	switch {
-	case offset == 0 && (p.rows.position == 0 || p.rows.pastEnd):
+	case offset == 0 && !p.rows.OnRow():
 		return 0, nil
 	case offset < 0:
 		last = -1
 	}
-	if _, err := p.step(offset-last, discardRows); err != nil {
+	if _, err := p.step(offset-last, cursor.Discard); err != nil {
 		return 0, err
 	}
 	return p.step(last, emit)
 }
 
 // step moves over count rows, backward if that is negative.
-func (p *portal) step(count int64, emit sink) (int64, error) {
+func (p *portal) step(count int64, emit cursor.Sink) (int64, error) {
 	switch {
 	case count >= 0:
-		return p.rows.forward(count, emit)
+		return p.rows.Forward(count, emit)
 	case !p.scrolls:
 		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cursor can only scan forward").
 			WithHint("Declare it with SCROLL option to enable backward scan.")
 	}
-	return p.rows.backward(-count, emit)
+	return p.rows.Backward(-count, emit)
 }

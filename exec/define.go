@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pgflat/pgflat/exec/cursor"
 	"github.com/pgflat/pgflat/exec/ddl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -45,10 +46,7 @@ func (s *Session) ddlEnv(params []*types.Column) ddl.Env {
 		if err != nil {
 			return err
 		}
-		rows := cursor{plan: p, runtime: runtime}
-		defer rows.close()
-		_, err = rows.forward(allRows, each)
-		return err
+		return cursor.Run(p, runtime, each)
 	}
 	return ddl.Env{
 		Store: s.engine.store, Tx: s.tx.Tx, Bind: s.bindEnv(), Functions: &s.env, Bodies: host{s}, Keys: s.newAftermath(nil), Query: query,
@@ -76,7 +74,7 @@ func (s *Session) dropTemporary() {
 	if !s.hasTemporary {
 		return
 	}
-	s.env.Ctx = context.WithoutCancel(s.connection)
+	s.env.Ctx = context.WithoutCancel(s.interrupter.connection)
 	s.begin()
 	if ddl.DropTemporary(s.ddlEnv(nil)) != nil || s.commit() != nil {
 		s.rollback() // nobody is left to tell, and a restart drops them

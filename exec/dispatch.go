@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/cursor"
 	"github.com/pgflat/pgflat/exec/ddl"
 	"github.com/pgflat/pgflat/exec/explain"
 )
@@ -58,7 +59,7 @@ func (s *Session) run(p *portal) (result, error) {
 	switch n := st.node.Node.(type) {
 	case *pg.Node_VariableShowStmt:
 		_, values, err := s.show(n.VariableShowStmt)
-		return result{tag: "SHOW", rows: s.storedRows(values...)}, err
+		return result{tag: "SHOW", rows: cursor.Over(&s.env, values...)}, err
 	case *pg.Node_FetchStmt:
 		return s.fetch(n.FetchStmt)
 	case *pg.Node_ExecuteStmt:

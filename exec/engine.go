@@ -105,7 +105,7 @@ func (e *Engine) join(ctx context.Context, startup Startup, client Client) (*Ses
 	e.lastPID++
 	s := &Session{
 		engine: e, client: client, db: db, database: name, pid: e.lastPID, identity: identity{login: role}, settings: settings.New(e.defaults, role),
-		connection: ctx, addresses: startup.Addresses, closed: make(chan struct{}),
+		interrupter: interrupter{connection: ctx}, addresses: startup.Addresses, closed: make(chan struct{}),
 	}
 	s.init()
 	e.sessions[s] = struct{}{}

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/cursor"
 	"github.com/pgflat/pgflat/exec/explain"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
@@ -44,5 +45,5 @@ func (s *Session) explain(n *pg.ExplainStmt, p *portal) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	return result{tag: "EXPLAIN", rows: s.storedRows(lines)}, nil
+	return result{tag: "EXPLAIN", rows: cursor.Over(&s.env, lines)}, nil
 }

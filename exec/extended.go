@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/pgflat/pgflat/exec/cursor"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -168,7 +169,7 @@ func (s *Session) Execute(name string, limit int) (suspended bool, err error) {
 		s.client.Complete("")
 		return false, nil
 	}
-	tag, suspended, err := s.deliver(p, cmp.Or(int64(max(limit, 0)), allRows))
+	tag, suspended, err := s.deliver(p, cmp.Or(int64(max(limit, 0)), cursor.All))
 	if err == nil && !suspended {
 		s.tx.shared = s.tx.Tx != nil // with whatever else comes before Sync
 		s.client.Complete(tag)

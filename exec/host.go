@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/exec/routine"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
@@ -31,7 +32,7 @@ type typeName struct {
 }
 
 func (h host) Type(name *pg.TypeName) (types.Field, error) {
-	return h.s.calls.typeNames.get(typeName{h.s.tx.Catalog(), name}, func() (field types.Field, err error) {
+	return h.s.calls.typeNames.Get(typeName{h.s.tx.Catalog(), name}, func() (field types.Field, err error) {
 		field.Type, field.Typmod, err = bind.New(h.s.bindEnv(), nil).Type(name)
 		return field, err
 	})
@@ -49,18 +50,18 @@ func (h host) Convert(values *types.Column, to types.Field) (*types.Column, erro
 		return values, nil
 	}
 	key := conversion{h.s.tx.Catalog(), values.Type, to.Type, to.Typmod}
-	convert, err := h.s.calls.conversions.get(key, func() (*formula, error) {
+	convert, err := h.s.calls.conversions.Get(key, func() (*eval.Formula, error) {
 		input := expr.New(expr.Param, values.Type)
 		e, err := bind.New(h.s.bindEnv(), nil).Conversion(input, to)
 		if err != nil {
 			return nil, err
 		}
-		return newFormula(&h.s.env, e), nil
+		return eval.NewFormula(&h.s.env, e), nil
 	})
 	converted := to.Type.NewColumn(values.Len())
 	for lo := 0; err == nil && lo < values.Len(); lo += types.BatchSize {
 		hi := min(lo+types.BatchSize, values.Len())
-		err = convert.apply([]*types.Column{values.Slice(lo, hi)}, types.FirstRows(hi-lo), func(result *types.Column) {
+		err = convert.Apply([]*types.Column{values.Slice(lo, hi)}, types.FirstRows(hi-lo), func(result *types.Column) {
 			converted.AppendRange(result, 0, hi-lo)
 		})
 	}

@@ -82,17 +82,6 @@ func (s *Session) refuseIfRestricted(node *pg.Node) error {
 	return nil
 }
 
-// inRoleOfNow returns fire such that it runs as the present user, whenever that is.
-func (s *Session) inRoleOfNow(fire func() error) func() error {
-	role := s.user().OID
-	return func() error {
-		if s.user().OID != role {
-			defer s.actAs(role)()
-		}
-		return fire()
-	}
-}
-
 func isIdentity(setting string) bool {
 	return strings.EqualFold(setting, settings.RoleSetting) || strings.EqualFold(setting, settings.SessionSetting)
 }

@@ -42,8 +42,8 @@ func (ps *portals) intents() (all []bind.Intent) {
 		all = append(all, runtime.Intents...)
 	}
 	for _, p := range ps.byName {
-		if p.rows != nil && p.rows.runtime != nil && !p.rows.pastEnd {
-			all = append(all, p.rows.runtime.Intents...)
+		if p.rows != nil && p.rows.Runtime != nil && !p.rows.PastEnd() {
+			all = append(all, p.rows.Runtime.Intents...)
 		}
 	}
 	return all

@@ -65,7 +65,7 @@ func (s *Session) applyStartup(asked []settings.Assignment) error {
 		}
 	}
 	s.settings.Settle()
-	s.reportIdle()
+	s.activity.wait(s.tx.block, s.settings.Current())
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"github.com/pgflat/pgflat/exec/trigger"
 	"github.com/pgflat/pgflat/internal/memory"
 )
 
@@ -15,7 +16,7 @@ func (s *Session) settleMemory() {
 		return
 	}
 	s.cache = statementCache{}
-	s.calls.programs, s.calls.conversions, s.calls.conditions = nil, nil, nil
+	s.calls.programs, s.calls.conversions, s.calls.triggers = nil, nil, trigger.Cache{}
 	for _, st := range s.statements {
 		if st.binding != nil {
 			st.planned = planned{}

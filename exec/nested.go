@@ -7,6 +7,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/cursor"
+	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/exec/routine"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -21,7 +23,7 @@ type nested struct {
 
 	*binding
 	shape   *types.Type
-	formula *formula // set if the statement is no more than one
+	formula *eval.Formula // set if the statement is no more than one
 }
 
 // Run implements routine.Statement.
@@ -67,8 +69,8 @@ func (n *nested) compute(params []*types.Column, out *types.Column) (*types.Colu
 	if t := n.shape.Fields[0].Type; out == nil || out.Type != t {
 		out = t.Null()
 	}
-	err := n.formula.apply(params, types.FirstRows(1), func(value *types.Column) { out.Set(0, value, 0) })
-	if err == nil && n.s.calls.inCommand && n.formula.callsUserCode {
+	err := n.formula.Apply(params, types.FirstRows(1), func(value *types.Column) { out.Set(0, value, 0) })
+	if err == nil && n.s.calls.inCommand && n.formula.CallsUserCode {
 		out.Own(0) // any other value comes from variables, which own theirs
 	}
 	return out, err
@@ -119,7 +121,7 @@ func (n *nested) analyze(variables bind.Variables) error {
 	if err != nil {
 		return err
 	}
-	n.binding, n.shape, n.formula = b, shapeOf(b.query), formulaOf(&s.env, b.query)
+	n.binding, n.shape, n.formula = b, shapeOf(b.query), eval.FormulaOf(&s.env, b.query)
 	return nil
 }
 
@@ -144,13 +146,13 @@ func collect(r result, shape *types.Type, limit int64) (routine.Result, error) {
 		}
 		return collected, nil
 	}
-	rows := rowStore{env: r.rows.env()}
-	defer func() { rows.env.Release(rows.reserved) }()
+	rows := cursor.Rows{Env: r.rows.Env()}
+	defer rows.Release()
 	for _, field := range shape.Fields {
-		rows.columns = append(rows.columns, field.Type.NewColumn(1))
+		rows.Columns = append(rows.Columns, field.Type.NewColumn(1))
 	}
-	_, err := r.rows.forward(limit, rows.add)
-	collected.Columns, collected.Rows, collected.Processed = rows.columns, rows.count, int64(rows.count)
+	_, err := r.rows.Forward(limit, rows.Add)
+	collected.Columns, collected.Rows, collected.Processed = rows.Columns, rows.Count, int64(rows.Count)
 	return collected, err
 }
 
@@ -192,7 +194,7 @@ func (n *nested) runUtility(variables bind.Variables) (routine.Result, error) {
 	for i, column := range columns {
 		fields[i] = column.Field
 	}
-	return collect(p.result, types.RecordOf(fields), allRows)
+	return collect(p.result, types.RecordOf(fields), cursor.All)
 }
 
 // constants is variables as their present values.

@@ -14,7 +14,7 @@ func (s *Session) parse(text string, declared []types.OID) ([]*statement, error)
 		return s.cache.parse(text, declared)
 	}
 	outer, start := s.env.Ctx, time.Now()
-	defer func() { s.env.Ctx, s.parsing = outer, time.Since(start) }()
+	defer func() { s.env.Ctx, s.interrupter.parsing = outer, time.Since(start) }()
 	defer s.startTimeout()()
 	return detach.Run(s.env.Ctx, func() ([]*statement, error) { return new(statementCache).parse(text, declared) })
 }

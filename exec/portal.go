@@ -1,10 +1,11 @@
 package exec
 
 import (
-	"github.com/pgflat/pgflat/exec/operator"
 	"slices"
 	"time"
 
+	"github.com/pgflat/pgflat/exec/cursor"
+	"github.com/pgflat/pgflat/exec/operator"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -28,14 +29,14 @@ type portal struct {
 
 // result is the outcome of a statement.
 type result struct {
-	rows    *cursor // nil if it returns none
+	rows    *cursor.Cursor // nil if it returns none
 	tag     string
 	counted bool // the tag lacks the number of rows
 }
 
 func (r *result) close() {
 	if r.rows != nil {
-		r.rows.close()
+		r.rows.Close()
 	}
 }
 
@@ -66,14 +67,14 @@ func (s *Session) deliver(p *portal, limit int64) (tag string, suspended bool, e
 	if err := s.start(p); err != nil || p.rows == nil {
 		return p.tag, false, err
 	}
-	sent, err := p.rows.forward(limit, func(batch *types.Batch) error { return s.client.Rows(&s.codec, batch, p.formats) })
+	sent, err := p.rows.Forward(limit, func(batch *types.Batch) error { return s.client.Rows(&s.codec, batch, p.formats) })
 	if err != nil {
 		return "", false, err
 	}
 	if p.spent = false; p.counted {
-		return withCount(p.tag, sent), !p.rows.pastEnd, nil
+		return withCount(p.tag, sent), !p.rows.PastEnd(), nil
 	}
-	return p.tag, !p.rows.pastEnd, nil
+	return p.tag, !p.rows.PastEnd(), nil
 }
 
 // portals is the portals of a session.
@@ -108,7 +109,7 @@ func (ps *portals) find(kind, name string) (*portal, error) {
 
 // isRunning reports whether the current statement stands in a function that the portal has called.
 func (ps *portals) isRunning(p *portal) bool {
-	return p.rows != nil && slices.Contains(ps.active, p.rows.runtime)
+	return p.rows != nil && slices.Contains(ps.active, p.rows.Runtime)
 }
 
 func (ps *portals) close(name string) {
@@ -135,11 +136,8 @@ func (ps *portals) outliveTransaction(serial int) error {
 		case !p.holds || p.spent:
 			ps.close(name)
 		default:
-			if err := p.rows.store(); err != nil {
+			if err := p.rows.Hold(); err != nil {
 				return err
-			}
-			for _, column := range p.rows.stored.columns {
-				column.Own(0)
 			}
 		}
 	}

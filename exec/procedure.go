@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/cursor"
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/exec/option"
 	"github.com/pgflat/pgflat/exec/routine"
@@ -51,7 +52,7 @@ func (s *Session) runCall(b *binding, params []*types.Column) (result, error) {
 	if err != nil || outputs.Shape == nil {
 		return result{tag: "CALL"}, err
 	}
-	return result{tag: "CALL", rows: s.storedRows(outputs.Columns...)}, nil
+	return result{tag: "CALL", rows: cursor.Over(&s.env, outputs.Columns...)}, nil
 }
 
 // callColumns describes the row of a procedure's OUT parameters, or returns nil.

@@ -3,6 +3,7 @@ package exec
 import (
 	"strconv"
 
+	"github.com/pgflat/pgflat/exec/cursor"
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/exec/operator"
 	"github.com/pgflat/pgflat/internal/expr"
@@ -129,7 +130,7 @@ func (s *Session) runQuery(b *binding, params []*types.Column) (result, error) {
 		return result{}, err
 	}
 	name := verb(b.query)
-	r := result{tag: name, counted: true, rows: &cursor{plan: p, runtime: runtime}}
+	r := result{tag: name, counted: true, rows: &cursor.Cursor{Plan: p, Runtime: runtime}}
 	if !writes(b.query) {
 		if p.Locking != 0 {
 			err = s.refuseIfReadOnly("SELECT " + p.Locking.String())
@@ -143,7 +144,7 @@ func (s *Session) runQuery(b *binding, params []*types.Column) (result, error) {
 		r.tag += " 0" // once the OID of the new row
 	}
 	if b.columns != nil {
-		return r, r.rows.store()
+		return r, r.rows.Store()
 	}
 	execution, err := complete(p, runtime)
 	if err != nil {

@@ -3,9 +3,9 @@ package exec
 import (
 	"context"
 	"net/netip"
-	"sync/atomic"
 	"time"
 
+	"github.com/pgflat/pgflat/exec/notify"
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/memory"
@@ -15,13 +15,6 @@ import (
 	"github.com/pgflat/pgflat/storage"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
-)
-
-var (
-	errStatementTimeout   = pgerr.New(pgerr.QueryCanceled, "canceling statement due to statement timeout")
-	errTransactionTimeout = pgerr.New(pgerr.TransactionTimeout, "terminating connection due to transaction timeout")
-	errIdleTimeout        = pgerr.New(pgerr.IdleSessionTimeout, "terminating connection due to idle-session timeout")
-	errIdleInTransaction  = pgerr.New(pgerr.IdleInTransactionSessionTimeout, "terminating connection due to idle-in-transaction timeout")
 )
 
 // Session is the state of one client.
@@ -50,35 +43,25 @@ type Session struct {
 	statements  map[string]*statement
 	cache       statementCache
 	portals     portals
-	mailbox     mailbox
+	mailbox     notify.Mailbox
 	calls       calls
 	activity    activity
 	systemCache systemCache
-	text        string        // what is being parsed or run
-	parsing     time.Duration // of a long text, which counts against its first statement's timeout
+	text        string // what is being parsed or run
 
-	connection       context.Context
-	uncancelled      context.Context // of connection; replaced once it has been cancelled
-	cancel           atomic.Pointer[context.CancelCauseFunc]
-	idleAlarm        alarm
-	transactionAlarm alarm
+	interrupter interrupter
+	alarms      struct{ idle, transaction alarm }
 }
 
 func (s *Session) init() {
 	s.temporarySchema = catalog.TemporarySchema(s.pid)
 	s.statements, s.portals.byName = map[string]*statement{}, map[string]*portal{}
-	s.env = functions.Env{Context: &s.codec, Session: sessionView{s}, Routines: host{s}, Random: &s.random, Memory: memory.Open(s.interrupt), Ctx: s.connection}
+	s.env = functions.Env{Context: &s.codec, Session: sessionView{s}, Routines: host{s}, Random: &s.random, Memory: memory.Open(s.interrupter.interrupt), Ctx: s.interrupter.connection}
 	s.locks = s.db.Locks().NewHolder(s.pid)
-	s.renewContext()
+	s.interrupter.renew()
 	s.settingsChanged()
 	s.activity.backend.Start = time.Now()
-	s.reportIdle()
-}
-
-func (s *Session) renewContext() {
-	ctx, cancel := context.WithCancelCause(s.connection)
-	s.uncancelled = ctx
-	s.cancel.Store(&cancel)
+	s.activity.wait(s.tx.block, s.settings.Current())
 }
 
 // Close rolls back any transaction and leaves the database.
@@ -86,7 +69,7 @@ func (s *Session) Close() {
 	defer s.engine.disconnect(s)
 	defer s.env.Memory.Close()
 	s.Cancel()
-	s.idleAlarm.stop()
+	s.alarms.idle.stop()
 	s.rollback()
 	s.dropTemporary()
 	s.locks.DropAll()
@@ -96,9 +79,10 @@ func (s *Session) Close() {
 func (s *Session) PID() int32 { return s.pid }
 
 // Cancel stops the running statement, if there is one.
-func (s *Session) Cancel() { s.interrupt(context.Canceled) }
+func (s *Session) Cancel() { s.interrupter.interrupt(context.Canceled) }
 
-func (s *Session) interrupt(reason error) { (*s.cancel.Load())(reason) }
+// Interrupted says why the running statement must stop, if it must.
+func (s *Session) Interrupted() error { return s.env.Interrupted() }
 
 // Text returns the SQL into which the position of the latest error or notice points.
 func (s *Session) Text() string { return s.text }
@@ -110,63 +94,31 @@ func (s *Session) ChangedSettings(yield func(name, value string) bool) { s.setti
 func (s *Session) Idle() Status {
 	s.text = ""
 	s.settleMemory()
-	s.reportIdle()
+	s.activity.wait(s.tx.block, s.settings.Current())
 	timeouts := &s.settings.Current().Timeouts
 	if s.tx.block == noBlock {
-		s.idleAlarm.set(timeouts.Idle, s.client, errIdleTimeout)
+		s.alarms.idle.set(timeouts.Idle, s.client, errIdleTimeout)
 	} else {
-		s.idleAlarm.set(timeouts.IdleInTransaction, s.client, errIdleInTransaction)
+		s.alarms.idle.set(timeouts.IdleInTransaction, s.client, errIdleInTransaction)
 	}
 	return statuses[s.tx.block]
 }
 
 // wake starts the work for a client's message. A cancellation from before it is forgotten.
 func (s *Session) wake() {
-	s.idleAlarm.stop()
-	if s.uncancelled.Err() != nil {
-		s.renewContext()
-	}
+	s.alarms.idle.stop()
+	s.env.Ctx = s.interrupter.begin()
 	s.env.Memory.Begin()
-	s.parsing = 0
-	s.env.Ctx, s.env.StatementStart = s.uncancelled, time.Now()
+	s.env.StatementStart = time.Now()
 }
 
 // startTimeout applies statement_timeout until stop is called.
 func (s *Session) startTimeout() (stop func()) {
-	limit := s.settings.Current().Timeouts.Statement
-	if limit == 0 {
-		return func() {}
-	}
-	ctx, cancel := context.WithTimeoutCause(s.uncancelled, limit-s.parsing, errStatementTimeout)
-	s.parsing = 0
-	s.env.Ctx = ctx
-	return func() {
-		cancel()
-		s.env.Ctx = s.uncancelled
-	}
+	return s.interrupter.limit(&s.env.Ctx, s.settings.Current().Timeouts.Statement)
 }
 
 func (s *Session) notify(notice *pgerr.Error) {
 	if s.settings.Current().Wants(notice) {
 		s.client.Notice(notice)
-	}
-}
-
-// alarm drops a client after a time.
-type alarm struct{ timer *time.Timer }
-
-// set does nothing if the alarm is set already, and stops it if there is no limit.
-func (a *alarm) set(limit time.Duration, client Client, reason *pgerr.Error) {
-	if limit == 0 {
-		a.stop()
-	} else if a.timer == nil {
-		a.timer = time.AfterFunc(limit, func() { client.Terminate(reason) })
-	}
-}
-
-func (a *alarm) stop() {
-	if a.timer != nil {
-		a.timer.Stop()
-		a.timer = nil
 	}
 }

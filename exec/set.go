@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/exec/ddl"
+	"github.com/pgflat/pgflat/exec/notify"
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -19,11 +20,11 @@ func (s *Session) settingsChanged() {
 	s.codec, s.env.MemoryLimit = values.Codec, values.QueryMemory
 	s.codec.Now, s.codec.Types, s.codec.Statement = now, sessionView{s}, &s.env
 	if s.tx.Tx == nil {
-		s.transactionAlarm.stop()
+		s.alarms.transaction.stop()
 		return
 	}
 	s.locks.Timeout = values.Timeouts.Lock
-	s.transactionAlarm.set(values.Timeouts.Transaction, s.client, errTransactionTimeout)
+	s.alarms.transaction.set(values.Timeouts.Transaction, s.client, errTransactionTimeout)
 }
 
 // set assigns a setting, or resets it if value is nil.
@@ -188,7 +189,7 @@ func (s *Session) discard(stmt *pg.DiscardStmt) (tag string, err error) {
 	}
 	s.portals.closeSince(0)
 	s.deallocateAll()
-	s.tx.signals = append(s.tx.signals, signal{verb: "UNLISTEN"})
+	s.tx.signals = append(s.tx.signals, notify.Request{Verb: notify.Unlisten})
 	s.locks.DropAll()
 	s.resetAll()
 	s.drawn = drawnValues{}

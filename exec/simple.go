@@ -1,5 +1,9 @@
 package exec
 
+import (
+	"github.com/pgflat/pgflat/exec/cursor"
+)
+
 // Query runs the statements of a simple query. Outside a block they succeed or fail together.
 func (s *Session) Query(text string) error {
 	s.wake()
@@ -89,6 +93,6 @@ func (s *Session) runWhole(p *portal) (tag string, err error) {
 		}
 		s.client.Describe(columns, p.formats)
 	}
-	tag, _, err = s.deliver(p, allRows)
+	tag, _, err = s.deliver(p, cursor.All)
 	return tag, err
 }

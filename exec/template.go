@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/internal/types"
@@ -30,7 +31,7 @@ type family struct {
 
 	template *statement // nil until two members have run, and once it is outdated
 	// folded are the parts that the planner would have computed from the literals, and so might fail.
-	folded []*formula
+	folded []*eval.Formula
 }
 
 // member is the text of a query, taken apart.
@@ -81,7 +82,7 @@ func (s *Session) fromTemplate(f *family) (*portal, error) {
 		}
 	}
 	for _, part := range f.folded {
-		if part.apply(p.params, types.FirstRows(1), func(*types.Column) {}) != nil {
+		if part.Apply(p.params, types.FirstRows(1), func(*types.Column) {}) != nil {
 			return nil, nil //nolint:nilerr // the planner decides whether this fails the text
 		}
 	}
@@ -140,7 +141,7 @@ func (s *Session) makeTemplate(f *family, st *statement) bool {
 	}
 	f.template, f.folded = &statement{node: parsed[0].Node, declared: declared, binding: b}, nil
 	for _, part := range folded {
-		f.folded = append(f.folded, newFormula(&s.env, part))
+		f.folded = append(f.folded, eval.NewFormula(&s.env, part))
 	}
 	return true
 }

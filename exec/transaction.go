@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/exec/after"
+	"github.com/pgflat/pgflat/exec/notify"
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage"
@@ -35,7 +36,7 @@ type transaction struct {
 	block       block
 	shared      bool // by several statements, even if not in a block
 	queried     bool // has taken a snapshot
-	signals     []signal
+	signals     []notify.Request
 	deferred    after.Deferred
 	// savepoints starts with a nameless one for the beginning of the transaction.
 	savepoints []savepoint
@@ -66,7 +67,7 @@ func (s *Session) begin() {
 // enter is begin for a statement, which a failed block may refuse. node is nil for an empty one.
 func (s *Session) enter(node *pg.Node) error {
 	s.begin()
-	s.reportActive()
+	s.activity.run(s.text, s.env.StatementStart, s.codec.Now, s.settings.Current())
 	if s.tx.block != failedBlock || node == nil {
 		return nil
 	}

@@ -1,37 +1,38 @@
-package exec
+package eval
 
 import (
 	"slices"
 
-	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// formula is an expression without subqueries, on parameters that it takes as input columns. It
+// Formula is an expression without subqueries, on parameters that it takes as input columns. It
 // runs without a plan, and keeps its buffers from one evaluation to the next.
-type formula struct {
+type Formula struct {
+	Expr          *expr.Expr
+	CallsUserCode bool
+
 	env    *functions.Env
-	e      *expr.Expr
 	layout []*expr.Expr // a variable for each parameter in use
 	params []int
 	// varies is set if a part that has no input may differ the next time, as now().
-	varies        bool
-	callsUserCode bool
-	idle          *evaluator // nil while in use, because a function may call itself
+	varies bool
+	idle   *evaluator // nil while in use, because a function may call itself
 }
 
 // evaluator is a compiled formula.
 type evaluator struct {
-	scope    eval.Scope
-	compiled *eval.Expr
+	scope    Scope
+	compiled *Expr
 	input    types.Batch
 }
 
-func newFormula(env *functions.Env, e *expr.Expr) *formula {
-	f := &formula{env: env}
-	f.e = e.Replace(func(e *expr.Expr) *expr.Expr {
+// NewFormula returns the formula of e, which has no subqueries.
+func NewFormula(env *functions.Env, e *expr.Expr) *Formula {
+	f := &Formula{env: env}
+	f.Expr = e.Replace(func(e *expr.Expr) *expr.Expr {
 		if e.Kind != expr.Param {
 			return nil
 		}
@@ -40,16 +41,16 @@ func newFormula(env *functions.Env, e *expr.Expr) *formula {
 		}
 		return f.layout[slices.Index(f.params, e.Index)]
 	})
-	f.callsUserCode = f.e.Contains(func(e *expr.Expr) bool { return e.Func != nil && e.Func.OID != 0 })
-	f.varies = f.e.Contains(func(e *expr.Expr) bool {
+	f.CallsUserCode = f.Expr.Contains(func(e *expr.Expr) bool { return e.Func != nil && e.Func.OID != 0 })
+	f.varies = f.Expr.Contains(func(e *expr.Expr) bool {
 		usesInput := func(e *expr.Expr) bool { return slices.ContainsFunc(f.layout, e.Equal) }
 		return (e.Kind == expr.ViaText || e.Func != nil && e.Func.Volatility == expr.Stable) && !e.Contains(usesInput)
 	})
 	return f
 }
 
-// formulaOf returns the formula that is all of a query, or nil.
-func formulaOf(env *functions.Env, q *expr.Query) *formula {
+// FormulaOf returns the formula that is all of a query, or nil.
+func FormulaOf(env *functions.Env, q *expr.Query) *Formula {
 	needsPlan := func(e *expr.Expr) bool {
 		return e.Kind == expr.Subquery || e.Func != nil && e.Func.Class != expr.Scalar
 	}
@@ -57,15 +58,15 @@ func formulaOf(env *functions.Env, q *expr.Query) *formula {
 		q.Limit != nil || q.Offset != nil || len(q.Outputs) != 1 || q.Outputs[0].Expr.Contains(needsPlan) {
 		return nil
 	}
-	return newFormula(env, q.Outputs[0].Expr)
+	return NewFormula(env, q.Outputs[0].Expr)
 }
 
-// apply evaluates the formula for rows of params, and lends the result to use.
-func (f *formula) apply(params []*types.Column, rows types.Selection, use func(*types.Column)) error {
+// Apply evaluates the formula for rows of params, and lends the result to use.
+func (f *Formula) Apply(params []*types.Column, rows types.Selection, use func(*types.Column)) error {
 	v := f.idle
 	if f.idle = nil; v == nil || v.scope.Outdated() {
-		v = &evaluator{scope: eval.Scope{Env: f.env}, input: types.Batch{Columns: make([]*types.Column, len(f.params))}}
-		v.compiled = v.scope.Compile(f.e, f.layout)
+		v = &evaluator{scope: Scope{Env: f.env}, input: types.Batch{Columns: make([]*types.Column, len(f.params))}}
+		v.compiled = v.scope.Compile(f.Expr, f.layout)
 	} else if f.varies {
 		v.scope.Restart(nil)
 	}

@@ -1,4 +1,4 @@
-package exec
+package trigger
 
 import (
 	"slices"
@@ -15,7 +15,7 @@ import (
 )
 
 // Before fires the BEFORE ROW or INSTEAD OF triggers for each row of a change in turn.
-func (t *triggers) Before(change after.Change, admit func(k int, replacement types.Row)) (fired bool, err error) {
+func (t *Statement) Before(change after.Change, admit func(k int, replacement types.Row)) (fired bool, err error) {
 	firings := t.matching(change.Table, change.Kind, catalog.Before|catalog.ForEachRow)
 	if firings == nil {
 		return false, nil
@@ -41,7 +41,7 @@ func (t *triggers) Before(change after.Change, admit func(k int, replacement typ
 }
 
 // fireInTurn gives each trigger the row that the one before has returned, and leaves the last in rows.
-func (t *triggers) fireInTurn(firings []firing, rows []*types.Column) (admitted bool, err error) {
+func (t *Statement) fireInTurn(firings []firing, rows []*types.Column) (admitted bool, err error) {
 	for _, f := range firings {
 		f.rows = rows
 		if holds, err := t.holds(f); err != nil {
@@ -57,7 +57,7 @@ func (t *triggers) fireInTurn(firings []firing, rows []*types.Column) (admitted 
 			rows[bind.NewRow] = result
 		}
 	}
-	return true, t.s.env.Interrupted()
+	return true, t.Session.Env().Interrupted()
 }
 
 // triggerUse is a trigger under one catalog.
@@ -67,13 +67,13 @@ type triggerUse struct {
 }
 
 // Watches reports whether a BEFORE ROW trigger could tell which rows have been written when it fires.
-func (t *triggers) Watches(table *catalog.Table, kind expr.WriteKind) bool {
+func (t *Statement) Watches(table *catalog.Table, kind expr.WriteKind) bool {
 	for i := range table.Triggers { // enabled or not, as the answer must outlast a change of session_replication_role
 		trigger := &table.Triggers[i]
 		if trigger.Type.Stage() != catalog.Before|catalog.ForEachRow || trigger.Type&catalog.On(kind) == 0 {
 			continue
 		}
-		blind, _ := t.s.calls.blindTriggers.get(triggerUse{t.s.tx.Catalog(), trigger}, func() (bool, error) {
+		blind, _ := t.Cache.blind.Get(triggerUse{t.Session.Catalog(), trigger}, func() (bool, error) {
 			return t.isBlind(firing{Trigger: trigger, table: table, kind: kind})
 		})
 		if !blind { // also after an error, which firing will report
@@ -83,21 +83,17 @@ func (t *triggers) Watches(table *catalog.Table, kind expr.WriteKind) bool {
 	return false
 }
 
-func (t *triggers) isBlind(f firing) (bool, error) {
+func (t *Statement) isBlind(f firing) (bool, error) {
 	if f.When != "" {
-		if condition, err := t.condition(f); err != nil || condition.e.Contains(isUnforeseeable) {
+		if condition, err := t.condition(f); err != nil || condition.Expr.Contains(isUnforeseeable) {
 			return false, err
 		}
 	}
 	if f.Builtin != "" {
 		return true, nil
 	}
-	function, err := t.s.function(f.Function)
-	if err != nil {
-		return false, err
-	}
-	program, err := t.s.program(function)
-	return err == nil && program.OnlyComputes(t.s.isHarmless), err
+	program, err := t.Session.Program(f.Function)
+	return err == nil && program.OnlyComputes(t.isHarmless), err
 }
 
 func isUnforeseeable(e *expr.Expr) bool {
@@ -105,13 +101,13 @@ func isUnforeseeable(e *expr.Expr) bool {
 }
 
 // isHarmless reports whether a call can only be of a built-in that neither has nor sees effects.
-func (s *Session) isHarmless(call *pg.FuncCall) bool {
+func (t *Statement) isHarmless(call *pg.FuncCall) bool {
 	name := call.Funcname[len(call.Funcname)-1].GetString_().GetSval()
 	isDefinedIn := func(schema string) bool {
-		return s.tx.Catalog().Functions(catalog.Name{Schema: schema, Name: name}) != nil
+		return t.Session.Catalog().Functions(catalog.Name{Schema: schema, Name: name}) != nil
 	}
 	isVolatile := func(b *functions.Builtin) bool { return b.Volatility == expr.Volatile && !b.SelfContained }
 	overloads := builtin.Functions(name)
 	return overloads != nil && !slices.ContainsFunc(overloads, isVolatile) &&
-		!isDefinedIn(call.Funcname[0].GetString_().GetSval()) && !slices.ContainsFunc(s.searchPath(), isDefinedIn)
+		!isDefinedIn(call.Funcname[0].GetString_().GetSval()) && !slices.ContainsFunc(t.Session.BindEnv().SearchPath, isDefinedIn)
 }
