@@ -9,19 +9,28 @@ import (
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/exec/routine"
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/storage"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 const invalidTransactionTermination pgerr.Code = "2D000"
 
-// host is a session as the body of a function sees it: a routine.Host.
+// host is a session as the packages below see it: a routine.Host, a trigger.Session, a sequence.Session
+// and ddl.Bodies.
 type host struct{ s *Session }
 
-func (h host) Env() *functions.Env { return &h.s.env }
+func (h host) Env() *functions.Env       { return &h.s.env }
+func (h host) Tx() *storage.Tx           { return h.s.tx.Tx }
+func (h host) Catalog() *catalog.Catalog { return h.s.tx.Catalog() }
+func (h host) User() *acl.User           { return h.s.user() }
+func (h host) BindEnv() bind.Env         { return h.s.bindEnv() }
+
+func (h host) RefuseIfReadOnly(statement string) error { return h.s.refuseIfReadOnly(statement) }
 
 func (h host) Prepare(node *pg.Node) routine.Statement { return &nested{s: h.s, node: node} }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/pgflat/pgflat/exec/notify"
+	"github.com/pgflat/pgflat/exec/sequence"
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/memory"
@@ -27,12 +28,12 @@ type Session struct {
 	addresses [2]netip.AddrPort
 	closed    chan struct{}
 
-	identity identity
-	settings *settings.Settings
-	codec    types.Context // follows settings
-	env      functions.Env
-	random   random.Source
-	drawn    drawnValues
+	identity  identity
+	settings  *settings.Settings
+	codec     types.Context // follows settings
+	env       functions.Env
+	random    random.Source
+	sequences sequence.Access
 
 	temporarySchema string // its name, whether or not it exists
 	hasTemporary    bool   // whether it may exist
@@ -56,7 +57,11 @@ type Session struct {
 func (s *Session) init() {
 	s.temporarySchema = catalog.TemporarySchema(s.pid)
 	s.statements, s.portals.byName = map[string]*statement{}, map[string]*portal{}
-	s.env = functions.Env{Context: &s.codec, Session: sessionView{s}, Routines: host{s}, Random: &s.random, Memory: memory.Open(s.interrupter.interrupt), Ctx: s.interrupter.connection}
+	s.sequences.Session = host{s}
+	s.env = functions.Env{
+		Context: &s.codec, Session: sessionView{s}, Routines: host{s}, Sequences: &s.sequences, Random: &s.random,
+		Memory: memory.Open(s.interrupter.interrupt), Ctx: s.interrupter.connection,
+	}
 	s.locks = s.db.Locks().NewHolder(s.pid)
 	s.interrupter.renew()
 	s.settingsChanged()

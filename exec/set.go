@@ -176,7 +176,7 @@ func (s *Session) discard(stmt *pg.DiscardStmt) (tag string, err error) {
 	case pg.DiscardMode_DISCARD_PLANS:
 		return tag, nil
 	case pg.DiscardMode_DISCARD_SEQUENCES:
-		s.drawn = drawnValues{}
+		s.sequences.Forget()
 		return tag, nil
 	case pg.DiscardMode_DISCARD_TEMP:
 		return tag, ddl.DropTemporary(s.ddlEnv(nil))
@@ -192,7 +192,7 @@ func (s *Session) discard(stmt *pg.DiscardStmt) (tag string, err error) {
 	s.tx.signals = append(s.tx.signals, notify.Request{Verb: notify.Unlisten})
 	s.locks.DropAll()
 	s.resetAll()
-	s.drawn = drawnValues{}
+	s.sequences.Forget()
 	return tag, ddl.DropTemporary(s.ddlEnv(nil))
 }
 

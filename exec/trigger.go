@@ -4,7 +4,6 @@ import (
 	"github.com/pgflat/pgflat/exec/routine"
 	"github.com/pgflat/pgflat/exec/trigger"
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -25,9 +24,7 @@ func (h host) FireTruncate(tables []*catalog.Table, when catalog.TriggerType) er
 
 // The methods that follow make host a trigger.Session.
 
-func (h host) Catalog() *catalog.Catalog { return h.s.tx.Catalog() }
-func (h host) BindEnv() bind.Env         { return h.s.bindEnv() }
-func (h host) IsReplica() bool           { return h.s.settings.Current().ReplicationRole == "replica" }
+func (h host) IsReplica() bool { return h.s.settings.Current().ReplicationRole == "replica" }
 
 func (h host) InRoleOfNow(fire func() error) func() error {
 	role := h.s.user().OID

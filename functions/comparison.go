@@ -19,7 +19,19 @@ var comparisons = []struct {
 
 // Comparisons returns the six operators that follow from the order of t, which may be polymorphic.
 // Their functions are named prefix+"eq" and so on.
-func Comparisons[T any](prefix string, t types.Of[T]) []Builtin {
+func Comparisons[T any](prefix string, t types.Of[T]) []Builtin { return comparisonsOf(prefix, t.Type) }
+
+// DerivedComparisons returns the operators of every type that is Comparable.
+func DerivedComparisons() (rows []Builtin) {
+	for t := range types.All() {
+		if t.Comparable {
+			rows = append(rows, comparisonsOf(t.Name+"_", t)...)
+		}
+	}
+	return rows
+}
+
+func comparisonsOf(prefix string, t *types.Type) []Builtin {
 	rows := make([]Builtin, len(comparisons))
 	for i, c := range comparisons {
 		rows[i] = Vectorized(prefix+c.suffix, Args(t, t), types.Bool, func(site *Site) Kernel {

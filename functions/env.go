@@ -14,8 +14,9 @@ import (
 // Env is what a running function may know of its session.
 type Env struct {
 	*types.Context
-	Session  Session
-	Routines Routines
+	Session   Session
+	Routines  Routines
+	Sequences Sequences
 	// Random outlives the statement, so that setseed affects later ones.
 	Random *random.Source
 	// Ctx ends when the statement is cancelled.
@@ -31,7 +32,6 @@ type Env struct {
 
 // Session is the part of a session that functions use.
 type Session interface {
-	Sequences
 	Notify(notice *pgerr.Error)
 	PID() int32
 	// User returns the current user, and SessionUser the one that SET ROLE does not change.

@@ -103,12 +103,12 @@ func (s *statement) changeDomain(domain *catalog.Type, n *pg.AlterDomainStmt) er
 // validateDomain checks the stored values of a domain against the constraints that old did not have.
 func (s *statement) validateDomain(domain, old *catalog.Type) error {
 	if domain.NotNull && !old.NotNull {
-		if err := s.failIfAnyValue(domain, isNull(domain.Value), pgerr.NotNullViolation, "contains null values"); err != nil {
+		if err := s.failIfAnyValue(domain, expr.NewIsNull(domain.Value), pgerr.NotNullViolation, "contains null values"); err != nil {
 			return err
 		}
 	}
 	for _, check := range newlyValid(domain.Checks, old.Checks) {
-		if err := s.failIfAnyValue(domain, isFalse(check.Condition), pgerr.CheckViolation, "contains values that violate the new constraint"); err != nil {
+		if err := s.failIfAnyValue(domain, expr.NewNot(check.Condition), pgerr.CheckViolation, "contains values that violate the new constraint"); err != nil {
 			return err
 		}
 	}

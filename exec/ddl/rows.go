@@ -63,19 +63,16 @@ func (s *statement) failIfAny(table *catalog.Table, condition *expr.Expr, fault 
 	})
 }
 
-func isFalse(condition *expr.Expr) *expr.Expr { return expr.New(expr.Not, types.Bool.Type, condition) }
-func isNull(value *expr.Expr) *expr.Expr      { return expr.New(expr.IsNull, types.Bool.Type, value) }
-
 func (s *statement) validateNotNull(table *catalog.Table, column *catalog.Column) error {
 	fault := pgerr.New(pgerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, column.Name, table.Name.Name)
 	fault.Column = column.Name
-	return s.failIfAny(table, isNull(column.Var), fault)
+	return s.failIfAny(table, expr.NewIsNull(column.Var), fault)
 }
 
 func (s *statement) validateCheck(table *catalog.Table, check catalog.Check) error {
 	fault := pgerr.New(pgerr.CheckViolation, `check constraint "%s" of relation "%s" is violated by some row`, check.Name, table.Name.Name)
 	fault.Constraint = check.Name
-	return s.failIfAny(table, isFalse(check.Condition), fault)
+	return s.failIfAny(table, expr.NewNot(check.Condition), fault)
 }
 
 // empty takes the rows from a private table.

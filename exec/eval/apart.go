@@ -54,7 +54,7 @@ func (a *apart) run(env *functions.Env, args []*types.Column, row int, out *type
 		t = new(twin)
 	}
 	a.twin, t.env, t.codec = nil, *env, *env.Context
-	t.env.Context, t.env.Session, t.env.Routines, t.env.Random = &t.codec, t, nil, nil
+	t.env.Context, t.env.Session, t.env.Routines, t.env.Sequences, t.env.Random = &t.codec, t, nil, nil, nil
 	if t.codec.Types, t.codec.Statement = nil, &t.env; t.kernel == nil {
 		t.kernel = a.newKernel(&t.env)
 	}

@@ -84,7 +84,7 @@ func (g generator) condition(depth int) *expr.Expr {
 		e.Func = routine([]string{"int4eq", "int4ne"}[g.IntN(2)])
 		return e
 	case 3:
-		return expr.New(expr.Not, types.Bool.Type, g.condition(depth-1))
+		return expr.NewNot(g.condition(depth - 1))
 	default:
 		return expr.New([]expr.Kind{expr.And, expr.Or}[g.IntN(2)], types.Bool.Type, g.condition(depth-1), g.condition(depth-1), g.condition(depth-1))
 	}

@@ -22,7 +22,7 @@ type constraints struct {
 func (b builder) constraints(table *catalog.Table) *constraints {
 	c := &constraints{env: b.Env, table: table}
 	for _, check := range table.Checks {
-		c.failed = append(c.failed, b.scope.Compile(expr.New(expr.Not, types.Bool.Type, check.Condition), table.Vars()))
+		c.failed = append(c.failed, b.scope.Compile(expr.NewNot(check.Condition), table.Vars()))
 	}
 	return c
 }

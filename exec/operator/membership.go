@@ -40,7 +40,7 @@ func (m *membership) give(probes []*types.Column, rows types.Selection, out *typ
 		if found[i] = ids[i] != keyset.Absent; found[i] {
 			continue
 		}
-		if mayMatch(m.partial, probes, i) || anyNull(probes, i) && mayMatch(m.complete, probes, i) {
+		if mayMatch(m.partial, probes, i) || types.AnyNull(probes, i) && mayMatch(m.complete, probes, i) {
 			out.SetNull(i)
 		}
 		if err := m.env.Interrupted(); err != nil {

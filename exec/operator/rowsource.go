@@ -2,7 +2,6 @@ package operator
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
@@ -64,7 +63,7 @@ func (s *rowSource) start(row int) (err error) {
 	case s.generate == nil:
 		s.length = 1
 		s.bufferValue(s.values[0], row)
-	case !s.strict || !anyNull(s.values, row):
+	case !s.strict || !types.AnyNull(s.values, row):
 		s.stream, err = s.generate(functions.Row{Site: s.site, Columns: s.values, Index: row})
 	}
 	return err
@@ -119,8 +118,4 @@ func (s *rowSource) emit(n int) error {
 	err := eval.RowOf(fields.next(s.buffer, hi).Columns, types.FirstRows(n), s.packed)
 	s.out[0].AppendRange(s.packed, 0, n)
 	return err
-}
-
-func anyNull(columns []*types.Column, row int) bool {
-	return slices.ContainsFunc(columns, func(c *types.Column) bool { return c.IsNull(row) })
 }

@@ -39,6 +39,7 @@ var families = [][]functions.Builtin{
 	pattern.Functions,
 	selfContained(bytea.Functions),
 	bitstring.Functions,
+	functions.DerivedComparisons(),
 	uuid.Functions,
 	network.Functions,
 	fulltext.Builtins,

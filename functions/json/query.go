@@ -148,7 +148,7 @@ func queryFunction(name string, run func(*query) error) functions.Builtin {
 }
 
 func (q *query) answer(r functions.Row, run func(*query) error) (Outcome, error) {
-	if anyNull(r, resultArg) {
+	if types.AnyNull(r.Columns[:resultArg], r.Index) {
 		return Found, nil
 	}
 	q.document, q.path = functions.Arg[jsonb.Value](r, documentArg), functions.Arg[jsonpath.Path](r, pathArg)
@@ -171,11 +171,6 @@ func (q *query) answer(r functions.Row, run func(*query) error) (Outcome, error)
 		return Failed, nil
 	}
 	return Failed, err
-}
-
-// anyNull reports whether one of the first n arguments is NULL.
-func anyNull(r functions.Row, n int) bool {
-	return slices.ContainsFunc(r.Columns[:n], func(c *types.Column) bool { return c.IsNull(r.Index) })
 }
 
 func (q *query) has(option Options) bool { return q.options&option != 0 }

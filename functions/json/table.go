@@ -35,7 +35,7 @@ type tableItem struct {
 
 func (s *tableScan) load(r functions.Row) error {
 	const names, firstValue = 4, 6
-	if s.document = ""; anyNull(r, names+1) {
+	if s.document = ""; types.AnyNull(r.Columns[:names+1], r.Index) {
 		return nil
 	}
 	s.document, s.Silent = functions.Arg[jsonb.Value](r, 0), !functions.Arg[bool](r, 1)

@@ -20,7 +20,7 @@ var Builtins = []functions.Builtin{
 	// What an identity column calls, for which the privilege on the table is enough.
 	nextAs("pgflat_next_identity", 0),
 	functions.Rowwise("currval", ofRelation, types.Int8, current).Volatile(),
-	functions.Rowwise("lastval", nil, types.Int8, func(r functions.Row) (int64, error) { return r.Session.LastValue() }).Volatile(),
+	functions.Rowwise("lastval", nil, types.Int8, func(r functions.Row) (int64, error) { return r.Sequences.LastValue() }).Volatile(),
 	functions.Rowwise("setval", functions.Args(types.RegClass, types.Int8), types.Int8, set).Volatile(),
 	functions.Rowwise("setval", functions.Args(types.RegClass, types.Int8, types.Bool), types.Int8, set).Volatile(),
 	functions.Rowwise("pg_sequence_last_value", ofRelation, types.Int8, lastHandedOut).Volatile(),
@@ -44,7 +44,7 @@ func next(site *functions.Site, needs acl.Privileges) functions.Kernel {
 			for values = values[:0]; len(values) < len(rows) && sequences[rows[len(values)]] == sequence; {
 				values = append(values, 0)
 			}
-			if err := site.Session.NextValues(sequence, needs, values); err != nil {
+			if err := site.Sequences.NextValues(sequence, needs, values); err != nil {
 				return err
 			}
 			for k, value := range values {
@@ -57,16 +57,16 @@ func next(site *functions.Site, needs acl.Privileges) functions.Kernel {
 }
 
 func current(r functions.Row) (int64, error) {
-	return r.Session.CurrentValue(functions.Arg[types.OID](r, 0))
+	return r.Sequences.CurrentValue(functions.Arg[types.OID](r, 0))
 }
 
 func set(r functions.Row) (int64, error) {
 	value := functions.Arg[int64](r, 1)
-	return value, r.Session.SetSequence(functions.Arg[types.OID](r, 0), value, functions.ArgOr(r, 2, true))
+	return value, r.Sequences.SetSequence(functions.Arg[types.OID](r, 0), value, functions.ArgOr(r, 2, true))
 }
 
 func lastHandedOut(r functions.Row) (int64, error) {
-	state, err := r.Session.SequenceState(functions.Arg[types.OID](r, 0), acl.Select|acl.Usage)
+	state, err := r.Sequences.SequenceState(functions.Arg[types.OID](r, 0), acl.Select|acl.Usage)
 	if isDenied(err) || err == nil && !state.Called {
 		return 0, functions.ErrNull
 	}
@@ -74,7 +74,7 @@ func lastHandedOut(r functions.Row) (int64, error) {
 }
 
 func owned(r functions.Row) (string, error) {
-	name, err := r.Session.OwnedSequence(functions.Arg[string](r, 0), functions.Arg[string](r, 1))
+	name, err := r.Sequences.OwnedSequence(functions.Arg[string](r, 0), functions.Arg[string](r, 1))
 	if err == nil && name == "" {
 		return "", functions.ErrNull
 	}
@@ -85,7 +85,7 @@ func owned(r functions.Row) (string, error) {
 // are NULL for one who may not read them.
 func stateAs(name string, discreet bool, fields ...types.Field) functions.Builtin {
 	return functions.Rowwise(name, ofRelation, types.Record, func(r functions.Row) (types.Row, error) {
-		state, err := r.Session.SequenceState(functions.Arg[types.OID](r, 0), acl.Select)
+		state, err := r.Sequences.SequenceState(functions.Arg[types.OID](r, 0), acl.Select)
 		values := map[string]*types.Column{
 			"last_value": types.Int8.Column(state.Last), "log_cnt": types.Int8.Column(state.Logged), "is_called": types.Bool.Column(state.Called),
 		}

@@ -17,7 +17,7 @@ import (
 type uuid = [16]byte
 
 // Functions is the family's table.
-var Functions = slices.Concat(functions.Comparisons("uuid_", types.UUID), timeBased, []functions.Builtin{
+var Functions = slices.Concat(timeBased, []functions.Builtin{
 	generator("gen_random_uuid", version4),
 	generator("uuidv4", version4),
 	functions.Strict1("uuid_extract_version", types.UUID, types.Int2, extractVersion),

@@ -113,6 +113,12 @@ func NewBool(v bool) *Expr { return NewConst(types.Bool.Column(v)) }
 
 var lastVarID atomic.Uint64
 
+// NewNot returns the negation of a condition.
+func NewNot(condition *Expr) *Expr { return New(Not, types.Bool.Type, condition) }
+
+// NewIsNull returns e IS NULL.
+func NewIsNull(e *Expr) *Expr { return New(IsNull, types.Bool.Type, e) }
+
 // NewVar returns a variable that differs from every other, so trees combine without capture.
 func NewVar(name string, t *types.Type, typmod types.Typmod) *Expr {
 	return &Expr{Kind: Var, Type: t, Typmod: typmod, ID: VarID(lastVarID.Add(1)), Name: name}

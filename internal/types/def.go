@@ -18,6 +18,9 @@ type Def[T any] struct {
 	Preferred     bool
 	Len           int16 // 0 means variable
 	Extension     string
+	// Comparable derives from the type's order its six comparison operators, whose functions are
+	// named like uuid_eq, and its default classes for btree and hash indexes.
+	Comparable bool
 
 	// The parsers borrow their input and must copy what they keep. Text input is valid UTF-8.
 	ParseText    func(ctx *Context, text []byte) (T, error)
@@ -69,7 +72,7 @@ func build[T any](def Def[T]) *Type {
 	t := &Type{
 		OID: def.OID, Name: def.Name, SQLName: cmp.Or(def.SQLName, def.Name),
 		Category: def.Category, Preferred: def.Preferred, Len: cmp.Or(def.Len, -1),
-		Extension: def.Extension, usesResolver: def.usesResolver, ops: &def,
+		Extension: def.Extension, Comparable: def.Comparable, usesResolver: def.usesResolver, ops: &def,
 	}
 	if def.ArrayOID != 0 {
 		t.Array = newArrayType(t, def.ArrayOID)

@@ -55,6 +55,11 @@ func (s Selection) Without(subset, buffer Selection) Selection {
 	return kept[:n]
 }
 
+// AnyNull reports whether one of the columns is NULL in a row.
+func AnyNull(columns []*Column, row int) bool {
+	return slices.ContainsFunc(columns, func(c *Column) bool { return c.IsNull(row) })
+}
+
 // NotNull returns the rows in which no column is NULL: s itself, or rows written to buffer.
 func (s Selection) NotNull(columns []*Column, buffer *Selection) Selection {
 	for _, c := range columns {

@@ -56,13 +56,14 @@ const (
 
 // Type describes a SQL type. It is immutable once built.
 type Type struct {
-	OID       OID
-	Name      string // as in pg_type: int4
-	SQLName   string // as in messages: integer
-	Category  Category
-	Preferred bool
-	Len       int16  // pg_type.typlen; -1 for variable length
-	Extension string // the extension that provides the type, if any
+	OID        OID
+	Name       string // as in pg_type: int4
+	SQLName    string // as in messages: integer
+	Category   Category
+	Preferred  bool
+	Len        int16  // pg_type.typlen; -1 for variable length
+	Extension  string // the extension that provides the type, if any
+	Comparable bool   // as in Def
 
 	Array      *Type    // the array of this type; nil for arrays and most pseudo-types
 	Elem       *Type    // set for arrays

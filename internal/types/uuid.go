@@ -8,7 +8,7 @@ import (
 
 // UUID is a 128-bit identifier.
 var UUID = Define(Def[[16]byte]{
-	OID: 2950, ArrayOID: 2951, Name: "uuid", Category: UserCategory, Len: 16,
+	OID: 2950, ArrayOID: 2951, Name: "uuid", Category: UserCategory, Len: 16, Comparable: true,
 	ParseText:  parseUUID,
 	AppendText: appendUUID,
 	ParseBinary: func(_ *Context, data []byte) (v [16]byte, err error) {

@@ -16,10 +16,6 @@ func written(e *expr.Expr, as expr.Spelling) *expr.Expr {
 	return e
 }
 
-func not(e *expr.Expr) *expr.Expr { return expr.New(expr.Not, types.Bool.Type, e) }
-
-func isNull(e *expr.Expr) *expr.Expr { return expr.New(expr.IsNull, types.Bool.Type, e) }
-
 func integer(v int32) *expr.Expr { return expr.NewConst(types.Int4.Column(v)) }
 
 func text(v string) *expr.Expr { return expr.NewConst(types.Text.Column(v)) }

@@ -30,7 +30,7 @@ func (b *Binder) operatorExpr(n *pg.A_Expr) *expr.Expr {
 	case pg.A_Expr_Kind_AEXPR_DISTINCT:
 		return b.distinct(op, left, b.expr(n.Rexpr))
 	case pg.A_Expr_Kind_AEXPR_NOT_DISTINCT:
-		return not(b.distinct(op, left, b.expr(n.Rexpr)))
+		return expr.NewNot(b.distinct(op, left, b.expr(n.Rexpr)))
 	case pg.A_Expr_Kind_AEXPR_NULLIF:
 		return b.nullIf(op, left, b.expr(n.Rexpr))
 	case pg.A_Expr_Kind_AEXPR_IN:
@@ -90,9 +90,9 @@ func (b *Binder) compareRows(op operator, left, right []*expr.Expr) *expr.Expr {
 func (b *Binder) distinct(op operator, left, right *expr.Expr) *expr.Expr {
 	switch {
 	case isUnknown(right) && isNullConstant(right):
-		return not(isNull(left))
+		return expr.NewNot(expr.NewIsNull(left))
 	case isUnknown(left) && isNullConstant(left):
-		return not(isNull(right))
+		return expr.NewNot(expr.NewIsNull(right))
 	case left.Kind != expr.RowOf || right.Kind != expr.RowOf:
 		return expr.New(expr.Distinct, types.Bool.Type, b.operate(op, left, right).Args...)
 	}

@@ -233,7 +233,7 @@ func mapFields(row *expr.Expr, to *types.Type, f func(int, *expr.Expr) *expr.Exp
 	if row.Kind == expr.RowOf {
 		return located(mapped, location(row))
 	}
-	return shared.in(expr.New(expr.Case, to, isNull(row), null(to), mapped))
+	return shared.in(expr.New(expr.Case, to, expr.NewIsNull(row), null(to), mapped))
 }
 
 // withTypmod changes only what is known of e, to its own modifier or to none.

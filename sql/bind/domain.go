@@ -29,7 +29,7 @@ func (b *Binder) enterDomain(e *expr.Expr, t *types.Type) *expr.Expr {
 		checked.Failure = failure
 	}
 	if domain.NotNull {
-		require(not(isNull(value)), "", pgerr.New(pgerr.NotNullViolation, "domain %s does not allow null values", t))
+		require(expr.NewNot(expr.NewIsNull(value)), "", pgerr.New(pgerr.NotNullViolation, "domain %s does not allow null values", t))
 	}
 	byName := func(x, y catalog.Check) int { return strings.Compare(x.Name, y.Name) }
 	for _, check := range slices.SortedFunc(slices.Values(domain.Checks), byName) {

@@ -113,7 +113,7 @@ func (b *Binder) boolExpr(n *pg.BoolExpr) *expr.Expr {
 }
 
 func (b *Binder) nullTest(n *pg.NullTest) *expr.Expr {
-	e := isNull(b.expr(n.Arg))
+	e := expr.NewIsNull(b.expr(n.Arg))
 	if isRow(e.Args[0].Type) {
 		e.Kind = expr.FieldsNull
 	}
@@ -123,7 +123,7 @@ func (b *Binder) nullTest(n *pg.NullTest) *expr.Expr {
 	if e.Kind == expr.FieldsNull {
 		e.Index = 1
 	}
-	return not(e)
+	return expr.NewNot(e)
 }
 
 func (b *Binder) booleanTest(n *pg.BooleanTest) *expr.Expr {
@@ -133,12 +133,12 @@ func (b *Binder) booleanTest(n *pg.BooleanTest) *expr.Expr {
 	case strings.HasSuffix(construct, "TRUE"):
 		e = expr.New(expr.Coalesce, e.Type, e, expr.NewBool(false))
 	case strings.HasSuffix(construct, "FALSE"):
-		e = expr.New(expr.Coalesce, e.Type, not(e), expr.NewBool(false))
+		e = expr.New(expr.Coalesce, e.Type, expr.NewNot(e), expr.NewBool(false))
 	default:
-		e = isNull(e)
+		e = expr.NewIsNull(e)
 	}
 	if strings.HasPrefix(construct, "IS NOT") {
-		return not(e)
+		return expr.NewNot(e)
 	}
 	return e
 }

@@ -87,8 +87,8 @@ func (b *Binder) quantifiedSubquery(link *pg.SubLink) *expr.Expr {
 	sub.Test = b.compareWithColumns(op, link.Testexpr, sub.Columns, link.Location)
 	e := located(subquery(sub, types.Bool.Type, types.NoTypmod), location(sub.Test))
 	if link.SubLinkType == pg.SubLinkType_ALL_SUBLINK {
-		sub.Test = not(sub.Test)
-		return not(e)
+		sub.Test = expr.NewNot(sub.Test)
+		return expr.NewNot(e)
 	}
 	return e
 }

@@ -52,7 +52,7 @@ func systemVar(r *expr.Relation, column types.Field) *expr.Expr {
 func (s *scope) tableOID(it *item, at int32) *expr.Expr {
 	oid := expr.NewConst(types.OIDType.Column(it.object.Identity().OID))
 	if it.isPadded {
-		oid = expr.New(expr.Case, oid.Type, isNull(s.useRow(it, at)), null(oid.Type), oid)
+		oid = expr.New(expr.Case, oid.Type, expr.NewIsNull(s.useRow(it, at)), null(oid.Type), oid)
 	}
 	return located(oid, at)
 }

@@ -116,7 +116,8 @@ type typeFacts struct {
 	input, output, receive, send, typmodIn, typmodOut, analyze, subscript types.OID
 }
 
-// knownFacts reads data/types.txt, whose entries are a name and the fields of typeFacts.
+// knownFacts reads data/types.txt, whose entries are a name and the fields of typeFacts. It also
+// has those of PostgreSQL's base types that are not defined here, so that defining one takes no entry.
 var knownFacts = sync.OnceValue(func() map[string]typeFacts {
 	all := map[string]typeFacts{}
 	for _, words := range entries("types.txt") {

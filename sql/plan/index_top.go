@@ -68,7 +68,7 @@ func (p *planner) extremes(line pipeline, calls []*expr.AggregateCall) {
 	if operand == nil {
 		return
 	}
-	present := expr.New(expr.Not, types.Bool.Type, expr.New(expr.IsNull, types.Bool.Type, operand))
+	present := expr.NewNot(expr.NewIsNull(operand))
 	if top, _ := p.top(line, []expr.SortKey{{Expr: operand}}, present); top != nil {
 		if top.Backward {
 			least, greatest = greatest, least
@@ -131,7 +131,7 @@ func mayBeNull(scan *Scan, k key, conditions []*expr.Expr) bool {
 			return false
 		}
 	}
-	present := expr.New(expr.Not, types.Bool.Type, expr.New(expr.IsNull, types.Bool.Type, k.Expr))
+	present := expr.NewNot(expr.NewIsNull(k.Expr))
 	return !slices.ContainsFunc(conditions, func(c *expr.Expr) bool { return entails(c, present) })
 }
 

@@ -6,7 +6,6 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
-	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -71,7 +70,7 @@ func (p *planner) choosing(n *Write, s *expr.Write) {
 func (p *planner) defineRow(r *expr.Relation, rowID *expr.Expr) {
 	if r.Row != nil {
 		t := r.Row.Type
-		p.vars[r.Row.ID] = expr.New(expr.Case, t, expr.New(expr.IsNull, types.Bool.Type, rowID), expr.NewConst(t.Null()),
+		p.vars[r.Row.ID] = expr.New(expr.Case, t, expr.NewIsNull(rowID), expr.NewConst(t.Null()),
 			expr.New(expr.RowOf, t, p.lowerAll(r.Columns)...))
 	}
 }
