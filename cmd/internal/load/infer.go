@@ -175,10 +175,14 @@ func numberHolders(s string) typeSet {
 		}
 	}
 	x, err := strconv.ParseFloat(s, 64)
-	if err != nil || fraction == "" && !strings.ContainsAny(exponent, "+-") || len(exponent) > len("e-308") {
+	if err != nil || strings.Contains(s, "_") || fraction == "" && !strings.ContainsAny(exponent, "+-") || len(exponent) > len("e-308") {
 		return 0
 	}
 	if exponent == "" && len(fraction) > 1 && strings.HasSuffix(fraction, "0") || !printsAs(x, 64, whole+fraction) {
+		return numeric
+	}
+	// PostgreSQL prints more digits than Go for a number that lies halfway between two large doubles.
+	if math.Abs(x) > 1<<53 && string(types.Float8.Def().AppendText(&types.Context{}, nil, x)) != strconv.FormatFloat(x, 'e', -1, 64) {
 		return numeric
 	}
 	return double | numeric

@@ -138,6 +138,7 @@ func TestCreatedTypesChangeNoValue(t *testing.T) {
 		{"0.5", "9007199254740993", "numeric"},
 		{"0.5", "1.10", "numeric"},
 		{"0.5", "0.12345678901234567890123", "numeric"},
+		{"0.5", "1.5e+300", "double precision"},
 		{"true", "1", "text"},
 		{"", "1", "bigint"},
 		{"2024-02-29", "2023-02-29", "text"},

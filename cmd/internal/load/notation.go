@@ -102,6 +102,9 @@ func parseMoment(s string) (m moment, ok bool) {
 		if at := strings.IndexAny(rest, "Z+-"); at > 0 {
 			clock, offset, m.hasOffset = rest[:at], rest[at:], true
 		}
+		if len(clock) != len("T15:04") && len(clock) < len("T15:04:05") {
+			return m, false
+		}
 		if layout = time.DateTime; rest[0] == 'T' {
 			layout = time.RFC3339
 		}
