@@ -208,12 +208,12 @@ func (h host) Generator(site *functions.Site, oid types.OID) functions.Generator
 // unpack appends the fields of rows to out. Most come in stretches that lie side by side in the same columns.
 func unpack(values *types.Column, out []*types.Column) {
 	rows := types.Values[types.Row](values)
-	for i, n := 0, 0; i < len(rows); i += n {
-		first := rows[i]
+	for i := 0; i < len(rows); {
+		first, n := rows[i], 1
 		follows := func(n int) bool {
 			return !values.IsNull(i+n) && rows[i+n].Index == first.Index+n && &rows[i+n].Columns[0] == &first.Columns[0]
 		}
-		for n = 1; !values.IsNull(i) && i+n < len(rows) && follows(n); {
+		for !values.IsNull(i) && i+n < len(rows) && follows(n) {
 			n++
 		}
 		for k, column := range out {
@@ -223,5 +223,6 @@ func unpack(values *types.Column, out []*types.Column) {
 				column.AppendRange(first.Columns[k], first.Index, first.Index+n)
 			}
 		}
+		i += n
 	}
 }

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"cmp"
+	"errors"
 	"runtime"
 	"slices"
 	"time"
@@ -172,7 +173,7 @@ func (s *spread) runWave(cost time.Duration) error {
 		o.err = o.fill(l)
 		return o.err
 	})
-	if slices.ContainsFunc(s.wave, func(o outcome) bool { return o.err == err }) { // it will come in its turn
+	if slices.ContainsFunc(s.wave, func(o outcome) bool { return errors.Is(o.err, err) }) { // it will come in its turn
 		err = nil
 	}
 	return cmp.Or(err, s.Env.Interrupted())

@@ -79,7 +79,9 @@ func keys(kind Kind, list *types.Column) Need {
 	return combined(kind, wanted)
 }
 
-func matching(query *types.Column) Need { return ofQuery(types.Values[textsearch.Query](query)[0].Tree()) }
+func matching(query *types.Column) Need {
+	return ofQuery(types.Values[textsearch.Query](query)[0].Tree())
+}
 
 func ofQuery(n *textsearch.Node) Need {
 	switch {
