@@ -13,8 +13,7 @@ import (
 
 func (s *Session) copy(stmt *pg.CopyStmt) (tag string, err error) {
 	if stmt.Filename != "" || stmt.IsProgram {
-		return "", pgerr.Unsupported("COPY with a file or program on the server").
-			WithHint(`Use STDIN or STDOUT. psql's \copy does so for a file on the client.`)
+		return "", s.refuseServerCopy(stmt).WithHint(`Use STDIN or STDOUT. psql's \copy does so for a file on the client.`)
 	}
 	run := s.copyTo
 	if stmt.IsFrom {
@@ -22,6 +21,20 @@ func (s *Session) copy(stmt *pg.CopyStmt) (tag string, err error) {
 	}
 	count, err := run(stmt)
 	return withCount("COPY", count), err
+}
+
+// refuseServerCopy answers as PostgreSQL does wherever that refuses too.
+func (s *Session) refuseServerCopy(stmt *pg.CopyStmt) *pgerr.Error {
+	action := "to a file"
+	switch {
+	case s.user().Superuser:
+		return pgerr.Unsupported("COPY with a file or program on the server")
+	case stmt.IsProgram:
+		action = "to or from an external program"
+	case stmt.IsFrom:
+		action = "from a file"
+	}
+	return pgerr.New(pgerr.InsufficientPrivilege, "permission denied to COPY %s", action)
 }
 
 func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {

@@ -53,6 +53,8 @@ type Engine struct {
 type Startup struct {
 	User, Database string
 	Settings       []settings.Assignment
+	// SystemUser is the method by which the client has authenticated and its name, or "" if it is trusted.
+	SystemUser string
 	// Addresses are the client's and the server's end of a TCP connection.
 	Addresses [2]netip.AddrPort
 }
@@ -104,7 +106,8 @@ func (e *Engine) join(ctx context.Context, startup Startup, client Client) (*Ses
 	}
 	e.lastPID++
 	s := &Session{
-		engine: e, client: client, db: db, database: name, pid: e.lastPID, identity: identity{login: role}, settings: settings.New(e.defaults, role),
+		engine: e, client: client, db: db, database: name, pid: e.lastPID, settings: settings.New(e.defaults, role),
+		identity:    identity{login: role, systemUser: startup.SystemUser},
 		interrupter: interrupter{connection: ctx}, addresses: startup.Addresses, closed: make(chan struct{}),
 	}
 	s.init()

@@ -16,7 +16,8 @@ import (
 
 // identity is what a session knows of roles beside its settings.
 type identity struct {
-	login *acl.Role // as it was authenticated
+	login      *acl.Role // as it was authenticated
+	systemUser string
 	// acting is the owner of the running SECURITY DEFINER function or of the table being maintained, or 0.
 	acting types.OID
 	// restricted is set during maintenance, whose code must leave nothing behind in the caller's session.
@@ -125,15 +126,8 @@ func (s *Session) assumable(setting, name string) (*acl.Role, error) {
 	return role, nil
 }
 
-// maySet fails for a setting that the current user must leave alone.
-func (s *Session) maySet(name string) error {
-	if settings.NeedsSuperuser(name) && !s.user().Superuser {
-		return pgerr.New(pgerr.InsufficientPrivilege, `permission denied to set parameter "%s"`, strings.ToLower(name))
-	}
-	return nil
-}
-
 func (v sessionView) User() *acl.User        { return v.s.user() }
+func (v sessionView) SystemUser() string     { return v.s.identity.systemUser }
 func (v sessionView) SessionUser() *acl.User { return v.s.sessionUser() }
 
 func (s *Session) maySignal(other *Session) bool {
@@ -153,19 +147,4 @@ func (s *Session) signalDenied(other *Session, terminate bool) error {
 	}
 	return e.WithDetail(`Only roles with privileges of the role whose %s is being %s or with privileges of the "pg_signal_backend" role may %s this %[1]s.`,
 		noun, participle, verb)
-}
-
-// CheckSetting implements ddl.Bodies.
-func (h host) CheckSetting(name string, value *string) (string, error) {
-	trial := settings.New(h.s.engine.defaults, h.s.identity.login)
-	switch err := h.s.maySet(name); {
-	case err != nil || isIdentity(name): // a role is checked when it is taken on
-		return name, err
-	case value != nil:
-		if err := trial.Set(name, *value, false); err != nil {
-			return "", err
-		}
-	}
-	shown, _ := trial.Show(name)
-	return cmp.Or(shown.Name, name), nil
 }

@@ -82,7 +82,7 @@ func (s *Session) runDo(stmt *pg.DoStmt) error {
 		case text == string(catalog.SQL):
 			return pgerr.New(pgerr.FeatureNotSupported, `language "sql" does not support inline code execution`)
 		case text != string(catalog.PLpgSQL):
-			return pgerr.New(pgerr.UndefinedObject, `language "%s" does not exist`, text)
+			return catalog.Language(text).Check(s.user())
 		}
 	}
 	return s.within(f, func(program *routine.Program) error { return program.Call(host{s}, nil, 0, types.Void.NewColumn(1)) })

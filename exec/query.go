@@ -125,20 +125,22 @@ func writes(q *expr.Query) bool {
 
 // runQuery starts a query and, if it writes, completes it.
 func (s *Session) runQuery(b *binding, params []*types.Column) (result, error) {
+	name := verb(b.query)
+	if writes(b.query) {
+		if err := s.refuseIfReadOnly(name); err != nil && !b.writesOnlyTemporary() {
+			return result{}, err
+		}
+	}
 	p, runtime, err := s.plan(b, params)
 	if err != nil {
 		return result{}, err
 	}
-	name := verb(b.query)
 	r := result{tag: name, counted: true, rows: &cursor.Cursor{Plan: p, Runtime: runtime}}
 	if !writes(b.query) {
 		if p.Locking != 0 {
 			err = s.refuseIfReadOnly("SELECT " + p.Locking.String())
 		}
 		return r, err
-	}
-	if err := s.refuseIfReadOnly(name); err != nil && !b.writesOnlyTemporary() {
-		return result{}, err
 	}
 	if name == "INSERT" {
 		r.tag += " 0" // once the OID of the new row

@@ -29,10 +29,31 @@ func (s *Session) settingsChanged() {
 
 // set assigns a setting, or resets it if value is nil.
 func (s *Session) set(name string, value *string, local bool) error {
-	if err := s.maySet(name); err != nil {
-		return err
+	if settings.NeedsSuperuser(name) && !s.user().Superuser {
+		return setDenied(name)
 	}
 	return s.assign(name, value, local)
+}
+
+func setDenied(name string) error {
+	return pgerr.New(pgerr.InsufficientPrivilege, `permission denied to set parameter "%s"`, strings.ToLower(name))
+}
+
+// CheckSetting implements ddl.Bodies.
+func (h host) CheckSetting(name string, value *string) (_ string, err error) {
+	trial, modes := settings.New(h.s.engine.defaults, h.s.identity.login), h.s.settings.Current().Transaction
+	switch trial.SetModes(modes); {
+	case settings.NeedsSuperuserToStore(name) && !h.s.user().Superuser:
+		return "", setDenied(name)
+	case isIdentity(name): // a role is checked when it is taken on
+		return name, nil
+	case value == nil:
+		err = trial.Reset(name, false)
+	default:
+		err = trial.Set(name, *value, false)
+	}
+	shown, _ := trial.Show(name)
+	return shown.Name, cmp.Or(err, h.s.checkModes(modes, trial.Current().Transaction, true))
 }
 
 // assign is set for a value that has been allowed already.
@@ -48,11 +69,11 @@ func (s *Session) assign(name string, value *string, local bool) error {
 	if err := s.settings.Set(name, *value, local); err != nil {
 		return err
 	}
-	return s.checkModes(before, s.settings.Current().Transaction)
+	return s.checkModes(before, s.settings.Current().Transaction, s.tx.queried)
 }
 
 // checkModes refuses a change that comes too late in the transaction.
-func (s *Session) checkModes(before, after settings.Modes) error {
+func (s *Session) checkModes(before, after settings.Modes, queried bool) error {
 	var early, nested string
 	switch {
 	case before.Isolation != after.Isolation:
@@ -68,7 +89,7 @@ func (s *Session) checkModes(before, after settings.Modes) error {
 		return nil
 	}
 	switch {
-	case s.tx.queried:
+	case queried:
 		return pgerr.New(pgerr.ActiveSQLTransaction, "%s", early)
 	case len(s.tx.savepoints) > 1:
 		return pgerr.New(pgerr.ActiveSQLTransaction, "%s", nested)

@@ -40,6 +40,9 @@ func (s *Session) constraintsNamed(name *pg.RangeVar) (timings []after.Timing, e
 			return nil, pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, name.Schemaname)
 		}
 	}
+	if err := s.bindEnv().CheckUsage(name.Schemaname); err != nil {
+		return nil, err
+	}
 	for _, schema := range schemas {
 		for _, object := range c.Constrained(catalog.Name{Schema: schema, Name: name.Relname}) {
 			timings = append(timings, timingOf(object, name.Relname))

@@ -51,6 +51,7 @@ func (c *conn) start() error {
 		if err := c.authenticate(startup.User); err != nil {
 			return err
 		}
+		startup.SystemUser = "scram-sha-256:" + startup.User
 	}
 	c.server.lobby.leave(c)
 	c.send(&pgproto3.AuthenticationOk{})

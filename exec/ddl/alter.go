@@ -137,6 +137,9 @@ func (s *statement) alterRelation(n *pg.AlterTableStmt) error {
 	if relation == nil {
 		return err
 	}
+	if err := s.refuseIfForeign(relation, "alter"); err != nil {
+		return err
+	}
 	if catalog.KindOf(relation) == catalog.IndexKind {
 		return s.alterIndex(n)
 	}

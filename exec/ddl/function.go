@@ -131,13 +131,11 @@ func (s *statement) defineBody(f *catalog.Function, n *pg.CreateFunctionStmt) (e
 	if n.SqlBody != nil {
 		f.Language = cmp.Or(f.Language, catalog.SQL)
 	}
-	switch {
+	switch refusal := f.Language.Check(s.Bind.User); {
 	case f.Language == "":
 		return invalidFunction("no language specified")
-	case f.Language == "c" || f.Language == "internal":
-		return pgerr.Unsupported("LANGUAGE " + string(f.Language))
-	case f.Language != catalog.SQL && f.Language != catalog.PLpgSQL:
-		return pgerr.New(pgerr.UndefinedObject, `language "%s" does not exist`, f.Language)
+	case refusal != nil:
+		return refusal
 	case f.Language == catalog.SQL && f.Routine.Result.Is(types.Trigger):
 		return invalidFunction("SQL functions cannot return type trigger")
 	case n.SqlBody == nil && !hasText:
@@ -234,23 +232,4 @@ func positiveOption(o option.Option) (float32, error) {
 		return float32(v), nil
 	}
 	return 0, pgerr.New(pgerr.InvalidParameterValue, "%s must be positive", strings.ToUpper(o.Name))
-}
-
-// applySetting applies a SET or RESET clause to settings, which are in the form name=value.
-func (s *statement) applySetting(settings *[]string, clause *pg.VariableSetStmt) error {
-	*settings = slices.DeleteFunc(slices.Clone(*settings), func(setting string) bool {
-		name, _, _ := strings.Cut(setting, "=")
-		return clause.Kind == pg.VariableSetKind_VAR_RESET_ALL || strings.EqualFold(name, clause.Name)
-	})
-	if clause.Kind != pg.VariableSetKind_VAR_SET_VALUE && clause.Kind != pg.VariableSetKind_VAR_SET_CURRENT {
-		_, err := s.Bodies.CheckSetting(clause.Name, nil)
-		return err
-	}
-	value, err := s.Bodies.SettingValue(clause)
-	if err != nil {
-		return err
-	}
-	name, err := s.Bodies.CheckSetting(clause.Name, &value)
-	*settings = append(*settings, name+"="+value)
-	return err
 }

@@ -154,10 +154,15 @@ func (g *granting) onNamed(node *pg.Node) error {
 	}
 }
 
-// onBuiltin takes, for an object whose list is fixed, only a grant of what everybody has.
+// onBuiltin takes, for an object whose list is fixed, only what changes nobody's rights: a grant of what
+// everybody has, or its revocation from single roles.
 func (g *granting) onBuiltin(list acl.List) error {
 	held, _ := g.Bind.User.As(acl.Public).Held(acl.Guard{Class: g.class, Owner: acl.Bootstrap, ACL: list})
-	if g.revokes || g.options || g.onColumns != nil || g.onWhole(g.class)&^held != 0 {
+	changes := g.options || g.onWhole(g.class)&^held != 0
+	if g.revokes {
+		changes = slices.Contains(g.grantees, acl.Public)
+	}
+	if changes || g.onColumns != nil {
 		return pgerr.Unsupported("changing the privileges on a built-in " + g.noun)
 	}
 	return nil
@@ -174,12 +179,10 @@ func (g *granting) allIn(schema string) ([]catalog.Object, error) {
 
 // object returns what the statement names, or nil for a built-in language, type or function.
 func (g *granting) object(node *pg.Node) (catalog.Object, error) {
-	switch name := word(node); {
-	case g.class == acl.LanguageClass && name != string(catalog.SQL) && name != string(catalog.PLpgSQL):
-		return nil, pgerr.New(pgerr.UndefinedObject, `language "%s" does not exist`, name)
-	case g.class == acl.LanguageClass:
-		return nil, nil
-	case g.class == acl.TypeClass:
+	switch g.class {
+	case acl.LanguageClass:
+		return nil, catalog.Language(word(node)).Check(g.Bind.User)
+	case acl.TypeClass:
 		if t, _, err := bind.New(g.Bind, nil).Type(&pg.TypeName{Names: node.GetList().Items}); err == nil && types.ByOID(t.OID) != nil {
 			return nil, nil
 		}

@@ -64,3 +64,11 @@ func onCommit(action pg.OnCommitAction, id catalog.Ident) (catalog.OnCommit, err
 	}
 	return catalog.PreserveRows, nil
 }
+
+// refuseIfForeign keeps even a superuser from changing another session's temporary table.
+func (s *statement) refuseIfForeign(object catalog.Object, verb string) error {
+	if id := object.Identity(); id.IsTemporary() && id.Name.Schema != s.Bind.TemporarySchema {
+		return pgerr.New(pgerr.FeatureNotSupported, "cannot %s temporary tables of other sessions", verb)
+	}
+	return nil
+}

@@ -1,6 +1,8 @@
 package ddl
 
 import (
+	"cmp"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/acl"
@@ -13,7 +15,7 @@ func (s *statement) truncate(n *pg.TruncateStmt) error {
 	var tables []*catalog.Table
 	listed := map[types.OID]bool{}
 	add := func(table *catalog.Table) error {
-		if err := catalog.Require(s.Bind.User, acl.Truncate, table); err != nil {
+		if err := cmp.Or(catalog.Require(s.Bind.User, acl.Truncate, table), s.refuseIfForeign(table, "truncate")); err != nil {
 			return err
 		}
 		if !listed[table.OID] {

@@ -8,10 +8,19 @@ import (
 	"github.com/pgflat/pgflat/sql/pgcatalog"
 )
 
+// listed returns the built-in settings in order of name, but for those that show the Identity.
+func listed() (rows []*setting) {
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		if row := byKey[key]; row.identity == nil {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
 // Describe returns the built-in settings as pg_settings shows them, in order of name.
 func (s *Settings) Describe() (all []pgcatalog.Setting) {
-	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		row := byKey[key]
+	for _, row := range listed() {
 		d := row.about
 		d.Name, d.Value, d.Reset, d.Initial = row.name, row.inUnit(s.current), row.inUnit(s.initial), row.inUnit(builtin)
 		switch {

@@ -88,6 +88,12 @@ func NeedsSuperuser(name string) bool {
 	return row != nil && row.about.Context == "superuser"
 }
 
+// NeedsSuperuserToStore is NeedsSuperuser for the settings of a role, database or function, which others
+// will run under. Nobody knows what a custom setting is trusted with.
+func NeedsSuperuserToStore(name string) bool {
+	return NeedsSuperuser(name) || byKey[strings.ToLower(name)] == nil && customName.MatchString(name)
+}
+
 // secrets has the keys of the settings that tell of the server's machine.
 var secrets = []string{"log_directory", "log_filename", "shared_preload_libraries", "ssl_min_protocol_version", "unix_socket_directories"}
 

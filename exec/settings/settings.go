@@ -189,8 +189,8 @@ func (s *Settings) Show(name string) (Assignment, error) {
 // All returns the built-in settings in order of name.
 func (s *Settings) All() []Assignment {
 	var all []Assignment
-	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		all = append(all, Assignment{byKey[key].name, byKey[key].show(s.current)})
+	for _, row := range listed() {
+		all = append(all, Assignment{row.name, row.show(s.current)})
 	}
 	return all
 }

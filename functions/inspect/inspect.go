@@ -23,6 +23,8 @@ type Session interface {
 	ServerStart() time.Time
 	// Addresses returns the client's and the server's end of the connection, or zeros unless it is over TCP.
 	Addresses() [2]netip.AddrPort
+	// SystemUser returns how and as whom the client has proved itself, or "" if it was trusted.
+	SystemUser() string
 	Rows(table types.OID) int
 	// Signal cancels the statement of a session, or ends the session and waits up to patience for
 	// that. It reports whether there is one.

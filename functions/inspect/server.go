@@ -16,6 +16,7 @@ import (
 
 var serverFunctions = []functions.Builtin{
 	stable("pg_postmaster_start_time", types.TimestampTZ, serverStart),
+	stable("system_user", types.Text, systemUser),
 	stable("inet_client_addr", types.Inet, address(0)), stable("inet_client_port", types.Int4, port(0)),
 	stable("inet_server_addr", types.Inet, address(1)), stable("inet_server_port", types.Int4, port(1)),
 	functions.SetOf("pg_timezone_names", nil, types.Record, listZones).Stable().Returning(
@@ -35,6 +36,12 @@ var serverFunctions = []functions.Builtin{
 
 func serverStart(r functions.Row) (datetime.Timestamp, error) {
 	return datetime.FromGo(session(r).ServerStart()), nil
+}
+
+func systemUser(r functions.Row) (string, error) {
+	name := session(r).SystemUser()
+	_, err := orNull(name != "")
+	return name, err
 }
 
 func address(end int) func(functions.Row) (netip.Prefix, error) {

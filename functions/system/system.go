@@ -73,7 +73,7 @@ func currentSchemas(r functions.Row) (types.Array, error) {
 
 func currentSetting(r functions.Row) (string, error) {
 	value, err := r.Session.Setting(functions.Arg[string](r, 0))
-	if missingOK := functions.ArgOr(r, 1, false); err != nil && missingOK {
+	if missingOK := functions.ArgOr(r, 1, false); missingOK && err != nil && pgerr.From(err).Code == pgerr.UndefinedObject {
 		return "", functions.ErrNull
 	}
 	return value, err

@@ -113,10 +113,13 @@ type Item struct {
 // empty one grants nothing.
 type List []Item
 
-// Roles returns the roles that the list names, with repeats.
+// Roles returns the roles that the list names, perhaps with repeats.
 func (l List) Roles() (roles []OID) {
-	for _, item := range l {
-		if roles = append(roles, item.Grantor); item.Grantee != Public {
+	for i, item := range l {
+		if i == 0 || item.Grantor != l[i-1].Grantor {
+			roles = append(roles, item.Grantor)
+		}
+		if item.Grantee != Public {
 			roles = append(roles, item.Grantee)
 		}
 	}

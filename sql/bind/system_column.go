@@ -3,6 +3,7 @@ package bind
 import (
 	"slices"
 
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -50,6 +51,7 @@ func systemVar(r *expr.Relation, column types.Field) *expr.Expr {
 
 // tableOID returns the OID of an item of this level, or NULL where an outer join pads it.
 func (s *scope) tableOID(it *item, at int32) *expr.Expr {
+	s.binder.demand(it.object.Identity().OID, acl.Select, catalog.TableOID)
 	oid := expr.NewConst(types.OIDType.Column(it.object.Identity().OID))
 	if it.isPadded {
 		oid = expr.New(expr.Case, oid.Type, expr.NewIsNull(s.useRow(it, at)), null(oid.Type), oid)

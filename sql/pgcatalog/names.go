@@ -161,8 +161,11 @@ func (n Names) callableByName(alias types.OID, text string) (_ types.OID, err er
 		return 0, err
 	}
 	parts = append([]string{""}, parts...)
-	found := slices.DeleteFunc(n.overloads(isOperator, parts[len(parts)-2], parts[len(parts)-1]),
-		func(c callable) bool { return hasArgs && !c.takes(args) })
+	qualifier, name := parts[len(parts)-2], parts[len(parts)-1]
+	if err := n.CheckUsage(qualifier); err != nil {
+		return 0, err
+	}
+	found := slices.DeleteFunc(n.overloads(isOperator, qualifier, name), func(c callable) bool { return hasArgs && !c.takes(args) })
 	switch {
 	case len(found) == 1:
 		return found[0].oid, nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/acl"
+	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -83,6 +84,19 @@ func RequireColumns(user *acl.User, wanted acl.Privileges, object Object, number
 	return nil
 }
 
+// Check fails unless a user may write routines in the language.
+func (l Language) Check(user *acl.User) error {
+	switch {
+	case l == SQL || l == PLpgSQL:
+		return nil
+	case l != "c" && l != "internal":
+		return pgerr.New(pgerr.UndefinedObject, `language "%s" does not exist`, l)
+	case user.Unrestricted():
+		return pgerr.Unsupported("LANGUAGE " + string(l))
+	}
+	return acl.Denied("language", string(l))
+}
+
 // Noun returns what messages about privileges call an object.
 func Noun(object Object) Kind {
 	if _, isType := object.(*Type); isType {
@@ -91,7 +105,7 @@ func Noun(object Object) Kind {
 	return KindOf(object)
 }
 
-// RolesOf returns the roles that an object names, and that cannot be dropped while it does.
+// RolesOf returns in order the roles that an object names, and that cannot be dropped while it does.
 func RolesOf(object Object) []types.OID {
 	id := object.Identity()
 	roles := append(id.ACL.Roles(), id.Owner)
@@ -112,7 +126,33 @@ func RolesOf(object Object) []types.OID {
 	return slices.DeleteFunc(slices.Compact(roles), func(role types.OID) bool { return role == acl.Public || acl.IsPinned(role) })
 }
 
-func roleKey(role types.OID) string { return withOID("r", role) }
+// mention orders the pairs of a role and an object that names it, by role.
+func mention(role, object types.OID) uint64 { return uint64(role)<<32 | uint64(object) }
+
+// indexRoles touches only the roles that an object gains or loses, as it may name thousands.
+func (c *Catalog) indexRoles(object types.OID, before, after []types.OID) {
+	for len(before)+len(after) > 0 {
+		switch {
+		case len(after) == 0 || len(before) > 0 && before[0] < after[0]:
+			c.byRole.Delete(mention(before[0], object))
+			before = before[1:]
+		case len(before) == 0 || after[0] < before[0]:
+			c.byRole.Insert(mention(after[0], object))
+			after = after[1:]
+		default:
+			before, after = before[1:], after[1:]
+		}
+	}
+}
 
 // Mentions returns those of Objects whose RolesOf has a role.
-func (c *Catalog) Mentions(role types.OID) []Object { return c.under(roleKey(role)) }
+func (c *Catalog) Mentions(role types.OID) (objects []Object) {
+	c.byRole.Ascend(mention(role, 0), func(pair uint64) bool {
+		within := types.OID(pair>>32) == role
+		if within {
+			objects = append(objects, c.ByOID(types.OID(pair)))
+		}
+		return within
+	})
+	return objects
+}

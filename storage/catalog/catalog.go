@@ -22,7 +22,8 @@ import (
 type Catalog struct {
 	byOID btree.Map[types.OID, Object] // also by the OIDs of the types that an object defines
 	// byKey lists objects under the keys that the *Key functions make.
-	byKey btree.Map[string, Object]
+	byKey  btree.Map[string, Object]
+	byRole btree.Set[uint64] // of mention
 }
 
 // New returns the catalog of a new database.
@@ -160,15 +161,20 @@ var copying sync.Mutex
 // With returns the catalog that results from changes.
 func (c *Catalog) With(changes ...Change) *Catalog {
 	copying.Lock()
-	next := &Catalog{*c.byOID.Copy(), *c.byKey.Copy()}
+	next := &Catalog{*c.byOID.Copy(), *c.byKey.Copy(), *c.byRole.Copy()}
 	copying.Unlock()
 	for _, change := range changes {
-		if old, ok := next.byOID.Get(change.Object.Identity().OID); ok {
+		var before, after []types.OID
+		oid := change.Object.Identity().OID
+		if old, ok := next.byOID.Get(oid); ok {
+			before = RolesOf(old)
 			next.index(old, true)
 		}
 		if !change.Drop {
+			after = RolesOf(change.Object)
 			next.index(change.Object, false)
 		}
+		next.indexRoles(oid, before, after)
 	}
 	return next
 }
@@ -181,9 +187,6 @@ func (c *Catalog) index(object Object, drop bool) {
 	byKey(withOID(memberKey(id.Name.Schema), id.OID), object)
 	for _, oid := range id.Needs {
 		byKey(withOID(dependentKey(oid), id.OID), object)
-	}
-	for _, role := range RolesOf(object) {
-		byKey(withOID(roleKey(role), id.OID), object)
 	}
 	for _, name := range ConstraintNames(object) {
 		byKey(withOID(constraintKey(Name{id.Name.Schema, name}), id.OID), object)
