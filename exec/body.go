@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/access"
 	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -24,7 +25,7 @@ func (s *Session) inlined(site *functions.Site, oid types.OID) *eval.Formula {
 	if err != nil || len(queries) != 1 || queries[0] == nil {
 		return nil
 	}
-	body := eval.FormulaOf(&s.env, queries[0])
+	body := s.formulaOf(queries[0])
 	if body == nil || !body.Expr.Type.Is(site.Result) || site.Result.Is(types.Record) || body.CallsUserCode {
 		return nil
 	}
@@ -90,4 +91,13 @@ func (h host) CheckBody(f *catalog.Function) error {
 		e.Position, e.Where = 0, `SQL function "`+f.Name.Name+`"`
 		return e
 	})
+}
+
+// formulaOf is eval.FormulaOf, but leaves to the planner a function that not everybody may call.
+func (s *Session) formulaOf(q *expr.Query) *eval.Formula {
+	isRestricted := func(e *expr.Expr) bool { return access.IsRestricted(s.tx.Catalog(), e.Func) }
+	if len(q.Outputs) == 1 && q.Outputs[0].Expr.Contains(isRestricted) {
+		return nil
+	}
+	return eval.FormulaOf(&s.env, q)
 }

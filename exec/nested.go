@@ -121,7 +121,7 @@ func (n *nested) analyze(variables bind.Variables) error {
 	if err != nil {
 		return err
 	}
-	n.binding, n.shape, n.formula = b, shapeOf(b.query), eval.FormulaOf(&s.env, b.query)
+	n.binding, n.shape, n.formula = b, shapeOf(b.query), s.formulaOf(b.query)
 	return nil
 }
 

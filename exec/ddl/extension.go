@@ -46,7 +46,7 @@ func (s *statement) createExtension(n *pg.CreateExtensionStmt) error {
 		return err
 	}
 	id := catalog.Ident{OID: s.Tx.NewOID(), Name: catalog.Name{Schema: schema, Name: n.Extname}, Comment: offer.Comment}
-	return s.store(&catalog.Extension{Ident: id, Version: offer.Version})
+	return s.store(&catalog.Extension{Ident: id, Version: offer.Version, Grants: s.firstGrants(id.Name)})
 }
 
 func (s *statement) mayInstall(offer catalog.Package) error {

@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -133,7 +134,11 @@ func (s *statement) grant(n *pg.GrantStmt) error {
 func (g *granting) onAllIn(schema string) error {
 	objects, err := g.allIn(schema)
 	for i := 0; i < len(objects) && err == nil; i++ {
-		err = g.regrant(objects[i], g.onObject)
+		if extension, ok := objects[i].(*catalog.Extension); ok {
+			err = g.onFunctionsOf(extension, functionsOf(extension.Name.Name))
+		} else {
+			err = g.regrant(objects[i], g.onObject)
+		}
 	}
 	if err == nil && g.revokes && (schema == catalog.SystemSchema || schema == catalog.InformationSchema) && slices.Contains(g.grantees, acl.Public) {
 		return g.onBuiltin(g.class.Default(acl.Bootstrap))
@@ -142,6 +147,9 @@ func (g *granting) onAllIn(schema string) error {
 }
 
 func (g *granting) onNamed(node *pg.Node) error {
+	if name := node.GetObjectWithArgs(); name != nil {
+		return g.onFunction(name)
+	}
 	switch object, err := g.object(node); {
 	case err != nil:
 		return err
@@ -152,6 +160,23 @@ func (g *granting) onNamed(node *pg.Node) error {
 	default:
 		return g.regrant(object, g.onObject)
 	}
+}
+
+func (g *granting) onFunction(name *pg.ObjectWithArgs) error {
+	f, missing, err := g.findFunction(g.noun, name)
+	switch {
+	case err != nil:
+		return err
+	case missing == nil:
+		return g.regrant(f, g.onObject)
+	}
+	if extension, routines := g.findInExtension(name); extension != nil {
+		return g.onFunctionsOf(extension, routines)
+	}
+	if slices.ContainsFunc(builtin.Functions(rangeVar(name.Objname).Relname), func(b *functions.Builtin) bool { return b.Extension == "" }) {
+		return g.onBuiltin(g.class.Default(acl.Bootstrap))
+	}
+	return missing
 }
 
 // onBuiltin takes, for an object whose list is fixed, only what changes nobody's rights: a grant of what
@@ -173,11 +198,14 @@ func (g *granting) allIn(schema string) ([]catalog.Object, error) {
 		return nil, undefinedSchema(schema)
 	}
 	return slices.DeleteFunc(g.Bind.Catalog.Members(schema), func(object catalog.Object) bool {
+		if catalog.KindOf(object) == catalog.ExtensionKind {
+			return g.class != acl.FunctionClass || g.noun == "procedure"
+		}
 		return catalog.ClassOf(object) != g.class || g.class == acl.FunctionClass && g.noun != "routine" && g.noun != string(catalog.KindOf(object))
 	}), g.Bind.CheckUsage(schema)
 }
 
-// object returns what the statement names, or nil for a built-in language, type or function.
+// object returns what the statement names, or nil for a built-in language or type.
 func (g *granting) object(node *pg.Node) (catalog.Object, error) {
 	switch g.class {
 	case acl.LanguageClass:
@@ -186,16 +214,6 @@ func (g *granting) object(node *pg.Node) (catalog.Object, error) {
 		if t, _, err := bind.New(g.Bind, nil).Type(&pg.TypeName{Names: node.GetList().Items}); err == nil && types.ByOID(t.OID) != nil {
 			return nil, nil
 		}
-	}
-	if name := node.GetObjectWithArgs(); name != nil {
-		f, missing, err := g.findFunction(g.noun, name)
-		switch {
-		case missing != nil && builtin.Functions(rangeVar(name.Objname).Relname) != nil:
-			return nil, nil
-		case missing != nil:
-			return nil, missing
-		}
-		return f, err
 	}
 	kind := map[acl.Class]catalog.Kind{acl.SchemaClass: catalog.SchemaKind, acl.TypeClass: typeKind}[g.class]
 	object, missing, err := g.lookUp(cmp.Or(kind, catalog.TableKind), cmp.Or(node.GetRangeVar(), nameIn(node)))

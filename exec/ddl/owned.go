@@ -1,14 +1,11 @@
 package ddl
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/acl"
-	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -118,6 +115,10 @@ func (s *statement) forget(role types.OID, private catalog.Object) error {
 			columns[i].ACL = nil
 		}
 	}
+	grants := catalog.GrantsOf(private)
+	for i := range grants {
+		grants[i].ACL = s.stripped(grants[i].Guard(), role)
+	}
 	if schema, ok := private.(*catalog.Schema); ok {
 		for _, d := range slices.Clone(schema.Defaults) {
 			if d.ACL = d.ACL.Without(acl.Item{Grantee: role, Grantor: d.Role, Privileges: d.Class.All()}); d.Role == role {
@@ -144,147 +145,4 @@ func (s *statement) forgetShared(role types.OID) {
 			}
 		}
 	}
-}
-
-func (s *statement) dropRoles(n *pg.DropRoleStmt) error {
-	if user := s.Bind.User; !user.Superuser && !user.CreateRole {
-		return denied("drop role").WithDetail("Only roles with the CREATEROLE attribute and the ADMIN option on the target roles may drop roles.")
-	}
-	var roles []*acl.Role
-	for _, node := range n.Roles {
-		if node.GetRoleSpec().Roletype != pg.RoleSpecType_ROLESPEC_CSTRING {
-			return pgerr.New(pgerr.InvalidParameterValue, "cannot use special role specifier in DROP ROLE")
-		}
-		if err := s.awaitTurn("role", node.GetRoleSpec().Rolename); err != nil {
-			return err
-		}
-		role, err := s.role(node.GetRoleSpec())
-		if err != nil {
-			err = s.absent(pgerr.From(err), n.MissingOk)
-		} else if err = s.mayDropRole(role); err == nil {
-			roles = append(roles, role)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	for _, role := range roles {
-		for _, record := range s.registry().Mentions(role.OID) {
-			m, _ := record.(*acl.Membership)
-			if _, isSettings := record.(*acl.Settings); isSettings || m != nil && (m.Role == role.OID || m.Member == role.OID) {
-				s.register(record, true)
-			}
-		}
-	}
-	for _, role := range roles {
-		if err := s.checkUnneeded(role); err != nil {
-			return err
-		}
-		s.register(role, true)
-	}
-	return nil
-}
-
-func (s *statement) mayDropRole(role *acl.Role) error {
-	switch role.OID {
-	case s.Bind.User.OID, s.OuterRole:
-		return pgerr.New(pgerr.ObjectInUse, "current user cannot be dropped")
-	case s.Functions.Session.SessionUser().OID:
-		return pgerr.New(pgerr.ObjectInUse, "session user cannot be dropped")
-	}
-	if err := s.mustManage(role, "drop"); err != nil || !acl.IsPinned(role.OID) {
-		return err
-	}
-	return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop role %s because it is required by the database system", role.Name)
-}
-
-// tie is one way in which something depends on a role.
-type tie struct {
-	oid  types.OID
-	text string
-}
-
-func (s *statement) checkUnneeded(role *acl.Role) error {
-	ties, elsewhere := s.sharedTies(role.OID), []string(nil)
-	for _, mention := range s.Tx.Mentions(role.OID) {
-		var found []tie
-		for _, object := range mention.Objects {
-			found = append(found, s.ties(role.OID, object)...)
-		}
-		switch {
-		case mention.Database.OID == s.Bind.User.Database:
-			ties = append(ties, found...)
-		case len(found) == 1:
-			elsewhere = append(elsewhere, "1 object in database "+mention.Database.Name)
-		default:
-			elsewhere = append(elsewhere, fmt.Sprintf("%d objects in database %s", len(found), mention.Database.Name))
-		}
-	}
-	if len(ties)+len(elsewhere) == 0 {
-		return nil
-	}
-	slices.SortStableFunc(ties, func(a, b tie) int { return cmp.Compare(a.oid, b.oid) })
-	lines := append(lists.Map(ties, func(t tie) string { return t.text }), elsewhere...)
-	return pgerr.New(pgerr.DependentObjectsStillExist, `role "%s" cannot be dropped because some objects depend on it`, role.Name).
-		WithDetail("%s", listed(lines, func(line string) string { return line }))
-}
-
-func (s *statement) sharedTies(role types.OID) (ties []tie) {
-	r := s.registry()
-	for _, record := range r.Mentions(role) {
-		if m, ok := record.(*acl.Membership); ok {
-			ties = append(ties, tie{m.OID, "privileges for membership of role " + r.Name(m.Member) + " in role " + r.Name(m.Role)})
-		}
-	}
-	for _, info := range s.Store.Databases() {
-		if db := r.Database(info.OID); db != nil {
-			ties = tied(ties, role, db.Guard(), db.OID, "database "+info.Name)
-		}
-	}
-	return ties
-}
-
-// tied adds the tie between a role and what a guard protects, if there is one.
-func tied(ties []tie, role types.OID, guard acl.Guard, oid types.OID, description string) []tie {
-	switch {
-	case guard.Owner == role && guard.Class != acl.ColumnClass:
-		return append(ties, tie{oid, "owner of " + description})
-	case guard.Owner != role && slices.Contains(guard.ACL.Roles(), role):
-		return append(ties, tie{oid, "privileges for " + description})
-	}
-	return ties
-}
-
-var defaultNouns = map[acl.Class]string{
-	acl.TableClass: "relations", acl.SequenceClass: "sequences", acl.FunctionClass: "functions", acl.TypeClass: "types", acl.SchemaClass: "schemas",
-}
-
-// ties may be given an object of another database, whose descriptions are then only counted.
-func (s *statement) ties(role types.OID, object catalog.Object) []tie {
-	id := object.Identity()
-	age := id.OID
-	if sequence, ok := object.(*catalog.Sequence); ok && sequence.OwnedBy.OID != 0 {
-		age = min(age, sequence.OwnedBy.OID-1) // PostgreSQL creates it before its table
-	}
-	ties := tied(nil, role, catalog.GuardOf(object), age, s.describe(object))
-	for _, column := range catalog.ColumnsOf(object) {
-		ties = tied(ties, role, column.Guard(object), id.OID, s.describeColumn(object, column.Name))
-	}
-	if table, ok := object.(*catalog.Table); ok {
-		for _, p := range table.Security.Policies {
-			if slices.Contains(p.Roles, role) {
-				ties = append(ties, tie{p.OID, "target of " + s.describePolicy(table, p)})
-			}
-		}
-	}
-	if schema, ok := object.(*catalog.Schema); ok {
-		for _, d := range schema.Defaults {
-			description := "default privileges on new " + defaultNouns[d.Class] + " belonging to role " + s.registry().Name(d.Role)
-			if !d.Everywhere {
-				description += " in schema " + id.Name.Name
-			}
-			ties = tied(ties, role, acl.Guard{Owner: d.Role, ACL: d.ACL}, d.OID, description)
-		}
-	}
-	return ties
 }

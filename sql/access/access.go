@@ -5,12 +5,14 @@
 //   - What a view reads is checked for the view's owner, or for the current user under security_invoker,
 //     whatever other view has led to it.
 //   - A verdict depends only on the catalog and the *acl.User, and holds while both stay the same.
-//   - The functions that a view or a stored expression calls are not checked here, but when they run.
+//   - The functions that a view or a stored expression calls are not checked by Check, but when they run;
+//     those of extensions, when they are planned.
 package access
 
 import (
 	"slices"
 
+	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/tree"
@@ -153,4 +155,29 @@ func CheckLock(user *acl.User, c *catalog.Catalog, relation types.OID, mode lock
 		}
 	}
 	return nil
+}
+
+// grantOn returns what has been granted on a built-in function, which only those of extensions allow.
+func grantOn(c *catalog.Catalog, routine *expr.Routine) catalog.Grant {
+	if routine == nil || builtin.Of(routine).Extension == "" {
+		return catalog.Grant{}
+	}
+	return c.Extension(builtin.Of(routine).Extension).GrantOn(routine)
+}
+
+// CheckBuiltin fails if a routine, which may be nil, is built in and a user may not call it.
+func CheckBuiltin(user *acl.User, c *catalog.Catalog, routine *expr.Routine) error {
+	if user.Unrestricted() || user.May(acl.Execute, grantOn(c, routine).Guard()) {
+		return nil
+	}
+	if routine.Class == expr.Aggregate {
+		return acl.Denied("aggregate", routine.Name)
+	}
+	return acl.Denied(catalog.FunctionKind, routine.Name)
+}
+
+// IsRestricted reports whether CheckBuiltin fails for anybody.
+func IsRestricted(c *catalog.Catalog, routine *expr.Routine) bool {
+	list := grantOn(c, routine).ACL
+	return list != nil && !slices.ContainsFunc(list, func(item acl.Item) bool { return item.Grantee == acl.Public })
 }

@@ -90,7 +90,17 @@ func paramsOf(b *functions.Builtin) (params []catalog.Param) {
 
 func procs(r *Reader) []proc {
 	all := slices.DeleteFunc(slices.Clone(builtinProcs().all), func(p proc) bool { return r.home(p.extension) == nil })
-	return append(all, mapped(every[*catalog.Function](r), userProc)...)
+	return append(mapped(all, r.granted), mapped(every[*catalog.Function](r), userProc)...)
+}
+
+// granted returns a built-in with the privileges that its extension keeps for it.
+func (n Names) granted(p proc) proc {
+	if p.extension == "" {
+		return p
+	}
+	f := *p.Function
+	f.ACL = n.Catalog.Extension(p.extension).GrantOn(f.Routine).ACL
+	return proc{&f, p.extension}
 }
 
 func userProc(f *catalog.Function) proc { return proc{Function: f} }
@@ -100,7 +110,7 @@ func (n Names) procByOID(oid types.OID) (proc, bool) {
 		return userProc(f), true
 	}
 	p, ok := builtinProcs().byOID[oid]
-	return p, ok && n.home(p.extension) != nil
+	return n.granted(p), ok && n.home(p.extension) != nil
 }
 
 // Function returns a function of any origin, or nil.

@@ -39,6 +39,7 @@ func (p *planner) lower(e *expr.Expr) *expr.Expr {
 	case expr.Let:
 		return p.lowerLet(e)
 	default:
+		p.checkCall(e.Func)
 		return p.fold(e.MapArgs(p.lower))
 	}
 }

@@ -115,6 +115,7 @@ func withExprs(keys []expr.SortKey, exprs []*expr.Expr) []expr.SortKey {
 func (p *planner) group(input Node, g *expr.Grouping) (node Node, restore func()) {
 	n := &Aggregate{Input: input, Grouping: expr.Grouping{Sets: g.Sets}}
 	for _, call := range g.Aggregates {
+		p.checkCall(call.Func)
 		lowered := *call
 		exprs := p.lowerShared(call.Args, sortExprs(call.OrderBy))
 		lowered.Args, lowered.OrderBy = exprs[:len(call.Args):len(call.Args)], withExprs(call.OrderBy, exprs[len(call.Args):])
@@ -160,6 +161,7 @@ func (p *planner) windows(node Node, calls []*expr.WindowCall) Node {
 			node = p.sized(&Sort{Input: node, Keys: keys})
 		}
 		node = p.sized(&Window{Input: node, Calls: lists.Map(alike, func(call *expr.WindowCall) *expr.WindowCall {
+			p.checkCall(call.Func)
 			lowered := *call
 			lowered.PartitionBy, lowered.OrderBy = slices.Clip(vars[:len(first.PartitionBy)]), keys[len(first.PartitionBy):]
 			lowered.Args, lowered.Filter, lowered.Var = p.lowerAll(call.Args), p.lower(call.Filter), p.define(call.Var)

@@ -22,6 +22,13 @@ type Security struct {
 	Refuses bool
 }
 
+// checkCall fails the plan if the user may not call a built-in. routine may be nil.
+func (p *planner) checkCall(routine *expr.Routine) {
+	if err := access.CheckBuiltin(p.User, p.Catalog, routine); err != nil {
+		p.fail(err)
+	}
+}
+
 // subject is a user on a table whose policies bind that user.
 type subject struct {
 	table *catalog.Table

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/acl"
+	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -45,6 +46,35 @@ func GuardOf(object Object) acl.Guard {
 // Guard returns the privileges on a column alone, which add to those on its relation.
 func (c *Column) Guard(relation Object) acl.Guard {
 	return acl.Guard{Class: acl.ColumnClass, Owner: relation.Identity().Owner, ACL: c.ACL}
+}
+
+// Grant is what has been granted on one function of an Extension.
+type Grant struct {
+	Routine *expr.Routine
+	ACL     acl.List
+}
+
+// Guard returns the function's privileges. Like all that is built in, it belongs to the first superuser.
+func (g Grant) Guard() acl.Guard {
+	return acl.Guard{Class: acl.FunctionClass, Owner: acl.Bootstrap, ACL: g.ACL}
+}
+
+// GrantOn returns what has been granted on a function of the extension, which may be nil.
+func (e *Extension) GrantOn(routine *expr.Routine) Grant {
+	for _, g := range GrantsOf(e) {
+		if g.Routine == routine {
+			return g
+		}
+	}
+	return Grant{Routine: routine}
+}
+
+// GrantsOf returns the Grants of an object that is an extension.
+func GrantsOf(object Object) []Grant {
+	if e, _ := object.(*Extension); e != nil {
+		return e.Grants
+	}
+	return nil
 }
 
 // Owner returns the role that owns an object. That of an index is its table's.
@@ -111,6 +141,9 @@ func RolesOf(object Object) []types.OID {
 	roles := append(id.ACL.Roles(), id.Owner)
 	for _, column := range ColumnsOf(object) {
 		roles = append(roles, column.ACL.Roles()...)
+	}
+	for _, g := range GrantsOf(object) {
+		roles = append(roles, g.ACL.Roles()...)
 	}
 	if table, ok := object.(*Table); ok {
 		for _, policy := range table.Security.Policies {

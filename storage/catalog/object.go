@@ -181,6 +181,8 @@ type Type struct {
 type Extension struct {
 	Ident
 	Version string
+	// Grants has the lists of those of its functions that do not have the default.
+	Grants []Grant
 }
 
 // TypeOf returns the type that an object defines, or nil.

@@ -84,6 +84,15 @@ func TestPipelineRecoversAtSync(t *testing.T) {
 	r.expectCount("2")
 }
 
+func TestSimpleQueryCommitsWhatCameBeforeIt(t *testing.T) {
+	needsOwnServer(t) // PostgreSQL 18 waits for Sync, and earlier versions do not
+	r := withTable(t)
+	r.expect("ParseComplete; BindComplete; INSERT 0 1; INSERT 0 1; ready I",
+		parse("", "INSERT INTO t VALUES (1)"), bind("", ""), execute("", 0), query("INSERT INTO t VALUES (2)"))
+	r.expect("ERROR 23505; ready I", query("INSERT INTO t VALUES (1)"))
+	r.expectCount("2")
+}
+
 func TestBadBind(t *testing.T) {
 	r := withTable(t)
 	r.expect("ParseComplete; ready I", parse("s", "SELECT $1::int, $2::text"), syncNow)

@@ -53,6 +53,7 @@ func TestEachRoleHasItsOwnPassword(t *testing.T) {
 		CREATE ROLE team PASSWORD 'x'; CREATE USER late PASSWORD 'x' VALID UNTIL '2001-01-01'`)
 	ann := mustLogin(t, address, "ann", "sésame")
 	require.Equal(t, "ann", value[string](t, ann, "SELECT session_user"))
+	require.Equal(t, "scram-sha-256:ann", value[string](t, ann, "SELECT system_user"))
 	require.Equal(t, "off", ann.PgConn().ParameterStatus("is_superuser"))
 	mustLogin(t, address, "bob", "pencil")
 	for user, password := range map[string]string{"ann": "pencil", "bob": clientVerifier, "bare": "x", "late": "x", "team": "y", "nobody": "x"} {
@@ -228,4 +229,15 @@ func TestRolesOutlastARestart(t *testing.T) {
 	require.Equal(t, "kept", value[string](t, ann, "SHOW my.a"))
 	run(t, ann, "TABLE open")
 	refuse(t, "42501", ann, "TABLE closed")
+}
+
+func TestTemporaryTablesAreClosedToOtherSessions(t *testing.T) {
+	address, admin := ownServer(t)
+	owner := connect(t, address)
+	run(t, owner, "CREATE TEMP TABLE t AS SELECT 1 AS a")
+	table := value[string](t, owner, "SELECT pg_my_temp_schema()::regnamespace || '.t'")
+	for _, statement := range []string{"TABLE ?", "TRUNCATE ?", "ALTER TABLE ? ADD b int", "CREATE INDEX ON ? (a)"} {
+		refuse(t, "0A000", admin, strings.Replace(statement, "?", table, 1))
+	}
+	require.Equal(t, "(1)", value[string](t, owner, "SELECT t::text FROM t"))
 }
