@@ -97,7 +97,7 @@ func TestDefaultsOfRolesAndDatabases(t *testing.T) {
 	require.Equal(t, "team both role database all ddl", value[string](t, ann, shown))
 
 	run(t, ann, "SET ROLE NONE; ALTER ROLE ann RESET ALL") // which keeps what only a superuser may set
-	require.Equal(t, "ann both database database all ddl", value[string](t, mustLogin(t, address, "ann", "x"), shown))
+	require.Equal(t, "ann both role database all ddl", value[string](t, mustLogin(t, address, "ann", "x"), shown))
 	run(t, admin, "ALTER ROLE ann SET role = postgres")
 	require.Equal(t, "ann", value[string](t, mustLogin(t, address, "ann", "x"), "SELECT current_user"))
 	for _, options := range []string{"-c role=postgres", "-c session_authorization=postgres", "-c log_statement=none"} {
