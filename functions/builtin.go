@@ -1,6 +1,12 @@
 // Package functions defines what a built-in function, operator, cast or aggregate is. The packages
 // below it hold the families, each a table of rows made by the constructors here, and package
 // builtin lists the families. The binder and the executor read the same row.
+//
+// Invariants:
+//   - A row is shared by all sessions and never changes once it is listed. State belongs to what its New
+//     functions return, which serves one call site.
+//   - A strict function never sees a NULL argument, and no kernel sees a row outside its selection, so
+//     neither can raise an error for one.
 package functions
 
 import (

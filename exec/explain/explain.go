@@ -1,4 +1,7 @@
 // Package explain describes plans, in the layouts of PostgreSQL's EXPLAIN.
+//
+// Invariants:
+//   - It runs nothing. Under ANALYZE it reads the counts of an execution that the caller has completed.
 package explain
 
 import (

@@ -1,4 +1,9 @@
 // Package indexing does for indexes what storage cannot, as it neither evaluates nor prints SQL.
+//
+// Invariants:
+//   - Keys are computed only for the rows that pass a partial index's condition, so no other row can
+//     raise an error.
+//   - An error shows a key's values only to a user who may read them.
 package indexing
 
 import (

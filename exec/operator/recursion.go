@@ -67,7 +67,7 @@ func (r *recursion) keep(batch *types.Batch) (rows types.Selection, err error) {
 
 type workingScan struct {
 	table *table
-	cursor
+	batcher
 }
 
 func (b builder) workingScan(node *plan.WorkingScan) operator {

@@ -113,7 +113,7 @@ func (s *rowSource) emit(n int) error {
 		}
 		return nil
 	}
-	fields := cursor{position: lo}
+	fields := batcher{position: lo}
 	s.packed.Reset(n)
 	err := eval.RowOf(fields.next(s.buffer, hi).Columns, types.FirstRows(n), s.packed)
 	s.out[0].AppendRange(s.packed, 0, n)

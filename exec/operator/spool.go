@@ -82,7 +82,7 @@ func (b builder) reader(s *spool) operator {
 type spoolReader struct {
 	spool  *spool
 	stride int
-	cursor
+	batcher
 }
 
 func (r *spoolReader) Open() error {

@@ -3,31 +3,11 @@ package operator
 import (
 	"math"
 
-	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 )
-
-// account is the memory that one holder has reserved.
-type account struct {
-	env   *functions.Env
-	bytes int
-}
-
-func (a *account) reserve(size int) error {
-	a.bytes += size
-	return a.env.Reserve(size)
-}
-
-// adopt takes over what others have reserved since the total was before.
-func (a *account) adopt(before int) { a.bytes += a.env.Reserved() - before }
-
-func (a *account) release() {
-	a.env.Release(a.bytes)
-	a.bytes = 0
-}
 
 // table is rows held in memory.
 type table struct {
@@ -77,7 +57,7 @@ func (t *table) add(columns []*types.Column, rows types.Selection) error {
 
 // addAll appends the first n rows of columns.
 func (t *table) addAll(columns []*types.Column, n int) error {
-	var reader cursor
+	var reader batcher
 	for batch := reader.next(columns, n); batch != nil; batch = reader.next(columns, n) {
 		if err := t.add(batch.Columns, batch.Rows); err != nil {
 			return err
@@ -100,14 +80,14 @@ func gather(dst, src []*types.Column, rows types.Selection) {
 	}
 }
 
-// cursor reads columns in order, without copying.
-type cursor struct {
+// batcher reads columns in order, without copying.
+type batcher struct {
 	position int
 	batch    types.Batch
 }
 
 // next returns the next batch of the first n rows of columns, or nil.
-func (c *cursor) next(columns []*types.Column, n int) *types.Batch {
+func (c *batcher) next(columns []*types.Column, n int) *types.Batch {
 	lo, hi := c.position, min(c.position+types.BatchSize, n)
 	if lo >= hi {
 		return nil

@@ -19,7 +19,7 @@ type window struct {
 
 	rows   *table
 	shape  shape
-	reader cursor
+	reader batcher
 	out    types.Batch
 
 	// pending is the rest of the current input batch, and keyValues and begins describe its rows.

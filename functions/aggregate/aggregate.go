@@ -1,7 +1,8 @@
 // Package aggregate holds the general-purpose, statistical and ordered-set aggregates.
 //
-// An aggregate removes rows from a sliding frame only where the result is exactly that of starting
-// again, so the floating-point ones never do.
+// Invariants:
+//   - An aggregate removes rows from a sliding frame only where the result is exactly that of starting
+//     again, so the floating-point ones never do.
 package aggregate
 
 import (

@@ -1,7 +1,8 @@
 // Package array holds the functions and operators of the types that are built from others: arrays,
 // and with them records and enums.
 //
-// A result may share its elements with an argument, so no function writes to the elements of one.
+// Invariants:
+//   - A result may share its elements with an argument, so no function writes to the elements of one.
 package array
 
 import (

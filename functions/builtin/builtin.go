@@ -1,4 +1,9 @@
 // Package builtin indexes the families of built-in functions.
+//
+// Invariants:
+//   - A row's ID is its place in the list, which differs between releases. Files know a row by its
+//     signature, so no two rows may share one.
+//   - The lists that it returns are shared, and must not be changed.
 package builtin
 
 import (

@@ -1,5 +1,8 @@
 // Package bytea holds the functions, operators and casts of binary strings: editing, encodings and
 // hashes. What works alike on text and bytes, such as lengths and LIKE, is with text.
+//
+// Invariants:
+//   - No function asks anything of the session, so a long call can run beside it.
 package bytea
 
 import (

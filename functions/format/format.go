@@ -1,5 +1,8 @@
 // Package format holds to_char, to_date, to_timestamp and to_number, which print and read values
 // according to a template. Names, separators and signs are those of the C locale.
+//
+// Invariants:
+//   - No function asks more of the session than its plain settings, such as the time zone.
 package format
 
 import (

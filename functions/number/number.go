@@ -1,7 +1,8 @@
 // Package number holds the operators, casts and mathematical functions of boolean, the integers,
 // the floating-point types, numeric and oid.
 //
-// No result wraps around or becomes infinite silently: overflow is an error, as in PostgreSQL.
+// Invariants:
+//   - No result wraps around or becomes infinite silently: overflow is an error, as in PostgreSQL.
 package number
 
 import (

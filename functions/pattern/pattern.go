@@ -1,6 +1,7 @@
 // Package pattern holds LIKE, SIMILAR TO and the functions and operators on regular expressions.
 //
-// Each site compiles a pattern once, however many rows it is matched with.
+// Invariants:
+//   - Each site compiles a pattern once, however many rows it is matched with.
 package pattern
 
 import (

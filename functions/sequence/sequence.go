@@ -1,4 +1,8 @@
 // Package sequence holds the functions that advance, set and show sequences.
+//
+// Invariants:
+//   - Each function that reads or moves a sequence is volatile, so none is folded into a plan.
+//   - Rows draw their values in the order of their selection.
 package sequence
 
 import (

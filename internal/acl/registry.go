@@ -80,8 +80,8 @@ func (r *Registry) Roles() []*Role { return under[*Role](r, roleKey) }
 // Memberships returns every membership.
 func (r *Registry) Memberships() []*Membership { return under[*Membership](r, membershipKey) }
 
-// GrantedTo returns the direct memberships of a member.
-func (r *Registry) GrantedTo(member OID) []*Membership {
+// grantedTo returns the direct memberships of a member.
+func (r *Registry) grantedTo(member OID) []*Membership {
 	return under[*Membership](r, key(membershipKey, member))
 }
 
@@ -211,7 +211,7 @@ func anyMembership(*Membership) bool { return true }
 func (r *Registry) reach(from, databaseOwner OID, follows func(*Membership) bool) []OID {
 	roles, seen := []OID{from}, map[OID]bool{from: true}
 	for i := 0; i < len(roles); i++ {
-		for _, m := range r.GrantedTo(roles[i]) {
+		for _, m := range r.grantedTo(roles[i]) {
 			if follows(m) && !seen[m.Role] {
 				roles, seen[m.Role] = append(roles, m.Role), true
 			}

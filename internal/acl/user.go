@@ -79,7 +79,7 @@ func (u *User) adminAmong(candidates []OID, role OID) OID {
 		return 0
 	}
 	for _, candidate := range candidates {
-		if slices.ContainsFunc(u.Registry.GrantedTo(candidate), func(m *Membership) bool { return m.Admin && m.Role == role }) {
+		if slices.ContainsFunc(u.Registry.grantedTo(candidate), func(m *Membership) bool { return m.Admin && m.Role == role }) {
 			return candidate
 		}
 	}

@@ -1,5 +1,8 @@
 // Package child runs a command in this process's place, as far as a parent can: with its standard
 // streams and its signals, and with the exit status that a shell would report.
+//
+// Invariants:
+//   - A signal that this process ignores stays ignored for the command.
 package child
 
 import (

@@ -1,4 +1,7 @@
 // Package ident spells SQL identifiers.
+//
+// Invariants:
+//   - The list of keywords is sorted, as Quote searches it by halves.
 package ident
 
 import (

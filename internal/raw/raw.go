@@ -1,5 +1,8 @@
 // Package raw views arrays of plain data as bytes and back, without copying. The bytes are in the
 // machine's order.
+//
+// Invariants:
+//   - A view shares memory with its source: a write to one shows in the other.
 package raw
 
 import "unsafe"

@@ -31,7 +31,7 @@ func parseBool(_ *Context, text []byte) (bool, error) {
 			}
 		}
 	}
-	return false, InvalidText("boolean", text)
+	return false, invalidText("boolean", text)
 }
 
 func boolByte(v bool) byte {

@@ -70,7 +70,7 @@ func defineCounter(oid, arrayOID OID, name string) Of[uint32] {
 		ParseText: func(ctx *Context, text []byte) (uint32, error) {
 			v, err := parseOID(ctx, text)
 			if err != nil {
-				return 0, InvalidText(name, text)
+				return 0, invalidText(name, text)
 			}
 			return v, nil
 		},
@@ -86,7 +86,7 @@ var LSN = Define(storedAsInteger(Def[int64]{
 		h, highErr := strconv.ParseUint(string(high), 16, 32)
 		l, lowErr := strconv.ParseUint(string(low), 16, 32)
 		if highErr != nil || lowErr != nil {
-			return 0, InvalidText("pg_lsn", text)
+			return 0, invalidText("pg_lsn", text)
 		}
 		return int64(h<<32 | l), nil
 	},

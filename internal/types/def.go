@@ -89,8 +89,8 @@ func (t Of[T]) ArrayOf() Of[Array] { return Of[Array]{t.Array} }
 // Column returns a column that holds the given values.
 func (t Of[T]) Column(values ...T) *Column { return Wrap(t.Type, values, nil) }
 
-// InvalidText is the usual error for text that is not a value of the named type.
-func InvalidText(typeName string, text []byte) *pgerr.Error {
+// invalidText is the usual error for text that is not a value of the named type.
+func invalidText(typeName string, text []byte) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidTextRepresentation, `invalid input syntax for type %s: "%s"`, typeName, string(text))
 }
 

@@ -88,7 +88,7 @@ func parseFloat[T Float](typeName string, text []byte) (T, error) {
 	}
 	switch {
 	case errors.Is(err, strconv.ErrSyntax) || bytes.IndexByte(number, '_') >= 0:
-		return 0, InvalidText(typeName, text)
+		return 0, invalidText(typeName, text)
 	case err != nil || v == 0 && hasNonzeroMantissa(number):
 		return 0, pgerr.New(pgerr.NumericValueOutOfRange, `"%s" is out of range for type %s`, string(number), typeName)
 	}

@@ -27,7 +27,7 @@ func defineNetwork(oid, arrayOID OID, name string, isCidr bool) Of[netip.Prefix]
 			v, ok := parseNetwork(string(text), isCidr)
 			switch {
 			case !ok:
-				return v, InvalidText(name, text)
+				return v, invalidText(name, text)
 			case isCidr && v != v.Masked():
 				return v, pgerr.New(pgerr.InvalidTextRepresentation, `invalid cidr value: "%s"`, string(text)).WithDetail(hostBitsSet)
 			}

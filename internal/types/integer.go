@@ -72,7 +72,7 @@ func parseInteger[T Integer](typeName string, text []byte) (T, error) {
 	}
 	base, digits := cutBasePrefix(digits)
 	if len(digits) == 0 || digits[0] == '_' && base == 10 {
-		return 0, InvalidText(typeName, text)
+		return 0, invalidText(typeName, text)
 	}
 	var v uint64
 	for i, b := range digits {
@@ -83,7 +83,7 @@ func parseInteger[T Integer](typeName string, text []byte) (T, error) {
 				return 0, integerOutOfRange(typeName, text)
 			}
 		case b != '_' || i+1 == len(digits) || digits[i+1] == '_':
-			return 0, InvalidText(typeName, text)
+			return 0, invalidText(typeName, text)
 		}
 	}
 	return sign * T(v), nil

@@ -22,7 +22,7 @@ func parseOID(_ *Context, text []byte) (OID, error) {
 	base, _ := cutBasePrefix(bytes.TrimLeft(text, spaces+"+-"))
 	switch {
 	case errors.Is(err, strconv.ErrSyntax) || base < 10 || bytes.IndexByte(text, '_') >= 0:
-		return 0, InvalidText("oid", text)
+		return 0, invalidText("oid", text)
 	case v < math.MinInt32 || v > math.MaxUint32:
 		return 0, integerOutOfRange("oid", text)
 	}

@@ -68,7 +68,7 @@ type sparseEntry struct {
 // sparseReader reads the text form, {index:value,...}/dimension, whose indices count from 1.
 type sparseReader struct{ text, rest []byte }
 
-func (r *sparseReader) invalid() *pgerr.Error { return InvalidText("sparsevec", r.text) }
+func (r *sparseReader) invalid() *pgerr.Error { return invalidText("sparsevec", r.text) }
 
 // accept consumes the symbol if it comes next, and the space around it.
 func (r *sparseReader) accept(symbol byte) bool {

@@ -44,7 +44,7 @@ func parseTID(_ *Context, text []byte) (int64, error) {
 	offset, offsetErr := number(second)
 	if !opened || !paired || !closed || cmp.Or(blockErr, offsetErr) != nil ||
 		block < math.MinInt32 || block > math.MaxUint32 || offset < 0 || offset > math.MaxUint16 {
-		return 0, InvalidText("tid", text)
+		return 0, invalidText("tid", text)
 	}
 	return int64(uint32(block))<<16 | offset, nil
 }

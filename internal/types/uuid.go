@@ -33,12 +33,12 @@ func parseUUID(_ *Context, text []byte) (v [16]byte, err error) {
 			rest = rest[1:]
 		}
 		if n, _ := hex.Decode(v[i:], rest[:min(4, len(rest))]); n != 2 {
-			return v, InvalidText("uuid", text)
+			return v, invalidText("uuid", text)
 		}
 		rest = rest[4:]
 	}
 	if len(rest) > 0 {
-		return v, InvalidText("uuid", text)
+		return v, invalidText("uuid", text)
 	}
 	return v, nil
 }

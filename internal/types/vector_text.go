@@ -14,7 +14,7 @@ import (
 )
 
 func (s *Space) parseDense(_ *Context, text []byte) ([]float32, error) {
-	invalid := func() *pgerr.Error { return InvalidText(s.name, text) }
+	invalid := func() *pgerr.Error { return invalidText(s.name, text) }
 	rest, ok := bytes.CutPrefix(skipVectorSpace(text), []byte("["))
 	if !ok {
 		return nil, invalid().WithDetail(`Vector contents must start with "[".`)

@@ -2,6 +2,10 @@
 // and from which the password cannot be recovered. Their text is PostgreSQL's:
 //
 //	SCRAM-SHA-256$iterations:salt$stored key:server key
+//
+// Invariants:
+//   - A derivation cannot be interrupted, so its iterations are bounded.
+//   - Keys are compared in constant time.
 package verifier
 
 import (

@@ -10,6 +10,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -115,7 +116,7 @@ func fieldPlace(row *expr.Expr, name string, step *pg.Node) place {
 	switch {
 	case step.GetAStar() != nil:
 		panic(errorAt(location(row), pgerr.FeatureNotSupported, `row expansion via "*" is not supported here`))
-	case !isRow(row.Type):
+	case !coerce.IsRow(row.Type):
 		panic(errorAt(location(row), pgerr.DatatypeMismatch, message+"its type %s is not a composite type", word(step), name, row.Type))
 	case index < 0:
 		panic(errorAt(location(row), pgerr.UndefinedColumn, message+"there is no such column in data type %s", word(step), name, row.Type))

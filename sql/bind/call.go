@@ -15,6 +15,7 @@ import (
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -78,12 +79,12 @@ func (b *Binder) funcCall(n *pg.FuncCall) *expr.Expr {
 }
 
 // syntax spells a call with the arguments that were given, under their names.
-func (c call) syntax(e *expr.Expr, chosen candidate) *expr.Syntax {
+func (c call) syntax(e *expr.Expr, chosen coerce.Candidate) *expr.Syntax {
 	s := &expr.Syntax{Pieces: []expr.Piece{{Function: e.Func}, {Text: "("}}}
 	for i := range c.args {
 		position, text := i, listSeparator(i)+only(c.spread && i == len(c.args)-1, "VARIADIC ")
 		if named := i - (len(c.args) - len(c.names)); named >= 0 {
-			position, text = chosen.positions[i], text+ident.Quote(c.names[named])+" => "
+			position, text = chosen.Positions[i], text+ident.Quote(c.names[named])+" => "
 		}
 		s.Operand(text, e.Args[position])
 	}
@@ -125,12 +126,12 @@ func (b *Binder) attributeCall(name string, value *expr.Expr, at int32) *expr.Ex
 
 // castOrField reads name(value) as a cast to the type of that name or as value.name, unless a
 // function has a better claim, in which case it returns nil.
-func (b *Binder) castOrField(c call, best []candidate) *expr.Expr {
+func (b *Binder) castOrField(c call, best []coerce.Candidate) *expr.Expr {
 	arg := c.args[0]
-	if len(best) == 1 && best[0].params[0].Is(arg.Type) {
+	if len(best) == 1 && best[0].Params[0].Is(arg.Type) {
 		return nil
 	}
-	if t := b.findType(c.name); t != nil && t.Category != types.CompositeCategory && !isRow(arg.Type) {
+	if t := b.findType(c.name); t != nil && t.Category != types.CompositeCategory && !coerce.IsRow(arg.Type) {
 		if arg.Kind == expr.Param && isUnknown(arg) && len(best) > 0 && t.Category != types.StringCategory {
 			return nil
 		}
@@ -145,25 +146,25 @@ func (b *Binder) castOrField(c call, best []candidate) *expr.Expr {
 }
 
 // overloads returns the best overloads for c: none, the one, or those that are equally good.
-func (b *Binder) overloads(c call) []candidate {
+func (b *Binder) overloads(c call) []coerce.Candidate {
 	args := typesOf(c.args)
-	var candidates []candidate
+	var candidates []coerce.Candidate
 	for _, f := range builtin.Functions(c.name.name) {
 		if lined, ok := c.lineUp(f); ok && b.seesFunction(f, c.name.schema) && (c.implied || f.Name != nextIdentity) {
 			candidates = addCandidate(candidates, lined)
 		}
 	}
 	candidates = b.addUserFunctions(candidates, c)
-	if i := slices.IndexFunc(candidates, func(lined candidate) bool { return lined.matchesExactly(args) }); i >= 0 && candidates[i].user == nil {
+	if i := slices.IndexFunc(candidates, func(lined coerce.Candidate) bool { return lined.MatchesExactly(args) }); i >= 0 && candidates[i].User == nil {
 		return candidates[i : i+1]
 	}
-	return choose(candidates, args)
+	return coerce.Choose(candidates, args)
 }
 
 // addCandidate lets an overload hide a variadic one that takes the same types.
-func addCandidate(candidates []candidate, c candidate) []candidate {
+func addCandidate(candidates []coerce.Candidate, c coerce.Candidate) []coerce.Candidate {
 	for i, other := range candidates {
-		if other.IsVariadic != c.IsVariadic && other.matchesExactly(c.params) {
+		if other.IsVariadic != c.IsVariadic && other.MatchesExactly(c.Params) {
 			if other.IsVariadic {
 				candidates[i] = c
 			}
@@ -173,55 +174,42 @@ func addCandidate(candidates []candidate, c candidate) []candidate {
 	return append(candidates, c)
 }
 
-func (c call) lineUp(f *functions.Builtin) (candidate, bool) {
+func (c call) lineUp(f *functions.Builtin) (coerce.Candidate, bool) {
 	given, declared := len(c.args), len(f.Args)
 	switch {
 	case c.names != nil:
 		return c.lineUpByName(f)
 	case f.IsVariadic && c.spread && given == declared:
 		params := slices.Clone(f.Args)
-		params[given-1] = spreadType(params[given-1])
-		return candidate{Builtin: f, params: params}, params[given-1] != nil
+		params[given-1] = coerce.SpreadType(params[given-1])
+		return coerce.Candidate{Builtin: f, Params: params}, params[given-1] != nil
 	case f.IsVariadic && !c.spread && given > declared:
-		return candidate{Builtin: f, params: slices.Concat(f.Args, slices.Repeat(f.Args[declared-1:], given-declared))}, true
+		return coerce.Candidate{Builtin: f, Params: slices.Concat(f.Args, slices.Repeat(f.Args[declared-1:], given-declared))}, true
 	case given <= declared && given >= declared-len(f.Defaults):
-		return candidate{Builtin: f, params: f.Args[:given]}, true
+		return coerce.Candidate{Builtin: f, Params: f.Args[:given]}, true
 	}
-	return candidate{}, false
+	return coerce.Candidate{}, false
 }
 
-// spreadType returns the type of an argument marked VARIADIC that stands for several of type t.
-func spreadType(t *types.Type) *types.Type {
-	switch s, compatible := polymorphism(t); {
-	case t == types.Any:
-		return t
-	case compatible:
-		return types.AnyCompatibleArray.Type
-	case s != 0:
-		return types.AnyArray.Type
-	}
-	return t.Array
-}
-
-func (c call) lineUpByName(f *functions.Builtin) (candidate, bool) {
-	lined := candidate{Builtin: f}
+func (c call) lineUpByName(f *functions.Builtin) (coerce.Candidate, bool) {
+	lined := coerce.Candidate{Builtin: f}
 	positional := len(c.args) - len(c.names)
 	for i := range c.args {
 		position := i
 		if i >= positional {
 			position = slices.Index(f.ArgNames, c.names[i-positional])
 		}
-		if position < 0 || position >= len(f.Args) || slices.Contains(lined.positions, position) {
+		if position < 0 || position >= len(f.Args) || slices.Contains(lined.Positions, position) {
 			return lined, false
 		}
 		param := f.Args[position]
 		if f.IsVariadic && position == len(f.Args)-1 {
-			param = spreadType(param)
+			param = coerce.SpreadType(param)
 		}
-		lined.positions, lined.params = append(lined.positions, position), append(lined.params, param)
+		lined.Positions, lined.Params = append(lined.Positions, position), append(lined.Params, param)
 	}
 	for required := range len(f.Args) - len(f.Defaults) {
-		if !slices.Contains(lined.positions, required) {
+		if !slices.Contains(lined.Positions, required) {
 			return lined, false
 		}
 	}
@@ -229,12 +217,12 @@ func (c call) lineUpByName(f *functions.Builtin) (candidate, bool) {
 }
 
 // complete puts the arguments in the order of the parameters, adds defaults, and converts them.
-func (b *Binder) complete(c call, chosen candidate) *expr.Expr {
-	if chosen.user != nil {
+func (b *Binder) complete(c call, chosen coerce.Candidate) *expr.Expr {
+	if chosen.User != nil {
 		return b.completeUserCall(c, chosen)
 	}
-	args, params := c.args, chosen.params
-	if chosen.positions != nil || len(args) < len(chosen.Args) {
+	args, params := c.args, chosen.Params
+	if chosen.Positions != nil || len(args) < len(chosen.Args) {
 		args, params = withDefaults(c, chosen)
 	}
 	e := b.apply(chosen.Builtin, params, args)
@@ -250,7 +238,7 @@ func (b *Binder) complete(c call, chosen candidate) *expr.Expr {
 	return located(e, c.at)
 }
 
-func withDefaults(c call, chosen candidate) ([]*expr.Expr, []*types.Type) {
+func withDefaults(c call, chosen coerce.Candidate) ([]*expr.Expr, []*types.Type) {
 	args, params := make([]*expr.Expr, len(chosen.Args)), slices.Clone(chosen.Args)
 	for i, spelling := range chosen.Defaults {
 		args[len(args)-len(chosen.Defaults)+i] = expr.NewConst(types.Unknown.Column(spelling))
@@ -260,13 +248,13 @@ func withDefaults(c call, chosen candidate) ([]*expr.Expr, []*types.Type) {
 }
 
 // place puts each argument, and the type that it must take, at the position of its parameter.
-func (c call) place(chosen candidate, args []*expr.Expr, params []*types.Type) {
+func (c call) place(chosen coerce.Candidate, args []*expr.Expr, params []*types.Type) {
 	for i, arg := range c.args {
 		position := i
-		if chosen.positions != nil {
-			position = chosen.positions[i]
+		if chosen.Positions != nil {
+			position = chosen.Positions[i]
 		}
-		args[position], params[position] = arg, chosen.params[i]
+		args[position], params[position] = arg, chosen.Params[i]
 	}
 }
 
@@ -296,4 +284,19 @@ func (b *Binder) unresolvedFunction(c call, ambiguous, severalSortKeys bool) *pg
 		return e
 	}
 	return b.suggestExtension(e, overloads[0].Extension)
+}
+
+// apply converts args, in place, to params, and returns the call of f on them.
+func (b *Binder) apply(f *functions.Builtin, params []*types.Type, args []*expr.Expr) *expr.Expr {
+	var in coerce.Instance
+	if slices.ContainsFunc(params, coerce.IsPolymorphic) {
+		in, _ = coerce.Instantiate(params, typesOf(args))
+	}
+	for i, param := range params {
+		if param != types.Any {
+			args[i] = b.implicitly(args[i], in.Actual(param))
+		}
+	}
+	b.needExtension(f.Extension)
+	return b.applyCollation(expr.NewCall(&f.Routine, in.Result(f), args...))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 )
 
 // operatorExpr binds the constructs that the grammar treats as operators.
@@ -135,7 +136,7 @@ func (b *Binder) inList(op operator, left *expr.Expr, nodes []*pg.Node) *expr.Ex
 	}
 	var array *expr.Expr
 	if len(fixed) > 1 {
-		t := convertibleCommonType(append([]*types.Type{left.Type}, typesOf(fixed)...))
+		t := coerce.ConvertibleCommonType(append([]*types.Type{left.Type}, typesOf(fixed)...))
 		if t != nil && t.Array != nil && !t.Is(types.Record) {
 			array, items = expr.New(expr.ArrayOf, t.Array, lists.Map(fixed, func(e *expr.Expr) *expr.Expr { return b.implicitly(e, t) })...), varying
 		}

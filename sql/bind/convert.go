@@ -7,54 +7,8 @@ import (
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 )
-
-// route is the way in which values of one type become values of another.
-type route uint8
-
-const (
-	noRoute route = iota
-	sameValues
-	byFunction
-	byElement
-	byField
-	byText
-)
-
-// findRoute looks beneath domains, which share the casts of their base types.
-func findRoute(from, to *types.Type, context functions.CastContext) route {
-	from, to = from.Underlying(), to.Underlying()
-	if from.Is(to) {
-		return sameValues
-	}
-	if cast := builtin.Cast(from, to); cast != nil {
-		switch {
-		case cast.CastContext < context:
-			return noRoute
-		case cast.NewKernel == nil:
-			return sameValues
-		}
-		return byFunction
-	}
-	switch {
-	case from.Elem != nil && to.IsArray() && findRoute(from.Elem, to.Elem, context) != noRoute:
-		return byElement
-	case to.Is(types.Record) && isRow(from):
-		return sameValues
-	case from.Is(types.Record) && isRow(to):
-		return byField
-	case to.Category == types.StringCategory && context <= functions.Assignment,
-		from.Category == types.StringCategory && context == functions.Explicit:
-		return byText
-	}
-	return noRoute
-}
-
-func convertsImplicitly(from, to *types.Type) bool {
-	return from.Is(types.Unknown) || findRoute(from, to, functions.Implicit) != noRoute
-}
-
-func isRow(t *types.Type) bool { return t.Category == types.CompositeCategory || t.Is(types.Record) }
 
 func isUnknown(e *expr.Expr) bool { return e.Type.Is(types.Unknown) }
 
@@ -64,7 +18,7 @@ func isNullConstant(e *expr.Expr) bool { return e.Kind == expr.Const && e.Value.
 func (b *Binder) convert(e *expr.Expr, to *types.Type, typmod types.Typmod, context functions.CastContext) *expr.Expr {
 	explicit := context == functions.Explicit
 	switch {
-	case e.Type.Is(to), isPolymorphic(to) && !isUnknown(e) && accepts([]*types.Type{to}, []*types.Type{e.Type}):
+	case e.Type.Is(to), coerce.IsPolymorphic(to) && !isUnknown(e) && coerce.Accepts([]*types.Type{to}, []*types.Type{e.Type}):
 		return fit(e, typmod, explicit)
 	case isUnknown(e) && e.Kind == expr.Param:
 		return fit(b.validated(b.params.infer(e, to)), typmod, explicit)
@@ -77,21 +31,21 @@ func (b *Binder) convert(e *expr.Expr, to *types.Type, typmod types.Typmod, cont
 		return fit(b.resolveLiteral(e, to, typmod), typmod, explicit)
 	}
 	e = underlying(e)
-	switch findRoute(e.Type, to, context) {
-	case sameValues:
+	switch coerce.FindRoute(e.Type, to, context) {
+	case coerce.SameValues:
 		if !to.Is(types.Record) && !e.Type.Is(to) {
 			e = expr.New(expr.Relabel, to, e)
 			e.Explicit = explicit && typmod != types.NoTypmod
 		}
-	case byFunction:
+	case coerce.ByFunction:
 		e = expr.NewCall(&builtin.Cast(e.Type, to).Routine, to, e)
 		e.Typmod, e.Explicit = typmod, explicit
 		return newFit(e, typmod, explicit)
-	case byElement:
+	case coerce.ByElement:
 		return mapElements(e, to, func(element *expr.Expr) *expr.Expr { return b.convert(element, to.Elem, typmod, context) })
-	case byField:
+	case coerce.ByField:
 		return b.convertFields(e, to, context)
-	case byText:
+	case coerce.ByText:
 		e = b.validated(expr.New(expr.ViaText, to, e))
 		e.Explicit = explicit && typmod != types.NoTypmod
 	default:
@@ -119,7 +73,7 @@ func (b *Binder) cast(e *expr.Expr, to *types.Type, typmod types.Typmod, at int3
 // widened converts the arguments of a function that has a Via: explicitly if need be, as in text || integer.
 func (b *Binder) widened(args []*expr.Expr, to *types.Type) []*expr.Expr {
 	return lists.Map(args, func(e *expr.Expr) *expr.Expr {
-		if convertsImplicitly(e.Type, to) {
+		if coerce.IsImplicit(e.Type, to) {
 			return b.implicitly(e, to)
 		}
 		return b.cast(e, to, types.NoTypmod, location(e))

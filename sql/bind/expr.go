@@ -10,6 +10,7 @@ import (
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 )
 
 // expr binds an expression in the current clause. Nothing else refers to the node that it returns.
@@ -114,7 +115,7 @@ func (b *Binder) boolExpr(n *pg.BoolExpr) *expr.Expr {
 
 func (b *Binder) nullTest(n *pg.NullTest) *expr.Expr {
 	e := expr.NewIsNull(b.expr(n.Arg))
-	if isRow(e.Args[0].Type) {
+	if coerce.IsRow(e.Args[0].Type) {
 		e.Kind = expr.FieldsNull
 	}
 	if n.Nulltesttype == pg.NullTestType_IS_NULL {
@@ -232,7 +233,7 @@ func (b *Binder) array(n *pg.A_ArrayExpr, t *types.Type, typmod types.Typmod) *e
 			WithHint("Explicitly cast to the desired type, for example ARRAY[]::integer[]."))
 	default:
 		if t, typmod = b.unify("ARRAY", elements); !stacked {
-			t = arrayOf(t, n.Location)
+			t = coerce.ArrayOf(t, n.Location)
 		}
 	}
 	e := expr.New(expr.ArrayOf, t, elements...)

@@ -13,6 +13,7 @@ import (
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 )
 
 // follow applies a path of subscripts and field names to e.
@@ -63,7 +64,7 @@ func (b *Binder) selectField(row *expr.Expr, name string) *expr.Expr {
 		panic(errorAt(at, pgerr.UndefinedColumn, "column %s.%s does not exist", it.name, name))
 	case row.Type.Is(types.Record):
 		panic(errorAt(at, pgerr.UndefinedColumn, `could not identify column "%s" in record data type`, name))
-	case isRow(row.Type):
+	case coerce.IsRow(row.Type):
 		panic(errorAt(at, pgerr.UndefinedColumn, `column "%s" not found in data type %s`, name, row.Type))
 	}
 	panic(errorAt(at, pgerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", name, row.Type))
@@ -91,7 +92,7 @@ func (b *Binder) allFields(row *expr.Expr) []expr.Output {
 	if row.Type == types.Record.Type {
 		panic(pgerr.New(pgerr.WrongObjectType, "record type has not been registered"))
 	}
-	if !isRow(row.Type) {
+	if !coerce.IsRow(row.Type) {
 		panic(pgerr.New(pgerr.WrongObjectType, "type %s is not composite", row.Type))
 	}
 	var outputs []expr.Output
@@ -199,7 +200,7 @@ func (b *Binder) jsonbPlace(document *expr.Expr, subscripts []*pg.A_Indices) pla
 }
 
 func (b *Binder) jsonbKey(key *expr.Expr) *expr.Expr {
-	if !convertsImplicitly(key.Type, types.Text.Type) && !convertsImplicitly(key.Type, types.Int4.Type) {
+	if !coerce.IsImplicit(key.Type, types.Text.Type) && !coerce.IsImplicit(key.Type, types.Int4.Type) {
 		panic(errorAt(location(key), pgerr.DatatypeMismatch, "subscript type %s is not supported", key.Type).
 			WithHint("jsonb subscript must be coercible to either integer or text."))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -182,7 +183,7 @@ func (in inserter) alignColumn(rows [][]*expr.Expr, i int) *expr.Expr {
 		sample = rows[r][i]
 	}
 	differs := func(row []*expr.Expr) bool { return row[i].Type != sample.Type && hasValue(row) }
-	if isRow(sample.Type) || slices.ContainsFunc(rows, differs) {
+	if coerce.IsRow(sample.Type) || slices.ContainsFunc(rows, differs) {
 		for _, row := range rows {
 			row[i] = in.assignable(row[i], part, location(row[i]), columnMismatch)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 )
 
 // operator is the name of an operator, and where it was written.
@@ -29,13 +30,13 @@ func (b *Binder) findOperator(op operator, args ...*types.Type) *functions.Built
 	if f := b.exactOperator(op, args); f != nil {
 		return f
 	}
-	var candidates []candidate
+	var candidates []coerce.Candidate
 	for _, f := range builtin.Operators(op.name) {
-		if len(f.Args) == len(args) && accepts(f.Args, args) && b.sees(f.Extension, op.schema) {
-			candidates = append(candidates, candidate{Builtin: f, params: f.Args})
+		if len(f.Args) == len(args) && coerce.Accepts(f.Args, args) && b.sees(f.Extension, op.schema) {
+			candidates = append(candidates, coerce.Candidate{Builtin: f, Params: f.Args})
 		}
 	}
-	if candidates = narrow(candidates, args); len(candidates) != 1 {
+	if candidates = coerce.Narrow(candidates, args); len(candidates) != 1 {
 		panic(unresolvedOperator(op, args, len(candidates) > 1))
 	}
 	return candidates[0].Builtin
@@ -114,14 +115,14 @@ func (b *Binder) quantified(kind expr.Kind, op operator, left, array *expr.Expr)
 		panic(errorAt(op.at, pgerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean"))
 	}
 	if isUnknown(array) {
-		in, _ := instantiate(f.Args, []*types.Type{left.Type, elementType})
-		elementType = in.actual(f.Args[1])
-		array = b.implicitly(array, arrayOf(elementType, op.at))
+		in, _ := coerce.Instantiate(f.Args, []*types.Type{left.Type, elementType})
+		elementType = in.Actual(f.Args[1])
+		array = b.implicitly(array, coerce.ArrayOf(elementType, op.at))
 	}
 	element := expr.NewVar("element", elementType, types.NoTypmod)
 	call := b.operate(op, left, element)
 	if converted := call.Args[1]; converted != element {
-		array = mapElements(array, arrayOf(converted.Type, op.at), func(v *expr.Expr) *expr.Expr { return substitute(converted, element, v) })
+		array = mapElements(array, coerce.ArrayOf(converted.Type, op.at), func(v *expr.Expr) *expr.Expr { return substitute(converted, element, v) })
 	}
 	e := expr.New(kind, types.Bool.Type, call.Args[0], array)
 	e.Func = call.Func

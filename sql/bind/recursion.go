@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 	"github.com/pgflat/pgflat/sql/parse"
 )
 
@@ -36,7 +37,7 @@ func (b *Binder) bindUnion(list *withList, c *cte, n *pg.SelectStmt) {
 				c.Name, i+1, e.Type.Format(e.Typmod), f.Type.Format(f.Typmod)).
 				WithHint("Cast the output of the non-recursive term to the correct type."))
 		}
-		if !sameShape(f.Type, anchor[i].Type) {
+		if !coerce.SameShape(f.Type, anchor[i].Type) {
 			panic(unsupported(location(anchor[i]), "a record whose fields change type in a recursive query"))
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 )
 
 const (
@@ -171,7 +172,7 @@ func (b *Binder) jsonFallback(n *pg.JsonFuncExpr, clause string, behavior *pg.Js
 		described := clause + " expression (" + strings.ReplaceAll(name, "_", " ") + ")"
 		return fieldAt(b.jsonAnswer(jsonQueryOp, e, whole, options, described, b.jsonPassing(nil), result), 1)
 	}
-	if findRoute(e.Type, result.Type, functions.Explicit) == noRoute && !isUnknown(e) {
+	if coerce.FindRoute(e.Type, result.Type, functions.Explicit) == coerce.NoRoute && !isUnknown(e) {
 		panic(errorAt(location(e), pgerr.CannotCoerce, "cannot cast behavior expression of type %s to %s", e.Type, result.Type).
 			WithHint("You will need to explicitly cast the expression to type %s.", result.Type))
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/pgflat/pgflat/internal/jsontext"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 )
 
 // jsonTable is JSON_TABLE as a query: a function yields the current item of each path, from which
@@ -95,7 +96,7 @@ func (t *jsonTable) column(c *pg.JsonTableColumn, current *expr.Expr) *expr.Expr
 	switch base := result.Type.Underlying(); {
 	case c.Coltype == pg.JsonTableColumnType_JTC_EXISTS:
 		n.Op = jsonExistsOp
-	case c.Coltype == pg.JsonTableColumnType_JTC_FORMATTED, isJSONType(base), isRow(base), base.Elem != nil,
+	case c.Coltype == pg.JsonTableColumnType_JTC_FORMATTED, isJSONType(base), coerce.IsRow(base), base.Elem != nil,
 		c.Wrapper > pg.JsonWrapper_JSW_UNSPEC, c.Quotes > pg.JsonQuotes_JS_QUOTES_UNSPEC:
 		n.Op = jsonQueryOp
 	}

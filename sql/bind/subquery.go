@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 	"github.com/pgflat/pgflat/sql/parse"
 )
 
@@ -71,7 +72,7 @@ func (b *Binder) subLink(link *pg.SubLink) *expr.Expr {
 	t := value.Type
 	if link.SubLinkType == pg.SubLinkType_ARRAY_SUBLINK {
 		if sub.Kind = expr.ArraySub; !t.IsArray() {
-			t = arrayOf(t, nowhere)
+			t = coerce.ArrayOf(t, nowhere)
 		}
 	}
 	return subquery(sub, t, value.Typmod)

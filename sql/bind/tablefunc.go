@@ -12,6 +12,7 @@ import (
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -105,10 +106,10 @@ func (b *Binder) tableFunction(node *pg.Node, definitions []*pg.Node) tableFunct
 	} else if e.Type.Is(types.Record) && declaredOutputs(e) == nil {
 		panic(errorAt(location(e), pgerr.SyntaxError, `a column definition list is required for functions returning "record"`))
 	}
-	if isRow(e.Type) && !expr.ReturnsSet(e) {
+	if coerce.IsRow(e.Type) && !expr.ReturnsSet(e) {
 		e = underlying(e)
 	}
-	return tableFunction{expr.FunctionRows{Expr: e, Expand: isRow(e.Type) && e.Type.Base == nil}, b.columnName(node)}
+	return tableFunction{expr.FunctionRows{Expr: e, Expand: coerce.IsRow(e.Type) && e.Type.Base == nil}, b.columnName(node)}
 }
 
 // definedRecord returns the type that a column definition list gives to the result of e.
@@ -139,7 +140,7 @@ func (b *Binder) definedRecord(e *expr.Expr, definitions []*pg.Node) *types.Type
 	if e.Type == types.Record.Type && (e.Kind != expr.Call || slices.Contains(e.Func.Args, types.AnyArray.Type)) {
 		panic(unsupported(at, "a column definition list for rows of unknown or mixed shape"))
 	}
-	if e.Type != types.Record.Type && !sameShape(e.Type, defined) {
+	if e.Type != types.Record.Type && !coerce.SameShape(e.Type, defined) {
 		panic(pgerr.New(pgerr.DatatypeMismatch, "function return row and query-specified return row do not match"))
 	}
 	return defined

@@ -11,12 +11,13 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // addUserFunctions adds the overloads that users have defined. Of two that take the same types, the
 // one earlier in the search path stays.
-func (b *Binder) addUserFunctions(candidates []candidate, c call) []candidate {
+func (b *Binder) addUserFunctions(candidates []coerce.Candidate, c call) []coerce.Candidate {
 	schemas := b.env.Schemas(c.name.schema)
 	for rank, schema := range schemas {
 		if c.name.schema == "" && schema == b.env.TemporarySchema {
@@ -27,8 +28,8 @@ func (b *Binder) addUserFunctions(candidates []candidate, c call) []candidate {
 			if !ok {
 				continue
 			}
-			lined.user = f
-			switch i := slices.IndexFunc(candidates, func(other candidate) bool { return other.matchesExactly(lined.params) }); {
+			lined.User = f
+			switch i := slices.IndexFunc(candidates, func(other coerce.Candidate) bool { return other.MatchesExactly(lined.Params) }); {
 			case i < 0 || b.rank(candidates[i], schemas) == rank:
 				candidates = addCandidate(candidates, lined)
 			case b.rank(candidates[i], schemas) > rank:
@@ -40,13 +41,13 @@ func (b *Binder) addUserFunctions(candidates []candidate, c call) []candidate {
 }
 
 // rank returns the place of an overload's schema among schemas.
-func (b *Binder) rank(c candidate, schemas []string) int {
+func (b *Binder) rank(c coerce.Candidate, schemas []string) int {
 	schema := catalog.SystemSchema
 	switch {
 	case c.Yields:
 		return math.MaxInt
-	case c.user != nil:
-		schema = c.user.Name.Schema
+	case c.User != nil:
+		schema = c.User.Name.Schema
 	case c.Extension != "":
 		schema = b.env.Catalog.Extension(c.Extension).Name.Schema
 	}
@@ -85,8 +86,8 @@ func elementType(array *types.Type) *types.Type {
 }
 
 // completeUserCall is complete for a user's function, whose variadic arguments become one array.
-func (b *Binder) completeUserCall(c call, chosen candidate) *expr.Expr {
-	f, declared := chosen.user, arguments(chosen.user)
+func (b *Binder) completeUserCall(c call, chosen coerce.Candidate) *expr.Expr {
+	f, declared := chosen.User, arguments(chosen.User)
 	b.need(f)
 	b.demand(f.OID, acl.Execute)
 	count := max(len(c.args), len(declared))
@@ -97,7 +98,7 @@ func (b *Binder) completeUserCall(c call, chosen candidate) *expr.Expr {
 	c.place(chosen, args, params)
 	e := b.apply(chosen.Builtin, params, args)
 	if last := len(declared) - 1; chosen.IsVariadic && !c.spread && len(c.args) > last {
-		e.Args = append(args[:last:last], expr.New(expr.ArrayOf, arrayOf(args[last].Type, c.at), args[last:]...))
+		e.Args = append(args[:last:last], expr.New(expr.ArrayOf, coerce.ArrayOf(args[last].Type, c.at), args[last:]...))
 	}
 	if e.Func = f.Routine; f.Procedure && len(f.Routine.Outputs) == 1 {
 		i := slices.IndexFunc(declared, func(p catalog.Param) bool { return p.Mode.IsOutput() })
@@ -106,8 +107,8 @@ func (b *Binder) completeUserCall(c call, chosen candidate) *expr.Expr {
 	return located(e, c.at)
 }
 
-func (b *Binder) checkNotProcedure(c call, chosen candidate) {
-	if chosen.user != nil && chosen.user.Procedure {
+func (b *Binder) checkNotProcedure(c call, chosen coerce.Candidate) {
+	if chosen.User != nil && chosen.User.Procedure {
 		panic(errorAt(c.at, pgerr.WrongObjectType, "%s is a procedure", c.signature()).WithHint("To call a procedure, use CALL."))
 	}
 }
@@ -125,7 +126,7 @@ func (b *Binder) Call(stmt *pg.CallStmt) (q *expr.Query, err error) {
 	case len(best) == 0:
 		return nil, errorAt(c.at, pgerr.UndefinedFunction, "procedure %s does not exist", c.signature()).
 			WithHint("No procedure matches the given name and argument types. You might need to add explicit type casts.")
-	case best[0].user == nil || !best[0].user.Procedure:
+	case best[0].User == nil || !best[0].User.Procedure:
 		return nil, errorAt(c.at, pgerr.WrongObjectType, "%s is not a procedure", c.signature()).WithHint("To call a function, use SELECT.")
 	default:
 		return &expr.Query{Outputs: []expr.Output{{Expr: b.complete(c, best[0])}}}, nil
@@ -137,7 +138,7 @@ func (b *Binder) ParamDefault(node *pg.Node, t *types.Type) (e *expr.Expr, err e
 	defer catch(&err)
 	defer b.enter().leave()
 	value := b.exprIn(defaultClause, node)
-	if isPolymorphic(t) && isUnknown(value) {
+	if coerce.IsPolymorphic(t) && isUnknown(value) {
 		return value, nil
 	}
 	if e = b.convert(value, t, types.NoTypmod, functions.Assignment); e == nil {

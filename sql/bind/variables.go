@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 )
 
 // Variables is the parameters and variables of the function in whose body a statement stands.
@@ -107,7 +108,7 @@ func (b *Binder) Assignment(item *pg.ResTarget) (q *expr.Query, err error) {
 
 // Assignable reports whether values of one type convert to another on assignment.
 func Assignable(from, to *types.Type) bool {
-	return isPolymorphic(to) || findRoute(from, to, functions.Assignment) != noRoute
+	return coerce.IsPolymorphic(to) || coerce.FindRoute(from, to, functions.Assignment) != coerce.NoRoute
 }
 
 // Conversion converts value as PL/pgSQL does: as on assignment or, failing that, through text.
@@ -124,4 +125,4 @@ func (b *Binder) Conversion(value *expr.Expr, to types.Field) (e *expr.Expr, err
 }
 
 // IsPolymorphic reports whether any of the types stands for others.
-func IsPolymorphic(list ...*types.Type) bool { return slices.ContainsFunc(list, isPolymorphic) }
+func IsPolymorphic(list ...*types.Type) bool { return slices.ContainsFunc(list, coerce.IsPolymorphic) }

@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 )
 
 // The bits of WindowDef.FrameOptions.
@@ -200,7 +201,7 @@ func findInRange(key *types.Type, offset *expr.Expr) *expr.Routine {
 		case !f.Args[0].Is(key):
 		case f.Args[2].Is(preferred):
 			return &f.Routine
-		case convertsImplicitly(offset.Type, f.Args[2]):
+		case coerce.IsImplicit(offset.Type, f.Args[2]):
 			usable = append(usable, &f.Routine)
 		default:
 			failure = errorAt(location(offset), pgerr.FeatureNotSupported, message+" and offset type %s", key, offset.Type).

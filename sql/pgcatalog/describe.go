@@ -30,7 +30,7 @@ func (r *Reader) Describe(class, oid types.OID, column int32) string {
 	case "pg_extension":
 		return titled("extension", as[catalog.Extension](object).Name.Name)
 	case "pg_authid":
-		return titled("role", r.RoleName(oid))
+		return titled("role", r.roleName(oid))
 	case "pg_database":
 		return describeFirst(r.session.Databases(), func(d Database) (types.OID, string) { return d.OID, "database " + d.Name }, oid)
 	case "pg_rewrite":

@@ -83,7 +83,7 @@ func (n Names) ObjectName(alias, oid types.OID) string {
 	case types.RegNamespace.OID:
 		name = as[catalog.Schema](n.Catalog.ByOID(oid)).Name.Name
 	case types.RegRole.OID:
-		name = n.RoleName(oid)
+		name = n.roleName(oid)
 	case types.RegCollation.OID:
 		for known, its := range collationOIDs {
 			name += when(its == oid, known)
@@ -139,7 +139,7 @@ func (n Names) ObjectByName(alias types.OID, text string) (types.OID, error) {
 	case len(parts) > 1:
 		err = pgerr.New(pgerr.InvalidName, "invalid name syntax")
 	case alias == types.RegRole.OID:
-		oid, err = n.RoleOID(name), pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, name)
+		oid, err = n.roleOID(name), pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, name)
 	case n.Catalog.HasSchema(n.SchemaOf(name)):
 		oid = n.Catalog.Schema(n.SchemaOf(name)).OID
 	default:

@@ -73,16 +73,16 @@ var pgDefaultACL = project(allDefaultPrivileges,
 	privileges("defaclacl", func(d defaultPrivileges) acl.List { return append(acl.List{}, d.ACL...) }).notNull(),
 )
 
-// RoleName returns the name of a role, or "".
-func (n Names) RoleName(oid types.OID) string {
+// roleName returns the name of a role, or "".
+func (n Names) roleName(oid types.OID) string {
 	if role := n.User.Registry.Role(oid); role != nil {
 		return role.Name
 	}
 	return ""
 }
 
-// RoleOID returns the role of that name, or 0.
-func (n Names) RoleOID(name string) types.OID {
+// roleOID returns the role of that name, or 0.
+func (n Names) roleOID(name string) types.OID {
 	if role := n.User.Registry.RoleNamed(name); role != nil {
 		return role.OID
 	}

@@ -1,8 +1,9 @@
 // Package catalog describes the objects of one database.
 //
-// A Catalog and its objects are immutable: a change makes a new Catalog, so pointer equality says
-// whether anything that a plan relied on may have changed. Catalogs share the trees that index their
-// objects, so a change costs no more than a look-up.
+// Invariants:
+//   - A Catalog and its objects are immutable: a change makes a new Catalog, so pointer equality says
+//     whether anything that a plan relied on may have changed.
+//   - Catalogs share the trees that index their objects, so a change costs no more than a look-up.
 package catalog
 
 import (

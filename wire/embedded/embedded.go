@@ -1,5 +1,8 @@
 // Package embedded runs a private server in this process. It listens on a free loopback port, asks
 // for a random password and, unless given a folder, keeps everything in memory.
+//
+// Invariants:
+//   - Once Close has returned, or a start has failed, the engine and its folder are closed.
 package embedded
 
 import (

@@ -23,8 +23,8 @@ import (
 // batchBytes is about how much of a file goes into a batch.
 const batchBytes = 512 << 10
 
-// VectorName is the name of the column in a file that holds nothing but vectors.
-const VectorName = "embedding"
+// vectorName is the name of the column in a file that holds nothing but vectors.
+const vectorName = "embedding"
 
 // Options say what cannot be told from a file. The zero value suits most.
 type Options struct {

@@ -81,7 +81,7 @@ func appendJSONFields(fields []Field, line string) ([]Field, error) {
 		return nil, errors.New("invalid JSON: " + pgerr.From(err).Detail)
 	}
 	if first, ok := document.Element(0); ok && first.Kind() == jsontext.Number {
-		return append(fields, Field{VectorName, Value{Document, line}}), nil
+		return append(fields, Field{vectorName, Value{Document, line}}), nil
 	}
 	if document.Kind() != jsontext.Object {
 		return nil, errors.New("not an object: " + jsonLinesRule)

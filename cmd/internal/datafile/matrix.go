@@ -59,7 +59,7 @@ func (m *matrix) rowBytes() int64 { return m.prefix + m.dim*int64(m.width) }
 
 func (m *matrix) open(o Options) error {
 	m.Matrix = true
-	m.Columns = []Column{{Name: VectorName, Type: fmt.Sprintf("vector(%d)", m.dim), Unnamed: true}}
+	m.Columns = []Column{{Name: vectorName, Type: fmt.Sprintf("vector(%d)", m.dim), Unnamed: true}}
 	if len(o.Names) > 0 {
 		m.Columns[0].Name, m.Columns[0].Unnamed = o.Names[0], false
 	}

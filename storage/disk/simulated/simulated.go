@@ -1,4 +1,9 @@
 // Package simulated is a disk in memory that can lose power and fail any call.
+//
+// Invariants:
+//   - What has been synced, and not changed since, survives a power cut. Any other sector, length or name
+//     may or may not.
+//   - A Disk may be used from any goroutine.
 package simulated
 
 import (

@@ -1,4 +1,4 @@
-package bind
+package coerce
 
 import (
 	"slices"
@@ -8,6 +8,9 @@ import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
+
+// nowhere is the location of an error that points at no text.
+const nowhere = -1
 
 // shape is what a polymorphic parameter demands of its family's element type.
 type shape uint8
@@ -38,16 +41,17 @@ func polymorphism(t *types.Type) (s shape, compatible bool) {
 	return s, t == types.AnyCompatible || t == types.AnyCompatibleArray.Type || t == types.AnyCompatibleNonArray
 }
 
-func isPolymorphic(t *types.Type) bool {
+// IsPolymorphic reports whether t stands for other types.
+func IsPolymorphic(t *types.Type) bool {
 	s, _ := polymorphism(t)
 	return s != 0
 }
 
-// instance holds the element type of each polymorphic family in one call; nil if nothing says.
-type instance struct{ element, compatible *types.Type }
+// Instance holds the element type of each polymorphic family in one call; nil if nothing says.
+type Instance struct{ element, compatible *types.Type }
 
-// instantiate deduces the polymorphic types among params from args, if they are consistent.
-func instantiate(params, args []*types.Type) (in instance, ok bool) {
+// Instantiate deduces the polymorphic types among params from args, if they are consistent.
+func Instantiate(params, args []*types.Type) (in Instance, ok bool) {
 	var compatibles []*types.Type
 	for i, param := range params {
 		s, compatible := polymorphism(param)
@@ -69,14 +73,14 @@ func instantiate(params, args []*types.Type) (in instance, ok bool) {
 		}
 	}
 	if compatibles != nil {
-		if in.compatible = convertibleCommonType(compatibles); in.compatible == nil {
+		if in.compatible = ConvertibleCommonType(compatibles); in.compatible == nil {
 			return in, false
 		}
 	}
 	return in, !slices.ContainsFunc(params, in.violates)
 }
 
-func (in instance) elementFor(param *types.Type) (*types.Type, shape) {
+func (in Instance) elementFor(param *types.Type) (*types.Type, shape) {
 	s, compatible := polymorphism(param)
 	if compatible {
 		return in.compatible, s
@@ -84,7 +88,7 @@ func (in instance) elementFor(param *types.Type) (*types.Type, shape) {
 	return in.element, s
 }
 
-func (in instance) violates(param *types.Type) bool {
+func (in Instance) violates(param *types.Type) bool {
 	switch t, s := in.elementFor(param); s {
 	case nonArrayShape:
 		return t != nil && t.Underlying().Elem != nil
@@ -95,27 +99,40 @@ func (in instance) violates(param *types.Type) bool {
 	}
 }
 
-// actual returns the type that a declared type stands for.
-func (in instance) actual(declared *types.Type) *types.Type {
+// Actual returns the type that a declared type stands for.
+func (in Instance) Actual(declared *types.Type) *types.Type {
 	switch t, s := in.elementFor(declared); {
 	case s == 0:
 		return declared
 	case t == nil:
 		panic(pgerr.New(pgerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown"))
 	case s == arrayShape:
-		return arrayOf(t, nowhere)
+		return ArrayOf(t, nowhere)
 	default:
 		return t
 	}
 }
 
-// result returns the type of a call of f.
-func (in instance) result(f *functions.Builtin) *types.Type {
+// Result returns the type of a call of f.
+func (in Instance) Result(f *functions.Builtin) *types.Type {
 	if len(f.Outputs) < 2 {
-		return in.actual(f.Result)
+		return in.Actual(f.Result)
 	}
 	return types.RecordOf(lists.Map(f.Outputs, func(out types.Field) types.Field {
-		out.Type = in.actual(out.Type)
+		out.Type = in.Actual(out.Type)
 		return out
 	}))
+}
+
+// SpreadType returns the type of an argument marked VARIADIC that stands for several of type t.
+func SpreadType(t *types.Type) *types.Type {
+	switch s, compatible := polymorphism(t); {
+	case t == types.Any:
+		return t
+	case compatible:
+		return types.AnyCompatibleArray.Type
+	case s != 0:
+		return types.AnyArray.Type
+	}
+	return t.Array
 }
