@@ -7,6 +7,7 @@ import (
 	"github.com/pgflat/pgflat/exec/indexing"
 	"github.com/pgflat/pgflat/exec/trigger"
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -84,8 +85,12 @@ func (a *aftermath) Run(q foreign.Query, emit func(*types.Batch)) error {
 
 // runEvents fires the events of a queue and checks the deferrable keys, as far as they are due.
 func (s *Session) runEvents(queue *after.Queue) error {
+	waiting := s.tx.deferred.Len()
 	if err := queue.Run(&s.tx.deferred); err != nil {
 		return err
+	}
+	if s.identity.restricted && s.tx.deferred.Len() > waiting { // it would fire without the restriction
+		return pgerr.New(pgerr.InsufficientPrivilege, "cannot fire deferred trigger within security-restricted operation")
 	}
 	return indexing.Explain(&s.env, s.tx.CheckDeferredKeys(s.env.Ctx, func(index *catalog.Index) bool {
 		return s.tx.deferred.Due(after.Timing{Constraint: index.Constraint, Deferrable: true, InitiallyDeferred: index.InitiallyDeferred})

@@ -89,7 +89,10 @@ func isIdentity(setting string) bool {
 
 // setIdentity is set for the settings role and session_authorization.
 func (s *Session) setIdentity(setting string, name *string, local bool) error {
-	if setting = strings.ToLower(setting); s.identity.acting != 0 {
+	switch setting = strings.ToLower(setting); {
+	case s.identity.restricted:
+		return pgerr.New(pgerr.InsufficientPrivilege, `cannot set parameter "%s" within security-restricted operation`, setting)
+	case s.identity.acting != 0:
 		return pgerr.New(pgerr.InsufficientPrivilege, `cannot set parameter "%s" within security-definer function`, setting)
 	}
 	next := s.settings.Initial().Identity

@@ -102,6 +102,9 @@ func (d *Deferred) Take() Queue {
 	return q
 }
 
+// Len returns how many events have been put off.
+func (d *Deferred) Len() int { return len(d.events) }
+
 // Tables returns the tables that have events.
 func (d *Deferred) Tables() (tables []types.OID) {
 	for _, event := range d.events {

@@ -278,7 +278,7 @@ func (g *granting) onObject(private catalog.Object) (err error) {
 	}
 	switch stray := g.privileges &^ wanted; {
 	case stray != 0 && whole.Class == acl.SequenceClass:
-		g.warn(pgerr.New(acl.InvalidGrantOperation, `sequence "%s" only supports USAGE, SELECT, and UPDATE privileges`, id.Name.Name))
+		g.notify(pgerr.Warning(acl.InvalidGrantOperation, `sequence "%s" only supports USAGE, SELECT, and UPDATE privileges`, id.Name.Name))
 	case stray != 0:
 		return invalidPrivilege(stray, "table")
 	}
@@ -344,9 +344,9 @@ func (g *granting) attempt(guard, source acl.Guard, wanted acl.Privileges, about
 		code, outcome = notRevoked, "could be revoked"
 	}
 	if grantable == 0 {
-		g.warn(pgerr.New(code, "no privileges %s for %s", outcome, name))
+		g.notify(pgerr.Warning(code, "no privileges %s for %s", outcome, name))
 	} else if grantable != wanted && !isAll {
-		g.warn(pgerr.New(code, "not all privileges %s for %s", outcome, name))
+		g.notify(pgerr.Warning(code, "not all privileges %s for %s", outcome, name))
 	}
 	return g.apply(guard, grantor, grantable)
 }

@@ -115,7 +115,7 @@ func (s *statement) setRelationOwner(relation catalog.Object, cmd *pg.AlterTable
 	case sequence != nil && sequence.OwnedBy.OID != 0:
 		return s.linked(sequence, `cannot change owner of sequence "`+sequence.Name.Name+`"`)
 	case catalog.KindOf(relation) == catalog.IndexKind:
-		s.warn(pgerr.New(pgerr.WrongObjectType, `cannot change owner of index "%s"`, relation.Identity().Name.Name).
+		s.notify(pgerr.Warning(pgerr.WrongObjectType, `cannot change owner of index "%s"`, relation.Identity().Name.Name).
 			WithHint("Change the ownership of the index's table instead."))
 		return nil
 	}

@@ -166,7 +166,7 @@ func (s *statement) revokeMember(m acl.Membership, c memberChange) error {
 	r := s.registry()
 	old, exists := r.Current(&m).(*acl.Membership)
 	if !exists {
-		s.warn(pgerr.New(pgerr.GenericWarning, `role "%s" has not been granted membership in role "%s" by role "%s"`,
+		s.notify(pgerr.Warning(pgerr.GenericWarning, `role "%s" has not been granted membership in role "%s" by role "%s"`,
 			r.Name(m.Member), r.Name(m.Role), r.Name(m.Grantor)))
 		return nil
 	}
@@ -184,9 +184,4 @@ func (s *statement) revokeMember(m acl.Membership, c memberChange) error {
 		s.register(dependent, true)
 	}
 	return nil
-}
-
-func (s *statement) warn(e *pgerr.Error) {
-	e.Severity = "WARNING"
-	s.notify(e)
 }
