@@ -96,18 +96,3 @@ func (v sessionView) AllLocks() (all []pgcatalog.Lock) {
 	}
 	return all
 }
-
-func (v sessionView) Signal(pid int32, terminate bool, patience time.Duration) (bool, error) {
-	sessions := v.s.engine.allSessions()
-	i := slices.IndexFunc(sessions, func(s *Session) bool { return s.pid == pid })
-	switch {
-	case i < 0:
-		return false, nil
-	case !v.s.maySignal(sessions[i]):
-		return true, v.s.signalDenied(sessions[i], terminate)
-	case terminate:
-		return true, v.s.awaitDeparture(sessions[i:i+1], true, patience)
-	}
-	sessions[i].Cancel()
-	return true, v.s.env.Interrupted()
-}

@@ -69,7 +69,7 @@ func (s *Session) addSavepoint(name string) error {
 }
 
 func (s *Session) savepoint(name string) savepoint {
-	return savepoint{name, s.tx.Savepoint(), s.settings.Mark, s.portals.opened, len(s.tx.signals), s.tx.deferred}
+	return savepoint{name, s.tx.Savepoint(), s.settings.Mark, s.portals.opened, len(s.tx.notifications), s.tx.deferred}
 }
 
 func (s *Session) releaseSavepoint(name string) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/access"
 	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/sql/coerce"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -73,7 +74,7 @@ func (h host) CheckBody(f *catalog.Function) error {
 		return s.withSettings(f.Settings, func() error { return nil })
 	}
 	return s.within(f, func(*routine.Program) error {
-		if f.Language != catalog.SQL || bind.IsPolymorphic(f.Routine.Args...) {
+		if f.Language != catalog.SQL || coerce.AnyPolymorphic(f.Routine.Args) {
 			return nil
 		}
 		queries, err := s.bindBody(f, f.Inputs())

@@ -108,7 +108,7 @@ func (s *Session) runCommand(p *portal) (tag string, err error) {
 	case *pg.Node_CheckPointStmt:
 		return "CHECKPOINT", s.checkpoint()
 	case *pg.Node_ListenStmt, *pg.Node_UnlistenStmt, *pg.Node_NotifyStmt:
-		return s.runSignal(p.stmt.node)
+		return s.runNotify(p.stmt.node)
 	}
 	if rename := p.stmt.node.GetRenameStmt(); rename.GetRenameType() == pg.ObjectType_OBJECT_DATABASE {
 		return "ALTER DATABASE", s.renameDatabase(rename.Subname, rename.Newname)

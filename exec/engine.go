@@ -6,6 +6,9 @@
 // A statement keeps its bound query until the catalog, search path or user changes, and its plan
 // until the tables' sizes drift. A portal is a statement with parameters; its cursor yields the rows.
 //
+// What has state of its own is in the packages below. They reach the session through small interfaces,
+// which host implements; built-in functions and the system relations reach it through sessionView.
+//
 // Invariants:
 //   - A statement runs only against the catalog that it was bound to, with its objects locked.
 //   - A statement that writes runs to its end at once, however few of its rows are fetched.

@@ -132,22 +132,3 @@ func (s *Session) assumable(setting, name string) (*acl.Role, error) {
 func (v sessionView) User() *acl.User        { return v.s.user() }
 func (v sessionView) SystemUser() string     { return v.s.identity.systemUser }
 func (v sessionView) SessionUser() *acl.User { return v.s.sessionUser() }
-
-func (s *Session) maySignal(other *Session) bool {
-	user := s.user()
-	target := user.As(other.identity.login.OID)
-	return user.Superuser || !target.Superuser && (user.Inherits(target.OID) || user.Inherits(acl.SignalBackend))
-}
-
-func (s *Session) signalDenied(other *Session, terminate bool) error {
-	verb, noun, participle, objects := "cancel", "query", "canceled", "queries"
-	if terminate {
-		verb, noun, participle, objects = "terminate", "process", "terminated", "processes"
-	}
-	e := pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s %s", verb, noun)
-	if s.user().As(other.identity.login.OID).Superuser {
-		return e.WithDetail("Only roles with the SUPERUSER attribute may %s %s of roles with the SUPERUSER attribute.", verb, objects)
-	}
-	return e.WithDetail(`Only roles with privileges of the role whose %s is being %s or with privileges of the "pg_signal_backend" role may %s this %[1]s.`,
-		noun, participle, verb)
-}

@@ -9,8 +9,8 @@ import (
 
 var errTooManyUnread = pgerr.New(pgerr.ProgramLimitExceeded, "too many notifications in the NOTIFY queue")
 
-// runSignal runs LISTEN, UNLISTEN and NOTIFY.
-func (s *Session) runSignal(node *pg.Node) (tag string, err error) {
+// runNotify runs LISTEN, UNLISTEN and NOTIFY.
+func (s *Session) runNotify(node *pg.Node) (tag string, err error) {
 	if n := node.GetNotifyStmt(); n != nil {
 		return string(notify.Notify), sessionView{s}.Send(n.Conditionname, n.Payload)
 	}
@@ -18,7 +18,7 @@ func (s *Session) runSignal(node *pg.Node) (tag string, err error) {
 	if n := node.GetListenStmt(); n != nil {
 		verb, channel = notify.Listen, n.Conditionname
 	}
-	s.tx.signals = append(s.tx.signals, notify.Request{Verb: verb, Notification: notify.Notification{Channel: channel}})
+	s.tx.notifications = append(s.tx.notifications, notify.Request{Verb: verb, Notification: notify.Notification{Channel: channel}})
 	return string(verb), nil
 }
 
@@ -28,18 +28,18 @@ func (v sessionView) Send(channel, payload string) error {
 	if err := n.Check(); err != nil {
 		return err
 	}
-	v.s.tx.signals = append(v.s.tx.signals, notify.Request{Verb: notify.Notify, Notification: n})
+	v.s.tx.notifications = append(v.s.tx.notifications, notify.Request{Verb: notify.Notify, Notification: n})
 	return v.s.env.Reserve(n.Bytes())
 }
 
 func (v sessionView) Channels() []string { return v.s.mailbox.Channels() }
 
-// sendSignals follows a commit.
-func (s *Session) sendSignals() {
-	if len(s.tx.signals) == 0 {
+// deliverNotifications follows a commit.
+func (s *Session) deliverNotifications() {
+	if len(s.tx.notifications) == 0 {
 		return
 	}
-	outgoing := s.mailbox.Commit(s.tx.signals)
+	outgoing := s.mailbox.Commit(s.tx.notifications)
 	for _, listener := range s.engine.sessionsIn(s.database) {
 		switch unreadBytes := listener.mailbox.Receive(outgoing); {
 		case unreadBytes > s.engine.defaults.Server.MaxUnreadKilobytes<<10:

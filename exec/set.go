@@ -7,8 +7,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/pgflat/pgflat/exec/ddl"
-	"github.com/pgflat/pgflat/exec/notify"
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -188,33 +186,6 @@ func (s *Session) show(stmt *pg.VariableShowStmt) ([]Column, []*types.Column, er
 		descriptions.AppendNull()
 	}
 	return textColumns("name", "setting", "description"), []*types.Column{names, values, descriptions}, nil
-}
-
-// discard runs DISCARD.
-func (s *Session) discard(stmt *pg.DiscardStmt) (tag string, err error) {
-	tag = strings.ReplaceAll(stmt.Target.String(), "_", " ")
-	switch stmt.Target {
-	case pg.DiscardMode_DISCARD_PLANS:
-		return tag, nil
-	case pg.DiscardMode_DISCARD_SEQUENCES:
-		s.sequences.Forget()
-		return tag, nil
-	case pg.DiscardMode_DISCARD_TEMP:
-		return tag, ddl.DropTemporary(s.ddlEnv(nil))
-	}
-	if err := s.refuseInBlock(tag); err != nil {
-		return "", err
-	}
-	if err := s.set(settings.SessionSetting, nil, false); err != nil {
-		return "", err
-	}
-	s.portals.closeSince(0)
-	s.deallocateAll()
-	s.tx.signals = append(s.tx.signals, notify.Request{Verb: notify.Unlisten})
-	s.locks.DropAll()
-	s.resetAll()
-	s.sequences.Forget()
-	return tag, ddl.DropTemporary(s.ddlEnv(nil))
 }
 
 func (s *Session) setting(name string) (settings.Assignment, error) {

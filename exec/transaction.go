@@ -32,23 +32,23 @@ var (
 // transaction is a session's current transaction. Outside a block it lasts for one simple query, or
 // until Sync.
 type transaction struct {
-	*storage.Tx // nil between transactions
-	block       block
-	shared      bool // by several statements, even if not in a block
-	queried     bool // has taken a snapshot
-	signals     []notify.Request
-	deferred    after.Deferred
+	*storage.Tx   // nil between transactions
+	block         block
+	shared        bool // by several statements, even if not in a block
+	queried       bool // has taken a snapshot
+	notifications []notify.Request
+	deferred      after.Deferred
 	// savepoints starts with a nameless one for the beginning of the transaction.
 	savepoints []savepoint
 }
 
 type savepoint struct {
-	name     string
-	storage  storage.Savepoint
-	settings settings.Mark
-	portals  int
-	signals  int
-	deferred after.Deferred
+	name          string
+	storage       storage.Savepoint
+	settings      settings.Mark
+	portals       int
+	notifications int
+	deferred      after.Deferred
 }
 
 // begin makes sure that there is a transaction.
@@ -113,7 +113,7 @@ func (s *Session) commit() error {
 		return err
 	}
 	s.settings.Commit()
-	s.sendSignals()
+	s.deliverNotifications()
 	s.endTransaction()
 	return nil
 }
@@ -141,7 +141,7 @@ func (s *Session) rollbackTo(i int) {
 	s.tx.savepoints = slices.Delete(s.tx.savepoints, i+1, len(s.tx.savepoints))
 	sp := &s.tx.savepoints[i]
 	s.portals.closeSince(sp.portals)
-	s.tx.signals = s.tx.signals[:sp.signals]
+	s.tx.notifications = s.tx.notifications[:sp.notifications]
 	s.tx.RollbackTo(sp.storage)
 	s.tx.deferred = sp.deferred
 	s.lockEpoch++

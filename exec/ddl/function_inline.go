@@ -6,7 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/sql/coerce"
 	"github.com/pgflat/pgflat/sql/deparse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -14,7 +14,7 @@ import (
 // settleNames keeps a body in the SQL standard's form from depending on its caller's search path.
 // One that only reads is kept bound. Any other gets the present path as a setting.
 func (s *statement) settleNames(f *catalog.Function, body *pg.Node) error {
-	if bind.IsPolymorphic(f.Routine.Args...) {
+	if coerce.AnyPolymorphic(f.Routine.Args) {
 		return invalidFunction("SQL function with unquoted function body cannot have polymorphic arguments")
 	}
 	queries, err := s.Bodies.BindBody(f)

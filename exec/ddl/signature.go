@@ -13,6 +13,7 @@ import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/sql/coerce"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -54,7 +55,7 @@ func (s *statement) defineSignature(f *catalog.Function, n *pg.CreateFunctionStm
 	if n.ReturnType != nil {
 		err = s.defineResult(r, n.ReturnType)
 	}
-	if err == nil && bind.IsPolymorphic(r.Result) && !bind.IsPolymorphic(f.Inputs()...) {
+	if err == nil && coerce.IsPolymorphic(r.Result) && !coerce.AnyPolymorphic(f.Inputs()) {
 		return invalidFunction("cannot determine result data type")
 	}
 	return err

@@ -12,6 +12,7 @@ import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/sql/coerce"
 	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -63,7 +64,7 @@ func Compile(function *catalog.Function) (*Program, error) {
 	if function.Language == catalog.SQL {
 		return p, p.parseSQL(names)
 	}
-	if bind.IsPolymorphic(function.Routine.Result) {
+	if coerce.IsPolymorphic(function.Routine.Result) {
 		names.add(resultName, len(p.variables))
 		p.variables = append(p.variables, variable{name: resultName})
 	}

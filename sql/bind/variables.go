@@ -1,8 +1,6 @@
 package bind
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/functions"
@@ -123,6 +121,3 @@ func (b *Binder) Conversion(value *expr.Expr, to types.Field) (e *expr.Expr, err
 	}
 	return b.convert(value, to.Type, to.Typmod, functions.Assignment), nil
 }
-
-// IsPolymorphic reports whether any of the types stands for others.
-func IsPolymorphic(list ...*types.Type) bool { return slices.ContainsFunc(list, coerce.IsPolymorphic) }

@@ -47,6 +47,9 @@ func IsPolymorphic(t *types.Type) bool {
 	return s != 0
 }
 
+// AnyPolymorphic reports whether that goes for one of the types.
+func AnyPolymorphic(list []*types.Type) bool { return slices.ContainsFunc(list, IsPolymorphic) }
+
 // Instance holds the element type of each polymorphic family in one call; nil if nothing says.
 type Instance struct{ element, compatible *types.Type }
 

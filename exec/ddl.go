@@ -1,16 +1,11 @@
 package exec
 
 import (
-	"context"
-	"slices"
-
 	"github.com/pgflat/pgflat/exec/cursor"
 	"github.com/pgflat/pgflat/exec/ddl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/sql/bind"
-	"github.com/pgflat/pgflat/storage/lock"
 )
 
 // runDDL runs a statement that changes the catalog.
@@ -51,32 +46,5 @@ func (s *Session) ddlEnv(params []*types.Column) ddl.Env {
 	return ddl.Env{
 		Store: s.engine.store, Tx: s.tx.Tx, Bind: s.bindEnv(), Functions: &s.env, Bodies: host{s}, Keys: s.newAftermath(nil), Query: query,
 		OuterRole: s.settings.Current().Identity.Current().OID, Restricted: s.identity.restricted, ActFor: s.actFor,
-	}
-}
-
-// writesOnlyTemporary reports whether a read-only transaction may run a statement that writes.
-func (b *binding) writesOnlyTemporary() bool {
-	return !slices.ContainsFunc(b.intents, func(intent bind.Intent) bool {
-		return intent.Mode >= lock.RowShare && !b.catalog.ByOID(intent.OID).Identity().IsTemporary()
-	})
-}
-
-// settleTemporary applies ON COMMIT to the session's temporary tables.
-func (s *Session) settleTemporary() error {
-	if !s.hasTemporary {
-		return nil
-	}
-	return ddl.BeforeCommit(s.ddlEnv(nil))
-}
-
-// dropTemporary drops the temporary objects of a session that is ending, outside any transaction.
-func (s *Session) dropTemporary() {
-	if !s.hasTemporary {
-		return
-	}
-	s.env.Ctx = context.WithoutCancel(s.interrupter.connection)
-	s.begin()
-	if ddl.DropTemporary(s.ddlEnv(nil)) != nil || s.commit() != nil {
-		s.rollback() // nobody is left to tell, and a restart drops them
 	}
 }
