@@ -47,6 +47,9 @@ type binding struct {
 	intents  []bind.Intent
 	lockedAt int // the session's lockEpoch when those were last locked
 	planned
+
+	triedMerging bool
+	mergedForm   *binding
 }
 
 // queryIn returns the query that a statement is or wraps, or nil.

@@ -42,6 +42,7 @@ type conn struct {
 	// skipping is set from an error in the extended protocol until the next Sync.
 	skipping bool
 	refusal  error // of the current message
+	singly   int   // how many of the coming executions could not be run together
 	turn     turn
 	progress progress
 }

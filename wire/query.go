@@ -40,16 +40,23 @@ func (c *conn) parse(body []byte) error {
 	return c.acknowledge(&pgproto3.ParseComplete{}, c.session.Parse(m.Name, m.Query, m.ParameterOIDs))
 }
 
-func (c *conn) bind(body []byte) error {
-	var m pgproto3.Bind
-	if err := decode(&m, body); err != nil {
+func decodeBind(m *pgproto3.Bind, body []byte) error {
+	if err := decode(m, body); err != nil {
 		return err
 	}
 	size := 6 + 2*len(m.ParameterFormatCodes) + 2*len(m.ResultFormatCodes)
 	for _, value := range m.Parameters {
 		size += 4 + len(value)
 	}
-	if err := checkFields(body, size, m.DestinationPortal, m.PreparedStatement); err != nil {
+	return checkFields(body, size, m.DestinationPortal, m.PreparedStatement)
+}
+
+func (c *conn) bind(body []byte) error {
+	var m pgproto3.Bind
+	if err := decodeBind(&m, body); err != nil {
+		return err
+	}
+	if answered, err := c.runRepetition(&m); answered || err != nil {
 		return err
 	}
 	err := c.session.Bind(m.DestinationPortal, m.PreparedStatement, m.Parameters, m.ParameterFormatCodes, m.ResultFormatCodes)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/functions/builtin"
+	"github.com/pgflat/pgflat/functions/sequence"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -41,7 +42,7 @@ func (s *Scope) Function(f *expr.Routine, args []*types.Type, result *types.Type
 	if f.OID == 0 && builtin.Of(f).SelfContained {
 		s.formats, s.knowsFormats = s.Env.Formats(), true
 	} else {
-		s.once = s.once || f.OID != 0 || f.Volatility != expr.Immutable && len(args) > 0 && f.Name != "nextval" && f.Name != "pgflat_next_identity"
+		s.once = s.once || f.OID != 0 || f.Volatility != expr.Immutable && len(args) > 0 && !sequence.Draws(f.Name)
 	}
 	newKernel := func(env *functions.Env) functions.Kernel {
 		return builtin.Of(f).NewKernel(&functions.Site{Env: env, Args: args, Result: result, Typmod: typmod})

@@ -107,3 +107,6 @@ func stateAs(name string, discreet bool, fields ...types.Field) functions.Builti
 func isDenied(err error) bool {
 	return err != nil && pgerr.From(err).Code == pgerr.InsufficientPrivilege
 }
+
+// Draws reports whether the built-in of that name takes a sequence's next value.
+func Draws(function string) bool { return function == "nextval" || function == "pgflat_next_identity" }
