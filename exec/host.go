@@ -18,8 +18,6 @@ import (
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-const invalidTransactionTermination pgerr.Code = "2D000"
-
 // host is a session as the packages below see it: a routine.Host, a trigger.Session, a sequence.Session
 // and ddl.Bodies.
 type host struct{ s *Session }
@@ -93,7 +91,7 @@ func (h host) Try(run func() error) error {
 func (h host) EndTransaction(commit, chain bool) error {
 	s := h.s
 	if !s.calls.mayCommit {
-		return pgerr.New(invalidTransactionTermination, "invalid transaction termination")
+		return pgerr.New(pgerr.InvalidTransactionTermination, "invalid transaction termination")
 	}
 	modes := s.settings.Current().Transaction
 	if !commit {

@@ -18,12 +18,6 @@ import (
 	"github.com/pgflat/pgflat/storage/lock"
 )
 
-// The SQLSTATEs of the warnings that GRANT and REVOKE give.
-const (
-	notRevoked pgerr.Code = "01006"
-	notGranted pgerr.Code = "01007"
-)
-
 // grantTarget is a kind of object as GRANT names it.
 type grantTarget struct {
 	noun  string
@@ -90,7 +84,7 @@ func (s *statement) readGrant(n *pg.GrantStmt) (*granting, error) {
 }
 
 func invalidPrivilege(p acl.Privileges, noun string) *pgerr.Error {
-	return pgerr.New(acl.InvalidGrantOperation, "invalid privilege type %s for %s", strings.TrimSuffix(p.String(), "ORARY"), noun)
+	return pgerr.New(pgerr.InvalidGrantOperation, "invalid privilege type %s for %s", strings.TrimSuffix(p.String(), "ORARY"), noun)
 }
 
 func (g *granting) readPrivilege(n *pg.AccessPriv) error {
@@ -100,7 +94,7 @@ func (g *granting) readPrivilege(n *pg.AccessPriv) error {
 	}
 	switch {
 	case n.Cols != nil && g.class != acl.TableClass:
-		return pgerr.New(acl.InvalidGrantOperation, "column privileges are only valid for relations")
+		return pgerr.New(pgerr.InvalidGrantOperation, "column privileges are only valid for relations")
 	case p == 0 && n.PrivName != "":
 		return pgerr.New(pgerr.SyntaxError, `unrecognized privilege type "%s"`, n.PrivName)
 	case n.Cols != nil && p&^acl.ColumnClass.All() != 0:
@@ -278,7 +272,7 @@ func (g *granting) onObject(private catalog.Object) (err error) {
 	}
 	switch stray := g.privileges &^ wanted; {
 	case stray != 0 && whole.Class == acl.SequenceClass:
-		g.notify(pgerr.Warning(acl.InvalidGrantOperation, `sequence "%s" only supports USAGE, SELECT, and UPDATE privileges`, id.Name.Name))
+		g.notify(pgerr.Warning(pgerr.InvalidGrantOperation, `sequence "%s" only supports USAGE, SELECT, and UPDATE privileges`, id.Name.Name))
 	case stray != 0:
 		return invalidPrivilege(stray, "table")
 	}
@@ -339,9 +333,9 @@ func (g *granting) attempt(guard, source acl.Guard, wanted acl.Privileges, about
 		}
 		return nil, acl.Denied(about.kind, about.name)
 	}
-	code, outcome := notGranted, "were granted"
+	code, outcome := pgerr.PrivilegeNotGranted, "were granted"
 	if g.revokes {
-		code, outcome = notRevoked, "could be revoked"
+		code, outcome = pgerr.PrivilegeNotRevoked, "could be revoked"
 	}
 	if grantable == 0 {
 		g.notify(pgerr.Warning(code, "no privileges %s for %s", outcome, name))
@@ -360,7 +354,7 @@ func (g *granting) apply(guard acl.Guard, grantor types.OID, privileges acl.Priv
 		}
 		switch {
 		case !g.revokes && g.options && item.Grantee == acl.Public:
-			err = pgerr.New(acl.InvalidGrantOperation, "grant options can only be granted to roles")
+			err = pgerr.New(pgerr.InvalidGrantOperation, "grant options can only be granted to roles")
 		case !g.revokes:
 			guard.ACL, err = g.Bind.User.Grant(guard, item)
 		default:

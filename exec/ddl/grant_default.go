@@ -22,11 +22,11 @@ func (s *statement) alterDefaults(n *pg.AlterDefaultPrivilegesStmt) error {
 	case err != nil:
 		return err
 	case g.onColumns != nil:
-		return pgerr.New(acl.InvalidGrantOperation, "default privileges cannot be set for columns")
+		return pgerr.New(pgerr.InvalidGrantOperation, "default privileges cannot be set for columns")
 	case g.privileges&^g.class.All() != 0:
 		return invalidPrivilege(g.privileges&^g.class.All(), g.noun)
 	case g.class == acl.SchemaClass && options.has("schemas"):
-		return pgerr.New(acl.InvalidGrantOperation, "cannot use IN SCHEMA clause when using GRANT/REVOKE ON SCHEMAS")
+		return pgerr.New(pgerr.InvalidGrantOperation, "cannot use IN SCHEMA clause when using GRANT/REVOKE ON SCHEMAS")
 	}
 	roles, schemas := []*acl.Role{&s.Bind.User.Role}, []string{catalog.SystemSchema}
 	if options.has("roles") {

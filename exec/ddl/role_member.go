@@ -46,7 +46,7 @@ func (s *statement) grantRoles(n *pg.GrantRoleStmt) error {
 	}
 	for _, node := range n.GrantedRoles {
 		if node.GetAccessPriv().Cols != nil {
-			return pgerr.New(acl.InvalidGrantOperation, "column names cannot be included in GRANT/REVOKE ROLE")
+			return pgerr.New(pgerr.InvalidGrantOperation, "column names cannot be included in GRANT/REVOKE ROLE")
 		}
 		role, err := s.registry().Find(node.GetAccessPriv().PrivName)
 		if err == nil {
@@ -150,9 +150,9 @@ func (s *statement) addMember(m acl.Membership, c memberChange) error {
 	case m.Member == acl.DatabaseOwner:
 		return pgerr.New(pgerr.FeatureNotSupported, `role "%s" cannot be a member of any role`, r.Name(m.Member))
 	case r.IsMember(m.Role, m.Member):
-		return pgerr.New(acl.InvalidGrantOperation, `role "%s" is a member of role "%s"`, r.Name(m.Role), r.Name(m.Member))
+		return pgerr.New(pgerr.InvalidGrantOperation, `role "%s" is a member of role "%s"`, r.Name(m.Role), r.Name(m.Member))
 	case m.Admin && m.Grantor != acl.Bootstrap && (m.Member == acl.Bootstrap || !r.AdministersWithout(m.Grantor, m.Role, m.Member)):
-		return pgerr.New(acl.InvalidGrantOperation, "ADMIN option cannot be granted back to your own grantor")
+		return pgerr.New(pgerr.InvalidGrantOperation, "ADMIN option cannot be granted back to your own grantor")
 	case exists && m == *old:
 		s.notify(pgerr.Notice(pgerr.SuccessfulCompletion, `role "%s" has already been granted membership in role "%s" by role "%s"`,
 			r.Name(m.Member), r.Name(m.Role), r.Name(m.Grantor)))

@@ -12,8 +12,6 @@ import (
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-const triggeredDataChange pgerr.Code = "27000"
-
 // writerFor returns the writer of a node. If a user's code runs between its rows, it writes them one
 // at a time, so that the code sees the rows before. So it does if the calls in its values interact.
 func (b builder) writerFor(node *plan.Write) tableWriter {
@@ -106,7 +104,7 @@ func (w *tableWriter) checkLive(old storage.Locked) error {
 	if !w.singly || w.Tx.StillLive(w.table, old) {
 		return nil
 	}
-	return pgerr.New(triggeredDataChange, "tuple to be updated was already modified by an operation triggered by the current command").
+	return pgerr.New(pgerr.TriggeredDataChangeViolation, "tuple to be updated was already modified by an operation triggered by the current command").
 		WithHint("Consider using an AFTER trigger instead of a BEFORE trigger to propagate changes to other rows.")
 }
 

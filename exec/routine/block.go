@@ -162,7 +162,7 @@ type handler struct {
 func (h handler) catches(raised pgerr.Code) bool {
 	return slices.ContainsFunc(h.codes, func(code pgerr.Code) bool {
 		if code == "" {
-			return raised != pgerr.QueryCanceled && raised != assertFailure
+			return raised != pgerr.QueryCanceled && raised != pgerr.AssertFailure
 		}
 		return code == raised || strings.HasSuffix(string(code), "000") && code[:2] == raised[:2]
 	})

@@ -22,9 +22,9 @@ func (in into) store(f *frame, result Result, atMostOne bool) error {
 	case result.Shape == nil:
 		return pgerr.New(pgerr.SyntaxError, "INTO used with a command that cannot return data")
 	case result.Rows == 0 && in.strict:
-		return pgerr.New(noDataFound, "query returned no rows")
+		return pgerr.New(pgerr.NoDataFound, "query returned no rows")
 	case result.Rows > 1 && (in.strict || atMostOne):
-		return pgerr.New(tooManyRows, "query returned more than one row").
+		return pgerr.New(pgerr.TooManyRows, "query returned more than one row").
 			WithHint("Make sure the query returns a single row, or use LIMIT 1.")
 	}
 	return f.assignRow(in.targets, result.row(0))
@@ -208,7 +208,7 @@ func (p *parser) diagnostics() step {
 	}
 	return func(f *frame) error {
 		if stacked && f.caught == nil {
-			return pgerr.New(noActiveHandler, "GET STACKED DIAGNOSTICS cannot be used outside an exception handler")
+			return pgerr.New(pgerr.StackedDiagnosticsAccessedWithoutActiveHandler, "GET STACKED DIAGNOSTICS cannot be used outside an exception handler")
 		}
 		for i, t := range targets {
 			if err := f.assign(t, items[i](f)); err != nil {

@@ -10,17 +10,6 @@ import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
-// The codes that only routines raise.
-const (
-	raiseException  pgerr.Code = "P0001"
-	noDataFound     pgerr.Code = "P0002"
-	tooManyRows     pgerr.Code = "P0003"
-	assertFailure   pgerr.Code = "P0004"
-	noActiveHandler pgerr.Code = "0Z002"
-	missingReturn   pgerr.Code = "2F005"
-	caseNotFound    pgerr.Code = "20000"
-)
-
 // conditions has a line for each of PostgreSQL's condition names, with its SQLSTATE.
 //
 //go:embed conditions.txt
@@ -87,7 +76,7 @@ func (p *parser) raise() step {
 	if p.at(";") {
 		return func(f *frame) error {
 			if f.caught == nil {
-				return pgerr.New(noActiveHandler, "RAISE without parameters cannot be used outside an exception handler")
+				return pgerr.New(pgerr.StackedDiagnosticsAccessedWithoutActiveHandler, "RAISE without parameters cannot be used outside an exception handler")
 			}
 			return f.caught
 		}
@@ -143,7 +132,7 @@ func (r *raise) run(f *frame) error {
 	condition := string(e.Code)
 	switch {
 	case condition == "":
-		e.Code = cmp.Or(map[string]pgerr.Code{"": raiseException, "WARNING": pgerr.GenericWarning}[r.severity], pgerr.SuccessfulCompletion)
+		e.Code = cmp.Or(map[string]pgerr.Code{"": pgerr.RaiseException, "WARNING": pgerr.GenericWarning}[r.severity], pgerr.SuccessfulCompletion)
 	case !sqlStatePattern.MatchString(condition):
 		codes, err := conditionCodes(condition)
 		if err != nil {

@@ -61,9 +61,9 @@ func (f *frame) fallOff() error {
 	case !f.returnsImplicitly():
 		f.at = place{}
 		if f.function.Routine.Result.Is(types.Trigger) {
-			return pgerr.New(missingReturn, "control reached end of trigger procedure without RETURN")
+			return pgerr.New(pgerr.FunctionExecutedNoReturnStatement, "control reached end of trigger procedure without RETURN")
 		}
-		return pgerr.New(missingReturn, "control reached end of function without RETURN")
+		return pgerr.New(pgerr.FunctionExecutedNoReturnStatement, "control reached end of function without RETURN")
 	case f.returnsSet():
 		return nil
 	case len(f.outputs) > 0:

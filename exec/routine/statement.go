@@ -165,7 +165,7 @@ func (p *parser) choice() step {
 	}
 	p.expect("end", "case")
 	choose := firstOf(append(branches, branch{nil, func(*frame) error {
-		return pgerr.New(caseNotFound, "case not found").WithHint("CASE statement is missing ELSE part.")
+		return pgerr.New(pgerr.CaseNotFound, "case not found").WithHint("CASE statement is missing ELSE part.")
 	}}))
 	return func(f *frame) (err error) {
 		if subject != nil {
@@ -193,7 +193,7 @@ func (p *parser) assert() step {
 				message = text
 			}
 		}
-		return pgerr.New(assertFailure, "%s", message)
+		return pgerr.New(pgerr.AssertFailure, "%s", message)
 	}
 }
 

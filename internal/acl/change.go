@@ -121,14 +121,11 @@ func (u *User) Grant(g Guard, added Item) (List, error) {
 			}
 		}
 		if added.Grantable&^u.options(added.Grantor, rest) != 0 {
-			return nil, pgerr.New(InvalidGrantOperation, "grant options cannot be granted back to your own grantor")
+			return nil, pgerr.New(pgerr.InvalidGrantOperation, "grant options cannot be granted back to your own grantor")
 		}
 	}
 	return g.Items().With(added), nil
 }
-
-// InvalidGrantOperation is the SQLSTATE of a grant that makes no sense.
-const InvalidGrantOperation pgerr.Code = "0LP01"
 
 // Revoke returns an object's list without an item, and without what was granted on the strength of it.
 func (u *User) Revoke(g Guard, removed Item, cascades bool) (List, error) {
