@@ -136,7 +136,7 @@ func (s *Session) makeTemplate(f *family, st *statement) bool {
 		return false
 	}
 	folded, decides := foldedParts(b.query)
-	if decides || s.replan(st.security, b, s.snapshot()) != nil || joinsMany(st.plan) || joinsMany(b.plan) {
+	if decides || s.replan(st.security, b, s.snapshot()) != nil || len(b.sizes) > 0 && (joinsMany(st.plan) || joinsMany(b.plan)) {
 		return false
 	}
 	f.template, f.folded = &statement{node: parsed[0].Node, declared: declared, binding: b}, nil
@@ -187,6 +187,7 @@ func foldedParts(q *expr.Query) (parts []*expr.Expr, decides bool) {
 }
 
 // joinsMany reports whether a plan joins so many rows that knowing the values may be worth planning anew.
+// That never goes for system relations alone, of whose values the planner knows nothing.
 func joinsMany(p *plan.Plan) (many bool) {
 	large := func(n plan.Node) bool { return n.Info().Rows > types.BatchSize }
 	tree.Walk(p, func(place any) bool {
