@@ -44,32 +44,40 @@ func (n *nested) Run(variables bind.Variables, params []*types.Column, limit int
 		return n.s.callProcedure(n.query, params)
 	}
 	if n.formula != nil {
-		value, err := n.compute(params, nil)
+		value, err := n.compute(params, nil, nil)
 		return routine.Result{Shape: n.shape, Columns: []*types.Column{value}, Rows: 1, Processed: 1}, err
 	}
 	return n.lasting(n.runQuery(params, limit))
 }
 
 // Evaluate implements routine.Statement.
-func (n *nested) Evaluate(variables bind.Variables, params []*types.Column, spare *types.Column) (*types.Column, error) {
+func (n *nested) Evaluate(variables bind.Variables, params []*types.Column, spare *types.Column, sole *eval.Sole) (*types.Column, error) {
 	if err := n.s.refuseIfOutdated(params); err != nil || n.binding == nil && n.isUtility() {
 		return nil, err
 	}
 	if err := n.analyze(variables); err != nil || n.formula == nil {
 		return nil, err
 	}
-	return n.compute(params, spare)
+	return n.compute(params, spare, sole)
+}
+
+// Shares implements routine.Statement.
+func (n *nested) Shares(param int) bool { return n.formula == nil || n.formula.Shares(param) }
+
+// IsFresh implements routine.Statement.
+func (n *nested) IsFresh() bool {
+	return n.binding == nil || !n.readsClock && n.dialect == n.s.settings.Current().Dialect
 }
 
 func (n *nested) isUtility() bool { return queryIn(n.node) != n.node && n.node.GetResTarget() == nil }
 
 // compute returns the value of the formula: in out, if that is of its type.
-func (n *nested) compute(params []*types.Column, out *types.Column) (*types.Column, error) {
+func (n *nested) compute(params []*types.Column, out *types.Column, sole *eval.Sole) (*types.Column, error) {
 	defer n.s.calls.atomically()()
 	if t := n.shape.Fields[0].Type; out == nil || out.Type != t {
 		out = t.Null()
 	}
-	err := n.formula.Apply(params, types.FirstRows(1), func(value *types.Column) { out.Set(0, value, 0) })
+	err := n.formula.Update(params, sole, func(value *types.Column) { out.Set(0, value, 0) })
 	if err == nil && n.s.calls.inCommand && n.formula.CallsUserCode {
 		out.Own(0) // any other value comes from variables, which own theirs
 	}

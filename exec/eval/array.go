@@ -90,22 +90,36 @@ func slice(args []*types.Column, rows types.Selection, out *types.Column) error 
 // assignment returns array with one row of value stored at the subscripts.
 type assignment func(array types.Array, subscripts []int32, value *types.Column, row int) (types.Array, error)
 
-// elementSetter returns the assignment for one site. Given its own last result and the subscript that
-// follows it, as in a loop that fills an array, it appends in that result's spare memory.
-func elementSetter() assignment {
+// elementSetter returns the assignment for one site. It copies the array, except in two cases. It
+// overwrites an element of one that is Sole. Given that or its own last result, and the subscript
+// after the highest, it appends in the spare memory, which no other array can have come to use.
+func (s *Scope) elementSetter(e *expr.Expr) assignment {
 	var last *types.Column
 	return func(array types.Array, subscripts []int32, value *types.Column, row int) (_ types.Array, err error) {
-		if array.Elements == last && len(array.Dims) == 1 && len(subscripts) == 1 &&
-			subscripts[0] < math.MaxInt32 && subscripts[0] == array.Dims[0].Upper()+1 {
-			array = types.Array{Elements: last.Continue(), Dims: []types.Dimension{{Length: array.Dims[0].Length + 1, Lower: array.Dims[0].Lower}}}
+		updates := e == s.root && s.sole != nil
+		sole := updates && s.sole.elements == array.Elements
+		switch at, found := array.Find(subscripts); {
+		case sole && found:
+			array.Elements.Set(at, value, row)
+			return array, nil
+		case (sole || array.Elements == last) && follows(array.Dims, subscripts):
+			array = types.Array{Elements: array.Elements.Continue(), Dims: []types.Dimension{{Length: array.Dims[0].Length + 1, Lower: array.Dims[0].Lower}}}
 			array.Elements.AppendRow(value, row)
 			_, err = types.CountElements(array.Dims)
-		} else {
+		default:
 			array, err = array.WithElement(subscripts, value.Slice(row, row+1))
+			sole = updates
 		}
-		last = array.Elements
+		if last = array.Elements; sole {
+			s.sole.elements = last
+		}
 		return array, err
 	}
+}
+
+// follows reports whether subscripts are those just past the end of an array of one dimension.
+func follows(dims []types.Dimension, subscripts []int32) bool {
+	return len(dims) == 1 && len(subscripts) == 1 && subscripts[0] < math.MaxInt32 && subscripts[0] == dims[0].Upper()+1
 }
 
 func setSlice(array types.Array, bounds []int32, value *types.Column, row int) (types.Array, error) {

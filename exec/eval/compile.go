@@ -149,7 +149,7 @@ func (s *Scope) operation(e *expr.Expr, args []*Expr) Step {
 	case expr.Slice:
 		return strict(e.Type, paced(slice))
 	case expr.SetElement:
-		return lenient(e.Type, paced(s.assign(elementSetter())))
+		return lenient(e.Type, paced(s.assign(s.elementSetter(e))))
 	case expr.SetSlice:
 		return lenient(e.Type, paced(s.assign(setSlice)))
 	case expr.AnyOf, expr.AllOf:

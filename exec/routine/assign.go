@@ -155,5 +155,15 @@ func (p *parser) partAssignment(start int) step {
 	q := p.sql("UPDATE x SET x", path+"="+p.span(";"), "PL/pgSQL assignment")
 	item := q.node.GetUpdateStmt().TargetList[0]
 	item.GetResTarget().Name, q.node = p.variables[slot].name, item
-	return func(f *frame) error { return f.assignFrom(target{slot: slot}, q) }
+	return func(f *frame) error {
+		value, err := q.update(f, &f.sole[slot])
+		switch {
+		case err != nil:
+			return err
+		case f.sole[slot].Held(): // one element has changed, and has been converted
+			f.set(slot, value, 0)
+			return nil
+		}
+		return f.assign(target{slot: slot}, value)
+	}
 }

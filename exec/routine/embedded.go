@@ -1,6 +1,8 @@
 package routine
 
 import (
+	"slices"
+
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/parse"
@@ -113,10 +115,16 @@ func (p *parser) perform() step {
 type dynamic struct {
 	text  *query
 	using []*query
+
+	// The latest short text keeps its plan, if it is one statement: a first may change what a second means.
+	latest  string
+	queries []*query
 }
 
+const longestKeptText = 4 << 10
+
 func (p *parser) execute() step {
-	d, in := dynamic{text: p.expression("into", "using", ";")}, into{}
+	d, in := &dynamic{text: p.expression("into", "using", ";")}, into{}
 	for !p.at(";") {
 		if in.targets == nil && p.accept("into") {
 			in = p.into()
@@ -135,8 +143,8 @@ func (p *parser) execute() step {
 }
 
 // dynamic parses what follows EXECUTE where INTO cannot, up to stop.
-func (p *parser) dynamic(stop string) dynamic {
-	d := dynamic{text: p.expression("using", stop)}
+func (p *parser) dynamic(stop string) *dynamic {
+	d := &dynamic{text: p.expression("using", stop)}
 	if p.accept("using") {
 		d.using = p.expressions(stop)
 	}
@@ -145,7 +153,7 @@ func (p *parser) dynamic(stop string) dynamic {
 
 // prepare returns the statements, and the frame in which they run. It has the USING list as $1, $2, ...,
 // any transition tables, and no names.
-func (d dynamic) prepare(f *frame) (queries []*query, params *frame, err error) {
+func (d *dynamic) prepare(f *frame) (queries []*query, params *frame, err error) {
 	text, valid, err := d.text.text(f)
 	if err != nil {
 		return nil, nil, err
@@ -153,23 +161,38 @@ func (d dynamic) prepare(f *frame) (queries []*query, params *frame, err error) 
 	if !valid {
 		return nil, nil, pgerr.New(pgerr.NullValueNotAllowed, "query string argument of EXECUTE is null")
 	}
-	params, names := (&Program{variables: make([]variable, len(d.using))}).newFrame(f.host, nil), &scope{}
+	params = (&Program{variables: make([]variable, len(d.using))}).newFrame(f.host, nil)
 	for i, q := range d.using {
 		if params.values[i], err = q.value(f); err != nil {
 			return nil, nil, err
 		}
-		names.numbered = append(names.numbered, i)
 	}
 	params.tables, params.values = f.tables, append(params.values, f.values[len(f.variables):]...)
+	queries, err = d.parse(text)
+	return queries, params, err
+}
+
+func (d *dynamic) parse(text string) (queries []*query, err error) {
+	isStale := func(q *query) bool { return q.statement != nil && !q.statement.IsFresh() }
+	if text == d.latest && !slices.ContainsFunc(d.queries, isStale) {
+		return d.queries, nil
+	}
+	names := &scope{}
+	for i := range d.using {
+		names.numbered = append(names.numbered, i)
+	}
 	statements, err := parse.SQL(text)
 	for _, statement := range statements {
 		queries = append(queries, &query{node: statement.Node, context: `SQL statement "` + text + `"`, scope: names})
 	}
-	return queries, params, err
+	if len(queries) == 1 && len(text) <= longestKeptText {
+		d.latest, d.queries = text, queries
+	}
+	return queries, err
 }
 
 // run returns the result of the last statement.
-func (d dynamic) run(f *frame) (result Result, err error) {
+func (d *dynamic) run(f *frame) (result Result, err error) {
 	queries, params, err := d.prepare(f)
 	for i := 0; err == nil && i < len(queries); i++ {
 		result, err = queries[i].run(params, allRows)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -31,6 +32,7 @@ type buffers struct {
 	values  []*types.Column
 	types   []types.Field   // as declared; a record's value has a more exact one
 	own     []*types.Column // by variable: where set writes
+	sole    []eval.Sole     // by variable
 	results []*types.Column // by query
 }
 
@@ -40,13 +42,14 @@ func (p *Program) newFrame(host Host, out *types.Column) *frame {
 	f, n := p.idle, len(p.variables)
 	if p.idle = nil; f == nil {
 		f = &frame{buffers: buffers{
-			make([]*types.Column, n), make([]types.Field, n), make([]*types.Column, n), make([]*types.Column, len(p.fragments)),
+			make([]*types.Column, n), make([]types.Field, n), make([]*types.Column, n),
+			make([]eval.Sole, n), make([]*types.Column, len(p.fragments)),
 		}}
 	}
 	*f = frame{Program: p, buffers: f.buffers, host: host, out: out}
 	f.values = f.values[:n]
 	for i := range f.values {
-		f.values[i], f.types[i] = nil, types.Field{Typmod: types.NoTypmod}
+		f.values[i], f.types[i], f.sole[i] = nil, types.Field{Typmod: types.NoTypmod}, eval.Sole{}
 	}
 	return f
 }

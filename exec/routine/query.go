@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -38,6 +39,11 @@ func (q *query) prepare(f *frame) (Statement, bind.Variables) {
 		slices.ContainsFunc(q.uses, func(u use) bool { return !sameShape(u.t, f.values[u.slot].Type) }) {
 		q.statement, q.uses, q.tables = f.host.Prepare(q.node), nil, f.tables
 	}
+	for _, u := range q.uses {
+		if u.slot < len(f.sole) && f.sole[u.slot].Held() && q.statement.Shares(u.slot) {
+			f.sole[u.slot].Release()
+		}
+	}
 	f.resolver = resolver{f, q}
 	return q.statement, &f.resolver
 }
@@ -52,9 +58,12 @@ func (q *query) run(f *frame, limit int64) (Result, error) {
 }
 
 // value evaluates an expression.
-func (q *query) value(f *frame) (*types.Column, error) {
+func (q *query) value(f *frame) (*types.Column, error) { return q.update(f, nil) }
+
+// update is value for an expression that may overwrite sole, if that is not nil.
+func (q *query) update(f *frame, sole *eval.Sole) (*types.Column, error) {
 	statement, variables := q.prepare(f)
-	switch value, err := statement.Evaluate(variables, f.values, f.results[q.number]); {
+	switch value, err := statement.Evaluate(variables, f.values, f.results[q.number], sole); {
 	case err != nil:
 		return nil, within(err, q.context)
 	case value != nil:
@@ -140,6 +149,7 @@ func (r resolver) param(slot int) *expr.Expr {
 	e := expr.New(expr.Param, r.f.values[slot].Type)
 	if e.Index = slot; slot < len(r.f.variables) {
 		e.Typmod, e.Name = r.f.types[slot].Typmod, r.f.variables[slot].name
+		r.f.sole[slot].Release() // what the statement does with it is not yet known
 	}
 	if u := (use{slot, e.Type}); !slices.Contains(r.q.uses, u) {
 		r.q.uses = append(r.q.uses, u)

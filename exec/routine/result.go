@@ -115,6 +115,9 @@ func (f *frame) keep(values *types.Column) error {
 }
 
 func (f *frame) emitOutputs() error {
+	for _, slot := range f.outputs {
+		f.sole[slot].Release()
+	}
 	if !f.returnsOutputRow() {
 		return f.emit(f.values[f.outputs[0]])
 	}

@@ -8,12 +8,15 @@
 //     again if a variable that it uses has changed its type.
 //   - A variable's value is a column of one row that the next assignment may overwrite, and that of an
 //     expression lasts until its frame evaluates it again. Whatever keeps one must copy it.
+//   - An array is overwritten only while its variable is the sole reference to it. Whatever reads a
+//     variable for more than an element or a bound releases that claim first.
 //   - A Program belongs to one session. All state of a call is in its frame, so calls may recurse.
 package routine
 
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
@@ -38,8 +41,12 @@ type Statement interface {
 	// Run runs the statement for at most limit rows. A Param that variables gives indexes params.
 	Run(variables bind.Variables, params []*types.Column, limit int64) (Result, error)
 	// Evaluate is a cheaper Run for a statement that is one expression and reads no rows. It returns
-	// nil for any other. It may put the value in spare.
-	Evaluate(variables bind.Variables, params []*types.Column, spare *types.Column) (*types.Column, error)
+	// nil for any other. It may put the value in spare. sole is nil, or as for eval.Formula.Update.
+	Evaluate(variables bind.Variables, params []*types.Column, spare *types.Column, sole *eval.Sole) (*types.Column, error)
+	// Shares reports whether the statement, as last bound, may leave a reference to the array in a parameter.
+	Shares(param int) bool
+	// IsFresh reports whether the statement's literals mean what they would if it were read anew.
+	IsFresh() bool
 }
 
 // Result is the outcome of a statement. Its columns are never written to again.
