@@ -48,6 +48,13 @@ func (d Decimal) sqrt(scale int) Decimal {
 
 // Exp returns e to the power d.
 func (d Decimal) Exp() (Decimal, error) {
+	if power, ok := d.quickExp(); ok {
+		return power, nil
+	}
+	return d.seriesExp()
+}
+
+func (d Decimal) seriesExp() (Decimal, error) {
 	switch x := d.Float64(); {
 	case d.form == negativeInfinity:
 		return Decimal{}, nil
@@ -71,6 +78,9 @@ func (d Decimal) Ln() (Decimal, error) {
 	}
 	exponent := d.lnExponent()
 	scale := inexactScale(exponent, d.scale)
+	if ln, ok := d.quickLn(scale); ok {
+		return ln, nil
+	}
 	return roundFloat(d.ln(precisionFor(exponent+scale)), scale), nil
 }
 
@@ -155,6 +165,13 @@ func (d Decimal) positivePow(e Decimal, whole bool) (Decimal, error) {
 	if d.IsZero() {
 		return New(0, minSignificant), nil
 	}
+	if power, ok := d.quickPow(e); ok {
+		return power, nil
+	}
+	return d.seriesPow(e, operandScale)
+}
+
+func (d Decimal) seriesPow(e Decimal, operandScale int32) (Decimal, error) {
 	const roughDigits = 8
 	roughScale := max(roughDigits-d.lnExponent(), 0)
 	x := roundFloat(d.ln(precisionFor(0)), roughScale).times(e).rescale(roughScale, nearest).Float64()

@@ -1,0 +1,47 @@
+package decimal
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestQuickResultsAreThoseOfTheSeries(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	operand := func() Decimal {
+		if scale := r.IntN(19); r.IntN(4) == 0 {
+			return one.plus(New(r.Int64N(1999)-999, max(scale, 3)))
+		}
+		return New(1+r.Int64()>>(1+r.IntN(62)), r.IntN(23))
+	}
+	const rounds = 10000
+	answered := map[string]int{}
+	for range rounds {
+		d, e := operand(), operand()
+		if r.IntN(2) == 0 {
+			e = e.Neg()
+		}
+		same := func(name string, got, want Decimal) {
+			answered[name]++
+			require.Equal(t, want.String(), got.String(), "%s of %s, %s", name, d, e)
+		}
+		scale := inexactScale(d.lnExponent(), d.scale)
+		if got, ok := d.quickLn(scale); ok {
+			same("ln", got, roundFloat(d.ln(precisionFor(40)), scale))
+		}
+		if got, ok := e.quickExp(); ok {
+			want, err := e.seriesExp()
+			require.NoError(t, err)
+			same("exp", got, want)
+		}
+		if got, ok := d.quickPow(e); ok {
+			want, err := d.seriesPow(e, max(d.scale, e.scale))
+			require.NoError(t, err)
+			same("power", got, want)
+		}
+	}
+	for _, name := range []string{"ln", "exp", "power"} {
+		require.Greater(t, answered[name], rounds/10, name)
+	}
+}
