@@ -97,7 +97,8 @@ type accumulator struct {
 // accumulator also returns the expressions that add needs: the arguments, then any other sort keys.
 func (b builder) accumulator(call *expr.AggregateCall, input plan.Node) (*accumulator, []*expr.Expr) {
 	acc := &accumulator{state: b.aggregateState(call.Func, call.Args, call.Var, call.OrderBy), args: len(call.Args)}
-	if !call.Distinct && len(call.OrderBy) == 0 {
+	selects := call.Func.Class == expr.OrderedSet && builtin.Of(call.Func).AnyOrder // by the order in its Site
+	if selects || !call.Distinct && len(call.OrderBy) == 0 {
 		return acc, call.Args
 	}
 	layout := append([]*expr.Expr{expr.NewVar("group", types.Int4.Type, types.NoTypmod)}, call.Args...)

@@ -11,9 +11,10 @@ import (
 
 var orderedSets = slices.Concat(
 	PercentileCont(types.Float8, func(low, high, fraction float64) (float64, error) { return low + float64(fraction*(high-low)), nil }),
-	percentiles("percentile_disc", types.AnyElement, types.AnyArray.Type, func(sorted *types.Column, fraction float64, out *types.Column) error {
-		out.AppendRow(sorted, max(int(math.Ceil(fraction*float64(sorted.Len())))-1, 0))
-		return nil
+	percentiles("percentile_disc", types.AnyElement, types.AnyArray.Type, func(values *types.Column, rowAt order, fraction float64, out *types.Column) error {
+		row, err := rowAt(max(int(math.Ceil(fraction*float64(values.Len())))-1, 0))
+		out.AppendRow(values, row)
+		return err
 	}),
 	[]functions.Builtin{
 		functions.Aggregate("mode", functions.Args(types.AnyElement), anyResult, functions.Fold[collection, struct{}]{
@@ -43,29 +44,37 @@ func longestRun(sorted *types.Column) (best int) {
 // PercentileCont returns both forms of percentile_cont for a type. interpolate returns the value
 // that lies the given fraction of the way from low to high.
 func PercentileCont[T any](t types.Of[T], interpolate func(low, high T, fraction float64) (T, error)) []functions.Builtin {
-	return percentiles("percentile_cont", t.Type, t.Array, func(sorted *types.Column, fraction float64, out *types.Column) (err error) {
-		values := types.Values[T](sorted)
+	return percentiles("percentile_cont", t.Type, t.Array, func(column *types.Column, rowAt order, fraction float64, out *types.Column) error {
+		values := types.Values[T](column)
 		position, rest := math.Modf(fraction * float64(len(values)-1))
-		v := values[int(position)]
-		if rest > 0 {
-			v, err = interpolate(v, values[int(position)+1], rest)
+		row, err := rowAt(int(position))
+		v := values[row]
+		if rest > 0 && err == nil {
+			if row, err = rowAt(int(position) + 1); err == nil {
+				v, err = interpolate(v, values[row], rest)
+			}
 		}
 		types.Append(out, v)
 		return err
 	})
 }
 
-// picker appends to out the value at a fraction of the way through sorted.
-type picker func(sorted *types.Column, fraction float64, out *types.Column) error
+// order returns the row of the value that sorts to a place.
+type order func(place int) (row int, err error)
 
-func (pick picker) checked(sorted *types.Column, fraction float64, out *types.Column) error {
+func asGiven(place int) (int, error) { return place, nil }
+
+// picker appends to out the value at a fraction of the way through values. It asks for ascending places.
+type picker func(values *types.Column, rowAt order, fraction float64, out *types.Column) error
+
+func (pick picker) checked(values *types.Column, rowAt order, fraction float64, out *types.Column) error {
 	if !(0 <= fraction && fraction <= 1) {
 		return pgerr.New(pgerr.NumericValueOutOfRange, "percentile value %s is not between 0 and 1", types.FloatInMessage(fraction))
 	}
-	return pick(sorted, fraction, out)
+	return pick(values, rowAt, fraction, out)
 }
 
-// sample is the sorted values of a group, with the direct argument.
+// sample is the values of a group, with the direct argument.
 type sample[Direct any] struct {
 	collection
 	direct Direct
@@ -76,12 +85,13 @@ func (s *sample[Direct]) add(site *functions.Site, args []*types.Column, rows ty
 	return s.collection.add(site, args[:2], rows)
 }
 
-// percentiles returns an aggregate for one fraction, and one for an array of them.
+// percentiles returns an aggregate for one fraction, which selects from unsorted values, and one for
+// an array of them, which has its values sorted.
 func percentiles(name string, t, array *types.Type, pick picker) []functions.Builtin {
 	one := functions.Fold[sample[float64], struct{}]{
 		Stretch: (*sample[float64]).add,
-		Emit: func(s *sample[float64], _ *functions.Site, out *types.Column) error {
-			return pick.checked(s.values, s.direct, out)
+		Emit: func(s *sample[float64], site *functions.Site, out *types.Column) error {
+			return pick.checked(s.values, newRanking(site, s.values).row, s.direct, out)
 		},
 	}
 	many := functions.Fold[sample[types.Array], types.Array]{
@@ -91,7 +101,7 @@ func percentiles(name string, t, array *types.Type, pick picker) []functions.Bui
 			for i, fraction := range types.Values[float64](s.direct.Elements) {
 				if s.direct.Elements.IsNull(i) {
 					result.Elements.AppendNull()
-				} else if err := pick.checked(s.values, fraction, result.Elements); err != nil {
+				} else if err := pick.checked(s.values, asGiven, fraction, result.Elements); err != nil {
 					return result, err
 				}
 			}
@@ -99,7 +109,7 @@ func percentiles(name string, t, array *types.Type, pick picker) []functions.Bui
 		},
 	}
 	return []functions.Builtin{
-		functions.Aggregate(name, functions.Args(types.Float8, t), types.Of[struct{}]{Type: t}, one).WithinGroup(1),
+		functions.Aggregate(name, functions.Args(types.Float8, t), types.Of[struct{}]{Type: t}, one).WithinGroup(1).InAnyOrder(),
 		functions.Aggregate(name, functions.Args(types.Float8.Array, t), types.Of[types.Array]{Type: array}, many).WithinGroup(1),
 	}
 }
