@@ -91,7 +91,7 @@ func (s *dateScanner) scan(template dateTemplate) error {
 }
 
 func (s *dateScanner) skipSpaces() {
-	for !s.fixed && startsWithAny(s.rest, spaces) {
+	for !s.fixed && s.rest != "" && ctype.IsASCIISpace(s.rest[0]) {
 		s.rest = s.rest[1:]
 		s.extraSkips++
 	}

@@ -3,6 +3,8 @@ package format
 import (
 	"slices"
 	"strings"
+
+	"github.com/pgflat/pgflat/internal/ctype"
 )
 
 // dateTemplate is a compiled template for dates and times. It is nil if its text is empty.
@@ -74,4 +76,6 @@ func (item *dateItem) expectsDigit() bool {
 }
 
 // isSeparator reports whether s begins with a space or an ASCII symbol.
-func isSeparator(s string) bool { return startsWithAny(s, spaces+"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~") }
+func isSeparator(s string) bool {
+	return s != "" && (ctype.IsASCIISpace(s[0]) || ' ' < s[0] && s[0] <= '~' && !ctype.IsAlnum(rune(s[0])))
+}

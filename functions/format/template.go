@@ -53,7 +53,15 @@ func cutAny(s string, prefixes ...string) (prefix, rest string) {
 	return "", s
 }
 
-func startsWithAny(s, set string) bool { return s != "" && strings.IndexByte(set, s[0]) >= 0 }
+// startsWithAny is for a set of a few bytes, which an inlined loop searches sooner than a call does.
+func startsWithAny(s, set string) bool {
+	for i := 0; s != "" && i < len(set); i++ {
+		if set[i] == s[0] {
+			return true
+		}
+	}
+	return false
+}
 
 func startsWithDigit(s string) bool { return s != "" && '0' <= s[0] && s[0] <= '9' }
 

@@ -207,7 +207,7 @@ func (p *arrayParser) ragged() error {
 	return p.malformed("Multidimensional arrays must have sub-arrays with matching dimensions.")
 }
 
-func (p *arrayParser) item(depth int) error {
+func (p *arrayParser) item(depth int) (err error) {
 	if p.take('{') {
 		if p.rank != 0 && depth >= p.rank {
 			return p.ragged()
@@ -218,15 +218,32 @@ func (p *arrayParser) item(depth int) error {
 		return p.ragged()
 	}
 	p.rank = depth
-	literal, err := p.scanElement()
-	if err != nil {
-		return err
+	text, literal := p.takePlainElement(), false
+	if text == nil {
+		if literal, err = p.scanElement(); err != nil {
+			return err
+		}
+		text = p.elementText
 	}
-	if !literal && isNullWord(p.elementText) {
+	if !literal && isNullWord(text) {
 		p.elements.AppendNull()
 		return nil
 	}
-	return p.elements.ParseText(p.ctx, p.elementText, p.typmod)
+	return p.elements.ParseText(p.ctx, text, p.typmod)
+}
+
+// takePlainElement takes the next element if it needs no unescaping or trimming, or else returns nil.
+func (p *arrayParser) takePlainElement() (text []byte) {
+	for i, b := range p.rest {
+		switch {
+		case (b == ',' || b == '}') && i > 0:
+			text, p.rest = p.rest[:i:i], p.rest[i:]
+			return text
+		case b <= '"' || b == ',' || b == '\\' || b == '{' || b == '}':
+			return nil
+		}
+	}
+	return nil
 }
 
 // scanElement unescapes one element into elementText, and reports whether it was quoted or escaped.
