@@ -1,4 +1,4 @@
-package floatmath
+package floatmath_test
 
 import (
 	"math"
@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pgflat/pgflat/internal/decimal"
+	"github.com/pgflat/pgflat/internal/floatmath"
 )
 
 func TestExponentialsAreCorrectlyRounded(t *testing.T) {
@@ -25,16 +26,16 @@ func TestExponentialsAreCorrectlyRounded(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for range 500 {
 		x, y := r.ExpFloat64()*3, r.NormFloat64()*5
-		require.Equal(t, nearest(exact(y).Exp()), Exp(y))
-		require.Equal(t, nearest(exact(x).Ln()), Log(x))
-		require.Equal(t, nearest(exact(x).Pow(exact(y))), Pow(x, y))
+		require.Equal(t, nearest(exact(y).Exp()), floatmath.Exp(y))
+		require.Equal(t, nearest(exact(x).Ln()), floatmath.Log(x))
+		require.Equal(t, nearest(exact(x).Pow(exact(y))), floatmath.Pow(x, y))
 	}
 }
 
 func TestPowersOfTenAreExact(t *testing.T) {
 	for n := -22; n <= 22; n++ {
-		require.Equal(t, math.Pow10(n), Pow(10, float64(n)))
-		require.Equal(t, float64(n), Log10(math.Pow10(n)))
+		require.Equal(t, math.Pow10(n), floatmath.Pow(10, float64(n)))
+		require.Equal(t, float64(n), floatmath.Log10(math.Pow10(n)))
 	}
 }
 
@@ -55,8 +56,8 @@ func TestCircularFunctionsAreCorrectlyRounded(t *testing.T) {
 	for range 500 {
 		x := r.Float64()*20 - 10
 		sin, cos := taylor(x)
-		require.Equal(t, nearest(sin), Sin(x))
-		require.Equal(t, nearest(cos), Cos(x))
-		require.Equal(t, nearest(sin.Quo(sin, cos)), Tan(x))
+		require.Equal(t, nearest(sin), floatmath.Sin(x))
+		require.Equal(t, nearest(cos), floatmath.Cos(x))
+		require.Equal(t, nearest(sin.Quo(sin, cos)), floatmath.Tan(x))
 	}
 }
