@@ -93,7 +93,7 @@ type Execution struct {
 
 // Start prepares p to run.
 func Start(p *plan.Plan, rt *Runtime) (*Execution, error) {
-	if x := rt.Spare.take(rt); x != nil {
+	if x := rt.Spare.take(p, rt); x != nil {
 		held := x.reserved // by operators, which give it back as they are opened
 		x.reserved = 0
 		defer x.countSince(rt.Env.Reserved())

@@ -91,6 +91,9 @@ func (b builder) operatorFor(node plan.Node) operator {
 	case *plan.Window:
 		return b.window(node)
 	case *plan.Sort:
+		if b.pages(b.plan) && node == b.plan.Paging.Sort {
+			return b.pagedSort()
+		}
 		if node.Presorted > 0 {
 			return b.presorted(node)
 		}

@@ -37,8 +37,8 @@ func restarts(node plan.Node) bool {
 }
 
 // take returns the last execution, ready to be opened for rt, or nil if it cannot be used again.
-func (s *Spare) take(rt *Runtime) *Execution {
-	if s == nil {
+func (s *Spare) take(p *plan.Plan, rt *Runtime) *Execution {
+	if s == nil || rt.pages(p) {
 		return nil
 	}
 	x := s.last.Value()

@@ -80,11 +80,10 @@ func (p *planner) expect(rows float64, slot *Node, keys []expr.SortKey) (found b
 	_, below := belowProjects(slot)
 	input, same := groupedInput(*below, keys)
 	join, isJoin := (*below).(*Join)
-	switch line, isPipeline := pipelineAt(slot); {
+	switch _, isPipeline := pipelineAt(slot); {
 	case !yieldsAll(*slot, keys):
 	case isPipeline:
-		top, _ := p.top(line, line.order(keys), nil)
-		found = top != nil
+		found = p.hasOrder(*slot, keys)
 	case input != nil:
 		found = p.expect(rows, input, same)
 	case isJoin && yieldsAll(join.Left, keys):

@@ -15,10 +15,12 @@ func (p *planner) implement(n Node) Node {
 	switch n := n.(type) {
 	case *Limit:
 		p.bound(n)
+		p.expectFirst(n.Input, spanned(n))
 	case *Sort:
 		p.implementSort(n)
 		p.expectFew(n)
 	case *Filter:
+		p.boundByNumber(n)
 		if searching := p.searchWithin(n); searching != nil {
 			return p.implement(searching)
 		}
@@ -108,6 +110,11 @@ func (p *planner) implementJoin(n *Join) Node {
 			return apply
 		}
 	}
+	if found == nil {
+		if apply := p.byEarlyLookups(n); apply != nil {
+			return apply
+		}
+	}
 	n.Left, n.Right = p.implement(n.Left), p.implement(n.Right)
 	p.sized(n)
 	n.LeftKeys, n.RightKeys, conditions = p.joinKeys(n)
@@ -172,9 +179,9 @@ func (p *planner) looksUp(left Node, scan *Scan, conditions []*expr.Expr) bool {
 	// A hash join reads the table once. Without keys to hash, a join reads it for each row of left.
 	lookupsPerScan := 1.0
 	if keys, _, _ := p.joinKeys(&Join{Left: left, Right: scan, Condition: expr.Conjoin(conditions...)}); len(keys) > 0 {
-		lookupsPerScan = left.Info().Rows
+		lookupsPerScan = p.rowsRead(left)
 	}
-	if min(lookupsPerScan, left.Info().Rows)*probeCost > scan.Rows || !p.probe(scan, conditions) {
+	if lookupsPerScan*probeCost > scan.Rows || !p.probe(scan, conditions) {
 		return false
 	}
 	if !slices.ContainsFunc(scan.Access.exprs(), columnsOf(left).usedBy) {

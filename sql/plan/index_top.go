@@ -55,6 +55,16 @@ func (p *planner) sortedTop(sort *Sort, limit, offset *expr.Expr, withTies bool)
 	}
 }
 
+// hasOrder reports whether n is a table whose first rows by keys an index can find.
+func (p *planner) hasOrder(n Node, keys []expr.SortKey) bool {
+	line, ok := pipelineAt(&n)
+	if !ok || p.hasVolatile(n) {
+		return false
+	}
+	top, _ := p.top(line, line.order(keys), nil)
+	return top != nil
+}
+
 // extremes serves min and max of one key from the ends of its index.
 func (p *planner) extremes(line pipeline, calls []*expr.AggregateCall) {
 	var operand *expr.Expr

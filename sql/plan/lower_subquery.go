@@ -32,7 +32,7 @@ func (p *planner) where(n Node, condition *expr.Expr) Node {
 			right = p.filter(query.node, test.Conjuncts())
 		}
 		if sub.Kind == expr.ExistsSub && !slices.ContainsFunc(Outer(right), columnsOf(n).has) {
-			exists := p.subplan(&Subplan{Kind: expr.ExistsSub, Root: p.optimize(rows{node: right})}, types.Bool.Type)
+			exists := p.existsSubplan(right)
 			if kind == expr.AntiJoin {
 				exists = expr.New(expr.Not, exists.Type, exists)
 			}
@@ -79,7 +79,7 @@ func (p *planner) existence(q *expr.Query) Node {
 func (p *planner) subquery(e *expr.Expr) *expr.Expr {
 	switch sub := e.Sub; sub.Kind {
 	case expr.ExistsSub:
-		return p.subplan(&Subplan{Kind: sub.Kind, Root: p.optimize(rows{node: p.existence(sub.Query)})}, e.Type)
+		return p.existsSubplan(p.existence(sub.Query))
 	case expr.AnySub:
 		query := p.query(sub.Query)
 		p.alias(sub.Columns, query.outputs)
@@ -87,6 +87,13 @@ func (p *planner) subquery(e *expr.Expr) *expr.Expr {
 	default:
 		return p.subplan(&Subplan{Kind: sub.Kind, Root: p.optimize(p.query(sub.Query))}, e.Type)
 	}
+}
+
+// existsSubplan returns the expression that says whether n has a row.
+func (p *planner) existsSubplan(n Node) *expr.Expr {
+	n = p.push(n, nil)
+	p.expectFirst(n, 1)
+	return p.subplan(&Subplan{Kind: expr.ExistsSub, Root: p.pruneTo(p.implement(n), nil)}, types.Bool.Type)
 }
 
 // anySubplan returns the expression that says whether test holds for any row of query.

@@ -16,6 +16,8 @@ type Plan struct {
 	Write *Write
 	// Locking is the strongest lock that a LockRows takes, or 0.
 	Locking expr.LockStrength
+	// Paging is set if the first rows of Root can be had without sorting all.
+	Paging *Paging
 }
 
 // Subplan is a subquery that is evaluated as an expression.

@@ -58,6 +58,7 @@ type planner struct {
 
 	ordered     map[*Join]*Search // the joins that must keep the order of a search on their left
 	seldomBound varSet            // outer variables that take no more than seldom values
+	shares      map[Node]float64  // of their rows, for the nodes that are not read to the end
 	marks       []RowMark         // of the queries that are being lowered
 
 	reader  *acl.User        // as whom the tables that are being lowered are read
@@ -71,9 +72,12 @@ func Build(q *expr.Query, env Env) (_ *Plan, err error) {
 		Env: env, plan: &Plan{}, reader: env.User,
 		vars: map[expr.VarID]*expr.Expr{}, ctes: map[*expr.CTE]*Shared{}, working: map[*expr.CTE]*WorkingTable{},
 		targets: map[*expr.Table]*Write{}, distinct: map[expr.VarID]distinctValues{},
-		ordered: map[*Join]*Search{}, seldomBound: varSet{},
+		ordered: map[*Join]*Search{}, seldomBound: varSet{}, shares: map[Node]float64{},
 	}
-	p.plan.Root = p.optimize(p.query(q))
+	lowered := p.query(q)
+	root := p.implement(p.push(lowered.node, nil))
+	p.notePaging(root)
+	p.plan.Root = p.pruneTo(root, lowered.outputs)
 	if p.err != nil {
 		return nil, p.err
 	}

@@ -93,8 +93,8 @@ func (p *planner) searchedSide(n *Join, e *expr.Expr, accepts func(e *expr.Expr,
 	return nil, nil
 }
 
-// searchInParts serves a bounded sort of rows that come from several searches: of the inputs of a
-// UNION ALL, or of one side of a join for each row of the other. Its first rows are among their first.
+// searchInParts serves a bounded sort of rows that come from several searches or indexes: of the inputs
+// of a UNION ALL, or of one side of a join for each row of the other. Its first rows are among their first.
 func (p *planner) searchInParts(sort *Sort) {
 	projects, slot := belowProjects(&sort.Input)
 	if sort.Limit == nil || slices.ContainsFunc(projects, func(n *Project) bool { return slices.ContainsFunc(n.Exprs, p.isVolatile) }) {
@@ -118,7 +118,7 @@ func (p *planner) searchInParts(sort *Sort) {
 		for i, input := range n.Inputs {
 			columns := input.Info().Columns
 			own := lists.Map(keys, substitute(n.Columns, columns).apply)
-			if s, ok := p.spineTo(&input, own[0]); ok && isTrend(s.key, setOf(s.scan.Columns)) {
+			if s, ok := p.spineTo(&input, own[0]); ok && isTrend(s.key, setOf(s.scan.Columns)) || p.hasOrder(input, withExprs(sort.Keys, own)) {
 				n.Inputs[i] = p.exactly(rows{firstOf(input, own), columns})
 			}
 		}

@@ -1,0 +1,55 @@
+package operator
+
+import (
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
+)
+
+// pageGrowth is how many times larger a page is than all those before it. Each finds their rows again.
+const pageGrowth = 8
+
+// pages reports whether the sort of p is computed a page at a time.
+func (rt *Runtime) pages(p *plan.Plan) bool { return p.Paging != nil && rt.FirstFetch > 0 }
+
+// pagedSort yields ever larger pages of a sort, and sorts the whole once an index would gain little.
+type pagedSort struct {
+	builder
+	page    operator
+	yielded int64
+	end     int64 // of page, or unlimited
+}
+
+func (b builder) pagedSort() operator {
+	b.once = true
+	return &pagedSort{builder: b}
+}
+
+func (s *pagedSort) Open() error {
+	s.yielded = 0
+	return s.turn(plan.FirstPage)
+}
+
+func (s *pagedSort) turn(count int64) error {
+	if s.end = s.yielded + count; count == 0 {
+		s.end = unlimited
+	}
+	s.page = s.build(s.plan.Paging.Page(s.yielded, count))
+	return s.page.Open()
+}
+
+func (s *pagedSort) Next() (*types.Batch, error) {
+	if s.yielded == s.end {
+		count := pageGrowth * s.yielded
+		if float64(2*count*sortedShare) > s.plan.Paging.Sort.Rows {
+			count = 0
+		}
+		if err := s.turn(count); err != nil {
+			return nil, err
+		}
+	}
+	batch, err := s.page.Next()
+	if batch != nil {
+		s.yielded += int64(len(batch.Rows))
+	}
+	return batch, err
+}

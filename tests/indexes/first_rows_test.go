@@ -1,0 +1,48 @@
+package indexes_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pgflat/pgflat/pgflattest"
+)
+
+const twoTables = `CREATE TABLE a (id int PRIMARY KEY, k int); CREATE TABLE b (id int PRIMARY KEY, a int); CREATE INDEX ON a (k);
+	INSERT INTO a SELECT n * 7919 % 40009, nullif(n % 4000, 0) FROM generate_series(1, 40000) n;
+	INSERT INTO b SELECT n, n * 3 FROM generate_series(1, 10000) n`
+
+func TestFirstRowsComeFromAnIndex(t *testing.T) {
+	c := connect(t, pgflattest.Database(t))
+	c.run(twoTables)
+	for _, sql := range []string{
+		"SELECT * FROM b JOIN a ON a.id = b.a LIMIT 10",
+		"SELECT EXISTS (SELECT FROM b JOIN a ON a.id = b.a)",
+		"SELECT id FROM a UNION ALL SELECT id FROM b ORDER BY id LIMIT 10",
+		"SELECT lag(k) OVER (ORDER BY id) FROM a ORDER BY id LIMIT 10",
+		"SELECT * FROM (SELECT k, row_number() OVER (ORDER BY id) AS r FROM a) s WHERE r BETWEEN 21 AND 40",
+	} {
+		plan := c.run("EXPLAIN " + sql)
+		require.Contains(t, plan, "Index Scan using a_pkey", sql)
+		require.NotContains(t, plan, "Hash", sql)
+	}
+	require.Contains(t, c.run("EXPLAIN SELECT * FROM b JOIN a ON a.id = b.a LIMIT 10 OFFSET 5000"), "Hash")
+}
+
+func TestCursorReadsPagesOfTheWholeSort(t *testing.T) {
+	c := connect(t, pgflattest.Database(t))
+	c.run(twoTables)
+	c.run("BEGIN")
+	for _, sql := range []string{
+		"SELECT * FROM a ORDER BY k", "SELECT * FROM a ORDER BY k DESC", "SELECT id FROM a WHERE k > 100 ORDER BY k, id DESC",
+		"SELECT k + 1 FROM a WHERE k < 2000 ORDER BY id", "SELECT id FROM a WHERE id % 100 <> 0 ORDER BY k",
+	} {
+		c.run("DECLARE c CURSOR FOR " + sql)
+		c.run("MOVE 1 IN c")
+		require.Equal(t, c.run(sql+" OFFSET 1"), c.run("FETCH ALL FROM c"), sql)
+		c.run("CLOSE c")
+	}
+	// The first page does not reach the row on which the condition fails.
+	c.run("DECLARE c CURSOR FOR SELECT id FROM a WHERE 1 / (id - 30000) <> 7 ORDER BY id")
+	require.Equal(t, c.run("SELECT min(id) FROM a"), c.run("FETCH 1 FROM c"))
+}
