@@ -19,7 +19,7 @@ import (
 // batch at a time. For any other it returns nil, and a call reports any fault.
 func (s *Session) inlined(site *functions.Site, oid types.OID) *eval.Formula {
 	f, err := s.function(oid)
-	if err != nil || f.Language != catalog.SQL || f.Settings != nil || f.SecurityDefiner {
+	if err != nil || !isPlainSQL(f) {
 		return nil
 	}
 	queries, err := s.bindBody(f, site.Args)

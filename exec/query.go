@@ -21,6 +21,7 @@ func (s *Session) replan(security plan.Security, b *binding, snapshot *storage.S
 		Security:    security,
 		Evaluate:    func(e *expr.Expr) (*types.Column, error) { return eval.Constant(&s.env, e) },
 		Sample:      snapshot.Sample,
+		Body:        func(call *expr.Expr) (*expr.Query, error) { return s.inlineBody(b, call, snapshot) },
 		Select: func(condition *expr.Expr, layout []*expr.Expr, batch *types.Batch) (types.Selection, error) {
 			return (&eval.Scope{Env: &s.env}).Compile(condition, layout).Select(batch)
 		},

@@ -17,7 +17,12 @@ func (p *planner) lower(e *expr.Expr) *expr.Expr {
 		return nil
 	}
 	switch e.Kind {
-	case expr.Const, expr.Param:
+	case expr.Const:
+		return e
+	case expr.Param:
+		if len(p.inlining) > 0 {
+			return p.arguments[e.Index]
+		}
 		return e
 	case expr.Var:
 		if v := p.vars[e.ID]; v != nil {

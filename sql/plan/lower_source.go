@@ -74,10 +74,7 @@ func (p *planner) relation(s expr.Source) Node {
 	case *expr.Values:
 		return &Values{Tuples: lists.Map(s.Rows, p.lowerAll), Header: p.defineAll(&s.Relation)}
 	case *expr.Functions:
-		calls := lists.Map(s.Calls, func(call expr.FunctionRows) expr.FunctionRows {
-			return expr.FunctionRows{Expr: p.lower(call.Expr), Expand: call.Expand}
-		})
-		return &Expand{Header: p.defineAll(&s.Relation), Input: p.oneRow(), Calls: calls, Ordinality: s.Ordinality}
+		return p.functions(s)
 	case *expr.CTERef:
 		return p.readCTE(s)
 	case *expr.SetOperation:

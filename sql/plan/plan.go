@@ -1,6 +1,7 @@
 // Package plan turns a bound query into a tree of nodes to run. It works in four passes:
 //
-//  1. lower builds the nodes that the clauses describe, inlines views, policies and CTEs, and folds constants.
+//  1. lower builds the nodes that the clauses describe, inlines views, policies, CTEs and SQL functions,
+//     and folds constants.
 //  2. push moves conditions towards the scans, turns correlated subqueries into joins, and orders joins.
 //  3. implement chooses index ranges, hash keys and build sides, bounded sorts and searches.
 //  4. prune drops the columns that nothing uses.
@@ -38,6 +39,9 @@ type Env struct {
 	Select func(condition *expr.Expr, layout []*expr.Expr, batch *types.Batch) (types.Selection, error)
 	// Evaluate computes an expression that has no variables or parameters.
 	Evaluate func(*expr.Expr) (*types.Column, error)
+	// Body returns the one query of a set-returning function, if that may run in place of a call; or nil.
+	// Its parameters stand for the arguments.
+	Body func(call *expr.Expr) (*expr.Query, error)
 	// Interrupted, if set, returns the reason why planning must stop, or nil.
 	Interrupted func() error
 }
@@ -63,6 +67,9 @@ type planner struct {
 
 	reader  *acl.User        // as whom the tables that are being lowered are read
 	applied []*catalog.Table // those whose policies' subqueries are being lowered
+
+	inlining  []types.OID  // the functions whose queries are being lowered
+	arguments []*expr.Expr // of the last of those
 }
 
 // Build plans a query.

@@ -46,3 +46,18 @@ func TestCursorReadsPagesOfTheWholeSort(t *testing.T) {
 	c.run("DECLARE c CURSOR FOR SELECT id FROM a WHERE 1 / (id - 30000) <> 7 ORDER BY id")
 	require.Equal(t, c.run("SELECT min(id) FROM a"), c.run("FETCH 1 FROM c"))
 }
+
+func TestConditionReachesIntoSQLFunction(t *testing.T) {
+	c := connect(t, pgflattest.Database(t))
+	c.run(twoTables)
+	for options, want := range map[string]string{
+		"STABLE": "Index Scan using a_pkey", "IMMUTABLE": "Index Scan using a_pkey", "VOLATILE": "Function Call",
+		"STABLE STRICT": "Function Call", "STABLE SECURITY DEFINER": "Function Call", "STABLE SET search_path = public": "Function Call",
+	} {
+		c.run("CREATE OR REPLACE FUNCTION above(n int) RETURNS SETOF a LANGUAGE sql " + options + " AS 'SELECT * FROM a WHERE k + 0 > n'")
+		require.Contains(t, c.run("EXPLAIN SELECT * FROM above(3) WHERE id = 5"), want, options)
+	}
+	c.run(`CREATE FUNCTION down(n int) RETURNS SETOF int LANGUAGE sql IMMUTABLE
+		AS 'SELECT n UNION ALL SELECT d FROM (SELECT n - 1 WHERE n > 0 OFFSET 0) s (m), down(m) d'`)
+	require.Equal(t, c.run("SELECT generate_series(3, 0, -1)"), c.run("SELECT * FROM down(3)"))
+}
