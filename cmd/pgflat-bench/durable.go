@@ -14,26 +14,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-
-	"github.com/pgflat/pgflat/wire/embedded"
 )
 
 const durableDim = 384
-
-// onDisk returns a bench like b, but whose pgflat keeps its data in folder.
-func (b *bench) onDisk(ctx context.Context, folder string) (*bench, error) {
-	server, err := embedded.StartIn(folder)
-	if err != nil {
-		return nil, err
-	}
-	durable := &bench{options: b.options, out: b.out, cleanups: []func(){server.Close}}
-	if err := durable.connect(ctx, &engine{name: "pgflat"}, server.URL); err != nil {
-		durable.close()
-		return nil, err
-	}
-	durable.engines = append(durable.engines, b.engines[1:]...)
-	return durable, nil
-}
 
 // durableSuite times writes that wait for the disk. TMPDIR should be on the same disk as PostgreSQL.
 func durableSuite(ctx context.Context, inMemory *bench) error {
@@ -42,7 +25,7 @@ func durableSuite(ctx context.Context, inMemory *bench) error {
 		return err
 	}
 	defer os.RemoveAll(folder)
-	b, err := inMemory.onDisk(ctx, folder)
+	b, _, err := inMemory.apart(ctx, setup{Folder: folder, Trust: true})
 	if err != nil {
 		return err
 	}
@@ -143,6 +126,7 @@ func (b *bench) durableTasks(ctx context.Context, d *dataset) (tasks []durableTa
 	return append(tasks,
 		durableTask{"clone, connect, write, drop", "", func(ctx context.Context, e *engine) error { return e.cycleClone(ctx, d.rows) }},
 		each("pipelined upserts", "", statements{sql: insert + " ON CONFLICT (id) DO UPDATE SET embedding = excluded.embedding", depth: 100, clients: 1}),
+		each("pipelined inserts", removal, statements{sql: insert, depth: 100, clients: 1}),
 		each("single commits", removal, statements{sql: insert, depth: 1, clients: 1}),
 		each("commits, 8 clients", removal, statements{sql: insert, depth: 1, clients: 8}),
 		each("key updates", "", statements{sql: "UPDATE kept SET n = n + 1 WHERE id = $1", depth: 1, clients: 1}),

@@ -11,30 +11,45 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-// keyStatements each take a random key, of which half exist. They run in this order, keyBatch times
-// each, either pipelined in one transaction or one at a time.
+// A manner is how a client sends a statement many times.
+type manner int
+
+const (
+	singly     manner = iota
+	pipelined         // in one transaction
+	asLiterals        // singly, by the simple protocol
+)
+
+// keyStatements each take a random key, of which half exist. They run in this order, keyBatch times each.
 var keyStatements = []struct {
 	name, sql string
-	pipelined bool
+	manner
 }{
-	{"lookup", `SELECT balance FROM accounts WHERE id = $1`, false},
-	{"lookup, pipelined", `SELECT balance FROM accounts WHERE id = $1`, true},
-	{"secondary lookup", `SELECT sum(balance) FROM accounts WHERE owner = $1::int / 20`, true},
-	{"range of 100", `SELECT sum(balance) FROM accounts WHERE id BETWEEN $1 AND $1 + 99`, true},
-	{"keyset page", `SELECT sum(id) FROM (SELECT id FROM accounts WHERE (owner, id) < ($1::int / 20, $1) ORDER BY owner DESC, id DESC LIMIT 20) s`, true},
-	{"index join", `SELECT sum(b.balance) FROM accounts a JOIN accounts b ON b.owner = a.owner WHERE a.id = $1`, true},
-	{"update", `UPDATE accounts SET balance = balance + 1 WHERE id = $1 / 2 RETURNING balance`, false},
-	{"update, pipelined", `UPDATE accounts SET balance = balance + 1 WHERE id = $1 / 2 RETURNING balance`, true},
+	{"lookup", `SELECT balance FROM accounts WHERE id = $1`, singly},
+	{"lookup, literals", `SELECT balance FROM accounts WHERE id = $1`, asLiterals},
+	{"lookup, pipelined", `SELECT balance FROM accounts WHERE id = $1`, pipelined},
+	{"secondary lookup", `SELECT sum(balance) FROM accounts WHERE owner = $1::int / 20`, pipelined},
+	{"range of 100", `SELECT sum(balance) FROM accounts WHERE id BETWEEN $1 AND $1 + 99`, pipelined},
+	{"keyset page", `SELECT sum(id) FROM (SELECT id FROM accounts WHERE (owner, id) < ($1::int / 20, $1) ORDER BY owner DESC, id DESC LIMIT 20) s`, pipelined},
+	{"index join", `SELECT sum(b.balance) FROM accounts a JOIN accounts b ON b.owner = a.owner WHERE a.id = $1`, pipelined},
+	{"update", `UPDATE accounts SET balance = balance + 1 WHERE id = $1 / 2 RETURNING balance`, singly},
+	{"update, literals", `UPDATE accounts SET balance = balance + 1 WHERE id = $1 / 2 RETURNING balance`, asLiterals},
+	{"update, pipelined", `UPDATE accounts SET balance = balance + 1 WHERE id = $1 / 2 RETURNING balance`, pipelined},
 	{"upsert, pipelined", `INSERT INTO accounts VALUES ($1, $1::int / 7, 1)
-		ON CONFLICT (id) DO UPDATE SET balance = accounts.balance + excluded.balance RETURNING balance`, true},
+		ON CONFLICT (id) DO UPDATE SET balance = accounts.balance + excluded.balance RETURNING balance`, pipelined},
 	{"upsert of 100", `WITH put AS (INSERT INTO accounts SELECT n, n / 7, 1 FROM generate_series($1::int, $1::int + 297, 3) n
-		ON CONFLICT (id) DO UPDATE SET balance = accounts.balance + 1 RETURNING balance) SELECT sum(balance) FROM put`, true},
+		ON CONFLICT (id) DO UPDATE SET balance = accounts.balance + 1 RETURNING balance) SELECT sum(balance) FROM put`, pipelined},
 }
 
 const keyBatch = 1000
 
 // keysSuite times the statements of an application that works by key, and a load with a key.
-func keysSuite(ctx context.Context, b *bench) error {
+func keysSuite(ctx context.Context, inProcess *bench) error {
+	b, _, err := inProcess.apart(ctx, setup{Trust: true})
+	if err != nil {
+		return err
+	}
+	defer b.close()
 	rows := b.scaled(500_000)
 	b.heading(fmt.Sprintf("Keys among %d rows; %d statements at a time", rows, b.scaled(keyBatch)), "Statement", "pgflat", "PostgreSQL", "× PostgreSQL")
 	ids := rand.New(rand.NewPCG(1, 1)).Perm(rows)
@@ -59,7 +74,7 @@ func keysSuite(ctx context.Context, b *bench) error {
 			for k := range keys {
 				keys[k] = random.IntN(2 * rows)
 			}
-			return e.sumAnswers(ctx, s.sql, keys, s.pipelined)
+			return e.sumAnswers(ctx, s.sql, keys, s.manner)
 		})
 		if err != nil {
 			return err
@@ -77,23 +92,30 @@ func (e *engine) loadAccounts(ctx context.Context, data []byte) (int64, error) {
 }
 
 // sumAnswers runs a statement for each key, and adds up the numbers that it returns.
-func (e *engine) sumAnswers(ctx context.Context, sql string, keys []int, pipelined bool) (sum int64, err error) {
-	size := 1
-	if pipelined {
-		size = len(keys)
+func (e *engine) sumAnswers(ctx context.Context, sql string, keys []int, how manner) (sum int64, err error) {
+	add := func(rows pgx.Rows) error {
+		var n pgtype.Int8
+		_, err := pgx.ForEachRow(rows, []any{&n}, func() error { sum += n.Int64; return nil })
+		return err
 	}
-	for group := range slices.Chunk(keys, size) {
-		var batch pgx.Batch
-		for _, key := range group {
-			batch.Queue(sql, key).Query(func(rows pgx.Rows) error {
-				var n pgtype.Int8
-				_, err := pgx.ForEachRow(rows, []any{&n}, func() error { sum += n.Int64; return nil })
-				return err
-			})
+	var batch pgx.Batch
+	for _, key := range keys {
+		var rows pgx.Rows
+		switch how {
+		case pipelined:
+			batch.Queue(sql, key).Query(add)
+			continue
+		case asLiterals:
+			rows, _ = e.Query(ctx, sql, pgx.QueryExecModeSimpleProtocol, key) // add reports a failure
+		default:
+			rows, _ = e.Query(ctx, sql, key)
 		}
-		if err := e.SendBatch(ctx, &batch).Close(); err != nil {
+		if err := add(rows); err != nil {
 			return 0, err
 		}
 	}
-	return sum, nil
+	if batch.Len() > 0 {
+		err = e.SendBatch(ctx, &batch).Close()
+	}
+	return sum, err
 }
