@@ -105,11 +105,16 @@ func (p *planner) expectThrough(rows float64, join *Join, side *Node, other Node
 	if _, isTable := other.(*Scan); join.Kind == expr.LeftJoin || isTable && join.Kind != expr.AntiJoin {
 		return p.expect(rows, side, keys)
 	}
-	line, ok := pipelineAt(&other)
-	if !ok || join.Kind == expr.AntiJoin || slices.ContainsFunc(line.conditions(), func(c *expr.Expr) bool { return p.sampledRows(c, line.scan) == nil }) {
+	if join.Kind == expr.AntiJoin || !p.isSampled(other) {
 		return false
 	}
 	all := (*side).Info().Rows
 	rows *= max(1, all/join.Rows)
 	return rows*probeCost <= all && p.expect(rows, side, keys)
+}
+
+// isSampled reports whether n is a table of which it is no mere guess how many rows pass its filter.
+func (p *planner) isSampled(n Node) bool {
+	line, ok := pipelineAt(&n)
+	return ok && !slices.ContainsFunc(line.conditions(), func(c *expr.Expr) bool { return p.sampledRows(c, line.scan) == nil })
 }

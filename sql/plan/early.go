@@ -2,12 +2,14 @@ package plan
 
 import (
 	"math"
+	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
 )
 
 // A LIMIT without an order, or an EXISTS, reads only a share of the rows of the joins beneath it. A few
-// lookups may then cost less than a hash table.
+// lookups may then cost less than a hash table. For all the rows they cost far more, so the share must not rest
+// on a guess at how many rows a condition drops.
 
 // expectFirst notes that only so many rows of n are read. A node that runs again and again is left
 // out, as one hash table serves all its runs.
@@ -31,12 +33,14 @@ func spanned(n *Limit) float64 {
 func (p *planner) expectShare(n Node, share float64) {
 	p.shares[n] = share
 	switch n := n.(type) {
-	case *Project, *Filter, *Append:
+	case *Project, *Append:
 		for _, input := range Inputs(n) {
 			p.expectShare(input, share)
 		}
 	case *Apply:
-		p.expectShare(n.Left, share)
+		if n.Kind == expr.LeftJoin {
+			p.expectShare(n.Left, share)
+		}
 	}
 }
 
@@ -52,12 +56,15 @@ func (p *planner) rowsRead(n Node) float64 {
 // It then passes the share on to the side that will probe the hash table.
 func (p *planner) byEarlyLookups(n *Join) Node {
 	share := p.shares[n]
-	if share == 0 || n.Kind == expr.FullJoin || p.hasVolatile(n) {
+	if share == 0 || n.Kind == expr.FullJoin || n.Kind == expr.AntiJoin || p.hasVolatile(n) {
 		return nil
 	}
 	sides := [][2]Node{{n.Left, n.Right}}
 	if n.Kind == expr.InnerJoin {
 		sides = append(sides, [2]Node{n.Right, n.Left})
+	}
+	if _, _, others := p.joinKeys(n); n.Kind != expr.LeftJoin {
+		sides = slices.DeleteFunc(sides, func(side [2]Node) bool { return len(others) > 0 || !p.isSampled(side[1]) })
 	}
 	for _, side := range sides {
 		p.expectShare(side[0], share)

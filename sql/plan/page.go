@@ -8,7 +8,7 @@ import (
 )
 
 // FirstPage is how many rows of a sort are found at first for a client that fetches a few at a time.
-const FirstPage = 256
+const FirstPage = 64
 
 // Paging lets a statement's own sort be computed a page at a time, from an index that has its order.
 // Each page is a stretch of what the whole sort yields, ties included.
@@ -21,7 +21,7 @@ type Paging struct {
 func (p *planner) notePaging(root Node) {
 	_, slot := belowProjects(&root)
 	sort, ok := (*slot).(*Sort)
-	if !ok || sort.Limit != nil || sort.Presorted > 0 || sort.Rows < 4*FirstPage {
+	if !ok || sort.Limit != nil || sort.Presorted > 0 || sort.Rows < 16*FirstPage {
 		return
 	}
 	line, ok := pipelineAt(&sort.Input)

@@ -26,7 +26,15 @@ func TestFirstRowsComeFromAnIndex(t *testing.T) {
 		require.Contains(t, plan, "Index Scan using a_pkey", sql)
 		require.NotContains(t, plan, "Hash", sql)
 	}
-	require.Contains(t, c.run("EXPLAIN SELECT * FROM b JOIN a ON a.id = b.a LIMIT 10 OFFSET 5000"), "Hash")
+	// These read, or may well read, too much for lookups.
+	for _, sql := range []string{
+		"SELECT * FROM b JOIN a ON a.id = b.a LIMIT 10 OFFSET 5000",
+		"SELECT * FROM b JOIN a ON a.id = b.a WHERE a.k + b.id < 0 LIMIT 10",
+		"SELECT * FROM b LEFT JOIN a ON a.id = b.a WHERE a.k IS NULL LIMIT 10",
+		"SELECT * FROM b WHERE NOT EXISTS (SELECT FROM a WHERE a.id = b.a) LIMIT 1",
+	} {
+		require.Contains(t, c.run("EXPLAIN "+sql), "Hash", sql)
+	}
 }
 
 func TestCursorReadsPagesOfTheWholeSort(t *testing.T) {
