@@ -40,7 +40,7 @@ func (s *pagedSort) turn(count int64) error {
 func (s *pagedSort) Next() (*types.Batch, error) {
 	if s.yielded == s.end {
 		count := pageGrowth * s.yielded
-		if float64(2*count*sortedShare) > s.plan.Paging.Sort.Rows {
+		if float64(count*entryCost) > s.plan.Paging.Sort.Rows {
 			count = 0
 		}
 		if err := s.turn(count); err != nil {
