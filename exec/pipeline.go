@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgflat/pgflat/exec/cursor"
 	"github.com/pgflat/pgflat/functions/sequence"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
@@ -16,10 +17,11 @@ import (
 // A driver's executemany sends a one-row INSERT again and again without waiting. Where no row can tell
 // whether the others came in statements of their own, they are stored as the rows of one.
 
-// Arguments are the parameters of one execution.
-type Arguments struct {
+// Execution is a Bind and an Execute of the unnamed portal.
+type Execution struct {
 	Values           [][]byte
 	Formats, Results Formats
+	Limited          bool // to some number of rows
 }
 
 // Merges reports whether ExecuteAll is worth trying on a prepared statement.
@@ -28,34 +30,54 @@ func (s *Session) Merges(statementName string) bool {
 	return st != nil && st.binding != nil && st.merged() != nil
 }
 
-// ExecuteAll binds the unnamed portal to a prepared statement and runs it, for each of up to a batch of
-// arguments, and returns the tag that they all have. If it returns none and no error, it has changed
-// nothing, and they must be run one by one.
-func (s *Session) ExecuteAll(statementName string, executions []Arguments) (tag string, err error) {
+// ExecuteAll carries out up to a batch of executions of a prepared statement, and calls bound before
+// it sends the result of each. If it has not merged them, it has changed nothing, and they must be
+// run one by one.
+func (s *Session) ExecuteAll(statementName string, executions []Execution, bound func(i int, d Description)) (merged bool, err error) {
 	s.wake()
 	defer s.startTimeout()()
 	st := s.statements[statementName]
 	if _, err := s.revalidate(st); err != nil || st.merged() == nil || s.refuseIfReadOnly("") != nil {
-		return "", err
+		return false, err
 	}
-	rows := s.decodeAll(st.params, executions)
-	if rows == nil {
-		return "", nil
+	returned, each, err := s.storeAll(st.merged(), executions)
+	if returned == nil {
+		return false, err
 	}
+	defer returned.Close()
 	s.ClosePortal("")
+	s.tx.shared = true
+	tag := withCount("INSERT 0", each)
+	for i, e := range executions {
+		if bound(i, Description{Columns: st.columns, Formats: e.Results}); st.columns != nil && each > 0 {
+			if _, err := returned.Forward(1, func(row *types.Batch) error { return s.client.Rows(&s.codec, row, e.Results) }); err != nil {
+				return true, err
+			}
+		}
+		s.client.Complete(tag)
+	}
+	return true, nil
+}
+
+// storeAll returns what b yields, and how many rows each execution has written. It returns nil, with
+// nothing changed, unless all have succeeded and have written alike.
+func (s *Session) storeAll(b *binding, executions []Execution) (returned *cursor.Cursor, each int64, err error) {
+	rows := s.decodeAll(b, executions)
+	if rows == nil {
+		return nil, 0, nil
+	}
 	before, deferred := s.tx.Savepoint(), s.tx.deferred
-	written, err := s.runOnRows(st.merged(), rows)
-	switch each := written / int64(len(executions)); {
-	case err == nil && (written == 0 || each == 1):
-		s.tx.shared = true
-		return withCount("INSERT 0", each), nil
-	case err != nil && cameOfWaiting(pgerr.From(err).Code):
-		return "", err
+	returned, written, err := s.runOnRows(b, rows)
+	if each = written / int64(len(executions)); err == nil && (written == 0 || each == 1) {
+		return returned, each, nil
+	}
+	if returned.Close(); err != nil && cameOfWaiting(pgerr.From(err).Code) {
+		return nil, 0, err
 	}
 	s.tx.RollbackTo(before)
 	s.tx.deferred = deferred
 	s.lockEpoch++
-	return "", nil
+	return nil, 0, nil
 }
 
 // cameOfWaiting reports whether an error is no row's fault, and must not be risked a second time.
@@ -65,10 +87,11 @@ func cameOfWaiting(code pgerr.Code) bool {
 }
 
 // decodeAll returns a row for each execution, or nil if one is at fault.
-func (s *Session) decodeAll(params []*types.Type, executions []Arguments) *types.Batch {
-	columns := lists.Map(params, func(t *types.Type) *types.Column { return t.NewColumn(len(executions)) })
+func (s *Session) decodeAll(b *binding, executions []Execution) *types.Batch {
+	columns := lists.Map(b.params, func(t *types.Type) *types.Column { return t.NewColumn(len(executions)) })
 	for _, e := range executions {
-		if len(e.Values) != len(params) || !e.Formats.fit(len(params)) || e.Formats.checkCodes() != nil || e.Results.checkCodes() != nil {
+		if len(e.Values) != len(columns) || !e.Formats.fit(len(columns)) || e.Formats.checkCodes() != nil || e.Results.checkCodes() != nil ||
+			b.columns != nil && (e.Limited || !e.Results.fit(len(b.columns))) {
 			return nil
 		}
 		for i, value := range e.Values {
@@ -80,20 +103,18 @@ func (s *Session) decodeAll(params []*types.Type, executions []Arguments) *types
 	return &types.Batch{Columns: columns, Rows: types.FirstRows(len(executions))}
 }
 
-func (s *Session) runOnRows(b *binding, rows *types.Batch) (written int64, err error) {
-	p, runtime, err := s.plan(b, nil)
-	if err != nil {
-		return 0, err
+// runOnRows completes a write of a stream, whose cursor has a row for each row written.
+func (s *Session) runOnRows(b *binding, rows *types.Batch) (returned *cursor.Cursor, written int64, err error) {
+	returned = new(cursor.Cursor)
+	if returned.Plan, returned.Runtime, err = s.plan(b, nil); err != nil {
+		return returned, 0, err
 	}
-	runtime.Stream = func() (next *types.Batch, _ error) {
+	returned.Runtime.Stream = func() (next *types.Batch, _ error) {
 		next, rows = rows, nil
 		return next, nil
 	}
-	execution, err := complete(p, runtime)
-	if err != nil {
-		return 0, err
-	}
-	return execution.RowsWritten(), nil
+	err = returned.Store()
+	return returned, returned.Stored(), err
 }
 
 // merged returns b as a write of a stream with a column for each parameter, or nil if that could differ
@@ -125,7 +146,7 @@ var freshValues = []string{"gen_random_uuid", "uuid_generate_v4", "uuidv4", "uui
 // that row looks at the others or waits for the end of the statement.
 func rowsAreIndependent(q *expr.Query, c *catalog.Catalog) bool {
 	write, ok := q.From.(*expr.Write)
-	if !ok || write.Kind != expr.Insert || write.Input != nil || write.Via != 0 || write.Returns || q.With != nil {
+	if !ok || write.Kind != expr.Insert || write.Input != nil || write.Via != 0 || q.With != nil {
 		return false
 	}
 	table, ok := c.ByOID(write.Table).(*catalog.Table)
@@ -148,7 +169,7 @@ func rowsAreIndependent(q *expr.Query, c *catalog.Catalog) bool {
 		}
 		return independent
 	}
-	tree.Walk(write, judge)
+	tree.Walk(q, judge)
 	tree.Walk(table.Checks, judge)
 	tree.Walk(table.Indexes, judge)
 	for _, column := range table.Columns {

@@ -24,7 +24,7 @@ const (
 // repetition is the executions of one statement that have arrived together. Another Bind of the
 // unnamed portal follows each, so no later message can refer to their portals.
 type repetition struct {
-	executions []exec.Arguments
+	executions []exec.Execution
 	described  []bool
 	bytes      int // of their messages, after the first Bind
 }
@@ -36,10 +36,11 @@ func findRepetition(first *pgproto3.Bind, input []byte) (r repetition) {
 		if rest, described = bytes.CutPrefix(rest, describeUnnamed); len(rest) <= executeBytes+headerBytes || !bytes.HasPrefix(rest, executeUnnamed) {
 			break
 		}
+		limited := binary.BigEndian.Uint32(rest[len(executeUnnamed):]) != 0
 		if rest = rest[executeBytes:]; rest[0] != bindMessage || rest[headerBytes] != 0 {
 			break
 		}
-		r.executions = append(r.executions, exec.Arguments{Values: bind.Parameters, Formats: bind.ParameterFormatCodes, Results: bind.ResultFormatCodes})
+		r.executions = append(r.executions, exec.Execution{Values: bind.Parameters, Formats: bind.ParameterFormatCodes, Results: bind.ResultFormatCodes, Limited: limited})
 		r.described, r.bytes = append(r.described, described), len(input)-len(rest)
 		end := 1 + int64(binary.BigEndian.Uint32(rest[1:]))
 		if bind = new(pgproto3.Bind); end < headerBytes || end > int64(len(rest)) ||
@@ -65,17 +66,15 @@ func (c *conn) runRepetition(bind *pgproto3.Bind) (answered bool, err error) {
 	if len(r.executions) < 2 {
 		return false, nil
 	}
-	tag, err := c.session.ExecuteAll(bind.PreparedStatement, r.executions)
-	if tag == "" {
-		c.singly = len(r.executions) - 1
-		return false, err
-	}
-	for _, described := range r.described {
-		if c.send(&pgproto3.BindComplete{}); described {
-			c.send(&pgproto3.NoData{})
+	answered, err = c.session.ExecuteAll(bind.PreparedStatement, r.executions, func(i int, d exec.Description) {
+		if c.send(&pgproto3.BindComplete{}); r.described[i] {
+			c.describeRows(d)
 		}
-		c.Complete(tag)
+	})
+	if answered {
+		_, _ = c.in.Discard(r.bytes) // they are in the buffer
+	} else {
+		c.singly = len(r.executions) - 1
 	}
-	_, err = c.in.Discard(r.bytes)
-	return true, err
+	return answered, err
 }

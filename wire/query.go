@@ -81,11 +81,18 @@ func (c *conn) describe(body []byte) (err error) {
 	default:
 		err = pgerr.New(pgerr.ProtocolViolation, "invalid DESCRIBE message subtype %d", m.ObjectType)
 	}
-	if d.Columns == nil || err != nil {
-		return c.acknowledge(&pgproto3.NoData{}, err)
+	if err == nil {
+		c.describeRows(d)
 	}
-	c.Describe(d.Columns, d.Formats)
-	return nil
+	return err
+}
+
+func (c *conn) describeRows(d exec.Description) {
+	if d.Columns == nil {
+		c.send(&pgproto3.NoData{})
+	} else {
+		c.Describe(d.Columns, d.Formats)
+	}
 }
 
 func (c *conn) execute(body []byte) error {

@@ -153,6 +153,9 @@ func (c *Cursor) Store() error {
 	return err
 }
 
+// Stored returns how many rows Store has kept.
+func (c *Cursor) Stored() int64 { return int64(c.stored.Count) }
+
 // Hold is Store for a cursor that outlives its transaction, whose rows must not point into storage.
 func (c *Cursor) Hold() error {
 	if err := c.Store(); err != nil {

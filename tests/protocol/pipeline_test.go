@@ -18,6 +18,7 @@ const pipelineTables = `DROP SCHEMA IF EXISTS s CASCADE; CREATE SCHEMA s; SET se
 	CREATE TABLE tree (k int PRIMARY KEY, v int REFERENCES tree);
 	CREATE TABLE parent (k int PRIMARY KEY, v int);
 	CREATE TABLE child (k int REFERENCES parent, v int);
+	CREATE TABLE seeded AS SELECT generate_series(0, 4000, 2) k, 0 v; ALTER TABLE seeded ADD UNIQUE (k);
 	CREATE TABLE counted (k int, v int);
 	CREATE FUNCTION seen() RETURNS bigint STABLE LANGUAGE sql AS 'SELECT count(*) FROM counted';
 	CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO counted VALUES (0, 0); RETURN NULL; END';
@@ -36,6 +37,11 @@ func TestAPipelineOfInsertsIsItsStatementsInTurn(t *testing.T) {
 		{"INSERT INTO plain VALUES ($1, $2) ON CONFLICT (k) DO UPDATE SET k = $2 WHERE $2 > plain.v", "plain"},
 		{"INSERT INTO numbered (k, v) VALUES ($1, $2)", "numbered"},
 		{"INSERT INTO keyed (k, v) VALUES ($1, $2) ON CONFLICT (k) DO UPDATE SET v = $2", "keyed"},
+		{"INSERT INTO numbered (k, v) VALUES ($1, $2) RETURNING *, $1 + 1", "numbered"},
+		{"INSERT INTO parent VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING k", "parent"},
+		{"INSERT INTO plain VALUES ($1, $2) RETURNING 100 / v", "plain"},
+		{"INSERT INTO seeded VALUES ($1, $2) ON CONFLICT (k) DO UPDATE SET v = $2 RETURNING k, old.v, v, xmax = 0", "seeded"},
+		{"INSERT INTO counted VALUES ($1, $2) RETURNING seen()", "counted"},
 		{"INSERT INTO tree VALUES ($1, $2)", "tree"},
 		{"INSERT INTO child VALUES ($1, $2)", "child"},
 		{"INSERT INTO parent VALUES ($1, $2) ON CONFLICT (k) DO UPDATE SET k = $2 + 100", "parent"},
@@ -58,7 +64,7 @@ func TestAPipelineOfInsertsIsItsStatementsInTurn(t *testing.T) {
 	}
 }
 
-// outcomes sends executions so many at a time, up to the first error. It returns their tags, and then
+// outcomes sends executions so many at a time, up to the first error. It returns their results, and then
 // that error or the rows of a table.
 func outcomes(t *testing.T, conn *pgx.Conn, sql, table string, executions [][][]byte, depth int) (all []string) {
 	run(t, conn, pipelineTables)
@@ -74,7 +80,7 @@ func outcomes(t *testing.T, conn *pgx.Conn, sql, table string, executions [][][]
 		results, err := conn.PgConn().ExecBatch(t.Context(), &batch).ReadAll()
 		for _, result := range results {
 			if result.Err == nil {
-				all = append(all, result.CommandTag.String())
+				all = append(all, fmt.Sprintf("%s %s %d", result.CommandTag, result.Rows, len(result.FieldDescriptions)))
 			}
 		}
 		if err != nil {
