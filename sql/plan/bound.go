@@ -64,7 +64,7 @@ func looksAhead(call *expr.WindowCall) bool {
 	case call.Func.Class != expr.Window:
 		return call.Frame.Mode != expr.RowsFrame || call.Frame.End.Kind != expr.CurrentRow
 	case call.Func.Name == "lag":
-		return len(call.Args) > 1 && !(isInt4Constant(call.Args[1]) && types.Values[int32](call.Args[1].Value)[0] >= 0)
+		return len(call.Args) > 1 && (!isInt4Constant(call.Args[1]) || types.Values[int32](call.Args[1].Value)[0] < 0)
 	}
 	return !ranks(call)
 }
