@@ -52,6 +52,9 @@ func (s *Server) newConn(ctx context.Context, socket net.Conn) *conn {
 	c := &conn{server: s, limits: &s.Engine.Settings().Server, arrived: time.Now()}
 	c.ctx, c.hangUp = context.WithCancelCause(ctx)
 	c.link = link{Conn: socket, ctx: c.ctx}
+	if s.Lingers {
+		c.link.lingerer = new(lingerer)
+	}
 	c.output = output{stream: &c.link, stall: &c.link.stall}
 	for i, end := range []net.Addr{socket.RemoteAddr(), socket.LocalAddr()} {
 		if tcp, ok := end.(*net.TCPAddr); ok {

@@ -24,6 +24,7 @@ type link struct {
 	ctx context.Context
 	// interrupted is set while a statement runs, and says why that must stop.
 	interrupted func() error
+	lingerer    *lingerer // nil unless the server Lingers
 
 	unread      []byte // was read ahead, and is to be read again
 	backlog     []byte // is what an interrupted write has left, and goes before the next
@@ -49,6 +50,9 @@ func (l *link) Read(p []byte) (int, error) {
 		n := copy(p, l.unread)
 		l.unread = l.unread[n:]
 		return n, nil
+	}
+	if l.lingerer != nil {
+		l.lingerer.await(l.Conn)
 	}
 	for {
 		if polled := l.interrupted != nil; polled != l.readsPolled {

@@ -2,7 +2,12 @@
 
 package wire
 
-import "net"
+import (
+	"net"
+	"time"
+)
 
 // peerHasLeft cannot tell here, so a lost client is noticed at the next read or write.
 func peerHasLeft(net.Conn) bool { return false }
+
+func peerSendsWithin(net.Conn, time.Duration) bool { return false }

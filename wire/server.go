@@ -32,6 +32,8 @@ type Server struct {
 	Trust bool
 	// TrustLocal asks no password of clients on a Unix socket or a loopback address.
 	TrustLocal bool
+	// Lingers makes round trips quicker for clients in other processes, and slower for those in this one.
+	Lingers bool
 	// TLS is offered to clients over TCP, unless it is nil.
 	TLS    *TLS
 	Logger *slog.Logger

@@ -25,11 +25,11 @@ type setup struct {
 }
 
 func (s setup) start() (*embedded.Server, error) {
-	trust := func(server *wire.Server) { server.TrustLocal = s.Trust }
+	configure := func(server *wire.Server) { server.TrustLocal, server.Lingers = s.Trust, true }
 	if s.Folder == "" {
-		return embedded.Start(trust)
+		return embedded.Start(configure)
 	}
-	return embedded.StartIn(s.Folder, trust)
+	return embedded.StartIn(s.Folder, configure)
 }
 
 // serveIfAsked serves until standard input ends, if this process was started by apart.

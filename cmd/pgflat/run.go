@@ -13,6 +13,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/child"
 	"github.com/pgflat/pgflat/sql/parse"
+	"github.com/pgflat/pgflat/wire"
 	"github.com/pgflat/pgflat/wire/embedded"
 	"github.com/pgflat/pgflat/wire/script"
 )
@@ -63,7 +64,7 @@ func addInitFlag(cmd *cobra.Command, scripts *[]string, when string) {
 func runWithDatabase(cmd *cobra.Command, scripts, args []string) (status int, err error) {
 	go func() { _, _ = parse.SQL("SELECT 1") }() // the parser's first use is slow, and can overlap the command's start
 	forgetOtherServers()
-	server, err := embedded.Start()
+	server, err := embedded.Start(func(s *wire.Server) { s.Lingers = true })
 	if err != nil {
 		return 0, err
 	}

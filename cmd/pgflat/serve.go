@@ -82,7 +82,7 @@ func (o *serveOptions) readEnvironment() error {
 }
 
 func (o *serveOptions) serve(cmd *cobra.Command) (err error) {
-	server := &wire.Server{Logger: newLogger(cmd)}
+	server := &wire.Server{Logger: newLogger(cmd), Lingers: true}
 	var folder *disk.Folder
 	first := true
 	if o.memory {
