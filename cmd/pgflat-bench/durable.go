@@ -49,7 +49,7 @@ func durableSuite(ctx context.Context, inMemory *bench) error {
 	for _, task := range tasks {
 		var times []time.Duration
 		for _, e := range b.engines {
-			elapsed, err := task.time(ctx, e, min(b.rounds, 3), d.rows)
+			elapsed, err := task.time(ctx, e, b.rounds, d.rows)
 			if err != nil {
 				return fmt.Errorf("%s, %s: %w", e.name, task.name, err)
 			}

@@ -21,8 +21,14 @@ import (
 // Files is the series of the log's files.
 const Files disk.Series = "wal"
 
-// padding is written ahead of small records: a sync is quicker if the file's size stays the same.
-var padding [256 << 10]byte
+// Zeros are written ahead of the records, as a sync is quicker if the file's size stays the same.
+// That stops paying where writing a record twice takes longer than the sync saves.
+const (
+	leastPadding  = 256 << 10
+	paddedRecords = 8
+)
+
+var padding [paddedRecords * leastPadding]byte
 
 // Position counts the records appended since Open.
 type Position uint64
@@ -54,8 +60,8 @@ func (l *Log) Append(record []byte) (Position, error) {
 	if _, err := l.file.WriteAt(record, l.end.offset); err != nil {
 		return 0, disk.Failure(err)
 	}
-	if next.offset > l.allocated && len(record) < len(padding)/16 {
-		n, _ := l.file.WriteAt(padding[:], next.offset) // a failure costs only speed
+	if next.offset > l.allocated && len(record) < leastPadding {
+		n, _ := l.file.WriteAt(padding[:max(leastPadding, paddedRecords*len(record))], next.offset) // a failure costs only speed
 		l.allocated = next.offset + int64(n)
 	}
 	l.end = next
