@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"iter"
 	"math"
 	"math/bits"
 	"slices"
@@ -73,13 +74,13 @@ func (s *Sorter) Sort(keys []Key, n int) (_ types.Selection, err error) {
 		return nil, err
 	}
 	s.entries, s.scratch = slices.Grow(s.entries[:0], n)[:n], slices.Grow(s.scratch[:0], n)[:n]
-	for i := range s.entries {
+	for i := range s.each(n) {
 		s.entries[i] = entry{row: int32(i)}
 	}
 	s.sortFrom(s.entries, s.loadVarying())
 	s.order = slices.Grow(s.order[:0], n)[:n]
-	for i, e := range s.entries {
-		s.order[i] = e.row
+	for i := range s.each(n) {
+		s.order[i] = s.entries[i].row
 	}
 	if n > 4*types.BatchSize {
 		s.encoded, s.ends, s.entries, s.scratch = nil, nil, nil, nil
@@ -95,6 +96,21 @@ func (s *Sorter) spend(rows int) {
 	s.work = 0
 	if err := s.Env.Interrupted(); err != nil {
 		panic(pgerr.From(err))
+	}
+}
+
+// each counts to n, and polls on the way.
+func (s *Sorter) each(n int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for lo := 0; lo < n; lo += rowsPerPoll {
+			hi := min(lo+rowsPerPoll, n)
+			s.spend(hi - lo)
+			for i := lo; i < hi; i++ {
+				if !yield(i) {
+					return
+				}
+			}
+		}
 	}
 }
 
@@ -158,9 +174,8 @@ func (s *Sorter) word(row int32, depth int) uint64 {
 func (s *Sorter) loadVarying() (depth int) {
 	filled := 0
 	for filled < wordBytes && depth < min(s.longest, maxRadixDepth) {
-		s.spend(len(s.entries))
 		first, varying := s.word(0, depth), uint64(0)
-		for row := range s.entries {
+		for row := range s.each(len(s.entries)) {
 			varying |= s.word(int32(row), depth) ^ first
 		}
 		if varying == 0 {
@@ -169,7 +184,7 @@ func (s *Sorter) loadVarying() (depth int) {
 		}
 		skipped := bits.LeadingZeros64(varying) / 8
 		taken := min(wordBytes-skipped-bits.TrailingZeros64(varying)/8, wordBytes-filled)
-		for row := range s.entries {
+		for row := range s.each(len(s.entries)) {
 			e := &s.entries[row]
 			e.word = e.word<<(8*taken) | s.word(e.row, depth+skipped)>>(64-8*taken)
 		}
@@ -247,9 +262,9 @@ func (s *Sorter) sortByWord(entries []entry) {
 	for digit, count := range &next {
 		next[digit], total = total, total+count
 	}
-	for _, e := range entries {
-		digit := byte(e.word >> shift)
-		s.scratch[next[digit]] = e
+	for i := range s.each(len(entries)) {
+		digit := byte(entries[i].word >> shift)
+		s.scratch[next[digit]] = entries[i]
 		next[digit]++
 	}
 	copy(entries, s.scratch)
