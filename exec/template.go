@@ -132,7 +132,7 @@ func (s *Session) makeTemplate(f *family, st *statement) bool {
 		return false
 	}
 	b, err := s.bindOnce(declared, func(binder *bind.Binder) (*expr.Query, error) { return binder.Query(parsed[0].Node) })
-	if err != nil || b.readsClock || !slices.Equal(b.columns, st.columns) || !areValues(st, lifted, b.params) {
+	if err != nil || b.readsClock || !slices.Equal(b.columns, st.columns) || !areValues(st, lifted, b) {
 		return false
 	}
 	folded, decides := foldedParts(b.query)
@@ -146,26 +146,40 @@ func (s *Session) makeTemplate(f *family, st *statement) bool {
 	return true
 }
 
-// areValues reports whether the binder made each literal of st a constant of the given type.
-func areValues(st *statement, literals []parse.Literal, wanted []*types.Type) bool {
-	constants := map[int][]*types.Type{} // by offset
-	tree.Walk(st.query, func(place any) bool {
-		if e, ok := place.(*expr.Expr); ok && e.Kind == expr.Const {
-			constants[int(e.Position)-1] = append(constants[int(e.Position)-1], e.Type)
-		}
-		return true
-	})
+// areValues reports whether the binder made each literal of st a constant, where the template has a
+// parameter of the same type.
+func areValues(st *statement, literals []parse.Literal, template *binding) bool {
+	values, constants := valuesIn(st.query), map[int][]*types.Type{} // by offset
+	for _, e := range values {
+		constants[int(e.Position)-1] = append(constants[int(e.Position)-1], e.Type)
+	}
+	// An offset alone could be that of a constant in some stored definition.
+	if len(values) != len(valuesIn(template.query)) {
+		return false
+	}
 	for i, literal := range literals {
 		found := constants[literal.Start]
 		if found == nil && !literal.Type.Is(types.Unknown) && st.text[literal.Start-1] == '-' {
 			found = constants[literal.Start-1]
 		}
 		// What the numbers of an interval mean depends on the fields of its type, which a parameter ignores.
-		if found == nil || wanted[i].Category == types.TimespanCategory || slices.ContainsFunc(found, func(t *types.Type) bool { return !t.Is(wanted[i]) }) {
+		wanted := template.params[i]
+		if found == nil || wanted.Category == types.TimespanCategory || slices.ContainsFunc(found, func(t *types.Type) bool { return !t.Is(wanted) }) {
 			return false
 		}
 	}
 	return true
+}
+
+// valuesIn returns the constants and parameters of a query.
+func valuesIn(q *expr.Query) (values []*expr.Expr) {
+	tree.Walk(q, func(place any) bool {
+		if e, ok := place.(*expr.Expr); ok && (e.Kind == expr.Const || e.Kind == expr.Param) {
+			values = append(values, e)
+		}
+		return true
+	})
+	return values
 }
 
 // foldedParts returns the largest expressions that compute a constant from parameters, and whether

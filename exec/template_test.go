@@ -28,6 +28,9 @@ func TestWhichQueriesGetATemplate(t *testing.T) {
 		CREATE TABLE parents (id int PRIMARY KEY, active bool);
 		INSERT INTO t SELECT i, i FROM generate_series(10, 20000) i;
 		INSERT INTO parents SELECT i, true FROM generate_series(1, 20000) i`))
+	// The default's constant has the offset that the number of a sort key will have.
+	const sorted = "INSERT INTO d (a, b) SELECT id, parent FROM t WHERE id = 10 ORDER BY "
+	require.NoError(t, s.Query(fmt.Sprintf("%-*s7)", len(sorted), "CREATE TABLE d (a int, b int, c int DEFAULT")))
 	for format, wanted := range map[string]bool{
 		"SELECT name FROM t WHERE id = %d":                                                       true,
 		"SELECT name FROM t WHERE doc ->> 'k' = 'it''s %d' AND id = -7":                          true,
@@ -37,6 +40,7 @@ func TestWhichQueriesGetATemplate(t *testing.T) {
 		"SELECT name FROM t JOIN parents p ON p.id = parent WHERE t.id = %d AND p.active = true": true,
 		"SELECT count(*) FROM t JOIN parents p ON p.id = parent WHERE t.id > %d":                 false,
 		"SELECT id, parent, name FROM t WHERE id = 10 ORDER BY %d":                               false,
+		sorted + "%d":           false,
 		"SELECT 1 WHERE 0 = %d": false,
 	} {
 		for n := range 2 {
