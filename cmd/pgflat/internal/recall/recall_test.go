@@ -184,7 +184,8 @@ func TestAnIndexThatReadsEverythingMissesNothing(t *testing.T) {
 	f := newFixture(t, `(n int, "V" halfvec(12)) PARTITION BY HASH (n);
 		CREATE TABLE even PARTITION OF "My Docs" FOR VALUES WITH (MODULUS 2, REMAINDER 0);
 		CREATE TABLE odd PARTITION OF "My Docs" FOR VALUES WITH (MODULUS 2, REMAINDER 1)`)
-	f.exec(`CREATE INDEX ON "My Docs" USING ivfflat ("V" halfvec_cosine_ops) WITH (lists = 3); SET ivfflat.probes = 3`)
+	// An index of halves rounds each row after normalising it, and so misses some even when it reads them all.
+	f.exec(`CREATE INDEX ON "My Docs" USING ivfflat (("V"::vector(12)) vector_cosine_ops) WITH (lists = 3); SET ivfflat.probes = 3`)
 	report, err := f.measure(Options{})
 	require.NoError(t, err)
 	require.EqualValues(t, []int64{rowCount - 1, 2}, []int64{report.Rows, report.UnindexedRows})
