@@ -112,6 +112,18 @@ func (l *lexer) skipDollar() {
 	}
 }
 
+// skipQuoted passes a plain string, or the rest of one, whose quotes may be doubled.
+func (l *lexer) skipQuoted() {
+	for l.accept("'") {
+		l.skipPast("'")
+	}
+}
+
+// unquoted returns the text that a plain string stands for.
+func unquoted(literal string) string {
+	return strings.ReplaceAll(literal[1:len(literal)-1], "''", "'")
+}
+
 func (l *lexer) skipPast(delimiter string) {
 	_, rest, _ := strings.Cut(l.text[l.at:], delimiter)
 	l.at = len(l.text) - len(rest)

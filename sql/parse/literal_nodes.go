@@ -87,15 +87,13 @@ func (r *literalReader) word() string {
 
 func (r *literalReader) quoted() *pg.Node {
 	start := r.at
-	for r.accept("'") {
-		r.skipPast("'")
-	}
+	r.skipQuoted()
 	if r.at == len(r.text) {
 		return nil
 	}
 	c := new(constant[pg.A_Const_Sval, pg.String])
 	c.aConst.Val, c.choice.Sval = &c.choice, &c.value
-	c.value.Sval = strings.ReplaceAll(r.text[start+1:r.at-1], "''", "'")
+	c.value.Sval = unquoted(r.text[start:r.at])
 	return c.at(start)
 }
 

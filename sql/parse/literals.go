@@ -25,7 +25,7 @@ func (l Literal) Value() string {
 	if l.Text[0] != '\'' {
 		return l.Text
 	}
-	return strings.ReplaceAll(l.Text[1:len(l.Text)-1], "''", "'")
+	return unquoted(l.Text)
 }
 
 // Literals yields what looks like a plain literal in a text. Only the grammar can tell whether each
@@ -37,9 +37,7 @@ func Literals(text string) func(yield func(Literal) bool) {
 			literal := Literal{Start: l.at - len(token)}
 			switch {
 			case token[0] == '\'':
-				for l.accept("'") {
-					l.skipPast("'")
-				}
+				l.skipQuoted()
 				if literal.Text = text[literal.Start:l.at]; strings.Count(literal.Text, "'")%2 == 0 {
 					literal.Type = types.Unknown.Type
 				}
