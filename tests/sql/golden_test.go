@@ -49,7 +49,8 @@ var (
 	serverURL = flag.String("url", "", "check the server at this URL instead of one in this process")
 )
 
-func TestGolden(t *testing.T) {
+// eachGolden runs a parallel subtest for each golden file.
+func eachGolden(t *testing.T, test func(t *testing.T, path, text string)) {
 	paths, err := filepath.Glob("testdata/*.test")
 	require.NoError(t, err)
 	for _, path := range paths {
@@ -57,17 +58,23 @@ func TestGolden(t *testing.T) {
 			t.Parallel()
 			text, err := os.ReadFile(path)
 			require.NoError(t, err)
-			cases := parseFile(string(text))
-			config, err := pgconn.ParseConfig(testdb.On(t, cmp.Or(*recordURL, *serverURL)))
-			require.NoError(t, err)
-			if *recordURL == "" {
-				check(t, path, connect(t, config), cases)
-				return
-			}
-			record(connect(t, config), cases)
-			require.NoError(t, os.WriteFile(path, []byte(formatFile(cases)), 0o644))
+			test(t, path, string(text))
 		})
 	}
+}
+
+func TestGolden(t *testing.T) {
+	eachGolden(t, func(t *testing.T, path, text string) {
+		cases := parseFile(text)
+		config, err := pgconn.ParseConfig(testdb.On(t, cmp.Or(*recordURL, *serverURL)))
+		require.NoError(t, err)
+		if *recordURL == "" {
+			check(t, path, connect(t, config), cases)
+			return
+		}
+		record(connect(t, config), cases)
+		require.NoError(t, os.WriteFile(path, []byte(formatFile(cases)), 0o644))
+	})
 }
 
 func record(c *client, cases []*testCase) {

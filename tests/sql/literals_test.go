@@ -2,8 +2,6 @@ package sql_test
 
 import (
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -24,24 +22,17 @@ var (
 // Once a session has seen two queries that differ only in their literals, it runs the next from a
 // template. So each recorded query is rehearsed with other values, and must still give its answer.
 func TestGoldenAfterOtherLiterals(t *testing.T) {
-	paths, err := filepath.Glob("testdata/*.test")
-	require.NoError(t, err)
-	for _, path := range paths {
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".test"), func(t *testing.T) {
-			t.Parallel()
-			text, err := os.ReadFile(path)
-			require.NoError(t, err)
-			config, err := pgconn.ParseConfig(testdb.On(t, ""))
-			require.NoError(t, err)
-			c, r := connect(t, config), rand.New(rand.NewPCG(1, uint64(len(text))))
-			for _, tc := range parseFile(string(text)) {
-				if c.conn.TxStatus() == 'I' && isSelect.MatchString(tc.sql) && !outlastsRollback.MatchString(tc.sql) {
-					rehearse(t, c, tc.sql, r.Uint64()|r.Uint64())
-				}
-				check(t, path, c, []*testCase{tc})
+	eachGolden(t, func(t *testing.T, path, text string) {
+		config, err := pgconn.ParseConfig(testdb.On(t, ""))
+		require.NoError(t, err)
+		c, r := connect(t, config), rand.New(rand.NewPCG(1, uint64(len(text))))
+		for _, tc := range parseFile(text) {
+			if c.conn.TxStatus() == 'I' && isSelect.MatchString(tc.sql) && !outlastsRollback.MatchString(tc.sql) {
+				rehearse(t, c, tc.sql, r.Uint64()|r.Uint64())
 			}
-		})
-	}
+			check(t, path, c, []*testCase{tc})
+		}
+	})
 }
 
 // rehearse runs sql twice, with other values for the literals whose bits are set.

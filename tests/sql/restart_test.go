@@ -5,8 +5,6 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"net"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -31,19 +29,12 @@ var (
 // TestGoldenAcrossRestarts runs the golden files on a server that, after each change, is stopped or
 // loses power. Restarts cease once a file has put something into its session.
 func TestGoldenAcrossRestarts(t *testing.T) {
-	paths, err := filepath.Glob("testdata/*.test")
-	require.NoError(t, err)
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		require.NoError(t, err)
-		if *recordURL != "" || *serverURL != "" || !strings.Contains(string(text), "CREATE ") {
-			continue
+	eachGolden(t, func(t *testing.T, path, text string) {
+		if *recordURL != "" || *serverURL != "" || !strings.Contains(text, "CREATE ") {
+			t.Skip("stores nothing on a server of this test's")
 		}
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".test"), func(t *testing.T) {
-			t.Parallel()
-			checkAcrossRestarts(t, path, parseFile(string(text)), !usesSequence.Match(text))
-		})
-	}
+		checkAcrossRestarts(t, path, parseFile(text), !usesSequence.MatchString(text))
+	})
 }
 
 func checkAcrossRestarts(t *testing.T, path string, cases []*testCase, mayCrash bool) {
