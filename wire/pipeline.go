@@ -58,7 +58,8 @@ func (c *conn) runRepetition(bind *pgproto3.Bind) (answered bool, err error) {
 		c.singly--
 		return false, nil
 	}
-	if !c.session.Merges(bind.PreparedStatement) {
+	// A lone statement is followed by too little for two executions, and need not be analysed for merging.
+	if c.in.Buffered() < 2*(executeBytes+headerBytes) || !c.session.Merges(bind.PreparedStatement) {
 		return false, nil
 	}
 	input, _ := c.in.Peek(c.in.Buffered())
