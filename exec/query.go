@@ -4,44 +4,11 @@ import (
 	"strconv"
 
 	"github.com/pgflat/pgflat/exec/cursor"
-	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/exec/operator"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
-	"github.com/pgflat/pgflat/storage"
-	"github.com/pgflat/pgflat/storage/catalog"
 )
-
-func (s *Session) replan(security plan.Security, b *binding, snapshot *storage.Snapshot) (err error) {
-	made := planned{security: security}
-	made.plan, err = plan.Build(b.query, plan.Env{
-		Interrupted: s.env.Interrupted,
-		Catalog:     b.catalog,
-		Security:    security,
-		Evaluate:    func(e *expr.Expr) (*types.Column, error) { return eval.Constant(&s.env, e) },
-		Sample:      snapshot.Sample,
-		Body:        func(call *expr.Expr) (*expr.Query, error) { return s.inlineBody(b, call, snapshot) },
-		Select: func(condition *expr.Expr, layout []*expr.Expr, batch *types.Batch) (types.Selection, error) {
-			return (&eval.Scope{Env: &s.env}).Compile(condition, layout).Select(batch)
-		},
-		RowsPerValue: func(index *catalog.Index) (float64, error) { return snapshot.RowsPerValue(s.env.Ctx, index) },
-		RowsComparing: func(index *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error) {
-			return snapshot.RowsComparing(s.env.Ctx, index, value, outcomes)
-		},
-		Rows: func(table types.OID) int {
-			if catalog.IsSystem(table) {
-				return s.system().Rows(table)
-			}
-			made.sizes = append(made.sizes, tableSize{table, snapshot.Rows(table)})
-			return snapshot.Rows(table)
-		},
-	})
-	if err == nil {
-		b.planned = made
-	}
-	return err
-}
 
 // verb returns the name of the statement that q is.
 func verb(q *expr.Query) string {
