@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +23,7 @@ type bench struct {
 	// engines has pgflat first, then PostgreSQL if there is one.
 	engines  []*engine
 	cleanups []func()
+	scratch  string // an empty folder that lasts as long as the suite
 }
 
 // An engine is a connection to an empty database with the vector extension.
@@ -77,13 +79,45 @@ func (b *bench) close() {
 	}
 }
 
+func inScratchFolder(use func(folder string) error) error {
+	folder, err := os.MkdirTemp("", "pgflat-bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	return use(folder)
+}
+
+func (e *engine) do(ctx context.Context, sql string) error {
+	_, err := e.Exec(ctx, sql)
+	return err
+}
+
+// doEverywhere runs statements on each engine.
+func (b *bench) doEverywhere(ctx context.Context, sql string) error {
+	for _, e := range b.engines {
+		if err := e.do(ctx, sql); err != nil {
+			return fmt.Errorf("%s: %w", e.name, err)
+		}
+	}
+	return nil
+}
+
 // scaled applies --scale to a number of rows.
 func (b *bench) scaled(rows int) int { return max(1, int(float64(rows)*b.scale)) }
 
 // bestOf returns the shortest time that f takes in a number of rounds.
 func bestOf(rounds int, f func() error) (time.Duration, error) {
+	return bestAfter(rounds, func() error { return nil }, f)
+}
+
+// bestAfter is bestOf with a step before each round that is not timed.
+func bestAfter(rounds int, prepare, f func() error) (time.Duration, error) {
 	best := time.Duration(math.MaxInt64)
 	for range max(1, rounds) {
+		if err := prepare(); err != nil {
+			return 0, err
+		}
 		start := time.Now()
 		if err := f(); err != nil {
 			return 0, err
@@ -93,26 +127,33 @@ func bestOf(rounds int, f func() error) (time.Duration, error) {
 	return best, nil
 }
 
-// compare prints the time of some work on each engine, and fails unless they compute the same sum.
-func (b *bench) compare(name string, work func(e *engine, round int) (int64, error)) error {
-	times, sums := make([]time.Duration, len(b.engines)), make([]int64, len(b.engines))
+// timeEach prints a row with the time that measure returns for each engine.
+func (b *bench) timeEach(name string, measure func(*engine) (time.Duration, error)) (err error) {
+	times := make([]time.Duration, len(b.engines))
 	for i, e := range b.engines {
-		var round int
-		var err error
-		times[i], err = bestOf(b.rounds, func() error {
-			sum, err := work(e, round)
-			sums[i], round = sums[i]+sum, round+1
-			return err
-		})
-		if err != nil {
+		if times[i], err = measure(e); err != nil {
 			return fmt.Errorf("%s, %s: %w", e.name, name, err)
 		}
 	}
-	if slices.Min(sums) != slices.Max(sums) {
-		return fmt.Errorf("%s: the answers differ: %d", name, sums)
-	}
-	b.row(append([]string{name}, compared(times)...)...)
+	b.timesRow(name, times)
 	return nil
+}
+
+// compare prints the time of some work on each engine, and fails unless they compute the same sum.
+func (b *bench) compare(name string, work func(e *engine, round int) (int64, error)) error {
+	var sums []int64
+	return b.timeEach(name, func(e *engine) (time.Duration, error) {
+		round, total := 0, int64(0)
+		best, err := bestOf(b.rounds, func() error {
+			sum, err := work(e, round)
+			round, total = round+1, total+sum
+			return err
+		})
+		if sums = append(sums, total); err == nil && total != sums[0] {
+			err = fmt.Errorf("the answers differ: %d", sums)
+		}
+		return best, err
+	})
 }
 
 // heading starts a Markdown table, whose rows are printed as they are measured.
@@ -128,6 +169,10 @@ func (b *bench) row(cells ...string) {
 		fmt.Fprintf(b.out, " %11s |", cell)
 	}
 	fmt.Fprintln(b.out)
+}
+
+func (b *bench) timesRow(name string, times []time.Duration) {
+	b.row(append([]string{name}, compared(times)...)...)
 }
 
 // compared returns the cells for one time from each engine: pgflat's, the peer's, and their ratio.

@@ -7,7 +7,6 @@ import (
 	"io"
 	"runtime"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -77,13 +76,6 @@ func overshoot(ctx context.Context, conn *pgconn.PgConn, sql string, timeout tim
 		stopped, err = true, nil
 	}
 	return late, stopped, errors.Join(err, conn.Exec(ctx, "ROLLBACK").Close())
-}
-
-// ownProcessorTime is that of this process, in which the server runs.
-func ownProcessorTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // endlessRows is COPY data.

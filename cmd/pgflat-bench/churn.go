@@ -27,10 +27,8 @@ func churnSuite(ctx context.Context, b *bench) error {
 	}
 	b.heading("Searches of "+d.String()+" after changes", "State", "pgflat", "pgvector", "× pgvector")
 	for _, change := range changes {
-		for _, e := range b.engines {
-			if _, err := e.Exec(ctx, change.sql); err != nil {
-				return fmt.Errorf("%s, %s: %w", e.name, change.name, err)
-			}
+		if err := b.doEverywhere(ctx, change.sql); err != nil {
+			return fmt.Errorf("%s: %w", change.name, err)
 		}
 		q := cosineTopTen
 		q.keeps = change.keeps
@@ -38,7 +36,7 @@ func churnSuite(ctx context.Context, b *bench) error {
 		if err != nil {
 			return err
 		}
-		b.row(append([]string{change.name}, compared(times)...)...)
+		b.timesRow(change.name, times)
 	}
 	return nil
 }

@@ -53,10 +53,5 @@ func compactSuite(ctx context.Context, b *bench) error {
 			return err
 		}
 	}
-	for _, e := range b.engines {
-		if _, err := e.Exec(ctx, "DROP TABLE "+tables); err != nil {
-			return err
-		}
-	}
-	return nil
+	return b.doEverywhere(ctx, "DROP TABLE "+tables)
 }

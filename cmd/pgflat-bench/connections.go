@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -16,12 +15,7 @@ const busyClients = 90
 // connectionsSuite measures many busy connections, and the cost of a new one. pgflat is set up as the
 // peer is: it syncs unless the peer does not, and asks for a password if the peer's URL has one.
 func connectionsSuite(ctx context.Context, inProcess *bench) error {
-	folder, err := os.MkdirTemp("", "pgflat-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
-	o := setup{Folder: folder, Trust: true}
+	o := setup{Folder: inProcess.scratch, Trust: true}
 	for _, peer := range inProcess.engines[1:] {
 		syncs, err := peer.syncs(ctx)
 		if err != nil {
@@ -69,28 +63,22 @@ func (b *bench) compareCrowds(ctx context.Context, d *dataset, name string, mix 
 		rateCells[3] = fmt.Sprintf("%.1f×", rates[0]/rates[1])
 	}
 	b.row(rateCells...)
-	b.row(append([]string{name + ", median"}, compared(medians)...)...)
-	b.row(append([]string{name + ", p99"}, compared(tails)...)...)
+	b.timesRow(name + ", median", medians)
+	b.timesRow(name + ", p99", tails)
 	return nil
 }
 
 func (b *bench) compareVisits(ctx context.Context) error {
-	var medians []time.Duration
-	for _, e := range b.engines {
+	return b.timeEach("connect, query, disconnect", func(e *engine) (_ time.Duration, err error) {
 		config := e.Config().Config
 		config.TLSConfig, config.Fallbacks = nil, nil
 		times := make(latencies, b.scaled(1000))
-		for i := range times {
-			var err error
-			if times[i], err = bestOf(1, func() error { return visit(ctx, &config) }); err != nil {
-				return fmt.Errorf("%s: %w", e.name, err)
-			}
+		for i := 0; i < len(times) && err == nil; i++ {
+			times[i], err = bestOf(1, func() error { return visit(ctx, &config) })
 		}
 		slices.Sort(times)
-		medians = append(medians, times.percentile(50))
-	}
-	b.row(append([]string{"connect, query, disconnect"}, compared(medians)...)...)
-	return nil
+		return times.percentile(50), err
+	})
 }
 
 func visit(ctx context.Context, config *pgconn.Config) error {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"time"
 )
 
@@ -30,24 +29,20 @@ func copySuite(ctx context.Context, b *bench) error {
 			}
 			in, out = append(in, inTime), append(out, outTime)
 		}
-		b.row(append([]string{format + " in"}, compared(in)...)...)
-		b.row(append([]string{format + " out"}, compared(out)...)...)
+		b.timesRow(format + " in", in)
+		b.timesRow(format + " out", out)
 	}
 	return nil
 }
 
 // timeCopy fails unless the bytes that went in come out again.
 func (e *engine) timeCopy(ctx context.Context, format string, data []byte, dim, rounds int) (in, out time.Duration, err error) {
-	in = math.MaxInt64
-	for range max(1, rounds) {
-		if err := e.createItems(ctx, dim); err != nil {
-			return 0, 0, err
-		}
-		start := time.Now()
-		if _, err := e.PgConn().CopyFrom(ctx, bytes.NewReader(data), "COPY items FROM STDIN (FORMAT "+format+")"); err != nil {
-			return 0, 0, err
-		}
-		in = min(in, time.Since(start))
+	in, err = bestAfter(rounds, func() error { return e.createItems(ctx, dim) }, func() error {
+		_, err := e.PgConn().CopyFrom(ctx, bytes.NewReader(data), "COPY items FROM STDIN (FORMAT "+format+")")
+		return err
+	})
+	if err != nil {
+		return 0, 0, err
 	}
 	echo := bytes.NewBuffer(make([]byte, 0, len(data)))
 	out, err = bestOf(rounds, func() error {

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -20,12 +19,7 @@ const durableDim = 384
 
 // durableSuite times writes that wait for the disk. TMPDIR should be on the same disk as PostgreSQL.
 func durableSuite(ctx context.Context, inMemory *bench) error {
-	folder, err := os.MkdirTemp("", "pgflat-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
-	b, _, err := inMemory.apart(ctx, setup{Folder: folder, Trust: true})
+	b, _, err := inMemory.apart(ctx, setup{Folder: inMemory.scratch, Trust: true})
 	if err != nil {
 		return err
 	}
@@ -47,15 +41,10 @@ func durableSuite(ctx context.Context, inMemory *bench) error {
 	}
 	b.heading(title+", "+d.String(), "Work", "pgflat", "pgvector", "× pgvector")
 	for _, task := range tasks {
-		var times []time.Duration
-		for _, e := range b.engines {
-			elapsed, err := task.time(ctx, e, b.rounds, d.rows)
-			if err != nil {
-				return fmt.Errorf("%s, %s: %w", e.name, task.name, err)
-			}
-			times = append(times, elapsed)
+		err := b.timeEach(task.name, func(e *engine) (time.Duration, error) { return task.time(ctx, e, b.rounds, d.rows) })
+		if err != nil {
+			return err
 		}
-		b.row(append([]string{task.name}, compared(times)...)...)
 	}
 	return nil
 }
@@ -72,18 +61,10 @@ type durableTask struct {
 	run     func(ctx context.Context, e *engine) error
 }
 
-func (task durableTask) time(ctx context.Context, e *engine, rounds, rows int) (best time.Duration, err error) {
-	for round := range max(1, rounds) {
-		if _, err := e.Exec(ctx, task.prepare); err != nil {
-			return 0, err
-		}
-		elapsed, err := bestOf(1, func() error { return task.run(ctx, e) })
-		if err != nil {
-			return 0, err
-		}
-		if round == 0 || elapsed < best {
-			best = elapsed
-		}
+func (task durableTask) time(ctx context.Context, e *engine, rounds, rows int) (time.Duration, error) {
+	best, err := bestAfter(rounds, func() error { return e.do(ctx, task.prepare) }, func() error { return task.run(ctx, e) })
+	if err != nil {
+		return 0, err
 	}
 	return best, expectRows(ctx, e.Conn, rows)
 }

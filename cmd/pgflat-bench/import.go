@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -66,15 +65,10 @@ func writeParquet(w io.Writer, d *dataset) error {
 
 // importSuite times what "pgflat import" does with a file of each format.
 func importSuite(ctx context.Context, b *bench) error {
-	folder, err := os.MkdirTemp("", "pgflat-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
 	d := clustered.draw(b.scaled(100_000), 384)
 	b.heading("Import of "+d.String(), "File", "pgflat", "pgvector", "× pgvector")
 	for _, format := range fileFormats {
-		file, err := os.Create(filepath.Join(folder, "items."+format.extension))
+		file, err := os.Create(filepath.Join(b.scratch, "items."+format.extension))
 		if err != nil {
 			return err
 		}
@@ -82,13 +76,10 @@ func importSuite(ctx context.Context, b *bench) error {
 		if err := errors.Join(format.write(w, d), w.Flush(), file.Sync(), file.Close()); err != nil {
 			return err
 		}
-		times := make([]time.Duration, len(b.engines))
-		for i, e := range b.engines {
-			if times[i], err = e.timeImport(ctx, file.Name(), d, b.rounds); err != nil {
-				return fmt.Errorf("%s, %s: %w", e.name, format.extension, err)
-			}
+		err = b.timeEach(format.extension, func(e *engine) (time.Duration, error) { return e.timeImport(ctx, file.Name(), d, b.rounds) })
+		if err != nil {
+			return err
 		}
-		b.row(append([]string{format.extension}, compared(times)...)...)
 	}
 	return nil
 }
@@ -100,16 +91,12 @@ func (e *engine) timeImport(ctx context.Context, path string, d *dataset, rounds
 		return 0, err
 	}
 	defer file.Close()
-	best := time.Duration(math.MaxInt64)
-	for range max(1, rounds) {
-		if err := e.createItems(ctx, d.dim); err != nil {
-			return 0, err
-		}
-		start := time.Now()
-		if _, err := load.Run(ctx, e.Conn, file, load.Options{Table: "items"}); err != nil {
-			return 0, err
-		}
-		best = min(best, time.Since(start))
+	best, err := bestAfter(rounds, func() error { return e.createItems(ctx, d.dim) }, func() error {
+		_, err := load.Run(ctx, e.Conn, file, load.Options{Table: "items"})
+		return err
+	})
+	if err != nil {
+		return 0, err
 	}
 	var intact bool
 	err = e.QueryRow(ctx, "SELECT count(*) = $1 AND bool_or(id = $1 - 1 AND embedding = $2) FROM items",

@@ -63,10 +63,8 @@ func keysSuite(ctx context.Context, inProcess *bench) error {
 		}
 		slices.Sort(ids)
 	}
-	for _, e := range b.engines {
-		if _, err := e.Exec(ctx, "CREATE INDEX ON accounts (owner, id); ANALYZE accounts"); err != nil {
-			return err
-		}
+	if err := b.doEverywhere(ctx, "CREATE INDEX ON accounts (owner, id); ANALYZE accounts"); err != nil {
+		return err
 	}
 	for i, s := range keyStatements {
 		err := b.compare(s.name, func(e *engine, round int) (int64, error) {

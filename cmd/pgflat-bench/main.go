@@ -112,7 +112,11 @@ func run(ctx context.Context, out io.Writer, o options, names []string) error {
 		if len(names) > 0 && !slices.Contains(names, s.name) {
 			continue
 		}
-		if err := s.run(ctx, b); err != nil {
+		err := inScratchFolder(func(folder string) error {
+			b.scratch = folder
+			return s.run(ctx, b)
+		})
+		if err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
 	}

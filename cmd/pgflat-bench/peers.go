@@ -11,7 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unsafe"
+
+	"github.com/pgflat/pgflat/internal/raw"
 )
 
 //go:embed peers.py
@@ -24,7 +25,7 @@ func (b *bench) timePeers(ctx context.Context, d *dataset, names ...string) (tim
 	}
 	args := strings.Fields(fmt.Sprint(d.rows, queryCount, d.dim, peerRounds+1))
 	cmd := exec.CommandContext(ctx, b.python, slices.Concat([]string{"-c", peersScript}, args, names)...)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(unsafe.Slice((*byte)(unsafe.Pointer(&d.values[0])), 4*len(d.values))), os.Stderr
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(raw.Bytes(d.values)), os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", b.python, err)

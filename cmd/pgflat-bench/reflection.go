@@ -41,10 +41,8 @@ func reflectionSuite(ctx context.Context, b *bench) error {
 		}
 		return 0, err
 	})
-	for _, e := range b.engines {
-		if err == nil {
-			_, err = e.Exec(ctx, "ANALYZE")
-		}
+	if err == nil {
+		err = b.doEverywhere(ctx, "ANALYZE")
 	}
 	for i := 0; i < len(reflections) && err == nil; i++ {
 		r := reflections[i]

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -14,14 +13,9 @@ import (
 // restartSuite loads a table, stops the server, and times a start up to its first search. The files
 // are still in the system's cache.
 func restartSuite(ctx context.Context, b *bench) error {
-	folder, err := os.MkdirTemp("", "pgflat-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
 	d := clustered.draw(b.scaled(1_000_000), durableDim)
 	var loading, answering time.Duration
-	err = withServerIn(ctx, folder, func(e *engine) error {
+	err := withServerIn(ctx, b.scratch, func(e *engine) (err error) {
 		if _, err := e.Exec(ctx, "CREATE EXTENSION vector"); err != nil {
 			return err
 		}
@@ -32,7 +26,7 @@ func restartSuite(ctx context.Context, b *bench) error {
 		return err
 	}
 	heap, start := -liveHeap(), time.Now()
-	err = withServerIn(ctx, folder, func(e *engine) error {
+	err = withServerIn(ctx, b.scratch, func(e *engine) error {
 		ids, _, err := e.search(ctx, cosineTopTen.sql, d.query(0))
 		if answering, heap = time.Since(start), heap+liveHeap(); err != nil {
 			return err

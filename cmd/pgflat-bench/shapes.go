@@ -115,12 +115,7 @@ func shapesSuite(ctx context.Context, b *bench) error {
 		if err != nil {
 			return err
 		}
-		b.row(append([]string{q.name}, compared(times)...)...)
+		b.timesRow(q.name, times)
 	}
-	for _, e := range b.engines {
-		if _, err := e.Exec(ctx, dropChunks); err != nil {
-			return err
-		}
-	}
-	return nil
+	return b.doEverywhere(ctx, dropChunks)
 }

@@ -26,12 +26,7 @@ var chores = []action{
 
 // soakSuite keeps a durable pgflat busy on data of constant size. Whatever grows is a leak.
 func soakSuite(ctx context.Context, inProcess *bench) error {
-	folder, err := os.MkdirTemp("", "pgflat-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
-	b, pid, err := inProcess.apart(ctx, setup{Folder: folder, Trust: true})
+	b, pid, err := inProcess.apart(ctx, setup{Folder: inProcess.scratch, Trust: true})
 	if err != nil {
 		return err
 	}
@@ -55,7 +50,7 @@ func soakSuite(ctx context.Context, inProcess *bench) error {
 		elapsed += period
 		b.row(elapsed.Round(time.Millisecond).String(), fmt.Sprintf("%.0f", rate),
 			milliseconds(times.percentile(50)), milliseconds(times.percentile(99)), milliseconds(times.percentile(100)),
-			fmt.Sprintf("%d µs", (processorTime(pid)-busy).Microseconds()/int64(len(times))), memoryOf(pid, "VmRSS"), memoryOf(pid, "RssAnon"), fmt.Sprintf("%d MB", folderBytes(folder)>>20))
+			fmt.Sprintf("%d µs", (processorTime(pid)-busy).Microseconds()/int64(len(times))), memoryOf(pid, "VmRSS"), memoryOf(pid, "RssAnon"), fmt.Sprintf("%d MB", folderBytes(inProcess.scratch)>>20))
 	}
 	return all.disperse(ctx)
 }

@@ -27,24 +27,19 @@ func startSuite(ctx context.Context, b *bench) error {
 		if err != nil {
 			return err
 		}
-		b.row(append([]string{"start, first query, stop"}, compared(times)...)...)
+		b.timesRow("start, first query, stop", times)
 	}
 	times, err := timeClones(ctx, b)
 	if err != nil {
 		return err
 	}
-	b.row(append([]string{"clone a migrated database"}, compared(times)...)...)
+	b.timesRow("clone a migrated database", times)
 	return nil
 }
 
 // timeStarts has psql ask both servers, so each time includes that of one client.
 func timeStarts(ctx context.Context, b *bench) ([]time.Duration, error) {
-	work, err := os.MkdirTemp("", "pgflat-bench")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(work)
-	pgflat, psql := filepath.Join(work, "pgflat"), filepath.Join(b.programs, "psql")
+	pgflat, psql := filepath.Join(b.scratch, "pgflat"), filepath.Join(b.programs, "psql")
 	if err := runProgram(ctx, "go", "build", "-o", pgflat, "github.com/pgflat/pgflat/cmd/pgflat"); err != nil {
 		return nil, err
 	}
@@ -52,17 +47,14 @@ func timeStarts(ctx context.Context, b *bench) ([]time.Duration, error) {
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := bestOf(b.rounds, func() error { return startPostgreSQL(ctx, b.programs) })
+	theirs, err := bestOf(b.rounds, func() error {
+		return inScratchFolder(func(folder string) error { return startPostgreSQL(ctx, b.programs, folder) })
+	})
 	return []time.Duration{ours, theirs}, err
 }
 
 // startPostgreSQL goes as fast as a test's set-up could: without syncs, and without pg_ctl's polling.
-func startPostgreSQL(ctx context.Context, programs string) error {
-	folder, err := os.MkdirTemp("", "pgflat-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
+func startPostgreSQL(ctx context.Context, programs, folder string) error {
 	var asOwner []string
 	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
 		const nobody = 65534
@@ -79,7 +71,7 @@ func startPostgreSQL(ctx context.Context, programs string) error {
 	postgres := append(asOwner, filepath.Join(programs, "postgres"), "-D", folder, "-k", folder, "-h", "", "-F")
 	server := exec.CommandContext(ctx, postgres[0], postgres[1:]...)
 	server.Cancel = func() error { return server.Process.Signal(syscall.SIGQUIT) }
-	err = server.Start()
+	err := server.Start()
 	for err == nil && runProgram(ctx, filepath.Join(programs, "psql"), "-h", folder, "-U", "postgres", "-Xc", firstQuery) != nil {
 		err = ctx.Err()
 	}
