@@ -63,8 +63,8 @@ func (b *bench) compareCrowds(ctx context.Context, d *dataset, name string, mix 
 		rateCells[3] = fmt.Sprintf("%.1f×", rates[0]/rates[1])
 	}
 	b.row(rateCells...)
-	b.timesRow(name + ", median", medians)
-	b.timesRow(name + ", p99", tails)
+	b.timesRow(name+", median", medians)
+	b.timesRow(name+", p99", tails)
 	return nil
 }
 

@@ -29,8 +29,8 @@ func copySuite(ctx context.Context, b *bench) error {
 			}
 			in, out = append(in, inTime), append(out, outTime)
 		}
-		b.timesRow(format + " in", in)
-		b.timesRow(format + " out", out)
+		b.timesRow(format+" in", in)
+		b.timesRow(format+" out", out)
 	}
 	return nil
 }
