@@ -10,7 +10,7 @@ func accelerated() []*Kernels {
 		Name: "neon",
 		dot:  dotNEON, squaredL2: squaredL2NEON, l1: l1NEON, cosine: cosineNEON,
 		subtract: subtractNEON, quantize: quantizeNEON, read: readNEON,
-		widen: widenNEON, narrow: narrowNEON, signs: signsNEON, overlaps: overlapsNEON,
+		widen: widenNEON, narrow: narrowNEON, signs: signsNEON, overlaps: overlapsNEON, swap: swapGo,
 		scanBlocks: scanBlocksNEON, rowDots: rowDotsNEON, retest: retestNEON,
 	}}
 }

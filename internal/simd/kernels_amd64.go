@@ -48,6 +48,9 @@ func signsAVX512(packed []byte, values []float32)
 func overlapsAVX512(counts [][2]uint32, rows string, stride int, query string)
 
 //go:noescape
+func swapAVX512(dst []byte, src []byte) uint32
+
+//go:noescape
 func dotAVX2(a []float32, b []float32) float64
 
 //go:noescape
@@ -91,3 +94,9 @@ func signsAVX2(packed []byte, values []float32)
 
 //go:noescape
 func overlapsAVX2(counts [][2]uint32, rows string, stride int, query string)
+
+//go:noescape
+func swapAVX2(dst []byte, src []byte) uint32
+
+//go:noescape
+func decimalsAVX512(text []byte, starts *uint16, values *float32, read *uint64) int

@@ -1312,6 +1312,48 @@ DATA nibbleCounts<>+48(SB)/8, $0x0302020102010100
 DATA nibbleCounts<>+56(SB)/8, $0x0403030203020201
 GLOBL nibbleCounts<>(SB), RODATA|NOPTR, $64
 
+DATA swapOrderAVX512<>+0(SB)/8, $0x0405060700010203
+DATA swapOrderAVX512<>+8(SB)/8, $0x0c0d0e0f08090a0b
+GLOBL swapOrderAVX512<>(SB), RODATA|NOPTR, $16
+
+// func swapAVX512(dst []byte, src []byte) uint32
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
+TEXT ·swapAVX512(SB), NOSPLIT, $0-52
+	MOVQ            dst_base+0(FP), AX
+	MOVQ            src_base+24(FP), CX
+	MOVL            $0x7fffffff, DX
+	VMOVD           DX, X0
+	VBROADCASTSS    X0, Z1
+	VXORPS          Z2, Z2, Z2
+	VBROADCASTI32X4 swapOrderAVX512<>+0(SB), Z0
+	MOVQ            src_len+32(FP), DX
+	XORQ            BX, BX
+	JMP             line_test
+
+line:
+	VMOVUPS (CX)(BX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, (AX)(BX*1)
+	VANDPS  Z1, Z3, Z3
+	VPMAXUD Z3, Z2, Z2
+	ADDQ    $0x00000040, BX
+
+line_test:
+	CMPQ          BX, DX
+	JL            line
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VPMAXUD       Y0, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X0
+	VPMAXUD       X0, X2, X2
+	VPSRLDQ       $0x08, X2, X0
+	VPMAXUD       X0, X2, X2
+	VPSRLDQ       $0x04, X2, X0
+	VPMAXUD       X0, X2, X2
+	VMOVD         X2, AX
+	MOVL          AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
 // func dotAVX2(a []float32, b []float32) float64
 // Requires: AVX, FMA3, MMX+
 TEXT ·dotAVX2(SB), NOSPLIT, $0-56
@@ -3286,5 +3328,398 @@ fold:
 row_test:
 	CMPQ R10, R9
 	JL   row
+	VZEROUPPER
+	RET
+
+DATA swapOrderAVX2<>+0(SB)/8, $0x0405060700010203
+DATA swapOrderAVX2<>+8(SB)/8, $0x0c0d0e0f08090a0b
+GLOBL swapOrderAVX2<>(SB), RODATA|NOPTR, $16
+
+// func swapAVX2(dst []byte, src []byte) uint32
+// Requires: AVX, AVX2
+TEXT ·swapAVX2(SB), NOSPLIT, $0-52
+	MOVQ           dst_base+0(FP), AX
+	MOVQ           src_base+24(FP), CX
+	MOVL           $0x7fffffff, DX
+	VMOVD          DX, X0
+	VBROADCASTSS   X0, Y1
+	VXORPS         Y2, Y2, Y2
+	VBROADCASTI128 swapOrderAVX2<>+0(SB), Y0
+	MOVQ           src_len+32(FP), DX
+	XORQ           BX, BX
+	JMP            line_test
+
+line:
+	VMOVUPS (CX)(BX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, (AX)(BX*1)
+	VANDPS  Y1, Y3, Y3
+	VPMAXUD Y3, Y2, Y2
+	ADDQ    $0x00000020, BX
+
+line_test:
+	CMPQ         BX, DX
+	JL           line
+	VEXTRACTF128 $0x01, Y2, X0
+	VPMAXUD      X0, X2, X2
+	VPSRLDQ      $0x08, X2, X0
+	VPMAXUD      X0, X2, X2
+	VPSRLDQ      $0x04, X2, X0
+	VPMAXUD      X0, X2, X2
+	VMOVD        X2, AX
+	MOVL         AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA ordinals<>+0(SB)/8, $0x0004000300020001
+DATA ordinals<>+8(SB)/8, $0x0008000700060005
+DATA ordinals<>+16(SB)/8, $0x000c000b000a0009
+DATA ordinals<>+24(SB)/8, $0x0010000f000e000d
+DATA ordinals<>+32(SB)/8, $0x0014001300120011
+DATA ordinals<>+40(SB)/8, $0x0018001700160015
+DATA ordinals<>+48(SB)/8, $0x001c001b001a0019
+DATA ordinals<>+56(SB)/8, $0x0020001f001e001d
+GLOBL ordinals<>(SB), RODATA|NOPTR, $64
+
+DATA decimalConstants<>+0(SB)/8, $0x2c2c2c2c2c2c2c2c
+DATA decimalConstants<>+8(SB)/8, $0x0020002000200020
+DATA decimalConstants<>+16(SB)/8, $0x0000000000000020
+DATA decimalConstants<>+24(SB)/8, $0x00000000000000ff
+DATA decimalConstants<>+32(SB)/8, $0x0000000000000008
+DATA decimalConstants<>+40(SB)/8, $0x000000000000002d
+DATA decimalConstants<>+48(SB)/8, $0x3030303030303030
+DATA decimalConstants<>+56(SB)/8, $0x0909090909090909
+DATA decimalConstants<>+64(SB)/8, $0x0000000000000001
+DATA decimalConstants<>+72(SB)/8, $0x0000000000000078
+DATA decimalConstants<>+80(SB)/8, $0x000000000000001c
+DATA decimalConstants<>+88(SB)/8, $0x00000000000000fd
+DATA decimalConstants<>+96(SB)/8, $0x0000000000000040
+DATA decimalConstants<>+104(SB)/8, $0x0001006400010064
+DATA decimalConstants<>+112(SB)/8, $0x010a010a010a010a
+DATA decimalConstants<>+120(SB)/8, $0x0000000000002710
+DATA decimalConstants<>+128(SB)/8, $0x00000000000000c0
+DATA decimalConstants<>+136(SB)/8, $0xffffffffffffffff
+DATA decimalConstants<>+144(SB)/8, $0x3e45798ee2308c3a
+DATA decimalConstants<>+152(SB)/8, $0x0000000000000080
+DATA decimalConstants<>+160(SB)/8, $0x000000000fffffc0
+DATA decimalConstants<>+168(SB)/8, $0x000000001fffffff
+DATA decimalConstants<>+176(SB)/8, $0x8000000000000000
+GLOBL decimalConstants<>(SB), RODATA|NOPTR, $184
+
+// func decimalsAVX512(text []byte, starts *uint16, values *float32, read *uint64) int
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI2, AVX512VL, AVX512VPOPCNTDQ, POPCNT
+TEXT ·decimalsAVX512(SB), NOSPLIT, $0-56
+	MOVQ         text_base+0(FP), AX
+	MOVQ         starts+24(FP), CX
+	MOVQ         values+32(FP), DX
+	MOVQ         read+40(FP), BX
+	MOVQ         text_len+8(FP), DI
+	VPBROADCASTQ decimalConstants<>+0(SB), Z1
+	VPBROADCASTQ decimalConstants<>+8(SB), Z2
+	VMOVDQU64    ordinals<>+0(SB), Z0
+	XORQ         SI, SI
+	MOVQ         AX, R8
+
+block:
+	VPCMPEQB      (R8), Y1, K1
+	VPCOMPRESSW.Z Z0, K1, Z3
+	VMOVDQU64     Z3, 2(CX)(SI*2)
+	KMOVD         K1, R9
+	POPCNTQ       R9, R9
+	ADDQ          R9, SI
+	VPADDW        Z2, Z0, Z0
+	ADDQ          $0x20, R8
+	SUBQ          $0x20, DI
+	CMPQ          SI, $0x40
+	JGE           full
+	CMPQ          DI, $0x20
+	JGE           block
+	JMP           found
+
+full:
+	MOVQ $0x00000040, SI
+
+found:
+	XORQ DI, DI
+	XORQ R8, R8
+	JMP  group_test
+
+group:
+	VPMOVZXWQ    (CX)(R8*2), Z0
+	VPMOVZXWQ    16(CX)(R8*2), Z1
+	VPMOVZXWQ    2(CX)(R8*2), Z2
+	VPMOVZXWQ    18(CX)(R8*2), Z3
+	VPSUBQ       Z0, Z2, Z0
+	VPSUBQ       Z1, Z3, Z1
+	MOVWQZX      (CX)(R8*2), R9
+	VMOVDQU64    (AX)(R9*1), Y4
+	MOVWQZX      4(CX)(R8*2), R9
+	VINSERTI64X4 $0x01, (AX)(R9*1), Z4, Z4
+	MOVWQZX      16(CX)(R8*2), R9
+	VMOVDQU64    (AX)(R9*1), Y5
+	MOVWQZX      20(CX)(R8*2), R9
+	VINSERTI64X4 $0x01, (AX)(R9*1), Z5, Z5
+	MOVWQZX      2(CX)(R8*2), R9
+	VMOVDQU64    (AX)(R9*1), Y6
+	MOVWQZX      6(CX)(R8*2), R9
+	VINSERTI64X4 $0x01, (AX)(R9*1), Z6, Z6
+	MOVWQZX      18(CX)(R8*2), R9
+	VMOVDQU64    (AX)(R9*1), Y7
+	MOVWQZX      22(CX)(R8*2), R9
+	VINSERTI64X4 $0x01, (AX)(R9*1), Z7, Z7
+	MOVWQZX      8(CX)(R8*2), R9
+	VMOVDQU64    (AX)(R9*1), Y8
+	MOVWQZX      12(CX)(R8*2), R9
+	VINSERTI64X4 $0x01, (AX)(R9*1), Z8, Z8
+	MOVWQZX      24(CX)(R8*2), R9
+	VMOVDQU64    (AX)(R9*1), Y9
+	MOVWQZX      28(CX)(R8*2), R9
+	VINSERTI64X4 $0x01, (AX)(R9*1), Z9, Z9
+	MOVWQZX      10(CX)(R8*2), R9
+	VMOVDQU64    (AX)(R9*1), Y10
+	MOVWQZX      14(CX)(R8*2), R9
+	VINSERTI64X4 $0x01, (AX)(R9*1), Z10, Z10
+	MOVWQZX      26(CX)(R8*2), R9
+	VMOVDQU64    (AX)(R9*1), Y11
+	MOVWQZX      30(CX)(R8*2), R9
+	VINSERTI64X4 $0x01, (AX)(R9*1), Z11, Z11
+	VPUNPCKLQDQ  Z6, Z4, Z2
+	VPUNPCKLQDQ  Z7, Z5, Z3
+	VPUNPCKLQDQ  Z10, Z8, Z12
+	VPUNPCKLQDQ  Z11, Z9, Z13
+	VSHUFI64X2   $0x88, Z12, Z2, Z14
+	VSHUFI64X2   $0x88, Z13, Z3, Z15
+	VSHUFI64X2   $0xdd, Z12, Z2, Z2
+	VSHUFI64X2   $0xdd, Z13, Z3, Z3
+	VPUNPCKHQDQ  Z6, Z4, Z12
+	VPUNPCKHQDQ  Z7, Z5, Z13
+	VPUNPCKHQDQ  Z10, Z8, Z16
+	VPUNPCKHQDQ  Z11, Z9, Z17
+	VSHUFI64X2   $0x88, Z16, Z12, Z18
+	VSHUFI64X2   $0x88, Z17, Z13, Z19
+	VSHUFI64X2   $0xdd, Z16, Z12, Z12
+	VSHUFI64X2   $0xdd, Z17, Z13, Z13
+	VPSLLQ       $0x03, Z0, Z0
+	VPSLLQ       $0x03, Z1, Z1
+	VXORPS       Z16, Z16, Z16
+	VXORPS       Z17, Z17, Z17
+	VPBROADCASTQ decimalConstants<>+16(SB), Z20
+	VPBROADCASTQ decimalConstants<>+24(SB), Z21
+	VPSRLVQ      Z16, Z14, Z22
+	VPSRLVQ      Z17, Z15, Z23
+	VPANDQ       Z21, Z22, Z22
+	VPANDQ       Z21, Z23, Z21
+	VPCMPEQQ     Z20, Z22, K1
+	VPCMPEQQ     Z20, Z21, K2
+	VPBROADCASTQ decimalConstants<>+32(SB), Z20
+	VPADDQ       Z20, Z16, K1, Z16
+	VPADDQ       Z20, Z17, K2, Z17
+	VPBROADCASTQ decimalConstants<>+40(SB), Z20
+	VPBROADCASTQ decimalConstants<>+24(SB), Z21
+	VPSRLVQ      Z16, Z14, Z22
+	VPSRLVQ      Z17, Z15, Z23
+	VPANDQ       Z21, Z22, Z22
+	VPANDQ       Z21, Z23, Z21
+	VPCMPEQQ     Z20, Z22, K3
+	VPCMPEQQ     Z20, Z21, K4
+	VPBROADCASTQ decimalConstants<>+32(SB), Z20
+	VPADDQ       Z20, Z16, K3, Z16
+	VPADDQ       Z20, Z17, K4, Z17
+	VPBROADCASTQ decimalConstants<>+48(SB), Z20
+	VPSRLVQ      Z16, Z14, Z21
+	VPSRLVQ      Z17, Z15, Z22
+	VPXORQ       Z20, Z21, Z21
+	VPXORQ       Z20, Z22, Z20
+	VPBROADCASTQ decimalConstants<>+56(SB), Z22
+	VPSUBUSB     Z22, Z21, Z23
+	VPSUBUSB     Z22, Z20, Z22
+	VPBROADCASTQ decimalConstants<>+64(SB), Z24
+	VPSUBQ       Z24, Z23, Z25
+	VPSUBQ       Z24, Z22, Z24
+	VPANDNQ      Z25, Z23, Z23
+	VPANDNQ      Z24, Z22, Z22
+	VPBROADCASTQ decimalConstants<>+72(SB), Z24
+	VPOPCNTQ     Z23, Z23
+	VPOPCNTQ     Z22, Z22
+	VPANDQ       Z24, Z23, Z23
+	VPANDQ       Z24, Z22, Z22
+	VPBROADCASTQ decimalConstants<>+16(SB), Z24
+	VPBROADCASTQ decimalConstants<>+32(SB), Z25
+	VPSUBQ       Z25, Z23, Z26
+	VPSUBQ       Z25, Z22, Z25
+	VPCMPUQ      $0x01, Z24, Z26, K1
+	VPCMPUQ      $0x01, Z24, Z25, K2
+	VPBROADCASTQ decimalConstants<>+80(SB), Z24
+	VPBROADCASTQ decimalConstants<>+88(SB), Z25
+	VPSRLVQ      Z23, Z21, Z26
+	VPSRLVQ      Z22, Z20, Z27
+	VPANDQ       Z25, Z26, Z26
+	VPANDQ       Z25, Z27, Z25
+	VPCMPEQQ     Z24, Z26, K1, K1
+	VPCMPEQQ     Z24, Z25, K2, K2
+	VPBROADCASTQ decimalConstants<>+32(SB), Z24
+	VPADDQ       Z24, Z23, Z25
+	VPADDQ       Z24, Z22, Z24
+	VPADDQ       Z25, Z16, Z16
+	VPADDQ       Z24, Z17, Z17
+	VPBROADCASTQ decimalConstants<>+96(SB), Z24
+	VPSUBQ       Z23, Z24, Z23
+	VPSUBQ       Z22, Z24, Z22
+	VPSLLVQ      Z23, Z21, Z21
+	VPSLLVQ      Z22, Z20, Z20
+	VPBROADCASTQ decimalConstants<>+104(SB), Z22
+	VPBROADCASTQ decimalConstants<>+112(SB), Z23
+	VPMADDUBSW   Z23, Z21, Z21
+	VPMADDUBSW   Z23, Z20, Z20
+	VPMADDWD     Z22, Z21, Z21
+	VPMADDWD     Z22, Z20, Z20
+	VPBROADCASTQ decimalConstants<>+120(SB), Z22
+	VPMULUDQ     Z22, Z21, Z23
+	VPMULUDQ     Z22, Z20, Z22
+	VPSRLQ       $0x20, Z21, Z21
+	VPSRLQ       $0x20, Z20, Z20
+	VPADDQ       Z23, Z21, Z21
+	VPADDQ       Z22, Z20, Z20
+	VCVTQQ2PD    Z21, Z21
+	VCVTQQ2PD    Z20, Z20
+	VPBROADCASTQ decimalConstants<>+32(SB), Z22
+	VPSUBUSW     Z16, Z0, Z0
+	VPSUBUSW     Z17, Z1, Z1
+	VPSUBUSW     Z22, Z0, Z0
+	VPSUBUSW     Z22, Z1, Z1
+	VPBROADCASTQ decimalConstants<>+128(SB), Z22
+	VPCMPUQ      $0x02, Z22, Z0, K1, K1
+	VPCMPUQ      $0x02, Z22, Z1, K2, K2
+	VXORPS       Z22, Z22, Z22
+	VXORPS       Z23, Z23, Z23
+	VPSHRDVQ     Z16, Z18, Z14
+	VPSHRDVQ     Z17, Z19, Z15
+	VPBROADCASTQ decimalConstants<>+48(SB), Z24
+	VPXORQ       Z24, Z14, Z14
+	VPXORQ       Z24, Z15, Z15
+	VPBROADCASTQ decimalConstants<>+136(SB), Z24
+	VPSLLVQ      Z0, Z24, Z25
+	VPSLLVQ      Z1, Z24, Z24
+	VPANDNQ      Z14, Z25, Z14
+	VPANDNQ      Z15, Z24, Z15
+	VPMAXUB      Z14, Z22, Z22
+	VPMAXUB      Z15, Z23, Z23
+	VPBROADCASTQ decimalConstants<>+104(SB), Z24
+	VPBROADCASTQ decimalConstants<>+112(SB), Z25
+	VPMADDUBSW   Z25, Z14, Z14
+	VPMADDUBSW   Z25, Z15, Z15
+	VPMADDWD     Z24, Z14, Z14
+	VPMADDWD     Z24, Z15, Z15
+	VPBROADCASTQ decimalConstants<>+120(SB), Z24
+	VPMULUDQ     Z24, Z14, Z25
+	VPMULUDQ     Z24, Z15, Z24
+	VPSRLQ       $0x20, Z14, Z14
+	VPSRLQ       $0x20, Z15, Z15
+	VPADDQ       Z25, Z14, Z14
+	VPADDQ       Z24, Z15, Z15
+	VCVTQQ2PD    Z14, Z14
+	VCVTQQ2PD    Z15, Z15
+	VPBROADCASTQ decimalConstants<>+96(SB), Z24
+	VPSUBUSW     Z24, Z0, Z0
+	VPSUBUSW     Z24, Z1, Z1
+	VPSHRDVQ     Z16, Z2, Z18
+	VPSHRDVQ     Z17, Z3, Z19
+	VPBROADCASTQ decimalConstants<>+48(SB), Z24
+	VPXORQ       Z24, Z18, Z18
+	VPXORQ       Z24, Z19, Z19
+	VPBROADCASTQ decimalConstants<>+136(SB), Z24
+	VPSLLVQ      Z0, Z24, Z25
+	VPSLLVQ      Z1, Z24, Z24
+	VPANDNQ      Z18, Z25, Z18
+	VPANDNQ      Z19, Z24, Z19
+	VPMAXUB      Z18, Z22, Z22
+	VPMAXUB      Z19, Z23, Z23
+	VPBROADCASTQ decimalConstants<>+104(SB), Z24
+	VPBROADCASTQ decimalConstants<>+112(SB), Z25
+	VPMADDUBSW   Z25, Z18, Z18
+	VPMADDUBSW   Z25, Z19, Z19
+	VPMADDWD     Z24, Z18, Z18
+	VPMADDWD     Z24, Z19, Z19
+	VPBROADCASTQ decimalConstants<>+120(SB), Z24
+	VPMULUDQ     Z24, Z18, Z25
+	VPMULUDQ     Z24, Z19, Z24
+	VPSRLQ       $0x20, Z18, Z18
+	VPSRLQ       $0x20, Z19, Z19
+	VPADDQ       Z25, Z18, Z18
+	VPADDQ       Z24, Z19, Z19
+	VCVTQQ2PD    Z18, Z18
+	VCVTQQ2PD    Z19, Z19
+	VPBROADCASTQ decimalConstants<>+96(SB), Z24
+	VPSUBUSW     Z24, Z0, Z0
+	VPSUBUSW     Z24, Z1, Z1
+	VPSHRDVQ     Z16, Z12, Z2
+	VPSHRDVQ     Z17, Z13, Z3
+	VPBROADCASTQ decimalConstants<>+48(SB), Z12
+	VPXORQ       Z12, Z2, Z2
+	VPXORQ       Z12, Z3, Z3
+	VPBROADCASTQ decimalConstants<>+136(SB), Z12
+	VPSLLVQ      Z0, Z12, Z13
+	VPSLLVQ      Z1, Z12, Z12
+	VPANDNQ      Z2, Z13, Z2
+	VPANDNQ      Z3, Z12, Z3
+	VPMAXUB      Z2, Z22, Z22
+	VPMAXUB      Z3, Z23, Z23
+	VPBROADCASTQ decimalConstants<>+104(SB), Z12
+	VPBROADCASTQ decimalConstants<>+112(SB), Z13
+	VPMADDUBSW   Z13, Z2, Z2
+	VPMADDUBSW   Z13, Z3, Z3
+	VPMADDWD     Z12, Z2, Z2
+	VPMADDWD     Z12, Z3, Z3
+	VPBROADCASTQ decimalConstants<>+120(SB), Z12
+	VPMULUDQ     Z12, Z2, Z13
+	VPMULUDQ     Z12, Z3, Z12
+	VPSRLQ       $0x20, Z2, Z2
+	VPSRLQ       $0x20, Z3, Z3
+	VPADDQ       Z13, Z2, Z2
+	VPADDQ       Z12, Z3, Z3
+	VCVTQQ2PD    Z2, Z2
+	VCVTQQ2PD    Z3, Z3
+	VPBROADCASTQ decimalConstants<>+96(SB), Z12
+	VPSUBUSW     Z12, Z0, Z0
+	VPSUBUSW     Z12, Z1, Z0
+	VPBROADCASTQ decimalConstants<>+56(SB), Z0
+	VPSUBUSB     Z0, Z22, Z1
+	VPSUBUSB     Z0, Z23, Z0
+	VPTESTNMQ    Z1, Z1, K1, K1
+	VPTESTNMQ    Z0, Z0, K2, K2
+	VPBROADCASTQ decimalConstants<>+144(SB), Z0
+	VFMADD213PD  Z18, Z0, Z2
+	VFMADD213PD  Z19, Z0, Z3
+	VPBROADCASTQ decimalConstants<>+144(SB), Z0
+	VFMADD213PD  Z14, Z0, Z2
+	VFMADD213PD  Z15, Z0, Z3
+	VPBROADCASTQ decimalConstants<>+144(SB), Z0
+	VFMADD213PD  Z21, Z0, Z2
+	VFMADD213PD  Z20, Z0, Z3
+	VPBROADCASTQ decimalConstants<>+152(SB), Z0
+	VPBROADCASTQ decimalConstants<>+160(SB), Z1
+	VPBROADCASTQ decimalConstants<>+168(SB), Z12
+	VPANDQ       Z12, Z2, Z13
+	VPANDQ       Z12, Z3, Z12
+	VPSUBQ       Z1, Z13, Z13
+	VPSUBQ       Z1, Z12, Z1
+	VPCMPUQ      $0x06, Z0, Z13, K1, K1
+	VPCMPUQ      $0x06, Z0, Z1, K2, K2
+	VPBROADCASTQ decimalConstants<>+176(SB), Z0
+	VPORQ        Z0, Z2, K3, Z2
+	VPORQ        Z0, Z3, K4, Z3
+	VCVTPD2PS    Z2, Y0
+	VCVTPD2PS    Z3, Y1
+	VMOVUPS      Y0, (DX)(R8*4)
+	VMOVUPS      Y1, 32(DX)(R8*4)
+	KMOVB        K1, (BX)(DI*1)
+	KMOVB        K2, 1(BX)(DI*1)
+	ADDQ         $0x02, DI
+	ADDQ         $0x00000010, R8
+
+group_test:
+	CMPQ R8, SI
+	JL   group
+	MOVQ SI, ret+48(FP)
 	VZEROUPPER
 	RET

@@ -1,4 +1,4 @@
-// Package simd holds the arithmetic of vector search as kernels on plain slices.
+// Package simd holds the arithmetic of vector search, and of reading vectors, as kernels on plain slices.
 //
 // Invariants:
 //   - Every set of kernels returns the same bits as the plain Go one, so that
@@ -25,6 +25,7 @@ type Kernels struct {
 	widen    func(dst []float32, src []uint16)
 	narrow   func(dst []uint16, src []float32)
 	signs    func(packed []byte, values []float32)
+	swap     func(dst, src []byte) uint32
 
 	// Its query is a whole multiple of wordBytes.
 	overlaps func(counts [][2]uint32, rows string, stride int, query string)
@@ -43,7 +44,7 @@ var (
 		Name: "go",
 		dot:  dotGo, squaredL2: squaredL2Go, l1: l1Go, cosine: cosineGo,
 		subtract: subtractGo, quantize: quantizeGo, read: readGo,
-		widen: widenGo, narrow: narrowGo, signs: signsGo, overlaps: overlapsGo,
+		widen: widenGo, narrow: narrowGo, signs: signsGo, overlaps: overlapsGo, swap: swapGo,
 		scanBlocks: scanBlocksGo, rowDots: rowDotsGo, retest: retestGo, scanTile: scanTileGo,
 	})
 

@@ -10,6 +10,8 @@ import (
 
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/raw"
+	"github.com/pgflat/pgflat/internal/simd"
 )
 
 // Half is an IEEE 754 half-precision number.
@@ -71,14 +73,10 @@ func parseVectorBinary(_ *Context, data []byte) ([]float32, error) {
 
 func (s *Space) parseFloats(data []byte) ([]float32, error) {
 	v := make([]float32, len(data)/4)
-	for i := range v {
-		x := math.Float32frombits(binary.BigEndian.Uint32(data[4*i : 4*i+4]))
-		if !s.Holds(x) {
-			return nil, s.notFinite(x)
-		}
-		v[i] = x
+	if s.Holds(math.Float32frombits(simd.Best.Swap(raw.Bytes(v), data))) {
+		return v, nil
 	}
-	return v, nil
+	return nil, s.notFinite(v[slices.IndexFunc(v, func(x float32) bool { return !s.Holds(x) })])
 }
 
 func parseHalfvecBinary(_ *Context, data []byte) ([]Half, error) {
@@ -104,9 +102,9 @@ func appendVectorBinary(_ *Context, dst []byte, v []float32) []byte {
 }
 
 func appendFloats(dst []byte, v []float32) []byte {
-	for _, x := range v {
-		dst = binary.BigEndian.AppendUint32(dst, math.Float32bits(x))
-	}
+	start := len(dst)
+	dst = slices.Grow(dst, 4*len(v))[:start+4*len(v)]
+	simd.Best.Swap(dst[start:], raw.Bytes(v))
 	return dst
 }
 

@@ -50,6 +50,38 @@ func TestShortDecimalsRoundCorrectly(t *testing.T) {
 	}
 }
 
+// checkLeading compares the items that are taken many at a time with the general reading of each.
+func checkLeading(t *testing.T, list []byte) {
+	v, rest := HalfvecSpace.appendLeading(nil, list)
+	items := bytes.Split(list[:len(list)-len(rest)], []byte(","))
+	require.Len(t, items, len(v)+1)
+	for i, got := range v {
+		item := bytes.TrimSpace(items[i])
+		want, n, err := HalfvecSpace.parseAnyNumber(item)
+		if err != nil || n == 0 || n != len(item) || math.Float32bits(got) != math.Float32bits(want) {
+			t.Fatalf("%q: read %g, want %g in %d bytes (%v)", items[i], got, want, n, err)
+		}
+	}
+}
+
+func TestListsReadAsTheirItems(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 0))
+	for group := range slices.Chunk(sampleComponents(40_000), 100) {
+		var list []byte
+		for _, x := range group {
+			f := float64(x)
+			if r.IntN(2) == 0 {
+				f = (f + float64(math.Nextafter32(x, 0))) / 2
+			}
+			list = append(strconv.AppendFloat(list, math.Mod(f, 20_000), "efff"[r.IntN(4)], r.IntN(30)-1, 64), ", "[:1+r.IntN(2)]...)
+		}
+		checkLeading(t, list)
+		const faults = ",.- 0e]:/\x00\xff"
+		list[r.IntN(len(list))] = faults[r.IntN(len(faults))]
+		checkLeading(t, list)
+	}
+}
+
 func TestVectorKeysSortAsVectors(t *testing.T) {
 	negativeZero := float32(math.Copysign(0, -1))
 	vectors := [][]float32{{-math.MaxFloat32}, {-2}, {-1}, {-1, -math.MaxFloat32}, {negativeZero}, {0}, {0, -1}, {0, 0}, {1}}
@@ -84,6 +116,7 @@ func FuzzVectorText(f *testing.F) {
 		for i := range text {
 			checkShortDecimal(t, text[i:])
 		}
+		checkLeading(t, append(bytes.Repeat(text, 3), make([]byte, 64)...))
 		v, err := VectorSpace.parseDense(nil, text)
 		if err != nil {
 			return

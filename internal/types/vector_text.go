@@ -11,9 +11,15 @@ import (
 	"strconv"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/simd"
 )
 
 func (s *Space) parseDense(_ *Context, text []byte) ([]float32, error) {
+	return s.ParseComponents(make([]float32, 0, min(bytes.Count(text, []byte(","))+1, s.maxDimensions)), text)
+}
+
+// ParseComponents reads the text of a dense vector. The result is in scratch if that has room.
+func (s *Space) ParseComponents(scratch []float32, text []byte) ([]float32, error) {
 	invalid := func() *pgerr.Error { return invalidText(s.name, text) }
 	rest, ok := bytes.CutPrefix(skipVectorSpace(text), []byte("["))
 	if !ok {
@@ -22,26 +28,53 @@ func (s *Space) parseDense(_ *Context, text []byte) ([]float32, error) {
 	if bytes.HasPrefix(skipVectorSpace(rest), []byte("]")) {
 		return nil, s.CheckDimensions(0)
 	}
-	v := make([]float32, min(bytes.Count(rest, []byte(","))+1, s.maxDimensions))
-	for i := range v {
-		rest = skipVectorSpace(rest)
-		x, n, err := s.parseComponent(rest)
+	v, rest := s.appendLeading(scratch[:0], rest)
+	for len(v) < s.maxDimensions {
+		x, after, err := s.parseItem(rest)
 		if err != nil {
 			return nil, err
 		}
-		v[i], rest = x, skipVectorSpace(rest[n:])
-		switch {
-		case n == 0 || len(rest) == 0 || rest[0] != ',' && rest[0] != ']':
+		switch v = append(v, x); {
+		case len(after) == 0 || after[0] != ',' && after[0] != ']':
 			return nil, invalid()
-		case rest[0] == ',':
-			rest = rest[1:]
-		case len(skipVectorSpace(rest[1:])) > 0:
+		case after[0] == ',':
+			rest = after[1:]
+		case len(skipVectorSpace(after[1:])) > 0:
 			return nil, invalid().WithDetail("Junk after closing right brace.")
 		default:
 			return v, nil
 		}
 	}
 	return nil, s.CheckDimensions(len(v) + 1)
+}
+
+// appendLeading takes many items at a time from the start of a list. It stops before the last, and before any fault.
+func (s *Space) appendLeading(v []float32, list []byte) (_ []float32, rest []byte) {
+	var decimals simd.Decimals
+	for {
+		values, length := decimals.Split(list)
+		if length == 0 || len(v)+len(values) > s.maxDimensions {
+			return v, list
+		}
+		for i, offset := range decimals.Missed {
+			x, after, _ := s.parseItem(list[offset:])
+			if len(after) == 0 || after[0] != ',' {
+				return v, list
+			}
+			values[i] = x
+		}
+		v, list = append(v, values...), list[length:]
+	}
+}
+
+// parseItem reads a number with white space around it. Nothing comes after one that is missing or faulty.
+func (s *Space) parseItem(text []byte) (x float32, after []byte, err error) {
+	text = skipVectorSpace(text)
+	x, n, err := s.parseComponent(text)
+	if n == 0 {
+		return 0, nil, err
+	}
+	return x, skipVectorSpace(text[n:]), nil
 }
 
 func skipVectorSpace(text []byte) []byte {

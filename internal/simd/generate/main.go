@@ -41,7 +41,9 @@ func main() {
 		s.narrowFloats()
 		s.signs()
 		s.overlaps()
+		s.swap()
 	}
+	decimals()
 	Generate()
 }
 
