@@ -1,131 +1,134 @@
-// Package exec runs SQL for clients: it keeps their sessions, transactions, prepared statements and
-// portals, and sends each statement down the path
+// Package exec runs SQL for clients. An Engine has the databases, and a Session answers the messages
+// of one client, sending each statement down the path
 //
 //	text → parse tree → bound query → plan → operators → batches → Client
 //
-// A statement keeps its bound query until the catalog, search path or user changes, and its plan
-// until the tables' sizes drift. A portal is a statement with parameters; its cursor yields the rows.
+// A session is made of parts, each a package below this one with its own state. A part imports only
+// those named before it here; assemble joins them.
 //
-// What has state of its own is in the packages below. They reach the session through small interfaces,
-// which host implements; built-in functions and the system relations reach it through sessionView.
+//	backend      what other sessions can see and signal
+//	statement    parse trees, bindings and plans, by name and by text
+//	portal       executions and cursors
+//	transaction  the block, savepoints and locks
+//	scope        the current user and the search path
+//	config       SET and SHOW
+//	view         the session as built-ins and the system relations see it
+//	query        binds, plans and starts a query
+//	template     plans for texts that differ only in their literals
+//	call         users' functions and procedures
+//	copying, define, admin   COPY; changes to the catalog; databases and VACUUM
+//	command      sends each kind of statement to its part
 //
 // Invariants:
-//   - A statement runs only against the catalog that it was bound to, with its objects locked.
-//   - A statement that writes runs to its end at once, however few of its rows are fetched.
 //   - After any error the caller calls Abort, so no half-done statement is ever committed.
-//   - A Session is used by one goroutine, except for Cancel and PID.
+//   - A client hears that the last statement of a simple query is complete only after its commit.
+//   - A Session is used by one goroutine, except for Cancel, PID and Notifications.
 package exec
 
 import (
 	"context"
-	"net/netip"
-	"slices"
-	"sync"
+	"crypto/rand"
+	"log/slog"
 	"time"
 
+	"github.com/pgflat/pgflat/exec/admin"
+	"github.com/pgflat/pgflat/exec/backend"
 	"github.com/pgflat/pgflat/exec/settings"
-	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/functions/builtin"
+	"github.com/pgflat/pgflat/internal/acl"
+	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage"
+	"github.com/pgflat/pgflat/storage/disk"
 )
 
-// The databases that every engine has.
-const (
-	// DefaultDatabase is there to connect to.
-	DefaultDatabase = "postgres"
-	emptyTemplate   = "template0"
-	defaultTemplate = "template1"
-)
-
-// ErrShutdown is what a client is told when its session is ended from outside.
-var ErrShutdown = pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command")
+// DefaultDatabase is the database that every engine has to connect to.
+const DefaultDatabase = "postgres"
 
 // Engine is the databases of a server and the sessions that use them.
-type Engine struct {
-	store *storage.Store
-	start time.Time
-	// defaults is what sessions start from.
-	defaults *settings.Values
+type Engine struct{ roster backend.Roster }
 
-	mu       sync.Mutex // guards the rest, and is held while a session joins or leaves a database
-	sessions map[*Session]struct{}
-	lastPID  int32
+// NewEngine returns an engine in memory, with a superuser and the named database beside the usual ones.
+func NewEngine(user, database string) (*Engine, error) {
+	return newEngine(storage.NewStore(), user, database)
 }
 
-// Startup is what a client asks for when it connects.
-type Startup struct {
-	User, Database string
-	Settings       []settings.Assignment
-	// SystemUser is the method by which the client has authenticated and its name, or "" if it is trusted.
-	SystemUser string
-	// Addresses are the client's and the server's end of a TCP connection.
-	Addresses [2]netip.AddrPort
+// OpenEngine is NewEngine for the databases in a folder. Both names count only for a new folder.
+func OpenEngine(folder disk.FS, logger *slog.Logger, user, database string) (*Engine, error) {
+	store, err := storage.Open(folder, builtinRoutines(), logger)
+	if err != nil {
+		return nil, err
+	}
+	e, err := newEngine(store, user, database)
+	if err != nil {
+		_ = store.Close() // it can only fail in the same way
+	}
+	return e, err
 }
+
+func builtinRoutines() (routines []*expr.Routine) {
+	for b := range builtin.All() {
+		routines = append(routines, &b.Routine)
+	}
+	return routines
+}
+
+func newEngine(store *storage.Store, user, database string) (*Engine, error) {
+	if registry := store.Registry(); registry.Server().Secret == "" {
+		superuser := *registry.Role(acl.Bootstrap)
+		superuser.Name = types.TruncateName(user)
+		if err := store.Register(registry, &superuser, &acl.Server{Secret: rand.Text()}); err != nil {
+			return nil, err
+		}
+	}
+	exists := func(name string) bool { return store.DatabaseOID(name) != 0 }
+	// The last cannot be dropped, so it marks a store whose first start has finished.
+	for _, name := range []string{admin.DefaultTemplate, DefaultDatabase, database, admin.EmptyTemplate} {
+		if exists(name) || exists(admin.EmptyTemplate) {
+			continue
+		}
+		if err := store.CreateDatabase(name, "", firstDatabase(name)); err != nil {
+			return nil, err
+		}
+	}
+	return &Engine{backend.Roster{Store: store, Start: time.Now(), Defaults: settings.Builtin()}}, nil
+}
+
+func firstDatabase(name string) acl.Database {
+	db := acl.NewDatabase(acl.Bootstrap)
+	if name == admin.DefaultTemplate || name == admin.EmptyTemplate {
+		db.IsTemplate, db.TakesConnections, db.ACL = true, name != admin.EmptyTemplate, acl.DatabaseClass.Default(db.Owner)
+		db.ACL[0].Privileges = acl.Connect
+	}
+	return db
+}
+
+// Close leaves the engine's folder ready for a quick start. Every session must have ended.
+func (e *Engine) Close() error { return e.roster.Store.Close() }
 
 // Configure changes the server's settings, as "postgres -c" does. No session may be running.
 func (e *Engine) Configure(assignments ...settings.Assignment) error {
-	configured, err := e.defaults.Configure(assignments)
+	configured, err := e.roster.Defaults.Configure(assignments)
 	if err == nil {
-		e.defaults = configured
+		e.roster.Defaults = configured
 	}
 	return err
 }
 
 // Settings returns the server's settings.
-func (e *Engine) Settings() *settings.Values { return e.defaults }
+func (e *Engine) Settings() *settings.Values { return e.roster.Defaults }
 
 // Connect starts a session for a client that has been authenticated. Its statements are cancelled
 // when ctx ends.
-func (e *Engine) Connect(ctx context.Context, startup Startup, client Client) (*Session, error) {
-	s, err := e.join(ctx, startup, client)
+func (e *Engine) Connect(ctx context.Context, startup backend.Startup, client Client) (*Session, error) {
+	b, err := e.roster.Join(ctx, startup, client)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.applyStartup(startup.Settings); err != nil {
+	s := assemble(b, client)
+	if err := s.commands.Config.Start(startup.Settings); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
-}
-
-func (e *Engine) join(ctx context.Context, startup Startup, client Client) (*Session, error) {
-	role, err := e.loginRole(startup.User)
-	if err != nil {
-		return nil, err
-	}
-	name := types.TruncateName(startup.Database)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if err := e.admit(role.Superuser); err != nil {
-		return nil, err
-	}
-	db, err := e.store.Connect(name)
-	if err != nil {
-		return nil, err
-	}
-	if err := e.checkEntry(e.store.Registry().User(role.OID, db.OID), name); err != nil {
-		db.Disconnect()
-		return nil, err
-	}
-	e.lastPID++
-	s := &Session{
-		engine: e, client: client, db: db, database: name, pid: e.lastPID, settings: settings.New(e.defaults, role),
-		identity:    identity{login: role, systemUser: startup.SystemUser},
-		interrupter: interrupter{connection: ctx}, addresses: startup.Addresses, closed: make(chan struct{}),
-	}
-	s.init()
-	e.sessions[s] = struct{}{}
-	return s, nil
-}
-
-func (e *Engine) disconnect(s *Session) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	s.db.Disconnect()
-	delete(e.sessions, s)
-	close(s.closed)
-}
-
-func (e *Engine) sessionsIn(database string) []*Session {
-	return slices.DeleteFunc(e.allSessions(), func(s *Session) bool { return s.database != database })
 }

@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"regexp"
 	"time"
 
 	"github.com/xdg-go/scram"
@@ -13,12 +12,12 @@ import (
 )
 
 // Superuser returns the name of the role with which the server began.
-func (e *Engine) Superuser() string { return e.store.Registry().Name(acl.Bootstrap) }
+func (e *Engine) Superuser() string { return e.roster.Store.Registry().Name(acl.Bootstrap) }
 
 // OfferPassword gives that role a password, unless it is the one that was offered last: so a change by
 // ALTER ROLE outlasts a restart. It reports whether the role now has this password.
 func (e *Engine) OfferPassword(password string) (inForce bool, err error) {
-	registry := e.store.Registry()
+	registry := e.roster.Store.Registry()
 	server, role := *registry.Server(), *registry.Role(acl.Bootstrap)
 	if verifier.Matches(server.Offered, password) {
 		return role.Verifier == server.Offered || verifier.Matches(role.Verifier, password), nil
@@ -27,13 +26,13 @@ func (e *Engine) OfferPassword(password string) (inForce bool, err error) {
 		return false, err
 	}
 	role.Verifier, role.ValidUntil = server.Offered, nil
-	return true, e.store.Register(registry, &server, &role)
+	return true, e.roster.Store.Register(registry, &server, &role)
 }
 
 // Verifier returns what a client must prove to log in under a name. For a role that is unknown, or has
 // no password or an expired one, it is one that no client can prove or tell from another.
 func (e *Engine) Verifier(user string) scram.StoredCredentials {
-	registry, name := e.store.Registry(), types.TruncateName(user)
+	registry, name := e.roster.Store.Registry(), types.TruncateName(user)
 	v, role := verifier.Mock(registry.Server().Secret, name), registry.RoleNamed(name)
 	if role == nil || role.ValidUntil != nil && *role.ValidUntil < int64(datetime.FromGo(time.Now())) {
 		return v
@@ -42,15 +41,4 @@ func (e *Engine) Verifier(user string) scram.StoredCredentials {
 		return kept
 	}
 	return v
-}
-
-// setsPassword errs on the side of hiding, as the statement may lie within a block or a string.
-var setsPassword = regexp.MustCompile(`(?is)\b(?:create|alter)\b.*?\b(?:role|user|group)\b.*?\bpassword\b`)
-
-// withoutPassword returns SQL text as others may see it.
-func withoutPassword(text string) string {
-	if at := setsPassword.FindStringIndex(text); at != nil {
-		return text[:at[1]] + " <hidden>"
-	}
-	return text
 }

@@ -2,6 +2,8 @@ package exec
 
 import (
 	"github.com/pgflat/pgflat/exec/cursor"
+	"github.com/pgflat/pgflat/exec/portal"
+	"github.com/pgflat/pgflat/exec/statement"
 )
 
 // Query runs the statements of a simple query. Outside a block they succeed or fail together.
@@ -9,7 +11,7 @@ func (s *Session) Query(text string) error {
 	s.wake()
 	s.CloseStatement("")
 	s.ClosePortal("")
-	s.text = text
+	s.backend.Text = text
 	tag, err := s.runByTemplate(text)
 	if tag == "" && err == nil {
 		tag, err = s.runText(text)
@@ -18,7 +20,7 @@ func (s *Session) Query(text string) error {
 		return err
 	}
 	// A client must not hear that its last statement is complete and then that the commit failed.
-	if err := s.commitUnlessInBlock(); err != nil {
+	if err := s.tx.CommitUnlessInBlock(); err != nil {
 		return err
 	}
 	s.client.Complete(tag)
@@ -27,15 +29,11 @@ func (s *Session) Query(text string) error {
 
 // runByTemplate returns no tag if no template can stand in for the text.
 func (s *Session) runByTemplate(text string) (tag string, err error) {
-	f := s.cache.match(text)
-	if f == nil {
+	if !s.templates.Match(text) {
 		return "", nil
 	}
 	defer s.startTimeout()()
-	if err := s.enter(f.template.node); err != nil {
-		return "", err
-	}
-	p, err := s.fromTemplate(f)
+	p, err := s.templates.Portal()
 	if p == nil {
 		return "", err
 	}
@@ -55,43 +53,43 @@ func (s *Session) runText(text string) (tag string, err error) {
 		if tag, err = s.runSimple(st, len(statements) > 1); err != nil {
 			return "", err
 		}
-		if len(text) > cacheBytes { // a long script need not keep the trees of what it has done
+		if len(text) > statement.CacheBytes { // a long script need not keep the trees of what it has done
 			statements[i] = nil
 		}
 	}
 	return tag, nil
 }
 
-func (s *Session) runSimple(st *statement, hasCompany bool) (tag string, err error) {
+func (s *Session) runSimple(st *statement.Statement, hasCompany bool) (tag string, err error) {
 	defer s.startTimeout()()
-	if err := s.enter(st.node); err != nil {
+	if err := s.tx.Enter(st.Node); err != nil {
 		return "", err
 	}
-	s.tx.shared = s.tx.shared || hasCompany
-	if tag, err = s.runWhole(&portal{stmt: st}); err == nil && !hasCompany {
-		s.learn(st)
+	s.tx.Shared = s.tx.Shared || hasCompany
+	if tag, err = s.runWhole(&portal.Portal{Statement: st}); err == nil && !hasCompany {
+		s.templates.Learn(st)
 	}
 	return tag, err
 }
 
 // runWhole describes and sends all the rows of a portal, and closes it.
-func (s *Session) runWhole(p *portal) (tag string, err error) {
+func (s *Session) runWhole(p *portal.Portal) (tag string, err error) {
 	if err := s.env.Interrupted(); err != nil {
 		return "", err
 	}
-	defer p.close()
-	if err := s.start(p); err != nil {
+	defer p.Close()
+	if err := p.Start(s.commands); err != nil {
 		return "", err
 	}
-	if p.rows != nil {
-		columns, err := s.describe(p.stmt)
+	if p.Rows != nil {
+		columns, err := s.commands.Describe(p.Statement)
 		if err != nil {
 			return "", err
 		}
-		if fetch := p.stmt.node.GetFetchStmt(); fetch != nil {
-			p.formats = s.portals.byName[fetch.Portalname].formats
+		if fetch := p.Statement.Node.GetFetchStmt(); fetch != nil {
+			p.Formats = s.portals.Get(fetch.Portalname).Formats
 		}
-		s.client.Describe(columns, p.formats)
+		s.client.Describe(columns, p.Formats)
 	}
 	tag, _, err = s.deliver(p, cursor.All)
 	return tag, err

@@ -6,21 +6,24 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pgflat/pgflat/exec/backend"
+	"github.com/pgflat/pgflat/exec/portal"
+	"github.com/pgflat/pgflat/exec/statement"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
 // deafClient takes results and drops them.
 type deafClient struct{ Client }
 
-func (deafClient) Describe([]Column, Formats)                       {}
-func (deafClient) Rows(*types.Context, *types.Batch, Formats) error { return nil }
-func (deafClient) Complete(string)                                  {}
+func (deafClient) Describe([]statement.Column, portal.Formats)             {}
+func (deafClient) Rows(*types.Context, *types.Batch, portal.Formats) error { return nil }
+func (deafClient) Complete(string)                                         {}
 
 // No client can tell whether a template is used, so tests/sql checks only that none changes an answer.
 func TestWhichQueriesGetATemplate(t *testing.T) {
 	engine, err := NewEngine("owner", DefaultDatabase)
 	require.NoError(t, err)
-	s, err := engine.Connect(t.Context(), Startup{User: "owner", Database: DefaultDatabase}, deafClient{})
+	s, err := engine.Connect(t.Context(), backend.Startup{User: "owner", Database: DefaultDatabase}, deafClient{})
 	require.NoError(t, err)
 	defer s.Close()
 	require.NoError(t, s.Query(`CREATE EXTENSION vector;
@@ -46,6 +49,6 @@ func TestWhichQueriesGetATemplate(t *testing.T) {
 		for n := range 2 {
 			require.NoError(t, s.Query(fmt.Sprintf(format, 1+n)))
 		}
-		require.Equal(t, wanted, s.cache.match(fmt.Sprintf(format, 3)) != nil, format)
+		require.Equal(t, wanted, s.templates.Match(fmt.Sprintf(format, 3)), format)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/pgflat/pgflat/exec"
+	"github.com/pgflat/pgflat/exec/backend"
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage/disk"
@@ -207,7 +208,7 @@ func (c *conn) ready() {
 		c.send(&pgproto3.ParameterStatus{Name: name, Value: value})
 	}
 	status := c.session.Idle()
-	if c.turn.idle = status == 'I'; c.turn.idle {
+	if c.turn.idle = status == backend.NoBlock; c.turn.idle {
 		c.sendNotifications()
 	}
 	c.send(&pgproto3.ReadyForQuery{TxStatus: byte(status)})

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pgflat/pgflat/exec"
+	"github.com/pgflat/pgflat/exec/backend"
 )
 
 const (
@@ -65,7 +65,7 @@ func (l *lobby) victim() *conn {
 
 func (l *lobby) evict(c *conn) {
 	l.remove(c)
-	c.hangUp(exec.ErrTooManyClients)
+	c.hangUp(backend.ErrTooManyClients)
 }
 
 func (l *lobby) remove(c *conn) {

@@ -9,7 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
-	"github.com/pgflat/pgflat/exec"
+	"github.com/pgflat/pgflat/exec/portal"
+	"github.com/pgflat/pgflat/exec/statement"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -75,7 +76,7 @@ func (out *output) end(start int) error {
 }
 
 // Describe sends a RowDescription.
-func (out *output) Describe(columns []exec.Column, formats exec.Formats) {
+func (out *output) Describe(columns []statement.Column, formats portal.Formats) {
 	fields := make([]pgproto3.FieldDescription, len(columns))
 	for i, column := range columns {
 		fields[i] = pgproto3.FieldDescription{
@@ -95,7 +96,7 @@ func formatCode(binary bool) int16 {
 }
 
 // Rows encodes each row of the batch straight into the buffer.
-func (out *output) Rows(ctx *types.Context, batch *types.Batch, formats exec.Formats) error {
+func (out *output) Rows(ctx *types.Context, batch *types.Batch, formats portal.Formats) error {
 	for _, row := range batch.Rows {
 		start := out.begin(dataRowMessage)
 		message := binary.BigEndian.AppendUint16(out.buffer, uint16(len(batch.Columns)))

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/pgflat/pgflat/exec"
+	"github.com/pgflat/pgflat/exec/backend"
 )
 
 // acceptPause lets a shortage of file descriptors pass.
@@ -56,7 +57,7 @@ func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) {
 		})
 	}
 	accepting.Wait()
-	shutDown(exec.ErrShutdown)
+	shutDown(backend.ErrShutdown)
 	serving.Wait()
 }
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
-	"github.com/pgflat/pgflat/exec"
+	"github.com/pgflat/pgflat/exec/backend"
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -60,10 +60,8 @@ func (c *conn) start() error {
 		c.secret = c.secret[:4]
 	}
 	_, _ = rand.Read(c.secret) // never fails
-	startup.Addresses = c.addresses
-	if c.session, err = c.server.Engine.Connect(c.ctx, startup, c); err == nil {
-		c.session.SetEncryption(c.encryption())
-	}
+	startup.Addresses, startup.Encryption = c.addresses, c.encryption()
+	c.session, err = c.server.Engine.Connect(c.ctx, startup, c)
 	return err
 }
 
@@ -107,7 +105,7 @@ func (c *conn) readStartup() (version uint32, parameters []byte, err error) {
 }
 
 // parseStartup keeps the order of the settings, as a later one wins.
-func parseStartup(body []byte) (startup exec.Startup, extensions []string, err error) {
+func parseStartup(body []byte) (startup backend.Startup, extensions []string, err error) {
 	fields := strings.Split(strings.ToValidUTF8(string(body), "?"), "\x00")
 	if n := len(fields); n%2 != 0 || fields[n-2] != "" || fields[n-1] != "" {
 		return startup, nil, pgerr.New(pgerr.ProtocolViolation, "invalid startup packet layout: expected terminator as last byte")

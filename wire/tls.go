@@ -11,9 +11,10 @@ import (
 
 	"github.com/xdg-go/scram"
 
-	"github.com/pgflat/pgflat/exec"
+	"github.com/pgflat/pgflat/exec/backend"
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/sql/pgcatalog"
 )
 
 const (
@@ -107,7 +108,7 @@ func (c *conn) handshake() error {
 }
 
 // checkEncrypted refuses a client over TCP without TLS, if that is required.
-func (c *conn) checkEncrypted(startup exec.Startup) error {
+func (c *conn) checkEncrypted(startup backend.Startup) error {
 	if !c.offersTLS() || !c.server.TLS.required {
 		return nil
 	}
@@ -116,7 +117,7 @@ func (c *conn) checkEncrypted(startup exec.Startup) error {
 }
 
 // encryption describes the connection's TLS in OpenSSL's words, as PostgreSQL does.
-func (c *conn) encryption() (e exec.Encryption) {
+func (c *conn) encryption() (e pgcatalog.Encryption) {
 	if c.secure == nil {
 		return e
 	}

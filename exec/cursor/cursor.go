@@ -185,3 +185,17 @@ func (c *Cursor) Close() {
 		c.stored.Release()
 	}
 }
+
+// Complete runs a plan for its effect, and returns the closed execution for its counts.
+func Complete(p *plan.Plan, runtime *operator.Runtime) (*operator.Execution, error) {
+	execution, err := operator.Start(p, runtime)
+	if err != nil {
+		return nil, err
+	}
+	defer execution.Close()
+	for {
+		if batch, err := execution.Next(); batch == nil || err != nil {
+			return execution, err
+		}
+	}
+}

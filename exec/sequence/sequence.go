@@ -7,30 +7,29 @@
 package sequence
 
 import (
+	"github.com/pgflat/pgflat/exec/scope"
+	"github.com/pgflat/pgflat/exec/transaction"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/sql/bind"
-	"github.com/pgflat/pgflat/storage"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-// Session is what Access needs of its session.
-type Session interface {
-	Env() *functions.Env
-	Tx() *storage.Tx
-	User() *acl.User
-	BindEnv() bind.Env
-	RefuseIfReadOnly(statement string) error
-}
-
 // Access implements functions.Sequences for one session.
 type Access struct {
-	Session Session
-	drawn   map[types.OID]int64 // the last value of each sequence
-	latest  types.OID           // on which nextval was called
+	drawn  map[types.OID]int64 // the last value of each sequence
+	latest types.OID           // on which nextval was called
+
+	tx    *transaction.Transaction
+	scope *scope.Scope
+	env   *functions.Env
+}
+
+// New returns the access of a session that has drawn nothing.
+func New(tx *transaction.Transaction, s *scope.Scope, env *functions.Env) *Access {
+	return &Access{tx: tx, scope: s, env: env}
 }
 
 // Forget is DISCARD SEQUENCES.
@@ -46,17 +45,17 @@ func (a *Access) note(sequence types.OID, value int64) {
 // sequence locks a sequence against changes to its definition, and returns that. The user must have
 // one of the privileges in needs, if there are any.
 func (a *Access) sequence(oid types.OID, needs acl.Privileges) (*catalog.Sequence, error) {
-	if err := a.Session.Tx().Use(a.Session.Env().Ctx, []types.OID{oid}); err != nil {
+	if err := a.tx.Store.Use(a.env.Ctx, []types.OID{oid}); err != nil {
 		return nil, err
 	}
-	switch object := a.Session.Tx().Catalog().ByOID(oid).(type) {
+	switch object := a.tx.Catalog().ByOID(oid).(type) {
 	case nil:
 		return nil, pgerr.New(pgerr.InternalError, "could not open relation with OID %d", oid)
 	case *catalog.Sequence:
 		if needs == 0 {
 			return object, nil
 		}
-		return object, catalog.Require(a.Session.User(), needs, object)
+		return object, catalog.Require(a.scope.User(), needs, object)
 	default:
 		return nil, pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, object.Identity().Name.Name).
 			WithDetail("This operation is not supported for %s.", catalog.KindOf(object).Plural())
@@ -67,7 +66,7 @@ func (a *Access) sequence(oid types.OID, needs acl.Privileges) (*catalog.Sequenc
 func (a *Access) sequenceToChange(oid types.OID, needs acl.Privileges, function string) (*catalog.Sequence, error) {
 	sequence, err := a.sequence(oid, needs)
 	if err == nil && !sequence.IsTemporary() {
-		err = a.Session.RefuseIfReadOnly(function)
+		err = a.tx.RefuseIfReadOnly(function)
 	}
 	return sequence, err
 }
@@ -77,7 +76,7 @@ func (a *Access) NextValues(oid types.OID, needs acl.Privileges, values []int64)
 	if err != nil {
 		return err
 	}
-	if err := a.Session.Tx().NextValues(sequence, values); err != nil {
+	if err := a.tx.Store.NextValues(sequence, values); err != nil {
 		return err
 	}
 	a.note(oid, values[len(values)-1])
@@ -97,7 +96,7 @@ func (a *Access) SetSequence(oid types.OID, value int64, called bool) error {
 	if called {
 		a.note(oid, value)
 	}
-	return a.Session.Tx().SetSequence(sequence, catalog.SequenceState{Last: value, Called: called})
+	return a.tx.Store.SetSequence(sequence, catalog.SequenceState{Last: value, Called: called})
 }
 
 func (a *Access) CurrentValue(oid types.OID) (int64, error) {
@@ -113,7 +112,7 @@ func (a *Access) CurrentValue(oid types.OID) (int64, error) {
 }
 
 func (a *Access) LastValue() (int64, error) {
-	if a.Session.Tx().Catalog().ByOID(a.latest) == nil {
+	if a.tx.Catalog().ByOID(a.latest) == nil {
 		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "lastval is not yet defined in this session")
 	}
 	return a.CurrentValue(a.latest)
@@ -124,12 +123,12 @@ func (a *Access) SequenceState(oid types.OID, needs acl.Privileges) (functions.S
 	if err != nil {
 		return functions.SequenceState{}, err
 	}
-	state, logged := a.Session.Tx().SequenceState(sequence)
+	state, logged := a.tx.Store.SequenceState(sequence)
 	return functions.SequenceState{Last: state.Last, Logged: int64(logged), Called: state.Called}, nil
 }
 
 func (a *Access) OwnedSequence(table, column string) (string, error) {
-	env := a.Session.BindEnv()
+	env := a.scope.BindEnv()
 	oid, err := env.RelationByName(table)
 	if err != nil {
 		return "", err

@@ -1,0 +1,85 @@
+package template
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/exec/statement"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/tree"
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/parse"
+	"github.com/pgflat/pgflat/sql/plan"
+	"github.com/pgflat/pgflat/storage/catalog"
+)
+
+// areValues reports whether the binder made each literal of st a constant, where the template has a
+// parameter of the same type.
+func areValues(st *statement.Statement, literals []parse.Literal, lifted *statement.Binding) bool {
+	values, constants := valuesIn(st.Query), map[int][]*types.Type{} // by offset
+	for _, e := range values {
+		constants[int(e.Position)-1] = append(constants[int(e.Position)-1], e.Type)
+	}
+	// An offset alone could be that of a constant in some stored definition.
+	if len(values) != len(valuesIn(lifted.Query)) {
+		return false
+	}
+	for i, literal := range literals {
+		found := constants[literal.Start]
+		if found == nil && !literal.Type.Is(types.Unknown) && st.Text[literal.Start-1] == '-' {
+			found = constants[literal.Start-1]
+		}
+		// What the numbers of an interval mean depends on the fields of its type, which a parameter ignores.
+		wanted := lifted.Params[i]
+		if found == nil || wanted.Category == types.TimespanCategory || slices.ContainsFunc(found, func(t *types.Type) bool { return !t.Is(wanted) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// valuesIn returns the constants and parameters of a query.
+func valuesIn(q *expr.Query) (values []*expr.Expr) {
+	tree.Walk(q, func(place any) bool {
+		if e, ok := place.(*expr.Expr); ok && (e.Kind == expr.Const || e.Kind == expr.Param) {
+			values = append(values, e)
+		}
+		return true
+	})
+	return values
+}
+
+// foldedParts returns the largest expressions that compute a constant from parameters, and whether
+// one is a condition: folding that could have removed a part that fails.
+func foldedParts(q *expr.Query) (parts []*expr.Expr, decides bool) {
+	tree.Walk(q, func(place any) bool {
+		e, ok := place.(*expr.Expr)
+		if !ok || !plan.FoldsGivenParams(e) {
+			return true
+		}
+		if e.Contains(func(e *expr.Expr) bool { return e.Kind == expr.Param }) {
+			if decides = decides || e.Type.Is(types.Bool); e.Kind != expr.Param {
+				parts = append(parts, e)
+			}
+		}
+		return false
+	})
+	return parts, decides
+}
+
+// joinsMany reports whether a plan joins so many rows that knowing the values may be worth planning anew.
+// That never goes for system relations alone, of whose values the planner knows nothing.
+func joinsMany(p *plan.Plan) (many bool) {
+	large := func(n plan.Node) bool { return n.Info().Rows > types.BatchSize }
+	tree.Walk(p, func(place any) bool {
+		switch node := place.(type) {
+		case *plan.Join:
+			many = many || large(node.Left) || large(node.Right)
+		case *plan.Apply:
+			many = many || large(node.Left)
+		case *catalog.Table:
+			return false
+		}
+		return !many
+	})
+	return many
+}
