@@ -61,10 +61,10 @@ func CheckComparable(t *types.Type, outcomes expr.Comparison) error {
 
 func comparisonKernel(t *types.Type, outcomes expr.Comparison) Kernel {
 	holds := types.Outcomes{outcomes&expr.Less != 0, outcomes&expr.Equal != 0, outcomes&expr.Greater != 0}
+	if err := CheckComparable(t, outcomes); err != nil {
+		return func([]*types.Column, types.Selection, *types.Column) error { return err }
+	}
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
-		if err := CheckComparable(t, outcomes); err != nil {
-			return err
-		}
 		t.CompareRows(args[0], args[1], rows, holds, types.Values[bool](out))
 		return nil
 	}

@@ -43,6 +43,8 @@ type Caller struct {
 	conversions    memo.Map[conversion, *eval.Formula]
 	typeNames      memo.Map[typeName, types.Field]
 	unnamedCursors int
+	seen           circumstances
+	epoch          int // counts the changes of seen
 
 	tx      *transaction.Transaction
 	scope   *scope.Scope

@@ -2,12 +2,15 @@ package call
 
 import (
 	"fmt"
+	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/exec/routine"
+	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
@@ -44,28 +47,32 @@ type conversion struct {
 	typmod   types.Typmod
 }
 
-func (c *Caller) Convert(values *types.Column, to types.Field) (*types.Column, error) {
-	if values.Type.Is(to.Type) && to.Typmod == types.NoTypmod && to.Type.Base == nil {
-		return values, nil
-	}
-	key := conversion{c.tx.Catalog(), values.Type, to.Type, to.Typmod}
-	convert, err := c.conversions.Get(key, func() (*eval.Formula, error) {
-		input := expr.New(expr.Param, values.Type)
-		e, err := bind.New(c.scope.BindEnv(), nil).Conversion(input, to)
+func (c *Caller) Conversion(from *types.Type, to types.Field) (*eval.Formula, error) {
+	return c.conversions.Get(conversion{c.tx.Catalog(), from, to.Type, to.Typmod}, func() (*eval.Formula, error) {
+		e, err := bind.New(c.scope.BindEnv(), nil).Conversion(expr.New(expr.Param, from), to)
 		if err != nil {
 			return nil, err
 		}
 		return eval.NewFormula(c.env, e), nil
 	})
-	converted := to.Type.NewColumn(values.Len())
-	for lo := 0; err == nil && lo < values.Len(); lo += types.BatchSize {
-		hi := min(lo+types.BatchSize, values.Len())
-		err = convert.Apply([]*types.Column{values.Slice(lo, hi)}, types.FirstRows(hi-lo), func(result *types.Column) {
-			converted.AppendRange(result, 0, hi-lo)
-		})
-	}
-	return converted, err
 }
+
+// circumstances is what the meaning of an expression depends on.
+type circumstances struct {
+	catalog  *catalog.Catalog
+	user     *acl.User
+	settings *settings.Values
+	start    time.Time // of the client's statement
+}
+
+func (c *Caller) Epoch() int {
+	if now := (circumstances{c.tx.Catalog(), c.scope.User(), c.tx.Settings(), c.env.StatementStart}); now != c.seen {
+		c.seen, c.epoch = now, c.epoch+1
+	}
+	return c.epoch
+}
+
+func (c *Caller) OutlivesTransaction() bool { return c.tx.Frame.InCommand }
 
 func (c *Caller) CursorName() string {
 	for {

@@ -46,21 +46,22 @@ func (n *nested) Run(variables bind.Variables, params []*types.Column, limit int
 		return n.caller.callProcedure(n.Query, params)
 	}
 	if n.formula != nil {
-		value, err := n.compute(params, nil, nil)
-		return routine.Result{Shape: n.shape, Columns: []*types.Column{value}, Rows: 1, Processed: 1}, err
+		shape, value := n.shape, n.shape.Fields[0].Type.NewColumn(1)
+		err := n.formula.Apply(params, types.FirstRows(1), func(result *types.Column) { value.AppendRow(result, 0) })
+		return n.lasting(routine.Result{Shape: shape, Columns: []*types.Column{value}, Rows: 1, Processed: 1}, err)
 	}
 	return n.lasting(n.runQuery(params, limit))
 }
 
-// Evaluate implements routine.Statement.
-func (n *nested) Evaluate(variables bind.Variables, params []*types.Column, spare *types.Column, sole *eval.Sole) (*types.Column, error) {
-	if err := n.caller.refuseIfOutdated(params); err != nil || n.Binding == nil && n.isUtility() {
+// Formula implements routine.Statement.
+func (n *nested) Formula(variables bind.Variables, params []*types.Column) (*eval.Formula, error) {
+	if err := n.caller.refuseIfOutdated(params); err != nil || n.isUtility() || n.node.GetCallStmt() != nil {
 		return nil, err
 	}
-	if err := n.analyze(variables); err != nil || n.formula == nil {
+	if err := n.analyze(variables); err != nil {
 		return nil, err
 	}
-	return n.compute(params, spare, sole)
+	return n.formula, nil
 }
 
 // Shares implements routine.Statement.
@@ -73,19 +74,6 @@ func (n *nested) IsFresh() bool {
 
 func (n *nested) isUtility() bool {
 	return statement.QueryIn(n.node) != n.node && n.node.GetResTarget() == nil
-}
-
-// compute returns the value of the formula: in out, if that is of its type.
-func (n *nested) compute(params []*types.Column, out *types.Column, sole *eval.Sole) (*types.Column, error) {
-	defer n.caller.tx.Frame.Atomically()()
-	if t := n.shape.Fields[0].Type; out == nil || out.Type != t {
-		out = t.Null()
-	}
-	err := n.formula.Update(params, sole, func(value *types.Column) { out.Set(0, value, 0) })
-	if err == nil && n.caller.tx.Frame.InCommand && n.formula.CallsUserCode {
-		out.Own(0) // any other value comes from variables, which own theirs
-	}
-	return out, err
 }
 
 // lasting makes a result independent of the transaction if a variable may keep it past a COMMIT.

@@ -44,8 +44,8 @@ func weight(args []*types.Column, row int) (bytes int) {
 	return bytes
 }
 
-func (a *apart) suits(args []*types.Column, row int) bool {
-	return a.newKernel != nil && weight(args, row) >= max(memory.Large, 2*a.quick)
+func (a *apart) suits(weight int) bool {
+	return a.newKernel != nil && weight >= max(memory.Large, 2*a.quick)
 }
 
 func (a *apart) run(env *functions.Env, args []*types.Column, row int, out *types.Column) error {

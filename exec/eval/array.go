@@ -90,31 +90,26 @@ func slice(args []*types.Column, rows types.Selection, out *types.Column) error 
 // assignment returns array with one row of value stored at the subscripts.
 type assignment func(array types.Array, subscripts []int32, value *types.Column, row int) (types.Array, error)
 
-// elementSetter returns the assignment for one site. It copies the array, except in two cases. It
-// overwrites an element of one that is Sole. Given that or its own last result, and the subscript
-// after the highest, it appends in the spare memory, which no other array can have come to use.
-func (s *Scope) elementSetter(e *expr.Expr) assignment {
-	var last *types.Column
-	return func(array types.Array, subscripts []int32, value *types.Column, row int) (_ types.Array, err error) {
-		updates := e == s.root && s.sole != nil
-		sole := updates && s.sole.elements == array.Elements
-		switch at, found := array.Find(subscripts); {
-		case sole && found:
-			array.Elements.Set(at, value, row)
-			return array, nil
-		case (sole || array.Elements == last) && follows(array.Dims, subscripts):
-			array = types.Array{Elements: array.Elements.Continue(), Dims: []types.Dimension{{Length: array.Dims[0].Length + 1, Lower: array.Dims[0].Lower}}}
-			array.Elements.AppendRow(value, row)
-			_, err = types.CountElements(array.Dims)
-		default:
-			array, err = array.WithElement(subscripts, value.Slice(row, row+1))
-			sole = updates
-		}
-		if last = array.Elements; sole {
-			s.sole.elements = last
-		}
-		return array, err
+func setElement(array types.Array, subscripts []int32, value *types.Column, row int) (types.Array, error) {
+	if !follows(array.Dims, subscripts) {
+		return array.WithElement(subscripts, value.Slice(row, row+1))
 	}
+	array = types.Array{Elements: array.Elements.Extension(array.Elements.Type, 1), Dims: slices.Clone(array.Dims)}
+	return array, lengthen(array, value, row, row+1)
+}
+
+// lengthen appends rows of values to an array of one dimension, whose elements and shape nobody shares.
+func lengthen(array types.Array, values *types.Column, lo, hi int) error {
+	longer := [1]types.Dimension{{Length: array.Dims[0].Length + int32(hi-lo), Lower: array.Dims[0].Lower}}
+	count, err := types.CountElements(longer[:])
+	if err == nil && array.Elements.Spare() < hi-lo {
+		err = array.Elements.Type.AllotElements(count)
+	}
+	if err == nil {
+		array.Elements.AppendRange(values, lo, hi)
+		array.Dims[0] = longer[0]
+	}
+	return err
 }
 
 // follows reports whether subscripts are those just past the end of an array of one dimension.
@@ -133,7 +128,7 @@ func (s *Scope) assign(store assignment) functions.Kernel {
 	return func(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
 		var buffer subscripts
 		for i := range rows.All() {
-			if slices.ContainsFunc(args[2:], func(c *types.Column) bool { return c.IsNull(i) }) {
+			if types.AnyNull(args[2:], i) {
 				return pgerr.New(pgerr.NullValueNotAllowed, "array subscript in assignment must not be null")
 			}
 			types.Values[types.Array](out)[i], err = store(arrayAt(args[0], i), buffer.read(args[2:], i), args[1], i)

@@ -10,34 +10,60 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// lenient runs a kernel on every selected row.
-func lenient(t *types.Type, kernel functions.Kernel) Step {
-	out := t.NewColumn(0)
-	return func(args []*types.Column, rows types.Selection) (*types.Column, error) {
-		out.Reset(rows.Extent())
-		return out, kernel(args, rows, out)
-	}
+// operation computes a value from those of all its arguments.
+type operation struct {
+	kernel functions.Kernel
+	strict bool // the kernel is not given a row with a NULL argument, whose result is NULL
 }
 
-// strict runs a kernel on the rows without a NULL argument, and makes the others NULL.
-func strict(t *types.Type, kernel functions.Kernel) Step {
-	out := t.NewColumn(0)
-	var buffer types.Selection
-	return func(args []*types.Column, rows types.Selection) (*types.Column, error) {
-		out.Reset(rows.Extent())
-		present := rows.NotNull(args, &buffer)
-		if len(present) < len(rows) {
-			out.UnionNulls(args, rows)
-		}
-		if len(present) == 0 {
-			return out, nil
-		}
-		return out, kernel(args, present, out)
-	}
+func lenient(kernel functions.Kernel) operation { return operation{kernel, false} }
+
+func strict(kernel functions.Kernel) operation { return operation{kernel, true} }
+
+// application is an operation at one place, with its buffers.
+type application struct {
+	operation
+	args    *List
+	out     *types.Column
+	extent  int // of out
+	present types.Selection
 }
+
+// over returns the step that applies o to the results of args or, if that is nil, to its input.
+func (o operation) over(args *List, result *types.Type) Step {
+	return (&application{operation: o, args: args, out: result.NewColumn(0)}).run
+}
+
+func (a *application) run(args []*types.Column, rows types.Selection) (_ *types.Column, err error) {
+	if a.args != nil {
+		if args, err = a.args.eval(args, rows); err != nil {
+			return nil, err
+		}
+	}
+	if a.out.ClearNulls(); a.extent != rows.Extent() {
+		a.extent = rows.Extent()
+		a.out.Reset(a.extent)
+	}
+	if a.strict && slices.ContainsFunc(args, mayHoldNull) {
+		present := rows.NotNull(args, &a.present)
+		if len(present) < len(rows) {
+			a.out.UnionNulls(args, rows)
+		}
+		if rows = present; len(rows) == 0 {
+			return a.out, nil
+		}
+	}
+	return a.out, a.kernel(args, rows, a.out)
+}
+
+func mayHoldNull(c *types.Column) bool { return len(c.Nulls()) > 0 }
 
 // Function returns the step from the arguments of a scalar function to its result.
 func (s *Scope) Function(f *expr.Routine, args []*types.Type, result *types.Type, typmod types.Typmod) Step {
+	return s.function(f, args, result, typmod).over(nil, result)
+}
+
+func (s *Scope) function(f *expr.Routine, args []*types.Type, result *types.Type, typmod types.Typmod) operation {
 	// A kernel may keep what it has learnt of settings or of the catalog for as long as a statement lasts.
 	if f.OID == 0 && builtin.Of(f).SelfContained {
 		s.formats, s.knowsFormats = s.Env.Formats(), true
@@ -51,17 +77,14 @@ func (s *Scope) Function(f *expr.Routine, args []*types.Type, result *types.Type
 	if f.OID != 0 || f.Volatility != expr.Immutable {
 		newKernel = nil
 	}
-	if kernel = s.pacedApart(args, result, kernel, newKernel); f.Strict {
-		return strict(result, kernel)
-	}
-	return lenient(result, kernel)
+	return operation{s.pacedApart(args, result, kernel, newKernel), f.Strict}
 }
 
-func (s *Scope) call(e *expr.Expr) Step {
+func (s *Scope) call(e *expr.Expr) operation {
 	if e.Spread {
-		return lenient(e.Type, s.spread(e))
+		return lenient(s.spread(e))
 	}
-	return s.Function(e.Func, Types(e.Args), e.Type, e.Typmod)
+	return s.function(e.Func, Types(e.Args), e.Type, e.Typmod)
 }
 
 // spread calls a function row by row, with the elements of its last argument as arguments.

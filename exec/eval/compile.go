@@ -17,7 +17,7 @@ func (s *Scope) Compile(e *expr.Expr, layout []*expr.Expr) *Expr {
 	}
 	switch e.Kind {
 	case expr.Const:
-		return newInvariant(e.Type, &invariant{value: e.Value})
+		return constant(e.Type, e.Value)
 	case expr.Param:
 		return newInvariant(e.Type, &invariant{watch: Watch{scope: s}, compute: func([]*types.Column, types.Selection) (*types.Column, error) {
 			return s.Params[e.Index], nil
@@ -56,7 +56,7 @@ func Position(layout []*expr.Expr, e *expr.Expr) int {
 
 func (s *Scope) variable(e *expr.Expr, layout []*expr.Expr) *Expr {
 	if at := Position(layout, e); at >= 0 {
-		return &Expr{Type: e.Type, firstInput: at, step: func(columns []*types.Column, _ types.Selection) (*types.Column, error) {
+		return &Expr{Type: e.Type, firstInput: at, isInput: true, step: func(columns []*types.Column, _ types.Selection) (*types.Column, error) {
 			return columns[at], nil
 		}}
 	}
@@ -103,66 +103,55 @@ func (s *Scope) step(e *expr.Expr, args []*Expr) Step {
 		return choose(e.Type, args)
 	case expr.Coalesce:
 		return coalesce(e.Type, args)
+	case expr.Require:
+		return requirement(newList(args), e.Failure)
+	case expr.Relabel:
+		return relabel(e.Type, args[0])
 	}
-	return then(newList(args), s.operation(e, args))
+	return s.operation(e, args).over(newList(args), e.Type)
 }
 
-// then applies a step to the results of list.
-func then(list *List, apply Step) Step {
-	return func(columns []*types.Column, rows types.Selection) (*types.Column, error) {
-		values, err := list.eval(columns, rows)
-		if err != nil {
-			return nil, err
-		}
-		return apply(values, rows)
-	}
-}
-
-// operation returns the step from the values of all of e's arguments to its own.
-func (s *Scope) operation(e *expr.Expr, args []*Expr) Step {
+// operation returns the operation of a node that is none of those that step has an arm for.
+func (s *Scope) operation(e *expr.Expr, args []*Expr) operation {
 	paced := func(kernel functions.Kernel) functions.Kernel { return s.paced(Types(e.Args), e.Type, kernel) }
 	switch e.Kind {
 	case expr.Call:
 		return s.call(e)
 	case expr.Not:
-		return strict(e.Type, not)
+		return strict(not)
 	case expr.IsNull:
-		return lenient(e.Type, isNull)
+		return lenient(isNull)
 	case expr.Distinct:
-		return lenient(e.Type, paced(isDistinct))
+		return lenient(paced(isDistinct))
 	case expr.Greatest:
-		return lenient(e.Type, paced(extreme(1)))
+		return lenient(paced(extreme(1)))
 	case expr.Least:
-		return lenient(e.Type, paced(extreme(-1)))
-	case expr.Require:
-		return requirement(e.Failure)
-	case expr.Relabel:
-		return relabel(e.Type)
+		return lenient(paced(extreme(-1)))
 	case expr.ViaText:
-		return strict(e.Type, s.viaText(e.Args[0].Type, e.Type))
+		return strict(s.viaText(e.Args[0].Type, e.Type))
 	case expr.Fit:
-		return strict(e.Type, paced(fit(e.Typmod, e.Explicit)))
+		return strict(paced(fit(e.Typmod, e.Explicit)))
 	case expr.ArrayOf:
-		return lenient(e.Type, paced(arrayOf(e)))
+		return lenient(paced(arrayOf(e)))
 	case expr.Element:
-		return strict(e.Type, element)
+		return strict(element)
 	case expr.Slice:
-		return strict(e.Type, paced(slice))
+		return strict(paced(slice))
 	case expr.SetElement:
-		return lenient(e.Type, paced(s.assign(s.elementSetter(e))))
+		return lenient(paced(s.assign(setElement)))
 	case expr.SetSlice:
-		return lenient(e.Type, paced(s.assign(setSlice)))
+		return lenient(paced(s.assign(setSlice)))
 	case expr.AnyOf, expr.AllOf:
-		return lenient(e.Type, s.quantified(e, args[1].invariant))
+		return lenient(s.quantified(e, args[1].invariant))
 	case expr.RowOf:
-		return lenient(e.Type, RowOf)
+		return lenient(RowOf)
 	case expr.Field:
-		return strict(e.Type, field(e.Index))
+		return strict(field(e.Index))
 	case expr.FieldsNull:
-		return lenient(e.Type, fieldsNull(e.Index == 1))
+		return lenient(fieldsNull(e.Index == 1))
 	case expr.Subplan:
 		s.once = true
-		return lenient(e.Type, s.Subplan(e, args))
+		return lenient(s.Subplan(e, args))
 	}
 	panic(fmt.Sprintf("eval: expression of kind %d in a plan", e.Kind))
 }

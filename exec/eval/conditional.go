@@ -11,11 +11,22 @@ func connective(args []*Expr, decisive bool) Step {
 	out := types.Bool.Column()
 	var open types.Selection
 	return func(columns []*types.Column, rows types.Selection) (*types.Column, error) {
-		out.Reset(rows.Extent())
-		for _, arg := range args {
+		started := false // out is needed only once the rows part ways, or meet a NULL
+		for k, arg := range args {
 			operand, err := arg.step(columns, rows)
 			if err != nil {
 				return nil, err
+			}
+			if row := int(rows[0]); !started {
+				isPlain := len(rows) == 1 && !operand.IsNull(row)
+				if k == len(args)-1 || isPlain && types.Values[bool](operand)[row] == decisive {
+					return operand, nil
+				}
+				if isPlain {
+					continue
+				}
+				started = true
+				out.Reset(rows.Extent())
 			}
 			combine(out, operand, rows, decisive)
 			open = rows.Where(types.Values[bool](out), !decisive, open)
@@ -48,7 +59,7 @@ func choose(t *types.Type, args []*Expr) Step {
 	out := t.NewColumn(0)
 	var open types.Selection
 	return func(columns []*types.Column, rows types.Selection) (_ *types.Column, err error) {
-		out.Reset(rows.Extent())
+		all := len(rows)
 		for arms := args; len(rows) > 0; {
 			chosen := rows
 			if len(arms) > 1 {
@@ -59,8 +70,11 @@ func choose(t *types.Type, args []*Expr) Step {
 			}
 			if len(chosen) > 0 {
 				result, err := arms[0].step(columns, chosen)
-				if err != nil {
-					return nil, err
+				if err != nil || len(chosen) == all && result.Type == t {
+					return result, err
+				}
+				if len(rows) == all {
+					out.Reset(rows.Extent())
 				}
 				out.CopyRows(result, chosen)
 				open = rows.Without(chosen, open)
@@ -76,11 +90,13 @@ func coalesce(t *types.Type, args []*Expr) Step {
 	out := t.NewColumn(0)
 	var open types.Selection
 	return func(columns []*types.Column, rows types.Selection) (*types.Column, error) {
-		out.Reset(rows.Extent())
-		for _, arg := range args {
+		for k, arg := range args {
 			value, err := arg.step(columns, rows)
-			if err != nil {
-				return nil, err
+			if err != nil || k == 0 && !mayHoldNull(value) && value.Type == t {
+				return value, err
+			}
+			if k == 0 {
+				out.Reset(rows.Extent())
 			}
 			out.CopyRows(value, rows)
 			if len(value.Nulls()) == 0 {
@@ -134,8 +150,12 @@ func extreme(sign int) functions.Kernel {
 	}
 }
 
-func requirement(failure *pgerr.Error) Step {
-	return func(args []*types.Column, rows types.Selection) (*types.Column, error) {
+func requirement(list *List, failure *pgerr.Error) Step {
+	return func(columns []*types.Column, rows types.Selection) (*types.Column, error) {
+		args, err := list.eval(columns, rows)
+		if err != nil {
+			return nil, err
+		}
 		holds := types.Values[bool](args[1])
 		for i := range rows.All() {
 			if !args[1].IsNull(i) && !holds[i] {

@@ -8,11 +8,14 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-func relabel(t *types.Type) Step {
+func relabel(t *types.Type, arg *Expr) Step {
 	view := t.NewColumn(0)
-	return func(args []*types.Column, rows types.Selection) (*types.Column, error) {
-		view.View(args[0], 0, rows.Extent())
-		return view, nil
+	return func(columns []*types.Column, rows types.Selection) (*types.Column, error) {
+		value, err := arg.step(columns, rows)
+		if err == nil {
+			view.View(value, 0, rows.Extent())
+		}
+		return view, err
 	}
 }
 
@@ -66,8 +69,7 @@ func (s *Scope) mapArray(e *expr.Expr, layout []*expr.Expr) *Expr {
 	if body.firstInput == volatileInput {
 		compiled.firstInput = volatileInput
 	}
-	apply := lenient(e.Type, s.mapElements(body, Types(inputs), e.Type.Underlying().Elem))
-	compiled.step = then(args, apply)
+	compiled.step = lenient(s.mapElements(body, Types(inputs), e.Type.Underlying().Elem)).over(args, e.Type)
 	return compiled
 }
 

@@ -5,6 +5,7 @@
 //   - A subtree that is the same for every row is computed when first needed, and again only after
 //     an outer variable that it uses has been bound anew.
 //   - Buffers grow to the batches seen, so one row costs one row's memory.
+//   - A Tape, which serves one row, runs the same kernels as an Expr.
 //   - A result is valid until the expression is next evaluated, and must not be written to.
 package eval
 
@@ -24,8 +25,10 @@ type Expr struct {
 	// firstInput is the lowest input position that the expression reads: noInput if it is the same
 	// for every row, and volatileInput if it may differ even for the same row.
 	firstInput int
-	invariant  *invariant // set if firstInput is noInput
-	conjuncts  []*Expr    // set for AND
+	isInput    bool          // it is just that column
+	first      *types.Column // always has the result for row 0, if set
+	invariant  *invariant    // set if firstInput is noInput
+	conjuncts  []*Expr       // set for AND
 	selected   types.Selection
 }
 
@@ -76,6 +79,12 @@ func (e *Expr) selectRows(columns []*types.Column, rows types.Selection) (_ type
 	if err != nil {
 		return nil, err
 	}
+	if row := int(rows[0]); len(rows) == 1 {
+		if result.IsNull(row) || !types.Values[bool](result)[row] {
+			return nil, nil
+		}
+		return rows, nil
+	}
 	e.selected = rows.Where(types.Values[bool](result), true, e.selected)
 	return e.selected.NotNull([]*types.Column{result}, &e.selected), nil
 }
@@ -96,8 +105,15 @@ func (l *List) Values() ([]*types.Column, error) { return l.eval(nil, types.Firs
 
 func (l *List) eval(columns []*types.Column, rows types.Selection) (_ []*types.Column, err error) {
 	for i, e := range l.exprs {
-		if l.results[i], err = e.step(columns, rows); err != nil {
-			return nil, err
+		switch {
+		case e.isInput:
+			l.results[i] = columns[e.firstInput]
+		case e.first != nil && rows[len(rows)-1] == 0:
+			l.results[i] = e.first
+		default:
+			if l.results[i], err = e.step(columns, rows); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return l.results, nil

@@ -17,7 +17,7 @@ type Formula struct {
 	env    *functions.Env
 	layout []*expr.Expr // a variable for each parameter in use
 	params []int
-	shared []bool // for each of those; see Shares
+	shared []int // see Shares
 	// varies is set if a part that has no input may differ the next time, as now().
 	varies bool
 	idle   *evaluator // nil while in use, because a function may call itself
@@ -42,8 +42,7 @@ func NewFormula(env *functions.Env, e *expr.Expr) *Formula {
 		}
 		return f.layout[slices.Index(f.params, e.Index)]
 	})
-	f.shared = make([]bool, len(f.params))
-	f.noteShared(f.Expr)
+	f.shared = f.sharedParams(f.Expr, nil)
 	f.CallsUserCode = f.Expr.Contains(func(e *expr.Expr) bool { return e.Func != nil && e.Func.OID != 0 })
 	f.varies = f.Expr.Contains(func(e *expr.Expr) bool {
 		usesInput := func(e *expr.Expr) bool { return slices.ContainsFunc(f.layout, e.Equal) }
@@ -66,13 +65,9 @@ func FormulaOf(env *functions.Env, q *expr.Query) *Formula {
 
 // Apply evaluates the formula for rows of params, and lends the result to use.
 func (f *Formula) Apply(params []*types.Column, rows types.Selection, use func(*types.Column)) error {
-	return f.apply(params, rows, nil, use)
-}
-
-func (f *Formula) apply(params []*types.Column, rows types.Selection, sole *Sole, use func(*types.Column)) error {
 	v := f.idle
 	if f.idle = nil; v == nil || v.scope.Outdated() {
-		v = &evaluator{scope: Scope{Env: f.env, root: f.Expr}, input: types.Batch{Columns: make([]*types.Column, len(f.params))}}
+		v = &evaluator{scope: Scope{Env: f.env}, input: types.Batch{Columns: make([]*types.Column, len(f.params))}}
 		v.compiled = v.scope.Compile(f.Expr, f.layout)
 	} else if f.varies {
 		v.scope.Restart(nil)
@@ -80,7 +75,7 @@ func (f *Formula) apply(params []*types.Column, rows types.Selection, sole *Sole
 	for k, i := range f.params {
 		v.input.Columns[k] = params[i]
 	}
-	v.input.Rows, v.scope.sole = rows, sole
+	v.input.Rows = rows
 	result, err := v.compiled.Eval(&v.input)
 	if err != nil {
 		return err

@@ -16,7 +16,11 @@ type invariant struct {
 }
 
 func newInvariant(t *types.Type, v *invariant) *Expr {
-	return &Expr{Type: t, step: v.repeat, firstInput: noInput, invariant: v}
+	return &Expr{Type: t, step: v.repeat, firstInput: noInput, invariant: v, first: v.value}
+}
+
+func constant(t *types.Type, value *types.Column) *Expr {
+	return newInvariant(t, &invariant{value: value})
 }
 
 // Outer returns the outer variable that e merely reads, or nil.

@@ -18,7 +18,11 @@ type pacer struct {
 	pace   functions.Pace
 	// apart is set for a kernel that needs nothing of the session.
 	apart apart
+	flat  bool // no array or record, whose weight tells little, comes or goes
 }
+
+// tinyBytes is a size of values on which work is over too soon to poll after it.
+const tinyBytes = 4 << 10
 
 // paced returns kernel itself if its arguments and result are of fixed sizes.
 func (s *Scope) paced(args []*types.Type, result *types.Type, kernel functions.Kernel) functions.Kernel {
@@ -30,7 +34,13 @@ func (s *Scope) pacedApart(args []*types.Type, result *types.Type, kernel functi
 	if !result.Varies() && !slices.ContainsFunc(args, (*types.Type).Varies) {
 		return kernel
 	}
-	return (&pacer{env: s.Env, kernel: kernel, apart: apart{newKernel: twin}}).run
+	flat := !nests(result) && !slices.ContainsFunc(args, nests)
+	return (&pacer{env: s.Env, kernel: kernel, flat: flat, apart: apart{newKernel: twin}}).run
+}
+
+func nests(t *types.Type) bool {
+	t = t.Underlying()
+	return t.Elem != nil || t.Category == types.CompositeCategory || t.Category == types.PseudoCategory
 }
 
 func (p *pacer) run(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
@@ -40,7 +50,7 @@ func (p *pacer) run(args []*types.Column, rows types.Selection, out *types.Colum
 	}
 	added := 0
 	return p.pace.Run(p.env, rows, func(stride types.Selection) error {
-		if len(stride) > functions.FirstStride || !p.apart.suits(args, int(stride[0])) {
+		if len(stride) > functions.FirstStride || !p.apart.suits(weight(args, int(stride[0]))) {
 			return p.kernel(args, stride, out)
 		}
 		for k := range stride {
@@ -66,7 +76,8 @@ func growth(args []*types.Column, rows types.Selection, out *types.Column) int {
 
 func (p *pacer) single(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
 	row := int(rows[0])
-	if p.apart.suits(args, row) {
+	bytes := weight(args, row)
+	if p.apart.suits(bytes) {
 		err = p.apart.run(p.env, args, row, out)
 	} else {
 		err = p.kernel(args, rows, out)
@@ -74,8 +85,11 @@ func (p *pacer) single(args []*types.Column, rows types.Selection, out *types.Co
 	if err != nil {
 		return err
 	}
-	if bytes := out.LeastBytes(row); bytes >= memory.Large {
-		return cmp.Or(types.CheckLength(bytes), p.env.Pass(bytes), p.env.Interrupted())
+	switch made := out.LeastBytes(row); {
+	case made >= memory.Large:
+		return cmp.Or(types.CheckLength(made), p.env.Pass(made), p.env.Interrupted())
+	case bytes+made < tinyBytes && p.flat:
+		return nil
 	}
 	return p.env.Interrupted()
 }

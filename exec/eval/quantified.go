@@ -22,10 +22,11 @@ type quantifier struct {
 	operands [2]*types.Column
 	open     types.Selection
 
-	array      *invariant // set if members may stand in for comparing
-	generation int        // of the array in members
-	members    *keyset.Set
-	hasNull    bool
+	isMembership bool       // the operator only asks whether the value is among the elements
+	array        *invariant // set if members may stand in for comparing
+	generation   int        // of the array in members
+	members      *keyset.Set
+	hasNull      bool
 }
 
 func (s *Scope) quantified(e *expr.Expr, array *invariant) functions.Kernel {
@@ -40,13 +41,16 @@ func (s *Scope) quantified(e *expr.Expr, array *invariant) functions.Kernel {
 	if q.decisive {
 		membership = expr.Equal
 	}
-	if e.Func.Comparison == membership && elem.Ordered() {
+	if q.isMembership = e.Func.Comparison == membership && elem.Ordered(); q.isMembership {
 		q.array = array
 	}
 	return q.run
 }
 
 func (q *quantifier) run(args []*types.Column, rows types.Selection, out *types.Column) error {
+	if q.array != nil {
+		_, _ = q.array.get() // which has not failed, but may have been passed over
+	}
 	if q.array != nil && !q.array.value.IsNull(0) {
 		elements := types.Values[types.Array](q.array.value)[0].Elements
 		if q.generation != q.array.generation && elements.Len()*len(rows) >= minHashedComparisons {
@@ -59,7 +63,22 @@ func (q *quantifier) run(args []*types.Column, rows types.Selection, out *types.
 			return nil
 		}
 	}
+	if q.isMembership && len(rows) == 1 && !types.AnyNull(args, int(rows[0])) {
+		q.search(args, int(rows[0]), out)
+		return nil
+	}
 	return q.scan(args, rows, out)
+}
+
+// search tests the membership of one value, for which scan would make a batch of each element.
+func (q *quantifier) search(args []*types.Column, row int, out *types.Column) {
+	array, found := types.Values[types.Array](args[1])[row], false
+	for k, n := 0, array.Elements.Len(); k < n && !found; k++ {
+		found = args[0].Compare(row, array.Elements, k) == 0
+	}
+	if types.Values[bool](out)[row] = found == q.decisive; !found && array.HasNull() {
+		out.SetNull(row)
+	}
 }
 
 func (q *quantifier) hash(elements *types.Column) error {

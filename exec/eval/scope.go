@@ -19,8 +19,6 @@ type Scope struct {
 	once               bool   // something that has been compiled cannot serve another execution
 	knowsFormats       bool
 	formats            types.Formats
-	root               *expr.Expr // of a Formula
-	sole               *Sole      // what root may overwrite, or nil
 
 	// The rest describes what has been compiled so far.
 	visible   []declaration

@@ -3,43 +3,130 @@ package eval
 import (
 	"slices"
 
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// Sole names the elements of an array to which nothing refers but one variable, so that an
-// assignment to one of them may overwrite it. Only Formula.Update, having made a copy, sets it.
-type Sole struct{ elements *types.Column }
+// Sole is what lets the assignments to one variable change its value without copying it.
+type Sole struct {
+	// elements is those of an array to which nothing refers but the variable. Only a copy becomes that.
+	elements *types.Column
+	// chain is the kernel that they all use, as one that chains appends to its own last result.
+	chain functions.Kernel
+}
 
 // Release must be called before anything else may come to refer to the array.
-func (s *Sole) Release() { s.elements = nil }
+func (s *Sole) Release() {
+	if s.Held() {
+		s.elements = nil
+	}
+}
 
 // Held reports whether s names any elements.
 func (s *Sole) Held() bool { return s.elements != nil }
 
-// Update is Apply for one row. Unless sole is nil, the result is to replace the variable that it belongs to.
-func (f *Formula) Update(params []*types.Column, sole *Sole, use func(*types.Column)) error {
-	return f.apply(params, types.FirstRows(1), sole, use)
+func isBuiltin(e *expr.Expr, names ...string) bool {
+	return e.Kind == expr.Call && e.Func.OID == 0 && slices.Contains(names, e.Func.Name)
+}
+
+// isUpdateOf reports whether e is the variable v with something changed or added.
+func isUpdateOf(e, v *expr.Expr) bool {
+	if e.Kind == expr.Call && builtin.Of(e.Func).Chains {
+		return chained(e).Args[0] == v
+	}
+	return (e.Kind == expr.SetElement || isBuiltin(e, "array_append", "array_cat")) && e.Args[0] == v && e.Type.Is(v.Type)
+}
+
+// updating returns the kernel for one row of such an update, given that which copies.
+func (s *Sole) updating(e *expr.Expr, kernel functions.Kernel) functions.Kernel {
+	inPlace := appendInPlace
+	switch {
+	case e.Kind == expr.SetElement:
+		inPlace = setInPlace
+	case isBuiltin(e, "array_cat"):
+		inPlace = concatenateInPlace
+	case !isBuiltin(e, "array_append"):
+		if s.chain == nil {
+			s.chain = kernel
+		}
+		return s.chain
+	}
+	return func(args []*types.Column, row types.Selection, out *types.Column) error {
+		before, after := arrayAt(args[0], 0), &types.Values[types.Array](out)[0]
+		if before.Elements == s.elements {
+			if done, err := inPlace(before, args); done {
+				*after = before
+				return err
+			}
+		}
+		wasExtensible := before.Elements.Extensible()
+		if err := kernel(args, row, out); err != nil || out.IsNull(0) {
+			return err
+		}
+		continues := wasExtensible && !before.Elements.Extensible()
+		isOperand := after.Elements == before.Elements || isBuiltin(e, "array_cat") && after.Elements == arrayAt(args[1], 0).Elements
+		if s.Release(); !continues && !isOperand {
+			s.elements, after.Dims = after.Elements, slices.Clone(after.Dims)
+		}
+		return nil
+	}
+}
+
+func setInPlace(array types.Array, args []*types.Column) (done bool, err error) {
+	if types.AnyNull(args[2:], 0) {
+		return false, nil
+	}
+	var buffer subscripts
+	list := buffer.read(args[2:], 0)
+	if at, found := array.Find(list); found {
+		array.Elements.Set(at, args[1], 0)
+		return true, nil
+	}
+	if !follows(array.Dims, list) {
+		return false, nil
+	}
+	return appendInPlace(array, args)
+}
+
+func appendInPlace(array types.Array, args []*types.Column) (done bool, err error) {
+	if len(array.Dims) != 1 {
+		return false, nil
+	}
+	return true, lengthen(array, args[1], 0, 1)
+}
+
+func concatenateInPlace(array types.Array, args []*types.Column) (done bool, err error) {
+	added := arrayAt(args[1], 0)
+	if len(array.Dims) != 1 || len(added.Dims) != 1 {
+		return false, nil
+	}
+	return true, lengthen(array, added.Elements, 0, added.Elements.Len())
 }
 
 // Shares reports whether the result, or the state of a function, may come to refer to the array in a parameter.
-func (f *Formula) Shares(param int) bool {
-	k := slices.Index(f.params, param)
-	return k >= 0 && f.shared[k]
-}
+func (f *Formula) Shares(param int) bool { return slices.Contains(f.shared, param) }
 
-// noteShared marks the parameters that e does more with than read an element or a bound.
-func (f *Formula) noteShared(e *expr.Expr) {
-	if k := Position(f.layout, e); k >= 0 {
-		f.shared[k] = true
+// sharedParams lists the arrays that e does more with than read an element or a bound, or update the
+// variable updated, which may be nil.
+func (f *Formula) sharedParams(e, updated *expr.Expr) (params []int) {
+	if k := Position(f.layout, e); k >= 0 && e.Type.Underlying().Elem != nil {
+		return []int{f.params[k]}
 	}
-	inspects := e.Kind == expr.Element || e.Kind == expr.SetElement && e == f.Expr ||
-		e.Kind == expr.Call && e.Func.OID == 0 && slices.Contains(measuresOfShape, e.Func.Name)
+	inspected := -1
+	switch {
+	case e.Kind == expr.Element || isBuiltin(e, measuresOfShape...) || updated != nil && isUpdateOf(e, updated):
+		inspected = 0
+	case e.Kind == expr.AnyOf || e.Kind == expr.AllOf:
+		inspected = 1
+	}
 	for i, arg := range e.Args {
-		if i > 0 || !inspects || arg.Kind != expr.Var {
-			f.noteShared(arg)
+		if i != inspected || arg.Kind != expr.Var {
+			params = append(params, f.sharedParams(arg, nil)...)
 		}
 	}
+	return params
 }
 
 var measuresOfShape = []string{"array_length", "array_lower", "array_upper", "array_ndims", "cardinality"}

@@ -22,10 +22,15 @@ func fieldValue(row types.Row, i int) *types.Column {
 	return row.Columns[i].Slice(row.Index, row.Index+1)
 }
 
+// fits reports whether any value in a column may be assigned as it is.
+func fits(values *types.Column, to *types.Field) bool {
+	return values.Type == to.Type && to.Typmod == types.NoTypmod && to.Type.OID != types.Record.OID
+}
+
 // convert converts one value. Rows convert field by field, and a record takes any row as it is.
 func (f *frame) convert(value *types.Column, to types.Field) (*types.Column, error) {
 	switch {
-	case value.Type == to.Type && to.Typmod == types.NoTypmod && !to.Type.Is(types.Record):
+	case fits(value, &to):
 		return value, nil
 	case !isRow(to.Type) || to.Type.Base != nil:
 	case value.IsNull(0) && to.Type.Fields == nil && isRow(value.Type):
@@ -39,7 +44,16 @@ func (f *frame) convert(value *types.Column, to types.Field) (*types.Column, err
 	case to.Type.Is(types.Record):
 		return nil, pgerr.New(pgerr.DatatypeMismatch, "cannot assign non-composite value to a record variable")
 	}
-	return f.host.Convert(value, to)
+	return f.cast(value, to)
+}
+
+// convertField is convert for a value that a row is to keep.
+func (f *frame) convertField(value *types.Column, to types.Field) (*types.Column, error) {
+	value, err := f.convert(value, to)
+	if err != nil {
+		return nil, err
+	}
+	return value.Clone(0, 1), nil
 }
 
 // convertRow pads a short row with NULLs, and cuts a long one.
@@ -49,7 +63,7 @@ func (f *frame) convertRow(row types.Row, to *types.Type) (_ *types.Column, err 
 	}
 	converted := nullFields(to)
 	for i := range min(len(to.Fields), len(row.Columns)) {
-		if converted.Columns[i], err = f.convert(fieldValue(row, i), to.Fields[i]); err != nil {
+		if converted.Columns[i], err = f.convertField(fieldValue(row, i), to.Fields[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -60,10 +74,12 @@ func (f *frame) assign(t target, value *types.Column) (err error) {
 	if t.field != "" {
 		return f.assignField(t, value)
 	}
-	if value, err = f.convert(value, f.types[t.slot]); err != nil {
-		return err
+	if declared := &f.types[t.slot]; !fits(value, declared) {
+		if value, err = f.convert(value, *declared); err != nil {
+			return err
+		}
 	}
-	if v := f.variables[t.slot]; v.notNull && value.IsNull(0) {
+	if v := &f.variables[t.slot]; value.IsNull(0) && v.notNull {
 		return pgerr.New(pgerr.NullValueNotAllowed, `null value cannot be assigned to variable "%s" declared NOT NULL`, v.name)
 	}
 	f.set(t.slot, value, 0)
@@ -97,7 +113,7 @@ func (f *frame) assignField(t target, value *types.Column) (err error) {
 			row.Columns[k] = fieldValue(types.Values[types.Row](current)[0], k)
 		}
 	}
-	if row.Columns[i], err = f.convert(value.Clone(0, 1), fields[i]); err != nil {
+	if row.Columns[i], err = f.convertField(value, fields[i]); err != nil {
 		return err
 	}
 	if err := row.Measure(); err != nil {
@@ -120,14 +136,22 @@ func (f *frame) assignRow(targets []target, row types.Row) error {
 		return f.assign(first, rowValue(row))
 	}
 	for i, t := range targets {
-		value := types.Text.Null()
-		if i < len(row.Columns) {
-			value = fieldValue(row, i)
+		if i == len(row.Columns) {
+			row.Columns = append(slices.Clip(row.Columns), types.Text.Null())
 		}
-		if err := f.assign(t, value); err != nil {
+		if err := f.assignAt(t, row.Columns[i], min(row.Index, row.Columns[i].Len()-1)); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// assignAt is assign for one row of a column.
+func (f *frame) assignAt(t target, values *types.Column, row int) error {
+	if t.field != "" || !fits(values, &f.types[t.slot]) || f.variables[t.slot].notNull {
+		return f.assign(t, values.Slice(row, row+1))
+	}
+	f.set(t.slot, values, row)
 	return nil
 }
 
@@ -142,6 +166,9 @@ func (p *parser) assignment() step {
 		p.expect("=")
 	}
 	value := p.expression(";")
+	if t.field == "" {
+		value.updates = &t.slot
+	}
 	return func(f *frame) error { return f.assignFrom(t, value) }
 }
 
@@ -154,9 +181,9 @@ func (p *parser) partAssignment(start int) step {
 	p.position++
 	q := p.sql("UPDATE x SET x", path+"="+p.span(";"), "PL/pgSQL assignment")
 	item := q.node.GetUpdateStmt().TargetList[0]
-	item.GetResTarget().Name, q.node = p.variables[slot].name, item
+	item.GetResTarget().Name, q.node, q.updates = p.variables[slot].name, item, &slot
 	return func(f *frame) error {
-		value, err := q.update(f, &f.sole[slot])
+		value, err := q.value(f)
 		switch {
 		case err != nil:
 			return err

@@ -1,7 +1,6 @@
 package routine
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ func (p *parser) block(label string) step {
 			}
 		}
 		err := body(f)
-		if j, ok := errors.AsType[*jump](err); ok && j.target == own {
+		if j := jumpOf(err); j != nil && j.target == own {
 			return nil
 		}
 		return err
@@ -60,7 +59,8 @@ func (p *parser) declaration() step {
 		slot := p.declare(v.name)
 		p.variables[slot] = v
 		return func(f *frame) error {
-			f.types[slot].Type, f.values[slot] = types.RefCursor.Type, types.RefCursor.Null()
+			f.types[slot].Type = types.RefCursor.Type
+			f.setNull(slot, types.RefCursor.Type)
 			return nil
 		}
 	}
@@ -81,14 +81,18 @@ func (p *parser) declaration() step {
 	slot := p.declare(v.name)
 	p.variables[slot] = v
 	return func(f *frame) (err error) {
-		f.at = at
+		f.at = &at
 		if f.types[slot], err = resolve(f); err != nil {
 			return err
 		}
 		if initial != nil {
 			return f.assignFrom(target{slot: slot}, initial)
 		}
-		return f.assign(target{slot: slot}, f.types[slot].Type.Underlying().Null())
+		if t := f.types[slot].Type; t.Base != nil { // a domain may refuse NULL
+			return f.assign(target{slot: slot}, t.Underlying().Null())
+		}
+		f.setNull(slot, f.types[slot].Type)
+		return nil
 	}
 }
 
@@ -123,7 +127,18 @@ func (p *parser) dataType(stops ...string) typeSource {
 }
 
 func namedType(name *pg.TypeName) typeSource {
-	return func(f *frame) (types.Field, error) { return f.host.Type(name) }
+	var field types.Field
+	epoch := 0
+	return func(f *frame) (_ types.Field, err error) {
+		if epoch != f.now() {
+			if field, err = f.host.Type(name); err != nil {
+				epoch = 0
+				return field, err
+			}
+			epoch = f.epoch
+		}
+		return field, nil
+	}
 }
 
 // typeOfPath parses the variable or table column before %TYPE, which is token end.
@@ -188,7 +203,7 @@ func (p *parser) handlers(body step) step {
 		var leaving error
 		err := f.host.Try(func() error {
 			err := body(f)
-			if isControlFlow(err) {
+			if jumpOf(err) != nil {
 				leaving, err = err, nil
 			}
 			return err
@@ -196,6 +211,7 @@ func (p *parser) handlers(body step) step {
 		if err == nil {
 			return leaving
 		}
+		f.unsettle()
 		raised := within(err, f.context())
 		i := slices.IndexFunc(handlers, func(h handler) bool { return h.catches(raised.Code) })
 		if i < 0 || f.host.Env().Interrupted() != nil {
@@ -217,9 +233,4 @@ func (p *parser) handledCodes() []pgerr.Code {
 		return []pgerr.Code{p.sqlState()}
 	}
 	return must(conditionCodes(p.name()))
-}
-
-func isControlFlow(err error) bool {
-	_, isJump := errors.AsType[*jump](err)
-	return isJump || errors.Is(err, errReturn)
 }

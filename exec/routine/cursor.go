@@ -143,7 +143,7 @@ func (f *frame) open(slot int, options int32, q *query, params *frame) error {
 		return pgerr.Unsupported("OPEN for a statement that is not SELECT")
 	}
 	if f.values[slot].IsNull(0) && f.values[slot].Type.Is(types.RefCursor) {
-		f.values[slot] = types.RefCursor.Column(f.host.CursorName())
+		overwrite(f.values[slot], f.host.CursorName())
 	}
 	name, err := f.cursorName(slot)
 	if err != nil {
@@ -240,6 +240,7 @@ func (p *parser) fetch(isMove bool) step {
 			}
 		}
 		result, err := f.host.Prepare(&pg.Node{Node: &pg.Node_FetchStmt{FetchStmt: stmt}}).Run(nil, nil, 1)
+		f.unsettle()
 		if f.count(result); err != nil || isMove {
 			return err
 		}

@@ -1,7 +1,6 @@
 package routine
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/pgflat/pgflat/exec/eval"
@@ -21,7 +20,9 @@ type frame struct {
 	// tables has the names of a trigger's transition tables, whose rows follow the variables in values.
 	tables tableNames
 
-	at       place
+	at       *place
+	epoch    int  // the host's, or 0 if that may have changed
+	rounds   uint // of all loops
 	rowCount int64
 	caught   *pgerr.Error // what the innermost running handler has caught
 	resolver resolver     // of the running statement
@@ -29,44 +30,73 @@ type frame struct {
 
 // buffers is the memory that one call leaves to the next.
 type buffers struct {
-	values  []*types.Column
-	types   []types.Field   // as declared; a record's value has a more exact one
-	own     []*types.Column // by variable: where set writes
-	sole    []eval.Sole     // by variable
-	results []*types.Column // by query
+	values      []*types.Column
+	types       []types.Field   // as declared; a record's value has a more exact one
+	own         []*types.Column // by variable: where set writes
+	sole        []eval.Sole     // by variable
+	tapes       []tape          // by fragment
+	conversions []*conversion
 }
 
 type tableNames struct{ new, old string }
 
-func (p *Program) newFrame(host Host, out *types.Column) *frame {
-	f, n := p.idle, len(p.variables)
-	if p.idle = nil; f == nil {
-		f = &frame{buffers: buffers{
-			make([]*types.Column, n), make([]types.Field, n), make([]*types.Column, n),
-			make([]eval.Sole, n), make([]*types.Column, len(p.fragments)),
+// newFrame returns a frame whose variables have no values. It may be released for another call.
+func (p *Program) newFrame(host Host, out *types.Column) (f *frame) {
+	n := len(p.variables)
+	if last := len(p.idle) - 1; last >= 0 {
+		f, p.idle = p.idle[last], p.idle[:last]
+	} else {
+		f = &frame{Program: p, buffers: buffers{
+			values: make([]*types.Column, n), types: make([]types.Field, n), own: make([]*types.Column, n),
+			sole: make([]eval.Sole, n), tapes: make([]tape, len(p.fragments)),
 		}}
 	}
-	*f = frame{Program: p, buffers: f.buffers, host: host, out: out}
+	f.host, f.out, f.emitted, f.tables, f.at, f.epoch, f.rowCount = host, out, nil, tableNames{}, &nowhere, 0, 0
 	f.values = f.values[:n]
 	for i := range f.values {
-		f.values[i], f.types[i], f.sole[i] = nil, types.Field{Typmod: types.NoTypmod}, eval.Sole{}
+		f.values[i], f.types[i].Type, f.types[i].Typmod = nil, nil, types.NoTypmod
+		f.sole[i].Release()
 	}
 	return f
 }
 
+func (f *frame) release() { f.out, f.emitted, f.idle = nil, nil, append(f.idle, f) }
+
+// now returns the host's epoch.
+func (f *frame) now() int {
+	if f.epoch == 0 {
+		f.epoch = f.host.Epoch()
+	}
+	return f.epoch
+}
+
+// unsettle must follow whatever may change the session.
+func (f *frame) unsettle() { f.epoch = 0 }
+
 // writable gives a variable a column of type t that nothing else uses, and returns it.
 func (f *frame) writable(slot int, t *types.Type) *types.Column {
-	if f.own[slot] == nil || f.own[slot].Type != t {
-		f.own[slot] = t.Null()
+	if own := f.values[slot]; own != nil && own.Type == t {
+		return own
 	}
-	f.values[slot] = f.own[slot]
-	return f.own[slot]
+	return f.retype(slot, t)
+}
+
+// retype keeps the column where it can, as tapes read from it.
+func (f *frame) retype(slot int, t *types.Type) *types.Column {
+	own := f.own[slot]
+	if own == nil || own.Type != t && (!isRow(own.Type) || !isRow(t)) {
+		own = t.Null()
+	}
+	own.Type, f.own[slot], f.values[slot] = t, own, own
+	return own
 }
 
 // set makes a variable a copy of one row of src.
 func (f *frame) set(slot int, src *types.Column, row int) {
 	f.writable(slot, src.Type).Set(0, src, row)
 }
+
+func (f *frame) setNull(slot int, t *types.Type) { f.writable(slot, t).SetNull(0) }
 
 func (f *frame) setRow(slot int, row types.Row) { overwrite(f.writable(slot, row.Type), row) }
 
@@ -77,7 +107,7 @@ func define[T any](f *frame, slot int, t types.Of[T], v T) {
 }
 
 func overwrite[T any](c *types.Column, v T) {
-	c.Reset(1)
+	c.ClearNulls()
 	types.Values[T](c)[0] = v
 }
 
@@ -89,10 +119,12 @@ type place struct {
 	what string // "at RAISE"
 }
 
+var nowhere place
+
+// run runs the body and releases the frame.
 func (f *frame) run() error {
 	err := f.body(f)
-	if err == nil || errors.Is(err, errReturn) {
-		f.idle = f
+	if f.release(); err == nil || jumpOf(err) != nil {
 		return nil
 	}
 	return within(err, f.context())

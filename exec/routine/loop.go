@@ -1,19 +1,28 @@
 package routine
 
 import (
-	"errors"
-
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// jump is EXIT or CONTINUE on its way to a loop or block.
+// jump is EXIT or CONTINUE on its way to a loop or block, or RETURN.
 type jump struct {
 	target *scope
 	exits  bool
 }
 
-func (*jump) Error() string { return "EXIT or CONTINUE" }
+var errReturn = new(jump)
+
+func (*jump) Error() string { return "EXIT, CONTINUE or RETURN" }
+
+// jumpOf returns the jump that err is, or nil.
+func jumpOf(err error) *jump {
+	j, _ := err.(*jump) //nolint:errorlint // nothing wraps one
+	return j
+}
+
+// roundsPerPoll is how often loops poll for cancellation. Whatever is slow in them polls for itself.
+const roundsPerPoll = 16
 
 func (p *parser) jump(verb string) step {
 	j, label := &jump{target: p.scope, exits: verb == "EXIT"}, ""
@@ -56,18 +65,18 @@ func (p *parser) loop(label string) (what string, run step) {
 		next, err := start(f)
 		rounds := 0
 		for err == nil {
-			f.at = at
+			f.at = &at
 			var more bool
 			if more, err = next(rounds); !more || err != nil {
 				break
 			}
 			rounds, err = rounds+1, body(f)
-			if j, ok := errors.AsType[*jump](err); ok && j.target == own {
+			if j := jumpOf(err); j != nil && j.target == own {
 				if err = nil; j.exits {
 					break
 				}
 			}
-			if err == nil {
+			if f.rounds++; err == nil && f.rounds%roundsPerPoll == 0 {
 				err = f.host.Env().Interrupted()
 			}
 		}
@@ -188,7 +197,7 @@ func (p *parser) overArray() iteration {
 			if len(targets) > 1 && isRow(items.Type) && !items.IsNull(i) {
 				return true, f.assignRow(targets, types.Values[types.Row](items)[i])
 			}
-			return true, f.assign(targets[0], items.Slice(i, i+1))
+			return true, f.assignAt(targets[0], items, i)
 		}, err
 	}
 }

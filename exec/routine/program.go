@@ -2,7 +2,6 @@ package routine
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -25,11 +24,11 @@ type Program struct {
 	found     int   // the variable FOUND, which those of a trigger follow
 	conflict  bind.Conflict
 	body      step
-	queries   []*query // the statements of a SQL function
 
-	fragments []*query // the statements and expressions of a body in PL/pgSQL
+	fragments []*query // the statements and expressions of the body
+	places    []place  // of the statements of a SQL function
 	acts      bool     // it does more than assign, choose and return
-	idle      *frame   // of a call that has returned
+	idle      []*frame // of calls that have ended
 }
 
 // variable is what is known of a variable before it has a type.
@@ -44,8 +43,6 @@ type step func(*frame) error
 
 // resultName is the variable that has the actual type of a polymorphic result.
 const resultName = "$0"
-
-var errReturn = errors.New("RETURN")
 
 // Compile parses a function's body.
 func Compile(function *catalog.Function) (*Program, error) {
@@ -77,18 +74,21 @@ func (p *Program) Call(host Host, args []*types.Column, row int, out *types.Colu
 		return pgerr.New(pgerr.FeatureNotSupported, "trigger functions can only be called as triggers")
 	}
 	f := p.newFrame(host, out)
-	for i, param := range p.function.Params {
-		if param.Mode.IsInput() || p.function.Procedure {
+	for i := range p.function.Params {
+		if p.function.Params[i].Mode.IsInput() {
 			f.set(i, args[0], row)
 			f.types[i].Type, args = args[0].Type, args[1:]
-		}
-		if !param.Mode.IsInput() {
+		} else {
+			if p.function.Procedure {
+				args = args[1:]
+			}
 			f.types[i].Type = p.outputType(i, out.Type)
-			f.values[i] = f.types[i].Type.Null()
+			f.setNull(i, f.types[i].Type)
 		}
 	}
 	if slot := len(p.function.Params); slot < len(p.variables) && p.variables[slot].name == resultName {
-		f.types[slot].Type, f.values[slot] = out.Type, out.Type.Null()
+		f.types[slot].Type = out.Type
+		f.setNull(slot, out.Type)
 	}
 	return f.run()
 }

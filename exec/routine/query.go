@@ -6,7 +6,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -20,7 +19,9 @@ type query struct {
 	node    *pg.Node
 	context string // for an error in it; empty in a SQL function
 	scope   *scope
-	number  int // among the program's queries
+	number  int // among the program's fragments
+	// updates is the variable that the expression's value is to replace, if any.
+	updates *int
 
 	statement Statement
 	uses      []use
@@ -33,43 +34,55 @@ type use struct {
 	t    *types.Type
 }
 
-// prepare returns the statement, fit for the types of f's variables, and those for it to bind.
-func (q *query) prepare(f *frame) (Statement, bind.Variables) {
+// prepare returns the statement, fit for the types of f's variables, which f.resolver then gives to it.
+func (q *query) prepare(f *frame) Statement {
 	if q.statement == nil || q.tables != f.tables ||
 		slices.ContainsFunc(q.uses, func(u use) bool { return !sameShape(u.t, f.values[u.slot].Type) }) {
 		q.statement, q.uses, q.tables = f.host.Prepare(q.node), nil, f.tables
 	}
-	for _, u := range q.uses {
-		if u.slot < len(f.sole) && f.sole[u.slot].Held() && q.statement.Shares(u.slot) {
-			f.sole[u.slot].Release()
-		}
-	}
 	f.resolver = resolver{f, q}
-	return q.statement, &f.resolver
+	return q.statement
 }
 
 func (q *query) run(f *frame, limit int64) (Result, error) {
-	statement, variables := q.prepare(f)
-	result, err := statement.Run(variables, f.values, limit)
-	if err != nil && q.context != "" {
-		err = within(err, q.context)
+	statement := q.prepare(f)
+	for _, u := range q.uses {
+		if u.slot < len(f.sole) && f.sole[u.slot].Held() && statement.Shares(u.slot) {
+			f.sole[u.slot].Release()
+		}
 	}
-	return result, err
+	result, err := statement.Run(&f.resolver, f.values, limit)
+	f.unsettle()
+	return result, q.blame(err)
+}
+
+func (q *query) blame(err error) error {
+	if err == nil || q.context == "" {
+		return err
+	}
+	return within(err, q.context)
 }
 
 // value evaluates an expression.
-func (q *query) value(f *frame) (*types.Column, error) { return q.update(f, nil) }
-
-// update is value for an expression that may overwrite sole, if that is not nil.
-func (q *query) update(f *frame, sole *eval.Sole) (*types.Column, error) {
-	statement, variables := q.prepare(f)
-	switch value, err := statement.Evaluate(variables, f.values, f.results[q.number], sole); {
-	case err != nil:
-		return nil, within(err, q.context)
-	case value != nil:
-		f.results[q.number] = value
-		return value, nil
+func (q *query) value(f *frame) (_ *types.Column, err error) {
+	t := &f.tapes[q.number]
+	if !t.suits(f) {
+		if t, err = q.tape(f); err != nil {
+			return nil, q.blame(err)
+		}
 	}
+	if t.Tape == nil {
+		return q.selectValue(f)
+	}
+	value, err := t.run(f)
+	if err != nil {
+		return nil, q.blame(err)
+	}
+	return value, nil
+}
+
+// selectValue is value for an expression that needs a plan.
+func (q *query) selectValue(f *frame) (*types.Column, error) {
 	switch result, err := q.run(f, 2); {
 	case err != nil:
 		return nil, err
@@ -87,7 +100,7 @@ func (q *query) update(f *frame, sole *eval.Sole) (*types.Column, error) {
 // evaluate returns an expression's value as type t, and whether it is not NULL.
 func evaluate[T any](f *frame, q *query, t types.Of[T]) (v T, valid bool, err error) {
 	value, err := q.value(f)
-	if err == nil {
+	if err == nil && value.Type != t.Type {
 		value, err = f.convert(value, types.Field{Type: t.Type, Typmod: types.NoTypmod})
 	}
 	if err != nil || value.IsNull(0) {

@@ -59,7 +59,7 @@ func (p *parser) plainReturn() step {
 func (f *frame) fallOff() error {
 	switch {
 	case !f.returnsImplicitly():
-		f.at = place{}
+		f.at = &nowhere
 		if f.function.Routine.Result.Is(types.Trigger) {
 			return pgerr.New(pgerr.FunctionExecutedNoReturnStatement, "control reached end of trigger procedure without RETURN")
 		}
@@ -193,7 +193,7 @@ func (f *frame) emitRows(result Result, packs bool) (err error) {
 		if have := result.Shape.Fields[i]; have.Type == field.Type && have.Typmod == field.Typmod && field.Type.Base == nil {
 			continue
 		}
-		if row.Columns[i], err = f.host.Convert(row.Columns[i], field); err != nil {
+		if row.Columns[i], err = f.castAll(row.Columns[i], field); err != nil {
 			return err
 		}
 	}

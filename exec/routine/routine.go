@@ -7,7 +7,9 @@
 //   - Parsing reads no catalog. Types are resolved when a block is entered, and a statement is bound
 //     again if a variable that it uses has changed its type.
 //   - A variable's value is a column of one row that the next assignment may overwrite, and that of an
-//     expression lasts until its frame evaluates it again. Whatever keeps one must copy it.
+//     expression lasts until its frame evaluates it again or assigns. Whatever keeps one must copy it.
+//   - A frame keeps its expressions as tapes over its variables' columns. Only a SQL statement or a call can
+//     change what they mean, so the session is asked about that only after one.
 //   - An array is overwritten only while its variable is the sole reference to it. Whatever reads a
 //     variable for more than an element or a bound releases that claim first.
 //   - A Program belongs to one session. All state of a call is in its frame, so calls may recurse.
@@ -27,8 +29,12 @@ type Host interface {
 	Env() *functions.Env
 	Prepare(node *pg.Node) Statement
 	Type(name *pg.TypeName) (types.Field, error)
-	// Convert converts every row of a column as on assignment or, failing that, through text.
-	Convert(values *types.Column, to types.Field) (*types.Column, error)
+	// Conversion returns the formula that converts its parameter as on assignment or, failing that, through text.
+	Conversion(from *types.Type, to types.Field) (*eval.Formula, error)
+	// Epoch returns a positive number that changes with anything on which the meaning of a statement depends.
+	Epoch() int
+	// OutlivesTransaction reports whether the running program's variables may last past a COMMIT.
+	OutlivesTransaction() bool
 	// Try undoes the effects of run if it fails.
 	Try(run func() error) error
 	EndTransaction(commit, chain bool) error
@@ -40,9 +46,8 @@ type Host interface {
 type Statement interface {
 	// Run runs the statement for at most limit rows. A Param that variables gives indexes params.
 	Run(variables bind.Variables, params []*types.Column, limit int64) (Result, error)
-	// Evaluate is a cheaper Run for a statement that is one expression and reads no rows. It returns
-	// nil for any other. It may put the value in spare. sole is nil, or as for eval.Formula.Update.
-	Evaluate(variables bind.Variables, params []*types.Column, spare *types.Column, sole *eval.Sole) (*types.Column, error)
+	// Formula returns what the statement amounts to if it is one expression and reads no rows, or else nil.
+	Formula(variables bind.Variables, params []*types.Column) (*eval.Formula, error)
 	// Shares reports whether the statement, as last bound, may leave a reference to the array in a parameter.
 	Shares(param int) bool
 	// IsFresh reports whether the statement's literals mean what they would if it were read anew.

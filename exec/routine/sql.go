@@ -18,22 +18,28 @@ func (p *Program) parseSQL(params *scope) error {
 	if err != nil {
 		return within(err, fmt.Sprintf(`SQL function "%s"`, p.function.Name.Name))
 	}
-	for _, statement := range statements {
-		p.queries = append(p.queries, &query{node: statement.Node, scope: params})
+	for i, statement := range statements {
+		p.fragments = append(p.fragments, &query{node: statement.Node, scope: params, number: i})
+		p.places = append(p.places, place{line: i + 1})
 	}
 	p.conflict, p.body = bind.UseColumn, (*frame).runSQL
 	return nil
 }
 
 func (f *frame) runSQL() (err error) {
+	if value, err := f.soleExpression(); err != nil {
+		return err
+	} else if value != nil {
+		return f.keep(value)
+	}
 	var result Result
 	isVoid := f.out.Type.Is(types.Void)
-	for i, q := range f.queries {
+	for i, q := range f.fragments {
 		limit := int64(allRows)
-		if i == len(f.queries)-1 && !f.returnsSet() {
+		if i == len(f.fragments)-1 && !f.returnsSet() {
 			limit = 1
 		}
-		f.at.line = i + 1
+		f.at = &f.places[i]
 		if result, err = q.run(f, limit); err != nil {
 			return err
 		}
@@ -51,6 +57,19 @@ func (f *frame) runSQL() (err error) {
 		f.out.AppendNull()
 	}
 	return nil
+}
+
+// soleExpression evaluates a body that is one formula of the result's type. For any other it returns nil.
+func (f *frame) soleExpression() (*types.Column, error) {
+	if len(f.fragments) != 1 || isRow(f.out.Type) {
+		return nil, nil
+	}
+	f.at = &f.places[0]
+	t, err := f.fragments[0].tape(f)
+	if err != nil || t.Tape == nil || t.Result.Type != f.out.Type {
+		return nil, err
+	}
+	return t.run(f)
 }
 
 // CheckResult checks that a SQL function's last statement, whose rows have the given shape, suits
@@ -88,8 +107,8 @@ func CheckResult(result, shape *types.Type) (packs bool, err error) {
 // Statements returns the statements of a SQL function, and the variables by which to bind them for
 // arguments of the given types. The Index of each Param counts the arguments.
 func (p *Program) Statements(args []*types.Type) ([]*pg.Node, bind.Variables) {
-	nodes := make([]*pg.Node, len(p.queries))
-	for i, q := range p.queries {
+	nodes := make([]*pg.Node, len(p.fragments))
+	for i, q := range p.fragments {
 		nodes[i] = q.node
 	}
 	return nodes, arguments{p, args}
@@ -106,7 +125,7 @@ func (arguments) Conflict() bind.Conflict { return bind.UseColumn }
 func (arguments) Table(string) *expr.Expr { return nil }
 
 func (a arguments) Named(path []string) (*expr.Expr, int) {
-	names := a.queries[0].scope
+	names := a.fragments[0].scope
 	slot, parts := names.find(path)
 	for i, numbered := range names.numbered {
 		if parts > 0 && numbered == slot && (parts == len(path) || isRow(a.types[i])) {
@@ -117,7 +136,7 @@ func (a arguments) Named(path []string) (*expr.Expr, int) {
 }
 
 func (a arguments) Numbered(n int) *expr.Expr {
-	if _, ok := a.queries[0].scope.numberedSlot(n); !ok {
+	if _, ok := a.fragments[0].scope.numberedSlot(n); !ok {
 		return nil
 	}
 	e := expr.New(expr.Param, a.types[n-1])

@@ -26,7 +26,7 @@ func (p *parser) statements(stops ...string) step {
 	p.depth--
 	return func(f *frame) error {
 		for i, run := range steps {
-			f.at = places[i]
+			f.at = &places[i]
 			if err := run(f); err != nil {
 				return err
 			}
@@ -167,11 +167,13 @@ func (p *parser) choice() step {
 	choose := firstOf(append(branches, branch{nil, func(*frame) error {
 		return pgerr.New(pgerr.CaseNotFound, "case not found").WithHint("CASE statement is missing ELSE part.")
 	}}))
-	return func(f *frame) (err error) {
+	return func(f *frame) error {
 		if subject != nil {
-			if f.values[slot], err = subject.value(f); err != nil {
+			value, err := subject.value(f)
+			if err != nil {
 				return err
 			}
+			f.set(slot, value, 0)
 		}
 		return choose(f)
 	}
@@ -200,5 +202,8 @@ func (p *parser) assert() step {
 func (p *parser) endTransaction(commit bool) step {
 	chain := p.accept("and", "chain")
 	p.accept("and", "no", "chain")
-	return func(f *frame) error { return f.host.EndTransaction(commit, chain) }
+	return func(f *frame) error {
+		f.unsettle()
+		return f.host.EndTransaction(commit, chain)
+	}
 }

@@ -54,5 +54,6 @@ func (p *Program) Fire(host Host, e Event) (*types.Column, error) {
 		}
 		f.values = append(f.values, types.Of[types.Array]{Type: rows.Type.Array}.Column(array))
 	}
-	return f.out, f.run()
+	out := f.out
+	return out, f.run()
 }

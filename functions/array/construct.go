@@ -14,7 +14,7 @@ var (
 	compatibleArray, compatibleElement = types.AnyCompatibleArray, types.AnyCompatible
 
 	constructors = []functions.Builtin{
-		functions.Stateful("array_append", functions.Args(compatibleArray, compatibleElement), compatibleArray, newAppender).Operator("||").AcceptsNull(),
+		functions.Rowwise("array_append", functions.Args(compatibleArray, compatibleElement), compatibleArray, appendElement).Operator("||").AcceptsNull(),
 		functions.Rowwise("array_prepend", functions.Args(compatibleElement, compatibleArray), compatibleArray, prependElement).Operator("||").AcceptsNull(),
 		functions.Rowwise("array_cat", functions.Args(compatibleArray, compatibleArray), compatibleArray, concatenate).Operator("||").AcceptsNull(),
 		functions.Rowwise("array_fill", functions.Args(types.AnyElement, types.Int4.Array), types.AnyArray, fill).AcceptsNull(),
@@ -25,24 +25,14 @@ var (
 
 var errNotFlat = pgerr.New(pgerr.DataException, "argument must be empty or one-dimensional array")
 
-// newAppender returns array_append for one call site. Given its own last result, as in a loop, it
-// appends in the spare memory of that, which no other array can have come to use.
-func newAppender(*functions.Site) func(functions.Row) (types.Array, error) {
-	var last *types.Column
-	return func(r functions.Row) (types.Array, error) {
-		a := arrayArg(r, 0)
-		switch {
-		case len(a.Dims) > 1:
-			return a, errNotFlat
-		case a.Elements == last:
-			last = last.Continue()
-		default:
-			last = newElements(r, a.Elements.Len()+1)
-			last.AppendRange(a.Elements, 0, a.Elements.Len())
-		}
-		last.AppendRow(r.Columns[1], r.Index)
-		return resized(a, last)
+func appendElement(r functions.Row) (types.Array, error) {
+	a := arrayArg(r, 0)
+	if len(a.Dims) > 1 {
+		return a, errNotFlat
 	}
+	elements := a.Elements.Extension(r.Result.Underlying().Elem, 1)
+	elements.AppendRow(r.Columns[1], r.Index)
+	return resized(a, elements)
 }
 
 func prependElement(r functions.Row) (types.Array, error) {
@@ -70,8 +60,7 @@ func concatenate(r functions.Row) (types.Array, error) {
 	if err = cmp.Or(err, a.Elements.Type.AllotElements(a.Elements.Len()+b.Elements.Len())); err != nil {
 		return a, err
 	}
-	elements := newElements(r, a.Elements.Len()+b.Elements.Len())
-	elements.AppendRange(a.Elements, 0, a.Elements.Len())
+	elements := a.Elements.Extension(r.Result.Underlying().Elem, b.Elements.Len())
 	elements.AppendRange(b.Elements, 0, b.Elements.Len())
 	return resized(outer, elements)
 }

@@ -77,11 +77,15 @@ func (a *Account) Hold(bytes int) {
 // Pause waits while the watcher is deciding about the statement, so that it cannot outrun the collector.
 func (a *Account) Pause(ctx context.Context) {
 	if review := a.review.Load(); review != nil {
-		a.waiting.Store(true)
-		select {
-		case <-*review:
-		case <-ctx.Done():
-		}
+		a.await(ctx, *review)
+	}
+}
+
+func (a *Account) await(ctx context.Context, review chan struct{}) {
+	a.waiting.Store(true)
+	select {
+	case <-review:
+	case <-ctx.Done():
 	}
 }
 

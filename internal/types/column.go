@@ -1,6 +1,9 @@
 package types
 
-import "slices"
+import (
+	"slices"
+	"sync/atomic"
+)
 
 // Column is a sequence of values of one type, any of which may be NULL.
 //
@@ -9,6 +12,8 @@ type Column struct {
 	Type  *Type
 	nulls []bool // empty if no row is NULL, otherwise one flag per row
 	data  sequence
+	// extensible is set while nobody has claimed the spare memory of a column that Extension made.
+	extensible atomic.Bool
 }
 
 // NewColumn returns an empty column with room for capacity values.
@@ -75,6 +80,9 @@ func (c *Column) Reset(n int) {
 	c.nulls = c.nulls[:0]
 }
 
+// ClearNulls is Reset to the same length.
+func (c *Column) ClearNulls() { c.nulls = c.nulls[:0] }
+
 // Grow makes room for n rows in all.
 func (c *Column) Grow(n int) {
 	length := c.Len()
@@ -131,8 +139,9 @@ func (c *Column) AppendRows(src *Column, rows Selection) {
 
 // Set overwrites one row with a row of src.
 func (c *Column) Set(row int, src *Column, srcRow int) {
-	c.data.set(row, src.data, srcRow)
-	c.markNull(row, src.IsNull(srcRow))
+	if c.data.set(row, src.data, srcRow); len(c.nulls)+len(src.nulls) > 0 {
+		c.markNull(row, src.IsNull(srcRow))
+	}
 }
 
 // CopyRows overwrites the given rows with the same rows of src.
@@ -197,6 +206,23 @@ func (c *Column) Continue() *Column {
 	next.nulls = c.nulls
 	return next
 }
+
+// Extension returns a column of type t with the rows of c, for the caller to append more to. If c is
+// Extensible it copies nothing, so that an array grows in linear time.
+func (c *Column) Extension(t *Type, more int) (next *Column) {
+	if c.Extensible() && c.extensible.Swap(false) {
+		next = c.Continue()
+		next.Type = t
+	} else {
+		next = t.NewColumn(c.Len() + more)
+		next.AppendRange(c, 0, c.Len())
+	}
+	next.extensible.Store(true)
+	return next
+}
+
+// Extensible reports whether Extension made c, and has not continued it.
+func (c *Column) Extensible() bool { return c.extensible.Load() }
 
 // Clone returns a new column that holds rows lo to hi-1.
 func (c *Column) Clone(lo, hi int) *Column {

@@ -57,7 +57,12 @@ func (s Selection) Without(subset, buffer Selection) Selection {
 
 // AnyNull reports whether one of the columns is NULL in a row.
 func AnyNull(columns []*Column, row int) bool {
-	return slices.ContainsFunc(columns, func(c *Column) bool { return c.IsNull(row) })
+	for _, c := range columns {
+		if c.IsNull(row) {
+			return true
+		}
+	}
+	return false
 }
 
 // NotNull returns the rows in which no column is NULL: s itself, or rows written to buffer.

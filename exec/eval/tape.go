@@ -1,0 +1,198 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// Tape is a formula compiled for one row of parameters that stay in their columns. Every operand and
+// result then has a fixed place, and evaluation is a list of calls of kernels. It is not re-entrant.
+type Tape struct {
+	// Result has the value in its only row after Run. It may be a parameter.
+	Result *types.Column
+	// Acts is set if the formula calls a function that may change the session.
+	Acts bool
+
+	code    code
+	formula *Formula
+	scope   Scope
+	inputs  []input
+	shared  []*Sole
+}
+
+// input is a parameter as it was last seen.
+type input struct {
+	param  int
+	column *types.Column
+	t      *types.Type
+}
+
+type code []instruction
+
+type instruction struct {
+	operation
+	args []*types.Column
+	out  *types.Column
+}
+
+func (c code) run() error {
+	row := types.FirstRows(1)
+	for i := range c {
+		in := &c[i]
+		if in.strict && types.AnyNull(in.args, 0) {
+			in.out.SetNull(0)
+			continue
+		}
+		in.out.ClearNulls()
+		if err := in.kernel(in.args, row, in.out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Record returns a tape that reads params. soles is nil, or has an entry for each that may be an array.
+// Unless target is negative, the result is to replace that parameter, which Run may therefore overwrite.
+func (f *Formula) Record(params []*types.Column, soles []Sole, target int) *Tape {
+	t := &Tape{formula: f, scope: Scope{Env: f.env}}
+	r := recorder{scope: &t.scope, layout: slices.Clip(f.layout), constants: map[*types.Column]bool{}}
+	var updated *expr.Expr
+	for k, i := range f.params {
+		t.inputs, r.columns = append(t.inputs, input{i, params[i], params[i].Type}), append(r.columns, params[i])
+		if i == target {
+			updated = f.layout[k]
+		}
+	}
+	t.Result = r.record(&t.code, f.Expr)
+	if updated != nil && isUpdateOf(f.Expr, updated) {
+		last := &t.code[len(t.code)-1]
+		last.kernel = soles[target].updating(f.Expr, last.kernel)
+	}
+	for _, i := range f.sharedParams(f.Expr, updated) {
+		if i < len(soles) {
+			t.shared = append(t.shared, &soles[i])
+		}
+	}
+	t.Acts = f.CallsUserCode || t.scope.volatiles > 0
+	return t
+}
+
+// Reads reports whether the parameters are still in the same columns, and of the same types.
+func (t *Tape) Reads(params []*types.Column) bool {
+	for _, in := range t.inputs {
+		if params[in.param] != in.column || in.column.Type != in.t {
+			return false
+		}
+	}
+	return true
+}
+
+// Serves reports whether the tape is as good as one that f would record now, and then accepts the
+// parameters' types. Ask it for each statement of a client, and after a change of settings.
+func (t *Tape) Serves(f *Formula, params []*types.Column) bool {
+	if t.formula != f || t.scope.Outdated() || f.varies && !t.scope.Restarts() {
+		return false
+	}
+	for k, in := range t.inputs {
+		t.inputs[k].t = in.column.Type
+	}
+	return t.Reads(params)
+}
+
+// Run evaluates the formula.
+func (t *Tape) Run() error {
+	for _, sole := range t.shared {
+		sole.Release()
+	}
+	return t.code.run()
+}
+
+// recorder turns expressions into code.
+type recorder struct {
+	scope     *Scope
+	layout    []*expr.Expr
+	columns   []*types.Column // by layout
+	constants map[*types.Column]bool
+}
+
+// record appends the instructions for e to c, and returns the column in which they leave its value.
+func (r recorder) record(c *code, e *expr.Expr) *types.Column {
+	switch e.Kind {
+	case expr.Const:
+		value := e.Value.As(e.Type)
+		r.constants[value] = true
+		return value
+	case expr.Var:
+		return r.columns[Position(r.layout, e)]
+	case expr.Let:
+		r.columns = append([]*types.Column{r.record(c, e.Args[0])}, r.columns...)
+		r.layout = append([]*expr.Expr{{Kind: expr.Var, ID: e.ID}}, r.layout...)
+		return r.record(c, e.Args[1])
+	case expr.And, expr.Or, expr.Case, expr.Coalesce, expr.Require:
+		args := make([]*Expr, len(e.Args))
+		for i, arg := range e.Args {
+			args[i] = r.branch(arg)
+		}
+		return c.take(e.Type, r.scope.step(e, args))
+	case expr.MapArray:
+		compiled := r.scope.Compile(e, r.layout)
+		return c.take(e.Type, func(_ []*types.Column, row types.Selection) (*types.Column, error) {
+			r.scope.Restart(nil)
+			return compiled.step(r.columns, row)
+		})
+	case expr.Call:
+		e = chained(e)
+	}
+	return r.apply(c, e)
+}
+
+// apply is record for a node that evaluates all of its arguments. It folds constants.
+func (r recorder) apply(c *code, e *expr.Expr) *types.Column {
+	in := instruction{operation: lenient(copyValue), out: e.Type.Null()}
+	args := make([]*Expr, len(e.Args))
+	folds := e.Kind != expr.ViaText && (e.Func == nil || e.Func.OID == 0 && e.Func.Volatility == expr.Immutable)
+	for i, arg := range e.Args {
+		if in.args = append(in.args, r.record(c, arg)); r.constants[in.args[i]] {
+			args[i] = constant(arg.Type, in.args[i])
+		} else {
+			args[i], folds = &Expr{Type: arg.Type}, false
+		}
+	}
+	if e.Kind != expr.Relabel {
+		in.operation = r.scope.operation(e, args)
+	}
+	if e.Func != nil && e.Func.Volatility == expr.Volatile {
+		r.scope.volatiles++
+	}
+	if r.constants[in.out] = folds && (code{in}).run() == nil; !r.constants[in.out] { // an error waits for its turn
+		*c = append(*c, in)
+	}
+	return in.out
+}
+
+// branch returns e with code of its own, for a step that decides whether to run that.
+func (r recorder) branch(e *expr.Expr) *Expr {
+	var c code
+	result := r.record(&c, e)
+	return &Expr{Type: e.Type, step: func([]*types.Column, types.Selection) (*types.Column, error) { return result, c.run() }}
+}
+
+// take appends an instruction that keeps the result of a step.
+func (c *code) take(t *types.Type, step Step) *types.Column {
+	in := instruction{out: t.Null(), operation: lenient(func(_ []*types.Column, row types.Selection, out *types.Column) error {
+		result, err := step(nil, row)
+		if err == nil {
+			out.Set(0, result, 0)
+		}
+		return err
+	})}
+	*c = append(*c, in)
+	return in.out
+}
+
+func copyValue(args []*types.Column, _ types.Selection, out *types.Column) error {
+	out.Set(0, args[0], 0)
+	return nil
+}
