@@ -69,8 +69,8 @@ type tableImage struct {
 }
 
 func (r *root) image() *rootImage {
-	im := &rootImage{r.catalog.Objects(), make(map[types.OID]tableImage, len(r.tables))}
-	for storage, c := range r.tables {
+	im := &rootImage{r.catalog.Objects(), map[types.OID]tableImage{}}
+	for storage, c := range r.tables.all() {
 		im.Tables[storage] = tableImage{c.layout, c.parts, c.nextID, c.serials.Load()}
 	}
 	return im
@@ -175,7 +175,7 @@ func (at *moment) image(exactSequences bool) *image {
 func (at *moment) deadFiles() []*segmentFile {
 	live := map[*segmentFile]bool{}
 	for _, r := range at.roots {
-		for _, c := range r.tables {
+		for _, c := range r.tables.all() {
 			for _, p := range c.parts {
 				p.eachFile(func(f *segmentFile) { live[f] = true })
 			}

@@ -15,56 +15,64 @@ type chunkReader interface {
 
 // heapChunk is a chunk that is not in a file.
 type heapChunk interface {
-	// column returns all of its rows.
+	// column returns all of its rows, which in a tail may be followed by room for more.
 	column() *types.Column
 }
 
 // chunk is one column of one segment.
 type chunk interface {
 	chunkReader
-	// extended returns the chunk followed by rows of src. It may use the receiver's spare memory.
-	// capacity is how many rows to make room for, should it need more.
-	extended(src *types.Column, rows types.Selection, capacity int) chunk
+	// extended returns the chunk, which has length rows, followed by rows of src. It may use the
+	// receiver's spare memory. capacity is how many rows to make room for, should it need more.
+	extended(length int, src *types.Column, rows types.Selection, capacity int) chunk
 	// detached returns the chunk without spare memory that it shares.
-	detached() chunk
+	detached(length int) chunk
 	// sealed returns the chunk in its final form.
-	sealed() chunk
+	sealed(length int) chunk
 	// heapBytes estimates the memory that a file would free.
 	heapBytes() int
 	// savedTo writes a sealed chunk to a file, and returns the chunk that reads it from there.
 	savedTo(file *segmentFile, w *disk.Writer) chunk
 }
 
-func newChunk(t *types.Type) chunk {
+func newChunk(t *types.Type, capacity int) chunk {
 	if width := widthOf(t); width > 0 {
 		return &Vectors{width: width}
 	}
-	return plainChunk{t.NewColumn(0)}
+	values := t.NewColumn(capacity)
+	values.Pad(capacity)
+	return plainChunk{values}
 }
 
+// chunkOf returns an unsealed chunk of some rows of a column.
+func chunkOf(t *types.Type, src *types.Column, rows types.Selection) chunk {
+	return newChunk(t, len(rows)).extended(0, src, rows, len(rows))
+}
+
+// plainChunk is as long as its room while it is in a tail, so all versions of that share one column.
 type plainChunk struct{ values *types.Column }
 
 func (c plainChunk) read(out *types.Column, lo, hi int) { out.View(c.values, lo, hi) }
 
 func (c plainChunk) gather(out *types.Column, rows types.Selection) { out.AppendRows(c.values, rows) }
 
-func (c plainChunk) extended(src *types.Column, rows types.Selection, capacity int) chunk {
-	values := c.values.Continue()
-	if values.Spare() < len(rows) {
-		values.Grow(capacity)
+func (c plainChunk) extended(length int, src *types.Column, rows types.Selection, capacity int) chunk {
+	values := c.values
+	if values.Len() < length+len(rows) {
+		values = values.Type.NewColumn(capacity)
+		values.AppendRange(c.values, 0, length)
+		values.Pad(capacity)
 	}
-	values.AppendRows(src, rows)
-	values.Own(c.values.Len())
-	return plainChunk{values}
+	return plainChunk{values.Place(length, src, rows)}
 }
 
-func (c plainChunk) detached() chunk { return plainChunk{c.values.Slice(0, c.values.Len())} }
+func (c plainChunk) detached(length int) chunk { return plainChunk{c.values.Slice(0, length)} }
 
-func (c plainChunk) sealed() chunk {
-	if c.values.Spare() <= c.values.Len()/16 {
-		return c.detached()
+func (c plainChunk) sealed(length int) chunk {
+	if c.values.Len()-length <= length/16 {
+		return c.detached(length)
 	}
-	return plainChunk{c.values.Clone(0, c.values.Len())}
+	return plainChunk{c.values.Clone(0, length)}
 }
 
 func (c plainChunk) column() *types.Column { return c.values }

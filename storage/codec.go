@@ -18,6 +18,7 @@ func newCodec(builtins []*expr.Routine, files *fileSet) *graph.Codec {
 	graph.Substitute(c, storeType, typeTable{}.load)
 	graph.Substitute(c, storeColumn, storedColumn.load)
 	graph.Substitute(c, storeSegment, storedSegment.load)
+	graph.Substitute(c, storePart, storedPart.load)
 	graph.Substitute(c, storeFile, files.load)
 	routines := newRoutineTable(builtins)
 	graph.Substitute(c, routines.store, routines.load)

@@ -1,10 +1,7 @@
 package storage
 
 import (
-	"maps"
-
 	"github.com/pgflat/pgflat/internal/acl"
-	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/wal"
 )
@@ -13,7 +10,7 @@ import (
 // if it fails.
 func (tx *Tx) Commit() error {
 	defer tx.Rollback()
-	if len(tx.overlays) > 0 || len(tx.changes) > 0 || len(tx.registration.changes) > 0 {
+	if tx.overlays != nil || len(tx.changes) > 0 || len(tx.registration.changes) > 0 {
 		if err := tx.commitChanges(); err != nil {
 			return err
 		}
@@ -33,8 +30,8 @@ func (tx *Tx) commitChanges() error {
 		return err
 	}
 	tx.db.sequences.forget(tx.changes, before.catalog, after.catalog)
-	for storage, o := range tx.overlays {
-		if tx.db.needsCompaction(o.table, after.stored(storage).parts) {
+	for storage, o := range tx.overlays.all() {
+		if c := after.stored(storage); c.unreviewed == 0 && tx.db.needsCompaction(o.table, c.parts) {
 			tx.db.compactLater(o.table.OID)
 		}
 	}
@@ -50,7 +47,7 @@ func (tx *Tx) advance() (before, after *root, err error) {
 
 // finishSegments does the costly part of a commit, before others have to wait.
 func (tx *Tx) finishSegments() error {
-	for _, o := range tx.overlays {
+	for _, o := range tx.overlays.all() {
 		if !o.isCurrent(tx.Catalog()) {
 			continue
 		}
@@ -91,21 +88,21 @@ func (tx *Tx) successor(latest *root, registry *acl.Registry) (*root, error) {
 }
 
 // with returns the root after a commit whose changes have led to the catalog c.
-func (r *root) with(c *catalog.Catalog, changes []catalog.Change, overlays map[types.OID]*overlay) *root {
+func (r *root) with(c *catalog.Catalog, changes []catalog.Change, overlays *oidMap[overlay]) *root {
 	next := r.successor()
 	next.catalog = c
 	for _, change := range changes {
 		if old, ok := r.catalog.ByOID(change.Object.Identity().OID).(*catalog.Table); ok {
 			if table, ok := c.ByOID(old.OID).(*catalog.Table); !ok || table.Storage != old.Storage {
-				delete(next.tables, old.Storage)
+				next.tables = next.tables.with(old.Storage, nil)
 			}
 		}
 	}
-	for storage, o := range overlays {
+	for storage, o := range overlays.all() {
 		if o.isCurrent(c) {
 			merged := r.table(o.table).merged(o)
 			merged.commits = r.stored(storage).commits + 1
-			next.tables[storage] = merged
+			next.tables = next.tables.with(storage, merged)
 		}
 	}
 	return next
@@ -113,7 +110,7 @@ func (r *root) with(c *catalog.Catalog, changes []catalog.Change, overlays map[t
 
 // successor returns a copy to make the next root of.
 func (r *root) successor() *root {
-	return &root{r.catalog, maps.Clone(r.tables), r.serial + 1, r.logged}
+	return &root{r.catalog, r.tables, r.serial + 1, r.logged}
 }
 
 // advance makes what derive returns the latest root, and publishes it once the log has caught up.

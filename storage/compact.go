@@ -47,7 +47,7 @@ func (ps Parts) replaced(group Parts, segment *Segment) Parts {
 	if segment != nil {
 		var dead []RowID
 		for i, now := range ps[at : at+len(group)] {
-			for row := 0; now.dead > group[i].dead && row < now.Len(); row++ {
+			for row := 0; now.dead() > group[i].dead() && row < now.Len(); row++ {
 				if now.IsDeleted(row) && !group[i].IsDeleted(row) {
 					dead = append(dead, now.id(row))
 				}
@@ -58,12 +58,12 @@ func (ps Parts) replaced(group Parts, segment *Segment) Parts {
 	return slices.Concat(ps[:at], replacement, ps[at+len(group):])
 }
 
-func (p Part) mostlyDeleted() bool { return !p.isTail() && p.dead > p.Live() }
+func (p Part) mostlyDeleted() bool { return !p.isTail() && p.dead() > p.Live() }
 
 // merged returns one sealed segment of the live rows, which keep their ids.
 func (ps Parts) merged(table *catalog.Table) *Segment {
 	live := ps.Live()
-	merged := newSegment(table, ps[0].first)
+	merged := newSegment(table, ps[0].first, live)
 	offsets := make([]int64, 0, live)
 	var ordinals []int64
 	for _, p := range ps {

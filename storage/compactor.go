@@ -111,7 +111,7 @@ func (s *Store) attempt(name string, work func() error) (succeeded bool) {
 func (db *Database) Vacuum(ctx context.Context, table types.OID) error {
 	var done RowID // one pass is enough, however fast others delete
 	withDeleted := func(_ *catalog.Table, parts Parts) []Parts {
-		i := slices.IndexFunc(parts, func(p Part) bool { return p.first >= done && p.dead > 0 && !p.isTail() })
+		i := slices.IndexFunc(parts, func(p Part) bool { return p.first >= done && p.dead() > 0 && !p.isTail() })
 		if i < 0 {
 			return nil
 		}
@@ -167,7 +167,8 @@ func (db *Database) rewrite(oid types.OID, choose func(*catalog.Table, Parts) []
 			return nil, errRedefined
 		}
 		next, c := latest.successor(), *latest.table(now)
-		c.parts, next.tables[now.Storage] = c.parts.replaced(groups[0], segment), &c
+		c.setParts(c.parts.replaced(groups[0], segment))
+		next.tables = next.tables.with(now.Storage, &c)
 		return next, nil
 	})
 	if errors.Is(err, errRedefined) {
@@ -181,7 +182,7 @@ func (tx *Tx) rewritten(table *catalog.Table, group Parts) (segment *Segment, er
 	if group.Live() == 0 {
 		return nil, nil
 	}
-	if segment = group[0].Segment; len(group) > 1 || group[0].dead > 0 {
+	if segment = group[0].Segment; len(group) > 1 || group[0].dead() > 0 {
 		segment = group.merged(table)
 	}
 	if tx.files.era == nil || !lasts(table) || !segment.needsFile() {

@@ -3,7 +3,6 @@ package storage
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/types"
@@ -65,17 +64,10 @@ func (tx *Tx) Peek(oid types.OID) *Table {
 
 // Wrote reports whether the transaction has added a row since the snapshot was taken.
 func (s *Snapshot) Wrote(table *catalog.Table, id RowID) bool {
-	if o := s.overlays[table.Storage]; o != nil {
+	if o := s.overlays.get(table.Storage); o != nil {
 		return id >= o.nextID
 	}
 	return id >= firstPrivateID
-}
-
-// DeletedByOther reports whether another transaction has committed the deletion of a row.
-func (tx *Tx) DeletedByOther(table *catalog.Table, id RowID, ordinal int64) bool {
-	base := tx.db.root.Load().stored(table.Storage)
-	_, updated := base.newestOf(ordinal)
-	return id < firstPrivateID && !updated && !base.parts.has(id)
 }
 
 // suspect is an added row that may repeat a key of a deferrable index.
@@ -89,8 +81,7 @@ func (tx *Tx) CheckDeferredKeys(ctx context.Context, due func(*catalog.Index) bo
 	if !tx.defersKeys {
 		return nil
 	}
-	for _, storage := range slices.Sorted(maps.Keys(tx.overlays)) {
-		o := tx.overlays[storage]
+	for storage, o := range tx.overlays.all() {
 		table, ok := tx.Catalog().ByOID(o.table.OID).(*catalog.Table)
 		isDue := func(def *catalog.Index) bool { return def.Deferrable && due(def) }
 		if !ok || table.Storage != storage || len(o.suspects) == 0 || !slices.ContainsFunc(table.Indexes, isDue) {
@@ -140,13 +131,13 @@ func (tx *Tx) BuildIndex(ctx context.Context, table *catalog.Table, def *catalog
 	if err != nil || !def.Unique {
 		return err
 	}
-	for _, run := range runs.Compacted(t.Parts.deadEntries) {
+	for _, run := range runs.Compacted(t.Parts().deadEntries) {
 		for i := 1; i < run.Len(); i++ {
 			if !run.Repeats(i) || run.Repeats(i-1) {
 				continue
 			}
-			at, _ := t.Parts.locate(run.ID(i))
-			keys, err := tx.keysAt(table, def, t.Parts, []Place{at})
+			at, _ := t.Parts().locate(run.ID(i))
+			keys, err := tx.keysAt(table, def, t.Parts(), []Place{at})
 			if err != nil {
 				return err
 			}

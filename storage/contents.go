@@ -1,11 +1,7 @@
 package storage
 
 import (
-	"slices"
-	"sync"
 	"sync/atomic"
-
-	"github.com/tidwall/btree"
 
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -15,23 +11,22 @@ import (
 type contents struct {
 	layout layout // of every part
 	parts  Parts
-	nextID RowID
+	// length is how many rows the parts have, and live how many of those are not deleted.
+	length, live int
+	nextID       RowID
 	// serials is how many versions have been written, committed or not. Copies of a database share it.
 	serials *atomic.Int64
 	commits int64       // how many have written to the table; compaction does not count
 	indexes *indexCache // not nil if there are parts
-	// newest maps the ordinal of each row that has been updated to its live version.
-	newest *btree.Map[int64, RowID]
+	// unreviewed is how many rows have come or gone since the parts were last considered for compaction.
+	unreviewed int
 }
-
-// newestDegree keeps the nodes of that tree small, as each commit copies a path through them.
-const newestDegree = 8
 
 var noContents = &contents{}
 
 // stored returns the rows that are kept under a table's Storage.
 func (r *root) stored(storage types.OID) *contents {
-	if c := r.tables[storage]; c != nil {
+	if c := r.tables.get(storage); c != nil {
 		return c
 	}
 	return noContents
@@ -49,7 +44,16 @@ func (r *root) table(table *catalog.Table) *contents {
 }
 
 func restoredContents(im tableImage) *contents {
-	return &contents{layout: im.Layout, parts: im.Parts, nextID: im.NextID, serials: counterAt(im.Serials), indexes: new(indexCache)}
+	c := &contents{layout: im.Layout, nextID: im.NextID, serials: counterAt(im.Serials), indexes: new(indexCache)}
+	c.setParts(im.Parts)
+	return c
+}
+
+func (c *contents) setParts(parts Parts) {
+	c.parts, c.length, c.live = parts, 0, parts.Live()
+	for _, p := range parts {
+		c.length += p.Len()
+	}
 }
 
 func counterAt(n int64) *atomic.Int64 {
@@ -58,74 +62,48 @@ func counterAt(n int64) *atomic.Int64 {
 	return counter
 }
 
-// forking is held while a tree is copied, which writes to it: copies of a database share their trees.
-var forking sync.Mutex
-
-// fork returns contents whose tree may be changed without affecting c.
-func (c *contents) fork() *contents {
-	forking.Lock()
-	defer forking.Unlock()
-	forked := *c
-	if forked.newest = btree.NewMap[int64, RowID](newestDegree); c.newest != nil {
-		forked.newest = c.newest.Copy()
-	}
-	return &forked
-}
-
 // merged returns c with a transaction's changes.
 func (c *contents) merged(o *overlay) *contents {
-	next := c.fork()
-	next.layout, next.serials = layoutOf(o.table), o.serials
-	next.parts = o.over(c)
 	shift := c.nextID - firstPrivateID
+	next := &contents{layout: c.layout, nextID: o.nextID + shift, serials: o.serials}
+	if !c.layout.suits(o.table) {
+		next.layout = layoutOf(o.table)
+	}
+	visible, pending := o.rebased(c)
+	next.parts = visible.copyWithout(pending)
 	for _, p := range o.added {
 		next.adopt(o.table, p, shift)
 	}
-	next.nextID = o.nextID + shift
+	added := int(next.nextID - c.nextID)
+	next.length, next.live = c.length+added, c.live+added-o.deaths()
 	next.indexes = c.mergedIndexes(o, next.parts, shift)
-	for _, id := range o.replacements {
-		if at, ok := o.added.locate(id); ok {
-			next.newest.Load(o.added.ordinal(at), id+shift)
-		}
-	}
-	for _, id := range o.deleted {
-		at, _ := c.parts.locate(id)
-		if newest, _ := next.newest.Get(c.parts.ordinal(at)); newest == id {
-			next.newest.Delete(c.parts.ordinal(at))
-		}
+	// A review takes a step for each part, which as many changed rows must pay for.
+	changed := added + len(o.deleted)
+	if unreviewed := c.unreviewed + changed; changed > 0 && unreviewed < len(next.parts) && len(next.parts) == len(c.parts) {
+		next.unreviewed = unreviewed
 	}
 	return next
 }
 
-// adopt appends a part of an overlay, whose ids move by shift. A sealed segment is taken over as it
-// is; the rows of a small one join the tail.
+// adopt appends a part of an overlay, whose ids move by shift, to parts that nobody else has yet. A
+// sealed segment is taken over as it is; the rows of a small one join the tail.
 func (c *contents) adopt(table *catalog.Table, p Part, shift RowID) {
-	if p.isTail() {
-		var dead []RowID
-		Part{Segment: p.Segment}.eachBatch(table, func(columns []*types.Column, rows types.Selection, lo int) {
-			c.parts = c.parts.extended(table, columns, rows, p.Ordinals[lo:], p.originsAt(rows, lo), p.id(lo)+shift, fullTail)
-		})
-		for row := range p.Len() {
-			if p.IsDeleted(row) {
-				dead = append(dead, p.id(row)+shift)
-			}
-		}
-		c.parts = c.parts.without(dead)
+	if !p.isTail() {
+		moved := *p.Segment
+		moved.first += shift
+		c.parts = append(c.parts.withTailSealed(size{}), Part{&moved, p.deletions})
 		return
 	}
-	moved := *p.Segment
-	moved.first += shift
-	p.Segment = &moved
-	c.parts = append(slices.Clip(c.parts.withTailSealed(size{})), p)
-}
-
-// withTailSealed returns the parts with their tail sealed, if it reaches a size.
-func (ps Parts) withTailSealed(limit size) Parts {
-	last := len(ps) - 1
-	if last < 0 || !ps[last].isTail() || !ps[last].size().reaches(limit) {
-		return ps
+	rows := types.Batch{Columns: make([]*types.Column, len(p.chunks)), Rows: everyRow[:p.Len()]}
+	for i, chunk := range p.chunks {
+		rows.Columns[i] = chunk.(heapChunk).column()
 	}
-	next := slices.Clone(ps)
-	next[last].Segment = ps[last].sealed()
-	return next
+	c.parts = c.parts.extend(table, newRows{rows, p.Ordinals, p.origins.of, p.first + shift}, fullTail)
+	var dead []RowID
+	for row := 0; len(dead) < p.dead(); row++ {
+		if p.IsDeleted(row) {
+			dead = append(dead, p.id(row)+shift)
+		}
+	}
+	c.parts = c.parts.without(dead)
 }

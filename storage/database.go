@@ -44,7 +44,7 @@ type DatabaseInfo struct {
 // entry has never had a row.
 type root struct {
 	catalog *catalog.Catalog
-	tables  map[types.OID]*contents
+	tables  *oidMap[contents]
 	serial  int64        // counts the roots before it
 	logged  wal.Position // how much of the log it reflects
 }
@@ -55,10 +55,10 @@ func (r *root) lasting() *root {
 	if kept == r.catalog {
 		return r
 	}
-	next := &root{catalog: kept, tables: map[types.OID]*contents{}, logged: r.logged}
+	next := &root{catalog: kept, logged: r.logged}
 	for _, object := range kept.Objects() {
-		if table, ok := object.(*catalog.Table); ok && r.tables[table.Storage] != nil {
-			next.tables[table.Storage] = r.tables[table.Storage]
+		if table, ok := object.(*catalog.Table); ok {
+			next.tables = next.tables.with(table.Storage, r.tables.get(table.Storage))
 		}
 	}
 	return next

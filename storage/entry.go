@@ -69,7 +69,7 @@ func (tx *Tx) entry(before, after *catalog.Catalog) *entry {
 			e.Changes = append(e.Changes, catalog.Change{Object: old, Drop: true})
 		}
 	}
-	for _, o := range tx.overlays {
+	for _, o := range tx.overlays.all() {
 		changesRows := len(o.deleted) > 0 || o.nextID > firstPrivateID
 		if (changesRows || seen[o.table.OID]) && o.isCurrent(after) && lasts(o.table) {
 			e.Writes = append(e.Writes, tableWrite{o.table.OID, o.deleted, o.added, o.nextID - firstPrivateID, o.serials.Load()})
@@ -87,7 +87,7 @@ func (s *Store) apply(e *entry, db *Database) {
 	}
 	switch {
 	case e.Create != nil:
-		state := &root{catalog: catalog.New(), tables: map[types.OID]*contents{}}
+		state := &root{catalog: catalog.New()}
 		if e.Create.Template != "" {
 			state = s.databases[e.Create.Template].latest.lasting()
 		}
@@ -118,12 +118,12 @@ func (db *Database) redo(e *entry) {
 		}
 		after = before.With(append(drops, e.Changes...)...)
 	}
-	overlays := make(map[types.OID]*overlay, len(e.Writes))
+	var overlays *oidMap[overlay]
 	for _, w := range e.Writes {
 		table := after.ByOID(w.Table).(*catalog.Table)
-		overlays[table.Storage] = &overlay{
+		overlays = overlays.with(table.Storage, &overlay{
 			table: table, added: w.Added, nextID: firstPrivateID + w.IDs, serials: counterAt(w.Serials), deleted: w.Deleted,
-		}
+		})
 	}
 	db.latest = db.latest.with(after, e.Changes, overlays)
 	db.root.Store(db.latest)

@@ -88,13 +88,13 @@ func (c *filedChunk) read(out *types.Column, lo, hi int) { c.open().read(out, lo
 
 func (c *filedChunk) gather(out *types.Column, rows types.Selection) { c.open().gather(out, rows) }
 
-func (c *filedChunk) extended(*types.Column, types.Selection, int) chunk {
+func (c *filedChunk) extended(int, *types.Column, types.Selection, int) chunk {
 	panic("storage: a sealed chunk cannot grow")
 }
 
-func (c *filedChunk) detached() chunk { return c }
+func (c *filedChunk) detached(int) chunk { return c }
 
-func (c *filedChunk) sealed() chunk { return c }
+func (c *filedChunk) sealed(int) chunk { return c }
 
 func (c *filedChunk) heapBytes() int { return 0 }
 

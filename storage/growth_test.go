@@ -21,7 +21,7 @@ func TestWideRowsAreCompactedBeforeTheyFillATail(t *testing.T) {
 	row := []*types.Column{types.Int8.Column(1), types.Text.Column(strings.Repeat("x", tailBytes/perTail))}
 	for range 10 * perTail {
 		tx := f.db.Begin()
-		for _, p := range tx.Snapshot().Table(wide.OID).Parts {
+		for _, p := range tx.Snapshot().Table(wide.OID).Parts() {
 			tx.Delete(&wide, Locked{ids: []RowID{p.id(p.Len() - 1)}})
 		}
 		require.NoError(t, tx.Insert(t.Context(), &wide, row, types.FirstRows(1)))
@@ -29,7 +29,7 @@ func TestWideRowsAreCompactedBeforeTheyFillATail(t *testing.T) {
 		f.store.background.Wait()
 	}
 	kept := f.db.Begin().Snapshot().Table(wide.OID)
-	require.Equal(t, 1, kept.Parts.Live())
+	require.Equal(t, 1, kept.Parts().Live())
 	require.LessOrEqual(t, kept.Len(), perTail+1)
 }
 

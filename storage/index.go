@@ -42,7 +42,6 @@ func (s indexSet) find(def *catalog.Index) (entries, bool) {
 type indexCache struct {
 	building sync.Mutex // held while built is extended
 	built    atomic.Pointer[indexSet]
-	rows     atomic.Int64 // how many are live, or 0 until they have been counted
 }
 
 func (c *contents) builtIndexes() indexSet {
@@ -224,15 +223,4 @@ func (e entries) with(newer index.Runs, parts Parts) entries {
 		e.runs, e.stale = e.runs.Compacted(parts.deadEntries), 0
 	}
 	return e
-}
-
-// Gather appends the values of one column at the given places to out.
-func (ps Parts) Gather(position int, out *types.Column, places []Place) {
-	rows := make(types.Selection, 0, min(len(places), types.BatchSize))
-	for i, at := range places {
-		if rows = append(rows, int32(at.Row)); i+1 == len(places) || places[i+1].Part != at.Part {
-			ps[at.Part].Gather(position, out, rows)
-			rows = rows[:0]
-		}
-	}
 }

@@ -46,7 +46,7 @@ func (t *Table) Meeting(ctx context.Context, ids []RowID, def *catalog.Index, ke
 		return ids, false, nil
 	}
 	var bitmap []uint64
-	for _, p := range t.Parts {
+	for _, p := range t.Parts() {
 		v, err := t.inversion(ctx, p, def, key)
 		if err != nil {
 			return ids, false, err

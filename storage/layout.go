@@ -54,5 +54,5 @@ func missingChunk(column catalog.Column, rows int) chunk {
 	if value == nil {
 		value = column.Type.Null()
 	}
-	return newChunk(column.Type).extended(value, make(types.Selection, rows), rows).sealed()
+	return chunkOf(column.Type, value, make(types.Selection, rows)).sealed(rows)
 }

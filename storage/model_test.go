@@ -79,16 +79,16 @@ func (f *fixture) lock(snapshot *Snapshot, keys ...int64) (Locked, []int64, erro
 	require.NoError(f, err)
 	gather := func(position int) []int64 {
 		out := types.Int8.NewColumn(0)
-		table.Parts.Gather(position, out, places)
+		table.Gather(position, out, places)
 		return types.Values[int64](out)
 	}
-	locked, err := snapshot.tx.Lock(f.Context(), f.table, gather(RowIDColumn), gather(OrdinalColumn), types.FirstRows(len(places)), lock.Remove)
+	locked, err := snapshot.Lock(f.Context(), f.table, gather(RowIDColumn), gather(OrdinalColumn), types.FirstRows(len(places)), lock.Remove)
 	return locked, gather(0), err
 }
 
 func (f *fixture) read(snapshot *Snapshot) model {
 	found := model{}
-	parts := snapshot.Table(f.table.OID).Parts
+	parts := snapshot.Table(f.table.OID).Parts()
 	for _, p := range parts {
 		p.eachBatch(f.table, func(columns []*types.Column, rows types.Selection, _ int) {
 			for _, i := range rows {

@@ -104,7 +104,7 @@ func (t *Table) Addressed(tids *types.Column) (ids []RowID) {
 	}
 	slices.Sort(serials)
 	serials = slices.Compact(serials)
-	for _, p := range t.Parts {
+	for _, p := range t.Parts() {
 		i, _ := slices.BinarySearch(serials, p.origins.least)
 		for ; i < len(serials) && serials[i] <= p.origins.greatest; i++ {
 			if row, ok := p.origins.find(serials[i], p.Len()); ok && !p.IsDeleted(row) {
@@ -120,7 +120,7 @@ func (t *Table) Addressed(tids *types.Column) (ids []RowID) {
 func (tx *Tx) LastAdded(table *catalog.Table, n int) Locked {
 	ids := make([]RowID, n)
 	for k := range ids {
-		ids[k] = tx.overlays[table.Storage].nextID - RowID(n-k)
+		ids[k] = tx.overlays.get(table.Storage).nextID - RowID(n-k)
 	}
 	return Locked{ids: ids}
 }

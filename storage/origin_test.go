@@ -25,9 +25,9 @@ func (f *fixture) addressed(tids []int64) map[int64]version {
 	table, found := tx.Snapshot().Table(f.table.OID), map[int64]version{}
 	for _, id := range table.Addressed(types.TID.Column(tids...)) {
 		place, key, tid, writer := table.Locate(nil, id), types.Int8.NewColumn(1), types.TID.NewColumn(1), types.XID.NewColumn(1)
-		table.Parts.Gather(0, key, place)
-		table.Parts.Gather(TIDColumn, tid, place)
-		table.Parts.Gather(WriterColumn, writer, place)
+		table.Gather(0, key, place)
+		table.Gather(TIDColumn, tid, place)
+		table.Gather(WriterColumn, writer, place)
 		found[types.Values[int64](tid)[0]] = version{types.Values[int64](key)[0], types.Values[uint32](writer)[0]}
 	}
 	return found

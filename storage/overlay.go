@@ -1,10 +1,10 @@
 package storage
 
 import (
-	"math/bits"
 	"slices"
 	"sync/atomic"
 
+	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
 )
@@ -18,11 +18,10 @@ type overlay struct {
 	table *catalog.Table
 	epoch int // the transaction may write to it while its own epoch is the same
 
-	added        Parts
-	nextID       RowID
-	serials      *atomic.Int64 // those of the table's contents
-	replacements []RowID       // the added rows that are new versions
-	deleted      []RowID       // committed rows
+	added   Parts
+	nextID  RowID
+	serials *atomic.Int64 // those of the table's contents
+	deleted []RowID       // committed rows
 
 	indexes  indexSet     // of added rows; it is replaced, never written to
 	guard    lock.Subject // of the latest claim on keys
@@ -34,15 +33,21 @@ type overlay struct {
 	applied int
 }
 
-// over returns the committed parts that remain visible under the overlay.
-func (o *overlay) over(base *contents) Parts {
+// rebased returns the parts of base less some of the overlay's deletes, and the rest of those.
+func (o *overlay) rebased(base *contents) (visible Parts, pending []RowID) {
 	if o.base != base {
 		if o.visible = o.carriedTo(base); o.visible == nil {
 			o.visible, o.applied = base.parts, 0
 		}
 		o.base = base
 	}
-	o.visible, o.applied = o.visible.without(o.deleted[o.applied:]), len(o.deleted)
+	return o.visible, o.deleted[o.applied:]
+}
+
+// over returns the committed parts that remain visible under the overlay.
+func (o *overlay) over(base *contents) Parts {
+	visible, pending := o.rebased(base)
+	o.visible, o.applied = visible.without(pending), len(o.deleted)
 	return o.visible
 }
 
@@ -56,17 +61,17 @@ func (o *overlay) carriedTo(base *contents) Parts {
 	next, carried := slices.Clone(base.parts), 0
 	for i, visible := range o.visible {
 		was := o.base.parts[i]
-		if visible.dead == was.dead {
+		if visible.deletions == was.deletions {
 			continue
 		}
 		if i >= len(next) || !next[i].extends(was.Segment) {
 			return nil
 		}
-		carried += visible.dead - was.dead
-		if p := &next[i]; p.dead == was.dead && (p.dead == 0 || &p.Deleted[0] == &was.Deleted[0]) {
-			p.Deleted, p.dead = visible.Deleted, visible.dead
+		carried += visible.dead() - was.dead()
+		if p := &next[i]; p.deletions == was.deletions {
+			p.deletions = visible.deletions
 		} else {
-			p.deleteAlso(visible.Deleted, was.Deleted)
+			p.deleteAlso(visible, was)
 		}
 	}
 	if carried < o.applied { // some were of rows that the old base lacked
@@ -83,30 +88,37 @@ func (s *Segment) extends(other *Segment) bool {
 	return s.offsets == nil || &s.offsets[0] == &other.offsets[0]
 }
 
-// deleteAlso deletes the rows that are in one bitmap and not in another.
-func (p *Part) deleteAlso(rows, except []uint64) {
-	deleted := make([]uint64, (p.Len()+63)/64)
-	copy(deleted, p.Deleted)
-	for i, word := range rows {
-		if i < len(except) {
-			word &^= except[i]
-		}
-		p.dead += bits.OnesCount64(word &^ deleted[i])
-		deleted[i] |= word
+// locate returns the place of a row that is live under the overlay. The added parts follow those of base.
+func (o *overlay) locate(base *contents, id RowID) (Place, bool) {
+	const fewDeletes = 32 // are searched sooner than the parts are copied
+	if id >= firstPrivateID {
+		at, ok := o.added.locate(id)
+		return Place{len(base.parts) + at.Part, at.Row}, ok
 	}
-	p.Deleted = deleted
+	visible, pending := o.rebased(base)
+	if len(pending) > fewDeletes {
+		return o.over(base).locate(id)
+	}
+	at, ok := visible.locate(id)
+	return at, ok && !slices.Contains(pending, id)
 }
 
-// has reports whether a row is live under the overlay.
 func (o *overlay) has(base *contents, id RowID) bool {
-	const fewDeletes = 32 // are searched sooner than a bitmap is copied
-	if id >= firstPrivateID {
-		return o.added.has(id)
+	_, ok := o.locate(base, id)
+	return ok
+}
+
+// append adds rows, which get the next ids.
+func (o *overlay) append(table *catalog.Table, rows types.Batch, ordinals []int64, writer uint32) {
+	n := int64(len(rows.Rows))
+	if last := len(o.added) - 1; last >= 0 && o.added[last].isOvertaken() {
+		// After a return to a savepoint the tail must be copied, which is cheap only if it stays short.
+		o.added = o.added.withTailSealed(size{tailRows / 4, tailBytes})
 	}
-	if pending := o.deleted[o.applied:]; o.base == base && len(pending) <= fewDeletes {
-		return o.visible.has(id) && !slices.Contains(pending, id)
-	}
-	return o.over(base).has(id)
+	first := o.serials.Add(n) - n
+	originOf := func(k int) origin { return origin{first + int64(k), writer} }
+	o.added = o.added.copied().extend(table, newRows{rows, ordinals, originOf, o.nextID}, fullSegment(table))
+	o.nextID += n
 }
 
 // deaths returns how many rows the overlay has deleted or replaced.
@@ -133,14 +145,3 @@ func (o *overlay) redefine(table *catalog.Table) {
 	}
 	o.table = table
 }
-
-// thawed returns a copy to write to. It appends to the same lists: only versions that a rollback
-// has discarded could see what it overwrites.
-func (o *overlay) thawed(epoch int) *overlay {
-	next := *o
-	next.epoch = epoch
-	return &next
-}
-
-// rows returns every part that is visible under the overlay.
-func (o *overlay) rows(base *contents) Parts { return slices.Concat(o.over(base), o.added) }

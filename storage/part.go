@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"math/bits"
 	"slices"
 	"sort"
 
@@ -11,29 +12,26 @@ import (
 // Part is a segment together with the rows of it that are deleted.
 type Part struct {
 	*Segment
-	// Deleted has bit i%64 of word i/64 set for a deleted row i. Words past its end are zero.
-	Deleted []uint64
-	dead    int
+	*deletions
 }
 
 // Live returns the number of rows that are not deleted.
-func (p Part) Live() int { return p.Len() - p.dead }
-
-// IsDeleted reports whether a row is deleted.
-func (p Part) IsDeleted(row int) bool {
-	return row/64 < len(p.Deleted) && p.Deleted[row/64]>>(row%64)&1 != 0
-}
+func (p Part) Live() int { return p.Len() - p.dead() }
 
 // Select returns the live rows among lo to hi-1, a batch at most, counted from lo. It uses *scratch
 // unless all are live.
 func (p Part) Select(lo, hi int, scratch *types.Selection) types.Selection {
-	if p.dead == 0 {
+	if p.dead() == 0 {
 		return types.FirstRows(hi - lo)
 	}
+	var deleted [types.BatchSize/64 + 1]uint64
+	p.fill(deleted[:], lo/64)
 	rows := (*scratch)[:0]
-	for row := lo; row < hi; row++ {
-		if !p.IsDeleted(row) {
-			rows = append(rows, int32(row-lo))
+	for i, first := 0, lo&^63; first < hi; i, first = i+1, first+64 {
+		for live := ^deleted[i]; live != 0; live &= live - 1 {
+			if row := first + bits.TrailingZeros64(live); lo <= row && row < hi {
+				rows = append(rows, int32(row-lo))
+			}
 		}
 	}
 	*scratch = rows
@@ -61,7 +59,8 @@ func (p Part) originsAt(rows types.Selection, lo int) func(k int) origin {
 	return func(k int) origin { return p.origins.of(lo + int(rows[k])) }
 }
 
-// Parts is the rows of a table in ascending order of RowID. Its methods never write to it.
+// Parts is the rows of a table in ascending order of RowID. Its methods never write to it, but for
+// those that say they need a copy.
 type Parts []Part
 
 // Place is where a row lies within Parts.
@@ -92,47 +91,115 @@ func (ps Parts) has(id RowID) bool {
 
 func (ps Parts) ordinal(at Place) int64 { return ps[at.Part].Ordinals[at.Row] }
 
+// copied returns a copy to write to, with room for a new tail.
+func (ps Parts) copied() Parts { return append(make(Parts, 0, len(ps)+1), ps...) }
+
 // without returns the parts with those of the given rows deleted that they have.
 func (ps Parts) without(ids []RowID) Parts {
 	if len(ids) == 0 {
 		return ps
 	}
-	next := slices.Clone(ps)
+	return ps.copyWithout(ids)
+}
+
+// copyWithout is without that always returns a copy.
+func (ps Parts) copyWithout(ids []RowID) Parts {
+	next := ps.copied()
 	for _, id := range ids {
-		at, ok := next.locate(id)
-		if !ok {
-			continue
+		if at, ok := next.locate(id); ok {
+			next[at.Part].delete(at.Row, ps[at.Part].deletions)
 		}
-		p := &next[at.Part]
-		if p.dead == ps[at.Part].dead {
-			p.Deleted = make([]uint64, (p.Len()+63)/64)
-			copy(p.Deleted, ps[at.Part].Deleted)
-		}
-		p.Deleted[at.Row/64] |= 1 << (at.Row % 64)
-		p.dead++
 	}
 	return next
 }
 
-// extended returns the parts followed by rows of columns, whose ids count from first. A tail that
-// reaches limit is sealed.
-func (ps Parts) extended(table *catalog.Table, columns []*types.Column, rows types.Selection, ordinals []int64, originOf func(k int) origin, first RowID, limit size) Parts {
-	next := slices.Clone(ps)
-	for done := 0; len(rows) > 0; {
-		if len(next) == 0 || !next[len(next)-1].isTail() {
-			next = append(next, Part{Segment: newSegment(table, first)})
+// newRows is rows to append. The k-th that is selected has ordinals[k], originOf(k) and the id first+k.
+type newRows struct {
+	types.Batch
+	ordinals []int64
+	originOf func(k int) origin
+	first    RowID
+}
+
+// extend appends rows to a copy. A tail that reaches limit is sealed.
+func (ps Parts) extend(table *catalog.Table, added newRows, limit size) Parts {
+	for done := 0; done < len(added.Rows); {
+		last, length := len(ps), 0
+		if last > 0 && ps[last-1].isTail() {
+			last, length = last-1, ps[last-1].Len()
 		}
-		tail := &next[len(next)-1]
-		n := min(len(rows), limit.rows-tail.Len())
-		capacity := min(limit.rows, max(tail.Len()+n, 4*tail.Len()))
-		if len(next) > 1 && next[len(next)-2].Len() == limit.rows {
+		n := min(len(added.Rows)-done, limit.rows-length)
+		capacity := min(limit.rows, max(length+n, 4*length))
+		if last > 0 && ps[last-1].Len() == limit.rows {
 			capacity = limit.rows // a load that has filled one segment is likely to fill another
 		}
-		tail.Segment = tail.extended(columns, rows[:n], ordinals[:n], func(k int) origin { return originOf(done + k) }, capacity)
-		if tail.size().reaches(limit) {
+		if last == len(ps) {
+			ps = append(ps, Part{Segment: newSegment(table, added.first+RowID(done), capacity)})
+		}
+		tail := &ps[last]
+		tail.Segment = tail.extended(added.Columns, added.Rows[done:][:n], added.ordinals[done:][:n], func(k int) origin { return added.originOf(done + k) }, capacity)
+		if done += n; tail.size().reaches(limit) {
 			tail.Segment = tail.sealed()
 		}
-		rows, ordinals, first, done = rows[n:], ordinals[n:], first+RowID(n), done+n
 	}
+	return ps
+}
+
+// withTailSealed returns the parts with their tail sealed, if it reaches a size.
+func (ps Parts) withTailSealed(limit size) Parts {
+	last := len(ps) - 1
+	if last < 0 || !ps[last].isTail() || !ps[last].size().reaches(limit) {
+		return ps
+	}
+	next := slices.Clone(ps)
+	next[last].Segment = ps[last].sealed()
 	return next
+}
+
+// Gather appends the values of one column at the given places to out.
+func (ps Parts) Gather(position int, out *types.Column, places []Place) {
+	gather(position, out, places, func(part int) *Segment { return ps[part].Segment })
+}
+
+func gather(position int, out *types.Column, places []Place, segment func(part int) *Segment) {
+	if len(places) == 1 {
+		segment(places[0].Part).Gather(position, out, oneRow(places[0].Row))
+		return
+	}
+	rows := make(types.Selection, 0, min(len(places), types.BatchSize))
+	for i, at := range places {
+		if rows = append(rows, int32(at.Row)); i+1 == len(places) || places[i+1].Part != at.Part {
+			segment(at.Part).Gather(position, out, rows)
+			rows = rows[:0]
+		}
+	}
+}
+
+// everyRow has the rows of a full segment, so that selecting one of them allocates nothing.
+var everyRow = func() (rows [segmentRows]int32) {
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}()
+
+func oneRow(row int) types.Selection { return everyRow[row : row+1] }
+
+// Only returns parts in which no rows are live but those given.
+func (ps Parts) Only(ids []RowID) (only Parts) {
+	for _, id := range slices.Sorted(slices.Values(ids)) {
+		at, ok := ps.locate(id)
+		if !ok {
+			continue
+		}
+		if segment := ps[at.Part].Segment; len(only) == 0 || only[len(only)-1].Segment != segment {
+			all := slices.Repeat([]uint64{^uint64(0)}, (segment.Len()+63)/64)
+			all[len(all)-1] >>= 64*len(all) - segment.Len()
+			only = append(only, Part{segment, deletionsOf(all, segment.Len())})
+		}
+		p := &only[len(only)-1]
+		p.bitmap[at.Row/64] &^= 1 << (at.Row % 64)
+		p.count--
+	}
+	return only
 }

@@ -118,9 +118,9 @@ func (im *rootImage) restored() *root {
 	for i, object := range im.Objects {
 		changes[i].Object = object
 	}
-	r := &root{catalog: new(catalog.Catalog).With(changes...), tables: make(map[types.OID]*contents, len(im.Tables))}
+	r := &root{catalog: new(catalog.Catalog).With(changes...)}
 	for storage, table := range im.Tables {
-		r.tables[storage] = restoredContents(table)
+		r.tables = r.tables.with(storage, restoredContents(table))
 	}
 	return r
 }

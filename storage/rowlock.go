@@ -12,7 +12,7 @@ import (
 	"github.com/pgflat/pgflat/storage/lock"
 )
 
-// Versions identifies rows as a snapshot has them, each at its position in a batch.
+// Versions identifies rows as a snapshot or a later one has them, each at its position in a batch.
 type Versions struct {
 	IDs      []RowID
 	Ordinals []int64
@@ -23,7 +23,8 @@ type Versions struct {
 
 // Hold locks the selected rows, and returns those that it has not skipped and that have not been
 // deleted, or changed by the transaction itself.
-func (tx *Tx) Hold(ctx context.Context, table *catalog.Table, v Versions, rows types.Selection, mode lock.Mode, policy lock.Policy) (types.Selection, error) {
+func (s *Snapshot) Hold(ctx context.Context, table *catalog.Table, v Versions, rows types.Selection, mode lock.Mode, policy lock.Policy) (types.Selection, error) {
+	tx := s.tx
 	rows, err := tx.locks.LockRows(ctx, v.Ordinals, rows, mode, policy)
 	if errors.Is(err, lock.ErrBusy) {
 		err = pgerr.New(pgerr.LockNotAvailable, `could not obtain lock on row in relation "%s"`, table.Name.Name)
@@ -31,12 +32,12 @@ func (tx *Tx) Hold(ctx context.Context, table *catalog.Table, v Versions, rows t
 	if err != nil {
 		return nil, err
 	}
-	o, base := tx.overlays[table.Storage], tx.db.root.Load().table(table)
+	o, base := tx.overlays.get(table.Storage), tx.db.root.Load().table(table)
 	held := make(types.Selection, 0, len(rows))
 	for _, i := range rows {
 		id := v.IDs[i]
 		if v.Newest[i] = id; id < firstPrivateID && !base.parts.has(id) {
-			newest, updated := base.newestOf(v.Ordinals[i])
+			newest, updated := s.history(table).newest(base, v.Ordinals[i])
 			switch {
 			case updated && mode == lock.ForKeyShare && tx.keepsKeys(table, id, base, newest):
 			case tx.Isolation != ReadCommitted:
@@ -53,13 +54,6 @@ func (tx *Tx) Hold(ctx context.Context, table *catalog.Table, v Versions, rows t
 		}
 	}
 	return held, nil
-}
-
-func (c *contents) newestOf(ordinal int64) (RowID, bool) {
-	if c.newest == nil {
-		return 0, false
-	}
-	return c.newest.Get(ordinal)
 }
 
 func concurrentChange(updated bool) error {
@@ -108,13 +102,14 @@ type Locked struct {
 
 // Lock is Hold for a change: in mode lock.Replace before Update, and lock.Remove before Delete. It
 // leaves out repeats too.
-func (tx *Tx) Lock(ctx context.Context, table *catalog.Table, ids []RowID, ordinals []int64, rows types.Selection, mode lock.Mode) (Locked, error) {
+func (s *Snapshot) Lock(ctx context.Context, table *catalog.Table, ids []RowID, ordinals []int64, rows types.Selection, mode lock.Mode) (Locked, error) {
+	tx := s.tx
 	if err := tx.buildIndexes(ctx, table); err != nil {
 		return Locked{}, err
 	}
 	tx.newest = slices.Grow(tx.newest[:0], rows.Extent())
 	newest := tx.newest[:rows.Extent()]
-	rows, err := tx.Hold(ctx, table, Versions{ids, ordinals, newest}, rows, mode, lock.Wait)
+	rows, err := s.Hold(ctx, table, Versions{ids, ordinals, newest}, rows, mode, lock.Wait)
 	if err != nil {
 		return Locked{}, err
 	}
@@ -176,15 +171,13 @@ func (l Locked) Only(rows types.Selection) (some Locked) {
 // Read returns a column of rows that Lock has just returned, with the k-th of them at position k.
 func (tx *Tx) Read(table *catalog.Table, old Locked, position int) *types.Column {
 	values, committed := typeAt(table, position).NewColumn(len(old.ids)), tx.db.root.Load().table(table).parts
-	row := make(types.Selection, 1)
 	for _, id := range old.ids {
 		parts := committed
 		if id >= firstPrivateID {
-			parts = tx.overlays[table.Storage].added
+			parts = tx.overlays.get(table.Storage).added
 		}
 		at, _ := parts.locate(id)
-		row[0] = int32(at.Row)
-		parts[at.Part].Gather(position, values, row)
+		parts[at.Part].Gather(position, values, oneRow(at.Row))
 	}
 	return values
 }
@@ -220,25 +213,6 @@ func (tx *Tx) lockChangedKeys(ctx context.Context, table *catalog.Table, old Loc
 		}
 	}
 	return same, nil
-}
-
-// Only returns parts in which no rows are live but those given.
-func (ps Parts) Only(ids []RowID) (only Parts) {
-	for _, id := range slices.Sorted(slices.Values(ids)) {
-		at, ok := ps.locate(id)
-		if !ok {
-			continue
-		}
-		if segment := ps[at.Part].Segment; len(only) == 0 || only[len(only)-1].Segment != segment {
-			all := slices.Repeat([]uint64{^uint64(0)}, (segment.Len()+63)/64)
-			all[len(all)-1] >>= 64*len(all) - segment.Len()
-			only = append(only, Part{Segment: segment, Deleted: all, dead: segment.Len()})
-		}
-		p := &only[len(only)-1]
-		p.Deleted[at.Row/64] &^= 1 << (at.Row % 64)
-		p.dead--
-	}
-	return only
 }
 
 // StillLive reports whether the transaction has yet to change the rows that Lock returned.

@@ -14,7 +14,7 @@ const sampledSegments, sampledRows = 16, 512
 func (s *Snapshot) Sample(oid types.OID, position int) *types.Column {
 	random := rand.New(rand.NewPCG(1, 1))
 	def := s.catalog.ByOID(oid).(*catalog.Table)
-	parts, values := s.table(def).Parts, def.Columns[position].Type.NewColumn(sampledRows)
+	parts, values := s.table(def).Parts(), def.Columns[position].Type.NewColumn(sampledRows)
 	var chosen Parts
 	total := 0
 	for i := range min(len(parts), sampledSegments) {

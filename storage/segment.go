@@ -57,10 +57,10 @@ type Segment struct {
 	heapBytes int       // of what is not in a file, once it is sealed
 }
 
-func newSegment(table *catalog.Table, first RowID) *Segment {
+func newSegment(table *catalog.Table, first RowID, capacity int) *Segment {
 	s := &Segment{first: first, chunks: make([]chunk, len(table.Columns)), filled: new(atomic.Int64), inverted: new(inversions)}
 	for i, column := range table.Columns {
-		s.chunks[i] = newChunk(column.Type)
+		s.chunks[i] = newChunk(column.Type, capacity)
 	}
 	return s
 }
@@ -144,23 +144,31 @@ func (s *Segment) find(id RowID) (row int, ok bool) {
 
 func (s *Segment) isTail() bool { return s.filled != nil }
 
+// isOvertaken reports whether another version of a tail has used the room after its rows.
+func (s *Segment) isOvertaken() bool { return s.isTail() && s.filled.Load() != int64(s.Len()) }
+
 // extended returns a tail followed by rows of columns, making room for capacity rows if need be.
 // The k-th of them has ordinals[k] and originOf(k).
 func (s *Segment) extended(columns []*types.Column, rows types.Selection, ordinals []int64, originOf func(k int) origin, capacity int) *Segment {
 	next := *s
 	length := int64(s.Len() + len(rows))
 	if !s.filled.CompareAndSwap(int64(s.Len()), length) {
-		next = *s.mapChunks(chunk.detached)
+		next = *s.mapChunks(func(c chunk) chunk { return c.detached(s.Len()) })
 		next.Ordinals, next.origins.runs, next.filled = slices.Clip(s.Ordinals), slices.Clip(s.origins.runs), new(atomic.Int64)
 		next.filled.Store(length)
 		next.inverted = new(inversions)
 	}
-	next.Ordinals, next.chunks = append(next.Ordinals, ordinals...), slices.Clone(next.chunks)
+	next.Ordinals = append(next.Ordinals, ordinals...)
 	for k := range rows {
 		next.origins.add(s.Len()+k, originOf(k))
 	}
 	for i, c := range next.chunks {
-		next.chunks[i] = c.extended(columns[i], rows, capacity)
+		if longer := c.extended(s.Len(), columns[i], rows, capacity); longer != c {
+			if &next.chunks[0] == &s.chunks[0] {
+				next.chunks = slices.Clone(s.chunks)
+			}
+			next.chunks[i] = longer
+		}
 		if _, plain := c.(plainChunk); plain {
 			next.bytes += columns[i].Bytes(rows)
 		}
@@ -169,7 +177,7 @@ func (s *Segment) extended(columns []*types.Column, rows types.Selection, ordina
 }
 
 func (s *Segment) sealed() *Segment {
-	final := s.mapChunks(chunk.sealed)
+	final := s.mapChunks(func(c chunk) chunk { return c.sealed(s.Len()) })
 	final.Ordinals, final.origins.runs, final.filled = slices.Clone(s.Ordinals), slices.Clone(s.origins.runs), nil
 	final.measure()
 	return final

@@ -9,7 +9,7 @@ import (
 func (s *Snapshot) Bytes(oid types.OID) (total int) {
 	const samples = 16
 	t := s.table(s.catalog.ByOID(oid).(*catalog.Table))
-	for _, part := range t.Parts {
+	for _, part := range t.Parts() {
 		rows := make(types.Selection, min(samples, part.Len()))
 		for i := range rows {
 			rows[i] = int32(i * part.Len() / len(rows))

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -20,30 +19,7 @@ type Snapshot struct {
 	tx       *Tx
 	root     *root
 	catalog  *catalog.Catalog
-	overlays map[types.OID]*overlay
-}
-
-// Table is the rows of one table in a snapshot.
-type Table struct {
-	Parts Parts
-
-	tx   *Tx
-	def  *catalog.Table
-	base *contents
-	own  *overlay // nil if the transaction has not written to the table
-
-	length int      // once it has been counted
-	found  indexSet // the Entries that have been put together
-}
-
-// Len returns the number of rows, deleted or not.
-func (t *Table) Len() int {
-	if t.length == 0 {
-		for _, part := range t.Parts {
-			t.length += part.Len()
-		}
-	}
-	return t.length
+	overlays *oidMap[overlay]
 }
 
 // Table returns the rows of a table.
@@ -56,17 +32,13 @@ func (s *Snapshot) Table(oid types.OID) *Table {
 }
 
 func (s *Snapshot) table(table *catalog.Table) *Table {
-	t := &Table{tx: s.tx, def: table, base: s.rootOf(table).table(table), own: s.overlays[table.Storage]}
-	if t.Parts = t.base.parts; t.own != nil {
-		t.Parts = t.own.rows(t.base)
-	}
-	return t
+	return &Table{tx: s.tx, def: table, base: s.rootOf(table).table(table), own: s.overlays.get(table.Storage)}
 }
 
 // rootOf returns the root that has a table's rows. As in PostgreSQL, a snapshot from before the
 // refresh of a materialized view sees the new ones.
 func (s *Snapshot) rootOf(table *catalog.Table) *root {
-	if table.Query != nil && s.root.tables[table.Storage] == nil {
+	if table.Query != nil && s.root.tables.get(table.Storage) == nil {
 		return s.tx.db.root.Load()
 	}
 	return s.root
@@ -89,22 +61,11 @@ func (s *Snapshot) CheckReadable(oid types.OID) error {
 // Rows returns about how many rows a table has.
 func (s *Snapshot) Rows(oid types.OID) int {
 	table := s.catalog.ByOID(oid).(*catalog.Table)
-	rows := s.rootOf(table).stored(table.Storage).liveRows()
-	if o := s.overlays[table.Storage]; o != nil {
+	rows := s.rootOf(table).stored(table.Storage).live
+	if o := s.overlays.get(table.Storage); o != nil {
 		rows += o.added.Live() - len(o.deleted)
 	}
 	return max(0, rows)
-}
-
-// liveRows counts once for all the statements that ask.
-func (c *contents) liveRows() int {
-	if len(c.parts) == 0 {
-		return 0
-	}
-	if c.indexes.rows.Load() == 0 {
-		c.indexes.rows.Store(int64(c.parts.Live()))
-	}
-	return int(c.indexes.rows.Load())
 }
 
 // RowsPerValue estimates how many rows share a value of the first key of a B-tree index.
@@ -112,15 +73,15 @@ func (s *Snapshot) RowsPerValue(ctx context.Context, def *catalog.Index) (float6
 	const samples = 32
 	t := s.table(s.catalog.ByOID(def.Table).(*catalog.Table))
 	runs, err := t.Entries(ctx, def)
-	if err != nil || len(t.Parts) == 0 {
+	if err != nil || len(t.Parts()) == 0 {
 		return 1, err
 	}
 	places := make([]Place, samples)
 	for i := range places {
-		part := i * len(t.Parts) / samples
-		places[i] = Place{part, i * t.Parts[part].Len() / samples}
+		part := i * len(t.Parts()) / samples
+		places[i] = Place{part, i * t.Parts()[part].Len() / samples}
 	}
-	keys, err := t.tx.keysAt(t.def, def, t.Parts, places)
+	keys, err := t.tx.keysAt(t.def, def, t.Parts(), places)
 	if err != nil || len(keys.Rows) == 0 {
 		return 1, err
 	}
@@ -156,54 +117,4 @@ func (s *Snapshot) RowsComparing(ctx context.Context, def *catalog.Index, value 
 		}
 	}
 	return spans.Len(), err
-}
-
-// Entries returns the entries of a B-tree index of the table. Locate tells which are visible.
-func (t *Table) Entries(ctx context.Context, def *catalog.Index) (index.Runs, error) {
-	runs, err := t.tx.committedEntries(ctx, t.base, t.def, def)
-	if err != nil || t.own == nil {
-		return runs, err
-	}
-	all, ok := t.found.find(def)
-	if !ok {
-		if all, err = t.tx.privateEntries(ctx, t.own, def); err != nil {
-			return nil, err
-		}
-		all.runs = t.thin(slices.Concat(runs, all.runs))
-		t.found = append(t.found, all)
-	}
-	return all.runs, nil
-}
-
-// Lookup appends the places of the rows whose leading keys in a B-tree index equal one of the
-// selected rows of columns. NULL equals nothing.
-func (t *Table) Lookup(ctx context.Context, places []Place, def *catalog.Index, columns []*types.Column, rows types.Selection) ([]Place, error) {
-	runs, err := t.Entries(ctx, def)
-	var spans index.Spans
-	var key []byte
-	for _, row := range rows.NotNull(columns, new(types.Selection)) {
-		key = key[:0]
-		for k, values := range columns {
-			key = index.AppendKey(key, &def.Keys[k], values, int(row))
-		}
-		spans.Add(runs, index.Bound{Key: key}, index.Bound{Key: key, After: true})
-	}
-	for spans.Len() > 0 {
-		places = t.Locate(places, spans.Take())
-	}
-	return places, err
-}
-
-// Locate appends the place of a row, if it is visible.
-func (t *Table) Locate(places []Place, id RowID) []Place {
-	if at, ok := t.Parts.locate(id); ok {
-		return append(places, at)
-	}
-	return places
-}
-
-// InScanOrder sorts places and drops repeats.
-func InScanOrder(places []Place) []Place {
-	slices.SortFunc(places, func(a, b Place) int { return cmp.Or(a.Part-b.Part, a.Row-b.Row) })
-	return slices.Compact(places)
 }

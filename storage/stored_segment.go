@@ -19,6 +19,19 @@ type storedSegment struct {
 	Chunks                     []storedChunk
 }
 
+// storedPart is a Part with all of its deletions in one bitmap.
+type storedPart struct {
+	Segment *Segment
+	Deleted []uint64
+	dead    int
+}
+
+func storePart(p Part) (storedPart, error) { return storedPart{p.Segment, p.Deleted(), p.dead()}, nil }
+
+func (stored storedPart) load() (Part, error) {
+	return Part{stored.Segment, deletionsOf(stored.Deleted, stored.dead)}, nil
+}
+
 type storedChunk struct {
 	Values *types.Column
 	Filed  *filedChunk
@@ -37,7 +50,7 @@ func storeSegment(s *Segment) (storedSegment, error) {
 	}
 	for i, c := range s.chunks {
 		if onHeap, ok := c.(heapChunk); ok {
-			stored.Chunks[i].Values = onHeap.column()
+			stored.Chunks[i].Values = onHeap.column().Slice(0, s.Len())
 		} else {
 			stored.Chunks[i].Filed = c.(*filedChunk)
 		}
@@ -65,15 +78,12 @@ func (stored storedChunk) load(ofTail bool) chunk {
 	if stored.Filed != nil {
 		return stored.Filed
 	}
-	rows := make(types.Selection, stored.Values.Len())
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	c := newChunk(stored.Values.Type).extended(stored.Values, rows, len(rows))
+	rows := everyRow[:stored.Values.Len()]
+	c := chunkOf(stored.Values.Type, stored.Values, rows)
 	if ofTail {
 		return c
 	}
-	return c.sealed()
+	return c.sealed(len(rows))
 }
 
 func (s *Segment) readIDs(ids *filedIDs) {

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"maps"
 	"sync/atomic"
 
 	"github.com/pgflat/pgflat/internal/types"
@@ -39,15 +38,15 @@ type Tx struct {
 	read  []types.OID // the Storage of each table that a serializable transaction has read
 	id    int64       // 0 until it is asked for
 
-	overlays map[types.OID]*overlay
-	epoch    int  // advances whenever the overlays are frozen
-	frozen   bool // whether the map itself is
+	overlays *oidMap[overlay]
+	epoch    int // advances whenever the overlays are frozen
 
 	claimed                 []types.OID  // the Storage of each table in which it has claimed keys
 	guard                   lock.Subject // of the claims since the last savepoint, once there is one
 	defersKeys, buildsIndex bool
 
 	thinnings map[*index.Run]*thinning
+	histories []*history
 	newest    []RowID // a buffer for Lock
 
 	files         fileUse
@@ -87,15 +86,14 @@ func (tx *Tx) snapshotOf(r *root) *Snapshot {
 	return &Snapshot{tx: tx, root: r, catalog: tx.Catalog(), overlays: tx.freeze()}
 }
 
-func (tx *Tx) freeze() map[types.OID]*overlay {
+func (tx *Tx) freeze() *oidMap[overlay] {
 	tx.epoch++
-	tx.frozen = true
 	return tx.overlays
 }
 
 // overlay returns the transaction's changes to a table, ready to be written to.
 func (tx *Tx) overlay(table *catalog.Table) *overlay {
-	o := tx.overlays[table.Storage]
+	o := tx.overlays.get(table.Storage)
 	if o == nil {
 		o = &overlay{table: table, nextID: firstPrivateID, serials: tx.db.root.Load().stored(table.Storage).serials}
 		if o.serials == nil { // the storage is new, and nobody else can see it
@@ -103,14 +101,12 @@ func (tx *Tx) overlay(table *catalog.Table) *overlay {
 		}
 	} else if o.epoch == tx.epoch {
 		return o
+	} else {
+		// The copy appends to the same lists: only versions that a rollback has discarded could see what it overwrites.
+		o = new(*o)
 	}
-	if tx.frozen || tx.overlays == nil {
-		thawed := make(map[types.OID]*overlay, len(tx.overlays)+1)
-		maps.Copy(thawed, tx.overlays)
-		tx.overlays, tx.frozen = thawed, false
-	}
-	tx.overlays[table.Storage] = o.thawed(tx.epoch)
-	return tx.overlays[table.Storage]
+	o.epoch, tx.overlays = tx.epoch, tx.overlays.with(table.Storage, o)
+	return o
 }
 
 // Catalog returns the newest committed catalog with the transaction's own changes. Unlike rows, it
@@ -145,7 +141,7 @@ func (tx *Tx) NewOID() types.OID { return tx.db.store.newOID() }
 
 // Savepoint is a state of a transaction to return to.
 type Savepoint struct {
-	overlays   map[types.OID]*overlay
+	overlays   *oidMap[overlay]
 	changes    int
 	registered registrationMark
 	locks      lock.Mark

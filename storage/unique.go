@@ -63,7 +63,7 @@ func (tx *Tx) restoreClaims() {
 	for _, table := range tx.claimed {
 		list := tx.db.claims.of(table)
 		list.mu.Lock()
-		list.set(tx, table, tx.overlays[table])
+		list.set(tx, table, tx.overlays.get(table))
 		list.mu.Unlock()
 	}
 }
@@ -239,7 +239,7 @@ func (tx *Tx) firstObstacle(ctx context.Context, o *overlay, base *contents, bat
 // even if its row is deleted, as a return to a savepoint may bring the row back.
 func (o *overlay) indexesWith(batches []keyBatch) indexSet {
 	var garbage index.Garbage
-	if len(o.replacements) > 0 {
+	if o.deaths() > len(o.deleted) {
 		garbage = func(r *index.Run, i int) bool {
 			return r.Repeats(i+1) && r.ID(i) < o.nextID && !o.added.has(r.ID(i))
 		}

@@ -147,7 +147,7 @@ func (v *Vectors) appendTo(out *types.Column, lo, hi int) {
 	}
 }
 
-func (v *Vectors) extended(src *types.Column, rows types.Selection, capacity int) chunk {
+func (v *Vectors) extended(_ int, src *types.Column, rows types.Selection, capacity int) chunk {
 	next := *v
 	for _, i := range rows {
 		switch {
@@ -187,11 +187,11 @@ func (v *Vectors) add(row []byte, dim int, null bool, capacity int) {
 	v.Nulls, v.data = append(v.Nulls, null), append(v.data, row...)
 }
 
-func (v *Vectors) detached() chunk {
+func (v *Vectors) detached(int) chunk {
 	return &Vectors{width: v.width, data: slices.Clip(v.data), Nulls: slices.Clip(v.Nulls), Dim: v.Dim, ends: slices.Clip(v.ends)}
 }
 
-func (v *Vectors) sealed() chunk {
+func (v *Vectors) sealed(int) chunk {
 	final := *v
 	final.nullBitmap = v.NullBitmap()
 	if spare := cap(v.data) - len(v.data); spare > len(v.data)/32 {

@@ -26,14 +26,10 @@ func (tx *Tx) Update(ctx context.Context, table *catalog.Table, old Locked, colu
 	if err != nil {
 		return err
 	}
-	o := tx.overlay(table)
-	for k := range old.ids {
-		o.replacements = append(o.replacements, o.nextID+RowID(k))
-	}
 	if err := tx.add(ctx, table, types.Batch{Columns: columns, Rows: old.Rows}, old.ordinals, old.ids, sameKeys); err != nil {
 		return err
 	}
-	o.remove(old.ids)
+	tx.Delete(table, old)
 	return nil
 }
 
@@ -88,9 +84,6 @@ func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, o
 		rows.Rows = rows.Rows[:slices.Index(rows.Rows, int32(duplicate.Row))]
 		return cmp.Or[error](tx.add(ctx, table, rows, ordinals, replaced, sameKeys), duplicate)
 	}
-	first, writer := o.serials.Add(int64(len(rows.Rows)))-int64(len(rows.Rows)), uint32(tx.ID())
-	originOf := func(k int) origin { return origin{first + int64(k), writer} }
-	o.added = o.added.extended(table, rows.Columns, rows.Rows, ordinals, originOf, o.nextID, fullSegment(table))
-	o.nextID += RowID(len(rows.Rows))
+	o.append(table, rows, ordinals, uint32(tx.ID()))
 	return tx.spill(o, concurrentSaves)
 }

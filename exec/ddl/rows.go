@@ -15,7 +15,7 @@ import (
 // eachBatch calls visit with the newest rows of a stored table, in the order of their insertion. The
 // batches have the columns for which vars stand.
 func (s *statement) eachBatch(table *catalog.Table, vars []*expr.Expr, visit func(*types.Batch) error) error {
-	parts := s.Tx.Newest().Table(table.OID).Parts
+	parts := s.Tx.Newest().Table(table.OID).Parts()
 	places := make([]storage.Place, 0, parts.Live())
 	for i, part := range parts {
 		for row := range part.Len() {

@@ -34,7 +34,7 @@ func (d *describer) search(n *plan.Search) *entry {
 	}
 	heap := d.heap(n, score)
 	var components, columnBytes, sketchBytes float64
-	for _, part := range d.Snapshot.Table(n.Scan.Table.OID).Parts {
+	for _, part := range d.Snapshot.Table(n.Scan.Table.OID).Parts() {
 		vectors := part.Vectors(n.Position)
 		scan.rows += float64(part.Live())
 		count, bytes := vectors.Size()

@@ -150,7 +150,7 @@ func (a *actor) showTarget(rows types.Selection, ids []storage.RowID) {
 		var values *types.Column
 		if len(places) > 0 {
 			values = v.Type.NewColumn(len(places))
-			table.Parts.Gather(a.node.Target.Positions[i], values, places)
+			table.Gather(a.node.Target.Positions[i], values, places)
 		}
 		for k, row := range rows {
 			if !found[k] {

@@ -120,7 +120,7 @@ func (l *lockRows) lock() error {
 		l.ids[m] = types.Values[int64](identities[2*m])
 		l.newest[m] = resized(l.newest[m], len(l.ids[m]))
 		versions := storage.Versions{IDs: l.ids[m], Ordinals: types.Values[int64](identities[2*m+1]), Newest: l.newest[m]}
-		part.Rows, err = l.Tx.Hold(l.Env.Ctx, mark.Scan.Table, versions, part.Rows, lockModes[mark.Strength], lockPolicies[mark.Policy])
+		part.Rows, err = l.Snapshot.Hold(l.Env.Ctx, mark.Scan.Table, versions, part.Rows, lockModes[mark.Strength], lockPolicies[mark.Policy])
 	}
 	l.locked = part.Rows
 	return err

@@ -149,7 +149,7 @@ func (m *merge) reconsider(act *action, row types.Selection) error {
 		return err
 	}
 	id, ordinal := types.Values[int64](identity[0])[row[0]], types.Values[int64](identity[1])[row[0]]
-	if len(locked.Moved) == 0 && !m.Tx.DeletedByOther(m.table, id, ordinal) {
+	if len(locked.Moved) == 0 && !m.Snapshot.DeletedByOther(m.table, id, ordinal) {
 		return pgerr.New(pgerr.CardinalityViolation, "MERGE command cannot affect row a second time").
 			WithHint("Ensure that not more than one source row matches any one target row.")
 	}

@@ -54,8 +54,8 @@ func (s *scan) Open() error {
 }
 
 func (s *scan) Next() (*types.Batch, error) {
-	for s.next.Part < len(s.table.Parts) && (!s.oneBatch || s.next == s.first) {
-		part, lo := s.table.Parts[s.next.Part], s.next.Row
+	for s.next.Part < len(s.table.Parts()) && (!s.oneBatch || s.next == s.first) {
+		part, lo := s.table.Parts()[s.next.Part], s.next.Row
 		hi := min(lo+types.BatchSize, part.Len())
 		s.next = s.after(s.next)
 		if s.out.Rows = part.Select(lo, hi, &s.live); s.sample != nil {
@@ -76,7 +76,7 @@ func (s *scan) Next() (*types.Batch, error) {
 
 // after returns where the batch starts that follows the one at a place.
 func (s *scan) after(at storage.Place) storage.Place {
-	if at.Row += types.BatchSize; at.Row >= s.table.Parts[at.Part].Len() {
+	if at.Row += types.BatchSize; at.Row >= s.table.Parts()[at.Part].Len() {
 		return storage.Place{Part: at.Part + 1}
 	}
 	return at
@@ -121,7 +121,7 @@ func (f *fetch) Next() (_ *types.Batch, err error) {
 	}
 	resetColumns(f.out.Columns)
 	for i, position := range f.positions {
-		f.table.Parts.Gather(position, f.out.Columns[i], f.pending[:n])
+		f.table.Gather(position, f.out.Columns[i], f.pending[:n])
 	}
 	f.pending, f.out.Rows = f.pending[n:], types.FirstRows(n)
 	return &f.out, nil

@@ -108,7 +108,7 @@ func (r *searchedRows) describe(q *search.Query) error {
 		for i, part := range r.parts {
 			v := part.Vectors(r.node.Position)
 			segments[i] = search.Segment{
-				Ordinals: part.Ordinals, Excluded: part.Deleted, Nulls: v.NullBitmap(),
+				Ordinals: part.Ordinals, Excluded: part.Deleted(), Nulls: v.NullBitmap(),
 				Vector: v.Floats, Bits: v.Bits, Dim: v.Dim, Sketch: v.Sketch,
 			}
 		}

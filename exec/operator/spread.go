@@ -116,7 +116,7 @@ func (s *spread) Next() (batch *types.Batch, err error) {
 			s.running = batch != nil
 		case s.passed < len(s.wave):
 			batch, err = s.pass(&s.wave[s.passed])
-		case s.next.Part == len(s.own.scan.table.Parts):
+		case s.next.Part == len(s.own.scan.table.Parts()):
 			return nil, nil
 		case cost >= minSpreadCost:
 			err = s.runWave(cost)
@@ -160,7 +160,7 @@ func (s *spread) runWave(cost time.Duration) error {
 		s.makeLanes()
 	}
 	size := cap(s.lanes) * min(max(int(waveTime/cost), minWave), maxWave)
-	for s.wave, s.passed = s.wave[:0], 0; len(s.wave) < size && s.next.Part < len(s.own.scan.table.Parts); {
+	for s.wave, s.passed = s.wave[:0], 0; len(s.wave) < size && s.next.Part < len(s.own.scan.table.Parts()); {
 		s.wave = slices.Grow(s.wave, 1)[:len(s.wave)+1]
 		o := &s.wave[len(s.wave)-1]
 		if *o = (outcome{at: s.take(), batch: types.Batch{Columns: o.batch.Columns}}); o.batch.Columns == nil {

@@ -39,7 +39,7 @@ func (w *tableWriter) lock(kind expr.WriteKind, identity []*types.Column, rows t
 	if kind == expr.Delete {
 		mode = lock.Remove
 	}
-	return w.Tx.Lock(w.Env.Ctx, w.table, types.Values[int64](identity[0]), types.Values[int64](identity[1]), rows, mode)
+	return w.Snapshot.Lock(w.Env.Ctx, w.table, types.Values[int64](identity[0]), types.Values[int64](identity[1]), rows, mode)
 }
 
 // apply inserts rows, replaces old with them, or deletes old.

@@ -5,11 +5,13 @@ import "slices"
 // Own makes the rows from lo on independent of storage. A vector that was read from a table may be a
 // view of a mapped file, which lasts only as long as the transaction; whatever keeps a value for
 // longer must own it. No other value is such a view.
-func (c *Column) Own(lo int) {
+func (c *Column) Own(lo int) { c.own(lo, c.Len()) }
+
+func (c *Column) own(lo, hi int) {
 	if !c.Type.mayBorrow() {
 		return
 	}
-	for i := lo; i < c.Len(); i++ {
+	for i := lo; i < hi; i++ {
 		if c.IsNull(i) {
 			continue
 		}

@@ -1,0 +1,108 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/index"
+)
+
+// Table is the rows of one table in a snapshot.
+type Table struct {
+	tx   *Tx
+	def  *catalog.Table
+	base *contents
+	own  *overlay // nil if the transaction has not written to the table
+
+	parts Parts    // once they have been put together
+	found indexSet // the Entries, likewise
+}
+
+// Parts returns the rows. Once it has been called, any goroutine may call it.
+func (t *Table) Parts() Parts {
+	if t.own == nil {
+		return t.base.parts
+	}
+	if t.parts == nil {
+		t.parts = append(t.own.over(t.base).copied(), t.own.added...)
+	}
+	return t.parts
+}
+
+// Gather is that of Parts, which a statement that works by key thus need not put together.
+func (t *Table) Gather(position int, out *types.Column, places []Place) {
+	gather(position, out, places, func(part int) *Segment {
+		if committed := len(t.base.parts); part >= committed {
+			return t.own.added[part-committed].Segment
+		}
+		return t.base.parts[part].Segment
+	})
+}
+
+// Len returns about how many rows a scan goes through, deleted or not.
+func (t *Table) Len() int {
+	if t.own == nil {
+		return t.base.length
+	}
+	return t.base.length + int(t.own.nextID-firstPrivateID)
+}
+
+// Entries returns the entries of a B-tree index of the table. Locate tells which are visible.
+func (t *Table) Entries(ctx context.Context, def *catalog.Index) (index.Runs, error) {
+	runs, err := t.tx.committedEntries(ctx, t.base, t.def, def)
+	if err != nil || t.own == nil {
+		return runs, err
+	}
+	all, ok := t.found.find(def)
+	if !ok {
+		if all, err = t.tx.privateEntries(ctx, t.own, def); err != nil {
+			return nil, err
+		}
+		all.runs = t.thin(slices.Concat(runs, all.runs))
+		t.found = append(t.found, all)
+	}
+	return all.runs, nil
+}
+
+// Lookup appends the places of the rows whose leading keys in a B-tree index equal one of the
+// selected rows of columns. NULL equals nothing.
+func (t *Table) Lookup(ctx context.Context, places []Place, def *catalog.Index, columns []*types.Column, rows types.Selection) ([]Place, error) {
+	runs, err := t.Entries(ctx, def)
+	var spans index.Spans
+	var key []byte
+	for _, row := range rows.NotNull(columns, new(types.Selection)) {
+		key = key[:0]
+		for k, values := range columns {
+			key = index.AppendKey(key, &def.Keys[k], values, int(row))
+		}
+		spans.Add(runs, index.Bound{Key: key}, index.Bound{Key: key, After: true})
+	}
+	for spans.Len() > 0 {
+		places = t.Locate(places, spans.Take())
+	}
+	return places, err
+}
+
+// Locate appends the place of a row, if it is visible.
+func (t *Table) Locate(places []Place, id RowID) []Place {
+	if at, ok := t.locate(id); ok {
+		return append(places, at)
+	}
+	return places
+}
+
+func (t *Table) locate(id RowID) (Place, bool) {
+	if t.own == nil || t.parts != nil {
+		return t.Parts().locate(id)
+	}
+	return t.own.locate(t.base, id)
+}
+
+// InScanOrder sorts places and drops repeats.
+func InScanOrder(places []Place) []Place {
+	slices.SortFunc(places, func(a, b Place) int { return cmp.Or(a.Part-b.Part, a.Row-b.Row) })
+	return slices.Compact(places)
+}
