@@ -53,7 +53,7 @@ func assemble(b *backend.Backend, client Client) *Session {
 	}
 }
 
-// bodies is a ddl.Bodies.
+// bodies is a edit.Bodies.
 type bodies struct {
 	*call.Caller
 	*config.Config

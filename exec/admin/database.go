@@ -14,7 +14,8 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/exec/backend"
-	"github.com/pgflat/pgflat/exec/ddl"
+	"github.com/pgflat/pgflat/exec/ddl/edit"
+	"github.com/pgflat/pgflat/exec/ddl/roles"
 	"github.com/pgflat/pgflat/exec/option"
 	"github.com/pgflat/pgflat/exec/scope"
 	"github.com/pgflat/pgflat/exec/settings"
@@ -104,7 +105,7 @@ func (a *Admin) mayCreateDatabase(record acl.Database, template string) error {
 	if !a.createsDatabases() {
 		return pgerr.New(pgerr.InsufficientPrivilege, "permission denied to create database")
 	}
-	if err := ddl.MustBecome(user, &user.As(record.Owner).Role); err != nil {
+	if err := edit.MustBecome(user, &user.As(record.Owner).Role); err != nil {
 		return err
 	}
 	switch source := user.Registry.Database(a.backend.Roster.Store.DatabaseOID(template)); {
@@ -117,7 +118,7 @@ func (a *Admin) mayCreateDatabase(record acl.Database, template string) error {
 }
 
 func (a *Admin) applyDatabaseOption(record *acl.Database, o option.Option) error {
-	if known, err := ddl.ConfigureDatabase(record, o); known {
+	if known, err := roles.ConfigureDatabase(record, o); known {
 		return err
 	}
 	value, err := o.Text()
@@ -202,9 +203,9 @@ func (a *Admin) createsDatabases() bool { return a.scope.User().Superuser || a.s
 
 // ownDatabase returns the record of a database that the user owns.
 func (a *Admin) ownDatabase(name string) (*acl.Database, error) {
-	db, err := ddl.Database(a.backend.Roster.Store, a.tx.Registry(), name)
+	db, err := edit.FindDatabase(a.backend.Roster.Store, a.tx.Registry(), name)
 	if err != nil {
 		return nil, err
 	}
-	return db, ddl.MustOwnDatabase(a.scope.User(), db, name)
+	return db, edit.MustOwnDatabase(a.scope.User(), db, name)
 }

@@ -62,12 +62,12 @@ func (c *Caller) bindBody(f *catalog.Function, args []*types.Type) ([]*expr.Quer
 	return queries, nil
 }
 
-// BindBody implements ddl.Bodies.
+// BindBody implements edit.Bodies.
 func (c *Caller) BindBody(f *catalog.Function) ([]*expr.Query, error) {
 	return c.bindBody(f, f.Inputs())
 }
 
-// CheckBody implements ddl.Bodies. It heeds check_function_bodies.
+// CheckBody implements edit.Bodies. It heeds check_function_bodies.
 func (c *Caller) CheckBody(f *catalog.Function) error {
 	if check, _ := c.config.Get("check_function_bodies"); check.Value == "off" {
 		return c.config.With(f.Settings, func() error { return nil })

@@ -47,7 +47,7 @@ func (c *Caller) Fire(oid types.OID, event routine.Event) (result *types.Column,
 	return result, err
 }
 
-// FireTruncate implements ddl.Bodies.
+// FireTruncate implements edit.Bodies.
 func (c *Caller) FireTruncate(tables []*catalog.Table, when catalog.TriggerType) error {
 	t := c.runner.Triggers(nil)
 	return t.Truncate(tables, when)

@@ -118,7 +118,7 @@ func (c *Config) With(assignments []string, run func() error) error {
 	return c.Set(name, &before.Value, true)
 }
 
-// CheckSetting implements ddl.Bodies.
+// CheckSetting implements edit.Bodies.
 func (c *Config) CheckSetting(name string, value *string) (_ string, err error) {
 	trial, modes := settings.New(c.backend.Roster.Defaults, c.backend.Login), c.settings.Current().Transaction
 	switch trial.SetModes(modes); {
@@ -135,7 +135,7 @@ func (c *Config) CheckSetting(name string, value *string) (_ string, err error) 
 	return shown.Name, cmp.Or(err, c.tx.CheckModes(modes, trial.Current().Transaction, true))
 }
 
-// SettingValue implements ddl.Bodies.
+// SettingValue implements edit.Bodies.
 func (c *Config) SettingValue(clause *pg.VariableSetStmt) (string, error) {
 	if clause.Kind == pg.VariableSetKind_VAR_SET_CURRENT {
 		current, err := c.settings.Show(clause.Name)

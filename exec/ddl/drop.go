@@ -1,42 +1,36 @@
 package ddl
 
 import (
-	"fmt"
-	"strings"
-
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/ddl/cascade"
+	"github.com/pgflat/pgflat/exec/ddl/depend"
+	"github.com/pgflat/pgflat/exec/ddl/edit"
+	"github.com/pgflat/pgflat/exec/ddl/indexes"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-func (s *statement) drop(n *pg.DropStmt) error {
-	if err := checkConcurrentDrop(n); err != nil {
+func drop(ed *edit.Editor, n *pg.DropStmt) error {
+	if err := indexes.CheckConcurrentDrop(n); err != nil {
 		return err
 	}
-	kind := kinds[n.RemoveType]
-	var named []*part
+	kind := edit.Kinds[n.RemoveType]
+	var named []*depend.Part
 	for _, node := range n.Objects {
-		name := nameIn(node)
-		object, missing, err := s.lookUp(kind, name)
+		name := edit.NameIn(node)
+		object, missing, err := ed.LookUp(kind, name)
 		if missing != nil {
-			err = s.absent(nothingToDrop(kind, name, missing), n.MissingOk)
+			err = ed.Absent(nothingToDrop(kind, name, missing), n.MissingOk)
 		} else if err == nil {
-			err = s.checkDroppable(object, kind)
-			named = append(named, s.dropped(object))
+			err = checkDroppable(ed, object, kind)
+			named = append(named, ed.Dropped(object))
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return s.dropParts(n.Behavior, named...)
-}
-
-func (s *statement) dropped(object catalog.Object) *part {
-	if index, ok := object.(*catalog.Index); ok {
-		return s.partOf(s.table(index.Table), catalog.Ref{OID: index.OID})
-	}
-	return s.whole(object)
+	return cascade.Drop(ed, n.Behavior, named...)
 }
 
 func nothingToDrop(kind catalog.Kind, name *pg.RangeVar, missing *pgerr.Error) *pgerr.Error {
@@ -50,21 +44,21 @@ func nothingToDrop(kind catalog.Kind, name *pg.RangeVar, missing *pgerr.Error) *
 	return e
 }
 
-func (s *statement) checkDroppable(object catalog.Object, want catalog.Kind) error {
+func checkDroppable(ed *edit.Editor, object catalog.Object, want catalog.Kind) error {
 	required := func(what, by string) error {
 		return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", what, by).WithHint("You can drop %s instead.", by)
 	}
 	_, isType := object.(*catalog.Type)
 	switch actual := catalog.KindOf(object); {
-	case actual == want, want == typeKind && isType:
-	case want == typeKind:
-		return required(s.describeType(catalog.TypeOf(object)), s.describe(object))
+	case actual == want, want == edit.TypeKind && isType:
+	case want == edit.TypeKind:
+		return required(ed.DescribeType(catalog.TypeOf(object)), ed.Describe(object))
 	case want == catalog.DomainKind:
-		return wrongKind(object, want)
+		return edit.WrongKind(object, want)
 	default:
-		return wrongKind(object, want).WithHint("Use DROP %s to remove %s.", keyword(actual), withArticle(actual))
+		return edit.WrongKind(object, want).WithHint("Use DROP %s to remove %s.", edit.Keyword(actual), edit.WithArticle(actual))
 	}
-	if err := s.mayDrop(object); err != nil {
+	if err := ed.MayDrop(object); err != nil {
 		return err
 	}
 	switch o := object.(type) {
@@ -74,68 +68,12 @@ func (s *statement) checkDroppable(object catalog.Object, want catalog.Kind) err
 		}
 	case *catalog.Sequence:
 		if o.IsIdentity {
-			return required(s.describe(o), s.partOf(s.table(o.OwnedBy.OID), o.OwnedBy).describe())
+			return required(ed.Describe(o), ed.PartOf(ed.Table(o.OwnedBy.OID), o.OwnedBy).Describe())
 		}
 	case *catalog.Index:
 		if o.Constraint != 0 {
-			return required(s.describe(o), s.dropped(o).describe())
+			return required(ed.Describe(o), ed.Dropped(o).Describe())
 		}
 	}
 	return nil
-}
-
-// dropParts drops parts, with those that go with them, and with those that need them if behavior is
-// CASCADE.
-func (s *statement) dropParts(behavior pg.DropBehavior, named ...*part) error {
-	c, err := s.cascadeFrom(named)
-	if err != nil {
-		return err
-	}
-	if casualties := c.casualties(); len(casualties) > 0 {
-		if behavior != pg.DropBehavior_DROP_CASCADE {
-			return stillNeeded(named, casualties)
-		}
-		s.notify(cascadeNotice(casualties))
-	}
-	return c.carryOut()
-}
-
-// dropQuietly is dropParts with CASCADE and without a notice.
-func (s *statement) dropQuietly(named ...*part) error {
-	c, err := s.cascadeFrom(named)
-	if err != nil {
-		return err
-	}
-	return c.carryOut()
-}
-
-func stillNeeded(named []*part, casualties []*doomed) error {
-	e := pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop desired object(s) because other objects depend on them")
-	if len(named) == 1 {
-		e = pgerr.New(e.Code, "cannot drop %s because other objects depend on it", named[0].describe())
-	}
-	return e.WithDetail("%s", listed(casualties, func(d *doomed) string { return d.describe() + " depends on " + d.reason() })).
-		WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
-}
-
-func cascadeNotice(casualties []*doomed) *pgerr.Error {
-	lines := listed(casualties, func(d *doomed) string { return "drop cascades to " + d.describe() })
-	if len(casualties) == 1 {
-		return pgerr.Notice(pgerr.SuccessfulCompletion, "%s", lines)
-	}
-	return pgerr.Notice(pgerr.SuccessfulCompletion, "drop cascades to %d other objects", len(casualties)).WithDetail("%s", lines)
-}
-
-func listed[T any](casualties []T, line func(T) string) string {
-	const most = 100
-	var lines []string
-	for _, d := range casualties[:min(most, len(casualties))] {
-		lines = append(lines, line(d))
-	}
-	if rest := len(casualties) - most; rest == 1 {
-		lines = append(lines, "and 1 other object (see server log for list)")
-	} else if rest > 1 {
-		lines = append(lines, fmt.Sprintf("and %d other objects (see server log for list)", rest))
-	}
-	return strings.Join(lines, "\n")
 }

@@ -6,6 +6,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/ddl/edit"
+	"github.com/pgflat/pgflat/exec/ddl/grants"
 	"github.com/pgflat/pgflat/exec/option"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -14,13 +16,13 @@ import (
 // language is the extension that every new database has, in the system schema.
 const language = "plpgsql"
 
-func (s *statement) createExtension(n *pg.CreateExtensionStmt) error {
+func createExtension(ed *edit.Editor, n *pg.CreateExtensionStmt) error {
 	// Extensions have one name space, whatever their schemas.
-	if err := s.Tx.ClaimName(s.Functions.Ctx, catalog.Name{Name: n.Extname}); err != nil {
+	if err := ed.Tx.ClaimName(ed.Functions.Ctx, catalog.Name{Name: n.Extname}); err != nil {
 		return err
 	}
-	if s.Tx.Catalog().Extension(n.Extname) != nil {
-		return s.present(pgerr.New(pgerr.DuplicateObject, `extension "%s" already exists`, n.Extname), n.IfNotExists)
+	if ed.Tx.Catalog().Extension(n.Extname) != nil {
+		return ed.Present(pgerr.New(pgerr.DuplicateObject, `extension "%s" already exists`, n.Extname), n.IfNotExists)
 	}
 	i := slices.IndexFunc(catalog.Packages, func(p catalog.Package) bool { return p.Name == n.Extname })
 	if i < 0 {
@@ -38,22 +40,22 @@ func (s *statement) createExtension(n *pg.CreateExtensionStmt) error {
 	case n.Extname == language:
 		given["schema"] = catalog.SystemSchema
 	}
-	if err := s.mayInstall(offer); err != nil {
+	if err := mayInstall(ed, offer); err != nil {
 		return err
 	}
-	schema, err := s.targetSchema(given["schema"], "")
+	schema, err := ed.TargetSchema(given["schema"], "")
 	if err != nil {
 		return err
 	}
-	id := catalog.Ident{OID: s.Tx.NewOID(), Name: catalog.Name{Schema: schema, Name: n.Extname}, Comment: offer.Comment}
-	return s.store(&catalog.Extension{Ident: id, Version: offer.Version, Grants: s.firstGrants(id.Name)})
+	id := catalog.Ident{OID: ed.Tx.NewOID(), Name: catalog.Name{Schema: schema, Name: n.Extname}, Comment: offer.Comment}
+	return ed.Store(&catalog.Extension{Ident: id, Version: offer.Version, Grants: grants.FirstGrants(ed, id.Name)})
 }
 
-func (s *statement) mayInstall(offer catalog.Package) error {
-	switch refusal := denied(`create extension "` + offer.Name + `"`); {
-	case !offer.Trusted && !s.Bind.User.Superuser:
+func mayInstall(ed *edit.Editor, offer catalog.Package) error {
+	switch refusal := edit.Denied(`create extension "` + offer.Name + `"`); {
+	case !offer.Trusted && !ed.Bind.User.Superuser:
 		return refusal.WithHint("Must be superuser to create this extension.")
-	case s.mayCreateInDatabase() != nil:
+	case ed.MayCreateInDatabase() != nil:
 		return refusal.WithHint("Must have CREATE privilege on current database to create this extension.")
 	}
 	return nil
@@ -63,13 +65,13 @@ func extensionOptions(nodes []*pg.Node) (map[string]string, error) {
 	options, err := option.List(nodes)
 	given := map[string]string{}
 	for _, o := range options {
-		given[o.Name] = word(o.Arg)
+		given[o.Name] = edit.Word(o.Arg)
 	}
 	return given, err
 }
 
-func (s *statement) updateExtension(n *pg.AlterExtensionStmt) error {
-	object, err := s.find(catalog.ExtensionKind, &pg.RangeVar{Relname: n.Extname}, false)
+func updateExtension(ed *edit.Editor, n *pg.AlterExtensionStmt) error {
+	object, err := ed.Find(catalog.ExtensionKind, &pg.RangeVar{Relname: n.Extname}, false)
 	if err != nil {
 		return err
 	}
@@ -81,6 +83,6 @@ func (s *statement) updateExtension(n *pg.AlterExtensionStmt) error {
 	if wanted := cmp.Or(given["new_version"], installed); wanted != installed {
 		return pgerr.New(pgerr.InvalidParameterValue, `extension "%s" has no update path from version "%s" to version "%s"`, n.Extname, installed, wanted)
 	}
-	s.notify(pgerr.Notice(pgerr.SuccessfulCompletion, `version "%s" of extension "%s" is already installed`, installed, n.Extname))
+	ed.Notify(pgerr.Notice(pgerr.SuccessfulCompletion, `version "%s" of extension "%s" is already installed`, installed, n.Extname))
 	return nil
 }

@@ -5,19 +5,26 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/ddl/cascade"
+	"github.com/pgflat/pgflat/exec/ddl/depend"
+	"github.com/pgflat/pgflat/exec/ddl/edit"
+	"github.com/pgflat/pgflat/exec/ddl/grants"
+	"github.com/pgflat/pgflat/exec/ddl/owners"
+	"github.com/pgflat/pgflat/exec/ddl/policies"
+	"github.com/pgflat/pgflat/exec/ddl/roles"
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-// owners returns the roles that REASSIGN OWNED or DROP OWNED names, if the user may act for them.
-func (s *statement) owners(specs []*pg.Node, verb, pinned string) ([]*acl.Role, error) {
-	roles, err := s.roles(specs)
+// owningRoles returns the roles that REASSIGN OWNED or DROP OWNED names, if the user may act for them.
+func owningRoles(ed *edit.Editor, specs []*pg.Node, verb, pinned string) ([]*acl.Role, error) {
+	roles, err := ed.Roles(specs)
 	for i := 0; i < len(roles) && err == nil; i++ {
 		switch role := roles[i]; {
-		case !s.Bind.User.Inherits(role.OID):
-			err = denied(verb+" objects").WithDetail(`Only roles with privileges of role "%s" may %s objects owned by it.`, role.Name, verb)
+		case !ed.Bind.User.Inherits(role.OID):
+			err = edit.Denied(verb+" objects").WithDetail(`Only roles with privileges of role "%s" may %s objects owned by it.`, role.Name, verb)
 		case acl.IsPinned(role.OID):
 			err = pgerr.New(pgerr.DependentObjectsStillExist, "cannot %s objects owned by role %s because they are required by the database system", pinned, role.Name)
 		}
@@ -25,34 +32,34 @@ func (s *statement) owners(specs []*pg.Node, verb, pinned string) ([]*acl.Role, 
 	return roles, err
 }
 
-func (s *statement) reassignOwned(n *pg.ReassignOwnedStmt) error {
-	roles, err := s.owners(n.Roles, "reassign", "reassign ownership of")
+func reassignOwned(ed *edit.Editor, n *pg.ReassignOwnedStmt) error {
+	roles, err := owningRoles(ed, n.Roles, "reassign", "reassign ownership of")
 	if err != nil {
 		return err
 	}
-	heir, err := s.role(n.Newrole)
-	if err == nil && !s.Bind.User.Inherits(heir.OID) {
-		return denied("reassign objects").WithDetail(`Only roles with privileges of role "%s" may reassign objects to it.`, heir.Name)
+	heir, err := ed.Role(n.Newrole)
+	if err == nil && !ed.Bind.User.Inherits(heir.OID) {
+		return edit.Denied("reassign objects").WithDetail(`Only roles with privileges of role "%s" may reassign objects to it.`, heir.Name)
 	}
 	for i := 0; i < len(roles) && err == nil; i++ {
-		err = s.reassign(roles[i].OID, heir)
+		err = reassign(ed, roles[i].OID, heir)
 	}
 	return err
 }
 
-func (s *statement) reassign(from types.OID, heir *acl.Role) error {
-	for _, mention := range s.Bind.Catalog.Mentions(from) {
-		object := s.Bind.Catalog.ByOID(mention.Identity().OID)
+func reassign(ed *edit.Editor, from types.OID, heir *acl.Role) error {
+	for _, mention := range ed.Bind.Catalog.Mentions(from) {
+		object := ed.Bind.Catalog.ByOID(mention.Identity().OID)
 		if sequence, ok := object.(*catalog.Sequence); object == nil || object.Identity().Owner != from || ok && sequence.OwnedBy.OID != 0 {
 			continue
 		}
-		if err := s.give(object, heir); err != nil {
+		if err := owners.Give(ed, object, heir); err != nil {
 			return err
 		}
 	}
-	for _, record := range s.registry().Mentions(from) {
+	for _, record := range ed.Registry().Mentions(from) {
 		if db, ok := record.(*acl.Database); ok && db.Owner == from {
-			if err := s.giveDatabase(new(*db), heir); err != nil {
+			if err := roles.GiveDatabase(ed, new(*db), heir); err != nil {
 				return err
 			}
 		}
@@ -60,88 +67,88 @@ func (s *statement) reassign(from types.OID, heir *acl.Role) error {
 	return nil
 }
 
-func (s *statement) dropOwned(n *pg.DropOwnedStmt) error {
-	roles, err := s.owners(n.Roles, "drop", "drop")
+func dropOwned(ed *edit.Editor, n *pg.DropOwnedStmt) error {
+	roles, err := owningRoles(ed, n.Roles, "drop", "drop")
 	if err != nil {
 		return err
 	}
 	var owned []types.OID
 	for _, role := range roles {
-		for _, object := range s.Bind.Catalog.Mentions(role.OID) {
+		for _, object := range ed.Bind.Catalog.Mentions(role.OID) {
 			if id := object.Identity(); id.Owner == role.OID {
 				owned = append(owned, id.OID)
-			} else if err := s.withdraw(role.OID, object); err != nil {
+			} else if err := withdraw(ed, role.OID, object); err != nil {
 				return err
 			}
 		}
-		s.forgetShared(role.OID)
+		forgetShared(ed, role.OID)
 	}
 	slices.Sort(owned)
 	slices.Reverse(owned)
-	var parts []*part
+	var parts []*depend.Part
 	for _, oid := range owned {
-		if object := s.Bind.Catalog.ByOID(oid); object != nil {
-			parts = append(parts, s.whole(object))
+		if object := ed.Bind.Catalog.ByOID(oid); object != nil {
+			parts = append(parts, ed.Whole(object))
 		}
 	}
-	return s.dropParts(n.Behavior, parts...)
+	return cascade.Drop(ed, n.Behavior, parts...)
 }
 
 // withdraw takes a role out of the privileges and policies of an object that another owns.
-func (s *statement) withdraw(role types.OID, object catalog.Object) error {
-	err := s.regrant(object, func(private catalog.Object) error { return s.forget(role, private) })
-	if table, ok := s.Bind.Catalog.ByOID(object.Identity().OID).(*catalog.Table); ok && err == nil {
-		return s.leavePolicies(role, table)
+func withdraw(ed *edit.Editor, role types.OID, object catalog.Object) error {
+	err := grants.Regrant(ed, object, func(private catalog.Object) error { return forget(ed, role, private) })
+	if table, ok := ed.Bind.Catalog.ByOID(object.Identity().OID).(*catalog.Table); ok && err == nil {
+		return policies.Leave(ed, role, table)
 	}
 	return err
 }
 
 // stripped returns a guard's list without what the user can revoke from a role.
-func (s *statement) stripped(guard acl.Guard, role types.OID) acl.List {
+func stripped(ed *edit.Editor, guard acl.Guard, role types.OID) acl.List {
 	for _, item := range guard.ACL {
-		if item.Grantee == role && s.Bind.User.Inherits(item.Grantor) {
-			guard.ACL, _ = s.Bind.User.Revoke(guard, item, true)
+		if item.Grantee == role && ed.Bind.User.Inherits(item.Grantor) {
+			guard.ACL, _ = ed.Bind.User.Revoke(guard, item, true)
 		}
 	}
 	return guard.ACL
 }
 
 // forget takes a role's privileges out of a private object that another owns.
-func (s *statement) forget(role types.OID, private catalog.Object) error {
-	private.Identity().ACL = s.stripped(catalog.GuardOf(private), role)
+func forget(ed *edit.Editor, role types.OID, private catalog.Object) error {
+	private.Identity().ACL = stripped(ed, catalog.GuardOf(private), role)
 	columns := catalog.ColumnsOf(private)
 	for i := range columns {
-		if columns[i].ACL = s.stripped(columns[i].Guard(private), role); len(columns[i].ACL) == 0 {
+		if columns[i].ACL = stripped(ed, columns[i].Guard(private), role); len(columns[i].ACL) == 0 {
 			columns[i].ACL = nil
 		}
 	}
-	grants := catalog.GrantsOf(private)
-	for i := range grants {
-		grants[i].ACL = s.stripped(grants[i].Guard(), role)
+	held := catalog.GrantsOf(private)
+	for i := range held {
+		held[i].ACL = stripped(ed, held[i].Guard(), role)
 	}
 	if schema, ok := private.(*catalog.Schema); ok {
 		for _, d := range slices.Clone(schema.Defaults) {
 			if d.ACL = d.ACL.Without(acl.Item{Grantee: role, Grantor: d.Role, Privileges: d.Class.All()}); d.Role == role {
-				d.ACL = neutral(d)
+				d.ACL = grants.Neutral(d)
 			}
-			putDefaults(schema, d)
+			grants.PutDefaults(schema, d)
 		}
 	}
 	return nil
 }
 
 // forgetShared revokes a role's privileges on databases, and the memberships that it has granted.
-func (s *statement) forgetShared(role types.OID) {
-	for _, record := range s.registry().Mentions(role) {
+func forgetShared(ed *edit.Editor, role types.OID) {
+	for _, record := range ed.Registry().Mentions(role) {
 		switch r := record.(type) {
 		case *acl.Database:
 			if db := *r; db.Owner != role {
-				db.ACL = s.stripped(db.Guard(), role)
-				s.register(&db, false)
+				db.ACL = stripped(ed, db.Guard(), role)
+				ed.Register(&db, false)
 			}
 		case *acl.Membership:
 			if r.Grantor == role {
-				s.register(r, true)
+				ed.Register(r, true)
 			}
 		}
 	}

@@ -6,6 +6,12 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/ddl/depend"
+	"github.com/pgflat/pgflat/exec/ddl/edit"
+	"github.com/pgflat/pgflat/exec/ddl/indexes"
+	"github.com/pgflat/pgflat/exec/ddl/sequences"
+	"github.com/pgflat/pgflat/exec/ddl/tables"
+	"github.com/pgflat/pgflat/exec/ddl/triggers"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/tree"
@@ -25,56 +31,56 @@ func renamedWithin(n *pg.RenameStmt) pg.ObjectType {
 	return n.RenameType
 }
 
-func (s *statement) rename(n *pg.RenameStmt) error {
-	kind, name := kinds[renamedWithin(n)], cmp.Or(n.Relation, nameIn(n.Object))
+func rename(ed *edit.Editor, n *pg.RenameStmt) error {
+	kind, name := edit.Kinds[renamedWithin(n)], cmp.Or(n.Relation, edit.NameIn(n.Object))
 	switch kind {
 	case catalog.SchemaKind:
 		name.Relname = n.Subname
 	case catalog.IndexKind: // for this, the two are the same statement
 		kind = catalog.TableKind
 	}
-	object, err := s.find(kind, name, n.MissingOk)
+	object, err := ed.Find(kind, name, n.MissingOk)
 	if object == nil {
 		return err
 	}
 	switch n.RenameType {
 	case pg.ObjectType_OBJECT_SCHEMA:
-		return s.renameSchema(object.(*catalog.Schema), n.Newname)
+		return renameSchema(ed, object.(*catalog.Schema), n.Newname)
 	case pg.ObjectType_OBJECT_COLUMN, pg.ObjectType_OBJECT_ATTRIBUTE:
-		return modify(s, object, func(private catalog.Object) error { return renameColumn(private, n.Subname, n.Newname) })
+		return edit.Modify(ed, object, func(private catalog.Object) error { return renameColumn(private, n.Subname, n.Newname) })
 	case pg.ObjectType_OBJECT_TABCONSTRAINT, pg.ObjectType_OBJECT_DOMCONSTRAINT:
-		return modify(s, object, func(private catalog.Object) error { return s.renameConstraint(private, n.Subname, n.Newname) })
+		return edit.Modify(ed, object, func(private catalog.Object) error { return renameConstraint(ed, private, n.Subname, n.Newname) })
 	}
 	if catalog.KindOf(object).IsRelation() {
-		if err := s.mayCreateIn(s.Bind.User, object.Identity().Name.Schema); err != nil {
+		if err := ed.MayCreateIn(ed.Bind.User, object.Identity().Name.Schema); err != nil {
 			return err
 		}
 	}
 	if index, ok := object.(*catalog.Index); ok {
-		return modify(s, s.table(index.Table), func(table *catalog.Table) error { return s.renameIndex(table, index, n.Newname) })
+		return edit.Modify(ed, ed.Table(index.Table), func(table *catalog.Table) error { return indexes.Rename(ed, table, index, n.Newname) })
 	}
-	return modify(s, object, func(private catalog.Object) error {
+	return edit.Modify(ed, object, func(private catalog.Object) error {
 		id := private.Identity()
 		id.Name.Name = n.Newname
-		switch existing, err := s.reserve(id.Name); {
+		switch existing, err := ed.Reserve(id.Name); {
 		case existing == nil:
 			return err
 		case catalog.KindOf(object).IsRelation() && catalog.KindOf(existing).IsRelation():
-			return nameTaken(existing)
+			return edit.NameTaken(existing)
 		}
-		return duplicateType(id.Name)
+		return edit.DuplicateType(id.Name)
 	})
 }
 
 func renameColumn(owner catalog.Object, from, to string) error {
 	if catalog.ColumnsOf(owner) == nil && catalog.KindOf(owner) != catalog.TableKind {
-		return notFor(pgerr.New(pgerr.WrongObjectType, `cannot rename columns of relation "%s"`, owner.Identity().Name.Name), owner)
+		return edit.NotFor(pgerr.New(pgerr.WrongObjectType, `cannot rename columns of relation "%s"`, owner.Identity().Name.Name), owner)
 	}
-	column, err := columnOf(owner, from)
+	column, err := depend.ColumnOf(owner, from)
 	if err != nil {
 		return pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, from)
 	}
-	if taken := columnTaken(owner, to); taken != nil {
+	if taken := tables.ColumnTaken(owner, to); taken != nil {
 		return taken
 	}
 	column.Name = to
@@ -82,25 +88,25 @@ func renameColumn(owner catalog.Object, from, to string) error {
 	renamed.Name = to
 	tree.Substitute(owner, map[expr.VarID]*expr.Expr{renamed.ID: &renamed})
 	if table, isTable := owner.(*catalog.Table); isTable {
-		followRename(table.Triggers, from, to)
-		return checkNotSystemColumn(to)
+		triggers.FollowRename(table.Triggers, from, to)
+		return tables.CheckNotSystemColumn(to)
 	}
 	return nil
 }
 
-func (s *statement) renameConstraint(owner catalog.Object, from, to string) error {
-	c, index := constraintNamed(owner, from)
+func renameConstraint(ed *edit.Editor, owner catalog.Object, from, to string) error {
+	c, index := tables.ConstraintNamed(owner, from)
 	table, isTable := owner.(*catalog.Table)
 	switch {
 	case index != nil:
-		return s.renameIndex(table, index, to)
+		return indexes.Rename(ed, table, index, to)
 	case c == nil:
 		return noSuchConstraint(owner, from)
 	case slices.Contains(catalog.ConstraintNames(owner), to):
-		return duplicateConstraint(owner, to)
+		return edit.DuplicateConstraint(owner, to)
 	}
 	if c.Name = to; isTable {
-		sortedChecks(table.Checks)
+		tables.SortedChecks(table.Checks)
 	}
 	return nil
 }
@@ -113,20 +119,20 @@ func noSuchConstraint(owner catalog.Object, name string) error {
 	return pgerr.New(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, name, owner.Identity().Name.Name)
 }
 
-func (s *statement) setSchema(n *pg.AlterObjectSchemaStmt) error {
-	object, err := s.find(kinds[n.ObjectType], cmp.Or(n.Relation, nameIn(n.Object)), n.MissingOk)
+func setSchema(ed *edit.Editor, n *pg.AlterObjectSchemaStmt) error {
+	object, err := ed.Find(edit.Kinds[n.ObjectType], cmp.Or(n.Relation, edit.NameIn(n.Object)), n.MissingOk)
 	if object == nil {
 		return err
 	}
 	id := object.Identity()
-	schema, err := s.creationSchema(n.Newschema, "")
+	schema, err := ed.CreationSchema(n.Newschema, "")
 	switch sequence, _ := object.(*catalog.Sequence); {
 	case err != nil:
 		return err
 	case catalog.KindOf(object) == catalog.IndexKind:
 		return pgerr.New(pgerr.WrongObjectType, `cannot change schema of index "%s"`, id.Name.Name).WithHint("Change the schema of the table instead.")
 	case sequence != nil && sequence.OwnedBy.OID != 0:
-		return s.linked(sequence, "cannot move an owned sequence into another schema")
+		return sequences.Linked(ed, sequence, "cannot move an owned sequence into another schema")
 	case id.IsTemporary() || catalog.IsTemporarySchema(schema):
 		return pgerr.New(pgerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas")
 	case schema == id.Name.Schema:
@@ -134,11 +140,11 @@ func (s *statement) setSchema(n *pg.AlterObjectSchemaStmt) error {
 	case catalog.KindOf(object) == catalog.ExtensionKind && id.Name.Name == language:
 		return pgerr.New(pgerr.FeatureNotSupported, `extension "%s" does not support SET SCHEMA`, language)
 	}
-	if err := s.move(object, schema); err != nil {
+	if err := move(ed, object, schema); err != nil {
 		return err
 	}
-	for _, sequence := range s.Bind.Catalog.OwnedSequences(id.OID) {
-		if err := s.move(sequence, schema); err != nil {
+	for _, sequence := range ed.Bind.Catalog.OwnedSequences(id.OID) {
+		if err := move(ed, sequence, schema); err != nil {
 			return err
 		}
 	}
@@ -146,7 +152,7 @@ func (s *statement) setSchema(n *pg.AlterObjectSchemaStmt) error {
 }
 
 // move is moveAlone into a schema where the names may be taken.
-func (s *statement) move(object catalog.Object, schema string) error {
+func move(ed *edit.Editor, object catalog.Object, schema string) error {
 	var names []string
 	if catalog.KindOf(object) != catalog.ExtensionKind {
 		names = append(names, object.Identity().Name.Name)
@@ -157,7 +163,7 @@ func (s *statement) move(object catalog.Object, schema string) error {
 		}
 	}
 	for _, name := range names {
-		switch existing, err := s.reserve(catalog.Name{Schema: schema, Name: name}); {
+		switch existing, err := ed.Reserve(catalog.Name{Schema: schema, Name: name}); {
 		case err != nil:
 			return err
 		case existing != nil && catalog.KindOf(existing).IsRelation() && catalog.KindOf(object).IsRelation():
@@ -166,12 +172,12 @@ func (s *statement) move(object catalog.Object, schema string) error {
 			return pgerr.New(pgerr.DuplicateObject, `type "%s" already exists in schema "%s"`, name, schema)
 		}
 	}
-	return s.moveAlone(object, schema)
+	return moveAlone(ed, object, schema)
 }
 
 // moveAlone puts an object, with its indexes, into another schema.
-func (s *statement) moveAlone(object catalog.Object, schema string) error {
-	return modify(s, object, func(private catalog.Object) error {
+func moveAlone(ed *edit.Editor, object catalog.Object, schema string) error {
+	return edit.Modify(ed, object, func(private catalog.Object) error {
 		tree.Walk(private, func(place any) bool {
 			if id, ok := place.(*catalog.Ident); ok {
 				id.Name.Schema = schema

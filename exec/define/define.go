@@ -12,6 +12,9 @@ import (
 	"github.com/pgflat/pgflat/exec/backend"
 	"github.com/pgflat/pgflat/exec/cursor"
 	"github.com/pgflat/pgflat/exec/ddl"
+	"github.com/pgflat/pgflat/exec/ddl/edit"
+	"github.com/pgflat/pgflat/exec/ddl/indexes"
+	"github.com/pgflat/pgflat/exec/ddl/views"
 	"github.com/pgflat/pgflat/exec/portal"
 	"github.com/pgflat/pgflat/exec/query"
 	"github.com/pgflat/pgflat/exec/scope"
@@ -32,12 +35,12 @@ type Definer struct {
 	scope   *scope.Scope
 	runner  *query.Runner
 	portals *portal.Set
-	bodies  ddl.Bodies
+	bodies  edit.Bodies
 	env     *functions.Env
 }
 
 // New returns a session's definer.
-func New(b *backend.Backend, tx *transaction.Transaction, s *scope.Scope, runner *query.Runner, portals *portal.Set, bodies ddl.Bodies, env *functions.Env) *Definer {
+func New(b *backend.Backend, tx *transaction.Transaction, s *scope.Scope, runner *query.Runner, portals *portal.Set, bodies edit.Bodies, env *functions.Env) *Definer {
 	return &Definer{backend: b, tx: tx, scope: s, runner: runner, portals: portals, bodies: bodies, env: env}
 }
 
@@ -51,14 +54,14 @@ func (d *Definer) Run(p *portal.Portal) (tag string, err error) {
 	if err := d.tx.RefuseIfReadOnly(name); err != nil {
 		return "", err
 	}
-	if alone := ddl.Concurrent(node); alone != "" {
+	if alone := indexes.Concurrent(node); alone != "" {
 		if err := d.tx.RefuseInBlock(alone); err != nil {
 			return "", err
 		}
 	}
 	d.tx.Snapshot() // settles the isolation level
 	env := d.ddlEnv(p.Params)
-	if ddl.QueryIn(node) != nil {
+	if views.QueryIn(node) != nil {
 		env.Source = p.Statement.Query
 	}
 	if tag, err = ddl.Run(env, node); err != nil {
@@ -68,7 +71,7 @@ func (d *Definer) Run(p *portal.Portal) (tag string, err error) {
 	return tag, d.refuseIfInUse(node, name, env.Bind.Catalog)
 }
 
-func (d *Definer) ddlEnv(params []*types.Column) ddl.Env {
+func (d *Definer) ddlEnv(params []*types.Column) edit.Env {
 	run := func(q *expr.Query, each func(*types.Batch) error) error {
 		p, runtime, err := d.runner.Plan(&statement.Binding{Catalog: d.tx.Catalog(), User: d.scope.User(), Query: q, Demands: q.Demands}, params)
 		if err != nil {
@@ -76,8 +79,8 @@ func (d *Definer) ddlEnv(params []*types.Column) ddl.Env {
 		}
 		return cursor.Run(p, runtime, each)
 	}
-	return ddl.Env{
-		Store: d.backend.Roster.Store, Tx: d.tx.Store, Bind: d.scope.BindEnv(), Functions: d.env, Bodies: d.bodies, Keys: d.runner.Keys(), Query: run,
+	return edit.Env{
+		Server: d.backend.Roster.Store, Tx: d.tx.Store, Bind: d.scope.BindEnv(), Functions: d.env, Bodies: d.bodies, Keys: d.runner.Keys(), Query: run,
 		OuterRole: d.tx.Settings().Identity.Current().OID, Restricted: d.scope.Restricted(), ActFor: d.scope.ActFor,
 	}
 }

@@ -16,6 +16,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/exec/ddl"
+	"github.com/pgflat/pgflat/exec/ddl/views"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
@@ -53,11 +54,11 @@ func QueryIn(node *pg.Node) *pg.Node {
 	case *pg.Node_DeclareCursorStmt:
 		return n.DeclareCursorStmt.Query
 	case *pg.Node_ExplainStmt:
-		if ddl.QueryIn(n.ExplainStmt.Query) == nil {
+		if views.QueryIn(n.ExplainStmt.Query) == nil {
 			return QueryIn(n.ExplainStmt.Query)
 		}
 	}
-	return ddl.QueryIn(node)
+	return views.QueryIn(node)
 }
 
 // BindQuery binds what queryIn has returned.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/exec/backend"
-	"github.com/pgflat/pgflat/exec/ddl"
+	"github.com/pgflat/pgflat/exec/ddl/depend"
 	"github.com/pgflat/pgflat/exec/portal"
 	"github.com/pgflat/pgflat/exec/scope"
 	"github.com/pgflat/pgflat/exec/settings"
@@ -45,7 +45,7 @@ func (f *facts) Databases() (all []pgcatalog.Database) {
 }
 
 func (f *facts) Needs(root any, owner catalog.Object) []catalog.Ref {
-	return ddl.Needs(f.scope.BindEnv(), root, owner)
+	return depend.Needs(f.scope.BindEnv(), root, owner)
 }
 
 func (f *facts) Rows(table types.OID) int { return f.measure(table, (*storage.Snapshot).Rows) }
