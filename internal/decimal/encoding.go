@@ -41,7 +41,7 @@ func (d Decimal) AppendWire(dst []byte) []byte {
 	case d.IsZero():
 		return appendHeader(dst, 0, 0, signPositive, d.Scale())
 	}
-	var buffer [20]byte
+	var buffer [24]byte
 	digits := d.appendDigits(buffer[:0])
 	exponent := len(digits) - d.Scale() - 1
 	digits = trimZeros(digits)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pgflat/pgflat/internal/ctype"
+	"github.com/pgflat/pgflat/internal/digits"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -138,8 +139,11 @@ func (d Decimal) Append(dst []byte) []byte {
 		return append(dst, "Infinity"...)
 	case d.scale == 0:
 		return d.appendDigits(dst)
+	case d.wide == nil && d.Scale() < len(smallPowers):
+		v, unit := magnitude(d.small), uint64(smallPowers[d.scale])
+		return digits.Append(append(digits.Append(dst, v/unit, 1), '.'), v%unit, d.Scale())
 	}
-	var buffer [20]byte
+	var buffer [24]byte
 	digits := d.appendDigits(buffer[:0])
 	whole := len(digits) - d.Scale()
 	if whole > 0 {
@@ -159,7 +163,7 @@ func (d Decimal) appendDigits(dst []byte) []byte {
 	if d.wide != nil {
 		return append(dst, strings.TrimPrefix(d.wide.String(), "-")...)
 	}
-	return strconv.AppendUint(dst, magnitude(d.small), 10)
+	return digits.Append(dst, magnitude(d.small), 1)
 }
 
 func trimZeros(digits []byte) []byte { return bytes.TrimRight(digits, "0") }

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math/bits"
-	"strconv"
 	"strings"
 	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/ctype"
+	"github.com/pgflat/pgflat/internal/digits"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -26,7 +26,7 @@ func defineInteger[T Integer](oid, arrayOID OID, name, sqlName string) Of[T] {
 	return Define(storedAsInteger(Def[T]{
 		OID: oid, ArrayOID: arrayOID, Name: name, SQLName: sqlName, Category: NumericCategory,
 		ParseText:  func(_ *Context, text []byte) (T, error) { return parseInteger[T](sqlName, text) },
-		AppendText: func(_ *Context, dst []byte, v T) []byte { return strconv.AppendInt(dst, int64(v), 10) },
+		AppendText: func(_ *Context, dst []byte, v T) []byte { return digits.AppendSigned(dst, int64(v)) },
 	}))
 }
 

@@ -1,0 +1,39 @@
+// Package digits prints integers in decimal, eight digits at a time and without a branch on how many
+// there are, which could not be predicted.
+package digits
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// Zeros turns a result of Eight into characters.
+const Zeros = 0x3030303030303030
+
+// Eight spreads the digits of n, which is below 10⁸, over the bytes of a word, the first one lowest.
+func Eight(n uint32) uint64 {
+	quads := uint64(n/1e4) | uint64(n%1e4)<<32
+	hundreds := quads * 10486 >> 20 & 0x0000007f0000007f
+	pairs := hundreds | (quads-100*hundreds)<<16
+	tens := pairs * 103 >> 10 & 0x000f000f000f000f
+	return tens | (pairs-10*tens)<<8
+}
+
+// Append appends n, with leading zeros up to a positive width. It may write to the spare memory of dst.
+func Append(dst []byte, n uint64, width int) []byte {
+	if n >= 1e8 || width > 8 {
+		dst, n, width = Append(dst, n/1e8, max(width-8, 1)), n%1e8, 8
+	}
+	word := Eight(uint32(n))
+	unwanted := min(bits.TrailingZeros64(word)/8, 8-width)
+	dst = binary.LittleEndian.AppendUint64(dst, (word|Zeros)>>(8*unwanted&63))
+	return dst[:len(dst)-unwanted]
+}
+
+// AppendSigned is Append for an n that may be negative, without leading zeros.
+func AppendSigned(dst []byte, n int64) []byte {
+	if n < 0 {
+		return Append(append(dst, '-'), -uint64(n), 1)
+	}
+	return Append(dst, uint64(n), 1)
+}
