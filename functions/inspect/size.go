@@ -21,8 +21,8 @@ var sizeFunctions = []functions.Builtin{
 	stable("pg_database_size", types.Int8, databaseSize, types.Name).Volatile(),
 	stable("pg_stat_get_live_tuples", types.Int8, liveRows, types.OIDType),
 	stable("pg_stat_get_numscans", types.Int8, noValue[int64], types.OIDType), // scans are not counted
-	functions.Pure1("pg_size_pretty", types.Int8, types.Text, func(n int64) string { return prettySize(new(big.Rat).SetInt64(n), "") }),
-	functions.Pure1("pg_size_pretty", types.Numeric, types.Text, prettyNumeric),
+	functions.Strict1("pg_size_pretty", types.Int8, types.Text, func(n int64) (string, error) { return prettySize(decimal.FromInt64(n)) }),
+	functions.Strict1("pg_size_pretty", types.Numeric, types.Text, prettySize),
 	stable("pg_column_size", types.Int4, valueSize, types.Any),
 	functions.Strict1("pg_size_bytes", types.Text, types.Int8, parseSize),
 }
@@ -83,29 +83,19 @@ func liveRows(r functions.Row) (int64, error) {
 
 var sizeUnits = []string{"bytes", "kB", "MB", "GB", "TB", "PB"}
 
-func prettyNumeric(d decimal.Decimal) string {
-	text := string(types.Numeric.Def().AppendText(nil, nil, d))
-	n, finite := new(big.Rat).SetString(text)
-	if !finite {
-		return text + " " + sizeUnits[len(sizeUnits)-1]
+// prettySize uses the smallest unit in which the number, once rounded, is below 10 times 1024.
+func prettySize(n decimal.Decimal) (_ string, err error) {
+	unit, size := 0, n.Abs()
+	for bound := int64(10 << 10); unit < len(sizeUnits)-1 && size.Cmp(decimal.FromInt64(bound)) >= 0; unit++ {
+		bound = (20<<10 - 1) << (10*unit + 9)
 	}
-	return prettySize(n, text)
-}
-
-// prettySize uses the smallest unit in which the number is below 10 times 1024. text, if set, spells n.
-func prettySize(n *big.Rat, text string) string {
-	if new(big.Rat).Abs(n).Cmp(big.NewRat(10<<10, 1)) < 0 {
-		if text == "" {
-			text = n.FloatString(0)
-		}
-		return text + " " + sizeUnits[0]
-	}
-	for unit := 1; ; unit++ {
-		n.Quo(n, big.NewRat(1<<10, 1))
-		if new(big.Rat).Abs(n).Cmp(big.NewRat(20<<10-1, 2)) < 0 || unit == len(sizeUnits)-1 {
-			return n.FloatString(0) + " " + sizeUnits[unit]
+	if unit > 0 && n.IsFinite() {
+		if n, err = n.Add(decimal.FromInt64(int64(n.Sign()) << (10*unit - 1))); err == nil {
+			n, err = n.DivTrunc(decimal.FromInt64(1 << (10 * unit)))
 		}
 	}
+	var buffer [32]byte
+	return string(append(append(n.Append(buffer[:0]), ' '), sizeUnits[unit]...)), err
 }
 
 var sizeSyntax = regexp.MustCompile(`(?s)^\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?)\s*(.*?)\s*$`)

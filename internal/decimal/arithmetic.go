@@ -1,6 +1,9 @@
 package decimal
 
-import "math/big"
+import (
+	"math/big"
+	"math/bits"
+)
 
 // A result that cannot be exact gets about minSignificant digits, at a scale up to maxInexactScale.
 const (
@@ -14,7 +17,7 @@ func (d Decimal) Neg() Decimal {
 	case d.IsInf():
 		d.form = -d.form
 	case d.wide != nil:
-		d.wide = new(big.Int).Neg(d.wide)
+		d.wide = newWide().Neg(d.wide)
 	default:
 		d.small = -d.small
 	}
@@ -44,7 +47,11 @@ func (d Decimal) plus(e Decimal) Decimal {
 	}
 	switch {
 	case d.form == finite && e.form == finite:
-		return FromBig(new(big.Int).Add(alignWide(d, e)), int(scale))
+		if d.scale > e.scale {
+			d, e = e, d
+		}
+		sum := newWide().Mul(d.Coefficient(), pow10(e.Scale()-d.Scale()))
+		return FromBig(sum.Add(sum, e.Coefficient()), int(scale))
 	case d.form == finite:
 		return e
 	case e.form == finite || d.form == e.form:
@@ -67,8 +74,11 @@ func (d Decimal) times(e Decimal) Decimal {
 		return Decimal{small: product, scale: d.scale + e.scale}
 	}
 	switch {
+	case d.isSmall() && e.isSmall():
+		high, low := bits.Mul64(magnitude(d.small), magnitude(e.small))
+		return uint128{high, low}.decimal(d.Sign()*e.Sign(), d.Scale()+e.Scale())
 	case d.form == finite && e.form == finite:
-		return FromBig(new(big.Int).Mul(d.Coefficient(), e.Coefficient()), d.Scale()+e.Scale())
+		return FromBig(newWide().Mul(d.Coefficient(), e.Coefficient()), d.Scale()+e.Scale())
 	case d.IsNaN() || e.IsNaN() || d.IsZero() || e.IsZero():
 		return NaN()
 	}
@@ -126,23 +136,26 @@ func (d Decimal) leadingGroup() (weight int, group int64) {
 	}
 	weight = (d.IntegerDigits() - 1) >> 2
 	d.scale += int32(weight * groupDigits)
+	if d.wide == nil && d.scale >= 0 {
+		return weight, int64(magnitude(d.small)) / smallPowers[d.scale]
+	}
 	return weight, int64(magnitude(d.rescale(0, towardZero).small))
 }
 
 // quotient returns d / e at the given scale, for finite operands and an e that is not zero.
 func (d Decimal) quotient(e Decimal, scale int, mode rounding) Decimal {
 	places := scale - d.Scale() + e.Scale()
-	if dividend, ok := d.magnitude128(places); ok && e.wide == nil {
-		return dividend.divide(magnitude(e.small), mode).decimal(d.Sign()*e.Sign(), scale)
+	divisor, fits := shiftSmall(e.small, max(-places, 0))
+	if dividend, ok := d.magnitude128(max(places, 0)); ok && fits && e.wide == nil {
+		return dividend.divide(magnitude(divisor), mode).decimal(d.Sign()*e.Sign(), scale)
 	}
 	return FromBig(divideWide(shifted(d.Coefficient(), places), shifted(e.Coefficient(), -places), mode), scale)
 }
 
 // divideWide returns a / b in a new integer.
 func divideWide(a, b *big.Int, mode rounding) *big.Int {
-	var r big.Int
-	q, _ := new(big.Int).QuoRem(a, b, &r)
-	if mode == nearest && r.Lsh(&r, 1).CmpAbs(b) >= 0 {
+	q, r := newWide().QuoRem(a, b, newWide())
+	if mode == nearest && r.Lsh(r, 1).CmpAbs(b) >= 0 {
 		q.Add(q, r.SetInt64(int64(a.Sign()*b.Sign())))
 	}
 	return q

@@ -151,6 +151,9 @@ func (d Decimal) Coefficient() *big.Int {
 	return big.NewInt(d.small)
 }
 
+// Inline returns d × 10^Scale, if d is finite and that fits.
+func (d Decimal) Inline() (coefficient int64, ok bool) { return d.small, d.isSmall() }
+
 // Scaled returns d × 10^scale for a scale of at least d's own. The caller must not change it.
 func (d Decimal) Scaled(scale int) *big.Int { return shifted(d.Coefficient(), scale-d.Scale()) }
 
@@ -200,7 +203,16 @@ func shifted(v *big.Int, places int) *big.Int {
 	if places <= 0 {
 		return v
 	}
-	return new(big.Int).Mul(v, pow10(places))
+	return newWide().Mul(v, pow10(places))
+}
+
+// newWide returns a zero that grows to 256 bits without another allocation.
+func newWide() *big.Int {
+	var wide struct {
+		big.Int
+		words [256 / bits.UintSize]big.Word
+	}
+	return wide.SetBits(wide.words[:0])
 }
 
 var smallPowers = [...]int64{

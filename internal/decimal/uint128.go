@@ -1,10 +1,10 @@
 package decimal
 
 import (
-	"encoding/binary"
 	"math"
 	"math/big"
 	"math/bits"
+	"slices"
 )
 
 // uint128 is the size of most quotients and of the squares of most roots, which have 16 decimals.
@@ -17,9 +17,11 @@ func (d Decimal) magnitude128(places int) (v uint128, ok bool) {
 		if places != 0 || d.wide.BitLen() > 127 {
 			return v, false
 		}
-		var bytes [16]byte
-		d.wide.FillBytes(bytes[:])
-		return uint128{binary.BigEndian.Uint64(bytes[:]), binary.BigEndian.Uint64(bytes[8:])}, true
+		for _, word := range slices.Backward(d.wide.Bits()) {
+			shift := uint(bits.UintSize)
+			v = uint128{v.high<<shift | v.low>>(64-shift), v.low<<shift | uint64(word)}
+		}
+		return v, true
 	}
 	last := min(places, len(smallPowers)-1)
 	first, ok := shiftSmall(d.small, places-last)
@@ -30,13 +32,18 @@ func (d Decimal) magnitude128(places int) (v uint128, ok bool) {
 	return v, true
 }
 
-func (v uint128) divide(divisor uint64, mode rounding) uint128 {
-	low, remainder := bits.Div64(v.high%divisor, v.low, divisor)
-	var carry uint64
-	if mode == nearest && remainder >= divisor-remainder {
-		low, carry = bits.Add64(low, 1, 0)
+func (v uint128) divide(divisor uint64, mode rounding) (q uint128) {
+	if v.high >= divisor {
+		q.high, v.high = v.high/divisor, v.high%divisor
 	}
-	return uint128{v.high/divisor + carry, low}
+	low, remainder := bits.Div64(v.high, v.low, divisor)
+	var up uint64
+	if mode == nearest {
+		_, below := bits.Sub64(remainder, divisor-remainder, 0)
+		up = 1 - below
+	}
+	low, carry := bits.Add64(low, up, 0)
+	return uint128{q.high + carry, low}
 }
 
 // sqrt returns the whole part of the root of a v that is not zero, by Newton's method. Its first
@@ -55,15 +62,15 @@ func (v uint128) decimal(sign, scale int) Decimal {
 	if v.high == 0 && v.low <= math.MaxInt64 {
 		return New(int64(sign)*int64(v.low), scale)
 	}
-	var wide struct {
-		big.Int
-		words [128 / bits.UintSize]big.Word
+	wide := newWide()
+	words := wide.Bits()
+	for _, half := range [...]uint64{v.low, v.high} {
+		for shift := 0; shift < 64; shift += bits.UintSize {
+			words = append(words, big.Word(half>>shift))
+		}
 	}
-	var bytes [16]byte
-	binary.BigEndian.PutUint64(bytes[:], v.high)
-	binary.BigEndian.PutUint64(bytes[8:], v.low)
-	if wide.SetBits(wide.words[:0]).SetBytes(bytes[:]); sign < 0 {
-		wide.Neg(&wide.Int)
+	if wide.SetBits(words); sign < 0 {
+		wide.Neg(wide)
 	}
-	return FromBig(&wide.Int, scale)
+	return FromBig(wide, scale)
 }
