@@ -69,6 +69,9 @@ func (c plainChunk) extended(length int, src *types.Column, rows types.Selection
 func (c plainChunk) detached(length int) chunk { return plainChunk{c.values.Slice(0, length)} }
 
 func (c plainChunk) sealed(length int) chunk {
+	if frozen := c.values.Slice(0, length).Frozen(); frozen != nil {
+		return plainChunk{frozen}
+	}
 	if c.values.Len()-length <= length/16 {
 		return c.detached(length)
 	}

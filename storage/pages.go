@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 
@@ -91,6 +92,7 @@ func (p *pages) all() *types.Column {
 			page := p.page(i)
 			whole.AppendRange(page, 0, page.Len())
 		}
+		whole = cmp.Or(whole.Frozen(), whole)
 		p.whole.Store(whole)
 	}
 	return whole

@@ -41,7 +41,7 @@ func appendSubarray(ctx *Context, dst []byte, elements *Column, dims []Dimension
 			dst = append(dst, "NULL"...)
 		default:
 			dst = elements.FormatText(ctx, dst, i)
-			if text := dst[start:]; isNullWord(text) || needsQuotes(text, '{', '}') {
+			if text := dst[start:]; isNullWord(text) || needsQuotes(text, specialInArray) {
 				dst = quoteTail(dst, start, '\\')
 			}
 		}
@@ -51,11 +51,31 @@ func appendSubarray(ctx *Context, dst []byte, elements *Column, dims []Dimension
 	return dst
 }
 
-// needsQuotes reports whether text would be misread as an item between the given brackets.
-func needsQuotes(text []byte, opening, closing byte) bool {
-	return len(text) == 0 || slices.ContainsFunc(text, func(b byte) bool {
-		return b == opening || b == closing || b == ',' || b == '"' || b == '\\' || ctype.IsASCIISpace(b)
-	})
+// The places in which a byte has a meaning of its own.
+const (
+	specialInArray = 1 << iota
+	specialInRow
+	specialInQuotes
+	specialInItem = specialInArray | specialInRow
+)
+
+var specialBytes = [256]byte{
+	'{': specialInArray, '}': specialInArray, '(': specialInRow, ')': specialInRow, ',': specialInItem,
+	' ': specialInItem, '\t': specialInItem, '\n': specialInItem, '\v': specialInItem, '\f': specialInItem, '\r': specialInItem,
+	'"': specialInItem | specialInQuotes, '\\': specialInItem | specialInQuotes,
+}
+
+// indexSpecial returns the position of the first byte that is special in a place, or the length of text.
+func indexSpecial(text []byte, place byte) (i int) {
+	for i < len(text) && specialBytes[text[i]]&place == 0 {
+		i++
+	}
+	return i
+}
+
+// needsQuotes reports whether text would be misread as an item of an array or a row.
+func needsQuotes(text []byte, place byte) bool {
+	return len(text) == 0 || indexSpecial(text, place) < len(text)
 }
 
 func isNullWord(text []byte) bool {
@@ -64,8 +84,9 @@ func isNullWord(text []byte) bool {
 
 // quoteTail puts dst[start:] in double quotes, with quoteEscape before each quote inside.
 func quoteTail(dst []byte, start int, quoteEscape byte) []byte {
-	text := string(dst[start:])
-	dst = append(dst[:start], '"')
+	plain := start + indexSpecial(dst[start:], specialInQuotes)
+	text := string(dst[plain:])
+	dst = slices.Insert(dst[:plain], start, '"')
 	for _, b := range []byte(text) {
 		switch b {
 		case '"':
@@ -92,7 +113,7 @@ type arrayParser struct {
 func parseArrayText(ctx *Context, elem *Type, text []byte, typmod Typmod) (Array, error) {
 	likely := min(1+bytes.Count(text, []byte(",")), BatchSize)
 	if bytes.IndexByte(text, '"') >= 0 { // within which commas separate nothing
-		likely = 0
+		likely = min(likely, 4)
 	}
 	p := arrayParser{ctx: ctx, typmod: typmod, text: text, rest: text, elements: elem.NewColumn(likely)}
 	declared, err := p.bounds()
@@ -218,7 +239,7 @@ func (p *arrayParser) item(depth int) (err error) {
 		return p.ragged()
 	}
 	p.rank = depth
-	text, literal := p.takePlainElement(), false
+	text, literal := p.takePlainElement()
 	if text == nil {
 		if literal, err = p.scanElement(); err != nil {
 			return err
@@ -233,17 +254,21 @@ func (p *arrayParser) item(depth int) (err error) {
 }
 
 // takePlainElement takes the next element if it needs no unescaping or trimming, or else returns nil.
-func (p *arrayParser) takePlainElement() (text []byte) {
-	for i, b := range p.rest {
-		switch {
-		case (b == ',' || b == '}') && i > 0:
-			text, p.rest = p.rest[:i:i], p.rest[i:]
-			return text
-		case b <= '"' || b == ',' || b == '\\' || b == '{' || b == '}':
-			return nil
+func (p *arrayParser) takePlainElement() (text []byte, quoted bool) {
+	end := indexSpecial(p.rest, specialInArray)
+	text, after := p.rest[:end:end], p.rest[end:]
+	if quoted = end == 0 && len(after) > 0 && after[0] == '"'; quoted {
+		end = 1 + indexSpecial(p.rest[1:], specialInQuotes)
+		if text = p.rest[1:end:end]; end == len(p.rest) || p.rest[end] != '"' {
+			return nil, false
 		}
+		after = p.rest[end+1:]
 	}
-	return nil
+	if end == 0 || len(after) == 0 || after[0] != ',' && after[0] != '}' {
+		return nil, false
+	}
+	p.rest = after
+	return text, quoted
 }
 
 // scanElement unescapes one element into elementText, and reports whether it was quoted or escaped.

@@ -80,14 +80,13 @@ func firstRune(text []byte) rune {
 }
 
 // hexValue returns the value of a hexadecimal digit, or -1.
-func hexValue(c byte) int {
-	switch lower := c | 0x20; {
-	case '0' <= c && c <= '9':
-		return int(c - '0')
-	case 'a' <= lower && lower <= 'f':
-		return int(lower-'a') + 10
-	}
-	return -1
+func hexValue(c byte) int { return int(hexValues[c]) - 1 }
+
+// hexValues has one more than each digit's value. A table needs no branch between digits and letters.
+var hexValues = [256]byte{
+	'0': 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+	'A': 11, 12, 13, 14, 15, 16,
+	'a': 11, 12, 13, 14, 15, 16,
 }
 
 // DecodeEscapes reads the escape format, in which a backslash precedes another or three octal digits.

@@ -3,6 +3,9 @@ package types
 import (
 	"slices"
 	"sync/atomic"
+	"unsafe"
+
+	"github.com/pgflat/pgflat/internal/hugepage"
 )
 
 // Column is a sequence of values of one type, any of which may be NULL.
@@ -71,7 +74,7 @@ func (c *Column) SetNull(row int) {
 }
 
 func (c *Column) growNulls() {
-	c.nulls = append(c.nulls, make([]bool, c.Len()-len(c.nulls))...)
+	c.nulls = hugepage.Extend(c.nulls, c.Len()-len(c.nulls))
 }
 
 // Reset makes the column n rows long, with arbitrary values and none NULL.
@@ -243,6 +246,9 @@ type sequence interface {
 	fill(src sequence, row int)
 	view(src sequence, lo, hi int)
 	share(src sequence)
+	// lay makes the sequence n values in the given memory, and at returns another whose header is there.
+	lay(values unsafe.Pointer, n int)
+	at(header unsafe.Pointer) sequence
 }
 
 type slice[T any] []T
@@ -251,12 +257,7 @@ func (s *slice[T]) len() int { return len(*s) }
 
 func (s *slice[T]) spare() int { return cap(*s) - len(*s) }
 
-func (s *slice[T]) resize(n int) {
-	if n > cap(*s) {
-		*s = slices.Grow(*s, max(n, 2*cap(*s))-len(*s))
-	}
-	*s = (*s)[:n]
-}
+func (s *slice[T]) resize(n int) { *s = hugepage.Resize(*s, n) }
 
 func (s *slice[T]) appendRange(src sequence, lo, hi int) {
 	start := len(*s)

@@ -68,6 +68,7 @@ func build[T any](def Def[T]) *Type {
 	}
 	if def.AppendKey != nil && def.Hash == nil {
 		def.Hash = func(v T) uint64 { return maphash.Bytes(hashSeed, def.AppendKey(nil, v)) }
+		def.loops.hash = hashKeys(def.AppendKey)
 	}
 	t := &Type{
 		OID: def.OID, Name: def.Name, SQLName: cmp.Or(def.SQLName, def.Name),
@@ -108,6 +109,7 @@ type operations interface {
 	compare(a *Column, i int, b *Column, j int) int
 	compareRows(a, b *Column, rows Selection, holds Outcomes, out []bool)
 	unequal(a *Column, rows Selection, b *Column, at []int32, dst Selection) Selection
+	ranks(c *Column, offset int, rows Selection, ranks []int64) (unit int, ok bool)
 	sort(c *Column, descending bool)
 	appendKey(dst []byte, c *Column, row int) []byte
 	hash(c *Column, rows Selection, hashes []uint64)
@@ -115,18 +117,31 @@ type operations interface {
 	width() int
 }
 
+// newColumn makes a single allocation for the short columns that are variables, fields of rows and most arrays.
 func (d *Def[T]) newColumn(t *Type, capacity int) *Column {
-	if capacity != 1 {
+	switch {
+	case capacity == 1:
+		c := new(shortColumn[T, [1]T])
+		return c.init(t, c.room[:])
+	case capacity == 0 || capacity > 8:
 		return Wrap(t, make([]T, 0, capacity), nil)
+	case capacity <= 4:
+		c := new(shortColumn[T, [4]T])
+		return c.init(t, c.room[:capacity])
 	}
-	// Variables, parameters and the fields of rows are columns of one value, worth a single allocation.
-	one := new(struct {
-		column Column
-		data   slice[T]
-		value  [1]T
-	})
-	one.column, one.data = Column{Type: t, data: &one.data}, one.value[:0]
-	return &one.column
+	c := new(shortColumn[T, [8]T])
+	return c.init(t, c.room[:capacity])
+}
+
+type shortColumn[T, Room any] struct {
+	column Column
+	data   slice[T]
+	room   Room
+}
+
+func (c *shortColumn[T, Room]) init(t *Type, room []T) *Column {
+	c.column.Type, c.column.data, c.data = t, &c.data, room[:0:len(room)]
+	return &c.column
 }
 
 func (d *Def[T]) ordered() bool {

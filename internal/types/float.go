@@ -49,7 +49,7 @@ func defineFloat[T Float](oid, arrayOID OID, name, sqlName string) Of[T] {
 		AppendKey: func(dst []byte, v T) []byte { return appendBigEndian(dst, floatRank(v), 8) },
 		Compare:   CompareFloat[T],
 		Hash:      floatRank[T],
-		loops:     loops[T]{compare: compareFloats[T]},
+		loops:     loops[T]{compare: compareFloats[T], rank: rankFloats[T]},
 	})
 }
 

@@ -132,6 +132,12 @@ func checkLoops(t *testing.T, a, b *types.Column, order int) {
 		require.Equal(t, outcome == order+1, out[0], "%s", a.Type)
 	}
 	require.Len(t, a.Unequal(types.FirstRows(1), b, []int32{0}, nil), order*order, "%s", a.Type)
+	var x, y [1]int64
+	if unit, ok := a.Ranks(0, types.FirstRows(1), x[:]); ok {
+		if other, ok := b.Ranks(0, types.FirstRows(1), y[:]); ok && unit == other {
+			require.Equal(t, order, cmp.Compare(x[0], y[0]), "%s", a.Type)
+		}
+	}
 	hash := hashOf(a, 0)
 	a.AppendNull()
 	require.Equal(t, hash, hashOf(a, 0), "%s", a.Type)

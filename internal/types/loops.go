@@ -3,6 +3,7 @@ package types
 import (
 	"hash/maphash"
 	"math"
+	"runtime"
 	"strings"
 )
 
@@ -12,16 +13,18 @@ type loops[T any] struct {
 	compare func(a, b []T, rows Selection, holds Outcomes, out []bool)
 	unequal func(a []T, rows Selection, b []T, at []int32, dst Selection) Selection
 	hash    func(values []T, rows Selection, hashes []uint64)
+	// rank does the work of Column.Ranks. It alone is given NULL rows too.
+	rank func(values []T, nulls []bool, rows Selection, ranks []int64) (unit int, ok bool)
 }
 
 // Outcomes is the result of an operator when its left operand is less, equal and greater.
 type Outcomes [3]bool
 
 func integerLoops[T Integer | ~uint32]() loops[T] {
-	return loops[T]{compare: compareIntegers[T], unequal: unequalRows[T], hash: hashIntegers[T]}
+	return loops[T]{compare: compareIntegers[T], unequal: unequalRows[T], hash: hashIntegers[T], rank: rankIntegers[T]}
 }
 
-var textLoops = loops[string]{compare: compareStrings, unequal: unequalRows[string], hash: hashStrings}
+var textLoops = loops[string]{compare: compareStrings, unequal: unequalStrings, hash: hashStrings}
 
 func compareIntegers[T Integer | ~uint32](a, b []T, rows Selection, holds Outcomes, out []bool) {
 	for _, i := range rows {
@@ -59,6 +62,34 @@ func unequalRows[T comparable](a []T, rows Selection, b []T, at []int32, dst Sel
 	return dst
 }
 
+// cachedStrings is the most strings that are likely to be in the cache.
+const cachedStrings = 1 << 13
+
+// unequalStrings first reads a byte of each of b's, so that the cache misses overlap.
+func unequalStrings(a []string, rows Selection, b []string, at []int32, dst Selection) Selection {
+	if len(b) > cachedStrings {
+		var touched byte
+		for _, i := range rows {
+			if v := b[at[i]]; v != "" {
+				touched += v[0]
+			}
+		}
+		runtime.KeepAlive(touched)
+	}
+	return unequalRows(a, rows, b, at, dst)
+}
+
+// hashKeys returns the loop for a type that is hashed by its keys.
+func hashKeys[T any](appendKey func([]byte, T) []byte) func([]T, Selection, []uint64) {
+	return func(values []T, rows Selection, hashes []uint64) {
+		var key []byte
+		for _, i := range rows {
+			key = appendKey(key[:0], values[i])
+			hashes[i] = mixHash(hashes[i], maphash.Bytes(hashSeed, key))
+		}
+	}
+}
+
 func hashIntegers[T Integer | ~uint32](values []T, rows Selection, hashes []uint64) {
 	for _, i := range rows {
 		hashes[i] = mixHash(hashes[i], uint64(values[i]))
@@ -69,6 +100,34 @@ func hashStrings(values []string, rows Selection, hashes []uint64) {
 	for _, i := range rows {
 		hashes[i] = mixHash(hashes[i], maphash.String(hashSeed, values[i]))
 	}
+}
+
+func rankIntegers[T Integer | ~uint32](values []T, _ []bool, rows Selection, ranks []int64) (int, bool) {
+	for _, i := range rows {
+		ranks[i] = int64(values[i])
+	}
+	return 0, true
+}
+
+func rankFloats[T Float](values []T, _ []bool, rows Selection, ranks []int64) (int, bool) {
+	for _, i := range rows {
+		ranks[i] = int64(floatRank(values[i]) ^ 1<<63)
+	}
+	return 0, true
+}
+
+// Ranks sets ranks[i] to an integer that compares as row offset+i does, unless that row is NULL. It
+// reports false if the values have no such integers. Those of two calls compare only if their units are
+// equal, as they always are for a type of fixed length. The unit may be negative if all rows are NULL.
+func (c *Column) Ranks(offset int, rows Selection, ranks []int64) (unit int, ok bool) {
+	return c.Type.ops.ranks(c, offset, rows, ranks)
+}
+
+func (d *Def[T]) ranks(c *Column, offset int, rows Selection, ranks []int64) (unit int, ok bool) {
+	if d.loops.rank == nil {
+		return 0, false
+	}
+	return d.loops.rank(Values[T](c)[offset:], c.nulls[min(offset, len(c.nulls)):], rows, ranks)
 }
 
 // CompareRows sets out[i] to the outcome of comparing row i of a and of b, neither being NULL.

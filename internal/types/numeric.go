@@ -23,8 +23,24 @@ var Numeric = Define(Def[decimal.Decimal]{
 		precision, scale := splitNumericTypmod(typmod)
 		return fmt.Sprintf("numeric(%d,%d)", precision, scale)
 	},
-	Fit: fitNumeric,
+	Fit:   fitNumeric,
+	loops: loops[decimal.Decimal]{rank: rankNumerics},
 })
+
+// rankNumerics ranks numbers of one scale by their coefficients.
+func rankNumerics(values []decimal.Decimal, nulls []bool, rows Selection, ranks []int64) (scale int, ok bool) {
+	scale = -1
+	for _, i := range rows {
+		if len(nulls) > 0 && nulls[i] {
+			continue
+		}
+		if ranks[i], ok = values[i].Inline(); !ok || scale >= 0 && scale != values[i].Scale() {
+			return 0, false
+		}
+		scale = values[i].Scale()
+	}
+	return scale, true
+}
 
 // A numeric's modifier is an offset plus the precision, from bit 16, and an 11-bit signed scale.
 const (

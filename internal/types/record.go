@@ -98,7 +98,7 @@ func appendRowText(ctx *Context, dst []byte, r Row) []byte {
 		}
 		start := len(dst)
 		dst = bounded(ctx, c.FormatText(ctx, dst, r.Index))
-		if needsQuotes(dst[start:], '(', ')') {
+		if needsQuotes(dst[start:], specialInRow) {
 			dst = quoteTail(dst, start, '"')
 		}
 	}
@@ -121,7 +121,7 @@ func parseRowText(ctx *Context, t *Type, text []byte) (Row, error) {
 	if !ok {
 		return malformed("Missing left parenthesis.")
 	}
-	row := Row{Type: t}
+	row := Row{Type: t, Columns: make([]*Column, 0, len(t.Fields))}
 	for i, field := range t.Fields {
 		if rest, ok = bytes.CutPrefix(rest, []byte(",")[:min(i, 1)]); !ok {
 			return malformed("Too few columns.")
@@ -149,6 +149,10 @@ func parseRowText(ctx *Context, t *Type, text []byte) (Row, error) {
 
 // scanRowField unescapes the field at the start of text and returns how many bytes it took.
 func scanRowField(text []byte) (value []byte, length int) {
+	plain := slices.IndexFunc(text, func(b byte) bool { return b == ',' || b == ')' || b == '"' || b == '\\' })
+	if plain >= 0 && (text[plain] == ',' || text[plain] == ')') {
+		return text[:plain:plain], plain
+	}
 	quoted := false
 	for i := 0; i < len(text); i++ {
 		b, more := text[i], i+1 < len(text)

@@ -1,0 +1,147 @@
+package types
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/pgflat/pgflat/internal/decimal"
+)
+
+// maxFrozenRowBytes is the average size beyond which values have too few pointers to be worth a copy.
+const maxFrozenRowBytes = 512
+
+// Frozen returns a copy of c that costs the collector nothing to mark, or nil if there is none or no need.
+// Otherwise every cycle would visit each string, number and array of every table.
+//
+// The values and all that they point to lie in one block, which the collector takes to be without pointers.
+// That is sound because pointers in the block lead only into it, or to built-in types, which live for ever;
+// whoever holds a part thus holds the whole. So a frozen column must never be written to.
+func (c *Column) Frozen() *Column {
+	f := newFreezer(c)
+	if f == nil || isPlain(f.value) || f.size > maxFrozenRowBytes*c.Len() {
+		return nil
+	}
+	b := make(block, f.size/blockAlignment+1)
+	return f.copyTo(&b)
+}
+
+// A block is what remains of an allocation. Its last word stays unused, so that it never points past the end.
+type block []uint64
+
+const blockAlignment = 8
+
+func aligned(bytes int) int { return (bytes + blockAlignment - 1) &^ (blockAlignment - 1) }
+
+func sizeOf[T any](n int) int { return aligned(n * int(unsafe.Sizeof(*new(T)))) }
+
+func (b *block) take(bytes int) unsafe.Pointer {
+	start := unsafe.Pointer(&(*b)[0])
+	*b = (*b)[aligned(bytes)/blockAlignment:]
+	return start
+}
+
+func carve[T any](b *block, n int) []T { return unsafe.Slice((*T)(b.take(sizeOf[T](n))), n) }
+
+// A freezer copies one column into a block, of which it needs size bytes.
+type freezer struct {
+	source   *Column
+	value    reflect.Type
+	size     int
+	text     int      // the bytes of all strings
+	elements *freezer // of all arrays, one after another
+}
+
+// A frozenList is the elements of one array.
+type frozenList struct {
+	column Column
+	values slice[byte] // stands for a slice of any type
+}
+
+// newFreezer returns nil if the values point to something that a block cannot hold.
+func newFreezer(c *Column) *freezer {
+	f := &freezer{source: c, value: c.values().Type().Elem()}
+	f.size = aligned(len(c.nulls)) + aligned(c.Len()*int(f.value.Size()))
+	switch {
+	case isPlain(f.value):
+	case f.value.Kind() == reflect.String:
+		values := c.strings()
+		for i := range c.present {
+			f.text += len(values[i])
+		}
+		f.size += aligned(f.text)
+	case f.value == reflect.TypeFor[decimal.Decimal]():
+		for i := range c.present {
+			if Values[decimal.Decimal](c)[i].Size() > 0 {
+				return nil
+			}
+		}
+	case f.value != reflect.TypeFor[Array]() || !f.measureArrays():
+		return nil
+	}
+	return f
+}
+
+func (f *freezer) measureArrays() bool {
+	arrays, elem, count := Values[Array](f.source), f.source.Type.Underlying().Elem, 0
+	if elem == nil || elem.OID >= FirstUserOID || elem.Base != nil {
+		return false
+	}
+	for i := range f.source.present {
+		count += arrays[i].Elements.Len()
+		f.size += sizeOf[frozenList](1) + sizeOf[Dimension](len(arrays[i].Dims))
+	}
+	if count*elem.ops.width() > maxFrozenRowBytes*len(arrays) {
+		return false
+	}
+	all := elem.NewColumn(count)
+	for i := range f.source.present {
+		all.AppendRange(arrays[i].Elements, 0, arrays[i].Elements.Len())
+	}
+	if f.elements = newFreezer(all); f.elements == nil {
+		return false
+	}
+	f.size += f.elements.size
+	return true
+}
+
+// copyTo leaves the values of NULL rows zero.
+func (f *freezer) copyTo(b *block) *Column {
+	c, frozen := f.source, f.source.Type.NewColumn(0)
+	frozen.nulls = carve[bool](b, len(c.nulls))
+	copy(frozen.nulls, c.nulls)
+	frozen.data.lay(b.take(c.Len()*int(f.value.Size())), c.Len())
+	switch {
+	case f.value.Kind() == reflect.String:
+		from, to, text := c.strings(), frozen.strings(), carve[byte](b, f.text)
+		for i := range c.present {
+			if n := copy(text, from[i]); n > 0 {
+				to[i], text = unsafe.String(&text[0], n), text[n:]
+			}
+		}
+	case f.elements != nil:
+		f.copyArrays(b, Values[Array](frozen))
+	default:
+		for i := range c.present {
+			frozen.data.set(i, c.data, i)
+		}
+	}
+	return frozen
+}
+
+func (f *freezer) copyArrays(b *block, to []Array) {
+	from, all, start := Values[Array](f.source), f.elements.copyTo(b), 0
+	for i := range f.source.present {
+		list, end := &carve[frozenList](b, 1)[0], start+from[i].Elements.Len()
+		list.column.Type, list.column.data = all.Type, all.data.at(unsafe.Pointer(&list.values))
+		list.column.View(all, start, end)
+		to[i].Elements, start = &list.column, end
+		if dims := from[i].Dims; len(dims) > 0 {
+			to[i].Dims = carve[Dimension](b, len(dims))
+			copy(to[i].Dims, dims)
+		}
+	}
+}
+
+func (s *slice[T]) lay(values unsafe.Pointer, n int) { *s = unsafe.Slice((*T)(values), n) }
+
+func (*slice[T]) at(header unsafe.Pointer) sequence { return (*slice[T])(header) }
