@@ -4,6 +4,7 @@
 // Invariants:
 //   - Tuples are equal when Column.Compare says so, which makes NULL equal to NULL.
 //   - Ids count up from 0 and never change.
+//   - Integers that lie close together are looked up by position instead, which no caller can tell.
 package keyset
 
 import (
@@ -12,6 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/hugepage"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -22,6 +24,8 @@ const Absent = -1
 // A slot holds the upper half of a tuple's hash above its id + 1, or 0 if it is free. The hash's
 // top bits are its home position, so growing reads and writes in order and needs no keys.
 type slot uint64
+
+func newSlot(hash uint64, id int) slot { return slot(hash>>32<<32 | uint64(id+1)) }
 
 func (s slot) id() int32 { return int32(s) - 1 }
 
@@ -43,6 +47,7 @@ type Set struct {
 	count    int
 	slots    []slot // at most half full, with linear probing
 	shift    uint8
+	direct   directTable // takes the place of slots while it has entries
 
 	// By row of the current batch.
 	hashes    []uint64
@@ -68,15 +73,21 @@ func (s *Set) Clear() {
 	}
 	s.env.Release(s.reserved)
 	s.reserved, s.count, s.slots = 0, 0, s.slots[:0]
+	s.direct.clear()
 }
 
 // Add adds the selected tuples. It returns the id of each, by row, and the rows whose tuples were
 // new. Both are valid until the next call.
 func (s *Set) Add(keys []*types.Column, rows types.Selection) (ids []int32, added types.Selection, err error) {
-	if err := s.makeRoom(s.count + len(rows)); err != nil {
+	s.fitBuffers(rows)
+	if err := s.makeRoom(keys, rows); err != nil {
 		return nil, nil, err
 	}
-	s.probe(keys, rows, true)
+	if s.direct.inUse() {
+		s.addDirectly(keys[0], rows)
+	} else {
+		s.probe(keys, rows, true)
+	}
 	size := 0
 	for _, c := range keys {
 		size += c.Bytes(s.added)
@@ -86,10 +97,14 @@ func (s *Set) Add(keys []*types.Column, rows types.Selection) (ids []int32, adde
 
 // Find returns the id of each selected tuple, by row, or Absent. They are valid until the next call.
 func (s *Set) Find(keys []*types.Column, rows types.Selection) []int32 {
-	if s.count == 1 {
+	switch s.fitBuffers(rows); {
+	case s.count == 1:
 		return s.findOnly(keys, rows)
-	}
-	if len(s.slots) == 0 {
+	case s.direct.inUse():
+		s.direct.rank(keys[0], 0, rows)
+		s.direct.find(keys[0], rows, s.ids)
+		return s.ids
+	case len(s.slots) == 0:
 		s.rehash(2)
 	}
 	s.probe(keys, rows, false)
@@ -98,7 +113,6 @@ func (s *Set) Find(keys []*types.Column, rows types.Selection) []int32 {
 
 // findOnly compares rows with the only tuple, which costs less than hashing them.
 func (s *Set) findOnly(keys []*types.Column, rows types.Selection) []int32 {
-	s.fitBuffers(rows)
 	clear(s.ids[:rows.Extent()])
 	for k, c := range keys {
 		s.collided = c.Unequal(rows, s.Keys[k], s.ids, s.collided[:0])
@@ -157,7 +171,6 @@ func (s *Set) fitBuffers(rows types.Selection) {
 }
 
 func (s *Set) hash(keys []*types.Column, rows types.Selection) {
-	s.fitBuffers(rows)
 	for _, i := range rows {
 		s.hashes[i] = 0
 	}
@@ -204,8 +217,8 @@ func (s *Set) advance(rows types.Selection, insert bool) {
 		if slots[at] != 0 {
 			candidates = append(candidates, i)
 		} else if insert {
+			slots[at] = newSlot(hash, s.count)
 			s.count++
-			slots[at] = slot(hash>>32<<32 | uint64(s.count))
 			s.added = append(s.added, i)
 		}
 		positions[i], ids[i] = at, slots[at].id()
@@ -213,13 +226,20 @@ func (s *Set) advance(rows types.Selection, insert bool) {
 	s.candidates = candidates
 }
 
-func (s *Set) makeRoom(tuples int) error {
+// makeRoom readies one table or the other for the selected tuples.
+func (s *Set) makeRoom(keys []*types.Column, rows types.Selection) error {
+	tuples := s.count + len(rows)
+	if tuples > maxTuples {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "hash table size exceeded")
+	}
+	if len(keys) == 1 {
+		if err := s.chooseTable(keys[0], rows); err != nil || s.direct.inUse() {
+			return err
+		}
+	}
 	needed := max(2*tuples, min(8*tuples, maxSparseSlots))
 	if needed <= len(s.slots) {
 		return nil
-	}
-	if tuples > maxTuples {
-		return pgerr.New(pgerr.ProgramLimitExceeded, "hash table size exceeded")
 	}
 	size := 1 << bits.Len(uint(needed-1))
 	if err := s.reserve((size - len(s.slots)) * int(unsafe.Sizeof(slot(0)))); err != nil {
@@ -233,19 +253,42 @@ func (s *Set) rehash(size int) {
 	old := s.slots
 	s.shift = uint8(64 - bits.TrailingZeros(uint(size)))
 	if s.count == 0 {
-		s.slots = append(old[:0], make([]slot, size)...)
+		s.slots = hugepage.Extend(old[:0], size)
 		return
 	}
-	s.slots = make([]slot, size)
-	for _, entry := range old {
-		if entry == 0 {
-			continue
+	if s.slots = hugepage.Make[slot](size); len(old) == 0 {
+		s.hashKeys()
+		return
+	}
+	taken := 0
+	for _, entry := range old { // without a branch, which could not be predicted
+		old[taken] = entry
+		taken += oneIf(entry != 0)
+	}
+	s.place(old[:taken])
+}
+
+// hashKeys fills the slots for a set that has done without them.
+func (s *Set) hashKeys() {
+	hashes, entries := make([]uint64, types.BatchSize), make([]slot, types.BatchSize)
+	for lo, hi := range types.Batches(s.count) {
+		clear(hashes)
+		s.Keys[0].Slice(lo, hi).Hash(types.FirstRows(hi-lo), hashes)
+		for i := range hi - lo {
+			entries[i] = newSlot(hashes[i], lo+i)
 		}
-		at := int(entry >> s.shift)
-		for s.slots[at] != 0 {
-			at = (at + 1) & (size - 1)
+		s.place(entries[:hi-lo])
+	}
+}
+
+func (s *Set) place(entries []slot) {
+	slots, shift := s.slots, s.shift&63
+	for _, entry := range entries {
+		at := int(entry >> shift)
+		for slots[at] != 0 {
+			at = (at + 1) & (len(slots) - 1)
 		}
-		s.slots[at] = entry
+		slots[at] = entry
 	}
 }
 

@@ -1,6 +1,7 @@
 package keyset
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -86,4 +87,55 @@ func TestFindsTheOnlyTuple(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []int32{0, 0, 0}, []int32{ids[0], ids[3], ids[4]})
 	require.Equal(t, 3, set.Len())
+}
+
+func TestIntegersAgreeWithMapInEitherTable(t *testing.T) {
+	type key struct {
+		value int64
+		null  bool
+	}
+	random := rand.New(rand.NewPCG(5, 6))
+	env := &functions.Env{}
+	set, batchesByTable := New(env, functions.Args(types.Int8)), map[bool]int{}
+	for range 40 {
+		known := map[key]int32{}
+		middle := []int64{0, math.MaxInt64 - 3000, math.MinInt64 + 3000}[random.IntN(3)]
+		spread, drift, nulls := int64(1)<<random.IntN(17), random.Int64N(2000)-1000, random.IntN(2)
+		for range 16 {
+			column, keys, rows := types.Int8.Column(), []key{}, types.Selection{}
+			for i := range random.IntN(types.BatchSize) {
+				k := key{value: middle + random.Int64N(spread)}
+				if random.IntN(10_000) == 0 {
+					k.value += 1 << random.IntN(62)
+				}
+				if types.Append(column, k.value); random.IntN(50) < nulls {
+					column.SetNull(i)
+					k = key{null: true}
+				}
+				if keys = append(keys, k); random.IntN(3) > 0 {
+					rows = append(rows, int32(i))
+				}
+			}
+			found := slices.Clone(set.Find([]*types.Column{column}, rows))
+			ids, added, err := set.Add([]*types.Column{column}, rows)
+			require.NoError(t, err)
+			before := int32(len(known))
+			var fresh types.Selection
+			for _, i := range rows {
+				if _, ok := known[keys[i]]; !ok {
+					known[keys[i]], fresh = ids[i], append(fresh, i)
+				}
+				want := known[keys[i]]
+				require.True(t, ids[i] == want && column.Compare(int(i), set.Keys[0], int(want)) == 0)
+				require.True(t, want < before && found[i] == want || want >= before && found[i] == Absent)
+			}
+			require.True(t, slices.Equal(fresh, added))
+			require.Len(t, known, set.Len())
+			middle += drift
+			batchesByTable[set.direct.inUse()]++
+		}
+		set.Clear()
+		require.Zero(t, env.Reserved())
+	}
+	require.Greater(t, min(batchesByTable[true], batchesByTable[false]), 100)
 }

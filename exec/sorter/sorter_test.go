@@ -2,6 +2,7 @@ package sorter
 
 import (
 	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -11,13 +12,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/decimal"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
 func randomKey(random *rand.Rand, n int) Key {
 	key := Key{Descending: random.IntN(2) == 0, NullsFirst: random.IntN(2) == 0}
-	spread, prefix := int64(1)<<random.IntN(62), strings.Repeat("p", random.IntN(2*maxRadixDepth))
-	switch kind := random.IntN(3); kind {
+	spread, prefix := int64(1)<<random.IntN(62), strings.Repeat("p", random.IntN(300))
+	switch kind := random.IntN(7); kind {
 	case 0:
 		key.Column = types.Int8.Column()
 		for range n {
@@ -27,6 +29,27 @@ func randomKey(random *rand.Rand, n int) Key {
 		key.Column = types.Text.Column()
 		for range n {
 			types.Append(key.Column, prefix+strconv.FormatInt(random.Int64N(spread), 3))
+		}
+	case 2:
+		key.Column = types.Int8.Column()
+		for i := range n {
+			types.Append(key.Column, int64(i)/(1+spread%5))
+		}
+	case 3:
+		key.Column = types.Int8.Column()
+		for range n {
+			types.Append(key.Column, []int64{math.MinInt64, math.MaxInt64, 0, spread}[random.IntN(4)])
+		}
+	case 4:
+		key.Column = types.Numeric.Column()
+		change := random.IntN(3) * types.BatchSize // the first row of another scale
+		for i := range n {
+			types.Append(key.Column, decimal.New(random.Int64N(spread)-spread/2, min(i/max(change, 1), change, 1)))
+		}
+	case 5:
+		key.Column = types.Text.Column()
+		for range n {
+			types.Append(key.Column, strings.Repeat("p", random.IntN(300))+prefix[:random.IntN(2)*len(prefix)]+"q")
 		}
 	default:
 		key.Column = types.Float8.Column()
@@ -43,7 +66,7 @@ func randomKey(random *rand.Rand, n int) Key {
 func TestAgreesWithStableSort(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	s := Sorter{Env: &functions.Env{Ctx: t.Context()}}
-	for range 150 {
+	for range 300 {
 		n := random.IntN(1 << random.IntN(14))
 		keys := make([]Key, 1+random.IntN(3))
 		for k := range keys {

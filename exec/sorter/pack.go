@@ -1,0 +1,110 @@
+package sorter
+
+import (
+	"iter"
+	"math"
+	"math/bits"
+
+	"github.com/pgflat/pgflat/internal/hugepage"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+// rankedBatches yields the first row and the ranks of each batch of a column, ascending where the key
+// does. The ranks are nil from where the values have none that compare with those before.
+func (s *Sorter) rankedBatches(key Key, n int) iter.Seq2[int, []int64] {
+	return func(yield func(int, []int64) bool) {
+		first := -1
+		for lo, hi := range types.Batches(n) {
+			s.spend(hi - lo)
+			s.ranks = hugepage.Resize(s.ranks, hi-lo)
+			unit, ok := key.Column.Ranks(lo, types.FirstRows(hi-lo), s.ranks)
+			if first < 0 {
+				first = unit
+			}
+			if !ok || unit >= 0 && unit != first {
+				yield(lo, nil)
+				return
+			}
+			for i := 0; key.Descending && i < len(s.ranks); i++ {
+				s.ranks[i] = ^s.ranks[i]
+			}
+			if !yield(lo, s.ranks) {
+				return
+			}
+		}
+	}
+}
+
+// inOrder reports whether the rows are known to be sorted by key.
+func (s *Sorter) inOrder(key Key, n int) bool {
+	if len(key.Column.Nulls()) > 0 {
+		return false
+	}
+	previous := int64(math.MinInt64)
+	for _, ranks := range s.rankedBatches(key, n) {
+		if ranks == nil {
+			return false
+		}
+		for _, rank := range ranks {
+			if rank < previous {
+				return false
+			}
+			previous = rank
+		}
+	}
+	return true
+}
+
+// extent returns the least and the greatest rank of a key, counting NULL as one beyond the others.
+func (s *Sorter) extent(key Key) (low, high int64, ok bool) {
+	low, high = math.MaxInt64, math.MinInt64
+	nulls := key.Column.Nulls()
+	for lo, ranks := range s.rankedBatches(key, len(s.entries)) {
+		if ranks == nil {
+			return 0, 0, false
+		}
+		for i, rank := range ranks {
+			if len(nulls) == 0 || !nulls[lo+i] {
+				low, high = min(low, rank), max(high, rank)
+			}
+		}
+	}
+	switch {
+	case low > high:
+		return 0, 0, true
+	case len(nulls) == 0:
+		return low, high, true
+	case key.NullsFirst:
+		return low - 1, high, low > math.MinInt64
+	}
+	return low, high + 1, high < math.MaxInt64
+}
+
+// pack puts leading keys into the low bits of the words, each in as few as its extent needs. It returns
+// how many it has used, and the keys from the first that it could not take whole.
+func (s *Sorter) pack(keys []Key) (used int, rest []Key) {
+	for ; len(keys) > 0 && used < wordBits; keys = keys[1:] {
+		low, high, ok := s.extent(keys[0])
+		if !ok {
+			break
+		}
+		width := bits.Len64(uint64(high - low))
+		taken, null, nulls := min(width, wordBits-used), high, keys[0].Column.Nulls()
+		if keys[0].NullsFirst {
+			null = low
+		}
+		for lo, ranks := range s.rankedBatches(keys[0], len(s.entries)) {
+			entries := s.entries[lo:][:len(ranks)]
+			for i, rank := range ranks {
+				if len(nulls) > 0 && nulls[lo+i] {
+					rank = null
+				}
+				entries[i].word = entries[i].word<<uint(taken) | uint64(rank-low)>>uint(width-taken)
+			}
+		}
+		if used += taken; taken < width {
+			break
+		}
+	}
+	return used, keys
+}
