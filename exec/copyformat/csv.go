@@ -1,5 +1,10 @@
 package copyformat
 
+import (
+	"crypto/subtle"
+	"slices"
+)
+
 // escapes reports whether text, inside quotes, starts with an escaped quote or escape character.
 func (f *Format) escapes(text []byte) bool {
 	return text[0] == f.escape && len(text) > 1 && (text[1] == f.quote || text[1] == f.escape)
@@ -48,10 +53,16 @@ func (c *chunk) unquote(special *finder, start int) int {
 
 func (f *Format) appendQuoted(dst, text []byte) []byte {
 	dst = append(dst, f.quote)
-	special, start := newFinder(text, f.quote, f.escape), 0
-	for i := special.next(0); i < len(text); i = special.next(i + 1) {
-		dst = append(append(dst, text[start:i]...), f.escape)
-		start = i
+	// Quotes are frequent and irregular in JSON, so each byte is given an escape that the byte itself may overwrite.
+	for part := range slices.Chunk(text, 1<<10) {
+		n, out := len(dst), slices.Grow(dst, 2*len(part))[:len(dst)+2*len(part)]
+		for _, b := range part {
+			out[n] = f.escape
+			n += subtle.ConstantTimeByteEq(b, f.quote) | subtle.ConstantTimeByteEq(b, f.escape)
+			out[n] = b
+			n++
+		}
+		dst = out[:n]
 	}
-	return append(append(dst, text[start:]...), f.quote)
+	return append(dst, f.quote)
 }

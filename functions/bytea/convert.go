@@ -75,7 +75,7 @@ func indexCharsets() map[string]*charset {
 	index := map[string]*charset{}
 	for _, c := range charsets {
 		for name := range strings.FieldsSeq(c.name + " " + c.aliases) {
-			index[charsetKey(name)] = c
+			index[charsetKey(name)], index[name] = c, c
 		}
 	}
 	return index
@@ -83,6 +83,9 @@ func indexCharsets() map[string]*charset {
 
 // findCharset's role starts the complaint about an unknown name.
 func findCharset(role, name string) (*charset, error) {
+	if c, ok := charsetsByKey[name]; ok { // as it is usually spelt
+		return c, nil
+	}
 	key := charsetKey(name)
 	if c, ok := charsetsByKey[key]; ok {
 		return c, nil

@@ -117,10 +117,10 @@ func unnest(r functions.Row, out []*types.Column) error {
 			out[2].AppendNull()
 			continue
 		}
-		places, weights := types.Int2.Column(), types.Text.Column()
+		places, weights := types.Int2.NewColumn(positions.Len()), types.Text.NewColumn(positions.Len())
 		for i := range positions.Len() {
 			types.Append(places, int16(positions.At(i).Place()))
-			types.Append(weights, string(positions.At(i).Weight().Letter()))
+			types.Append(weights, positions.At(i).Weight().String())
 		}
 		types.Append(out[1], types.NewArray(places))
 		types.Append(out[2], types.NewArray(weights))

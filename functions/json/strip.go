@@ -1,6 +1,8 @@
 package json
 
 import (
+	"unsafe"
+
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/jsontext"
 )
@@ -13,7 +15,7 @@ func stripBinary(v jsonb.Value, inArrays bool) (jsonb.Value, error) {
 }
 
 func stripText(v jsontext.Value, inArrays bool) (jsontext.Value, error) {
-	var w textWriter
+	w := textWriter{out: make([]byte, 0, len(v)), open: make([]*spacing, 0, 4)}
 	err := jsontext.Parse(string(v), &nullStripper{next: &w, inArrays: inArrays})
 	return jsontext.Value(w.out), err
 }
@@ -31,7 +33,7 @@ func (s *nullStripper) Key(key string) { s.key, s.hasKey = append(s.key[:0], key
 
 func (s *nullStripper) releaseKey() {
 	if s.hasKey {
-		s.next.Key(string(s.key))
+		s.next.Key(unsafe.String(unsafe.SliceData(s.key), len(s.key))) // which only borrows it
 	}
 	s.hasKey = false
 }

@@ -1,6 +1,9 @@
 package floatmath
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 // π/2 in three parts, and the largest angle that they reduce accurately.
 const (
@@ -9,15 +12,10 @@ const (
 	maxAngle = 1e15
 )
 
-// alternatingSeries sums (-square)^n / (2n+first)!. Only the leading terms need a pair.
+// alternatingSeries sums (-square)^n / (2n+first)!.
 func alternatingSeries(square pair, first int) pair {
-	n := 20 + first
-	var tail float64
-	for ; n >= 8; n -= 2 {
-		tail = math.FMA(tail, -square.hi, inverseFactorials[n].hi)
-	}
-	sum := single(tail)
-	for ; n >= 0; n -= 2 {
+	var sum pair
+	for n := 24 + first; n >= 0; n -= 2 {
 		sum = inverseFactorials[n].add(sum.mul(square).neg())
 	}
 	return sum
@@ -32,19 +30,47 @@ func reduce(x float64) (rest pair, quarterTurns int) {
 	return single(x).add(exactProduct(-k, halfPi1)).add(exactProduct(-k, halfPi2)).add(exactProduct(-k, halfPi3)), int(k)
 }
 
-// sine returns sin(x + quarterTurns × π/2).
-func sine(x float64, quarterTurns int) (result pair) {
+// anglesPerRadian is how closely the angles of the table lie.
+const anglesPerRadian = 256
+
+type sineAndCosine struct{ sin, cos pair }
+
+// tabled covers a little more than an eighth of a turn, as reduce may round to the further quarter.
+var tabled = sync.OnceValue(func() *[anglesPerRadian + 1]sineAndCosine {
+	var table [anglesPerRadian + 1]sineAndCosine
+	for i := range table {
+		x := single(float64(i) / anglesPerRadian)
+		table[i] = sineAndCosine{x.mul(alternatingSeries(x.mul(x), 1)), alternatingSeries(x.mul(x), 0)}
+	}
+	return &table
+})
+
+// A splitAngle is an angle of the table, a small step, and some quarter turns.
+type splitAngle struct {
+	sineAndCosine
+	step             pair
+	sinRest, cosRest float64 // sin(step) - step and cos(step) - 1
+	quadrant         int
+}
+
+func split(x float64) splitAngle {
 	r, quadrant := reduce(x)
-	quadrant += quarterTurns
-	if quadrant&1 == 0 {
-		result = r.mul(alternatingSeries(r.mul(r), 1))
-	} else {
-		result = alternatingSeries(r.mul(r), 0)
-	}
-	if quadrant&2 != 0 {
-		return result.neg()
-	}
-	return result
+	nearest := math.RoundToEven(r.hi * anglesPerRadian)
+	a := splitAngle{sineAndCosine: tabled()[int(math.Abs(nearest))], step: exactSum(r.hi-nearest/anglesPerRadian, r.lo), quadrant: quadrant}
+	sign := math.Copysign(1, nearest)
+	a.sin = pair{sign * a.sin.hi, sign * a.sin.lo}
+	square := float64(a.step.hi * a.step.hi)
+	a.sinRest = a.step.hi * square * math.FMA(square, math.FMA(square, -1.0/5040, 1.0/120), -1.0/6)
+	a.cosRest = square * math.FMA(square, math.FMA(square, -1.0/720, 1.0/24), -0.5)
+	return a
+}
+
+// sine returns the sine of the angle plus some more quarter turns. Each of those is a derivative.
+func (a *splitAngle) sine(quarterTurns int) pair {
+	derivatives := [4]pair{a.sin, a.cos, a.sin.neg(), a.cos.neg()}
+	value, slope := derivatives[(a.quadrant+quarterTurns)&3], derivatives[(a.quadrant+quarterTurns+1)&3]
+	sum := value.add(slope.mul(a.step))
+	return normalized(sum.hi, sum.lo+math.FMA(value.hi, a.cosRest, float64(slope.hi*a.sinRest)))
 }
 
 func reducible(x float64) bool { return x != 0 && math.Abs(x) <= math.MaxFloat64 }
@@ -54,7 +80,8 @@ func Sin(x float64) float64 {
 	if !reducible(x) {
 		return math.Sin(x)
 	}
-	return sine(x, 0).hi
+	a := split(x)
+	return a.sine(0).hi
 }
 
 // Cos returns the cosine of x.
@@ -62,7 +89,8 @@ func Cos(x float64) float64 {
 	if !reducible(x) {
 		return math.Cos(x)
 	}
-	return sine(x, 1).hi
+	a := split(x)
+	return a.sine(1).hi
 }
 
 // Tan returns the tangent of x.
@@ -70,7 +98,8 @@ func Tan(x float64) float64 {
 	if !reducible(x) {
 		return math.Tan(x)
 	}
-	return sine(x, 0).div(sine(x, 1)).hi
+	a := split(x)
+	return a.sine(0).div(a.sine(1)).hi
 }
 
 // angle corrects an estimate by the small angle that remains after turning (x, y) back by it.
@@ -79,7 +108,8 @@ func angle(y, x pair) float64 {
 	if !reducible(estimate) || math.Abs(estimate) < 0x1p-1000 { // whose correction would underflow
 		return estimate
 	}
-	sin, cos := sine(estimate, 0), sine(estimate, 1)
+	a := split(estimate)
+	sin, cos := a.sine(0), a.sine(1)
 	remaining := y.mul(cos).add(x.mul(sin).neg()).hi / math.Hypot(x.hi, y.hi)
 	if math.IsNaN(remaining) {
 		return estimate

@@ -6,66 +6,66 @@ import (
 
 // AppendText appends v as JSON text on one line.
 func (v Value) AppendText(dst []byte) []byte {
-	p := printer{out: dst}
-	p.value(v, 0)
-	return p.out
+	return new(printer).value(dst, v, 0)
 }
 
 // Pretty returns v as indented JSON text, unless checkSize refuses the size to which that grows.
 func (v Value) Pretty(checkSize func(int) error) (string, error) {
-	p := printer{out: make([]byte, 0, len(v)+min(2*len(v), 4096)), indent: "    ", checkSize: checkSize}
-	if p.value(v, 0); p.err != nil {
+	p := printer{indent: true, checkSize: checkSize}
+	text := p.value(make([]byte, 0, len(v)+min(2*len(v), 4096)), v, 0)
+	if p.err != nil {
 		return "", p.err
 	}
-	return string(p.out), nil
+	return string(text), nil
 }
 
 type printer struct {
-	out    []byte
-	indent string // empty for one line
-
+	indent    bool
 	checkSize func(int) error
 	err       error // after which lines are no longer indented
 }
 
-func (p *printer) value(v Value, level int) {
+func (p *printer) value(dst []byte, v Value, level int) []byte {
 	switch v.Kind() {
 	case jsontext.String:
-		p.out = jsontext.AppendQuoted(p.out, string(v[1:]))
+		return jsontext.AppendQuoted(dst, string(v[1:]))
 	case jsontext.Array:
-		p.container(v, level, '[', ']')
+		return append(p.members(append(dst, '['), v, level), ']')
 	case jsontext.Object:
-		p.container(v, level, '{', '}')
-	default:
-		p.out = append(p.out, v[1:]...)
+		return append(p.members(append(dst, '{'), v, level), '}')
 	}
+	return append(dst, v[1:]...)
 }
 
-func (p *printer) container(v Value, level int, opening, closing byte) {
-	p.out = append(p.out, opening)
+func (p *printer) members(dst []byte, v Value, level int) []byte {
 	for i := range v.Len() {
 		switch {
-		case i > 0 && p.indent == "":
-			p.out = append(p.out, ", "...)
+		case i > 0 && p.indent:
+			dst = append(dst, ',')
 		case i > 0:
-			p.out = append(p.out, ',')
+			dst = append(dst, ", "...)
 		}
-		if p.newLine(level + 1); v.Kind() == jsontext.Object {
-			p.out = append(jsontext.AppendQuoted(p.out, v.keyAt(i)), ": "...)
+		if p.indent {
+			dst = p.newLine(dst, level+1)
 		}
-		p.value(v.At(i), level+1)
+		if v.Kind() == jsontext.Object {
+			dst = append(jsontext.AppendQuoted(dst, v.keyAt(i)), ": "...)
+		}
+		dst = p.value(dst, v.At(i), level+1)
 	}
-	p.newLine(level)
-	p.out = append(p.out, closing)
+	if p.indent {
+		return p.newLine(dst, level)
+	}
+	return dst
 }
 
-func (p *printer) newLine(level int) {
-	if p.indent == "" || p.err != nil {
-		return
+func (p *printer) newLine(dst []byte, level int) []byte {
+	if p.err != nil {
+		return dst
 	}
-	p.err = p.checkSize(len(p.out))
-	p.out = append(p.out, '\n')
+	p.err, dst = p.checkSize(len(dst)), append(dst, '\n')
 	for range level {
-		p.out = append(p.out, p.indent...)
+		dst = append(dst, "    "...)
 	}
+	return dst
 }

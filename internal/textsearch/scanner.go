@@ -18,7 +18,13 @@ func (s *scanner) syntaxError() error {
 	return pgerr.New(pgerr.SyntaxError, `syntax error in %s: "%s"`, s.typeName, s.whole)
 }
 
-func (s *scanner) skipSpace() { s.rest = strings.TrimLeft(s.rest, spaces) }
+func (s *scanner) skipSpace() {
+	for s.atSpace() {
+		s.rest = s.rest[1:]
+	}
+}
+
+func (s *scanner) atSpace() bool { return s.rest != "" && ctype.IsASCIISpace(s.rest[0]) }
 
 func (s *scanner) take(prefix string) (found bool) {
 	s.rest, found = strings.CutPrefix(s.rest, prefix)
@@ -27,7 +33,7 @@ func (s *scanner) take(prefix string) (found bool) {
 
 func (s *scanner) at(set string) bool { return s.rest != "" && strings.IndexByte(set, s.rest[0]) >= 0 }
 
-func (s *scanner) atDelimiter(set string) bool { return s.rest == "" || s.at(spaces) || s.at(set) }
+func (s *scanner) atDelimiter(set string) bool { return s.rest == "" || s.atSpace() || s.at(set) }
 
 // number reads digits; a value that is too large stays large.
 func (s *scanner) number() (n int, found bool) {
@@ -40,6 +46,12 @@ func (s *scanner) number() (n int, found bool) {
 // lexeme reads a quoted word, or a bare one up to a space or delimiter. The input must not be empty.
 func (s *scanner) lexeme(delimiters string) (string, error) {
 	quoted := s.take("'")
+	if quoted { // and mostly there is nothing to unescape
+		if word, rest, closed := strings.Cut(s.rest, "'"); closed && word != "" && !strings.HasPrefix(rest, "'") && strings.IndexByte(word, '\\') < 0 {
+			s.rest = rest
+			return word, nil
+		}
+	}
 	var word []byte
 	for quoted || len(word) == 0 || !s.atDelimiter(delimiters) {
 		switch {

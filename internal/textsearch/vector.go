@@ -33,6 +33,8 @@ const weightLetters = "DCBA"
 // Letter returns the weight's name.
 func (w Weight) Letter() byte { return weightLetters[w] }
 
+func (w Weight) String() string { return weightLetters[w : w+1] }
+
 // WeightOf returns the weight that a letter of either case names.
 func WeightOf(letter byte) (Weight, bool) {
 	i := strings.IndexByte(weightLetters, letter&^0x20)

@@ -10,13 +10,15 @@ import (
 // ParseVector reads the text form of a vector.
 func ParseVector(text string) (Vector, error) {
 	s := scanner{whole: text, rest: text, typeName: "tsvector"}
-	var all []Occurrence
+	all := make([]Occurrence, 0, min(len(text)/8, 1<<10))
 	for s.skipSpace(); s.rest != ""; s.skipSpace() {
 		lexeme, err := s.lexeme(":")
 		if err != nil {
 			return "", err
 		}
-		all = append(all, Occurrence{Lexeme: lexeme})
+		if !s.at(":") {
+			all = append(all, Occurrence{Lexeme: lexeme})
+		}
 		for more := s.take(":"); more; more = s.take(",") {
 			position, err := s.position()
 			if err != nil {
