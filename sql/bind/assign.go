@@ -42,7 +42,7 @@ func (t target) overlaps(other target) bool {
 
 // defaultOf returns the value of a column that is given none: its default, its domain's, or NULL.
 // A generated column is computed when the row is stored.
-func (b *Binder) defaultOf(c *catalog.Column) *expr.Expr {
+func (b *converter) defaultOf(c *catalog.Column) *expr.Expr {
 	if c.Generated {
 		return withTypmod(null(c.Type), c.Typmod)
 	}
@@ -81,7 +81,7 @@ func (b *Binder) assign(t target, current, value *expr.Expr) *expr.Expr {
 
 const columnMismatch = `column "%s" is of type %s but expression is of type %s`
 
-func (b *Binder) assignable(value *expr.Expr, to types.Field, at int32, message string) *expr.Expr {
+func (b *converter) assignable(value *expr.Expr, to types.Field, at int32, message string) *expr.Expr {
 	converted := b.convert(value, to.Type, to.Typmod, functions.Assignment)
 	if converted == nil {
 		panic(needsCast(at, message, to.Name, to.Type, value.Type))

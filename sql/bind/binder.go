@@ -37,24 +37,40 @@ type Env struct {
 	RestrictViews bool // to those of the system
 }
 
-// Binder binds one statement.
-type Binder struct {
-	env      Env
-	params   parameters
-	needs    []types.OID
-	assigned []catalog.Ref
-	demands  []*expr.Demand
+// resolver finds the objects that names stand for, and notes what the statement needs of each.
+type resolver struct {
+	env     Env
+	needs   []types.OID
+	demands []*expr.Demand
 	// intents has the objects that need more than the weakest lock.
 	intents map[types.OID]lock.Mode
+}
 
-	scope *scope
+// converter gives bound expressions other types, and so infers those of parameters.
+type converter struct {
+	resolver
+	params parameters
 	// origins describes each variable that the statement has used as a column.
-	origins       map[expr.VarID]*column
+	origins map[expr.VarID]*column
+}
+
+// caller applies functions and operators to bound expressions.
+type caller struct {
+	converter
+	// asciiOnly holds the variables of an ASCII-only collation. It is nil until COLLATE names one.
+	asciiOnly map[expr.VarID]bool
+}
+
+// Binder binds one statement. It descends the parse tree and keeps the scopes. The three layers that
+// it is built on know nothing of scopes, nor of the layers above them.
+type Binder struct {
+	caller
+	assigned []catalog.Ref
+
+	scope         *scope
 	subqueries    map[*expr.Sub]subqueryInfo
 	subqueryNames map[*pg.SubLink]string  // of the first output
 	operands      map[*pg.Node]*expr.Expr // of SQL/JSON constructs
-	// asciiOnly holds the variables of an ASCII-only collation. It is nil until COLLATE names one.
-	asciiOnly map[expr.VarID]bool
 	// barriers names the enclosing constructs that a recursive CTE cannot refer to itself through.
 	barriers []string
 
@@ -66,15 +82,13 @@ type Binder struct {
 // New returns a Binder for a statement whose first parameters have the given types. It infers the
 // types of nil entries and of further parameters.
 func New(env Env, paramTypes []*types.Type) *Binder {
-	return &Binder{
-		env: env, params: parameters{types: slices.Clone(paramTypes)},
-		origins:    map[expr.VarID]*column{},
-		subqueries: map[*expr.Sub]subqueryInfo{}, subqueryNames: map[*pg.SubLink]string{},
-	}
+	b := &Binder{subqueries: map[*expr.Sub]subqueryInfo{}, subqueryNames: map[*pg.SubLink]string{}}
+	b.converter = converter{resolver: resolver{env: env}, params: parameters{types: slices.Clone(paramTypes)}, origins: map[expr.VarID]*column{}}
+	return b
 }
 
 // Needs returns the catalog objects that have been used, with those beneath each view.
-func (b *Binder) Needs() []types.OID { return b.needs }
+func (b *resolver) Needs() []types.OID { return b.needs }
 
 // Query binds SELECT, VALUES, INSERT, UPDATE or DELETE.
 func (b *Binder) Query(node *pg.Node) (q *expr.Query, err error) {
@@ -83,7 +97,7 @@ func (b *Binder) Query(node *pg.Node) (q *expr.Query, err error) {
 }
 
 // Type resolves a type name and its modifiers.
-func (b *Binder) Type(name *pg.TypeName) (t *types.Type, typmod types.Typmod, err error) {
+func (b *resolver) Type(name *pg.TypeName) (t *types.Type, typmod types.Typmod, err error) {
 	defer catch(&err)
 	t, typmod = b.typeName(name)
 	return t, typmod, nil
@@ -96,7 +110,7 @@ func (b *Binder) Relation(name *pg.RangeVar) (object catalog.Object, err error) 
 }
 
 // Collation fails unless text can be kept in the given collation.
-func (b *Binder) Collation(clause *pg.CollateClause) (err error) {
+func (b *caller) Collation(clause *pg.CollateClause) (err error) {
 	defer catch(&err)
 	b.collation(clause)
 	return nil

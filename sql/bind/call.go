@@ -106,7 +106,7 @@ func (c *call) add(arg *expr.Expr, named *pg.NamedArgExpr) {
 }
 
 // callBuiltin calls a system function that some syntax stands for.
-func (b *Binder) callBuiltin(name string, at int32, args ...*expr.Expr) *expr.Expr {
+func (b *caller) callBuiltin(name string, at int32, args ...*expr.Expr) *expr.Expr {
 	c := call{name: qualifiedName{catalog.SystemSchema, name}, args: args, at: at, implied: true}
 	best := b.overloads(c)
 	if len(best) != 1 {
@@ -116,7 +116,7 @@ func (b *Binder) callBuiltin(name string, at int32, args ...*expr.Expr) *expr.Ex
 }
 
 // attributeCall reads value.name as name(value), or returns nil.
-func (b *Binder) attributeCall(name string, value *expr.Expr, at int32) *expr.Expr {
+func (b *caller) attributeCall(name string, value *expr.Expr, at int32) *expr.Expr {
 	c := call{name: qualifiedName{name: name}, args: []*expr.Expr{value}, at: at}
 	if best := b.overloads(c); len(best) == 1 && best[0].Class == expr.Scalar {
 		return b.complete(c, best[0])
@@ -126,7 +126,7 @@ func (b *Binder) attributeCall(name string, value *expr.Expr, at int32) *expr.Ex
 
 // castOrField reads name(value) as a cast to the type of that name or as value.name, unless a
 // function has a better claim, in which case it returns nil.
-func (b *Binder) castOrField(c call, best []coerce.Candidate) *expr.Expr {
+func (b *caller) castOrField(c call, best []coerce.Candidate) *expr.Expr {
 	arg := c.args[0]
 	if len(best) == 1 && best[0].Params[0].Is(arg.Type) {
 		return nil
@@ -146,7 +146,7 @@ func (b *Binder) castOrField(c call, best []coerce.Candidate) *expr.Expr {
 }
 
 // overloads returns the best overloads for c: none, the one, or those that are equally good.
-func (b *Binder) overloads(c call) []coerce.Candidate {
+func (b *caller) overloads(c call) []coerce.Candidate {
 	args := typesOf(c.args)
 	var candidates []coerce.Candidate
 	for _, f := range builtin.Functions(c.name.name) {
@@ -217,7 +217,7 @@ func (c call) lineUpByName(f *functions.Builtin) (coerce.Candidate, bool) {
 }
 
 // complete puts the arguments in the order of the parameters, adds defaults, and converts them.
-func (b *Binder) complete(c call, chosen coerce.Candidate) *expr.Expr {
+func (b *caller) complete(c call, chosen coerce.Candidate) *expr.Expr {
 	if chosen.User != nil {
 		return b.completeUserCall(c, chosen)
 	}
@@ -267,7 +267,7 @@ func (c call) signature() string {
 	return fmt.Sprintf("%s(%s)", c.name, strings.Join(args, ", "))
 }
 
-func (b *Binder) unresolvedFunction(c call, ambiguous, severalSortKeys bool) *pgerr.Error {
+func (b *caller) unresolvedFunction(c call, ambiguous, severalSortKeys bool) *pgerr.Error {
 	signature := c.signature()
 	if ambiguous {
 		return errorAt(c.at, pgerr.AmbiguousFunction, "function %s is not unique", signature).
@@ -287,7 +287,7 @@ func (b *Binder) unresolvedFunction(c call, ambiguous, severalSortKeys bool) *pg
 }
 
 // apply converts args, in place, to params, and returns the call of f on them.
-func (b *Binder) apply(f *functions.Builtin, params []*types.Type, args []*expr.Expr) *expr.Expr {
+func (b *caller) apply(f *functions.Builtin, params []*types.Type, args []*expr.Expr) *expr.Expr {
 	var in coerce.Instance
 	if slices.ContainsFunc(params, coerce.IsPolymorphic) {
 		in, _ = coerce.Instantiate(params, typesOf(args))

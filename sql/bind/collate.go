@@ -26,7 +26,7 @@ var collations = map[string]bool{
 const asciiMark = "C"
 
 // collation reports whether the collation is ASCII-only.
-func (b *Binder) collation(n *pg.CollateClause) bool {
+func (b *caller) collation(n *pg.CollateClause) bool {
 	name := b.qualified(n.Collname, n.Location)
 	ascii, known := collations[name.name]
 	switch {
@@ -69,7 +69,7 @@ func (b *Binder) collate(n *pg.CollateClause) *expr.Expr {
 }
 
 // isASCIIOnly reports whether e takes an ASCII-only collation from a COLLATE clause within it.
-func (b *Binder) isASCIIOnly(e *expr.Expr) bool {
+func (b *caller) isASCIIOnly(e *expr.Expr) bool {
 	switch {
 	case b.asciiOnly == nil || !isCollatable(e.Type):
 		return false
@@ -84,7 +84,7 @@ func (b *Binder) isASCIIOnly(e *expr.Expr) bool {
 }
 
 // inheritCollation gives v the collation of the values that it stands for.
-func (b *Binder) inheritCollation(v *expr.Expr, values ...*expr.Expr) {
+func (b *caller) inheritCollation(v *expr.Expr, values ...*expr.Expr) {
 	if slices.ContainsFunc(values, b.isASCIIOnly) {
 		b.asciiOnly[v.ID] = true
 	}
@@ -93,7 +93,7 @@ func (b *Binder) inheritCollation(v *expr.Expr, values ...*expr.Expr) {
 const lowerCase, upperCase = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 // applyCollation rewrites or refuses a call whose result depends on an ASCII-only collation.
-func (b *Binder) applyCollation(call *expr.Expr) *expr.Expr {
+func (b *caller) applyCollation(call *expr.Expr) *expr.Expr {
 	f := call.Func
 	if f.Name == "pg_collation_for" {
 		return b.collationFor(call.Args[0])
@@ -132,7 +132,7 @@ func ignoresCollation(pattern *expr.Expr) bool {
 }
 
 // collationFor is COLLATION FOR (e).
-func (b *Binder) collationFor(e *expr.Expr) *expr.Expr {
+func (b *caller) collationFor(e *expr.Expr) *expr.Expr {
 	switch {
 	case isUnknown(e):
 		return null(types.Text.Type)

@@ -17,7 +17,7 @@ func typesOf(list []*expr.Expr) []*types.Type {
 
 // unify converts each of list, in place, to their common type. It returns that type, and the
 // modifier if they share one.
-func (b *Binder) unify(construct string, list []*expr.Expr) (*types.Type, types.Typmod) {
+func (b *converter) unify(construct string, list []*expr.Expr) (*types.Type, types.Typmod) {
 	common, mismatch := coerce.CommonType(typesOf(list))
 	if mismatch >= 0 {
 		panic(errorAt(location(list[mismatch]), pgerr.DatatypeMismatch, "%s types %s and %s cannot be matched",
@@ -35,7 +35,7 @@ func (b *Binder) unify(construct string, list []*expr.Expr) (*types.Type, types.
 }
 
 // unified returns a node whose arguments, and whose result, have their common type.
-func (b *Binder) unified(kind expr.Kind, construct string, args []*expr.Expr) *expr.Expr {
+func (b *converter) unified(kind expr.Kind, construct string, args []*expr.Expr) *expr.Expr {
 	e := expr.New(kind, nil, args...)
 	e.Type, e.Typmod = b.unify(construct, args)
 	return e

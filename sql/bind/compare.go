@@ -45,7 +45,7 @@ func (b *Binder) operatorExpr(n *pg.A_Expr) *expr.Expr {
 }
 
 // infix applies an operator, field by field if both operands are row constructors.
-func (b *Binder) infix(op operator, left, right *expr.Expr) *expr.Expr {
+func (b *caller) infix(op operator, left, right *expr.Expr) *expr.Expr {
 	if left.Kind == expr.RowOf && right.Kind == expr.RowOf {
 		return b.compareRows(op, left.Args, right.Args)
 	}
@@ -58,7 +58,7 @@ func checkSameLength(left, right []*expr.Expr, at int32) {
 	}
 }
 
-func (b *Binder) compareRows(op operator, left, right []*expr.Expr) *expr.Expr {
+func (b *caller) compareRows(op operator, left, right []*expr.Expr) *expr.Expr {
 	if checkSameLength(left, right, op.at); len(left) == 0 {
 		panic(errorAt(op.at, pgerr.FeatureNotSupported, "cannot compare rows of zero length"))
 	}
@@ -88,7 +88,7 @@ func (b *Binder) compareRows(op operator, left, right []*expr.Expr) *expr.Expr {
 	return result
 }
 
-func (b *Binder) distinct(op operator, left, right *expr.Expr) *expr.Expr {
+func (b *caller) distinct(op operator, left, right *expr.Expr) *expr.Expr {
 	switch {
 	case isUnknown(right) && isNullConstant(right):
 		return expr.NewNot(expr.NewIsNull(left))
@@ -106,7 +106,7 @@ func (b *Binder) distinct(op operator, left, right *expr.Expr) *expr.Expr {
 }
 
 // nullIf has the type that the operator gives to its left operand.
-func (b *Binder) nullIf(op operator, left, right *expr.Expr) *expr.Expr {
+func (b *caller) nullIf(op operator, left, right *expr.Expr) *expr.Expr {
 	f := b.findOperator(op, left.Type, right.Type)
 	args := b.apply(f, f.Args, []*expr.Expr{left, right}).Args
 	var shared sharing

@@ -15,7 +15,7 @@ func isUnknown(e *expr.Expr) bool { return e.Type.Is(types.Unknown) }
 func isNullConstant(e *expr.Expr) bool { return e.Kind == expr.Const && e.Value.IsNull(0) }
 
 // convert returns e as a value of type to that conforms to typmod, or nil if context forbids that.
-func (b *Binder) convert(e *expr.Expr, to *types.Type, typmod types.Typmod, context functions.CastContext) *expr.Expr {
+func (b *converter) convert(e *expr.Expr, to *types.Type, typmod types.Typmod, context functions.CastContext) *expr.Expr {
 	explicit := context == functions.Explicit
 	switch {
 	case e.Type.Is(to), coerce.IsPolymorphic(to) && !isUnknown(e) && coerce.Accepts([]*types.Type{to}, []*types.Type{e.Type}):
@@ -55,7 +55,7 @@ func (b *Binder) convert(e *expr.Expr, to *types.Type, typmod types.Typmod, cont
 }
 
 // cast is convert for a conversion that must succeed.
-func (b *Binder) cast(e *expr.Expr, to *types.Type, typmod types.Typmod, at int32) *expr.Expr {
+func (b *converter) cast(e *expr.Expr, to *types.Type, typmod types.Typmod, at int32) *expr.Expr {
 	if e.Type.Is(types.Record) {
 		defer annotate(func(failure *pgerr.Error) {
 			if failure.Code == pgerr.CannotCoerce {
@@ -71,7 +71,7 @@ func (b *Binder) cast(e *expr.Expr, to *types.Type, typmod types.Typmod, at int3
 }
 
 // widened converts the arguments of a function that has a Via: explicitly if need be, as in text || integer.
-func (b *Binder) widened(args []*expr.Expr, to *types.Type) []*expr.Expr {
+func (b *converter) widened(args []*expr.Expr, to *types.Type) []*expr.Expr {
 	return lists.Map(args, func(e *expr.Expr) *expr.Expr {
 		if coerce.IsImplicit(e.Type, to) {
 			return b.implicitly(e, to)
@@ -85,7 +85,7 @@ func cannotCast(from, to *types.Type, at int32) *pgerr.Error {
 }
 
 // implicitly applies a conversion that overload resolution has found to be implicit.
-func (b *Binder) implicitly(e *expr.Expr, to *types.Type) *expr.Expr {
+func (b *converter) implicitly(e *expr.Expr, to *types.Type) *expr.Expr {
 	converted := b.convert(e, to, types.NoTypmod, functions.Implicit)
 	if converted == nil {
 		panic(cannotCast(e.Type, to, location(e)))
@@ -94,7 +94,7 @@ func (b *Binder) implicitly(e *expr.Expr, to *types.Type) *expr.Expr {
 }
 
 // orText settles the type of an expression whose context has no preference.
-func (b *Binder) orText(e *expr.Expr) *expr.Expr {
+func (b *converter) orText(e *expr.Expr) *expr.Expr {
 	if isUnknown(e) {
 		return b.implicitly(e, types.Text.Type)
 	}
@@ -154,7 +154,7 @@ func mapElements(array *expr.Expr, to *types.Type, f func(*expr.Expr) *expr.Expr
 	return e
 }
 
-func (b *Binder) convertFields(row *expr.Expr, to *types.Type, context functions.CastContext) *expr.Expr {
+func (b *converter) convertFields(row *expr.Expr, to *types.Type, context functions.CastContext) *expr.Expr {
 	failure := func() *pgerr.Error { return cannotCast(row.Type, to, location(row)) }
 	switch have, want := len(row.Type.Fields), len(to.Fields); {
 	case row.Kind != expr.RowOf && b.itemOfRow(row) == nil:

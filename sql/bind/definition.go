@@ -43,7 +43,7 @@ func (b *Binder) onRow(c *clause, node *pg.Node, table *catalog.Table) *expr.Exp
 	return b.exprIn(c, node)
 }
 
-func (b *Binder) asDefault(value *expr.Expr, field types.Field) *expr.Expr {
+func (b *converter) asDefault(value *expr.Expr, field types.Field) *expr.Expr {
 	e := b.convert(value, field.Type, field.Typmod, functions.Assignment)
 	if e == nil {
 		panic(needsCast(nowhere, `column "%s" is of type %s but default expression is of type %s`, field.Name, field.Type, value.Type))

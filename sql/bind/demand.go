@@ -11,10 +11,10 @@ import (
 )
 
 // Demands returns the privileges that the statement needs, for the package access.
-func (b *Binder) Demands() []*expr.Demand { return b.demands }
+func (b *resolver) Demands() []*expr.Demand { return b.demands }
 
 // demand notes a privilege that the statement needs on an object, or else on the given columns.
-func (b *Binder) demand(oid types.OID, privilege acl.Privileges, columns ...int16) {
+func (b *resolver) demand(oid types.OID, privilege acl.Privileges, columns ...int16) {
 	i := slices.IndexFunc(b.demands, func(d *expr.Demand) bool { return d.OID == oid && d.Privilege == privilege })
 	if i < 0 {
 		i, b.demands = len(b.demands), append(b.demands, &expr.Demand{OID: oid, Privilege: privilege})
@@ -35,7 +35,7 @@ func (env Env) CheckUsage(qualifier string) error {
 	return nil
 }
 
-func (b *Binder) checkUsage(qualifier string, at int32) {
+func (b *resolver) checkUsage(qualifier string, at int32) {
 	if err := b.env.CheckUsage(qualifier); err != nil {
 		panic(pgerr.From(err).At(at))
 	}

@@ -10,12 +10,12 @@ import (
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-func (b *Binder) domain(t *types.Type) *catalog.Type {
+func (b *converter) domain(t *types.Type) *catalog.Type {
 	return b.env.Catalog.ByOID(t.OID).(*catalog.Type)
 }
 
 // enterDomain returns e, which is of the base type of t, as a checked value of t.
-func (b *Binder) enterDomain(e *expr.Expr, t *types.Type) *expr.Expr {
+func (b *converter) enterDomain(e *expr.Expr, t *types.Type) *expr.Expr {
 	domain := b.domain(t)
 	if !domain.NotNull && len(domain.Checks) == 0 {
 		return relabel(e, t, types.NoTypmod)
@@ -50,7 +50,7 @@ func substitute(e, variable, value *expr.Expr) *expr.Expr {
 
 // validated checks the domains anywhere within a value that came from a codec, which knows no
 // constraints.
-func (b *Binder) validated(e *expr.Expr) *expr.Expr {
+func (b *converter) validated(e *expr.Expr) *expr.Expr {
 	switch t := e.Type; {
 	case !holdsDomain(t):
 		return e

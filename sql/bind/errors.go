@@ -30,7 +30,7 @@ const (
 var catch = pgerr.Catch
 
 // poll ends binding if the statement has been cancelled.
-func (b *Binder) poll() {
+func (b *resolver) poll() {
 	if err := b.env.Context.Poll(); err != nil {
 		panic(pgerr.From(err))
 	}

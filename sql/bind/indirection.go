@@ -71,14 +71,14 @@ func (b *Binder) selectField(row *expr.Expr, name string) *expr.Expr {
 }
 
 // itemOfRow returns the item whose whole row e is, or nil.
-func (b *Binder) itemOfRow(e *expr.Expr) *item {
+func (b *converter) itemOfRow(e *expr.Expr) *item {
 	if c := b.origins[e.ID]; e.Kind == expr.Var && c != nil && c.isRow {
 		return c.item
 	}
 	return nil
 }
 
-func (b *Binder) field(row *expr.Expr, i int) *expr.Expr {
+func (b *caller) field(row *expr.Expr, i int) *expr.Expr {
 	if it := b.itemOfRow(row); it != nil {
 		if last := len(it.level.references) - 1; last >= 0 && it.level.references[last] == row {
 			it.level.references = it.level.references[:last]

@@ -46,7 +46,7 @@ func newInsert(table *catalog.Table) *expr.Write {
 	return &expr.Write{Kind: expr.Insert, Table: table.OID, Values: make([]*expr.Expr, len(table.Columns))}
 }
 
-func (b *Binder) fillDefaults(write *expr.Write, table *catalog.Table) {
+func (b *converter) fillDefaults(write *expr.Write, table *catalog.Table) {
 	for i, value := range write.Values {
 		if value == nil {
 			write.Values[i] = b.defaultOf(&table.Columns[i])

@@ -10,7 +10,7 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-func (b *Binder) constant(c *pg.A_Const) *expr.Expr {
+func (b *converter) constant(c *pg.A_Const) *expr.Expr {
 	switch v := c.Val.(type) {
 	case *pg.A_Const_Ival:
 		return integer(v.Ival.GetIval())
@@ -27,7 +27,7 @@ func (b *Binder) constant(c *pg.A_Const) *expr.Expr {
 }
 
 // number gives a numeric literal the narrowest of integer, bigint and numeric that holds it.
-func (b *Binder) number(digits string, at int32) *expr.Expr {
+func (b *converter) number(digits string, at int32) *expr.Expr {
 	if !strings.Contains(digits, ".") {
 		switch v, err := types.Int8.Def().ParseText(b.env.Context, []byte(digits)); {
 		case err == nil && v == int64(int32(v)):
@@ -39,7 +39,7 @@ func (b *Binder) number(digits string, at int32) *expr.Expr {
 	return b.parseLiteral(digits, types.Numeric.Type, types.NoTypmod, at)
 }
 
-func (b *Binder) parseLiteral(spelling string, t *types.Type, typmod types.Typmod, at int32) *expr.Expr {
+func (b *resolver) parseLiteral(spelling string, t *types.Type, typmod types.Typmod, at int32) *expr.Expr {
 	value := t.NewColumn(1)
 	if err := value.ParseText(b.env.Context, []byte(spelling), typmod); err != nil {
 		panic(pgerr.From(err).At(at))
@@ -48,7 +48,7 @@ func (b *Binder) parseLiteral(spelling string, t *types.Type, typmod types.Typmo
 }
 
 // resolveLiteral reads an unknown value as t, which is not a domain.
-func (b *Binder) resolveLiteral(e *expr.Expr, t *types.Type, typmod types.Typmod) *expr.Expr {
+func (b *converter) resolveLiteral(e *expr.Expr, t *types.Type, typmod types.Typmod) *expr.Expr {
 	switch {
 	case e.Kind != expr.Const: // a field of a record
 		return b.validated(expr.New(expr.ViaText, t, e))

@@ -23,13 +23,13 @@ type Intent struct {
 }
 
 // Intents returns the lock for each of Needs.
-func (b *Binder) Intents() []Intent {
+func (b *resolver) Intents() []Intent {
 	return lists.Map(b.needs, func(oid types.OID) Intent { return Intent{oid, max(lock.AccessShare, b.intents[oid])} })
 }
 
 // intend raises the lock on a table, or on a view and the relations beneath it. Each mode that a
 // query takes covers those before it.
-func (b *Binder) intend(oid types.OID, mode lock.Mode) {
+func (b *resolver) intend(oid types.OID, mode lock.Mode) {
 	if err := catalog.CheckNotSystem(oid); err != nil && mode != lock.AccessShare {
 		panic(pgerr.From(cmp.Or(catalog.Require(b.env.User, acl.Update, b.env.Catalog.ByOID(oid)), err)))
 	}
@@ -47,7 +47,7 @@ func (b *Binder) intend(oid types.OID, mode lock.Mode) {
 	}
 }
 
-func (b *Binder) intendAlone(oid types.OID, mode lock.Mode) {
+func (b *resolver) intendAlone(oid types.OID, mode lock.Mode) {
 	if b.intents == nil {
 		b.intents = map[types.OID]lock.Mode{}
 	}
@@ -104,7 +104,7 @@ func (b *Binder) lockingClauses(q *expr.Query, clauses []*pg.Node) {
 }
 
 // prepareToLock checks a source and those within it, and reports whether it can have rows to lock.
-func (b *Binder) prepareToLock(source expr.Source, strength expr.LockStrength) bool {
+func (b *resolver) prepareToLock(source expr.Source, strength expr.LockStrength) bool {
 	switch s := source.(type) {
 	case *expr.Table:
 		if table, ok := b.env.Catalog.ByOID(s.OID).(*catalog.Table); ok && table.Query != nil {

@@ -33,7 +33,7 @@ func dotted(nodes []*pg.Node) string {
 	return strings.Join(lists.Map(nodes, func(n *pg.Node) string { return cmp.Or(word(n), "*") }), ".")
 }
 
-func (b *Binder) qualified(parts []*pg.Node, at int32) qualifiedName {
+func (b *resolver) qualified(parts []*pg.Node, at int32) qualifiedName {
 	n := qualifiedName{name: word(parts[len(parts)-1])}
 	if len(parts) == 1 {
 		return n
@@ -47,7 +47,7 @@ func (b *Binder) qualified(parts []*pg.Node, at int32) qualifiedName {
 }
 
 // checkDatabase checks a name that starts with the database if it has the most parts allowed.
-func (b *Binder) checkDatabase(parts []*pg.Node, most int, at int32) {
+func (b *resolver) checkDatabase(parts []*pg.Node, most int, at int32) {
 	if len(parts) > most {
 		panic(errorAt(at, pgerr.SyntaxError, "improper qualified name (too many dotted names): %s", dotted(parts)))
 	}
@@ -58,7 +58,7 @@ func (b *Binder) checkDatabase(parts []*pg.Node, most int, at int32) {
 
 // sees reports whether a name with the given qualifier can reach the built-ins of an extension or,
 // if that is empty, of the system.
-func (b *Binder) sees(extension, qualifier string) bool {
+func (b *resolver) sees(extension, qualifier string) bool {
 	if extension == "" {
 		return qualifier == "" || qualifier == catalog.SystemSchema
 	}
@@ -67,7 +67,7 @@ func (b *Binder) sees(extension, qualifier string) bool {
 		(qualifier == installed.Name.Schema || qualifier == "" && slices.Contains(b.env.SearchPath, installed.Name.Schema))
 }
 
-func (b *Binder) seesFunction(f *functions.Builtin, qualifier string) bool {
+func (b *resolver) seesFunction(f *functions.Builtin, qualifier string) bool {
 	if f.Schema != "" {
 		return slices.Contains(b.env.Schemas(qualifier), f.Schema)
 	}
@@ -75,14 +75,14 @@ func (b *Binder) seesFunction(f *functions.Builtin, qualifier string) bool {
 }
 
 // suggestExtension adds a hint to e if it is about something that a missing extension provides.
-func (b *Binder) suggestExtension(e *pgerr.Error, extension string) *pgerr.Error {
+func (b *resolver) suggestExtension(e *pgerr.Error, extension string) *pgerr.Error {
 	if extension == "" || b.env.Catalog.Extension(extension) != nil {
 		return e
 	}
 	return e.WithHint("Run CREATE EXTENSION %s in this database first.", ident.Quote(extension))
 }
 
-func (b *Binder) need(object catalog.Object) {
+func (b *resolver) need(object catalog.Object) {
 	id := object.Identity()
 	if slices.Contains(b.needs, id.OID) || catalog.IsSystem(id.OID) {
 		return
@@ -96,7 +96,7 @@ func (b *Binder) need(object catalog.Object) {
 	}
 }
 
-func (b *Binder) needExtension(name string) {
+func (b *resolver) needExtension(name string) {
 	if installed := b.env.Catalog.Extension(name); installed != nil {
 		b.need(installed)
 	}
@@ -121,7 +121,7 @@ func (b *Binder) relation(name *pg.RangeVar) catalog.Object {
 }
 
 // findType returns the named type, or nil.
-func (b *Binder) findType(n qualifiedName) *types.Type {
+func (b *resolver) findType(n qualifiedName) *types.Type {
 	for _, schema := range b.env.Schemas(n.schema) {
 		if t := types.ByName(n.name); t != nil && b.sees(t.Extension, schema) {
 			b.needExtension(t.Extension)
@@ -139,7 +139,7 @@ func (b *Binder) findType(n qualifiedName) *types.Type {
 	return nil
 }
 
-func (b *Binder) userType(schema, name string) *types.Type {
+func (b *resolver) userType(schema, name string) *types.Type {
 	object := b.env.Catalog.ByName(catalog.Name{Schema: schema, Name: name})
 	if catalog.TypeOf(object) != nil {
 		b.need(object)
@@ -147,7 +147,7 @@ func (b *Binder) userType(schema, name string) *types.Type {
 	return catalog.TypeOf(object)
 }
 
-func (b *Binder) typeName(name *pg.TypeName) (*types.Type, types.Typmod) {
+func (b *resolver) typeName(name *pg.TypeName) (*types.Type, types.Typmod) {
 	if name.PctType {
 		panic(unsupported(name.Location, "%TYPE"))
 	}
@@ -180,7 +180,7 @@ var absentTypes = strings.Fields(`money xml point line lseg box path polygon cir
 	int4range int8range numrange tsrange tstzrange daterange int4multirange int8multirange nummultirange tsmultirange
 	tstzmultirange datemultirange xid8 pg_snapshot txid_snapshot`)
 
-func (b *Binder) undefinedType(n qualifiedName, written string) *pgerr.Error {
+func (b *resolver) undefinedType(n qualifiedName, written string) *pgerr.Error {
 	e := pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, written)
 	if t := types.ByName(n.name); t != nil {
 		return b.suggestExtension(e, t.Extension)
@@ -191,7 +191,7 @@ func (b *Binder) undefinedType(n qualifiedName, written string) *pgerr.Error {
 	return e
 }
 
-func (b *Binder) typeModifier(node *pg.Node, at int32) int32 {
+func (b *resolver) typeModifier(node *pg.Node, at int32) int32 {
 	c := node.GetAConst()
 	text := cmp.Or(c.GetFval().GetFval(), c.GetSval().GetSval(), bareName(node))
 	switch {

@@ -21,12 +21,12 @@ type operator struct {
 
 func symbol(name string, at int32) operator { return operator{qualifiedName{name: name}, at} }
 
-func (b *Binder) operatorName(parts []*pg.Node, at int32) operator {
+func (b *caller) operatorName(parts []*pg.Node, at int32) operator {
 	return operator{b.qualified(parts, at), at}
 }
 
 // findOperator chooses the overload for one or two operands.
-func (b *Binder) findOperator(op operator, args ...*types.Type) *functions.Builtin {
+func (b *caller) findOperator(op operator, args ...*types.Type) *functions.Builtin {
 	if f := b.exactOperator(op, args); f != nil {
 		return f
 	}
@@ -43,7 +43,7 @@ func (b *Binder) findOperator(op operator, args ...*types.Type) *functions.Built
 }
 
 // exactOperator takes an unknown operand to have the type of the other.
-func (b *Binder) exactOperator(op operator, args []*types.Type) *functions.Builtin {
+func (b *caller) exactOperator(op operator, args []*types.Type) *functions.Builtin {
 	first, last := args[0], args[len(args)-1]
 	if first.Is(types.Unknown) {
 		first, last = last.Underlying(), last.Underlying()
@@ -73,7 +73,7 @@ func unresolvedOperator(op operator, args []*types.Type, ambiguous bool) *pgerr.
 }
 
 // operate returns the call of an operator on one or two operands.
-func (b *Binder) operate(op operator, args ...*expr.Expr) *expr.Expr {
+func (b *caller) operate(op operator, args ...*expr.Expr) *expr.Expr {
 	f := b.findOperator(op, typesOf(args)...)
 	call := b.apply(f, f.Args, args)
 	if f.Via != nil {
@@ -101,7 +101,7 @@ func checkComparable(left, right *types.Type) {
 }
 
 // quantified returns left op ANY (array) or left op ALL (array).
-func (b *Binder) quantified(kind expr.Kind, op operator, left, array *expr.Expr) *expr.Expr {
+func (b *caller) quantified(kind expr.Kind, op operator, left, array *expr.Expr) *expr.Expr {
 	elementType := types.Unknown.Type
 	if !isUnknown(array) {
 		array = underlying(array)

@@ -26,7 +26,7 @@ func (b *Binder) WithoutParams() *Binder {
 }
 
 // ParamTypes returns the type of each parameter, once the statement is bound.
-func (b *Binder) ParamTypes() ([]*types.Type, error) {
+func (b *converter) ParamTypes() ([]*types.Type, error) {
 	const message = "could not determine data type of parameter $%d"
 	var first *expr.Expr
 	for _, ref := range b.params.unconverted() {
@@ -85,7 +85,7 @@ func (p *parameters) infer(ref *expr.Expr, t *types.Type) *expr.Expr {
 }
 
 // current returns e, or its typed form if it is a parameter whose type has since been inferred.
-func (b *Binder) current(e *expr.Expr) *expr.Expr {
+func (b *converter) current(e *expr.Expr) *expr.Expr {
 	if e.Kind == expr.Param && isUnknown(e) && b.params.types[e.Index] != nil {
 		return b.implicitly(e, b.params.types[e.Index])
 	}

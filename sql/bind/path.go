@@ -67,7 +67,7 @@ func (env Env) TypeByName(text string) (*types.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, _, err := New(env, nil).Type(name)
+	t, _, err := (&resolver{env: env}).Type(name)
 	return t, err
 }
 
@@ -84,7 +84,7 @@ func (env Env) TypeName(t *types.Type, typmod types.Typmod) string {
 	if home == nil {
 		return t.Format(typmod)
 	}
-	if found := New(env, nil).findType(qualifiedName{name: element.Name}); found != nil && found.Is(element) {
+	if found := (&resolver{env: env}).findType(qualifiedName{name: element.Name}); found != nil && found.Is(element) {
 		return t.Format(typmod)
 	}
 	return ident.Quote(env.SchemaName(home.Identity().Name.Schema)) + "." + t.Format(typmod)

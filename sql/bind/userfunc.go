@@ -17,7 +17,7 @@ import (
 
 // addUserFunctions adds the overloads that users have defined. Of two that take the same types, the
 // one earlier in the search path stays.
-func (b *Binder) addUserFunctions(candidates []coerce.Candidate, c call) []coerce.Candidate {
+func (b *caller) addUserFunctions(candidates []coerce.Candidate, c call) []coerce.Candidate {
 	schemas := b.env.Schemas(c.name.schema)
 	for rank, schema := range schemas {
 		if c.name.schema == "" && schema == b.env.TemporarySchema {
@@ -41,7 +41,7 @@ func (b *Binder) addUserFunctions(candidates []coerce.Candidate, c call) []coerc
 }
 
 // rank returns the place of an overload's schema among schemas.
-func (b *Binder) rank(c coerce.Candidate, schemas []string) int {
+func (b *caller) rank(c coerce.Candidate, schemas []string) int {
 	schema := catalog.SystemSchema
 	switch {
 	case c.Yields:
@@ -86,7 +86,7 @@ func elementType(array *types.Type) *types.Type {
 }
 
 // completeUserCall is complete for a user's function, whose variadic arguments become one array.
-func (b *Binder) completeUserCall(c call, chosen coerce.Candidate) *expr.Expr {
+func (b *caller) completeUserCall(c call, chosen coerce.Candidate) *expr.Expr {
 	f, declared := chosen.User, arguments(chosen.User)
 	b.need(f)
 	b.demand(f.OID, acl.Execute)
@@ -107,7 +107,7 @@ func (b *Binder) completeUserCall(c call, chosen coerce.Candidate) *expr.Expr {
 	return located(e, c.at)
 }
 
-func (b *Binder) checkNotProcedure(c call, chosen coerce.Candidate) {
+func (b *caller) checkNotProcedure(c call, chosen coerce.Candidate) {
 	if chosen.User != nil && chosen.User.Procedure {
 		panic(errorAt(c.at, pgerr.WrongObjectType, "%s is a procedure", c.signature()).WithHint("To call a procedure, use CALL."))
 	}
