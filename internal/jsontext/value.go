@@ -52,7 +52,12 @@ func (v Value) Kind() Kind {
 }
 
 // Trimmed returns v without the white space around it.
-func (v Value) Trimmed() Value { return Value(strings.Trim(string(v), " \t\r\n")) }
+func (v Value) Trimmed() Value {
+	for v != "" && classes[v[len(v)-1]]&space != 0 {
+		v = v[:len(v)-1]
+	}
+	return v[skipSpace(string(v), 0):]
+}
 
 // Text returns the content of a string, and the JSON text of any other value.
 func (v Value) Text() string {
@@ -63,7 +68,7 @@ func (v Value) Text() string {
 	case !strings.Contains(text, `\`):
 		return text[1 : len(text)-1]
 	}
-	l := lexer{input: text, decode: true}
+	l := lexer{input: text, decode: true, decoded: make([]byte, 0, len(text))}
 	l.next()
 	return l.text
 }

@@ -1,10 +1,14 @@
 package datafile
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/pgflat/pgflat/internal/lists"
 )
 
 var (
@@ -25,58 +29,73 @@ type dialect struct {
 // Unlike encoding/csv it tells an empty cell, which is Null, from "", and copies nothing.
 func (d dialect) scanRecord(cells []Field, text string, ended bool) (_ []Field, length int, err error) {
 	for at := 0; ; at++ {
-		var cell Value
-		cell, at, err = d.scanCell(text, at)
+		cells = append(cells, Field{})
+		at, err = d.scanCell(&cells[len(cells)-1].Value, text, at)
 		switch {
 		case at >= len(text)-1 && !ended: // the last byte may be half of "" or of CRLF
-			return cells, 0, nil
+			return cells[:len(cells)-1], 0, nil
 		case err != nil:
-			return cells, 0, err
-		}
-		cells = append(cells, Field{Value: cell})
-		switch {
+			return cells[:len(cells)-1], 0, err
 		case at == len(text):
 			return cells, at, nil
+		case text[at] == d.delimiter:
 		case strings.HasPrefix(text[at:], "\r\n"):
 			return cells, at + 2, nil
-		case text[at] != d.delimiter:
+		default:
 			return cells, at + 1, nil
 		}
 	}
 }
 
-// scanCell returns the cell at text[start:], and the position of the byte that ends it.
-func (d dialect) scanCell(text string, start int) (cell Value, end int, err error) {
+// scanCell reads the cell at text[start:], and returns the position of the byte that ends it.
+func (d dialect) scanCell(cell *Value, text string, start int) (end int, err error) {
 	open := d.skipSpaces(text, start)
 	if open == len(text) || text[open] != '"' {
-		for end = open; end < len(text) && !d.endsCell(text[end]); {
-			end++
-		}
-		if cell = (Value{Cell, text[start:end]}); d.padded {
+		end = d.endOfCell(text, open)
+		if *cell = (Value{Cell, text[start:end]}); d.padded {
 			cell.Data = strings.Trim(cell.Data, " ")
 		}
 		if cell.Data == "" {
 			cell.Kind = Null
 		}
-		return cell, end, nil
+		return end, nil
 	}
-	for end = open + 1; ; end++ {
+	doubled := false
+	for end = open + 1; ; end, doubled = end+1, true {
 		n := strings.IndexByte(text[end:], '"')
 		if n < 0 {
-			return cell, len(text), errOpenQuote
+			return len(text), errOpenQuote
 		}
 		if end += n + 1; end == len(text) || text[end] != '"' {
 			break
 		}
 	}
-	cell = Value{Cell, strings.ReplaceAll(text[open+1:end-1], `""`, `"`)}
+	if *cell = (Value{Cell, text[open+1 : end-1]}); doubled {
+		cell.Data = strings.ReplaceAll(cell.Data, `""`, `"`)
+	}
 	if end = d.skipSpaces(text, end); end < len(text) && !d.endsCell(text[end]) {
 		err = errAfterQuote
 	}
-	return cell, end, err
+	return end, err
 }
 
 func (d dialect) endsCell(b byte) bool { return b == d.delimiter || b == '\n' || b == '\r' }
+
+// endOfCell returns the position of the next byte that endsCell, or the end. It tests eight at a time.
+func (d dialect) endOfCell(text string, at int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; at+8 <= len(text); at += 8 {
+		// A subtraction borrows into the high bit of an ASCII byte only at or after a match.
+		w := binary.LittleEndian.Uint64(Bytes(text[at : at+8]))
+		if found := ((w ^ ones*uint64(d.delimiter) - ones) | (w ^ ones*'\n' - ones) | (w ^ ones*'\r' - ones)) &^ w & highs; found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
+	}
+	for at < len(text) && !d.endsCell(text[at]) {
+		at++
+	}
+	return at
+}
 
 func (d dialect) skipSpaces(text string, at int) int {
 	for at < len(text) && text[at] == ' ' && d.delimiter != ' ' {
@@ -104,8 +123,8 @@ type csvFile struct {
 func openCSV(f *File, o Options) error {
 	f.unit = "line"
 	c := &csvFile{File: f, Options: o}
-	f.Batches = func(yield func(Batch, error) bool) {
-		if err := c.read(yield); err != nil {
+	f.read = func(_ map[string]string, yield func(Batch, error) bool) {
+		if err := c.readBatches(yield); err != nil {
 			yield(Batch{}, err)
 		}
 	}
@@ -114,27 +133,28 @@ func openCSV(f *File, o Options) error {
 	return err
 }
 
-func (c *csvFile) read(yield func(Batch, error) bool) error {
+func (c *csvFile) readBatches(yield func(Batch, error) bool) error {
 	r, err := c.newTextReader(c.Options)
 	if err != nil {
 		return err
 	}
 	var last Row
-	for rows := []Row(nil); !r.ended; {
+	for !r.ended {
 		if err := r.extend(); err != nil {
 			return c.At(r.line, err)
 		}
-		rows, err = c.scanRows(r, len(rows))
-		if !yield(batchOf(rows, r.progress()), nil) {
+		err := c.scanRows(r)
+		for _, row := range slices.Backward(r.window.rows) {
+			if row.Fields != nil {
+				last = Row{row.Number, lists.Map(row.Fields, func(f Field) Field { return Field{f.Name, Value{f.Kind, strings.Clone(f.Data)}} })}
+				break
+			}
+		}
+		if !yield(r.batch(r.window.each), nil) {
 			return nil
 		}
 		if err != nil {
 			return err
-		}
-		for _, row := range rows {
-			if row.Fields != nil {
-				last = row
-			}
 		}
 	}
 	if label, ok := totalsLabel(last.Fields); ok {
@@ -143,15 +163,14 @@ func (c *csvFile) read(yield func(Batch, error) bool) error {
 	return nil
 }
 
-// scanRows consumes the whole records in r's window. It returns the rows before any error.
-func (c *csvFile) scanRows(r *textReader, expected int) ([]Row, error) {
-	expected += expected / 8
-	rows, cells := make([]Row, 0, expected), make([]Field, 0, expected*len(c.Columns))
+// scanRows consumes the whole records in r's window, and leaves there the rows before any error.
+func (c *csvFile) scanRows(r *textReader) error {
+	w := r.window
 	for r.rest != "" {
-		line, start := r.line, len(cells)
-		grown, length, err := c.scanRecord(cells, r.rest, r.ended)
+		line, start := r.line, len(w.fields)
+		grown, length, err := c.scanRecord(w.fields, r.rest, r.ended)
 		if err != nil {
-			return rows, c.At(line, err, c.nameAt(len(grown)-start)...)
+			return c.At(line, err, c.nameAt(len(grown)-start)...)
 		}
 		if length == 0 {
 			break
@@ -162,11 +181,11 @@ func (c *csvFile) scanRows(r *textReader, expected int) ([]Row, error) {
 		}
 		row, err := c.rowOf(line, text, record)
 		if err != nil {
-			return rows, err
+			return err
 		}
-		rows, cells = append(rows, row), grown
+		w.rows, w.fields = append(w.rows, row), grown
 	}
-	return rows, nil
+	return nil
 }
 
 func (c *csvFile) rowOf(line int64, text string, cells []Field) (Row, error) {

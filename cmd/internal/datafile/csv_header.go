@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -38,7 +39,7 @@ func (c *csvFile) readHeader() error {
 	}
 	candidates := delimiters
 	if c.Delimiter != "" {
-		if candidates = strings.Replace(c.Delimiter, `\t`, "\t", 1); len(candidates) > 1 || strings.ContainsAny(candidates, "\"\r\n") {
+		if candidates = strings.Replace(c.Delimiter, `\t`, "\t", 1); len(candidates) > 1 || candidates[0] >= utf8.RuneSelf || strings.ContainsAny(candidates, "\"\r\n") {
 			return errors.New(`--delimiter takes one ASCII character, or \t`)
 		}
 	}

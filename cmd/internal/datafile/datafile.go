@@ -46,12 +46,11 @@ type File struct {
 	Notes []string
 	// Matrix is set for a file of nothing but vectors, which have only their positions to identify them.
 	Matrix bool
-	// Batches reads the rows from the start.
-	Batches iter.Seq2[Batch, error]
 
 	// Sheet is set for CSV, which people lay out by hand.
 	Sheet *Sheet
 
+	read    func(wanted map[string]string, yield func(Batch, error) bool)
 	file    *os.File
 	name    string
 	spooled bool // file is a temporary copy
@@ -77,7 +76,7 @@ const IndexName = "index"
 
 // A Batch is a run of rows. Different batches may be read at the same time.
 type Batch struct {
-	// Each passes the rows to visit, which borrows them, and stops at the first error.
+	// Each passes the rows to visit, which borrows them, and stops at the first error. It may be called once.
 	Each func(visit func(Row) error) error
 	// Progress is the share of the file that ends with this batch.
 	Progress float64
@@ -170,9 +169,15 @@ func (f *File) Close() error {
 	return f.file.Close()
 }
 
+// Batches reads the rows from the start. The caller may name columns, each with the pg_type name of a type
+// whose binary form it takes. Those that the file stores as that type may then come Encoded.
+func (f *File) Batches(wanted map[string]string) iter.Seq2[Batch, error] {
+	return func(yield func(Batch, error) bool) { f.read(wanted, yield) }
+}
+
 // Each passes every row to visit in order, and stops at the first error.
 func (f *File) Each(visit func(Row) error) error {
-	for batch, err := range f.Batches {
+	for batch, err := range f.Batches(nil) {
 		if err == nil {
 			err = batch.Each(visit)
 		}
@@ -190,18 +195,6 @@ func (f *File) At(number int64, err error, columns ...string) error {
 		place += fmt.Sprintf(", column %q", column)
 	}
 	return fmt.Errorf("%s: %w", place, err)
-}
-
-// batchOf returns a batch of rows that have been read already.
-func batchOf(rows []Row, progress float64) Batch {
-	return Batch{Progress: progress, Each: func(visit func(Row) error) error {
-		for _, row := range rows {
-			if err := visit(row); err != nil {
-				return err
-			}
-		}
-		return nil
-	}}
 }
 
 // refuseText fails if there are options that only text files take.

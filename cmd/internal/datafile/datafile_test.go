@@ -184,6 +184,9 @@ func FuzzFormats(f *testing.F) {
 func FuzzJSONLine(f *testing.F) {
 	list := "[" + strings.Repeat("1.5, ", 50) + "2]"
 	f.Add(`{"a": "\"` + list + `", "b": ` + list + `, "c": [` + list + `], "d": {"e": ` + list + `}, "f": [], "g":` + list + `}`)
+	for _, end := range []string{`"]"]`, `[3]]`, `"\\"], "b": "]"`, `{"b": [3]}]`} {
+		f.Add(`{"a": [` + strings.Repeat("1.5, ", 50) + end + `}`)
+	}
 	f.Fuzz(func(t *testing.T, line string) {
 		if line = strings.TrimSpace(line); line == "" || strings.ContainsAny(line, "\r\n") || (Options{}).checkText(line) != nil {
 			return

@@ -14,7 +14,7 @@ const jsonLinesRule = "JSON Lines has one whole object on each line (jq -c '.[]'
 
 func openJSONLines(f *File, o Options) error {
 	f.unit = "line"
-	f.Batches = func(yield func(Batch, error) bool) {
+	f.read = func(_ map[string]string, yield func(Batch, error) bool) {
 		r, err := f.newTextReader(o)
 		for err == nil && !r.ended {
 			if err = r.extend(); err != nil {
@@ -27,7 +27,7 @@ func openJSONLines(f *File, o Options) error {
 			}
 			text := r.consume(end)
 			each := func(visit func(Row) error) error { return f.visitJSONLines(text, line, o, visit) }
-			if !yield(Batch{each, r.progress()}, nil) {
+			if !yield(r.batch(each), nil) {
 				return
 			}
 		}
@@ -40,10 +40,13 @@ func openJSONLines(f *File, o Options) error {
 
 func (f *File) visitJSONLines(text string, first int64, o Options, visit func(Row) error) (err error) {
 	row := Row{Number: first - 1}
-	for line := range strings.Lines(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")) {
+	if strings.Contains(text, "\r") {
+		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	}
+	for line := range strings.Lines(text) {
 		row.Number++
 		// Files that were joined end to end keep their byte-order marks.
-		if line = strings.Trim(line, " \t\n\ufeff"); line == "" {
+		if line = strings.TrimFunc(line, isPadding); line == "" {
 			continue
 		}
 		if err = o.checkText(line); err == nil {
@@ -62,6 +65,8 @@ func (f *File) visitJSONLines(text string, first int64, o Options, visit func(Ro
 	return nil
 }
 
+func isPadding(r rune) bool { return r == ' ' || r == '\t' || r == '\n' || r == '\ufeff' }
+
 // isDataFrame recognises what pandas writes by default: for each column, an object with the rows' numbers as keys.
 func isDataFrame(fields []Field) bool {
 	return len(fields) > 0 && !slices.ContainsFunc(fields, func(f Field) bool { return f.Kind != Document || !strings.HasPrefix(f.Data, `{"0":`) })
@@ -70,8 +75,11 @@ func isDataFrame(fields []Field) bool {
 // appendJSONFields takes an object, or a bare vector.
 func appendJSONFields(fields []Field, line string) ([]Field, error) {
 	skeleton, lists := liftLists(line)
-	document := jsontext.Value(skeleton)
 	err := jsontext.Validate(skeleton)
+	if err != nil && lists != nil {
+		skeleton, err = line, jsontext.Validate(line)
+	}
+	document := jsontext.Value(skeleton)
 	if err == nil {
 		err = document.CheckEscapes()
 	}
@@ -99,26 +107,26 @@ func appendJSONFields(fields []Field, line string) ([]Field, error) {
 // lifted stands in for a list that liftLists has taken out. No line has a line break of its own.
 const lifted = "[\n]"
 
-// liftLists takes the long, flat lists out of an object's members. They are most of a file of embeddings,
-// and whoever reads their numbers checks them, so checking them here too would double the time.
+// liftLists takes the long lists of numbers out of an object's members. They are most of a file of embeddings,
+// and whoever reads their numbers checks them, so checking them here too would double the time. A list is
+// taken to end at its first closing bracket; if it does not, the skeleton is not JSON.
 func liftLists(line string) (skeleton string, lists []string) {
 	const shortest, most = 200, 16
+	if line[0] != '{' || !strings.Contains(line, "[") {
+		return line, nil
+	}
 	copied, depth := 0, 0
-	for at := 0; at < len(line)-shortest && len(lists) < most && line[0] == '{'; at++ {
+	for at := 0; at < len(line)-shortest && len(lists) < most; at++ {
 		switch line[at] {
 		case '"':
-			for at++; at < len(line) && line[at] != '"'; at++ {
-				if line[at] == '\\' {
-					at++
-				}
-			}
+			at = closingQuote(line, at)
 		case '}', ']':
 			depth--
 		case '{', '[':
-			if depth++; depth != 2 || line[at] == '{' {
+			if depth++; depth != 2 || line[at] == '{' || strings.IndexByte(" -0123456789", line[at+1]) < 0 {
 				continue
 			}
-			if n := flatListLength(line[at:]); n >= shortest {
+			if n := strings.IndexByte(line[at:], ']') + 1; n >= shortest {
 				skeleton, lists = skeleton+line[copied:at]+lifted, append(lists, line[at:at+n])
 				copied, at, depth = at+n, at+n-1, 1
 			}
@@ -127,13 +135,18 @@ func liftLists(line string) (skeleton string, lists []string) {
 	return skeleton + line[copied:], lists
 }
 
-// flatListLength is 0 if the list that text starts with has a string, a list or an object in it.
-func flatListLength(text string) int {
-	items, _, closed := strings.Cut(text[1:], "]")
-	if !closed || strings.Contains(items, `"`) || strings.Contains(items, "[") || strings.Contains(items, "{") {
-		return 0
+// closingQuote returns where the string that opens at line[at] closes, or the end.
+func closingQuote(line string, at int) int {
+	for {
+		n := strings.IndexByte(line[at+1:], '"')
+		if n < 0 {
+			return len(line)
+		}
+		at += 1 + n
+		if backslashes := at - len(strings.TrimRight(line[:at], `\`)); backslashes%2 == 0 {
+			return at
+		}
 	}
-	return len(items) + 2
 }
 
 var jsonKinds = [...]Kind{

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unsafe"
 )
 
 // maxComponents bounds what a damaged header can have allocated. No vector type is as wide.
@@ -35,10 +36,8 @@ var elements = map[string]element{
 
 func integer[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64](width int) element {
 	return element{Doubles, width, func(dst, data []byte) []byte {
-		for number := range slices.Chunk(data, width) {
-			var word [8]byte
-			copy(word[:], number)
-			dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(float64(T(binary.LittleEndian.Uint64(word[:])))))
+		for _, n := range unsafe.Slice((*T)(unsafe.Pointer(&data[0])), len(data)/width) {
+			dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(float64(n)))
 		}
 		return dst
 	}}
@@ -63,7 +62,7 @@ func (m *matrix) open(o Options) error {
 	if len(o.Names) > 0 {
 		m.Columns[0].Name, m.Columns[0].Unnamed = o.Names[0], false
 	}
-	m.Batches = func(yield func(Batch, error) bool) {
+	m.read = func(_ map[string]string, yield func(Batch, error) bool) {
 		step := 1 + batchBytes/m.rowBytes()
 		for first := int64(0); first < m.rows; first += step {
 			n := min(step, m.rows-first)

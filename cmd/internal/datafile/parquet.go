@@ -29,15 +29,17 @@ func openParquet(f *File, o Options) (err error) {
 		}
 		f.Columns = append(f.Columns, described)
 	}
-	f.Batches = func(yield func(Batch, error) bool) {
-		r := parquetReader{File: f}
+	f.read = func(wanted map[string]string, yield func(Batch, error) bool) {
+		r, spares := parquetReader{File: f}, newSpares()
 		for _, column := range file.Root().Columns() {
 			n, _ := newNode(file, column) // it has succeeded above
+			n.encodes = n.leaves[0].binary.typeName != "" && n.leaves[0].binary.typeName == wanted[column.Name()]
 			r.columns = append(r.columns, n)
 		}
 		for total := file.NumRows(); r.done < total; {
-			rows, err := r.readRows(total)
-			if !yield(batchOf(rows, float64(r.done)/float64(total)), err) || err != nil {
+			w := spares.take()
+			err := r.readRows(w, total)
+			if !yield(spares.batch(w, float64(r.done)/float64(total), w.each), err) || err != nil {
 				return
 			}
 		}
@@ -58,24 +60,24 @@ type parquetReader struct {
 	done    int64
 }
 
-func (r *parquetReader) readRows(total int64) (rows []Row, err error) {
+func (r *parquetReader) readRows(w *window, total int64) (err error) {
 	defer recoverDamage(&err)
-	const fieldOverhead = 40
-	var fields []Field
-	for size := 0; size < batchBytes && r.done < total; size += fieldOverhead {
+	const fieldBytes = 40
+	for len(w.text)+fieldBytes*len(w.fields) < batchBytes && r.done < total {
 		r.done++
 		for i, column := range r.columns {
-			value := column.read()
+			start, kind := len(w.text), Null
+			w.text, kind = column.read(w.text)
 			for _, leaf := range column.leaves {
 				if leaf.err != nil {
-					return nil, r.At(r.done, leaf.err, r.Columns[i].Name)
+					return r.At(r.done, leaf.err, r.Columns[i].Name)
 				}
 			}
-			fields, size = append(fields, Field{r.Columns[i].Name, value}), size+len(value.Data)+fieldOverhead
+			w.fields = append(w.fields, Field{r.Columns[i].Name, Value{kind, frozen(w.text[start:])}})
 		}
-		rows = append(rows, Row{r.done, fields[len(fields)-len(r.columns):]})
+		w.rows = append(w.rows, Row{r.done, w.fields[len(w.fields)-len(r.columns):]})
 	}
-	return rows, nil
+	return nil
 }
 
 // A node puts the values of one part of the schema together from the leaves below it.
@@ -84,6 +86,7 @@ type node struct {
 	shape    shape
 	children []*node
 	leaves   []*leaf
+	encodes  bool // the caller takes the binary form of this column
 }
 
 type shape uint8
@@ -158,18 +161,22 @@ func (n *node) sqlType() string {
 	return ""
 }
 
-// read returns the next value of a top-level column.
-func (n *node) read() Value {
+// read appends the next value of a top-level column.
+func (n *node) read(dst []byte) ([]byte, Kind) {
 	first := n.leaves[0]
 	switch {
 	case !n.Repeated() && n.skipIfAbsent():
-		return Value{Kind: Null}
+		return dst, Null
 	case n.shape == scalar && !n.Repeated():
-		return Value{first.kind, first.text(first.next())}
+		v := first.next()
+		if n.encodes && first.binary.fits(v) {
+			return first.binary.encode(dst, v), Encoded
+		}
+		return first.appendText(dst, v), first.kind
 	case n.packs():
-		return first.readPacked()
+		return first.appendPacked(dst)
 	}
-	return Value{Document, frozen(n.appendField(nil))}
+	return n.appendField(dst), Document
 }
 
 // skipIfAbsent passes over a null or an empty list, which takes one entry in each leaf.

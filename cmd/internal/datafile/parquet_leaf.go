@@ -29,6 +29,7 @@ type leaf struct {
 	numbers, gathered []byte
 	reader            parquet.ValueReader
 	values, buffer    []parquet.Value
+	unquoted          []byte
 }
 
 func newLeaf(file *parquet.File, column *parquet.Column) (*leaf, error) {
@@ -116,34 +117,34 @@ func (l *leaf) next() (v parquet.Value) {
 	return v
 }
 
-// text formats a value of the leaf.
-func (l *leaf) text(v parquet.Value) string {
+// appendText formats a value of the leaf.
+func (l *leaf) appendText(dst []byte, v parquet.Value) []byte {
 	if v.IsNull() {
-		return ""
+		return dst
 	}
-	text := l.format(v)
-	if !utf8.ValidString(text) || l.kind == Document && jsontext.Validate(text) != nil {
+	start := len(dst)
+	dst = l.format(dst, v)
+	if text := frozen(dst[start:]); !utf8.ValidString(text) || l.kind == Document && jsontext.Validate(text) != nil {
 		l.err = errors.New("a string is not the UTF-8 or the JSON that the schema declares")
 	}
-	return text
+	return dst
 }
 
 // appendJSON consumes an entry that is not null.
 func (l *leaf) appendJSON(dst []byte) []byte {
-	text := l.text(l.next())
 	switch l.kind {
 	case Document:
-		return append(dst, text...)
+		return l.appendText(dst, l.next())
 	case Scalar:
-		return appendJSONNumber(dst, text)
+		return quoteUnlessFinite(l.appendText(dst, l.next()), len(dst))
 	}
-	return jsontext.AppendQuoted(dst, text)
+	l.unquoted = l.appendText(l.unquoted[:0], l.next())
+	return jsontext.AppendQuoted(dst, frozen(l.unquoted))
 }
 
-// readPacked consumes a list of floating-point numbers that is not empty, a page's share at a time.
-func (l *leaf) readPacked() Value {
-	present, width := l.column.MaxDefinitionLevel(), l.packed.width()
-	var data []byte
+// appendPacked consumes a list of floating-point numbers that is not empty, a page's share at a time.
+func (l *leaf) appendPacked(data []byte) ([]byte, Kind) {
+	present, width, start := l.column.MaxDefinitionLevel(), l.packed.width(), len(data)
 	var nulls []int
 	for more := l.ready(); more; more = l.repetition() > 0 {
 		length := 1 + bytes.IndexByte(l.repetitions[l.at+1:], 0)
@@ -158,13 +159,13 @@ func (l *leaf) readPacked() Value {
 		for range length {
 			number := l.next()
 			if number.IsNull() {
-				nulls = append(nulls, len(data)/width)
+				nulls = append(nulls, (len(data)-start)/width)
 			}
 			data = append(data, number.ByteArray()...)
 		}
 	}
 	if len(nulls) > 0 {
-		return Value{l.packed, frozen(data)}.withNulls(nulls)
+		return append(data[:start], Value{l.packed, frozen(data[start:])}.withNulls(nulls).Data...), Document
 	}
-	return Value{l.packed, frozen(data)}
+	return data, l.packed
 }

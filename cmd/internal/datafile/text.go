@@ -2,13 +2,14 @@ package datafile
 
 import (
 	"bufio"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -20,7 +21,7 @@ const maxRowBytes = 128 << 20
 
 var errLongRow = fmt.Errorf("the row is longer than %d MB: is a quote left open, or are line breaks missing?", maxRowBytes>>20)
 
-// A textReader is a window that moves over a text file.
+// A textReader moves a window over a text file.
 type textReader struct {
 	// rest is what has been read and not consumed. It starts on the given line.
 	rest  string
@@ -29,6 +30,8 @@ type textReader struct {
 
 	source  *io.SectionReader
 	decoded io.Reader
+	window  *window // holds rest
+	spares  spares
 }
 
 func (f *File) compressed() bool { return strings.HasSuffix(strings.ToLower(f.name), ".gz") }
@@ -40,14 +43,20 @@ func (f *File) newTextReader(o Options) (r *textReader, err error) {
 			return nil, fmt.Errorf("unknown --encoding %q: some names are windows-1252, shift_jis, gbk and utf-16le", o.Encoding)
 		}
 	}
-	r = &textReader{line: 1, source: io.NewSectionReader(f.file, 0, f.size)}
-	r.decoded = bufio.NewReaderSize(r.source, 64<<10)
+	r = &textReader{line: 1, source: io.NewSectionReader(f.file, 0, f.size), spares: newSpares()}
+	buffered := bufio.NewReader(r.source)
 	if f.compressed() {
-		if r.decoded, err = gzip.NewReader(r.decoded); err != nil {
+		unpacked, err := gzip.NewReader(bufio.NewReaderSize(r.source, 64<<10))
+		if err != nil {
 			return nil, err
 		}
+		buffered.Reset(unpacked)
 	}
-	r.decoded = transform.NewReader(r.decoded, unicode.BOMOverride(charset.NewDecoder()))
+	// The decoder copies everything twice, even when there is nothing to decode.
+	r.decoded = buffered
+	if first, err := buffered.Peek(1); o.Encoding != "" || err == nil && first[0] >= utf8.RuneSelf {
+		r.decoded = transform.NewReader(buffered, unicode.BOMOverride(charset.NewDecoder()))
+	}
 	return r, nil
 }
 
@@ -56,7 +65,10 @@ func (r *textReader) extend() (err error) {
 	if len(r.rest) >= maxRowBytes {
 		return errLongRow
 	}
-	window := make([]byte, 2*len(r.rest)+batchBytes)
+	r.window = r.spares.take() // perhaps the one that rest is in, which is safe to copy
+	size := max(2*len(r.rest), batchBytes)
+	r.window.text = slices.Grow(r.window.text, size)[:size]
+	window := r.window.text
 	filled := copy(window, r.rest)
 	for filled < len(window) && err == nil { // io.ReadFull would hide a gzip stream that is cut short
 		var n int
@@ -69,6 +81,12 @@ func (r *textReader) extend() (err error) {
 	return err
 }
 
+// batch returns the batch that each reads from the present window.
+func (r *textReader) batch(each func(visit func(Row) error) error) Batch {
+	offset, _ := r.source.Seek(0, io.SeekCurrent)
+	return r.spares.batch(r.window, float64(offset)/float64(r.source.Size()), each)
+}
+
 // consume moves the window past n bytes, and returns them.
 func (r *textReader) consume(n int) string {
 	text := r.rest[:n]
@@ -78,11 +96,6 @@ func (r *textReader) consume(n int) string {
 	}
 	r.rest = r.rest[n:]
 	return text
-}
-
-func (r *textReader) progress() float64 {
-	offset, _ := r.source.Seek(0, io.SeekCurrent)
-	return float64(offset) / float64(r.source.Size())
 }
 
 // checkText fails if text shows that the file was decoded wrongly.

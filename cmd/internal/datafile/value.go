@@ -3,6 +3,7 @@ package datafile
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -10,6 +11,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/pgflat/pgflat/internal/raw"
+	"github.com/pgflat/pgflat/internal/simd"
 )
 
 // A Kind says how to read a value's Data.
@@ -24,12 +26,13 @@ const (
 	String               // the content of a JSON string
 	Scalar               // a JSON number or Boolean
 	Document             // a JSON array or object
+	Encoded              // the binary form of a type that the caller has asked for
 	Halves               // little-endian float16 numbers
 	Floats               // the same of float32
 	Doubles              // the same of float64
 )
 
-// A Value is one cell of a file. Unless it is packed, its Data is valid UTF-8.
+// A Value is one cell of a file. Unless it is packed or Encoded, its Data is valid UTF-8.
 type Value struct {
 	Kind Kind
 	Data string
@@ -57,12 +60,15 @@ func (v Value) number(i int) float64 {
 
 // Float32s rounds the packed numbers into dst, which has room for them.
 func (v Value) Float32s(dst []float32) {
-	if v.Kind == Floats { // every supported processor is little-endian
-		copy(raw.Bytes(dst), v.Data)
-		return
-	}
-	for i := range dst {
-		dst[i] = float32(v.number(i))
+	switch data := Bytes(v.Data); v.Kind { // every supported processor is little-endian, and loads from any address
+	case Halves:
+		simd.Best.Widen(dst, raw.Numbers[float16.Float16](data))
+	case Floats:
+		copy(raw.Bytes(dst), data)
+	default:
+		for i := range dst {
+			dst[i] = float32(math.Float64frombits(binary.LittleEndian.Uint64(data[8*i : 8*i+8])))
+		}
 	}
 }
 
@@ -85,28 +91,29 @@ func (v Value) withNulls(nulls []int) Value {
 		if i == v.Len() {
 			return Value{Document, frozen(closed(text, ']'))}
 		}
-		text = append(appendJSONNumber(text, v.formatNumber(i)), ',')
+		text = append(quoteUnlessFinite(v.appendNumber(text, i), len(text)), ',')
 	}
 }
 
-func appendJSONNumber(dst []byte, number string) []byte {
-	if number == "NaN" || strings.HasSuffix(number, "Infinity") {
-		return strconv.AppendQuote(dst, number)
+// quoteUnlessFinite makes JSON of the number at text[start:].
+func quoteUnlessFinite(text []byte, start int) []byte {
+	if number := frozen(text[start:]); number == "NaN" || strings.HasSuffix(number, "Infinity") {
+		return append(slices.Insert(text, start, '"'), '"')
 	}
-	return append(dst, number...)
+	return text
 }
 
-func (v Value) formatNumber(i int) string {
+func (v Value) appendNumber(dst []byte, i int) []byte {
 	x, bits := v.number(i), max(32, 8*v.Kind.width())
 	switch magnitude := math.Abs(x); {
 	case math.IsInf(x, 1):
-		return "Infinity"
+		return append(dst, "Infinity"...)
 	case math.IsInf(x, -1):
-		return "-Infinity"
+		return append(dst, "-Infinity"...)
 	case magnitude >= 1 && magnitude < 1e21: // so that a whole number suits an integer column
-		return strconv.FormatFloat(x, 'f', -1, bits)
+		return strconv.AppendFloat(dst, x, 'f', -1, bits)
 	}
-	return strconv.FormatFloat(x, 'g', -1, bits)
+	return strconv.AppendFloat(dst, x, 'g', -1, bits)
 }
 
 // closed ends a JSON array or object whose members are each followed by a comma.

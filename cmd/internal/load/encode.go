@@ -84,7 +84,7 @@ func (e *encoder) arrange(row datafile.Row) error {
 			if !known {
 				return e.file.At(row.Number, errMisfit, field.Name)
 			}
-			e.last = append(e.last[:n], placed{field.Name, position})
+			e.last = append(e.last[:n], placed{strings.Clone(field.Name), position})
 		}
 		switch i := e.last[n].position; {
 		case i == unused && !isBlank(field.Data):
@@ -131,7 +131,9 @@ func (e *encoder) appendField(dst []byte, i int) (_ []byte, err error) {
 
 func (e *encoder) appendBinary(dst []byte, i int, v datafile.Value) (_ []byte, err error) {
 	c := &e.columns[i]
-	if c.isVector() {
+	if v.Kind == datafile.Encoded {
+		return append(dst, v.Data...), nil
+	} else if c.isVector() {
 		e.numbers, err = components(e.numbers, v)
 		return appendVector(dst, e.numbers, c.typeName == "halfvec"), err
 	}
@@ -141,10 +143,10 @@ func (e *encoder) appendBinary(dst []byte, i int, v datafile.Value) (_ []byte, e
 		return nil, err
 	case c.typeName == "jsonb":
 		return append(append(dst, 1), text...), nil
-	case c.sentAsText():
+	case c.asText:
 		return append(dst, text...), nil
 	case e.parsed[i] == nil:
-		e.parsed[i] = c.codec().NewColumn(1)
+		e.parsed[i] = c.codec.NewColumn(1)
 	}
 	e.parsed[i].Truncate(0)
 	if err := e.parsed[i].ParseText(&e.session, datafile.Bytes(text), types.NoTypmod); err != nil {
@@ -171,32 +173,43 @@ func (e *encoder) appendText(dst []byte, c *column, v datafile.Value) (_ []byte,
 
 // spell returns v as SQL writes a value of c's type.
 func (e *encoder) spell(c *column, v datafile.Value) (text string, err error) {
-	v = v.Unpacked()
-	switch text = v.Data; {
-	case c.typeName == "json" || c.typeName == "jsonb":
+	if v.Packed() {
+		v = v.Unpacked()
+	}
+	switch text = v.Data; c.spelling {
+	case asJSON:
 		if v.Kind == datafile.String {
 			return string(jsontext.AppendQuoted(nil, text)), nil
 		}
-	case c.category == 'A' && strings.HasPrefix(text, "[") && (v.Kind == datafile.Document || jsontext.Validate(text) == nil):
-		literal, err := appendArray(nil, jsontext.Value(text), strings.HasPrefix(c.typeName, "_json"), 1)
-		return string(literal), err
-	case c.category == 'N':
+	case asArray:
+		if strings.HasPrefix(text, "[") && (v.Kind == datafile.Document || jsontext.Validate(text) == nil) {
+			literal, err := appendArray(nil, jsontext.Value(text), strings.HasPrefix(c.typeName, "_json"), 1)
+			return string(literal), err
+		}
+	case asInteger, asNumber:
 		if v.Kind == datafile.Cell {
-			text, err = e.number(strings.TrimSpace(text))
+			text, err = e.number(trimmed(text))
 		}
-		// pandas writes 3.0 for 3 once a column has a gap. But 3.000 may be three thousand.
-		whole, fraction, _ := strings.Cut(text, ".")
-		if strings.HasPrefix(c.typeName, "int") && strings.Trim(fraction, "0") == "" && (len(fraction) != 3 || v.Kind != datafile.Cell) {
-			text = whole
+		if c.spelling == asInteger {
+			text = withoutZeroFraction(text, v.Kind == datafile.Cell)
 		}
-	case c.typeName == "date" || strings.HasPrefix(c.typeName, "timestamp"):
-		if text, err = e.date(strings.TrimSpace(text)); err == nil && c.typeName != "timestamptz" {
+	case asMoment:
+		if text, err = e.date(trimmed(text)); err == nil && c.typeName != "timestamptz" {
 			err = checkMoment(text, c.typeName)
 		}
-	case c.typeName == "uuid":
-		text = strings.TrimSpace(text)
+	case asUUID:
+		text = trimmed(text)
 	}
 	return text, err
+}
+
+// withoutZeroFraction undoes the 3.0 that pandas writes for 3 once a column has a gap. But in a cell, 3.000 may be three thousand.
+func withoutZeroFraction(number string, inCell bool) string {
+	whole := strings.TrimRight(number, "0")
+	if strings.HasSuffix(whole, ".") && strings.Count(whole, ".") == 1 && (len(number)-len(whole) != 3 || !inCell) {
+		return whole[:len(whole)-1]
+	}
+	return number
 }
 
 var arrayEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)

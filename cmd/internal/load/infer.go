@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/bits"
@@ -71,15 +72,18 @@ func (p *profile) sqlType() string {
 }
 
 // admits reports whether v leaves the choice as it is.
-func (p profile) admits(v datafile.Value, n Notation) bool {
+func (p *profile) admits(v datafile.Value, n Notation) bool {
 	switch choice := p.choice(); {
 	case !p.valued:
 		return !hasValue(v)
 	case choice == text && v.Kind < datafile.Document:
 		return true
+	case choice&(bigint|double|numeric) != 0 && !n.DecimalComma && v.Kind != datafile.String && numberHolders(v.Data)&choice != 0:
+		return true
 	default:
-		p.observe(v, n)
-		return p.choice() == choice
+		narrowed := *p
+		narrowed.observe(v, n)
+		return narrowed.choice() == choice
 	}
 }
 
@@ -90,7 +94,7 @@ func (p *profile) observe(v datafile.Value, n Notation) (holders typeSet) {
 	}
 	switch v.Kind {
 	case datafile.Cell:
-		holders = text | cellHolders(strings.TrimSpace(v.Data), n)
+		holders = text | cellHolders(trimmed(v.Data), n)
 	case datafile.Scalar:
 		holders = text | anyJSON | numberHolders(v.Data)
 		if v.Data == "true" || v.Data == "false" {
@@ -114,11 +118,19 @@ func hasValue(v datafile.Value) bool {
 	return v.Kind > datafile.Null && (v.Kind != datafile.Cell || !isBlank(v.Data))
 }
 
-func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+func isBlank(text string) bool { return trimmed(text) == "" }
+
+// trimmed is strings.TrimSpace, but costs no call for the many cells that have nothing to trim.
+func trimmed(text string) string {
+	if text != "" && int8(text[0]) > ' ' && int8(text[len(text)-1]) > ' ' {
+		return text
+	}
+	return strings.TrimSpace(text)
+}
 
 func cellHolders(cell string, n Notation) typeSet {
 	switch {
-	case strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false"):
+	case len(cell) <= len("false") && (strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false")):
 		return boolean
 	case cell[0] == '{' || cell[0] == '[':
 		if jsontext.Validate(cell) == nil && jsontext.Value(cell).CheckEscapes() == nil {
@@ -138,11 +150,8 @@ func cellHolders(cell string, n Notation) typeSet {
 }
 
 func stringHolders(s string, n Notation) typeSet {
-	if len(s) == 36 {
-		def := types.UUID.Def()
-		if id, err := def.ParseText(nil, datafile.Bytes(s)); err == nil && string(def.AppendText(nil, nil, id)) == s {
-			return uuid
-		}
+	if isPrintedUUID(s) {
+		return uuid
 	}
 	iso, err := n.date(s)
 	if err != nil {
@@ -153,6 +162,26 @@ func stringHolders(s string, n Notation) typeSet {
 	}
 	return 0
 }
+
+func isPrintedUUID(s string) bool {
+	const shape = "00000000-0000-0000-0000-000000000000"
+	if len(s) != len(shape) {
+		return false
+	}
+	var differences byte // are gathered without a branch, since digits and letters come at random
+	for i := range len(shape) {
+		differences |= uuidShapes[s[i]] ^ shape[i]
+	}
+	return differences == 0
+}
+
+var uuidShapes = func() (shapes [256]byte) {
+	for _, digit := range "0123456789abcdef" {
+		shapes[digit] = '0'
+	}
+	shapes['-'] = '-'
+	return shapes
+}()
 
 // numberHolders returns the types that print s again, give or take its notation. So 007, +1 and the
 // code 12E3 are no numbers, and 1.10 is numeric.
@@ -174,11 +203,17 @@ func numberHolders(s string) typeSet {
 			return 0
 		}
 	}
+	switch {
+	case exponent == "" && len(fraction) > 1 && strings.HasSuffix(fraction, "0"):
+		return numeric
+	case exponent == "" && len(whole)+len(fraction) <= exactInDouble:
+		return double | numeric
+	}
 	x, err := strconv.ParseFloat(s, 64)
 	if err != nil || strings.Contains(s, "_") || fraction == "" && !strings.ContainsAny(exponent, "+-") || len(exponent) > len("e-308") {
 		return 0
 	}
-	if exponent == "" && len(fraction) > 1 && strings.HasSuffix(fraction, "0") || !printsAs(x, 64, whole+fraction) {
+	if !printsAs(x, 64, whole+fraction) {
 		return numeric
 	}
 	// PostgreSQL prints more digits than Go for a number that lies halfway between two large doubles.
@@ -188,8 +223,10 @@ func numberHolders(s string) typeSet {
 	return double | numeric
 }
 
+// exactInDouble is how many digits always come back from a double as they were.
+const exactInDouble = 15
+
 func integerHolders(s string, digits int) typeSet {
-	const exactInDouble = 15
 	if digits <= exactInDouble {
 		return bigint | double | numeric
 	}
@@ -203,7 +240,9 @@ func integerHolders(s string, digits int) typeSet {
 func printsAs(x float64, size int, digits string) bool {
 	var buffer [32]byte
 	shortest := strconv.AppendFloat(buffer[:0], math.Abs(x), 'e', -1, size)
-	shortest = slices.DeleteFunc(shortest[:max(0, slices.Index(shortest, 'e'))], func(b byte) bool { return b == '.' })
+	if shortest = shortest[:max(0, bytes.IndexByte(shortest, 'e'))]; len(shortest) > 1 {
+		shortest = slices.Delete(shortest, 1, 2) // the point
+	}
 	return strings.Trim(string(shortest), "0") == strings.Trim(digits, "0")
 }
 

@@ -31,7 +31,7 @@ func FuzzInference(f *testing.F) {
 		p, v := newProfile("x"), datafile.Value{Kind: datafile.Cell, Data: cell}
 		p.observe(v, Notation{})
 		require.True(t, p.admits(v, Notation{}))
-		if numbers, err := parseVector(cell); p.choice() == vector && !p.certain {
+		if numbers, err := parseVector(nil, cell); p.choice() == vector && !p.certain {
 			require.NoError(t, err)
 			require.Len(t, numbers, p.dim)
 		}

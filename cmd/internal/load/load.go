@@ -170,7 +170,7 @@ func (p *plan) send(w io.Writer) (total chunk) {
 // encodeAhead starts a goroutine for each batch, as far ahead as pending has room.
 func (p *plan) encodeAhead(pending chan<- chan chunk, spare <-chan []byte, stop <-chan struct{}) {
 	defer close(pending)
-	for batch, err := range p.file.Batches {
+	for batch, err := range p.file.Batches(p.binaryTypes()) {
 		done := make(chan chunk, 1)
 		select {
 		case <-stop:
@@ -189,6 +189,17 @@ func (p *plan) encodeAhead(pending chan<- chan chunk, spare <-chan []byte, stop 
 			done <- e.chunk
 		}()
 	}
+}
+
+// binaryTypes returns the type in whose binary form each of the file's columns may come.
+func (p *plan) binaryTypes() map[string]string {
+	wanted := map[string]string{}
+	for name, i := range p.positions {
+		if p.binary && i >= 0 && p.columns[i].codec != nil {
+			wanted[name] = p.columns[i].typeName
+		}
+	}
+	return wanted
 }
 
 func quote(name string) string { return pgx.Identifier{name}.Sanitize() }

@@ -21,9 +21,27 @@ type column struct {
 	hasDefault bool
 	generated  bool
 
+	spelling spelling
+	asText   bool        // the type's binary form is its text
+	codec    *types.Type // set if the type reads text here just as it does on a server
+
 	source   *source
 	inferred bool // the type was chosen for the values of source
 }
+
+// A spelling is a family of types whose values need the same care on their way from a file.
+type spelling uint8
+
+const (
+	verbatim spelling = iota
+	asVector
+	asJSON
+	asArray
+	asInteger
+	asNumber
+	asMoment
+	asUUID
+)
 
 // describe returns no columns if there is no such table.
 func describe(ctx context.Context, conn *pgx.Conn, table pgx.Identifier) ([]column, error) {
@@ -42,6 +60,7 @@ func describe(ctx context.Context, conn *pgx.Conn, table pgx.Identifier) ([]colu
 		var category string
 		if err = row.Scan(&c.name, &c.typeName, &category, &c.builtIn, &c.hasDefault, &c.generated); err == nil {
 			c.category = category[0]
+			c.classify()
 		}
 		return c, err
 	})
@@ -55,27 +74,37 @@ func (c *column) label() string {
 	return c.source.Name
 }
 
-func (c *column) isVector() bool { return c.typeName == "vector" || c.typeName == "halfvec" }
+var sharedCodecs = strings.Fields("bool int2 int4 int8 float4 float8 numeric text varchar uuid bytea date time timestamp timestamptz")
 
-// sentAsText reports whether the type's binary form is its text.
-func (c *column) sentAsText() bool {
-	return c.category == 'E' || c.builtIn && slices.Contains([]string{"text", "varchar", "bpchar", "json"}, c.typeName)
+func (c *column) classify() {
+	switch {
+	case c.typeName == "vector" || c.typeName == "halfvec":
+		c.spelling = asVector
+	case c.typeName == "json" || c.typeName == "jsonb":
+		c.spelling = asJSON
+	case c.category == 'A':
+		c.spelling = asArray
+	case c.category == 'N' && strings.HasPrefix(c.typeName, "int"):
+		c.spelling = asInteger
+	case c.category == 'N':
+		c.spelling = asNumber
+	case c.typeName == "date" || strings.HasPrefix(c.typeName, "timestamp"):
+		c.spelling = asMoment
+	case c.typeName == "uuid":
+		c.spelling = asUUID
+	}
+	c.asText = c.category == 'E' || c.builtIn && slices.Contains([]string{"text", "varchar", "bpchar", "json"}, c.typeName)
+	if element, isArray := strings.CutPrefix(c.typeName, "_"); c.builtIn && slices.Contains(sharedCodecs, element) {
+		if c.codec = types.ByName(element); isArray {
+			c.codec = c.codec.Array
+		}
+	}
 }
 
-// codec returns the type if it reads text here just as it does on a server, and otherwise nil.
-func (c *column) codec() *types.Type {
-	element, isArray := strings.CutPrefix(c.typeName, "_")
-	if !c.builtIn || !slices.Contains(strings.Fields("bool int2 int4 int8 float4 float8 numeric text varchar uuid bytea date time timestamp timestamptz"), element) {
-		return nil
-	}
-	if isArray {
-		return types.ByName(element).Array
-	}
-	return types.ByName(element)
-}
+func (c *column) isVector() bool { return c.spelling == asVector }
 
 func (c *column) hasBinaryForm() bool {
-	return c.isVector() || c.typeName == "jsonb" || c.sentAsText() || c.codec() != nil
+	return c.isVector() || c.typeName == "jsonb" || c.asText || c.codec != nil
 }
 
 // explain adds the way out, for a column that was taken for vectors and may be something else.

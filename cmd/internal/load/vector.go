@@ -48,14 +48,14 @@ func listItems(s string) []string {
 }
 
 // parseVector reads any spelling of a vector.
-func parseVector(s string) ([]float32, error) {
-	parse := types.Vector.Def().ParseText
+func parseVector(scratch []float32, s string) ([]float32, error) {
+	parse := types.VectorSpace.ParseComponents
 	if strings.HasPrefix(s, "[") && !strings.Contains(s, ",") {
-		if v, err := parse(nil, withCommas(s)); err == nil {
+		if v, err := parse(scratch, withCommas(s)); err == nil {
 			return v, nil
 		}
 	}
-	v, err := parse(nil, datafile.Bytes(s))
+	v, err := parse(scratch, datafile.Bytes(s))
 	if err == nil {
 		return v, nil
 	}
@@ -65,7 +65,7 @@ func parseVector(s string) ([]float32, error) {
 	case slices.Contains(items, "null"):
 		return nil, errors.New("the vector has a null in it")
 	case items != nil:
-		return parse(nil, []byte("["+strings.Join(items, ",")+"]"))
+		return parse(scratch, []byte("["+strings.Join(items, ",")+"]"))
 	}
 	return nil, err
 }
@@ -87,7 +87,7 @@ func withCommas(list string) []byte {
 // components returns the numbers of a vector, perhaps in scratch.
 func components(scratch []float32, v datafile.Value) ([]float32, error) {
 	if !v.Packed() {
-		return parseVector(v.Data)
+		return parseVector(scratch, v.Data)
 	}
 	scratch = slices.Grow(scratch[:0], v.Len())[:v.Len()]
 	v.Float32s(scratch)
