@@ -53,7 +53,8 @@ type File struct {
 	read    func(wanted map[string]string, yield func(Batch, error) bool)
 	file    *os.File
 	name    string
-	spooled bool // file is a temporary copy
+	unpack  func(io.Reader) (io.Reader, error) // set if the file is compressed
+	spooled bool                               // file is a temporary copy
 	size    int64
 	unit    string // what Row.Number counts
 }
@@ -105,7 +106,12 @@ func Formats() []string { return slices.Sorted(maps.Keys(formats)) }
 
 // Open reads as far as the first row. The path "-" is standard input. The caller must close the file.
 func Open(path string, o Options) (*File, error) {
-	extension := strings.TrimPrefix(filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")), ".")
+	name := strings.ToLower(path)
+	unpack := unpackers[filepath.Ext(name)]
+	if unpack != nil {
+		name = strings.TrimSuffix(name, filepath.Ext(name))
+	}
+	extension := strings.TrimPrefix(filepath.Ext(name), ".")
 	format := cmp.Or(o.Format, otherExtensions[extension], extension)
 	switch {
 	case format == "":
@@ -113,7 +119,7 @@ func Open(path string, o Options) (*File, error) {
 	case formats[format] == nil:
 		return nil, fmt.Errorf("unknown format %q: --format takes %s", format, strings.Join(Formats(), ", "))
 	}
-	f := &File{name: path, unit: "row"}
+	f := &File{name: path, unpack: unpack, unit: "row"}
 	if err := f.open(); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
@@ -200,8 +206,8 @@ func (f *File) At(number int64, err error, columns ...string) error {
 // refuseText fails if there are options that only text files take.
 func (o Options) refuseText(f *File) error {
 	switch {
-	case f.compressed():
-		return errors.New("only CSV and JSON Lines can be read through gzip: unpack the file")
+	case f.unpack != nil:
+		return errors.New("only CSV and JSON Lines can be read compressed: unpack the file")
 	case o.Encoding != "":
 		return errors.New("--encoding is for CSV and JSON Lines")
 	}

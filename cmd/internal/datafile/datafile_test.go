@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
@@ -59,6 +60,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 	}{
 		"clean.csv":       {content: clean, lines: [2]int{2, 3}},
 		"packed.csv.gz":   {content: gzipped(clean), lines: [2]int{2, 3}},
+		"packed.csv.zst":  {content: string(zstd.EncodeTo(nil, []byte(clean))), lines: [2]int{2, 3}},
 		"utf16.csv":       {content: utf16, lines: [2]int{2, 3}},
 		"excel.csv":       {content: "\ufeffsep=;\r\na;b\r\n1;é, x\r\n2;", lines: [2]int{3, 4}},
 		"mac.tsv":         {content: "a\tb\r1\té, x\r\r2\t\r", lines: [2]int{2, 4}},
@@ -112,6 +114,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"a.csv", "a,b\n1,\xe9\n", `line 2, column "b": the text is not UTF-8`},
 		{"a.csv", "a\x00,\x00b\x00\n\x00", "--encoding utf-16le"},
 		{"a.csv.gz", gzipped("a,b\n1,2\n")[:25], "unexpected EOF"},
+		{"a.csv.zst", string(zstd.EncodeTo(nil, []byte("a,b\n1,2\n")))[:14], "unexpected EOF"},
 		{"a.jsonl", "{}\r\n\r\n{\"a\": 1, \"b\": [NaN]}", `line 3, column "b": invalid JSON`},
 		{"a.json", `{"id":{"0":7,"1":8}}`, `orient="records"`},
 		{"a.txt", "1.5e+00 -2.0e-01\n", "line 1: this looks like data"},

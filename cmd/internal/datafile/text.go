@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -34,7 +35,12 @@ type textReader struct {
 	spares  spares
 }
 
-func (f *File) compressed() bool { return strings.HasSuffix(strings.ToLower(f.name), ".gz") }
+// unpackers are named by the extensions of compressed files.
+var unpackers = map[string]func(io.Reader) (io.Reader, error){
+	".gz": func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
+	// Without goroutines, a decoder needs no closing.
+	".zst": func(r io.Reader) (io.Reader, error) { return zstd.NewReader(r, zstd.WithDecoderConcurrency(1)) },
+}
 
 func (f *File) newTextReader(o Options) (r *textReader, err error) {
 	charset := encoding.Nop
@@ -45,8 +51,8 @@ func (f *File) newTextReader(o Options) (r *textReader, err error) {
 	}
 	r = &textReader{line: 1, source: io.NewSectionReader(f.file, 0, f.size), spares: newSpares()}
 	buffered := bufio.NewReader(r.source)
-	if f.compressed() {
-		unpacked, err := gzip.NewReader(bufio.NewReaderSize(r.source, 64<<10))
+	if f.unpack != nil {
+		unpacked, err := f.unpack(bufio.NewReaderSize(r.source, 64<<10))
 		if err != nil {
 			return nil, err
 		}
@@ -70,7 +76,7 @@ func (r *textReader) extend() (err error) {
 	r.window.text = slices.Grow(r.window.text, size)[:size]
 	window := r.window.text
 	filled := copy(window, r.rest)
-	for filled < len(window) && err == nil { // io.ReadFull would hide a gzip stream that is cut short
+	for filled < len(window) && err == nil { // io.ReadFull would hide a compressed stream that is cut short
 		var n int
 		n, err = r.decoded.Read(window[filled:])
 		filled += n

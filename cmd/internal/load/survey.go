@@ -38,9 +38,10 @@ var errEnough = errors.New("enough rows")
 // survey finds the columns of the first rows.
 func survey(ctx context.Context, f *datafile.File, n Notation, limit int64) (sources []*source, err error) {
 	byName := map[string]*source{}
-	add := func(column datafile.Column) {
-		byName[column.Name] = &source{Column: column, profile: newProfile(column.Name)}
-		sources = append(sources, byName[column.Name])
+	add := func(column datafile.Column) *source {
+		s := &source{Column: column, profile: newProfile(column.Name)}
+		byName[column.Name], sources = s, append(sources, s)
+		return s
 	}
 	for _, column := range f.Columns {
 		add(column)
@@ -48,10 +49,11 @@ func survey(ctx context.Context, f *datafile.File, n Notation, limit int64) (sou
 	var rows int64
 	err = f.Each(func(row datafile.Row) error {
 		for _, field := range row.Fields {
-			if byName[field.Name] == nil {
-				add(datafile.Column{Name: strings.Clone(field.Name)})
+			s := byName[field.Name]
+			if s == nil {
+				s = add(datafile.Column{Name: strings.Clone(field.Name)})
 			}
-			byName[field.Name].record(row.Number, field.Value, n)
+			s.record(row.Number, field.Value, n)
 		}
 		if len(row.Fields) > 0 {
 			rows++
