@@ -131,13 +131,19 @@ func (tx *Tx) BuildIndex(ctx context.Context, table *catalog.Table, def *catalog
 	if err != nil || !def.Unique {
 		return err
 	}
-	for _, run := range runs.Compacted(t.Parts().deadEntries) {
-		for i := 1; i < run.Len(); i++ {
-			if !run.Repeats(i) || run.Repeats(i-1) {
+	for _, run := range runs.Compacted(nil) {
+		var holders []Place // of the key of entry i, so far
+		for i := range run.Len() {
+			if !run.Repeats(i) {
+				if holders = holders[:0]; !run.Repeats(i + 1) {
+					continue
+				}
+			}
+			had := len(holders)
+			if holders = t.Locate(holders, run.ID(i)); had != 1 || len(holders) != 2 {
 				continue
 			}
-			at, _ := t.Parts().locate(run.ID(i))
-			keys, err := tx.keysAt(table, def, t.Parts(), []Place{at})
+			keys, err := tx.keysAt(table, def, t.Parts(), holders[1:])
 			if err != nil {
 				return err
 			}

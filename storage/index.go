@@ -40,8 +40,9 @@ func (s indexSet) find(def *catalog.Index) (entries, bool) {
 // indexCache is the entries that have been built for the committed rows of a table. Contents with
 // the same live rows may share one.
 type indexCache struct {
-	building sync.Mutex // held while built is extended
-	built    atomic.Pointer[indexSet]
+	building  sync.Mutex // held while built is extended
+	built     atomic.Pointer[indexSet]
+	inherited indexSet // what built is at first, after a commit
 }
 
 func (c *contents) builtIndexes() indexSet {
@@ -111,16 +112,25 @@ func (tx *Tx) privateEntries(ctx context.Context, o *overlay, def *catalog.Index
 }
 
 func (tx *Tx) build(ctx context.Context, parts Parts, table *catalog.Table, def *catalog.Index) (runs index.Runs, err error) {
+	var builder index.Builder
+	flush := func() error {
+		built, run := runs, builder.Run()
+		runs, err = merging(ctx, built, func() index.Runs { return built.With(nil, 0, run) })
+		return err
+	}
+	live := parts.Live()
 	err = eachIndexedBatch(ctx, parts, table, def, func(p Part, lo int, rows types.Batch) error {
 		keys, err := tx.keysOf(table, def, rows)
 		if err != nil {
 			return err
 		}
-		built, run := runs, index.NewRun(def.Keys, keys, func(row int32) int64 { return p.id(lo + int(row)) })
-		runs, err = merging(ctx, built, func() index.Runs { return built.With(nil, run) })
-		return err
+		builder.Add(def.Keys, keys, func(row int32) int64 { return p.id(lo + int(row)) })
+		if builder.Expect(live); builder.Full() {
+			return flush()
+		}
+		return nil
 	})
-	if err != nil {
+	if err != nil || flush() != nil {
 		return nil, err
 	}
 	built := runs
@@ -187,40 +197,37 @@ func (ps Parts) indexedColumns(table *catalog.Table, def *catalog.Index, places 
 	return columns
 }
 
-func (ps Parts) deadEntries(r *index.Run, i int) bool { return !ps.has(r.ID(i)) }
+func (ps Parts) lacks(id RowID) bool { return !ps.has(id) }
 
 // mergedIndexes returns the entries for parts, which are those of c with the changes of o, whose ids
 // have moved by shift. It leaves out an index that either has not built.
 func (c *contents) mergedIndexes(o *overlay, parts Parts, shift RowID) *indexCache {
-	var built indexSet
-	deaths := o.deaths()
+	cache, deaths := &indexCache{inherited: make(indexSet, 0, len(o.table.Indexes))}, o.deaths()
 	for _, def := range o.table.Indexes {
 		e, hasOld := c.builtIndexes().find(def)
 		added, hasNew := o.indexes.find(def)
 		if def.HasEntries() && (hasOld || len(c.parts) == 0) && (hasNew || len(o.added) == 0) {
 			e.stale += deaths
-			built = append(built, e.with(added.runs.Shifted(shift), parts))
+			cache.inherited = append(cache.inherited, e.with(added.runs, shift, parts))
 		}
 	}
-	cache := new(indexCache)
-	cache.built.Store(&built)
+	cache.built.Store(&cache.inherited)
 	return cache
 }
 
-// with returns e with newer runs. It drops the entries of all deleted rows once they are a large
-// part of the whole, or have cost readers more than dropping them does.
-func (e entries) with(newer index.Runs, parts Parts) entries {
+// with returns e with newer runs, whose ids move by shift. It drops the entries of all deleted rows
+// once they are a large part of the whole, or have cost readers more than dropping them does.
+func (e entries) with(newer index.Runs, shift RowID, parts Parts) entries {
 	const slack = 64
-	var garbage index.Garbage
-	if e.stale > 0 {
-		// Finding a row misses the cache, so most merges look only for those that have been updated.
-		garbage = func(r *index.Run, i int) bool { return r.Repeats(i+1) && !parts.has(r.ID(i)) }
+	if e.stale == 0 {
+		e.runs = e.runs.With(nil, shift, newer...)
+		return e
 	}
 	before := e.runs.Len() + newer.Len()
-	e.runs = e.runs.With(garbage, newer...)
+	e.runs = e.runs.With(parts.lacks, shift, newer...).Skipping(parts.lacks)
 	size := e.runs.Len()
 	if e.stale -= before - size; e.stale > size/4+slack || e.stale > 0 && e.runs.Misses() > 2*size {
-		e.runs, e.stale = e.runs.Compacted(parts.deadEntries), 0
+		e.runs, e.stale = e.runs.Compacted(parts.lacks), 0
 	}
 	return e
 }

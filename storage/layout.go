@@ -19,7 +19,15 @@ func layoutOf(table *catalog.Table) layout {
 }
 
 func (l layout) suits(table *catalog.Table) bool {
-	return slices.EqualFunc(l, table.Columns, func(number int16, c catalog.Column) bool { return number == c.Number })
+	if len(l) != len(table.Columns) {
+		return false
+	}
+	for i, number := range l { // which, unlike slices.EqualFunc, copies no column
+		if number != table.Columns[i].Number {
+			return false
+		}
+	}
+	return true
 }
 
 // conformed returns parts of another layout with the columns of table. It copies no stored column,

@@ -49,7 +49,7 @@ func (t *Table) thinned(run *index.Run) *thinning {
 		return nil
 	}
 	if th.runs.Misses()-th.misses > th.runs.Len() {
-		th.runs = th.runs.Compacted(t.Parts().deadEntries)
+		th.runs = th.runs.Compacted(t.Parts().lacks)
 		th.misses, th.epoch, th.commits = th.runs.Misses(), t.own.epoch, t.base.commits
 	}
 	return th

@@ -238,15 +238,13 @@ func (tx *Tx) firstObstacle(ctx context.Context, o *overlay, base *contents, bat
 // indexesWith returns the overlay's entries and those of batches. The last entry for each key stays
 // even if its row is deleted, as a return to a savepoint may bring the row back.
 func (o *overlay) indexesWith(batches []keyBatch) indexSet {
-	var garbage index.Garbage
+	var dead index.Dead
 	if o.deaths() > len(o.deleted) {
-		garbage = func(r *index.Run, i int) bool {
-			return r.Repeats(i+1) && r.ID(i) < o.nextID && !o.added.has(r.ID(i))
-		}
+		dead = func(id RowID) bool { return id < o.nextID && !o.added.has(id) }
 	}
 	set := make(indexSet, len(batches))
 	for i, b := range batches {
-		set[i] = entries{storage: b.def.Storage, runs: b.older.runs.With(garbage, b.run)}
+		set[i] = entries{storage: b.def.Storage, runs: b.older.runs.With(dead, 0, b.run)}
 	}
 	return set
 }

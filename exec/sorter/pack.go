@@ -59,7 +59,7 @@ func (s *Sorter) inOrder(key Key, n int) bool {
 func (s *Sorter) extent(key Key) (low, high int64, ok bool) {
 	low, high = math.MaxInt64, math.MinInt64
 	nulls := key.Column.Nulls()
-	for lo, ranks := range s.rankedBatches(key, len(s.entries)) {
+	for lo, ranks := range s.rankedBatches(key, len(s.radix.Entries)) {
 		if ranks == nil {
 			return 0, 0, false
 		}
@@ -93,13 +93,13 @@ func (s *Sorter) pack(keys []Key) (used int, rest []Key) {
 		if keys[0].NullsFirst {
 			null = low
 		}
-		for lo, ranks := range s.rankedBatches(keys[0], len(s.entries)) {
-			entries := s.entries[lo:][:len(ranks)]
+		for lo, ranks := range s.rankedBatches(keys[0], len(s.radix.Entries)) {
+			entries := s.radix.Entries[lo:][:len(ranks)]
 			for i, rank := range ranks {
 				if len(nulls) > 0 && nulls[lo+i] {
 					rank = null
 				}
-				entries[i].word = entries[i].word<<uint(taken) | uint64(rank-low)>>uint(width-taken)
+				entries[i].Word = entries[i].Word<<uint(taken) | uint64(rank-low)>>uint(width-taken)
 			}
 		}
 		if used += taken; taken < width {

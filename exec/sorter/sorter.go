@@ -1,18 +1,18 @@
 // Package sorter orders the rows of columns by a radix sort of 64-bit words, so no comparison goes
 // through a type. Leading keys that are numbers are packed into the first word. Where that leaves
-// ties, the other keys are encoded as bytes that sort as they do, and taken a word at a time.
+// ties, the other keys are encoded as bytes that sort as they do, for package radix.
 //
 // Invariant: rows with equal keys keep their order.
 package sorter
 
 import (
-	"iter"
 	"math/bits"
 	"unsafe"
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/hugepage"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/radix"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -41,26 +41,22 @@ const (
 	rowsPerPoll         = 1 << 12
 )
 
-type entry struct {
-	word uint64
-	row  int32
-}
-
 // Sorter holds buffers that one sort leaves for the next.
 type Sorter struct {
 	Env *functions.Env
 
-	entries, scratch []entry
-	counts           []int32 // a stack, with the digits of each pass under way
-	ranks            []int64 // of one batch
-	keys             encodedKeys
-	order            types.Selection
-	work             int // in rows, since the last poll
+	radix radix.Sorter
+	ranks []int64 // of one batch
+	order types.Selection
+	work  int // in rows, since the last poll
 }
 
 // Sort returns rows 0 to n-1 in the order of keys. The result is valid until the next call.
 func (s *Sorter) Sort(keys []Key, n int) (_ types.Selection, err error) {
 	defer pgerr.Catch(&err)
+	if s.radix.Spend == nil {
+		s.radix.Spend = s.spend
+	}
 	reserved := s.Env.Reserved()
 	defer func() { s.Env.Release(s.Env.Reserved() - reserved) }()
 	// Rows that tie stay as they are, so they need not be sorted by last keys whose order they already have.
@@ -68,37 +64,31 @@ func (s *Sorter) Sort(keys []Key, n int) (_ types.Selection, err error) {
 		keys = keys[:len(keys)-1]
 	}
 	if s.order = hugepage.Resize(s.order[:0], n); n <= 1 || len(keys) == 0 {
-		for i := range s.each(n) {
+		for i := range s.radix.Each(n) {
 			s.order[i] = int32(i)
 		}
 		return s.order, s.Env.Interrupted()
 	}
-	s.reserve(2 * n * int(unsafe.Sizeof(entry{})))
-	s.entries, s.scratch, s.counts = hugepage.Resize(s.entries[:0], n), hugepage.Resize(s.scratch[:0], n), s.counts[:0]
-	for i := range s.each(n) {
-		s.entries[i] = entry{row: int32(i)}
-	}
+	s.reserve(2 * n * int(unsafe.Sizeof(radix.Entry{})))
+	s.radix.Start(n)
 	s.sortEntries(keys)
-	for i := range s.each(n) {
-		s.order[i] = s.entries[i].row
+	for i := range s.radix.Each(n) {
+		s.order[i] = s.radix.Entries[i].Row
 	}
 	if n > 4*types.BatchSize {
-		s.keys, s.entries, s.scratch = encodedKeys{}, nil, nil
+		s.radix = radix.Sorter{}
 	}
 	return s.order, s.Env.Interrupted()
 }
 
 func (s *Sorter) sortEntries(keys []Key) {
 	used, rest := s.pack(keys)
-	depth := 0
-	if len(rest) > 0 && used <= bits.Len(uint(len(s.entries))) { // so most rows would tie
+	if len(rest) > 0 && used <= bits.Len(uint(len(s.radix.Entries))) { // so most rows would tie
 		s.encode(rest, nil)
-		depth = s.loadVarying((wordBits - used) / 8)
-		s.sortByWord(s.entries)
-	} else if s.sortByWord(s.entries); len(rest) == 0 || !s.encodeTies(rest) {
-		return
+		s.radix.ByWordsAndKeys(used)
+	} else if s.radix.ByWords(); len(rest) > 0 && s.encodeTies(rest) {
+		s.radix.TiesByKeys()
 	}
-	s.sortTies(s.entries, depth, 0)
 }
 
 // reserve leaves Sort with a panic if memory is short.
@@ -116,20 +106,5 @@ func (s *Sorter) spend(rows int) {
 	s.work = 0
 	if err := s.Env.Interrupted(); err != nil {
 		panic(pgerr.From(err))
-	}
-}
-
-// each counts to n, and polls on the way.
-func (s *Sorter) each(n int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for lo := 0; lo < n; lo += rowsPerPoll {
-			hi := min(lo+rowsPerPoll, n)
-			s.spend(hi - lo)
-			for i := lo; i < hi; i++ {
-				if !yield(i) {
-					return
-				}
-			}
-		}
 	}
 }

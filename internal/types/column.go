@@ -241,6 +241,7 @@ type sequence interface {
 	resize(n int)
 	appendRange(src sequence, lo, hi int)
 	appendRows(src sequence, rows Selection) (padded bool)
+	place(at int, src sequence, rows Selection)
 	set(row int, src sequence, srcRow int)
 	copyRows(src sequence, rows Selection)
 	fill(src sequence, row int)

@@ -3,7 +3,7 @@ package types
 // Place overwrites the rows from at on with the given rows of src, and owns them. Others may read the
 // earlier rows meanwhile. So if c lacks the flags for NULLs, it returns another column over its values.
 func (c *Column) Place(at int, src *Column, rows Selection) *Column {
-	c.data.(placer).place(at, src.data, rows)
+	c.data.place(at, src.data, rows)
 	for k := 0; k < len(rows) && len(src.nulls) > 0; k++ {
 		if !src.nulls[rows[k]] {
 			continue
@@ -15,10 +15,6 @@ func (c *Column) Place(at int, src *Column, rows Selection) *Column {
 	}
 	c.own(at, at+len(rows))
 	return c
-}
-
-type placer interface {
-	place(at int, src sequence, rows Selection)
 }
 
 func (s *slice[T]) place(at int, src sequence, rows Selection) {

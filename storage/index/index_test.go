@@ -35,8 +35,11 @@ func TestRangesAgreeWithSorting(t *testing.T) {
 		isDead := func(id int64) bool { return id%5 == 0 }
 		for _, batch := range rapid.SliceOf(rapid.SliceOfN(rapid.Int64Range(-20, 300), 0, 70)).Draw(t, "batches") {
 			rows := types.Batch{Columns: []*types.Column{texts(batch...)}, Rows: types.FirstRows(len(batch))}
-			added := Runs{NewRun(keys, rows, func(row int32) int64 { return int64(row) })}.Shifted(int64(len(values)))
-			runs, values = runs.With(func(r *Run, i int) bool { return isDead(r.ID(i)) }, added...), append(values, batch...)
+			added := NewRun(keys, rows, func(row int32) int64 { return int64(row) })
+			runs, values = runs.With(isDead, int64(len(values)), added), append(values, batch...)
+			if len(batch)%8 == 7 {
+				runs = runs.Compacted(isDead)
+			}
 		}
 		require.LessOrEqual(t, 1<<len(runs), 2*runs.Len()+1)
 
@@ -77,7 +80,7 @@ func TestMatchesAgreeWithComparingAll(t *testing.T) {
 		var held []int // by id
 		for range rapid.IntRange(0, 5).Draw(t, "runs") {
 			values, run := draw(len(held))
-			runs, held = runs.With(nil, run), append(held, values...)
+			runs, held = runs.With(nil, 0, run), append(held, values...)
 		}
 		wanted, run := draw(0)
 		want, got := map[[2]int64]int{}, map[[2]int64]int{}
@@ -90,5 +93,32 @@ func TestMatchesAgreeWithComparingAll(t *testing.T) {
 		}
 		run.Matches(runs, func(int) bool { return false }, func(i int, id int64) { got[[2]int64{run.ID(i), id}]++ })
 		require.True(t, maps.Equal(want, got))
+	})
+}
+
+// A queue's workers step over few dead rows, wherever its heads are, and miss no live one.
+func TestGapsLeaveOutOnlyDeadRows(t *testing.T) {
+	const queues, length = 4, 250
+	rapid.Check(t, func(t *rapid.T) {
+		keys, values := []catalog.IndexKey{{}}, types.Int8.NewColumn(0)
+		for id := range int64(queues * length) {
+			types.Append(values, id)
+		}
+		runs := Runs{NewRun(keys, types.Batch{Columns: []*types.Column{values}, Rows: types.FirstRows(values.Len())}, func(row int32) int64 { return int64(row) })}
+		var dead [queues * length]bool
+		var done [queues]int
+		turns := rapid.SliceOfN(rapid.IntRange(0, queues-1), length, length).Draw(t, "turns")
+		for _, queue := range turns {
+			var spans Spans
+			spans.Add(runs, Bound{Key: AppendKey(nil, &keys[0], values, queue*length)}, Bound{After: true})
+			id := spans.TakeEnd(false)
+			for ; dead[id]; id = spans.TakeEnd(false) {
+				spans.Missed()
+			}
+			require.EqualValues(t, queue*length+done[queue], id)
+			dead[id], done[queue] = true, done[queue]+1
+			runs = runs.Skipping(func(id int64) bool { return dead[id] })
+		}
+		require.Less(t, runs.Misses(), missesPerGap*len(turns))
 	})
 }

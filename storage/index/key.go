@@ -19,18 +19,3 @@ func AppendKey(dst []byte, key *catalog.IndexKey, values *types.Column, row int)
 	}
 	return dst
 }
-
-// NewRun returns an entry for each row of a batch, whose columns are the leading keys of an index.
-// The ids that id gives to the rows must ascend.
-func NewRun(keys []catalog.IndexKey, batch types.Batch, id func(row int32) int64) *Run {
-	r, key := newRun(len(batch.Rows), 0), make([]byte, 0, 2*headBytes)
-	for _, row := range batch.Rows {
-		key = key[:0]
-		for k, values := range batch.Columns {
-			key = AppendKey(key, &keys[k], values, int(row))
-		}
-		h, tail := split(key, 0)
-		r.add(entry{h, id(row)}, tail)
-	}
-	return r.sorted()
-}

@@ -13,50 +13,44 @@ func (rs Runs) Len() (total int) {
 	return total
 }
 
-// Garbage selects the entries that a merge may drop. It is nil if there are none.
-type Garbage func(r *Run, i int) bool
+// Dead reports whether a merge may drop the entry of a row. It is nil if there is no such row.
+type Dead func(id int64) bool
 
-// With returns rs followed by newer runs.
-func (rs Runs) With(garbage Garbage, newer ...*Run) Runs {
+// With returns rs followed by newer runs, with shift added to their ids. Finding a row misses the cache,
+// so its merges look only for those that seem to have been updated.
+func (rs Runs) With(dead Dead, shift int64, newer ...*Run) Runs {
 	next := append(make(Runs, 0, len(rs)+1), rs...)
 	for _, r := range newer {
-		next = next.carry(r, garbage, func(older, newer int) bool { return older <= 2*newer })
+		if r.Len() == 0 {
+			continue
+		}
+		first, length := len(next), r.Len()
+		for first > 0 && next[first-1].Len() <= 2*length {
+			first, length = first-1, length+next[first-1].Len()
+		}
+		if shift != 0 {
+			r = &Run{entries: r.entries, long: r.long, shift: r.shift + shift}
+		}
+		if next = append(next, r); length > r.Len() {
+			if next[first] = merged(next[first:]); dead != nil {
+				next[first] = next[first].without(dead, false)
+			}
+			next = slices.Delete(next, first+1, len(next))
+		}
 	}
 	return next
 }
 
-// Compacted returns the entries as one run, or none.
-func (rs Runs) Compacted(garbage Garbage) Runs {
-	return slices.Clone(rs).carry(&Run{}, garbage, func(int, int) bool { return true })
-}
-
-// carry appends r to rs, in place, after merging it with as many runs as merges accepts.
-func (rs Runs) carry(r *Run, garbage Garbage, merges func(older, newer int) bool) Runs {
-	before := len(rs)
-	for len(rs) > 0 && merges(rs[len(rs)-1].Len(), r.Len()) {
-		if older := rs[len(rs)-1]; r.Len() == 0 {
-			r = older
-		} else {
-			r = merged(older, r)
-		}
-		rs[len(rs)-1], rs = nil, rs[:len(rs)-1]
-	}
-	if garbage != nil && len(rs) < before {
-		r = r.without(garbage)
-	}
-	if r.Len() == 0 {
+// Compacted returns the entries of live rows as one run, or none.
+func (rs Runs) Compacted(dead Dead) Runs {
+	if dead == nil && len(rs) <= 1 {
 		return rs
 	}
-	return append(rs, r)
-}
-
-// Shifted returns the runs with shift added to each id.
-func (rs Runs) Shifted(shift int64) Runs {
-	next := make(Runs, len(rs))
-	for i, r := range rs {
-		next[i] = &Run{entries: r.entries, tails: r.tails, ends: r.ends, shift: r.shift + shift}
+	r := merged(rs)
+	if dead != nil {
+		r = r.without(dead, true)
 	}
-	return next
+	return Runs{}.With(nil, 0, r)
 }
 
 // Misses returns how often readers have stepped over the entries of dead rows.

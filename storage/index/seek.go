@@ -45,10 +45,25 @@ func (r *Run) seek(lo, hi int, p position) int {
 	return r.bisect(lo+1, hi-1, &p)
 }
 
+// bisect is seek without the look at both ends. While the range is long, it probes several heads at
+// once and does not branch on them, so that their cache misses overlap.
 func (r *Run) bisect(lo, hi int, p *position) int {
+	const ways = 8
+	for hi-lo >= ways {
+		step, passed := (hi-lo)/ways, 0
+		for k := 1; k < ways; k++ {
+			passed += r.entries[lo+k*step].below(p.head)
+		}
+		if lo += passed * step; passed == ways-1 {
+			continue
+		}
+		if r.entries[lo+step].head == p.head { // which leaves the order to the tails
+			break
+		}
+		hi = lo + step
+	}
 	for lo < hi {
-		middle := int(uint(lo+hi) / 2)
-		if h := r.entries[middle].head; p.less(h) || h == p.head && p.precedes(r, middle) {
+		if middle := int(uint(lo+hi) / 2); p.precedes(r, middle) {
 			hi = middle
 		} else {
 			lo = middle + 1
@@ -91,7 +106,7 @@ func (r *Run) seekAll(lo int, wanted *Run, from int, places []int) {
 			places[k] = at + half&-r.entries[at+half-1].below(heads[k].head)
 		}
 	}
-	for k := 0; k < last && r.ends != nil; k++ {
+	for k := 0; k < last && r.long != nil; k++ {
 		lo = r.seekFrom(max(lo, places[k]), 1, wanted.before(from+k))
 		places[k] = lo
 	}

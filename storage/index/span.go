@@ -12,10 +12,12 @@ type Spans struct {
 	count     int
 	clustered int
 	last      *Run // from which an entry was last taken
+	lastEntry int
+	taken     int // how many of spans Take has emptied
 }
 
 // Reset empties s.
-func (s *Spans) Reset() { s.spans, s.live, s.count, s.clustered = s.spans[:0], s.live[:0], 0, 0 }
+func (s *Spans) Reset() { *s = Spans{spans: s.spans[:0], live: s.live[:0]} }
 
 // Len returns the number of entries left.
 func (s *Spans) Len() int { return s.count }
@@ -40,11 +42,20 @@ func (s *Spans) Add(runs Runs, from, to Bound) {
 		if end.precedes(r, hi-1) {
 			hi = r.seekFrom(lo, 2, end)
 		}
-		if lo < hi {
-			s.spans, s.count = append(s.spans, span{r, lo, hi}), s.count+hi-lo
-			if r.isClustered(lo, hi) {
-				s.clustered += hi - lo
-			}
+		for i := 0; r.gaps != nil && i < len(r.gaps.stretches) && lo < hi; i++ {
+			gap := r.gaps.stretches[i]
+			s.add(r, lo, min(hi, gap.lo))
+			lo = max(lo, gap.hi)
+		}
+		s.add(r, lo, hi)
+	}
+}
+
+func (s *Spans) add(r *Run, lo, hi int) {
+	if lo < hi {
+		s.spans, s.count = append(s.spans, span{r, lo, hi}), s.count+hi-lo
+		if r.isClustered(lo, hi) {
+			s.clustered += hi - lo
 		}
 	}
 }
@@ -59,12 +70,12 @@ func (s *Spans) Take() int64 {
 		s.live, s.count = s.live[1:], s.count-1
 		return id
 	}
-	for s.spans[0].lo == s.spans[0].hi {
-		s.spans = s.spans[1:]
+	for s.spans[s.taken].lo == s.spans[s.taken].hi {
+		s.taken++
 	}
-	first := &s.spans[0]
-	first.lo, s.count, s.last = first.lo+1, s.count-1, first.run
-	return first.run.ID(first.lo - 1)
+	first := &s.spans[s.taken]
+	first.lo, s.count, s.last, s.lastEntry = first.lo+1, s.count-1, first.run, first.lo
+	return s.last.ID(s.lastEntry)
 }
 
 // TakeEnd removes the least entry or, if backward, the greatest. s must hold what one Add gave it.
@@ -81,7 +92,7 @@ func (s *Spans) TakeEnd(backward bool) (id int64) {
 			best, at = sp, end
 		}
 	}
-	if s.count, s.last = s.count-1, best.run; backward {
+	if s.count, s.last, s.lastEntry = s.count-1, best.run, at; backward {
 		best.hi--
 	} else {
 		best.lo++
@@ -90,4 +101,7 @@ func (s *Spans) TakeEnd(backward bool) (id int64) {
 }
 
 // Missed notes that the entry last taken is that of a dead row.
-func (s *Spans) Missed() { s.last.misses.Add(1) }
+func (s *Spans) Missed() {
+	s.last.misses.Add(1)
+	s.last.lastMissed.Store(int64(s.lastEntry))
+}

@@ -1,4 +1,4 @@
-package sorter
+package radix
 
 import (
 	"math/bits"
@@ -15,17 +15,17 @@ const (
 )
 
 // sortByWord is a radix sort that splits on the highest bits in which the words differ.
-func (s *Sorter) sortByWord(entries []entry) {
+func (s *Sorter) sortByWord(entries []Entry) {
 	if len(entries) <= maxInsertionRows {
 		insertionSort(entries)
 		return
 	}
 	differing, descents := uint64(0), uint64(0)
 	for i, e := range entries[1:] {
-		_, descends := bits.Sub64(e.word, entries[i].word, 0)
-		differing, descents = differing|(e.word^entries[i].word), descents|descends
+		_, descends := bits.Sub64(e.Word, entries[i].Word, 0)
+		differing, descents = differing|(e.Word^entries[i].Word), descents|descends
 	}
-	if s.spend(len(entries)); descents == 0 {
+	if s.Spend(len(entries)); descents == 0 {
 		return
 	}
 	width := min(bits.Len(uint(len(entries))), maxDigitBits)
@@ -43,11 +43,11 @@ func (s *Sorter) sortByWord(entries []entry) {
 }
 
 // distribute orders entries by one digit, and notes in next, which comes zeroed, where each digit's end.
-func (s *Sorter) distribute(entries []entry, shift int, next []int32) {
+func (s *Sorter) distribute(entries []Entry, shift int, next []int32) {
 	mask, scratch := uint64(len(next)-1), s.scratch
 	shift &= wordBits - 1
 	for _, e := range entries {
-		next[e.word>>shift&mask]++
+		next[e.Word>>shift&mask]++
 	}
 	total := int32(0)
 	for digit, count := range next {
@@ -56,17 +56,17 @@ func (s *Sorter) distribute(entries []entry, shift int, next []int32) {
 	for lo := 0; lo < len(entries); lo += rowsPerPoll {
 		part := entries[lo:min(lo+rowsPerPoll, len(entries))]
 		for _, e := range part {
-			at := &next[e.word>>shift&mask]
+			at := &next[e.Word>>shift&mask]
 			scratch[*at] = e
 			*at++
 		}
-		s.spend(len(part))
+		s.Spend(len(part))
 	}
 	copy(entries, scratch)
 }
 
 // sortBuckets sorts each bucket. Small neighbours are taken together, as no entry leaves its own.
-func (s *Sorter) sortBuckets(entries []entry, ends []int32) {
+func (s *Sorter) sortBuckets(entries []Entry, ends []int32) {
 	start, unsorted := int32(0), int32(0)
 	for _, end := range ends {
 		if end-start > maxInsertionRows {
@@ -79,9 +79,9 @@ func (s *Sorter) sortBuckets(entries []entry, ends []int32) {
 	insertionSort(entries[unsorted:])
 }
 
-func insertionSort(entries []entry) {
+func insertionSort(entries []Entry) {
 	for i, e := range entries {
-		for ; i > 0 && entries[i-1].word > e.word; i-- {
+		for ; i > 0 && entries[i-1].Word > e.Word; i-- {
 			entries[i] = entries[i-1]
 		}
 		entries[i] = e
