@@ -66,6 +66,9 @@ func New(env *functions.Env, keyTypes []*types.Type) *Set {
 // Len returns the number of tuples.
 func (s *Set) Len() int { return s.count }
 
+// Bytes returns about how much memory the set holds.
+func (s *Set) Bytes() int { return s.reserved }
+
 // Clear empties the set.
 func (s *Set) Clear() {
 	for _, c := range s.Keys {

@@ -34,6 +34,9 @@ func (b builder) subplan(e *expr.Expr, args []*eval.Expr) functions.Kernel {
 	if len(sub.Params) == 0 {
 		put(&b.subplans, e.Index, s.run)
 	}
+	if s.perRow && len(args) == len(sub.Params) {
+		return b.recalling(s.run, e.Args, b.scope.Since(mark))
+	}
 	return s.run
 }
 

@@ -1,0 +1,108 @@
+package operator
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/exec/eval"
+	"github.com/pgflat/pgflat/exec/keyset"
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
+)
+
+const (
+	// minRecalledRows is the smallest batch for which a recall is set up.
+	minRecalledRows = 32
+	// A recall ends if, from trialRows on, fewer than one row in rarestRepeat has been a repeat.
+	trialRows, rarestRepeat = 1 << 14, 256
+	// It also ends at maxRecalledBytes, or at a like share of a lower limit on the statement's memory.
+	maxRecalledBytes, recalledShare = 64 << 20, 16
+)
+
+// recall runs a correlated subplan once for each value of its parameters, as many rows usually refer to
+// the same parent.
+type recall struct {
+	builder
+	subplan functions.Kernel
+	params  []*expr.Expr
+	watch   eval.Watch // of what else the subplan depends on
+
+	seen        *keyset.Set
+	answers *types.Column // by id in seen
+memory account // of answers
+	byID types.Selection
+rows int
+	ended       bool
+}
+
+// identicalIfEqual lists the usual types of keys, whose equal values no function can tell apart.
+var identicalIfEqual = functions.Args(types.Int2, types.Int4, types.Int8, types.OIDType, types.Bool, types.Text, types.Varchar,
+	types.UUID, types.Date, types.Timestamp, types.TimestampTZ)
+
+// recalling returns a kernel with the results of subplan, which takes only params.
+func (b builder) recalling(subplan functions.Kernel, params []*expr.Expr, watch eval.Watch) functions.Kernel {
+	isKey := func(e *expr.Expr) bool { return slices.Contains(identicalIfEqual, e.Type.Underlying()) }
+	if watch.Volatile || slices.ContainsFunc(params, func(e *expr.Expr) bool { return !isKey(e) }) {
+		return subplan
+	}
+	return (&recall{builder: b, subplan: subplan, params: params, watch: watch, memory: account{env: b.Env}}).run
+}
+
+func (r *recall) run(args []*types.Column, rows types.Selection, out *types.Column) error {
+	if r.watch.Stale() {
+		r.forget()
+		r.watch.Refresh()
+		r.rows, r.ended = 0, false
+	}
+	if r.ended || r.rows == 0 && len(rows) < minRecalledRows {
+		return r.subplan(args, rows, out)
+	}
+	if r.seen == nil {
+		r.seen, r.answers = r.newSet(r.params), out.Type.NewColumn(0)
+	}
+	ids, added, err := r.seen.Add(args, rows)
+	if err == nil && len(added) > 0 {
+		err = r.learn(args, added, ids, out)
+	}
+	if err != nil {
+		r.forget()
+		return err
+	}
+	for _, i := range rows {
+		out.Set(int(i), r.answers, int(ids[i]))
+	}
+	if r.rows += len(rows); !r.pays() {
+		r.forget()
+		r.ended = true
+	}
+	return nil
+}
+
+func (r *recall) pays() bool {
+	most := maxRecalledBytes
+	if limit := r.Env.MemoryLimit; limit > 0 {
+		most = min(most, limit/recalledShare)
+	}
+	return r.seen.Bytes()+r.memory.bytes <= most && (r.rows < trialRows || r.rows-r.seen.Len() >= r.rows/rarestRepeat)
+}
+
+func (r *recall) forget() {
+	if r.seen != nil {
+		r.seen.Clear()
+		r.memory.release()
+		r.seen, r.answers = nil, nil
+	}
+}
+
+// learn runs the subplan for the rows whose parameters are new.
+func (r *recall) learn(args []*types.Column, rows types.Selection, ids []int32, out *types.Column) error {
+	if err := r.subplan(args, rows, out); err != nil {
+		return err
+	}
+	r.byID = resized(r.byID, len(rows))
+	for _, i := range rows {
+		r.byID[int(ids[i])-r.answers.Len()] = i
+	}
+	r.answers.AppendRows(out, r.byID)
+	return r.memory.reserve(out.Bytes(rows))
+}
