@@ -2,7 +2,10 @@ package copyformat
 
 import (
 	"encoding/binary"
+	"slices"
 
+	"github.com/pgflat/pgflat/internal/lists"
+	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -12,8 +15,10 @@ type Writer struct {
 	ctx     *types.Context
 	send    func(row []byte) error
 	special byteSet // the bytes that call for quotes or an escape
-	row     []byte
-	value   []byte
+	// plain says by column that no value can hold such a byte.
+	plain []bool
+	row   []byte
+	value []byte
 }
 
 // NewWriter returns a writer that passes each row to send, which must not keep it.
@@ -26,8 +31,19 @@ func (f *Format) NewWriter(ctx *types.Context, send func(row []byte) error) *Wri
 	for _, b := range special {
 		w.special[b] = 1
 	}
+	if !w.special.in([]byte(plainBytes)) {
+		w.plain = lists.Map(f.fields, func(field types.Field) bool { return slices.Contains(plainTypes, field.Type) })
+	}
 	return w
 }
+
+// plainTypes print as nothing but plainBytes, in every style.
+var plainTypes = []*types.Type{
+	types.Int2.Type, types.Int4.Type, types.Int8.Type, types.Float4.Type, types.Float8.Type, types.Numeric.Type,
+	types.Bool.Type, types.UUID.Type, types.Date.Type,
+}
+
+const plainBytes = "0123456789abcdef +-./ NaN Infinity infinity BC t"
 
 // Start writes the header, if there is one.
 func (w *Writer) Start() error {
@@ -41,7 +57,7 @@ func (w *Writer) Start() error {
 		w.delimit(i)
 		start := len(w.row)
 		w.row = append(w.row, field.Name...)
-		w.protect(start, false)
+		w.protect(start, false, false)
 	}
 	return w.flush("\n")
 }
@@ -94,7 +110,10 @@ func (w *Writer) writeLine(columns []*types.Column, row int) error {
 		}
 		start := len(w.row)
 		w.row = column.FormatText(w.ctx, w.row, row)
-		w.protect(start, in(w.forceQuote, i))
+		w.protect(start, in(w.forceQuote, i), in(w.plain, i))
+		if len(w.row) < memory.Large {
+			continue
+		}
 		if err := types.CheckSize(len(w.row)); err != nil {
 			return err
 		}
@@ -109,10 +128,10 @@ func (w *Writer) delimit(column int) {
 }
 
 // protect quotes or escapes the value at the end of the row, if it would otherwise be misread.
-func (w *Writer) protect(start int, needed bool) {
+func (w *Writer) protect(start int, needed, plain bool) {
 	text := w.row[start:]
 	needed = needed || w.csv && (string(text) == w.null || len(w.fields) == 1 && string(text) == `\.`)
-	if !needed && !w.special.in(text) {
+	if !needed && (plain || !w.special.in(text)) {
 		return
 	}
 	w.value = append(w.value[:0], text...)

@@ -43,10 +43,11 @@ func (b builder) frameEdge(bound expr.FrameBound, isEnd bool, shape *shape) fram
 	}
 	key, descending := shape.order.Expr.Type, shape.order.Descending
 	e.inRange = b.scope.Function(bound.InRange, functions.Args(key, key, bound.Offset.Type, types.Bool, types.Bool), types.Bool.Type, types.NoTypmod)
-	e.operands = []*types.Column{
-		key.Null(), key.Null(), bound.Offset.Type.Null(),
-		types.Bool.Column(bound.Kind == expr.Preceding != descending), types.Bool.Column(isEnd != descending),
+	e.operands = types.NewColumns(functions.Args(key, key, bound.Offset.Type))
+	for _, operand := range e.operands {
+		operand.Reset(1)
 	}
+	e.operands = append(e.operands, types.Bool.Column(bound.Kind == expr.Preceding != descending), types.Bool.Column(isEnd != descending))
 	return e
 }
 

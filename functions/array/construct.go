@@ -92,7 +92,7 @@ func fill(r functions.Row) (types.Array, error) {
 		return types.Array{}, err
 	}
 	count, err := types.CountElements(dims)
-	elements := newElements(r, 0)
+	elements := newElements(r, min(count, types.BatchSize))
 	switch {
 	case err != nil || count == 0:
 		return types.NewArray(elements), err
@@ -108,20 +108,22 @@ func fill(r functions.Row) (types.Array, error) {
 
 // requestedShape reads the lengths and the optional lower bounds that are passed to array_fill.
 func requestedShape(r functions.Row) ([]types.Dimension, error) {
-	wrongSubscripts := pgerr.New(pgerr.ArraySubscriptError, "wrong number of array subscripts")
+	wrongSubscripts := func(detail string) error {
+		return pgerr.New(pgerr.ArraySubscriptError, "wrong number of array subscripts").WithDetail("%s", detail)
+	}
 	if r.IsNull(1) || r.IsNull(len(r.Columns)-1) {
 		return nil, pgerr.New(pgerr.NullValueNotAllowed, "dimension array or low bound array cannot be null")
 	}
-	var lists [][]int32
+	lists := make([][]int32, 0, 2)
 	for n := 1; n < len(r.Columns); n++ {
 		list := functions.Arg[types.Array](r, n)
 		switch {
 		case len(list.Dims) > 1:
-			return nil, wrongSubscripts.WithDetail("Dimension array must be one dimensional.")
+			return nil, wrongSubscripts("Dimension array must be one dimensional.")
 		case list.HasNull():
 			return nil, pgerr.New(pgerr.NullValueNotAllowed, "dimension values cannot be null")
 		case n > 1 && list.Elements.Len() != len(lists[0]):
-			return nil, wrongSubscripts.WithDetail("Low bound array has different size than dimensions array.")
+			return nil, wrongSubscripts("Low bound array has different size than dimensions array.")
 		}
 		lists = append(lists, types.Values[int32](list.Elements))
 	}

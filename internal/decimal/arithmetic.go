@@ -1,6 +1,7 @@
 package decimal
 
 import (
+	"math"
 	"math/big"
 	"math/bits"
 )
@@ -138,6 +139,12 @@ func (d Decimal) leadingGroup() (weight int, group int64) {
 	d.scale += int32(weight * groupDigits)
 	if d.wide == nil && d.scale >= 0 {
 		return weight, int64(magnitude(d.small)) / smallPowers[d.scale]
+	}
+	if d.wide != nil && d.wide.BitLen() < 1000 { // an estimate spares a long division, unless it is nearly whole
+		coefficient, _ := d.wide.Float64()
+		if whole, part := math.Modf(math.Abs(coefficient) / math.Pow10(d.Scale())); 1e-9 < part && part < 1-1e-9 {
+			return weight, int64(whole)
+		}
 	}
 	return weight, int64(magnitude(d.rescale(0, towardZero).small))
 }

@@ -218,5 +218,12 @@ func Factorial(n int64) (Decimal, error) {
 	case n > largest:
 		return Decimal{}, overflow()
 	}
-	return FromBig(new(big.Int).MulRange(1, n), 0), nil
+	product, k := int64(1), int64(2)
+	for ; k <= min(n, 20); k++ { // as far as 63 bits go
+		product *= k
+	}
+	if k > n {
+		return FromInt64(product), nil
+	}
+	return FromInt64(product).times(FromBig(newWide().MulRange(k, n), 0)), nil
 }

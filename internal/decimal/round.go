@@ -42,6 +42,9 @@ func (d Decimal) rescale(scale int, mode rounding) Decimal {
 		if v, ok := shiftSmall(d.small, -dropped); ok && d.wide == nil {
 			return New(v, scale)
 		}
+		if v, ok := d.magnitude128(-dropped); ok {
+			return v.decimal(d.Sign(), scale)
+		}
 		return FromBig(shifted(d.Coefficient(), -dropped), scale)
 	}
 	if v, ok := d.magnitude128(0); ok && dropped < len(smallPowers) && scale >= 0 {

@@ -43,22 +43,28 @@ func (s *Sum) Remove(d Decimal) bool {
 }
 
 func (s *Sum) accumulate(d Decimal) {
-	if d.scale != s.scale {
-		d = d.rescale(int(s.scale), nearest)
-	}
-	if sum, ok := addSmall(s.recent, d.small); ok && d.wide == nil {
-		s.recent = sum
-		return
+	places := int(s.scale - d.scale)
+	if v, fits := shiftSmall(d.small, max(places, 0)); fits && places >= 0 && d.wide == nil {
+		if sum, ok := addSmall(s.recent, v); ok {
+			s.recent = sum
+			return
+		}
+		d, places, s.recent = Decimal{small: s.recent}, 0, v
 	}
 	if s.spilled == nil {
-		s.spilled = new(big.Int)
+		s.spilled = newWide()
 	}
-	if d.wide != nil {
-		s.spilled.Add(s.spilled, d.wide)
+	v, fits := d.magnitude128(places)
+	if !fits {
+		s.spilled.Add(s.spilled, d.rescale(int(s.scale), nearest).Coefficient())
 		return
 	}
-	s.spilled.Add(s.spilled, big.NewInt(s.recent))
-	s.recent = d.small
+	var term big.Int // on the stack, as the quotients of a column differ in scale and would each allocate
+	if term.SetBits(v.appendWords(make([]big.Word, 0, 4))); d.Sign() < 0 {
+		s.spilled.Sub(s.spilled, &term)
+	} else {
+		s.spilled.Add(s.spilled, &term)
+	}
 }
 
 func (s *Sum) finiteTotal() Decimal {

@@ -63,14 +63,17 @@ func (v uint128) decimal(sign, scale int) Decimal {
 		return New(int64(sign)*int64(v.low), scale)
 	}
 	wide := newWide()
-	words := wide.Bits()
-	for _, half := range [...]uint64{v.low, v.high} {
-		for shift := 0; shift < 64; shift += bits.UintSize {
-			words = append(words, big.Word(half>>shift))
-		}
-	}
-	if wide.SetBits(words); sign < 0 {
+	if wide.SetBits(v.appendWords(wide.Bits())); sign < 0 {
 		wide.Neg(wide)
 	}
 	return FromBig(wide, scale)
+}
+
+func (v uint128) appendWords(dst []big.Word) []big.Word {
+	for _, half := range [...]uint64{v.low, v.high} {
+		for shift := 0; shift < 64; shift += bits.UintSize {
+			dst = append(dst, big.Word(half>>shift))
+		}
+	}
+	return dst
 }

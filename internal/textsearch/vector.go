@@ -8,6 +8,7 @@
 package textsearch
 
 import (
+	"unsafe"
 	"cmp"
 	"encoding/binary"
 	"iter"
@@ -223,7 +224,7 @@ func (w *vectorWriter) vector() (Vector, error) {
 	if stored := storedSize(w.stored, 0, w.kept); stored > maxVectorBytes || len(w.data) >= 1<<(32-lengthBits) {
 		return "", pgerr.New(pgerr.ProgramLimitExceeded, "string is too long for tsvector (%d bytes, max %d bytes)", stored, maxVectorBytes)
 	}
-	return Vector(w.data), nil
+	return Vector(unsafe.String(unsafe.SliceData(w.data), len(w.data))), nil
 }
 
 func checkLexeme(lexeme string) error {
