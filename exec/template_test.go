@@ -41,7 +41,7 @@ func TestWhichQueriesGetATemplate(t *testing.T) {
 		"INSERT INTO t (id, name) VALUES (%[1]d, 'n%[1]d') RETURNING id":                         true,
 		"UPDATE t SET parent = parent + %d.5 WHERE id = 10":                                      true,
 		"SELECT name FROM t JOIN parents p ON p.id = parent WHERE t.id = %d AND p.active = true": true,
-		"SELECT count(*) FROM t JOIN parents p ON p.id = parent WHERE t.id > %d":                 false,
+		"SELECT count(*) FROM t JOIN parents p ON p.id = parent WHERE t.id > %d":                 true,
 		"SELECT id, parent, name FROM t WHERE id = 10 ORDER BY %d":                               false,
 		sorted + "%d":           false,
 		"SELECT 1 WHERE 0 = %d": false,

@@ -16,7 +16,7 @@ func (d *describer) indexScan(access *plan.Access) *entry {
 		return e
 	}
 	first, e := ranges[0], newEntry("Index Scan")
-	if access.Top != nil && !access.Top.Forward {
+	if access.Top != nil && access.Top.Backward {
 		e.title += " Backward"
 	}
 	e.title, e.subject = e.title+" using "+ident.Quote(first.Index.Name.Name), []property{text("Index Name", first.Index.Name.Name)}

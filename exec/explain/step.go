@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/sql/plan"
 )
 
@@ -83,8 +84,11 @@ func (d *describer) scan(n *plan.Scan) *entry {
 	switch {
 	case n.Sample != nil:
 		e = newEntry("Sample Scan", text("Sampling Percent", d.Expr(n.Sample.Percent)))
-	case n.Access != nil:
+	case n.Access != nil && len(n.Access.Ranges()) > 0:
 		e = d.indexScan(n.Access)
+	}
+	if n.Access != nil && n.Access.Fed != nil {
+		e.details = append(e.details, list("Indexes for Join Keys", lists.Map(n.Access.Fed, func(r plan.FedRange) string { return r.Index.Name.Name })))
 	}
 	return e.on("Relation Name", n.Table.Name.Name, n.Alias)
 }

@@ -77,6 +77,7 @@ type Execution struct {
 	working  map[*plan.WorkingTable]*table
 	subplans map[int]functions.Kernel // those without parameters
 	searches map[*plan.Search]*searchedRows
+	feeds    map[*plan.Feed]*index
 	stats    map[plan.Node]*Stats
 
 	tree   operator // root, also after the end
@@ -164,5 +165,5 @@ func (x *Execution) RowsWritten() int64 { return x.written }
 func (x *Execution) Close() {
 	x.Env.Release(x.reserved)
 	x.idle, x.settled = x.settled && !x.once, false
-	x.root, x.writes, x.shared, x.working, x.subplans, x.searches = nil, nil, nil, nil, nil, nil
+	x.root, x.writes, x.shared, x.working, x.subplans, x.searches, x.feeds = nil, nil, nil, nil, nil, nil, nil
 }

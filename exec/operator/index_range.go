@@ -23,6 +23,8 @@ type indexRange struct {
 	from, to       *eval.List
 	pattern, guard *eval.Expr
 	operand        *eval.Expr // of Terms
+	// rivalsSearch is set if no condition would be tested on every row otherwise.
+	rivalsSearch bool
 
 	runs entries.Runs
 	key  []byte
@@ -73,7 +75,9 @@ func (r *indexRange) addMeeting(spans *entries.Spans) (usable bool, err error) {
 		return true, err
 	}
 	most := r.table.Len()
-	if r.Index.Keys[r.Terms.Key].Expr == nil {
+	if r.rivalsSearch {
+		most = most/entryCost + fewEntries
+	} else if r.Index.Keys[r.Terms.Key].Expr == nil {
 		most = most/3 + fewEntries
 	}
 	r.ids, usable, err = r.table.Meeting(r.env.Ctx, r.ids[:0], r.Index, r.Terms.Key, r.Terms.Test(operand), most)

@@ -11,7 +11,7 @@ import (
 
 const (
 	// entryCost is how many rows a scan gets through while one is fetched by an index.
-	entryCost = 64
+	entryCost = plan.FetchCost
 	// fewEntries are fetched however small the table is, as either way takes no time.
 	fewEntries = 16
 )
@@ -20,7 +20,9 @@ const (
 type chooser struct {
 	table       *storage.Table
 	choices     [][]*indexRange
+	fed         []fedRange
 	best, other entries.Spans
+	isFed       bool // best comes from one of fed
 }
 
 func (b builder) chooser(access *plan.Access, table *storage.Table) chooser {
@@ -30,12 +32,15 @@ func (b builder) chooser(access *plan.Access, table *storage.Table) chooser {
 			c.choices[i] = append(c.choices[i], b.indexRange(r, table))
 		}
 	}
+	for _, r := range access.Fed {
+		c.fed = append(c.fed, b.fedRange(r, table))
+	}
 	return c
 }
 
 // choose puts the entries of the best choice in c.best and returns their number, or math.MaxInt.
 func (c *chooser) choose() (fewest int, err error) {
-	fewest = math.MaxInt
+	fewest, c.isFed = math.MaxInt, false
 	for _, choice := range c.choices {
 		if fewest <= fewEntries && choice[0].Terms != nil {
 			continue
@@ -51,17 +56,20 @@ func (c *chooser) choose() (fewest int, err error) {
 			fewest, c.best, c.other = c.other.Len(), c.other, c.best
 		}
 	}
-	return fewest, nil
+	return c.chooseFed(fewest)
 }
 
 // breakEven returns how many entries can be fetched in the time of a scan.
 func (c *chooser) breakEven() int { return c.table.Len()/entryCost + fewEntries }
 
-// pays reports whether the count entries of the best choice should be fetched. Those that need no
-// looking for have been found worth it, and neighbouring rows cost an eighth of scattered ones.
+// pays reports whether the count entries of the best choice should be fetched.
 func (c *chooser) pays(count int) bool {
-	return count <= fewEntries || count-c.best.Live()-c.best.Clustered()/8*7 <= c.breakEven()
+	return count <= fewEntries || c.isFed || count < math.MaxInt && effort(&c.best) <= c.breakEven()
 }
+
+// effort returns as how many scattered entries spans count. Those that need no looking for have been found
+// worth it, and neighbouring rows cost an eighth.
+func effort(spans *entries.Spans) int { return spans.Len() - spans.Live() - spans.Clustered()/8*7 }
 
 // take appends the places of the visible rows among n entries of the best choice.
 func (c *chooser) take(places []storage.Place, n int) []storage.Place {
@@ -88,7 +96,7 @@ type indexScan struct {
 	pace      pace
 }
 
-func (b builder) indexScan(node *plan.Scan, table *storage.Table) operator {
+func (b builder) indexScan(node *plan.Scan, table *storage.Table) *indexScan {
 	s := &indexScan{builder: b, chooser: b.chooser(node.Access, table), node: node, pace: b.pace(false)}
 	s.fetch = newFetch(node, table, nil)
 	if node.Access.Top != nil {
@@ -128,7 +136,7 @@ func (s *indexScan) start() error {
 		}
 	}
 	switch {
-	case s.mayStop && s.node.Access.Tight && count > fewEntries && count < math.MaxInt && len(s.choices) == 1:
+	case s.mayStop && s.node.Access.Tight && count > fewEntries && count < math.MaxInt && len(s.choices) == 1 && !s.isFed:
 		s.fetch.yield(s.fetch.places[:0])
 		s.streaming = true
 	case s.pays(count):

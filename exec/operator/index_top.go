@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
@@ -21,17 +22,22 @@ const sortedShare = 8
 
 // reach is how many times its limit the Driver of a sort yields.
 type reach struct {
-	top    *plan.Top
+	driver *expr.Expr
 	factor int64
 	cut    bool // whether it has left rows out
 }
 
-// extend reports whether reading the input again would give more rows. r may be nil.
-func (r *reach) extend() bool {
-	if r == nil || !r.cut {
+// extend reports whether reading the input again would give more rows than it has found of those needed.
+// r may be nil.
+func (r *reach) extend(found, needed int64) bool {
+	if r == nil || !r.cut || found >= needed {
 		return false
 	}
-	r.factor, r.cut = 8*r.factor, false
+	growth := int64(4)
+	if found > 0 {
+		growth = 1 + min(needed/found, 12)*5/4
+	}
+	r.factor, r.cut = r.factor*growth, false
 	return true
 }
 
@@ -44,7 +50,7 @@ type topWalk struct {
 	filter *eval.Expr
 	ties   *eval.List
 	fetch  *fetch
-	reach  *reach
+	and    *topWalk
 
 	withTies  bool
 	spans     entries.Spans
@@ -53,11 +59,11 @@ type topWalk struct {
 
 func (b builder) topWalk(node *plan.Top, c *chooser) *topWalk {
 	w := &topWalk{
-		Top: node, env: b.Env, bounds: b.bounds(node.Limit, node.Offset), reach: b.reach,
+		Top: node, env: b.Env, bounds: b.bounds(node.Limit, node.Offset),
 		filter: b.compile(node.Filter, node.Scan), ties: b.compileList(node.Ties, node.Scan), fetch: newFetch(node.Scan, c.table, nil),
 	}
-	if w.reach == nil || w.reach.top != node {
-		w.reach = &reach{factor: 1}
+	if node.And != nil {
+		w.and = b.topWalk(node.And, c)
 	}
 	if i := slices.IndexFunc(c.choices, func(choice []*indexRange) bool { return choice[0].IndexRange == node.Range }); i >= 0 {
 		w.keys = c.choices[i][0]
@@ -76,19 +82,25 @@ func (w *topWalk) find(places []storage.Place, rival, breakEven int) (_ []storag
 	if needed <= int64(min(rival, w.keys.table.Len()/sortedShare)) {
 		budget = max(budget, 2*int(needed))
 	}
-	if found = needed <= int64(budget)/w.reach.factor; found && err == nil && w.Forward {
-		places, found, err = w.walk(places, int(needed*w.reach.factor), budget, false)
+	if w.Costly {
+		budget = max(budget, min(rival, w.keys.table.Len()/sortedShare))
 	}
-	if found && err == nil && w.Backward {
-		places, found, err = w.walk(places, int(needed*w.reach.factor), budget, true)
+	if found = needed <= int64(budget); found && err == nil {
+		places, found, err = w.walk(places, int(needed), budget)
 	}
-	if w.reach.cut = found && int64(len(places)) >= needed*w.reach.factor; w.withTies {
+	if found && int64(len(places)) >= needed {
+		w.bounds.cut()
+	}
+	if w.withTies {
 		places = storage.InScanOrder(places)
+	}
+	if found && err == nil && w.and != nil {
+		return w.and.find(places, rival, breakEven)
 	}
 	return places, found, err
 }
 
-func (w *topWalk) walk(places []storage.Place, needed, budget int, backward bool) (_ []storage.Place, found bool, err error) {
+func (w *topWalk) walk(places []storage.Place, needed, budget int) (_ []storage.Place, found bool, err error) {
 	w.spans.Reset()
 	if usable, err := w.keys.addTo(&w.spans); !usable || err != nil || needed == 0 {
 		return places, usable, err
@@ -97,7 +109,7 @@ func (w *topWalk) walk(places []storage.Place, needed, budget int, backward bool
 		if budget <= 0 {
 			return places, false, nil
 		}
-		candidates := w.next(min(step, budget, types.BatchSize), backward)
+		candidates := w.next(min(step, budget, types.BatchSize))
 		budget -= len(candidates)
 		rows, ties, err := w.test(candidates)
 		if err != nil {
@@ -123,11 +135,11 @@ func (w *topWalk) walk(places []storage.Place, needed, budget int, backward bool
 }
 
 // next returns the places of the next n visible rows, or of as many as there are.
-func (w *topWalk) next(n int, backward bool) []storage.Place {
+func (w *topWalk) next(n int) []storage.Place {
 	places := w.fetch.places[:0]
 	for len(places) < n && w.spans.Len() > 0 {
 		before := len(places)
-		if places = w.keys.table.Locate(places, w.spans.TakeEnd(backward)); len(places) == before {
+		if places = w.keys.table.Locate(places, w.spans.TakeEnd(w.Backward)); len(places) == before {
 			w.spans.Missed()
 		}
 	}

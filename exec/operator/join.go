@@ -74,10 +74,13 @@ func (b builder) join(node *plan.Join) operator {
 	})
 	j := &join{
 		joinRules: joinRulesOf[node.Kind], env: b.Env, pace: b.pace(false),
-		left: b.build(node.Left), leftKeys: b.compileList(node.LeftKeys, node.Left),
 		right: b.newIndex(node.Right, kept, node.RightKeys), condition: b.scope.Compile(node.Condition, tested),
 		tested: newPairing(tested, layoutOf(node.Left), kept), output: newPairing(node.Columns, layoutOf(node.Left), kept),
 	}
+	if node.Feed != nil {
+		put(&b.feeds, node.Feed, j.right)
+	}
+	j.left, j.leftKeys = b.build(node.Left), b.compileList(node.LeftKeys, node.Left)
 	if node.Narrows != nil {
 		b.narrowBy(b.searches[node.Narrows], node.LeftKeys, j.right)
 	}

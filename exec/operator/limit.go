@@ -18,10 +18,15 @@ const unlimited = math.MaxInt64
 type bounds struct {
 	limit, offset *eval.Expr
 	slack         *int64
+	reach         *reach // set if the node is part of a sort's driver
 }
 
 func (b builder) bounds(limit, offset *expr.Expr) bounds {
-	return bounds{b.compile(limit, nil), b.compile(offset, nil), b.slack}
+	made := bounds{limit: b.compile(limit, nil), offset: b.compile(offset, nil), slack: b.slack}
+	if b.reach != nil && b.reach.driver == limit {
+		made.reach = b.reach
+	}
+	return made
 }
 
 func (b bounds) evaluate() (limit, offset int64, err error) {
@@ -43,7 +48,18 @@ func (b bounds) needed() (int64, error) {
 	if b.slack != nil {
 		offset += min(*b.slack, unlimited-offset)
 	}
-	return limit + min(offset, unlimited-limit), err
+	needed := limit + min(offset, unlimited-limit)
+	if b.reach != nil {
+		needed = min(needed, unlimited/b.reach.factor) * b.reach.factor
+	}
+	return needed, err
+}
+
+// cut notes that rows may have been left out for the bounds.
+func (b bounds) cut() {
+	if b.reach != nil {
+		b.reach.cut = true
+	}
 }
 
 func rowCount(e *eval.Expr, absent int64) (int64, error) {

@@ -34,7 +34,7 @@ type builder struct {
 	// reach is set beneath a sort that has a Driver.
 	reach *reach
 	// lane, if set, stands for the scan beneath a spread.
-	lane *scan
+	lane operator
 }
 
 // stopping returns the builder for an input that may be abandoned.

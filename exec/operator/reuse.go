@@ -30,7 +30,8 @@ func restarts(node plan.Node) bool {
 	switch node := node.(type) {
 	case *plan.Scan:
 		return node.Sample == nil
-	case *plan.Values, *plan.Filter, *plan.Project, *plan.Apply, *plan.Aggregate, *plan.Sort, *plan.Limit, *plan.LockRows, *plan.Write:
+	case *plan.Values, *plan.Filter, *plan.Project, *plan.Apply, *plan.Join, *plan.Append, *plan.Distinct,
+		*plan.Aggregate, *plan.Sort, *plan.Limit, *plan.LockRows, *plan.Write:
 		return true
 	}
 	return false

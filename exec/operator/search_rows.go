@@ -41,6 +41,9 @@ func (b builder) searchedRows(node *plan.Search) *searchedRows {
 	}
 	if node.Scan.Access != nil && b.recheckOf(node.Scan) == nil {
 		r.chooser = new(b.chooser(node.Scan.Access, b.Snapshot.Table(node.Scan.Table.OID)))
+		for _, choice := range r.chooser.choices {
+			choice[0].rivalsSearch = node.Filter == nil
+		}
 	}
 	if r.watch = b.scope.Since(mark); node.Late != nil {
 		r.late = append(r.late, b.testers(r, node.Late))
@@ -112,13 +115,8 @@ func (r *searchedRows) describe(q *search.Query) error {
 				Vector: v.Floats, Bits: v.Bits, Dim: v.Dim, Sketch: v.Sketch,
 			}
 		}
-		if err := r.applyFilter(segments); err != nil {
+		if err := r.sift(segments); err != nil {
 			return err
-		}
-		for _, test := range r.early {
-			if err := r.exclude(segments, test, nil); err != nil {
-				return err
-			}
 		}
 		r.kept = segments
 		r.watch.Refresh()
@@ -127,25 +125,35 @@ func (r *searchedRows) describe(q *search.Query) error {
 	return nil
 }
 
-// applyFilter tests every row that an index, if one pays, does not rule out.
-func (r *searchedRows) applyFilter(segments []search.Segment) error {
-	if r.filter == nil {
-		return nil
+// listed returns by part the rows that an index leaves, if one pays; or nil for all.
+func (r *searchedRows) listed() ([]types.Selection, error) {
+	if r.chooser == nil {
+		return nil, nil
 	}
-	var listed []types.Selection // by part; nil for all rows
-	if r.chooser != nil {
-		count, err := r.chooser.choose()
-		if err != nil {
-			return err
-		}
-		if r.chooser.pays(count) {
-			listed = make([]types.Selection, len(r.parts))
-			for _, at := range storage.InScanOrder(r.chooser.take(nil, count)) {
-				listed[at.Part] = append(listed[at.Part], int32(at.Row))
-			}
-		}
+	count, err := r.chooser.choose()
+	if err != nil || !r.chooser.pays(count) {
+		return nil, err
 	}
-	return r.exclude(segments, r.filter, listed)
+	listed := make([]types.Selection, len(r.parts))
+	for _, at := range storage.InScanOrder(r.chooser.take(nil, count)) {
+		listed[at.Part] = append(listed[at.Part], int32(at.Row))
+	}
+	return listed, nil
+}
+
+// sift takes out of segments the rows that fail the filter or an early test, or that an index rules out.
+func (r *searchedRows) sift(segments []search.Segment) error {
+	listed, err := r.listed()
+	tests := r.early
+	if r.filter != nil {
+		tests = append([]testers{r.filter}, tests...)
+	} else if listed != nil { // they are few
+		tests = slices.Concat(tests, r.late)
+	}
+	for i := 0; i < len(tests) && err == nil; i++ {
+		err = r.exclude(segments, tests[i], listed)
+	}
+	return err
 }
 
 // exclude takes out of segments the rows that fail a test or, unless it is nil, are not listed.

@@ -82,7 +82,7 @@ func (b builder) sort(node *plan.Sort) operator {
 	s := &sort{rows: rows, layout: b.compileList(layout, node.Input), bounds: b.bounds(node.Limit, node.Offset)}
 	uses := b.scope.Since(mark)
 	if node.Driver != nil {
-		s.reach = &reach{top: node.Driver, factor: 1}
+		s.reach = &reach{driver: node.Driver, factor: 1}
 		b.reach = s.reach
 	}
 	s.input = b.draining().replayable(node.Input, uses.Correlated())
@@ -96,7 +96,7 @@ func (b builder) sort(node *plan.Sort) operator {
 
 func (s *sort) Open() (err error) {
 	if s.sorted, s.pruned = false, false; s.reach != nil {
-		s.reach.factor = 1
+		s.reach.factor, s.reach.cut = 1, false
 	}
 	s.needed, err = s.bounds.needed()
 	return err
@@ -107,11 +107,14 @@ func (s *sort) Next() (*types.Batch, error) {
 		return nil, nil
 	}
 	if !s.sorted {
-		for again := true; again; again = int64(s.rows.rows) < s.needed && s.reach.extend() {
+		for again := true; again; again = s.reach.extend(int64(s.rows.rows), s.needed) {
 			s.rows.clear()
 			if err := drain(s.rows.env, s.input, s.add); err != nil {
 				return nil, err
 			}
+		}
+		if int64(s.rows.rows) >= s.needed {
+			s.bounds.cut()
 		}
 		if err := s.rows.sort(s.needed); err != nil {
 			return nil, err

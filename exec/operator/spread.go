@@ -60,7 +60,7 @@ type outcome struct {
 // spreadable returns the scan beneath node if all that lies between may run on any core, or nil.
 func (b builder) spreadable(node plan.Node) *plan.Scan {
 	source := scanBeneath(node)
-	if source == nil || source.Rows < minSpreadRows || source.Access != nil || source.Sample != nil || catalog.IsSystem(source.Table.OID) ||
+	if source == nil || source.Rows < minSpreadRows || source.Access != nil && source.Access.Top != nil || source.Sample != nil || catalog.IsSystem(source.Table.OID) ||
 		b.mayStop || b.Analyze || b.recheck != nil || b.lane != nil || runtime.GOMAXPROCS(0) == 1 ||
 		len(plan.Outer(node)) > 0 || anyExpression(node, func(e *expr.Expr) bool { return e.Contains(needsSession) }) {
 		return nil
@@ -92,15 +92,50 @@ func (b builder) spreading(node plan.Node) operator {
 	if source == nil || !anyExpression(node, isComputed) {
 		return nil
 	}
-	return &spread{builder: b, node: node, own: b.newLane(node, source, b.openTable(source.Table.OID))}
+	table := b.openTable(source.Table.OID)
+	if source.Access == nil {
+		return &spread{builder: b, node: node, own: b.newLane(node, source, table)}
+	}
+	s := &indexedOrSpread{index: b.indexScan(source, table), spread: spread{builder: b, node: node}}
+	b.lane = s.index
+	s.indexed = b.build(node)
+	return s
+}
+
+// indexedOrSpread is a spread over a scan that has indexes to choose from, for when it chooses none.
+type indexedOrSpread struct {
+	index   *indexScan
+	indexed operator // reads index
+	spread  spread
+	current operator
+}
+
+func (s *indexedOrSpread) Open() error {
+	s.current = nil
+	return s.indexed.Open()
+}
+
+func (s *indexedOrSpread) Next() (*types.Batch, error) {
+	if s.current == nil {
+		if err := s.index.start(); err != nil {
+			return nil, err
+		}
+		if s.current = s.indexed; s.index.current == s.index.scan {
+			s.current, s.spread.own = &s.spread, s.spread.laneApart(s.index.table)
+			if err := s.spread.Open(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return s.current.Next()
 }
 
 func isComputed(e *expr.Expr) bool { return len(e.Args) > 0 }
 
 func (b builder) newLane(node plan.Node, source *plan.Scan, table *storage.Table) lane {
-	b.lane = b.fullScan(source, table)
-	b.lane.oneBatch = true
-	return lane{b.build(node), b.lane}
+	scan := b.fullScan(source, table)
+	b.lane, scan.oneBatch = scan, true
+	return lane{b.build(node), scan}
 }
 
 func (s *spread) Open() error {
@@ -182,10 +217,15 @@ func (s *spread) runWave(cost time.Duration) error {
 func (s *spread) makeLanes() {
 	s.lanes = make(chan lane, min(runtime.GOMAXPROCS(0), maxLanes))
 	for range cap(s.lanes) {
-		rt := &Runtime{Env: new(*s.Env)} // which counts memory
-		apart := builder{Execution: &Execution{Runtime: rt, scope: eval.Scope{Env: rt.Env, Params: s.Params}}}
-		s.lanes <- apart.newLane(s.node, s.spreadable(s.node), s.own.scan.table)
+		s.lanes <- s.laneApart(s.own.scan.table)
 	}
+}
+
+// laneApart returns a lane that shares nothing with the execution.
+func (s *spread) laneApart(table *storage.Table) lane {
+	rt := &Runtime{Env: new(*s.Env)} // which counts memory
+	apart := builder{Execution: &Execution{Runtime: rt, scope: eval.Scope{Env: rt.Env, Params: s.Params}}}
+	return apart.newLane(s.node, scanBeneath(s.node), table)
 }
 
 func (o *outcome) fill(l lane) error {

@@ -28,8 +28,8 @@ func (r *Runner) planFor(security plan.Security, b *statement.Binding, params []
 			return nil, nil, err
 		}
 	}
-	if b.Security != security || !b.Suits(snapshot) {
-		if err := r.Replan(security, b, snapshot); err != nil {
+	if b.Security != security || !b.Suits(snapshot) || b.Plan.Assumes() && !b.Plan.Suits(r.statistics(snapshot, params)) {
+		if err := r.Replan(security, b, snapshot, params); err != nil {
 			return nil, nil, err
 		}
 	} else if b.Spare == nil { // a plan that runs twice is likely to run again
@@ -43,23 +43,15 @@ func (r *Runner) planFor(security plan.Security, b *statement.Binding, params []
 	return b.Plan, runtime, nil
 }
 
-// Replan gives b a new plan.
-func (r *Runner) Replan(security plan.Security, b *statement.Binding, snapshot *storage.Snapshot) (err error) {
+// Replan gives b a new plan, for the values of its parameters if they are given.
+func (r *Runner) Replan(security plan.Security, b *statement.Binding, snapshot *storage.Snapshot, params []*types.Column) (err error) {
 	made := statement.Planned{Security: security}
 	made.Plan, err = plan.Build(b.Query, plan.Env{
 		Interrupted: r.env.Interrupted,
 		Catalog:     b.Catalog,
 		Security:    security,
-		Evaluate:    func(e *expr.Expr) (*types.Column, error) { return eval.Constant(r.env, e) },
-		Sample:      snapshot.Sample,
+		Statistics:  r.statistics(snapshot, params),
 		Body:        func(call *expr.Expr) (*expr.Query, error) { return r.inlineBody(b, call, snapshot) },
-		Select: func(condition *expr.Expr, layout []*expr.Expr, batch *types.Batch) (types.Selection, error) {
-			return (&eval.Scope{Env: r.env}).Compile(condition, layout).Select(batch)
-		},
-		RowsPerValue: func(index *catalog.Index) (float64, error) { return snapshot.RowsPerValue(r.env.Ctx, index) },
-		RowsComparing: func(index *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error) {
-			return snapshot.RowsComparing(r.env.Ctx, index, value, outcomes)
-		},
 		Rows: func(table types.OID) int {
 			if catalog.IsSystem(table) {
 				return r.system.Reader().Rows(table)
@@ -72,4 +64,19 @@ func (r *Runner) Replan(security plan.Security, b *statement.Binding, snapshot *
 		b.Planned = made
 	}
 	return err
+}
+
+func (r *Runner) statistics(snapshot *storage.Snapshot, params []*types.Column) plan.Statistics {
+	return plan.Statistics{
+		Params:   params,
+		Evaluate: func(e *expr.Expr) (*types.Column, error) { return eval.Constant(r.env, e) },
+		Sample:   snapshot.Sample,
+		Select: func(condition *expr.Expr, layout []*expr.Expr, batch *types.Batch) (types.Selection, error) {
+			return (&eval.Scope{Env: r.env}).Compile(condition, layout).Select(batch)
+		},
+		RowsPerValue: func(index *catalog.Index) (float64, error) { return snapshot.RowsPerValue(r.env.Ctx, index) },
+		RowsComparing: func(index *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error) {
+			return snapshot.RowsComparing(r.env.Ctx, index, value, outcomes)
+		},
+	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/sql/plan"
-	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // areValues reports whether the binder made each literal of st a constant, where the template has a
@@ -64,22 +63,4 @@ func foldedParts(q *expr.Query) (parts []*expr.Expr, decides bool) {
 		return false
 	})
 	return parts, decides
-}
-
-// joinsMany reports whether a plan joins so many rows that knowing the values may be worth planning anew.
-// That never goes for system relations alone, of whose values the planner knows nothing.
-func joinsMany(p *plan.Plan) (many bool) {
-	large := func(n plan.Node) bool { return n.Info().Rows > types.BatchSize }
-	tree.Walk(p, func(place any) bool {
-		switch node := place.(type) {
-		case *plan.Join:
-			many = many || large(node.Left) || large(node.Right)
-		case *plan.Apply:
-			many = many || large(node.Left)
-		case *catalog.Table:
-			return false
-		}
-		return !many
-	})
-	return many
 }

@@ -134,7 +134,7 @@ func (c *Cache) makeTemplate(f *family, st *statement.Statement) bool {
 		return false
 	}
 	folded, decides := foldedParts(b.Query)
-	if decides || c.runner.Replan(st.Security, b, c.tx.Snapshot()) != nil || len(b.Sizes) > 0 && (joinsMany(st.Plan) || joinsMany(b.Plan)) {
+	if decides || c.runner.Replan(st.Security, b, c.tx.Snapshot(), nil) != nil {
 		return false
 	}
 	f.template, f.folded = &statement.Statement{Node: parsed[0].Node, Declared: declared, Binding: b}, nil

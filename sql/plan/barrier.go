@@ -47,47 +47,10 @@ func onlyCompares(e *expr.Expr) bool {
 	return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !onlyCompares(arg) })
 }
 
-// guardedScan returns the one scan whose rows n yields, if a barrier lies between them; or nil.
-func guardedScan(n Node) (scan *Scan) {
-	for guarded := false; ; n = Inputs(n)[0] {
-		switch n := n.(type) {
-		case *Scan:
-			if guarded {
-				scan = n
-			}
-			return scan
-		case *Filter:
-		case *Project:
-			if guarded = true; !n.barrier {
-				return nil
-			}
-		case *Join:
-			if !onlyFilters(n) {
-				return nil
-			}
-		default:
-			return nil
-		}
-	}
-}
-
 // onlyFilters reports whether n is a join that yields rows of its left side, as for EXISTS in a policy.
 func onlyFilters(n Node) bool {
 	join, ok := n.(*Join)
 	return ok && (join.Kind == expr.SemiJoin || join.Kind == expr.AntiJoin)
-}
-
-// byGuardedLookups is byKeyLookups for a scan beneath a barrier.
-func (p *planner) byGuardedLookups(kind expr.JoinKind, left, right Node, scan *Scan, conditions []*expr.Expr) Node {
-	if slices.ContainsFunc(conditions, p.isVolatile) || p.hasVolatile(right) {
-		return nil
-	}
-	trial, columns := *scan, columnsOf(scan)
-	passing, _ := partition(conditions, func(c *expr.Expr) bool { return p.leakproof(c, columns) })
-	if !p.looksUp(left, &trial, passing) {
-		return nil
-	}
-	return p.sized(&Apply{Kind: kind, Left: p.implement(left), Right: p.implement(p.push(right, conditions))})
 }
 
 // takeHeldBack removes from a spine the conditions that a barrier holds back from its scan, unless

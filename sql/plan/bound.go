@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 
-	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -87,7 +86,7 @@ func (p *planner) boundByNumber(filter *Filter) {
 			continue
 		}
 		if !last.Type.Is(types.Int8) {
-			last = expr.NewCall(&builtin.Cast(last.Type, types.Int8.Type).Routine, types.Int8.Type, last)
+			last = cast(last, types.Int8.Type)
 		}
 		sort.Limit = expr.New(expr.Greatest, last.Type, last, expr.NewConst(types.Int8.Column(0)))
 		return

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
 )
 
 // filter returns n restricted by conditions, the costly subplans last.
@@ -19,6 +20,11 @@ func (p *planner) filter(n Node, conditions []*expr.Expr) Node {
 func isEquality(e *expr.Expr) bool {
 	return e.Kind == expr.Call && e.Func.Comparison == expr.Equal && e.Args[0].Type.Ordered()
 }
+
+// equality returns a = b, for values of one ordered type. It is for matching with indexes, not for running.
+func equality(a, b *expr.Expr) *expr.Expr { return expr.NewCall(&equal, types.Bool.Type, a, b) }
+
+var equal = expr.Routine{Comparison: expr.Equal, Strict: true}
 
 // splitEqualities returns the operands of those conditions that equate something for which isLeft
 // holds with something for which isRight does, and the other conditions.
@@ -141,6 +147,7 @@ func implied(links, facts []*expr.Expr, scope varSet) []*expr.Expr {
 			other := link.Args[1-side]
 			if i := slices.IndexFunc(columns, operand.Equal); i >= 0 && !slices.ContainsFunc(columns, other.Equal) {
 				derived = append(derived, expr.NewCall(link.Func, link.Type, other, values[i]))
+				columns, values = append(columns, other), append(values, values[i])
 			}
 		}
 	}

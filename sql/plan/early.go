@@ -19,11 +19,11 @@ func (p *planner) expectFirst(n Node, rows float64) {
 	}
 }
 
-// spanned estimates how many rows a limit reads.
-func spanned(n *Limit) float64 {
-	rows := limited(math.Inf(1), n.Limit)
-	if n.Offset != nil {
-		rows += limited(math.Inf(1), n.Offset)
+// spanned estimates how many rows a limit and an offset read.
+func (p *planner) spanned(limit, offset *expr.Expr) float64 {
+	rows := p.limited(math.Inf(1), limit)
+	if offset != nil {
+		rows += p.limited(math.Inf(1), offset)
 	}
 	return rows
 }
@@ -52,31 +52,28 @@ func (p *planner) rowsRead(n Node) float64 {
 	return n.Info().Rows
 }
 
-// byEarlyLookups returns a join of which a share is read as lookups for that share of one side, or nil.
-// It then passes the share on to the side that will probe the hash table.
-func (p *planner) byEarlyLookups(n *Join) Node {
+// earlyLookups is bestLookups for a join of which a share is read, and so that share of one side. If it
+// finds none, it passes the share on to the side that will probe the hash table.
+func (p *planner) earlyLookups(n *Join) (way *Apply, cost float64) {
 	share := p.shares[n]
-	if share == 0 || n.Kind == expr.FullJoin || n.Kind == expr.AntiJoin || p.hasVolatile(n) {
-		return nil
+	if share == 0 || p.driven[n] || n.Kind == expr.AntiJoin || p.hasVolatile(n) {
+		return nil, 0
 	}
-	sides := [][2]Node{{n.Left, n.Right}}
-	if n.Kind == expr.InnerJoin {
-		sides = append(sides, [2]Node{n.Right, n.Left})
-	}
-	if _, _, others := p.joinKeys(n); n.Kind != expr.LeftJoin {
-		sides = slices.DeleteFunc(sides, func(side [2]Node) bool { return len(others) > 0 || !p.isSampled(side[1]) })
-	}
-	for _, side := range sides {
-		p.expectShare(side[0], share)
-		if apply := p.byKeyLookups(n.Kind, side[0], side[1], n.Condition.Conjuncts()); apply != nil {
-			return apply
+	_, _, others := p.joinKeys(n)
+	ways := slices.DeleteFunc(p.waysToLookUp(n), func(way *Apply) bool {
+		return way.Kind != n.Kind || n.Kind != expr.LeftJoin && (len(others) > 0 || !p.isMeasured(way.Right))
+	})
+	for i, way := range ways {
+		p.expectShare(way.Left, share)
+		if way, cost = p.bestLookups(n, ways[i:i+1]); way != nil {
+			return way, cost
 		}
-		p.expectShare(side[0], 0)
+		p.expectShare(ways[i].Left, 0)
 	}
-	for _, side := range sides {
-		if side[0].Info().Rows > side[1].Info().Rows {
-			p.expectShare(side[0], share)
+	for _, way := range ways {
+		if way.Left.Info().Rows > way.Right.Info().Rows {
+			p.expectShare(way.Left, share)
 		}
 	}
-	return nil
+	return nil, 0
 }

@@ -23,6 +23,7 @@ const (
 
 // distinctValues is what is known of how many values a table's column has.
 type distinctValues struct {
+	scan      *Scan
 	tableRows float64
 	unique    bool
 }
@@ -46,8 +47,66 @@ func (p *planner) sized(n Node) Node {
 			lists.Map(n.Masks, func(mask expr.GroupingMask) *expr.Expr { return mask.Var }),
 			lists.Map(n.Aggregates, func(call *expr.AggregateCall) *expr.Expr { return call.Var }))
 	}
-	h.Rows = max(1, min(p.estimate(n), mostRows))
+	p.noteOrigins(n)
+	h.Rows, h.cost = max(1, min(p.estimate(n), mostRows)), 0
 	return n
+}
+
+// noteOrigins records which columns of n take their values from others.
+func (p *planner) noteOrigins(n Node) {
+	var sources []*expr.Expr
+	switch n := n.(type) {
+	case *Aggregate:
+		sources = lists.Map(n.Keys, func(key expr.Binding) *expr.Expr { return key.Expr })
+	case *Append:
+		sources = n.Inputs[0].Info().Columns
+	case *SharedScan:
+		sources = n.Shared.Root.Info().Columns
+	}
+	for i, source := range sources {
+		p.origins[n.Info().Columns[i].ID] = p.origin(source)
+	}
+}
+
+// origin returns the expression, mostly a table's column, whose values e has.
+func (p *planner) origin(e *expr.Expr) *expr.Expr {
+	if e = uncast(e); e.Kind == expr.Var && p.origins[e.ID] != nil {
+		return p.origins[e.ID]
+	}
+	return e
+}
+
+// valuesOf estimates how many values e takes in its table, or returns 0.
+func (p *planner) valuesOf(e *expr.Expr) float64 {
+	e = p.origin(e)
+	if known := p.distinct[e.ID]; known.unique {
+		return known.tableRows
+	}
+	if p.samples.inUse() && p.leadingKey(e) != nil {
+		return 1 / p.indexedEqual(e)
+	}
+	return p.sampledValues(e)
+}
+
+// rowsPerValue estimates how many rows of its table share a value of a column.
+func (p *planner) rowsPerValue(e *expr.Expr) float64 {
+	if values := p.valuesOf(e); values > 0 {
+		return p.distinct[p.origin(e).ID].tableRows / values
+	}
+	return math.Inf(1)
+}
+
+// groups estimates the combinations of values that keys have among some rows.
+func (p *planner) groups(rows float64, keys []*expr.Expr) float64 {
+	combinations := 1.0
+	for _, key := range keys {
+		if combinations *= p.valuesOf(key); combinations == 0 {
+			return rows * groupFraction
+		} else if combinations >= rows {
+			break
+		}
+	}
+	return combinations * (1 - math.Exp(-rows/combinations))
 }
 
 // ownColumns returns the columns that an Expand or Write adds to those of its input.
@@ -88,7 +147,7 @@ func (p *planner) estimate(n Node) float64 {
 	case *Scan:
 		return p.scanRows(n)
 	case *Search:
-		return limited(n.Scan.Rows*p.jointSelectivity(slices.Concat(n.Filter.Conjuncts(), n.Late.Conjuncts()), columnsOf(n.Scan)), n.Limit)
+		return p.limited(n.Scan.Rows*p.jointSelectivity(slices.Concat(n.Filter.Conjuncts(), n.Late.Conjuncts()), columnsOf(n.Scan)), n.Limit)
 	case *Values:
 		return float64(len(n.Tuples))
 	case *Stream:
@@ -103,26 +162,24 @@ func (p *planner) estimate(n Node) float64 {
 		if scan, ok := n.Input.(*Scan); ok && scan.byKey() {
 			return input
 		} else if ok {
-			return input * p.scanSelectivity(n.Condition, scan)
+			p.assumeOfScan(n.Condition.Conjuncts(), scan)
+			return input * p.scanSelectivity(n.Condition.Conjuncts(), scan)
 		}
 		return input * p.selectivity(n.Condition, columnsOf(n.Input))
 	case *Lookup:
 		return input * equalFraction
 	case *Expand:
-		return input * setSize(n.Calls[0].Expr)
+		return input * p.setSize(n.Calls[0].Expr)
 	case *Join:
-		return joinRows(n.Kind, n.Left.Info().Rows, n.Right.Info().Rows, p.matches(n.Left, n.Right, n.Condition.Conjuncts()))
+		return p.joinSize(n)
 	case *Apply:
 		return joinRows(n.Kind, n.Left.Info().Rows, 0, n.Left.Info().Rows*n.Right.Info().Rows)
 	case *Aggregate:
-		if len(n.Keys) == 0 {
-			return 1
-		}
-		return input * groupFraction
+		return p.groups(input, n.Columns[:len(n.Keys)])
 	case *Distinct:
-		return input * groupFraction
+		return p.groups(input, n.Keys)
 	case *Limit:
-		return limited(input, n.Limit)
+		return p.limited(input, n.Limit)
 	}
 	return input
 }
@@ -132,98 +189,59 @@ func (n *Scan) byKey() bool { return n.Access != nil && n.Access.Unique }
 
 func (p *planner) scanRows(n *Scan) float64 {
 	if n.byKey() {
-		return n.Access.Choices[0][0].size()
+		return p.seeks(n.Access.Choices[0][0])
 	}
 	return float64(p.Rows(n.Table.OID))
 }
 
-func limited(rows float64, limit *expr.Expr) float64 {
-	if count, known := constantCount(limit); known {
-		return min(rows, float64(count))
+func (p *planner) limited(rows float64, limit *expr.Expr) float64 {
+	if limit == nil || isNull(limit) {
+		return rows
 	}
-	if limit != nil {
-		return min(rows, setRows)
-	}
-	return rows
+	return min(rows, p.assume(assumption{subject: limit, estimate: func(p *planner) float64 {
+		switch count := p.peek(limit); {
+		case count == nil:
+			return setRows
+		case count.IsNull(0):
+			return mostRows
+		default:
+			return float64(max(0, types.Values[int64](count)[0]))
+		}
+	}}))
 }
 
 // setSize estimates the rows of a set-returning call or the elements of an array.
-func setSize(e *expr.Expr) float64 {
+func (p *planner) setSize(e *expr.Expr) float64 {
 	switch {
-	case isConst(e) && !isNull(e) && e.Type.Elem != nil:
-		return float64(types.Values[types.Array](e.Value)[0].Elements.Len())
 	case e.Kind == expr.ArrayOf:
 		return float64(len(e.Args))
+	case e.Kind == expr.MapArray, expr.ReturnsSet(e) && len(e.Args) == 1 && e.Args[0].Type.Elem != nil:
+		return p.setSize(e.Args[0])
 	case expr.ReturnsSet(e) && len(e.Args) == 2 && isInt4Constant(e.Args[0]) && isInt4Constant(e.Args[1]):
 		return float64(types.Values[int32](e.Args[1].Value)[0]) - float64(types.Values[int32](e.Args[0].Value)[0]) + 1
+	case e.Type.Elem == nil:
+		return setRows
 	}
-	return setRows
+	return p.assume(assumption{subject: e, estimate: func(p *planner) float64 {
+		if array := p.peek(e); array != nil && !array.IsNull(0) {
+			return float64(types.Values[types.Array](array)[0].Elements.Len())
+		}
+		return setRows
+	}})
 }
 
 func isInt4Constant(e *expr.Expr) bool { return isConst(e) && !isNull(e) && e.Type.Is(types.Int4) }
 
-func joinRows(kind expr.JoinKind, left, right, matches float64) float64 {
-	switch kind {
-	case expr.LeftJoin:
-		return max(left, matches)
-	case expr.RightJoin:
-		return max(right, matches)
-	case expr.FullJoin:
-		return max(left, right, matches)
-	case expr.SemiJoin:
-		return min(left, matches)
-	case expr.AntiJoin:
-		return left / 2
-	default:
-		return matches
-	}
-}
-
-// matches estimates the pairs of rows that meet the conditions. The equalities are taken to follow
-// a foreign key: into a unique column if there is one, or else into the smaller table,
-// unless samples show that the columns have fewer values than that.
-func (p *planner) matches(left, right Node, conditions []*expr.Expr) float64 {
-	leftRows, rightRows := left.Info().Rows, right.Info().Rows
-	pairs, values, combinations := leftRows*rightRows, 1.0, 1.0
-	for _, c := range conditions {
-		if !isEquality(c) {
-			pairs *= otherFraction
-			continue
-		}
-		a, b := p.distinct[uncast(c.Args[0]).ID], p.distinct[uncast(c.Args[1]).ID]
-		switch {
-		case a.unique && b.unique:
-			values = max(values, a.tableRows, b.tableRows)
-		case a.unique:
-			values = max(values, a.tableRows)
-		case b.unique:
-			values = max(values, b.tableRows)
-		default:
-			values = max(values, min(a.tableRows, b.tableRows), min(leftRows, rightRows))
-			if x, y := p.sampledValues(c.Args[0]), p.sampledValues(c.Args[1]); x > 0 && y > 0 {
-				combinations *= max(x, y)
-				continue
-			}
-		}
-		combinations = math.Inf(1)
-	}
-	return pairs / min(values, combinations)
-}
-
 // selectivity estimates the fraction of rows, with the given columns, that meet a condition.
 func (p *planner) selectivity(c *expr.Expr, columns varSet) float64 {
 	equal := func(operand *expr.Expr) float64 {
-		known := p.distinct[uncast(operand).ID]
 		if !columns.usedBy(operand) {
 			return equalFraction
 		}
-		if known.unique {
-			return 1 / max(1, known.tableRows)
+		if values := p.valuesOf(operand); values > 0 {
+			return 1 / values
 		}
-		if fraction := p.indexedEqual(operand); fraction > 0 {
-			return fraction
-		}
-		return 1 / cmp.Or(p.sampledValues(operand), 1/equalFraction)
+		return cmp.Or(p.indexedEqual(operand), equalFraction)
 	}
 	if fraction := p.counted(p.indexedComparison(c, columns)); fraction >= 0 {
 		return fraction
@@ -242,7 +260,7 @@ func (p *planner) selectivity(c *expr.Expr, columns varSet) float64 {
 	case isEquality(c):
 		return min(equal(c.Args[0]), equal(c.Args[1]))
 	case c.Kind == expr.AnyOf && c.Func.Comparison == expr.Equal:
-		return min(equal(c.Args[0])*setSize(c.Args[1]), otherFraction)
+		return min(equal(c.Args[0])*p.setSize(c.Args[1]), otherFraction)
 	}
 	return otherFraction
 }

@@ -87,12 +87,13 @@ func (p *planner) fold(e *expr.Expr) *expr.Expr {
 
 // isComputable reports whether e gives the same value in every execution.
 func isComputable(e *expr.Expr) bool {
-	varies := func(e *expr.Expr) bool { return e.Kind == expr.Param || isMutable(e) }
 	if e.Kind == expr.MapArray {
 		return isConst(e.Args[0]) && !e.Args[1].Contains(varies) && varSet{}.covers(e)
 	}
 	return !varies(e) && !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !isConst(arg) })
 }
+
+func varies(e *expr.Expr) bool { return e.Kind == expr.Param || isMutable(e) }
 
 // isMutable reports whether a node may give another value for the same arguments. Conversion through
 // text may depend on settings.

@@ -18,6 +18,7 @@ type Access struct {
 	// Tight is set if the rows of any choice are expected to pass the scan's Filter.
 	Tight bool
 	Top   *Top
+	Fed   []FedRange
 }
 
 // IndexRange is a part of an index. Its expressions are the same for every row.
@@ -47,26 +48,30 @@ type Edge struct {
 	Strict bool // rows that have the Values lie outside
 }
 
-// Top says that only some rows are wanted: the first Limit + Offset that pass Filter, in each of
-// the directions in which Range is to be walked.
+// Top says that only some rows are wanted: the first Limit + Offset that pass Filter, in a walk of Range.
 type Top struct {
-	Range             *IndexRange
-	Forward, Backward bool
-	Filter            *expr.Expr // on the columns of Scan, which is of the same table
-	Scan              *Scan
-	Limit, Offset     *expr.Expr
+	Range         *IndexRange
+	Backward      bool
+	Filter        *expr.Expr // on the columns of Scan, which is of the same table
+	Scan          *Scan
+	Limit, Offset *expr.Expr
 	// The rows that equal the last in Ties are wanted too, so that the same of them come first as
 	// without an index. Only with NeedsTies would the answer be wrong without them.
 	Ties      []*expr.Expr
 	NeedsTies bool
+	// Costly is set if what lies above the scan looks up each of its rows, so that a long walk still pays.
+	Costly bool
+	// And, if set, wants more rows of the same scan, which may then yield one twice.
+	And *Top
 }
 
-// Ranges returns every range that the scan may read.
+// Ranges returns every range that the scan may read, but for those that are fed.
 func (a *Access) Ranges() []*IndexRange {
-	if a.Top != nil {
-		return append([]*IndexRange{a.Top.Range}, slices.Concat(a.Choices...)...)
+	var walked []*IndexRange
+	for top := a.Top; top != nil; top = top.And {
+		walked = append(walked, top.Range)
 	}
-	return slices.Concat(a.Choices...)
+	return append(walked, slices.Concat(a.Choices...)...)
 }
 
 // Exprs returns the values that delimit r.
@@ -90,12 +95,16 @@ func (r *IndexRange) isUnique() bool {
 		!slices.ContainsFunc(r.Probes, func(p Probe) bool { return p.Value == nil })
 }
 
-// size estimates how many sets of values the probes have.
-func (r *IndexRange) size() float64 {
+func (r *IndexRange) hasList() bool {
+	return slices.ContainsFunc(r.Probes, func(probe Probe) bool { return probe.Any })
+}
+
+// seeks estimates how many sets of values the probes of r have.
+func (p *planner) seeks(r *IndexRange) float64 {
 	size := 1.0
 	for _, probe := range r.Probes {
 		if probe.Any {
-			size *= setSize(probe.Value)
+			size *= p.setSize(probe.Value)
 		}
 	}
 	return size
@@ -108,28 +117,38 @@ func (p *planner) ranges(scan *Scan, conditions []*expr.Expr) (all []*IndexRange
 		return nil
 	}
 	m := matcher{p, setOf(scan.Columns), conditions}
-	for _, index := range scan.Table.Indexes {
-		if !index.HasEntries() {
-			continue
-		}
-		keys, r := p.indexKeys(scan, index), &IndexRange{Index: index}
-		if m.implies(r, p.lower(index.Where)) {
-			m.restrict(r, keys)
+	for _, index := range scan.indexes {
+		if r := (&IndexRange{Index: index.Index}); index.HasEntries() && m.implies(r, index.where) {
+			m.restrict(r, index.keys)
 			all = append(all, r)
 		}
 	}
 	return all
 }
 
-// indexKeys returns the keys of an index in terms of a scan that has yet to be pruned, and makes
-// the table's Vars mean its columns.
-func (p *planner) indexKeys(scan *Scan, index *catalog.Index) []key {
-	p.alias(scan.Table.Vars(), scan.Columns)
-	keys := make([]key, len(index.Keys))
-	for i, e := range p.lowerAll(scan.Table.KeyExprs(index)) {
-		keys[i] = key{e, &index.Keys[i]}
+// scanIndex is an index in terms of a scan.
+type scanIndex struct {
+	*catalog.Index
+	keys  []key
+	where *expr.Expr
+}
+
+// lowerIndexes returns the indexes of a new scan.
+func (p *planner) lowerIndexes(scan *Scan) []scanIndex {
+	if len(scan.Table.Indexes) > 0 {
+		p.alias(scan.Table.Vars(), scan.Columns)
 	}
-	return keys
+	return lists.Map(scan.Table.Indexes, func(index *catalog.Index) scanIndex {
+		keys := make([]key, len(index.Keys))
+		for i, e := range p.lowerAll(scan.Table.KeyExprs(index)) {
+			keys[i] = key{e, &index.Keys[i]}
+		}
+		return scanIndex{index, keys, p.lower(index.Where)}
+	})
+}
+
+func (n *Scan) index(index *catalog.Index) scanIndex {
+	return n.indexes[slices.Index(n.Table.Indexes, index)]
 }
 
 // narrowRanges is ranges without those that are all of a table, and with those of other kinds of index.
@@ -142,8 +161,8 @@ func (p *planner) narrowRanges(scan *Scan, conditions []*expr.Expr) []*IndexRang
 func (p *planner) access(scan *Scan, conditions []*expr.Expr) *Access {
 	ranges := p.narrowRanges(scan, conditions)
 	if unique, _ := partition(ranges, (*IndexRange).isUnique); len(unique) > 0 {
-		best := slices.MinFunc(unique, func(a, b *IndexRange) int { return int(a.size() - b.size()) })
-		if best.size() == 1 || len(ranges) == 1 {
+		best := slices.MinFunc(unique, func(a, b *IndexRange) int { return int(p.seeks(a) - p.seeks(b)) })
+		if !best.hasList() || len(ranges) == 1 {
 			return &Access{Choices: [][]*IndexRange{{best}}, Unique: true}
 		}
 	}
@@ -163,23 +182,38 @@ func (p *planner) access(scan *Scan, conditions []*expr.Expr) *Access {
 	return a
 }
 
-// union returns a range for each arm of an OR, or nil.
+// union returns a range for each arm of an OR, or nil. Arms that are the same for every row, as in
+// $1 IS NULL OR a = $1, become a guard.
 func (p *planner) union(scan *Scan, c *expr.Expr) (union []*IndexRange) {
-	if c.Kind != expr.Or {
-		return nil
-	}
-	for _, arm := range c.Args {
+	m := matcher{planner: p, columns: columnsOf(scan)}
+	fixed, arms := partition(m.armsOf(c), m.isFixed)
+	for _, arm := range arms {
 		ranges := p.narrowRanges(scan, arm.Conjuncts())
 		if len(ranges) == 0 {
 			return nil
 		}
-		union = append(union, slices.MaxFunc(ranges, func(a, b *IndexRange) int { return len(a.used) - len(b.used) }))
+		best := slices.MaxFunc(ranges, func(a, b *IndexRange) int { return len(a.used) - len(b.used) })
+		best.Guard = expr.Conjoin(append(best.Guard.Conjuncts(), lists.Map(fixed, expr.NewNot)...)...)
+		union = append(union, best)
 	}
 	return union
 }
 
+// armsOf returns conditions of which one holds wherever c does, if c is an OR or a = coalesce(value, a).
+func (m matcher) armsOf(c *expr.Expr) []*expr.Expr {
+	if c.Kind == expr.Or {
+		return c.Args
+	}
+	for side := 0; isEquality(c) && side < 2; side++ {
+		if other := c.Args[1-side]; other.Kind == expr.Coalesce && m.isFixed(other.Args[0]) && !m.isFixed(other) {
+			return []*expr.Expr{expr.NewIsNull(other.Args[0]), equality(c.Args[side], other.Args[0])}
+		}
+	}
+	return nil
+}
+
 // probe lets scan use indexes for conditions, which the caller still tests, if that finds the rows
-// for each value of the outer variables at least as well as hashing the table would.
+// for each value of the outer variables about as well as hashing the table would.
 func (p *planner) probe(scan *Scan, conditions []*expr.Expr) bool {
 	a := p.access(scan, conditions)
 	if a == nil {
@@ -190,7 +224,11 @@ func (p *planner) probe(scan *Scan, conditions []*expr.Expr) bool {
 	usesAll := func(r *IndexRange) bool {
 		return !slices.ContainsFunc(hashable, func(c *expr.Expr) bool { return !slices.Contains(r.used, c) })
 	}
-	if !a.Unique && !slices.ContainsFunc(a.Ranges(), usesAll) {
+	findsFew := func(r *IndexRange) bool {
+		return slices.ContainsFunc(hashable, func(c *expr.Expr) bool { return slices.Contains(r.used, c) }) &&
+			p.entries(scan, r) <= max(maxTies, scan.Rows/seekCost)
+	}
+	if !a.Unique && !slices.ContainsFunc(a.Ranges(), usesAll) && !slices.ContainsFunc(a.Ranges(), findsFew) {
 		return false
 	}
 	scan.Access = a

@@ -4,42 +4,49 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // boundedFraction is the guess for a range with two ends, which are mostly close together.
 const boundedFraction = 0.005
 
+// minCountedRows is the size of table below which no choice matters.
+const minCountedRows = 100
+
 // leadingKey is the first key of a B-tree index of all the rows of a table.
 type leadingKey struct {
 	key
 	index     *catalog.Index
 	tableRows float64
+	share     float64 // of the rows that have one value, once it has been asked for
 }
 
-// noteIndexes records what the indexes of a new scan can tell of its columns.
-func (p *planner) noteIndexes(scan *Scan, rows float64) {
+func (k *leadingKey) isUnique() bool { return k.index.Unique && len(k.index.Keys) == 1 }
+
+// noteScan records what samples and indexes can tell of the columns of a new scan.
+func (p *planner) noteScan(scan *Scan, rows float64) {
 	p.samples.note(scan, rows)
 	for _, column := range scan.Columns {
-		p.distinct[column.ID] = distinctValues{tableRows: rows}
+		p.distinct[column.ID] = distinctValues{scan: scan, tableRows: rows}
 	}
-	for _, index := range scan.Table.Indexes {
+	for _, index := range scan.indexes {
 		if !index.HasEntries() || index.Where != nil {
 			continue
 		}
-		first := p.indexKeys(scan, index)[0]
-		if rows >= probeCost { // in a smaller table, no choice matters
-			p.leadingKeys = append(p.leadingKeys, leadingKey{first, index, rows})
+		first := &leadingKey{key: index.keys[0], index: index.Index, tableRows: rows}
+		if rows >= minCountedRows {
+			p.leadingKeys = append(p.leadingKeys, first)
 		}
-		if first.Kind == expr.Var && index.Unique && len(index.Keys) == 1 {
-			p.distinct[first.ID] = distinctValues{rows, true}
+		if first.Kind == expr.Var && first.isUnique() {
+			p.distinct[first.ID] = distinctValues{scan, rows, true}
 		}
 	}
 }
 
 func (p *planner) leadingKey(e *expr.Expr) *leadingKey {
-	if i := slices.IndexFunc(p.leadingKeys, func(k leadingKey) bool { return k.is(e) }); i >= 0 {
-		return &p.leadingKeys[i]
+	if i := slices.IndexFunc(p.leadingKeys, func(k *leadingKey) bool { return k.is(e) }); i >= 0 {
+		return p.leadingKeys[i]
 	}
 	return nil
 }
@@ -50,11 +57,14 @@ func (p *planner) indexedEqual(e *expr.Expr) float64 {
 	if k == nil {
 		return 0
 	}
-	rows, err := p.RowsPerValue(k.index)
-	if err != nil {
-		p.fail(err)
+	if k.share == 0 {
+		rows, err := p.RowsPerValue(k.index)
+		if err != nil {
+			p.fail(err)
+		}
+		k.share = rows / k.tableRows
 	}
-	return rows / k.tableRows
+	return k.share
 }
 
 // comparison is a condition that compares a leading key with a value from elsewhere.
@@ -62,36 +72,67 @@ type comparison struct {
 	key      *leadingKey
 	value    *expr.Expr
 	outcomes expr.Comparison
+	list     bool // value is an array, of whose elements the key is to equal one
 }
 
 func (p *planner) indexedComparison(c *expr.Expr, columns varSet) (found comparison) {
+	m := matcher{planner: p, columns: columns}
+	if c.Kind == expr.AnyOf && c.Func.Comparison == expr.Equal && m.isFixed(c.Args[1]) {
+		return comparison{p.leadingKey(c.Args[0]), c.Args[1], expr.Equal, true}
+	}
 	if c.Kind != expr.Call || c.Func.Comparison == 0 {
 		return found
 	}
 	for _, operand := range c.Args {
-		if k := p.leadingKey(operand); k != nil {
-			if value, outcomes := (matcher{planner: p, columns: columns}).compares(c, k.key); value != nil {
-				return comparison{k, value, outcomes}
+		if k := p.leadingKey(unzoned(operand)); k != nil {
+			if value, outcomes := m.compares(c, k.key); value != nil {
+				return comparison{k, value, outcomes, false}
 			}
 		}
 	}
 	return found
 }
 
-// counted returns the fraction of rows that meet a comparison with a constant, or else -1.
+// counted returns the fraction of rows that meet a comparison with a known value, or else -1.
 func (p *planner) counted(c comparison) float64 {
-	if c.key == nil || !isConst(c.value) || c.outcomes == expr.Equal && c.key.index.Unique {
+	const mostTried = 8
+	if c.key == nil || (c.list || c.value.Contains(varies)) && !p.samples.inUse() {
 		return -1
 	}
-	value, err := p.Evaluate(narrowed(c.value, c.key.Type.Underlying()))
-	var rows int
-	if err == nil {
-		rows, err = p.RowsComparing(c.key.index, value, c.outcomes)
+	if c.outcomes == expr.Equal && c.key.isUnique() {
+		if c.list {
+			return min(1, p.setSize(c.value)/c.key.tableRows)
+		}
+		return 1 / c.key.tableRows
 	}
+	narrow := narrowed
+	if c.list {
+		narrow = narrowedElements
+	}
+	values := p.peek(narrow(c.value, c.key.Type.Underlying()))
+	if values == nil || values.IsNull(0) {
+		return -1
+	}
+	if c.list {
+		values = types.Values[types.Array](values)[0].Elements
+	}
+	rows, tried := 1.0, min(values.Len(), mostTried)
+	for i := range tried {
+		at := i * values.Len() / tried
+		rows += p.countEntries(c.key, values.Clone(at, at+1), c.outcomes) * float64(values.Len()) / float64(tried)
+	}
+	return min(1, rows/c.key.tableRows)
+}
+
+func (p *planner) countEntries(k *leadingKey, value *types.Column, outcomes expr.Comparison) float64 {
+	if value.IsNull(0) {
+		return 0
+	}
+	rows, err := p.RowsComparing(k.index, value, outcomes)
 	if err != nil {
 		p.fail(err)
 	}
-	return min(1, float64(rows+1)/c.key.tableRows)
+	return float64(rows)
 }
 
 // jointSelectivity is the selectivity of an AND, in which the two ends of a range are not independent.

@@ -28,15 +28,20 @@ type matcher struct {
 
 func (m matcher) isFixed(e *expr.Expr) bool { return !m.columns.usedBy(e) && !m.isVolatile(e) }
 
-// compares returns the fixed value that c compares with a key, and the outcomes for which c is true.
+// compares returns a fixed value, and the outcomes of comparing a key with it for which c may be true.
 func (m matcher) compares(c *expr.Expr, k key) (value *expr.Expr, outcomes expr.Comparison) {
-	switch {
-	case c.Kind != expr.Call || c.Func.Comparison == 0:
+	if c.Kind != expr.Call || c.Func.Comparison == 0 {
 		return nil, 0
-	case k.is(c.Args[0]) && m.isFixed(c.Args[1]):
-		return c.Args[1], c.Func.Comparison
-	case k.is(c.Args[1]) && m.isFixed(c.Args[0]):
-		return c.Args[0], reversed(c.Func.Comparison)
+	}
+	outcomes = c.Func.Comparison
+	for side, operand := range c.Args {
+		switch value = c.Args[1-side]; {
+		case k.is(operand) && m.isFixed(value):
+			return value, outcomes
+		case unzoned(operand) != operand && k.is(operand.Args[0]) && m.isFixed(value):
+			return convertedBack(value, outcomes, k.Type.Underlying())
+		}
+		outcomes = reversed(outcomes)
 	}
 	return nil, 0
 }
@@ -52,7 +57,7 @@ func reversed(c expr.Comparison) expr.Comparison {
 // restrict narrows r as far as the conditions allow.
 func (m matcher) restrict(r *IndexRange, keys []key) {
 	for ; len(keys) > 0; keys = keys[1:] {
-		probe, c := m.probeFor(keys[0], !slices.ContainsFunc(r.Probes, func(p Probe) bool { return p.Any }))
+		probe, c := m.probeFor(keys[0], !r.hasList())
 		if c == nil {
 			break
 		}
@@ -236,7 +241,7 @@ func narrowed(value *expr.Expr, to *types.Type) *expr.Expr {
 	}
 	highest := int64(math.MaxInt64) >> (64 - 8*to.Len)
 	clamped := expr.New(expr.Greatest, from, expr.New(expr.Least, from, value, bound(highest)), bound(-highest-1))
-	return expr.NewCall(&builtin.Cast(from, to).Routine, to, clamped)
+	return cast(clamped, to)
 }
 
 // narrowedElements is narrowed for each element of an array.

@@ -22,8 +22,13 @@ func (p *planner) readTop(n Node) {
 			p.sortedTop(sort, n.Limit, n.Offset, true)
 		}
 	case *Aggregate:
-		if line, ok := pipelineAt(&n.Input); ok && len(n.Keys) == 0 && n.Sets == nil {
-			p.extremes(line, n.Aggregates)
+		isOther := func(call *expr.AggregateCall) bool {
+			return call.Func.Name != "min" && call.Func.Name != "max" || call.Func.OID != 0 || call.Filter != nil
+		}
+		if len(n.Keys) == 0 && n.Sets == nil && !slices.ContainsFunc(n.Aggregates, isOther) {
+			p.extremes(&n.Input, lists.Map(n.Aggregates, func(call *expr.AggregateCall) expr.SortKey {
+				return expr.SortKey{Expr: call.Args[0], Descending: call.Func.Name == "max"}
+			}))
 		}
 	}
 }
@@ -48,9 +53,10 @@ func (p *planner) sortedTop(sort *Sort, limit, offset *expr.Expr, withTies bool)
 	}
 	order := line.order(keys)
 	if top, served := p.top(line, order, nil); top != nil {
-		top.Limit, top.Offset, top.Ties, top.NeedsTies = limit, offset, sortExprs(order[:served]), served < len(order) || withTies || grouped
+		top.Limit, top.Offset, top.Ties, top.NeedsTies = limit, offset, sortExprs(order[:served]), served < len(sort.Keys) || withTies || grouped
 		if p.attach(line, top); joined {
-			sort.Driver = top
+			top.Limit = sort.drive()
+			walk(sort, func(n Node) { top.Costly = top.Costly || isApply(n) })
 		}
 	}
 }
@@ -65,26 +71,29 @@ func (p *planner) hasOrder(n Node, keys []expr.SortKey) bool {
 	return top != nil
 }
 
-// extremes serves min and max of one key from the ends of its index.
-func (p *planner) extremes(line pipeline, calls []*expr.AggregateCall) {
-	var operand *expr.Expr
-	var least, greatest bool
-	for _, call := range calls {
-		if call.Func.Name != "min" && call.Func.Name != "max" || call.Filter != nil || operand != nil && !operand.Equal(line.resolve(call.Args[0])) {
-			return
+// extremes serves min and max from the ends of indexes. Each key stands for the row that comes first by it.
+func (p *planner) extremes(slot *Node, keys []expr.SortKey) {
+	if all, ok := (*slot).(*Append); ok {
+		for i, input := range all.Inputs {
+			p.extremes(&all.Inputs[i], withExprs(keys, lists.Map(sortExprs(keys), substitute(all.Columns, input.Info().Columns).apply)))
 		}
-		operand, least, greatest = line.resolve(call.Args[0]), least || call.Func.Name == "min", greatest || call.Func.Name == "max"
 	}
-	if operand == nil {
+	line, ok := pipelineAt(slot)
+	if !ok {
 		return
 	}
-	present := expr.NewNot(expr.NewIsNull(operand))
-	if top, _ := p.top(line, []expr.SortKey{{Expr: operand}}, present); top != nil {
-		if top.Backward {
-			least, greatest = greatest, least
+	var tops []*Top
+	for _, key := range line.order(keys) {
+		top, _ := p.top(line, []expr.SortKey{key}, expr.NewNot(expr.NewIsNull(key.Expr)))
+		if top == nil {
+			return
 		}
-		top.Forward, top.Backward, top.Limit = least, greatest, expr.NewConst(types.Int8.Column(1))
-		p.attach(line, top)
+		top.Limit, tops = expr.NewConst(types.Int8.Column(1)), append(tops, top)
+	}
+	for i, top := range tops {
+		if p.attach(line, top); i > 0 {
+			top.And = tops[i-1]
+		}
 	}
 }
 
@@ -98,7 +107,7 @@ func (p *planner) top(line pipeline, order []expr.SortKey, extra *expr.Expr) (be
 	for _, r := range p.ranges(line.scan, conditions) {
 		n, backward := p.follows(line.scan, r, order, conditions)
 		if n > 0 && (best == nil || len(r.used) > len(best.Range.used) || len(r.used) == len(best.Range.used) && n > served) {
-			best, served = &Top{Range: r, Forward: !backward, Backward: backward}, n
+			best, served = &Top{Range: r, Backward: backward}, n
 		}
 	}
 	if best != nil {
@@ -109,10 +118,10 @@ func (p *planner) top(line pipeline, order []expr.SortKey, extra *expr.Expr) (be
 
 // follows returns for how many leading keys of order a walk of r is in that order.
 func (p *planner) follows(scan *Scan, r *IndexRange, order []expr.SortKey, conditions []*expr.Expr) (n int, backward bool) {
-	if slices.ContainsFunc(r.Probes, func(probe Probe) bool { return probe.Any }) {
+	if r.hasList() {
 		return 0, false
 	}
-	keys := p.indexKeys(scan, r.Index)
+	keys := scan.index(r.Index).keys
 	fixed, next := keys[:len(r.Probes)], len(r.Probes)
 	for ; n < len(order); n++ {
 		want := order[n]

@@ -17,17 +17,17 @@ func isInverted(index *catalog.Index) bool { return index.Method == "gin" || ind
 
 // termRanges returns a range for each condition that an inverted index serves.
 func (p *planner) termRanges(scan *Scan, conditions []*expr.Expr) (all []*IndexRange) {
-	for _, index := range scan.Table.Indexes {
-		if !isInverted(index) || scan.Sample != nil {
+	for _, index := range scan.indexes {
+		if !isInverted(index.Index) || scan.Sample != nil {
 			continue
 		}
-		m, keys, whole := matcher{p, setOf(scan.Columns), conditions}, p.indexKeys(scan, index), IndexRange{Index: index}
-		if !m.implies(&whole, p.lower(index.Where)) {
+		m, whole := matcher{p, setOf(scan.Columns), conditions}, IndexRange{Index: index.Index}
+		if !m.implies(&whole, index.where) {
 			continue
 		}
 		for _, c := range conditions {
-			if search := m.termSearch(c, keys); search != nil {
-				all = append(all, &IndexRange{Index: index, Guard: whole.Guard, Terms: search, used: append([]*expr.Expr{c}, whole.used...)})
+			if search := m.termSearch(c, index.keys); search != nil {
+				all = append(all, &IndexRange{Index: index.Index, Guard: whole.Guard, Terms: search, used: append([]*expr.Expr{c}, whole.used...)})
 			}
 		}
 	}

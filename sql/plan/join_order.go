@@ -9,207 +9,174 @@ import (
 	"github.com/pgflat/pgflat/internal/lists"
 )
 
-// joinGraph is a tree of inner joins, flattened.
-type joinGraph struct {
-	inputs     []Node
-	conditions []*expr.Expr
-	computed   substitution // the columns of the projections that lay between the joins
+// maxCompared is for how many trees every way to join them is priced.
+const maxCompared = 8
+
+// joinTree is an order in which to join some inputs.
+type joinTree struct {
+	inputs      inputSet
+	left, right *joinTree  // nil for one input
+	dependent   *joinInput // set if it is such an input, alone
+	rows, cost  float64
+	// rank says how it joins its sides: 0 by keys, 1 by other conditions, 2 by none, 3 laterally.
+	rank  int
+	tests []*expr.Expr // costly conditions
 }
 
-// orderJoins plans a tree of inner joins afresh, restricted by conditions.
-func (p *planner) orderJoins(n *Join, conditions []*expr.Expr) Node {
-	columns := slices.Concat(n.Left.Info().Columns, n.Right.Info().Columns)
-	g := &joinGraph{computed: substitution{}}
-	p.flatten(g, n, 1)
-	g.add(conditions)
-	volatile, movable := partition(g.conditions, p.isVolatile)
-	var joined Node
-	if postponed := p.leftJoinsLast(g); postponed != nil {
-		joined = p.push(postponed, movable)
-	} else {
-		joined = p.joinGreedily(g.inputs, movable)
+// joinInOrder joins small tables greedily. Large ones are worth finding the cheapest order for, once few
+// enough trees are left. Left joins on which nothing depends come last, as the others mostly drop rows.
+func (j *joiner) joinInOrder() Node {
+	var trees, last []*joinTree
+	var needed inputSet
+	for _, l := range j.links {
+		needed |= l.inputs
 	}
-	joined = p.filter(joined, volatile)
-	if len(g.computed) == 0 {
-		return joined
-	}
-	return p.sized(&Project{Header: Header{Columns: columns}, Input: joined, Exprs: lists.Map(columns, g.computed.apply)})
-}
-
-// leftJoinsLast returns the inputs of a graph joined without conditions, and above them those of their
-// left joins on which no condition depends; or nil if there are none. Inner joins mostly drop rows.
-func (p *planner) leftJoinsLast(g *joinGraph) (joined Node) {
-	isFree := func(n Node) bool {
-		join, ok := n.(*Join)
-		return ok && join.Kind == expr.LeftJoin && !p.hasVolatile(join) && !slices.ContainsFunc(g.conditions, columnsOf(join.Right).usedBy)
-	}
-	if !slices.ContainsFunc(g.inputs, isFree) {
-		return nil
-	}
-	var postponed []*Join
-	for _, input := range g.inputs {
-		for ; isFree(input); input = input.(*Join).Left {
-			postponed = append(postponed, input.(*Join))
+	for i, input := range slices.Backward(j.inputs) {
+		t := &joinTree{inputs: 1 << i, rows: input.node.Info().Rows}
+		if input.needs != 0 {
+			t.dependent = input
 		}
-		if joined != nil {
-			input = p.sized(&Join{Kind: expr.InnerJoin, Left: joined, Right: input})
-		}
-		joined = input
-	}
-	for _, join := range slices.Backward(postponed) {
-		join.Left = joined
-		joined = p.sized(join)
-	}
-	return joined
-}
-
-func (g *joinGraph) add(conditions []*expr.Expr) {
-	g.conditions = append(g.conditions, lists.Map(conditions, g.computed.apply)...)
-}
-
-// flatten adds n to the graph. The projections above n repeat a column of it up to copies times.
-func (p *planner) flatten(g *joinGraph, n Node, copies int) {
-	if join, ok := n.(*Join); ok && join.Kind == expr.InnerJoin {
-		p.flatten(g, join.Left, copies)
-		p.flatten(g, join.Right, copies)
-		g.add(p.factored(join.Condition))
-		return
-	}
-	if project, ok := n.(*Project); ok {
-		copies *= mostUses(project.Exprs)
-	}
-	if copies > maxGrowth || !p.wrapsInnerJoin(n) {
-		g.inputs = append(g.inputs, n)
-		return
-	}
-	p.flatten(g, *inputSlots(n)[0], copies)
-	switch n := n.(type) {
-	case *Filter:
-		g.add(p.factored(n.Condition))
-	case *Project:
-		for i, e := range n.Exprs {
-			if v := n.Columns[i]; !v.Equal(e) {
-				g.computed[v.ID] = g.computed.apply(e)
-			}
-		}
-	}
-}
-
-// mostUses returns the most uses of variables that any of exprs makes, and at least 1.
-func mostUses(exprs []*expr.Expr) int {
-	most := 1
-	for _, e := range exprs {
-		uses := 0
-		e.FreeVars(func(*expr.Expr) { uses++ })
-		most = max(most, uses)
-	}
-	return most
-}
-
-// wrapsInnerJoin reports whether n is an inner join beneath filters and projections that may move.
-func (p *planner) wrapsInnerJoin(n Node) bool {
-	switch n := n.(type) {
-	case *Join:
-		return n.Kind == expr.InnerJoin
-	case *Filter:
-		return !p.isVolatile(n.Condition) && p.wrapsInnerJoin(n.Input)
-	case *Project:
-		return !n.barrier && len(p.passage(n)) == len(n.Columns) && p.wrapsInnerJoin(n.Input)
-	}
-	return false
-}
-
-// edge is a condition and the inputs whose columns it uses, in ascending order.
-type edge struct {
-	condition *expr.Expr
-	inputs    []int
-}
-
-// joinGreedily joins the two inputs that give the fewest rows until one is left.
-func (p *planner) joinGreedily(inputs []Node, conditions []*expr.Expr) Node {
-	owner, scope := map[expr.VarID]int{}, varSet{}
-	for i, input := range inputs {
-		scope.add(input.Info().Columns...)
-		for _, v := range input.Info().Columns {
-			owner[v.ID] = i
-		}
-	}
-	var edges []edge
-	local := make([][]*expr.Expr, len(inputs))
-	for _, c := range append(conditions, implied(conditions, conditions, scope)...) {
-		var used []int
-		c.FreeVars(func(v *expr.Expr) {
-			if scope.has(v) {
-				used = append(used, owner[v.ID])
-			}
-		})
-		slices.Sort(used)
-		if used = slices.Compact(used); len(used) > 1 {
-			edges = append(edges, edge{c, used})
-			for k := 0; c.Kind == expr.Or && k < len(used); k++ {
-				local[used[k]] = append(local[used[k]], restrictions(c, inputs[used[k]])...)
-			}
+		if input.kind == expr.LeftJoin && !input.lateral && !t.inputs.within(needed) {
+			last = append(last, t)
 		} else {
-			only := append(used, 0)[0]
-			local[only] = append(local[only], c)
+			trees, needed = append(trees, t), needed|input.needs
 		}
 	}
-	for i := range inputs {
-		inputs[i] = p.push(inputs[i], local[i])
+	slices.Reverse(trees)
+	for len(trees) > 1 {
+		if len(trees) > 2 && len(trees) <= maxCompared && j.samples.inUse() {
+			if best := j.cheapest(trees); best != nil {
+				trees = []*joinTree{best}
+				break
+			}
+		}
+		trees = j.joinSmallest(trees)
 	}
-	for range len(inputs) - 1 {
-		a, b := p.cheapestPair(inputs, edges)
-		var on []*expr.Expr
-		on, edges = contract(edges, a, b)
-		inputs[a] = p.sized(&Join{Kind: expr.InnerJoin, Left: inputs[a], Right: inputs[b], Condition: expr.Conjoin(on...)})
-		inputs[b] = nil
+	root := trees[0]
+	j.placeCostly(root)
+	for _, t := range slices.Backward(last) {
+		root = &joinTree{inputs: root.inputs | t.inputs, left: root, right: t}
 	}
-	return inputs[0]
+	return j.build(root)
 }
 
-// cheapestPair returns a < b. It prefers a pair that can be hashed to any that cannot, whatever the
-// estimates, because those may be far off.
-func (p *planner) cheapestPair(inputs []Node, edges []edge) (a, b int) {
-	links := map[[2]int][]*expr.Expr{}
-	for _, e := range edges {
-		if len(e.inputs) == 2 {
-			links[[2]int(e.inputs)] = append(links[[2]int(e.inputs)], e.condition)
+// joinSmallest joins the two trees that give the fewest rows. It prefers a pair that can be hashed to any
+// that cannot, whatever the estimates, because those may be far off.
+func (j *joiner) joinSmallest(trees []*joinTree) []*joinTree {
+	best := joinTree{rank: math.MaxInt}
+	for i, a := range trees {
+		j.poll()
+		for _, b := range trees[i+1:] {
+			if t, ok := j.pair(a, b); ok && cmp.Or(cmp.Compare(t.rank, best.rank), cmp.Compare(t.rows, best.rows)) < 0 {
+				best = t
+			}
 		}
 	}
-	bestRank, bestRows := math.MaxInt, 0.0
-	for i, left := range inputs {
-		p.poll()
-		for j := i + 1; left != nil && j < len(inputs); j++ {
-			if inputs[j] == nil {
+	trees[slices.Index(trees, best.left)] = &best
+	return slices.DeleteFunc(trees, func(t *joinTree) bool { return t == best.right })
+}
+
+// cheapest returns the best join of all the trees that pairs none without a condition, or nil.
+func (j *joiner) cheapest(trees []*joinTree) *joinTree {
+	best := make([]joinTree, 1<<len(trees)) // for each set of trees
+	for i, t := range trees {
+		if best[1<<i] = *t; t.left == nil {
+			best[1<<i].cost = j.cost(j.inputs[t.inputs.first()].node)
+		}
+	}
+	for set := range best {
+		j.poll()
+		others := set & (set - 1) // the first stays on the left
+		for right := others; right > 0; right = (right - 1) & others {
+			a, b := &best[set^right], &best[right]
+			if a.inputs == 0 || b.inputs == 0 {
 				continue
 			}
-			on, rank := links[[2]int{i, j}], 2
-			if slices.ContainsFunc(on, isHashable) {
-				rank = 0
-			} else if len(on) > 0 {
-				rank = 1
-			}
-			if rows := p.matches(left, inputs[j], on); cmp.Or(cmp.Compare(rank, bestRank), cmp.Compare(rows, bestRows)) < 0 {
-				a, b, bestRank, bestRows = i, j, rank, rows
+			if t, ok := j.pair(a, b); ok && t.rank != 2 {
+				if j.price(&t); best[set].inputs == 0 || t.cost < best[set].cost {
+					best[set] = t
+				}
 			}
 		}
 	}
-	return a, b
+	if all := &best[len(best)-1]; all.inputs != 0 {
+		return all
+	}
+	return nil
 }
 
-// contract merges input b into a, and separates the conditions that then use a alone.
-func contract(edges []edge, a, b int) (inside []*expr.Expr, remaining []edge) {
-	for _, e := range edges {
-		if i := slices.Index(e.inputs, b); i >= 0 {
-			e.inputs[i] = a
-			slices.Sort(e.inputs)
-			e.inputs = slices.Compact(e.inputs)
-		}
-		if len(e.inputs) == 1 {
-			inside = append(inside, e.condition)
-		} else {
-			remaining = append(remaining, e)
+// pair returns the join of two trees, if they may be joined, and leaves its conditions in j.crossing.
+func (j *joiner) pair(a, b *joinTree) (t joinTree, ok bool) {
+	if a.dependent != nil {
+		a, b = b, a
+	}
+	d := b.dependent
+	if a.dependent != nil || d != nil && !d.needs.within(a.inputs) {
+		return t, false
+	}
+	t = joinTree{inputs: a.inputs | b.inputs, left: a, right: b, rank: 2}
+	j.crossing = j.crossing[:0]
+	var classes []int
+	for i := range j.links {
+		if l := &j.links[i]; l.joins(a, b) && (l.class < 0 || !slices.Contains(classes, l.class)) {
+			j.crossing, classes = append(j.crossing, l.pairing), append(classes, l.class)
 		}
 	}
-	return inside, remaining
+	switch t.rows = matches(a.rows, b.rows, j.crossing); {
+	case d == nil:
+	case d.lateral:
+		t.rows, t.rank = joinRows(d.kind, a.rows, 0, t.rows), 3
+	default:
+		passing := math.Pow(otherFraction, float64(len(j.crossing)))
+		j.crossing = lists.Map(d.on, j.pairingOf)
+		t.rows, t.rank = passing*joinRows(d.kind, a.rows, b.rows, matches(a.rows, b.rows, j.crossing)), 1
+	}
+	if t.rows = max(1, min(t.rows, mostRows)); t.rank == 3 {
+		return t, true
+	}
+	if slices.ContainsFunc(j.crossing, func(c pairing) bool { return c.hashable }) {
+		t.rank = 0
+	} else if len(j.crossing) > 0 {
+		t.rank = 1
+	}
+	return t, true
+}
+
+// price sets the cost of what pair has just returned.
+func (j *joiner) price(t *joinTree) {
+	a, b := t.left, t.right
+	if t.rank == 3 {
+		t.cost = a.cost + a.rows*b.cost
+		return
+	}
+	t.cost = min(a.cost+b.cost+matchingCost(a.rows, b.rows, t.rank == 0), a.cost+j.lookupsInto(b, a))
+	if b.dependent == nil || b.dependent.kind == expr.SemiJoin && t.rank == 0 {
+		t.cost = min(t.cost, b.cost+j.lookupsInto(a, b))
+	}
+	t.cost += t.rows * pairCost
+}
+
+// lookupInto is an input, and those others that it has links with from which it is looked up.
+type lookupInto struct{ input, from inputSet }
+
+// lookupsInto returns the cost of finding the matches of the rows of from in t, by j.crossing.
+func (j *joiner) lookupsInto(t, from *joinTree) float64 {
+	if t.left != nil {
+		return math.Inf(1)
+	}
+	key := lookupInto{input: t.inputs}
+	for i := range j.links {
+		if l := &j.links[i]; l.inputs&t.inputs != 0 && l.inputs.within(t.inputs|from.inputs) {
+			key.from |= l.inputs
+		}
+	}
+	if from.dependent != nil {
+		key.from = from.inputs
+	}
+	cost, known := j.lookups[key]
+	if !known {
+		cost = j.lookupCost(j.inputs[t.inputs.first()].node, lists.Map(j.crossing, func(c pairing) *expr.Expr { return c.condition }))
+		j.lookups[key] = cost
+	}
+	return cost.of(from.rows)
 }

@@ -100,7 +100,7 @@ func (p *planner) arbiters(target *Scan, conflict *expr.Conflict) (arbiters []*c
 			continue
 		}
 		var r IndexRange
-		if wanted != nil && (!describes(wanted, conflict.Classes, p.indexKeys(target, index)) || !m.implies(&r, p.lower(index.Where)) || r.Guard != nil) {
+		if wanted != nil && (!describes(wanted, conflict.Classes, target.index(index).keys) || !m.implies(&r, target.index(index).where) || r.Guard != nil) {
 			continue
 		}
 		if index.Deferrable {

@@ -17,6 +17,9 @@ func (p *planner) functions(s *expr.Functions) Node {
 		if node := p.inlineCall(&s.Relation, calls[0].Expr); node != nil {
 			return node
 		}
+		if e := calls[0].Expr; !calls[0].Expand && len(s.Columns) == 1 && !expr.ReturnsSet(e) && isRepeatable(e) && (varSet{}).covers(e) {
+			return &Project{Header: p.defineAll(&s.Relation), Input: p.oneRow(), Exprs: []*expr.Expr{e}}
+		}
 	}
 	return &Expand{Header: p.defineAll(&s.Relation), Input: p.oneRow(), Calls: calls, Ordinality: s.Ordinality}
 }

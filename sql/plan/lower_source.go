@@ -105,7 +105,8 @@ func (p *planner) scan(s *expr.Table) *Scan {
 		n.Positions = append(n.Positions, i)
 	}
 	rows := float64(p.Rows(s.OID))
-	p.noteIndexes(n, rows)
+	n.indexes = p.lowerIndexes(n)
+	p.noteScan(n, rows)
 	p.exposeSystem(n, &s.Relation, rows)
 	if s.Sample != nil {
 		n.Sample = &expr.Sample{ByBlock: s.Sample.ByBlock, Percent: p.lower(s.Sample.Percent), Seed: p.lower(s.Sample.Seed)}

@@ -18,6 +18,9 @@ type Plan struct {
 	Locking expr.LockStrength
 	// Paging is set if the first rows of Root can be had without sorting all.
 	Paging *Paging
+
+	assumptions  []assumption
+	lackedValues bool // of parameters, for those
 }
 
 // Subplan is a subquery that is evaluated as an expression.
@@ -43,6 +46,8 @@ type Header struct {
 	Columns []*expr.Expr
 	// Rows is the estimated number of rows.
 	Rows float64
+
+	cost float64 // once it has been asked for
 }
 
 // Info returns h.
@@ -57,6 +62,8 @@ type Scan struct {
 	Positions []int
 	Sample    *expr.Sample
 	Access    *Access // nil unless indexes may help
+
+	indexes []scanIndex
 }
 
 // Values yields rows of expressions.
@@ -105,6 +112,7 @@ type Join struct {
 	Condition           *expr.Expr
 	// Narrows, if set, is a search within Left that may leave out the rows whose keys match nothing.
 	Narrows *Search
+	Feed    *Feed // nil unless scans within Left use it
 }
 
 // Apply runs Right again for each row of Left, whose columns Right uses as outer variables. Kind is
@@ -145,9 +153,9 @@ type Sort struct {
 	Input         Node
 	Keys          []expr.SortKey
 	Limit, Offset *expr.Expr
-	// Driver, if set, bounds a scan within Input from which joins may drop rows. If too few are
-	// left, Input must be read again with more.
-	Driver *Top
+	// Driver, if set, is a copy of Limit. The scans and sorts within Input that it bounds lie beneath joins
+	// that may drop rows. If too few are left, Input must be read again with those bounds multiplied.
+	Driver *expr.Expr
 	// Input is in the order of the first Presorted keys already, if Provided is nil or true.
 	Presorted int
 	Provided  *expr.Expr

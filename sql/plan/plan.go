@@ -27,8 +27,20 @@ import (
 type Env struct {
 	Catalog *catalog.Catalog
 	Security
+	Statistics
 	// Rows returns the present size of a table.
 	Rows func(table types.OID) int
+	// Body returns the one query of a set-returning function, if that may run in place of a call; or nil.
+	// Its parameters stand for the arguments.
+	Body func(call *expr.Expr) (*expr.Query, error)
+	// Interrupted, if set, returns the reason why planning must stop, or nil.
+	Interrupted func() error
+}
+
+// Statistics is what estimates are made from.
+type Statistics struct {
+	// Params are the values with which the plan is about to run, or nil.
+	Params []*types.Column
 	// RowsPerValue estimates how many rows share a value of the first key of a B-tree index.
 	RowsPerValue func(*catalog.Index) (float64, error)
 	// RowsComparing counts the entries of one whose first key has one of outcomes against a value.
@@ -39,11 +51,6 @@ type Env struct {
 	Select func(condition *expr.Expr, layout []*expr.Expr, batch *types.Batch) (types.Selection, error)
 	// Evaluate computes an expression that has no variables or parameters.
 	Evaluate func(*expr.Expr) (*types.Column, error)
-	// Body returns the one query of a set-returning function, if that may run in place of a call; or nil.
-	// Its parameters stand for the arguments.
-	Body func(call *expr.Expr) (*expr.Query, error)
-	// Interrupted, if set, returns the reason why planning must stop, or nil.
-	Interrupted func() error
 }
 
 type planner struct {
@@ -57,10 +64,13 @@ type planner struct {
 	working     map[*expr.CTE]*WorkingTable
 	targets     map[*expr.Table]*Write
 	distinct    map[expr.VarID]distinctValues
-	leadingKeys []leadingKey
+	origins     map[expr.VarID]*expr.Expr
+	pairings    map[*expr.Expr]pairing
+	leadingKeys []*leadingKey
 	samples     samples
 
 	ordered     map[*Join]*Search // the joins that must keep the order of a search on their left
+	driven      map[*Join]bool    // those whose left side has the driver of a sort
 	seldomBound varSet            // outer variables that take no more than seldom values
 	shares      map[Node]float64  // of their rows, for the nodes that are not read to the end
 	marks       []RowMark         // of the queries that are being lowered
@@ -80,9 +90,12 @@ func Build(q *expr.Query, env Env) (_ *Plan, err error) {
 		vars: map[expr.VarID]*expr.Expr{}, ctes: map[*expr.CTE]*Shared{}, working: map[*expr.CTE]*WorkingTable{},
 		targets: map[*expr.Table]*Write{}, distinct: map[expr.VarID]distinctValues{},
 		ordered: map[*Join]*Search{}, seldomBound: varSet{}, shares: map[Node]float64{},
+		origins: map[expr.VarID]*expr.Expr{}, pairings: map[*expr.Expr]pairing{}, driven: map[*Join]bool{},
 	}
 	lowered := p.query(q)
-	root := p.implement(p.push(lowered.node, nil))
+	root := p.push(lowered.node, nil)
+	p.settleAssumptions(root)
+	root = p.implement(root)
 	p.notePaging(root)
 	p.plan.Root = p.pruneTo(root, lowered.outputs)
 	if p.err != nil {

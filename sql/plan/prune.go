@@ -95,8 +95,18 @@ func (p *planner) dropUnneeded(n Node, needed varSet) Node {
 			isUniqueOn(padded, keys) && !p.hasVolatile(n) {
 			return p.dropUnneeded(kept, needed)
 		}
+	case *Apply:
+		scan := filteredScan(n.Right)
+		if n.Kind == expr.LeftJoin && scan != nil && scan.hasOneRow() && !slices.ContainsFunc(scan.Columns, needed.has) && !p.hasVolatile(n.Right) {
+			return p.dropUnneeded(n.Left, needed)
+		}
 	}
 	return n
+}
+
+// hasOneRow reports whether the scan finds one row at most.
+func (n *Scan) hasOneRow() bool {
+	return n.byKey() && !n.Access.Choices[0][0].hasList() && !n.Access.Choices[0][0].Index.Deferrable
 }
 
 // isUniqueOn reports whether n is a table, filtered or not, in which no two rows have equal keys.

@@ -20,10 +20,8 @@ func (p *planner) push(n Node, conditions []*expr.Expr) Node {
 			return p.filter(p.push(n.Input, movable), append(volatile, conditions...))
 		}
 		return p.push(n.Input, append(movable, conditions...))
-	case *Join:
+	case *Join, *Apply:
 		return p.pushJoin(n, conditions)
-	case *Apply:
-		return p.pushApply(n, conditions)
 	case *Append, *SetOperation:
 		var late []*expr.Expr
 		if set, ok := n.(*SetOperation); ok && set.Kind == expr.Except { // it may remove the rows on which a condition fails
@@ -46,17 +44,23 @@ func (p *planner) push(n Node, conditions []*expr.Expr) Node {
 		return p.filter(n, conditions)
 	}
 	own := ownColumns(n)
+	early, late := p.passing(n, conditions)
+	*slots[0] = p.push(*slots[0], early)
+	return p.filter(p.rewired(n, own), late)
+}
+
+// passing returns the conditions that may be tested below a node with one input, in terms of that input,
+// and the others.
+func (p *planner) passing(n Node, conditions []*expr.Expr) (early, late []*expr.Expr) {
 	if len(conditions) == 0 {
-		*slots[0] = p.push(*slots[0], nil)
-		return p.rewired(n, own)
+		return nil, nil
 	}
 	through := p.passage(n)
 	opaque := setOf(slices.DeleteFunc(slices.Clone(n.Info().Columns), func(v *expr.Expr) bool { return through[v.ID] != nil }))
-	early, late := partition(conditions, func(c *expr.Expr) bool {
+	early, late = partition(conditions, func(c *expr.Expr) bool {
 		return through != nil && !opaque.usedBy(c) && through.growth(c) <= maxGrowth && (!isBarrier(n) || p.leakproof(c, columnsOf(n)))
 	})
-	*slots[0] = p.push(*slots[0], lists.Map(early, through.apply))
-	return p.filter(p.rewired(n, own), late)
+	return lists.Map(early, through.apply), late
 }
 
 // passage returns the columns of a node with one input on which a condition may be tested below it,
@@ -94,24 +98,42 @@ func (p *planner) passage(n Node) substitution {
 	return nil
 }
 
-func (p *planner) pushJoin(n *Join, conditions []*expr.Expr) Node {
-	left, right := columnsOf(n.Left), columnsOf(n.Right)
-	n.Kind = reducedKind(n.Kind, conditions, left, right)
-	switch n.Kind {
-	case expr.InnerJoin:
-		return p.orderJoins(n, conditions)
-	case expr.FullJoin:
+func (p *planner) pushJoin(n Node, conditions []*expr.Expr) Node {
+	switch n := p.simplified(n, conditions).(type) {
+	case *Join:
+		if n.Kind != expr.FullJoin {
+			return p.planJoins(n, conditions)
+		}
 		n.Left, n.Right = p.push(n.Left, nil), p.push(n.Right, nil)
 		return p.filter(p.sized(n), conditions)
-	case expr.RightJoin:
-		n.Kind, n.Left, n.Right, left, right = expr.LeftJoin, n.Right, n.Left, right, left
+	case *Apply:
+		return p.planJoins(n, conditions)
+	default:
+		return p.push(n, conditions)
 	}
-	late, onLeft := partition(conditions, right.usedBy)
-	on := p.factored(n.Condition)
-	on = append(on, implied(on, onLeft, setOf(slices.Concat(n.Left.Info().Columns, n.Right.Info().Columns)))...)
-	on, onRight := partition(on, func(c *expr.Expr) bool { return left.usedBy(c) || p.isVolatile(c) })
-	n.Left, n.Right, n.Condition = p.push(n.Left, onLeft), p.push(n.Right, onRight), expr.Conjoin(on...)
-	return p.filter(p.sized(n), late)
+}
+
+// simplified returns a node for the rows of n that will meet conditions. If n is a join, it pads as few
+// sides as it can, is no right join, and is lateral only if it must be.
+func (p *planner) simplified(n Node, conditions []*expr.Expr) Node {
+	switch n := n.(type) {
+	case *Join:
+		if n.Kind = reducedKind(n.Kind, conditions, columnsOf(n.Left), columnsOf(n.Right)); n.Kind == expr.RightJoin {
+			n.Kind, n.Left, n.Right = expr.LeftJoin, n.Right, n.Left
+		}
+	case *Apply:
+		if p.hasVolatile(n.Right) {
+			break
+		}
+		if computesOnly(n.Right, n.Kind) {
+			return p.rebased(n.Right, n.Left)
+		}
+		left := columnsOf(n.Left)
+		if right, on := p.decorrelated(n.Right, left); !slices.ContainsFunc(Outer(right), left.has) {
+			return p.simplified(p.sized(&Join{Kind: n.Kind, Left: n.Left, Right: right, Condition: expr.Conjoin(on...)}), conditions)
+		}
+	}
+	return n
 }
 
 // reducedKind drops the padding of an outer join's side whose padded rows conditions would remove.
@@ -133,42 +155,6 @@ func reducedKind(kind expr.JoinKind, conditions []*expr.Expr, left, right varSet
 		return expr.RightJoin
 	}
 	return expr.InnerJoin
-}
-
-// beforeLateral returns an EXISTS or IN moved beneath the lateral join on its left, if it tests only
-// the rows that drive that join, whose right side then runs for fewer of them; or nil.
-func (p *planner) beforeLateral(n *Apply) Node {
-	input, conditions := n.Left, []*expr.Expr(nil)
-	if filter, ok := input.(*Filter); ok && !p.isVolatile(filter.Condition) {
-		input, conditions = filter.Input, filter.Condition.Conjuncts()
-	}
-	tests := func(n *Apply) bool { return n.Kind == expr.SemiJoin || n.Kind == expr.AntiJoin }
-	lateral, ok := input.(*Apply)
-	if !ok || !tests(n) || tests(lateral) || slices.ContainsFunc(Outer(n.Right), columnsOf(lateral.Right).has) ||
-		p.hasVolatile(n.Right) || p.hasVolatile(lateral.Right) {
-		return nil
-	}
-	n.Left = lateral.Left
-	lateral.Left = p.sized(n)
-	return p.filter(p.sized(lateral), conditions)
-}
-
-func (p *planner) pushApply(n *Apply, conditions []*expr.Expr) Node {
-	if moved := p.beforeLateral(n); moved != nil {
-		return p.push(moved, conditions)
-	}
-	left := columnsOf(n.Left)
-	if !p.hasVolatile(n.Right) {
-		if computesOnly(n.Right, n.Kind) {
-			return p.push(p.rebased(n.Right, n.Left), conditions)
-		}
-		if right, on := p.decorrelated(n.Right, left); !slices.ContainsFunc(Outer(right), left.has) {
-			return p.pushJoin(&Join{Kind: n.Kind, Left: n.Left, Right: right, Condition: expr.Conjoin(on...)}, conditions)
-		}
-	}
-	late, onLeft := partition(conditions, columnsOf(n.Right).usedBy)
-	n.Left, n.Right = p.push(n.Left, onLeft), p.push(n.Right, nil)
-	return p.filter(p.sized(n), late)
 }
 
 // computesOnly reports whether the right side of a lateral join makes its rows of nothing but outer

@@ -87,12 +87,12 @@ func (p *planner) sampledValues(e *expr.Expr) float64 {
 // isCheapTest reports whether a node only compares, matches or converts.
 func isCheapTest(e *expr.Expr) bool {
 	switch f := e.Func; {
-	case e.Kind == expr.Param || e.Kind == expr.Subplan || e.Kind == expr.Let || e.Kind == expr.MapArray:
+	case e.Kind == expr.Subplan || e.Kind == expr.Let || e.Kind == expr.MapArray:
 		return false
 	case f == nil:
 		return true
 	default:
-		return f.OID == 0 && f.Volatility != expr.Volatile && (f.Symbol != "" && f.Result.Is(types.Bool) || builtin.Of(f).CastContext != 0)
+		return f.OID == 0 && f.Volatility != expr.Volatile && (f.Symbol != "" && f.Result.Is(types.Bool) || looksInside(e) || builtin.Of(f).CastContext != 0)
 	}
 }
 
@@ -103,14 +103,15 @@ func (p *planner) sampledRows(c *expr.Expr, scan *Scan) types.Selection {
 		return rows
 	}
 	layout := varSet{}.addFree(nil, c)
-	if len(layout) > 0 && columnsOf(scan).covers(c) && !c.Contains(func(e *expr.Expr) bool { return !isCheapTest(e) }) &&
+	isCostly := func(e *expr.Expr) bool { return !isCheapTest(e) && (!(varSet{}).covers(e) || !isRepeatable(e)) }
+	if test := p.withValues(c); test != nil && len(layout) > 0 && columnsOf(scan).covers(c) && !c.Contains(isCostly) &&
 		!slices.ContainsFunc(layout, func(v *expr.Expr) bool { return p.sampleOf(v) == nil }) {
 		var batch types.Batch
 		for _, v := range layout {
 			values := p.sampleOf(v).values
 			batch = types.Batch{Columns: append(batch.Columns, values), Rows: types.FirstRows(values.Len())}
 		}
-		if passed, err := p.Select(c, layout, &batch); err == nil { // the statement may never test a row that fails
+		if passed, err := p.Select(test, layout, &batch); err == nil { // the statement may never test a row that fails
 			rows = append(types.Selection{}, passed...)
 		}
 	}
@@ -118,17 +119,17 @@ func (p *planner) sampledRows(c *expr.Expr, scan *Scan) types.Selection {
 	return rows
 }
 
-// scanSelectivity is the selectivity of a condition on the rows of a scan.
-func (p *planner) scanSelectivity(condition *expr.Expr, scan *Scan) float64 {
+// scanSelectivity is the selectivity of conditions on the rows of a scan.
+func (p *planner) scanSelectivity(conditions []*expr.Expr, scan *Scan) float64 {
 	columns := columnsOf(scan)
 	if !p.samples.inUse() {
-		return p.selectivity(condition, columns)
+		return p.jointSelectivity(conditions, columns)
 	}
-	sampled, others := partition(condition.Conjuncts(), func(c *expr.Expr) bool {
+	sampled, others := partition(conditions, func(c *expr.Expr) bool {
 		return p.indexedComparison(c, columns).key == nil && p.sampledRows(c, scan) != nil
 	})
 	if len(sampled) == 0 {
-		return p.selectivity(condition, columns)
+		return p.jointSelectivity(conditions, columns)
 	}
 	passing := slices.Clone(p.sampledRows(sampled[0], scan))
 	for _, c := range sampled[1:] {
@@ -137,6 +138,10 @@ func (p *planner) scanSelectivity(condition *expr.Expr, scan *Scan) float64 {
 			return !passes
 		})
 	}
-	size := p.sampleOf(varSet{}.addFree(nil, sampled[0])[0]).values.Len()
-	return max(float64(len(passing)), 0.5) / float64(size) * p.jointSelectivity(others, columns)
+	size := float64(p.sampleOf(varSet{}.addFree(nil, sampled[0])[0]).values.Len())
+	fraction := float64(len(passing)) / size
+	if len(passing) == 0 {
+		fraction = min(0.5/size, p.jointSelectivity(sampled, columns))
+	}
+	return fraction * p.jointSelectivity(others, columns)
 }
