@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
@@ -38,11 +39,11 @@ func newImage(t *testing.T, volumes ...string) image {
 }
 
 // enter runs the entrypoint until the test ends. The channel yields its error if it stops sooner.
-func enter(t *testing.T, im image, args ...string) <-chan error {
+func enter(t *testing.T, im image, log io.Writer, args ...string) <-chan error {
 	cmd := entrypointCommand(im)
 	cmd.SetArgs(args)
 	cmd.SetOut(t.Output())
-	cmd.SetErr(t.Output())
+	cmd.SetErr(log)
 	ctx, stop := context.WithCancel(t.Context())
 	result := make(chan error, 1)
 	go func() {
@@ -84,7 +85,7 @@ func TestContainerRunsItsScriptsUntilTheySucceedOnce(t *testing.T) {
 	t.Setenv("POSTGRES_PASSWORD_FILE", "secret")
 
 	t.Run("failed first start", func(t *testing.T) {
-		result := enter(t, im, options...)
+		result := enter(t, im, t.Output(), options...)
 		eventually(t, func() error { _, err := os.Stat("waiting"); return err })
 		for _, url := range []string{overTCP, overSocket} {
 			_, err := ask(url, "SELECT 'in'")
@@ -96,14 +97,16 @@ func TestContainerRunsItsScriptsUntilTheySucceedOnce(t *testing.T) {
 		require.Equal(t, "sesame\n", string(seen))
 	})
 	writeFiles(t, ".", map[string]string{"init/3.sql": "INSERT INTO t VALUES ('mended')"})
-	for _, name := range []string{"first start again", "restart"} {
+	for i, name := range []string{"first start again", "restart"} {
+		var log strings.Builder
 		t.Run(name, func(t *testing.T) {
-			enter(t, im, options...)
+			enter(t, im, &log, options...)
 			eventually(t, func() error { _, err := ask(overSocket, "SELECT 'in'"); return err })
 			answer, err := ask(overTCP, "SELECT string_agg(v, ' ') || ' ' || current_setting('work_mem') FROM t")
 			require.NoError(t, err)
 			require.Equal(t, "app Asia/Tokyo mended 7MB", answer)
 		})
+		require.Equal(t, 2-i, strings.Count(log.String(), "database system is ready to accept connections"), log.String())
 	}
 }
 
@@ -145,6 +148,15 @@ func TestOptionsOfPostgresBecomeSettings(t *testing.T) {
 	for _, option := range []string{"-c", "--single", "", "x"} {
 		_, err := postgresSettings([]string{option})
 		require.ErrorContains(t, err, "not supported")
+	}
+}
+
+func TestArgumentsOfInitdbMustDescribePgflat(t *testing.T) {
+	for _, arguments := range []string{"", "-EUTF8 --data-checksums", "--encoding=UTF-8 --locale C.UTF-8", "--lc-collate='C' --lc-ctype=en_US.utf8"} {
+		require.NoError(t, checkInitdbArguments(arguments))
+	}
+	for _, arguments := range []string{"-E LATIN1", "--locale=en_US.UTF-8", "-E UTF8 --lc-collate en_US.utf8", "--icu-locale=sc"} {
+		require.Error(t, checkInitdbArguments(arguments), arguments)
 	}
 }
 

@@ -43,7 +43,7 @@ func (o *serveOptions) beginFirstStart(folder *disk.Folder, logger *slog.Logger)
 // finishFirstStart runs the scripts. The folder is nil for a server in memory.
 func (o *serveOptions) finishFirstStart(cmd *cobra.Command, server *wire.Server, folder *disk.Folder) error {
 	if len(o.scripts) > 0 {
-		server.Logger.Info("running the scripts of the first start", "init", o.scripts)
+		server.Logger.Info(readyMessage+" from the scripts of the first start", "init", o.scripts)
 		if err := o.runScripts(cmd, &wire.Server{Engine: server.Engine, Logger: server.Logger, Trust: true}); err != nil {
 			return fmt.Errorf("%w\nNothing is kept: the next start runs every script again", err)
 		}

@@ -115,6 +115,10 @@ func (o *serveOptions) serve(cmd *cobra.Command) (err error) {
 	return o.accept(cmd, server, folder)
 }
 
+// readyMessage is PostgreSQL's. Testcontainers waits to see it twice: its image logs it when the scripts of
+// the first start can connect, and again when clients can.
+const readyMessage = "database system is ready to accept connections"
+
 // accept lets clients in until the command is told to stop.
 func (o *serveOptions) accept(cmd *cobra.Command, server *wire.Server, folder *disk.Folder) error {
 	listener, err := listen(o.address, !o.memory || o.password != "" || o.trust)
@@ -136,7 +140,7 @@ func (o *serveOptions) accept(cmd *cobra.Command, server *wire.Server, folder *d
 	if o.trust {
 		server.Logger.Warn("POSTGRES_HOST_AUTH_METHOD is trust: whoever can reach the address has full access")
 	}
-	server.Logger.Info("listening", "address", listener.Addr(), "user", o.user, "database", o.database, "version", version.Release)
+	server.Logger.Info(readyMessage, "address", listener.Addr(), "user", o.user, "database", o.database, "version", version.Release)
 	server.Serve(cmd.Context(), listeners...)
 	return nil
 }

@@ -134,7 +134,8 @@ func (a *Admin) applyDatabaseOption(record *acl.Database, o option.Option) error
 	case o.Name == "encoding" && settings.IsUTF8(value), slices.Contains(allowed, strings.ToLower(value)):
 		return nil
 	case known || o.Name == "encoding":
-		return pgerr.Unsupported("CREATE DATABASE with " + strings.ToUpper(o.Name) + " " + value)
+		return pgerr.Unsupported("CREATE DATABASE with " + strings.ToUpper(o.Name) + " " + value).
+			WithHint("Without the option, a database keeps its text in UTF-8 and sorts it by code point, as C.UTF-8 does.")
 	}
 	return o.Unrecognized()
 }

@@ -97,7 +97,7 @@ func (s *setting) serverWide(when string) *setting {
 	return s
 }
 
-// fixed returns a setting that can only be shown.
+// fixed returns a setting that has one value.
 func fixed(name, value, when string) *setting {
 	s := text(name, value).serverWide(when)
 	if _, err := strconv.Atoi(value); err == nil {
@@ -105,8 +105,8 @@ func fixed(name, value, when string) *setting {
 	} else if value == "on" || value == "off" {
 		s.about.Type = "bool"
 	}
-	s.isFact = true
-	return s
+	s.isFact = when == never
+	return s.only()
 }
 
 func onOff(value string) (string, bool) {

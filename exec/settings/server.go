@@ -46,12 +46,18 @@ var connections = []*setting{
 // serverTuning lists what is commonly given to PostgreSQL on its command line, and has no bearing here.
 var serverTuning = []*setting{
 	boolean("autovacuum", "on").serverWide(atReload),
+	integer("autovacuum_max_workers", "3", plain, 1, maxBackends).serverWide(atReload),
+	integer("autovacuum_naptime", "1min", seconds, 1, math.MaxInt32/1000).serverWide(atReload),
+	integer("bgwriter_delay", "200ms", milliseconds, 10, 10000).serverWide(atReload),
+	integer("bgwriter_lru_maxpages", "100", plain, 0, math.MaxInt32/2).serverWide(atReload),
 	float("checkpoint_completion_target", "0.9", 0, 1).serverWide(atReload),
 	integer("checkpoint_timeout", "5min", seconds, 30, 86400).serverWide(atReload),
 	text("cluster_name", "").serverWide(atRestart),
+	enum("dynamic_shared_memory_type", "posix", "posix", "sysv", "mmap").serverWide(atRestart),
 	boolean("fsync", "on").serverWide(atReload),
 	boolean("full_page_writes", "on").serverWide(atReload),
 	enum("huge_pages", "try", "off", "on", "try").serverWide(atRestart),
+	enum("io_method", "worker", "sync", "worker", "io_uring").serverWide(atRestart),
 	boolean("log_checkpoints", "on").serverWide(atReload),
 	text("log_connections", "").serverWide(atReload),
 	text("log_destination", "stderr").serverWide(atReload),
@@ -60,7 +66,9 @@ var serverTuning = []*setting{
 	text("log_filename", "postgresql-%Y-%m-%d_%H%M%S.log").serverWide(atReload),
 	text("log_line_prefix", "%m [%p] ").serverWide(atReload),
 	boolean("logging_collector", "off").serverWide(atRestart),
+	integer("max_files_per_process", "1000", plain, 64, math.MaxInt32).serverWide(atRestart),
 	integer("max_locks_per_transaction", "64", plain, 10, math.MaxInt32).serverWide(atRestart),
+	integer("max_pred_locks_per_transaction", "64", plain, 10, math.MaxInt32).serverWide(atRestart),
 	integer("max_replication_slots", "0", plain, 0, maxBackends).serverWide(atRestart),
 	integer("max_wal_senders", "0", plain, 0, maxBackends).serverWide(atRestart),
 	integer("max_wal_size", "1GB", megabytes, 2, math.MaxInt32).serverWide(atReload),
@@ -69,7 +77,9 @@ var serverTuning = []*setting{
 	integer("shared_buffers", "128MB", blocks, 16, math.MaxInt32/2).serverWide(atRestart),
 	text("shared_preload_libraries", "").serverWide(atRestart),
 	integer("wal_buffers", "4MB", blocks, -1, maxBackends).serverWide(atRestart),
+	integer("wal_keep_size", "0", megabytes, 0, math.MaxInt32).serverWide(atReload),
 	enum("wal_level", "minimal", "minimal", "replica", "logical").serverWide(atRestart),
+	integer("wal_writer_delay", "200ms", milliseconds, 1, 10000).serverWide(atReload),
 }
 
 // Builtin returns the values of a server that has been given no settings.

@@ -68,7 +68,7 @@ var restricted = []*setting{
 	text("default_tablespace", "").only("pg_default"),
 	boolean("default_with_oids", "off").only(),
 	boolean("exit_on_error", "off").only(),
-	locale("lc_messages").forSuperusers(), locale("lc_monetary"), locale("lc_numeric"), locale("lc_time"),
+	locale("lc_messages", english...).forSuperusers(), locale("lc_monetary"), locale("lc_numeric", english...), locale("lc_time", english...),
 	boolean("quote_all_identifiers", "off").only(),
 	boolean("standard_conforming_strings", "on").only().reported(),
 	text("temp_tablespaces", "").only("pg_default"),
@@ -76,7 +76,12 @@ var restricted = []*setting{
 	boolean("transform_null_equals", "off").only(),
 }
 
-func locale(name string) *setting { return text(name, "C.UTF-8").only("C", "C.utf8", "POSIX") }
+// english names the locale whose messages, separators, days and months are those of C.
+var english = []string{"en_US.UTF-8", "en_US.utf8"}
+
+func locale(name string, others ...string) *setting {
+	return text(name, "C.UTF-8").only(append([]string{"C", "C.utf8", "POSIX"}, others...)...)
+}
 
 // facts lists the settings that describe the server.
 var facts = []*setting{
@@ -107,6 +112,8 @@ var tuning = []*setting{
 
 	boolean("check_function_bodies", "on"),
 	integer("client_connection_check_interval", "0", milliseconds, 0, math.MaxInt32),
+	integer("commit_delay", "0", plain, 0, 100000).forSuperusers(),
+	integer("commit_siblings", "5", plain, 0, 1000),
 	enum("constraint_exclusion", "partition", "partition", "on", "off"),
 	cost("cpu_index_tuple_cost", "0.005"),
 	cost("cpu_operator_cost", "0.0025"),
@@ -136,6 +143,7 @@ var tuning = []*setting{
 	integer("max_parallel_maintenance_workers", "2", plain, 0, 1024),
 	integer("max_parallel_workers", "8", plain, 0, 1024),
 	integer("max_parallel_workers_per_gather", "2", plain, 0, 1024),
+	integer("max_stack_depth", "2MB", kilobytes, 100, math.MaxInt32).forSuperusers(),
 	integer("min_parallel_index_scan_size", "512kB", blocks, 0, math.MaxInt32/3),
 	integer("min_parallel_table_scan_size", "8MB", blocks, 0, math.MaxInt32/3),
 	boolean("parallel_leader_participation", "on"),
@@ -157,6 +165,7 @@ var tuning = []*setting{
 	boolean("track_activities", "on").forSuperusers(),
 	boolean("track_counts", "off").forSuperusers(),
 	boolean("track_io_timing", "off").forSuperusers(),
+	enum("wal_compression", "off", "pglz", "lz4", "zstd", "on", "off").forSuperusers(),
 	integer("work_mem", "4MB", kilobytes, 64, math.MaxInt32),
 	enum("xmlbinary", "base64", "base64", "hex"),
 	enum("xmloption", "content", "content", "document"),

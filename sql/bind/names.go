@@ -176,7 +176,7 @@ func (b *resolver) typeName(name *pg.TypeName) (*types.Type, types.Typmod) {
 }
 
 // absentTypes are the types of PostgreSQL itself that may be missing here.
-var absentTypes = strings.Fields(`money xml point line lseg box path polygon circle macaddr macaddr8 cidr timetz
+var absentTypes = strings.Fields(`money xml point line lseg box path polygon circle macaddr macaddr8
 	int4range int8range numrange tsrange tstzrange daterange int4multirange int8multirange nummultirange tsmultirange
 	tstzmultirange datemultirange xid8 pg_snapshot txid_snapshot`)
 
