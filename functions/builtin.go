@@ -5,6 +5,8 @@
 // Invariants:
 //   - A row is shared by all sessions and never changes once it is listed. State belongs to what its New
 //     functions return, which serves one call site.
+//   - Such state may serve many statements under one catalog. Of the settings it may depend only on the
+//     Env's Formats, and only in a SelfContained function.
 //   - A strict function never sees a NULL argument, and no kernel sees a row outside its selection, so
 //     neither can raise an error for one.
 package functions
@@ -43,6 +45,9 @@ type Builtin struct {
 	NewGenerator   func(*Site) Generator
 	NewAccumulator func(*Site) Accumulator
 	Window         WindowFunction // has no state
+
+	// NewDirect, if set, is the kernel for row 0 of columns that never move. Its result may be ErrNull.
+	NewDirect func(args []*types.Column, out *types.Column) func() error
 
 	// Fire is set for a trigger function.
 	Fire func(*Env, Firing) (*types.Column, error)

@@ -19,7 +19,21 @@ var comparisons = []struct {
 
 // Comparisons returns the six operators that follow from the order of t, which may be polymorphic.
 // Their functions are named prefix+"eq" and so on.
-func Comparisons[T any](prefix string, t types.Of[T]) []Builtin { return comparisonsOf(prefix, t.Type) }
+func Comparisons[T any](prefix string, t types.Of[T]) []Builtin {
+	rows := comparisonsOf(prefix, t.Type)
+	for i := 0; t.Category != types.PseudoCategory && i < len(rows); i++ {
+		holds, compare := outcomesOf(rows[i].Comparison), t.Comparer()
+		rows[i].NewDirect = func(args []*types.Column, out *types.Column) func() error {
+			x, y, r := &types.Values[T](args[0])[0], &types.Values[T](args[1])[0], &types.Values[bool](out)[0]
+			return func() error { *r = holds[1+max(-1, min(compare(*x, *y), 1))]; return nil }
+		}
+	}
+	return rows
+}
+
+func outcomesOf(c expr.Comparison) types.Outcomes {
+	return types.Outcomes{c&expr.Less != 0, c&expr.Equal != 0, c&expr.Greater != 0}
+}
 
 // DerivedComparisons returns the operators of every type that is Comparable.
 func DerivedComparisons() (rows []Builtin) {
@@ -60,7 +74,7 @@ func CheckComparable(t *types.Type, outcomes expr.Comparison) error {
 }
 
 func comparisonKernel(t *types.Type, outcomes expr.Comparison) Kernel {
-	holds := types.Outcomes{outcomes&expr.Less != 0, outcomes&expr.Equal != 0, outcomes&expr.Greater != 0}
+	holds := outcomesOf(outcomes)
 	if err := CheckComparable(t, outcomes); err != nil {
 		return func([]*types.Column, types.Selection, *types.Column) error { return err }
 	}

@@ -35,7 +35,7 @@ func nullOr(err error, out *types.Column, row int32) error {
 
 // Strict1 returns the function f of one argument.
 func Strict1[A, R any](name string, a types.Of[A], result types.Of[R], f func(A) (R, error)) Builtin {
-	return Vectorized(name, Args(a), result, stateless(func(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
+	row := Vectorized(name, Args(a), result, stateless(func(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
 		x, r := types.Values[A](args[0]), types.Values[R](out)
 		for _, i := range rows {
 			if r[i], err = f(x[i]); err != nil && nullOr(err, out, i) != nil {
@@ -44,11 +44,16 @@ func Strict1[A, R any](name string, a types.Of[A], result types.Of[R], f func(A)
 		}
 		return nil
 	}))
+	row.NewDirect = func(args []*types.Column, out *types.Column) func() error {
+		x, r := &types.Values[A](args[0])[0], &types.Values[R](out)[0]
+		return func() (err error) { *r, err = f(*x); return err }
+	}
+	return row
 }
 
 // Strict2 returns the function f of two arguments.
 func Strict2[A, B, R any](name string, a types.Of[A], b types.Of[B], result types.Of[R], f func(A, B) (R, error)) Builtin {
-	return Vectorized(name, Args(a, b), result, stateless(func(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
+	row := Vectorized(name, Args(a, b), result, stateless(func(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
 		x, y, r := types.Values[A](args[0]), types.Values[B](args[1]), types.Values[R](out)
 		for _, i := range rows {
 			if r[i], err = f(x[i], y[i]); err != nil && nullOr(err, out, i) != nil {
@@ -57,11 +62,24 @@ func Strict2[A, B, R any](name string, a types.Of[A], b types.Of[B], result type
 		}
 		return nil
 	}))
+	row.NewDirect = func(args []*types.Column, out *types.Column) func() error {
+		x, y, r := &types.Values[A](args[0])[0], &types.Values[B](args[1])[0], &types.Values[R](out)[0]
+		return func() (err error) { *r, err = f(*x, *y); return err }
+	}
+	return row
 }
 
 // Strict3 returns the function f of three arguments.
 func Strict3[A, B, C, R any](name string, a types.Of[A], b types.Of[B], c types.Of[C], result types.Of[R], f func(A, B, C) (R, error)) Builtin {
-	return Rowwise(name, Args(a, b, c), result, func(r Row) (R, error) { return f(Arg[A](r, 0), Arg[B](r, 1), Arg[C](r, 2)) })
+	return Vectorized(name, Args(a, b, c), result, stateless(func(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
+		x, y, z, r := types.Values[A](args[0]), types.Values[B](args[1]), types.Values[C](args[2]), types.Values[R](out)
+		for _, i := range rows {
+			if r[i], err = f(x[i], y[i], z[i]); err != nil && nullOr(err, out, i) != nil {
+				return err
+			}
+		}
+		return nil
+	}))
 }
 
 // Pure1 is Strict1 for a function that cannot fail.

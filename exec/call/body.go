@@ -1,12 +1,14 @@
 package call
 
 import (
+	"slices"
+
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/exec/query"
 	"github.com/pgflat/pgflat/exec/routine"
 	"github.com/pgflat/pgflat/exec/statement"
-	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/access"
@@ -15,20 +17,53 @@ import (
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-// inlined returns the body of a SQL function that is one formula of built-ins, so that it can run a
-// batch at a time. For any other it returns nil, and a call reports any fault.
-func (c *Caller) inlined(site *functions.Site, oid types.OID) *eval.Formula {
+// inlined returns the body of a SQL function that is one formula of built-ins, so that it can stand
+// for a call. For any other it returns nil, and a call reports any fault.
+func (c *Caller) inlined(oid types.OID, args []*types.Type, result *types.Type) *expr.Expr {
 	f, err := c.function(oid)
 	if err != nil || !query.IsPlainSQL(f) {
 		return nil
 	}
-	queries, err := c.bindBody(f, site.Args)
+	if program, err := c.program(f); err != nil || !program.MayBeFormula() {
+		return nil
+	}
+	queries, err := c.bindBody(f, args)
 	if err != nil || len(queries) != 1 || queries[0] == nil {
 		return nil
 	}
 	body := c.formulaOf(queries[0])
-	if body == nil || !body.Expr.Type.Is(site.Result) || site.Result.Is(types.Record) || body.CallsUserCode {
+	if body == nil || !body.Expr.Type.Is(result) || result.Is(types.Record) || body.CallsUserCode {
 		return nil
+	}
+	return queries[0].Outputs[0].Expr
+}
+
+// expand returns e with the bodies of such functions in place of their calls, as far as the user may call them.
+func (c *Caller) expand(e *expr.Expr) *expr.Expr {
+	if e = e.MapArgs(c.expand); e.Kind != expr.Call || e.Func.OID == 0 || e.Spread {
+		return e
+	}
+	body := c.inlined(e.Func.OID, eval.Types(e.Args), e.Type)
+	if _, err := c.executable(e.Func.OID); body == nil || err != nil {
+		return e
+	}
+	params := lists.Map(e.Args, func(arg *expr.Expr) *expr.Expr { return expr.NewVar("", arg.Type, arg.Typmod) })
+	body = body.Replace(func(e *expr.Expr) *expr.Expr {
+		if e.Kind != expr.Param {
+			return nil
+		}
+		return params[e.Index]
+	})
+	if e.Func.Strict {
+		var arms []*expr.Expr
+		for _, param := range params {
+			arms = append(arms, expr.NewIsNull(param), expr.NewConst(e.Type.Null()))
+		}
+		body = expr.New(expr.Case, e.Type, append(arms, body)...)
+	}
+	for i, param := range slices.Backward(params) {
+		body = expr.New(expr.Let, e.Type, e.Args[i], body)
+		body.ID = param.ID
 	}
 	return body
 }
@@ -72,7 +107,10 @@ func (c *Caller) CheckBody(f *catalog.Function) error {
 	if check, _ := c.config.Get("check_function_bodies"); check.Value == "off" {
 		return c.config.With(f.Settings, func() error { return nil })
 	}
-	return c.within(f, func(*routine.Program) error {
+	if _, err := c.program(f); err != nil {
+		return err
+	}
+	return c.within(f, func() error {
 		if f.Language != catalog.SQL || coerce.AnyPolymorphic(f.Routine.Args) {
 			return nil
 		}

@@ -39,7 +39,7 @@ type Caller struct {
 	// Commands runs the statements of a body that are no queries.
 	Commands Commands
 
-	programs       memo.Map[*catalog.Function, *routine.Program]
+	programs       memo.Map[use, *routine.Program]
 	conversions    memo.Map[conversion, *eval.Formula]
 	typeNames      memo.Map[typeName, types.Field]
 	unnamedCursors int
@@ -54,10 +54,19 @@ type Caller struct {
 	env     *functions.Env
 }
 
+// use is a function, and the table if it is called as a trigger, for whose columns it is then bound.
+type use struct {
+	function *catalog.Function
+	table    types.OID
+}
+
 // Commands runs any statement.
 type Commands interface {
 	// Nested returns the result of a statement within the client's, and its columns.
 	Nested(node *pg.Node) (portal.Result, []statement.Column, error)
+	// Declare opens a cursor on a query that has been bound.
+	Declare(stmt *pg.DeclareCursorStmt, query *statement.Binding, params []*types.Column) error
+	portal.Starter
 }
 
 // New returns a caller that lacks only its Commands.
@@ -85,18 +94,18 @@ func (c *Caller) executable(oid types.OID) (*catalog.Function, error) {
 }
 
 func (c *Caller) program(f *catalog.Function) (*routine.Program, error) {
-	if f.OID == 0 {
-		return routine.Compile(f)
-	}
-	return c.programs.Get(f, func() (*routine.Program, error) { return routine.Compile(f) })
+	return c.programFor(use{function: f})
 }
 
-// within gives run the program of f, under the function's settings, volatility and user.
-func (c *Caller) within(f *catalog.Function, run func(*routine.Program) error) error {
-	program, err := c.program(f)
-	if err != nil {
-		return err
+func (c *Caller) programFor(u use) (*routine.Program, error) {
+	if u.function.OID == 0 {
+		return routine.Compile(u.function)
 	}
+	return c.programs.Get(u, func() (*routine.Program, error) { return routine.Compile(u.function) })
+}
+
+// within calls run under the settings, volatility and user of f.
+func (c *Caller) within(f *catalog.Function, run func() error) error {
 	outer, body, store := c.tx.Frame, c.scope.Body, c.tx.Store
 	if outer.Depth >= limit.CallDepth.Get() {
 		return pgerr.TooDeep()
@@ -115,28 +124,71 @@ func (c *Caller) within(f *catalog.Function, run func(*routine.Program) error) e
 	if f.SecurityDefiner {
 		defer c.scope.ActAs(f.Owner)()
 	}
-	return c.config.With(f.Settings, func() error { return runOnStack(c.tx.Frame.Depth, program, run) })
+	if f.Settings == nil {
+		return runOnStack(outer.Depth+1, run)
+	}
+	return c.config.With(f.Settings, func() error { return runOnStack(outer.Depth+1, run) })
 }
 
 // runOnStack moves a deep call to a goroutine of its own if the stacks have grown large. Each call may
 // nest expressions and blocks to their limits, and together those would overflow any one stack.
-func runOnStack(depth int, program *routine.Program, run func(*routine.Program) error) error {
+func runOnStack(depth int, run func() error) error {
 	const callsPerCheck, largeStacks = 8, 64 << 20
 	if depth%callsPerCheck != 0 || memory.Stacks() < largeStacks {
-		return run(program)
+		return run()
 	}
-	_, err := detach.Run(context.Background(), func() (struct{}, error) { return struct{}{}, run(program) })
+	_, err := detach.Run(context.Background(), func() (struct{}, error) { return struct{}{}, run() })
 	return err
 }
 
-// invoke calls a function for one row of args, and appends what it returns to out.
-func (c *Caller) invoke(oid types.OID, args []*types.Column, row int, out *types.Column) error {
-	f, err := c.executable(oid)
-	if err != nil {
+// site is a place at which a function is called. It is not re-entrant.
+type site struct {
+	caller *Caller
+	oid    types.OID
+
+	// What was found under a catalog, for a user.
+	catalog  *catalog.Catalog
+	user     *acl.User
+	function *catalog.Function
+	program  *routine.Program
+
+	// The running call, which needs no closure of its own.
+	args []*types.Column
+	row  int
+	out  *types.Column
+	run  func() error
+}
+
+func (c *Caller) site(oid types.OID) *site {
+	s := &site{caller: c, oid: oid}
+	s.run = func() error { return s.program.Call(c, s.args, s.row, s.out) }
+	return s
+}
+
+// resolve fails unless the user may call the function now.
+func (s *site) resolve() (err error) {
+	c := s.caller
+	if s.catalog == c.tx.Catalog() && s.user == c.scope.User() {
+		return nil
+	}
+	s.catalog = nil
+	if s.function, err = c.executable(s.oid); err != nil {
 		return err
 	}
-	if err := c.env.Interrupted(); err != nil {
+	if s.program, err = c.program(s.function); err == nil {
+		s.catalog, s.user = c.tx.Catalog(), c.scope.User()
+	}
+	return err
+}
+
+// invoke calls the function for one row of args, and appends what it returns to out.
+func (s *site) invoke(args []*types.Column, row int, out *types.Column) error {
+	if err := s.resolve(); err != nil {
 		return err
 	}
-	return c.within(f, func(program *routine.Program) error { return program.Call(c, args, row, out) })
+	if err := s.caller.env.Interrupted(); err != nil {
+		return err
+	}
+	s.args, s.row, s.out = args, row, out
+	return s.caller.within(s.function, s.run)
 }

@@ -2,6 +2,7 @@ package call
 
 import (
 	"github.com/pgflat/pgflat/exec/cursor"
+	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/exec/scope"
 	"github.com/pgflat/pgflat/exec/transaction"
 	"github.com/pgflat/pgflat/functions"
@@ -13,19 +14,21 @@ import (
 
 // Kernel implements functions.Routines.
 func (c *Caller) Kernel(site *functions.Site, oid types.OID) functions.Kernel {
-	if f := c.inlined(site, oid); f != nil {
+	s := c.site(oid)
+	if body := c.inlined(oid, site.Args, site.Result); body != nil {
+		f := eval.NewFormula(c.env, body)
 		return func(args []*types.Column, rows types.Selection, out *types.Column) error {
-			if _, err := c.executable(oid); err != nil {
+			if err := s.resolve(); err != nil {
 				return err
 			}
 			return f.Apply(args, rows, func(result *types.Column) { out.CopyRows(result, rows) })
 		}
 	}
+	result := site.Result.NewColumn(1)
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
-		result := site.Result.NewColumn(1)
 		for _, i := range rows {
 			result.Reset(0)
-			if err := c.invoke(oid, args, int(i), result); err != nil {
+			if err := s.invoke(args, int(i), result); err != nil {
 				return err
 			}
 			out.Set(int(i), result, 0)
@@ -36,10 +39,10 @@ func (c *Caller) Kernel(site *functions.Site, oid types.OID) functions.Kernel {
 
 // Generator implements functions.Routines.
 func (c *Caller) Generator(site *functions.Site, oid types.OID) functions.Generator {
-	hasFields := len(site.Result.Underlying().Fields) > 0
+	s, hasFields := c.site(oid), len(site.Result.Underlying().Fields) > 0
 	return func(args functions.Row) (functions.Stream, error) {
 		values, reserved := site.Result.NewColumn(0), site.Reserved()
-		err := c.invoke(oid, args.Columns, args.Index, values)
+		err := s.invoke(args.Columns, args.Index, values)
 		site.Release(site.Reserved() - reserved)
 		return func(out []*types.Column) (bool, error) {
 			if !hasFields {

@@ -1,7 +1,7 @@
 package call
 
 import (
-	"fmt"
+	"strconv"
 	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -77,8 +77,22 @@ func (c *Caller) OutlivesTransaction() bool { return c.tx.Frame.InCommand }
 func (c *Caller) CursorName() string {
 	for {
 		c.unnamedCursors++
-		if name := fmt.Sprintf("<unnamed portal %d>", c.unnamedCursors); c.portals.Get(name) == nil {
+		if name := "<unnamed portal " + strconv.Itoa(c.unnamedCursors) + ">"; c.portals.Get(name) == nil {
 			return name
 		}
 	}
+}
+
+func (c *Caller) Fetch(stmt *pg.FetchStmt) (types.Row, int64, error) {
+	defer c.tx.Frame.Atomically()()
+	row, count, err := c.portals.FetchRow(stmt, c.Commands)
+	for i := 0; c.tx.Frame.InCommand && i < len(row.Columns); i++ {
+		row.Columns[i].Own(row.Index)
+	}
+	return row, count, err
+}
+
+func (c *Caller) Close(cursor string) error {
+	_, err := c.portals.CloseCursor(&pg.ClosePortalStmt{Portalname: cursor})
+	return err
 }

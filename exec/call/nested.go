@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,6 +54,61 @@ func (n *nested) Run(variables bind.Variables, params []*types.Column, limit int
 	return n.lasting(n.runQuery(params, limit))
 }
 
+// Each implements routine.Statement.
+func (n *nested) Each(variables bind.Variables, params func() []*types.Column, use func(routine.Result) error) error {
+	if n.isUtility() {
+		return pgerr.New(pgerr.InvalidCursorDefinition, "query does not return tuples")
+	}
+	r, err := n.start(variables, params)
+	defer r.Close()
+	if err != nil {
+		return err
+	}
+	if r.Rows.Plan != nil && r.Rows.Plan.Locking != 0 { // before use can change the rows
+		if err := r.Rows.Store(); err != nil {
+			return err
+		}
+	}
+	shape := n.shape
+	count, err := r.Rows.Forward(cursor.All, func(batch *types.Batch) error {
+		part := routine.Result{Shape: shape, Columns: make([]*types.Column, len(batch.Columns)), Rows: len(batch.Rows)}
+		for i, field := range shape.Fields {
+			part.Columns[i] = field.Type.NewColumn(part.Rows)
+			part.Columns[i].AppendRows(batch.Columns[i], batch.Rows)
+		}
+		part, _ = n.lasting(part, nil)
+		return use(part)
+	})
+	if count > 0 || err != nil {
+		return err
+	}
+	return use(routine.Result{Shape: shape})
+}
+
+// start starts a query on parameters of its own.
+func (n *nested) start(variables bind.Variables, params func() []*types.Column) (portal.Result, error) {
+	if err := n.analyze(variables); err != nil {
+		return portal.Result{}, err
+	}
+	values := params()
+	if err := cmp.Or(n.caller.refuseIfOutdated(values), n.refuseIfWrites()); err != nil {
+		return portal.Result{}, err
+	}
+	return n.caller.runner.Run(n.Binding, values)
+}
+
+// Declare implements routine.Statement.
+func (n *nested) Declare(variables bind.Variables, params func() []*types.Column, stmt *pg.DeclareCursorStmt) error {
+	if err := n.analyze(variables); err != nil {
+		return err
+	}
+	values := params()
+	if err := n.caller.refuseIfOutdated(values); err != nil {
+		return err
+	}
+	return n.caller.Commands.Declare(stmt, n.Binding, values)
+}
+
 // Formula implements routine.Statement.
 func (n *nested) Formula(variables bind.Variables, params []*types.Column) (*eval.Formula, error) {
 	if err := n.caller.refuseIfOutdated(params); err != nil || n.isUtility() || n.node.GetCallStmt() != nil {
@@ -86,8 +142,8 @@ func (n *nested) lasting(result routine.Result, err error) (routine.Result, erro
 
 func (n *nested) runQuery(params []*types.Column, limit int64) (routine.Result, error) {
 	defer n.caller.tx.Frame.Atomically()()
-	if statement.Writes(n.Query) && n.caller.tx.Frame.ReadOnly {
-		return routine.Result{}, notVolatile(statement.Verb(n.Query))
+	if err := n.refuseIfWrites(); err != nil {
+		return routine.Result{}, err
 	}
 	r, err := n.caller.runner.Run(n.Binding, params)
 	defer r.Close()
@@ -95,6 +151,13 @@ func (n *nested) runQuery(params []*types.Column, limit int64) (routine.Result, 
 		return routine.Result{}, err
 	}
 	return collect(r, n.shape, limit)
+}
+
+func (n *nested) refuseIfWrites() error {
+	if n.caller.tx.Frame.ReadOnly && statement.Writes(n.Query) {
+		return notVolatile(statement.Verb(n.Query))
+	}
+	return nil
 }
 
 func notVolatile(verb string) error {
@@ -122,6 +185,9 @@ func (n *nested) analyze(variables bind.Variables) error {
 		return err
 	}
 	n.Binding, n.shape, n.formula = b, shapeOf(b.Query), c.formulaOf(b.Query)
+	if n.formula != nil && n.formula.CallsUserCode {
+		n.formula = eval.NewFormula(c.env, c.expand(b.Query.Outputs[0].Expr))
+	}
 	return nil
 }
 
@@ -148,8 +214,9 @@ func collect(r portal.Result, shape *types.Type, limit int64) (routine.Result, e
 	}
 	rows := cursor.Rows{Env: r.Rows.Env()}
 	defer rows.Release()
-	for _, field := range shape.Fields {
-		rows.Columns = append(rows.Columns, field.Type.NewColumn(1))
+	rows.Columns = make([]*types.Column, len(shape.Fields))
+	for i, field := range shape.Fields {
+		rows.Columns[i] = field.Type.NewColumn(1)
 	}
 	_, err := r.Rows.Forward(limit, rows.Add)
 	collected.Columns, collected.Rows, collected.Processed = rows.Columns, rows.Count, int64(rows.Count)

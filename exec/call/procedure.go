@@ -36,7 +36,7 @@ func (c *Caller) callProcedure(q *expr.Query, params []*types.Column) (result ro
 	f, err := c.function(call.Func.OID)
 	out := call.Type.NewColumn(1)
 	if err == nil {
-		err = c.invoke(f.OID, args, 0, out)
+		err = c.site(f.OID).invoke(args, 0, out)
 	}
 	if result.Processed = -1; err != nil || call.Type.Fields == nil {
 		return result, err
@@ -89,5 +89,9 @@ func (c *Caller) Do(stmt *pg.DoStmt) error {
 			return catalog.Language(text).Check(c.scope.User())
 		}
 	}
-	return c.within(f, func(program *routine.Program) error { return program.Call(c, nil, 0, types.Void.NewColumn(1)) })
+	program, err := c.program(f)
+	if err != nil {
+		return err
+	}
+	return c.within(f, func() error { return program.Call(c, nil, 0, types.Void.NewColumn(1)) })
 }

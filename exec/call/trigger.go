@@ -38,9 +38,13 @@ func (c *Caller) Fire(oid types.OID, event routine.Event) (result *types.Column,
 	if err != nil {
 		return nil, err
 	}
+	program, err := c.programFor(use{f, event.Table.OID})
+	if err != nil {
+		return nil, err
+	}
 	c.tx.TriggerDepth++
 	defer func() { c.tx.TriggerDepth-- }()
-	err = c.within(f, func(program *routine.Program) (err error) {
+	err = c.within(f, func() (err error) {
 		result, err = program.Fire(c, event)
 		return err
 	})

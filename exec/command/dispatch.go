@@ -121,7 +121,7 @@ func (d *Dispatcher) runCommand(p *portal.Portal) (tag string, err error) {
 	case *pg.Node_DeallocateStmt:
 		return d.deallocate(n.DeallocateStmt)
 	case *pg.Node_DeclareCursorStmt:
-		return "DECLARE CURSOR", d.declare(n.DeclareCursorStmt, p)
+		return "DECLARE CURSOR", d.Declare(n.DeclareCursorStmt, p.Statement.Binding, p.Params)
 	case *pg.Node_ClosePortalStmt:
 		return d.Portals.CloseCursor(n.ClosePortalStmt)
 	case *pg.Node_LockStmt:

@@ -43,16 +43,16 @@ func (d *Dispatcher) keepOneMore(name string) error {
 	return d.Env.Keep()
 }
 
-// declare opens a cursor on the query, and with the parameters, of the portal that runs DECLARE.
-func (d *Dispatcher) declare(stmt *pg.DeclareCursorStmt, declaring *portal.Portal) error {
-	p, err := portal.Declare(stmt, &statement.Statement{Text: d.Backend.Text, Node: stmt.Query, Binding: declaring.Statement.Binding})
+// Declare implements call.Commands.
+func (d *Dispatcher) Declare(stmt *pg.DeclareCursorStmt, query *statement.Binding, params []*types.Column) error {
+	p, err := portal.Declare(stmt, &statement.Statement{Text: d.Backend.Text, Node: stmt.Query, Binding: query})
 	if err != nil {
 		return err
 	}
 	if !p.Holds() && !d.Tx.InBlock() {
 		return transaction.NeedsBlock("DECLARE CURSOR")
 	}
-	result, err := d.Runner.Run(p.Statement.Binding, declaring.Params)
+	result, err := d.Runner.Run(query, params)
 	if err != nil {
 		return err
 	}

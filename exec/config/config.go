@@ -18,6 +18,8 @@ import (
 	"github.com/pgflat/pgflat/exec/scope"
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/exec/transaction"
+	"github.com/pgflat/pgflat/internal/acl"
+	"github.com/pgflat/pgflat/internal/memo"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -27,6 +29,7 @@ type Config struct {
 	backend  *backend.Backend
 	tx       *transaction.Transaction
 	scope    *scope.Scope
+	entries  memo.Map[entry, settings.Mark] // the settings within each
 }
 
 // New returns the configuration of a session.
@@ -102,20 +105,68 @@ func (c *Config) ResetAll() {
 	c.tx.SettingsChanged()
 }
 
+// entry is a call of a function with settings, which its first one stands for.
+type entry struct {
+	assignment *string
+	from       settings.Mark
+	user       *acl.User
+}
+
 // With runs a function under its own settings. If that fails, it leaves them to the rollback.
 func (c *Config) With(assignments []string, run func() error) error {
 	if len(assignments) == 0 {
 		return run()
 	}
-	name, value, _ := strings.Cut(assignments[0], "=")
-	before, _ := c.settings.Show(name) // a custom setting may be new
-	if err := c.Set(name, &value, true); err != nil {
+	outer := c.settings.Mark
+	inner, err := c.entries.Get(entry{&assignments[0], outer, c.scope.User()}, func() (settings.Mark, error) {
+		err := c.setLocally(parseAssignments(assignments))
+		return c.settings.Mark, err
+	})
+	if err != nil {
 		return err
 	}
-	if err := c.With(assignments[1:], run); err != nil {
+	c.moveTo(inner)
+	if err := run(); err != nil {
 		return err
 	}
-	return c.Set(name, &before.Value, true)
+	left := c.settings.Mark
+	if c.moveTo(outer); left == inner && c.knowsAll(assignments) {
+		return nil
+	}
+	before := parseAssignments(assignments)
+	for i := range before {
+		shown, _ := c.settings.Show(before[i].Name) // a custom setting may be new
+		before[i].Value = shown.Value
+	}
+	slices.Reverse(before)
+	c.moveTo(left)
+	return c.setLocally(before)
+}
+
+func (c *Config) setLocally(assignments []settings.Assignment) error {
+	for _, a := range assignments {
+		if err := c.Set(a.Name, &a.Value, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Config) moveTo(mark settings.Mark) {
+	c.settings.Mark = mark
+	c.tx.SettingsChanged()
+}
+
+// knowsAll reports whether the settings that are assigned exist.
+func (c *Config) knowsAll(assignments []string) bool {
+	return !slices.ContainsFunc(assignments, func(assignment string) bool {
+		name, _, _ := strings.Cut(assignment, "=")
+		if !strings.Contains(name, ".") {
+			return false
+		}
+		_, err := c.settings.Show(name)
+		return err != nil
+	})
 }
 
 // CheckSetting implements edit.Bodies.

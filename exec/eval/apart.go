@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/decimal"
 	"github.com/pgflat/pgflat/internal/detach"
 	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -36,12 +37,20 @@ func (t *twin) Notify(notice *pgerr.Error) { t.notices = append(t.notices, notic
 func weight(args []*types.Column, row int) (bytes int) {
 	for _, arg := range args {
 		if arg.Type.OID == types.Numeric.OID {
-			bytes += numericWeight * arg.LeastBytes(row)
-		} else {
+			bytes += numericWeight * size(arg, row)
+		} else if arg.Type.Varies() {
 			bytes += arg.LeastBytes(row)
 		}
 	}
 	return bytes
+}
+
+// size is LeastBytes, but for the fixed part of a numeric value, which is all of most.
+func size(c *types.Column, row int) int {
+	if c.Type.OID == types.Numeric.OID && !c.IsNull(row) {
+		return types.Values[decimal.Decimal](c)[row].Size()
+	}
+	return c.LeastBytes(row)
 }
 
 func (a *apart) suits(weight int) bool {

@@ -68,12 +68,12 @@ func (s *subscripts) read(args []*types.Column, row int) []int32 {
 
 func element(args []*types.Column, rows types.Selection, out *types.Column) error {
 	var buffer subscripts
-	for i := range rows.All() {
-		array := arrayAt(args[0], i)
-		if at, ok := array.Find(buffer.read(args[1:], i)); ok {
-			out.Set(i, array.Elements, at)
+	arrays := types.Values[types.Array](args[0])
+	for _, i := range rows {
+		if at, ok := arrays[i].Find(buffer.read(args[1:], int(i))); ok {
+			out.Set(int(i), arrays[i].Elements, at)
 		} else {
-			out.SetNull(i)
+			out.SetNull(int(i))
 		}
 	}
 	return nil
@@ -127,7 +127,8 @@ func setSlice(array types.Array, bounds []int32, value *types.Column, row int) (
 func (s *Scope) assign(store assignment) functions.Kernel {
 	return func(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
 		var buffer subscripts
-		for i := range rows.All() {
+		for _, row := range rows {
+			i := int(row)
 			if types.AnyNull(args[2:], i) {
 				return pgerr.New(pgerr.NullValueNotAllowed, "array subscript in assignment must not be null")
 			}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/functions/builtin"
-	"github.com/pgflat/pgflat/functions/sequence"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -64,11 +63,8 @@ func (s *Scope) Function(f *expr.Routine, args []*types.Type, result *types.Type
 }
 
 func (s *Scope) function(f *expr.Routine, args []*types.Type, result *types.Type, typmod types.Typmod) operation {
-	// A kernel may keep what it has learnt of settings or of the catalog for as long as a statement lasts.
 	if f.OID == 0 && builtin.Of(f).SelfContained {
 		s.formats, s.knowsFormats = s.Env.Formats(), true
-	} else {
-		s.once = s.once || f.OID != 0 || f.Volatility != expr.Immutable && len(args) > 0 && !sequence.Draws(f.Name)
 	}
 	newKernel := func(env *functions.Env) functions.Kernel {
 		return builtin.Of(f).NewKernel(&functions.Site{Env: env, Args: args, Result: result, Typmod: typmod})
@@ -89,7 +85,6 @@ func (s *Scope) call(e *expr.Expr) operation {
 
 // spread calls a function row by row, with the elements of its last argument as arguments.
 func (s *Scope) spread(e *expr.Expr) functions.Kernel {
-	s.once = true
 	fixed := len(e.Args) - 1
 	elem := e.Args[fixed].Type.Underlying().Elem
 	withArity := functions.Memo(func(elements int) (Step, error) {

@@ -150,7 +150,6 @@ func (s *Scope) operation(e *expr.Expr, args []*Expr) operation {
 	case expr.FieldsNull:
 		return lenient(fieldsNull(e.Index == 1))
 	case expr.Subplan:
-		s.once = true
 		return lenient(s.Subplan(e, args))
 	}
 	panic(fmt.Sprintf("eval: expression of kind %d in a plan", e.Kind))

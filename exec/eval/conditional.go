@@ -140,7 +140,8 @@ func extreme(sign int) functions.Kernel {
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
 		out.CopyRows(args[0], rows)
 		for _, arg := range args[1:] {
-			for i := range rows.All() {
+			for _, row := range rows {
+				i := int(row)
 				if !arg.IsNull(i) && (out.IsNull(i) || sign*arg.Compare(i, out, i) > 0) {
 					out.Set(i, arg, i)
 				}
@@ -157,7 +158,8 @@ func requirement(list *List, failure *pgerr.Error) Step {
 			return nil, err
 		}
 		holds := types.Values[bool](args[1])
-		for i := range rows.All() {
+		for _, row := range rows {
+			i := int(row)
 			if !args[1].IsNull(i) && !holds[i] {
 				return nil, pgerr.From(failure)
 			}

@@ -20,6 +20,9 @@ func relabel(t *types.Type, arg *Expr) Step {
 }
 
 func (s *Scope) viaText(from, to *types.Type) functions.Kernel {
+	if !from.Varies() && to.Is(types.Text) {
+		return reparse(s.Env, to)
+	}
 	newKernel := func(env *functions.Env) functions.Kernel { return reparse(env, to) }
 	if !printsAlone(from) || !printsAlone(to) {
 		newKernel = nil
@@ -33,6 +36,10 @@ func reparse(env *functions.Env, t *types.Type) functions.Kernel {
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
 		for i := range rows.All() {
 			text = args[0].FormatText(env.Context, text[:0], i)
+			if t.OID == types.Text.OID && len(text) < tinyBytes {
+				types.Values[string](out)[i] = string(text)
+				continue
+			}
 			parsed.Reset(0)
 			if err := parsed.ParseText(env.Context, text, types.NoTypmod); err != nil {
 				return err

@@ -80,8 +80,7 @@ func (f *Formula) Apply(params []*types.Column, rows types.Selection, use func(*
 	if err != nil {
 		return err
 	}
-	if use(result); !f.varies || v.scope.Restarts() {
-		f.idle = v
-	}
+	use(result)
+	f.idle = v
 	return nil
 }

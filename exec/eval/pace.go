@@ -85,7 +85,7 @@ func (p *pacer) single(args []*types.Column, rows types.Selection, out *types.Co
 	if err != nil {
 		return err
 	}
-	switch made := out.LeastBytes(row); {
+	switch made := size(out, row); {
 	case made >= memory.Large:
 		return cmp.Or(types.CheckLength(made), p.env.Pass(made), p.env.Interrupted())
 	case bytes+made < tinyBytes && p.flat:

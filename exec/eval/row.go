@@ -28,7 +28,8 @@ func RowOf(fields []*types.Column, rows types.Selection, out *types.Column) erro
 func field(index int) functions.Kernel {
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
 		values := types.Values[types.Row](args[0])
-		for i := range rows.All() {
+		for _, row := range rows {
+			i := int(row)
 			out.Set(i, values[i].Columns[index], values[i].Index)
 		}
 		return nil
@@ -38,7 +39,8 @@ func field(index int) functions.Kernel {
 func fieldsNull(oneSuffices bool) functions.Kernel {
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
 		values, r := types.Values[types.Row](args[0]), types.Values[bool](out)
-		for i := range rows.All() {
+		for _, row := range rows {
+			i := int(row)
 			decides := func(c *types.Column) bool { return c.IsNull(values[i].Index) == oneSuffices }
 			r[i] = args[0].IsNull(i) || slices.ContainsFunc(values[i].Columns, decides) == oneSuffices
 		}

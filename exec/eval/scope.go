@@ -16,7 +16,6 @@ type Scope struct {
 	Subplan func(e *expr.Expr, args []*Expr) functions.Kernel
 
 	clock, restartedAt uint64 // counts bindings
-	once               bool   // something that has been compiled cannot serve another execution
 	knowsFormats       bool
 	formats            types.Formats
 
@@ -25,9 +24,6 @@ type Scope struct {
 	uses      []*Variable
 	volatiles int
 }
-
-// Restarts reports whether all that has been compiled can serve another execution, unless it is Outdated.
-func (s *Scope) Restarts() bool { return !s.once }
 
 // Outdated reports whether a setting has changed that what has been compiled may have learnt.
 func (s *Scope) Outdated() bool { return s.knowsFormats && s.formats != s.Env.Formats() }

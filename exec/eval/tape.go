@@ -1,8 +1,11 @@
 package eval
 
 import (
+	"errors"
 	"slices"
 
+	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -19,7 +22,6 @@ type Tape struct {
 	formula *Formula
 	scope   Scope
 	inputs  []input
-	shared  []*Sole
 }
 
 // input is a parameter as it was last seen.
@@ -35,19 +37,28 @@ type instruction struct {
 	operation
 	args []*types.Column
 	out  *types.Column
+	// direct, if set, stands for the kernel while the first and last of args have no NULL flags.
+	direct      func() error
+	first, last *types.Column
 }
 
-func (c code) run() error {
-	row := types.FirstRows(1)
+func (c code) run() (err error) {
 	for i := range c {
 		in := &c[i]
-		if in.strict && types.AnyNull(in.args, 0) {
+		switch in.out.ClearNulls(); {
+		case in.direct != nil && len(in.first.Nulls())|len(in.last.Nulls()) == 0:
+			err = in.direct()
+		case in.strict && types.AnyNull(in.args, 0):
 			in.out.SetNull(0)
-			continue
+		default:
+			err = in.kernel(in.args, types.FirstRows(1), in.out)
 		}
-		in.out.ClearNulls()
-		if err := in.kernel(in.args, row, in.out); err != nil {
-			return err
+		if err != nil {
+			if !errors.Is(err, functions.ErrNull) {
+				return err
+			}
+			in.out.SetNull(0)
+			err = nil
 		}
 	}
 	return nil
@@ -65,15 +76,15 @@ func (f *Formula) Record(params []*types.Column, soles []Sole, target int) *Tape
 			updated = f.layout[k]
 		}
 	}
+	for _, i := range f.sharedParams(f.Expr, updated) {
+		if i < len(soles) {
+			t.code = append(t.code, release(&soles[i]))
+		}
+	}
 	t.Result = r.record(&t.code, f.Expr)
 	if updated != nil && isUpdateOf(f.Expr, updated) {
 		last := &t.code[len(t.code)-1]
 		last.kernel = soles[target].updating(f.Expr, last.kernel)
-	}
-	for _, i := range f.sharedParams(f.Expr, updated) {
-		if i < len(soles) {
-			t.shared = append(t.shared, &soles[i])
-		}
 	}
 	t.Acts = f.CallsUserCode || t.scope.volatiles > 0
 	return t
@@ -90,9 +101,9 @@ func (t *Tape) Reads(params []*types.Column) bool {
 }
 
 // Serves reports whether the tape is as good as one that f would record now, and then accepts the
-// parameters' types. Ask it for each statement of a client, and after a change of settings.
+// parameters' types. Ask it after any change of settings.
 func (t *Tape) Serves(f *Formula, params []*types.Column) bool {
-	if t.formula != f || t.scope.Outdated() || f.varies && !t.scope.Restarts() {
+	if t.formula != f || t.scope.Outdated() {
 		return false
 	}
 	for k, in := range t.inputs {
@@ -103,9 +114,6 @@ func (t *Tape) Serves(f *Formula, params []*types.Column) bool {
 
 // Run evaluates the formula.
 func (t *Tape) Run() error {
-	for _, sole := range t.shared {
-		sole.Release()
-	}
 	return t.code.run()
 }
 
@@ -163,6 +171,10 @@ func (r recorder) apply(c *code, e *expr.Expr) *types.Column {
 	if e.Kind != expr.Relabel {
 		in.operation = r.scope.operation(e, args)
 	}
+	isUnpaced := !e.Type.Varies() && !slices.ContainsFunc(Types(e.Args), (*types.Type).Varies)
+	if e.Kind == expr.Call && !e.Spread && isUnpaced && builtin.Of(e.Func).NewDirect != nil {
+		in.direct, in.first, in.last = builtin.Of(e.Func).NewDirect(in.args, in.out), in.args[0], in.args[len(in.args)-1]
+	}
 	if e.Func != nil && e.Func.Volatility == expr.Volatile {
 		r.scope.volatiles++
 	}
@@ -190,6 +202,13 @@ func (c *code) take(t *types.Type, step Step) *types.Column {
 	})}
 	*c = append(*c, in)
 	return in.out
+}
+
+func release(sole *Sole) instruction {
+	return instruction{out: types.Void.Null(), operation: lenient(func([]*types.Column, types.Selection, *types.Column) error {
+		sole.Release()
+		return nil
+	})}
 }
 
 func copyValue(args []*types.Column, _ types.Selection, out *types.Column) error {

@@ -139,7 +139,7 @@ func (x *Execution) Next() (*types.Batch, error) {
 	}
 	x.settled = false
 	if batch, err := pull(x.Env, x.root); batch != nil || err != nil {
-		x.settled = err == nil && x.plan.Write == nil && x.plan.Locking == 0
+		x.settled = err == nil && x.plan.Write == nil
 		return batch, err
 	}
 	x.root, x.settled = nil, true

@@ -27,12 +27,12 @@ type recall struct {
 	params  []*expr.Expr
 	watch   eval.Watch // of what else the subplan depends on
 
-	seen        *keyset.Set
+	seen    *keyset.Set
 	answers *types.Column // by id in seen
-memory account // of answers
-	byID types.Selection
-rows int
-	ended       bool
+	memory  account       // of answers
+	byID    types.Selection
+	rows    int
+	ended   bool
 }
 
 // identicalIfEqual lists the usual types of keys, whose equal values no function can tell apart.

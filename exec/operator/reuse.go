@@ -30,8 +30,8 @@ func restarts(node plan.Node) bool {
 	switch node := node.(type) {
 	case *plan.Scan:
 		return node.Sample == nil
-	case *plan.Values, *plan.Filter, *plan.Project, *plan.Apply, *plan.Join, *plan.Append, *plan.Distinct,
-		*plan.Aggregate, *plan.Sort, *plan.Limit, *plan.LockRows, *plan.Write:
+	case *plan.Values, *plan.Filter, *plan.Project, *plan.Apply, *plan.Aggregate, *plan.Sort, *plan.Limit, *plan.LockRows, *plan.Write,
+		*plan.Expand, *plan.Join, *plan.Distinct, *plan.Append, *plan.SetOperation, *plan.Window, *plan.SharedScan, *plan.Recursion, *plan.WorkingScan:
 		return true
 	}
 	return false
@@ -56,7 +56,7 @@ func (s *Spare) take(p *plan.Plan, rt *Runtime) *Execution {
 
 // offer keeps a new execution, if its operators could serve another.
 func (s *Spare) offer(x *Execution) {
-	if s != nil && !x.once && !x.Analyze && x.scope.Restarts() {
+	if s != nil && !x.once && !x.Analyze {
 		s.last = weak.Make(x)
 	}
 }

@@ -40,8 +40,9 @@ type transform struct {
 	volatile bool // a row must not be tried twice
 	pace     pace
 
-	pending, part, out types.Batch
-	failure            error // of the pending rows as a whole
+	part, out types.Batch
+	pending   types.Selection // of the columns of part
+	failure   error           // of the pending rows as a whole
 }
 
 // transform returns the operator that runs apply, whose expressions were compiled after mark.
@@ -54,36 +55,41 @@ func (b builder) transform(input plan.Node, mark eval.Mark, apply func(in, out *
 }
 
 func (t *transform) Open() error {
-	t.pending.Rows, t.failure = nil, nil
+	t.pending, t.failure = nil, nil
 	t.pace.restart()
 	return t.input.Open()
 }
 
 func (t *transform) Next() (*types.Batch, error) {
 	for {
-		if len(t.pending.Rows) == 0 {
+		if len(t.pending) == 0 {
 			if t.failure != nil {
 				return nil, t.failure
 			}
-			batch, err := pull(t.env, t.input)
+			batch, err := t.input.Next()
 			if batch == nil || err != nil {
 				return nil, err
 			}
-			t.pending = *batch
+			t.part.Columns, t.pending = batch.Columns, batch.Rows
 		}
 		n := 1
 		if t.failure == nil {
-			n = min(t.pace.next(), len(t.pending.Rows))
+			n = min(t.pace.next(), len(t.pending))
 		}
-		t.part = types.Batch{Columns: t.pending.Columns, Rows: t.pending.Rows[:n]}
+		t.part.Rows = t.pending[:n]
 		if err := t.apply(&t.part, &t.out); err != nil {
 			if n == 1 || t.volatile || t.env.Interrupted() != nil {
 				return nil, err
 			}
-			t.pending.Rows, t.failure = t.part.Rows, err
+			t.pending, t.failure = t.part.Rows, err
 			continue
 		}
-		if t.pending.Rows = t.pending.Rows[n:]; len(t.out.Rows) > 0 {
+		if t.pending = t.pending[n:]; n > 1 || len(t.out.Rows) == 0 { // or else the consumer's poll will do
+			if err := t.env.Interrupted(); err != nil {
+				return nil, err
+			}
+		}
+		if len(t.out.Rows) > 0 {
 			return &t.out, nil
 		}
 	}

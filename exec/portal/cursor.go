@@ -8,6 +8,7 @@ import (
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
 )
 
 // The bits of DeclareCursorStmt.Options.
@@ -64,23 +65,9 @@ func refuseLockingCursor(holds bool, locking expr.LockStrength) error {
 
 // Fetch runs FETCH and MOVE.
 func (s *Set) Fetch(stmt *pg.FetchStmt, starter Starter, env *functions.Env) (Result, error) {
-	p, err := s.Find("cursor", stmt.Portalname)
+	p, err := s.ready(stmt.Portalname, starter)
 	if err != nil {
 		return Result{}, err
-	}
-	if p.Statement.Columns == nil || statement.QueryIn(p.Statement.Node) != p.Statement.Node {
-		return Result{}, pgerr.Unsupported("FETCH from a portal that is not a query")
-	}
-	if err := p.acquire(); err != nil {
-		return Result{}, err
-	}
-	if err := p.Start(starter); err != nil {
-		return Result{}, err
-	}
-	if p.holds { // must not be computed once now and again at commit
-		if err := p.Rows.Store(); err != nil {
-			return Result{}, err
-		}
 	}
 	if stmt.Ismove {
 		moved, err := p.move(stmt, cursor.Discard)
@@ -91,6 +78,63 @@ func (s *Set) Fetch(stmt *pg.FetchStmt, starter Starter, env *functions.Env) (Re
 	_, err = p.move(stmt, fetched.Add)
 	p.spent = err != nil
 	return Result{Tag: "FETCH", Counted: true, Rows: fetched.Cursor()}, err
+}
+
+// FetchRow is Fetch for at most one row, and returns the count. The row has only its type if there is none.
+func (s *Set) FetchRow(stmt *pg.FetchStmt, starter Starter) (row types.Row, count int64, err error) {
+	p, err := s.ready(stmt.Portalname, starter)
+	if err != nil {
+		return row, 0, err
+	}
+	if p.fetched == nil {
+		p.fetched = &fetched{last: types.Row{Type: types.RecordOf(statement.Fields(p.Statement.Columns))}}
+		p.fetched.sink = p.fetched.add
+	}
+	if stmt.Ismove {
+		count, err = p.move(stmt, cursor.Discard)
+	} else if count, err = p.move(stmt, p.fetched.sink); count > 0 {
+		row = p.fetched.last
+	}
+	row.Type, p.spent = p.fetched.last.Type, err != nil
+	return row, count, err
+}
+
+// fetched has the latest rows of FetchRow, several of which share columns that only grow.
+type fetched struct {
+	last types.Row
+	sink cursor.Sink
+}
+
+func (f *fetched) add(batch *types.Batch) error {
+	const sharing = 16
+	if f.last.Index++; f.last.Columns == nil || f.last.Index == sharing {
+		f.last.Columns, f.last.Index = make([]*types.Column, len(batch.Columns)), 0
+		for i, field := range f.last.Type.Fields {
+			f.last.Columns[i] = field.Type.NewColumn(sharing)
+		}
+	}
+	for i, column := range f.last.Columns {
+		column.AppendRows(batch.Columns[i], batch.Rows)
+	}
+	return nil
+}
+
+// ready returns a cursor that has been started and acquired.
+func (s *Set) ready(name string, starter Starter) (*Portal, error) {
+	p, err := s.Find("cursor", name)
+	if err != nil {
+		return nil, err
+	}
+	if p.Statement.Columns == nil || statement.QueryIn(p.Statement.Node) != p.Statement.Node {
+		return nil, pgerr.Unsupported("FETCH from a portal that is not a query")
+	}
+	if err := p.acquire(); err != nil {
+		return nil, err
+	}
+	if err := p.Start(starter); err != nil || !p.holds {
+		return p, err
+	}
+	return p, p.Rows.Store() // or it would be computed once now and again at commit
 }
 
 // move passes the rows that stmt asks for to emit, and returns their number.

@@ -31,6 +31,7 @@ type Portal struct {
 	// spent is set while the portal runs, and stays set if it fails or has no rows to return.
 	spent          bool
 	scrolls, holds bool
+	fetched        *fetched
 }
 
 // Result is the outcome of a statement.

@@ -56,9 +56,26 @@ func (f *frame) convertField(value *types.Column, to types.Field) (*types.Column
 	return value.Clone(0, 1), nil
 }
 
+// hasFields reports whether a row needs only its type changed to be one of t.
+func hasFields(row types.Row, t *types.Type) bool {
+	if len(row.Columns) != len(t.Fields) {
+		return false
+	}
+	for i, field := range t.Fields {
+		if row.Columns[i].Type != field.Type || field.Typmod != types.NoTypmod && field.Typmod != row.Type.Fields[i].Typmod {
+			return false
+		}
+	}
+	return true
+}
+
 // convertRow pads a short row with NULLs, and cuts a long one.
 func (f *frame) convertRow(row types.Row, to *types.Type) (_ *types.Column, err error) {
 	if to.Fields == nil || row.Type == to {
+		return rowValue(row), nil
+	}
+	if hasFields(row, to) {
+		row.Type = to
 		return rowValue(row), nil
 	}
 	converted := nullFields(to)
@@ -91,6 +108,11 @@ func (f *frame) assignFrom(t target, expression *query) error {
 	if err != nil {
 		return err
 	}
+	if own := f.values[t.slot]; t.field == "" && own != nil && own.Type == value.Type && !value.IsNull(0) && fits(value, &f.types[t.slot]) {
+		own.ClearNulls()
+		own.Set(0, value, 0)
+		return nil
+	}
 	return f.assign(t, value)
 }
 
@@ -107,9 +129,11 @@ func (f *frame) assignField(t target, value *types.Column) (err error) {
 	}
 	row := types.Row{Type: current.Type, Columns: make([]*types.Column, len(fields))}
 	for k, field := range fields {
-		if current.IsNull(0) {
+		switch {
+		case k == i:
+		case current.IsNull(0):
 			row.Columns[k] = field.Type.Null()
-		} else {
+		default:
 			row.Columns[k] = fieldValue(types.Values[types.Row](current)[0], k)
 		}
 	}

@@ -92,7 +92,7 @@ func (p *parser) cursorArguments(v variable) step {
 }
 
 // cursorRows parses what FOR iterates over if that is a bound cursor, or else returns nil.
-func (p *parser) cursorRows() func(*frame) (Result, error) {
+func (p *parser) cursorRows() rowSource {
 	slot, tokens := p.lookUp()
 	if tokens == 0 || p.variables[slot].cursor == nil {
 		return nil
@@ -100,12 +100,8 @@ func (p *parser) cursorRows() func(*frame) (Result, error) {
 	p.position += tokens
 	v := p.variables[slot]
 	pass := p.cursorArguments(v)
-	return func(f *frame) (Result, error) {
-		if err := pass(f); err != nil {
-			return Result{}, err
-		}
-		return withRows(v.cursor.query.run(f, allRows))
-	}
+	p.noteEffects(v.cursor.query)
+	return func(f *frame) (*query, *frame, error) { return v.cursor.query, f, pass(f) }
 }
 
 func (p *parser) open() step {
@@ -126,14 +122,11 @@ func (p *parser) open() step {
 	}
 	d := p.dynamic(";")
 	return func(f *frame) error {
-		queries, params, err := d.prepare(f)
+		q, params, err := d.soleQuery(f)
 		if err != nil {
 			return err
 		}
-		if len(queries) != 1 {
-			return pgerr.New(pgerr.InvalidCursorDefinition, "cannot open multi-query plan as cursor")
-		}
-		return f.open(slot, options, queries[0], params)
+		return f.open(slot, options, q, params)
 	}
 }
 
@@ -150,8 +143,7 @@ func (f *frame) open(slot int, options int32, q *query, params *frame) error {
 		return err
 	}
 	stmt := &pg.DeclareCursorStmt{Portalname: name, Options: options, Query: q.node}
-	declare := query{node: &pg.Node{Node: &pg.Node_DeclareCursorStmt{DeclareCursorStmt: stmt}}, scope: q.scope}
-	if _, err = declare.run(params, 0); err != nil && pgerr.From(err).Code == pgerr.DuplicateCursor {
+	if err = q.start(params).Declare(&params.resolver, q.copies(params), stmt); err != nil && pgerr.From(err).Code == pgerr.DuplicateCursor {
 		return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already in use`, name)
 	}
 	return err
@@ -239,12 +231,15 @@ func (p *parser) fetch(isMove bool) step {
 				return pgerr.New(pgerr.NullValueNotAllowed, "relative or absolute cursor position is null")
 			}
 		}
-		result, err := f.host.Prepare(&pg.Node{Node: &pg.Node_FetchStmt{FetchStmt: stmt}}).Run(nil, nil, 1)
+		row, count, err := f.host.Fetch(stmt)
 		f.unsettle()
-		if f.count(result); err != nil || isMove {
+		if f.count(Result{Processed: count}); err != nil || isMove {
 			return err
 		}
-		return f.assignRow(targets, result.row(0))
+		if count == 0 {
+			row = nullFields(row.Type)
+		}
+		return f.assignRow(targets, row)
 	}
 }
 
@@ -252,10 +247,9 @@ func (p *parser) close() step {
 	slot := p.variable()
 	return func(f *frame) error {
 		name, err := f.cursorName(slot)
-		if err == nil {
-			stmt := &pg.ClosePortalStmt{Portalname: name}
-			_, err = f.host.Prepare(&pg.Node{Node: &pg.Node_ClosePortalStmt{ClosePortalStmt: stmt}}).Run(nil, nil, 0)
+		if err != nil {
+			return err
 		}
-		return err
+		return f.host.Close(name)
 	}
 }

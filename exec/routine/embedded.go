@@ -59,6 +59,7 @@ func (p *parser) embedded() step {
 		}
 	}
 	q := p.sql("", text+p.text[start:p.peek().Start], "SQL statement")
+	p.noteEffects(q)
 	writes, limit := q.node.GetSelectStmt() == nil, int64(1)
 	if writes || in.strict {
 		limit = 2
@@ -125,6 +126,7 @@ const longestKeptText = 4 << 10
 
 func (p *parser) execute() step {
 	d, in := &dynamic{text: p.expression("into", "using", ";")}, into{}
+	p.acts, p.commits = true, p.commits+1
 	for !p.at(";") {
 		if in.targets == nil && p.accept("into") {
 			in = p.into()
@@ -145,6 +147,7 @@ func (p *parser) execute() step {
 // dynamic parses what follows EXECUTE where INTO cannot, up to stop.
 func (p *parser) dynamic(stop string) *dynamic {
 	d := &dynamic{text: p.expression("using", stop)}
+	p.acts = true
 	if p.accept("using") {
 		d.using = p.expressions(stop)
 	}
@@ -197,24 +200,40 @@ func (d *dynamic) run(f *frame) (result Result, err error) {
 	for i := 0; err == nil && i < len(queries); i++ {
 		result, err = queries[i].run(params, allRows)
 	}
+	f.unsettle()
 	return result, err
 }
 
-// rowSource parses the query of FOR or RETURN QUERY, up to stop.
-func (p *parser) rowSource(stop string) func(*frame) (Result, error) {
+// rowSource returns the query of FOR or RETURN QUERY, and the frame in which it runs.
+type rowSource func(*frame) (*query, *frame, error)
+
+// rowSource parses one up to stop.
+func (p *parser) rowSource(stop string) rowSource {
 	if p.accept("execute") {
-		d := p.dynamic(stop)
-		return func(f *frame) (Result, error) { return withRows(d.run(f)) }
+		return p.dynamic(stop).soleQuery
 	}
 	q := p.sql("", p.span(stop), "SQL statement")
-	return func(f *frame) (Result, error) { return withRows(q.run(f, allRows)) }
+	p.noteEffects(q)
+	return func(f *frame) (*query, *frame, error) { return q, f, nil }
 }
 
-func withRows(result Result, err error) (Result, error) {
-	if err == nil && result.Shape == nil {
-		err = pgerr.New(pgerr.InvalidCursorDefinition, "query does not return tuples")
+// soleQuery is prepare for a text that must be one statement.
+func (d *dynamic) soleQuery(f *frame) (*query, *frame, error) {
+	queries, params, err := d.prepare(f)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case len(queries) != 1:
+		return nil, nil, pgerr.New(pgerr.InvalidCursorDefinition, "cannot open multi-query plan as cursor")
 	}
-	return result, err
+	return queries[0], params, nil
+}
+
+// noteEffects takes note of what a statement may do besides reading.
+func (p *parser) noteEffects(q *query) {
+	if p.acts = p.acts || q.node.GetSelectStmt() == nil; q.node.GetCallStmt() != nil || q.node.GetDoStmt() != nil {
+		p.commits++
+	}
 }
 
 func (p *parser) diagnostics() step {

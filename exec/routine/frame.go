@@ -2,6 +2,7 @@ package routine
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -93,7 +94,11 @@ func (f *frame) retype(slot int, t *types.Type) *types.Column {
 
 // set makes a variable a copy of one row of src.
 func (f *frame) set(slot int, src *types.Column, row int) {
-	f.writable(slot, src.Type).Set(0, src, row)
+	c := f.writable(slot, src.Type)
+	if !src.IsNull(row) {
+		c.ClearNulls()
+	}
+	c.Set(0, src, row)
 }
 
 func (f *frame) setNull(slot int, t *types.Type) { f.writable(slot, t).SetNull(0) }
@@ -136,7 +141,7 @@ func (f *frame) context() string {
 	case f.function.Language == catalog.SQL:
 		return fmt.Sprintf(`SQL function "%s" statement %d`, f.function.Name.Name, f.at.line)
 	case f.at.line == 0:
-		return "PL/pgSQL function " + f.function.Signature() + f.at.what
+		return "PL/pgSQL function " + f.signature + f.at.what
 	}
-	return fmt.Sprintf("PL/pgSQL function %s line %d %s", f.function.Signature(), f.at.line, f.at.what)
+	return "PL/pgSQL function " + f.signature + " line " + strconv.Itoa(f.at.line) + " " + f.at.what
 }

@@ -49,50 +49,68 @@ func (p *parser) jump(verb string) step {
 	return firstOf([]branch{{condition, func(*frame) error { return j }}})
 }
 
-// iteration starts a loop. next prepares round i, counted from 0, and reports whether there is one.
-type iteration func(f *frame) (next func(i int) (bool, error), err error)
+// loop is the body of a loop, and where it stands.
+type loop struct {
+	own  *scope
+	at   place
+	body step
+	// mayCommit is set if the body may end the transaction.
+	mayCommit bool
+}
+
+// iteration runs the rounds of a loop until one fails or jumps, and reports whether there was any.
+type iteration func(f *frame, l *loop) (ran bool, err error)
 
 func (p *parser) loop(label string) (what string, run step) {
 	defer p.enter(label, true)()
-	own, line, setsFound := p.scope, p.currentLine(), p.at("for", "foreach")
-	what, start := p.loopHead()
+	line, setsFound := p.currentLine(), p.at("for", "foreach")
+	what, iterate := p.loopHead()
 	p.expect("loop")
-	body := p.statements("end")
+	commits := p.commits
+	l := &loop{own: p.scope, at: place{line, "at " + what}, body: p.statements("end")}
+	l.mayCommit = p.commits > commits
 	p.expect("end", "loop")
 	p.endLabel(label)
-	at := place{line, "at " + what}
 	return what, func(f *frame) error {
-		next, err := start(f)
-		rounds := 0
-		for err == nil {
-			f.at = &at
-			var more bool
-			if more, err = next(rounds); !more || err != nil {
-				break
-			}
-			rounds, err = rounds+1, body(f)
-			if j := jumpOf(err); j != nil && j.target == own {
-				if err = nil; j.exits {
-					break
-				}
-			}
-			if f.rounds++; err == nil && f.rounds%roundsPerPoll == 0 {
-				err = f.host.Env().Interrupted()
-			}
-		}
+		ran, err := iterate(f, l)
 		if setsFound {
-			f.setFound(rounds > 0)
+			f.setFound(ran)
+		}
+		if j := jumpOf(err); j != nil && j.target == l.own {
+			return nil
 		}
 		return err
 	}
 }
 
-func (p *parser) loopHead() (what string, start iteration) {
-	while := func(condition *query) iteration {
-		return func(f *frame) (func(int) (bool, error), error) {
-			return func(int) (bool, error) { return condition.holds(f) }, nil
+// round runs the body once.
+func (l *loop) round(f *frame) error {
+	if err := l.body(f); err != nil {
+		if j := jumpOf(err); j == nil || j.target != l.own || j.exits {
+			return err
 		}
 	}
+	if f.at, f.rounds = &l.at, f.rounds+1; f.rounds%roundsPerPoll != 0 {
+		return nil
+	}
+	return f.host.Env().Interrupted()
+}
+
+func while(condition *query) iteration {
+	return func(f *frame, l *loop) (bool, error) {
+		for {
+			holds, err := condition.holds(f)
+			if holds {
+				err = l.round(f)
+			}
+			if !holds || err != nil {
+				return true, err
+			}
+		}
+	}
+}
+
+func (p *parser) loopHead() (what string, iterate iteration) {
 	switch {
 	case p.accept("while"):
 		return "WHILE", while(p.expression("loop"))
@@ -121,23 +139,37 @@ func (p *parser) loopHead() (what string, start iteration) {
 }
 
 // overCursor declares the loop's variable as a record.
-func (p *parser) overCursor(name string, source func(*frame) (Result, error)) iteration {
+func (p *parser) overCursor(name string, source rowSource) iteration {
 	slot := p.declare(name)
-	return overRows([]target{{slot: slot}}, func(f *frame) (Result, error) {
+	return overRows([]target{{slot: slot}}, func(f *frame) (*query, *frame, error) {
 		f.types[slot].Type = types.Record.Type
 		return source(f)
 	})
 }
 
-func overRows(targets []target, source func(*frame) (Result, error)) iteration {
-	return func(f *frame) (func(int) (bool, error), error) {
-		result, err := source(f)
-		return func(i int) (bool, error) {
-			if i > 0 && i == result.Rows {
-				return false, nil
+func overRows(targets []target, source rowSource) iteration {
+	return func(f *frame, l *loop) (ran bool, err error) {
+		q, params, err := source(f)
+		if err != nil {
+			return false, err
+		}
+		err = q.each(params, !l.mayCommit, func(part Result) error {
+			if f.unsettle(); part.Rows == 0 {
+				return f.assignRow(targets, part.row(0))
 			}
-			return result.Rows > 0, f.assignRow(targets, result.row(i))
-		}, err
+			for i := range part.Rows {
+				if err := f.assignRow(targets, part.row(i)); err != nil {
+					return err
+				}
+				ran = true
+				if err := l.round(f); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		f.unsettle()
+		return ran, err
 	}
 }
 
@@ -158,25 +190,26 @@ func (p *parser) overIntegers() iteration {
 	}
 	p.scope = own
 	slot := p.declare(name)
-	return func(f *frame) (func(int) (bool, error), error) {
+	return func(f *frame, l *loop) (ran bool, err error) {
 		values := [3]int64{2: 1}
 		for i, bound := range bounds {
 			v, valid, err := evaluate(f, bound, types.Int4)
 			if err != nil {
-				return nil, err
+				return false, err
 			}
 			if values[i] = int64(v); !valid {
-				return nil, pgerr.New(pgerr.NullValueNotAllowed, "%s of FOR loop cannot be null", [...]string{"lower bound", "upper bound", "BY value"}[i])
+				return false, pgerr.New(pgerr.NullValueNotAllowed, "%s of FOR loop cannot be null", [...]string{"lower bound", "upper bound", "BY value"}[i])
 			}
 		}
 		if values[2] <= 0 {
-			return nil, pgerr.New(pgerr.InvalidParameterValue, "BY value of FOR loop must be greater than zero")
+			return false, pgerr.New(pgerr.InvalidParameterValue, "BY value of FOR loop must be greater than zero")
 		}
-		return func(i int) (bool, error) {
-			v := values[0] + direction*values[2]*int64(i)
-			define(f, slot, types.Int4, int32(v))
-			return direction*v <= direction*values[1], nil
-		}, nil
+		define(f, slot, types.Int4, 0)
+		for v := values[0]; err == nil && direction*v <= direction*values[1]; v += direction * values[2] {
+			overwrite(f.values[slot], int32(v))
+			ran, err = true, l.round(f)
+		}
+		return ran, err
 	}
 }
 
@@ -188,17 +221,19 @@ func (p *parser) overArray() iteration {
 	}
 	p.expect("in", "array")
 	source := p.expression("loop")
-	return func(f *frame) (func(int) (bool, error), error) {
+	return func(f *frame, l *loop) (ran bool, err error) {
 		items, err := f.arrayItems(source, slice)
-		return func(i int) (bool, error) {
-			if i == items.Len() {
-				return false, nil
-			}
+		for i := 0; err == nil && i < items.Len(); i++ {
 			if len(targets) > 1 && isRow(items.Type) && !items.IsNull(i) {
-				return true, f.assignRow(targets, types.Values[types.Row](items)[i])
+				err = f.assignRow(targets, types.Values[types.Row](items)[i])
+			} else {
+				err = f.assignAt(targets[0], items, i)
 			}
-			return true, f.assignAt(targets[0], items, i)
-		}, err
+			if err == nil {
+				ran, err = true, l.round(f)
+			}
+		}
+		return ran, err
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 // parser reads PL/pgSQL. An error travels as a panic of *pgerr.Error, as in the binder.
 type parser struct {
 	*Program
+	commits  int // counts the statements so far that may end the transaction
 	text     string
 	tokens   []parse.Token
 	position int

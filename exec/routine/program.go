@@ -19,6 +19,7 @@ import (
 // Program is a parsed body. Its first variables are the function's parameters.
 type Program struct {
 	function  *catalog.Function
+	signature string
 	variables []variable
 	outputs   []int // the variables that are OUT parameters
 	found     int   // the variable FOUND, which those of a trigger follow
@@ -27,7 +28,7 @@ type Program struct {
 
 	fragments []*query // the statements and expressions of the body
 	places    []place  // of the statements of a SQL function
-	acts      bool     // it does more than assign, choose and return
+	acts      bool     // a statement may have an effect other than to fail
 	idle      []*frame // of calls that have ended
 }
 
@@ -46,7 +47,7 @@ const resultName = "$0"
 
 // Compile parses a function's body.
 func Compile(function *catalog.Function) (*Program, error) {
-	p := &Program{function: function}
+	p := &Program{function: function, signature: function.Signature()}
 	names := &scope{label: function.Name.Name}
 	for i, param := range function.Params {
 		p.variables = append(p.variables, variable{name: cmp.Or(param.Name, fmt.Sprintf("$%d", i+1))})
@@ -93,11 +94,11 @@ func (p *Program) Call(host Host, args []*types.Column, row int, out *types.Colu
 	return f.run()
 }
 
-// OnlyComputes reports whether the program reads no table and has no effect, given a test of each call in it.
-func (p *Program) OnlyComputes(isHarmless func(*pg.FuncCall) bool) bool {
-	return !p.acts && p.function.Language == catalog.PLpgSQL && !slices.ContainsFunc(p.fragments, func(q *query) bool {
-		calls, namesRelation := parse.Calls(q.node)
-		return namesRelation || slices.ContainsFunc(calls, func(call *pg.FuncCall) bool { return !isHarmless(call) })
+// OnlyReads reports whether the program has no effect but to fail, given tests of each call and relation in it.
+func (p *Program) OnlyReads(isHarmless func(*pg.FuncCall) bool, mayRead func(*pg.RangeVar) bool) bool {
+	return !p.acts && p.function.Language == catalog.PLpgSQL && all(p.fragments, func(q *query) bool {
+		calls, relations, writes := parse.Uses(q.node)
+		return !writes && all(calls, isHarmless) && all(relations, mayRead)
 	})
 }
 
@@ -125,4 +126,8 @@ func within(err error, context string) *pgerr.Error {
 		e.Where += "\n" + context
 	}
 	return e
+}
+
+func all[T any](list []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(list, func(v T) bool { return !holds(v) })
 }

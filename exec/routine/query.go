@@ -44,16 +44,63 @@ func (q *query) prepare(f *frame) Statement {
 	return q.statement
 }
 
-func (q *query) run(f *frame, limit int64) (Result, error) {
+// start is prepare for a statement that is about to run.
+func (q *query) start(f *frame) Statement {
 	statement := q.prepare(f)
 	for _, u := range q.uses {
 		if u.slot < len(f.sole) && f.sole[u.slot].Held() && statement.Shares(u.slot) {
 			f.sole[u.slot].Release()
 		}
 	}
-	result, err := statement.Run(&f.resolver, f.values, limit)
+	return statement
+}
+
+func (q *query) run(f *frame, limit int64) (Result, error) {
+	result, err := q.start(f).Run(&f.resolver, f.values, limit)
 	f.unsettle()
 	return result, q.blame(err)
+}
+
+// rows is run for all the rows of a statement that must return some.
+func (q *query) rows(f *frame) (Result, error) {
+	result, err := q.run(f, allRows)
+	if err == nil && result.Shape == nil {
+		err = pgerr.New(pgerr.InvalidCursorDefinition, "query does not return tuples")
+	}
+	return result, err
+}
+
+// each gives use the result in parts, of which only a sole one may be empty. If lazily is set, rows
+// may be computed between the calls.
+func (q *query) each(f *frame, lazily bool, use func(Result) error) error {
+	if !lazily || q.node.GetSelectStmt() == nil {
+		result, err := q.rows(f)
+		if err != nil {
+			return err
+		}
+		return use(result)
+	}
+	var stop error
+	err := q.start(f).Each(&f.resolver, q.copies(f), func(part Result) error {
+		stop = use(part)
+		return stop
+	})
+	if stop != nil {
+		return stop
+	}
+	return q.blame(err)
+}
+
+// copies returns the function by which a statement that has been bound gets the present values of
+// its variables for itself.
+func (q *query) copies(f *frame) func() []*types.Column {
+	return func() []*types.Column {
+		params := make([]*types.Column, len(f.values))
+		for _, u := range q.uses {
+			params[u.slot] = f.values[u.slot].Clone(0, 1)
+		}
+		return params
+	}
 }
 
 func (q *query) blame(err error) error {

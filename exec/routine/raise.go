@@ -3,9 +3,9 @@ package routine
 import (
 	"cmp"
 	_ "embed"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
@@ -15,24 +15,30 @@ import (
 //go:embed conditions.txt
 var conditions string
 
-// conditionCodes returns the codes of a condition; a few names have two.
-func conditionCodes(condition string) (codes []pgerr.Code, err error) {
+// conditionsByName has the codes of each condition; a few names have two.
+var conditionsByName = sync.OnceValue(func() map[string][]pgerr.Code {
+	byName := map[string][]pgerr.Code{}
 	for line := range strings.Lines(conditions) {
-		if name, code, _ := strings.Cut(strings.TrimSpace(line), " "); name == condition {
-			codes = append(codes, pgerr.Code(code))
-		}
+		name, code, _ := strings.Cut(strings.TrimSpace(line), " ")
+		byName[name] = append(byName[name], pgerr.Code(code))
 	}
-	if codes == nil {
-		return nil, pgerr.New(pgerr.UndefinedObject, `unrecognized exception condition "%s"`, condition)
+	return byName
+})
+
+func conditionCodes(condition string) ([]pgerr.Code, error) {
+	if codes := conditionsByName()[condition]; codes != nil {
+		return codes, nil
 	}
-	return codes, nil
+	return nil, pgerr.New(pgerr.UndefinedObject, `unrecognized exception condition "%s"`, condition)
 }
 
-var sqlStatePattern = regexp.MustCompile(`^[0-9A-Z]{5}$`)
+func isSQLState(code string) bool {
+	return len(code) == 5 && strings.Trim(code, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""
+}
 
 func (p *parser) sqlState() pgerr.Code {
 	code := p.stringConstant()
-	if !sqlStatePattern.MatchString(code) {
+	if !isSQLState(code) {
 		p.position--
 		panic(p.syntaxError("invalid SQLSTATE code"))
 	}
@@ -83,7 +89,7 @@ func (p *parser) raise() step {
 	}
 	var r raise
 	if !p.accept("exception") && p.at("debug", "log", "info", "notice", "warning") {
-		r.severity = strings.ToUpper(p.name())
+		r.severity, p.acts = strings.ToUpper(p.name()), true
 	}
 	switch {
 	case p.peek().IsString:
@@ -124,6 +130,8 @@ func (p *parser) format(r *raise) {
 	}
 }
 
+var defaultCodes = map[string]pgerr.Code{"": pgerr.RaiseException, "WARNING": pgerr.GenericWarning}
+
 func (r *raise) run(f *frame) error {
 	e := &pgerr.Error{Severity: r.severity, Code: pgerr.Code(r.condition)}
 	if err := r.fill(f, e); err != nil {
@@ -132,8 +140,8 @@ func (r *raise) run(f *frame) error {
 	condition := string(e.Code)
 	switch {
 	case condition == "":
-		e.Code = cmp.Or(map[string]pgerr.Code{"": pgerr.RaiseException, "WARNING": pgerr.GenericWarning}[r.severity], pgerr.SuccessfulCompletion)
-	case !sqlStatePattern.MatchString(condition):
+		e.Code = cmp.Or(defaultCodes[r.severity], pgerr.SuccessfulCompletion)
+	case !isSQLState(condition):
 		codes, err := conditionCodes(condition)
 		if err != nil {
 			return err
@@ -146,7 +154,8 @@ func (r *raise) run(f *frame) error {
 	if r.severity == "" {
 		return e
 	}
-	f.host.Env().Session.Notify(within(e, f.context()))
+	e.Where = f.context()
+	f.host.Env().Session.Notify(e)
 	return nil
 }
 

@@ -86,7 +86,9 @@ func (p *parser) emitExpression() step {
 
 // emit adds one value to the result.
 func (f *frame) emit(value *types.Column) error {
-	if want := f.out.Type; isRow(want) && !value.IsNull(0) {
+	if want := f.out.Type; value.Type == want && want.OID != types.Record.OID {
+		return f.keep(value)
+	} else if isRow(want) && !value.IsNull(0) {
 		if !isRow(value.Type) {
 			return pgerr.New(pgerr.DatatypeMismatch, "cannot return non-composite value from function returning composite type")
 		}
@@ -103,13 +105,19 @@ func (f *frame) emit(value *types.Column) error {
 
 // keep adds values of the right type to the result.
 func (f *frame) keep(values *types.Column) error {
+	first := f.out.Len()
 	f.out.AppendRange(values, 0, values.Len())
+	return f.account(first)
+}
+
+// account counts the memory of a set's rows from first on.
+func (f *frame) account(first int) error {
 	if !f.returnsSet() {
 		return nil
 	}
 	size := 0
-	for i := range values.Len() {
-		size += values.RowBytes(i)
+	for i := first; i < f.out.Len(); i++ {
+		size += f.out.RowBytes(i)
 	}
 	return f.host.Env().Reserve(size)
 }
@@ -128,14 +136,19 @@ func (f *frame) emitOutputs() error {
 		}
 		f.emitted[i].AppendRow(f.values[slot], 0)
 	}
-	return f.keep(rowValue(types.Row{Type: f.out.Type, Columns: f.emitted, Index: f.emitted[0].Len() - 1}))
+	types.Append(f.out, types.Row{Type: f.out.Type, Columns: f.emitted, Index: f.emitted[0].Len() - 1})
+	return f.account(f.out.Len() - 1)
 }
 
 func (p *parser) returnQuery() step {
 	source := p.rowSource(";")
 	return func(f *frame) error {
-		result, err := source(f)
+		q, params, err := source(f)
 		if err != nil {
+			return err
+		}
+		result, err := q.rows(params)
+		if f.unsettle(); err != nil {
 			return err
 		}
 		if err := checkShape(result.Shape.Fields, resultFields(f.out.Type), "structure of query does not match function result type"); err != nil {

@@ -40,12 +40,20 @@ type Host interface {
 	EndTransaction(commit, chain bool) error
 	// CursorName returns a name that no cursor has.
 	CursorName() string
+	// Fetch runs a MOVE, or a FETCH of one row, and returns the count. The row has only its type if there is none.
+	Fetch(stmt *pg.FetchStmt) (row types.Row, count int64, err error)
+	Close(cursor string) error
 }
 
 // Statement is a SQL statement that keeps its plan.
 type Statement interface {
 	// Run runs the statement for at most limit rows. A Param that variables gives indexes params.
 	Run(variables bind.Variables, params []*types.Column, limit int64) (Result, error)
+	// Each is Run for a SELECT whose rows go to use in parts as they are computed, or in one that is empty.
+	// It asks for the parameters once it is bound, and may keep them.
+	Each(variables bind.Variables, params func() []*types.Column, use func(Result) error) error
+	// Declare opens a cursor on a SELECT, whose parameters are as for Each.
+	Declare(variables bind.Variables, params func() []*types.Column, stmt *pg.DeclareCursorStmt) error
 	// Formula returns what the statement amounts to if it is one expression and reads no rows, or else nil.
 	Formula(variables bind.Variables, params []*types.Column) (*eval.Formula, error)
 	// Shares reports whether the statement, as last bound, may leave a reference to the array in a parameter.

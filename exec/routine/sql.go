@@ -104,6 +104,11 @@ func CheckResult(result, shape *types.Type) (packs bool, err error) {
 	return isRow(result), nil
 }
 
+// MayBeFormula reports whether a SQL function is one SELECT without FROM.
+func (p *Program) MayBeFormula() bool {
+	return len(p.fragments) == 1 && p.fragments[0].node.GetSelectStmt() != nil && p.fragments[0].node.GetSelectStmt().FromClause == nil
+}
+
 // Statements returns the statements of a SQL function, and the variables by which to bind them for
 // arguments of the given types. The Index of each Param counts the arguments.
 func (p *Program) Statements(args []*types.Type) ([]*pg.Node, bind.Variables) {

@@ -20,7 +20,7 @@ func (p *parser) statements(stops ...string) step {
 		line := p.currentLine()
 		what, run := p.statement()
 		p.expect(";")
-		p.acts = p.acts || !slices.Contains([]string{"assignment", "IF", "CASE", "RETURN", "NULL", "statement block"}, what)
+		p.acts = p.acts || slices.Contains([]string{"COMMIT", "ROLLBACK", "OPEN", "FETCH", "MOVE", "CLOSE"}, what)
 		steps, places = append(steps, run), append(places, place{line, "at " + what})
 	}
 	p.depth--
@@ -200,6 +200,7 @@ func (p *parser) assert() step {
 }
 
 func (p *parser) endTransaction(commit bool) step {
+	p.commits++
 	chain := p.accept("and", "chain")
 	p.accept("and", "no", "chain")
 	return func(f *frame) error {

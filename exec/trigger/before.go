@@ -26,8 +26,12 @@ func (t *Statement) Before(change after.Change, admit func(k int, replacement ty
 			types.Values[types.Row](all[bind.NewRow])[0].Columns[i].Fill(all[bind.NewRow].Len(), column.Type.Null(), 0)
 		}
 	}
+	views, rows := [2]*types.Column{all[0].Slice(0, 0), all[1].Slice(0, 0)}, make([]*types.Column, 2)
 	for k := range all[bind.NewRow].Len() {
-		rows := []*types.Column{all[0].Slice(k, k+1), all[1].Slice(k, k+1)}
+		for side, view := range views {
+			view.View(all[side], k, k+1)
+			rows[side] = view
+		}
 		switch admitted, err := t.fireInTurn(firings, rows); {
 		case err != nil:
 			return true, err
@@ -93,7 +97,11 @@ func (t *Statement) isBlind(f firing) (bool, error) {
 		return true, nil
 	}
 	program, err := t.Session.Program(f.Function)
-	return err == nil && program.OnlyComputes(t.isHarmless), err
+	mayRead := func(name *pg.RangeVar) bool { return t.isOtherTable(name, f.table) }
+	if function, ok := t.Session.Catalog().ByOID(f.Function).(*catalog.Function); ok && function.Settings != nil {
+		mayRead = func(*pg.RangeVar) bool { return false } // under another search path
+	}
+	return err == nil && program.OnlyReads(t.isHarmless, mayRead), err
 }
 
 func isUnforeseeable(e *expr.Expr) bool {
@@ -110,4 +118,18 @@ func (t *Statement) isHarmless(call *pg.FuncCall) bool {
 	overloads := builtin.Functions(name)
 	return overloads != nil && !slices.ContainsFunc(overloads, isVolatile) &&
 		!isDefinedIn(call.Funcname[0].GetString_().GetSval()) && !slices.ContainsFunc(t.Session.BindEnv().SearchPath, isDefinedIn)
+}
+
+// isOtherTable reports whether a name can only be that of a table other than target, which runs no policy.
+func (t *Statement) isOtherTable(name *pg.RangeVar, target *catalog.Table) (found bool) {
+	env := t.Session.BindEnv()
+	for _, schema := range append([]string{name.Schemaname, env.TemporarySchema}, env.SearchPath...) {
+		if object := env.Catalog.ByName(catalog.Name{Schema: schema, Name: name.Relname}); object != nil {
+			table, isTable := object.(*catalog.Table)
+			if found = isTable && name.Relname != target.Name.Name && table.Security.Policies == nil; !found {
+				break
+			}
+		}
+	}
+	return found
 }

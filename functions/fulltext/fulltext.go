@@ -41,11 +41,12 @@ func analyzers(site *functions.Site, catalog language.Catalog) func(types.OID) (
 }
 
 func defaultConfiguration(r functions.Row) (types.OID, error) {
-	name, err := r.Session.Setting("default_text_search_config")
-	if err != nil {
-		return 0, err
-	}
-	return configurationNamed(name)
+	return configurationNamed(defaultName(r))
+}
+
+func defaultName(r functions.Row) string {
+	name, _ := r.Session.Setting("default_text_search_config") // which exists
+	return name
 }
 
 func configurationNamed(name string) (types.OID, error) {
@@ -77,17 +78,16 @@ func configured[R any](name string, args []*types.Type, result types.Of[R], star
 
 func byDefault[R any](name string, args []*types.Type, result types.Of[R], start func() analysis[R]) functions.Builtin {
 	return functions.Stateful(name, args, result, func(site *functions.Site) func(functions.Row) (R, error) {
-		var a *language.Analyzer
-		f := start()
+		analyzerOf, f := analyzers(site, language.Configurations), start()
+		configurationOf := functions.Memo(configurationNamed)
 		return func(r functions.Row) (none R, err error) {
-			if a == nil {
-				oid, err := defaultConfiguration(r)
-				if err != nil {
-					return none, err
-				}
-				if a, err = analyzers(site, language.Configurations)(oid); err != nil {
-					return none, err
-				}
+			oid, err := configurationOf(defaultName(r))
+			if err != nil {
+				return none, err
+			}
+			a, err := analyzerOf(oid)
+			if err != nil {
+				return none, err
 			}
 			return f(a, r)
 		}

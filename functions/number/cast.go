@@ -63,15 +63,17 @@ type machineNumber interface {
 // conversion returns the cast that Go's conversion performs. Mixed arithmetic runs one for each
 // operator, so it has its own loop.
 func conversion[From, To machineNumber](from types.Of[From], to types.Of[To], context functions.CastContext) functions.Builtin {
-	return functions.Vectorized(to.Name, functions.Args(from), to, func(*functions.Site) functions.Kernel {
-		return func(args []*types.Column, rows types.Selection, out *types.Column) error {
-			values, results := types.Values[From](args[0]), types.Values[To](out)
-			for _, i := range rows {
-				results[i] = To(values[i])
-			}
-			return nil
-		}
-	}).Cast(context)
+	row := cast(from, to, context, func(v From) (To, error) { return To(v), nil })
+	row.NewKernel = func(*functions.Site) functions.Kernel { return convertRows[From, To] }
+	return row
+}
+
+func convertRows[From, To machineNumber](args []*types.Column, rows types.Selection, out *types.Column) error {
+	values, results := types.Values[From](args[0]), types.Values[To](out)
+	for _, i := range rows {
+		results[i] = To(values[i])
+	}
+	return nil
 }
 
 func integerCasts[Narrow, Wide types.Integer](narrow types.Of[Narrow], wide types.Of[Wide]) []functions.Builtin {

@@ -33,6 +33,7 @@ type (
 // that code runs.
 func perSite(build func(*functions.Site) functions.Builtin) functions.Builtin {
 	b := build(nil)
+	b.NewDirect = nil
 	b.NewKernel = func(site *functions.Site) functions.Kernel { return build(site).NewKernel(site) }
 	return b
 }

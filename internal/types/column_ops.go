@@ -41,6 +41,9 @@ func (c *Column) Compare(i int, other *Column, j int) int {
 	return c.Type.ops.compare(c, i, other, j)
 }
 
+// Comparer returns the order of the values of a type that has one.
+func (t Of[T]) Comparer() func(a, b T) int { return t.ops.(*Def[T]).Compare }
+
 // Sort orders a column without NULLs, in place.
 func (c *Column) Sort(descending bool) { c.Type.ops.sort(c, descending) }
 

@@ -49,15 +49,17 @@ func Same(a, b proto.Message) bool {
 	return proto.Equal(unlocated(a), unlocated(b))
 }
 
-// Calls returns the function calls in a tree, and whether it names a relation.
-func Calls(node *pg.Node) (calls []*pg.FuncCall, namesRelation bool) {
+// Uses returns the function calls in a query and the relations that it names, and whether one of its CTEs writes.
+func Uses(node *pg.Node) (calls []*pg.FuncCall, relations []*pg.RangeVar, writes bool) {
 	eachLocated(node.ProtoReflect(), func(message protoreflect.Message, _ protoreflect.FieldDescriptor) {
 		switch n := message.Interface().(type) {
 		case *pg.FuncCall:
 			calls = append(calls, n)
 		case *pg.RangeVar:
-			namesRelation = true
+			relations = append(relations, n)
+		case *pg.CommonTableExpr:
+			writes = writes || n.Ctequery.GetSelectStmt() == nil
 		}
 	})
-	return calls, namesRelation
+	return calls, relations, writes
 }
