@@ -9,7 +9,7 @@ const size = 2 << 20
 // Make returns n zeros, on huge pages as far as the system has them.
 func Make[T any](n int) []T {
 	values := make([]T, n)
-	if bytes := n * int(unsafe.Sizeof(values[0])); bytes >= size {
+	if bytes := n * int(unsafe.Sizeof(values[0])); bytes >= size/2 {
 		advise(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), bytes))
 	}
 	return values

@@ -11,6 +11,6 @@ func accelerated() []*Kernels {
 		dot:  dotNEON, squaredL2: squaredL2NEON, l1: l1NEON, cosine: cosineNEON,
 		subtract: subtractNEON, quantize: quantizeNEON, read: readNEON,
 		widen: widenNEON, narrow: narrowNEON, signs: signsNEON, overlaps: overlapsNEON, swap: swapGo,
-		scanBlocks: scanBlocksNEON, rowDots: rowDotsNEON, retest: retestNEON,
+		scanBlocks: scanBlocksNEON, bitSums: bitSumsNEON,
 	}}
 }

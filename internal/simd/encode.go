@@ -28,33 +28,33 @@ func subtractGo(dst, a, b []float32, factor float32) float32 {
 	return math.Float32frombits(largest)
 }
 
-// Quantize rounds factor·values, which must lie within ±MaxCode, to codes. It
-// returns upper bounds on the Euclidean distance from factor·values to what the
-// top four bits of the codes stand for, and to the codes themselves.
-func (k *Kernels) Quantize(codes []int8, values []float32, factor float32) (coarseLoss, fineLoss float64) {
+// Quantize rounds factor·values, which must lie within ±MaxCode, to codes. It returns upper bounds on
+// the Euclidean distance from factor·values to what the codes stand for: by their top four bits, by
+// five, and so on.
+func (k *Kernels) Quantize(codes []int8, values []float32, factor float32) (losses [1 + FinePlanes]float64) {
 	const unit = 1 << fractionBits
 	codes = codes[:len(values)]
 	n := len(values) &^ (lanes - 1)
-	coarse, fine := k.quantize(codes, values[:n], factor*unit)
-	coarseRest, fineRest := quantizeGo(codes[n:], values[n:], factor*unit)
+	squares, rest := k.quantize(codes, values[:n], factor*unit), quantizeGo(codes[n:], values[n:], factor*unit)
 	// Each fixed-point value is off by half a unit, and by the product's rounding.
 	unseen := float64(0.501 * math.Sqrt(float64(len(values))))
-	return (math.Sqrt(float64(coarse+coarseRest)) + unseen) / unit, (math.Sqrt(float64(fine+fineRest)) + unseen) / unit
+	for i := range losses {
+		losses[i] = (math.Sqrt(float64(squares[i]+rest[i])) + unseen) / unit
+	}
+	return losses
 }
 
-func quantizeGo(codes []int8, values []float32, factor float32) (coarse, fine int32) {
+// quantizeGo sums, at each precision, the squared distances to the middles of the cells that are left
+// when the lower bits are dropped.
+func quantizeGo(codes []int8, values []float32, factor float32) (squares [1 + FinePlanes]int32) {
 	for i, v := range values {
 		fixed := int32(math.RoundToEven(float64(float32(v*factor)))) + 1<<(fractionBits-1)
 		codes[i] = int8(fixed >> fractionBits)
-		coarse += squaredLoss(fixed, fractionBits+4)
-		fine += squaredLoss(fixed, fractionBits)
+		for known := range squares {
+			cell := int32(1) << (fractionBits + FinePlanes - known)
+			d := fixed&(cell-1) - cell/2
+			squares[known] += d * d
+		}
 	}
-	return coarse, fine
-}
-
-// squaredLoss measures from fixed to the middle of the cell that is left when
-// its low bits are dropped.
-func squaredLoss(fixed int32, bits uint) int32 {
-	d := fixed&(1<<bits-1) - 1<<(bits-1)
-	return d * d
+	return squares
 }

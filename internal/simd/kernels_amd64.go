@@ -18,19 +18,16 @@ func l1AVX512(a []float32, b []float32) float64
 func subtractAVX512(dst []float32, a []float32, b []float32, factor float32) float32
 
 //go:noescape
-func quantizeAVX512(codes []int8, values []float32, factor float32) (coarse int32, fine int32)
+func quantizeAVX512(codes []int8, values []float32, factor float32) (squares [5]int32)
 
 //go:noescape
-func scanBlocksAVX512(blocks []byte, low []int8, high []int8, bias int32, test *[9]float32, dots []int32, passed []uint16)
+func scanBlocksAVX512(blocks []byte, low []int8, high []int8, bias int32, test *[8]float32, estimates []float32, passed []uint16)
 
 //go:noescape
-func scanTileAVX512(blocks []byte, codes []int8, biases *[8]int32, tests *[8][9]float32, dots []int32, passed []uint16)
+func scanTileAVX512(blocks []byte, codes []int8, biases *[8]int32, tests *[8][8]float32, estimates []float32, passed []uint16)
 
 //go:noescape
-func rowDotsAVX512(plane []byte, low []int8, high []int8, bias int32, rows []int32, dots []int32)
-
-//go:noescape
-func retestAVX512(blocks []byte, width int, test *[9]float32, dots []int32, passed []uint16)
+func bitSumsAVX512(plane []byte, codes []int8, rows []int32, sums []int32)
 
 //go:noescape
 func readAVX512(values []float32) uint32
@@ -66,19 +63,16 @@ func l1AVX2(a []float32, b []float32) float64
 func subtractAVX2(dst []float32, a []float32, b []float32, factor float32) float32
 
 //go:noescape
-func quantizeAVX2(codes []int8, values []float32, factor float32) (coarse int32, fine int32)
+func quantizeAVX2(codes []int8, values []float32, factor float32) (squares [5]int32)
 
 //go:noescape
-func scanBlocksAVX2(blocks []byte, low []int8, high []int8, bias int32, test *[9]float32, dots []int32, passed []uint16)
+func scanBlocksAVX2(blocks []byte, low []int8, high []int8, bias int32, test *[8]float32, estimates []float32, passed []uint16)
 
 //go:noescape
-func scanTileAVX2(blocks []byte, codes []int8, biases *[8]int32, tests *[8][9]float32, dots []int32, passed []uint16)
+func scanTileAVX2(blocks []byte, codes []int8, biases *[8]int32, tests *[8][8]float32, estimates []float32, passed []uint16)
 
 //go:noescape
-func rowDotsAVX2(plane []byte, low []int8, high []int8, bias int32, rows []int32, dots []int32)
-
-//go:noescape
-func retestAVX2(blocks []byte, width int, test *[9]float32, dots []int32, passed []uint16)
+func bitSumsAVX2(plane []byte, codes []int8, rows []int32, sums []int32)
 
 //go:noescape
 func readAVX2(values []float32) uint32

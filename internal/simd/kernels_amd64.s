@@ -325,52 +325,111 @@ line_test:
 	VZEROUPPER
 	RET
 
-// func quantizeAVX512(codes []int8, values []float32, factor float32) (coarse int32, fine int32)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
-TEXT ·quantizeAVX512(SB), NOSPLIT, $0-64
+// func quantizeAVX512(codes []int8, values []float32, factor float32) (squares [5]int32)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
+TEXT ·quantizeAVX512(SB), NOSPLIT, $0-76
 	MOVQ         codes_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	VBROADCASTSS factor+48(FP), Z0
-	MOVL         $0x00000010, DX
+	MOVL         $0x000001ff, DX
 	VMOVD        DX, X1
 	VBROADCASTSS X1, Z1
-	MOVL         $0x000001ff, DX
-	VMOVD        DX, X2
-	VBROADCASTSS X2, Z2
-	MOVL         $0x00000100, DX
-	VMOVD        DX, X3
-	VBROADCASTSS X3, Z3
-	MOVL         $0x0000001f, DX
-	VMOVD        DX, X4
-	VBROADCASTSS X4, Z4
-	MOVL         $0x00000010, DX
-	VMOVD        DX, X5
-	VBROADCASTSS X5, Z5
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
 	VXORPS       Z6, Z6, Z6
-	VXORPS       Z7, Z7, Z7
+	MOVL         $0x00000100, DX
+	VMOVD        DX, X7
+	VBROADCASTSS X7, Z7
+	MOVL         $0x00000080, DX
+	VMOVD        DX, X8
+	VBROADCASTSS X8, Z8
+	MOVL         $0x00000040, DX
+	VMOVD        DX, X9
+	VBROADCASTSS X9, Z9
+	MOVL         $0x00000020, DX
+	VMOVD        DX, X10
+	VBROADCASTSS X10, Z10
+	MOVL         $0x00000010, DX
+	VMOVD        DX, X11
+	VBROADCASTSS X11, Z11
 	MOVQ         values_len+32(FP), DX
 	XORQ         BX, BX
 	JMP          line_test
 
 line:
-	VMULPS    (CX)(BX*4), Z0, Z8
-	VCVTPS2DQ Z8, Z8
-	VPADDD    Z1, Z8, Z8
-	VANDPS    Z2, Z8, Z9
-	VPSUBD    Z3, Z9, Z9
-	VPMULLD   Z9, Z9, Z9
-	VPADDD    Z9, Z6, Z6
-	VANDPS    Z4, Z8, Z9
-	VPSUBD    Z5, Z9, Z9
-	VPMULLD   Z9, Z9, Z9
-	VPADDD    Z9, Z7, Z7
-	VPSRAD    $0x05, Z8, Z8
-	VPMOVDB   Z8, (AX)(BX*1)
+	VMULPS    (CX)(BX*4), Z0, Z12
+	VCVTPS2DQ Z12, Z12
+	VPADDD    Z11, Z12, Z12
+	VANDPS    Z1, Z12, Z13
+	VPSUBD    Z7, Z13, Z13
+	VPABSD    Z13, Z13
+	VPMADDWD  Z13, Z13, Z14
+	VPADDD    Z14, Z2, Z2
+	VPSUBD    Z8, Z13, Z13
+	VPABSD    Z13, Z13
+	VPMADDWD  Z13, Z13, Z14
+	VPADDD    Z14, Z3, Z3
+	VPSUBD    Z9, Z13, Z13
+	VPABSD    Z13, Z13
+	VPMADDWD  Z13, Z13, Z14
+	VPADDD    Z14, Z4, Z4
+	VPSUBD    Z10, Z13, Z13
+	VPABSD    Z13, Z13
+	VPMADDWD  Z13, Z13, Z14
+	VPADDD    Z14, Z5, Z5
+	VPSUBD    Z11, Z13, Z13
+	VPABSD    Z13, Z13
+	VPMADDWD  Z13, Z13, Z14
+	VPADDD    Z14, Z6, Z6
+	VPSRAD    $0x05, Z12, Z12
+	VPMOVDB   Z12, (AX)(BX*1)
 	ADDQ      $0x00000010, BX
 
 line_test:
 	CMPQ          BX, DX
 	JL            line
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VPADDD        Y0, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X0
+	VPADDD        X0, X2, X2
+	VPSRLDQ       $0x08, X2, X0
+	VPADDD        X0, X2, X2
+	VPSRLDQ       $0x04, X2, X0
+	VPADDD        X0, X2, X2
+	VMOVD         X2, AX
+	MOVL          AX, squares_0+56(FP)
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VPADDD        Y0, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X0
+	VPADDD        X0, X3, X3
+	VPSRLDQ       $0x08, X3, X0
+	VPADDD        X0, X3, X3
+	VPSRLDQ       $0x04, X3, X0
+	VPADDD        X0, X3, X3
+	VMOVD         X3, AX
+	MOVL          AX, squares_1+60(FP)
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VPADDD        Y0, Y4, Y4
+	VEXTRACTF128  $0x01, Y4, X0
+	VPADDD        X0, X4, X4
+	VPSRLDQ       $0x08, X4, X0
+	VPADDD        X0, X4, X4
+	VPSRLDQ       $0x04, X4, X0
+	VPADDD        X0, X4, X4
+	VMOVD         X4, AX
+	MOVL          AX, squares_2+64(FP)
+	VEXTRACTF64X4 $0x01, Z5, Y0
+	VPADDD        Y0, Y5, Y5
+	VEXTRACTF128  $0x01, Y5, X0
+	VPADDD        X0, X5, X5
+	VPSRLDQ       $0x08, X5, X0
+	VPADDD        X0, X5, X5
+	VPSRLDQ       $0x04, X5, X0
+	VPADDD        X0, X5, X5
+	VMOVD         X5, AX
+	MOVL          AX, squares_3+68(FP)
 	VEXTRACTF64X4 $0x01, Z6, Y0
 	VPADDD        Y0, Y6, Y6
 	VEXTRACTF128  $0x01, Y6, X0
@@ -380,25 +439,15 @@ line_test:
 	VPSRLDQ       $0x04, X6, X0
 	VPADDD        X0, X6, X6
 	VMOVD         X6, AX
-	MOVL          AX, coarse+56(FP)
-	VEXTRACTF64X4 $0x01, Z7, Y0
-	VPADDD        Y0, Y7, Y7
-	VEXTRACTF128  $0x01, Y7, X0
-	VPADDD        X0, X7, X7
-	VPSRLDQ       $0x08, X7, X0
-	VPADDD        X0, X7, X7
-	VPSRLDQ       $0x04, X7, X0
-	VPADDD        X0, X7, X7
-	VMOVD         X7, AX
-	MOVL          AX, fine+60(FP)
+	MOVL          AX, squares_4+72(FP)
 	VZEROUPPER
 	RET
 
-// func scanBlocksAVX512(blocks []byte, low []int8, high []int8, bias int32, test *[9]float32, dots []int32, passed []uint16)
+// func scanBlocksAVX512(blocks []byte, low []int8, high []int8, bias int32, test *[8]float32, estimates []float32, passed []uint16)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·scanBlocksAVX512(SB), NOSPLIT, $0-136
 	MOVQ         blocks_base+0(FP), AX
-	MOVQ         dots_base+88(FP), CX
+	MOVQ         estimates_base+88(FP), CX
 	MOVQ         low_base+24(FP), DX
 	MOVQ         high_base+48(FP), BX
 	MOVQ         low_len+32(FP), SI
@@ -449,7 +498,6 @@ lines_test:
 	PREFETCHT0   4096(AX)
 	PREFETCHT0   4160(AX)
 	PREFETCHT0   4224(AX)
-	PREFETCHT0   4288(AX)
 	VPSRAD       $0x04, Z4, Z4
 	VPADDD       Z4, Z3, Z3
 	VPSRAD       $0x04, Z6, Z6
@@ -457,45 +505,46 @@ lines_test:
 	VPADDD       Z5, Z3, Z3
 	VPSLLD       $0x05, Z3, Z3
 	VPADDD       Z2, Z3, Z3
-	VMOVUPS      Z3, (CX)
-	VBROADCASTSS 32(R8), Z4
+	VBROADCASTSS 28(R8), Z4
+	VBROADCASTSS 8(R8), Z5
+	VMULPS       64(AX), Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VBROADCASTSS 12(R8), Z5
+	VMULPS       128(AX), Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VBROADCASTSS 24(R8), Z7
+	VMOVUPS      64(AX), Z5
+	VMOVUPS      128(AX), Z6
+	VSUBPS       Z5, Z7, Z7
+	VMULPS       Z6, Z6, Z6
+	VMULPS       Z5, Z5, Z5
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z7, Z7, Z7
+	VADDPS       Z6, Z7, Z7
+	VSQRTPS      Z5, Z5
+	VBROADCASTSS 16(R8), Z6
+	VMULPS       Z5, Z6, Z6
+	VADDPS       Z6, Z4, Z4
+	VBROADCASTSS 20(R8), Z5
+	VMULPS       Z7, Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VMOVUPS      (AX), Z5
+	VPSLLD       $0x10, Z5, Z6
+	VPSRLD       $0x10, Z5, Z5
+	VPSLLD       $0x10, Z5, Z5
+	VMULPS       Z5, Z4, Z4
 	VCVTDQ2PS    Z3, Z3
-	VMULPS       (AX), Z3, Z3
 	VBROADCASTSS (R8), Z5
 	VMULPS       Z3, Z5, Z5
 	VADDPS       Z5, Z4, Z4
+	VMOVUPS      Z4, (CX)
 	VBROADCASTSS 4(R8), Z3
-	VMULPS       (AX), Z3, Z3
-	VADDPS       Z3, Z4, Z4
-	VBROADCASTSS 8(R8), Z3
-	VMULPS       64(AX), Z3, Z3
-	VADDPS       Z3, Z4, Z4
-	VBROADCASTSS 12(R8), Z3
-	VMULPS       128(AX), Z3, Z3
-	VADDPS       Z3, Z4, Z4
-	VBROADCASTSS 16(R8), Z3
-	VMULPS       192(AX), Z3, Z3
-	VADDPS       Z3, Z4, Z4
-	VBROADCASTSS 28(R8), Z6
-	VMOVUPS      128(AX), Z3
-	VMOVUPS      192(AX), Z5
-	VSUBPS       Z3, Z6, Z6
-	VMULPS       Z5, Z5, Z5
-	VMULPS       Z3, Z3, Z3
-	VADDPS       Z5, Z3, Z3
-	VMULPS       Z6, Z6, Z6
-	VADDPS       Z5, Z6, Z6
-	VSQRTPS      Z3, Z3
-	VBROADCASTSS 20(R8), Z5
-	VMULPS       Z3, Z5, Z5
-	VADDPS       Z5, Z4, Z4
-	VBROADCASTSS 24(R8), Z3
 	VMULPS       Z6, Z3, Z3
 	VADDPS       Z3, Z4, Z4
 	VXORPS       Z3, Z3, Z3
 	VCMPPS       $0x15, Z3, Z4, K1
 	KMOVW        K1, (DI)(R10*2)
-	ADDQ         $0x00000100, AX
+	ADDQ         $0x000000c0, AX
 	ADDQ         $0x00000040, CX
 	ADDQ         $0x00000001, R10
 
@@ -505,11 +554,11 @@ block_test:
 	VZEROUPPER
 	RET
 
-// func scanTileAVX512(blocks []byte, codes []int8, biases *[8]int32, tests *[8][9]float32, dots []int32, passed []uint16)
+// func scanTileAVX512(blocks []byte, codes []int8, biases *[8]int32, tests *[8][8]float32, estimates []float32, passed []uint16)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·scanTileAVX512(SB), NOSPLIT, $0-112
 	MOVQ         blocks_base+0(FP), AX
-	MOVQ         dots_base+64(FP), CX
+	MOVQ         estimates_base+64(FP), CX
 	MOVQ         passed_base+88(FP), DX
 	MOVQ         codes_base+24(FP), BX
 	MOVQ         codes_len+32(FP), SI
@@ -592,39 +641,40 @@ line0_test:
 	VPSLLD       $0x05, Z2, Z2
 	VBROADCASTSS (DI), Z3
 	VPADDD       Z3, Z2, Z2
-	VMOVUPS      Z2, (CX)
-	VBROADCASTSS 32(R8), Z3
+	VBROADCASTSS 28(R8), Z3
+	VBROADCASTSS 8(R8), Z18
+	VMULPS       64(AX)(SI*1), Z18, Z18
+	VADDPS       Z18, Z3, Z3
+	VBROADCASTSS 12(R8), Z18
+	VMULPS       128(AX)(SI*1), Z18, Z18
+	VADDPS       Z18, Z3, Z3
+	VBROADCASTSS 24(R8), Z20
+	VMOVUPS      64(AX)(SI*1), Z18
+	VMOVUPS      128(AX)(SI*1), Z19
+	VSUBPS       Z18, Z20, Z20
+	VMULPS       Z19, Z19, Z19
+	VMULPS       Z18, Z18, Z18
+	VADDPS       Z19, Z18, Z18
+	VMULPS       Z20, Z20, Z20
+	VADDPS       Z19, Z20, Z20
+	VSQRTPS      Z18, Z18
+	VBROADCASTSS 16(R8), Z19
+	VMULPS       Z18, Z19, Z19
+	VADDPS       Z19, Z3, Z3
+	VBROADCASTSS 20(R8), Z18
+	VMULPS       Z20, Z18, Z18
+	VADDPS       Z18, Z3, Z3
+	VMOVUPS      (AX)(SI*1), Z18
+	VPSLLD       $0x10, Z18, Z19
+	VPSRLD       $0x10, Z18, Z18
+	VPSLLD       $0x10, Z18, Z18
+	VMULPS       Z18, Z3, Z3
 	VCVTDQ2PS    Z2, Z2
-	VMULPS       (AX)(SI*1), Z2, Z2
 	VBROADCASTSS (R8), Z18
 	VMULPS       Z2, Z18, Z18
 	VADDPS       Z18, Z3, Z3
+	VMOVUPS      Z3, (CX)
 	VBROADCASTSS 4(R8), Z2
-	VMULPS       (AX)(SI*1), Z2, Z2
-	VADDPS       Z2, Z3, Z3
-	VBROADCASTSS 8(R8), Z2
-	VMULPS       64(AX)(SI*1), Z2, Z2
-	VADDPS       Z2, Z3, Z3
-	VBROADCASTSS 12(R8), Z2
-	VMULPS       128(AX)(SI*1), Z2, Z2
-	VADDPS       Z2, Z3, Z3
-	VBROADCASTSS 16(R8), Z2
-	VMULPS       192(AX)(SI*1), Z2, Z2
-	VADDPS       Z2, Z3, Z3
-	VBROADCASTSS 28(R8), Z19
-	VMOVUPS      128(AX)(SI*1), Z2
-	VMOVUPS      192(AX)(SI*1), Z18
-	VSUBPS       Z2, Z19, Z19
-	VMULPS       Z18, Z18, Z18
-	VMULPS       Z2, Z2, Z2
-	VADDPS       Z18, Z2, Z2
-	VMULPS       Z19, Z19, Z19
-	VADDPS       Z18, Z19, Z19
-	VSQRTPS      Z2, Z2
-	VBROADCASTSS 20(R8), Z18
-	VMULPS       Z2, Z18, Z18
-	VADDPS       Z18, Z3, Z3
-	VBROADCASTSS 24(R8), Z2
 	VMULPS       Z19, Z2, Z2
 	VADDPS       Z2, Z3, Z3
 	VXORPS       Z2, Z2, Z2
@@ -635,200 +685,192 @@ line0_test:
 	VPSLLD       $0x05, Z4, Z4
 	VBROADCASTSS 4(DI), Z2
 	VPADDD       Z2, Z4, Z4
-	VMOVUPS      Z4, 16384(CX)
-	VBROADCASTSS 68(R8), Z2
-	VCVTDQ2PS    Z4, Z4
-	VMULPS       (AX)(SI*1), Z4, Z4
-	VBROADCASTSS 36(R8), Z3
-	VMULPS       Z4, Z3, Z3
-	VADDPS       Z3, Z2, Z2
+	VBROADCASTSS 60(R8), Z2
 	VBROADCASTSS 40(R8), Z3
-	VMULPS       (AX)(SI*1), Z3, Z3
+	VMULPS       64(AX)(SI*1), Z3, Z3
 	VADDPS       Z3, Z2, Z2
 	VBROADCASTSS 44(R8), Z3
-	VMULPS       64(AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 48(R8), Z3
 	VMULPS       128(AX)(SI*1), Z3, Z3
 	VADDPS       Z3, Z2, Z2
+	VBROADCASTSS 56(R8), Z18
+	VMOVUPS      64(AX)(SI*1), Z3
+	VMOVUPS      128(AX)(SI*1), Z5
+	VSUBPS       Z3, Z18, Z18
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z3, Z3, Z3
+	VADDPS       Z5, Z3, Z3
+	VMULPS       Z18, Z18, Z18
+	VADDPS       Z5, Z18, Z18
+	VSQRTPS      Z3, Z3
+	VBROADCASTSS 48(R8), Z5
+	VMULPS       Z3, Z5, Z5
+	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS 52(R8), Z3
-	VMULPS       192(AX)(SI*1), Z3, Z3
+	VMULPS       Z18, Z3, Z3
 	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 64(R8), Z5
-	VMOVUPS      128(AX)(SI*1), Z3
-	VMOVUPS      192(AX)(SI*1), Z4
-	VSUBPS       Z3, Z5, Z5
-	VMULPS       Z4, Z4, Z4
-	VMULPS       Z3, Z3, Z3
-	VADDPS       Z4, Z3, Z3
-	VMULPS       Z5, Z5, Z5
-	VADDPS       Z4, Z5, Z5
-	VSQRTPS      Z3, Z3
-	VBROADCASTSS 56(R8), Z4
-	VMULPS       Z3, Z4, Z4
-	VADDPS       Z4, Z2, Z2
-	VBROADCASTSS 60(R8), Z3
-	VMULPS       Z5, Z3, Z3
+	VMOVUPS      (AX)(SI*1), Z3
+	VPSLLD       $0x10, Z3, Z5
+	VPSRLD       $0x10, Z3, Z3
+	VPSLLD       $0x10, Z3, Z3
+	VMULPS       Z3, Z2, Z2
+	VCVTDQ2PS    Z4, Z4
+	VBROADCASTSS 32(R8), Z3
+	VMULPS       Z4, Z3, Z3
 	VADDPS       Z3, Z2, Z2
-	VXORPS       Z3, Z3, Z3
-	VCMPPS       $0x15, Z3, Z2, K1
-	KMOVW        K1, 512(DX)(R10*2)
-	VPSRAD       $0x04, Z7, Z7
-	VPADDD       Z7, Z6, Z6
-	VPSLLD       $0x05, Z6, Z6
-	VBROADCASTSS 8(DI), Z2
-	VPADDD       Z2, Z6, Z6
-	VMOVUPS      Z6, 32768(CX)
-	VBROADCASTSS 104(R8), Z2
-	VCVTDQ2PS    Z6, Z6
-	VMULPS       (AX)(SI*1), Z6, Z6
-	VBROADCASTSS 72(R8), Z3
-	VMULPS       Z6, Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 76(R8), Z3
-	VMULPS       (AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 80(R8), Z3
-	VMULPS       64(AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 84(R8), Z3
-	VMULPS       128(AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 88(R8), Z3
-	VMULPS       192(AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 100(R8), Z5
-	VMOVUPS      128(AX)(SI*1), Z3
-	VMOVUPS      192(AX)(SI*1), Z4
-	VSUBPS       Z3, Z5, Z5
-	VMULPS       Z4, Z4, Z4
-	VMULPS       Z3, Z3, Z3
-	VADDPS       Z4, Z3, Z3
-	VMULPS       Z5, Z5, Z5
-	VADDPS       Z4, Z5, Z5
-	VSQRTPS      Z3, Z3
-	VBROADCASTSS 92(R8), Z4
-	VMULPS       Z3, Z4, Z4
-	VADDPS       Z4, Z2, Z2
-	VBROADCASTSS 96(R8), Z3
-	VMULPS       Z5, Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VXORPS       Z3, Z3, Z3
-	VCMPPS       $0x15, Z3, Z2, K1
-	KMOVW        K1, 1024(DX)(R10*2)
-	VPSRAD       $0x04, Z9, Z9
-	VPADDD       Z9, Z8, Z8
-	VPSLLD       $0x05, Z8, Z8
-	VBROADCASTSS 12(DI), Z2
-	VPADDD       Z2, Z8, Z8
-	VMOVUPS      Z8, 49152(CX)
-	VBROADCASTSS 140(R8), Z2
-	VCVTDQ2PS    Z8, Z8
-	VMULPS       (AX)(SI*1), Z8, Z8
-	VBROADCASTSS 108(R8), Z3
-	VMULPS       Z8, Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 112(R8), Z3
-	VMULPS       (AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 116(R8), Z3
-	VMULPS       64(AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 120(R8), Z3
-	VMULPS       128(AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 124(R8), Z3
-	VMULPS       192(AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 136(R8), Z5
-	VMOVUPS      128(AX)(SI*1), Z3
-	VMOVUPS      192(AX)(SI*1), Z4
-	VSUBPS       Z3, Z5, Z5
-	VMULPS       Z4, Z4, Z4
-	VMULPS       Z3, Z3, Z3
-	VADDPS       Z4, Z3, Z3
-	VMULPS       Z5, Z5, Z5
-	VADDPS       Z4, Z5, Z5
-	VSQRTPS      Z3, Z3
-	VBROADCASTSS 128(R8), Z4
-	VMULPS       Z3, Z4, Z4
-	VADDPS       Z4, Z2, Z2
-	VBROADCASTSS 132(R8), Z3
-	VMULPS       Z5, Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VXORPS       Z3, Z3, Z3
-	VCMPPS       $0x15, Z3, Z2, K1
-	KMOVW        K1, 1536(DX)(R10*2)
-	VPSRAD       $0x04, Z11, Z11
-	VPADDD       Z11, Z10, Z10
-	VPSLLD       $0x05, Z10, Z10
-	VBROADCASTSS 16(DI), Z2
-	VPADDD       Z2, Z10, Z10
-	VMOVUPS      Z10, 65536(CX)
-	VBROADCASTSS 176(R8), Z2
-	VCVTDQ2PS    Z10, Z10
-	VMULPS       (AX)(SI*1), Z10, Z10
-	VBROADCASTSS 144(R8), Z3
-	VMULPS       Z10, Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 148(R8), Z3
-	VMULPS       (AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 152(R8), Z3
-	VMULPS       64(AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 156(R8), Z3
-	VMULPS       128(AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 160(R8), Z3
-	VMULPS       192(AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 172(R8), Z5
-	VMOVUPS      128(AX)(SI*1), Z3
-	VMOVUPS      192(AX)(SI*1), Z4
-	VSUBPS       Z3, Z5, Z5
-	VMULPS       Z4, Z4, Z4
-	VMULPS       Z3, Z3, Z3
-	VADDPS       Z4, Z3, Z3
-	VMULPS       Z5, Z5, Z5
-	VADDPS       Z4, Z5, Z5
-	VSQRTPS      Z3, Z3
-	VBROADCASTSS 164(R8), Z4
-	VMULPS       Z3, Z4, Z4
-	VADDPS       Z4, Z2, Z2
-	VBROADCASTSS 168(R8), Z3
+	VMOVUPS      Z2, 65536(CX)
+	VBROADCASTSS 36(R8), Z3
 	VMULPS       Z5, Z3, Z3
 	VADDPS       Z3, Z2, Z2
 	VXORPS       Z3, Z3, Z3
 	VCMPPS       $0x15, Z3, Z2, K1
 	KMOVW        K1, 2048(DX)(R10*2)
+	VPSRAD       $0x04, Z7, Z7
+	VPADDD       Z7, Z6, Z6
+	VPSLLD       $0x05, Z6, Z6
+	VBROADCASTSS 8(DI), Z2
+	VPADDD       Z2, Z6, Z6
+	VBROADCASTSS 92(R8), Z2
+	VBROADCASTSS 72(R8), Z3
+	VMULPS       64(AX)(SI*1), Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VBROADCASTSS 76(R8), Z3
+	VMULPS       128(AX)(SI*1), Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VBROADCASTSS 88(R8), Z5
+	VMOVUPS      64(AX)(SI*1), Z3
+	VMOVUPS      128(AX)(SI*1), Z4
+	VSUBPS       Z3, Z5, Z5
+	VMULPS       Z4, Z4, Z4
+	VMULPS       Z3, Z3, Z3
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z5, Z5, Z5
+	VADDPS       Z4, Z5, Z5
+	VSQRTPS      Z3, Z3
+	VBROADCASTSS 80(R8), Z4
+	VMULPS       Z3, Z4, Z4
+	VADDPS       Z4, Z2, Z2
+	VBROADCASTSS 84(R8), Z3
+	VMULPS       Z5, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVUPS      (AX)(SI*1), Z3
+	VPSLLD       $0x10, Z3, Z4
+	VPSRLD       $0x10, Z3, Z3
+	VPSLLD       $0x10, Z3, Z3
+	VMULPS       Z3, Z2, Z2
+	VCVTDQ2PS    Z6, Z6
+	VBROADCASTSS 64(R8), Z3
+	VMULPS       Z6, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVUPS      Z2, 131072(CX)
+	VBROADCASTSS 68(R8), Z3
+	VMULPS       Z4, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VCMPPS       $0x15, Z3, Z2, K1
+	KMOVW        K1, 4096(DX)(R10*2)
+	VPSRAD       $0x04, Z9, Z9
+	VPADDD       Z9, Z8, Z8
+	VPSLLD       $0x05, Z8, Z8
+	VBROADCASTSS 12(DI), Z2
+	VPADDD       Z2, Z8, Z8
+	VBROADCASTSS 124(R8), Z2
+	VBROADCASTSS 104(R8), Z3
+	VMULPS       64(AX)(SI*1), Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VBROADCASTSS 108(R8), Z3
+	VMULPS       128(AX)(SI*1), Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VBROADCASTSS 120(R8), Z5
+	VMOVUPS      64(AX)(SI*1), Z3
+	VMOVUPS      128(AX)(SI*1), Z4
+	VSUBPS       Z3, Z5, Z5
+	VMULPS       Z4, Z4, Z4
+	VMULPS       Z3, Z3, Z3
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z5, Z5, Z5
+	VADDPS       Z4, Z5, Z5
+	VSQRTPS      Z3, Z3
+	VBROADCASTSS 112(R8), Z4
+	VMULPS       Z3, Z4, Z4
+	VADDPS       Z4, Z2, Z2
+	VBROADCASTSS 116(R8), Z3
+	VMULPS       Z5, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVUPS      (AX)(SI*1), Z3
+	VPSLLD       $0x10, Z3, Z4
+	VPSRLD       $0x10, Z3, Z3
+	VPSLLD       $0x10, Z3, Z3
+	VMULPS       Z3, Z2, Z2
+	VCVTDQ2PS    Z8, Z8
+	VBROADCASTSS 96(R8), Z3
+	VMULPS       Z8, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVUPS      Z2, 196608(CX)
+	VBROADCASTSS 100(R8), Z3
+	VMULPS       Z4, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VCMPPS       $0x15, Z3, Z2, K1
+	KMOVW        K1, 6144(DX)(R10*2)
+	VPSRAD       $0x04, Z11, Z11
+	VPADDD       Z11, Z10, Z10
+	VPSLLD       $0x05, Z10, Z10
+	VBROADCASTSS 16(DI), Z2
+	VPADDD       Z2, Z10, Z10
+	VBROADCASTSS 156(R8), Z2
+	VBROADCASTSS 136(R8), Z3
+	VMULPS       64(AX)(SI*1), Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VBROADCASTSS 140(R8), Z3
+	VMULPS       128(AX)(SI*1), Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VBROADCASTSS 152(R8), Z5
+	VMOVUPS      64(AX)(SI*1), Z3
+	VMOVUPS      128(AX)(SI*1), Z4
+	VSUBPS       Z3, Z5, Z5
+	VMULPS       Z4, Z4, Z4
+	VMULPS       Z3, Z3, Z3
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z5, Z5, Z5
+	VADDPS       Z4, Z5, Z5
+	VSQRTPS      Z3, Z3
+	VBROADCASTSS 144(R8), Z4
+	VMULPS       Z3, Z4, Z4
+	VADDPS       Z4, Z2, Z2
+	VBROADCASTSS 148(R8), Z3
+	VMULPS       Z5, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVUPS      (AX)(SI*1), Z3
+	VPSLLD       $0x10, Z3, Z4
+	VPSRLD       $0x10, Z3, Z3
+	VPSLLD       $0x10, Z3, Z3
+	VMULPS       Z3, Z2, Z2
+	VCVTDQ2PS    Z10, Z10
+	VBROADCASTSS 128(R8), Z3
+	VMULPS       Z10, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVUPS      Z2, 262144(CX)
+	VBROADCASTSS 132(R8), Z3
+	VMULPS       Z4, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VCMPPS       $0x15, Z3, Z2, K1
+	KMOVW        K1, 8192(DX)(R10*2)
 	VPSRAD       $0x04, Z13, Z13
 	VPADDD       Z13, Z12, Z12
 	VPSLLD       $0x05, Z12, Z12
 	VBROADCASTSS 20(DI), Z2
 	VPADDD       Z2, Z12, Z12
-	VMOVUPS      Z12, 81920(CX)
-	VBROADCASTSS 212(R8), Z2
-	VCVTDQ2PS    Z12, Z12
-	VMULPS       (AX)(SI*1), Z12, Z12
-	VBROADCASTSS 180(R8), Z3
-	VMULPS       Z12, Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 184(R8), Z3
-	VMULPS       (AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 188(R8), Z3
+	VBROADCASTSS 188(R8), Z2
+	VBROADCASTSS 168(R8), Z3
 	VMULPS       64(AX)(SI*1), Z3, Z3
 	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 192(R8), Z3
+	VBROADCASTSS 172(R8), Z3
 	VMULPS       128(AX)(SI*1), Z3, Z3
 	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 196(R8), Z3
-	VMULPS       192(AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 208(R8), Z5
-	VMOVUPS      128(AX)(SI*1), Z3
-	VMOVUPS      192(AX)(SI*1), Z4
+	VBROADCASTSS 184(R8), Z5
+	VMOVUPS      64(AX)(SI*1), Z3
+	VMOVUPS      128(AX)(SI*1), Z4
 	VSUBPS       Z3, Z5, Z5
 	VMULPS       Z4, Z4, Z4
 	VMULPS       Z3, Z3, Z3
@@ -836,42 +878,43 @@ line0_test:
 	VMULPS       Z5, Z5, Z5
 	VADDPS       Z4, Z5, Z5
 	VSQRTPS      Z3, Z3
-	VBROADCASTSS 200(R8), Z4
+	VBROADCASTSS 176(R8), Z4
 	VMULPS       Z3, Z4, Z4
 	VADDPS       Z4, Z2, Z2
-	VBROADCASTSS 204(R8), Z3
+	VBROADCASTSS 180(R8), Z3
 	VMULPS       Z5, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVUPS      (AX)(SI*1), Z3
+	VPSLLD       $0x10, Z3, Z4
+	VPSRLD       $0x10, Z3, Z3
+	VPSLLD       $0x10, Z3, Z3
+	VMULPS       Z3, Z2, Z2
+	VCVTDQ2PS    Z12, Z12
+	VBROADCASTSS 160(R8), Z3
+	VMULPS       Z12, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVUPS      Z2, 327680(CX)
+	VBROADCASTSS 164(R8), Z3
+	VMULPS       Z4, Z3, Z3
 	VADDPS       Z3, Z2, Z2
 	VXORPS       Z3, Z3, Z3
 	VCMPPS       $0x15, Z3, Z2, K1
-	KMOVW        K1, 2560(DX)(R10*2)
+	KMOVW        K1, 10240(DX)(R10*2)
 	VPSRAD       $0x04, Z15, Z15
 	VPADDD       Z15, Z14, Z14
 	VPSLLD       $0x05, Z14, Z14
 	VBROADCASTSS 24(DI), Z2
 	VPADDD       Z2, Z14, Z14
-	VMOVUPS      Z14, 98304(CX)
-	VBROADCASTSS 248(R8), Z2
-	VCVTDQ2PS    Z14, Z14
-	VMULPS       (AX)(SI*1), Z14, Z14
-	VBROADCASTSS 216(R8), Z3
-	VMULPS       Z14, Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 220(R8), Z3
-	VMULPS       (AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 224(R8), Z3
+	VBROADCASTSS 220(R8), Z2
+	VBROADCASTSS 200(R8), Z3
 	VMULPS       64(AX)(SI*1), Z3, Z3
 	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 228(R8), Z3
+	VBROADCASTSS 204(R8), Z3
 	VMULPS       128(AX)(SI*1), Z3, Z3
 	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 232(R8), Z3
-	VMULPS       192(AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 244(R8), Z5
-	VMOVUPS      128(AX)(SI*1), Z3
-	VMOVUPS      192(AX)(SI*1), Z4
+	VBROADCASTSS 216(R8), Z5
+	VMOVUPS      64(AX)(SI*1), Z3
+	VMOVUPS      128(AX)(SI*1), Z4
 	VSUBPS       Z3, Z5, Z5
 	VMULPS       Z4, Z4, Z4
 	VMULPS       Z3, Z3, Z3
@@ -879,42 +922,43 @@ line0_test:
 	VMULPS       Z5, Z5, Z5
 	VADDPS       Z4, Z5, Z5
 	VSQRTPS      Z3, Z3
-	VBROADCASTSS 236(R8), Z4
+	VBROADCASTSS 208(R8), Z4
 	VMULPS       Z3, Z4, Z4
 	VADDPS       Z4, Z2, Z2
-	VBROADCASTSS 240(R8), Z3
+	VBROADCASTSS 212(R8), Z3
 	VMULPS       Z5, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVUPS      (AX)(SI*1), Z3
+	VPSLLD       $0x10, Z3, Z4
+	VPSRLD       $0x10, Z3, Z3
+	VPSLLD       $0x10, Z3, Z3
+	VMULPS       Z3, Z2, Z2
+	VCVTDQ2PS    Z14, Z14
+	VBROADCASTSS 192(R8), Z3
+	VMULPS       Z14, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVUPS      Z2, 393216(CX)
+	VBROADCASTSS 196(R8), Z3
+	VMULPS       Z4, Z3, Z3
 	VADDPS       Z3, Z2, Z2
 	VXORPS       Z3, Z3, Z3
 	VCMPPS       $0x15, Z3, Z2, K1
-	KMOVW        K1, 3072(DX)(R10*2)
+	KMOVW        K1, 12288(DX)(R10*2)
 	VPSRAD       $0x04, Z17, Z17
 	VPADDD       Z17, Z16, Z16
 	VPSLLD       $0x05, Z16, Z16
 	VBROADCASTSS 28(DI), Z2
 	VPADDD       Z2, Z16, Z16
-	VMOVUPS      Z16, 114688(CX)
-	VBROADCASTSS 284(R8), Z2
-	VCVTDQ2PS    Z16, Z16
-	VMULPS       (AX)(SI*1), Z16, Z16
-	VBROADCASTSS 252(R8), Z3
-	VMULPS       Z16, Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 256(R8), Z3
-	VMULPS       (AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 260(R8), Z3
+	VBROADCASTSS 252(R8), Z2
+	VBROADCASTSS 232(R8), Z3
 	VMULPS       64(AX)(SI*1), Z3, Z3
 	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 264(R8), Z3
+	VBROADCASTSS 236(R8), Z3
 	VMULPS       128(AX)(SI*1), Z3, Z3
 	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 268(R8), Z3
-	VMULPS       192(AX)(SI*1), Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS 280(R8), Z5
-	VMOVUPS      128(AX)(SI*1), Z3
-	VMOVUPS      192(AX)(SI*1), Z4
+	VBROADCASTSS 248(R8), Z5
+	VMOVUPS      64(AX)(SI*1), Z3
+	VMOVUPS      128(AX)(SI*1), Z4
 	VSUBPS       Z3, Z5, Z5
 	VMULPS       Z4, Z4, Z4
 	VMULPS       Z3, Z3, Z3
@@ -922,20 +966,32 @@ line0_test:
 	VMULPS       Z5, Z5, Z5
 	VADDPS       Z4, Z5, Z5
 	VSQRTPS      Z3, Z3
-	VBROADCASTSS 272(R8), Z4
+	VBROADCASTSS 240(R8), Z4
 	VMULPS       Z3, Z4, Z4
 	VADDPS       Z4, Z2, Z2
-	VBROADCASTSS 276(R8), Z3
+	VBROADCASTSS 244(R8), Z3
 	VMULPS       Z5, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVUPS      (AX)(SI*1), Z3
+	VPSLLD       $0x10, Z3, Z4
+	VPSRLD       $0x10, Z3, Z3
+	VPSLLD       $0x10, Z3, Z3
+	VMULPS       Z3, Z2, Z2
+	VCVTDQ2PS    Z16, Z16
+	VBROADCASTSS 224(R8), Z3
+	VMULPS       Z16, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVUPS      Z2, 458752(CX)
+	VBROADCASTSS 228(R8), Z3
+	VMULPS       Z4, Z3, Z3
 	VADDPS       Z3, Z2, Z2
 	VXORPS       Z3, Z3, Z3
 	VCMPPS       $0x15, Z3, Z2, K1
-	KMOVW        K1, 3584(DX)(R10*2)
+	KMOVW        K1, 14336(DX)(R10*2)
 	PREFETCHT0   4096(AX)(SI*1)
 	PREFETCHT0   4160(AX)(SI*1)
 	PREFETCHT0   4224(AX)(SI*1)
-	PREFETCHT0   4288(AX)(SI*1)
-	LEAQ         256(AX)(SI*1), AX
+	LEAQ         192(AX)(SI*1), AX
 	ADDQ         $0x00000040, CX
 	ADDQ         $0x00000001, R10
 
@@ -945,143 +1001,298 @@ block_test:
 	VZEROUPPER
 	RET
 
-// func rowDotsAVX512(plane []byte, low []int8, high []int8, bias int32, rows []int32, dots []int32)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI, CMOV, MMX+
-TEXT ·rowDotsAVX512(SB), NOSPLIT, $0-128
-	MOVQ         plane_base+0(FP), AX
-	MOVQ         low_base+24(FP), CX
-	MOVQ         high_base+48(FP), DX
-	MOVQ         low_len+32(FP), BX
-	MOVQ         rows_base+80(FP), SI
-	MOVQ         rows_len+88(FP), DI
-	MOVQ         dots_base+104(FP), R8
-	MOVL         $0x0f0f0f0f, R9
-	VMOVD        R9, X0
-	VBROADCASTSS X0, Z0
-	MOVL         $0xf0f0f0f0, R9
-	VMOVD        R9, X1
-	VBROADCASTSS X1, Z1
-	MOVL         bias+72(FP), R9
-	XORQ         R10, R10
-	JMP          row_test
+DATA bitMasksAVX512<>+0(SB)/8, $0x0101010101010101
+DATA bitMasksAVX512<>+8(SB)/8, $0x0202020202020202
+DATA bitMasksAVX512<>+16(SB)/8, $0x0404040404040404
+DATA bitMasksAVX512<>+24(SB)/8, $0x0808080808080808
+DATA bitMasksAVX512<>+32(SB)/8, $0x1010101010101010
+DATA bitMasksAVX512<>+40(SB)/8, $0x2020202020202020
+DATA bitMasksAVX512<>+48(SB)/8, $0x4040404040404040
+DATA bitMasksAVX512<>+56(SB)/8, $0x8080808080808080
+GLOBL bitMasksAVX512<>(SB), RODATA|NOPTR, $64
 
-row:
-	LEAQ    8(R10), R11
-	CMPQ    R11, DI
-	CMOVQGE R10, R11
-	MOVLQSX (SI)(R10*4), R12
-	IMULQ   BX, R12
-	ADDQ    AX, R12
-	MOVLQSX (SI)(R11*4), R11
-	IMULQ   BX, R11
-	ADDQ    AX, R11
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	XORQ    R13, R13
-	JMP     line_test
+DATA bitShiftsAVX512<>+0(SB)/8, $0x0000000000000000
+DATA bitShiftsAVX512<>+8(SB)/8, $0x0000000100000001
+DATA bitShiftsAVX512<>+16(SB)/8, $0x0000000200000002
+DATA bitShiftsAVX512<>+24(SB)/8, $0x0000000300000003
+DATA bitShiftsAVX512<>+32(SB)/8, $0x0000000400000004
+DATA bitShiftsAVX512<>+40(SB)/8, $0x0000000500000005
+DATA bitShiftsAVX512<>+48(SB)/8, $0x0000000600000006
+DATA bitShiftsAVX512<>+56(SB)/8, $0x0000000700000007
+GLOBL bitShiftsAVX512<>(SB), RODATA|NOPTR, $64
 
-line:
-	PREFETCHT0 (R11)(R13*1)
-	VMOVUPS    (R12)(R13*1), Z5
-	VANDPS     Z0, Z5, Z4
-	VANDPS     Z1, Z5, Z5
-	VPDPBUSD   (CX)(R13*1), Z4, Z2
-	VPDPBUSD   (DX)(R13*1), Z5, Z3
-	ADDQ       $0x00000040, R13
+// func bitSumsAVX512(plane []byte, codes []int8, rows []int32, sums []int32)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·bitSumsAVX512(SB), NOSPLIT, $64-96
+	MOVQ    codes_len+32(FP), AX
+	VMOVUPS bitMasksAVX512<>+0(SB), Z0
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000020, CX
+	XORQ    DX, DX
+	JMP     lead_test
 
-line_test:
-	CMPQ          R13, BX
-	JL            line
-	PREFETCHT0    -1(R11)(BX*1)
-	VPSRAD        $0x04, Z3, Z3
-	VPADDD        Z3, Z2, Z2
-	VEXTRACTF64X4 $0x01, Z2, Y3
-	VPADDD        Y3, Y2, Y2
-	VEXTRACTF128  $0x01, Y2, X3
-	VPADDD        X3, X2, X2
-	VPSRLDQ       $0x08, X2, X3
-	VPADDD        X3, X2, X2
-	VPSRLDQ       $0x04, X2, X3
-	VPADDD        X3, X2, X2
-	VMOVD         X2, R11
-	ADDL          R11, R11
-	ADDL          R9, R11
-	MOVLQSX       (SI)(R10*4), R12
-	ADDL          R11, (R8)(R12*4)
-	ADDQ          $0x00000001, R10
+lead:
+	MOVQ       plane_base+0(FP), BX
+	MOVQ       rows_base+48(FP), SI
+	MOVLQSX    (SI)(DX*4), DI
+	IMULQ      AX, DI
+	ADDQ       BX, DI
+	MOVLQSX    4(SI)(DX*4), R8
+	IMULQ      AX, R8
+	ADDQ       BX, R8
+	MOVLQSX    8(SI)(DX*4), R9
+	IMULQ      AX, R9
+	ADDQ       BX, R9
+	MOVLQSX    12(SI)(DX*4), R10
+	IMULQ      AX, R10
+	ADDQ       BX, R10
+	MOVLQSX    16(SI)(DX*4), R11
+	IMULQ      AX, R11
+	ADDQ       BX, R11
+	MOVLQSX    20(SI)(DX*4), R12
+	IMULQ      AX, R12
+	ADDQ       BX, R12
+	MOVLQSX    24(SI)(DX*4), R13
+	IMULQ      AX, R13
+	ADDQ       BX, R13
+	MOVLQSX    28(SI)(DX*4), SI
+	IMULQ      AX, SI
+	ADDQ       BX, SI
+	PREFETCHT0 (DI)
+	PREFETCHT0 -1(DI)(AX*1)
+	PREFETCHT0 (R8)
+	PREFETCHT0 -1(R8)(AX*1)
+	PREFETCHT0 (R9)
+	PREFETCHT0 -1(R9)(AX*1)
+	PREFETCHT0 (R10)
+	PREFETCHT0 -1(R10)(AX*1)
+	PREFETCHT0 (R11)
+	PREFETCHT0 -1(R11)(AX*1)
+	PREFETCHT0 (R12)
+	PREFETCHT0 -1(R12)(AX*1)
+	PREFETCHT0 (R13)
+	PREFETCHT0 -1(R13)(AX*1)
+	PREFETCHT0 (SI)
+	PREFETCHT0 -1(SI)(AX*1)
+	ADDQ       $0x00000008, DX
 
-row_test:
-	CMPQ R10, DI
-	JL   row
-	VZEROUPPER
-	RET
+lead_test:
+	CMPQ DX, CX
+	JL   lead
+	MOVQ sums_len+80(FP), CX
+	XORQ DX, DX
+	JMP  rows_test
 
-// func retestAVX512(blocks []byte, width int, test *[9]float32, dots []int32, passed []uint16)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·retestAVX512(SB), NOSPLIT, $0-88
-	MOVQ blocks_base+0(FP), AX
-	MOVQ dots_base+40(FP), CX
-	MOVQ passed_base+64(FP), DX
-	MOVQ test+32(FP), BX
-	MOVQ width+24(FP), SI
-	SHLQ $0x04, SI
-	MOVQ passed_len+72(FP), DI
-	XORQ R8, R8
-	JMP  block_test
+rows:
+	MOVQ       plane_base+0(FP), BX
+	MOVQ       rows_base+48(FP), SI
+	MOVLQSX    128(SI)(DX*4), DI
+	IMULQ      AX, DI
+	ADDQ       BX, DI
+	MOVLQSX    132(SI)(DX*4), R8
+	IMULQ      AX, R8
+	ADDQ       BX, R8
+	MOVLQSX    136(SI)(DX*4), R9
+	IMULQ      AX, R9
+	ADDQ       BX, R9
+	MOVLQSX    140(SI)(DX*4), R10
+	IMULQ      AX, R10
+	ADDQ       BX, R10
+	MOVLQSX    144(SI)(DX*4), R11
+	IMULQ      AX, R11
+	ADDQ       BX, R11
+	MOVLQSX    148(SI)(DX*4), R12
+	IMULQ      AX, R12
+	ADDQ       BX, R12
+	MOVLQSX    152(SI)(DX*4), R13
+	IMULQ      AX, R13
+	ADDQ       BX, R13
+	MOVLQSX    156(SI)(DX*4), SI
+	IMULQ      AX, SI
+	ADDQ       BX, SI
+	MOVQ       DI, (SP)
+	PREFETCHT0 -1(DI)(AX*1)
+	MOVQ       R8, 8(SP)
+	PREFETCHT0 -1(R8)(AX*1)
+	MOVQ       R9, 16(SP)
+	PREFETCHT0 -1(R9)(AX*1)
+	MOVQ       R10, 24(SP)
+	PREFETCHT0 -1(R10)(AX*1)
+	MOVQ       R11, 32(SP)
+	PREFETCHT0 -1(R11)(AX*1)
+	MOVQ       R12, 40(SP)
+	PREFETCHT0 -1(R12)(AX*1)
+	MOVQ       R13, 48(SP)
+	PREFETCHT0 -1(R13)(AX*1)
+	MOVQ       SI, 56(SP)
+	PREFETCHT0 -1(SI)(AX*1)
+	MOVQ       plane_base+0(FP), BX
+	MOVQ       rows_base+48(FP), SI
+	MOVLQSX    (SI)(DX*4), DI
+	IMULQ      AX, DI
+	ADDQ       BX, DI
+	MOVLQSX    4(SI)(DX*4), R8
+	IMULQ      AX, R8
+	ADDQ       BX, R8
+	MOVLQSX    8(SI)(DX*4), R9
+	IMULQ      AX, R9
+	ADDQ       BX, R9
+	MOVLQSX    12(SI)(DX*4), R10
+	IMULQ      AX, R10
+	ADDQ       BX, R10
+	MOVLQSX    16(SI)(DX*4), R11
+	IMULQ      AX, R11
+	ADDQ       BX, R11
+	MOVLQSX    20(SI)(DX*4), R12
+	IMULQ      AX, R12
+	ADDQ       BX, R12
+	MOVLQSX    24(SI)(DX*4), R13
+	IMULQ      AX, R13
+	ADDQ       BX, R13
+	MOVLQSX    28(SI)(DX*4), SI
+	IMULQ      AX, SI
+	ADDQ       BX, SI
+	MOVQ       codes_base+24(FP), BX
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	XORQ       R14, R14
+	JMP        group_test
 
-block:
-	ADDQ         SI, AX
-	MOVW         (DX)(R8*2), R9
-	TESTW        R9, R9
-	JZ           next
-	VMOVUPS      (CX), Z0
-	VBROADCASTSS 32(BX), Z1
-	VCVTDQ2PS    Z0, Z0
-	VMULPS       (AX), Z0, Z0
-	VBROADCASTSS (BX), Z2
-	VMULPS       Z0, Z2, Z2
-	VADDPS       Z2, Z1, Z1
-	VBROADCASTSS 4(BX), Z0
-	VMULPS       (AX), Z0, Z0
-	VADDPS       Z0, Z1, Z1
-	VBROADCASTSS 8(BX), Z0
-	VMULPS       64(AX), Z0, Z0
-	VADDPS       Z0, Z1, Z1
-	VBROADCASTSS 12(BX), Z0
-	VMULPS       128(AX), Z0, Z0
-	VADDPS       Z0, Z1, Z1
-	VBROADCASTSS 16(BX), Z0
-	VMULPS       192(AX), Z0, Z0
-	VADDPS       Z0, Z1, Z1
-	VBROADCASTSS 28(BX), Z3
-	VMOVUPS      128(AX), Z0
-	VMOVUPS      192(AX), Z2
-	VSUBPS       Z0, Z3, Z3
-	VMULPS       Z2, Z2, Z2
-	VMULPS       Z0, Z0, Z0
-	VADDPS       Z2, Z0, Z0
-	VMULPS       Z3, Z3, Z3
-	VADDPS       Z2, Z3, Z3
-	VSQRTPS      Z0, Z0
-	VBROADCASTSS 20(BX), Z2
-	VMULPS       Z0, Z2, Z2
-	VADDPS       Z2, Z1, Z1
-	VBROADCASTSS 24(BX), Z0
-	VMULPS       Z3, Z0, Z0
-	VADDPS       Z0, Z1, Z1
-	VXORPS       Z0, Z0, Z0
-	VCMPPS       $0x15, Z0, Z1, K1
-	KMOVW        K1, (DX)(R8*2)
-	ANDW         R9, (DX)(R8*2)
+group:
+	TESTQ      $0x0000003f, R14
+	JNZ        fetched
+	MOVQ       (SP), R15
+	PREFETCHT0 (R15)(R14*1)
+	MOVQ       8(SP), R15
+	PREFETCHT0 (R15)(R14*1)
+	MOVQ       16(SP), R15
+	PREFETCHT0 (R15)(R14*1)
+	MOVQ       24(SP), R15
+	PREFETCHT0 (R15)(R14*1)
+	MOVQ       32(SP), R15
+	PREFETCHT0 (R15)(R14*1)
+	MOVQ       40(SP), R15
+	PREFETCHT0 (R15)(R14*1)
+	MOVQ       48(SP), R15
+	PREFETCHT0 (R15)(R14*1)
+	MOVQ       56(SP), R15
+	PREFETCHT0 (R15)(R14*1)
 
-next:
-	ADDQ $0x00000100, AX
-	ADDQ $0x00000040, CX
-	ADDQ $0x00000001, R8
+fetched:
+	VMOVUPS     (BX)(R14*8), Z9
+	VPANDQ.BCST (DI)(R14*1), Z0, Z10
+	VPDPBUSD    Z9, Z10, Z1
+	VPANDQ.BCST (R8)(R14*1), Z0, Z10
+	VPDPBUSD    Z9, Z10, Z2
+	VPANDQ.BCST (R9)(R14*1), Z0, Z10
+	VPDPBUSD    Z9, Z10, Z3
+	VPANDQ.BCST (R10)(R14*1), Z0, Z10
+	VPDPBUSD    Z9, Z10, Z4
+	VPANDQ.BCST (R11)(R14*1), Z0, Z10
+	VPDPBUSD    Z9, Z10, Z5
+	VPANDQ.BCST (R12)(R14*1), Z0, Z10
+	VPDPBUSD    Z9, Z10, Z6
+	VPANDQ.BCST (R13)(R14*1), Z0, Z10
+	VPDPBUSD    Z9, Z10, Z7
+	VPANDQ.BCST (SI)(R14*1), Z0, Z10
+	VPDPBUSD    Z9, Z10, Z8
+	ADDQ        $0x00000008, R14
 
-block_test:
-	CMPQ R8, DI
-	JL   block
+group_test:
+	CMPQ          R14, AX
+	JL            group
+	MOVQ          sums_base+72(FP), BX
+	VPSRAVD       bitShiftsAVX512<>+0(SB), Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y9
+	VPADDD        Y9, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X9
+	VPADDD        X9, X1, X1
+	VPSRLDQ       $0x08, X1, X9
+	VPADDD        X9, X1, X1
+	VPSRLDQ       $0x04, X1, X9
+	VPADDD        X9, X1, X1
+	VMOVD         X1, (BX)(DX*4)
+	VPSRAVD       bitShiftsAVX512<>+0(SB), Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y1
+	VPADDD        Y1, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X1
+	VPADDD        X1, X2, X2
+	VPSRLDQ       $0x08, X2, X1
+	VPADDD        X1, X2, X2
+	VPSRLDQ       $0x04, X2, X1
+	VPADDD        X1, X2, X2
+	VMOVD         X2, 4(BX)(DX*4)
+	VPSRAVD       bitShiftsAVX512<>+0(SB), Z3, Z3
+	VEXTRACTF64X4 $0x01, Z3, Y1
+	VPADDD        Y1, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X1
+	VPADDD        X1, X3, X3
+	VPSRLDQ       $0x08, X3, X1
+	VPADDD        X1, X3, X3
+	VPSRLDQ       $0x04, X3, X1
+	VPADDD        X1, X3, X3
+	VMOVD         X3, 8(BX)(DX*4)
+	VPSRAVD       bitShiftsAVX512<>+0(SB), Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y1
+	VPADDD        Y1, Y4, Y4
+	VEXTRACTF128  $0x01, Y4, X1
+	VPADDD        X1, X4, X4
+	VPSRLDQ       $0x08, X4, X1
+	VPADDD        X1, X4, X4
+	VPSRLDQ       $0x04, X4, X1
+	VPADDD        X1, X4, X4
+	VMOVD         X4, 12(BX)(DX*4)
+	VPSRAVD       bitShiftsAVX512<>+0(SB), Z5, Z5
+	VEXTRACTF64X4 $0x01, Z5, Y1
+	VPADDD        Y1, Y5, Y5
+	VEXTRACTF128  $0x01, Y5, X1
+	VPADDD        X1, X5, X5
+	VPSRLDQ       $0x08, X5, X1
+	VPADDD        X1, X5, X5
+	VPSRLDQ       $0x04, X5, X1
+	VPADDD        X1, X5, X5
+	VMOVD         X5, 16(BX)(DX*4)
+	VPSRAVD       bitShiftsAVX512<>+0(SB), Z6, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y1
+	VPADDD        Y1, Y6, Y6
+	VEXTRACTF128  $0x01, Y6, X1
+	VPADDD        X1, X6, X6
+	VPSRLDQ       $0x08, X6, X1
+	VPADDD        X1, X6, X6
+	VPSRLDQ       $0x04, X6, X1
+	VPADDD        X1, X6, X6
+	VMOVD         X6, 20(BX)(DX*4)
+	VPSRAVD       bitShiftsAVX512<>+0(SB), Z7, Z7
+	VEXTRACTF64X4 $0x01, Z7, Y1
+	VPADDD        Y1, Y7, Y7
+	VEXTRACTF128  $0x01, Y7, X1
+	VPADDD        X1, X7, X7
+	VPSRLDQ       $0x08, X7, X1
+	VPADDD        X1, X7, X7
+	VPSRLDQ       $0x04, X7, X1
+	VPADDD        X1, X7, X7
+	VMOVD         X7, 24(BX)(DX*4)
+	VPSRAVD       bitShiftsAVX512<>+0(SB), Z8, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y1
+	VPADDD        Y1, Y8, Y8
+	VEXTRACTF128  $0x01, Y8, X1
+	VPADDD        X1, X8, X8
+	VPSRLDQ       $0x08, X8, X1
+	VPADDD        X1, X8, X8
+	VPSRLDQ       $0x04, X8, X1
+	VPADDD        X1, X8, X8
+	VMOVD         X8, 28(BX)(DX*4)
+	ADDQ          $0x00000008, DX
+
+rows_test:
+	CMPQ DX, CX
+	JL   rows
 	VZEROUPPER
 	RET
 
@@ -1774,71 +1985,135 @@ line_test:
 	VZEROUPPER
 	RET
 
-// func quantizeAVX2(codes []int8, values []float32, factor float32) (coarse int32, fine int32)
+// func quantizeAVX2(codes []int8, values []float32, factor float32) (squares [5]int32)
 // Requires: AVX, AVX2
-TEXT ·quantizeAVX2(SB), NOSPLIT, $0-64
+TEXT ·quantizeAVX2(SB), NOSPLIT, $0-76
 	MOVQ         codes_base+0(FP), AX
 	MOVQ         values_base+24(FP), CX
 	VBROADCASTSS factor+48(FP), Y0
-	MOVL         $0x00000010, DX
+	MOVL         $0x000001ff, DX
 	VMOVD        DX, X1
 	VBROADCASTSS X1, Y1
-	MOVL         $0x000001ff, DX
-	VMOVD        DX, X2
-	VBROADCASTSS X2, Y2
-	MOVL         $0x00000100, DX
-	VMOVD        DX, X3
-	VBROADCASTSS X3, Y3
-	MOVL         $0x0000001f, DX
-	VMOVD        DX, X4
-	VBROADCASTSS X4, Y4
-	MOVL         $0x00000010, DX
-	VMOVD        DX, X5
-	VBROADCASTSS X5, Y5
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
-	VXORPS       Y7, Y7, Y7
+	MOVL         $0x00000100, DX
+	VMOVD        DX, X7
+	VBROADCASTSS X7, Y7
+	MOVL         $0x00000080, DX
+	VMOVD        DX, X8
+	VBROADCASTSS X8, Y8
+	MOVL         $0x00000040, DX
+	VMOVD        DX, X9
+	VBROADCASTSS X9, Y9
+	MOVL         $0x00000020, DX
+	VMOVD        DX, X10
+	VBROADCASTSS X10, Y10
+	MOVL         $0x00000010, DX
+	VMOVD        DX, X11
+	VBROADCASTSS X11, Y11
 	MOVQ         values_len+32(FP), DX
 	XORQ         BX, BX
 	JMP          line_test
 
 line:
-	VMULPS       (CX)(BX*4), Y0, Y8
-	VCVTPS2DQ    Y8, Y8
-	VPADDD       Y1, Y8, Y8
-	VANDPS       Y2, Y8, Y9
-	VPSUBD       Y3, Y9, Y9
-	VPMULLD      Y9, Y9, Y9
-	VPADDD       Y9, Y6, Y6
-	VANDPS       Y4, Y8, Y9
-	VPSUBD       Y5, Y9, Y9
-	VPMULLD      Y9, Y9, Y9
-	VPADDD       Y9, Y7, Y7
-	VPSRAD       $0x05, Y8, Y8
-	VEXTRACTI128 $0x01, Y8, X9
-	VPACKSSDW    X9, X8, X9
-	VPACKSSWB    X9, X9, X9
-	VMOVQ        X9, (AX)(BX*1)
-	VMULPS       32(CX)(BX*4), Y0, Y8
-	VCVTPS2DQ    Y8, Y8
-	VPADDD       Y1, Y8, Y8
-	VANDPS       Y2, Y8, Y9
-	VPSUBD       Y3, Y9, Y9
-	VPMULLD      Y9, Y9, Y9
-	VPADDD       Y9, Y6, Y6
-	VANDPS       Y4, Y8, Y9
-	VPSUBD       Y5, Y9, Y9
-	VPMULLD      Y9, Y9, Y9
-	VPADDD       Y9, Y7, Y7
-	VPSRAD       $0x05, Y8, Y8
-	VEXTRACTI128 $0x01, Y8, X9
-	VPACKSSDW    X9, X8, X9
-	VPACKSSWB    X9, X9, X9
-	VMOVQ        X9, 8(AX)(BX*1)
+	VMULPS       (CX)(BX*4), Y0, Y12
+	VCVTPS2DQ    Y12, Y12
+	VPADDD       Y11, Y12, Y12
+	VANDPS       Y1, Y12, Y13
+	VPSUBD       Y7, Y13, Y13
+	VPABSD       Y13, Y13
+	VPMADDWD     Y13, Y13, Y14
+	VPADDD       Y14, Y2, Y2
+	VPSUBD       Y8, Y13, Y13
+	VPABSD       Y13, Y13
+	VPMADDWD     Y13, Y13, Y14
+	VPADDD       Y14, Y3, Y3
+	VPSUBD       Y9, Y13, Y13
+	VPABSD       Y13, Y13
+	VPMADDWD     Y13, Y13, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSUBD       Y10, Y13, Y13
+	VPABSD       Y13, Y13
+	VPMADDWD     Y13, Y13, Y14
+	VPADDD       Y14, Y5, Y5
+	VPSUBD       Y11, Y13, Y13
+	VPABSD       Y13, Y13
+	VPMADDWD     Y13, Y13, Y14
+	VPADDD       Y14, Y6, Y6
+	VPSRAD       $0x05, Y12, Y12
+	VEXTRACTI128 $0x01, Y12, X13
+	VPACKSSDW    X13, X12, X13
+	VPACKSSWB    X13, X13, X13
+	VMOVQ        X13, (AX)(BX*1)
+	VMULPS       32(CX)(BX*4), Y0, Y12
+	VCVTPS2DQ    Y12, Y12
+	VPADDD       Y11, Y12, Y12
+	VANDPS       Y1, Y12, Y13
+	VPSUBD       Y7, Y13, Y13
+	VPABSD       Y13, Y13
+	VPMADDWD     Y13, Y13, Y14
+	VPADDD       Y14, Y2, Y2
+	VPSUBD       Y8, Y13, Y13
+	VPABSD       Y13, Y13
+	VPMADDWD     Y13, Y13, Y14
+	VPADDD       Y14, Y3, Y3
+	VPSUBD       Y9, Y13, Y13
+	VPABSD       Y13, Y13
+	VPMADDWD     Y13, Y13, Y14
+	VPADDD       Y14, Y4, Y4
+	VPSUBD       Y10, Y13, Y13
+	VPABSD       Y13, Y13
+	VPMADDWD     Y13, Y13, Y14
+	VPADDD       Y14, Y5, Y5
+	VPSUBD       Y11, Y13, Y13
+	VPABSD       Y13, Y13
+	VPMADDWD     Y13, Y13, Y14
+	VPADDD       Y14, Y6, Y6
+	VPSRAD       $0x05, Y12, Y12
+	VEXTRACTI128 $0x01, Y12, X13
+	VPACKSSDW    X13, X12, X13
+	VPACKSSWB    X13, X13, X13
+	VMOVQ        X13, 8(AX)(BX*1)
 	ADDQ         $0x00000010, BX
 
 line_test:
 	CMPQ         BX, DX
 	JL           line
+	VEXTRACTF128 $0x01, Y2, X0
+	VPADDD       X0, X2, X2
+	VPSRLDQ      $0x08, X2, X0
+	VPADDD       X0, X2, X2
+	VPSRLDQ      $0x04, X2, X0
+	VPADDD       X0, X2, X2
+	VMOVD        X2, AX
+	MOVL         AX, squares_0+56(FP)
+	VEXTRACTF128 $0x01, Y3, X0
+	VPADDD       X0, X3, X3
+	VPSRLDQ      $0x08, X3, X0
+	VPADDD       X0, X3, X3
+	VPSRLDQ      $0x04, X3, X0
+	VPADDD       X0, X3, X3
+	VMOVD        X3, AX
+	MOVL         AX, squares_1+60(FP)
+	VEXTRACTF128 $0x01, Y4, X0
+	VPADDD       X0, X4, X4
+	VPSRLDQ      $0x08, X4, X0
+	VPADDD       X0, X4, X4
+	VPSRLDQ      $0x04, X4, X0
+	VPADDD       X0, X4, X4
+	VMOVD        X4, AX
+	MOVL         AX, squares_2+64(FP)
+	VEXTRACTF128 $0x01, Y5, X0
+	VPADDD       X0, X5, X5
+	VPSRLDQ      $0x08, X5, X0
+	VPADDD       X0, X5, X5
+	VPSRLDQ      $0x04, X5, X0
+	VPADDD       X0, X5, X5
+	VMOVD        X5, AX
+	MOVL         AX, squares_3+68(FP)
 	VEXTRACTF128 $0x01, Y6, X0
 	VPADDD       X0, X6, X6
 	VPSRLDQ      $0x08, X6, X0
@@ -1846,23 +2121,15 @@ line_test:
 	VPSRLDQ      $0x04, X6, X0
 	VPADDD       X0, X6, X6
 	VMOVD        X6, AX
-	MOVL         AX, coarse+56(FP)
-	VEXTRACTF128 $0x01, Y7, X0
-	VPADDD       X0, X7, X7
-	VPSRLDQ      $0x08, X7, X0
-	VPADDD       X0, X7, X7
-	VPSRLDQ      $0x04, X7, X0
-	VPADDD       X0, X7, X7
-	VMOVD        X7, AX
-	MOVL         AX, fine+60(FP)
+	MOVL         AX, squares_4+72(FP)
 	VZEROUPPER
 	RET
 
-// func scanBlocksAVX2(blocks []byte, low []int8, high []int8, bias int32, test *[9]float32, dots []int32, passed []uint16)
+// func scanBlocksAVX2(blocks []byte, low []int8, high []int8, bias int32, test *[8]float32, estimates []float32, passed []uint16)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scanBlocksAVX2(SB), NOSPLIT, $0-136
 	MOVQ         blocks_base+0(FP), AX
-	MOVQ         dots_base+88(FP), CX
+	MOVQ         estimates_base+88(FP), CX
 	MOVQ         low_base+24(FP), DX
 	MOVQ         high_base+48(FP), BX
 	MOVQ         low_len+32(FP), SI
@@ -1939,43 +2206,43 @@ lines_test:
 	PREFETCHT0   4096(AX)
 	PREFETCHT0   4160(AX)
 	PREFETCHT0   4224(AX)
-	PREFETCHT0   4288(AX)
 	VPADDD       Y4, Y3, Y3
 	VPSLLD       $0x05, Y3, Y3
 	VPADDD       Y2, Y3, Y3
-	VMOVUPS      Y3, (CX)
-	VBROADCASTSS 32(R8), Y4
+	VBROADCASTSS 28(R8), Y4
+	VBROADCASTSS 8(R8), Y7
+	VMULPS       64(AX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VBROADCASTSS 12(R8), Y7
+	VMULPS       128(AX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VBROADCASTSS 24(R8), Y9
+	VMOVUPS      64(AX), Y7
+	VMOVUPS      128(AX), Y8
+	VSUBPS       Y7, Y9, Y9
+	VMULPS       Y8, Y8, Y8
+	VMULPS       Y7, Y7, Y7
+	VADDPS       Y8, Y7, Y7
+	VMULPS       Y9, Y9, Y9
+	VADDPS       Y8, Y9, Y9
+	VSQRTPS      Y7, Y7
+	VBROADCASTSS 16(R8), Y8
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y8, Y4, Y4
+	VBROADCASTSS 20(R8), Y7
+	VMULPS       Y9, Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VMOVUPS      (AX), Y7
+	VPSLLD       $0x10, Y7, Y8
+	VPSRLD       $0x10, Y7, Y7
+	VPSLLD       $0x10, Y7, Y7
+	VMULPS       Y7, Y4, Y4
 	VCVTDQ2PS    Y3, Y3
-	VMULPS       (AX), Y3, Y3
 	VBROADCASTSS (R8), Y7
 	VMULPS       Y3, Y7, Y7
 	VADDPS       Y7, Y4, Y4
+	VMOVUPS      Y4, (CX)
 	VBROADCASTSS 4(R8), Y3
-	VMULPS       (AX), Y3, Y3
-	VADDPS       Y3, Y4, Y4
-	VBROADCASTSS 8(R8), Y3
-	VMULPS       64(AX), Y3, Y3
-	VADDPS       Y3, Y4, Y4
-	VBROADCASTSS 12(R8), Y3
-	VMULPS       128(AX), Y3, Y3
-	VADDPS       Y3, Y4, Y4
-	VBROADCASTSS 16(R8), Y3
-	VMULPS       192(AX), Y3, Y3
-	VADDPS       Y3, Y4, Y4
-	VBROADCASTSS 28(R8), Y8
-	VMOVUPS      128(AX), Y3
-	VMOVUPS      192(AX), Y7
-	VSUBPS       Y3, Y8, Y8
-	VMULPS       Y7, Y7, Y7
-	VMULPS       Y3, Y3, Y3
-	VADDPS       Y7, Y3, Y3
-	VMULPS       Y8, Y8, Y8
-	VADDPS       Y7, Y8, Y8
-	VSQRTPS      Y3, Y3
-	VBROADCASTSS 20(R8), Y7
-	VMULPS       Y3, Y7, Y7
-	VADDPS       Y7, Y4, Y4
-	VBROADCASTSS 24(R8), Y3
 	VMULPS       Y8, Y3, Y3
 	VADDPS       Y3, Y4, Y4
 	VXORPS       Y3, Y3, Y3
@@ -1985,46 +2252,47 @@ lines_test:
 	VPADDD       Y6, Y5, Y5
 	VPSLLD       $0x05, Y5, Y5
 	VPADDD       Y2, Y5, Y5
-	VMOVUPS      Y5, 32(CX)
-	VBROADCASTSS 32(R8), Y3
-	VCVTDQ2PS    Y5, Y5
-	VMULPS       32(AX), Y5, Y5
-	VBROADCASTSS (R8), Y4
-	VMULPS       Y5, Y4, Y4
-	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 4(R8), Y4
-	VMULPS       32(AX), Y4, Y4
-	VADDPS       Y4, Y3, Y3
+	VBROADCASTSS 28(R8), Y3
 	VBROADCASTSS 8(R8), Y4
 	VMULPS       96(AX), Y4, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 12(R8), Y4
 	VMULPS       160(AX), Y4, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 16(R8), Y4
-	VMULPS       224(AX), Y4, Y4
-	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 28(R8), Y6
-	VMOVUPS      160(AX), Y4
-	VMOVUPS      224(AX), Y5
-	VSUBPS       Y4, Y6, Y6
-	VMULPS       Y5, Y5, Y5
-	VMULPS       Y4, Y4, Y4
-	VADDPS       Y5, Y4, Y4
+	VBROADCASTSS 24(R8), Y7
+	VMOVUPS      96(AX), Y4
+	VMOVUPS      160(AX), Y6
+	VSUBPS       Y4, Y7, Y7
 	VMULPS       Y6, Y6, Y6
-	VADDPS       Y5, Y6, Y6
+	VMULPS       Y4, Y4, Y4
+	VADDPS       Y6, Y4, Y4
+	VMULPS       Y7, Y7, Y7
+	VADDPS       Y6, Y7, Y7
 	VSQRTPS      Y4, Y4
-	VBROADCASTSS 20(R8), Y5
-	VMULPS       Y4, Y5, Y5
-	VADDPS       Y5, Y3, Y3
-	VBROADCASTSS 24(R8), Y4
+	VBROADCASTSS 16(R8), Y6
+	VMULPS       Y4, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VBROADCASTSS 20(R8), Y4
+	VMULPS       Y7, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      32(AX), Y4
+	VPSLLD       $0x10, Y4, Y6
+	VPSRLD       $0x10, Y4, Y4
+	VPSLLD       $0x10, Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VCVTDQ2PS    Y5, Y5
+	VBROADCASTSS (R8), Y4
+	VMULPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      Y3, 32(CX)
+	VBROADCASTSS 4(R8), Y4
 	VMULPS       Y6, Y4, Y4
 	VADDPS       Y4, Y3, Y3
 	VXORPS       Y4, Y4, Y4
 	VCMPPS       $0x15, Y4, Y3, Y3
 	VMOVMSKPS    Y3, R11
 	MOVB         R11, 1(DI)(R10*2)
-	ADDQ         $0x00000100, AX
+	ADDQ         $0x000000c0, AX
 	ADDQ         $0x00000040, CX
 	ADDQ         $0x00000001, R10
 
@@ -2034,11 +2302,11 @@ block_test:
 	VZEROUPPER
 	RET
 
-// func scanTileAVX2(blocks []byte, codes []int8, biases *[8]int32, tests *[8][9]float32, dots []int32, passed []uint16)
+// func scanTileAVX2(blocks []byte, codes []int8, biases *[8]int32, tests *[8][8]float32, estimates []float32, passed []uint16)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scanTileAVX2(SB), NOSPLIT, $0-112
 	MOVQ         blocks_base+0(FP), AX
-	MOVQ         dots_base+64(FP), CX
+	MOVQ         estimates_base+64(FP), CX
 	MOVQ         passed_base+88(FP), DX
 	MOVQ         codes_base+24(FP), BX
 	MOVQ         codes_len+32(FP), SI
@@ -2136,39 +2404,40 @@ line0_test:
 	VPSLLD       $0x05, Y2, Y2
 	VBROADCASTSS (DI), Y10
 	VPADDD       Y10, Y2, Y2
-	VMOVUPS      Y2, (CX)
-	VBROADCASTSS 32(R8), Y10
+	VBROADCASTSS 28(R8), Y10
+	VBROADCASTSS 8(R8), Y11
+	VMULPS       64(AX)(SI*1), Y11, Y11
+	VADDPS       Y11, Y10, Y10
+	VBROADCASTSS 12(R8), Y11
+	VMULPS       128(AX)(SI*1), Y11, Y11
+	VADDPS       Y11, Y10, Y10
+	VBROADCASTSS 24(R8), Y13
+	VMOVUPS      64(AX)(SI*1), Y11
+	VMOVUPS      128(AX)(SI*1), Y12
+	VSUBPS       Y11, Y13, Y13
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y11, Y11, Y11
+	VADDPS       Y12, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y12, Y13, Y13
+	VSQRTPS      Y11, Y11
+	VBROADCASTSS 16(R8), Y12
+	VMULPS       Y11, Y12, Y12
+	VADDPS       Y12, Y10, Y10
+	VBROADCASTSS 20(R8), Y11
+	VMULPS       Y13, Y11, Y11
+	VADDPS       Y11, Y10, Y10
+	VMOVUPS      (AX)(SI*1), Y11
+	VPSLLD       $0x10, Y11, Y12
+	VPSRLD       $0x10, Y11, Y11
+	VPSLLD       $0x10, Y11, Y11
+	VMULPS       Y11, Y10, Y10
 	VCVTDQ2PS    Y2, Y2
-	VMULPS       (AX)(SI*1), Y2, Y2
 	VBROADCASTSS (R8), Y11
 	VMULPS       Y2, Y11, Y11
 	VADDPS       Y11, Y10, Y10
+	VMOVUPS      Y10, (CX)
 	VBROADCASTSS 4(R8), Y2
-	VMULPS       (AX)(SI*1), Y2, Y2
-	VADDPS       Y2, Y10, Y10
-	VBROADCASTSS 8(R8), Y2
-	VMULPS       64(AX)(SI*1), Y2, Y2
-	VADDPS       Y2, Y10, Y10
-	VBROADCASTSS 12(R8), Y2
-	VMULPS       128(AX)(SI*1), Y2, Y2
-	VADDPS       Y2, Y10, Y10
-	VBROADCASTSS 16(R8), Y2
-	VMULPS       192(AX)(SI*1), Y2, Y2
-	VADDPS       Y2, Y10, Y10
-	VBROADCASTSS 28(R8), Y12
-	VMOVUPS      128(AX)(SI*1), Y2
-	VMOVUPS      192(AX)(SI*1), Y11
-	VSUBPS       Y2, Y12, Y12
-	VMULPS       Y11, Y11, Y11
-	VMULPS       Y2, Y2, Y2
-	VADDPS       Y11, Y2, Y2
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y11, Y12, Y12
-	VSQRTPS      Y2, Y2
-	VBROADCASTSS 20(R8), Y11
-	VMULPS       Y2, Y11, Y11
-	VADDPS       Y11, Y10, Y10
-	VBROADCASTSS 24(R8), Y2
 	VMULPS       Y12, Y2, Y2
 	VADDPS       Y2, Y10, Y10
 	VXORPS       Y2, Y2, Y2
@@ -2178,28 +2447,59 @@ line0_test:
 	VPSLLD       $0x05, Y3, Y3
 	VBROADCASTSS 4(DI), Y2
 	VPADDD       Y2, Y3, Y3
-	VMOVUPS      Y3, 16384(CX)
-	VBROADCASTSS 68(R8), Y2
+	VBROADCASTSS 60(R8), Y2
+	VBROADCASTSS 40(R8), Y10
+	VMULPS       64(AX)(SI*1), Y10, Y10
+	VADDPS       Y10, Y2, Y2
+	VBROADCASTSS 44(R8), Y10
+	VMULPS       128(AX)(SI*1), Y10, Y10
+	VADDPS       Y10, Y2, Y2
+	VBROADCASTSS 56(R8), Y12
+	VMOVUPS      64(AX)(SI*1), Y10
+	VMOVUPS      128(AX)(SI*1), Y11
+	VSUBPS       Y10, Y12, Y12
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y11, Y10, Y10
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y11, Y12, Y12
+	VSQRTPS      Y10, Y10
+	VBROADCASTSS 48(R8), Y11
+	VMULPS       Y10, Y11, Y11
+	VADDPS       Y11, Y2, Y2
+	VBROADCASTSS 52(R8), Y10
+	VMULPS       Y12, Y10, Y10
+	VADDPS       Y10, Y2, Y2
+	VMOVUPS      (AX)(SI*1), Y10
+	VPSLLD       $0x10, Y10, Y11
+	VPSRLD       $0x10, Y10, Y10
+	VPSLLD       $0x10, Y10, Y10
+	VMULPS       Y10, Y2, Y2
 	VCVTDQ2PS    Y3, Y3
-	VMULPS       (AX)(SI*1), Y3, Y3
-	VBROADCASTSS 36(R8), Y10
+	VBROADCASTSS 32(R8), Y10
 	VMULPS       Y3, Y10, Y10
 	VADDPS       Y10, Y2, Y2
-	VBROADCASTSS 40(R8), Y3
-	VMULPS       (AX)(SI*1), Y3, Y3
+	VMOVUPS      Y2, 65536(CX)
+	VBROADCASTSS 36(R8), Y3
+	VMULPS       Y11, Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 44(R8), Y3
+	VXORPS       Y3, Y3, Y3
+	VCMPPS       $0x15, Y3, Y2, Y2
+	VMOVMSKPS    Y2, R11
+	MOVB         R11, 2048(DX)(R10*2)
+	VPSLLD       $0x05, Y4, Y4
+	VBROADCASTSS 8(DI), Y2
+	VPADDD       Y2, Y4, Y4
+	VBROADCASTSS 92(R8), Y2
+	VBROADCASTSS 72(R8), Y3
 	VMULPS       64(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 48(R8), Y3
+	VBROADCASTSS 76(R8), Y3
 	VMULPS       128(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 52(R8), Y3
-	VMULPS       192(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 64(R8), Y11
-	VMOVUPS      128(AX)(SI*1), Y3
-	VMOVUPS      192(AX)(SI*1), Y10
+	VBROADCASTSS 88(R8), Y11
+	VMOVUPS      64(AX)(SI*1), Y3
+	VMOVUPS      128(AX)(SI*1), Y10
 	VSUBPS       Y3, Y11, Y11
 	VMULPS       Y10, Y10, Y10
 	VMULPS       Y3, Y3, Y3
@@ -2207,41 +2507,42 @@ line0_test:
 	VMULPS       Y11, Y11, Y11
 	VADDPS       Y10, Y11, Y11
 	VSQRTPS      Y3, Y3
-	VBROADCASTSS 56(R8), Y10
+	VBROADCASTSS 80(R8), Y10
 	VMULPS       Y3, Y10, Y10
 	VADDPS       Y10, Y2, Y2
-	VBROADCASTSS 60(R8), Y3
+	VBROADCASTSS 84(R8), Y3
 	VMULPS       Y11, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      (AX)(SI*1), Y3
+	VPSLLD       $0x10, Y3, Y10
+	VPSRLD       $0x10, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VCVTDQ2PS    Y4, Y4
+	VBROADCASTSS 64(R8), Y3
+	VMULPS       Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      Y2, 131072(CX)
+	VBROADCASTSS 68(R8), Y3
+	VMULPS       Y10, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VCMPPS       $0x15, Y3, Y2, Y2
 	VMOVMSKPS    Y2, R11
-	MOVB         R11, 512(DX)(R10*2)
-	VPSLLD       $0x05, Y4, Y4
-	VBROADCASTSS 8(DI), Y2
-	VPADDD       Y2, Y4, Y4
-	VMOVUPS      Y4, 32768(CX)
-	VBROADCASTSS 104(R8), Y2
-	VCVTDQ2PS    Y4, Y4
-	VMULPS       (AX)(SI*1), Y4, Y4
-	VBROADCASTSS 72(R8), Y3
-	VMULPS       Y4, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 76(R8), Y3
-	VMULPS       (AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 80(R8), Y3
+	MOVB         R11, 4096(DX)(R10*2)
+	VPSLLD       $0x05, Y5, Y5
+	VBROADCASTSS 12(DI), Y2
+	VPADDD       Y2, Y5, Y5
+	VBROADCASTSS 124(R8), Y2
+	VBROADCASTSS 104(R8), Y3
 	VMULPS       64(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 84(R8), Y3
+	VBROADCASTSS 108(R8), Y3
 	VMULPS       128(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 88(R8), Y3
-	VMULPS       192(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 100(R8), Y10
-	VMOVUPS      128(AX)(SI*1), Y3
-	VMOVUPS      192(AX)(SI*1), Y4
+	VBROADCASTSS 120(R8), Y10
+	VMOVUPS      64(AX)(SI*1), Y3
+	VMOVUPS      128(AX)(SI*1), Y4
 	VSUBPS       Y3, Y10, Y10
 	VMULPS       Y4, Y4, Y4
 	VMULPS       Y3, Y3, Y3
@@ -2249,83 +2550,42 @@ line0_test:
 	VMULPS       Y10, Y10, Y10
 	VADDPS       Y4, Y10, Y10
 	VSQRTPS      Y3, Y3
-	VBROADCASTSS 92(R8), Y4
+	VBROADCASTSS 112(R8), Y4
 	VMULPS       Y3, Y4, Y4
 	VADDPS       Y4, Y2, Y2
-	VBROADCASTSS 96(R8), Y3
+	VBROADCASTSS 116(R8), Y3
 	VMULPS       Y10, Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VXORPS       Y3, Y3, Y3
-	VCMPPS       $0x15, Y3, Y2, Y2
-	VMOVMSKPS    Y2, R11
-	MOVB         R11, 1024(DX)(R10*2)
-	VPSLLD       $0x05, Y5, Y5
-	VBROADCASTSS 12(DI), Y2
-	VPADDD       Y2, Y5, Y5
-	VMOVUPS      Y5, 49152(CX)
-	VBROADCASTSS 140(R8), Y2
+	VMOVUPS      (AX)(SI*1), Y3
+	VPSLLD       $0x10, Y3, Y4
+	VPSRLD       $0x10, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
 	VCVTDQ2PS    Y5, Y5
-	VMULPS       (AX)(SI*1), Y5, Y5
-	VBROADCASTSS 108(R8), Y3
+	VBROADCASTSS 96(R8), Y3
 	VMULPS       Y5, Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 112(R8), Y3
-	VMULPS       (AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 116(R8), Y3
-	VMULPS       64(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 120(R8), Y3
-	VMULPS       128(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 124(R8), Y3
-	VMULPS       192(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 136(R8), Y5
-	VMOVUPS      128(AX)(SI*1), Y3
-	VMOVUPS      192(AX)(SI*1), Y4
-	VSUBPS       Y3, Y5, Y5
-	VMULPS       Y4, Y4, Y4
-	VMULPS       Y3, Y3, Y3
-	VADDPS       Y4, Y3, Y3
-	VMULPS       Y5, Y5, Y5
-	VADDPS       Y4, Y5, Y5
-	VSQRTPS      Y3, Y3
-	VBROADCASTSS 128(R8), Y4
-	VMULPS       Y3, Y4, Y4
-	VADDPS       Y4, Y2, Y2
-	VBROADCASTSS 132(R8), Y3
-	VMULPS       Y5, Y3, Y3
+	VMOVUPS      Y2, 196608(CX)
+	VBROADCASTSS 100(R8), Y3
+	VMULPS       Y4, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VCMPPS       $0x15, Y3, Y2, Y2
 	VMOVMSKPS    Y2, R11
-	MOVB         R11, 1536(DX)(R10*2)
+	MOVB         R11, 6144(DX)(R10*2)
 	VPSLLD       $0x05, Y6, Y6
 	VBROADCASTSS 16(DI), Y2
 	VPADDD       Y2, Y6, Y6
-	VMOVUPS      Y6, 65536(CX)
-	VBROADCASTSS 176(R8), Y2
-	VCVTDQ2PS    Y6, Y6
-	VMULPS       (AX)(SI*1), Y6, Y6
-	VBROADCASTSS 144(R8), Y3
-	VMULPS       Y6, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 148(R8), Y3
-	VMULPS       (AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 152(R8), Y3
+	VBROADCASTSS 156(R8), Y2
+	VBROADCASTSS 136(R8), Y3
 	VMULPS       64(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 156(R8), Y3
+	VBROADCASTSS 140(R8), Y3
 	VMULPS       128(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 160(R8), Y3
-	VMULPS       192(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 172(R8), Y5
-	VMOVUPS      128(AX)(SI*1), Y3
-	VMOVUPS      192(AX)(SI*1), Y4
+	VBROADCASTSS 152(R8), Y5
+	VMOVUPS      64(AX)(SI*1), Y3
+	VMOVUPS      128(AX)(SI*1), Y4
 	VSUBPS       Y3, Y5, Y5
 	VMULPS       Y4, Y4, Y4
 	VMULPS       Y3, Y3, Y3
@@ -2333,41 +2593,42 @@ line0_test:
 	VMULPS       Y5, Y5, Y5
 	VADDPS       Y4, Y5, Y5
 	VSQRTPS      Y3, Y3
-	VBROADCASTSS 164(R8), Y4
+	VBROADCASTSS 144(R8), Y4
 	VMULPS       Y3, Y4, Y4
 	VADDPS       Y4, Y2, Y2
-	VBROADCASTSS 168(R8), Y3
+	VBROADCASTSS 148(R8), Y3
 	VMULPS       Y5, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      (AX)(SI*1), Y3
+	VPSLLD       $0x10, Y3, Y4
+	VPSRLD       $0x10, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VCVTDQ2PS    Y6, Y6
+	VBROADCASTSS 128(R8), Y3
+	VMULPS       Y6, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      Y2, 262144(CX)
+	VBROADCASTSS 132(R8), Y3
+	VMULPS       Y4, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VCMPPS       $0x15, Y3, Y2, Y2
 	VMOVMSKPS    Y2, R11
-	MOVB         R11, 2048(DX)(R10*2)
+	MOVB         R11, 8192(DX)(R10*2)
 	VPSLLD       $0x05, Y7, Y7
 	VBROADCASTSS 20(DI), Y2
 	VPADDD       Y2, Y7, Y7
-	VMOVUPS      Y7, 81920(CX)
-	VBROADCASTSS 212(R8), Y2
-	VCVTDQ2PS    Y7, Y7
-	VMULPS       (AX)(SI*1), Y7, Y7
-	VBROADCASTSS 180(R8), Y3
-	VMULPS       Y7, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 184(R8), Y3
-	VMULPS       (AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 188(R8), Y3
+	VBROADCASTSS 188(R8), Y2
+	VBROADCASTSS 168(R8), Y3
 	VMULPS       64(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 192(R8), Y3
+	VBROADCASTSS 172(R8), Y3
 	VMULPS       128(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 196(R8), Y3
-	VMULPS       192(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 208(R8), Y5
-	VMOVUPS      128(AX)(SI*1), Y3
-	VMOVUPS      192(AX)(SI*1), Y4
+	VBROADCASTSS 184(R8), Y5
+	VMOVUPS      64(AX)(SI*1), Y3
+	VMOVUPS      128(AX)(SI*1), Y4
 	VSUBPS       Y3, Y5, Y5
 	VMULPS       Y4, Y4, Y4
 	VMULPS       Y3, Y3, Y3
@@ -2375,41 +2636,42 @@ line0_test:
 	VMULPS       Y5, Y5, Y5
 	VADDPS       Y4, Y5, Y5
 	VSQRTPS      Y3, Y3
-	VBROADCASTSS 200(R8), Y4
+	VBROADCASTSS 176(R8), Y4
 	VMULPS       Y3, Y4, Y4
 	VADDPS       Y4, Y2, Y2
-	VBROADCASTSS 204(R8), Y3
+	VBROADCASTSS 180(R8), Y3
 	VMULPS       Y5, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      (AX)(SI*1), Y3
+	VPSLLD       $0x10, Y3, Y4
+	VPSRLD       $0x10, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VCVTDQ2PS    Y7, Y7
+	VBROADCASTSS 160(R8), Y3
+	VMULPS       Y7, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      Y2, 327680(CX)
+	VBROADCASTSS 164(R8), Y3
+	VMULPS       Y4, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VCMPPS       $0x15, Y3, Y2, Y2
 	VMOVMSKPS    Y2, R11
-	MOVB         R11, 2560(DX)(R10*2)
+	MOVB         R11, 10240(DX)(R10*2)
 	VPSLLD       $0x05, Y8, Y8
 	VBROADCASTSS 24(DI), Y2
 	VPADDD       Y2, Y8, Y8
-	VMOVUPS      Y8, 98304(CX)
-	VBROADCASTSS 248(R8), Y2
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       (AX)(SI*1), Y8, Y8
-	VBROADCASTSS 216(R8), Y3
-	VMULPS       Y8, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 220(R8), Y3
-	VMULPS       (AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 224(R8), Y3
+	VBROADCASTSS 220(R8), Y2
+	VBROADCASTSS 200(R8), Y3
 	VMULPS       64(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 228(R8), Y3
+	VBROADCASTSS 204(R8), Y3
 	VMULPS       128(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 232(R8), Y3
-	VMULPS       192(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 244(R8), Y5
-	VMOVUPS      128(AX)(SI*1), Y3
-	VMOVUPS      192(AX)(SI*1), Y4
+	VBROADCASTSS 216(R8), Y5
+	VMOVUPS      64(AX)(SI*1), Y3
+	VMOVUPS      128(AX)(SI*1), Y4
 	VSUBPS       Y3, Y5, Y5
 	VMULPS       Y4, Y4, Y4
 	VMULPS       Y3, Y3, Y3
@@ -2417,41 +2679,42 @@ line0_test:
 	VMULPS       Y5, Y5, Y5
 	VADDPS       Y4, Y5, Y5
 	VSQRTPS      Y3, Y3
-	VBROADCASTSS 236(R8), Y4
+	VBROADCASTSS 208(R8), Y4
 	VMULPS       Y3, Y4, Y4
 	VADDPS       Y4, Y2, Y2
-	VBROADCASTSS 240(R8), Y3
+	VBROADCASTSS 212(R8), Y3
 	VMULPS       Y5, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      (AX)(SI*1), Y3
+	VPSLLD       $0x10, Y3, Y4
+	VPSRLD       $0x10, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VCVTDQ2PS    Y8, Y8
+	VBROADCASTSS 192(R8), Y3
+	VMULPS       Y8, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      Y2, 393216(CX)
+	VBROADCASTSS 196(R8), Y3
+	VMULPS       Y4, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VCMPPS       $0x15, Y3, Y2, Y2
 	VMOVMSKPS    Y2, R11
-	MOVB         R11, 3072(DX)(R10*2)
+	MOVB         R11, 12288(DX)(R10*2)
 	VPSLLD       $0x05, Y9, Y9
 	VBROADCASTSS 28(DI), Y2
 	VPADDD       Y2, Y9, Y9
-	VMOVUPS      Y9, 114688(CX)
-	VBROADCASTSS 284(R8), Y2
-	VCVTDQ2PS    Y9, Y9
-	VMULPS       (AX)(SI*1), Y9, Y9
-	VBROADCASTSS 252(R8), Y3
-	VMULPS       Y9, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 256(R8), Y3
-	VMULPS       (AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 260(R8), Y3
+	VBROADCASTSS 252(R8), Y2
+	VBROADCASTSS 232(R8), Y3
 	VMULPS       64(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 264(R8), Y3
+	VBROADCASTSS 236(R8), Y3
 	VMULPS       128(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 268(R8), Y3
-	VMULPS       192(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 280(R8), Y5
-	VMOVUPS      128(AX)(SI*1), Y3
-	VMOVUPS      192(AX)(SI*1), Y4
+	VBROADCASTSS 248(R8), Y5
+	VMOVUPS      64(AX)(SI*1), Y3
+	VMOVUPS      128(AX)(SI*1), Y4
 	VSUBPS       Y3, Y5, Y5
 	VMULPS       Y4, Y4, Y4
 	VMULPS       Y3, Y3, Y3
@@ -2459,16 +2722,29 @@ line0_test:
 	VMULPS       Y5, Y5, Y5
 	VADDPS       Y4, Y5, Y5
 	VSQRTPS      Y3, Y3
-	VBROADCASTSS 272(R8), Y4
+	VBROADCASTSS 240(R8), Y4
 	VMULPS       Y3, Y4, Y4
 	VADDPS       Y4, Y2, Y2
-	VBROADCASTSS 276(R8), Y3
+	VBROADCASTSS 244(R8), Y3
 	VMULPS       Y5, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      (AX)(SI*1), Y3
+	VPSLLD       $0x10, Y3, Y4
+	VPSRLD       $0x10, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VCVTDQ2PS    Y9, Y9
+	VBROADCASTSS 224(R8), Y3
+	VMULPS       Y9, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      Y2, 458752(CX)
+	VBROADCASTSS 228(R8), Y3
+	VMULPS       Y4, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VCMPPS       $0x15, Y3, Y2, Y2
 	VMOVMSKPS    Y2, R11
-	MOVB         R11, 3584(DX)(R10*2)
+	MOVB         R11, 14336(DX)(R10*2)
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
@@ -2549,39 +2825,40 @@ line1_test:
 	VPSLLD       $0x05, Y2, Y2
 	VBROADCASTSS (DI), Y10
 	VPADDD       Y10, Y2, Y2
-	VMOVUPS      Y2, 32(CX)
-	VBROADCASTSS 32(R8), Y10
+	VBROADCASTSS 28(R8), Y10
+	VBROADCASTSS 8(R8), Y11
+	VMULPS       96(AX)(SI*1), Y11, Y11
+	VADDPS       Y11, Y10, Y10
+	VBROADCASTSS 12(R8), Y11
+	VMULPS       160(AX)(SI*1), Y11, Y11
+	VADDPS       Y11, Y10, Y10
+	VBROADCASTSS 24(R8), Y13
+	VMOVUPS      96(AX)(SI*1), Y11
+	VMOVUPS      160(AX)(SI*1), Y12
+	VSUBPS       Y11, Y13, Y13
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y11, Y11, Y11
+	VADDPS       Y12, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y12, Y13, Y13
+	VSQRTPS      Y11, Y11
+	VBROADCASTSS 16(R8), Y12
+	VMULPS       Y11, Y12, Y12
+	VADDPS       Y12, Y10, Y10
+	VBROADCASTSS 20(R8), Y11
+	VMULPS       Y13, Y11, Y11
+	VADDPS       Y11, Y10, Y10
+	VMOVUPS      32(AX)(SI*1), Y11
+	VPSLLD       $0x10, Y11, Y12
+	VPSRLD       $0x10, Y11, Y11
+	VPSLLD       $0x10, Y11, Y11
+	VMULPS       Y11, Y10, Y10
 	VCVTDQ2PS    Y2, Y2
-	VMULPS       32(AX)(SI*1), Y2, Y2
 	VBROADCASTSS (R8), Y11
 	VMULPS       Y2, Y11, Y11
 	VADDPS       Y11, Y10, Y10
+	VMOVUPS      Y10, 32(CX)
 	VBROADCASTSS 4(R8), Y2
-	VMULPS       32(AX)(SI*1), Y2, Y2
-	VADDPS       Y2, Y10, Y10
-	VBROADCASTSS 8(R8), Y2
-	VMULPS       96(AX)(SI*1), Y2, Y2
-	VADDPS       Y2, Y10, Y10
-	VBROADCASTSS 12(R8), Y2
-	VMULPS       160(AX)(SI*1), Y2, Y2
-	VADDPS       Y2, Y10, Y10
-	VBROADCASTSS 16(R8), Y2
-	VMULPS       224(AX)(SI*1), Y2, Y2
-	VADDPS       Y2, Y10, Y10
-	VBROADCASTSS 28(R8), Y12
-	VMOVUPS      160(AX)(SI*1), Y2
-	VMOVUPS      224(AX)(SI*1), Y11
-	VSUBPS       Y2, Y12, Y12
-	VMULPS       Y11, Y11, Y11
-	VMULPS       Y2, Y2, Y2
-	VADDPS       Y11, Y2, Y2
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y11, Y12, Y12
-	VSQRTPS      Y2, Y2
-	VBROADCASTSS 20(R8), Y11
-	VMULPS       Y2, Y11, Y11
-	VADDPS       Y11, Y10, Y10
-	VBROADCASTSS 24(R8), Y2
 	VMULPS       Y12, Y2, Y2
 	VADDPS       Y2, Y10, Y10
 	VXORPS       Y2, Y2, Y2
@@ -2591,28 +2868,59 @@ line1_test:
 	VPSLLD       $0x05, Y3, Y3
 	VBROADCASTSS 4(DI), Y2
 	VPADDD       Y2, Y3, Y3
-	VMOVUPS      Y3, 16416(CX)
-	VBROADCASTSS 68(R8), Y2
+	VBROADCASTSS 60(R8), Y2
+	VBROADCASTSS 40(R8), Y10
+	VMULPS       96(AX)(SI*1), Y10, Y10
+	VADDPS       Y10, Y2, Y2
+	VBROADCASTSS 44(R8), Y10
+	VMULPS       160(AX)(SI*1), Y10, Y10
+	VADDPS       Y10, Y2, Y2
+	VBROADCASTSS 56(R8), Y12
+	VMOVUPS      96(AX)(SI*1), Y10
+	VMOVUPS      160(AX)(SI*1), Y11
+	VSUBPS       Y10, Y12, Y12
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y11, Y10, Y10
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y11, Y12, Y12
+	VSQRTPS      Y10, Y10
+	VBROADCASTSS 48(R8), Y11
+	VMULPS       Y10, Y11, Y11
+	VADDPS       Y11, Y2, Y2
+	VBROADCASTSS 52(R8), Y10
+	VMULPS       Y12, Y10, Y10
+	VADDPS       Y10, Y2, Y2
+	VMOVUPS      32(AX)(SI*1), Y10
+	VPSLLD       $0x10, Y10, Y11
+	VPSRLD       $0x10, Y10, Y10
+	VPSLLD       $0x10, Y10, Y10
+	VMULPS       Y10, Y2, Y2
 	VCVTDQ2PS    Y3, Y3
-	VMULPS       32(AX)(SI*1), Y3, Y3
-	VBROADCASTSS 36(R8), Y10
+	VBROADCASTSS 32(R8), Y10
 	VMULPS       Y3, Y10, Y10
 	VADDPS       Y10, Y2, Y2
-	VBROADCASTSS 40(R8), Y3
-	VMULPS       32(AX)(SI*1), Y3, Y3
+	VMOVUPS      Y2, 65568(CX)
+	VBROADCASTSS 36(R8), Y3
+	VMULPS       Y11, Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 44(R8), Y3
+	VXORPS       Y3, Y3, Y3
+	VCMPPS       $0x15, Y3, Y2, Y2
+	VMOVMSKPS    Y2, R11
+	MOVB         R11, 2049(DX)(R10*2)
+	VPSLLD       $0x05, Y4, Y4
+	VBROADCASTSS 8(DI), Y2
+	VPADDD       Y2, Y4, Y4
+	VBROADCASTSS 92(R8), Y2
+	VBROADCASTSS 72(R8), Y3
 	VMULPS       96(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 48(R8), Y3
+	VBROADCASTSS 76(R8), Y3
 	VMULPS       160(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 52(R8), Y3
-	VMULPS       224(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 64(R8), Y11
-	VMOVUPS      160(AX)(SI*1), Y3
-	VMOVUPS      224(AX)(SI*1), Y10
+	VBROADCASTSS 88(R8), Y11
+	VMOVUPS      96(AX)(SI*1), Y3
+	VMOVUPS      160(AX)(SI*1), Y10
 	VSUBPS       Y3, Y11, Y11
 	VMULPS       Y10, Y10, Y10
 	VMULPS       Y3, Y3, Y3
@@ -2620,41 +2928,42 @@ line1_test:
 	VMULPS       Y11, Y11, Y11
 	VADDPS       Y10, Y11, Y11
 	VSQRTPS      Y3, Y3
-	VBROADCASTSS 56(R8), Y10
+	VBROADCASTSS 80(R8), Y10
 	VMULPS       Y3, Y10, Y10
 	VADDPS       Y10, Y2, Y2
-	VBROADCASTSS 60(R8), Y3
+	VBROADCASTSS 84(R8), Y3
 	VMULPS       Y11, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      32(AX)(SI*1), Y3
+	VPSLLD       $0x10, Y3, Y10
+	VPSRLD       $0x10, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VCVTDQ2PS    Y4, Y4
+	VBROADCASTSS 64(R8), Y3
+	VMULPS       Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      Y2, 131104(CX)
+	VBROADCASTSS 68(R8), Y3
+	VMULPS       Y10, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VCMPPS       $0x15, Y3, Y2, Y2
 	VMOVMSKPS    Y2, R11
-	MOVB         R11, 513(DX)(R10*2)
-	VPSLLD       $0x05, Y4, Y4
-	VBROADCASTSS 8(DI), Y2
-	VPADDD       Y2, Y4, Y4
-	VMOVUPS      Y4, 32800(CX)
-	VBROADCASTSS 104(R8), Y2
-	VCVTDQ2PS    Y4, Y4
-	VMULPS       32(AX)(SI*1), Y4, Y4
-	VBROADCASTSS 72(R8), Y3
-	VMULPS       Y4, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 76(R8), Y3
-	VMULPS       32(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 80(R8), Y3
+	MOVB         R11, 4097(DX)(R10*2)
+	VPSLLD       $0x05, Y5, Y5
+	VBROADCASTSS 12(DI), Y2
+	VPADDD       Y2, Y5, Y5
+	VBROADCASTSS 124(R8), Y2
+	VBROADCASTSS 104(R8), Y3
 	VMULPS       96(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 84(R8), Y3
+	VBROADCASTSS 108(R8), Y3
 	VMULPS       160(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 88(R8), Y3
-	VMULPS       224(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 100(R8), Y10
-	VMOVUPS      160(AX)(SI*1), Y3
-	VMOVUPS      224(AX)(SI*1), Y4
+	VBROADCASTSS 120(R8), Y10
+	VMOVUPS      96(AX)(SI*1), Y3
+	VMOVUPS      160(AX)(SI*1), Y4
 	VSUBPS       Y3, Y10, Y10
 	VMULPS       Y4, Y4, Y4
 	VMULPS       Y3, Y3, Y3
@@ -2662,83 +2971,42 @@ line1_test:
 	VMULPS       Y10, Y10, Y10
 	VADDPS       Y4, Y10, Y10
 	VSQRTPS      Y3, Y3
-	VBROADCASTSS 92(R8), Y4
+	VBROADCASTSS 112(R8), Y4
 	VMULPS       Y3, Y4, Y4
 	VADDPS       Y4, Y2, Y2
-	VBROADCASTSS 96(R8), Y3
+	VBROADCASTSS 116(R8), Y3
 	VMULPS       Y10, Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VXORPS       Y3, Y3, Y3
-	VCMPPS       $0x15, Y3, Y2, Y2
-	VMOVMSKPS    Y2, R11
-	MOVB         R11, 1025(DX)(R10*2)
-	VPSLLD       $0x05, Y5, Y5
-	VBROADCASTSS 12(DI), Y2
-	VPADDD       Y2, Y5, Y5
-	VMOVUPS      Y5, 49184(CX)
-	VBROADCASTSS 140(R8), Y2
+	VMOVUPS      32(AX)(SI*1), Y3
+	VPSLLD       $0x10, Y3, Y4
+	VPSRLD       $0x10, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
 	VCVTDQ2PS    Y5, Y5
-	VMULPS       32(AX)(SI*1), Y5, Y5
-	VBROADCASTSS 108(R8), Y3
+	VBROADCASTSS 96(R8), Y3
 	VMULPS       Y5, Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 112(R8), Y3
-	VMULPS       32(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 116(R8), Y3
-	VMULPS       96(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 120(R8), Y3
-	VMULPS       160(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 124(R8), Y3
-	VMULPS       224(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 136(R8), Y5
-	VMOVUPS      160(AX)(SI*1), Y3
-	VMOVUPS      224(AX)(SI*1), Y4
-	VSUBPS       Y3, Y5, Y5
-	VMULPS       Y4, Y4, Y4
-	VMULPS       Y3, Y3, Y3
-	VADDPS       Y4, Y3, Y3
-	VMULPS       Y5, Y5, Y5
-	VADDPS       Y4, Y5, Y5
-	VSQRTPS      Y3, Y3
-	VBROADCASTSS 128(R8), Y4
-	VMULPS       Y3, Y4, Y4
-	VADDPS       Y4, Y2, Y2
-	VBROADCASTSS 132(R8), Y3
-	VMULPS       Y5, Y3, Y3
+	VMOVUPS      Y2, 196640(CX)
+	VBROADCASTSS 100(R8), Y3
+	VMULPS       Y4, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VCMPPS       $0x15, Y3, Y2, Y2
 	VMOVMSKPS    Y2, R11
-	MOVB         R11, 1537(DX)(R10*2)
+	MOVB         R11, 6145(DX)(R10*2)
 	VPSLLD       $0x05, Y6, Y6
 	VBROADCASTSS 16(DI), Y2
 	VPADDD       Y2, Y6, Y6
-	VMOVUPS      Y6, 65568(CX)
-	VBROADCASTSS 176(R8), Y2
-	VCVTDQ2PS    Y6, Y6
-	VMULPS       32(AX)(SI*1), Y6, Y6
-	VBROADCASTSS 144(R8), Y3
-	VMULPS       Y6, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 148(R8), Y3
-	VMULPS       32(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 152(R8), Y3
+	VBROADCASTSS 156(R8), Y2
+	VBROADCASTSS 136(R8), Y3
 	VMULPS       96(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 156(R8), Y3
+	VBROADCASTSS 140(R8), Y3
 	VMULPS       160(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 160(R8), Y3
-	VMULPS       224(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 172(R8), Y5
-	VMOVUPS      160(AX)(SI*1), Y3
-	VMOVUPS      224(AX)(SI*1), Y4
+	VBROADCASTSS 152(R8), Y5
+	VMOVUPS      96(AX)(SI*1), Y3
+	VMOVUPS      160(AX)(SI*1), Y4
 	VSUBPS       Y3, Y5, Y5
 	VMULPS       Y4, Y4, Y4
 	VMULPS       Y3, Y3, Y3
@@ -2746,41 +3014,42 @@ line1_test:
 	VMULPS       Y5, Y5, Y5
 	VADDPS       Y4, Y5, Y5
 	VSQRTPS      Y3, Y3
-	VBROADCASTSS 164(R8), Y4
+	VBROADCASTSS 144(R8), Y4
 	VMULPS       Y3, Y4, Y4
 	VADDPS       Y4, Y2, Y2
-	VBROADCASTSS 168(R8), Y3
+	VBROADCASTSS 148(R8), Y3
 	VMULPS       Y5, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      32(AX)(SI*1), Y3
+	VPSLLD       $0x10, Y3, Y4
+	VPSRLD       $0x10, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VCVTDQ2PS    Y6, Y6
+	VBROADCASTSS 128(R8), Y3
+	VMULPS       Y6, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      Y2, 262176(CX)
+	VBROADCASTSS 132(R8), Y3
+	VMULPS       Y4, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VCMPPS       $0x15, Y3, Y2, Y2
 	VMOVMSKPS    Y2, R11
-	MOVB         R11, 2049(DX)(R10*2)
+	MOVB         R11, 8193(DX)(R10*2)
 	VPSLLD       $0x05, Y7, Y7
 	VBROADCASTSS 20(DI), Y2
 	VPADDD       Y2, Y7, Y7
-	VMOVUPS      Y7, 81952(CX)
-	VBROADCASTSS 212(R8), Y2
-	VCVTDQ2PS    Y7, Y7
-	VMULPS       32(AX)(SI*1), Y7, Y7
-	VBROADCASTSS 180(R8), Y3
-	VMULPS       Y7, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 184(R8), Y3
-	VMULPS       32(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 188(R8), Y3
+	VBROADCASTSS 188(R8), Y2
+	VBROADCASTSS 168(R8), Y3
 	VMULPS       96(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 192(R8), Y3
+	VBROADCASTSS 172(R8), Y3
 	VMULPS       160(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 196(R8), Y3
-	VMULPS       224(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 208(R8), Y5
-	VMOVUPS      160(AX)(SI*1), Y3
-	VMOVUPS      224(AX)(SI*1), Y4
+	VBROADCASTSS 184(R8), Y5
+	VMOVUPS      96(AX)(SI*1), Y3
+	VMOVUPS      160(AX)(SI*1), Y4
 	VSUBPS       Y3, Y5, Y5
 	VMULPS       Y4, Y4, Y4
 	VMULPS       Y3, Y3, Y3
@@ -2788,41 +3057,42 @@ line1_test:
 	VMULPS       Y5, Y5, Y5
 	VADDPS       Y4, Y5, Y5
 	VSQRTPS      Y3, Y3
-	VBROADCASTSS 200(R8), Y4
+	VBROADCASTSS 176(R8), Y4
 	VMULPS       Y3, Y4, Y4
 	VADDPS       Y4, Y2, Y2
-	VBROADCASTSS 204(R8), Y3
+	VBROADCASTSS 180(R8), Y3
 	VMULPS       Y5, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      32(AX)(SI*1), Y3
+	VPSLLD       $0x10, Y3, Y4
+	VPSRLD       $0x10, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VCVTDQ2PS    Y7, Y7
+	VBROADCASTSS 160(R8), Y3
+	VMULPS       Y7, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      Y2, 327712(CX)
+	VBROADCASTSS 164(R8), Y3
+	VMULPS       Y4, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VCMPPS       $0x15, Y3, Y2, Y2
 	VMOVMSKPS    Y2, R11
-	MOVB         R11, 2561(DX)(R10*2)
+	MOVB         R11, 10241(DX)(R10*2)
 	VPSLLD       $0x05, Y8, Y8
 	VBROADCASTSS 24(DI), Y2
 	VPADDD       Y2, Y8, Y8
-	VMOVUPS      Y8, 98336(CX)
-	VBROADCASTSS 248(R8), Y2
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       32(AX)(SI*1), Y8, Y8
-	VBROADCASTSS 216(R8), Y3
-	VMULPS       Y8, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 220(R8), Y3
-	VMULPS       32(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 224(R8), Y3
+	VBROADCASTSS 220(R8), Y2
+	VBROADCASTSS 200(R8), Y3
 	VMULPS       96(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 228(R8), Y3
+	VBROADCASTSS 204(R8), Y3
 	VMULPS       160(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 232(R8), Y3
-	VMULPS       224(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 244(R8), Y5
-	VMOVUPS      160(AX)(SI*1), Y3
-	VMOVUPS      224(AX)(SI*1), Y4
+	VBROADCASTSS 216(R8), Y5
+	VMOVUPS      96(AX)(SI*1), Y3
+	VMOVUPS      160(AX)(SI*1), Y4
 	VSUBPS       Y3, Y5, Y5
 	VMULPS       Y4, Y4, Y4
 	VMULPS       Y3, Y3, Y3
@@ -2830,41 +3100,42 @@ line1_test:
 	VMULPS       Y5, Y5, Y5
 	VADDPS       Y4, Y5, Y5
 	VSQRTPS      Y3, Y3
-	VBROADCASTSS 236(R8), Y4
+	VBROADCASTSS 208(R8), Y4
 	VMULPS       Y3, Y4, Y4
 	VADDPS       Y4, Y2, Y2
-	VBROADCASTSS 240(R8), Y3
+	VBROADCASTSS 212(R8), Y3
 	VMULPS       Y5, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      32(AX)(SI*1), Y3
+	VPSLLD       $0x10, Y3, Y4
+	VPSRLD       $0x10, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VCVTDQ2PS    Y8, Y8
+	VBROADCASTSS 192(R8), Y3
+	VMULPS       Y8, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      Y2, 393248(CX)
+	VBROADCASTSS 196(R8), Y3
+	VMULPS       Y4, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VCMPPS       $0x15, Y3, Y2, Y2
 	VMOVMSKPS    Y2, R11
-	MOVB         R11, 3073(DX)(R10*2)
+	MOVB         R11, 12289(DX)(R10*2)
 	VPSLLD       $0x05, Y9, Y9
 	VBROADCASTSS 28(DI), Y2
 	VPADDD       Y2, Y9, Y9
-	VMOVUPS      Y9, 114720(CX)
-	VBROADCASTSS 284(R8), Y2
-	VCVTDQ2PS    Y9, Y9
-	VMULPS       32(AX)(SI*1), Y9, Y9
-	VBROADCASTSS 252(R8), Y3
-	VMULPS       Y9, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 256(R8), Y3
-	VMULPS       32(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 260(R8), Y3
+	VBROADCASTSS 252(R8), Y2
+	VBROADCASTSS 232(R8), Y3
 	VMULPS       96(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 264(R8), Y3
+	VBROADCASTSS 236(R8), Y3
 	VMULPS       160(AX)(SI*1), Y3, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 268(R8), Y3
-	VMULPS       224(AX)(SI*1), Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS 280(R8), Y5
-	VMOVUPS      160(AX)(SI*1), Y3
-	VMOVUPS      224(AX)(SI*1), Y4
+	VBROADCASTSS 248(R8), Y5
+	VMOVUPS      96(AX)(SI*1), Y3
+	VMOVUPS      160(AX)(SI*1), Y4
 	VSUBPS       Y3, Y5, Y5
 	VMULPS       Y4, Y4, Y4
 	VMULPS       Y3, Y3, Y3
@@ -2872,21 +3143,33 @@ line1_test:
 	VMULPS       Y5, Y5, Y5
 	VADDPS       Y4, Y5, Y5
 	VSQRTPS      Y3, Y3
-	VBROADCASTSS 272(R8), Y4
+	VBROADCASTSS 240(R8), Y4
 	VMULPS       Y3, Y4, Y4
 	VADDPS       Y4, Y2, Y2
-	VBROADCASTSS 276(R8), Y3
+	VBROADCASTSS 244(R8), Y3
 	VMULPS       Y5, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      32(AX)(SI*1), Y3
+	VPSLLD       $0x10, Y3, Y4
+	VPSRLD       $0x10, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VCVTDQ2PS    Y9, Y9
+	VBROADCASTSS 224(R8), Y3
+	VMULPS       Y9, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      Y2, 458784(CX)
+	VBROADCASTSS 228(R8), Y3
+	VMULPS       Y4, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VCMPPS       $0x15, Y3, Y2, Y2
 	VMOVMSKPS    Y2, R11
-	MOVB         R11, 3585(DX)(R10*2)
+	MOVB         R11, 14337(DX)(R10*2)
 	PREFETCHT0   4096(AX)(SI*1)
 	PREFETCHT0   4160(AX)(SI*1)
 	PREFETCHT0   4224(AX)(SI*1)
-	PREFETCHT0   4288(AX)(SI*1)
-	LEAQ         256(AX)(SI*1), AX
+	LEAQ         192(AX)(SI*1), AX
 	ADDQ         $0x00000040, CX
 	ADDQ         $0x00000001, R10
 
@@ -2896,191 +3179,223 @@ block_test:
 	VZEROUPPER
 	RET
 
-// func rowDotsAVX2(plane []byte, low []int8, high []int8, bias int32, rows []int32, dots []int32)
-// Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·rowDotsAVX2(SB), NOSPLIT, $0-128
-	MOVQ         plane_base+0(FP), AX
-	MOVQ         low_base+24(FP), CX
-	MOVQ         high_base+48(FP), DX
-	MOVQ         low_len+32(FP), BX
-	MOVQ         rows_base+80(FP), SI
-	MOVQ         rows_len+88(FP), DI
-	MOVQ         dots_base+104(FP), R8
-	MOVL         $0x0f0f0f0f, R9
-	VMOVD        R9, X0
-	VBROADCASTSS X0, Y0
-	MOVL         $0x00010001, R9
-	VMOVD        R9, X1
-	VBROADCASTSS X1, Y1
-	MOVL         bias+72(FP), R9
-	XORQ         R10, R10
-	JMP          row_test
+DATA bitMasksAVX2<>+0(SB)/8, $0x0101010101010101
+DATA bitMasksAVX2<>+8(SB)/8, $0x0202020202020202
+DATA bitMasksAVX2<>+16(SB)/8, $0x0404040404040404
+DATA bitMasksAVX2<>+24(SB)/8, $0x0808080808080808
+DATA bitMasksAVX2<>+32(SB)/8, $0x1010101010101010
+DATA bitMasksAVX2<>+40(SB)/8, $0x2020202020202020
+DATA bitMasksAVX2<>+48(SB)/8, $0x4040404040404040
+DATA bitMasksAVX2<>+56(SB)/8, $0x8080808080808080
+GLOBL bitMasksAVX2<>(SB), RODATA|NOPTR, $64
 
-row:
-	LEAQ    8(R10), R11
-	CMPQ    R11, DI
-	CMOVQGE R10, R11
-	MOVLQSX (SI)(R10*4), R12
-	IMULQ   BX, R12
-	ADDQ    AX, R12
-	MOVLQSX (SI)(R11*4), R11
-	IMULQ   BX, R11
-	ADDQ    AX, R11
-	VXORPS  Y2, Y2, Y2
-	XORQ    R13, R13
-	JMP     line_test
+DATA bitShiftsAVX2<>+0(SB)/8, $0x0000000000000000
+DATA bitShiftsAVX2<>+8(SB)/8, $0x0000000100000001
+DATA bitShiftsAVX2<>+16(SB)/8, $0x0000000200000002
+DATA bitShiftsAVX2<>+24(SB)/8, $0x0000000300000003
+DATA bitShiftsAVX2<>+32(SB)/8, $0x0000000400000004
+DATA bitShiftsAVX2<>+40(SB)/8, $0x0000000500000005
+DATA bitShiftsAVX2<>+48(SB)/8, $0x0000000600000006
+DATA bitShiftsAVX2<>+56(SB)/8, $0x0000000700000007
+GLOBL bitShiftsAVX2<>(SB), RODATA|NOPTR, $64
 
-line:
-	PREFETCHT0 (R11)(R13*1)
-	VMOVUPS    (R12)(R13*1), Y4
-	VANDPS     Y0, Y4, Y3
-	VPSRLW     $0x04, Y4, Y4
-	VPAND      Y0, Y4, Y4
-	VPMADDUBSW (CX)(R13*1), Y3, Y3
-	VPMADDUBSW (DX)(R13*1), Y4, Y4
-	VPADDW     Y4, Y3, Y3
-	VPMADDWD   Y1, Y3, Y3
-	VPADDD     Y3, Y2, Y2
-	VMOVUPS    32(R12)(R13*1), Y4
-	VANDPS     Y0, Y4, Y3
-	VPSRLW     $0x04, Y4, Y4
-	VPAND      Y0, Y4, Y4
-	VPMADDUBSW 32(CX)(R13*1), Y3, Y3
-	VPMADDUBSW 32(DX)(R13*1), Y4, Y4
-	VPADDW     Y4, Y3, Y3
-	VPMADDWD   Y1, Y3, Y3
-	VPADDD     Y3, Y2, Y2
-	ADDQ       $0x00000040, R13
+// func bitSumsAVX2(plane []byte, codes []int8, rows []int32, sums []int32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·bitSumsAVX2(SB), NOSPLIT, $32-96
+	MOVQ         codes_len+32(FP), AX
+	VMOVUPS      bitMasksAVX2<>+0(SB), Y0
+	VMOVUPS      bitMasksAVX2<>+32(SB), Y1
+	SHRQ         $0x03, AX
+	MOVL         $0x00010001, CX
+	VMOVD        CX, X2
+	VBROADCASTSS X2, Y2
+	MOVQ         $0x00000020, CX
+	XORQ         DX, DX
+	JMP          lead_test
 
-line_test:
-	CMPQ         R13, BX
-	JL           line
-	PREFETCHT0   -1(R11)(BX*1)
-	VEXTRACTF128 $0x01, Y2, X3
-	VPADDD       X3, X2, X2
-	VPSRLDQ      $0x08, X2, X3
-	VPADDD       X3, X2, X2
-	VPSRLDQ      $0x04, X2, X3
-	VPADDD       X3, X2, X2
-	VMOVD        X2, R11
-	ADDL         R11, R11
-	ADDL         R9, R11
-	MOVLQSX      (SI)(R10*4), R12
-	ADDL         R11, (R8)(R12*4)
-	ADDQ         $0x00000001, R10
+lead:
+	MOVQ       plane_base+0(FP), BX
+	MOVQ       rows_base+48(FP), SI
+	MOVLQSX    (SI)(DX*4), DI
+	IMULQ      AX, DI
+	ADDQ       BX, DI
+	MOVLQSX    4(SI)(DX*4), R8
+	IMULQ      AX, R8
+	ADDQ       BX, R8
+	MOVLQSX    8(SI)(DX*4), R9
+	IMULQ      AX, R9
+	ADDQ       BX, R9
+	MOVLQSX    12(SI)(DX*4), SI
+	IMULQ      AX, SI
+	ADDQ       BX, SI
+	PREFETCHT0 (DI)
+	PREFETCHT0 -1(DI)(AX*1)
+	PREFETCHT0 (R8)
+	PREFETCHT0 -1(R8)(AX*1)
+	PREFETCHT0 (R9)
+	PREFETCHT0 -1(R9)(AX*1)
+	PREFETCHT0 (SI)
+	PREFETCHT0 -1(SI)(AX*1)
+	ADDQ       $0x00000004, DX
 
-row_test:
-	CMPQ R10, DI
-	JL   row
-	VZEROUPPER
-	RET
+lead_test:
+	CMPQ DX, CX
+	JL   lead
+	MOVQ sums_len+80(FP), CX
+	XORQ DX, DX
+	JMP  rows_test
 
-// func retestAVX2(blocks []byte, width int, test *[9]float32, dots []int32, passed []uint16)
-// Requires: AVX
-TEXT ·retestAVX2(SB), NOSPLIT, $0-88
-	MOVQ blocks_base+0(FP), AX
-	MOVQ dots_base+40(FP), CX
-	MOVQ passed_base+64(FP), DX
-	MOVQ test+32(FP), BX
-	MOVQ width+24(FP), SI
-	SHLQ $0x04, SI
-	MOVQ passed_len+72(FP), DI
-	XORQ R8, R8
-	JMP  block_test
+rows:
+	MOVQ       plane_base+0(FP), BX
+	MOVQ       rows_base+48(FP), SI
+	MOVLQSX    128(SI)(DX*4), DI
+	IMULQ      AX, DI
+	ADDQ       BX, DI
+	MOVLQSX    132(SI)(DX*4), R8
+	IMULQ      AX, R8
+	ADDQ       BX, R8
+	MOVLQSX    136(SI)(DX*4), R9
+	IMULQ      AX, R9
+	ADDQ       BX, R9
+	MOVLQSX    140(SI)(DX*4), SI
+	IMULQ      AX, SI
+	ADDQ       BX, SI
+	MOVQ       DI, (SP)
+	PREFETCHT0 -1(DI)(AX*1)
+	MOVQ       R8, 8(SP)
+	PREFETCHT0 -1(R8)(AX*1)
+	MOVQ       R9, 16(SP)
+	PREFETCHT0 -1(R9)(AX*1)
+	MOVQ       SI, 24(SP)
+	PREFETCHT0 -1(SI)(AX*1)
+	MOVQ       plane_base+0(FP), BX
+	MOVQ       rows_base+48(FP), SI
+	MOVLQSX    (SI)(DX*4), DI
+	IMULQ      AX, DI
+	ADDQ       BX, DI
+	MOVLQSX    4(SI)(DX*4), R8
+	IMULQ      AX, R8
+	ADDQ       BX, R8
+	MOVLQSX    8(SI)(DX*4), R9
+	IMULQ      AX, R9
+	ADDQ       BX, R9
+	MOVLQSX    12(SI)(DX*4), SI
+	IMULQ      AX, SI
+	ADDQ       BX, SI
+	MOVQ       codes_base+24(FP), BX
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	VXORPS     Y8, Y8, Y8
+	VXORPS     Y9, Y9, Y9
+	VXORPS     Y10, Y10, Y10
+	XORQ       R10, R10
+	JMP        group_test
 
-block:
-	ADDQ         SI, AX
-	MOVW         (DX)(R8*2), R9
-	TESTW        R9, R9
-	JZ           next
-	VMOVUPS      (CX), Y0
-	VBROADCASTSS 32(BX), Y1
-	VCVTDQ2PS    Y0, Y0
-	VMULPS       (AX), Y0, Y0
-	VBROADCASTSS (BX), Y2
-	VMULPS       Y0, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS 4(BX), Y0
-	VMULPS       (AX), Y0, Y0
-	VADDPS       Y0, Y1, Y1
-	VBROADCASTSS 8(BX), Y0
-	VMULPS       64(AX), Y0, Y0
-	VADDPS       Y0, Y1, Y1
-	VBROADCASTSS 12(BX), Y0
-	VMULPS       128(AX), Y0, Y0
-	VADDPS       Y0, Y1, Y1
-	VBROADCASTSS 16(BX), Y0
-	VMULPS       192(AX), Y0, Y0
-	VADDPS       Y0, Y1, Y1
-	VBROADCASTSS 28(BX), Y3
-	VMOVUPS      128(AX), Y0
-	VMOVUPS      192(AX), Y2
-	VSUBPS       Y0, Y3, Y3
-	VMULPS       Y2, Y2, Y2
-	VMULPS       Y0, Y0, Y0
-	VADDPS       Y2, Y0, Y0
-	VMULPS       Y3, Y3, Y3
-	VADDPS       Y2, Y3, Y3
-	VSQRTPS      Y0, Y0
-	VBROADCASTSS 20(BX), Y2
-	VMULPS       Y0, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS 24(BX), Y0
-	VMULPS       Y3, Y0, Y0
-	VADDPS       Y0, Y1, Y1
-	VXORPS       Y0, Y0, Y0
-	VCMPPS       $0x15, Y0, Y1, Y0
-	VMOVMSKPS    Y0, R10
-	MOVB         R10, (DX)(R8*2)
-	VMOVUPS      32(CX), Y0
-	VBROADCASTSS 32(BX), Y1
-	VCVTDQ2PS    Y0, Y0
-	VMULPS       32(AX), Y0, Y0
-	VBROADCASTSS (BX), Y2
-	VMULPS       Y0, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS 4(BX), Y0
-	VMULPS       32(AX), Y0, Y0
-	VADDPS       Y0, Y1, Y1
-	VBROADCASTSS 8(BX), Y0
-	VMULPS       96(AX), Y0, Y0
-	VADDPS       Y0, Y1, Y1
-	VBROADCASTSS 12(BX), Y0
-	VMULPS       160(AX), Y0, Y0
-	VADDPS       Y0, Y1, Y1
-	VBROADCASTSS 16(BX), Y0
-	VMULPS       224(AX), Y0, Y0
-	VADDPS       Y0, Y1, Y1
-	VBROADCASTSS 28(BX), Y3
-	VMOVUPS      160(AX), Y0
-	VMOVUPS      224(AX), Y2
-	VSUBPS       Y0, Y3, Y3
-	VMULPS       Y2, Y2, Y2
-	VMULPS       Y0, Y0, Y0
-	VADDPS       Y2, Y0, Y0
-	VMULPS       Y3, Y3, Y3
-	VADDPS       Y2, Y3, Y3
-	VSQRTPS      Y0, Y0
-	VBROADCASTSS 20(BX), Y2
-	VMULPS       Y0, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS 24(BX), Y0
-	VMULPS       Y3, Y0, Y0
-	VADDPS       Y0, Y1, Y1
-	VXORPS       Y0, Y0, Y0
-	VCMPPS       $0x15, Y0, Y1, Y0
-	VMOVMSKPS    Y0, R10
-	MOVB         R10, 1(DX)(R8*2)
-	ANDW         R9, (DX)(R8*2)
+group:
+	TESTQ      $0x0000003f, R10
+	JNZ        fetched
+	MOVQ       (SP), R11
+	PREFETCHT0 (R11)(R10*1)
+	MOVQ       8(SP), R11
+	PREFETCHT0 (R11)(R10*1)
+	MOVQ       16(SP), R11
+	PREFETCHT0 (R11)(R10*1)
+	MOVQ       24(SP), R11
+	PREFETCHT0 (R11)(R10*1)
 
-next:
-	ADDQ $0x00000100, AX
-	ADDQ $0x00000040, CX
-	ADDQ $0x00000001, R8
+fetched:
+	VMOVUPS      (BX)(R10*8), Y11
+	VMOVUPS      32(BX)(R10*8), Y12
+	VPBROADCASTQ (DI)(R10*1), Y13
+	VPAND        Y0, Y13, Y14
+	VPMADDUBSW   Y11, Y14, Y14
+	VPMADDWD     Y2, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VPAND        Y1, Y13, Y14
+	VPMADDUBSW   Y12, Y14, Y14
+	VPMADDWD     Y2, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VPBROADCASTQ (R8)(R10*1), Y13
+	VPAND        Y0, Y13, Y14
+	VPMADDUBSW   Y11, Y14, Y14
+	VPMADDWD     Y2, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VPAND        Y1, Y13, Y14
+	VPMADDUBSW   Y12, Y14, Y14
+	VPMADDWD     Y2, Y14, Y14
+	VPADDD       Y14, Y6, Y6
+	VPBROADCASTQ (R9)(R10*1), Y13
+	VPAND        Y0, Y13, Y14
+	VPMADDUBSW   Y11, Y14, Y14
+	VPMADDWD     Y2, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VPAND        Y1, Y13, Y14
+	VPMADDUBSW   Y12, Y14, Y14
+	VPMADDWD     Y2, Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VPBROADCASTQ (SI)(R10*1), Y13
+	VPAND        Y0, Y13, Y14
+	VPMADDUBSW   Y11, Y14, Y14
+	VPMADDWD     Y2, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VPAND        Y1, Y13, Y14
+	VPMADDUBSW   Y12, Y14, Y14
+	VPMADDWD     Y2, Y14, Y14
+	VPADDD       Y14, Y10, Y10
+	ADDQ         $0x00000008, R10
 
-block_test:
-	CMPQ R8, DI
-	JL   block
+group_test:
+	CMPQ         R10, AX
+	JL           group
+	MOVQ         sums_base+72(FP), BX
+	VPSRAVD      bitShiftsAVX2<>+0(SB), Y3, Y3
+	VPSRAVD      bitShiftsAVX2<>+32(SB), Y4, Y4
+	VPADDD       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VPADDD       X4, X3, X3
+	VPSRLDQ      $0x08, X3, X4
+	VPADDD       X4, X3, X3
+	VPSRLDQ      $0x04, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVD        X3, (BX)(DX*4)
+	VPSRAVD      bitShiftsAVX2<>+0(SB), Y5, Y5
+	VPSRAVD      bitShiftsAVX2<>+32(SB), Y6, Y6
+	VPADDD       Y6, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X3
+	VPADDD       X3, X5, X5
+	VPSRLDQ      $0x08, X5, X3
+	VPADDD       X3, X5, X5
+	VPSRLDQ      $0x04, X5, X3
+	VPADDD       X3, X5, X5
+	VMOVD        X5, 4(BX)(DX*4)
+	VPSRAVD      bitShiftsAVX2<>+0(SB), Y7, Y7
+	VPSRAVD      bitShiftsAVX2<>+32(SB), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VEXTRACTF128 $0x01, Y7, X3
+	VPADDD       X3, X7, X7
+	VPSRLDQ      $0x08, X7, X3
+	VPADDD       X3, X7, X7
+	VPSRLDQ      $0x04, X7, X3
+	VPADDD       X3, X7, X7
+	VMOVD        X7, 8(BX)(DX*4)
+	VPSRAVD      bitShiftsAVX2<>+0(SB), Y9, Y9
+	VPSRAVD      bitShiftsAVX2<>+32(SB), Y10, Y10
+	VPADDD       Y10, Y9, Y9
+	VEXTRACTF128 $0x01, Y9, X3
+	VPADDD       X3, X9, X9
+	VPSRLDQ      $0x08, X9, X3
+	VPADDD       X3, X9, X9
+	VPSRLDQ      $0x04, X9, X3
+	VPADDD       X3, X9, X9
+	VMOVD        X9, 12(BX)(DX*4)
+	ADDQ         $0x00000004, DX
+
+rows_test:
+	CMPQ DX, CX
+	JL   rows
 	VZEROUPPER
 	RET
 

@@ -18,7 +18,7 @@ func l1NEON(a, b []float32) float64
 func subtractNEON(dst, a, b []float32, factor float32) float32
 
 //go:noescape
-func quantizeNEON(codes []int8, values []float32, factor float32) (coarse, fine int32)
+func quantizeNEON(codes []int8, values []float32, factor float32) (squares [5]int32)
 
 //go:noescape
 func readNEON(values []float32) uint32
@@ -36,10 +36,7 @@ func signsNEON(packed []byte, values []float32)
 func overlapsNEON(counts [][2]uint32, rows string, stride int, query string)
 
 //go:noescape
-func scanBlocksNEON(blocks []byte, low, high []int8, bias int32, test *[9]float32, dots []int32, passed []uint16)
+func scanBlocksNEON(blocks []byte, low, high []int8, bias int32, test *[8]float32, estimates []float32, passed []uint16)
 
 //go:noescape
-func rowDotsNEON(plane []byte, low, high []int8, bias int32, rows, dots []int32)
-
-//go:noescape
-func retestNEON(blocks []byte, width int, test *[9]float32, dots []int32, passed []uint16)
+func bitSumsNEON(plane []byte, codes []int8, rows, sums []int32)

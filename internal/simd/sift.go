@@ -9,9 +9,9 @@ const (
 	// WordRows is the number of rows that one word of a bitmap describes.
 	WordRows = 64
 
-	// MaxWords is the longest bitmap that Sift takes. Runs this long leave enough rows
-	// for the fine plane to fetch them ahead of their use.
-	MaxWords = 64
+	// MaxWords is the longest bitmap that Sift takes. Each fine plane waits for memory once in a run,
+	// and in runs this long that hardly counts.
+	MaxWords = 256
 
 	// TileProbes is the most probes that Sift takes: their sums fill half of the registers.
 	TileProbes = 8
@@ -19,52 +19,57 @@ const (
 	// fewestInTile is the number of probes that take as long one by one as a whole tile does.
 	fewestInTile = 4
 
+	// bitSums takes rows in eights, and fetches ahead of itself: it reads this many numbers past its last row.
+	rowsAtOnce = 8
+	rowsAhead  = 32
+
 	blocksPerWord = WordRows / blockRows
 	runBlocks     = MaxWords * blocksPerWord
 	runRows       = MaxWords * WordRows
 )
 
-// A Probe is a query and the tests that rows must pass: Coarse by their coarse codes and then Fine by
-// their whole codes.
+// A Probe is a query and the test that rows must pass: by their coarse codes, and again after each fine plane.
 type Probe struct {
-	Query        Query
-	Coarse, Fine Test
-	Wanted       []uint64 // the rows to consider
+	Query  Query
+	Test   Test
+	Wanted []uint64 // the rows to consider
 }
 
 // A Sifter tests runs of rows against probes. Several probes are multiplied with the coarse plane
 // as one tile of a matrix product, which loads and unpacks each line of codes once for all of them.
 type Sifter struct {
 	// Each probe has its share of these two.
-	passed [TileProbes * MaxWords]uint64
-	dots   [TileProbes * runRows]int32
+	passed    [TileProbes * MaxWords]uint64
+	estimates [TileProbes * runRows]float32
 
-	rows   [runRows]int32
+	rows   [runRows + rowsAhead]int32
+	sums   [runRows]int32
 	codes  []int8 // for each word of a row and each probe, the low and then the high codes
 	biases [TileProbes]int32
 	tests  [TileProbes]weights
 }
 
 // Sift takes probes whose bitmaps are equally long and start at row first, a multiple of WordRows.
-// For each in turn it calls found with the rows that pass both tests, counted from first and valid
-// until it sifts on, and how many passed the coarse one.
+// For each in turn it calls found with the rows that pass its test, counted from first and valid
+// until it sifts on, and how many passed it by their coarse codes.
 func (s *Sifter) Sift(k *Kernels, p *Planes, first int, probes []*Probe, found func(probe int, rows []int32, refined int)) {
 	blocks := p.Coarse[first/blockRows*p.blockBytes():]
 	count := min(len(probes[0].Wanted)*blocksPerWord, len(blocks)/p.blockBytes())
 	tiled := len(probes) >= fewestInTile && k.scanTile != nil
 	if tiled {
 		s.pack(probes, p.width)
-		k.scanTile(blocks, s.codes, &s.biases, &s.tests, s.dots[:], masks(s.passed[:])[:count])
+		k.scanTile(blocks, s.codes, &s.biases, &s.tests, s.estimates[:], masks(s.passed[:])[:count])
 	}
 	for i, probe := range probes {
 		share := 0
 		if tiled {
 			share = i
 		}
-		words, dots := s.passed[share*MaxWords:][:len(probe.Wanted)], s.dots[share*runRows:][:count*blockRows]
-		low, high, passed := probe.Query.low[:p.width], probe.Query.high[:p.width], masks(words)
+		words, estimates := s.passed[share*MaxWords:][:len(probe.Wanted)], (*[runRows]float32)(s.estimates[share*runRows:])
+		passed := masks(words)
 		if !tiled {
-			k.scanBlocks(blocks, low, high, coarseBias*probe.Query.sum, probe.Coarse.weights(), dots, passed[:count])
+			low, high := probe.Query.halves(p.width)
+			k.scanBlocks(blocks, low, high, coarseBias*probe.Query.sum, probe.Test.weights(), estimates[:], passed[:count])
 		}
 		clear(passed[count:])
 		for j, wanted := range probe.Wanted {
@@ -72,14 +77,43 @@ func (s *Sifter) Sift(k *Kernels, p *Planes, first int, probes []*Probe, found f
 		}
 		rows := s.rowsOf(words)
 		refined := len(rows)
-		if refined > 0 {
-			fine := p.Fine[first*p.width:][:int(rows[refined-1]+1)*p.width+line]
-			k.rowDots(fine, low, high, fineBias*probe.Query.sum, rows, dots)
-			k.retest(blocks, p.width, probe.Fine.weights(), dots, passed[:count])
-			rows = s.rowsOf(words)
+		for plane := 0; plane < FinePlanes && len(rows) > 0; plane++ {
+			sums := s.bitSums(k, p.fine(plane, first), probe.Query.codes, len(rows))
+			rows = probe.refine(rows, sums, estimates, float32(int(1)<<(FinePlanes-1-plane)), p.FineLosses[plane])
 		}
 		found(i, rows, refined)
 	}
+}
+
+// bitSums multiplies codes with the first n of s.rows in a fine plane.
+func (s *Sifter) bitSums(k *Kernels, plane []byte, codes []int8, n int) []int32 {
+	last, whole := s.rows[n-1], roundUp(n, rowsAtOnce)
+	for i := n; i < whole+rowsAhead; i++ {
+		s.rows[i] = last
+	}
+	k.bitSums(plane[:(int(last)+1)*len(codes)/8], codes, s.rows[:], s.sums[:whole])
+	return s.sums[:n]
+}
+
+// refine brings one more bit of each code into the estimates, and keeps the rows that still pass. A bit moves
+// the middle of what a code may be by half of its value: up if it is set, and otherwise down.
+func (p *Probe) refine(rows, sums []int32, estimates *[runRows]float32, value, loss float32) []int32 {
+	kept, all, weight, loss := 0, p.Query.sum, p.Test.Dot*value, p.Test.Loss*loss
+	for i, sum := range sums[:len(rows)] {
+		estimate := &estimates[uint32(rows[i])%runRows]
+		*estimate += float32(weight * float32(2*sum-all))
+		rows[kept] = rows[i]
+		kept += oneIf(passes(*estimate, loss))
+	}
+	return rows[:kept]
+}
+
+// oneIf compiles to no branch.
+func oneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // masks returns a bitmap by blocks. Every supported CPU is little-endian.
@@ -94,10 +128,11 @@ func (s *Sifter) pack(probes []*Probe, width int) {
 		s.codes = make([]int8, 2*width*TileProbes)
 	}
 	for i, probe := range probes {
-		s.biases[i], s.tests[i] = coarseBias*probe.Query.sum, *probe.Coarse.weights()
+		s.biases[i], s.tests[i] = coarseBias*probe.Query.sum, *probe.Test.weights()
+		low, high := probe.Query.halves(width)
 		for j := 0; j < width; j += wordBytes {
 			pair := s.codes[2*(j*TileProbes+i*wordBytes):]
-			*(*word)(pair), *(*word)(pair[wordBytes:]) = word(probe.Query.low[j:]), word(probe.Query.high[j:])
+			*(*word)(pair), *(*word)(pair[wordBytes:]) = word(low[j:]), word(high[j:])
 		}
 	}
 }
@@ -114,13 +149,13 @@ func (s *Sifter) rowsOf(words []uint64) []int32 {
 
 // scanTileGo is scanBlocksGo for each probe. passed is the first probe's share; the others follow
 // in its array.
-func scanTileGo(blocks []byte, codes []int8, biases *[TileProbes]int32, tests *[TileProbes]weights, dots []int32, passed []uint16) {
+func scanTileGo(blocks []byte, codes []int8, biases *[TileProbes]int32, tests *[TileProbes]weights, estimates []float32, passed []uint16) {
 	var low, high []int8
 	for i := range TileProbes {
 		low, high = low[:0], high[:0]
 		for at := 2 * i * wordBytes; at < len(codes); at += 2 * TileProbes * wordBytes {
 			low, high = append(low, codes[at:][:wordBytes]...), append(high, codes[at+wordBytes:][:wordBytes]...)
 		}
-		scanBlocksGo(blocks, low, high, biases[i], &tests[i], dots[i*runRows:][:len(passed)*blockRows], passed[i*runBlocks:i*runBlocks+len(passed)])
+		scanBlocksGo(blocks, low, high, biases[i], &tests[i], estimates[i*runRows:], passed[i*runBlocks:i*runBlocks+len(passed)])
 	}
 }

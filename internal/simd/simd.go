@@ -20,7 +20,7 @@ type Kernels struct {
 
 	// These take whole multiples of lanes; their Go twins finish the rest.
 	subtract func(dst, a, b []float32, factor float32) float32
-	quantize func(codes []int8, values []float32, factor float32) (coarse, fine int32)
+	quantize func(codes []int8, values []float32, factor float32) (squares [1 + FinePlanes]int32)
 	read     func(values []float32) uint32
 	widen    func(dst []float32, src []uint16)
 	narrow   func(dst []uint16, src []float32)
@@ -30,12 +30,11 @@ type Kernels struct {
 	// Its query is a whole multiple of wordBytes.
 	overlaps func(counts [][2]uint32, rows string, stride int, query string)
 
-	scanBlocks func(blocks []byte, low, high []int8, bias int32, test *weights, dots []int32, passed []uint16)
-	rowDots    func(plane []byte, low, high []int8, bias int32, rows, dots []int32)
-	retest     func(blocks []byte, width int, test *weights, dots []int32, passed []uint16)
+	scanBlocks func(blocks []byte, low, high []int8, bias int32, test *weights, estimates []float32, passed []uint16)
+	bitSums    func(plane []byte, codes []int8, rows, sums []int32)
 
 	// scanTile is scanBlocks for TileProbes queries at once. It is nil where that would be no faster.
-	scanTile func(blocks []byte, codes []int8, biases *[TileProbes]int32, tests *[TileProbes]weights, dots []int32, passed []uint16)
+	scanTile func(blocks []byte, codes []int8, biases *[TileProbes]int32, tests *[TileProbes]weights, estimates []float32, passed []uint16)
 }
 
 var (
@@ -45,7 +44,7 @@ var (
 		dot:  dotGo, squaredL2: squaredL2Go, l1: l1Go, cosine: cosineGo,
 		subtract: subtractGo, quantize: quantizeGo, read: readGo,
 		widen: widenGo, narrow: narrowGo, signs: signsGo, overlaps: overlapsGo, swap: swapGo,
-		scanBlocks: scanBlocksGo, rowDots: rowDotsGo, retest: retestGo, scanTile: scanTileGo,
+		scanBlocks: scanBlocksGo, bitSums: bitSumsGo, scanTile: scanTileGo,
 	})
 
 	// Best is the fastest of them.

@@ -76,26 +76,27 @@ func TestSubtract(t *testing.T) {
 	})
 }
 
-// middle is what the top four bits of a code stand for.
-func middle(code int8) float64 { return float64(code&^15) + 7.5 }
+// middle is what a code stands for when its coarse bits are known, and so many more.
+func middle(code int8, known int) float64 {
+	unknown := int8(15) >> known
+	return float64(code&^unknown) + float64(unknown)/2
+}
 
 func TestQuantizeBoundsItsLoss(t *testing.T) {
 	forEach(t, func(t *testing.T, k *Kernels, r *rand.Rand, n int) {
 		values, want, codes := floats(r, n, 0), make([]int8, n), make([]int8, n)
 		values[0], values[n-1] = 1, -1
-		wantCoarse, wantFine := plain.Quantize(want, values, MaxCode)
-		coarse, fine := k.Quantize(codes, values, MaxCode)
+		losses := k.Quantize(codes, values, MaxCode)
+		require.Equal(t, plain.Quantize(want, values, MaxCode), losses)
 		require.Equal(t, want, codes)
-		require.Equal(t, []float64{wantCoarse, wantFine}, []float64{coarse, fine})
 
-		var trueCoarse, trueFine float64
-		for i, v := range values {
-			trueCoarse = math.Hypot(trueCoarse, float64(v)*MaxCode-middle(codes[i]))
-			trueFine = math.Hypot(trueFine, float64(v)*MaxCode-float64(codes[i]))
-		}
-		for _, excess := range []float64{coarse - trueCoarse, fine - trueFine} {
-			require.GreaterOrEqual(t, excess, 0.0)
-			require.Less(t, excess, 0.04*math.Sqrt(float64(n)))
+		for known, loss := range losses {
+			var distance float64
+			for i, v := range values {
+				distance = math.Hypot(distance, float64(v)*MaxCode-middle(codes[i], known))
+			}
+			require.GreaterOrEqual(t, loss, distance)
+			require.Less(t, loss-distance, 0.04*math.Sqrt(float64(n)))
 		}
 	})
 }
@@ -113,8 +114,8 @@ func randomCodes(r *rand.Rand, dim, row int) []int8 {
 }
 
 func randomTest(r *rand.Rand) Test {
-	w := floats(r, 9, 0)
-	return Test{w[0] / 1e4, w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8]}
+	w := floats(r, 8, 0)
+	return Test{w[0] / 1e4, w[1], w[2], w[3], w[4], w[5], w[6], w[7]}
 }
 
 func TestSiftTestsDotProductsOfCodes(t *testing.T) {
@@ -127,40 +128,58 @@ func TestSiftTestsDotProductsOfCodes(t *testing.T) {
 			if codes[i] = randomCodes(r, dim, i); i == 0 {
 				s[0] = float32(math.NaN())
 			}
-			planes.Set(first+i, codes[i], Stats{s[0], s[1], s[2], s[3]})
+			planes.Set(first+i, codes[i], Stats{Short(s[0]), s[1], s[2], s[3]}, FineLosses{0.8, 0.4, 0.2, 0.1})
 		}
 		probes, queries := make([]*Probe, 1+dim%TileProbes), [][]int8{}
 		for i := range probes {
-			probes[i] = &Probe{Coarse: randomTest(r), Fine: randomTest(r), Wanted: []uint64{r.Uint64() | r.Uint64() | 1, 1<<21 - 1}}
+			probes[i] = &Probe{Test: randomTest(r), Wanted: []uint64{r.Uint64() | r.Uint64() | 1, 1<<21 - 1}}
 			queries = append(queries, randomCodes(r, dim, dim/16+2+i))
 			probes[i].Query.Set(queries[i])
 		}
 
 		calls := 0
 		sifter.Sift(k, &planes, first, probes, func(n int, got []int32, refined int) {
-			var wantDots, wantRows []int32
-			probe, wantRefined := probes[n], 0
+			var wantRows []int32
+			probe, estimates, wantRefined := probes[n], sifter.estimates[:], 0
+			if calls++; len(probes) >= fewestInTile && k.scanTile != nil {
+				estimates = estimates[n*runRows:]
+			}
 			for i := range codes {
-				var dot, whole int32
-				for j, code := range codes[i] {
-					dot += int32(2*middle(code)) * int32(queries[n][j])
-					whole += 2 * int32(code) * int32(queries[n][j])
-				}
-				if stats := planes.stats(first + i); probe.Wanted[i/WordRows]>>(i%WordRows)&1 != 0 && probe.Coarse.passes(dot, stats) {
-					if dot, wantRefined = whole, wantRefined+1; probe.Fine.passes(dot, stats) {
-						wantRows = append(wantRows, int32(i))
+				dot := func(known int) (doubled int32) {
+					for j, code := range codes[i] {
+						doubled += int32(2*middle(code, known)) * int32(queries[n][j])
 					}
+					return doubled
 				}
-				wantDots = append(wantDots, dot)
+				stats := planes.stats(first + i)
+				estimate := probe.Test.estimate(dot(0), stats)
+				passing := probe.Wanted[i/WordRows]>>(i%WordRows)&1 != 0 && passes(estimate, probe.Test.Loss*stats.Loss)
+				wantRefined += oneIf(passing)
+				for plane := 0; plane < FinePlanes && passing; plane++ {
+					estimate += float32(probe.Test.Dot * float32(dot(plane+1)-dot(plane)))
+					passing = passes(estimate, probe.Test.Loss*planes.FineLosses[plane])
+				}
+				if passing {
+					wantRows = append(wantRows, int32(i))
+				}
+				if i > 0 {
+					require.Equal(t, estimate, estimates[i], "dim %d", dim)
+				}
 			}
-			if calls++; len(probes) < fewestInTile || k.scanTile == nil {
-				n = 0
-			}
-			require.Equal(t, wantDots, sifter.dots[n*runRows:][:len(codes)], "dim %d", dim)
 			require.Equal(t, wantRows, got)
 			require.Equal(t, wantRefined, refined)
 			require.Contains(t, got, int32(0), "a NaN passes")
 		})
 		require.Len(t, probes, calls)
 	})
+}
+
+func TestStoredLossIsNeverLess(t *testing.T) {
+	planes := NewPlanes(1, 1)
+	for _, loss := range []float32{0, 1, 1 + 0x1p-23, 2 - 0x1p-23, 1011.7} {
+		planes.Set(0, make([]int8, CodeLength(1)), Stats{Factor: 3, Loss: loss}, FineLosses{})
+		require.Equal(t, float32(3), planes.stats(0).Factor)
+		require.GreaterOrEqual(t, planes.stats(0).Loss, loss)
+		require.LessOrEqual(t, planes.stats(0).Loss, loss*1.01)
+	}
 }

@@ -86,8 +86,10 @@ func (p *pass) nextRun() (r run, ok bool) {
 		p.stretches, p.word = p.stretches[1:], 0
 	}
 	// Runs start short, while the cutoff improves quickly, and end short, so that workers finish together.
+	// Queries that share one split its length, so that their estimates stay in the cache.
 	const shortestEnding = 8
-	n := min(max(p.wordsDone, 1), max(p.wordsLeft/(2*p.workers), shortestEnding), simd.MaxWords, p.stretches[0].words-p.word)
+	longest := simd.MaxWords / min(len(p.searches), simd.TileProbes)
+	n := min(max(p.wordsDone, 1), max(p.wordsLeft/(2*p.workers), shortestEnding), longest, p.stretches[0].words-p.word)
 	r = run{p.stretches[0].readers, p.word, p.word + n}
 	p.word, p.wordsDone, p.wordsLeft = p.word+n, p.wordsDone+n, p.wordsLeft-n
 	return r, true

@@ -9,7 +9,7 @@ import (
 
 // slack covers every rounding between the vectors and the test, relative to the
 // magnitudes involved: splitting both vectors (12 units of float32 roundoff),
-// their statistics and the weights (6), the test's own sum (10), and the score (3).
+// their statistics and the weights (6), the test's own sum (15), and the score (3).
 const slack = 64 * 0x1p-24
 
 // halfDrift covers rounding a row to halves, relative to its norm: 2⁻¹¹ for the normal components,

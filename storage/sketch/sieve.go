@@ -36,23 +36,20 @@ func NewSieve(k *simd.Kernels, m *metric.Metric, query []float32, descending, ro
 }
 
 func (s *Sieve) aimAt(sketch *Sketch) {
-	stats, loss := s.encode(s.vector, sketch.axis)
+	stats, losses := s.encode(s.vector, sketch.axis)
 	s.sketch = sketch
 	s.probe.Query.Set(s.codes)
-	s.along, s.bound.across, s.scale = float64(stats.Along), float64(stats.Across), float64(stats.Scale)
-	s.loss = float64(loss) * s.scale
+	s.along, s.bound.across, s.scale = float64(stats.Along), float64(stats.Across), 1/float64(stats.Factor)
+	s.loss = float64(losses[simd.FinePlanes-1]) * s.scale
 }
 
-// Probe returns the tests that only those rows of a sketch fail which are provably worse than
+// Probe returns the test that only those rows of a sketch fail which are provably worse than
 // cutoff. It is valid until the next call.
 func (s *Sieve) Probe(sketch *Sketch, wanted []uint64, cutoff float64) *simd.Probe {
 	if s.sketch != sketch {
 		s.aimAt(sketch)
 	}
-	test := s.test(cutoff)
-	s.probe.Coarse, s.probe.Wanted = test, wanted
-	test.Scale, test.Loss = test.Loss*sketch.fineLoss, 0
-	s.probe.Fine = test
+	s.probe.Test, s.probe.Wanted = s.test(cutoff), wanted
 	return &s.probe
 }
 

@@ -25,9 +25,8 @@ const (
 // A Sketch describes the vectors of one sealed segment. Each is split into its
 // coordinate along the axis, kept whole, and the rest, kept as 8-bit codes.
 type Sketch struct {
-	axis     []float32 // of length one, or zero
-	fineLoss float32   // the most that any row's 8-bit codes lose, in steps
-	planes   simd.Planes
+	axis   []float32 // of length one, or zero
+	planes simd.Planes
 
 	roundable bool // rounding to halves moves no row by more than halfDrift of its norm
 }
@@ -39,9 +38,8 @@ func Build(rows, dim int, vector func(row int, buffer []float32) []float32) *Ske
 	s := &Sketch{axis: meanDirection(rows, dim, at), planes: simd.NewPlanes(rows, dim), roundable: true}
 	e := newEncoder(simd.Best, dim)
 	for row := range rows {
-		stats, fineLoss := e.encode(at(row), s.axis)
-		s.planes.Set(row, e.codes, stats)
-		s.fineLoss = max(s.fineLoss, fineLoss)
+		stats, losses := e.encode(at(row), s.axis)
+		s.planes.Set(row, e.codes, stats, losses)
 		s.roundable = s.roundable && isRoundable(stats, dim)
 	}
 	return s
@@ -55,7 +53,7 @@ func (s *Sketch) Roundable() bool { return s.roundable }
 func isRoundable(stats simd.Stats, dim int) bool {
 	const smallestNormal, largest = 0x1p-14, 65504
 	length := math.Hypot(float64(stats.Along), float64(stats.Across))
-	return math.IsNaN(float64(stats.Scale)) || smallestNormal*math.Sqrt(float64(dim)) <= length && length <= largest
+	return math.IsNaN(float64(stats.Factor)) || smallestNormal*math.Sqrt(float64(dim)) <= length && length <= largest
 }
 
 // Bytes is the memory that the sketch takes.
@@ -100,25 +98,26 @@ func newEncoder(k *simd.Kernels, dim int) encoder {
 	return encoder{k, make([]float32, dim), make([]int8, simd.CodeLength(dim))}
 }
 
-// encode fills e.codes. The Loss of the statistics is that of the coarse plane;
-// that of the whole codes is returned in steps. A vector whose norm is out of
-// range gets a NaN scale, which passes every test.
-func (e *encoder) encode(v, axis []float32) (stats simd.Stats, fineLoss float32) {
+// encode fills e.codes. A vector whose norm is out of range gets a NaN factor, which passes every test.
+func (e *encoder) encode(v, axis []float32) (stats simd.Stats, fine simd.FineLosses) {
 	dot, squaredNorm, _ := e.kernels.Cosine(v, axis)
 	length := math.Sqrt(squaredNorm)
 	if !inRange(length) {
 		clear(e.codes)
-		return simd.Stats{Scale: float32(math.NaN())}, 0
+		return simd.Stats{Factor: float32(math.NaN())}, fine
 	}
 	along := float32(dot)
 	largest := e.kernels.Subtract(e.across, v, axis, along)
 	// The floor keeps the factor finite for a vector that lies on the axis.
-	factor := simd.MaxCode / max(largest, float32(length*0x1p-24))
-	coarse, fine := e.kernels.Quantize(e.codes, e.across, factor)
+	factor := simd.Short(simd.MaxCode / max(largest, float32(length*0x1p-24)))
+	losses := e.kernels.Quantize(e.codes, e.across, factor)
+	for plane := range fine {
+		fine[plane] = float32(losses[1+plane] + float64(slack*losses[0])) // an estimate keeps the rounding of the coarser ones
+	}
 	return simd.Stats{
-		Scale:  1 / factor,
-		Loss:   float32(coarse / float64(factor)),
+		Factor: factor,
+		Loss:   float32(losses[0]),
 		Along:  along,
 		Across: float32(norm(e.kernels, e.across)),
-	}, float32(fine)
+	}, fine
 }

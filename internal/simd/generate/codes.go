@@ -6,15 +6,12 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const (
-	prefetchBytes = 4096 // how far a sequential pass runs ahead of itself
-	prefetchRows  = 8    // how far a pass over scattered rows does
-)
+// prefetchBytes is how far a sequential pass runs ahead of itself.
+const prefetchBytes = 4096
 
 // Offsets of a block's statistics after its codes, as in simd.Planes.
 const (
-	statScale = iota * step
-	statLoss
+	statShorts = iota * step
 	statAlong
 	statAcross
 	statsSize
@@ -23,7 +20,6 @@ const (
 // Offsets of the fields of simd.Test.
 const (
 	testDot = iota * 4
-	testScale
 	testLoss
 	testAlong
 	testAcross
@@ -105,8 +101,8 @@ func (n nibbles) finish(sums ...nibbleSum) reg.VecVirtual {
 }
 
 func (s *isa) scanBlocks() {
-	s.begin("scanBlocks", "func(blocks []byte, low, high []int8, bias int32, test *[9]float32, dots []int32, passed []uint16)")
-	at, dots := Mem{Base: base("blocks")}, Mem{Base: base("dots")}
+	s.begin("scanBlocks", "func(blocks []byte, low, high []int8, bias int32, test *[8]float32, estimates []float32, passed []uint16)")
+	at, estimates := Mem{Base: base("blocks")}, Mem{Base: base("estimates")}
 	low, high, width, passed := base("low"), base("high"), length("low"), base("passed")
 	test := Mem{Base: Load(Param("test"), GP64())}
 	n, bias := s.nibbles(), s.broadcastParam("bias")
@@ -133,52 +129,22 @@ func (s *isa) scanBlocks() {
 			dot := n.finish(sums[part]...)
 			VPSLLD(U8(5), dot, dot)
 			VPADDD(bias, dot, dot)
-			VMOVUPS(dot, dots.Offset(offset))
-			s.storePassed(s.reach(dot, at.Offset(offset), test), element(passed, block, 2).Offset(part))
+			s.storePassed(s.reach(dot, at.Offset(offset), test, estimates.Offset(offset)), element(passed, block, 2).Offset(part))
 		})
 		ADDQ(U32(statsSize), at.Base)
-		ADDQ(U32(step), dots.Base)
+		ADDQ(U32(step), estimates.Base)
 	})
 	end()
 }
 
-func (s *isa) retest() {
-	s.begin("retest", "func(blocks []byte, width int, test *[9]float32, dots []int32, passed []uint16)")
-	stats, dots, passed := Mem{Base: base("blocks")}, Mem{Base: base("dots")}, base("passed")
-	test, codeBytes := Mem{Base: Load(Param("test"), GP64())}, Load(Param("width"), GP64())
-	SHLQ(U8(4), codeBytes)
-	loop("block", length("passed"), 1, func(block reg.GPVirtual) {
-		mask, before := element(passed, block, 2), GP16()
-		ADDQ(codeBytes, stats.Base)
-		MOVW(mask, before)
-		TESTW(before, before)
-		JZ(LabelRef("next"))
-		s.parts(func(part, offset int) {
-			dot := s.vec()
-			VMOVUPS(dots.Offset(offset), dot)
-			s.storePassed(s.reach(dot, stats.Offset(offset), test), mask.Offset(part))
-		})
-		ANDW(before, mask)
-		Label("next")
-		ADDQ(U32(statsSize), stats.Base)
-		ADDQ(U32(step), dots.Base)
-	})
-	end()
-}
-
-// reach mirrors the sum in simd.Test.passes, operation for operation.
-func (s *isa) reach(dot reg.VecVirtual, stats, test Mem) reg.VecVirtual {
+// reach mirrors simd.Test.estimate, which it stores, and simd.passes, operation for operation.
+func (s *isa) reach(dot reg.VecVirtual, stats, test, estimate Mem) reg.VecVirtual {
 	total := s.broadcast(test.Offset(testConstant))
 	add := func(weight int, value Op) {
 		term := s.broadcast(test.Offset(weight))
 		VMULPS(value, term, term)
 		VADDPS(term, total, total)
 	}
-	VCVTDQ2PS(dot, dot)
-	VMULPS(stats.Offset(statScale), dot, dot)
-	add(testDot, dot)
-	add(testScale, stats.Offset(statScale))
-	add(testLoss, stats.Offset(statLoss))
 	add(testAlong, stats.Offset(statAlong))
 	add(testAcross, stats.Offset(statAcross))
 
@@ -194,6 +160,17 @@ func (s *isa) reach(dot reg.VecVirtual, stats, test Mem) reg.VecVirtual {
 	VSQRTPS(norm, norm)
 	add(testNorm, norm)
 	add(testGap, gap)
+
+	factor, loss := s.vec(), s.vec()
+	VMOVUPS(stats.Offset(statShorts), factor)
+	VPSLLD(U8(16), factor, loss)
+	VPSRLD(U8(16), factor, factor)
+	VPSLLD(U8(16), factor, factor)
+	VMULPS(factor, total, total)
+	VCVTDQ2PS(dot, dot)
+	add(testDot, dot)
+	VMOVUPS(total, estimate)
+	add(testLoss, loss)
 	return total
 }
 
@@ -215,41 +192,4 @@ func (s *isa) storeComparison(predicate U8, a, b reg.VecVirtual, to Mem) {
 	VCMPPS(predicate, b, a, holds)
 	VMOVMSKPS(holds, mask)
 	MOVB(mask.As8(), to)
-}
-
-func (s *isa) rowDots() {
-	s.begin("rowDots", "func(plane []byte, low, high []int8, bias int32, rows, dots []int32)")
-	plane, low, high, width := base("plane"), base("low"), base("high"), length("low")
-	rows, count, dots := base("rows"), length("rows"), base("dots")
-	n, bias := s.nibbles(), Load(Param("bias"), GP32())
-	address := func(index reg.Register) reg.Register {
-		row := GP64()
-		MOVLQSX(element(rows, index, 4), row)
-		IMULQ(width, row)
-		ADDQ(plane, row)
-		return row
-	}
-
-	loop("row", count, 1, func(r reg.GPVirtual) {
-		later := GP64()
-		LEAQ(Mem{Base: r, Disp: prefetchRows}, later)
-		CMPQ(later, count)
-		CMOVQGE(r, later)
-		row, ahead, sum := address(r), address(later), n.start()
-		loop("line", width, step, func(i reg.GPVirtual) {
-			PREFETCHT0(element(ahead, i, 1))
-			s.parts(func(_, offset int) {
-				n.add(sum, element(row, i, 1).Offset(offset),
-					element(low, i, 1).Offset(offset), element(high, i, 1).Offset(offset))
-			})
-		})
-		PREFETCHT0(element(ahead, width, 1).Offset(-1))
-		gain, index := GP32(), GP64()
-		VMOVD(s.fold(VPADDD, 4, n.finish(sum)), gain)
-		ADDL(gain, gain)
-		ADDL(bias, gain)
-		MOVLQSX(element(rows, r, 4), index)
-		ADDL(gain, element(dots, index, 4))
-	})
-	end()
 }

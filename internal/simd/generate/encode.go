@@ -6,8 +6,11 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// fractionBits mirrors the constant of package simd.
-const fractionBits = 5
+// As in package simd.
+const (
+	fractionBits = 5
+	finePlanes   = 4
+)
 
 func (s *isa) subtract() {
 	s.begin("subtract", "func(dst, a, b []float32, factor float32) float32")
@@ -28,44 +31,39 @@ func (s *isa) subtract() {
 	end()
 }
 
+// quantize finds the distance to the middle of each cell from that in the cell twice as wide, whose two
+// halves mirror each other.
 func (s *isa) quantize() {
-	s.begin("quantize", "func(codes []int8, values []float32, factor float32) (coarse, fine int32)")
+	s.begin("quantize", "func(codes []int8, values []float32, factor float32) (squares [5]int32)")
 	codes, values, factor := base("codes"), base("values"), s.broadcastParam("factor")
-	half := s.constant(1 << (fractionBits - 1))
-	losses := []func(reg.VecVirtual) reg.VecVirtual{s.loss(fractionBits + 4), s.loss(fractionBits)}
-	totals := s.zeros(len(losses))
+	inCell, totals := s.constant(1<<(fractionBits+finePlanes)-1), s.zeros(1+finePlanes)
+	var middles []reg.VecVirtual
+	for known := range totals {
+		middles = append(middles, s.constant(1<<(fractionBits+finePlanes-1-known)))
+	}
 	loop("line", length("values"), lanes, func(i reg.GPVirtual) {
 		s.parts(func(_, offset int) {
-			fixed := s.vec()
+			fixed, gap, square := s.vec(), s.vec(), s.vec()
 			VMULPS(element(values, i, 4).Offset(offset), factor, fixed)
 			VCVTPS2DQ(fixed, fixed)
-			VPADDD(half, fixed, fixed)
-			for t, loss := range losses {
-				VPADDD(loss(fixed), totals[t], totals[t])
+			VPADDD(middles[finePlanes], fixed, fixed)
+			VANDPS(inCell, fixed, gap)
+			for known, total := range totals {
+				VPSUBD(middles[known], gap, gap)
+				VPABSD(gap, gap)
+				VPMADDWD(gap, gap, square)
+				VPADDD(square, total, total)
 			}
 			VPSRAD(U8(fractionBits), fixed, fixed)
 			s.storeBytes(fixed, element(codes, i, 1).Offset(offset/4))
 		})
 	})
-	for t, total := range totals {
+	for known, total := range totals {
 		result := GP32()
 		VMOVD(s.fold(VPADDD, 4, total), result)
-		Store(result, ReturnIndex(t))
+		Store(result, ReturnIndex(0).Index(known))
 	}
 	end()
-}
-
-// loss returns an emitter of the squared distance from each value to the middle
-// of the cell that is left when its low bits are dropped.
-func (s *isa) loss(bits int) func(reg.VecVirtual) reg.VecVirtual {
-	mask, middle := s.constant(1<<bits-1), s.constant(1<<(bits-1))
-	return func(fixed reg.VecVirtual) reg.VecVirtual {
-		v := s.vec()
-		VANDPS(mask, fixed, v)
-		VPSUBD(middle, v, v)
-		VPMULLD(v, v, v)
-		return v
-	}
 }
 
 // storeBytes narrows 32-bit lanes to bytes.

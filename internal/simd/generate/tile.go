@@ -9,15 +9,15 @@ import (
 // As in simd.Sifter.
 const (
 	tileProbes = 8
-	runBlocks  = 256
+	runBlocks  = 1024
 	pairBytes  = 8 // the low and high codes of one probe for one line
 	testSize   = testConstant + 4
 )
 
 // scanTile emits scanBlocks for a tile of probes: each line is unpacked once and multiplied by all.
 func (s *isa) scanTile() {
-	s.begin("scanTile", "func(blocks []byte, codes []int8, biases *[8]int32, tests *[8][9]float32, dots []int32, passed []uint16)")
-	block, dots, passed := base("blocks"), Mem{Base: base("dots")}, base("passed")
+	s.begin("scanTile", "func(blocks []byte, codes []int8, biases *[8]int32, tests *[8][8]float32, estimates []float32, passed []uint16)")
+	block, estimates, passed := base("blocks"), Mem{Base: base("estimates")}, base("passed")
 	codes, codeBytes := base("codes"), length("codes")
 	biases, tests := Mem{Base: Load(Param("biases"), GP64())}, Mem{Base: Load(Param("tests"), GP64())}
 	n := s.nibbles()
@@ -44,15 +44,15 @@ func (s *isa) scanTile() {
 				dot := n.finish(sum)
 				VPSLLD(U8(5), dot, dot)
 				VPADDD(s.broadcast(biases.Offset(4*i)), dot, dot)
-				VMOVUPS(dot, dots.Offset(i*runBlocks*step+offset))
-				s.storePassed(s.reach(dot, stats.Offset(offset), tests.Offset(i*testSize)), element(passed, b, 2).Offset(2*i*runBlocks+part))
+				reach := s.reach(dot, stats.Offset(offset), tests.Offset(i*testSize), estimates.Offset(i*runBlocks*step+offset))
+				s.storePassed(reach, element(passed, b, 2).Offset(2*i*runBlocks+part))
 			}
 		})
 		for offset := 0; offset < statsSize; offset += step {
 			PREFETCHT0(stats.Offset(offset + prefetchBytes))
 		}
 		LEAQ(stats.Offset(statsSize), block)
-		ADDQ(U32(step), dots.Base)
+		ADDQ(U32(step), estimates.Base)
 	})
 	end()
 }

@@ -11,7 +11,6 @@ const (
 // The registers that hold the fields of simd.Test, in its order.
 const (
 	testDot vector = bias + 1 + iota
-	testScale
 	testLoss
 	testAlong
 	testAcross
@@ -21,8 +20,8 @@ const (
 	testConstant
 )
 
-// statsSize is the bytes of statistics after a block's codes: a step for each field of simd.Stats.
-const statsSize = 4 * step
+// statsSize is the bytes of statistics after a block's codes: three steps, as in simd.Planes.
+const statsSize = 3 * step
 
 // addNibbles adds the products of the next register of codes with the two halves of a query.
 func addNibbles(sum vector, codes scalar, queryLow, queryHigh vector) {
@@ -42,11 +41,11 @@ func loadTest(f frame) {
 	setLanes(laneBits, [4]uint32{1, 2, 4, 8})
 }
 
-// testBlock sets a bit of mask for each of the block's dot products that passes.
-func testBlock(stats, mask scalar) {
+// testBlock sets a bit of mask for each of the block's dot products that passes, and stores its estimate.
+func testBlock(stats, estimates, mask scalar) {
 	emit("MOVD ZR, %v", mask)
 	for part := range vector(parts) {
-		total := reach(part, stats, width*int(part))
+		total := reach(part, stats, estimates, width*int(part))
 		belowZero(total, total)
 		andNot(total, laneBits, total)
 		sumAcross(total, total)
@@ -55,10 +54,10 @@ func testBlock(stats, mask scalar) {
 	}
 }
 
-// reach mirrors the sum in simd.Test.passes, operation for operation.
-func reach(dot vector, stats scalar, offset int) vector {
-	const scale, loss, along, across, total, term, gap = scratch, scratch + 1, scratch + 2, scratch + 3, scratch + 4, scratch + 5, scratch + 6
-	for i, stat := range []vector{scale, loss, along, across} {
+// reach mirrors simd.Test.estimate and simd.passes, operation for operation.
+func reach(dot vector, stats, estimates scalar, offset int) vector {
+	const factor, along, across, loss, total, term, gap = scratch, scratch + 1, scratch + 2, scratch + 3, scratch + 4, scratch + 5, scratch + 6
+	for i, stat := range []vector{factor, along, across} {
 		emit("FMOVQ %d(%v), F%d", i*step+offset, stats, stat)
 	}
 	weigh := func(weight, value vector) {
@@ -66,11 +65,8 @@ func reach(dot vector, stats scalar, offset int) vector {
 		fadd(total, total, term)
 	}
 	or(total, testConstant, testConstant)
-	toFloat(dot, dot)
-	fmul(dot, dot, scale)
-	for i, value := range []vector{dot, scale, loss, along, across} {
-		weigh(testDot+vector(i), value)
-	}
+	weigh(testAlong, along)
+	weigh(testAcross, across)
 	fsub(gap, testOrigin, along)
 	fmul(across, across, across)
 	for _, v := range []vector{along, gap} {
@@ -80,14 +76,23 @@ func reach(dot vector, stats scalar, offset int) vector {
 	fsqrt(along, along)
 	weigh(testNorm, along)
 	weigh(testGap, gap)
+
+	emit("VSHL $16, %v.S4, %v.S4", factor, loss)
+	emit("VUSHR $16, %v.S4, %v.S4", factor, factor)
+	emit("VSHL $16, %v.S4, %v.S4", factor, factor)
+	fmul(total, total, factor)
+	toFloat(dot, dot)
+	weigh(testDot, dot)
+	store(total, estimates)
+	weigh(testLoss, loss)
 	return total
 }
 
 func scanBlocks() {
-	const at, dots, passed, blocks, low, high, n, mask scalar = 0, 1, 2, 3, 4, 5, 6, 7
-	f := begin("scanBlocks", "func(blocks []byte, low, high []int8, bias int32, test *[9]float32, dots []int32, passed []uint16)", 0)
+	const at, estimates, passed, blocks, low, high, n, mask scalar = 0, 1, 2, 3, 4, 5, 6, 7
+	f := begin("scanBlocks", "func(blocks []byte, low, high []int8, bias int32, test *[8]float32, estimates []float32, passed []uint16)", 0)
 	f.base("blocks", at)
-	f.base("dots", dots)
+	f.base("estimates", estimates)
 	f.base("passed", passed)
 	f.length("passed", blocks)
 	f.broadcast("bias", bias)
@@ -108,71 +113,52 @@ func scanBlocks() {
 		for dot := range vector(parts) {
 			emit("VSHL $5, %v.S4, %v.S4", dot, dot)
 			add(dot, dot, bias)
-			store(dot, dots)
 		}
-		testBlock(at, mask)
+		testBlock(at, estimates, mask)
 		emit("MOVH.P %v, 2(%v)", mask, passed)
 		emit("ADD $%d, %v", statsSize, at)
 	})
 	emit("RET")
 }
 
-func retest() {
-	const stats, dots, passed, blocks, codeBytes, before, mask scalar = 0, 1, 2, 3, 4, 5, 6
-	f := begin("retest", "func(blocks []byte, width int, test *[9]float32, dots []int32, passed []uint16)", 0)
-	f.base("blocks", stats)
-	f.base("dots", dots)
-	f.base("passed", passed)
-	f.length("passed", blocks)
-	emit("MOVD %s, %v", f.at("width"), codeBytes)
-	loadTest(f)
-	loop("block", blocks, 1, func() {
-		emit("ADD %v<<4, %v", codeBytes, stats)
-		for dot := range vector(parts) {
-			load(dot, dots)
-		}
-		emit("MOVHU.P 2(%v), %v", passed, before)
-		emit("CBZ %v, next", before)
-		testBlock(stats, mask)
-		emit("AND %v, %v", before, mask)
-		emit("MOVH %v, -2(%v)", mask, passed)
-		label("next")
-		emit("ADD $%d, %v", statsSize, stats)
-	})
-	emit("RET")
-}
-
-func rowDots() {
+// bitSums repeats a group of bits in a register, whose 64-bit lanes then each pick one bit of every
+// byte, as 0 or −1.
+func bitSums() {
 	const (
-		plane, rows, count, dots, addend, row, codes, low, high, n, dot scalar = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10
-		sum                                                             vector = 0
+		plane, rows, count, sums, row, groups, codes, n scalar = 0, 1, 2, 3, 4, 5, 6, 7
+		masks, repeated, picked, query                  vector = parts, 2 * parts, 2*parts + 1, 2*parts + 2
 	)
-	f := begin("rowDots", "func(plane []byte, low, high []int8, bias int32, rows, dots []int32)", 0)
+	f := begin("bitSums", "func(plane []byte, codes []int8, rows, sums []int32)", 0)
 	f.base("plane", plane)
 	f.base("rows", rows)
-	f.length("rows", count)
-	f.base("dots", dots)
-	emit("MOVW %s, %v", f.at("bias"), addend)
-	constant(lowMask, 0x0f0f0f0f)
+	f.base("sums", sums)
+	f.length("sums", count)
+	for part := range vector(parts) {
+		even, odd := uint32(0x01010101)<<(2*part), uint32(0x02020202)<<(2*part)
+		setLanes(masks+part, [4]uint32{even, even, odd, odd})
+	}
 	loop("row", count, 1, func() {
-		f.base("low", low)
-		f.base("high", high)
-		f.length("low", n)
+		f.base("codes", codes)
+		f.length("codes", n)
+		emit("LSR $3, %v", n)
 		emit("MOVW.P 4(%v), %v", rows, row)
-		emit("MADD %v, %v, %v, %v", n, plane, row, codes)
-		emit("ADD $%d, %v // past its end, the query is zeros", width-1, n)
-		zero(sum, 1)
-		loop("part", n, width, func() {
-			load(scratch, low)
-			load(scratch+1, high)
-			addNibbles(sum, codes, scratch, scratch+1)
+		emit("MADD %v, %v, %v, %v", n, plane, row, groups)
+		zero(0, parts)
+		loop("group", n, step/8, func() {
+			emit("VLD1R.P 8(%v), [%v.D2]", groups, repeated)
+			for sum := range vector(parts) {
+				load(query, codes)
+				anyInCommon(picked, repeated, masks+sum)
+				addByteProducts(sum, picked, query)
+			}
 		})
-		sumAcross(sum, sum)
-		emit("VMOV %v.S[0], %v", sum, spare)
-		emit("MOVW (%v)(%v<<2), %v", dots, row, dot)
-		emit("ADD %v<<1, %v", spare, dot)
-		emit("ADD %v, %v", addend, dot)
-		emit("MOVW %v, (%v)(%v<<2)", dot, dots, row)
+		for sum := vector(1); sum < parts; sum++ {
+			add(0, 0, sum)
+		}
+		sumAcross(0, 0)
+		emit("VMOV V0.S[0], %v", spare)
+		emit("NEG %v, %v", spare, spare)
+		emit("MOVW.P %v, 4(%v)", spare, sums)
 	})
 	emit("RET")
 }

@@ -1,7 +1,10 @@
 package main
 
-// fractionBits mirrors the constant of package simd.
-const fractionBits = 5
+// As in package simd.
+const (
+	fractionBits = 5
+	finePlanes   = 4
+)
 
 func subtract() {
 	const (
@@ -29,37 +32,36 @@ func subtract() {
 	emit("RET")
 }
 
+// quantize finds the distance to the middle of each cell from that in the cell twice as wide, whose two
+// halves mirror each other.
 func quantize() {
 	const (
-		codes, values, n  scalar = 0, 1, 2
-		factor, half, gap vector = parts, parts + 1, parts + 2
+		precisions                 = 1 + finePlanes
+		codes, values, n    scalar = 0, 1, 2
+		factor, inCell, gap vector = parts, parts + 1, parts + 2
+		middles, totals     vector = parts + 3, parts + 3 + precisions
 	)
-	losses := []struct {
-		result              string
-		bits                int
-		mask, middle, total vector
-	}{{"coarse", fractionBits + 4, 8, 9, 10}, {"fine", fractionBits, 11, 12, 13}}
-	f := begin("quantize", "func(codes []int8, values []float32, factor float32) (coarse, fine int32)", 0)
+	f := begin("quantize", "func(codes []int8, values []float32, factor float32) (squares [5]int32)", 0)
 	f.base("codes", codes)
 	f.base("values", values)
 	f.length("values", n)
 	f.broadcast("factor", factor)
-	constant(half, 1<<(fractionBits-1))
-	for _, loss := range losses {
-		constant(loss.mask, 1<<loss.bits-1)
-		constant(loss.middle, 1<<(loss.bits-1))
-		zero(loss.total, 1)
+	constant(inCell, 1<<(fractionBits+finePlanes)-1)
+	for known := range vector(precisions) {
+		constant(middles+known, 1<<(fractionBits+finePlanes-1-known))
 	}
+	zero(totals, precisions)
 	loop("line", n, lanes, func() {
 		for fixed := range vector(parts) {
 			load(fixed, values)
 			fmul(fixed, fixed, factor)
 			toWhole(fixed, fixed)
-			add(fixed, fixed, half)
-			for _, loss := range losses {
-				and(gap, fixed, loss.mask)
-				sub(gap, gap, loss.middle)
-				multiplyAdd(loss.total, gap, gap)
+			add(fixed, fixed, middles+finePlanes)
+			and(gap, fixed, inCell)
+			for known := range vector(precisions) {
+				sub(gap, gap, middles+known)
+				abs(gap, gap)
+				multiplyAdd(totals+known, gap, gap)
 			}
 			shiftRightSigned(fixed, fractionBits)
 		}
@@ -68,9 +70,9 @@ func quantize() {
 		evenBytes(0, 0, 2)
 		store(0, codes)
 	})
-	for _, loss := range losses {
-		sumAcross(loss.total, loss.total)
-		f.store32(loss.total, loss.result)
+	for known := range vector(precisions) {
+		sumAcross(totals+known, totals+known)
+		emit("FMOVS F%d, squares_%d+%d(FP)", totals+known, known, f["squares"]+4*int64(known))
 	}
 	emit("RET")
 }

@@ -54,10 +54,12 @@ var (
 	and, or, xor = native("VAND", "B16"), native("VORR", "B16"), native("VEOR", "B16")
 	andNot       = encoded("BIC.16B", 0x4e601c00)
 	countBits    = native("VCNT", "B16")
+	anyInCommon  = native("VCMTST", "B16")
 
 	// On 32-bit integers, unless the name says otherwise.
 	add, sub         = native("VADD", "S4"), native("VSUB", "S4")
 	unsignedMax      = native("VUMAX", "S4")
+	abs              = encoded("ABS.4S", 0x4ea0b800)
 	multiplyAdd      = encoded("MLA.4S", 0x4ea09400)
 	sumAcross        = encoded("ADDV.4S", 0x4eb1b800)
 	maxAcross        = encoded("UMAXV.4S", 0x6eb0a800)

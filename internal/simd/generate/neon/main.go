@@ -24,7 +24,7 @@ func main() {
 	for _, s := range sums {
 		s.write()
 	}
-	for _, write := range []func(){subtract, quantize, read, widen, narrow, signs, overlaps, scanBlocks, rowDots, retest} {
+	for _, write := range []func(){subtract, quantize, read, widen, narrow, signs, overlaps, scanBlocks, bitSums} {
 		write()
 	}
 	path := os.Args[1]
