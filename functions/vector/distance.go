@@ -11,7 +11,10 @@ import (
 )
 
 // buffers is the memory that aligning two operands reuses from row to row.
-type buffers struct{ x, y []float32 }
+type buffers struct {
+	x, y   []float32
+	filter indexFilter
+}
 
 // distances returns a row for each of pgvector's metrics.
 func (f form[V]) distances() (rows []functions.Builtin) {

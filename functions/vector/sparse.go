@@ -1,6 +1,8 @@
 package vector
 
 import (
+	"slices"
+
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -40,13 +42,9 @@ func alignSparse(buffers *buffers, a, b types.Sparse) (x, y []float32) {
 	buffers.x, buffers.y = x, y
 
 	// Few dimensions are in both, and a filter finds those without a merge's unpredictable branches.
-	var mayBeInB [1 << 12]bool
-	for _, index := range b.Indices {
-		mayBeInB[uint(index)%uint(len(mayBeInB))] = true
-	}
-	j := 0
+	mayBeInB, j := buffers.filter.of(b.Indices), 0
 	for i, index := range a.Indices {
-		if !mayBeInB[uint(index)%uint(len(mayBeInB))] {
+		if !mayBeInB[uint32(index)%filterSize] {
 			continue
 		}
 		for j < n && b.Indices[j] < index {
@@ -57,6 +55,32 @@ func alignSparse(buffers *buffers, a, b types.Sparse) (x, y []float32) {
 		}
 	}
 	return x, y
+}
+
+const filterSize = 1 << 14
+
+// An indexFilter marks the remainders of some indices. In a search they are the query's, for every row.
+type indexFilter struct {
+	indices []int32
+	marks   *[filterSize]bool
+}
+
+func (f *indexFilter) of(indices []int32) *[filterSize]bool {
+	if f.marks == nil {
+		f.marks = new([filterSize]bool)
+	}
+	if !slices.Equal(f.indices, indices) {
+		f.mark(false)
+		f.indices = append(f.indices[:0], indices...)
+		f.mark(true)
+	}
+	return f.marks
+}
+
+func (f *indexFilter) mark(present bool) {
+	for _, index := range f.indices {
+		f.marks[uint32(index)%filterSize] = present
+	}
 }
 
 func normalizeSparse(v types.Sparse) types.Sparse {
