@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -10,8 +11,8 @@ import (
 	"github.com/pgflat/pgflat/wire/embedded"
 )
 
-// restartSuite loads a table, stops the server, and times a start up to its first search. The files
-// are still in the system's cache.
+// restartSuite loads a table, stops the server, and times a start up to its first search, and then
+// searches of the mapped files. Those are still in the system's cache.
 func restartSuite(ctx context.Context, b *bench) error {
 	d := clustered.draw(b.scaled(1_000_000), durableDim)
 	var loading, answering time.Duration
@@ -25,19 +26,22 @@ func restartSuite(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
+	var later timing
 	heap, start := -liveHeap(), time.Now()
 	err = withServerIn(ctx, b.scratch, func(e *engine) error {
 		ids, _, err := e.search(ctx, cosineTopTen.sql, d.query(0))
 		if answering, heap = time.Since(start), heap+liveHeap(); err != nil {
 			return err
 		}
-		return cosineTopTen.check(d, 0, ids)
+		later, err = e.ask(ctx, cosineTopTen, d, b.rounds)
+		return cmp.Or(err, cosineTopTen.check(d, 0, ids))
 	})
 	if err != nil {
 		return err
 	}
-	b.heading("Restart", "Data", "load", "first search", "× sooner", "vectors", "heap")
-	b.row(d.String(), milliseconds(loading), milliseconds(answering), ratio(loading, answering), megabytes(4*len(d.column())), megabytes(max(0, heap)))
+	b.heading("Restart", "Data", "load", "first search", "× sooner", "later searches", "× read", "vectors", "heap")
+	b.row(d.String(), milliseconds(loading), milliseconds(answering), ratio(loading, answering),
+		milliseconds(later.query), ratio(later.read, later.query), megabytes(4*len(d.column())), megabytes(max(0, heap)))
 	return nil
 }
 

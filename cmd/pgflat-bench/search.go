@@ -20,6 +20,7 @@ func searchSuite(ctx context.Context, b *bench) error {
 		rows, dim int
 	}{
 		{clustered, 1000, 384},
+		{clustered, b.scaled(2_000_000), 128},
 		{clustered, b.scaled(1_000_000), 384},
 		{noise, b.scaled(1_000_000), 384},
 		{clustered, b.scaled(250_000), 1536},
