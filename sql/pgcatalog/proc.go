@@ -47,16 +47,38 @@ var builtinProcs = sync.OnceValue(func() procIndex {
 			add(builtinOID(b), b)
 		}
 	}
+	support := func(oid types.OID, name, extension string, signature ...*types.Type) {
+		if index.byName[name] == nil && !slices.Contains(signature, nil) {
+			b := functions.Declare(expr.Scalar, name, signature[1:], signature[0]).From(extension)
+			add(oid, &b)
+		}
+	}
 	for _, words := range entries("support.txt") {
-		if signature := mapped(words[2:], types.ByName); index.byName[words[1]] == nil && !slices.Contains(signature, nil) {
-			b := functions.Declare(expr.Scalar, words[1], signature[1:], signature[0]).From(when(number(words[0]) > firstExtensionSupport, "vector"))
-			add(number(words[0]), &b)
+		support(number(words[0]), words[1], when(number(words[0]) > firstExtensionSupport, "vector"), mapped(words[2:], types.ByName)...)
+	}
+	oid := firstDerivedSupport
+	for _, t := range unlistedTypes() {
+		for _, words := range derivedSupport(t) {
+			support(oid, words[0], t.Extension, mapped(words[1:], types.ByName)...)
+			oid++
 		}
 	}
 	return index
 })
 
-const firstExtensionSupport = 6800
+const firstExtensionSupport, firstDerivedSupport types.OID = 6800, 6810
+
+// derivedSupport returns the name, result and arguments of the functions of a type that data/types.txt lacks.
+func derivedSupport(t *types.Type) [][]string {
+	all := [][]string{
+		{t.Name + "_in", t.Name, "cstring", "oid", "int4"}, {t.Name + "_out", "cstring", t.Name},
+		{t.Name + "_recv", t.Name, "internal", "oid", "int4"}, {t.Name + "_send", "bytea", t.Name},
+	}
+	if t.HasTypmod() {
+		all = append(all, []string{t.Name + "_typmod_in", "int4", "internal"})
+	}
+	return all
+}
 
 func supportOID(name string) types.OID {
 	if found := builtinProcs().byName[name]; found != nil {

@@ -2,6 +2,7 @@ package pgcatalog
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -117,15 +118,29 @@ type typeFacts struct {
 }
 
 // knownFacts reads data/types.txt, whose entries are a name and the fields of typeFacts. It also
-// has those of PostgreSQL's base types that are not defined here, so that defining one takes no entry.
+// has those of PostgreSQL's base types that are not defined here, and derives those of any other, so that
+// defining a type takes no entry.
 var knownFacts = sync.OnceValue(func() map[string]typeFacts {
 	all := map[string]typeFacts{}
 	for _, words := range entries("types.txt") {
 		f := mapped(words[3:], supportOID)
 		all[words[0]] = typeFacts{words[1][0], words[2][0], f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7]}
 	}
+	for _, t := range unlistedTypes() {
+		f := mapped(derivedSupport(t), func(words []string) types.OID { return supportOID(words[0]) })
+		all[t.Name] = typeFacts{
+			align: 'i', storage: cmp.Or(when[byte](t.Len > 0, 'p'), 'e'),
+			input: f[0], output: f[1], receive: f[2], send: f[3], typmodIn: cmp.Or(f[4:]...),
+		}
+	}
 	return all
 })
+
+// unlistedTypes returns the built-in types that PostgreSQL itself lacks, such as an extension's.
+func unlistedTypes() []*types.Type {
+	listed := mapped(entries("types.txt"), func(words []string) string { return words[0] })
+	return slices.DeleteFunc(slices.Collect(types.All()), func(t *types.Type) bool { return t.IsArray() || slices.Contains(listed, t.Name) })
+}
 
 func factsOf(t *types.Type) typeFacts {
 	switch {
