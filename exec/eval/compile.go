@@ -40,8 +40,16 @@ func (s *Scope) CompileList(exprs, layout []*expr.Expr) *List {
 
 func (s *Scope) compileAll(exprs, layout []*expr.Expr) []*Expr {
 	compiled := make([]*Expr, len(exprs))
+	next := 0 // long lists mostly pass their input on in its order, and searching for each would be quadratic
 	for i, e := range exprs {
-		compiled[i] = s.Compile(e, layout)
+		if e != nil && Position(layout[next:min(next+1, len(layout))], e) == 0 {
+			compiled[i] = inputAt(e.Type, next)
+		} else {
+			compiled[i] = s.Compile(e, layout)
+		}
+		if e != nil && e.Kind == expr.Var && compiled[i].isInput {
+			next = compiled[i].firstInput + 1
+		}
 	}
 	return compiled
 }
@@ -54,11 +62,15 @@ func Position(layout []*expr.Expr, e *expr.Expr) int {
 	return slices.IndexFunc(layout, func(v *expr.Expr) bool { return v.ID == e.ID })
 }
 
+func inputAt(t *types.Type, at int) *Expr {
+	return &Expr{Type: t, firstInput: at, isInput: true, step: func(columns []*types.Column, _ types.Selection) (*types.Column, error) {
+		return columns[at], nil
+	}}
+}
+
 func (s *Scope) variable(e *expr.Expr, layout []*expr.Expr) *Expr {
 	if at := Position(layout, e); at >= 0 {
-		return &Expr{Type: e.Type, firstInput: at, isInput: true, step: func(columns []*types.Column, _ types.Selection) (*types.Column, error) {
-			return columns[at], nil
-		}}
+		return inputAt(e.Type, at)
 	}
 	v := s.Use(e)
 	return newInvariant(e.Type, &invariant{value: v.value, variable: v, watch: Watch{scope: s, variables: []*Variable{v}}})
