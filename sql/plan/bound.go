@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"math"
 	"slices"
 
+	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -22,50 +24,107 @@ func (p *planner) bound(limit *Limit) {
 		}
 		sort.Limit, sort.Offset, keys, slot = limit.Limit, limit.Offset, sort.Keys, &sort.Input
 	}
-	if sort := p.rankingSort(slot, keys); sort != nil && locks == nil {
-		sort.Limit, sort.Offset = limit.Limit, limit.Offset
+	if window, sort := p.orderedWindow(slot, keys); window != nil && locks == nil {
+		boundWindow(window, sort, limit.Limit, limit.Offset)
 	}
 }
 
-// rankingSort returns the sort beneath a window whose rows depend on no later ones, if keys, which
-// may be none, leave the rows in that order.
-func (p *planner) rankingSort(slot *Node, keys []expr.SortKey) *Sort {
+// boundWindow tells the sort beneath a window that only the window's first rows are needed.
+func boundWindow(window *Window, sort *Sort, limit, offset *expr.Expr) {
+	var rows int64
+	whole := len(sort.Keys) + 1
+	for _, call := range window.Calls {
+		further, tied := lookahead(call)
+		if further == restOfGroup {
+			whole = min(whole, tied)
+		}
+		rows = max(rows, further)
+	}
+	if rows > 0 {
+		offset = plusRows(offset, rows)
+	}
+	switch {
+	case whole > len(sort.Keys):
+		sort.Limit, sort.Offset = limit, offset
+	case whole > 0:
+		sort.head = &head{limit, offset, whole}
+	}
+}
+
+// A head is the rows within a limit, and all that tie with the last of them on some leading keys.
+type head struct {
+	limit, offset *expr.Expr
+	keys          int
+}
+
+// plusRows returns an OFFSET, which may be nil, with some more rows.
+func plusRows(offset *expr.Expr, rows int64) *expr.Expr {
+	constant := func(v int64) *expr.Expr { return expr.NewConst(types.Int8.Column(v)) }
+	if offset == nil {
+		return constant(rows)
+	}
+	bounded := expr.New(expr.Least, types.Int8.Type, expr.New(expr.Greatest, types.Int8.Type, offset, constant(0)), constant(math.MaxInt64-rows))
+	return expr.NewCall(&builtin.Functions("int8pl")[0].Routine, types.Int8.Type, bounded, constant(rows))
+}
+
+// orderedWindow returns a window and the sort beneath it, if keys, which may be none, leave the rows in that order.
+func (p *planner) orderedWindow(slot *Node, keys []expr.SortKey) (*Window, *Sort) {
 	above, slot := belowProjects(slot)
 	window, ok := (*slot).(*Window)
-	if !ok || len(window.Calls[0].PartitionBy) > 0 || len(window.Calls[0].OrderBy) == 0 {
-		return nil
+	if !ok || len(window.Calls[0].PartitionBy)+len(window.Calls[0].OrderBy) == 0 {
+		return nil, nil
 	}
 	sort, ok := window.Input.(*Sort)
 	computesVolatile := func(n *Project) bool { return slices.ContainsFunc(n.Exprs, p.isVolatile) }
-	if !ok || len(keys) > len(sort.Keys) || slices.ContainsFunc(window.Calls, looksAhead) || slices.ContainsFunc(Expressions(window), p.isVolatile) || slices.ContainsFunc(above, computesVolatile) {
-		return nil
+	if !ok || len(keys) > len(sort.Keys) || slices.ContainsFunc(Expressions(window), p.isVolatile) || slices.ContainsFunc(above, computesVolatile) {
+		return nil, nil
 	}
 	below, _ := belowProjects(&sort.Input)
 	outer, inner := pipeline{projects: slices.Concat(above, below)}, pipeline{projects: below}
 	for i, key := range keys {
 		e, own := outer.resolve(key.Expr), sort.Keys[i]
-		isRank := !key.Descending && slices.ContainsFunc(window.Calls, func(call *expr.WindowCall) bool { return ranks(call) && call.Var.Equal(e) })
+		isRank := !key.Descending && len(window.Calls[0].PartitionBy) == 0 && slices.ContainsFunc(window.Calls, func(call *expr.WindowCall) bool { return ranks(call) && call.Var.Equal(e) })
 		isSame := key.Descending == own.Descending && key.NullsFirst == own.NullsFirst && e.Equal(inner.resolve(own.Expr))
 		if !isSame && (!isRank || len(keys) != 1) || p.isVolatile(e) {
-			return nil
+			return nil, nil
 		}
 	}
-	return sort
+	return window, sort
 }
 
 func ranks(call *expr.WindowCall) bool {
 	return call.Func.Class == expr.Window && slices.Contains([]string{"row_number", "rank", "dense_rank"}, call.Func.Name)
 }
 
-// looksAhead reports whether the value of a call may depend on rows after the current one.
-func looksAhead(call *expr.WindowCall) bool {
-	switch {
-	case call.Func.Class != expr.Window:
-		return call.Frame.Mode != expr.RowsFrame || call.Frame.End.Kind != expr.CurrentRow
-	case call.Func.Name == "lag":
-		return len(call.Args) > 1 && (!isInt4Constant(call.Args[1]) || types.Values[int32](call.Args[1].Value)[0] < 0)
+// restOfGroup stands for a number of rows that is not known.
+const restOfGroup = -1
+
+// lookahead returns on how many rows after the current one the value of a call may depend. For restOfGroup,
+// those are the rows that tie with it on so many keys: its peers, or else its partition.
+func lookahead(call *expr.WindowCall) (rows int64, keys int) {
+	direction := map[string]int64{"lag": -1, "lead": 1}[call.Func.Name]
+	switch end := call.Frame.End; {
+	case ranks(call):
+		return 0, 0
+	case call.Func.Class != expr.Window || builtin.Of(call.Func).Window.Framed:
+		if end.Kind == expr.CurrentRow && call.Frame.Mode == expr.RowsFrame {
+			return 0, 0
+		}
+		if end.Kind == expr.CurrentRow {
+			return restOfGroup, len(call.PartitionBy) + len(call.OrderBy)
+		}
+		if call.Frame.Mode != expr.RowsFrame || end.Offset == nil {
+			break
+		}
+		if distance, known := constantCount(end.Offset); known {
+			return max(0, int64(min(distance, math.MaxInt32))), 0
+		}
+	case direction != 0 && len(call.Args) == 1:
+		return max(0, direction), 0
+	case direction != 0 && isInt4Constant(call.Args[1]):
+		return max(0, direction*int64(types.Values[int32](call.Args[1].Value)[0])), 0
 	}
-	return !ranks(call)
+	return restOfGroup, len(call.PartitionBy)
 }
 
 // boundByNumber tells the sort beneath a window how many rows a condition on row_number lets through.
@@ -74,9 +133,9 @@ func (p *planner) boundByNumber(filter *Filter) {
 	if !ok || p.isVolatile(filter.Condition) {
 		return
 	}
-	sort := p.rankingSort(&filter.Input, nil)
+	ordered, sort := p.orderedWindow(&filter.Input, nil)
 	at := slices.IndexFunc(window.Calls, func(call *expr.WindowCall) bool { return ranks(call) && call.Func.Name == "row_number" })
-	if sort == nil || at < 0 {
+	if ordered == nil || at < 0 || len(window.Calls[0].PartitionBy) > 0 {
 		return
 	}
 	m, number := matcher{planner: p, columns: columnsOf(window)}, key{window.Calls[at].Var, &catalog.IndexKey{}}
@@ -88,7 +147,7 @@ func (p *planner) boundByNumber(filter *Filter) {
 		if !last.Type.Is(types.Int8) {
 			last = cast(last, types.Int8.Type)
 		}
-		sort.Limit = expr.New(expr.Greatest, last.Type, last, expr.NewConst(types.Int8.Column(0)))
+		boundWindow(window, sort, expr.New(expr.Greatest, last.Type, last, expr.NewConst(types.Int8.Column(0))), nil)
 		return
 	}
 }

@@ -15,6 +15,8 @@ func (p *planner) readTop(n Node) {
 	case *Sort:
 		if n.Limit != nil {
 			p.sortedTop(n, n.Limit, n.Offset, false)
+		} else if n.head != nil {
+			p.sortedTop(&Sort{Header: n.Header, Input: n.Input, Keys: n.Keys[:n.head.keys]}, n.head.limit, n.head.offset, true)
 		}
 	case *Limit:
 		_, slot := belowProjects(&n.Input)

@@ -159,6 +159,8 @@ type Sort struct {
 	// Input is in the order of the first Presorted keys already, if Provided is nil or true.
 	Presorted int
 	Provided  *expr.Expr
+
+	head *head // if set, Input need yield no other rows
 }
 
 // Distinct keeps the first row for each value of Keys, in the order of Input.

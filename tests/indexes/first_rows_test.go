@@ -20,6 +20,9 @@ func TestFirstRowsComeFromAnIndex(t *testing.T) {
 		"SELECT EXISTS (SELECT FROM b JOIN a ON a.id = b.a)",
 		"SELECT id FROM a UNION ALL SELECT id FROM b ORDER BY id LIMIT 10",
 		"SELECT lag(k) OVER (ORDER BY id) FROM a ORDER BY id LIMIT 10",
+		"SELECT lead(k, 3) OVER (ORDER BY id) FROM a ORDER BY id LIMIT 10 OFFSET 5",
+		"SELECT sum(k) OVER (ORDER BY id ROWS BETWEEN 2 PRECEDING AND 2 FOLLOWING), sum(k) OVER (ORDER BY id) FROM a ORDER BY id LIMIT 10",
+		"SELECT count(*) OVER (PARTITION BY id) FROM a ORDER BY id LIMIT 10",
 		"SELECT * FROM (SELECT k, row_number() OVER (ORDER BY id) AS r FROM a) s WHERE r BETWEEN 21 AND 40",
 	} {
 		plan := c.run("EXPLAIN " + sql)
