@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/internal/hugepage"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -72,7 +72,7 @@ type folder[S, R any] struct {
 
 func (f *folder[S, R]) Resize(groups int) error {
 	added := groups - len(f.groups)
-	f.groups = hugepage.Extend(f.groups[:min(groups, len(f.groups))], max(added, 0))
+	f.groups = lists.Extend(f.groups[:min(groups, len(f.groups))], max(added, 0))
 	return f.site.Reserve(added * int(unsafe.Sizeof(f.groups[0])))
 }
 

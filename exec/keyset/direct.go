@@ -4,7 +4,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/pgflat/pgflat/internal/hugepage"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -41,7 +41,7 @@ func (e extent) within(gap int) bool { return e.low <= e.high && uint64(e.high-e
 
 // rank loads the ranks of rows offset+i, and reports whether they have any.
 func (t *directTable) rank(c *types.Column, offset int, rows types.Selection) bool {
-	t.ranks = hugepage.Resize(t.ranks, rows.Extent())
+	t.ranks = lists.Resize(t.ranks, rows.Extent())
 	_, ok := c.Ranks(offset, rows, t.ranks)
 	return ok
 }
@@ -126,7 +126,7 @@ func (s *Set) layOut(e extent) error {
 	if err := s.reserve((size-len(t.entries))*int(unsafe.Sizeof(t.null)) - len(s.slots)*int(unsafe.Sizeof(slot(0)))); err != nil {
 		return err
 	}
-	s.slots, t.entries, t.lowest, t.null = nil, hugepage.Extend(t.entries[:0], size), e.low-int64(margin), 0
+	s.slots, t.entries, t.lowest, t.null = nil, lists.Extend(t.entries[:0], size), e.low-int64(margin), 0
 	for lo, hi := range types.Batches(s.count) {
 		t.rank(s.Keys[0], lo, types.FirstRows(hi-lo))
 		for _, i := range types.FirstRows(hi - lo) {

@@ -13,7 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/pgflat/pgflat/functions"
-	"github.com/pgflat/pgflat/internal/hugepage"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -256,10 +256,10 @@ func (s *Set) rehash(size int) {
 	old := s.slots
 	s.shift = uint8(64 - bits.TrailingZeros(uint(size)))
 	if s.count == 0 {
-		s.slots = hugepage.Extend(old[:0], size)
+		s.slots = lists.Extend(old[:0], size)
 		return
 	}
-	if s.slots = hugepage.Make[slot](size); len(old) == 0 {
+	if s.slots = make([]slot, size); len(old) == 0 {
 		s.hashKeys()
 		return
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/pgflat/pgflat/functions"
-	"github.com/pgflat/pgflat/internal/hugepage"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -48,7 +48,7 @@ func (s *slidingAggregate) add(batch *types.Batch) error {
 	if err := s.input.evaluate(batch); err != nil {
 		return err
 	}
-	counted, total, before := s.input.batch.Rows, int32(s.args.rows), hugepage.Grow(s.before, len(batch.Rows))
+	counted, total, before := s.input.batch.Rows, int32(s.args.rows), lists.Grow(s.before, len(batch.Rows))
 	for _, i := range batch.Rows {
 		if len(counted) > 0 && counted[0] == i {
 			counted, total = counted[1:], total+1

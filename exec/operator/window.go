@@ -6,7 +6,7 @@ import (
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/internal/hugepage"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 )
@@ -157,7 +157,7 @@ func (w *window) take(n int) (err error) {
 	}
 	batch := types.Batch{Columns: w.pending.Columns, Rows: w.pending.Rows[:n]}
 	w.pending.Rows = w.pending.Rows[n:]
-	w.shape.groups = hugepage.Grow(w.shape.groups, n+1)
+	w.shape.groups = lists.Grow(w.shape.groups, n+1)
 	for k, i := range batch.Rows {
 		w.shape.mark(w.rows.rows+k, w.begins[i])
 	}

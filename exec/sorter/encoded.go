@@ -3,7 +3,7 @@ package sorter
 import (
 	"unsafe"
 
-	"github.com/pgflat/pgflat/internal/hugepage"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -11,7 +11,7 @@ import (
 func (s *Sorter) encode(keys []Key, wanted []bool) {
 	n, k := len(s.radix.Entries), &s.radix.Keys
 	s.reserve(n * int(unsafe.Sizeof(n)))
-	k.Ends = hugepage.Grow(k.Ends[:0], n+1)
+	k.Ends = lists.Grow(k.Ends[:0], n+1)
 	k.Reset()
 	for lo, hi := range types.Batches(n) {
 		for row := lo; row < hi; row++ {
@@ -26,7 +26,7 @@ func (s *Sorter) encode(keys []Key, wanted []bool) {
 		s.reserve(size)
 		s.spend(max(size/wordBytes, hi-lo))
 		if room := cap(k.Bytes) - len(k.Bytes); hi < n && room < size {
-			k.Bytes = hugepage.Grow(k.Bytes, min(size*(2+(n-hi)/types.BatchSize)/8*9, 64*len(k.Bytes)))
+			k.Bytes = lists.Grow(k.Bytes, min(size*(2+(n-hi)/types.BatchSize)/8*9, 64*len(k.Bytes)))
 		}
 	}
 }
@@ -37,7 +37,7 @@ func (s *Sorter) encodeTies(keys []Key) bool {
 	for i := range s.radix.Each(len(s.radix.Entries) - 1) {
 		if a, b := s.radix.Entries[i], s.radix.Entries[i+1]; a.Word == b.Word {
 			if tied == nil {
-				tied = hugepage.Make[bool](len(s.radix.Entries))
+				tied = make([]bool, len(s.radix.Entries))
 			}
 			tied[a.Row], tied[b.Row] = true, true
 		}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/pgflat/pgflat/internal/hugepage"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -16,7 +16,7 @@ func (s *Sorter) rankedBatches(key Key, n int) iter.Seq2[int, []int64] {
 		first := -1
 		for lo, hi := range types.Batches(n) {
 			s.spend(hi - lo)
-			s.ranks = hugepage.Resize(s.ranks, hi-lo)
+			s.ranks = lists.Resize(s.ranks, hi-lo)
 			unit, ok := key.Column.Ranks(lo, types.FirstRows(hi-lo), s.ranks)
 			if first < 0 {
 				first = unit

@@ -10,7 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/pgflat/pgflat/functions"
-	"github.com/pgflat/pgflat/internal/hugepage"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/radix"
 	"github.com/pgflat/pgflat/internal/types"
@@ -63,7 +63,7 @@ func (s *Sorter) Sort(keys []Key, n int) (_ types.Selection, err error) {
 	for n > 1 && len(keys) > 0 && s.inOrder(keys[len(keys)-1], n) {
 		keys = keys[:len(keys)-1]
 	}
-	if s.order = hugepage.Resize(s.order[:0], n); n <= 1 || len(keys) == 0 {
+	if s.order = lists.Resize(s.order[:0], n); n <= 1 || len(keys) == 0 {
 		for i := range s.radix.Each(n) {
 			s.order[i] = int32(i)
 		}

@@ -1,5 +1,8 @@
 // Package hugepage allocates large arrays. On huge pages they take far fewer faults to fill and fewer
 // TLB misses to read, and many Linux systems give those only when asked.
+//
+// It is for arrays that last. A virtual machine may hand free huge pages back to its host, and a statement
+// that took them for a moment would then wait five times as long for them as for small ones.
 package hugepage
 
 import "unsafe"
@@ -13,29 +16,4 @@ func Make[T any](n int) []T {
 		advise(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), bytes))
 	}
 	return values
-}
-
-// Resize returns s with length n. What it gains is arbitrary. Its capacity at least doubles when it has to
-// grow, where append would copy a large array five times over.
-func Resize[S ~[]T, T any](s S, n int) S {
-	if n > cap(s) {
-		s = moved(s, max(n, 2*cap(s)))
-	}
-	return s[:n]
-}
-
-// Extend returns s with n more zeros, and grows as Resize does.
-func Extend[S ~[]T, T any](s S, n int) S {
-	longer := Resize(s, len(s)+n)
-	clear(longer[len(s):])
-	return longer
-}
-
-// Grow returns s with room for n more elements, and grows as Resize does.
-func Grow[S ~[]T, T any](s S, n int) S { return Resize(s, len(s)+n)[:len(s)] }
-
-func moved[S ~[]T, T any](s S, capacity int) S {
-	larger := Make[T](capacity)
-	copy(larger, s)
-	return larger
 }

@@ -8,7 +8,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/pgflat/pgflat/internal/hugepage"
+	"github.com/pgflat/pgflat/internal/lists"
 )
 
 const (
@@ -36,7 +36,7 @@ type Sorter struct {
 
 // Start makes the entries those of rows 0 to n-1, with words of zero.
 func (s *Sorter) Start(n int) {
-	s.Entries, s.scratch, s.counts = hugepage.Resize(s.Entries[:0], n), hugepage.Resize(s.scratch[:0], n), s.counts[:0]
+	s.Entries, s.scratch, s.counts = lists.Resize(s.Entries[:0], n), lists.Resize(s.scratch[:0], n), s.counts[:0]
 	for i := range s.Each(n) {
 		s.Entries[i] = Entry{Row: int32(i)}
 	}

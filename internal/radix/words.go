@@ -3,7 +3,7 @@ package radix
 import (
 	"math/bits"
 
-	"github.com/pgflat/pgflat/internal/hugepage"
+	"github.com/pgflat/pgflat/internal/lists"
 )
 
 const (
@@ -34,7 +34,7 @@ func (s *Sorter) sortByWord(entries []Entry) {
 	}
 	width = min(width, bits.Len64(differing))
 	shift, below := bits.Len64(differing)-width, len(s.counts)
-	s.counts = hugepage.Extend(s.counts, 1<<width)
+	s.counts = lists.Extend(s.counts, 1<<width)
 	ends := s.counts[below:]
 	if s.distribute(entries, shift, ends); bits.TrailingZeros64(differing) < shift {
 		s.sortBuckets(entries, ends)

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/pgflat/pgflat/internal/hugepage"
+	"github.com/pgflat/pgflat/internal/lists"
 )
 
 // Column is a sequence of values of one type, any of which may be NULL.
@@ -74,7 +74,7 @@ func (c *Column) SetNull(row int) {
 }
 
 func (c *Column) growNulls() {
-	c.nulls = hugepage.Extend(c.nulls, c.Len()-len(c.nulls))
+	c.nulls = lists.Extend(c.nulls, c.Len()-len(c.nulls))
 }
 
 // Reset makes the column n rows long, with arbitrary values and none NULL.
@@ -258,7 +258,7 @@ func (s *slice[T]) len() int { return len(*s) }
 
 func (s *slice[T]) spare() int { return cap(*s) - len(*s) }
 
-func (s *slice[T]) resize(n int) { *s = hugepage.Resize(*s, n) }
+func (s *slice[T]) resize(n int) { *s = lists.Resize(*s, n) }
 
 func (s *slice[T]) appendRange(src sequence, lo, hi int) {
 	start := len(*s)

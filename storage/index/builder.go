@@ -3,7 +3,7 @@ package index
 import (
 	"sync"
 
-	"github.com/pgflat/pgflat/internal/hugepage"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/radix"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -37,8 +37,8 @@ func (b *Builder) Add(keys []catalog.IndexKey, batch types.Batch, id func(row in
 func (b *Builder) Expect(n int) {
 	if encoded, had := &b.sorter.Keys, len(b.ids); had > 0 && min(n, fullEntries) > cap(b.ids) {
 		more := min(n, fullEntries+types.BatchSize) - had
-		encoded.Bytes = hugepage.Grow(encoded.Bytes, min(fullBytes, (len(encoded.Bytes)/had+2)*more))
-		encoded.Ends, b.ids = hugepage.Grow(encoded.Ends, more), hugepage.Grow(b.ids, more)
+		encoded.Bytes = lists.Grow(encoded.Bytes, min(fullBytes, (len(encoded.Bytes)/had+2)*more))
+		encoded.Ends, b.ids = lists.Grow(encoded.Ends, more), lists.Grow(b.ids, more)
 	}
 }
 

@@ -1,0 +1,26 @@
+package lists
+
+// Resize returns s with length n. What it gains is arbitrary. Its capacity at least doubles when it has to
+// grow, where append would copy a large array five times over.
+func Resize[S ~[]T, T any](s S, n int) S {
+	if n > cap(s) {
+		s = moved(s, max(n, 2*cap(s)))
+	}
+	return s[:n]
+}
+
+// Extend returns s with n more zeros, and grows as Resize does.
+func Extend[S ~[]T, T any](s S, n int) S {
+	longer := Resize(s, len(s)+n)
+	clear(longer[len(s):])
+	return longer
+}
+
+// Grow returns s with room for n more elements, and grows as Resize does.
+func Grow[S ~[]T, T any](s S, n int) S { return Resize(s, len(s)+n)[:len(s)] }
+
+func moved[S ~[]T, T any](s S, capacity int) S {
+	larger := make(S, capacity)
+	copy(larger, s)
+	return larger
+}
