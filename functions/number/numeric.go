@@ -9,9 +9,9 @@ import (
 type numeric = decimal.Decimal
 
 var numericRows = append(functions.Comparisons("numeric_", types.Numeric),
-	numeric2("numeric_add", numeric.Add).Operator("+"),
-	numeric2("numeric_sub", numeric.Sub).Operator("-"),
-	numeric2("numeric_mul", numeric.Mul).Operator("*"),
+	numericLoop("numeric_add", decimal.AddRows).Operator("+"),
+	numericLoop("numeric_sub", decimal.SubRows).Operator("-"),
+	numericLoop("numeric_mul", decimal.MulRows).Operator("*"),
 	numeric2("numeric_div", numeric.Div).Operator("/"),
 	numeric2("mod", numeric.Mod).Operator("%"),
 	numeric2("div", numeric.DivTrunc),
@@ -50,6 +50,13 @@ func pureNumeric(name string, f func(numeric) numeric) functions.Builtin {
 
 func numeric1(name string, f func(numeric) (numeric, error)) functions.Builtin {
 	return functions.Strict1(name, types.Numeric, types.Numeric, f)
+}
+
+func numericLoop(name string, loop func(a, b []numeric, rows []int32, out []numeric) error) functions.Builtin {
+	kernel := func(args []*types.Column, rows types.Selection, out *types.Column) error {
+		return loop(types.Values[numeric](args[0]), types.Values[numeric](args[1]), rows, types.Values[numeric](out))
+	}
+	return functions.Vectorized(name, functions.Args(types.Numeric, types.Numeric), types.Numeric, func(*functions.Site) functions.Kernel { return kernel })
 }
 
 func numeric2(name string, f func(a, b numeric) (numeric, error)) functions.Builtin {

@@ -23,10 +23,7 @@ const (
 )
 
 func appendHeader(dst []byte, groups, weight, sign, scale int) []byte {
-	for _, word := range [...]int{groups, weight, sign, scale} {
-		dst = binary.BigEndian.AppendUint16(dst, uint16(word))
-	}
-	return dst
+	return binary.BigEndian.AppendUint64(dst, uint64(groups)<<48|uint64(uint16(weight))<<32|uint64(sign)<<16|uint64(scale))
 }
 
 // AppendWire appends the protocol's binary form of d.
@@ -41,26 +38,40 @@ func (d Decimal) AppendWire(dst []byte) []byte {
 	case d.IsZero():
 		return appendHeader(dst, 0, 0, signPositive, d.Scale())
 	}
-	var buffer [24]byte
-	digits := d.appendDigits(buffer[:0])
-	exponent := len(digits) - d.Scale() - 1
-	digits = trimZeros(digits)
-	padding := groupDigits - 1 - exponent&3
-	sign := signPositive
+	var buffer [6]uint16
+	groups, fractional := d.appendGroups(buffer[:0])
+	weight, sign := len(groups)-1-fractional, signPositive
+	for groups[0] == 0 {
+		groups = groups[1:]
+	}
 	if d.Sign() < 0 {
 		sign = signNegative
 	}
-	dst = appendHeader(dst, (padding+len(digits)+groupDigits-1)/groupDigits, exponent>>2, sign, d.Scale())
-	for start := -padding; start < len(digits); start += groupDigits {
-		var group uint16
-		for i := start; i < start+groupDigits; i++ {
-			if group *= 10; 0 <= i && i < len(digits) {
-				group += uint16(digits[i] - '0')
-			}
-		}
+	dst = appendHeader(dst, len(groups), weight, sign, d.Scale())
+	for _, group := range slices.Backward(groups) {
 		dst = binary.BigEndian.AppendUint16(dst, group)
 	}
 	return dst
+}
+
+// appendGroups appends the groups of a d that is not zero, the lowest first, and says how many follow the point.
+func (d Decimal) appendGroups(groups []uint16) (_ []uint16, fractional int) {
+	padding := -d.Scale() & (groupDigits - 1)
+	fractional = (d.Scale() + padding) / groupDigits
+	if padded, fits := shiftSmall(d.small, padding); fits && d.wide == nil {
+		for v := magnitude(padded); v > 0; v /= 1e4 {
+			groups = append(groups, uint16(v%1e4))
+		}
+		return groups, fractional
+	}
+	for text := append(d.appendDigits(nil), "000"[:padding]...); len(text) > 0; {
+		cut, group := max(len(text)-groupDigits, 0), uint16(0)
+		for _, digit := range text[cut:] {
+			group = 10*group + uint16(digit-'0')
+		}
+		groups, text = append(groups, group), text[:cut]
+	}
+	return groups, fractional
 }
 
 // ParseWire reads the protocol's binary form. Digits beyond the stated scale are dropped.

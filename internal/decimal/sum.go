@@ -14,10 +14,15 @@ type Sum struct {
 
 // Add adds d to the total.
 func (s *Sum) Add(d Decimal) {
-	if sum, ok := addSmall(s.recent, d.small); ok && d.scale == s.scale && d.isSmall() {
-		s.recent, s.atScale = sum, s.atScale+1
+	term, fits := d.modestAt(s.scale)
+	if sum, ok := addSmall(s.recent, term); ok && fits {
+		s.recent, s.atScale = sum, s.atScale+int(uint32(s.scale-d.scale-1)>>31) // one more if the scales are equal
 		return
 	}
+	s.addAny(d)
+}
+
+func (s *Sum) addAny(d Decimal) {
 	if d.form != finite {
 		s.form = Decimal{form: s.form}.plus(d).form
 		return

@@ -37,3 +37,11 @@ func AppendSigned(dst []byte, n int64) []byte {
 	}
 	return Append(dst, uint64(n), 1)
 }
+
+// AppendFraction appends the sixteen digits of a positive n without the zeros at their end.
+func AppendFraction(dst []byte, n uint64) []byte {
+	first, second := Eight(uint32(n/1e8)), Eight(uint32(n%1e8))
+	dst = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, first|Zeros), second|Zeros)
+	unwanted := bits.LeadingZeros64(second) / 8
+	return dst[:len(dst)-unwanted-unwanted/8*(bits.LeadingZeros64(first)/8)]
+}

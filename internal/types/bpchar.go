@@ -1,6 +1,7 @@
 package types
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -19,11 +20,11 @@ func Unpadded(v string) string {
 }
 
 func ignoringPadding(def Def[string]) Def[string] {
-	appendKey, hash := def.AppendKey, def.Hash
+	appendKey := def.AppendKey
 	def.AppendKey = func(dst []byte, v string) []byte { return appendKey(dst, Unpadded(v)) }
 	def.Compare = comparePadded
-	def.Hash = func(v string) uint64 { return hash(Unpadded(v)) }
-	def.loops = loops[string]{compare: comparePaddedRows}
+	def.Hash = func(v string) uint64 { return hashString(Unpadded(v)) }
+	def.loops = loops[string]{compare: comparePaddedRows, unequal: unequalPadded, hash: hashPadded}
 	return def
 }
 
@@ -41,6 +42,18 @@ func comparePaddedRows(a, b []string, rows Selection, holds Outcomes, out []bool
 		} else {
 			out[i] = holds[1+strings.Compare(x, y)]
 		}
+	}
+}
+
+func unequalPadded(a []string, rows Selection, b []string, at []int32, dst Selection) Selection {
+	start := len(dst)
+	dst = unequalStrings(a, rows, b, at, dst)
+	return dst[:start+len(slices.DeleteFunc(dst[start:], func(i int32) bool { return Unpadded(a[i]) == Unpadded(b[at[i]]) }))]
+}
+
+func hashPadded(values []string, rows Selection, hashes []uint64) {
+	for _, i := range rows {
+		hashes[i] = mixHash(hashes[i], hashString(Unpadded(values[i])))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/ctype"
+	"github.com/pgflat/pgflat/internal/digits"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -113,9 +114,9 @@ func FloatInMessage(v float64) string { return string(appendFloat(nil, v, 10)) }
 
 // appendFloat prints the shortest digits that read back as v or, if fewerDigits is positive, rounds.
 func appendFloat[T Float](dst []byte, v T, fewerDigits int) []byte {
-	f, digits := float64(v), 15
+	f, precision := float64(v), 15
 	if floatBits[T]() == 32 {
-		digits = 6
+		precision = 6
 	}
 	switch magnitude := math.Abs(f); {
 	case math.IsInf(f, 1):
@@ -123,15 +124,40 @@ func appendFloat[T Float](dst []byte, v T, fewerDigits int) []byte {
 	case math.IsInf(f, -1):
 		return append(dst, "-Infinity"...)
 	case fewerDigits > 0:
-		return strconv.AppendFloat(dst, f, 'g', max(1, digits+1-fewerDigits), 64)
-	case magnitude >= math.Pow10(digits):
+		return strconv.AppendFloat(dst, f, 'g', max(1, precision+1-fewerDigits), 64)
+	case magnitude >= math.Pow10(precision):
 		return appendLargeFloat(dst, v)
-	case digits == 6 && magnitude == 0x1p-12: // the one tie that Go's shortest form does not round to even
+	case precision == 6 && magnitude == 0x1p-12: // the one tie that Go's shortest form does not round to even
 		return strconv.AppendFloat(dst, f, 'g', 8, 32)
 	case f != 0 && T(magnitude) < 1e-4:
 		return strconv.AppendFloat(dst, f, 'e', -1, floatBits[T]())
+	case precision == 15 && !math.IsNaN(f):
+		if text := appendShortFloat(dst, f); text != nil {
+			return text
+		}
 	}
 	return strconv.AppendFloat(dst, f, 'f', -1, floatBits[T]())
+}
+
+// appendShortFloat prints an f below 10¹⁵ if fifteen digits identify it, as for most that people have
+// entered, or else returns nil. No two such decimals read back as the same float, so none is shorter.
+func appendShortFloat(dst []byte, f float64) []byte {
+	const enough = 15
+	if math.Signbit(f) {
+		dst, f = append(dst, '-'), -f
+	}
+	whole, start := int64(f), len(dst)
+	dst = digits.Append(dst, uint64(whole), 1)
+	if float64(whole) == f {
+		return dst
+	}
+	places := enough - (len(dst) - start)
+	unit := math.Pow10(places)
+	scaled := int64(float64(f*unit) + 0.5)
+	if float64(scaled)/unit != f { // both are exact, so the quotient is what the text would read back as
+		return nil
+	}
+	return digits.AppendFraction(append(dst, '.'), uint64(scaled-whole*int64(unit))*uint64(math.Pow10(16-places)))
 }
 
 // appendLargeFloat avoids digits that lie exactly halfway to the next float. They would read back

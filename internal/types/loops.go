@@ -98,7 +98,7 @@ func hashIntegers[T Integer | ~uint32](values []T, rows Selection, hashes []uint
 
 func hashStrings(values []string, rows Selection, hashes []uint64) {
 	for _, i := range rows {
-		hashes[i] = mixHash(hashes[i], maphash.String(hashSeed, values[i]))
+		hashes[i] = mixHash(hashes[i], hashString(values[i]))
 	}
 }
 

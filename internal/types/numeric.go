@@ -24,8 +24,12 @@ var Numeric = Define(Def[decimal.Decimal]{
 		return fmt.Sprintf("numeric(%d,%d)", precision, scale)
 	},
 	Fit:   fitNumeric,
-	loops: loops[decimal.Decimal]{rank: rankNumerics},
+	loops: loops[decimal.Decimal]{compare: compareNumerics, rank: rankNumerics},
 })
+
+func compareNumerics(a, b []decimal.Decimal, rows Selection, holds Outcomes, out []bool) {
+	decimal.CmpRows(a, b, rows, holds, out)
+}
 
 // rankNumerics ranks numbers of one scale by their coefficients.
 func rankNumerics(values []decimal.Decimal, nulls []bool, rows Selection, ranks []int64) (scale int, ok bool) {

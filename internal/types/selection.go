@@ -46,13 +46,23 @@ func (s Selection) Where(flags []bool, want bool, buffer Selection) Selection {
 
 // Without returns the rows that are not in subset. It overwrites buffer, which may be s.
 func (s Selection) Without(subset, buffer Selection) Selection {
-	kept, n, next := slices.Grow(buffer[:0], len(s))[:len(s)], 0, 0
-	for _, i := range s {
-		removed := int(boolByte(next < len(subset) && subset[next] == i))
-		kept[n] = i
-		n, next = n+1-removed, next+removed
+	const few = 32 // beyond which marking beats a merge, in which each step waits for the last
+	if len(s) > few && s.Extent() <= BatchSize {
+		var removed [BatchSize]bool
+		for _, i := range subset {
+			removed[i] = true
+		}
+		return s.Where(removed[:], false, buffer)
 	}
-	return kept[:n]
+	kept := buffer[:0]
+	for _, i := range s {
+		if len(subset) > 0 && subset[0] == i {
+			subset = subset[1:]
+		} else {
+			kept = append(kept, i)
+		}
+	}
+	return kept
 }
 
 // AnyNull reports whether one of the columns is NULL in a row.

@@ -2,7 +2,6 @@ package types
 
 import (
 	"bytes"
-	"hash/maphash"
 	"strings"
 	"unicode/utf8"
 
@@ -25,7 +24,7 @@ func storedAsText(def Def[string]) Def[string] {
 	def.AppendBinary = def.AppendText
 	def.AppendKey = func(dst []byte, v string) []byte { return append(append(dst, v...), 0) }
 	def.Compare = strings.Compare
-	def.Hash = func(v string) uint64 { return maphash.String(hashSeed, v) }
+	def.Hash = hashString
 	def.loops = textLoops
 	def.Size = func(v string) int { return len(v) }
 	return def

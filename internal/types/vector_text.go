@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/pgflat/pgflat/internal/digits"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/simd"
 )
@@ -225,16 +226,16 @@ func appendComponent(dst []byte, x float32) []byte {
 	if magnitude := math.Float32frombits(pattern &^ sign); magnitude <= 1e-4 || magnitude >= 1 || fraction == 0 {
 		return appendFloat(dst, x, 0)
 	}
-	digits, places := shortestFraction(uint64(fraction|1<<fractionBits), bias+fractionBits-uint(pattern&^sign>>fractionBits))
+	decimal, places := shortestFraction(uint64(fraction|1<<fractionBits), bias+fractionBits-uint(pattern&^sign>>fractionBits))
 
 	// There are at most nine digits after the zeros, the first of them 0 or 1.
-	const zeros, longest = 0x3030303030303030, len("-0.") + 12
+	const longest = len("-0.") + 12
 	start := len(dst) + int(pattern>>31)
 	dst = append(slices.Grow(dst, longest), '-')
-	out, last := dst[start:start+2+int(places)], eightDigits(uint32(digits%1e8))
-	binary.LittleEndian.PutUint64(out, zeros)
-	binary.LittleEndian.PutUint64(out[len(out)-8:], last|zeros)
-	out[len(out)-9], out[1] = '0'+byte(digits/1e8), '.'
+	out, last := dst[start:start+2+int(places)], digits.Eight(uint32(decimal%1e8))
+	binary.LittleEndian.PutUint64(out, digits.Zeros)
+	binary.LittleEndian.PutUint64(out[len(out)-8:], last|digits.Zeros)
+	out[len(out)-9], out[1] = '0'+byte(decimal/1e8), '.'
 	return dst[:start+len(out)-bits.LeadingZeros64(last)/8]
 }
 
@@ -254,13 +255,4 @@ func shortestFraction(mantissa uint64, shift uint) (digits uint64, places uint) 
 	// All ones if shorter rounds to the float. A branch here could not be predicted.
 	inRange := uint64(int64(value-gap/2-shorter<<shift) >> 63)
 	return digits&^inRange | shorter&inRange, places
-}
-
-// eightDigits spreads the decimal digits of n over the bytes of a word, the first one lowest.
-func eightDigits(n uint32) uint64 {
-	quads := uint64(n/1e4) | uint64(n%1e4)<<32
-	hundreds := quads * 10486 >> 20 & 0x0000007f0000007f
-	pairs := hundreds | (quads-100*hundreds)<<16
-	tens := pairs * 103 >> 10 & 0x000f000f000f000f
-	return tens | (pairs-10*tens)<<8
 }
