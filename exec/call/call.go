@@ -20,6 +20,7 @@ import (
 	"github.com/pgflat/pgflat/exec/routine"
 	"github.com/pgflat/pgflat/exec/scope"
 	"github.com/pgflat/pgflat/exec/statement"
+	"github.com/pgflat/pgflat/exec/template"
 	"github.com/pgflat/pgflat/exec/transaction"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/acl"
@@ -30,6 +31,7 @@ import (
 	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/coerce"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -42,6 +44,8 @@ type Caller struct {
 	programs       memo.Map[use, *routine.Program]
 	conversions    memo.Map[conversion, *eval.Formula]
 	typeNames      memo.Map[typeName, types.Field]
+	templates      *template.Cache                           // for EXECUTE
+	shapes         memo.Map[*statement.Binding, *types.Type] // of those
 	unnamedCursors int
 	seen           circumstances
 	epoch          int // counts the changes of seen
@@ -54,10 +58,11 @@ type Caller struct {
 	env     *functions.Env
 }
 
-// use is a function, and the table if it is called as a trigger, for whose columns it is then bound.
+// use is a function, and a number that tells apart the types for which its statements are bound: the
+// table of a trigger, or a digest of polymorphic arguments.
 type use struct {
 	function *catalog.Function
-	table    types.OID
+	variant  types.OID
 }
 
 // Commands runs any statement.
@@ -71,11 +76,14 @@ type Commands interface {
 
 // New returns a caller that lacks only its Commands.
 func New(tx *transaction.Transaction, s *scope.Scope, c *config.Config, runner *query.Runner, portals *portal.Set, env *functions.Env) *Caller {
-	return &Caller{tx: tx, scope: s, config: c, runner: runner, portals: portals, env: env}
+	return &Caller{tx: tx, scope: s, config: c, runner: runner, portals: portals, env: env, templates: template.New(tx, runner, env)}
 }
 
 // Forget drops what is cached.
-func (c *Caller) Forget() { c.programs, c.conversions = nil, nil }
+func (c *Caller) Forget() {
+	c.programs, c.conversions, c.shapes = nil, nil, nil
+	c.templates.Forget()
+}
 
 func (c *Caller) function(oid types.OID) (*catalog.Function, error) {
 	if f, ok := c.tx.Catalog().ByOID(oid).(*catalog.Function); ok {
@@ -143,8 +151,9 @@ func runOnStack(depth int, run func() error) error {
 
 // site is a place at which a function is called. It is not re-entrant.
 type site struct {
-	caller *Caller
-	oid    types.OID
+	caller   *Caller
+	oid      types.OID
+	argTypes []*types.Type
 
 	// What was found under a catalog, for a user.
 	catalog  *catalog.Catalog
@@ -159,8 +168,8 @@ type site struct {
 	run  func() error
 }
 
-func (c *Caller) site(oid types.OID) *site {
-	s := &site{caller: c, oid: oid}
+func (c *Caller) site(oid types.OID, args []*types.Type) *site {
+	s := &site{caller: c, oid: oid, argTypes: args}
 	s.run = func() error { return s.program.Call(c, s.args, s.row, s.out) }
 	return s
 }
@@ -175,7 +184,11 @@ func (s *site) resolve() (err error) {
 	if s.function, err = c.executable(s.oid); err != nil {
 		return err
 	}
-	if s.program, err = c.program(s.function); err == nil {
+	u := use{function: s.function}
+	for i := 0; i < len(s.argTypes) && coerce.AnyPolymorphic(s.function.Routine.Args); i++ {
+		u.variant = 31*u.variant + s.argTypes[i].OID
+	}
+	if s.program, err = c.programFor(u); err == nil {
 		s.catalog, s.user = c.tx.Catalog(), c.scope.User()
 	}
 	return err

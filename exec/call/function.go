@@ -14,7 +14,7 @@ import (
 
 // Kernel implements functions.Routines.
 func (c *Caller) Kernel(site *functions.Site, oid types.OID) functions.Kernel {
-	s := c.site(oid)
+	s := c.site(oid, site.Args)
 	if body := c.inlined(oid, site.Args, site.Result); body != nil {
 		f := eval.NewFormula(c.env, body)
 		return func(args []*types.Column, rows types.Selection, out *types.Column) error {
@@ -39,7 +39,7 @@ func (c *Caller) Kernel(site *functions.Site, oid types.OID) functions.Kernel {
 
 // Generator implements functions.Routines.
 func (c *Caller) Generator(site *functions.Site, oid types.OID) functions.Generator {
-	s, hasFields := c.site(oid), len(site.Result.Underlying().Fields) > 0
+	s, hasFields := c.site(oid, site.Args), len(site.Result.Underlying().Fields) > 0
 	return func(args functions.Row) (functions.Stream, error) {
 		values, reserved := site.Result.NewColumn(0), site.Reserved()
 		err := s.invoke(args.Columns, args.Index, values)

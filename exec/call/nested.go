@@ -15,6 +15,7 @@ import (
 	"github.com/pgflat/pgflat/exec/statement"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
 )
@@ -26,6 +27,7 @@ type nested struct {
 
 	*statement.Binding
 	shape   *types.Type
+	shared  map[int]bool  // nil until asked for
 	formula *eval.Formula // set if the statement is no more than one
 }
 
@@ -121,7 +123,38 @@ func (n *nested) Formula(variables bind.Variables, params []*types.Column) (*eva
 }
 
 // Shares implements routine.Statement.
-func (n *nested) Shares(param int) bool { return n.formula == nil || n.formula.Shares(param) }
+func (n *nested) Shares(param int) bool {
+	if n.Binding == nil || n.node.GetCallStmt() != nil {
+		return true
+	}
+	if n.shared == nil {
+		n.shared = sharedParams(n.Query)
+	}
+	return n.shared[param]
+}
+
+// sharedParams returns the parameters that a query does more with than inspect them.
+func sharedParams(q *expr.Query) map[int]bool {
+	shared := map[int]bool{}
+	var visit func(place any) bool
+	visit = func(place any) bool {
+		e, ok := place.(*expr.Expr)
+		if ok && e.Kind == expr.Param {
+			shared[e.Index] = true
+		}
+		if !ok || eval.Inspected(e) < 0 {
+			return true
+		}
+		for i, arg := range e.Args {
+			if i != eval.Inspected(e) || arg.Kind != expr.Param {
+				tree.Walk(arg, visit)
+			}
+		}
+		return false
+	}
+	tree.Walk(q, visit)
+	return shared
+}
 
 // IsFresh implements routine.Statement.
 func (n *nested) IsFresh() bool {
@@ -184,7 +217,7 @@ func (n *nested) analyze(variables bind.Variables) error {
 	if err != nil {
 		return err
 	}
-	n.Binding, n.shape, n.formula = b, shapeOf(b.Query), c.formulaOf(b.Query)
+	n.Binding, n.shared, n.shape, n.formula = b, nil, shapeOf(b.Query), c.formulaOf(b.Query)
 	if n.formula != nil && n.formula.CallsUserCode {
 		n.formula = eval.NewFormula(c.env, c.expand(b.Query.Outputs[0].Expr))
 	}

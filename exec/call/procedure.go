@@ -36,7 +36,7 @@ func (c *Caller) callProcedure(q *expr.Query, params []*types.Column) (result ro
 	f, err := c.function(call.Func.OID)
 	out := call.Type.NewColumn(1)
 	if err == nil {
-		err = c.site(f.OID).invoke(args, 0, out)
+		err = c.site(f.OID, eval.Types(call.Args)).invoke(args, 0, out)
 	}
 	if result.Processed = -1; err != nil || call.Type.Fields == nil {
 		return result, err

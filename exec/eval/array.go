@@ -95,26 +95,33 @@ func setElement(array types.Array, subscripts []int32, value *types.Column, row 
 		return array.WithElement(subscripts, value.Slice(row, row+1))
 	}
 	array = types.Array{Elements: array.Elements.Extension(array.Elements.Type, 1), Dims: slices.Clone(array.Dims)}
-	return array, lengthen(array, value, row, row+1)
+	return array, lengthen(array, gapBefore(array, subscripts[0]), value, row, row+1)
 }
 
-// lengthen appends rows of values to an array of one dimension, whose elements and shape nobody shares.
-func lengthen(array types.Array, values *types.Column, lo, hi int) error {
-	longer := [1]types.Dimension{{Length: array.Dims[0].Length + int32(hi-lo), Lower: array.Dims[0].Lower}}
+// lengthen appends gap NULLs and rows of values to an array of one dimension, whose elements and shape nobody shares.
+func lengthen(array types.Array, gap int, values *types.Column, lo, hi int) error {
+	longer := [1]types.Dimension{{Length: int32(min(int(array.Dims[0].Length)+gap+hi-lo, math.MaxInt32)), Lower: array.Dims[0].Lower}}
 	count, err := types.CountElements(longer[:])
-	if err == nil && array.Elements.Spare() < hi-lo {
+	if err == nil && array.Elements.Spare() < gap+hi-lo {
 		err = array.Elements.Type.AllotElements(count)
 	}
 	if err == nil {
+		for range gap {
+			array.Elements.AppendNull()
+		}
 		array.Elements.AppendRange(values, lo, hi)
 		array.Dims[0] = longer[0]
 	}
 	return err
 }
 
-// follows reports whether subscripts are those just past the end of an array of one dimension.
+// follows reports whether subscripts lie past the end of an array of one dimension.
 func follows(dims []types.Dimension, subscripts []int32) bool {
-	return len(dims) == 1 && len(subscripts) == 1 && subscripts[0] < math.MaxInt32 && subscripts[0] == dims[0].Upper()+1
+	return len(dims) == 1 && len(subscripts) == 1 && subscripts[0] < math.MaxInt32 && subscripts[0] > dims[0].Upper()
+}
+
+func gapBefore(array types.Array, subscript int32) int {
+	return int(subscript) - int(array.Dims[0].Upper()) - 1
 }
 
 func setSlice(array types.Array, bounds []int32, value *types.Column, row int) (types.Array, error) {

@@ -20,7 +20,7 @@ func relabel(t *types.Type, arg *Expr) Step {
 }
 
 func (s *Scope) viaText(from, to *types.Type) functions.Kernel {
-	if !from.Varies() && to.Is(types.Text) {
+	if !from.Varies() && isPlainString(to) {
 		return reparse(s.Env, to)
 	}
 	newKernel := func(env *functions.Env) functions.Kernel { return reparse(env, to) }
@@ -30,13 +30,15 @@ func (s *Scope) viaText(from, to *types.Type) functions.Kernel {
 	return s.pacedApart([]*types.Type{from, types.Text.Type}, to, reparse(s.Env, to), newKernel)
 }
 
+func isPlainString(t *types.Type) bool { return t == types.Text.Type || t == types.Varchar.Type }
+
 func reparse(env *functions.Env, t *types.Type) functions.Kernel {
 	var text []byte
 	parsed := t.NewColumn(0)
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
 		for i := range rows.All() {
 			text = args[0].FormatText(env.Context, text[:0], i)
-			if t.OID == types.Text.OID && len(text) < tinyBytes {
+			if isPlainString(t) && len(text) < tinyBytes {
 				types.Values[string](out)[i] = string(text)
 				continue
 			}

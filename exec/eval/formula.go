@@ -17,7 +17,6 @@ type Formula struct {
 	env    *functions.Env
 	layout []*expr.Expr // a variable for each parameter in use
 	params []int
-	shared []int // see Shares
 	// varies is set if a part that has no input may differ the next time, as now().
 	varies bool
 	idle   *evaluator // nil while in use, because a function may call itself
@@ -42,7 +41,6 @@ func NewFormula(env *functions.Env, e *expr.Expr) *Formula {
 		}
 		return f.layout[slices.Index(f.params, e.Index)]
 	})
-	f.shared = f.sharedParams(f.Expr, nil)
 	f.CallsUserCode = f.Expr.Contains(func(e *expr.Expr) bool { return e.Func != nil && e.Func.OID != 0 })
 	f.varies = f.Expr.Contains(func(e *expr.Expr) bool {
 		usesInput := func(e *expr.Expr) bool { return slices.ContainsFunc(f.layout, e.Equal) }

@@ -43,7 +43,17 @@ func nests(t *types.Type) bool {
 	return t.Elem != nil || t.Category == types.CompositeCategory || t.Category == types.PseudoCategory
 }
 
-func (p *pacer) run(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
+func (p *pacer) run(args []*types.Column, rows types.Selection, out *types.Column) error {
+	if len(rows) != 1 || !p.flat || weight(args, int(rows[0])) >= tinyBytes {
+		return p.inStrides(args, rows, out)
+	}
+	if err := p.kernel(args, rows, out); err != nil || !out.Type.Varies() || size(out, int(rows[0])) < tinyBytes {
+		return err
+	}
+	return p.settle(out, int(rows[0]))
+}
+
+func (p *pacer) inStrides(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
 	defer pgerr.Catch(&err) // from printing an array or a record
 	if len(rows) == 1 {
 		return p.single(args, rows, out)
@@ -76,8 +86,7 @@ func growth(args []*types.Column, rows types.Selection, out *types.Column) int {
 
 func (p *pacer) single(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
 	row := int(rows[0])
-	bytes := weight(args, row)
-	if p.apart.suits(bytes) {
+	if p.apart.suits(weight(args, row)) {
 		err = p.apart.run(p.env, args, row, out)
 	} else {
 		err = p.kernel(args, rows, out)
@@ -85,11 +94,13 @@ func (p *pacer) single(args []*types.Column, rows types.Selection, out *types.Co
 	if err != nil {
 		return err
 	}
-	switch made := size(out, row); {
-	case made >= memory.Large:
-		return cmp.Or(types.CheckLength(made), p.env.Pass(made), p.env.Interrupted())
-	case bytes+made < tinyBytes && p.flat:
-		return nil
+	return p.settle(out, row)
+}
+
+// settle counts one result if it is large, and polls.
+func (p *pacer) settle(out *types.Column, row int) error {
+	if bytes := size(out, row); bytes >= memory.Large {
+		return cmp.Or(types.CheckLength(bytes), p.env.Pass(bytes), p.env.Interrupted())
 	}
 	return p.env.Interrupted()
 }

@@ -22,9 +22,10 @@ type quantifier struct {
 	operands [2]*types.Column
 	open     types.Selection
 
-	isMembership bool       // the operator only asks whether the value is among the elements
-	array        *invariant // set if members may stand in for comparing
-	generation   int        // of the array in members
+	isMembership bool          // the operator only asks whether the value is among the elements
+	value, part  *types.Column // for search
+	array        *invariant    // set if members may stand in for comparing
+	generation   int           // of the array in members
 	members      *keyset.Set
 	hasNull      bool
 }
@@ -42,7 +43,7 @@ func (s *Scope) quantified(e *expr.Expr, array *invariant) functions.Kernel {
 		membership = expr.Equal
 	}
 	if q.isMembership = e.Func.Comparison == membership && elem.Ordered(); q.isMembership {
-		q.array = array
+		q.array, q.value, q.part = array, left.Null(), elem.NewColumn(0)
 	}
 	return q.run
 }
@@ -70,11 +71,18 @@ func (q *quantifier) run(args []*types.Column, rows types.Selection, out *types.
 	return q.scan(args, rows, out)
 }
 
+// firstRowOnly pairs each of as many elements as search compares at a time with row 0.
+var firstRowOnly [32]int32
+
 // search tests the membership of one value, for which scan would make a batch of each element.
 func (q *quantifier) search(args []*types.Column, row int, out *types.Column) {
 	array, found := types.Values[types.Array](args[1])[row], false
-	for k, n := 0, array.Elements.Len(); k < n && !found; k++ {
-		found = args[0].Compare(row, array.Elements, k) == 0
+	q.value.Set(0, args[0], row)
+	for lo, n := 0, array.Elements.Len(); lo < n && !found; lo += len(firstRowOnly) {
+		hi := min(lo+len(firstRowOnly), n)
+		q.part.View(array.Elements, lo, hi)
+		q.open = q.part.Unequal(types.FirstRows(hi-lo), q.value, firstRowOnly[:], q.open[:0])
+		found = len(q.open) < hi-lo
 	}
 	if types.Values[bool](out)[row] = found == q.decisive; !found && array.HasNull() {
 		out.SetNull(row)

@@ -13,19 +13,40 @@ import (
 type Sole struct {
 	// elements is those of an array to which nothing refers but the variable. Only a copy becomes that.
 	elements *types.Column
+	// fields is the same for a row. Of its columns only those in written are the row's alone.
+	fields  []*types.Column
+	written uint64
 	// chain is the kernel that they all use, as one that chains appends to its own last result.
 	chain functions.Kernel
 }
 
-// Release must be called before anything else may come to refer to the array.
+// Release must be called before anything else may come to refer to the array or row.
 func (s *Sole) Release() {
 	if s.Held() {
-		s.elements = nil
+		s.elements, s.fields = nil, nil
 	}
 }
 
-// Held reports whether s names any elements.
-func (s *Sole) Held() bool { return s.elements != nil }
+// Held reports whether s names an array or a row.
+func (s *Sole) Held() bool { return s.elements != nil || s.fields != nil }
+
+// SetField returns the variable's row with a field set to the one row of value.
+func (s *Sole) SetField(row types.Row, field int, value *types.Column) types.Row {
+	if s.fields == nil || &s.fields[0] != &row.Columns[0] {
+		s.fields, s.written = slices.Clone(row.Columns), 0
+		for i, c := range s.fields {
+			if i != field && c.Len() > 1 {
+				s.fields[i] = c.Slice(row.Index, row.Index+1)
+			}
+		}
+	}
+	if bit := uint64(1) << field; s.written&bit != 0 && s.fields[field].Type == value.Type {
+		s.fields[field].Set(0, value, 0)
+	} else {
+		s.fields[field], s.written = value.Clone(0, 1), s.written|bit
+	}
+	return types.Row{Type: row.Type, Columns: s.fields}
+}
 
 func isBuiltin(e *expr.Expr, names ...string) bool {
 	return e.Kind == expr.Call && e.Func.OID == 0 && slices.Contains(names, e.Func.Name)
@@ -87,14 +108,14 @@ func setInPlace(array types.Array, args []*types.Column) (done bool, err error) 
 	if !follows(array.Dims, list) {
 		return false, nil
 	}
-	return appendInPlace(array, args)
+	return true, lengthen(array, gapBefore(array, list[0]), args[1], 0, 1)
 }
 
 func appendInPlace(array types.Array, args []*types.Column) (done bool, err error) {
 	if len(array.Dims) != 1 {
 		return false, nil
 	}
-	return true, lengthen(array, args[1], 0, 1)
+	return true, lengthen(array, 0, args[1], 0, 1)
 }
 
 func concatenateInPlace(array types.Array, args []*types.Column) (done bool, err error) {
@@ -102,27 +123,33 @@ func concatenateInPlace(array types.Array, args []*types.Column) (done bool, err
 	if len(array.Dims) != 1 || len(added.Dims) != 1 {
 		return false, nil
 	}
-	return true, lengthen(array, added.Elements, 0, added.Elements.Len())
+	return true, lengthen(array, 0, added.Elements, 0, added.Elements.Len())
 }
 
-// Shares reports whether the result, or the state of a function, may come to refer to the array in a parameter.
-func (f *Formula) Shares(param int) bool { return slices.Contains(f.shared, param) }
+// Inspected returns the argument to which the result of e cannot refer, as it reads only an element, a
+// bound or a field of that, or -1.
+func Inspected(e *expr.Expr) int {
+	switch {
+	case e.Kind == expr.Element || e.Kind == expr.Field || isBuiltin(e, measuresOfShape...):
+		return 0
+	case e.Kind == expr.AnyOf || e.Kind == expr.AllOf:
+		return 1
+	}
+	return -1
+}
 
-// sharedParams lists the arrays that e does more with than read an element or a bound, or update the
+// sharedParams lists the arrays and rows that e does more with than inspect them, or update the
 // variable updated, which may be nil.
 func (f *Formula) sharedParams(e, updated *expr.Expr) (params []int) {
-	if k := Position(f.layout, e); k >= 0 && e.Type.Underlying().Elem != nil {
+	if k := Position(f.layout, e); k >= 0 && nests(e.Type) {
 		return []int{f.params[k]}
 	}
-	inspected := -1
-	switch {
-	case e.Kind == expr.Element || isBuiltin(e, measuresOfShape...) || updated != nil && isUpdateOf(e, updated):
-		inspected = 0
-	case e.Kind == expr.AnyOf || e.Kind == expr.AllOf:
-		inspected = 1
+	spared := Inspected(e)
+	if updated != nil && isUpdateOf(e, updated) {
+		spared = 0
 	}
 	for i, arg := range e.Args {
-		if i != inspected || arg.Kind != expr.Var {
+		if i != spared || arg.Kind != expr.Var {
 			params = append(params, f.sharedParams(arg, nil)...)
 		}
 	}

@@ -64,7 +64,7 @@ func (c code) run() (err error) {
 	return nil
 }
 
-// Record returns a tape that reads params. soles is nil, or has an entry for each that may be an array.
+// Record returns a tape that reads params. soles is nil, or has an entry for each that may be an array or a row.
 // Unless target is negative, the result is to replace that parameter, which Run may therefore overwrite.
 func (f *Formula) Record(params []*types.Column, soles []Sole, target int) *Tape {
 	t := &Tape{formula: f, scope: Scope{Env: f.env}}

@@ -13,6 +13,7 @@ type apply struct {
 	env         *functions.Env
 	left, right operator
 	variables   []*eval.Variable // by column of the left
+	replay      *replay          // nil, or right
 	ahead       *foresight
 	pace        pace
 	output      pairing
@@ -42,6 +43,11 @@ func (b builder) apply(node *plan.Apply) operator {
 	a.right = inner.build(node.Right)
 	a.pace = b.pace(b.scope.Since(mark).Volatile)
 	b.scope.Undeclare(len(a.variables))
+	if a.pairs {
+		if a.replay = b.replaying(a.right, layoutOf(node.Right), layoutOf(node.Left), a.variables, b.scope.Since(mark)); a.replay != nil {
+			a.right = a.replay
+		}
+	}
 	return a
 }
 
@@ -83,12 +89,16 @@ func (a *apply) advance() (err error) {
 	case len(a.pending) == 0:
 		a.outer, err = pull(a.env, a.left)
 		if a.leftEnded = a.outer == nil; !a.leftEnded {
-			a.pending = a.outer.Rows
+			if a.pending = a.outer.Rows; a.replay != nil {
+				return a.replay.look(a.outer)
+			}
 		}
 		return err
 	case !a.running:
 		a.ahead.advance(a.pending, a.bind)
-		a.running, a.matched = true, false
+		if a.running, a.matched = true, false; a.replay != nil {
+			a.replay.choose(a.pending[0])
+		}
 		return a.right.Open()
 	}
 	batch, err := pull(a.env, a.right)

@@ -39,10 +39,13 @@ type recall struct {
 var identicalIfEqual = functions.Args(types.Int2, types.Int4, types.Int8, types.OIDType, types.Bool, types.Text, types.Varchar,
 	types.UUID, types.Date, types.Timestamp, types.TimestampTZ)
 
+func recallable(params []*expr.Expr, watch eval.Watch) bool {
+	return !watch.Volatile && !slices.ContainsFunc(params, func(e *expr.Expr) bool { return !slices.Contains(identicalIfEqual, e.Type.Underlying()) })
+}
+
 // recalling returns a kernel with the results of subplan, which takes only params.
 func (b builder) recalling(subplan functions.Kernel, params []*expr.Expr, watch eval.Watch) functions.Kernel {
-	isKey := func(e *expr.Expr) bool { return slices.Contains(identicalIfEqual, e.Type.Underlying()) }
-	if watch.Volatile || slices.ContainsFunc(params, func(e *expr.Expr) bool { return !isKey(e) }) {
+	if !recallable(params, watch) {
 		return subplan
 	}
 	return (&recall{builder: b, subplan: subplan, params: params, watch: watch, memory: account{env: b.Env}}).run
@@ -71,19 +74,23 @@ func (r *recall) run(args []*types.Column, rows types.Selection, out *types.Colu
 	for _, i := range rows {
 		out.Set(int(i), r.answers, int(ids[i]))
 	}
-	if r.rows += len(rows); !r.pays() {
+	if r.rows += len(rows); !recallPays(r.Env, r.seen, r.memory.bytes, r.rows) {
 		r.forget()
 		r.ended = true
 	}
 	return nil
 }
 
-func (r *recall) pays() bool {
-	most := maxRecalledBytes
-	if limit := r.Env.MemoryLimit; limit > 0 {
-		most = min(most, limit/recalledShare)
+func recallRoom(env *functions.Env) int {
+	if env.MemoryLimit > 0 {
+		return min(maxRecalledBytes, env.MemoryLimit/recalledShare)
 	}
-	return r.seen.Bytes()+r.memory.bytes <= most && (r.rows < trialRows || r.rows-r.seen.Len() >= r.rows/rarestRepeat)
+	return maxRecalledBytes
+}
+
+// recallPays takes the values seen in so many rows, and the size of what is kept for them.
+func recallPays(env *functions.Env, seen *keyset.Set, bytes, rows int) bool {
+	return seen.Bytes()+bytes <= recallRoom(env) && (rows < trialRows || rows-seen.Len() >= rows/rarestRepeat)
 }
 
 func (r *recall) forget() {

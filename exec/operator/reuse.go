@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"slices"
 	"weak"
 
 	"github.com/pgflat/pgflat/internal/types"
@@ -10,8 +11,12 @@ import (
 
 // Spare lets the executions of one plan in one session share their operators, as making those is
 // half the cost of a statement that works by key. To them a new execution is like a new value of an
-// outer variable. The pointer is weak, so an idle statement keeps no rows or buffers alive.
-type Spare struct{ last weak.Pointer[Execution] }
+// outer variable. The pointers are weak, so an idle statement keeps no rows or buffers alive.
+type Spare struct {
+	kept []weak.Pointer[Execution] // more than one if the plan has run within itself
+}
+
+const mostSpares = 16
 
 // openTable is a table that the operators read, which a restart brings up to date in place.
 type openTable struct {
@@ -37,12 +42,15 @@ func restarts(node plan.Node) bool {
 	return false
 }
 
-// take returns the last execution, ready to be opened for rt, or nil if it cannot be used again.
+// take returns an earlier execution, ready to be opened for rt, or nil if none can be used again.
 func (s *Spare) take(p *plan.Plan, rt *Runtime) *Execution {
 	if s == nil || rt.pages(p) {
 		return nil
 	}
-	x := s.last.Value()
+	var x *Execution
+	for i := 0; i < len(s.kept) && (x == nil || !x.idle); i++ {
+		x = s.kept[i].Value()
+	}
 	if x == nil || !x.idle || x.Env != rt.Env || x.Stepwise != rt.Stepwise || rt.Analyze || x.scope.Outdated() {
 		return nil
 	}
@@ -57,6 +65,7 @@ func (s *Spare) take(p *plan.Plan, rt *Runtime) *Execution {
 // offer keeps a new execution, if its operators could serve another.
 func (s *Spare) offer(x *Execution) {
 	if s != nil && !x.once && !x.Analyze {
-		s.last = weak.Make(x)
+		s.kept = slices.DeleteFunc(s.kept, func(p weak.Pointer[Execution]) bool { other := p.Value(); return other == nil || other.root == nil })
+		s.kept = append(s.kept[:min(len(s.kept), mostSpares-1)], weak.Make(x))
 	}
 }

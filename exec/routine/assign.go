@@ -118,28 +118,28 @@ func (f *frame) assignFrom(t target, expression *query) error {
 
 func (f *frame) assignField(t target, value *types.Column) (err error) {
 	current, name := f.values[t.slot], f.variables[t.slot].name
-	fields := current.Type.Fields
-	i := slices.IndexFunc(fields, func(field types.Field) bool { return field.Name == t.field })
+	fields, i := current.Type.Fields, 0
+	for i < len(fields) && fields[i].Name != t.field {
+		i++
+	}
 	switch {
 	case fields == nil && current.Type.Is(types.Record):
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `record "%s" is not assigned yet`, name).
 			WithDetail("The tuple structure of a not-yet-assigned record is indeterminate.")
-	case i < 0:
+	case i == len(fields):
 		return pgerr.New(pgerr.UndefinedColumn, `record "%s" has no field "%s"`, name, t.field)
 	}
-	row := types.Row{Type: current.Type, Columns: make([]*types.Column, len(fields))}
-	for k, field := range fields {
-		switch {
-		case k == i:
-		case current.IsNull(0):
-			row.Columns[k] = field.Type.Null()
-		default:
-			row.Columns[k] = fieldValue(types.Values[types.Row](current)[0], k)
+	if !fits(value, &fields[i]) {
+		if value, err = f.convert(value, fields[i]); err != nil {
+			return err
 		}
 	}
-	if row.Columns[i], err = f.convertField(value, fields[i]); err != nil {
-		return err
+	row := types.Values[types.Row](current)[0]
+	if current.IsNull(0) {
+		row = nullFields(current.Type)
 	}
+	row.Type = current.Type
+	row = f.sole[t.slot].SetField(row, i, value)
 	if err := row.Measure(); err != nil {
 		return err
 	}
@@ -211,7 +211,7 @@ func (p *parser) partAssignment(start int) step {
 		switch {
 		case err != nil:
 			return err
-		case f.sole[slot].Held(): // one element has changed, and has been converted
+		case f.sole[slot].Held() && !isRow(value.Type): // one element has changed, and has been converted
 			f.set(slot, value, 0)
 			return nil
 		}

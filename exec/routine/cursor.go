@@ -143,7 +143,7 @@ func (f *frame) open(slot int, options int32, q *query, params *frame) error {
 		return err
 	}
 	stmt := &pg.DeclareCursorStmt{Portalname: name, Options: options, Query: q.node}
-	if err = q.start(params).Declare(&params.resolver, q.copies(params), stmt); err != nil && pgerr.From(err).Code == pgerr.DuplicateCursor {
+	if err = q.prepare(params).Declare(&params.resolver, q.copies(params), stmt); err != nil && pgerr.From(err).Code == pgerr.DuplicateCursor {
 		return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already in use`, name)
 	}
 	return err

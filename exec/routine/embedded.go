@@ -1,11 +1,8 @@
 package routine
 
 import (
-	"slices"
-
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/sql/parse"
 )
 
 // into is an INTO clause; it has no targets if there is none.
@@ -112,98 +109,6 @@ func (p *parser) perform() step {
 	}
 }
 
-// dynamic is EXECUTE's text and its USING list.
-type dynamic struct {
-	text  *query
-	using []*query
-
-	// The latest short text keeps its plan, if it is one statement: a first may change what a second means.
-	latest  string
-	queries []*query
-}
-
-const longestKeptText = 4 << 10
-
-func (p *parser) execute() step {
-	d, in := &dynamic{text: p.expression("into", "using", ";")}, into{}
-	p.acts, p.commits = true, p.commits+1
-	for !p.at(";") {
-		if in.targets == nil && p.accept("into") {
-			in = p.into()
-		} else {
-			p.expect("using")
-			d.using = p.expressions("into", ";")
-		}
-	}
-	return func(f *frame) error {
-		result, err := d.run(f)
-		if f.rowCount = max(result.Processed, 0); err != nil || in.targets == nil {
-			return err
-		}
-		return in.store(f, result, false)
-	}
-}
-
-// dynamic parses what follows EXECUTE where INTO cannot, up to stop.
-func (p *parser) dynamic(stop string) *dynamic {
-	d := &dynamic{text: p.expression("using", stop)}
-	p.acts = true
-	if p.accept("using") {
-		d.using = p.expressions(stop)
-	}
-	return d
-}
-
-// prepare returns the statements, and the frame in which they run. It has the USING list as $1, $2, ...,
-// any transition tables, and no names.
-func (d *dynamic) prepare(f *frame) (queries []*query, params *frame, err error) {
-	text, valid, err := d.text.text(f)
-	if err != nil {
-		return nil, nil, err
-	}
-	if !valid {
-		return nil, nil, pgerr.New(pgerr.NullValueNotAllowed, "query string argument of EXECUTE is null")
-	}
-	params = (&Program{variables: make([]variable, len(d.using))}).newFrame(f.host, nil)
-	for i, q := range d.using {
-		if params.values[i], err = q.value(f); err != nil {
-			return nil, nil, err
-		}
-	}
-	params.tables, params.values = f.tables, append(params.values, f.values[len(f.variables):]...)
-	queries, err = d.parse(text)
-	return queries, params, err
-}
-
-func (d *dynamic) parse(text string) (queries []*query, err error) {
-	isStale := func(q *query) bool { return q.statement != nil && !q.statement.IsFresh() }
-	if text == d.latest && !slices.ContainsFunc(d.queries, isStale) {
-		return d.queries, nil
-	}
-	names := &scope{}
-	for i := range d.using {
-		names.numbered = append(names.numbered, i)
-	}
-	statements, err := parse.SQL(text)
-	for _, statement := range statements {
-		queries = append(queries, &query{node: statement.Node, context: `SQL statement "` + text + `"`, scope: names})
-	}
-	if len(queries) == 1 && len(text) <= longestKeptText {
-		d.latest, d.queries = text, queries
-	}
-	return queries, err
-}
-
-// run returns the result of the last statement.
-func (d *dynamic) run(f *frame) (result Result, err error) {
-	queries, params, err := d.prepare(f)
-	for i := 0; err == nil && i < len(queries); i++ {
-		result, err = queries[i].run(params, allRows)
-	}
-	f.unsettle()
-	return result, err
-}
-
 // rowSource returns the query of FOR or RETURN QUERY, and the frame in which it runs.
 type rowSource func(*frame) (*query, *frame, error)
 
@@ -215,18 +120,6 @@ func (p *parser) rowSource(stop string) rowSource {
 	q := p.sql("", p.span(stop), "SQL statement")
 	p.noteEffects(q)
 	return func(f *frame) (*query, *frame, error) { return q, f, nil }
-}
-
-// soleQuery is prepare for a text that must be one statement.
-func (d *dynamic) soleQuery(f *frame) (*query, *frame, error) {
-	queries, params, err := d.prepare(f)
-	switch {
-	case err != nil:
-		return nil, nil, err
-	case len(queries) != 1:
-		return nil, nil, pgerr.New(pgerr.InvalidCursorDefinition, "cannot open multi-query plan as cursor")
-	}
-	return queries[0], params, nil
 }
 
 // noteEffects takes note of what a statement may do besides reading.

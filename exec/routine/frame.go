@@ -20,6 +20,7 @@ type frame struct {
 	emitted []*types.Column
 	// tables has the names of a trigger's transition tables, whose rows follow the variables in values.
 	tables tableNames
+	event  Event
 
 	at       *place
 	epoch    int  // the host's, or 0 if that may have changed
@@ -109,6 +110,12 @@ func (f *frame) setRow(slot int, row types.Row) { overwrite(f.writable(slot, row
 func define[T any](f *frame, slot int, t types.Of[T], v T) {
 	f.types[slot].Type = t.Type
 	overwrite(f.writable(slot, t.Type), v)
+}
+
+// defineAs gives a variable the type and the one row of value.
+func (f *frame) defineAs(slot int, value *types.Column) {
+	f.types[slot].Type = value.Type
+	f.set(slot, value, 0)
 }
 
 func overwrite[T any](c *types.Column, v T) {

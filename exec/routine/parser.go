@@ -37,9 +37,7 @@ func (program *Program) parsePLpgSQL(params *scope) (err error) {
 	p.tokens = must(parse.Tokens(p.text))
 	p.found = p.declare("found")
 	if p.function.Routine.Result.Is(types.Trigger) {
-		for _, name := range triggerVariables {
-			p.declare(name)
-		}
+		p.declareTriggerVariables()
 	}
 	p.options()
 	block := p.block(p.label())

@@ -23,6 +23,7 @@ type Program struct {
 	variables []variable
 	outputs   []int // the variables that are OUT parameters
 	found     int   // the variable FOUND, which those of a trigger follow
+	named     []triggerVariable
 	conflict  bind.Conflict
 	body      step
 

@@ -44,19 +44,14 @@ func (q *query) prepare(f *frame) Statement {
 	return q.statement
 }
 
-// start is prepare for a statement that is about to run.
-func (q *query) start(f *frame) Statement {
+func (q *query) run(f *frame, limit int64) (Result, error) {
 	statement := q.prepare(f)
 	for _, u := range q.uses {
 		if u.slot < len(f.sole) && f.sole[u.slot].Held() && statement.Shares(u.slot) {
 			f.sole[u.slot].Release()
 		}
 	}
-	return statement
-}
-
-func (q *query) run(f *frame, limit int64) (Result, error) {
-	result, err := q.start(f).Run(&f.resolver, f.values, limit)
+	result, err := statement.Run(&f.resolver, f.values, limit)
 	f.unsettle()
 	return result, q.blame(err)
 }
@@ -81,7 +76,7 @@ func (q *query) each(f *frame, lazily bool, use func(Result) error) error {
 		return use(result)
 	}
 	var stop error
-	err := q.start(f).Each(&f.resolver, q.copies(f), func(part Result) error {
+	err := q.prepare(f).Each(&f.resolver, q.copies(f), func(part Result) error {
 		stop = use(part)
 		return stop
 	})
@@ -97,7 +92,9 @@ func (q *query) copies(f *frame) func() []*types.Column {
 	return func() []*types.Column {
 		params := make([]*types.Column, len(f.values))
 		for _, u := range q.uses {
-			params[u.slot] = f.values[u.slot].Clone(0, 1)
+			if params[u.slot] = f.values[u.slot].Clone(0, 1); u.slot < len(f.sole) {
+				f.sole[u.slot].Release()
+			}
 		}
 		return params
 	}

@@ -86,12 +86,17 @@ func (p *parser) emitExpression() step {
 
 // emit adds one value to the result.
 func (f *frame) emit(value *types.Column) error {
-	if want := f.out.Type; value.Type == want && want.OID != types.Record.OID {
+	switch want := f.out.Type; {
+	case value.Type == want && want.OID != types.Record.OID:
 		return f.keep(value)
-	} else if isRow(want) && !value.IsNull(0) {
-		if !isRow(value.Type) {
-			return pgerr.New(pgerr.DatatypeMismatch, "cannot return non-composite value from function returning composite type")
-		}
+	case !isRow(want):
+	case value.IsNull(0) && want.Base == nil:
+		f.out.AppendNull()
+		return f.account(f.out.Len() - 1)
+	case value.IsNull(0):
+	case !isRow(value.Type):
+		return pgerr.New(pgerr.DatatypeMismatch, "cannot return non-composite value from function returning composite type")
+	default:
 		if err := checkShape(types.Values[types.Row](value)[0].Type.Fields, want.Fields, "returned record type does not match expected record type"); err != nil {
 			return err
 		}

@@ -10,8 +10,8 @@
 //     expression lasts until its frame evaluates it again or assigns. Whatever keeps one must copy it.
 //   - A frame keeps its expressions as tapes over its variables' columns. Only a SQL statement or a call can
 //     change what they mean, so the session is asked about that only after one.
-//   - An array is overwritten only while its variable is the sole reference to it. Whatever reads a
-//     variable for more than an element or a bound releases that claim first.
+//   - An array or row is overwritten only while its variable is the sole reference to it. Whatever reads
+//     a variable for more than an element, a bound or a field releases that claim first.
 //   - A Program belongs to one session. All state of a call is in its frame, so calls may recurse.
 package routine
 
@@ -28,6 +28,8 @@ import (
 type Host interface {
 	Env() *functions.Env
 	Prepare(node *pg.Node) Statement
+	// RunAlike runs a text that differs only in its literals from some that have been exemplified.
+	RunAlike(text string) (result Result, ran bool, err error)
 	Type(name *pg.TypeName) (types.Field, error)
 	// Conversion returns the formula that converts its parameter as on assignment or, failing that, through text.
 	Conversion(from *types.Type, to types.Field) (*eval.Formula, error)
@@ -56,8 +58,10 @@ type Statement interface {
 	Declare(variables bind.Variables, params func() []*types.Column, stmt *pg.DeclareCursorStmt) error
 	// Formula returns what the statement amounts to if it is one expression and reads no rows, or else nil.
 	Formula(variables bind.Variables, params []*types.Column) (*eval.Formula, error)
-	// Shares reports whether the statement, as last bound, may leave a reference to the array in a parameter.
+	// Shares reports whether the statement, as last bound, may leave a reference to the array or row in a parameter.
 	Shares(param int) bool
+	// Exemplify tells the host that the statement, which has no variables, has just run, and was read from text.
+	Exemplify(text string)
 	// IsFresh reports whether the statement's literals mean what they would if it were read anew.
 	IsFresh() bool
 }
@@ -83,9 +87,9 @@ func (r Result) row(i int) types.Row {
 }
 
 func nullFields(t *types.Type) types.Row {
-	row := types.Row{Type: t}
-	for _, field := range t.Fields {
-		row.Columns = append(row.Columns, field.Type.Null())
+	row := types.Row{Type: t, Columns: make([]*types.Column, len(t.Fields))}
+	for i, field := range t.Fields {
+		row.Columns[i] = field.Type.Null()
 	}
 	return row
 }

@@ -1,14 +1,47 @@
 package routine
 
 import (
+	"slices"
+
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-// triggerVariables are declared in a trigger function, in the order in which Fire gives them values.
-var triggerVariables = []string{
-	"new", "old", "tg_name", "tg_relname", "tg_table_name", "tg_table_schema", "tg_when", "tg_level", "tg_op", "tg_relid",
-	"tg_nargs", "tg_argv",
+// triggerVariable is a variable that a trigger function may use.
+type triggerVariable struct {
+	name   string
+	define func(f *frame, slot int, e *Event)
+}
+
+var triggerVariables = []triggerVariable{
+	{"new", func(f *frame, slot int, e *Event) { f.defineAs(slot, e.New) }},
+	{"old", func(f *frame, slot int, e *Event) { f.defineAs(slot, e.Old) }},
+	{"tg_name", func(f *frame, slot int, e *Event) { define(f, slot, types.Name, e.Name) }},
+	{"tg_relname", func(f *frame, slot int, e *Event) { define(f, slot, types.Name, e.Table.Name.Name) }},
+	{"tg_table_name", func(f *frame, slot int, e *Event) { define(f, slot, types.Name, e.Table.Name.Name) }},
+	{"tg_table_schema", func(f *frame, slot int, e *Event) { define(f, slot, types.Name, e.Table.Name.Schema) }},
+	{"tg_when", func(f *frame, slot int, e *Event) { define(f, slot, types.Text, e.When) }},
+	{"tg_level", func(f *frame, slot int, e *Event) { define(f, slot, types.Text, e.Level) }},
+	{"tg_op", func(f *frame, slot int, e *Event) { define(f, slot, types.Text, e.Operation) }},
+	{"tg_relid", func(f *frame, slot int, e *Event) { define(f, slot, types.OIDType, e.Table.OID) }},
+	{"tg_nargs", func(f *frame, slot int, e *Event) { define(f, slot, types.Int4, int32(len(e.Arguments))) }},
+	{"tg_argv", func(f *frame, slot int, e *Event) {
+		dims := []types.Dimension{{Length: int32(len(e.Arguments))}}
+		if define(f, slot, types.Text.ArrayOf(), types.Array{Elements: types.Text.Column(e.Arguments...), Dims: dims}); len(e.Arguments) == 0 {
+			f.values[slot].SetNull(0)
+		}
+	}},
+}
+
+// declareTriggerVariables declares those that the body names.
+func (p *parser) declareTriggerVariables() {
+	for _, v := range triggerVariables {
+		if slices.ContainsFunc(p.tokens, func(token parse.Token) bool { return token.Name == v.name }) {
+			p.declare(v.name)
+			p.named = append(p.named, v)
+		}
+	}
 }
 
 // Event is one firing of a trigger.
@@ -25,26 +58,10 @@ type Event struct {
 
 // Fire runs a trigger function, and returns the row that it returns, or NULL.
 func (p *Program) Fire(host Host, e Event) (*types.Column, error) {
-	f, slot := p.newFrame(host, e.New.Type.NewColumn(1)), p.found
-	next := func() int { slot++; return slot }
-	for _, row := range []*types.Column{e.New, e.Old} {
-		f.set(next(), row, 0)
-		f.types[slot].Type = row.Type
-	}
-	for _, name := range []string{e.Name, e.Table.Name.Name, e.Table.Name.Name, e.Table.Name.Schema} {
-		define(f, next(), types.Name, name)
-	}
-	for _, text := range []string{e.When, e.Level, e.Operation} {
-		define(f, next(), types.Text, text)
-	}
-	define(f, next(), types.OIDType, e.Table.OID)
-	define(f, next(), types.Int4, int32(len(e.Arguments)))
-	arguments := types.Array{}
-	if len(e.Arguments) > 0 {
-		arguments = types.Array{Elements: types.Text.Column(e.Arguments...), Dims: []types.Dimension{{Length: int32(len(e.Arguments))}}}
-	}
-	if define(f, next(), types.Text.ArrayOf(), arguments); len(e.Arguments) == 0 {
-		f.values[slot].SetNull(0)
+	f := p.newFrame(host, e.New.Type.NewColumn(1))
+	f.event = e
+	for i, v := range p.named {
+		v.define(f, p.found+1+i, &f.event)
 	}
 	f.tables = tableNames{e.Tables[0], e.Tables[1]}
 	for _, rows := range e.Changed {
