@@ -46,6 +46,7 @@ var suites = []suite{
 	{"churn", churnSuite},
 	{"migrations", migrations.run},
 	{"documents", documents.run},
+	{"routines", routines.run},
 	{"reflection", reflectionSuite},
 	{"analytic", analyticSuite(500_000)},
 	{"analytic-large", analyticSuite(5_000_000)},
