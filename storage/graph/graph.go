@@ -95,10 +95,11 @@ type field struct {
 
 var knownFields sync.Map // from reflect.Type to []field
 
-func fieldsOf(t reflect.Type) (fields []field) {
+func fieldsOf(t reflect.Type) []field {
 	if known, ok := knownFields.Load(t); ok {
 		return known.([]field)
 	}
+	var fields []field
 	for f := range t.Fields() {
 		if f.Tag.Get("stored") != "-" {
 			fields = append(fields, field{f.Name, f.Index[0]})

@@ -13,6 +13,7 @@ package wal
 import (
 	"math/rand/v2"
 	"sync"
+	"time"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage/disk"
@@ -47,6 +48,8 @@ type Log struct {
 	allocated int64
 
 	appended, synced Position
+
+	gathering gathering
 }
 
 // Append adds a record, whose first FrameSize bytes are left for the log to fill in.
@@ -66,6 +69,7 @@ func (l *Log) Append(record []byte) (Position, error) {
 	}
 	l.end = next
 	l.appended++
+	l.gathering.reach(l.appended)
 	return l.appended, nil
 }
 
@@ -87,11 +91,14 @@ func (l *Log) Sync(through Position) error {
 }
 
 func (l *Log) syncGroup() {
-	file, position, offset := l.file, l.appended, l.end.offset
 	l.syncing = true
+	l.gathering.await(&l.mu, l.appended)
+	file, position, offset := l.file, l.appended, l.end.offset
 	l.mu.Unlock()
+	start := time.Now()
 	err := file.Sync()
 	l.mu.Lock()
+	l.gathering.expect(l.appended+position-l.synced, time.Since(start))
 	if l.syncing = false; l.fail(err) == nil {
 		l.synced, l.end.synced = position, offset
 	}
