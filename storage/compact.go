@@ -2,6 +2,7 @@ package storage
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/types"
@@ -66,16 +67,20 @@ func (ps Parts) merged(table *catalog.Table) *Segment {
 	merged := newSegment(table, ps[0].first, live)
 	offsets := make([]int64, 0, live)
 	var ordinals []int64
-	for _, p := range ps {
-		p.eachBatch(table, func(columns []*types.Column, rows types.Selection, lo int) {
-			ordinals = ordinals[:0]
-			for _, i := range rows {
-				ordinals = append(ordinals, p.Ordinals[lo+int(i)])
-				offsets = append(offsets, p.id(lo+int(i))-merged.first)
-			}
-			merged = merged.extended(columns, rows, ordinals, p.originsAt(rows, lo), live)
-		})
+	positions := make([]int, len(table.Columns))
+	for i := range positions {
+		positions[i] = i
 	}
+	_ = ps.Scan(context.Background(), table, positions, func(p Part, lo int, batch types.Batch) error { // nothing fails
+		ordinals = ordinals[:0]
+		for _, i := range batch.Rows {
+			ordinals = append(ordinals, p.Ordinals[lo+int(i)])
+			offsets = append(offsets, p.id(lo+int(i))-merged.first)
+		}
+		originOf := func(k int) origin { return p.origins.of(lo + int(batch.Rows[k])) }
+		merged = merged.extended(batch.Columns, batch.Rows, ordinals, originOf, live)
+		return nil
+	})
 	if offsets[live-1] != int64(live-1) {
 		merged.offsets = offsets
 	}

@@ -56,20 +56,6 @@ func (tx *Tx) settled(ctx context.Context, table *catalog.Table, def *catalog.In
 	return err
 }
 
-// Peek is the Table of Newest, for a caller that is done with it before the next write. That write
-// then need not copy the overlay.
-func (tx *Tx) Peek(oid types.OID) *Table {
-	return (&Snapshot{tx: tx, root: tx.db.root.Load(), catalog: tx.Catalog(), overlays: tx.overlays}).Table(oid)
-}
-
-// Wrote reports whether the transaction has added a row since the snapshot was taken.
-func (s *Snapshot) Wrote(table *catalog.Table, id RowID) bool {
-	if o := s.overlays.get(table.Storage); o != nil {
-		return id >= o.nextID
-	}
-	return id >= firstPrivateID
-}
-
 // suspect is an added row that may repeat a key of a deferrable index.
 type suspect struct {
 	index types.OID

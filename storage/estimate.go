@@ -1,10 +1,14 @@
 package storage
 
 import (
+	"context"
 	"math/rand/v2"
+	"slices"
 
+	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/index"
 )
 
 // A sample keeps to a few segments, as each may have to be read from a file.
@@ -33,4 +37,105 @@ func (s *Snapshot) Sample(oid types.OID, position int) *types.Column {
 		p.Gather(position, values, rows)
 	}
 	return values
+}
+
+// Rows returns about how many rows a table has.
+func (s *Snapshot) Rows(oid types.OID) int {
+	table := s.catalog.ByOID(oid).(*catalog.Table)
+	rows := s.rootOf(table).stored(table.Storage).live
+	if o := s.overlays.get(table.Storage); o != nil {
+		rows += o.added.Live() - len(o.deleted)
+	}
+	return max(0, rows)
+}
+
+// RowsPerValue estimates how many rows share a value of the first key of a B-tree index.
+func (s *Snapshot) RowsPerValue(ctx context.Context, def *catalog.Index) (float64, error) {
+	const samples = 32
+	t := s.table(s.catalog.ByOID(def.Table).(*catalog.Table))
+	runs, err := t.Entries(ctx, def)
+	if err != nil || len(t.Parts()) == 0 {
+		return 1, err
+	}
+	places := make([]Place, samples)
+	for i := range places {
+		part := i * len(t.Parts()) / samples
+		places[i] = Place{part, i * t.Parts()[part].Len() / samples}
+	}
+	keys, err := t.tx.keysAt(t.def, def, t.Parts(), places)
+	if err != nil || len(keys.Rows) == 0 {
+		return 1, err
+	}
+	// A value is sampled in proportion to its rows, which the harmonic mean undoes.
+	var spans index.Spans
+	var values float64
+	for _, row := range keys.Rows {
+		key := index.AppendKey(nil, &def.Keys[0], keys.Columns[0], int(row))
+		spans.Reset()
+		if spans.Add(runs, index.Bound{Key: key}, index.Bound{Key: key, After: true}); keys.Columns[0].IsNull(int(row)) {
+			values++
+		} else {
+			values += 1 / float64(max(1, spans.Len()))
+		}
+	}
+	return float64(len(keys.Rows)) / values, nil
+}
+
+// RowsComparing estimates for how many rows the first key of a B-tree index has one of outcomes when
+// it is compared with a value.
+func (s *Snapshot) RowsComparing(ctx context.Context, def *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error) {
+	runs, err := s.table(s.catalog.ByOID(def.Table).(*catalog.Table)).Entries(ctx, def)
+	key := index.AppendKey(nil, &def.Keys[0], value, 0)
+	cuts := [...]index.Bound{{Key: key[:1]}, {Key: key}, {Key: key, After: true}, {Key: key[:1], After: true}}
+	between := []expr.Comparison{expr.Less, expr.Equal, expr.Greater}
+	if def.Keys[0].Descending {
+		slices.Reverse(between)
+	}
+	var spans index.Spans
+	for i, outcome := range between {
+		if outcomes&outcome != 0 {
+			spans.Add(runs, cuts[i], cuts[i+1])
+		}
+	}
+	return spans.Len(), err
+}
+
+// Bytes estimates the size of a table's values from some rows of each part.
+func (s *Snapshot) Bytes(oid types.OID) (total int) {
+	const samples = 16
+	t := s.table(s.catalog.ByOID(oid).(*catalog.Table))
+	for _, part := range t.Parts() {
+		rows := make(types.Selection, min(samples, part.Len()))
+		for i := range rows {
+			rows[i] = int32(i * part.Len() / len(rows))
+		}
+		for position, column := range t.def.Columns {
+			values := column.Type.NewColumn(len(rows))
+			part.Gather(position, values, rows)
+			total += values.Bytes(types.FirstRows(len(rows))) * part.Len() / max(1, len(rows))
+		}
+	}
+	return total
+}
+
+// Bytes estimates the size of a database's tables, and reports whether there is such a database.
+func (s *Store) Bytes(database types.OID) (total int64, exists bool) {
+	s.mu.Lock()
+	all := s.sorted()
+	s.mu.Unlock()
+	for _, db := range all {
+		if db.OID != database {
+			continue
+		}
+		tx := db.Begin()
+		snapshot := tx.Snapshot()
+		for _, object := range snapshot.catalog.Objects() {
+			if table, ok := object.(*catalog.Table); ok {
+				total += int64(snapshot.Bytes(table.OID))
+			}
+		}
+		tx.Rollback()
+		return total, true
+	}
+	return 0, false
 }

@@ -119,7 +119,7 @@ func (tx *Tx) build(ctx context.Context, parts Parts, table *catalog.Table, def 
 		return err
 	}
 	live := parts.Live()
-	err = eachIndexedBatch(ctx, parts, table, def, func(p Part, lo int, rows types.Batch) error {
+	err = parts.Scan(ctx, table, table.IndexedColumns(def), func(p Part, lo int, rows types.Batch) error {
 		keys, err := tx.keysOf(table, def, rows)
 		if err != nil {
 			return err
@@ -144,30 +144,6 @@ func merging(ctx context.Context, runs index.Runs, merge func() index.Runs) (ind
 		return merge(), context.Cause(ctx)
 	}
 	return detach.Run(ctx, func() (index.Runs, error) { return merge(), nil })
-}
-
-// eachIndexedBatch visits the live rows of parts, counted from lo, with the columns that an index reads.
-func eachIndexedBatch(ctx context.Context, parts Parts, table *catalog.Table, def *catalog.Index, visit func(p Part, lo int, rows types.Batch) error) error {
-	columns, positions := make([]*types.Column, len(table.Columns)), table.IndexedColumns(def)
-	var live types.Selection
-	for _, p := range parts {
-		for _, position := range positions {
-			columns[position] = table.Columns[position].Type.NewColumn(0)
-		}
-		for lo := 0; lo < p.Len(); lo += types.BatchSize {
-			hi := min(lo+types.BatchSize, p.Len())
-			for _, position := range positions {
-				p.Read(position, columns[position], lo, hi)
-			}
-			if err := visit(p, lo, types.Batch{Columns: columns, Rows: p.Select(lo, hi, &live)}); err != nil {
-				return err
-			}
-		}
-		if err := context.Cause(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // keysOf returns the values that an index has for rows of its table.

@@ -105,7 +105,7 @@ func (t *Table) inversion(ctx context.Context, p Part, def *catalog.Index, key i
 func (t *Table) extendedInversion(ctx context.Context, v inversion, p Part, def *catalog.Index) (*inversion, error) {
 	var added []index.Posting
 	var found []terms.Term
-	err := eachIndexedBatch(ctx, Parts{p}, t.def, def, func(_ Part, lo int, rows types.Batch) error {
+	err := Parts{p}.Scan(ctx, t.def, t.def.IndexedColumns(def), func(_ Part, lo int, rows types.Batch) error {
 		known, _ := slices.BinarySearch(rows.Rows, int32(v.rows-lo))
 		if rows.Rows = rows.Rows[known:]; len(rows.Rows) == 0 {
 			return nil

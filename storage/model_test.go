@@ -89,16 +89,16 @@ func (f *fixture) lock(snapshot *Snapshot, keys ...int64) (Locked, []int64, erro
 func (f *fixture) read(snapshot *Snapshot) model {
 	found := model{}
 	parts := snapshot.Table(f.table.OID).Parts()
-	for _, p := range parts {
-		p.eachBatch(f.table, func(columns []*types.Column, rows types.Selection, _ int) {
-			for _, i := range rows {
-				key := types.Values[int64](columns[0])[i]
-				if found[key] = 0; !columns[1].IsNull(int(i)) {
-					found[key] = types.Values[[]float32](columns[1])[i][0]
-				}
+	require.NoError(f, parts.Scan(f.Context(), f.table, []int{0, 1}, func(_ Part, _ int, batch types.Batch) error {
+		columns := batch.Columns
+		for _, i := range batch.Rows {
+			key := types.Values[int64](columns[0])[i]
+			if found[key] = 0; !columns[1].IsNull(int(i)) {
+				found[key] = types.Values[[]float32](columns[1])[i][0]
 			}
-		})
-	}
+		}
+		return nil
+	}))
 	require.Equal(f, len(found), parts.Live(), "a key is repeated")
 	return found
 }
@@ -126,7 +126,7 @@ func (f *fixture) change(random *rand.Rand, tx *Tx, want model) {
 		}
 		return
 	case 1:
-		require.NoError(f, tx.Update(f.Context(), f.table, locked, f.columnsFor(found, value)))
+		require.NoError(f, tx.Update(f.Context(), f.table, locked, f.columnsFor(found, value), nil))
 	default:
 		require.NoError(f, f.insert(tx, value, absent...))
 		changed = absent

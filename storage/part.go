@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"context"
 	"math/bits"
 	"slices"
 	"sort"
@@ -38,25 +39,32 @@ func (p Part) Select(lo, hi int, scratch *types.Selection) types.Selection {
 	return rows
 }
 
-// eachBatch calls visit with the live rows of the part, which are counted from lo.
-func (p Part) eachBatch(table *catalog.Table, visit func(columns []*types.Column, rows types.Selection, lo int)) {
+// Scan visits the live rows, a batch at a time and counted from lo. The batches have views of the
+// table's columns at the given positions, and nil for the others.
+func (ps Parts) Scan(ctx context.Context, table *catalog.Table, positions []int, visit func(p Part, lo int, rows types.Batch) error) error {
 	columns := make([]*types.Column, len(table.Columns))
-	for i, column := range table.Columns {
-		columns[i] = column.Type.NewColumn(0)
+	for _, position := range positions {
+		columns[position] = table.Columns[position].Type.NewColumn(0)
 	}
-	var scratch types.Selection
-	for lo := 0; lo < p.Len(); lo += types.BatchSize {
-		hi := min(lo+types.BatchSize, p.Len())
-		for i, column := range columns {
-			p.Read(i, column, lo, hi)
+	var live types.Selection
+	for _, p := range ps {
+		for lo, hi := range types.Batches(p.Len()) {
+			rows := types.Batch{Columns: columns, Rows: p.Select(lo, hi, &live)}
+			if len(rows.Rows) == 0 {
+				continue
+			}
+			for _, position := range positions {
+				p.Read(position, columns[position], lo, hi)
+			}
+			if err := visit(p, lo, rows); err != nil {
+				return err
+			}
 		}
-		visit(columns, p.Select(lo, hi, &scratch), lo)
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
 	}
-}
-
-// originsAt returns the origin of each of some rows, which are counted from lo.
-func (p Part) originsAt(rows types.Selection, lo int) func(k int) origin {
-	return func(k int) origin { return p.origins.of(lo + int(rows[k])) }
+	return nil
 }
 
 // Parts is the rows of a table in ascending order of RowID. Its methods never write to it, but for

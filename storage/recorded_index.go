@@ -20,7 +20,7 @@ func (tx *Tx) CheckRecordedIndex(ctx context.Context, table *catalog.Table, def 
 	if def.IsPlain() && !limitsNonZeros(table, def) {
 		return nil
 	}
-	return eachIndexedBatch(ctx, tx.Newest().table(table).Parts(), table, def, func(_ Part, _ int, rows types.Batch) error {
+	return tx.Newest().table(table).Parts().Scan(ctx, table, table.IndexedColumns(def), func(_ Part, _ int, rows types.Batch) error {
 		return tx.admit(table, def, rows)
 	})
 }

@@ -63,10 +63,11 @@ func concurrentChange(updated bool) error {
 	return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to concurrent delete")
 }
 
-// referable returns the positions of the columns that a foreign key could refer to.
-func referable(table *catalog.Table) (positions []int) {
+// referable returns the positions of the columns that a foreign key could refer to, by other indexes
+// than those excepted.
+func referable(table *catalog.Table, except []*catalog.Index) (positions []int) {
 	for _, index := range table.Indexes {
-		if index.Unique {
+		if index.Unique && !slices.Contains(except, index) {
 			for _, number := range index.Columns() {
 				positions = append(positions, table.Position(number))
 			}
@@ -81,7 +82,7 @@ func (tx *Tx) keepsKeys(table *catalog.Table, id RowID, base *contents, newest R
 	seen := tx.first.table(table).parts
 	before, ok := seen.locate(id)
 	after, _ := base.parts.locate(newest)
-	return ok && !slices.ContainsFunc(referable(table), func(position int) bool {
+	return ok && !slices.ContainsFunc(referable(table, nil), func(position int) bool {
 		values := table.Columns[position].Type.NewColumn(2)
 		seen.Gather(position, values, []Place{before})
 		base.parts.Gather(position, values, []Place{after})
@@ -117,7 +118,8 @@ func (s *Snapshot) Lock(ctx context.Context, table *catalog.Table, ids []RowID, 
 	if tx.Isolation != ReadCommitted {
 		unseen = tx.first.stored(table.Storage).nextID
 	}
-	locked := Locked{Rows: rows[:0], ids: make([]RowID, 0, len(rows)), ordinals: make([]int64, 0, len(rows))}
+	room := make([]int64, 2*len(rows))
+	locked := Locked{Rows: rows[:0], ids: room[:0:len(rows)], ordinals: room[len(rows):][:0]}
 	repeats := repeatFinder(ids, rows)
 	for _, i := range rows {
 		switch id := ids[i]; {
@@ -194,9 +196,9 @@ func typeAt(table *catalog.Table, position int) *types.Type {
 
 // lockChangedKeys makes an update that changes a key exclude those who hold the row FOR KEY SHARE.
 // It reports whether no key changes.
-func (tx *Tx) lockChangedKeys(ctx context.Context, table *catalog.Table, old Locked, columns []*types.Column) (same bool, _ error) {
+func (tx *Tx) lockChangedKeys(ctx context.Context, table *catalog.Table, old Locked, columns []*types.Column, untouched []*catalog.Index) (same bool, _ error) {
 	same = true
-	for _, position := range referable(table) {
+	for _, position := range referable(table, untouched) {
 		var changed types.Selection
 		before := tx.Read(table, old, position)
 		for k, i := range old.Rows {

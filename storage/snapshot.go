@@ -1,13 +1,10 @@
 package storage
 
 import (
-	"context"
 	"slices"
 
-	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
-	"github.com/pgflat/pgflat/storage/index"
 )
 
 // Snapshot is the rows that one statement sees. Only its transaction's goroutine may call it; the
@@ -24,15 +21,26 @@ type Snapshot struct {
 
 // Table returns the rows of a table.
 func (s *Snapshot) Table(oid types.OID) *Table {
+	t := new(Table)
+	s.Show(oid, t)
+	return t
+}
+
+// Show makes t, which nobody reads any longer, what Table returns.
+func (s *Snapshot) Show(oid types.OID, t *Table) {
 	table := s.catalog.ByOID(oid).(*catalog.Table)
 	if s.tx.Isolation == Serializable && !s.Guarded && !slices.Contains(s.tx.read, table.Storage) {
 		s.tx.read = append(s.tx.read, table.Storage)
 	}
-	return s.table(table)
+	found, runs := t.found[:0], t.runs[:0]
+	*t = s.view(table)
+	t.found, t.runs = found, runs
 }
 
-func (s *Snapshot) table(table *catalog.Table) *Table {
-	return &Table{tx: s.tx, def: table, base: s.rootOf(table).table(table), own: s.overlays.get(table.Storage)}
+func (s *Snapshot) table(table *catalog.Table) *Table { return new(s.view(table)) }
+
+func (s *Snapshot) view(table *catalog.Table) Table {
+	return Table{tx: s.tx, def: table, base: s.rootOf(table).table(table), own: s.overlays.get(table.Storage)}
 }
 
 // rootOf returns the root that has a table's rows. As in PostgreSQL, a snapshot from before the
@@ -58,63 +66,19 @@ func (s *Snapshot) CheckReadable(oid types.OID) error {
 	return nil
 }
 
-// Rows returns about how many rows a table has.
-func (s *Snapshot) Rows(oid types.OID) int {
-	table := s.catalog.ByOID(oid).(*catalog.Table)
-	rows := s.rootOf(table).stored(table.Storage).live
+// Wrote reports whether the transaction has added a row since the snapshot was taken.
+func (s *Snapshot) Wrote(table *catalog.Table, id RowID) bool {
 	if o := s.overlays.get(table.Storage); o != nil {
-		rows += o.added.Live() - len(o.deleted)
+		return id >= o.nextID
 	}
-	return max(0, rows)
+	return id >= firstPrivateID
 }
 
-// RowsPerValue estimates how many rows share a value of the first key of a B-tree index.
-func (s *Snapshot) RowsPerValue(ctx context.Context, def *catalog.Index) (float64, error) {
-	const samples = 32
-	t := s.table(s.catalog.ByOID(def.Table).(*catalog.Table))
-	runs, err := t.Entries(ctx, def)
-	if err != nil || len(t.Parts()) == 0 {
-		return 1, err
-	}
-	places := make([]Place, samples)
-	for i := range places {
-		part := i * len(t.Parts()) / samples
-		places[i] = Place{part, i * t.Parts()[part].Len() / samples}
-	}
-	keys, err := t.tx.keysAt(t.def, def, t.Parts(), places)
-	if err != nil || len(keys.Rows) == 0 {
-		return 1, err
-	}
-	// A value is sampled in proportion to its rows, which the harmonic mean undoes.
-	var spans index.Spans
-	var values float64
-	for _, row := range keys.Rows {
-		key := index.AppendKey(nil, &def.Keys[0], keys.Columns[0], int(row))
-		spans.Reset()
-		if spans.Add(runs, index.Bound{Key: key}, index.Bound{Key: key, After: true}); keys.Columns[0].IsNull(int(row)) {
-			values++
-		} else {
-			values += 1 / float64(max(1, spans.Len()))
-		}
-	}
-	return float64(len(keys.Rows)) / values, nil
+// Peek is the Table of Newest, for a caller that is done with it before the next write. That write
+// then need not copy the overlay.
+func (tx *Tx) Peek(oid types.OID) *Table {
+	return (&Snapshot{tx: tx, root: tx.db.root.Load(), catalog: tx.Catalog(), overlays: tx.overlays}).Table(oid)
 }
 
-// RowsComparing estimates for how many rows the first key of a B-tree index has one of outcomes when
-// it is compared with a value.
-func (s *Snapshot) RowsComparing(ctx context.Context, def *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error) {
-	runs, err := s.table(s.catalog.ByOID(def.Table).(*catalog.Table)).Entries(ctx, def)
-	key := index.AppendKey(nil, &def.Keys[0], value, 0)
-	cuts := [...]index.Bound{{Key: key[:1]}, {Key: key}, {Key: key, After: true}, {Key: key[:1], After: true}}
-	between := []expr.Comparison{expr.Less, expr.Equal, expr.Greater}
-	if def.Keys[0].Descending {
-		slices.Reverse(between)
-	}
-	var spans index.Spans
-	for i, outcome := range between {
-		if outcomes&outcome != 0 {
-			spans.Add(runs, cuts[i], cuts[i+1])
-		}
-	}
-	return spans.Len(), err
-}
+// Catalog returns the catalog that the snapshot's tables are in.
+func (s *Snapshot) Catalog() *catalog.Catalog { return s.catalog }

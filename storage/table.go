@@ -17,8 +17,9 @@ type Table struct {
 	base *contents
 	own  *overlay // nil if the transaction has not written to the table
 
-	parts Parts    // once they have been put together
-	found indexSet // the Entries, likewise
+	parts Parts      // once they have been put together
+	found indexSet   // the Entries, likewise
+	runs  index.Runs // the memory of those
 }
 
 // Parts returns the rows. Once it has been called, any goroutine may call it.
@@ -61,7 +62,9 @@ func (t *Table) Entries(ctx context.Context, def *catalog.Index) (index.Runs, er
 		if all, err = t.tx.privateEntries(ctx, t.own, def); err != nil {
 			return nil, err
 		}
-		all.runs = t.thin(slices.Concat(runs, all.runs))
+		start := len(t.runs)
+		t.runs = append(append(t.runs, runs...), all.runs...)
+		all.runs = t.thin(slices.Clip(t.runs[start:]))
 		t.found = append(t.found, all)
 	}
 	return all.runs, nil

@@ -35,14 +35,13 @@ func (t *Table) thin(runs index.Runs) index.Runs {
 func (t *Table) thinned(run *index.Run) *thinning {
 	th := t.tx.thinnings[run]
 	if th == nil {
-		whole := index.Runs{run}
-		if whole.Misses() <= run.Len()/8 {
+		if run.Misses() <= run.Len()/8 {
 			return nil
 		}
 		if t.tx.thinnings == nil {
 			t.tx.thinnings = map[*index.Run]*thinning{}
 		}
-		th = &thinning{runs: whole, misses: whole.Misses()}
+		th = &thinning{runs: index.Runs{run}, misses: run.Misses()}
 		t.tx.thinnings[run] = th
 	}
 	if t.own.epoch < th.epoch || t.base.commits < th.commits {

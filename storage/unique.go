@@ -76,8 +76,6 @@ type keyBatch struct {
 	first RowID
 	run   *index.Run
 	older entries // of the rows that the transaction added before
-	// inherited is set if each key comes from a locked row that it replaces, so nobody else can have it.
-	inherited bool
 }
 
 // prepareKeys returns the entries for rows that are to be added next.
@@ -164,9 +162,9 @@ func (tx *Tx) stands(ctx context.Context, table *catalog.Table, base *contents, 
 	return tx.db.root.Load().stored(table.Storage).parts.has(ob.holder), nil
 }
 
-// claimKeys adds batches to the overlay's entries, unless a row repeats a key. As in PostgreSQL, a
-// key must be free when its row's turn comes, by when replaced[:turn+1] have given up theirs.
-func (tx *Tx) claimKeys(ctx context.Context, table *catalog.Table, batches []keyBatch, replaced []RowID) (*DuplicateKey, error) {
+// claimKeys makes extended the overlay's entries, unless a row of batches repeats a key. As in PostgreSQL,
+// a key must be free when its row's turn comes, by when replaced[:turn+1] have given up theirs.
+func (tx *Tx) claimKeys(ctx context.Context, table *catalog.Table, extended indexSet, batches []keyBatch, replaced []RowID) (*DuplicateKey, error) {
 	if tx.guard == noGuard {
 		guard := tokenOf(guardLock{tx, tx.epoch})
 		if err := tx.own(ctx, guard); err != nil {
@@ -178,7 +176,6 @@ func (tx *Tx) claimKeys(ctx context.Context, table *catalog.Table, batches []key
 	if !slices.Contains(tx.claimed, table.Storage) {
 		tx.claimed = append(tx.claimed, table.Storage)
 	}
-	extended := o.indexesWith(batches)
 	for {
 		var found *contents
 		var first firstObstacle
@@ -211,9 +208,6 @@ type firstObstacle struct {
 func (tx *Tx) firstObstacle(ctx context.Context, o *overlay, base *contents, batches []keyBatch, replaced []RowID) (first firstObstacle, _ error) {
 	for i := range batches {
 		b := &batches[i]
-		if !b.def.Unique || b.inherited {
-			continue
-		}
 		visit := func(ob obstacle) {
 			switch left := replaced[:min(ob.turn+1, len(replaced))]; {
 			case ob.guard == noGuard && len(left) > 0 && (left[len(left)-1] == ob.holder || slices.Contains(left, ob.holder)):
@@ -235,16 +229,12 @@ func (tx *Tx) firstObstacle(ctx context.Context, o *overlay, base *contents, bat
 	return first, nil
 }
 
-// indexesWith returns the overlay's entries and those of batches. The last entry for each key stays
-// even if its row is deleted, as a return to a savepoint may bring the row back.
-func (o *overlay) indexesWith(batches []keyBatch) indexSet {
+// entriesWith returns the overlay's entries of an index and those of a batch. The last entry for each key
+// stays even if its row is deleted, as a return to a savepoint may bring the row back.
+func (o *overlay) entriesWith(b *keyBatch) entries {
 	var dead index.Dead
 	if o.deaths() > len(o.deleted) {
 		dead = func(id RowID) bool { return id < o.nextID && !o.added.has(id) }
 	}
-	set := make(indexSet, len(batches))
-	for i, b := range batches {
-		set[i] = entries{storage: b.def.Storage, runs: b.older.runs.With(dead, 0, b.run)}
-	}
-	return set
+	return entries{storage: b.def.Storage, runs: b.older.runs.With(dead, 0, b.run)}
 }

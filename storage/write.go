@@ -17,16 +17,20 @@ func (tx *Tx) Insert(ctx context.Context, table *catalog.Table, columns []*types
 	for k := range ordinals {
 		ordinals[k] = last - int64(len(rows)-k)
 	}
-	return tx.add(ctx, table, types.Batch{Columns: columns, Rows: rows}, ordinals, nil, false)
+	return tx.add(ctx, table, types.Batch{Columns: columns, Rows: rows}, Locked{ordinals: ordinals}, func(*catalog.Index) bool { return false })
 }
 
-// Update replaces the rows that Lock returned with the rows of columns at the same positions.
-func (tx *Tx) Update(ctx context.Context, table *catalog.Table, old Locked, columns []*types.Column) error {
-	sameKeys, err := tx.lockChangedKeys(ctx, table, old, columns)
+// Update replaces the rows that Lock returned with the rows of columns at the same positions. untouched
+// is indexes of which the caller knows that no column changes.
+func (tx *Tx) Update(ctx context.Context, table *catalog.Table, old Locked, columns []*types.Column, untouched []*catalog.Index) error {
+	sameKeys, err := tx.lockChangedKeys(ctx, table, old, columns, untouched)
 	if err != nil {
 		return err
 	}
-	if err := tx.add(ctx, table, types.Batch{Columns: columns, Rows: old.Rows}, old.ordinals, old.ids, sameKeys); err != nil {
+	inherits := func(def *catalog.Index) bool {
+		return !def.Deferrable && (slices.Contains(untouched, def) || sameKeys && def.IsPlain())
+	}
+	if err := tx.add(ctx, table, types.Batch{Columns: columns, Rows: old.Rows}, old, inherits); err != nil {
 		return err
 	}
 	tx.Delete(table, old)
@@ -51,16 +55,18 @@ func (tx *Tx) HeapBytes(table *catalog.Table, rows types.Batch) int {
 // Delete removes the rows that Lock returned.
 func (tx *Tx) Delete(table *catalog.Table, old Locked) { tx.overlay(table).remove(old.ids) }
 
-// add appends rows, the k-th of which replaces replaced[k] if there is one. sameKeys says that all
-// have the referable columns of those that they replace.
-func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, ordinals []int64, replaced []RowID, sameKeys bool) error {
+// add appends rows, the k-th of which has the k-th ordinal of old, and replaces its k-th id if it has any.
+// inherits selects the unique indexes in which each row has the key of the locked row that it replaces,
+// so that nobody else can have it.
+func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, old Locked, inherits func(*catalog.Index) bool) error {
 	if len(rows.Rows) == 0 {
 		return nil
 	}
 	if err := tx.buildIndexes(ctx, table); err != nil {
 		return err
 	}
-	batches, unique := make([]keyBatch, 0, len(table.Indexes)), false
+	o, added := tx.overlay(table), make(indexSet, 0, len(table.Indexes))
+	var contested []keyBatch
 	for _, def := range table.Indexes {
 		if !def.HasEntries() {
 			if err := tx.admit(table, def, rows); err != nil {
@@ -72,18 +78,19 @@ func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, o
 		if err != nil {
 			return err
 		}
-		b.inherited = sameKeys && def.IsPlain() && !def.Deferrable
-		batches, unique = append(batches, b), unique || def.Unique
+		if added = append(added, o.entriesWith(&b)); def.Unique && !inherits(def) {
+			contested = append(contested, b)
+		}
 	}
-	o := tx.overlay(table)
-	if !unique {
-		o.indexes = o.indexesWith(batches)
-	} else if duplicate, err := tx.claimKeys(ctx, table, batches, replaced); err != nil {
+	if len(contested) == 0 {
+		tx.overlay(table).indexes = added
+	} else if duplicate, err := tx.claimKeys(ctx, table, added, contested, old.ids); err != nil {
 		return err
 	} else if duplicate != nil {
 		rows.Rows = rows.Rows[:slices.Index(rows.Rows, int32(duplicate.Row))]
-		return cmp.Or[error](tx.add(ctx, table, rows, ordinals, replaced, sameKeys), duplicate)
+		return cmp.Or[error](tx.add(ctx, table, rows, old, inherits), duplicate)
 	}
-	o.append(table, rows, ordinals, uint32(tx.ID()))
+	o = tx.overlay(table) // an index's expression may have taken a snapshot
+	o.append(table, rows, old.ordinals, uint32(tx.ID()))
 	return tx.spill(o, concurrentSaves)
 }

@@ -27,6 +27,8 @@ import (
 type Session interface {
 	Env() *functions.Env
 	Catalog() *catalog.Catalog
+	// Known returns the same Cache throughout a session.
+	Known() *Cache
 	// Use keeps others from changing or dropping tables. They may have done so while it waited.
 	Use(tables ...types.OID) error
 	// Run runs a statement, and gives emit its rows. The events of its changes join the queue that is
@@ -46,14 +48,7 @@ type Query struct {
 // Collector gathers the keys that one statement changes.
 type Collector struct {
 	Session Session
-	tables  []watched
 	sets    []*keySet
-}
-
-// watched is a table that the statement changes, with the foreign keys that refer to it.
-type watched struct {
-	table      types.OID
-	references []catalog.Reference
 }
 
 // cause says what has happened to some keys.
@@ -79,7 +74,7 @@ type keySet struct {
 // Observe notes a change, before which the old rows can still be read.
 func (c *Collector) Observe(change after.Change) {
 	if change.Kind != expr.Insert {
-		for _, reference := range c.referencesTo(change.Table) {
+		for _, reference := range cacheOf(c.Session).referencesTo(change.Table) {
 			if !slices.Contains(change.Table.DisabledKeys, reference.OID) {
 				c.observeReferenced(change, reference)
 			}
@@ -92,14 +87,6 @@ func (c *Collector) Observe(change after.Change) {
 			}
 		}
 	}
-}
-
-func (c *Collector) referencesTo(table *catalog.Table) []catalog.Reference {
-	i := slices.IndexFunc(c.tables, func(w watched) bool { return w.table == table.OID })
-	if i < 0 {
-		i, c.tables = len(c.tables), append(c.tables, watched{table.OID, c.Session.Catalog().ReferencesTo(table)})
-	}
-	return c.tables[i].references
 }
 
 func (c *Collector) observeReferenced(change after.Change, reference catalog.Reference) {

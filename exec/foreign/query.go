@@ -87,13 +87,21 @@ func nullCount(s side) string {
 
 // keyList is keys from one side. Further values may follow each key.
 type keyList struct {
-	of     side
+	of     *side
 	values []*types.Column
 }
 
-func (k keyList) len() int { return k.values[0].Len() }
+func (k keyList) len() int {
+	if k.values == nil {
+		return 0
+	}
+	return k.values[0].Len()
+}
 
 func (k keyList) slice(lo, hi int) keyList {
+	if hi-lo == k.len() {
+		return k
+	}
 	return keyList{k.of, lists.Map(k.values, func(column *types.Column) *types.Column { return column.Slice(lo, hi) })}
 }
 
@@ -119,35 +127,47 @@ func (k keyList) value(i int) string {
 	return "k.v" + strconv.Itoa(i)
 }
 
+// params returns the values for the query of the list.
+func (k keyList) params() []*types.Column {
+	if k.len() == 1 {
+		return k.values
+	}
+	return lists.Map(k.values, func(column *types.Column) *types.Column {
+		return types.Wrap(column.Type.Array, []types.Array{types.NewArray(column)}, nil)
+	})
+}
+
 // query completes a statement on the table t with the keys, which follow the given keyword, and with
 // the condition that they match.
-func (k keyList) query(head, keyword string, t side) Query {
-	where := " WHERE " + t.matches("t", k.of, k.value)
+func (k keyList) query(head, keyword string, t *side) string {
+	where := " WHERE " + t.matches("t", *k.of, k.value)
 	if k.len() == 1 {
-		return Query{Text: head + where, Params: k.values, Role: t.Owner, Newest: true}
+		return head + where
 	}
 	outputs := list(len(k.values), ", ", func(i int) string {
 		return "pg_catalog.unnest($" + strconv.Itoa(i+1) + ") AS v" + strconv.Itoa(i)
 	})
-	arrays := lists.Map(k.values, func(column *types.Column) *types.Column {
-		return types.Wrap(column.Type.Array, []types.Array{types.NewArray(column)}, nil)
-	})
-	return Query{Text: head + keyword + " (SELECT " + outputs + ") k" + where, Params: arrays, Role: t.Owner, Newest: true}
+	return head + keyword + " (SELECT " + outputs + ") k" + where
 }
 
-// search returns the query that locks the rows with the keys, and yields the numbers of their keys.
-func (k keyList) search(in side, newest bool) Query {
-	numbers := make([]int32, k.len())
-	for i := range numbers {
-		numbers[i] = int32(i)
+// numbered returns the list with its number after each key.
+func (k keyList) numbered() keyList {
+	numbers := types.Int4.NewColumn(k.len())
+	for i := range int32(k.len()) {
+		types.Append(numbers, i)
 	}
-	k.values = append(slices.Clip(k.values), types.Int4.Column(numbers...))
-	q := k.query("SELECT "+k.value(len(k.values)-1)+" FROM "+in.as("t"), ",", in)
-	return Query{q.Text + " FOR KEY SHARE OF t", q.Params, q.Role, newest}
+	return keyList{k.of, append(slices.Clip(k.values), numbers)}
 }
 
-func (k keyList) delete(from side) Query { return k.query("DELETE FROM "+from.as("t"), " USING", from) }
+// search returns the query that locks the rows with numbered keys, and yields the numbers.
+func (k keyList) search(in *side) string {
+	return k.query("SELECT "+k.value(len(k.values)-1)+" FROM "+in.as("t"), ",", in) + " FOR KEY SHARE OF t"
+}
 
-func (k keyList) update(table side, assignments []string) Query {
+func (k keyList) delete(from *side) string {
+	return k.query("DELETE FROM "+from.as("t"), " USING", from)
+}
+
+func (k keyList) update(table *side, assignments []string) string {
 	return k.query("UPDATE "+table.as("t")+" SET "+strings.Join(assignments, ", "), " FROM", table)
 }

@@ -8,6 +8,7 @@ package indexing
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/pgflat/pgflat/exec/eval"
@@ -21,17 +22,51 @@ import (
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-// Derive is a storage.Deriver for a session.
-func Derive(env *functions.Env, table *catalog.Table, index *catalog.Index, rows types.Batch) (_ types.Batch, err error) {
-	scope, vars := eval.Scope{Env: env}, table.Vars()
-	if index.Where != nil {
-		rows.Rows, err = scope.Compile(index.Where, vars).Select(&rows)
+// Deriver computes the keys of indexes for one session, and keeps what it has compiled for that.
+type Deriver struct {
+	catalog  *catalog.Catalog
+	compiled map[*catalog.Index]*compiled
+}
+
+type compiled struct {
+	table *catalog.Table
+	scope eval.Scope
+	where *eval.Expr
+	keys  *eval.List
+}
+
+// Derive is a storage.Deriver, given the session and its present catalog.
+func (d *Deriver) Derive(env *functions.Env, now *catalog.Catalog, table *catalog.Table, index *catalog.Index, rows types.Batch) (_ types.Batch, err error) {
+	if d.catalog != now {
+		*d = Deriver{now, map[*catalog.Index]*compiled{}}
+	}
+	kept := d.compiled
+	c := kept[index]
+	if kept[index] = nil; c == nil || c.table != table || c.scope.Outdated() { // an expression may come back here
+		c = &compiled{table: table, scope: eval.Scope{Env: env}}
+		c.where, c.keys = c.scope.Compile(index.Where, table.Vars()), c.scope.CompileList(table.KeyExprs(index), table.Vars())
+	}
+	if rows, err = c.derive(rows); err == nil && c.scope.Restarts() {
+		kept[index] = c
+	}
+	return rows, err
+}
+
+// derive returns copies, as storage holds on to keys while it derives others.
+func (c *compiled) derive(rows types.Batch) (_ types.Batch, err error) {
+	if c.scope.Restart(nil); c.where != nil {
+		rows.Rows, err = c.where.Select(&rows)
+		rows.Rows = slices.Clone(rows.Rows)
 	}
 	if err != nil || len(rows.Rows) == 0 {
 		return types.Batch{}, err
 	}
-	rows.Columns, err = scope.CompileList(table.KeyExprs(index), vars).Eval(&rows)
-	return rows, err
+	keys, err := c.keys.Eval(&rows)
+	if err != nil {
+		return types.Batch{}, err
+	}
+	rows.Columns = lists.Map(keys, func(key *types.Column) *types.Column { return key.Clone(0, rows.Rows.Extent()) })
+	return rows, nil
 }
 
 // Explain words the duplicate key of a write as PostgreSQL does, and returns any other error as it is.

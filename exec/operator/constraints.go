@@ -29,9 +29,9 @@ func (b builder) constraints(table *catalog.Table) *constraints {
 
 // check returns how many rows precede the first that breaks NOT NULL or a CHECK, and its fault.
 func (c *constraints) check(batch *types.Batch) (valid int, fault error) {
-	for i, column := range c.table.Columns {
-		nulls := batch.Columns[i].Nulls()
-		if !column.NotNull || len(nulls) == 0 {
+	for i := range c.table.Columns {
+		column, nulls := &c.table.Columns[i], batch.Columns[i].Nulls()
+		if len(nulls) == 0 || !column.NotNull {
 			continue
 		}
 		if k := slices.IndexFunc(batch.Rows, func(row int32) bool { return nulls[row] }); k >= 0 {

@@ -57,7 +57,7 @@ func (s *Spare) take(p *plan.Plan, rt *Runtime) *Execution {
 	x.Runtime, x.root, x.idle, x.written = rt, x.tree, false, 0
 	x.scope.Restart(rt.Params)
 	for _, table := range x.tables {
-		*table.rows = *rt.Snapshot.Table(table.oid)
+		rt.Snapshot.Show(table.oid, table.rows)
 	}
 	return x
 }

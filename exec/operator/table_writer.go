@@ -11,6 +11,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
@@ -27,10 +28,31 @@ type tableWriter struct {
 	// replaced holds what triggers return. An upsert needs the row to insert while it updates.
 	replaced   map[expr.WriteKind][]*types.Column
 	admissions map[expr.WriteKind]*eval.Expr // the tests of a plan.Admission
+	untouched  []*catalog.Index              // by its updates
+
+	described storage.Locked // the old rows of the latest after.Change, which readOld reads
+	readOld   func(position int) *types.Column
 }
 
-func (b builder) tableWriter(table *catalog.Table) tableWriter {
-	return tableWriter{builder: b, table: table, generated: b.generated(table), constraints: b.constraints(table)}
+// writerFor returns the writer of a node. If a user's code runs between its rows, it writes them one
+// at a time, so that the code sees the rows before. So it does if the calls in its values interact.
+func (b builder) writerFor(node *plan.Write) tableWriter {
+	table := node.Table
+	w := tableWriter{builder: b.draining(), table: table, generated: b.generated(table), constraints: b.constraints(table)}
+	if node.Admission != nil {
+		for kind, test := range node.Admission.Tests {
+			put(&w.admissions, kind, w.scope.Compile(test, node.Admission.Row))
+		}
+	}
+	w.triggered = b.Observer != nil && slices.ContainsFunc(table.Triggers, func(t catalog.Trigger) bool {
+		return t.Type&catalog.ForEachRow != 0 && t.Type&catalog.Before != 0 && t.Enabled != catalog.Disabled
+	})
+	w.singly = b.Observer != nil && (callsUserCode(node) || callsInteract(node.Values)) ||
+		w.triggered && (node.Choice != nil || b.Observer.Watches(table, node.Kind))
+	if !w.triggered {
+		w.untouched = node.UntouchedIndexes()
+	}
+	return w
 }
 
 // lock locks rows, given their ids and ordinals, for an update or a delete.
@@ -82,7 +104,7 @@ func (w *tableWriter) store(kind expr.WriteKind, old storage.Locked, rows types.
 		if err := w.report(kind, old, rows); err != nil {
 			return nil, err
 		}
-		return rows.Rows, w.Tx.Update(w.Env.Ctx, w.table, old, rows.Columns)
+		return rows.Rows, w.Tx.Update(w.Env.Ctx, w.table, old, rows.Columns, w.untouched)
 	}
 	err = w.Tx.Insert(w.Env.Ctx, w.table, rows.Columns, rows.Rows)
 	if duplicate, ok := errors.AsType[*storage.DuplicateKey](err); ok {
@@ -100,8 +122,10 @@ func (w *tableWriter) report(kind expr.WriteKind, old storage.Locked, rows types
 }
 
 func (w *tableWriter) describe(kind expr.WriteKind, old storage.Locked, rows types.Batch) after.Change {
-	read := func(position int) *types.Column { return w.Tx.Read(w.table, old, position) }
-	return after.Change{Table: w.table, Kind: kind, New: rows, Old: read}
+	if w.described = old; w.readOld == nil {
+		w.readOld = func(position int) *types.Column { return w.Tx.Read(w.table, w.described, position) }
+	}
+	return after.Change{Table: w.table, Kind: kind, New: rows, Old: w.readOld}
 }
 
 // explain words an error of store for the client.

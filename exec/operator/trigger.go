@@ -1,64 +1,12 @@
 package operator
 
 import (
-	"slices"
-
 	"github.com/pgflat/pgflat/exec/after"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
-	"github.com/pgflat/pgflat/storage/catalog"
 )
-
-// writerFor returns the writer of a node. If a user's code runs between its rows, it writes them one
-// at a time, so that the code sees the rows before. So it does if the calls in its values interact.
-func (b builder) writerFor(node *plan.Write) tableWriter {
-	w := b.draining().tableWriter(node.Table)
-	if node.Admission != nil {
-		for kind, test := range node.Admission.Tests {
-			put(&w.admissions, kind, w.scope.Compile(test, node.Admission.Row))
-		}
-	}
-	w.triggered = b.Observer != nil && slices.ContainsFunc(node.Table.Triggers, func(t catalog.Trigger) bool {
-		return t.Type&catalog.ForEachRow != 0 && t.Type&catalog.Before != 0 && t.Enabled != catalog.Disabled
-	})
-	w.singly = b.Observer != nil && (callsUserCode(node) || callsInteract(node.Values)) ||
-		w.triggered && (node.Choice != nil || b.Observer.Watches(node.Table, node.Kind))
-	return w
-}
-
-func callsUserCode(node plan.Node) bool {
-	isVolatileUserCall := func(e *expr.Expr) bool { return e.Func != nil && e.Func.OID != 0 && e.Func.Volatility == expr.Volatile }
-	return anyExpression(node, func(e *expr.Expr) bool { return e.Contains(isVolatileUserCall) })
-}
-
-// source returns the operator for the rows to write.
-func (w *tableWriter) source(b builder, input plan.Node) operator {
-	if w.singly {
-		return &oneByOne{operator: b.stopping().build(input)}
-	}
-	return b.build(input)
-}
-
-// oneByOne cuts batches into single rows.
-type oneByOne struct {
-	operator
-	pending, out types.Batch
-}
-
-func (o *oneByOne) Next() (*types.Batch, error) {
-	if len(o.pending.Rows) == 0 {
-		batch, err := o.operator.Next()
-		if batch == nil || err != nil {
-			return nil, err
-		}
-		o.pending = *batch
-	}
-	o.out, o.pending.Rows = types.Batch{Columns: o.pending.Columns, Rows: o.pending.Rows[:1]}, o.pending.Rows[1:]
-	return &o.out, nil
-}
 
 // admit lets BEFORE triggers replace the columns of rows that are about to be written. It narrows old
 // and rows to those that the triggers let go on, before any that has failed.

@@ -2,7 +2,6 @@ package operator
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/expr"
@@ -19,8 +18,9 @@ type write struct {
 	identity *eval.List // the row id and ordinal of the target
 	values   *eval.List
 
-	moved []storage.RowID
-	out   types.Batch
+	moved   []storage.RowID
+	columns []*types.Column // of out
+	out     types.Batch
 }
 
 func (b builder) write(node *plan.Write) operator {
@@ -95,9 +95,9 @@ func (w *write) change(batch types.Batch) (err error) {
 		if row, err = w.values.Eval(&batch); err != nil {
 			return err
 		}
-		w.out.Columns = slices.Concat(batch.Columns, row)
-		row = w.out.Columns[len(batch.Columns):] // so that out shows the generated columns
 	}
+	w.columns = append(append(w.columns[:0], batch.Columns...), row...)
+	row = w.columns[len(batch.Columns):] // so that out shows the generated columns
 	stored := types.Batch{Columns: row, Rows: batch.Rows}
 	fault := w.admit(w.node.Kind, &old, &stored)
 	if w.out.Rows = stored.Rows; len(stored.Rows) == 0 {
@@ -106,6 +106,7 @@ func (w *write) change(batch types.Batch) (err error) {
 	if err := cmp.Or(w.apply(w.node.Kind, old, stored), fault); err != nil {
 		return err
 	}
-	w.out.Columns = append(slices.Clip(w.out.Columns), w.systemColumns(w.node, w.node.Kind, old, stored.Rows)...)
+	w.columns = append(w.columns, w.systemColumns(w.node, w.node.Kind, old, stored.Rows)...)
+	w.out.Columns = w.columns
 	return nil
 }

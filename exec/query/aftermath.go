@@ -61,6 +61,8 @@ func (a *aftermath) Env() *functions.Env { return a.runner.env }
 
 func (a *aftermath) Catalog() *catalog.Catalog { return a.runner.tx.Catalog() }
 
+func (a *aftermath) Known() *foreign.Cache { return &a.runner.keys }
+
 func (a *aftermath) Use(tables ...types.OID) error {
 	return a.runner.tx.Store.Use(a.runner.env.Ctx, tables)
 }

@@ -10,6 +10,7 @@ package query
 import (
 	"slices"
 
+	"github.com/pgflat/pgflat/exec/foreign"
 	"github.com/pgflat/pgflat/exec/portal"
 	"github.com/pgflat/pgflat/exec/scope"
 	"github.com/pgflat/pgflat/exec/statement"
@@ -32,6 +33,7 @@ type Runner struct {
 	Cache statement.Cache
 
 	triggers trigger.Cache
+	keys     foreign.Cache
 	tx       *transaction.Transaction
 	scope    *scope.Scope
 	env      *functions.Env
@@ -45,7 +47,9 @@ func New(tx *transaction.Transaction, s *scope.Scope, env *functions.Env, portal
 }
 
 // Forget drops what is cached.
-func (r *Runner) Forget() { r.Cache, r.triggers = statement.Cache{}, trigger.Cache{} }
+func (r *Runner) Forget() {
+	r.Cache, r.triggers, r.keys = statement.Cache{}, trigger.Cache{}, foreign.Cache{}
+}
 
 // Analyze gives st a binding that holds now, and locks what that needs.
 func (r *Runner) Analyze(st *statement.Statement) error {

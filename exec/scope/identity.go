@@ -6,7 +6,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/pgflat/pgflat/exec/indexing"
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/exec/statement"
 	"github.com/pgflat/pgflat/internal/acl"
@@ -63,7 +62,7 @@ func (s *Scope) Restricted() bool { return s.identity.restricted }
 // Derive computes index keys for the table's owner, as any session may be the first to need them.
 func (s *Scope) Derive(table *catalog.Table, index *catalog.Index, rows types.Batch) (types.Batch, error) {
 	defer s.ActFor(table.Owner)()
-	return indexing.Derive(s.env, table, index, rows)
+	return s.deriver.Derive(s.env, s.tx.Catalog(), table, index, rows)
 }
 
 // RefuseIfRestricted keeps maintenance from running a statement whose effect stays in the session.

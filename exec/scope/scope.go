@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/exec/backend"
+	"github.com/pgflat/pgflat/exec/indexing"
 	"github.com/pgflat/pgflat/exec/transaction"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/acl"
@@ -25,6 +26,7 @@ type Scope struct {
 	Body            Body
 
 	identity identity
+	deriver  indexing.Deriver
 	backend  *backend.Backend
 	tx       *transaction.Transaction
 	env      *functions.Env

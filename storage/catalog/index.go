@@ -74,8 +74,13 @@ func (t *Table) KeyExprs(index *Index) []*expr.Expr {
 }
 
 // IndexedColumns returns the positions of the columns that an index's keys and predicate read.
-func (t *Table) IndexedColumns(index *Index) (positions []int) {
-	for _, e := range append(t.KeyExprs(index), index.Where) {
+func (t *Table) IndexedColumns(index *Index) []int {
+	return t.ColumnsIn(append(t.KeyExprs(index), index.Where)...)
+}
+
+// ColumnsIn returns the positions of the columns that expressions on the table's Vars read, in order.
+func (t *Table) ColumnsIn(exprs ...*expr.Expr) (positions []int) {
+	for _, e := range exprs {
 		e.FreeVars(func(v *expr.Expr) {
 			positions = append(positions, slices.IndexFunc(t.Columns, func(c Column) bool { return c.Var.ID == v.ID }))
 		})

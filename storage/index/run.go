@@ -103,6 +103,9 @@ func (r *Run) set(i int, e entry, tail []byte) {
 // Len returns the number of entries.
 func (r *Run) Len() int { return len(r.entries) }
 
+// Misses returns how often readers have stepped over the entries of dead rows.
+func (r *Run) Misses() int { return int(r.misses.Load()) }
+
 // ID returns the row of an entry.
 func (r *Run) ID(i int) int64 { return r.entries[i].id + r.shift }
 

@@ -53,10 +53,10 @@ func (rs Runs) Compacted(dead Dead) Runs {
 	return Runs{}.With(nil, 0, r)
 }
 
-// Misses returns how often readers have stepped over the entries of dead rows.
+// Misses adds up those of the runs.
 func (rs Runs) Misses() (total int) {
 	for _, r := range rs {
-		total += int(r.misses.Load())
+		total += r.Misses()
 	}
 	return total
 }

@@ -12,9 +12,8 @@ import (
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-// eachBatch calls visit with the newest rows of a stored table, in the order of their insertion. The
-// batches have the columns for which vars stand.
-func (ed *Editor) eachBatch(table *catalog.Table, vars []*expr.Expr, visit func(*types.Batch) error) error {
+// eachBatch calls visit with the newest rows of a stored table, in the order of their insertion.
+func (ed *Editor) eachBatch(table *catalog.Table, visit func(*types.Batch) error) error {
 	parts := ed.Tx.Newest().Table(table.OID).Parts()
 	places := make([]storage.Place, 0, parts.Live())
 	for i, part := range parts {
@@ -32,9 +31,9 @@ func (ed *Editor) eachBatch(table *catalog.Table, vars []*expr.Expr, visit func(
 			return err
 		}
 		batch := types.Batch{Rows: types.FirstRows(len(some))}
-		for _, v := range vars {
-			column := v.Type.NewColumn(len(some))
-			parts.Gather(slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.Var.ID == v.ID }), column, some)
+		for position := range table.Columns {
+			column := table.Columns[position].Type.NewColumn(len(some))
+			parts.Gather(position, column, some)
 			batch.Columns = append(batch.Columns, column)
 		}
 		if err := visit(&batch); err != nil {
@@ -46,20 +45,15 @@ func (ed *Editor) eachBatch(table *catalog.Table, vars []*expr.Expr, visit func(
 
 // FailIfAny returns fault if a condition on the Vars of a stored table is true of any row.
 func (ed *Editor) FailIfAny(table *catalog.Table, condition *expr.Expr, fault *pgerr.Error) error {
-	var vars []*expr.Expr
-	condition.FreeVars(func(v *expr.Expr) {
-		if !slices.ContainsFunc(vars, v.Equal) {
-			vars = append(vars, v)
-		}
-	})
 	fault.Schema, fault.Table = table.Name.Schema, table.Name.Name
-	test := (&eval.Scope{Env: ed.Functions}).Compile(condition, vars)
-	return ed.eachBatch(table, vars, func(batch *types.Batch) error {
-		rows, err := test.Select(batch)
+	test := (&eval.Scope{Env: ed.Functions}).Compile(condition, table.Vars())
+	parts := ed.Tx.Newest().Table(table.OID).Parts()
+	return parts.Scan(ed.Functions.Ctx, table, table.ColumnsIn(condition), func(_ storage.Part, _ int, batch types.Batch) error {
+		rows, err := test.Select(&batch)
 		if len(rows) > 0 {
 			return fault
 		}
-		return err
+		return cmp.Or(err, ed.Functions.Interrupted())
 	})
 }
 
@@ -83,7 +77,7 @@ func (ed *Editor) Inserter(table *catalog.Table) func(*types.Batch) error {
 func (ed *Editor) CopyRows(old, table *catalog.Table, convert func(*types.Batch) ([]*types.Column, error)) error {
 	ed.Empty(table)
 	insert := ed.Inserter(table)
-	return ed.eachBatch(old, old.Vars(), func(batch *types.Batch) (err error) {
+	return ed.eachBatch(old, func(batch *types.Batch) (err error) {
 		if batch.Columns, err = convert(batch); err != nil {
 			return err
 		}
