@@ -107,7 +107,7 @@ func (f *fixture) read(snapshot *Snapshot) model {
 func (f *fixture) change(random *rand.Rand, tx *Tx, want model) {
 	var present, absent []int64
 	first, value := random.Int64N(6000), float32(random.IntN(9))
-	for key := first; key < first+[]int64{1, 20, types.BatchSize}[random.IntN(3)]; key++ {
+	for key, end := first, first+[]int64{1, 20, types.BatchSize}[random.IntN(3)]; key < end; key++ {
 		if _, ok := want[key]; ok {
 			present = append(present, key)
 		} else {

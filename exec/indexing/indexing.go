@@ -46,7 +46,7 @@ func (d *Deriver) Derive(env *functions.Env, now *catalog.Catalog, table *catalo
 		c = &compiled{table: table, scope: eval.Scope{Env: env}}
 		c.where, c.keys = c.scope.Compile(index.Where, table.Vars()), c.scope.CompileList(table.KeyExprs(index), table.Vars())
 	}
-	if rows, err = c.derive(rows); err == nil && c.scope.Restarts() {
+	if rows, err = c.derive(rows); err == nil {
 		kept[index] = c
 	}
 	return rows, err
