@@ -34,6 +34,10 @@ func arrayOf(e *expr.Expr) functions.Kernel {
 				elements.Set(k*n+position, arg, int(i))
 			}
 		}
+		if len(rows) == 1 {
+			arrays[rows[0]] = types.NewArray(elements)
+			return nil
+		}
 		dims := types.NewArray(elements.Slice(0, n)).Dims
 		for k, i := range rows {
 			arrays[i] = types.Array{Elements: elements.Slice(k*n, k*n+n), Dims: dims}

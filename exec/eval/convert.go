@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
@@ -32,14 +33,22 @@ func (s *Scope) viaText(from, to *types.Type) functions.Kernel {
 
 func isPlainString(t *types.Type) bool { return t == types.Text.Type || t == types.Varchar.Type }
 
+const shortText = 64
+
 func reparse(env *functions.Env, t *types.Type) functions.Kernel {
 	var text []byte
+	var short strings.Builder // has the bytes of several results
 	parsed := t.NewColumn(0)
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
 		for i := range rows.All() {
 			text = args[0].FormatText(env.Context, text[:0], i)
-			if isPlainString(t) && len(text) < tinyBytes {
-				types.Values[string](out)[i] = string(text)
+			if isPlainString(t) && len(text) <= shortText {
+				if room := short.Cap(); room-short.Len() < len(text) {
+					short.Reset()
+					short.Grow(min(2*room+len(text), 8*shortText))
+				}
+				short.Write(text)
+				types.Values[string](out)[i] = short.String()[short.Len()-len(text):]
 				continue
 			}
 			parsed.Reset(0)

@@ -30,22 +30,31 @@ func (s *Sole) Release() {
 // Held reports whether s names an array or a row.
 func (s *Sole) Held() bool { return s.elements != nil || s.fields != nil }
 
-// SetField returns the variable's row with a field set to the one row of value.
-func (s *Sole) SetField(row types.Row, field int, value *types.Column) types.Row {
-	if s.fields == nil || &s.fields[0] != &row.Columns[0] {
-		s.fields, s.written = slices.Clone(row.Columns), 0
-		for i, c := range s.fields {
-			if i != field && c.Len() > 1 {
-				s.fields[i] = c.Slice(row.Index, row.Index+1)
-			}
+// SetField sets a field of the variable's row to the one row of value.
+func (s *Sole) SetField(row *types.Row, field int, value *types.Column) error {
+	isHeld, bit := s.fields != nil && &s.fields[0] == &row.Columns[0], uint64(1)<<field
+	if isHeld && s.written&bit != 0 && s.fields[field].Type == value.Type && !nests(value.Type) {
+		s.fields[field].Set(0, value, 0)
+		return nil
+	}
+	if !isHeld {
+		s.written = 0
+	}
+	changed := types.Row{Type: row.Type, Columns: row.Columns}
+	if !isHeld || nests(value.Type) { // which may be too deep
+		changed.Columns = slices.Clone(row.Columns)
+	}
+	for i := 0; !isHeld && i < len(changed.Columns); i++ {
+		if c := changed.Columns[i]; i != field && c.Len() > 1 {
+			changed.Columns[i] = c.Slice(row.Index, row.Index+1)
 		}
 	}
-	if bit := uint64(1) << field; s.written&bit != 0 && s.fields[field].Type == value.Type {
-		s.fields[field].Set(0, value, 0)
-	} else {
-		s.fields[field], s.written = value.Clone(0, 1), s.written|bit
+	changed.Columns[field] = value.Clone(0, 1)
+	err := changed.Measure()
+	if err == nil {
+		*row, s.fields, s.written = changed, changed.Columns, s.written|bit
 	}
-	return types.Row{Type: row.Type, Columns: s.fields}
+	return err
 }
 
 func isBuiltin(e *expr.Expr, names ...string) bool {

@@ -108,7 +108,10 @@ func (f *frame) assignFrom(t target, expression *query) error {
 	if err != nil {
 		return err
 	}
-	if own := f.values[t.slot]; t.field == "" && own != nil && own.Type == value.Type && !value.IsNull(0) && fits(value, &f.types[t.slot]) {
+	if t.field != "" {
+		return f.assignField(t, value)
+	}
+	if own := f.values[t.slot]; own != nil && own.Type == value.Type && !value.IsNull(0) && fits(value, &f.types[t.slot]) {
 		own.ClearNulls()
 		own.Set(0, value, 0)
 		return nil
@@ -134,17 +137,11 @@ func (f *frame) assignField(t target, value *types.Column) (err error) {
 			return err
 		}
 	}
-	row := types.Values[types.Row](current)[0]
+	row := &types.Values[types.Row](current)[0]
 	if current.IsNull(0) {
-		row = nullFields(current.Type)
+		overwrite(current, nullFields(current.Type))
 	}
-	row.Type = current.Type
-	row = f.sole[t.slot].SetField(row, i, value)
-	if err := row.Measure(); err != nil {
-		return err
-	}
-	f.setRow(t.slot, row)
-	return nil
+	return f.sole[t.slot].SetField(row, i, value)
 }
 
 // assignRow gives a row to one row variable, or its fields to a list of others.

@@ -38,6 +38,7 @@ type buffers struct {
 	sole        []eval.Sole     // by variable
 	tapes       []tape          // by fragment
 	conversions []*conversion
+	layout      int // counts the changes of own, and of their types
 }
 
 type tableNames struct{ new, old string }
@@ -86,10 +87,13 @@ func (f *frame) writable(slot int, t *types.Type) *types.Column {
 // retype keeps the column where it can, as tapes read from it.
 func (f *frame) retype(slot int, t *types.Type) *types.Column {
 	own := f.own[slot]
-	if own == nil || own.Type != t && (!isRow(own.Type) || !isRow(t)) {
-		own = t.Null()
+	if own == nil || own.Type != t {
+		if f.layout++; own == nil || !isRow(own.Type) || !isRow(t) {
+			own = t.Null()
+		}
+		own.Type, f.own[slot] = t, own
 	}
-	own.Type, f.own[slot], f.values[slot] = t, own, own
+	f.values[slot] = own
 	return own
 }
 

@@ -118,11 +118,13 @@ func (q *query) value(f *frame) (_ *types.Column, err error) {
 	if t.Tape == nil {
 		return q.selectValue(f)
 	}
-	value, err := t.run(f)
+	if err = t.Run(); t.Acts {
+		f.afterCall(t.Result, err)
+	}
 	if err != nil {
 		return nil, q.blame(err)
 	}
-	return value, nil
+	return t.Result, nil
 }
 
 // selectValue is value for an expression that needs a plan.
@@ -158,8 +160,11 @@ func (q *query) holds(f *frame) (bool, error) {
 	if q == nil {
 		return true, nil
 	}
-	v, _, err := evaluate(f, q, types.Bool)
-	return v, err
+	value, err := q.value(f)
+	if err == nil && value.Type != types.Bool.Type {
+		value, err = f.convert(value, types.Field{Type: types.Bool.Type, Typmod: types.NoTypmod})
+	}
+	return err == nil && !value.IsNull(0) && types.Values[bool](value)[0], err
 }
 
 // text returns the output form of an expression's value, and whether it is not NULL.

@@ -2,6 +2,7 @@ package routine
 
 import (
 	"strings"
+	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -90,9 +91,9 @@ func (f *frame) emit(value *types.Column) error {
 	case value.Type == want && want.OID != types.Record.OID:
 		return f.keep(value)
 	case !isRow(want):
-	case value.IsNull(0) && want.Base == nil:
+	case value.IsNull(0) && want.Base == nil && !f.returnsSet():
 		f.out.AppendNull()
-		return f.account(f.out.Len() - 1)
+		return nil
 	case value.IsNull(0):
 	case !isRow(value.Type):
 		return pgerr.New(pgerr.DatatypeMismatch, "cannot return non-composite value from function returning composite type")
@@ -110,19 +111,13 @@ func (f *frame) emit(value *types.Column) error {
 
 // keep adds values of the right type to the result.
 func (f *frame) keep(values *types.Column) error {
-	first := f.out.Len()
 	f.out.AppendRange(values, 0, values.Len())
-	return f.account(first)
-}
-
-// account counts the memory of a set's rows from first on.
-func (f *frame) account(first int) error {
 	if !f.returnsSet() {
 		return nil
 	}
 	size := 0
-	for i := first; i < f.out.Len(); i++ {
-		size += f.out.RowBytes(i)
+	for i := range values.Len() {
+		size += values.RowBytes(i)
 	}
 	return f.host.Env().Reserve(size)
 }
@@ -135,14 +130,19 @@ func (f *frame) emitOutputs() error {
 		return f.emit(f.values[f.outputs[0]])
 	}
 	// The rows of one call share their columns, which only grow.
+	size := 0
 	for i, slot := range f.outputs {
 		if i == len(f.emitted) {
 			f.emitted = append(f.emitted, f.types[slot].Type.NewColumn(1))
 		}
 		f.emitted[i].AppendRow(f.values[slot], 0)
+		size += f.values[slot].RowBytes(0)
 	}
 	types.Append(f.out, types.Row{Type: f.out.Type, Columns: f.emitted, Index: f.emitted[0].Len() - 1})
-	return f.account(f.out.Len() - 1)
+	if !f.returnsSet() {
+		return nil
+	}
+	return f.host.Env().Reserve(size + int(unsafe.Sizeof(types.Row{})))
 }
 
 func (p *parser) returnQuery() step {

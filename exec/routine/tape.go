@@ -9,16 +9,18 @@ import (
 type tape struct {
 	*eval.Tape     // nil if the expression needs a plan
 	epoch      int // at which that was last found to be so
+	layout     int // the frame's, when the tape was last found to read its variables
 }
 
 func (t *tape) suits(f *frame) bool {
-	return t.Tape != nil && t.epoch == f.epoch && t.Reads(f.values)
+	return t.epoch == f.epoch && t.layout == f.layout && t.Tape != nil
 }
 
 // tape brings the frame's tape of an expression up to date.
 func (q *query) tape(f *frame) (*tape, error) {
 	t, epoch := &f.tapes[q.number], f.now()
-	if t.suits(f) {
+	if t.suits(f) || t.Tape != nil && t.epoch == epoch && t.Reads(f.values) {
+		t.layout = f.layout
 		return t, nil
 	}
 	formula, err := q.prepare(f).Formula(&f.resolver, f.values)
@@ -29,7 +31,7 @@ func (q *query) tape(f *frame) (*tape, error) {
 	case t.Tape == nil || !t.Serves(formula, f.values):
 		t.Tape = formula.Record(f.values, f.sole, q.target(f))
 	}
-	t.epoch = epoch
+	t.epoch, t.layout = epoch, f.layout
 	return t, nil
 }
 
@@ -48,13 +50,16 @@ func (q *query) target(f *frame) int {
 
 func (t *tape) run(f *frame) (*types.Column, error) {
 	err := t.Run()
-	if !t.Acts {
-		return t.Result, err
-	}
-	if f.unsettle(); err == nil && f.host.OutlivesTransaction() {
-		t.Result.Own(0) // any other value comes from variables, which own theirs
+	if t.Acts {
+		f.afterCall(t.Result, err)
 	}
 	return t.Result, err
+}
+
+func (f *frame) afterCall(result *types.Column, err error) {
+	if f.unsettle(); err == nil && f.host.OutlivesTransaction() {
+		result.Own(0) // any other value comes from variables, which own theirs
+	}
 }
 
 // conversion is a change of type as one frame makes it.
