@@ -44,6 +44,9 @@ type resolver struct {
 	demands []*expr.Demand
 	// intents has the objects that need more than the weakest lock.
 	intents map[types.OID]lock.Mode
+
+	recentTypes [8]foundType
+	typesFound  int
 }
 
 // converter gives bound expressions other types, and so infers those of parameters.

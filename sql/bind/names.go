@@ -147,26 +147,42 @@ func (b *resolver) userType(schema, name string) *types.Type {
 	return catalog.TypeOf(object)
 }
 
+// foundType is a type, and the parts of the name under which it was found.
+type foundType struct {
+	*types.Type
+	name []*pg.Node
+}
+
+// namedType remembers the last few types, as drivers cast each of thousands of values to the same ones.
+func (b *resolver) namedType(name *pg.TypeName) *types.Type {
+	for _, found := range b.recentTypes[:min(b.typesFound, len(b.recentTypes))] {
+		if slices.EqualFunc(found.name, name.Names, func(x, y *pg.Node) bool { return x == y || word(x) == word(y) }) {
+			return found.Type
+		}
+	}
+	t := b.findType(b.qualified(name.Names, name.Location))
+	b.recentTypes[b.typesFound%len(b.recentTypes)] = foundType{t, name.Names}
+	b.typesFound++
+	return t
+}
+
 func (b *resolver) typeName(name *pg.TypeName) (*types.Type, types.Typmod) {
 	if name.PctType {
 		panic(unsupported(name.Location, "%TYPE"))
 	}
-	n, isArray := b.qualified(name.Names, name.Location), len(name.ArrayBounds) > 0
-	t := b.findType(n)
-	if t != nil && isArray {
-		t = t.Array
-	}
-	written := dotted(name.Names)
-	if isArray {
-		written += "[]"
+	t, brackets := b.namedType(name), ""
+	if len(name.ArrayBounds) > 0 {
+		if brackets = "[]"; t != nil {
+			t = t.Array
+		}
 	}
 	switch {
 	case t == nil:
-		panic(b.undefinedType(n, written).At(name.Location))
+		panic(b.undefinedType(b.qualified(name.Names, name.Location), dotted(name.Names)+brackets).At(name.Location))
 	case len(name.Typmods) == 0:
 		return t, types.NoTypmod
 	case !t.HasTypmod():
-		panic(errorAt(name.Location, pgerr.SyntaxError, `type modifier is not allowed for type "%s"`, written))
+		panic(errorAt(name.Location, pgerr.SyntaxError, `type modifier is not allowed for type "%s"`, dotted(name.Names)+brackets))
 	}
 	typmod, err := t.ParseTypmod(lists.Map(name.Typmods, func(m *pg.Node) int32 { return b.typeModifier(m, name.Location) }))
 	if err != nil {

@@ -157,6 +157,13 @@ func (r *literalReader) cast(arg *pg.Node) *pg.Node {
 	if name == nil || len(name.Typmods) > 0 {
 		return nil
 	}
-	placed := &pg.TypeName{Names: name.Names, Typemod: name.Typemod, Location: int32(start + len("::"))}
-	return &pg.Node{Node: &pg.Node_TypeCast{TypeCast: &pg.TypeCast{Arg: arg, TypeName: placed, Location: int32(start)}}}
+	c := new(struct {
+		node    pg.Node
+		wrapper pg.Node_TypeCast
+		cast    pg.TypeCast
+		name    pg.TypeName
+	})
+	c.name.Names, c.name.Typemod, c.name.Location = name.Names, name.Typemod, int32(start+len("::"))
+	c.node.Node, c.wrapper.TypeCast, c.cast.Arg, c.cast.TypeName, c.cast.Location = &c.wrapper, &c.cast, arg, &c.name, int32(start)
+	return &c.node
 }
