@@ -15,7 +15,6 @@ import (
 	"github.com/pgflat/pgflat/exec/config"
 	"github.com/pgflat/pgflat/exec/copying"
 	"github.com/pgflat/pgflat/exec/cursor"
-	"github.com/pgflat/pgflat/exec/ddl"
 	"github.com/pgflat/pgflat/exec/define"
 	"github.com/pgflat/pgflat/exec/explain"
 	"github.com/pgflat/pgflat/exec/notify"
@@ -66,10 +65,8 @@ func (d *Dispatcher) Describe(st *statement.Statement) ([]statement.Column, erro
 		return []statement.Column{{Field: options.Field()}}, err
 	case *pg.Node_CallStmt:
 		return call.Columns(st.Query), nil
-	case *pg.Node_DeclareCursorStmt:
-		return nil, nil
 	}
-	if _, defines := ddl.Handles(st.Node); defines {
+	if statement.QueryIn(st.Node) != st.Node { // the rows of a query within it are not the client's
 		return nil, nil
 	}
 	return st.Columns, nil

@@ -22,6 +22,7 @@ import (
 	"github.com/pgflat/pgflat/exec/ddl/triggers"
 	"github.com/pgflat/pgflat/exec/ddl/usertypes"
 	"github.com/pgflat/pgflat/exec/ddl/views"
+	"github.com/pgflat/pgflat/sql/parse"
 )
 
 // Handles returns the name of a statement that Run runs.
@@ -54,7 +55,7 @@ func dispatch(node *pg.Node) (tag string, run func(*edit.Editor) error) {
 		}
 		return edit.Handler("CREATE TABLE AS", views.CreateTableAs, n.CreateTableAsStmt)
 	case *pg.Node_SelectStmt:
-		if into := views.IntoClause(n.SelectStmt); into != nil {
+		if into := parse.IntoClause(n.SelectStmt); into != nil {
 			return edit.Handler("SELECT INTO", views.CreateTableAs, &pg.CreateTableAsStmt{Into: into})
 		}
 	case *pg.Node_IndexStmt:

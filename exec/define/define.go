@@ -14,7 +14,6 @@ import (
 	"github.com/pgflat/pgflat/exec/ddl"
 	"github.com/pgflat/pgflat/exec/ddl/edit"
 	"github.com/pgflat/pgflat/exec/ddl/indexes"
-	"github.com/pgflat/pgflat/exec/ddl/views"
 	"github.com/pgflat/pgflat/exec/portal"
 	"github.com/pgflat/pgflat/exec/query"
 	"github.com/pgflat/pgflat/exec/scope"
@@ -61,7 +60,7 @@ func (d *Definer) Run(p *portal.Portal) (tag string, err error) {
 	}
 	d.tx.Snapshot() // settles the isolation level
 	env := d.ddlEnv(p.Params)
-	if views.QueryIn(node) != nil {
+	if statement.QueryIn(node) != nil {
 		env.Source = p.Statement.Query
 	}
 	if tag, err = ddl.Run(env, node); err != nil {

@@ -15,11 +15,10 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/pgflat/pgflat/exec/ddl"
-	"github.com/pgflat/pgflat/exec/ddl/views"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/sql/parse"
 )
 
 // Statement is a parsed statement with its latest binding.
@@ -46,7 +45,7 @@ func (st *Statement) IsPlainQuery() bool {
 func QueryIn(node *pg.Node) *pg.Node {
 	switch n := node.GetNode().(type) {
 	case *pg.Node_SelectStmt:
-		if _, createsTable := ddl.Handles(node); !createsTable {
+		if parse.IntoClause(n.SelectStmt) == nil {
 			return node
 		}
 	case *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt, *pg.Node_MergeStmt, *pg.Node_CallStmt:
@@ -54,11 +53,11 @@ func QueryIn(node *pg.Node) *pg.Node {
 	case *pg.Node_DeclareCursorStmt:
 		return n.DeclareCursorStmt.Query
 	case *pg.Node_ExplainStmt:
-		if views.QueryIn(n.ExplainStmt.Query) == nil {
+		if parse.SourceOf(n.ExplainStmt.Query) == nil {
 			return QueryIn(n.ExplainStmt.Query)
 		}
 	}
-	return views.QueryIn(node)
+	return parse.SourceOf(node)
 }
 
 // BindQuery binds what queryIn has returned.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/exec/backend"
-	"github.com/pgflat/pgflat/exec/ddl/depend"
 	"github.com/pgflat/pgflat/exec/portal"
 	"github.com/pgflat/pgflat/exec/scope"
 	"github.com/pgflat/pgflat/exec/settings"
@@ -13,7 +12,6 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/pgcatalog"
 	"github.com/pgflat/pgflat/storage"
-	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // facts is what the system relations show besides the catalog: a pgcatalog.Session.
@@ -42,10 +40,6 @@ func (f *facts) Databases() (all []pgcatalog.Database) {
 		}
 	}
 	return all
-}
-
-func (f *facts) Needs(root any, owner catalog.Object) []catalog.Ref {
-	return depend.Needs(f.scope.BindEnv(), root, owner)
 }
 
 func (f *facts) Rows(table types.OID) int { return f.measure(table, (*storage.Snapshot).Rows) }

@@ -7,6 +7,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	trees "github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/depend"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -89,7 +90,7 @@ func (g *graph) addType(from address, t *types.Type) {
 
 // addNeeds adds what the trees within root refer to. The columns of owner count as kind.
 func (g *graph) addNeeds(from address, root any, owner catalog.Object, kind byte) {
-	refs := g.session.Needs(root, owner)
+	refs := depend.Needs(g.Env, root, owner)
 	for _, ref := range refs {
 		switch object := g.Catalog.ByOID(ref.OID); {
 		case object == nil || catalog.IsSystem(ref.OID):

@@ -6,7 +6,6 @@ import (
 
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
 )
 
@@ -15,8 +14,6 @@ type Session interface {
 	// Rows and Bytes measure a table as the session sees it.
 	Rows(table types.OID) int
 	Bytes(table types.OID) int
-	// Needs returns what the trees and references within root refer to. They may use the Vars of owner.
-	Needs(root any, owner catalog.Object) []catalog.Ref
 
 	Databases() []Database
 	Backends() []Backend

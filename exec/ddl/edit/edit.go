@@ -15,7 +15,7 @@ package edit
 import (
 	"errors"
 
-	"github.com/pgflat/pgflat/exec/ddl/depend"
+	"github.com/pgflat/pgflat/sql/depend"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -37,7 +37,7 @@ type Env struct {
 	Functions *functions.Env
 	Bodies    Bodies
 	Keys      foreign.Session
-	// Source is the bound form of what QueryIn returns for the statement.
+	// Source is the bound form of what parse.SourceOf returns for the statement.
 	Source *expr.Query
 	// Query runs a query whose objects are locked.
 	Query func(q *expr.Query, each func(*types.Batch) error) error

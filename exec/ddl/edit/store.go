@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/pgflat/pgflat/exec/ddl/depend"
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/depend"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 

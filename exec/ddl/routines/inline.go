@@ -5,11 +5,11 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/pgflat/pgflat/exec/ddl/depend"
 	"github.com/pgflat/pgflat/exec/ddl/edit"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/sql/coerce"
 	"github.com/pgflat/pgflat/sql/deparse"
+	"github.com/pgflat/pgflat/sql/depend"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 

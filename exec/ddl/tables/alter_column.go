@@ -6,13 +6,13 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/exec/ddl/cascade"
-	"github.com/pgflat/pgflat/exec/ddl/depend"
 	"github.com/pgflat/pgflat/exec/ddl/edit"
 	"github.com/pgflat/pgflat/exec/ddl/tuning"
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/tree"
+	"github.com/pgflat/pgflat/sql/depend"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 

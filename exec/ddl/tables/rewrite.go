@@ -3,13 +3,13 @@ package tables
 import (
 	"slices"
 
-	"github.com/pgflat/pgflat/exec/ddl/depend"
 	"github.com/pgflat/pgflat/exec/ddl/edit"
 	"github.com/pgflat/pgflat/exec/ddl/indexes"
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/depend"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 

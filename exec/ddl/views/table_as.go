@@ -4,39 +4,15 @@ import (
 	"strconv"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
-	"google.golang.org/protobuf/proto"
 
-	"github.com/pgflat/pgflat/exec/ddl/depend"
 	"github.com/pgflat/pgflat/exec/ddl/edit"
 	"github.com/pgflat/pgflat/exec/ddl/tables"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/depend"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
-
-// IntoClause returns the INTO of a SELECT, which a set operation has in its first operand.
-func IntoClause(n *pg.SelectStmt) *pg.IntoClause {
-	for n.Larg != nil {
-		n = n.Larg
-	}
-	return n.IntoClause
-}
-
-// QueryIn returns the query whose rows a statement puts into a new table, or nil.
-func QueryIn(node *pg.Node) *pg.Node {
-	if n := node.GetCreateTableAsStmt(); n.GetObjtype() == pg.ObjectType_OBJECT_TABLE && n.Query.GetSelectStmt() != nil {
-		return n.Query
-	}
-	if n := node.GetSelectStmt(); n == nil || IntoClause(n) == nil {
-		return nil
-	}
-	query := proto.CloneOf(node)
-	for n := query.GetSelectStmt(); n != nil; n = n.Larg {
-		n.IntoClause = nil
-	}
-	return query
-}
 
 // CreateTableAs runs CREATE TABLE AS and SELECT INTO.
 func CreateTableAs(ed *edit.Editor, n *pg.CreateTableAsStmt) error {
