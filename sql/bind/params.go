@@ -6,7 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/internal/hugepage"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -65,12 +65,12 @@ func (b *Binder) param(ref *pg.ParamRef) *expr.Expr {
 	if p.forbidden || b.scope.clause.stored || index < 0 || index >= maxParameters {
 		panic(errorAt(ref.Location, pgerr.UndefinedParameter, "there is no parameter $%d", ref.Number))
 	}
-	p.types = hugepage.Extend(p.types, max(index+1-len(p.types), 0))
+	p.types = lists.Extend(p.types, max(index+1-len(p.types), 0))
 	if t := p.types[index]; t != nil && !t.Is(types.Unknown) {
 		return b.validated(newParam(index, t, ref.Location))
 	}
 	e := newParam(index, types.Unknown.Type, ref.Location)
-	p.types[index], p.untyped = nil, append(hugepage.Grow(p.untyped, 1), e)
+	p.types[index], p.untyped = nil, append(lists.Grow(p.untyped, 1), e)
 	return e
 }
 
@@ -79,7 +79,7 @@ func (p *parameters) infer(ref *expr.Expr, t *types.Type) *expr.Expr {
 		panic(errorAt(location(ref), pgerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", ref.Index+1).
 			WithDetail("%s versus %s", known, t))
 	}
-	p.types[ref.Index], p.inferred = t, append(hugepage.Grow(p.inferred, 1), ref)
+	p.types[ref.Index], p.inferred = t, append(lists.Grow(p.inferred, 1), ref)
 	return newParam(ref.Index, t, location(ref))
 }
 
