@@ -46,6 +46,7 @@ type Caller struct {
 	typeNames      memo.Map[typeName, types.Field]
 	templates      *template.Cache                           // for EXECUTE
 	shapes         memo.Map[*statement.Binding, *types.Type] // of those
+	firing         *firing                                   // idle
 	unnamedCursors int
 	seen           circumstances
 	epoch          int // counts the changes of seen
@@ -81,7 +82,7 @@ func New(tx *transaction.Transaction, s *scope.Scope, c *config.Config, runner *
 
 // Forget drops what is cached.
 func (c *Caller) Forget() {
-	c.programs, c.conversions, c.shapes = nil, nil, nil
+	c.programs, c.conversions, c.shapes, c.firing = nil, nil, nil, nil
 	c.templates.Forget()
 }
 

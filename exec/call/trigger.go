@@ -15,15 +15,9 @@ func (c *Caller) BindEnv() bind.Env { return c.scope.BindEnv() }
 
 func (c *Caller) IsReplica() bool { return c.tx.Settings().ReplicationRole == "replica" }
 
-func (c *Caller) InRoleOfNow(fire func() error) func() error {
-	role := c.scope.User().OID
-	return func() error {
-		if c.scope.User().OID != role {
-			defer c.scope.ActAs(role)()
-		}
-		return fire()
-	}
-}
+func (c *Caller) Role() types.OID { return c.scope.User().OID }
+
+func (c *Caller) ActAs(role types.OID) (restore func()) { return c.scope.ActAs(role) }
 
 func (c *Caller) Program(oid types.OID) (*routine.Program, error) {
 	f, err := c.function(oid)
@@ -33,7 +27,15 @@ func (c *Caller) Program(oid types.OID) (*routine.Program, error) {
 	return c.program(f)
 }
 
-func (c *Caller) Fire(oid types.OID, event routine.Event) (result *types.Column, err error) {
+// firing is the call of a trigger function.
+type firing struct {
+	program *routine.Program
+	event   routine.Event
+	result  *types.Column
+	run     func() error
+}
+
+func (c *Caller) Fire(oid types.OID, event routine.Event) (*types.Column, error) {
 	f, err := c.function(oid)
 	if err != nil {
 		return nil, err
@@ -42,13 +44,24 @@ func (c *Caller) Fire(oid types.OID, event routine.Event) (result *types.Column,
 	if err != nil {
 		return nil, err
 	}
+	call := c.idleFiring()
+	call.program, call.event = program, event
 	c.tx.TriggerDepth++
-	defer func() { c.tx.TriggerDepth-- }()
-	err = c.within(f, func() (err error) {
-		result, err = program.Fire(c, event)
-		return err
-	})
-	return result, err
+	defer func() { c.tx.TriggerDepth, c.firing = c.tx.TriggerDepth-1, call }()
+	err = c.within(f, call.run)
+	return call.result, err
+}
+
+// idleFiring takes the firing that ended last, or makes one.
+func (c *Caller) idleFiring() (call *firing) {
+	if call, c.firing = c.firing, nil; call == nil {
+		call = new(firing)
+		call.run = func() (err error) {
+			call.result, err = call.program.Fire(c, &call.event)
+			return err
+		}
+	}
+	return call
 }
 
 // FireTruncate implements edit.Bodies.

@@ -33,7 +33,9 @@ func (r *Rows) batch(lo, hi int) types.Batch {
 	hi = min(hi, lo+types.BatchSize)
 	batch := types.Batch{Rows: types.FirstRows(hi - lo), Columns: make([]*types.Column, len(r.Columns))}
 	for i, column := range r.Columns {
-		batch.Columns[i] = column.Slice(lo, hi)
+		if batch.Columns[i] = column; hi-lo < r.Count {
+			batch.Columns[i] = column.Slice(lo, hi)
+		}
 	}
 	return batch
 }

@@ -139,7 +139,7 @@ func (x *Execution) Next() (*types.Batch, error) {
 	}
 	x.settled = false
 	if batch, err := pull(x.Env, x.root); batch != nil || err != nil {
-		x.settled = err == nil && x.plan.Write == nil
+		x.settled = !x.isHalfDone(err)
 		return batch, err
 	}
 	x.root, x.settled = nil, true
@@ -152,6 +152,14 @@ func (x *Execution) Next() (*types.Batch, error) {
 		return nil, x.Observer.Finish()
 	}
 	return nil, nil
+}
+
+// isHalfDone reports whether Open could not rewind the operators, after a batch or an error.
+func (x *Execution) isHalfDone(err error) bool {
+	if write := x.plan.Write; write != nil && (err == nil || write.Kind != expr.Insert || write.Choice != nil) {
+		return true
+	}
+	return err != nil && x.Env.Interrupted() != nil
 }
 
 // countSince notes the execution's share of the memory reserved, as others may use the same Env.

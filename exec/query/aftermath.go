@@ -35,7 +35,7 @@ func (r *Runner) newAftermath(b *statement.Binding) *aftermath {
 func (r *Runner) Triggers(b *statement.Binding) trigger.Statement {
 	t := trigger.Statement{Session: r.Routines, Cache: &r.triggers}
 	if b != nil {
-		t.Query, t.BoundTo, t.Assigned = b.Query, b.Catalog, b.Assigned
+		t.Query, t.BoundTo, t.Assigned, t.RowsOnly = b.Query, b.Catalog, b.Assigned, b.RowTriggersOnly
 	}
 	return t
 }

@@ -122,6 +122,7 @@ func (r *Runner) BindUnlocked(declared []types.OID, apply func(*bind.Binder) (*e
 	}
 	if b.Query != nil {
 		b.Columns, b.Assigned, b.Demands = statement.ColumnsOf(b.Query), binder.Assigned(), binder.Demands()
+		b.RowTriggersOnly = !trigger.OnStatement(b.Query, b.Catalog)
 	}
 	b.Params, err = binder.ParamTypes()
 	return b, err

@@ -19,24 +19,23 @@ func (r *Runner) Run(b *statement.Binding, params []*types.Column) (portal.Resul
 	if err != nil {
 		return portal.Result{}, err
 	}
-	started := portal.Result{Tag: name, Counted: true, Rows: &cursor.Cursor{Plan: p, Runtime: runtime}}
-	if !statement.Writes(b.Query) {
-		if p.Locking != 0 {
-			err = r.tx.RefuseIfReadOnly("SELECT " + p.Locking.String())
-		}
-		return started, err
-	}
 	if name == "INSERT" {
-		started.Tag += " 0" // once the OID of the new row
+		name = "INSERT 0" // once the OID of the new row
 	}
-	if b.Columns != nil {
-		return started, started.Rows.Store()
+	if statement.Writes(b.Query) && b.Columns == nil {
+		execution, err := cursor.Complete(p, runtime)
+		if err != nil {
+			return portal.Result{}, err
+		}
+		return portal.Result{Tag: portal.WithCount(name, execution.RowsWritten())}, nil
 	}
-	execution, err := cursor.Complete(p, runtime)
-	if err != nil {
-		return portal.Result{}, err
+	started := portal.Result{Tag: name, Counted: true, Rows: &cursor.Cursor{Plan: p, Runtime: runtime}}
+	if statement.Writes(b.Query) {
+		err = started.Rows.Store()
+	} else if p.Locking != 0 {
+		err = r.tx.RefuseIfReadOnly("SELECT " + p.Locking.String())
 	}
-	return portal.Result{Tag: portal.WithCount(started.Tag, execution.RowsWritten())}, nil
+	return started, err
 }
 
 // RunOn completes a write of a stream of rows. Its cursor has a row for each row written.

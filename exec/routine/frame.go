@@ -20,7 +20,6 @@ type frame struct {
 	emitted []*types.Column
 	// tables has the names of a trigger's transition tables, whose rows follow the variables in values.
 	tables tableNames
-	event  Event
 
 	at       *place
 	epoch    int  // the host's, or 0 if that may have changed

@@ -57,11 +57,10 @@ type Event struct {
 }
 
 // Fire runs a trigger function, and returns the row that it returns, or NULL.
-func (p *Program) Fire(host Host, e Event) (*types.Column, error) {
+func (p *Program) Fire(host Host, e *Event) (*types.Column, error) {
 	f := p.newFrame(host, e.New.Type.NewColumn(1))
-	f.event = e
 	for i, v := range p.named {
-		v.define(f, p.found+1+i, &f.event)
+		v.define(f, p.found+1+i, e)
 	}
 	f.tables = tableNames{e.Tables[0], e.Tables[1]}
 	for _, rows := range e.Changed {

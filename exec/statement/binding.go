@@ -26,6 +26,8 @@ type Binding struct {
 	Params   []*types.Type
 	Columns  []Column
 	Assigned []catalog.Ref // by SET
+	// RowTriggersOnly is set if it fires no statement-level trigger.
+	RowTriggersOnly bool
 
 	Demands  []*expr.Demand // nil once the user is known to meet them
 	Intents  []bind.Intent

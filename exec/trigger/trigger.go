@@ -30,8 +30,9 @@ type Session interface {
 	BindEnv() bind.Env
 	// IsReplica reports whether session_replication_role is replica.
 	IsReplica() bool
-	// InRoleOfNow returns fire such that it runs as the present user, whenever that is.
-	InRoleOfNow(fire func() error) func() error
+	// Role is the current user, whom ActAs replaces until restore is called.
+	Role() types.OID
+	ActAs(role types.OID) (restore func())
 	// Program returns the body of a function, and Fire calls it as a trigger.
 	Program(function types.OID) (*routine.Program, error)
 	Fire(function types.OID, event routine.Event) (*types.Column, error)
@@ -51,6 +52,8 @@ type Statement struct {
 	Query    *expr.Query
 	BoundTo  *catalog.Catalog
 	Assigned []catalog.Ref
+	// RowsOnly is set if it is known that OnStatement is false.
+	RowsOnly bool
 
 	events  []after.Event // of AFTER ROW triggers
 	changed map[transition][]*types.Column
@@ -97,8 +100,20 @@ func (t *Statement) matching(table *catalog.Table, kind expr.WriteKind, when cat
 	return found
 }
 
+// OnStatement reports whether a table that q writes has any statement-level trigger.
+func OnStatement(q *expr.Query, c *catalog.Catalog) bool {
+	isOnStatement := func(trigger catalog.Trigger) bool { return trigger.Type&catalog.ForEachRow == 0 }
+	if write, ok := q.From.(*expr.Write); ok && slices.ContainsFunc(catalog.Triggered(c.ByOID(write.Table)).Triggers, isOnStatement) {
+		return true
+	}
+	return slices.ContainsFunc(q.With, func(cte *expr.CTE) bool { return OnStatement(cte.Query, c) })
+}
+
 // ofStatement returns the statement-level triggers for the writes of q.
 func (t *Statement) ofStatement(q *expr.Query, when catalog.TriggerType) (found []firing) {
+	if t.RowsOnly {
+		return nil
+	}
 	if write, ok := q.From.(*expr.Write); ok {
 		table := catalog.Triggered(t.BoundTo.ByOID(write.Table))
 		for _, kind := range [...]expr.WriteKind{expr.Insert, expr.Update, expr.Delete} {
@@ -152,7 +167,8 @@ func (t *Statement) Truncate(tables []*catalog.Table, when catalog.TriggerType) 
 // Ending returns the events of the AFTER triggers.
 func (t *Statement) Ending() []after.Event {
 	for _, f := range t.ofStatement(t.Query, 0) {
-		t.events = append(t.events, after.Event{Table: f.table.OID, Fire: t.Session.InRoleOfNow(func() error { return t.fireForStatement(f) })})
+		role := t.Session.Role()
+		t.events = append(t.events, after.Event{Table: f.table.OID, Fire: func() error { return t.fireAfter(f, role) }})
 	}
 	return t.events
 }
@@ -172,27 +188,49 @@ func (t *Statement) Observe(change after.Change) error {
 			kept.AppendRange(rows[side], 0, rows[side].Len())
 		}
 	}
-	for i := range rows[bind.NewRow].Len() {
-		for _, f := range firings {
-			f.rows = []*types.Column{rows[0].Slice(i, i+1), rows[1].Slice(i, i+1)}
-			if holds, err := t.holds(f); err != nil {
+	return t.noteEvents(firings, rows)
+}
+
+// noteEvents adds an event for each of rows, and each firing whose condition it meets.
+func (t *Statement) noteEvents(firings []firing, rows []*types.Column) error {
+	count, views, role := rows[bind.NewRow].Len(), rows, t.Session.Role()
+	if count > 1 {
+		views = []*types.Column{rows[0].Slice(0, 0), rows[1].Slice(0, 0)}
+	}
+	at := func(k, row int) firing {
+		for side := 0; count > 1 && side < len(views); side++ {
+			views[side].View(rows[side], row, row+1)
+		}
+		f := firings[k]
+		f.rows = views
+		return f
+	}
+	t.events = slices.Grow(t.events, count)
+	for row := range count {
+		for k, f := range firings {
+			if holds, err := t.holds(at(k, row)); err != nil {
 				return err
 			} else if holds {
-				t.events = append(t.events, t.afterRow(f))
+				timing := after.Timing{Constraint: f.Constraint.OID, Deferrable: f.Deferrable, InitiallyDeferred: f.InitiallyDeferred}
+				t.events = append(t.events, after.Event{Table: f.table.OID, Timing: timing, Fire: func() error { return t.fireAfter(at(k, row), role) }})
 			}
 		}
 	}
 	return nil
 }
 
-func (t *Statement) afterRow(f firing) after.Event {
-	timing := after.Timing{Constraint: f.Constraint.OID, Deferrable: f.Deferrable, InitiallyDeferred: f.InitiallyDeferred}
-	return after.Event{Table: f.table.OID, Timing: timing, Fire: t.Session.InRoleOfNow(func() (err error) {
-		if !f.Deferrable || t.Session.Catalog().OwnerOfPart(f.OID) != nil { // else it has been dropped meanwhile
-			_, err = t.fire(f)
-		}
-		return err
-	})}
+// fireAfter fires an AFTER trigger, as the role that has caused it.
+func (t *Statement) fireAfter(f firing, role types.OID) (err error) {
+	if t.Session.Role() != role {
+		defer t.Session.ActAs(role)()
+	}
+	switch {
+	case f.rows == nil:
+		err = t.fireForStatement(f)
+	case !f.Deferrable || t.Session.Catalog().OwnerOfPart(f.OID) != nil: // else it has been dropped meanwhile
+		_, err = t.fire(f)
+	}
+	return err
 }
 
 // changedRows returns NEW and OLD for each row of a change.
