@@ -45,6 +45,7 @@ var suites = []suite{
 	{"streaming", streamingSuite},
 	{"churn", churnSuite},
 	{"migrations", migrations.run},
+	{"joins", joins.run},
 	{"documents", documents.run},
 	{"routines", routines.run},
 	{"reflection", reflectionSuite},

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 )
@@ -9,9 +10,40 @@ import (
 func (b builder) filter(node *plan.Filter) operator {
 	mark := b.scope.Mark()
 	condition := b.compile(node.Condition, node.Input)
-	return b.transform(node.Input, mark, func(in, out *types.Batch) (err error) {
+	t := b.transform(node.Input, mark, func(in, out *types.Batch) (err error) {
 		out.Columns = in.Columns
 		out.Rows, err = condition.Select(in)
 		return err
 	})
+	if node.Gate == nil {
+		return t
+	}
+	return &gate{input: t, condition: b.compile(node.Gate, nil)}
+}
+
+// gate reads its input only if a condition holds that is the same for every row.
+type gate struct {
+	input     operator
+	condition *eval.Expr
+	open      bool
+	oneRow    types.Batch
+}
+
+func (g *gate) Open() error {
+	g.open = false
+	return nil
+}
+
+func (g *gate) Next() (*types.Batch, error) {
+	if !g.open {
+		g.oneRow.Rows = types.FirstRows(1)
+		if holds, err := g.condition.Select(&g.oneRow); len(holds) == 0 || err != nil {
+			return nil, err
+		}
+		if err := g.input.Open(); err != nil {
+			return nil, err
+		}
+		g.open = true
+	}
+	return g.input.Next()
 }

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"strings"
 
@@ -14,11 +15,16 @@ import (
 	entries "github.com/pgflat/pgflat/storage/index"
 )
 
+type entrySource interface {
+	Entries(context.Context, *catalog.Index) (entries.Runs, error)
+}
+
 // indexRange turns the values of a plan.IndexRange into entries of its index.
 type indexRange struct {
 	*plan.IndexRange
 	env            *functions.Env
-	table          *storage.Table
+	table          *storage.Table // nil for a system table
+	source         entrySource
 	probes         []*eval.Expr
 	from, to       *eval.List
 	pattern, guard *eval.Expr
@@ -33,7 +39,7 @@ type indexRange struct {
 
 func (b builder) indexRange(node *plan.IndexRange, table *storage.Table) *indexRange {
 	r := &indexRange{
-		IndexRange: node, env: b.Env, table: table, pattern: b.compile(node.Pattern, nil), guard: b.compile(node.Guard, nil),
+		IndexRange: node, env: b.Env, table: table, source: table, pattern: b.compile(node.Pattern, nil), guard: b.compile(node.Guard, nil),
 		key: make([]byte, 0, 32),
 	}
 	for _, probe := range node.Probes {
@@ -61,7 +67,7 @@ func (r *indexRange) addTo(spans *entries.Spans) (usable bool, err error) {
 	if r.Terms != nil {
 		return r.addMeeting(spans)
 	}
-	if r.runs, err = r.table.Entries(r.env.Ctx, r.Index); err != nil {
+	if r.runs, err = r.source.Entries(r.env.Ctx, r.Index); err != nil || r.runs == nil && r.table == nil {
 		return false, err
 	}
 	return true, r.expand(spans, r.key, 0)

@@ -23,6 +23,7 @@ type chooser struct {
 	fed         []fedRange
 	best, other entries.Spans
 	isFed       bool // best comes from one of fed
+	isUnion     bool // or else from several ranges, which may overlap
 }
 
 func (b builder) chooser(access *plan.Access, table *storage.Table) chooser {
@@ -42,7 +43,7 @@ func (b builder) chooser(access *plan.Access, table *storage.Table) chooser {
 func (c *chooser) choose() (fewest int, err error) {
 	fewest, c.isFed = math.MaxInt, false
 	for _, choice := range c.choices {
-		if fewest <= fewEntries && choice[0].Terms != nil {
+		if fewest <= seekEffort || fewest <= fewEntries && choice[0].Terms != nil {
 			continue
 		}
 		c.other.Reset()
@@ -53,7 +54,7 @@ func (c *chooser) choose() (fewest int, err error) {
 			}
 		}
 		if usable && c.other.Len() < fewest {
-			fewest, c.best, c.other = c.other.Len(), c.other, c.best
+			fewest, c.best, c.other, c.isUnion = c.other.Len(), c.other, c.best, len(choice) > 1
 		}
 	}
 	return c.chooseFed(fewest)
@@ -136,7 +137,7 @@ func (s *indexScan) start() error {
 		}
 	}
 	switch {
-	case s.mayStop && s.node.Access.Tight && count > fewEntries && count < math.MaxInt && len(s.choices) == 1 && !s.isFed:
+	case s.mayStop && count > fewEntries && count < math.MaxInt && !s.isUnion && !s.isFed && (s.node.Access.Tight || s.pays(count)):
 		s.fetch.yield(s.fetch.places[:0])
 		s.streaming = true
 	case s.pays(count):

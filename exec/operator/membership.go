@@ -20,6 +20,33 @@ func (b builder) membership(root plan.Node) answer {
 	return &membership{env: b.Env, root: b.build(root), complete: b.newSet(layoutOf(root)), partial: b.newSet(layoutOf(root))}
 }
 
+// hashingOnceMany returns a kernel that changes from each to the subplan's hashed form, if it has one.
+func (b builder) hashingOnceMany(each functions.Kernel, sub *plan.Subplan) functions.Kernel {
+	if sub.Hashed == nil {
+		return each
+	}
+	hashed, execution, asked := b.scope.Compile(sub.Hashed, sub.Params), b.scope.Since(b.scope.Mark()), 0
+	var batch types.Batch
+	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
+		if execution.Stale() {
+			execution.Refresh()
+			asked = 0
+		}
+		if asked += len(rows); asked <= sub.HashedFrom {
+			return each(args, rows, out)
+		}
+		batch = types.Batch{Columns: args, Rows: rows}
+		found, err := hashed.Eval(&batch)
+		if err != nil {
+			return err
+		}
+		for i := range rows.All() {
+			out.Set(i, found, i)
+		}
+		return nil
+	}
+}
+
 func (m *membership) compute() error {
 	m.complete.Clear()
 	m.partial.Clear()

@@ -8,15 +8,14 @@ import (
 
 // Define prints an object for the pg_get_*def functions.
 func (s *Session) Define(d system.Definition) (text string, err error) {
-	p := deparse.Printer{Env: s.scope.BindEnv(), Pretty: d.Pretty}
-	f := s.system.Reader().Function(d.Object)
+	reader := s.system.Reader()
+	p, f := deparse.Printer{Env: reader.Env, Pretty: d.Pretty}, reader.Function(d.Object)
 	switch {
 	case d.Of == "expr":
 		text = p.Tree(d.Tree)
 	case d.Of == "indexdef":
-		text = p.Index(d.Object, int(d.Column))
-		if p.Index(d.Object, 0) != "" {
-			return text, nil
+		if text = p.Index(d.Object, int(d.Column)); text == "" && p.Index(d.Object, 0) != "" {
+			return "", nil
 		}
 	case d.Of == "constraintdef":
 		text = p.Constraint(d.Object)

@@ -15,6 +15,7 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/pgcatalog"
 	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/index"
 )
 
 // System is the objects that a session can name. It is a types.Resolver and an operator.System.
@@ -46,6 +47,10 @@ func (s *System) Scan(under *catalog.Catalog, table *catalog.Table, positions []
 	return s.readerUnder(under).Scan(table, positions)
 }
 
+func (s *System) Entries(under *catalog.Catalog, table *catalog.Table, def *catalog.Index) index.Runs {
+	return s.readerUnder(under).Entries(table, def)
+}
+
 func (s *System) TypeByOID(oid types.OID) *types.Type { return s.tx.Catalog().TypeByOID(oid) }
 
 func (s *System) TypeByName(text string) (*types.Type, error) {
@@ -60,7 +65,7 @@ func (s *System) RelationByName(text string) (types.OID, error) {
 	return s.scope.BindEnv().RelationByName(text)
 }
 
-func (s *System) RelationName(oid types.OID) string { return s.scope.BindEnv().RelationName(oid) }
+func (s *System) RelationName(oid types.OID) string { return s.Reader().RelationName(oid) }
 
 func (s *System) ObjectByName(alias types.OID, text string) (types.OID, error) {
 	return s.Reader().ObjectByName(alias, text)

@@ -3,6 +3,7 @@ package deparse
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pgflat/pgflat/internal/expr"
@@ -31,8 +32,10 @@ func Tree(owner, part types.OID) string { return fmt.Sprintf(treeFormat, owner, 
 // Tree returns the expression that a pg_node_tree value refers to.
 func (p *Printer) Tree(reference string) string {
 	var owner, part types.OID
-	if _, err := fmt.Sscanf(reference, treeFormat, &owner, &part); err != nil {
-		return ""
+	for word := range strings.FieldsSeq(strings.TrimSuffix(reference, "}")) {
+		if number, err := strconv.ParseUint(word, 10, 32); err == nil {
+			owner, part = part, types.OID(number)
+		}
 	}
 	if part == PolicyUsing || part == PolicyCheck {
 		return p.policy(owner, part)
@@ -123,7 +126,9 @@ func (p *Printer) Index(oid types.OID, column int) string {
 		return ""
 	}
 	table := p.Env.Catalog.ByOID(index.Table).(*catalog.Table)
-	p.nameColumns(table)
+	if index.Where != nil || slices.ContainsFunc(index.Keys, func(key catalog.IndexKey) bool { return key.Expr != nil }) {
+		p.nameColumns(table)
+	}
 	keys := lists.Map(index.Keys, func(key catalog.IndexKey) string { return p.indexKey(table, key) })
 	if all := append(keys, lists.Map(index.Include, func(n int16) string { return columnNames(table, []int16{n}) })...); column != 0 {
 		return strings.Join(all[min(max(column-1, 0), len(all)):min(max(column, 0), len(all))], "")

@@ -10,6 +10,7 @@
 //   - Nothing is stored, and nothing can be written to.
 //   - A scan computes only the columns that it needs. Unless they are live, they are kept until the
 //     catalog or the session's way of spelling names and values changes.
+//     So are the entries by which the planner looks into a large relation.
 //   - Everybody may read a relation unless it is listed as private. A view reads as the first superuser.
 package pgcatalog
 

@@ -16,8 +16,9 @@ type projection interface {
 
 // rowSet is the rows of a relation at one moment.
 type rowSet struct {
-	count  int
-	column func(position int) *types.Column
+	count   int
+	column  func(position int) *types.Column
+	indexes []columnIndex // by position
 }
 
 // table is a relation with a row for each of some values of type R.
@@ -50,7 +51,7 @@ func (t *table[R]) shape(constrained bool) []catalog.Column {
 
 func (t *table[R]) open(r *Reader) *rowSet {
 	rows, kept := t.rows(r), make([]*types.Column, len(t.columns))
-	return &rowSet{len(rows), func(i int) *types.Column {
+	return &rowSet{count: len(rows), column: func(i int) *types.Column {
 		if kept[i] == nil || t.columns[i].live {
 			kept[i] = t.columns[i].read(r, rows)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/index"
 )
 
 // Reader reads the system relations for one session, under one catalog and one way of spelling
@@ -15,13 +16,14 @@ type Reader struct {
 
 	objects      []catalog.Object
 	sets         map[types.OID]*rowSet
-	visible      map[types.OID]bool // of relations
+	visible      map[types.OID]bool   // of relations
+	names        map[types.OID]string // likewise
 	descriptions map[address]string
 }
 
 // NewReader returns a reader for a session.
 func NewReader(names Names, session Session) *Reader {
-	return &Reader{Names: names, session: session, sets: map[types.OID]*rowSet{}, visible: map[types.OID]bool{}}
+	return &Reader{Names: names, session: session, sets: map[types.OID]*rowSet{}, visible: map[types.OID]bool{}, names: map[types.OID]string{}}
 }
 
 // Scan returns some columns of a system table, which the caller must not write to, and its size.
@@ -31,6 +33,36 @@ func (r *Reader) Scan(table *catalog.Table, positions []int) (columns []*types.C
 		return nil, 0
 	}
 	return mapped(positions, set.column), set.count
+}
+
+// scansPerIndex is how often a column is scanned before it is sorted, which takes about as long.
+const scansPerIndex = 8
+
+// columnIndex is the entries of a column, once they have been asked for often enough.
+type columnIndex struct {
+	asked   int
+	entries index.Runs
+}
+
+// Entries returns the entries of an index on one column of a system table, or nil if that would not pay yet.
+func (r *Reader) Entries(table *catalog.Table, def *catalog.Index) index.Runs {
+	set, position := r.open(table.OID), table.Position(def.Keys[0].Column)
+	if set.indexes == nil {
+		set.indexes = make([]columnIndex, len(table.Columns))
+	}
+	x := &set.indexes[position]
+	if x.asked++; x.asked == scansPerIndex && set.count > 0 {
+		var all index.Builder
+		values := set.column(position)
+		view := values.Type.NewColumn(0)
+		for lo := 0; lo < set.count; lo += types.BatchSize {
+			view.View(values, lo, min(lo+types.BatchSize, set.count))
+			batch := types.Batch{Columns: []*types.Column{view}, Rows: types.FirstRows(view.Len())}
+			all.Add(def.Keys, batch, func(row int32) int64 { return int64(lo) + int64(row) })
+		}
+		x.entries = index.Runs{all.Run()}
+	}
+	return x.entries
 }
 
 // Rows returns the size of a system table.
@@ -60,6 +92,17 @@ func (r *Reader) Visible(class string, oid types.OID) (visible, exists bool) {
 		}
 	}
 	return visible, exists
+}
+
+// RelationName remembers its answers too, as a relation is named for each of its columns or constraints.
+func (r *Reader) RelationName(oid types.OID) string {
+	name := r.names[oid]
+	if name == "" {
+		if name = r.Names.RelationName(oid); name != "" {
+			r.names[oid] = name
+		}
+	}
+	return name
 }
 
 // all returns the objects of the database, indexes included, and then those of the system.

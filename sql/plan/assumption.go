@@ -8,7 +8,8 @@ import (
 )
 
 // The joins of large tables are chosen for the values that the parameters have when they are planned.
-// The plan is right for any others, and suits them while the estimates stay near to what they were.
+// The plan suits other values while the estimates stay near to what they were. Only twins, which are
+// expressions that differ in nothing but equal parameters, make it wrong for others.
 
 const (
 	// An estimate has drifted once it is drift times larger or smaller, counting driftSlack more rows.
@@ -28,13 +29,16 @@ type assumption struct {
 }
 
 // Assumes reports whether the choice of the plan depends on the values of parameters.
-func (pl *Plan) Assumes() bool { return pl.lackedValues || len(pl.assumptions) > 0 }
+func (pl *Plan) Assumes() bool { return pl.lackedValues || len(pl.assumptions)+len(pl.twins) > 0 }
 
-// Suits reports whether the plan is as good for now.Params as for the values that it was made with.
+// Suits reports whether the plan is right, and as good, for now.Params as for the values that it was made with.
 func (pl *Plan) Suits(now Statistics) bool {
 	p := &planner{Env: Env{Statistics: now}, plan: &Plan{}, distinct: map[expr.VarID]distinctValues{}}
 	p.samples.scans, p.samples.largest = 2, minSampledRows
-	return !pl.lackedValues && !slices.ContainsFunc(pl.assumptions, func(a assumption) bool {
+	if pl.lackedValues || slices.ContainsFunc(pl.twins, func(twin [2]*expr.Expr) bool { return !p.haveSameValues(twin[0], twin[1]) }) {
+		return false
+	}
+	return !slices.ContainsFunc(pl.assumptions, func(a assumption) bool {
 		then, now := a.rows+driftSlack, a.estimate(p)+driftSlack
 		return max(then, now) > drift*min(then, now)
 	})
@@ -84,6 +88,27 @@ func (p *planner) settleAssumptions(root Node) {
 	if slices.ContainsFunc(p.plan.assumptions, isSampled) && p.cost(root) < worthSampling {
 		p.plan.assumptions = slices.DeleteFunc(p.plan.assumptions, isSampled)
 	}
+}
+
+// areTwins reports whether a and b are the same for the present parameters, as when a client binds one
+// vector in two places. The plan then holds only while they are.
+func (p *planner) areTwins(a, b *expr.Expr) bool {
+	switch {
+	case a.Equal(b):
+		return true
+	case !hasParam(a) || !hasParam(b):
+	case p.Params == nil:
+		p.plan.lackedValues = true
+	case p.haveSameValues(a, b):
+		p.plan.twins = append(p.plan.twins, [2]*expr.Expr{a, b})
+		return true
+	}
+	return false
+}
+
+func (p *planner) haveSameValues(a, b *expr.Expr) bool {
+	a, b = p.withValues(a), p.withValues(b)
+	return a != nil && b != nil && a.Equal(b)
 }
 
 // withValues returns e with the present values of its parameters, or nil if they are not known.

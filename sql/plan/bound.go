@@ -84,7 +84,7 @@ func (p *planner) orderedWindow(slot *Node, keys []expr.SortKey) (*Window, *Sort
 	for i, key := range keys {
 		e, own := outer.resolve(key.Expr), sort.Keys[i]
 		isRank := !key.Descending && len(window.Calls[0].PartitionBy) == 0 && slices.ContainsFunc(window.Calls, func(call *expr.WindowCall) bool { return ranks(call) && call.Var.Equal(e) })
-		isSame := key.Descending == own.Descending && key.NullsFirst == own.NullsFirst && e.Equal(inner.resolve(own.Expr))
+		isSame := key.Descending == own.Descending && key.NullsFirst == own.NullsFirst && p.areTwins(e, inner.resolve(own.Expr))
 		if !isSame && (!isRank || len(keys) != 1) || p.isVolatile(e) {
 			return nil, nil
 		}

@@ -17,6 +17,17 @@ func (p *planner) filter(n Node, conditions []*expr.Expr) Node {
 	return p.sized(&Filter{Input: n, Condition: expr.Conjoin(append(cheap, costly...)...)})
 }
 
+// gateOf returns the conditions of a filter that may be tested before its input is read, or nil. They
+// use no columns, and cannot fail.
+func (p *planner) gateOf(n *Filter) *expr.Expr {
+	columns := columnsOf(n)
+	gate, _ := partition(n.Condition.Conjuncts(), func(c *expr.Expr) bool { return !columns.usedBy(c) && onlyCompares(c) })
+	if gate == nil || p.hasVolatile(n) {
+		return nil
+	}
+	return expr.Conjoin(gate...)
+}
+
 func isEquality(e *expr.Expr) bool {
 	return e.Kind == expr.Call && e.Func.Comparison == expr.Equal && e.Args[0].Type.Ordered()
 }

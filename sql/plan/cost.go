@@ -20,7 +20,7 @@ const (
 	subplanCost = 2 * seekCost
 
 	// FetchCost is that of a row that an index has found.
-	FetchCost = 64
+	FetchCost = 40
 )
 
 // cost estimates what it takes to compute all the rows of a node that has yet to be implemented.

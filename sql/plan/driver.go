@@ -47,8 +47,10 @@ func groupedInput(n Node, keys []expr.SortKey) (input *Node, below []expr.SortKe
 	case *Distinct:
 		input, grouping = &n.Input, substitute(n.Keys, n.Keys)
 	case *Aggregate:
-		for i := 0; n.Sets == nil && i < len(n.Keys); i++ {
-			input, grouping[n.Keys[i].Var.ID] = &n.Input, n.Keys[i].Expr
+		for _, key := range slices.Concat(n.Keys, n.dependent) {
+			if n.Sets == nil {
+				input, grouping[key.Var.ID] = &n.Input, key.Expr
+			}
 		}
 	}
 	for _, key := range keys {
@@ -130,6 +132,13 @@ func (p *planner) expect(want firstRows, slot *Node) (found bool) {
 			if found = p.expectThrough(want, n, &n.Right, n.Left); found {
 				n.Left, n.Right = n.Right, n.Left
 			}
+		}
+	case *Filter:
+		if filteredScan(n) != nil {
+			found = p.hasOrder(*slot, want.keys)
+		} else if share := p.sampledShare(n.Condition); share >= groupFraction {
+			want.rows /= share
+			found = p.expect(want, &n.Input)
 		}
 	default:
 		found = p.hasOrder(*slot, want.keys)

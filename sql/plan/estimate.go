@@ -26,6 +26,7 @@ type distinctValues struct {
 	scan      *Scan
 	tableRows float64
 	unique    bool
+	values    float64 // if it takes no counting
 }
 
 // sized completes the header of n from its inputs.
@@ -79,8 +80,8 @@ func (p *planner) origin(e *expr.Expr) *expr.Expr {
 // valuesOf estimates how many values e takes in its table, or returns 0.
 func (p *planner) valuesOf(e *expr.Expr) float64 {
 	e = p.origin(e)
-	if known := p.distinct[e.ID]; known.unique {
-		return known.tableRows
+	if known := p.distinct[e.ID]; known.unique || known.values > 0 {
+		return cmp.Or(known.values, known.tableRows)
 	}
 	if p.samples.inUse() && p.leadingKey(e) != nil {
 		return 1 / p.indexedEqual(e)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
+	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // minFedRows is the size of table from which a scan may take longer than weighing a feed.
@@ -82,7 +83,7 @@ func (p *planner) offer(f *Feed, n Node, equalities, conditions []*expr.Expr, co
 }
 
 func (p *planner) offerToScan(f *Feed, scan *Scan, equalities, conditions []*expr.Expr, cost float64) bool {
-	if scan.Rows < minFedRows || scan.byKey() {
+	if scan.Rows < minFedRows || scan.byKey() || catalog.IsSystem(scan.Table.OID) {
 		return false
 	}
 	// Of the conditions on one key an index serves the first, and no subquery is to run for each key.

@@ -113,7 +113,7 @@ func (p *planner) seeks(r *IndexRange) float64 {
 // ranges returns, for each B-tree index that holds all the rows that meet conditions, the part of it
 // in which they lie.
 func (p *planner) ranges(scan *Scan, conditions []*expr.Expr) (all []*IndexRange) {
-	if scan.Sample != nil || len(scan.Table.Indexes) == 0 {
+	if scan.Sample != nil || len(scan.indexes) == 0 {
 		return nil
 	}
 	m := matcher{p, setOf(scan.Columns), conditions}
@@ -166,6 +166,7 @@ func (p *planner) access(scan *Scan, conditions []*expr.Expr) *Access {
 			return &Access{Choices: [][]*IndexRange{{best}}, Unique: true}
 		}
 	}
+	slices.SortStableFunc(ranges, func(a, b *IndexRange) int { return len(b.Probes) - len(a.Probes) }) // the likeliest first
 	a := &Access{Tight: len(ranges) > 0}
 	for _, r := range ranges {
 		a.Choices = append(a.Choices, []*IndexRange{r})

@@ -39,7 +39,7 @@ func (p *planner) noteScan(scan *Scan, rows float64) {
 			p.leadingKeys = append(p.leadingKeys, first)
 		}
 		if first.Kind == expr.Var && first.isUnique() {
-			p.distinct[first.ID] = distinctValues{scan, rows, true}
+			p.distinct[first.ID] = distinctValues{scan: scan, tableRows: rows, unique: true}
 		}
 	}
 }

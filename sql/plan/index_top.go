@@ -6,6 +6,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // readTop lets the scan at the bottom of n find only the rows that n needs, if an index has their
@@ -103,7 +104,7 @@ func (p *planner) extremes(slot *Node, keys []expr.SortKey) {
 // extra is nil or one more condition.
 func (p *planner) top(line pipeline, order []expr.SortKey, extra *expr.Expr) (best *Top, served int) {
 	conditions := append(line.conditions(), extra.Conjuncts()...)
-	if slices.ContainsFunc(conditions, p.isVolatile) || line.scan.byKey() {
+	if slices.ContainsFunc(conditions, p.isVolatile) || line.scan.byKey() || catalog.IsSystem(line.scan.Table.OID) {
 		return nil, 0
 	}
 	for _, r := range p.ranges(line.scan, conditions) {

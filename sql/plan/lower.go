@@ -138,7 +138,10 @@ func (p *planner) group(input Node, g *expr.Grouping) (node Node, restore func()
 		n.Masks = append(n.Masks, expr.GroupingMask{Var: redefine(mask.Var), Keys: mask.Keys})
 	}
 	for _, call := range n.Aggregates {
-		call.Var = redefine(call.Var)
+		isDependent := len(call.Args) == 1 && call.Args[0] == p.vars[call.Var.ID] && call.Func.Name == "any_value"
+		if call.Var = redefine(call.Var); isDependent {
+			n.dependent = append(n.dependent, expr.Binding{Var: call.Var, Expr: call.Args[0]})
+		}
 	}
 	return p.sized(n), func() { maps.Copy(p.vars, ungrouped) }
 }

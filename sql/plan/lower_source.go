@@ -107,6 +107,9 @@ func (p *planner) scan(s *expr.Table) *Scan {
 	rows := float64(p.Rows(s.OID))
 	n.indexes = p.lowerIndexes(n)
 	p.noteScan(n, rows)
+	if catalog.IsSystem(s.OID) {
+		p.indexSystem(n, rows)
+	}
 	p.exposeSystem(n, &s.Relation, rows)
 	if s.Sample != nil {
 		n.Sample = &expr.Sample{ByBlock: s.Sample.ByBlock, Percent: p.lower(s.Sample.Percent), Seed: p.lower(s.Sample.Seed)}

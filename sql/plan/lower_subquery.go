@@ -79,7 +79,12 @@ func (p *planner) existence(q *expr.Query) Node {
 func (p *planner) subquery(e *expr.Expr) *expr.Expr {
 	switch sub := e.Sub; sub.Kind {
 	case expr.ExistsSub:
-		return p.existsSubplan(p.existence(sub.Query))
+		before := len(p.plan.Subplans)
+		exists := p.existsSubplan(p.existence(sub.Query))
+		if made := p.plan.Subplans[before]; exists.Index == before && p.samples.inUse() && len(made.Params) > 0 && !p.hasVolatile(made.Root) {
+			p.planHashed(made, p.existence(sub.Query))
+		}
+		return exists
 	case expr.AnySub:
 		query := p.query(sub.Query)
 		p.alias(sub.Columns, query.outputs)
@@ -94,6 +99,25 @@ func (p *planner) existsSubplan(n Node) *expr.Expr {
 	n = p.push(n, nil)
 	p.expectFirst(n, 1)
 	return p.subplan(&Subplan{Kind: expr.ExistsSub, Root: p.pruneTo(p.implement(n), nil)}, types.Bool.Type)
+}
+
+// planHashed gives a correlated EXISTS, of which n is another copy, its form for many rows, if it only
+// equates outer variables with columns.
+func (p *planner) planHashed(sub *Subplan, n Node) {
+	outer := setOf(sub.Params)
+	n, on := p.decorrelated(n, outer)
+	isOf := func(vars varSet) func(*expr.Expr) bool {
+		return func(e *expr.Expr) bool { return vars.has(uncast(e)) }
+	}
+	keys, probes, others := splitEqualities(on, isOf(columnsOf(n)), isOf(outer))
+	if len(keys) == 0 || len(others) > 0 || len(Outer(n)) > 0 {
+		return
+	}
+	isPresent := func(e *expr.Expr) *expr.Expr { return expr.NewNot(expr.NewIsNull(e)) }
+	n = p.push(n, nil)
+	sub.HashedFrom = int((p.cost(n) + n.Info().Rows*buildCost) / subplanCost / 2)
+	among := p.anySubplan(rows{node: p.filter(n, lists.Map(keys, isPresent))}, expr.Conjoin(on...))
+	sub.Hashed = expr.Conjoin(append(lists.Map(probes, isPresent), among)...)
 }
 
 // anySubplan returns the expression that says whether test holds for any row of query.

@@ -20,6 +20,7 @@ type Plan struct {
 	Paging *Paging
 
 	assumptions  []assumption
+	twins        [][2]*expr.Expr
 	lackedValues bool // of parameters, for those
 }
 
@@ -33,6 +34,10 @@ type Subplan struct {
 	// An AnySub has a Test on Params and the columns of Root. If Test is nil, the remaining Args are
 	// instead compared for equality with those columns, as by IN.
 	Test *expr.Expr
+	// Hashed, if set, gives the same answer from Params through an uncorrelated IN. That is the quicker
+	// way once HashedFrom rows have asked.
+	Hashed     *expr.Expr
+	HashedFrom int
 }
 
 // Node is a step of a plan: one of the pointer types in this package. Its expressions use the columns
@@ -80,6 +85,8 @@ type Filter struct {
 	Header
 	Input     Node
 	Condition *expr.Expr
+	// Gate, if set, is the part of Condition that uses no columns. Input is not read unless it holds.
+	Gate *expr.Expr
 }
 
 // Project yields Columns[i] = Exprs[i].
@@ -137,6 +144,9 @@ type Aggregate struct {
 	Header
 	Input Node
 	expr.Grouping
+
+	// dependent are the aggregates that stand for a column of a table which is grouped by its key.
+	dependent []expr.Binding
 }
 
 // Window computes Calls, which have the same PartitionBy and OrderBy; Input is sorted by both. Its

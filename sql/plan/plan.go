@@ -13,6 +13,7 @@
 //   - Nothing that could fail, or that a user wrote, is computed for a row that a policy or a
 //     security barrier hides.
 //   - Row counts steer choices and never decide a result, so a plan stays right as tables change.
+//     One that Assumes must be found to suit the parameters of each execution.
 package plan
 
 import (

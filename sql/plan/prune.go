@@ -37,9 +37,11 @@ func (p *planner) prune(n Node, needed varSet) Node {
 	estimate := n.Info().Rows
 	p.rewired(n, own)
 	h := n.Info()
-	switch n.(type) {
+	switch n := n.(type) {
 	case *Join, *Apply:
 		h.Columns = kept(h.Columns, h.Columns, needed)
+	case *Filter:
+		n.Gate = p.gateOf(n)
 	}
 	h.Rows = estimate
 	return p.fused(n)
@@ -95,6 +97,12 @@ func (p *planner) dropUnneeded(n Node, needed varSet) Node {
 			isUniqueOn(padded, keys) && !p.hasVolatile(n) {
 			return p.dropUnneeded(kept, needed)
 		}
+	case *Distinct:
+		line, isTable := pipelineAt(&n.Input)
+		if isTable && hasPrimaryKey(n.Keys, line.scan) {
+			return p.dropUnneeded(n.Input, needed)
+		}
+		n.Keys = p.independent(n.Keys)
 	case *Apply:
 		scan := filteredScan(n.Right)
 		if n.Kind == expr.LeftJoin && scan != nil && scan.hasOneRow() && !slices.ContainsFunc(scan.Columns, needed.has) && !p.hasVolatile(n.Right) {
@@ -102,6 +110,27 @@ func (p *planner) dropUnneeded(n Node, needed varSet) Node {
 		}
 	}
 	return n
+}
+
+// independent returns keys without the columns of a table that follow from its primary key among them.
+func (p *planner) independent(keys []*expr.Expr) []*expr.Expr {
+	return slices.DeleteFunc(slices.Clone(keys), func(key *expr.Expr) bool {
+		scan := p.distinct[key.ID].scan
+		return key.Kind == expr.Var && scan != nil && hasPrimaryKey(keys, scan) && !slices.ContainsFunc(primaryKey(scan), key.Equal)
+	})
+}
+
+func primaryKey(scan *Scan) []*expr.Expr {
+	index := scan.Table.PrimaryKey()
+	if index == nil || index.Deferrable {
+		return nil
+	}
+	return lists.Map(scan.index(index).keys, func(k key) *expr.Expr { return k.Expr })
+}
+
+func hasPrimaryKey(keys []*expr.Expr, scan *Scan) bool {
+	columns := primaryKey(scan)
+	return len(columns) > 0 && !slices.ContainsFunc(columns, func(v *expr.Expr) bool { return !slices.ContainsFunc(keys, v.Equal) })
 }
 
 // hasOneRow reports whether the scan finds one row at most.

@@ -119,6 +119,16 @@ func (p *planner) sampledRows(c *expr.Expr, scan *Scan) types.Selection {
 	return rows
 }
 
+// sampledShare returns the share of the rows of a table that meet a condition on it alone; or 0.
+func (p *planner) sampledShare(c *expr.Expr) float64 {
+	columns := varSet{}.addFree(nil, c)
+	if len(columns) == 0 || p.sampleOf(columns[0]) == nil {
+		return 0
+	}
+	first := p.sampleOf(columns[0])
+	return float64(len(p.sampledRows(c, first.scan))) / float64(first.values.Len())
+}
+
 // scanSelectivity is the selectivity of conditions on the rows of a scan.
 func (p *planner) scanSelectivity(conditions []*expr.Expr, scan *Scan) float64 {
 	columns := columnsOf(scan)

@@ -19,7 +19,7 @@ func (p *planner) exposeSystem(n *Scan, r *expr.Relation, rows float64) {
 	for _, bound := range r.System {
 		v, position := p.define(bound), systemPositions[catalog.SystemColumn(bound.Name).Number]
 		n.Columns, n.Positions = append(slices.Clip(n.Columns), v), append(n.Positions, position)
-		p.distinct[v.ID] = distinctValues{n, rows, position == storage.TIDColumn}
+		p.distinct[v.ID] = distinctValues{scan: n, tableRows: rows, unique: position == storage.TIDColumn}
 	}
 }
 

@@ -42,7 +42,8 @@ func (d dice) restriction(n int) string {
 	r, v := d.IntN(n), d.IntN(4000)
 	return strings.NewReplacer("#", fmt.Sprint(r), "?", fmt.Sprint(v)).Replace(d.pick(
 		"id# = ?", "a# BETWEEN ? AND ? + 300", "a# < ? / 100", "b# = ? % 97", "b# = ? % 97", "b# > 5", "id# IS NULL", "coalesce(b#, 1) < 9",
-		"(a# < 90 OR b0 = 3)", "c# < ?", "(SELECT count(*) FROM t2 WHERE a = id#) <> 1"))
+		"(a# < 90 OR b0 = 3)", "c# < ?", "(SELECT count(*) FROM t2 WHERE a = id#) <> 1",
+		"(b# = 1 OR EXISTS (SELECT FROM t1 x WHERE x.a = a# AND x.b < 50))", "(NOT EXISTS (SELECT FROM t2 x WHERE x.c = c# AND x.id = id0)) IS TRUE"))
 }
 
 // match returns a condition between relation n and the first visible ones.
@@ -108,6 +109,7 @@ func TestJoinsReadOnlyWhatFewRowsMatch(t *testing.T) {
 		"SELECT * FROM t0 JOIN (TABLE t1 UNION ALL TABLE t2) u ON u.id = t0.a WHERE t0.id < 4",
 		"SELECT * FROM t0 JOIN t1 ON t1.a = t0.id ORDER BY t0.id, t1.id LIMIT 3",
 		"SELECT * FROM (TABLE t1 UNION ALL TABLE t2) u JOIN t0 ON t0.id = u.a ORDER BY u.id LIMIT 3",
+		"SELECT t0.id, count(*) FROM t0 LEFT JOIN t1 ON t1.a = t0.id GROUP BY t0.id ORDER BY t0.a LIMIT 3",
 		"SELECT min(id), max(a) FROM (TABLE t1 UNION ALL TABLE t2) u",
 	} {
 		require.NotRegexp(t, `actual.* rows=\d{3}`, c.run("EXPLAIN ANALYZE "+sql), sql)
@@ -121,5 +123,39 @@ func TestPreparedJoinFollowsItsParameters(t *testing.T) {
 	for range 2 {
 		require.Contains(t, c.run("EXPLAIN EXECUTE q (5)"), "Nested Loop")
 		require.Contains(t, c.run("EXPLAIN EXECUTE q (8000)"), "Hash Join")
+	}
+}
+
+func TestHashedExistsAgreesWithAJoin(t *testing.T) {
+	c := connect(t, pgflattest.Database(t))
+	makeJoinedTables(c)
+	for _, on := range []string{"t1.a = t0.a", "t1.c = t0.c AND t1.b < 40", "t1.c = t0.c AND t1.b = t0.b", "t1.id = t0.c"} {
+		exists := "EXISTS (SELECT FROM t1 WHERE " + on + ")"
+		require.Equal(t, c.run("SELECT sum(id), 0::int8 FROM t0 WHERE "+exists),
+			c.run("SELECT sum(id) FILTER (WHERE "+exists+"), count(*) - count("+exists+") FROM t0"), on)
+	}
+}
+
+func TestVectorBoundTwiceIsSearchedOnlyWhileItIsTheSame(t *testing.T) {
+	c := connect(t, pgflattest.Database(t))
+	c.run(`CREATE EXTENSION vector; CREATE TABLE items AS SELECT n AS id, ARRAY[n, 0]::vector(2) AS v FROM generate_series(1, 5000) n;
+		PREPARE q (vector, vector) AS SELECT id, rank() OVER (ORDER BY v <-> $1) FROM items ORDER BY v <-> $2 LIMIT 1`)
+	for range 2 {
+		require.NotRegexp(t, `WindowAgg.*actual.* rows=5000`, c.run("EXPLAIN ANALYZE EXECUTE q ('[0,0]', '[0,0]')"))
+		require.Equal(t, "[5000 5000]", c.run("EXECUTE q ('[0,0]', '[9000,0]')"))
+		c.run("ALTER TABLE items ALTER v SET STORAGE PLAIN")
+	}
+}
+
+func TestIndexesOnSystemTablesChangeNoAnswer(t *testing.T) {
+	c := connect(t, pgflattest.Database(t))
+	c.run("DO $$ BEGIN FOR i IN 1..300 LOOP EXECUTE format('CREATE TABLE m%s (id int PRIMARY KEY, c%1$s text)', i); END LOOP; END $$")
+	const columns = "SELECT attname FROM pg_class c JOIN pg_attribute ON attrelid = c.oid WHERE relname IN ('m%d', 'none') AND attnum > 0 ORDER BY attnum"
+	require.Contains(t, c.run("EXPLAIN "+fmt.Sprintf(columns, 1)), "Index Scan using pg_attribute_attrelid_index")
+	for i := 1; i < 40; i++ {
+		if i == 20 {
+			c.run("DROP TABLE m1")
+		}
+		require.Equal(t, fmt.Sprintf("[id]\n[c%d]", i), c.run(fmt.Sprintf(columns, i)))
 	}
 }
