@@ -7,16 +7,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/pgflat/pgflat/internal/detach"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/index"
 )
-
-// Deriver computes the keys of an index that has expressions or a predicate, for those rows of a
-// batch that the predicate admits. It reads only the table's IndexedColumns.
-type Deriver func(table *catalog.Table, def *catalog.Index, rows types.Batch) (types.Batch, error)
 
 // entries is the entries of one index for some rows. They are derived data, which is never stored:
 // whoever first needs them builds them from the rows, and each write then keeps them complete.
@@ -109,68 +104,6 @@ func (tx *Tx) privateEntries(ctx context.Context, o *overlay, def *catalog.Index
 		e.runs, err = tx.build(ctx, o.added, o.table, def)
 	}
 	return e, err
-}
-
-func (tx *Tx) build(ctx context.Context, parts Parts, table *catalog.Table, def *catalog.Index) (runs index.Runs, err error) {
-	var builder index.Builder
-	flush := func() error {
-		built, run := runs, builder.Run()
-		runs, err = merging(ctx, built, func() index.Runs { return built.With(nil, 0, run) })
-		return err
-	}
-	live := parts.Live()
-	err = parts.Scan(ctx, table, table.IndexedColumns(def), func(p Part, lo int, rows types.Batch) error {
-		keys, err := tx.keysOf(table, def, rows)
-		if err != nil {
-			return err
-		}
-		builder.Add(def.Keys, keys, func(row int32) int64 { return p.id(lo + int(row)) })
-		if builder.Expect(live); builder.Full() {
-			return flush()
-		}
-		return nil
-	})
-	if err != nil || flush() != nil {
-		return nil, err
-	}
-	built := runs
-	return merging(ctx, built, func() index.Runs { return built.Compacted(nil) })
-}
-
-// merging returns the result of a merge of runs, which can be abandoned if they are long.
-func merging(ctx context.Context, runs index.Runs, merge func() index.Runs) (index.Runs, error) {
-	const longRuns = 1 << 20
-	if runs.Len() < longRuns {
-		return merge(), context.Cause(ctx)
-	}
-	return detach.Run(ctx, func() (index.Runs, error) { return merge(), nil })
-}
-
-// keysOf returns the values that an index has for rows of its table.
-func (tx *Tx) keysOf(table *catalog.Table, def *catalog.Index, rows types.Batch) (types.Batch, error) {
-	if !def.IsPlain() {
-		return tx.Derive(table, def, rows)
-	}
-	keys := make([]*types.Column, len(def.Keys))
-	for i, key := range def.Keys {
-		keys[i] = rows.Columns[table.Position(key.Column)]
-	}
-	return types.Batch{Columns: keys, Rows: rows.Rows}, nil
-}
-
-// keysAt is keysOf for stored rows, a batch at most.
-func (tx *Tx) keysAt(table *catalog.Table, def *catalog.Index, parts Parts, places []Place) (types.Batch, error) {
-	return tx.keysOf(table, def, types.Batch{Columns: parts.indexedColumns(table, def, places), Rows: types.FirstRows(len(places))})
-}
-
-// indexedColumns returns the columns of some rows, leaving nil those that an index does not read.
-func (ps Parts) indexedColumns(table *catalog.Table, def *catalog.Index, places []Place) []*types.Column {
-	columns := make([]*types.Column, len(table.Columns))
-	for _, position := range table.IndexedColumns(def) {
-		columns[position] = table.Columns[position].Type.NewColumn(len(places))
-		ps.Gather(position, columns[position], places)
-	}
-	return columns
 }
 
 func (ps Parts) lacks(id RowID) bool { return !ps.has(id) }

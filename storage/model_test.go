@@ -12,6 +12,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage/index"
 	"github.com/pgflat/pgflat/storage/lock"
 )
 
@@ -74,9 +75,18 @@ func (f *fixture) insert(tx *Tx, value float32, keys ...int64) error {
 
 // lock finds rows by key in a snapshot and locks them. It returns their keys too.
 func (f *fixture) lock(snapshot *Snapshot, keys ...int64) (Locked, []int64, error) {
-	table := snapshot.Table(f.table.OID)
-	places, err := table.Lookup(f.Context(), nil, f.table.Indexes[0], []*types.Column{types.Int8.Column(keys...)}, types.FirstRows(len(keys)))
+	table, def, values := snapshot.Table(f.table.OID), f.table.Indexes[0], types.Int8.Column(keys...)
+	runs, err := table.Entries(f.Context(), def)
 	require.NoError(f, err)
+	var spans index.Spans
+	for row := range keys {
+		key := index.AppendKey(nil, &def.Keys[0], values, row)
+		spans.Add(runs, index.Bound{Key: key}, index.Bound{Key: key, After: true})
+	}
+	var places []Place
+	for spans.Len() > 0 {
+		places = table.Locate(places, spans.Take())
+	}
 	gather := func(position int) []int64 {
 		out := types.Int8.NewColumn(0)
 		table.Gather(position, out, places)

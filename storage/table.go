@@ -70,25 +70,6 @@ func (t *Table) Entries(ctx context.Context, def *catalog.Index) (index.Runs, er
 	return all.runs, nil
 }
 
-// Lookup appends the places of the rows whose leading keys in a B-tree index equal one of the
-// selected rows of columns. NULL equals nothing.
-func (t *Table) Lookup(ctx context.Context, places []Place, def *catalog.Index, columns []*types.Column, rows types.Selection) ([]Place, error) {
-	runs, err := t.Entries(ctx, def)
-	var spans index.Spans
-	var key []byte
-	for _, row := range rows.NotNull(columns, new(types.Selection)) {
-		key = key[:0]
-		for k, values := range columns {
-			key = index.AppendKey(key, &def.Keys[k], values, int(row))
-		}
-		spans.Add(runs, index.Bound{Key: key}, index.Bound{Key: key, After: true})
-	}
-	for spans.Len() > 0 {
-		places = t.Locate(places, spans.Take())
-	}
-	return places, err
-}
-
 // Locate appends the place of a row, if it is visible.
 func (t *Table) Locate(places []Place, id RowID) []Place {
 	if at, ok := t.locate(id); ok {

@@ -3,7 +3,6 @@ package storage
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -20,53 +19,6 @@ type DuplicateKey struct {
 }
 
 func (d *DuplicateKey) Error() string { return "duplicate value in " + d.Index.Name.Name }
-
-// claim shows the other writers of a table the keys that a transaction has yet to commit. Whoever
-// wants one of them waits for guard, so a load takes one lock rather than one for each key.
-type claim struct {
-	tx      *Tx
-	table   types.OID // its Storage
-	guard   lock.Subject
-	indexes indexSet
-}
-
-// guardLock is the subject of a guard. A new one follows each savepoint, so that a return to it
-// wakes those who wait for the keys that it undoes.
-type guardLock struct {
-	tx    *Tx
-	epoch int
-}
-
-var noGuard lock.Subject
-
-// claimList is the claims on some tables.
-type claimList struct {
-	mu     sync.Mutex // guards claims, and is held from checking a key to claiming it
-	claims []claim
-}
-
-// claimLists spreads tables over lists, so that their writers rarely share a mutex.
-type claimLists [16]claimList
-
-func (ls *claimLists) of(table types.OID) *claimList { return &ls[int(table)%len(ls)] }
-
-// set replaces the transaction's claim on a table with the entries of o, which may be nil.
-func (l *claimList) set(tx *Tx, table types.OID, o *overlay) {
-	l.claims = slices.DeleteFunc(l.claims, func(c claim) bool { return c.tx == tx && c.table == table })
-	if o != nil && o.guard != noGuard {
-		l.claims = append(l.claims, claim{tx, table, o.guard, o.indexes})
-	}
-}
-
-// restoreClaims follows a change of tx.overlays to earlier ones. It precedes the release of guards.
-func (tx *Tx) restoreClaims() {
-	for _, table := range tx.claimed {
-		list := tx.db.claims.of(table)
-		list.mu.Lock()
-		list.set(tx, table, tx.overlays.get(table))
-		list.mu.Unlock()
-	}
-}
 
 // keyBatch is the entries of one index for a batch of rows, the k-th of which has the id first+k.
 type keyBatch struct {
@@ -104,10 +56,6 @@ func (b *keyBatch) turn(i int) int { return int(b.run.ID(i) - b.first) }
 // isFree reports whether an entry's key conflicts with no other.
 func (b *keyBatch) isFree(i int) bool { return hasDistinctNull(b.def, b.keys, int(b.rows[b.turn(i)])) }
 
-func hasDistinctNull(def *catalog.Index, keys types.Batch, row int) bool {
-	return !def.NullsNotDistinct && slices.ContainsFunc(keys.Columns, func(c *types.Column) bool { return c.IsNull(row) })
-}
-
 // obstacle is what keeps a row of a batch from having its key.
 type obstacle struct {
 	turn int
@@ -136,14 +84,6 @@ func (tx *Tx) obstacles(ctx context.Context, o *overlay, base *contents, b *keyB
 		})
 	}
 	return nil
-}
-
-// underClaims runs f on the newest rows of a table while nobody can claim a key of it.
-func (tx *Tx) underClaims(table *catalog.Table, f func(list *claimList, base *contents) error) error {
-	list := tx.db.claims.of(table.Storage)
-	list.mu.Lock()
-	defer list.mu.Unlock()
-	return f(list, tx.db.root.Load().table(table))
 }
 
 // stands waits until an obstacle is settled, and reports whether it is a row that is there to stay.

@@ -10,29 +10,39 @@ import (
 )
 
 // Run returns the result of work, unless ctx ends first. A panic of work becomes the caller's.
-func Run[T any](ctx context.Context, work func() (T, error)) (T, error) {
-	type outcome struct {
-		value T
-		err   error
-		fault any
-	}
-	done := make(chan outcome, 1)
+func Run[T any](ctx context.Context, work func() (T, error)) (T, error) { return Start(work).Wait(ctx) }
+
+// Task is work under way, for a caller who has more to do before Run would return.
+type Task[T any] struct {
+	done  chan struct{}
+	value T
+	err   error
+	fault any
+}
+
+// Start is the first half of Run.
+func Start[T any](work func() (T, error)) *Task[T] {
+	t := &Task[T]{done: make(chan struct{})}
 	go func() {
-		var o outcome
 		defer func() {
-			o.fault = recover()
-			done <- o
+			t.fault = recover()
+			close(t.done)
 		}()
 		// Once the caller's transaction has ended, the input may be in a file that is no longer mapped.
 		debug.SetPanicOnFault(true)
-		o.value, o.err = work()
+		t.value, t.err = work()
 	}()
+	return t
+}
+
+// Wait is the second half of Run.
+func (t *Task[T]) Wait(ctx context.Context) (T, error) {
 	select {
-	case o := <-done:
-		if o.fault != nil {
-			panic(o.fault)
+	case <-t.done:
+		if t.fault != nil {
+			panic(t.fault)
 		}
-		return o.value, o.err
+		return t.value, t.err
 	case <-ctx.Done():
 		var none T
 		return none, context.Cause(ctx)

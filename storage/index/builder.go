@@ -10,7 +10,7 @@ import (
 )
 
 // A builder is full at about as much as can be sorted between two polls for cancellation.
-const fullEntries, fullBytes = 1 << 18, 16 << 20
+const fullEntries, fullBytes = 1 << 16, 16 << 20
 
 // Builder gathers entries, whose ids must ascend, to sort them all at once.
 type Builder struct {
@@ -42,14 +42,41 @@ func (b *Builder) Expect(n int) {
 	}
 }
 
-// Full reports whether it is time for Run.
+// Full reports whether it is time for AddTo.
 func (b *Builder) Full() bool {
 	return len(b.ids) >= fullEntries || len(b.ids) > 0 && len(b.sorter.Keys.Bytes) >= fullBytes
 }
 
-// Run returns the entries in order, and empties the builder.
-func (b *Builder) Run() *Run {
-	s, tailBytes := &b.sorter, 0
+// run returns the entries in order, and empties the builder.
+func (b *Builder) run() *Run { return b.fill(newRun(len(b.ids), b.sort()), 0) }
+
+// AddTo is With for the run of the builder, and for runs that nobody else has yet. There will be about total
+// entries. Short keys that keep ascending all go into one run, rather than be copied by merge after merge.
+func (b *Builder) AddTo(rs Runs, total int) Runs {
+	n, tailBytes := len(b.ids), b.sort()
+	if n > 0 && tailBytes == 0 && len(rs) <= 1 {
+		first := b.sorter.Entries[0].Row
+		h, _ := split(b.sorter.Keys.Of(first), 0)
+		if len(rs) == 0 && n < total && first == 0 && int(b.sorter.Entries[n-1].Row) == n-1 {
+			rs = Runs{{entries: hugepage.Make[entry](total)[:0]}}
+		}
+		if len(rs) == 1 && rs[0].hasRoomFor(h, n) {
+			r, at := rs[0], rs[0].Len()
+			r.entries = r.entries[:at+n]
+			return Runs{b.fill(r, at)}
+		}
+	}
+	return rs.With(nil, 0, b.fill(newRun(n, tailBytes), 0))
+}
+
+// hasRoomFor reports whether n entries without tails, the least of which is given, can be appended in place.
+func (r *Run) hasRoomFor(least head, n int) bool {
+	return r.long == nil && r.Len()+n <= cap(r.entries) && (r.Len() == 0 || !least.less(r.entries[r.Len()-1].head))
+}
+
+// sort returns how many bytes of the keys are beyond their heads.
+func (b *Builder) sort() (tailBytes int) {
+	s := &b.sorter
 	s.Spend = func(int) {}
 	if s.Start(len(b.ids)); len(b.ids) > 1 {
 		s.ByWordsAndKeys(0)
@@ -57,10 +84,14 @@ func (b *Builder) Run() *Run {
 	for row := range int32(len(b.ids)) {
 		tailBytes += max(0, len(s.Keys.Of(row))-headBytes)
 	}
-	r := newRun(len(b.ids), tailBytes)
-	for i, e := range s.Entries {
-		h, tail := split(s.Keys.Of(e.Row), 0)
-		r.set(i, entry{h, b.ids[e.Row]}, tail)
+	return tailBytes
+}
+
+// fill moves the sorted entries to a run, from at on.
+func (b *Builder) fill(r *Run, at int) *Run {
+	for i, e := range b.sorter.Entries {
+		h, tail := split(b.sorter.Keys.Of(e.Row), 0)
+		r.set(at+i, entry{h, b.ids[e.Row]}, tail)
 	}
 	b.ids = b.ids[:0]
 	return r
@@ -72,7 +103,7 @@ var builders = sync.Pool{New: func() any { return new(Builder) }}
 func NewRun(keys []catalog.IndexKey, batch types.Batch, id func(row int32) int64) *Run {
 	b := builders.Get().(*Builder)
 	b.Add(keys, batch, id)
-	r := b.Run()
+	r := b.run()
 	builders.Put(b)
 	return r
 }

@@ -122,3 +122,31 @@ func TestGapsLeaveOutOnlyDeadRows(t *testing.T) {
 		require.Less(t, runs.Misses(), missesPerGap*len(turns))
 	})
 }
+
+// The loads of a builder, whether or not they overlap, come to the entries in order.
+func TestBuiltRunsAreInOrder(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var builder Builder
+		var pile Runs
+		var values []string // by id
+		for _, start := range rapid.SliceOf(rapid.IntRange(100, 900)).Draw(t, "starts") {
+			column, first := types.Text.NewColumn(0), int64(len(values))
+			for _, v := range rapid.SliceOfN(rapid.IntRange(start, start+50), 0, 60).Draw(t, "values") {
+				values = append(values, fmt.Sprint(strings.Repeat("a", v/50), v))
+				types.Append(column, values[len(values)-1])
+			}
+			builder.Add([]catalog.IndexKey{{}}, types.Batch{Columns: []*types.Column{column}, Rows: types.FirstRows(column.Len())}, func(row int32) int64 { return first + int64(row) })
+			pile = builder.AddTo(pile, 200)
+		}
+		var ids []int64
+		for _, run := range pile.Compacted(nil) {
+			for i := range run.Len() {
+				ids = append(ids, run.ID(i))
+			}
+		}
+		require.Len(t, ids, len(values))
+		for i := 1; i < len(ids); i++ {
+			require.Negative(t, cmp.Or(strings.Compare(values[ids[i-1]], values[ids[i]]), cmp.Compare(ids[i-1], ids[i])))
+		}
+	})
+}
