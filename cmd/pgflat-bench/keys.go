@@ -39,7 +39,17 @@ var keyStatements = []struct {
 		ON CONFLICT (id) DO UPDATE SET balance = accounts.balance + excluded.balance RETURNING balance`, pipelined},
 	{"upsert of 100", `WITH put AS (INSERT INTO accounts SELECT n, n / 7, 1 FROM generate_series($1::int, $1::int + 297, 3) n
 		ON CONFLICT (id) DO UPDATE SET balance = accounts.balance + 1 RETURNING balance) SELECT sum(balance) FROM put`, pipelined},
+	{"hot counter", `UPDATE accounts SET balance = balance + $1::int % 2 WHERE id = 0 RETURNING balance`, pipelined},
+	{"queue, SKIP LOCKED", `UPDATE accounts SET owner = -1 - $1::int WHERE id =
+		(SELECT id FROM accounts WHERE owner >= 0 ORDER BY owner, id LIMIT 1 FOR UPDATE SKIP LOCKED) RETURNING id`, singly},
+	{"insert, foreign key and 4 indexes", `INSERT INTO transfers (account, amount) VALUES ($1::int / 2, $1) RETURNING amount`, singly},
 }
+
+// keysSchema completes the loaded table.
+const keysSchema = `CREATE INDEX ON accounts (owner, id); ANALYZE accounts;
+	CREATE TABLE transfers (id uuid PRIMARY KEY DEFAULT gen_random_uuid(), reference text UNIQUE DEFAULT md5(random()::text),
+		account int REFERENCES accounts, amount int, at timestamptz DEFAULT now());
+	CREATE INDEX ON transfers (account); CREATE INDEX ON transfers (at)`
 
 const keyBatch = 1000
 
@@ -63,7 +73,7 @@ func keysSuite(ctx context.Context, inProcess *bench) error {
 		}
 		slices.Sort(ids)
 	}
-	if err := b.doEverywhere(ctx, "CREATE INDEX ON accounts (owner, id); ANALYZE accounts"); err != nil {
+	if err := b.doEverywhere(ctx, keysSchema); err != nil {
 		return err
 	}
 	for i, s := range keyStatements {
@@ -82,7 +92,7 @@ func keysSuite(ctx context.Context, inProcess *bench) error {
 }
 
 func (e *engine) loadAccounts(ctx context.Context, data []byte) (int64, error) {
-	if _, err := e.Exec(ctx, "DROP TABLE IF EXISTS accounts; CREATE TABLE accounts (id int PRIMARY KEY, owner int, balance int)"); err != nil {
+	if _, err := e.Exec(ctx, "DROP TABLE IF EXISTS transfers, accounts; CREATE TABLE accounts (id int PRIMARY KEY, owner int, balance int)"); err != nil {
 		return 0, err
 	}
 	tag, err := e.PgConn().CopyFrom(ctx, bytes.NewReader(data), "COPY accounts FROM STDIN")

@@ -58,7 +58,7 @@ func (b *Builder) AddTo(rs Runs, total int) Runs {
 		first := b.sorter.Entries[0].Row
 		h, _ := split(b.sorter.Keys.Of(first), 0)
 		if len(rs) == 0 && n < total && first == 0 && int(b.sorter.Entries[n-1].Row) == n-1 {
-			rs = Runs{{entries: hugepage.Make[entry](total)[:0]}}
+			rs = Runs{{entries: make([]entry, 0, total)}}
 		}
 		if len(rs) == 1 && rs[0].hasRoomFor(h, n) {
 			r, at := rs[0], rs[0].Len()

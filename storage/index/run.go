@@ -17,8 +17,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"sync/atomic"
-
-	"github.com/pgflat/pgflat/internal/hugepage"
 )
 
 // headBytes of a key lie in its entry, where comparing them takes no call and no second cache miss.
@@ -85,10 +83,10 @@ func newRun(entries, tailBytes int) (r *Run) {
 		short := new(shortRun)
 		r, short.entries = &short.Run, short.room[:entries]
 	} else {
-		r = &Run{entries: hugepage.Make[entry](entries)}
+		r = &Run{entries: make([]entry, entries)}
 	}
 	if tailBytes > 0 {
-		r.long = &tails{hugepage.Make[byte](tailBytes), hugepage.Make[int](entries + 1)}
+		r.long = &tails{make([]byte, tailBytes), make([]int, entries+1)}
 	}
 	return r
 }
