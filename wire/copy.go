@@ -23,11 +23,7 @@ func (out *output) CopyOut(columns int, binary bool) {
 }
 
 // CopyData sends one row of COPY data.
-func (out *output) CopyData(row []byte) error {
-	start := out.begin(copyDataMessage)
-	out.buffer = append(out.buffer, row...)
-	return out.end(start)
-}
+func (out *output) CopyData(row []byte) error { return out.message(copyDataMessage, row) }
 
 // CopyDone ends COPY data.
 func (out *output) CopyDone() { out.send(&pgproto3.CopyDone{}) }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"encoding/binary"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/pgflat/pgflat/exec/parallel"
 	"github.com/pgflat/pgflat/exec/portal"
 	"github.com/pgflat/pgflat/exec/statement"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -75,6 +77,12 @@ func (out *output) end(start int) error {
 	return out.flushFrom(rowsFlushBytes)
 }
 
+func (out *output) message(kind byte, body []byte) error {
+	start := out.begin(kind)
+	out.buffer = append(out.buffer, body...)
+	return out.end(start)
+}
+
 // Describe sends a RowDescription.
 func (out *output) Describe(columns []statement.Column, formats portal.Formats) {
 	fields := make([]pgproto3.FieldDescription, len(columns))
@@ -95,22 +103,34 @@ func formatCode(binary bool) int16 {
 	return pgproto3.TextFormat
 }
 
-// Rows encodes each row of the batch straight into the buffer.
+// Rows encodes each row of the batch straight into the buffer, unless other cores would help.
 func (out *output) Rows(ctx *types.Context, batch *types.Batch, formats portal.Formats) error {
+	if parallel.WorthPrinting(batch) && !slices.Contains(formats, pgproto3.BinaryFormat) {
+		return parallel.Print(batch.Rows,
+			func(dst []byte, row int) ([]byte, error) { return appendFields(ctx, dst, batch, row, formats), nil },
+			func(fields []byte) error { return out.message(dataRowMessage, fields) })
+	}
 	for _, row := range batch.Rows {
 		start := out.begin(dataRowMessage)
-		message := binary.BigEndian.AppendUint16(out.buffer, uint16(len(batch.Columns)))
+		message := out.buffer
 		// Should a codec panic, no half-written message stays behind.
 		out.buffer = out.buffer[:start-1]
-		for i := 0; i < len(batch.Columns) && len(message)-start <= types.MaxValueBytes; i++ {
-			message = batch.Columns[i].FormatNullable(ctx, message, int(row), formats.Binary(i))
-		}
-		out.buffer = message
+		out.buffer = appendFields(ctx, message, batch, int(row), formats)
 		if err := out.end(start); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// appendFields appends the body of a DataRow, or enough of it to be too large.
+func appendFields(ctx *types.Context, dst []byte, batch *types.Batch, row int, formats portal.Formats) []byte {
+	start := len(dst)
+	dst = binary.BigEndian.AppendUint16(dst, uint16(len(batch.Columns)))
+	for i := 0; i < len(batch.Columns) && len(dst)-start <= types.MaxValueBytes; i++ {
+		dst = batch.Columns[i].FormatNullable(ctx, dst, row, formats.Binary(i))
+	}
+	return dst
 }
 
 // Complete ends a statement's reply. An empty tag means that there was no statement.

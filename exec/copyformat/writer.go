@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/pgflat/pgflat/exec/parallel"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/types"
@@ -18,7 +19,6 @@ type Writer struct {
 	// plain says by column that no value can hold such a byte.
 	plain []bool
 	row   []byte
-	value []byte
 }
 
 // NewWriter returns a writer that passes each row to send, which must not keep it.
@@ -54,26 +54,26 @@ func (w *Writer) Start() error {
 		return nil
 	}
 	for i, field := range w.fields {
-		w.delimit(i)
-		start := len(w.row)
-		w.row = append(w.row, field.Name...)
-		w.protect(start, false, false)
+		w.row = w.delimit(w.row, i)
+		w.row = w.protect(append(w.row, field.Name...), len(w.row), false, false)
 	}
 	return w.flush("\n")
 }
 
 // Write writes the rows of a batch.
-func (w *Writer) Write(batch *types.Batch) error {
-	write := w.writeLine
+func (w *Writer) Write(batch *types.Batch) (err error) {
+	appendRow := w.appendLine
 	if w.Binary {
-		write = w.writeTuple
+		appendRow = w.appendTuple
+	} else if parallel.WorthPrinting(batch) {
+		return parallel.Print(batch.Rows, func(dst []byte, row int) ([]byte, error) { return w.appendLine(dst, batch.Columns, row) }, w.send)
 	}
-	for _, row := range batch.Rows {
-		if err := write(batch.Columns, int(row)); err != nil {
-			return err
+	for i := 0; i < len(batch.Rows) && err == nil; i++ {
+		if w.row, err = appendRow(w.row, batch.Columns, int(batch.Rows[i])); err == nil {
+			err = w.flush("")
 		}
 	}
-	return nil
+	return err
 }
 
 // Finish writes the trailer, if there is one.
@@ -90,56 +90,58 @@ func (w *Writer) flush(suffix string) error {
 	return w.send(row)
 }
 
-func (w *Writer) writeTuple(columns []*types.Column, row int) error {
-	w.row = binary.BigEndian.AppendUint16(w.row, uint16(len(columns)))
+func (w *Writer) appendTuple(dst []byte, columns []*types.Column, row int) ([]byte, error) {
+	dst = binary.BigEndian.AppendUint16(dst, uint16(len(columns)))
 	for _, column := range columns {
-		w.row = column.FormatNullable(w.ctx, w.row, row, true)
-		if err := types.CheckSize(len(w.row)); err != nil {
-			return err
+		dst = column.FormatNullable(w.ctx, dst, row, true)
+		if err := checkSize(dst); err != nil {
+			return nil, err
 		}
 	}
-	return w.flush("")
+	return dst, nil
 }
 
-func (w *Writer) writeLine(columns []*types.Column, row int) error {
+func (w *Writer) appendLine(dst []byte, columns []*types.Column, row int) ([]byte, error) {
 	for i, column := range columns {
-		w.delimit(i)
-		if column.IsNull(row) {
-			w.row = append(w.row, w.null...)
+		if dst = w.delimit(dst, i); column.IsNull(row) {
+			dst = append(dst, w.null...)
 			continue
 		}
-		start := len(w.row)
-		w.row = column.FormatText(w.ctx, w.row, row)
-		w.protect(start, in(w.forceQuote, i), in(w.plain, i))
-		if len(w.row) < memory.Large {
-			continue
-		}
-		if err := types.CheckSize(len(w.row)); err != nil {
-			return err
+		dst = w.protect(column.FormatText(w.ctx, dst, row), len(dst), in(w.forceQuote, i), in(w.plain, i))
+		if err := checkSize(dst); err != nil {
+			return nil, err
 		}
 	}
-	return w.flush("\n")
+	return append(dst, '\n'), nil
 }
 
-func (w *Writer) delimit(column int) {
+func checkSize(row []byte) error {
+	if len(row) < memory.Large {
+		return nil
+	}
+	return types.CheckSize(len(row))
+}
+
+func (w *Writer) delimit(dst []byte, column int) []byte {
 	if column > 0 {
-		w.row = append(w.row, w.delimiter)
+		return append(dst, w.delimiter)
 	}
+	return dst
 }
 
-// protect quotes or escapes the value at the end of the row, if it would otherwise be misread.
-func (w *Writer) protect(start int, needed, plain bool) {
-	text := w.row[start:]
+// protect quotes or escapes the value at dst[start:], if it would otherwise be misread.
+func (w *Writer) protect(dst []byte, start int, needed, plain bool) []byte {
+	text, end := dst[start:], len(dst)
 	needed = needed || w.csv && (string(text) == w.null || len(w.fields) == 1 && string(text) == `\.`)
-	if !needed && (plain || !w.special.in(text)) {
-		return
+	switch {
+	case !needed && (plain || !w.special.in(text)):
+		return dst
+	case w.csv:
+		dst = w.appendQuoted(dst, text)
+	default:
+		dst = w.appendEscaped(dst, text)
 	}
-	w.value = append(w.value[:0], text...)
-	if w.csv {
-		w.row = w.appendQuoted(w.row[:start], w.value)
-	} else {
-		w.row = w.appendEscaped(w.row[:start], w.value)
-	}
+	return append(dst[:start], dst[end:]...)
 }
 
 // A byteSet has 1 for each member.

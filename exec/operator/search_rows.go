@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/exec/keyset"
+	"github.com/pgflat/pgflat/exec/parallel"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -162,7 +163,7 @@ func (r *searchedRows) exclude(segments []search.Segment, test testers, listed [
 	if listed != nil {
 		workers = 1
 	}
-	return inParallel(workers, len(r.parts), func(i int) (err error) {
+	return parallel.Do(workers, len(r.parts), func(i int) (err error) {
 		t, part := <-test, r.parts[i]
 		defer func() { test <- t }()
 		excluded := slices.Repeat([]uint64{^uint64(0)}, (part.Len()+63)/64)

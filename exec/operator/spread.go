@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pgflat/pgflat/exec/eval"
+	"github.com/pgflat/pgflat/exec/parallel"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
@@ -202,7 +203,7 @@ func (s *spread) runWave(cost time.Duration) error {
 			o.batch.Columns = newColumns(layoutOf(s.node))
 		}
 	}
-	err := inParallel(cap(s.lanes), len(s.wave), func(i int) error {
+	err := parallel.Do(cap(s.lanes), len(s.wave), func(i int) error {
 		l, o := <-s.lanes, &s.wave[i]
 		defer func() { s.lanes <- l }()
 		o.err = o.fill(l)

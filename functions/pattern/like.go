@@ -35,6 +35,8 @@ func likeBy(unit like.Unit) compiler {
 	}
 }
 
+func (c *caseless) Size() int { return c.pattern.Size() }
+
 func compileILike(site *functions.Site) func(string) (matcher, error) {
 	return remembering(func(pattern string) (matcher, error) {
 		lowered, err := like.Compile(strings.ToLower(pattern), like.Characters, site.Interrupted)

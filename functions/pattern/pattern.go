@@ -17,6 +17,7 @@ var Functions = slices.Concat(likeFunctions, similarFunctions, regexOperators, r
 
 // matcher is a compiled pattern.
 type matcher interface {
+	sized
 	Match(text string) (bool, error)
 }
 
@@ -60,23 +61,36 @@ func operators(symbol, suffix, negatedSuffix string, newCompile compiler) (rows 
 	return rows
 }
 
-// remembering keeps the results of compile, for patterns that come from a small table.
-func remembering[K comparable, V any](compile func(K) (V, error)) func(K) (V, error) {
-	const capacity = 32
-	known := map[K]V{}
+// sized is a compiled pattern, which may grow as it is used.
+type sized interface{ Size() int }
+
+// remembering keeps the results of compile, for patterns that come from a table.
+func remembering[K comparable, V sized](compile func(K) (V, error)) func(K) (V, error) {
+	const capacity, maxBytes = 1 << 10, 32 << 20
+	type entry struct {
+		value V
+		bytes int // when it was last put aside
+	}
+	known, bytes := map[K]*entry{}, 0
+	var last *entry
 	return functions.Memo(func(key K) (V, error) {
-		if v, ok := known[key]; ok {
-			return v, nil
+		if last != nil {
+			size := last.value.Size()
+			bytes, last.bytes = bytes+size-last.bytes, size
 		}
-		v, err := compile(key)
-		if err != nil {
-			return v, err
-		}
-		if len(known) == capacity {
+		if last = known[key]; bytes > maxBytes || last == nil && len(known) == capacity {
 			clear(known)
+			last, bytes = nil, 0
 		}
-		known[key] = v
-		return v, nil
+		if last == nil {
+			v, err := compile(key)
+			if err != nil {
+				return v, err
+			}
+			last = &entry{value: v}
+			known[key] = last
+		}
+		return last.value, nil
 	})
 }
 

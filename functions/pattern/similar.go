@@ -16,7 +16,7 @@ var similarFunctions = []functions.Builtin{
 }
 
 // similarTokens are the characters that a regular expression spells otherwise.
-var similarTokens = map[rune]string{'%': ".*", '_': ".", '(': "(?:", '\\': `\\`, '.': `\.`, '^': `\^`, '$': `\$`}
+var similarTokens = [utf8.RuneSelf]string{'%': ".*", '_': ".", '(': "(?:", '\\': `\\`, '.': `\.`, '^': `\^`, '$': `\$`}
 
 // similarToRegex translates a pattern of SIMILAR TO. Escaped double quotes enclose its one group,
 // and what precedes them matches as little as it can.
@@ -24,12 +24,13 @@ func similarToRegex(pattern, escape string) (string, error) {
 	if utf8.RuneCountInString(escape) > 1 {
 		return "", invalidEscape()
 	}
-	out, separators := []byte("^(?:"), []string{"){1,1}?(", "){1,1}(?:"}
+	out, separators := append(make([]byte, 0, len(pattern)+16), "^(?:"...), []string{"){1,1}?(", "){1,1}(?:"}
 	var inside brackets
 	escaped := false
+	escapeRune, escapeBytes := utf8.DecodeRuneInString(escape)
 	for _, r := range pattern {
 		switch {
-		case !escaped && string(r) == escape:
+		case !escaped && r == escapeRune && escapeBytes > 0:
 			escaped = true
 			continue
 		case escaped && r == '"' && inside.depth == 0:
@@ -40,7 +41,7 @@ func similarToRegex(pattern, escape string) (string, error) {
 			out, separators = append(out, separators[0]...), separators[1:]
 		case escaped || r == '\\':
 			out, inside.opening = utf8.AppendRune(append(out, '\\'), r), 0
-		case inside.depth == 0 && similarTokens[r] != "":
+		case inside.depth == 0 && r < utf8.RuneSelf && similarTokens[r] != "":
 			out = append(out, similarTokens[r]...)
 		default:
 			out = utf8.AppendRune(out, r)

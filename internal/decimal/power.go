@@ -98,6 +98,9 @@ func (d Decimal) Log(base Decimal) (Decimal, error) {
 	}
 	exponent := d.lnExponent() - base.lnExponent()
 	scale := inexactScale(exponent, max(d.scale, base.scale))
+	if quick, ok := d.quickLog(base, scale); ok {
+		return quick, nil
+	}
 	precision := precisionFor(exponent + scale)
 	return roundFloat(new(big.Float).Quo(d.ln(precision), base.ln(precision)), scale), nil
 }

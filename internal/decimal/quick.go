@@ -30,6 +30,16 @@ func (d Decimal) quickLn(scale int) (Decimal, bool) {
 	return roundWide(x.Log(), scale)
 }
 
+// quickLog needs a positive d and base. A base near 1 would magnify the error.
+func (d Decimal) quickLog(base Decimal, scale int) (Decimal, bool) {
+	x, fits := d.toWide()
+	b, baseFits := base.toWide()
+	if !fits || !baseFits || math.Abs(b.Float64()-1) < 0.1 {
+		return d, false
+	}
+	return roundWide(x.Log().Div(b.Log()), scale)
+}
+
 func (d Decimal) quickExp() (Decimal, bool) {
 	x, ok := d.toWide()
 	if !ok {

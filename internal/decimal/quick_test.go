@@ -1,6 +1,7 @@
 package decimal
 
 import (
+	"math/big"
 	"math/rand/v2"
 	"testing"
 
@@ -30,6 +31,9 @@ func TestQuickResultsAreThoseOfTheSeries(t *testing.T) {
 		if got, ok := d.quickLn(scale); ok {
 			same("ln", got, roundFloat(d.ln(precisionFor(40)), scale))
 		}
+		if got, ok := d.quickLog(e.Abs(), scale); ok && !e.IsZero() {
+			same("log", got, roundFloat(new(big.Float).Quo(d.ln(precisionFor(40)), e.Abs().ln(precisionFor(40))), scale))
+		}
 		if got, ok := e.quickExp(); ok {
 			want, err := e.seriesExp()
 			require.NoError(t, err)
@@ -41,7 +45,7 @@ func TestQuickResultsAreThoseOfTheSeries(t *testing.T) {
 			same("power", got, want)
 		}
 	}
-	for _, name := range []string{"ln", "exp", "power"} {
+	for _, name := range []string{"ln", "log", "exp", "power"} {
 		require.Greater(t, answered[name], rounds/10, name)
 	}
 }

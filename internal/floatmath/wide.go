@@ -22,6 +22,9 @@ func (w Wide) Float64() float64 { return w.p.hi }
 // Mul returns w × v.
 func (w Wide) Mul(v Wide) Wide { return Wide{w.p.mul(v.p)} }
 
+// Div returns w / v.
+func (w Wide) Div(v Wide) Wide { return Wide{w.p.div(v.p)} }
+
 // Exp returns e^w for |w| < 100, with a relative error below 2^-96.
 func (w Wide) Exp() Wide {
 	twos := math.Round(w.p.hi / math.Ln2)

@@ -7,6 +7,7 @@ package like
 import (
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
@@ -30,6 +31,7 @@ type Pattern struct {
 	dangling    bool // the pattern ends with the escape character
 	interrupted func() error
 
+	size   int
 	suffix string // with which every match ends
 	infix  string // set if the pattern is %infix%
 }
@@ -49,9 +51,9 @@ type piece struct {
 // Compile reads a pattern whose escape character is the backslash. A long match stops with the
 // error that interrupted returns.
 func Compile(pattern string, unit Unit, interrupted func() error) (*Pattern, error) {
-	p := &Pattern{segments: make([]segment, 1), unit: unit, interrupted: interrupted}
+	p := &Pattern{segments: make([]segment, 1), unit: unit, interrupted: interrupted, size: len(pattern)}
 	for parts := 0; pattern != ""; parts++ {
-		if parts == maxParts {
+		if p.size += int(unsafe.Sizeof(segment{})); parts == maxParts {
 			return nil, pgerr.New(pgerr.ProgramLimitExceeded, "LIKE pattern has too many wildcards")
 		}
 		if pattern[0] == '%' {
@@ -65,6 +67,9 @@ func Compile(pattern string, unit Unit, interrupted func() error) (*Pattern, err
 	}
 	return p, nil
 }
+
+// Size returns about how many bytes p holds.
+func (p *Pattern) Size() int { return p.size }
 
 // findShortcuts sets suffix or infix, which settle most texts without a walk of the segments.
 func (p *Pattern) findShortcuts() {
@@ -82,18 +87,12 @@ func (p *Pattern) findShortcuts() {
 func (p *Pattern) addPiece(s *segment, pattern string) string {
 	rest := strings.TrimLeft(pattern, "_")
 	skip := len(pattern) - len(rest)
-	var literal strings.Builder
-	for ; rest != "" && rest[0] != '%' && rest[0] != '_' && rest != `\`; rest = rest[1:] {
-		if rest[0] == '\\' {
-			rest = rest[1:]
-		}
-		literal.WriteByte(rest[0])
-	}
-	s.pieces = append(s.pieces, piece{skip, literal.String()})
+	literal, rest := cutLiteral(rest)
+	s.pieces = append(s.pieces, piece{skip, literal})
 	if s.length += skip; p.unit == Bytes {
-		s.length += literal.Len()
+		s.length += len(literal)
 	} else {
-		s.length += utf8.RuneCountInString(literal.String())
+		s.length += utf8.RuneCountInString(literal)
 	}
 	if rest == `\` {
 		// The fault is reported only for a text that gets as far as it.
@@ -103,6 +102,20 @@ func (p *Pattern) addPiece(s *segment, pattern string) string {
 		return "_%"
 	}
 	return rest
+}
+
+// cutLiteral reads up to a wildcard or a last, lone backslash. It copies only if there is something to unescape.
+func cutLiteral(pattern string) (literal, rest string) {
+	var unescaped []byte
+	start, end := 0, 0
+	for ; end < len(pattern) && pattern[end] != '%' && pattern[end] != '_' && pattern[end:] != `\`; end++ {
+		if pattern[end] == '\\' {
+			unescaped = append(unescaped, pattern[start:end]...)
+			end++
+			start = end
+		}
+	}
+	return string(unescaped) + pattern[start:end], pattern[end:]
 }
 
 // Match reports whether the whole text matches.

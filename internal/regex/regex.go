@@ -52,6 +52,12 @@ func Compile(pattern string, options Options, interrupted func() error) (*Regexp
 	return re, nil
 }
 
+// Size returns about how many bytes re holds.
+func (re *Regexp) Size() int {
+	const perInstruction = 256 // with its share of the tree
+	return re.stateBytes + perInstruction*len(re.programs[forward]) + 8*cap(re.arena)
+}
+
 // Groups returns the number of capturing groups.
 func (re *Regexp) Groups() int { return re.groups }
 
