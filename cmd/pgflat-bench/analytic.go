@@ -28,6 +28,7 @@ var analyticQueries = []query{
 	{"group by two keys", `SELECT region, day, sum(price) FROM sales GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 10`},
 	{"group by month", `SELECT date_trunc('month', day::timestamp), sum(quantity) FROM sales GROUP BY 1 ORDER BY 1`},
 	{"group by weekday", `SELECT extract(dow FROM day), count(*) FROM sales GROUP BY 1 ORDER BY 1`},
+	{"numeric arithmetic", `SELECT region, sum(price * quantity), sum(price * (1 - 0.05) + 0.5), avg(price / 3) FROM sales WHERE price > 10 GROUP BY 1 ORDER BY 1`},
 	{"rollup", `SELECT region, quantity, count(*) FROM sales GROUP BY ROLLUP (1, 2) ORDER BY 3 DESC, 1, 2 LIMIT 10`},
 	{"distinct", `SELECT count(*) FROM (SELECT DISTINCT customer, region FROM sales) s`},
 	{"count distinct", `SELECT region, count(DISTINCT customer) FROM sales GROUP BY 1 ORDER BY 1`},
@@ -45,6 +46,7 @@ var analyticQueries = []query{
 	{"correlated subquery", `SELECT count(*) FROM sales WHERE (SELECT country FROM customers c WHERE c.id = customer) = 'country 7' AND quantity < 20`},
 	{"window, excluding", `SELECT sum(others) FROM (SELECT sum(quantity) OVER (PARTITION BY customer % 5000 ORDER BY id
 		ROWS BETWEEN 50 PRECEDING AND 50 FOLLOWING EXCLUDE CURRENT ROW) AS others FROM sales) s`},
+	{"window, first page", `SELECT id, lead(day) OVER (ORDER BY id) FROM sales ORDER BY id LIMIT 20`},
 	{"distinct on", `SELECT sum(id) FROM (SELECT DISTINCT ON (customer) id FROM sales ORDER BY customer, day DESC, id) s`},
 	{"join on either", `SELECT count(*) FROM sales JOIN customers c ON c.id = customer
 		WHERE country = 'country 7' AND quantity < 10 OR country = 'country 9' AND quantity > 90`},
