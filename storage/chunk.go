@@ -63,7 +63,9 @@ func (c plainChunk) extended(length int, src *types.Column, rows types.Selection
 		values.AppendRange(c.values, 0, length)
 		values.Pad(capacity)
 	}
-	return plainChunk{values.Place(length, src, rows)}
+	values = values.Place(length, src, rows)
+	values.Thaw(length, min(length+len(rows), tailRows)) // so many may never be sealed
+	return plainChunk{values}
 }
 
 func (c plainChunk) detached(length int) chunk { return plainChunk{c.values.Slice(0, length)} }
@@ -72,10 +74,12 @@ func (c plainChunk) sealed(length int) chunk {
 	if frozen := c.values.Slice(0, length).Frozen(); frozen != nil {
 		return plainChunk{frozen}
 	}
-	if c.values.Len()-length <= length/16 {
+	if !c.values.Type.Varies() && c.values.Len()-length <= length/16 {
 		return c.detached(length)
 	}
-	return plainChunk{c.values.Clone(0, length)}
+	values := c.values.Clone(0, length)
+	values.Thaw(min(length, tailRows), length)
+	return plainChunk{values}
 }
 
 func (c plainChunk) column() *types.Column { return c.values }

@@ -2,13 +2,19 @@ package types
 
 import (
 	"reflect"
+	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/decimal"
 )
 
-// maxFrozenRowBytes is the average size beyond which values have too few pointers to be worth a copy.
-const maxFrozenRowBytes = 512
+const (
+	// maxFrozenRowBytes is the average size beyond which values have too few pointers to be worth a copy.
+	maxFrozenRowBytes = 512
+	// maxFrozenValueBytes is the size beyond which no string or array is in a block, so Thaw need not copy it.
+	maxFrozenValueBytes = 8 << 10
+)
 
 // Frozen returns a copy of c that costs the collector nothing to mark, or nil if there is none or no need.
 // Otherwise every cycle would visit each string, number and array of every table.
@@ -21,14 +27,46 @@ func (c *Column) Frozen() *Column {
 	if f == nil || isPlain(f.value) || f.size > maxFrozenRowBytes*c.Len() {
 		return nil
 	}
-	b := make(block, f.size/blockAlignment+1)
+	b := make(block, f.size/blockAlignment+spareWords)
 	return f.copyTo(&b)
 }
 
-// A block is what remains of an allocation. Its last word stays unused, so that it never points past the end.
+// Thaw replaces rows lo to hi-1 with copies if they may lie in a frozen block. A few values that are kept for
+// long would otherwise keep many blocks alive after their table has gone.
+func (c *Column) Thaw(lo, hi int) {
+	if !c.Type.Varies() {
+		return
+	}
+	if arrays, ok := c.data.(*slice[Array]); ok {
+		for i := lo; i < hi; i++ {
+			if a := &(*arrays)[i]; !c.IsNull(i) && a.mayFreeze() {
+				*a = Array{a.Elements.Clone(0, a.Elements.Len()), slices.Clone(a.Dims)}
+				a.Elements.Thaw(0, a.Elements.Len())
+			}
+		}
+	} else if c.values().Type().Elem().Kind() == reflect.String {
+		values := c.strings()
+		for i := lo; i < hi; i++ {
+			if c.IsNull(i) {
+				values[i] = ""
+			} else if len(values[i]) <= maxFrozenValueBytes {
+				values[i] = strings.Clone(values[i])
+			}
+		}
+	}
+}
+
+func (a Array) mayFreeze() bool {
+	return isBuiltIn(a.Elements.Type) && a.Elements.Len()*a.Elements.Type.ops.width() <= maxFrozenValueBytes
+}
+
+func isBuiltIn(t *Type) bool { return t != nil && t.OID < FirstUserOID && t.Base == nil }
+
+// A block is what remains of an allocation. Its last words stay unused, so that even a value of an empty
+// column would lie within it.
 type block []uint64
 
-const blockAlignment = 8
+const blockAlignment, spareWords = 8, 8
 
 func aligned(bytes int) int { return (bytes + blockAlignment - 1) &^ (blockAlignment - 1) }
 
@@ -66,7 +104,9 @@ func newFreezer(c *Column) *freezer {
 	case f.value.Kind() == reflect.String:
 		values := c.strings()
 		for i := range c.present {
-			f.text += len(values[i])
+			if f.text += len(values[i]); len(values[i]) > maxFrozenValueBytes {
+				return nil
+			}
 		}
 		f.size += aligned(f.text)
 	case f.value == reflect.TypeFor[decimal.Decimal]():
@@ -83,11 +123,13 @@ func newFreezer(c *Column) *freezer {
 
 func (f *freezer) measureArrays() bool {
 	arrays, elem, count := Values[Array](f.source), f.source.Type.Underlying().Elem, 0
-	if elem == nil || elem.OID >= FirstUserOID || elem.Base != nil {
+	if !isBuiltIn(elem) {
 		return false
 	}
 	for i := range f.source.present {
-		count += arrays[i].Elements.Len()
+		if count += arrays[i].Elements.Len(); !arrays[i].mayFreeze() {
+			return false
+		}
 		f.size += sizeOf[frozenList](1) + sizeOf[Dimension](len(arrays[i].Dims))
 	}
 	if count*elem.ops.width() > maxFrozenRowBytes*len(arrays) {

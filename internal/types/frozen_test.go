@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"weak"
 
 	"github.com/stretchr/testify/require"
 
@@ -59,5 +60,16 @@ func TestWhatPointsElsewhereIsNotFrozen(t *testing.T) {
 		types.Int4.Type: "1", types.Text.Type: strings.Repeat("long", 1000),
 	} {
 		require.Nil(t, parsedColumn(t, of, 10, func(int) string { return text }).Frozen(), "%s", of)
+	}
+}
+
+func TestThawedValuesLetTheirBlockGo(t *testing.T) {
+	for of, text := range map[*types.Type]string{types.Text.Type: "x", types.JSONB.Type: "[1]", types.Text.Array: "{{a},{b}}"} {
+		frozen := parsedColumn(t, of, 1000, func(int) string { return text }).Frozen()
+		block, kept := weak.Make(&frozen.Nulls()[0]), frozen.Clone(0, 5)
+		kept.Thaw(0, kept.Len())
+		runtime.GC()
+		require.Nil(t, block.Value(), "%s", of)
+		require.Equal(t, text, string(kept.FormatText(&types.Context{}, nil, 4)))
 	}
 }
