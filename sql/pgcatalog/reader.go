@@ -60,7 +60,7 @@ func (r *Reader) Entries(table *catalog.Table, def *catalog.Index) index.Runs {
 			batch := types.Batch{Columns: []*types.Column{view}, Rows: types.FirstRows(view.Len())}
 			all.Add(def.Keys, batch, func(row int32) int64 { return int64(lo) + int64(row) })
 		}
-		x.entries = index.Runs{all.Run()}
+		x.entries = all.AddTo(nil, set.count)
 	}
 	return x.entries
 }
