@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,7 @@ var insertStyles = []insertStyle{
 	{name: "1 row, parameters", rows: 1},
 	{name: "100 rows, parameters", rows: 100},
 	{name: "1000 rows, parameters", rows: 1000},
+	{name: "one statement, parameters", rows: math.MaxUint16 / 3},
 	{name: "100 rows, literals", rows: 100, literals: true},
 	{name: "1000 rows, literals", rows: 1000, literals: true},
 	{name: "100 rows, upsert", rows: 100, suffix: " ON CONFLICT (slug) DO UPDATE SET embedding = excluded.embedding"},

@@ -121,10 +121,11 @@ func (c *Copier) copyTo(stmt *pg.CopyStmt) (int64, error) {
 		return 0, err
 	}
 	r, err := c.runner.Run(b, nil)
-	defer r.Close()
 	if err != nil {
+		r.Close() // a write may have stored rows before it failed
 		return 0, err
 	}
+	defer r.Close()
 	c.client.CopyOut(len(fields), format.Binary)
 	writer := format.NewWriter(c.env.Context, c.client.CopyData)
 	if err := writer.Start(); err != nil {

@@ -111,7 +111,7 @@ func renameConstraint(ed *edit.Editor, owner catalog.Object, from, to string) er
 	return nil
 }
 
-// noSuchConstraint is undefinedConstraint in the words of RENAME and COMMENT.
+// noSuchConstraint is tables.UndefinedConstraint in the words of RENAME and COMMENT.
 func noSuchConstraint(owner catalog.Object, name string) error {
 	if domain, ok := owner.(*catalog.Type); ok {
 		return pgerr.New(pgerr.UndefinedObject, `constraint "%s" for domain %s does not exist`, name, domain.Type)
@@ -178,10 +178,8 @@ func move(ed *edit.Editor, object catalog.Object, schema string) error {
 // moveAlone puts an object, with its indexes, into another schema.
 func moveAlone(ed *edit.Editor, object catalog.Object, schema string) error {
 	return edit.Modify(ed, object, func(private catalog.Object) error {
-		tree.Walk(private, func(place any) bool {
-			if id, ok := place.(*catalog.Ident); ok {
-				id.Name.Schema = schema
-			}
+		tree.Each(private, func(id *catalog.Ident) bool {
+			id.Name.Schema = schema
 			return true
 		})
 		return nil

@@ -23,8 +23,8 @@ func (b *Binding) Merged() *Binding {
 	merged, stream := *b, new(expr.Stream)
 	merged.Query, merged.Planned = tree.Clone(b.Query), Planned{}
 	stream.Columns = lists.Map(b.Params, func(t *types.Type) *expr.Expr { return expr.NewVar("", t, types.NoTypmod) })
-	tree.Walk(merged.Query, func(place any) bool {
-		if e, ok := place.(*expr.Expr); ok && e.Kind == expr.Param {
+	tree.Each(merged.Query, func(e *expr.Expr) bool {
+		if e.Kind == expr.Param {
 			*e = *stream.Columns[e.Index]
 		}
 		return true
@@ -51,9 +51,8 @@ func rowsAreIndependent(q *expr.Query, c *catalog.Catalog) bool {
 	}
 	// Conflicts often send the rows back to run one by one, which would draw numbers twice.
 	independent, mayDraw := true, write.Conflict == nil
-	judge := func(place any) bool {
-		switch e, _ := place.(*expr.Expr); {
-		case e == nil:
+	judge := func(e *expr.Expr) bool {
+		switch {
 		case e.Kind == expr.Subquery || e.Func != nil && (e.Func.OID != 0 || e.Func.Class != expr.Scalar):
 			independent = false
 		case e.Func != nil && sequence.Draws(e.Func.Name):
@@ -63,12 +62,12 @@ func rowsAreIndependent(q *expr.Query, c *catalog.Catalog) bool {
 		}
 		return independent
 	}
-	tree.Walk(q, judge)
-	tree.Walk(table.Checks, judge)
-	tree.Walk(table.Indexes, judge)
+	tree.Each(q, judge)
+	tree.Each(table.Checks, judge)
+	tree.Each(table.Indexes, judge)
 	for _, column := range table.Columns {
 		if column.Generated {
-			tree.Walk(column.Default, judge)
+			tree.Each(column.Default, judge)
 		}
 	}
 	return independent

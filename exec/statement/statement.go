@@ -60,7 +60,7 @@ func QueryIn(node *pg.Node) *pg.Node {
 	return parse.SourceOf(node)
 }
 
-// BindQuery binds what queryIn has returned.
+// BindQuery binds what QueryIn has returned.
 func BindQuery(binder *bind.Binder, node *pg.Node) (*expr.Query, error) {
 	switch {
 	case node == nil:

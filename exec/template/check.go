@@ -38,8 +38,8 @@ func areValues(st *statement.Statement, literals []parse.Literal, lifted *statem
 
 // valuesIn returns the constants and parameters of a query.
 func valuesIn(q *expr.Query) (values []*expr.Expr) {
-	tree.Walk(q, func(place any) bool {
-		if e, ok := place.(*expr.Expr); ok && (e.Kind == expr.Const || e.Kind == expr.Param) {
+	tree.Each(q, func(e *expr.Expr) bool {
+		if e.Kind == expr.Const || e.Kind == expr.Param {
 			values = append(values, e)
 		}
 		return true
@@ -50,9 +50,8 @@ func valuesIn(q *expr.Query) (values []*expr.Expr) {
 // foldedParts returns the largest expressions that compute a constant from parameters, and whether
 // one is a condition: folding that could have removed a part that fails.
 func foldedParts(q *expr.Query) (parts []*expr.Expr, decides bool) {
-	tree.Walk(q, func(place any) bool {
-		e, ok := place.(*expr.Expr)
-		if !ok || !plan.FoldsGivenParams(e) {
+	tree.Each(q, func(e *expr.Expr) bool {
+		if !plan.FoldsGivenParams(e) {
 			return true
 		}
 		if e.Contains(func(e *expr.Expr) bool { return e.Kind == expr.Param }) {

@@ -31,8 +31,8 @@ type Weight uint8
 
 const weightLetters = "DCBA"
 
-// Letter returns the weight's name.
-func (w Weight) Letter() byte { return weightLetters[w] }
+// letter returns the weight's name.
+func (w Weight) letter() byte { return weightLetters[w] }
 
 func (w Weight) String() string { return weightLetters[w : w+1] }
 

@@ -65,7 +65,7 @@ func (v Vector) AppendText(dst []byte) []byte {
 			p := positions.At(j)
 			dst, separator = strconv.AppendInt(append(dst, separator), int64(p.Place()), 10), ','
 			if p.Weight() != 0 {
-				dst = append(dst, p.Weight().Letter())
+				dst = append(dst, p.Weight().letter())
 			}
 		}
 	}

@@ -27,6 +27,14 @@ func Walk(root any, visit func(place any) bool) {
 	walker{visit, map[any]bool{}}.walk(reflect.ValueOf(root))
 }
 
+// Each is Walk for the nodes of one type. It enters all others.
+func Each[N any](root any, visit func(node *N) bool) {
+	Walk(root, func(place any) bool {
+		node, ok := place.(*N)
+		return !ok || visit(node)
+	})
+}
+
 type walker struct {
 	visit func(place any) bool
 	seen  map[any]bool
@@ -111,9 +119,8 @@ func (c copies) of(pointer reflect.Value) reflect.Value {
 
 // Substitute replaces, in place, each use of a variable that has an entry in values.
 func Substitute(root any, values map[expr.VarID]*expr.Expr) {
-	Walk(root, func(place any) bool {
-		e, ok := place.(*expr.Expr)
-		if !ok || e.Kind != expr.Var {
+	Each(root, func(e *expr.Expr) bool {
+		if e.Kind != expr.Var {
 			return true
 		}
 		if value := values[e.ID]; value != nil {

@@ -74,7 +74,7 @@ func arguments(f *catalog.Function) []catalog.Param {
 	return slices.DeleteFunc(slices.Clone(f.Params), func(p catalog.Param) bool { return !p.Mode.IsInput() && !f.Procedure })
 }
 
-// elementType undoes spreadType.
+// elementType returns the type of each value that a variadic parameter gathers.
 func elementType(array *types.Type) *types.Type {
 	switch array {
 	case types.AnyArray.Type:

@@ -176,10 +176,8 @@ func (d descent) redefine(r *expr.Relation) *expr.Expr {
 
 // markVia notes the view in a copy of its query, whose tables are still to be read as its Actor.
 func markVia(q *expr.Query, view types.OID) {
-	tree.Walk(q, func(place any) bool {
-		if table, ok := place.(*expr.Table); ok {
-			table.Via = view
-		}
+	tree.Each(q, func(table *expr.Table) bool {
+		table.Via = view
 		return true
 	})
 }

@@ -27,7 +27,7 @@ func Drop(ed *edit.Editor, behavior pg.DropBehavior, named ...*depend.Part) erro
 	return c.carryOut()
 }
 
-// DropQuietly is dropParts with CASCADE and without a notice.
+// DropQuietly is Drop with CASCADE and without a notice.
 func DropQuietly(ed *edit.Editor, named ...*depend.Part) error {
 	c, err := cascadeFrom(ed, named)
 	if err != nil {

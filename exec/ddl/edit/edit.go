@@ -53,9 +53,9 @@ type Env struct {
 type Editor struct {
 	Env
 	depend.Graph
-	Binder  *bind.Binder
-	notices []*pgerr.Error
+	Binder  *bind.Binder // as of the last Rebase
 	Tag     string
+	notices []*pgerr.Error
 }
 
 // Handler pairs a command tag with the function that runs a node.

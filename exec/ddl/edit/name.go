@@ -134,7 +134,7 @@ func (ed *Editor) CreationSchema(qualifier, persistence string) (string, error) 
 	return name, ed.MayCreateIn(ed.Bind.User, name)
 }
 
-// TargetSchema is creationSchema whatever the user's privileges.
+// TargetSchema is CreationSchema whatever the user's privileges.
 func (ed *Editor) TargetSchema(qualifier, persistence string) (string, error) {
 	name, own := ed.Bind.SchemaOf(qualifier), ed.Bind.TemporarySchema
 	switch {
