@@ -11,6 +11,10 @@
 //
 // Any driver for PostgreSQL takes the URLs. Data stays in memory, and the servers listen on loopback
 // with a random password.
+//
+// Invariants:
+//   - No two calls return the same database, so tests may run in parallel.
+//   - A database ends with its test, and nothing of it is on disk.
 package pgflattest
 
 import (

@@ -1,5 +1,9 @@
 // Command pgflat-bench measures pgflat through the wire, beside the speed of memory and, if given
-// one, a PostgreSQL server with pgvector. It checks the answers that it times.
+// one, a PostgreSQL server with pgvector.
+//
+// Invariants:
+//   - Each engine works in a database of its own, so nothing else on a peer's server is touched.
+//   - The answers that it times are checked, so no figure is that of skipped work.
 package main
 
 import (

@@ -1,4 +1,8 @@
 // Command pgflat is a server for exact vector search that speaks PostgreSQL's protocol.
+//
+// Invariants:
+//   - A server starts on a data folder only once that folder's first scripts have all succeeded.
+//   - A URL's password appears in no error, and serve prints its own only when that is new.
 package main
 
 import (

@@ -1,4 +1,6 @@
 // Package option reads the generic option lists of utility statements, such as COPY's.
+//
+// Invariant: a list has each name once.
 package option
 
 import (

@@ -1,6 +1,8 @@
 // Package bitstring holds the functions, operators, casts and aggregates of bit and varbit.
 //
 // Bits count from the left: from 0 for get_bit and set_bit, and from 1 elsewhere.
+//
+// Invariant: a result is built anew, a byte at a time, and types.NewBits clears the bits past its length.
 package bitstring
 
 import (

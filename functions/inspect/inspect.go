@@ -1,5 +1,8 @@
 // Package inspect holds the functions that tell about the objects of the catalog: their visibility,
 // comments, sizes and privileges.
+//
+// Invariant: a function reads the catalog as it is at the call, and changes nothing in it. Only those that
+// signal another session have an effect.
 package inspect
 
 import (

@@ -1,7 +1,9 @@
 // Package json holds the functions, operators and aggregates of json, jsonb and jsonpath.
 //
-// What json and jsonb share is written once, over a flavor that reads either and a writer that makes
-// either. Functions named sqljson_* stand behind the SQL/JSON syntax, which the binder spells out.
+// Functions named sqljson_* stand behind the SQL/JSON syntax, which the binder spells out.
+//
+// Invariant: what json and jsonb share is written once, over a flavor that reads either and a writer that
+// makes either. So they differ only where those do.
 package json
 
 import (

@@ -1,4 +1,6 @@
 // Package network holds the functions, operators and casts of inet and cidr.
+//
+// Invariant: every function that returns a cidr clears the bits past its prefix.
 package network
 
 import (

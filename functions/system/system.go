@@ -1,4 +1,9 @@
 // Package system holds the functions that tell about the server, the session and types.
+//
+// Invariants:
+//   - The family has no state. What it tells or changes is the session's, which it reaches through
+//     functions.Session and the interfaces here.
+//   - A function with an effect is volatile, so the planner neither folds nor repeats it.
 package system
 
 import (

@@ -3,6 +3,11 @@
 //
 // Timestamps with and without a zone share their code: one without is treated as an instant in UTC,
 // the nil zone, whose clocks never change.
+//
+// Invariants:
+//   - No result depends on the machine's time zone: a zone is the session's or an argument.
+//   - Only clock_timestamp and timeofday read the clock. The others take their time from the statement or
+//     transaction.
 package temporal
 
 import (

@@ -1,6 +1,10 @@
 // Package uuid holds the functions and operators of uuid, and those of the extension uuid-ossp.
 //
-// Layouts are those of RFC 9562. Identifiers made from the clock ascend within a process.
+// Layouts are those of RFC 9562.
+//
+// Invariants:
+//   - The times that identifiers take from the clock ascend within a process, even if it steps back.
+//   - Random bits come from crypto/rand, and never from the session's generator.
 package uuid
 
 import (

@@ -1,5 +1,7 @@
-// Package window holds the functions that exist only as window functions. Each depends on nothing
-// but its row's place among the others, so rows may be computed in any order.
+// Package window holds the functions that exist only as window functions.
+//
+// Invariant: a result depends only on its row's place, frame and arguments, so rows may be computed in any
+// order.
 package window
 
 import (

@@ -1,4 +1,8 @@
 // Package ctype classifies characters and maps their case as the C.UTF-8 locale does.
+//
+// Invariants:
+//   - No result depends on the process's locale.
+//   - A change of case maps each character to one, whatever its neighbours.
 package ctype
 
 import "unicode"

@@ -1,5 +1,8 @@
 // Package digits prints integers in decimal, eight digits at a time and without a branch on how many
 // there are, which could not be predicted.
+//
+// Invariant: nothing is allocated but by append, which may write past the result into the spare memory of
+// dst.
 package digits
 
 import (

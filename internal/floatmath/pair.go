@@ -4,6 +4,8 @@
 // Exp, Log, Pow and the circular functions carry about 70 bits and round once, so they are correctly
 // rounded for all but about one argument in 100,000. The others are built from those by the usual
 // formulas of C libraries, and so repeat the rounding of the library under PostgreSQL.
+//
+// Invariant: arithmetic on pairs spells out each fused multiply-add, so it rounds alike on every CPU.
 package floatmath
 
 import "math"

@@ -3,8 +3,10 @@
 // By default Go lets the heap double between collections. Most of a vector database's heap is
 // arrays without pointers, which cost nothing to mark, so doubling them only wastes memory.
 //
-// Importing the package adjusts the collector after each cycle, unless GOGC is set. That affects the
-// whole process, so it is for main packages.
+// Importing the package adjusts the collector after each cycle. That affects the whole process,
+// so it is for main packages.
+//
+// Invariant: only the collector's pace is changed, never its limit, and not at all if GOGC is set.
 package gcpace
 
 import (

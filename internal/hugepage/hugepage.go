@@ -3,6 +3,9 @@
 //
 // It is for arrays that last. A virtual machine may hand free huge pages back to its host, and a statement
 // that took them for a moment would then wait five times as long for them as for small ones.
+//
+// Invariant: an array is an ordinary Go slice, which the collector frees. Huge pages are advice, whose
+// failure costs only speed.
 package hugepage
 
 import "unsafe"

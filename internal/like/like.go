@@ -2,6 +2,9 @@
 //
 // A pattern is cut at each % into segments of fixed length. The first and last are tied to the ends
 // of the text, and each of the others takes its leftmost place, so matching never backs up.
+//
+// Invariant: matching neither recurses nor allocates. Its time is at worst the product of the two
+// lengths, and it can be interrupted.
 package like
 
 import (

@@ -1,4 +1,7 @@
 // Package lists has what the standard package slices lacks.
+//
+// Invariant: Map leaves its argument as it is. The functions that grow a slice may reuse its memory, as
+// append does.
 package lists
 
 // Map returns the result of f for each item, or nil if there are none.

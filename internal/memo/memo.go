@@ -1,4 +1,6 @@
-// Package memo remembers the results of a function. Failures are not remembered.
+// Package memo remembers the results of a function.
+//
+// Invariant: a Map has at most a thousand results, and a failure is never one.
 package memo
 
 // Map holds results, and forgets them all rather than grow without bound. Its zero value is empty.

@@ -3,6 +3,8 @@
 //
 // Sums are taken in float64 and then rounded to float32, so that a score
 // overflows and underflows where pgvector's does.
+//
+// Invariant: each score has one definition, so a search and a call of the function agree to the bit.
 package metric
 
 import (

@@ -1,5 +1,8 @@
-// Package pgerr holds the one error type that reaches clients. An error is born with PostgreSQL's
-// SQLSTATE and wording; upper layers may add a position or context, and never reclassify it.
+// Package pgerr holds the one error type that reaches clients.
+//
+// Invariants:
+//   - An error is born with PostgreSQL's SQLSTATE and wording. Upper layers may add a position or context.
+//   - From copies, so an error that is kept in a variable is never changed by those who annotate it.
 package pgerr
 
 import (

@@ -1,5 +1,8 @@
 // Package random is the generator behind random(). It is xoroshiro128**, seeded and scaled as in
 // PostgreSQL, so that setseed starts the same sequence in both.
+//
+// Invariant: all of a Source's state is in its value, so one session's draws do not move another's
+// sequence.
 package random
 
 import (

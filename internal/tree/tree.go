@@ -1,8 +1,11 @@
 // Package tree walks and copies bound trees and the catalog objects that hold them, whatever their
 // kinds of node. It works by reflection, and so is for what happens once in a statement.
 //
-// It follows exported fields, and takes types, values, routines and errors as leaves. A node that is
-// reached twice, or through a cycle, is visited and copied once.
+// It follows exported fields, and takes types, values, routines and errors as leaves.
+//
+// Invariants:
+//   - A node that is reached twice, or through a cycle, is visited and copied once.
+//   - A copy shares only leaves and unexported fields with its original.
 package tree
 
 import (

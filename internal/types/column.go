@@ -201,9 +201,9 @@ func (c *Column) As(t *Type) *Column {
 	return view
 }
 
-// Continue returns a column with the rows of c that appends into c's spare memory, leaving c as it
+// continued returns a column with the rows of c that appends into c's spare memory, leaving c as it
 // is. Only one such column of c may be appended to.
-func (c *Column) Continue() *Column {
+func (c *Column) continued() *Column {
 	next := c.Type.NewColumn(0)
 	next.data.share(c.data)
 	next.nulls = c.nulls
@@ -214,7 +214,7 @@ func (c *Column) Continue() *Column {
 // Extensible it copies nothing, so that an array grows in linear time.
 func (c *Column) Extension(t *Type, more int) (next *Column) {
 	if c.Extensible() && c.extensible.Swap(false) {
-		next = c.Continue()
+		next = c.continued()
 		next.Type = t
 	} else {
 		next = t.NewColumn(c.Len() + more)

@@ -1,4 +1,6 @@
 // Package vectortest draws vectors that are hard on an exact search, for tests.
+//
+// Invariant: all randomness comes from the caller's generator, so a seed repeats a failure.
 package vectortest
 
 import (

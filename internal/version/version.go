@@ -1,4 +1,6 @@
 // Package version names this release, and the release of PostgreSQL that it stands in for.
+//
+// Invariant: Server and ServerNumber name the same release of PostgreSQL.
 package version
 
 // Release is pgflat's own version.

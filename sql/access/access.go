@@ -43,12 +43,11 @@ func Check(user *acl.User, c *catalog.Catalog, demands []*expr.Demand) error {
 // CheckSubqueries is Check for a stored expression whose relations are read as actor.
 func CheckSubqueries(user, actor *acl.User, c *catalog.Catalog, e *expr.Expr) (err error) {
 	k := checker{catalog: c, current: user}
-	tree.Walk(e, func(place any) bool {
-		q, isQuery := place.(*expr.Query)
-		if isQuery && err == nil {
+	tree.Each(e, func(q *expr.Query) bool {
+		if err == nil {
 			err = k.reads(actor, q, 0)
 		}
-		return !isQuery
+		return false
 	})
 	return err
 }

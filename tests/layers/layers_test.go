@@ -1,11 +1,14 @@
-// Package layers checks that imports point down the table of layers in docs/architecture.md.
+// Package layers checks what docs/architecture.md says of the packages: that imports point down its
+// table of layers, and that each package opens with its job and its invariants.
 package layers
 
 import (
+	"go/ast"
 	"go/parser"
 	"go/token"
 	"io/fs"
 	"os"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,40 +29,45 @@ func layers(t *testing.T) (folders []string) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\|").FindAllSubmatch(page, -1) {
 		folders = append(folders, string(row[1]))
 	}
+	require.NotEmpty(t, folders)
 	return folders
 }
 
-// importsIn returns the packages of this module that each file below a folder imports. Tests may reach up.
-func importsIn(t *testing.T, folder string) map[string][]string {
-	imports := map[string][]string{}
-	require.NoError(t, fs.WalkDir(root, folder, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
-			return err
+// filesIn returns the head of each file below a folder, by its path. It leaves out tests, which may reach up.
+func filesIn(t *testing.T, folder string) map[string]*ast.File {
+	files := map[string]*ast.File{}
+	require.NoError(t, fs.WalkDir(root, folder, func(name string, _ fs.DirEntry, err error) error {
+		if err == nil && strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
+			files[name], err = parser.ParseFile(token.NewFileSet(), "../../"+name, nil, parser.ImportsOnly|parser.ParseComments)
 		}
-		file, err := parser.ParseFile(token.NewFileSet(), "../../"+path, nil, parser.ImportsOnly)
-		require.NoError(t, err)
-		for _, spec := range file.Imports {
-			if imported, ok := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module); ok {
-				imports[path] = append(imports[path], imported)
-			}
-		}
-		return nil
+		return err
 	}))
-	return imports
+	require.NotEmpty(t, files, folder)
+	return files
 }
 
 func TestImportsPointDown(t *testing.T) {
 	order := layers(t)
-	require.NotEmpty(t, order)
 	for level, layer := range order {
-		imports := importsIn(t, layer)
-		require.NotEmpty(t, imports, layer)
-		for path, list := range imports {
-			for _, imported := range list {
+		for name, file := range filesIn(t, layer) {
+			for _, spec := range file.Imports {
+				imported, isOurs := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module)
 				folder, _, _ := strings.Cut(imported, "/")
 				isBenchmarkSetUp := layer == "cmd" && folder == "examples"
-				assert.True(t, slices.Contains(order[level:], folder) || isBenchmarkSetUp, "%s imports %s", path, imported)
+				assert.True(t, !isOurs || slices.Contains(order[level:], folder) || isBenchmarkSetUp, "%s imports %s", name, imported)
 			}
+		}
+	}
+}
+
+func TestPackagesOpenWithJobAndInvariants(t *testing.T) {
+	for _, layer := range layers(t) {
+		comments := map[string]string{}
+		for name, file := range filesIn(t, layer) {
+			comments[path.Dir(name)] += file.Doc.Text()
+		}
+		for folder, comment := range comments {
+			assert.Regexp(t, `(?s)^(Package|Command) `+path.Base(folder)+` .*\n\nInvariants?:\s+\S`, comment, folder)
 		}
 	}
 }

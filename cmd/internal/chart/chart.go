@@ -1,4 +1,6 @@
-// Package chart draws line charts as SVG. Every text that it is given stays text.
+// Package chart draws line charts as SVG.
+//
+// Invariant: the texts of a chart are escaped, so a name from a database cannot become markup.
 package chart
 
 import (

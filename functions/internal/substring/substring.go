@@ -1,4 +1,7 @@
 // Package substring states once what strings of characters, bytes and bits do alike with their parts.
+//
+// Invariant: positions are added as int, so a sum that would overflow an int32 is clipped or refused, and
+// never wraps.
 package substring
 
 import (

@@ -1,5 +1,7 @@
 // Command generate writes the amd64 kernels of package simd. It is a module of
 // its own so that avo stays out of the server's dependencies.
+//
+// Invariant: what it writes is committed, and CI fails if running it again changes a byte.
 package main
 
 import (

@@ -1,5 +1,8 @@
 // Package headline picks the passages of a document that best show why it matches a query, and
 // marks the query's words in them.
+//
+// Invariant: the choice of passages only marks words as shown. They are written in the document's order,
+// each at most once.
 package headline
 
 import (

@@ -1,4 +1,8 @@
 // Package language holds the text search configurations and dictionaries, which turn tokens into lexemes.
+//
+// Invariants:
+//   - Every indexed token takes a place, stop words too, so distances in a document and a query agree.
+//   - Scan passes on no lexeme or place beyond what a tsvector can hold.
 package language
 
 import (

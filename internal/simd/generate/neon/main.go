@@ -1,5 +1,7 @@
 // Command neon writes the arm64 kernels of package simd, and their declarations. avo does not
 // know arm64, so registers are assigned by hand: each kernel names its own.
+//
+// Invariant: what it writes is committed, and CI fails if running it again changes a byte.
 package main
 
 import (
