@@ -23,7 +23,7 @@ type assumption struct {
 	subject *expr.Expr
 	rows    float64
 	// estimate makes it again, with a planner that knows nothing of the query.
-	estimate func(*planner) float64
+	estimate func(*estimator) float64
 	// sampled is set if that takes a sample, which is slow next to a short statement.
 	sampled bool
 }
@@ -33,7 +33,7 @@ func (pl *Plan) Assumes() bool { return pl.lackedValues || len(pl.assumptions)+l
 
 // Suits reports whether the plan is right, and as good, for now.Params as for the values that it was made with.
 func (pl *Plan) Suits(now Statistics) bool {
-	p := &planner{Env: Env{Statistics: now}, plan: &Plan{}, distinct: map[expr.VarID]distinctValues{}}
+	p := &estimator{inspector: inspector{Env: Env{Statistics: now}, plan: &Plan{}}, distinct: map[expr.VarID]distinctValues{}}
 	p.samples.scans, p.samples.largest = 2, minSampledRows
 	if pl.lackedValues || slices.ContainsFunc(pl.twins, func(twin [2]*expr.Expr) bool { return !p.haveSameValues(twin[0], twin[1]) }) {
 		return false
@@ -49,7 +49,7 @@ func hasParam(e *expr.Expr) bool {
 }
 
 // assume returns an estimate that is made of subject, and notes it if that has parameters.
-func (p *planner) assume(a assumption) float64 {
+func (p *estimator) assume(a assumption) float64 {
 	if !p.samples.inUse() || !hasParam(a.subject) {
 		return a.estimate(p)
 	}
@@ -62,7 +62,7 @@ func (p *planner) assume(a assumption) float64 {
 }
 
 // assumeOfScan notes how many rows meet those conditions on a scan that have parameters.
-func (p *planner) assumeOfScan(conditions []*expr.Expr, scan *Scan) {
+func (p *estimator) assumeOfScan(conditions []*expr.Expr, scan *Scan) {
 	if !p.samples.inUse() || scan.Rows < driftSlack*drift {
 		return
 	}
@@ -72,7 +72,7 @@ func (p *planner) assumeOfScan(conditions []*expr.Expr, scan *Scan) {
 	counted = slices.DeleteFunc(counted, func(c *expr.Expr) bool { return isEquality(c) && p.indexedComparison(c, columns).key.isUnique() })
 	for i, group := range [][]*expr.Expr{counted, sampled} {
 		if len(group) > 0 {
-			p.assume(assumption{subject: expr.Conjoin(group...), sampled: i == 1, estimate: func(p *planner) float64 {
+			p.assume(assumption{subject: expr.Conjoin(group...), sampled: i == 1, estimate: func(p *estimator) float64 {
 				if _, isNoted := p.distinct[table.Columns[0].ID]; !isNoted {
 					p.noteScan(&table, table.Rows)
 				}
@@ -83,7 +83,7 @@ func (p *planner) assumeOfScan(conditions []*expr.Expr, scan *Scan) {
 }
 
 // settleAssumptions drops those that would take too long to check, for a query with these nodes.
-func (p *planner) settleAssumptions(root Node) {
+func (p *estimator) settleAssumptions(root Node) {
 	isSampled := func(a assumption) bool { return a.sampled }
 	if slices.ContainsFunc(p.plan.assumptions, isSampled) && p.cost(root) < worthSampling {
 		p.plan.assumptions = slices.DeleteFunc(p.plan.assumptions, isSampled)
@@ -92,7 +92,7 @@ func (p *planner) settleAssumptions(root Node) {
 
 // areTwins reports whether a and b are the same for the present parameters, as when a client binds one
 // vector in two places. The plan then holds only while they are.
-func (p *planner) areTwins(a, b *expr.Expr) bool {
+func (p *estimator) areTwins(a, b *expr.Expr) bool {
 	switch {
 	case a.Equal(b):
 		return true
@@ -106,13 +106,13 @@ func (p *planner) areTwins(a, b *expr.Expr) bool {
 	return false
 }
 
-func (p *planner) haveSameValues(a, b *expr.Expr) bool {
+func (p *estimator) haveSameValues(a, b *expr.Expr) bool {
 	a, b = p.withValues(a), p.withValues(b)
 	return a != nil && b != nil && a.Equal(b)
 }
 
 // withValues returns e with the present values of its parameters, or nil if they are not known.
-func (p *planner) withValues(e *expr.Expr) *expr.Expr {
+func (p *estimator) withValues(e *expr.Expr) *expr.Expr {
 	known := true
 	e = e.Replace(func(e *expr.Expr) *expr.Expr {
 		if e.Kind != expr.Param {
@@ -130,7 +130,7 @@ func (p *planner) withValues(e *expr.Expr) *expr.Expr {
 }
 
 // peek returns the value that e is expected to have, for estimates only; or nil.
-func (p *planner) peek(e *expr.Expr) *types.Column {
+func (p *estimator) peek(e *expr.Expr) *types.Column {
 	if isConst(e) {
 		return e.Value
 	}

@@ -23,7 +23,7 @@ func isBarrier(n Node) bool {
 
 // leakproof reports whether testing a condition can tell nothing of the values of columns, by an
 // error or through a user's code.
-func (p *planner) leakproof(c *expr.Expr, columns varSet) bool {
+func (p *estimator) leakproof(c *expr.Expr, columns varSet) bool {
 	isSafe := func(operand *expr.Expr) bool {
 		return isPlain(operand) || !columns.usedBy(operand) && !p.isVolatile(operand)
 	}

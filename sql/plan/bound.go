@@ -138,7 +138,7 @@ func (p *planner) boundByNumber(filter *Filter) {
 	if ordered == nil || at < 0 || len(window.Calls[0].PartitionBy) > 0 {
 		return
 	}
-	m, number := matcher{planner: p, columns: columnsOf(window)}, key{window.Calls[at].Var, &catalog.IndexKey{}}
+	m, number := matcher{inspector: &p.inspector, columns: columnsOf(window)}, key{window.Calls[at].Var, &catalog.IndexKey{}}
 	for _, c := range filter.Condition.Conjuncts() {
 		last, outcomes := m.compares(c, number)
 		if last == nil || outcomes&expr.Greater != 0 || !isInteger(last.Type) || hasSubplan(last) {

@@ -24,7 +24,7 @@ const (
 )
 
 // cost estimates what it takes to compute all the rows of a node that has yet to be implemented.
-func (p *planner) cost(n Node) float64 {
+func (p *estimator) cost(n Node) float64 {
 	h := n.Info()
 	if h.cost == 0 {
 		h.cost = scanCost + min(p.costOf(n), mostRows)
@@ -32,7 +32,7 @@ func (p *planner) cost(n Node) float64 {
 	return h.cost
 }
 
-func (p *planner) costOf(n Node) (cost float64) {
+func (p *estimator) costOf(n Node) (cost float64) {
 	switch n := n.(type) {
 	case *Filter:
 		conditions := n.Condition.Conjuncts()
@@ -66,7 +66,7 @@ func rowCost(n Node) float64 {
 }
 
 // testCost is the cost of conditions for a row, of which each is taken to drop half.
-func (p *planner) testCost(conditions []*expr.Expr) (cost float64) {
+func (p *estimator) testCost(conditions []*expr.Expr) (cost float64) {
 	for _, c := range slices.Backward(conditions) {
 		cost /= 2
 		c.Contains(func(e *expr.Expr) bool {
@@ -94,14 +94,14 @@ func matchingCost(left, right float64, hashable bool) float64 {
 	return (left + margin) * (right + margin) * pairCost
 }
 
-func (p *planner) matchingCostOf(n *Join, left, right float64) float64 {
+func (p *estimator) matchingCostOf(n *Join, left, right float64) float64 {
 	keys, _, _ := p.joinKeys(n)
 	return matchingCost(left, right, len(keys) > 0)
 }
 
 // indexedCost is the cost of the rows that meet conditions, by the best choice of ranges that are all
 // of the wanted kind.
-func (p *planner) indexedCost(scan *Scan, conditions []*expr.Expr, wanted func(*IndexRange) bool) float64 {
+func (p *estimator) indexedCost(scan *Scan, conditions []*expr.Expr, wanted func(*IndexRange) bool) float64 {
 	best := math.Inf(1)
 	access := p.access(scan, conditions)
 	for i := 0; access != nil && i < len(access.Choices); i++ {
@@ -119,7 +119,7 @@ func (p *planner) indexedCost(scan *Scan, conditions []*expr.Expr, wanted func(*
 }
 
 // entries estimates the rows in a range.
-func (p *planner) entries(scan *Scan, r *IndexRange) float64 {
+func (p *estimator) entries(scan *Scan, r *IndexRange) float64 {
 	if r.isUnique() {
 		return p.seeks(r)
 	}
@@ -139,7 +139,7 @@ func (c lookupCost) plus(other lookupCost, times float64) lookupCost {
 
 // lookupCost estimates that for conditions on the columns of n and outer variables, if push would take
 // them down to indexes.
-func (p *planner) lookupCost(n Node, conditions []*expr.Expr) lookupCost {
+func (p *estimator) lookupCost(n Node, conditions []*expr.Expr) lookupCost {
 	p.poll()
 	columns := columnsOf(n)
 	isCorrelated := func(c *expr.Expr) bool { return columns.usedBy(c) && !columns.covers(c) }
@@ -170,14 +170,14 @@ func (p *planner) lookupCost(n Node, conditions []*expr.Expr) lookupCost {
 }
 
 // lookupOrHash is lookupCost for a node that is hashed if no index serves.
-func (p *planner) lookupOrHash(n Node, conditions []*expr.Expr) lookupCost {
+func (p *estimator) lookupOrHash(n Node, conditions []*expr.Expr) lookupCost {
 	if cost := p.lookupCost(n, conditions); !math.IsInf(cost.once, 1) {
 		return cost
 	}
 	return lookupCost{p.cost(n) + n.Info().Rows*buildCost, seekCost}
 }
 
-func (p *planner) lookupInJoin(n *Join, conditions []*expr.Expr) lookupCost {
+func (p *estimator) lookupInJoin(n *Join, conditions []*expr.Expr) lookupCost {
 	best := noLookups
 	for _, way := range p.waysToLookUp(n) {
 		if way.Kind != n.Kind {
@@ -195,7 +195,7 @@ func (p *planner) lookupInJoin(n *Join, conditions []*expr.Expr) lookupCost {
 	return best
 }
 
-func (p *planner) correlatedShare(conditions []*expr.Expr, columns varSet) float64 {
+func (p *estimator) correlatedShare(conditions []*expr.Expr, columns varSet) float64 {
 	_, correlated := partition(conditions, columns.covers)
 	return p.jointSelectivity(correlated, columns)
 }

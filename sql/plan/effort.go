@@ -12,7 +12,7 @@ const nodesPerLevel = 8
 // what its text shows. The methods that check it end planning with a panic, which Build catches.
 type effort struct{ relations, depth int }
 
-func (p *planner) poll() {
+func (p *inspector) poll() {
 	if p.Interrupted == nil {
 		return
 	}
@@ -21,7 +21,7 @@ func (p *planner) poll() {
 	}
 }
 
-func (p *planner) countRelation() {
+func (p *inspector) countRelation() {
 	p.relations++
 	if most := limit.Relations.Get(); p.relations > most {
 		panic(pgerr.TooDeep().WithDetail("With its views and CTEs expanded, a statement may read at most %d relations.", most))
@@ -29,11 +29,11 @@ func (p *planner) countRelation() {
 }
 
 // descend enters a level of an expression, and ascend leaves it.
-func (p *planner) descend() {
+func (p *inspector) descend() {
 	if p.depth++; p.depth > nodesPerLevel*limit.SQLDepth.Get() {
 		panic(pgerr.TooDeep())
 	}
 	p.poll()
 }
 
-func (p *planner) ascend() { p.depth-- }
+func (p *inspector) ascend() { p.depth-- }

@@ -30,7 +30,7 @@ type distinctValues struct {
 }
 
 // sized completes the header of n from its inputs.
-func (p *planner) sized(n Node) Node {
+func (p *estimator) sized(n Node) Node {
 	p.poll()
 	h := n.Info()
 	switch n := n.(type) {
@@ -54,7 +54,7 @@ func (p *planner) sized(n Node) Node {
 }
 
 // noteOrigins records which columns of n take their values from others.
-func (p *planner) noteOrigins(n Node) {
+func (p *estimator) noteOrigins(n Node) {
 	var sources []*expr.Expr
 	switch n := n.(type) {
 	case *Aggregate:
@@ -70,7 +70,7 @@ func (p *planner) noteOrigins(n Node) {
 }
 
 // origin returns the expression, mostly a table's column, whose values e has.
-func (p *planner) origin(e *expr.Expr) *expr.Expr {
+func (p *estimator) origin(e *expr.Expr) *expr.Expr {
 	if e = uncast(e); e.Kind == expr.Var && p.origins[e.ID] != nil {
 		return p.origins[e.ID]
 	}
@@ -78,7 +78,7 @@ func (p *planner) origin(e *expr.Expr) *expr.Expr {
 }
 
 // valuesOf estimates how many values e takes in its table, or returns 0.
-func (p *planner) valuesOf(e *expr.Expr) float64 {
+func (p *estimator) valuesOf(e *expr.Expr) float64 {
 	e = p.origin(e)
 	if known := p.distinct[e.ID]; known.unique || known.values > 0 {
 		return cmp.Or(known.values, known.tableRows)
@@ -90,7 +90,7 @@ func (p *planner) valuesOf(e *expr.Expr) float64 {
 }
 
 // rowsPerValue estimates how many rows of its table share a value of a column.
-func (p *planner) rowsPerValue(e *expr.Expr) float64 {
+func (p *estimator) rowsPerValue(e *expr.Expr) float64 {
 	if values := p.valuesOf(e); values > 0 {
 		return p.distinct[p.origin(e).ID].tableRows / values
 	}
@@ -98,7 +98,7 @@ func (p *planner) rowsPerValue(e *expr.Expr) float64 {
 }
 
 // groups estimates the combinations of values that keys have among some rows.
-func (p *planner) groups(rows float64, keys []*expr.Expr) float64 {
+func (p *estimator) groups(rows float64, keys []*expr.Expr) float64 {
 	combinations := 1.0
 	for _, key := range keys {
 		if combinations *= p.valuesOf(key); combinations == 0 {
@@ -120,7 +120,7 @@ func ownColumns(n Node) []*expr.Expr {
 }
 
 // rewired is sized for a node whose input has been replaced, given its ownColumns from before.
-func (p *planner) rewired(n Node, own []*expr.Expr) Node {
+func (p *estimator) rewired(n Node, own []*expr.Expr) Node {
 	switch n.(type) {
 	case *Expand, *Write:
 		n.Info().Columns = slices.Concat((*inputSlots(n)[0]).Info().Columns, own)
@@ -139,7 +139,7 @@ func joinColumns(kind expr.JoinKind, left, right Node) []*expr.Expr {
 	}
 }
 
-func (p *planner) estimate(n Node) float64 {
+func (p *estimator) estimate(n Node) float64 {
 	var input float64
 	for _, slot := range inputSlots(n) {
 		input += (*slot).Info().Rows
@@ -188,18 +188,18 @@ func (p *planner) estimate(n Node) float64 {
 // byKey reports whether the scan looks its rows up in a unique index.
 func (n *Scan) byKey() bool { return n.Access != nil && n.Access.Unique }
 
-func (p *planner) scanRows(n *Scan) float64 {
+func (p *estimator) scanRows(n *Scan) float64 {
 	if n.byKey() {
 		return p.seeks(n.Access.Choices[0][0])
 	}
 	return float64(p.Rows(n.Table.OID))
 }
 
-func (p *planner) limited(rows float64, limit *expr.Expr) float64 {
+func (p *estimator) limited(rows float64, limit *expr.Expr) float64 {
 	if limit == nil || isNull(limit) {
 		return rows
 	}
-	return min(rows, p.assume(assumption{subject: limit, estimate: func(p *planner) float64 {
+	return min(rows, p.assume(assumption{subject: limit, estimate: func(p *estimator) float64 {
 		switch count := p.peek(limit); {
 		case count == nil:
 			return setRows
@@ -212,7 +212,7 @@ func (p *planner) limited(rows float64, limit *expr.Expr) float64 {
 }
 
 // setSize estimates the rows of a set-returning call or the elements of an array.
-func (p *planner) setSize(e *expr.Expr) float64 {
+func (p *estimator) setSize(e *expr.Expr) float64 {
 	switch {
 	case e.Kind == expr.ArrayOf:
 		return float64(len(e.Args))
@@ -223,7 +223,7 @@ func (p *planner) setSize(e *expr.Expr) float64 {
 	case e.Type.Elem == nil:
 		return setRows
 	}
-	return p.assume(assumption{subject: e, estimate: func(p *planner) float64 {
+	return p.assume(assumption{subject: e, estimate: func(p *estimator) float64 {
 		if array := p.peek(e); array != nil && !array.IsNull(0) {
 			return float64(types.Values[types.Array](array)[0].Elements.Len())
 		}
@@ -234,7 +234,7 @@ func (p *planner) setSize(e *expr.Expr) float64 {
 func isInt4Constant(e *expr.Expr) bool { return isConst(e) && !isNull(e) && e.Type.Is(types.Int4) }
 
 // selectivity estimates the fraction of rows, with the given columns, that meet a condition.
-func (p *planner) selectivity(c *expr.Expr, columns varSet) float64 {
+func (p *estimator) selectivity(c *expr.Expr, columns varSet) float64 {
 	equal := func(operand *expr.Expr) float64 {
 		if !columns.usedBy(operand) {
 			return equalFraction

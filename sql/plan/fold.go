@@ -8,11 +8,11 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-func (p *planner) lowerAll(exprs []*expr.Expr) []*expr.Expr { return lists.Map(exprs, p.lower) }
+func (p *lowering) lowerAll(exprs []*expr.Expr) []*expr.Expr { return lists.Map(exprs, p.lower) }
 
 // lower returns a bound expression in the plan's variables, with its constant parts computed. As in
 // PostgreSQL, a constant part that fails makes the statement fail, unless a constant guards it.
-func (p *planner) lower(e *expr.Expr) *expr.Expr {
+func (p *lowering) lower(e *expr.Expr) *expr.Expr {
 	if e == nil {
 		return nil
 	}
@@ -66,7 +66,7 @@ func constantCount(e *expr.Expr) (count int64, known bool) {
 }
 
 // fold computes e if its arguments, already folded, decide it.
-func (p *planner) fold(e *expr.Expr) *expr.Expr {
+func (p *inspector) fold(e *expr.Expr) *expr.Expr {
 	switch {
 	case e.Func != nil && e.Func.Class != expr.Scalar:
 		return e
@@ -116,7 +116,7 @@ func rebuilt(e *expr.Expr, args []*expr.Expr) *expr.Expr {
 	return expr.New(e.Kind, e.Type, args...)
 }
 
-func (p *planner) lowerLogic(e *expr.Expr) *expr.Expr {
+func (p *lowering) lowerLogic(e *expr.Expr) *expr.Expr {
 	decisive := e.Kind == expr.Or
 	var args []*expr.Expr
 	for _, arg := range e.Args {
@@ -135,7 +135,7 @@ func (p *planner) lowerLogic(e *expr.Expr) *expr.Expr {
 	return rebuilt(e, args)
 }
 
-func (p *planner) lowerCase(e *expr.Expr) *expr.Expr {
+func (p *lowering) lowerCase(e *expr.Expr) *expr.Expr {
 	var args []*expr.Expr
 	rest := e.Args
 	for ; len(rest) > 1; rest = rest[2:] {
@@ -149,7 +149,7 @@ func (p *planner) lowerCase(e *expr.Expr) *expr.Expr {
 	return rebuilt(e, append(args, p.lower(rest[0])))
 }
 
-func (p *planner) lowerCoalesce(e *expr.Expr) *expr.Expr {
+func (p *lowering) lowerCoalesce(e *expr.Expr) *expr.Expr {
 	var args []*expr.Expr
 	for _, arg := range e.Args {
 		if arg = p.lower(arg); isNull(arg) {
@@ -166,7 +166,7 @@ func (p *planner) lowerCoalesce(e *expr.Expr) *expr.Expr {
 }
 
 // lowerLet inlines a value that costs nothing to repeat.
-func (p *planner) lowerLet(e *expr.Expr) *expr.Expr {
+func (p *lowering) lowerLet(e *expr.Expr) *expr.Expr {
 	value := p.lower(e.Args[0])
 	outer := p.vars[e.ID] // a domain's check may be nested within itself
 	defer func() { p.vars[e.ID] = outer }()

@@ -100,7 +100,7 @@ func (r *IndexRange) hasList() bool {
 }
 
 // seeks estimates how many sets of values the probes of r have.
-func (p *planner) seeks(r *IndexRange) float64 {
+func (p *estimator) seeks(r *IndexRange) float64 {
 	size := 1.0
 	for _, probe := range r.Probes {
 		if probe.Any {
@@ -112,11 +112,11 @@ func (p *planner) seeks(r *IndexRange) float64 {
 
 // ranges returns, for each B-tree index that holds all the rows that meet conditions, the part of it
 // in which they lie.
-func (p *planner) ranges(scan *Scan, conditions []*expr.Expr) (all []*IndexRange) {
+func (p *estimator) ranges(scan *Scan, conditions []*expr.Expr) (all []*IndexRange) {
 	if scan.Sample != nil || len(scan.indexes) == 0 {
 		return nil
 	}
-	m := matcher{p, setOf(scan.Columns), conditions}
+	m := matcher{&p.inspector, setOf(scan.Columns), conditions}
 	for _, index := range scan.indexes {
 		if r := (&IndexRange{Index: index.Index}); index.HasEntries() && m.implies(r, index.where) {
 			m.restrict(r, index.keys)
@@ -134,7 +134,7 @@ type scanIndex struct {
 }
 
 // lowerIndexes returns the indexes of a new scan.
-func (p *planner) lowerIndexes(scan *Scan) []scanIndex {
+func (p *lowering) lowerIndexes(scan *Scan) []scanIndex {
 	if len(scan.Table.Indexes) > 0 {
 		p.alias(scan.Table.Vars(), scan.Columns)
 	}
@@ -152,13 +152,13 @@ func (n *Scan) index(index *catalog.Index) scanIndex {
 }
 
 // narrowRanges is ranges without those that are all of a table, and with those of other kinds of index.
-func (p *planner) narrowRanges(scan *Scan, conditions []*expr.Expr) []*IndexRange {
+func (p *estimator) narrowRanges(scan *Scan, conditions []*expr.Expr) []*IndexRange {
 	narrow := slices.DeleteFunc(p.ranges(scan, conditions), func(r *IndexRange) bool { return len(r.used) == 0 })
 	return slices.Concat(narrow, p.tidRanges(scan, conditions), p.termRanges(scan, conditions))
 }
 
 // access returns the ways in which indexes can find the rows that meet conditions, or nil.
-func (p *planner) access(scan *Scan, conditions []*expr.Expr) *Access {
+func (p *estimator) access(scan *Scan, conditions []*expr.Expr) *Access {
 	ranges := p.narrowRanges(scan, conditions)
 	if unique, _ := partition(ranges, (*IndexRange).isUnique); len(unique) > 0 {
 		best := slices.MinFunc(unique, func(a, b *IndexRange) int { return int(p.seeks(a) - p.seeks(b)) })
@@ -185,8 +185,8 @@ func (p *planner) access(scan *Scan, conditions []*expr.Expr) *Access {
 
 // union returns a range for each arm of an OR, or nil. Arms that are the same for every row, as in
 // $1 IS NULL OR a = $1, become a guard.
-func (p *planner) union(scan *Scan, c *expr.Expr) (union []*IndexRange) {
-	m := matcher{planner: p, columns: columnsOf(scan)}
+func (p *estimator) union(scan *Scan, c *expr.Expr) (union []*IndexRange) {
+	m := matcher{inspector: &p.inspector, columns: columnsOf(scan)}
 	fixed, arms := partition(m.armsOf(c), m.isFixed)
 	for _, arm := range arms {
 		ranges := p.narrowRanges(scan, arm.Conjuncts())

@@ -25,7 +25,7 @@ type leadingKey struct {
 func (k *leadingKey) isUnique() bool { return k.index.Unique && len(k.index.Keys) == 1 }
 
 // noteScan records what samples and indexes can tell of the columns of a new scan.
-func (p *planner) noteScan(scan *Scan, rows float64) {
+func (p *estimator) noteScan(scan *Scan, rows float64) {
 	p.samples.note(scan, rows)
 	for _, column := range scan.Columns {
 		p.distinct[column.ID] = distinctValues{scan: scan, tableRows: rows}
@@ -44,7 +44,7 @@ func (p *planner) noteScan(scan *Scan, rows float64) {
 	}
 }
 
-func (p *planner) leadingKey(e *expr.Expr) *leadingKey {
+func (p *estimator) leadingKey(e *expr.Expr) *leadingKey {
 	if i := slices.IndexFunc(p.leadingKeys, func(k *leadingKey) bool { return k.is(e) }); i >= 0 {
 		return p.leadingKeys[i]
 	}
@@ -52,7 +52,7 @@ func (p *planner) leadingKey(e *expr.Expr) *leadingKey {
 }
 
 // indexedEqual returns the fraction of rows that share a value of e, if an index tells; or 0.
-func (p *planner) indexedEqual(e *expr.Expr) float64 {
+func (p *estimator) indexedEqual(e *expr.Expr) float64 {
 	k := p.leadingKey(e)
 	if k == nil {
 		return 0
@@ -75,8 +75,8 @@ type comparison struct {
 	list     bool // value is an array, of whose elements the key is to equal one
 }
 
-func (p *planner) indexedComparison(c *expr.Expr, columns varSet) (found comparison) {
-	m := matcher{planner: p, columns: columns}
+func (p *estimator) indexedComparison(c *expr.Expr, columns varSet) (found comparison) {
+	m := matcher{inspector: &p.inspector, columns: columns}
 	if c.Kind == expr.AnyOf && c.Func.Comparison == expr.Equal && m.isFixed(c.Args[1]) {
 		return comparison{p.leadingKey(c.Args[0]), c.Args[1], expr.Equal, true}
 	}
@@ -94,7 +94,7 @@ func (p *planner) indexedComparison(c *expr.Expr, columns varSet) (found compari
 }
 
 // counted returns the fraction of rows that meet a comparison with a known value, or else -1.
-func (p *planner) counted(c comparison) float64 {
+func (p *estimator) counted(c comparison) float64 {
 	const mostTried = 8
 	if c.key == nil || (c.list || c.value.Contains(varies)) && !p.samples.inUse() {
 		return -1
@@ -124,7 +124,7 @@ func (p *planner) counted(c comparison) float64 {
 	return min(1, rows/c.key.tableRows)
 }
 
-func (p *planner) countEntries(k *leadingKey, value *types.Column, outcomes expr.Comparison) float64 {
+func (p *estimator) countEntries(k *leadingKey, value *types.Column, outcomes expr.Comparison) float64 {
 	if value.IsNull(0) {
 		return 0
 	}
@@ -136,7 +136,7 @@ func (p *planner) countEntries(k *leadingKey, value *types.Column, outcomes expr
 }
 
 // jointSelectivity is the selectivity of an AND, in which the two ends of a range are not independent.
-func (p *planner) jointSelectivity(conditions []*expr.Expr, columns varSet) float64 {
+func (p *estimator) jointSelectivity(conditions []*expr.Expr, columns varSet) float64 {
 	fraction := 1.0
 	open := map[*leadingKey]comparison{}
 	for _, c := range conditions {

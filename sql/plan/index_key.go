@@ -21,7 +21,7 @@ func (k key) is(e *expr.Expr) bool { return uncast(e).Equal(uncast(k.Expr)) }
 
 // matcher finds what conditions on the columns of a scan say of the keys of an index.
 type matcher struct {
-	*planner
+	*inspector
 	columns    varSet
 	conditions []*expr.Expr
 }

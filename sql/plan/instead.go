@@ -8,7 +8,7 @@ import (
 )
 
 // instead lowers a write to a view, which its triggers carry out.
-func (p *planner) instead(s *expr.Write, view *catalog.View) Node {
+func (p *lowering) instead(s *expr.Write, view *catalog.View) Node {
 	n := &Write{Kind: s.Kind, Table: view.AsTable(), Instead: true}
 	p.lowerChange(n, s)
 	if s.Target != nil {

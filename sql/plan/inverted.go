@@ -16,12 +16,12 @@ type TermSearch struct {
 func isInverted(index *catalog.Index) bool { return index.Method == "gin" || index.Method == "gist" }
 
 // termRanges returns a range for each condition that an inverted index serves.
-func (p *planner) termRanges(scan *Scan, conditions []*expr.Expr) (all []*IndexRange) {
+func (p *estimator) termRanges(scan *Scan, conditions []*expr.Expr) (all []*IndexRange) {
 	for _, index := range scan.indexes {
 		if !isInverted(index.Index) || scan.Sample != nil {
 			continue
 		}
-		m, whole := matcher{p, setOf(scan.Columns), conditions}, IndexRange{Index: index.Index}
+		m, whole := matcher{&p.inspector, setOf(scan.Columns), conditions}, IndexRange{Index: index.Index}
 		if !m.implies(&whole, index.where) {
 			continue
 		}

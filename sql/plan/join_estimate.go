@@ -18,7 +18,7 @@ type pairing struct {
 	smallerHas float64 // how many rows the smaller of those has
 }
 
-func (p *planner) pairingOf(c *expr.Expr) pairing {
+func (p *estimator) pairingOf(c *expr.Expr) pairing {
 	known, ok := p.pairings[c]
 	if ok {
 		return known
@@ -81,14 +81,14 @@ func joinRows(kind expr.JoinKind, left, right, matches float64) float64 {
 	}
 }
 
-func (p *planner) joinSize(n *Join) float64 {
+func (p *estimator) joinSize(n *Join) float64 {
 	left, right := n.Left.Info().Rows, n.Right.Info().Rows
 	return joinRows(n.Kind, left, right, matches(left, right, lists.Map(n.Condition.Conjuncts(), p.pairingOf)))
 }
 
 // unmatchedShare returns the share of the left rows of a join on one key that have no match, by looking
 // some of them up; or 0 if it cannot tell.
-func (p *planner) unmatchedShare(n *Join) float64 {
+func (p *estimator) unmatchedShare(n *Join) float64 {
 	const tries = 32
 	leftKeys, rightKeys, others := p.joinKeys(n)
 	if len(leftKeys) != 1 || len(others) > 0 {

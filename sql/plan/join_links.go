@@ -96,7 +96,7 @@ func (j *joiner) distribute(conditions []*expr.Expr) (local [][]*expr.Expr) {
 }
 
 // runsSubplan reports whether e runs a subquery for each row.
-func (p *planner) runsSubplan(e *expr.Expr) bool {
+func (p *estimator) runsSubplan(e *expr.Expr) bool {
 	return e.Contains(func(e *expr.Expr) bool { return e.Kind == expr.Subplan && len(p.plan.Subplans[e.Index].Params) > 0 })
 }
 

@@ -38,7 +38,7 @@ func (p *planner) implementJoin(n *Join) Node {
 }
 
 // waysToLookUp returns the joins that do the work of n, if their Right is restricted by its condition.
-func (p *planner) waysToLookUp(n *Join) []*Apply {
+func (p *estimator) waysToLookUp(n *Join) []*Apply {
 	ways := []*Apply{{Kind: n.Kind, Left: n.Left, Right: n.Right}}
 	switch n.Kind {
 	case expr.FullJoin:
@@ -149,7 +149,7 @@ func (p *planner) byHashing(n *Join, probing Node) Node {
 }
 
 // joinKeys splits a join's condition into the values that it equates, of each side, and the rest.
-func (p *planner) joinKeys(n *Join) (leftKeys, rightKeys, others []*expr.Expr) {
+func (p *estimator) joinKeys(n *Join) (leftKeys, rightKeys, others []*expr.Expr) {
 	left, right := columnsOf(n.Left), columnsOf(n.Right)
 	only := func(side, other varSet) func(*expr.Expr) bool {
 		return func(e *expr.Expr) bool { return side.usedBy(e) && !other.usedBy(e) && !p.isVolatile(e) }

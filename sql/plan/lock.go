@@ -35,7 +35,7 @@ func (n *LockRows) identities() (vars []*expr.Expr) {
 }
 
 // mark makes a lowered source yield the identities of its tables' rows, and adds those to p.marks.
-func (p *planner) mark(n Node, lock expr.RowLock) {
+func (p *lowering) mark(n Node, lock expr.RowLock) {
 	if project, ok := n.(*Project); ok && project.onLock != nil {
 		project.onLock()
 		project.onLock = nil
@@ -87,7 +87,7 @@ func combiningClause(n Node) string {
 }
 
 // lockRows returns n beneath the node that locks p.marks from first on, which it takes off the list.
-func (p *planner) lockRows(n Node, first int) Node {
+func (p *lowering) lockRows(n Node, first int) Node {
 	if len(p.marks) == first {
 		return n
 	}
@@ -101,7 +101,7 @@ func (p *planner) lockRows(n Node, first int) Node {
 
 // nested is query for one within another. Which rows come of locking under a limit depends on other
 // transactions, so they are computed once, however often the statement reads them.
-func (p *planner) nested(q *expr.Query) rows {
+func (p *lowering) nested(q *expr.Query) rows {
 	query := p.query(q)
 	if q.Limit == nil || !q.LocksRows() {
 		return query

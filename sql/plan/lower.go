@@ -9,7 +9,7 @@ import (
 )
 
 // query lowers the clauses of q, in the order in which they apply.
-func (p *planner) query(q *expr.Query) rows {
+func (p *lowering) query(q *expr.Query) rows {
 	firstMark := len(p.marks)
 	node, restore := p.selection(q)
 	defer restore()
@@ -55,7 +55,7 @@ func (p *planner) query(q *expr.Query) rows {
 }
 
 // selection lowers q up to HAVING. Until restore is called, grouped variables stand for their keys.
-func (p *planner) selection(q *expr.Query) (node Node, restore func()) {
+func (p *lowering) selection(q *expr.Query) (node Node, restore func()) {
 	p.declare(q.With)
 	node, restore = p.where(p.source(q.From), q.Where), func() {}
 	if q.Grouping != nil {
@@ -66,7 +66,7 @@ func (p *planner) selection(q *expr.Query) (node Node, restore func()) {
 
 // lowerShared lowers values and then keys. A key that equals an earlier expression becomes the same
 // pointer, so that it is computed once even if it is volatile.
-func (p *planner) lowerShared(values, keys []*expr.Expr) []*expr.Expr {
+func (p *lowering) lowerShared(values, keys []*expr.Expr) []*expr.Expr {
 	bound, lowered := slices.Concat(values, keys), p.lowerAll(values)
 	for _, key := range keys {
 		twin := slices.Index(bound[:len(lowered)], key)
@@ -112,7 +112,7 @@ func withExprs(keys []expr.SortKey, exprs []*expr.Expr) []expr.SortKey {
 	return keys
 }
 
-func (p *planner) group(input Node, g *expr.Grouping) (node Node, restore func()) {
+func (p *lowering) group(input Node, g *expr.Grouping) (node Node, restore func()) {
 	n := &Aggregate{Input: input, Grouping: expr.Grouping{Sets: g.Sets}}
 	for _, call := range g.Aggregates {
 		p.checkCall(call.Func)
@@ -147,7 +147,7 @@ func (p *planner) group(input Node, g *expr.Grouping) (node Node, restore func()
 }
 
 // windows adds a Sort and a Window for each distinct pair of PARTITION BY and ORDER BY.
-func (p *planner) windows(node Node, calls []*expr.WindowCall) Node {
+func (p *lowering) windows(node Node, calls []*expr.WindowCall) Node {
 	for len(calls) > 0 {
 		first := calls[0]
 		var alike []*expr.WindowCall
@@ -176,7 +176,7 @@ func (p *planner) windows(node Node, calls []*expr.WindowCall) Node {
 }
 
 // expandSets moves the set-returning calls in exprs into Expand nodes, the innermost first.
-func (p *planner) expandSets(node Node, exprs []*expr.Expr) (Node, []*expr.Expr) {
+func (p *lowering) expandSets(node Node, exprs []*expr.Expr) (Node, []*expr.Expr) {
 	hasSet := func(e *expr.Expr) bool { return e.Contains(expr.ReturnsSet) }
 	for slices.ContainsFunc(exprs, hasSet) {
 		expand := &Expand{Header: Header{Columns: slices.Clip(node.Info().Columns)}, Input: node}

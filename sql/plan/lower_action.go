@@ -37,7 +37,7 @@ func (c *Choice) exprs() []*expr.Expr {
 }
 
 // choosing lowers MERGE, or INSERT with ON CONFLICT.
-func (p *planner) choosing(n *Write, s *expr.Write) {
+func (p *lowering) choosing(n *Write, s *expr.Write) {
 	n.Choice, n.Input = &Choice{}, p.source(s.Input)
 	p.sized(p.scan(s.Target))
 	p.defineRow(&s.Target.Relation, n.RowID)
@@ -67,7 +67,7 @@ func (p *planner) choosing(n *Write, s *expr.Write) {
 
 // defineRow makes the whole row of r an expression on its columns, so that it follows them when a
 // newer version takes their place. It is NULL where rowID is.
-func (p *planner) defineRow(r *expr.Relation, rowID *expr.Expr) {
+func (p *lowering) defineRow(r *expr.Relation, rowID *expr.Expr) {
 	if r.Row != nil {
 		t := r.Row.Type
 		p.vars[r.Row.ID] = expr.New(expr.Case, t, expr.NewIsNull(rowID), expr.NewConst(t.Null()),
@@ -75,7 +75,7 @@ func (p *planner) defineRow(r *expr.Relation, rowID *expr.Expr) {
 	}
 }
 
-func (p *planner) joinTarget(n *Write, s *expr.Write) {
+func (p *lowering) joinTarget(n *Write, s *expr.Write) {
 	wanted := func(match expr.Match) bool {
 		return slices.ContainsFunc(s.Actions, func(a *expr.Action) bool { return a.Match == match && a.Kind != expr.Nothing })
 	}
@@ -93,8 +93,8 @@ func (p *planner) joinTarget(n *Write, s *expr.Write) {
 }
 
 // arbiters returns the unique indexes whose conflicts an ON CONFLICT clause resolves.
-func (p *planner) arbiters(target *Scan, conflict *expr.Conflict) (arbiters []*catalog.Index) {
-	m, wanted := matcher{p, setOf(target.Columns), p.lower(conflict.Where).Conjuncts()}, p.lowerAll(conflict.Keys)
+func (p *lowering) arbiters(target *Scan, conflict *expr.Conflict) (arbiters []*catalog.Index) {
+	m, wanted := matcher{&p.inspector, setOf(target.Columns), p.lower(conflict.Where).Conjuncts()}, p.lowerAll(conflict.Keys)
 	for _, index := range target.Table.Indexes {
 		if !index.Unique || conflict.Index != 0 && conflict.Index != index.OID {
 			continue

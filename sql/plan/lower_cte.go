@@ -12,7 +12,7 @@ func modifiesData(cte *expr.CTE) bool {
 }
 
 // declare starts a WITH list. A CTE is planned when it is first read, unless it must run anyway.
-func (p *planner) declare(with []*expr.CTE) {
+func (p *lowering) declare(with []*expr.CTE) {
 	for _, cte := range with {
 		delete(p.ctes, cte) // of an earlier use of the same view
 	}
@@ -26,7 +26,7 @@ func (p *planner) declare(with []*expr.CTE) {
 	}
 }
 
-func (p *planner) readCTE(s *expr.CTERef) Node {
+func (p *lowering) readCTE(s *expr.CTERef) Node {
 	cte := s.CTE
 	if s.Working {
 		return &WorkingScan{Header: p.defineAll(&s.Relation), Working: p.working[cte]}
@@ -42,12 +42,12 @@ func (p *planner) readCTE(s *expr.CTERef) Node {
 	return &SharedScan{Header: p.defineAll(&s.Relation), Shared: p.ctes[cte]}
 }
 
-func (p *planner) share(cte *expr.CTE, query rows) {
+func (p *lowering) share(cte *expr.CTE, query rows) {
 	root := p.optimize(query)
 	p.ctes[cte] = &Shared{Name: cte.Name, Root: root, Outer: Outer(root)}
 }
 
-func (p *planner) cteQuery(cte *expr.CTE) rows {
+func (p *lowering) cteQuery(cte *expr.CTE) rows {
 	initial := p.query(cte.Query)
 	if cte.Step == nil {
 		return initial

@@ -9,7 +9,7 @@ import (
 )
 
 // functions lowers the functions of one item of FROM.
-func (p *planner) functions(s *expr.Functions) Node {
+func (p *lowering) functions(s *expr.Functions) Node {
 	calls := lists.Map(s.Calls, func(call expr.FunctionRows) expr.FunctionRows {
 		return expr.FunctionRows{Expr: p.lower(call.Expr), Expand: call.Expand}
 	})
@@ -26,7 +26,7 @@ func (p *planner) functions(s *expr.Functions) Node {
 
 // inlineCall returns the query of a set-returning SQL function in place of its call, or nil. A call in a
 // policy stays, as its query may read the policy's own table.
-func (p *planner) inlineCall(r *expr.Relation, call *expr.Expr) Node {
+func (p *lowering) inlineCall(r *expr.Relation, call *expr.Expr) Node {
 	if !expr.ReturnsSet(call) || call.Func.OID == 0 || len(p.applied) > 0 || slices.Contains(p.inlining, call.Func.OID) ||
 		p.isVolatile(call) || hasSubplan(call) {
 		return nil

@@ -13,31 +13,31 @@ import (
 )
 
 // define gives a variable of the bound tree a new one in the plan.
-func (p *planner) define(v *expr.Expr) *expr.Expr {
+func (p *lowering) define(v *expr.Expr) *expr.Expr {
 	p.vars[v.ID] = newVarFor(v)
 	return p.vars[v.ID]
 }
 
-func (p *planner) defineAll(r *expr.Relation) Header {
+func (p *lowering) defineAll(r *expr.Relation) Header {
 	return Header{Columns: lists.Map(r.Columns, p.define)}
 }
 
 // alias makes variables of the bound tree stand for existing ones.
-func (p *planner) alias(bound, existing []*expr.Expr) {
+func (p *lowering) alias(bound, existing []*expr.Expr) {
 	for i, v := range bound {
 		p.vars[v.ID] = existing[i]
 	}
 }
 
 // oneRow returns a single row without columns.
-func (p *planner) oneRow() Node { return p.sized(&Values{Tuples: [][]*expr.Expr{nil}}) }
+func (p *lowering) oneRow() Node { return p.sized(&Values{Tuples: [][]*expr.Expr{nil}}) }
 
 func isOneRow(n Node) bool {
 	values, ok := n.(*Values)
 	return ok && len(values.Tuples) == 1 && len(values.Columns) == 0
 }
 
-func (p *planner) source(s expr.Source) Node {
+func (p *lowering) source(s expr.Source) Node {
 	if s == nil {
 		return p.oneRow()
 	}
@@ -59,7 +59,7 @@ func (p *planner) source(s expr.Source) Node {
 	return node
 }
 
-func (p *planner) relation(s expr.Source) Node {
+func (p *lowering) relation(s expr.Source) Node {
 	switch s := s.(type) {
 	case *expr.Table:
 		if view, ok := p.Catalog.ByOID(s.OID).(*catalog.View); ok { // the target of a write
@@ -89,12 +89,12 @@ func (p *planner) relation(s expr.Source) Node {
 	panic(fmt.Sprintf("unknown source %T", s))
 }
 
-func (p *planner) inline(r *expr.Relation, query rows) Node {
+func (p *lowering) inline(r *expr.Relation, query rows) Node {
 	p.alias(r.Columns, query.outputs)
 	return query.node
 }
 
-func (p *planner) scan(s *expr.Table) *Scan {
+func (p *lowering) scan(s *expr.Table) *Scan {
 	n := &Scan{Table: p.Catalog.ByOID(s.OID).(*catalog.Table), Alias: s.Alias}
 	n.Header = p.defineColumns(s, n.Table)
 	if n.Table.Unpopulated {
@@ -121,7 +121,7 @@ func (p *planner) scan(s *expr.Table) *Scan {
 }
 
 // defineColumns gives a variable to each column that a table has now.
-func (p *planner) defineColumns(s *expr.Table, table *catalog.Table) Header {
+func (p *lowering) defineColumns(s *expr.Table, table *catalog.Table) Header {
 	if !s.Stored {
 		return p.defineAll(&s.Relation)
 	}
@@ -139,7 +139,7 @@ func (n *Scan) expose(position int, name string) *expr.Expr {
 	return v
 }
 
-func (p *planner) join(s *expr.Join) Node {
+func (p *lowering) join(s *expr.Join) Node {
 	left, right := p.source(s.Left), p.source(s.Right)
 	on := p.lower(s.On)
 	if !slices.ContainsFunc(Outer(right), columnsOf(left).has) {
@@ -152,7 +152,7 @@ func (p *planner) join(s *expr.Join) Node {
 	return &Apply{Kind: s.Kind, Left: left, Right: p.filter(right, on.Conjuncts())}
 }
 
-func (p *planner) setOperation(s *expr.SetOperation) Node {
+func (p *lowering) setOperation(s *expr.SetOperation) Node {
 	left, right := p.exactly(p.query(s.Left)), p.exactly(p.query(s.Right))
 	header := p.defineAll(&s.Relation)
 	if s.Kind != expr.Union {
@@ -189,7 +189,7 @@ func (p *planner) exactly(r rows) Node {
 }
 
 // lowerChange lowers the rows that a write changes, and their new values.
-func (p *planner) lowerChange(n *Write, s *expr.Write) {
+func (p *lowering) lowerChange(n *Write, s *expr.Write) {
 	n.Input = p.where(p.source(s.Input), s.Where)
 	for _, shared := range s.Shared {
 		var vars []*expr.Expr
@@ -200,7 +200,7 @@ func (p *planner) lowerChange(n *Write, s *expr.Write) {
 	n.Columns = n.Input.Info().Columns
 }
 
-func (p *planner) write(s *expr.Write) Node {
+func (p *lowering) write(s *expr.Write) Node {
 	if view, ok := p.Catalog.ByOID(s.Table).(*catalog.View); ok {
 		return p.instead(s, view)
 	}

@@ -10,7 +10,7 @@ import (
 
 // where filters n by a bound condition. Each conjunct that is EXISTS, NOT EXISTS or IN becomes an
 // Apply, which push turns into a join if it can.
-func (p *planner) where(n Node, condition *expr.Expr) Node {
+func (p *lowering) where(n Node, condition *expr.Expr) Node {
 	subqueries, plain := partition(condition.Conjuncts(), func(c *expr.Expr) bool {
 		sub, _ := asSemiJoin(c)
 		return sub != nil
@@ -46,7 +46,7 @@ func (p *planner) where(n Node, condition *expr.Expr) Node {
 
 // joinable reports whether x IN (query) may run as a semi join with left. A volatile test or
 // query must run just as often as it would in a subplan.
-func (p *planner) joinable(query Node, test *expr.Expr, left Node) bool {
+func (p *lowering) joinable(query Node, test *expr.Expr, left Node) bool {
 	return columnsOf(left).usedBy(test) && !p.isVolatile(test) && !p.hasVolatile(query)
 }
 
@@ -63,7 +63,7 @@ func asSemiJoin(c *expr.Expr) (*expr.Sub, expr.JoinKind) {
 }
 
 // existence lowers as much of q as decides whether it has a row.
-func (p *planner) existence(q *expr.Query) Node {
+func (p *lowering) existence(q *expr.Query) Node {
 	limit := p.lower(q.Limit)
 	count, known := constantCount(limit)
 	changesCount := q.LocksRows() || q.Offset != nil || limit != nil && (!known || count <= 0) ||
@@ -76,7 +76,7 @@ func (p *planner) existence(q *expr.Query) Node {
 	return node
 }
 
-func (p *planner) subquery(e *expr.Expr) *expr.Expr {
+func (p *lowering) subquery(e *expr.Expr) *expr.Expr {
 	switch sub := e.Sub; sub.Kind {
 	case expr.ExistsSub:
 		before := len(p.plan.Subplans)
@@ -95,7 +95,7 @@ func (p *planner) subquery(e *expr.Expr) *expr.Expr {
 }
 
 // existsSubplan returns the expression that says whether n has a row.
-func (p *planner) existsSubplan(n Node) *expr.Expr {
+func (p *lowering) existsSubplan(n Node) *expr.Expr {
 	n = p.push(n, nil)
 	p.expectFirst(n, 1)
 	return p.subplan(&Subplan{Kind: expr.ExistsSub, Root: p.pruneTo(p.implement(n), nil)}, types.Bool.Type)
@@ -103,7 +103,7 @@ func (p *planner) existsSubplan(n Node) *expr.Expr {
 
 // planHashed gives a correlated EXISTS, of which n is another copy, its form for many rows, if it only
 // equates outer variables with columns.
-func (p *planner) planHashed(sub *Subplan, n Node) {
+func (p *lowering) planHashed(sub *Subplan, n Node) {
 	outer := setOf(sub.Params)
 	n, on := p.decorrelated(n, outer)
 	isOf := func(vars varSet) func(*expr.Expr) bool {
@@ -121,7 +121,7 @@ func (p *planner) planHashed(sub *Subplan, n Node) {
 }
 
 // anySubplan returns the expression that says whether test holds for any row of query.
-func (p *planner) anySubplan(query rows, test *expr.Expr) *expr.Expr {
+func (p *lowering) anySubplan(query rows, test *expr.Expr) *expr.Expr {
 	inner := columnsOf(query.node)
 	keys, probes, others := splitEqualities(test.Conjuncts(), inner.covers, func(e *expr.Expr) bool { return !inner.usedBy(e) })
 	if len(others) == 0 && len(Outer(query.node)) == 0 {
@@ -145,7 +145,7 @@ func (p *planner) anySubplan(query rows, test *expr.Expr) *expr.Expr {
 }
 
 // subplan adds sub to the plan and returns the expression that runs it.
-func (p *planner) subplan(sub *Subplan, result *types.Type, probes ...*expr.Expr) *expr.Expr {
+func (p *lowering) subplan(sub *Subplan, result *types.Type, probes ...*expr.Expr) *expr.Expr {
 	sub.Params = Outer(sub.Root)
 	sub.Params = setOf(slices.Concat(sub.Params, sub.Root.Info().Columns)).addFree(sub.Params, sub.Test)
 	e := expr.New(expr.Subplan, result, slices.Concat(sub.Params, probes)...)

@@ -54,27 +54,43 @@ type Statistics struct {
 	Evaluate func(*expr.Expr) (*types.Column, error)
 }
 
-type planner struct {
+// The work is done by four types. Each is built on the one before, and knows none after it.
+
+// inspector answers what an expression or node is, whatever the tables hold.
+type inspector struct {
 	Env
 	effort
 	plan *Plan
 	err  error // the first; planning goes on regardless, and its result is dropped
+}
 
-	vars        map[expr.VarID]*expr.Expr // the plan's variable for each of the bound tree's
-	ctes        map[*expr.CTE]*Shared
-	working     map[*expr.CTE]*WorkingTable
-	targets     map[*expr.Table]*Write
+// estimator says how many rows a node yields, and at what cost.
+type estimator struct {
+	inspector
 	distinct    map[expr.VarID]distinctValues
 	origins     map[expr.VarID]*expr.Expr
 	pairings    map[*expr.Expr]pairing
 	leadingKeys []*leadingKey
 	samples     samples
+}
 
+// planner rewrites a tree of nodes, in the passes push, implement and prune.
+type planner struct {
+	estimator
 	ordered     map[*Join]*Search // the joins that must keep the order of a search on their left
 	driven      map[*Join]bool    // those whose left side has the driver of a sort
 	seldomBound varSet            // outer variables that take no more than seldom values
 	shares      map[Node]float64  // of their rows, for the nodes that are not read to the end
-	marks       []RowMark         // of the queries that are being lowered
+}
+
+// lowering makes nodes of a bound query, and has each subquery planned as it goes.
+type lowering struct {
+	planner
+	vars    map[expr.VarID]*expr.Expr // the plan's variable for each of the bound tree's
+	ctes    map[*expr.CTE]*Shared
+	working map[*expr.CTE]*WorkingTable
+	targets map[*expr.Table]*Write
+	marks   []RowMark // of the queries that are being lowered
 
 	reader  *acl.User        // as whom the tables that are being lowered are read
 	applied []*catalog.Table // those whose policies' subqueries are being lowered
@@ -86,13 +102,13 @@ type planner struct {
 // Build plans a query.
 func Build(q *expr.Query, env Env) (_ *Plan, err error) {
 	defer pgerr.Catch(&err)
-	p := &planner{
-		Env: env, plan: &Plan{}, reader: env.User,
+	p := &lowering{
 		vars: map[expr.VarID]*expr.Expr{}, ctes: map[*expr.CTE]*Shared{}, working: map[*expr.CTE]*WorkingTable{},
-		targets: map[*expr.Table]*Write{}, distinct: map[expr.VarID]distinctValues{},
-		ordered: map[*Join]*Search{}, seldomBound: varSet{}, shares: map[Node]float64{},
-		origins: map[expr.VarID]*expr.Expr{}, pairings: map[*expr.Expr]pairing{}, driven: map[*Join]bool{},
+		targets: map[*expr.Table]*Write{}, reader: env.User,
 	}
+	p.Env, p.plan = env, &Plan{}
+	p.distinct, p.origins, p.pairings = map[expr.VarID]distinctValues{}, map[expr.VarID]*expr.Expr{}, map[*expr.Expr]pairing{}
+	p.ordered, p.driven, p.seldomBound, p.shares = map[*Join]*Search{}, map[*Join]bool{}, varSet{}, map[Node]float64{}
 	lowered := p.query(q)
 	root := p.push(lowered.node, nil)
 	p.settleAssumptions(root)
@@ -116,7 +132,7 @@ func (p *planner) optimize(r rows) Node {
 	return p.pruneTo(p.implement(p.push(r.node, nil)), r.outputs)
 }
 
-func (p *planner) fail(err error) {
+func (p *inspector) fail(err error) {
 	if p.err == nil {
 		p.err = err
 	}

@@ -23,7 +23,7 @@ type Security struct {
 }
 
 // checkCall fails the plan if the user may not call a built-in. routine may be nil.
-func (p *planner) checkCall(routine *expr.Routine) {
+func (p *lowering) checkCall(routine *expr.Routine) {
 	if err := access.CheckBuiltin(p.User, p.Catalog, routine); err != nil {
 		p.fail(err)
 	}
@@ -36,7 +36,7 @@ type subject struct {
 }
 
 // subjectOf returns nil if no policy counts. via is the view through which the table is reached, or 0.
-func (p *planner) subjectOf(table *catalog.Table, via types.OID) *subject {
+func (p *lowering) subjectOf(table *catalog.Table, via types.OID) *subject {
 	if !table.Security.Enabled {
 		return nil
 	}
@@ -58,13 +58,13 @@ func (p *planner) subjectOf(table *catalog.Table, via types.OID) *subject {
 }
 
 // readingAs has tables read as a user until restore is called.
-func (p *planner) readingAs(user *acl.User) (restore func()) {
+func (p *lowering) readingAs(user *acl.User) (restore func()) {
 	outer := p.reader
 	p.reader = user
 	return func() { p.reader = outer }
 }
 
-func (p *planner) view(r *expr.Relation, view *catalog.View) Node {
+func (p *lowering) view(r *expr.Relation, view *catalog.View) Node {
 	defer p.readingAs(view.Actor(p.User))()
 	node := p.inline(r, p.nested(view.Definition()))
 	if view.IsBarrier() {
@@ -119,7 +119,7 @@ func (s *subject) on(row []*expr.Expr, condition *expr.Expr) *expr.Expr {
 }
 
 // applying calls lower, which lowers a condition of the subject's policies, unless that would never end.
-func (p *planner) applying(s *subject, condition *expr.Expr, lower func()) {
+func (p *lowering) applying(s *subject, condition *expr.Expr, lower func()) {
 	if condition.Contains(func(e *expr.Expr) bool { return e.Kind == expr.Subquery }) {
 		if slices.Contains(p.applied, s.table) {
 			p.fail(pgerr.New(pgerr.InvalidObjectDefinition, `infinite recursion detected in policy for relation "%s"`, s.table.Name.Name))
@@ -144,7 +144,7 @@ func (s *subject) admits(row []*expr.Expr, commands ...catalog.Command) *expr.Ex
 }
 
 // admitted returns the rows of n, which start with the table's columns, that each of commands may use.
-func (p *planner) admitted(n Node, s *subject, commands ...catalog.Command) Node {
+func (p *lowering) admitted(n Node, s *subject, commands ...catalog.Command) Node {
 	all := s.admits(n.Info().Columns, commands...)
 	p.applying(s, all, func() { n = p.where(n, all) })
 	return n
@@ -164,7 +164,7 @@ func commandsOf(kind expr.WriteKind, reads bool) (commands []catalog.Command) {
 }
 
 // visible returns the rows of a table that the statement may see.
-func (p *planner) visible(s *expr.Table, scan *Scan) Node {
+func (p *lowering) visible(s *expr.Table, scan *Scan) Node {
 	node, commands := p.sized(scan), []catalog.Command{catalog.ForSelect}
 	if write := p.targets[s]; write != nil {
 		commands = commandsOf(write.Kind, write.reads)
@@ -182,7 +182,7 @@ func (p *planner) visible(s *expr.Table, scan *Scan) Node {
 
 // required returns an expression that is true, or fails if a row does not meet the demands of commands.
 // message has a verb for the policy's name and one for the table's.
-func (p *planner) required(s *subject, commands []catalog.Command, isNew bool, row []*expr.Expr, message string) *expr.Expr {
+func (p *lowering) required(s *subject, commands []catalog.Command, isNew bool, row []*expr.Expr, message string) *expr.Expr {
 	var checks []*expr.Expr
 	for _, d := range s.demands(commands, isNew) {
 		if d.policy != "" {
@@ -206,7 +206,7 @@ type Admission struct {
 }
 
 // secure applies policies to the new rows of a write, and to those that its actions meet.
-func (p *planner) secure(n *Write, s *expr.Write) {
+func (p *lowering) secure(n *Write, s *expr.Write) {
 	subject := p.subjectOf(n.Table, s.Via)
 	if subject == nil {
 		return
@@ -237,7 +237,7 @@ func (p *planner) secure(n *Write, s *expr.Write) {
 }
 
 // secureAction makes an action fail for a target row that it may not change.
-func (p *planner) secureAction(n *Write, s *subject, action *expr.Action) {
+func (p *lowering) secureAction(n *Write, s *subject, action *expr.Action) {
 	message, meetsHidden := `target row violates row-level security policy%s (USING expression) for table "%s"`, n.Kind == expr.Insert
 	if meetsHidden {
 		message = `new row violates row-level security policy%s (USING expression) for table "%s"`

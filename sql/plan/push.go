@@ -51,7 +51,7 @@ func (p *planner) push(n Node, conditions []*expr.Expr) Node {
 
 // passing returns the conditions that may be tested below a node with one input, in terms of that input,
 // and the others.
-func (p *planner) passing(n Node, conditions []*expr.Expr) (early, late []*expr.Expr) {
+func (p *estimator) passing(n Node, conditions []*expr.Expr) (early, late []*expr.Expr) {
 	if len(conditions) == 0 {
 		return nil, nil
 	}
@@ -65,7 +65,7 @@ func (p *planner) passing(n Node, conditions []*expr.Expr) (early, late []*expr.
 
 // passage returns the columns of a node with one input on which a condition may be tested below it,
 // each as an expression on the input. It is nil if no condition may.
-func (p *planner) passage(n Node) substitution {
+func (p *estimator) passage(n Node) substitution {
 	switch n := n.(type) {
 	case *Project:
 		through := substitution{}

@@ -46,7 +46,7 @@ func (s *samples) note(scan *Scan, rows float64) {
 func (s *samples) inUse() bool { return s.scans > 1 && s.largest >= minSampledRows }
 
 // sampleOf returns the column of a table that e is, with at least one value; or nil.
-func (p *planner) sampleOf(e *expr.Expr) *sampledColumn {
+func (p *estimator) sampleOf(e *expr.Expr) *sampledColumn {
 	c := p.samples.columns[e.ID]
 	if c == nil || e.Kind != expr.Var || !p.samples.inUse() {
 		return nil
@@ -61,7 +61,7 @@ func (p *planner) sampleOf(e *expr.Expr) *sampledColumn {
 }
 
 // sampledValues estimates how many values e takes, if it is a column; or returns 0.
-func (p *planner) sampledValues(e *expr.Expr) float64 {
+func (p *estimator) sampledValues(e *expr.Expr) float64 {
 	c := p.sampleOf(uncast(e))
 	if c == nil {
 		return 0
@@ -97,7 +97,7 @@ func isCheapTest(e *expr.Expr) bool {
 }
 
 // sampledRows returns the rows of a scan's sample that meet a condition, or nil if it cannot tell.
-func (p *planner) sampledRows(c *expr.Expr, scan *Scan) types.Selection {
+func (p *estimator) sampledRows(c *expr.Expr, scan *Scan) types.Selection {
 	rows, known := p.samples.passing[c]
 	if known || !p.samples.inUse() {
 		return rows
@@ -120,7 +120,7 @@ func (p *planner) sampledRows(c *expr.Expr, scan *Scan) types.Selection {
 }
 
 // sampledShare returns the share of the rows of a table that meet a condition on it alone; or 0.
-func (p *planner) sampledShare(c *expr.Expr) float64 {
+func (p *estimator) sampledShare(c *expr.Expr) float64 {
 	columns := varSet{}.addFree(nil, c)
 	if len(columns) == 0 || p.sampleOf(columns[0]) == nil {
 		return 0
@@ -130,7 +130,7 @@ func (p *planner) sampledShare(c *expr.Expr) float64 {
 }
 
 // scanSelectivity is the selectivity of conditions on the rows of a scan.
-func (p *planner) scanSelectivity(conditions []*expr.Expr, scan *Scan) float64 {
+func (p *estimator) scanSelectivity(conditions []*expr.Expr, scan *Scan) float64 {
 	columns := columnsOf(scan)
 	if !p.samples.inUse() {
 		return p.jointSelectivity(conditions, columns)

@@ -15,7 +15,7 @@ var ByTID = &catalog.Index{Ident: catalog.Ident{Name: catalog.Name{Name: "ctid"}
 var systemPositions = map[int16]int{catalog.CTID: storage.TIDColumn, catalog.XMin: storage.WriterColumn}
 
 // exposeSystem adds to a scan the system columns that the query uses.
-func (p *planner) exposeSystem(n *Scan, r *expr.Relation, rows float64) {
+func (p *lowering) exposeSystem(n *Scan, r *expr.Relation, rows float64) {
 	for _, bound := range r.System {
 		v, position := p.define(bound), systemPositions[catalog.SystemColumn(bound.Name).Number]
 		n.Columns, n.Positions = append(slices.Clip(n.Columns), v), append(n.Positions, position)
@@ -24,18 +24,18 @@ func (p *planner) exposeSystem(n *Scan, r *expr.Relation, rows float64) {
 }
 
 // yieldSystem adds to a write the system columns that RETURNING uses.
-func (p *planner) yieldSystem(n *Write, r *expr.Relation) {
+func (p *lowering) yieldSystem(n *Write, r *expr.Relation) {
 	n.System = lists.Map(r.System, func(v *expr.Expr) int16 { return catalog.SystemColumn(v.Name).Number })
 	n.Columns = slices.Concat(n.Columns, lists.Map(r.System, p.define))
 }
 
 // tidRanges returns the range of ByTID that holds the rows which meet conditions, if there is one.
-func (p *planner) tidRanges(scan *Scan, conditions []*expr.Expr) []*IndexRange {
+func (p *estimator) tidRanges(scan *Scan, conditions []*expr.Expr) []*IndexRange {
 	i := slices.Index(scan.Positions, storage.TIDColumn)
 	if i < 0 || scan.Sample != nil {
 		return nil
 	}
-	probe, c := matcher{p, setOf(scan.Columns), conditions}.probeFor(key{Expr: scan.Columns[i]}, true)
+	probe, c := matcher{&p.inspector, setOf(scan.Columns), conditions}.probeFor(key{Expr: scan.Columns[i]}, true)
 	if probe.Value == nil {
 		return nil
 	}

@@ -16,7 +16,7 @@ var systemKeys = map[string]float64{
 
 // indexSystem gives a scan of a large system table an index on each of those. The catalog does not know
 // them, and their entries are made when they have been asked for often enough.
-func (p *planner) indexSystem(scan *Scan, rows float64) {
+func (p *estimator) indexSystem(scan *Scan, rows float64) {
 	for i := 0; i < len(scan.Table.Columns) && rows >= minSystemRows; i++ {
 		column := &scan.Table.Columns[i]
 		perValue, isKey := systemKeys[column.Name]

@@ -145,7 +145,7 @@ func Outer(n Node) []*expr.Expr {
 }
 
 // isVolatile reports whether evaluating e twice could differ from evaluating it once.
-func (p *planner) isVolatile(e *expr.Expr) bool {
+func (p *inspector) isVolatile(e *expr.Expr) bool {
 	p.poll()
 	return e.Contains(func(e *expr.Expr) bool {
 		if e.Kind == expr.Subplan {
@@ -156,7 +156,7 @@ func (p *planner) isVolatile(e *expr.Expr) bool {
 	})
 }
 
-func (p *planner) hasVolatile(n Node) (found bool) {
+func (p *inspector) hasVolatile(n Node) (found bool) {
 	walk(n, func(n Node) {
 		_, locks := n.(*LockRows)
 		found = found || locks || slices.ContainsFunc(Expressions(n), p.isVolatile)
