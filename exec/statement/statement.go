@@ -48,7 +48,11 @@ func QueryIn(node *pg.Node) *pg.Node {
 		if parse.IntoClause(n.SelectStmt) == nil {
 			return node
 		}
-	case *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt, *pg.Node_MergeStmt, *pg.Node_CallStmt:
+	case *pg.Node_UpdateStmt:
+		if parse.FlagUpdate(node) == nil {
+			return node
+		}
+	case *pg.Node_InsertStmt, *pg.Node_DeleteStmt, *pg.Node_MergeStmt, *pg.Node_CallStmt:
 		return node
 	case *pg.Node_DeclareCursorStmt:
 		return n.DeclareCursorStmt.Query

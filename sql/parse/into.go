@@ -13,8 +13,11 @@ func IntoClause(n *pg.SelectStmt) *pg.IntoClause {
 	return n.IntoClause
 }
 
-// SourceOf returns the query whose rows a statement puts into a new table, or nil.
+// SourceOf returns the query whose rows a statement puts into a new table or into the catalog, or nil.
 func SourceOf(node *pg.Node) *pg.Node {
+	if n := FlagUpdate(node); n != nil {
+		return newFlags(n)
+	}
 	if n := node.GetCreateTableAsStmt(); n.GetObjtype() == pg.ObjectType_OBJECT_TABLE && n.Query.GetSelectStmt() != nil {
 		return n.Query
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/pgflat/pgflat/exec/option"
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/sql/parse"
 )
 
 // DispatchDatabase recognises the statements on a database that a rollback can undo.
@@ -46,6 +47,8 @@ func DispatchDatabase(node *pg.Node) (tag string, run func(*edit.Editor) error) 
 			ed.Register(db, false)
 			return nil
 		})
+	case parse.FlagUpdate(node) != nil:
+		return edit.Handler("UPDATE", updateFlags, node.GetUpdateStmt())
 	}
 	return "", nil
 }
