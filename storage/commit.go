@@ -2,7 +2,6 @@ package storage
 
 import (
 	"github.com/pgflat/pgflat/internal/acl"
-	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/wal"
 )
 
@@ -25,7 +24,7 @@ func (tx *Tx) commitChanges() error {
 	if err := tx.finishSegments(); err != nil {
 		return err
 	}
-	before, after, err := tx.advance()
+	before, after, err := tx.publish()
 	if err != nil {
 		return err
 	}
@@ -38,11 +37,12 @@ func (tx *Tx) commitChanges() error {
 	return nil
 }
 
-func (tx *Tx) advance() (before, after *root, err error) {
+// publish returns the roots before and after the commit, once readers see the latter.
+func (tx *Tx) publish() (before, after *root, err error) {
 	if len(tx.registration.changes) > 0 {
-		return tx.advanceWithRegistry()
+		return tx.publishWithRegistry()
 	}
-	return tx.db.advance(func(latest *root) (*root, error) { return tx.successor(latest, tx.db.store.latestRegistry.Load()) })
+	return tx.db.advance(func(latest *root) (*root, error) { return tx.logged(latest, tx.db.store.latestRegistry.Load()) })
 }
 
 // finishSegments does the costly part of a commit, before others have to wait.
@@ -59,14 +59,8 @@ func (tx *Tx) finishSegments() error {
 	return tx.syncFiles()
 }
 
-// isCurrent reports whether the table still exists, and has not been emptied or rewritten.
-func (o *overlay) isCurrent(c *catalog.Catalog) bool {
-	table, ok := c.ByOID(o.table.OID).(*catalog.Table)
-	return ok && table.Storage == o.table.Storage
-}
-
-// successor returns the root that has the transaction's changes, and logs them.
-func (tx *Tx) successor(latest *root, registry *acl.Registry) (*root, error) {
+// logged returns the root that has the transaction's changes, and logs them.
+func (tx *Tx) logged(latest *root, registry *acl.Registry) (*root, error) {
 	if err := tx.checkReads(latest, tx.read); err != nil {
 		return nil, err
 	}
@@ -85,63 +79,4 @@ func (tx *Tx) successor(latest *root, registry *acl.Registry) (*root, error) {
 	var err error
 	next.logged, err = tx.db.store.log(e)
 	return next, err
-}
-
-// with returns the root after a commit whose changes have led to the catalog c.
-func (r *root) with(c *catalog.Catalog, changes []catalog.Change, overlays *oidMap[overlay]) *root {
-	next := r.successor()
-	next.catalog = c
-	for _, change := range changes {
-		if old, ok := r.catalog.ByOID(change.Object.Identity().OID).(*catalog.Table); ok {
-			if table, ok := c.ByOID(old.OID).(*catalog.Table); !ok || table.Storage != old.Storage {
-				next.tables = next.tables.with(old.Storage, nil)
-			}
-		}
-	}
-	for storage, o := range overlays.all() {
-		if o.isCurrent(c) {
-			merged := r.table(o.table).merged(o)
-			merged.commits = r.stored(storage).commits + 1
-			next.tables = next.tables.with(storage, merged)
-		}
-	}
-	return next
-}
-
-// successor returns a copy to make the next root of.
-func (r *root) successor() *root {
-	return &root{r.catalog, r.tables, r.serial + 1, r.logged}
-}
-
-// advance makes what derive returns the latest root, and publishes it once the log has caught up.
-// Others may build on it while it waits, which is what lets commits share a sync.
-func (db *Database) advance(derive func(latest *root) (*root, error)) (before, after *root, err error) {
-	if before, after, err = db.extend(derive); err == nil {
-		err = db.store.sync(after.logged)
-	}
-	if err == nil {
-		db.publish(after)
-	}
-	return before, after, err
-}
-
-func (db *Database) extend(derive func(latest *root) (*root, error)) (before, after *root, err error) {
-	db.store.logging.RLock()
-	defer db.store.logging.RUnlock()
-	db.committing.Lock()
-	defer db.committing.Unlock()
-	before = db.latest
-	if after, err = derive(before); err == nil {
-		db.latest = after
-	}
-	return before, after, err
-}
-
-// publish shows readers a durable root, unless they see a later one already.
-func (db *Database) publish(r *root) {
-	for {
-		if shown := db.root.Load(); shown.serial >= r.serial || db.root.CompareAndSwap(shown, r) {
-			return
-		}
-	}
 }

@@ -22,27 +22,6 @@ type contents struct {
 	unreviewed int
 }
 
-var noContents = &contents{}
-
-// stored returns the rows that are kept under a table's Storage.
-func (r *root) stored(storage types.OID) *contents {
-	if c := r.tables.get(storage); c != nil {
-		return c
-	}
-	return noContents
-}
-
-// table returns the rows of a table, with the columns that it has now.
-func (r *root) table(table *catalog.Table) *contents {
-	c := r.stored(table.Storage)
-	if len(c.parts) == 0 || c.layout.suits(table) {
-		return c
-	}
-	conformed := *c
-	conformed.layout, conformed.parts = layoutOf(table), c.parts.conformed(c.layout, table)
-	return &conformed
-}
-
 func restoredContents(im tableImage) *contents {
 	c := &contents{layout: im.Layout, nextID: im.NextID, serials: counterAt(im.Serials), indexes: new(indexCache)}
 	c.setParts(im.Parts)

@@ -10,9 +10,7 @@ import (
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
-	"github.com/pgflat/pgflat/storage/wal"
 )
 
 // Database is one database of a Store.
@@ -38,30 +36,6 @@ type Database struct {
 type DatabaseInfo struct {
 	OID  types.OID
 	Name string
-}
-
-// root is the committed state of a database. Tables are keyed by their Storage, and one without an
-// entry has never had a row.
-type root struct {
-	catalog *catalog.Catalog
-	tables  *oidMap[contents]
-	serial  int64        // counts the roots before it
-	logged  wal.Position // how much of the log it reflects
-}
-
-// lasting returns the root without what belongs to sessions.
-func (r *root) lasting() *root {
-	kept := r.catalog.WithoutTemporary()
-	if kept == r.catalog {
-		return r
-	}
-	next := &root{catalog: kept, logged: r.logged}
-	for _, object := range kept.Objects() {
-		if table, ok := object.(*catalog.Table); ok {
-			next.tables = next.tables.with(table.Storage, r.tables.get(table.Storage))
-		}
-	}
-	return next
 }
 
 func (s *Store) addDatabase(info DatabaseInfo, state *root, sequences sequenceStates) {

@@ -5,7 +5,6 @@ import (
 	"sort"
 
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // origin is where a version of a row comes from. Unlike its RowID, that is final once the version is
@@ -114,13 +113,4 @@ func (t *Table) Addressed(tids *types.Column) (ids []RowID) {
 	}
 	slices.Sort(ids)
 	return ids
-}
-
-// LastAdded returns, for Read, the n rows that the transaction has most recently added to a table.
-func (tx *Tx) LastAdded(table *catalog.Table, n int) Locked {
-	ids := make([]RowID, n)
-	for k := range ids {
-		ids[k] = tx.overlays.get(table.Storage).nextID - RowID(n-k)
-	}
-	return Locked{ids: ids}
 }

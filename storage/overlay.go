@@ -145,3 +145,9 @@ func (o *overlay) redefine(table *catalog.Table) {
 	}
 	o.table = table
 }
+
+// isCurrent reports whether the table still exists, and has not been emptied or rewritten.
+func (o *overlay) isCurrent(c *catalog.Catalog) bool {
+	table, ok := c.ByOID(o.table.OID).(*catalog.Table)
+	return ok && table.Storage == o.table.Storage
+}

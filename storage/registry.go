@@ -97,9 +97,9 @@ func (r *registration) rollbackTo(m registrationMark) {
 	}
 }
 
-// advanceWithRegistry is Database.advance for a transaction that changes the registry. It excludes
+// publishWithRegistry is Database.advance for a transaction that changes the registry. It excludes
 // all other commits while it checks that their objects name no role that goes.
-func (tx *Tx) advanceWithRegistry() (before, after *root, err error) {
+func (tx *Tx) publishWithRegistry() (before, after *root, err error) {
 	s, db := tx.db.store, tx.db
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -129,7 +129,7 @@ func (tx *Tx) extendWithRegistry() (before, after *root, err error) {
 		}
 	}
 	before = db.latest
-	if after, err = tx.successor(before, registry); err == nil {
+	if after, err = tx.logged(before, registry); err == nil {
 		db.latest = after
 		s.latestRegistry.Store(registry)
 	}

@@ -12,6 +12,9 @@
 // The entries of an index are derived from the rows when first needed, and kept up by each commit.
 // Writers of a table see the unique keys that the others have yet to commit, and wait for those.
 //
+// A write goes from Snapshot.Lock, or Tx.Holders for an upsert, through Tx.add, which claims its keys and
+// extends the overlay, to Tx.Commit. That derives the next root, logs an entry, waits for the sync and publishes.
+//
 // On disk a store is a checkpoint of its roots, a log of what has happened since, and a mapped file
 // for each large segment, to which both refer. docs/storage-format.md has the bytes.
 //

@@ -1,8 +1,8 @@
 package storage
 
 import (
-	"cmp"
 	"context"
+	"math/bits"
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/types"
@@ -85,8 +85,33 @@ func (t *Table) locate(id RowID) (Place, bool) {
 	return t.own.locate(t.base, id)
 }
 
-// InScanOrder sorts places and drops repeats.
+// InScanOrder sorts places and drops repeats. If they are dense enough, it does so through a bitmap.
 func InScanOrder(places []Place) []Place {
-	slices.SortFunc(places, func(a, b Place) int { return cmp.Or(a.Part-b.Part, a.Row-b.Row) })
-	return slices.Compact(places)
+	const few, wordsPerPlace = 128, 16
+	order := func(a, b Place) int { return (a.Part-b.Part)<<32 + a.Row - b.Row }
+	if slices.IsSortedFunc(places, order) {
+		return slices.Compact(places)
+	}
+	var last Place
+	for _, at := range places {
+		last = Place{max(last.Part, at.Part), max(last.Row, at.Row)}
+	}
+	stride := last.Row/64 + 1
+	if len(places) < few || (last.Part+1)*stride > wordsPerPlace*len(places) {
+		slices.SortFunc(places, order)
+		return slices.Compact(places)
+	}
+	bitmap := make([]uint64, (last.Part+1)*stride)
+	for _, at := range places {
+		bitmap[at.Part*stride+at.Row/64] |= 1 << (at.Row % 64)
+	}
+	places = places[:0]
+	for part := range last.Part + 1 {
+		for i, word := range bitmap[part*stride:][:stride] {
+			for ; word != 0; word &= word - 1 {
+				places = append(places, Place{part, i*64 + bits.TrailingZeros64(word)})
+			}
+		}
+	}
+	return places
 }

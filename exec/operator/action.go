@@ -14,8 +14,6 @@ import (
 // that take the same action, so rows change in the order of the input, and yet not one by one.
 type actor struct {
 	tableWriter
-	node    *plan.Write
-	input   operator
 	actions []action
 
 	// out has the node's columns for the batch of input that is in hand.
@@ -31,8 +29,7 @@ type action struct {
 }
 
 func (b builder) actor(node *plan.Write) actor {
-	a := actor{tableWriter: b.writerFor(node), node: node, out: types.Batch{Columns: newColumns(node.Columns)}}
-	a.input = a.source(a.builder, node.Input)
+	a := actor{tableWriter: b.writerFor(node), out: types.Batch{Columns: newColumns(node.Columns)}}
 	for _, def := range node.Choice.Actions {
 		shared := make([]*expr.Expr, len(def.Shared))
 		for i, binding := range def.Shared {
@@ -44,8 +41,6 @@ func (b builder) actor(node *plan.Write) actor {
 	}
 	return a
 }
-
-func (a *actor) Open() error { return a.input.Open() }
 
 // nextInput takes the next batch in hand, and reports whether there is one.
 func (a *actor) nextInput() (bool, error) {
@@ -59,7 +54,9 @@ func (a *actor) nextInput() (bool, error) {
 }
 
 // position returns where a variable lies in out, or -1.
-func (a *actor) position(v *expr.Expr) int { return slices.IndexFunc(a.node.Columns, v.Equal) }
+func (a *actor) position(v *expr.Expr) int {
+	return slices.IndexFunc(a.node.Columns, func(column *expr.Expr) bool { return column.ID == v.ID })
+}
 
 func (a *actor) column(v *expr.Expr) *types.Column { return a.out.Columns[a.position(v)] }
 
@@ -100,10 +97,7 @@ func (a *actor) perform(act *action, old storage.Locked, rows types.Selection) (
 	if stored.Columns, err = act.values.Eval(&a.out); err != nil {
 		return nil, err
 	}
-	if err := a.admit(act.Kind, &old, &stored); len(stored.Rows) == 0 {
-		return nil, err
-	}
-	if err := a.apply(act.Kind, old, stored); err != nil {
+	if err := a.change(act.Kind, &old, &stored); len(stored.Rows) == 0 || err != nil {
 		return nil, err
 	}
 	return a.yield(act, old, stored), nil
@@ -112,15 +106,13 @@ func (a *actor) perform(act *action, old storage.Locked, rows types.Selection) (
 // yield returns out for rows that an action has stored or deleted.
 func (a *actor) yield(act *action, old storage.Locked, stored types.Batch) *types.Batch {
 	copy(a.columns(a.node.Choice.Stored), stored.Columns)
-	copy(a.out.Columns[len(a.out.Columns)-len(a.node.System):], a.systemColumns(a.node, act.Kind, old, stored.Rows))
+	copy(a.out.Columns[len(a.out.Columns)-len(a.node.System):], a.systemColumns(act.Kind, old, stored.Rows))
 	if length := stored.Rows.Extent(); act.name == nil || act.name.Len() < length {
 		act.name = types.Text.NewColumn(0)
 		act.name.Fill(2*length, types.Text.Column(act.Kind.String()), 0)
 	}
 	a.out.Columns[a.position(a.node.Choice.Taken)], a.out.Rows = act.name, stored.Rows
-	if a.node == a.plan.Write {
-		a.written += int64(len(stored.Rows))
-	}
+	a.count(len(stored.Rows))
 	return &a.out
 }
 

@@ -12,19 +12,15 @@ import (
 // instead is a write to a view. It stores nothing, and gives each row to the view's triggers.
 type instead struct {
 	tableWriter
-	node       *plan.Write
-	input      operator
 	old, fresh *eval.List
 	out        types.Batch
 }
 
 func (b builder) instead(node *plan.Write) operator {
-	w := &instead{tableWriter: tableWriter{builder: b.draining(), table: node.Table, singly: true}, node: node}
-	w.input, w.old, w.fresh = w.source(w.builder, node.Input), b.compileList(node.Old, node.Input), b.compileList(node.Values, node.Input)
+	w := &instead{tableWriter: tableWriter{builder: b.draining(), node: node, table: node.Table, singly: true}}
+	w.input, w.old, w.fresh = w.source(w.builder), b.compileList(node.Old, node.Input), b.compileList(node.Values, node.Input)
 	return w
 }
-
-func (w *instead) Open() error { return w.input.Open() }
 
 func (w *instead) Next() (*types.Batch, error) {
 	for {
@@ -36,8 +32,8 @@ func (w *instead) Next() (*types.Batch, error) {
 		if err != nil {
 			return nil, err
 		}
-		if w.node == w.plan.Write && (done || w.Stream != nil) { // COPY counts every row
-			w.written++
+		if done || w.Stream != nil { // COPY counts every row
+			w.count(1)
 		}
 		if done {
 			return &w.out, nil

@@ -12,11 +12,11 @@ func callsUserCode(node plan.Node) bool {
 }
 
 // source returns the operator for the rows to write.
-func (w *tableWriter) source(b builder, input plan.Node) operator {
+func (w *tableWriter) source(b builder) operator {
 	if w.singly {
-		return &oneByOne{operator: b.stopping().build(input)}
+		return &oneByOne{operator: b.stopping().build(w.node.Input)}
 	}
-	return b.build(input)
+	return b.build(w.node.Input)
 }
 
 // oneByOne cuts batches into single rows.

@@ -3,7 +3,6 @@ package operator
 import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
 	"github.com/pgflat/pgflat/storage/catalog"
 	entries "github.com/pgflat/pgflat/storage/index"
@@ -25,14 +24,14 @@ func (r *indexRange) addAddressed(spans *entries.Spans) error {
 }
 
 // systemColumns returns the System columns of a write, for rows that it has just stored or, from old, deleted.
-func (w *tableWriter) systemColumns(node *plan.Write, kind expr.WriteKind, old storage.Locked, rows types.Selection) (columns []*types.Column) {
-	if len(node.System) == 0 {
+func (w *tableWriter) systemColumns(kind expr.WriteKind, old storage.Locked, rows types.Selection) (columns []*types.Column) {
+	if len(w.node.System) == 0 {
 		return nil
 	}
 	if kind != expr.Delete {
 		old = w.Tx.LastAdded(w.table, len(rows))
 	}
-	for _, number := range node.System {
+	for _, number := range w.node.System {
 		var values *types.Column
 		switch number {
 		case catalog.CTID:
@@ -40,7 +39,7 @@ func (w *tableWriter) systemColumns(node *plan.Write, kind expr.WriteKind, old s
 		case catalog.XMin:
 			values = w.Tx.Read(w.table, old, storage.WriterColumn)
 		default:
-			values = w.xmax(node, kind, len(rows))
+			values = w.xmax(kind, len(rows))
 		}
 		column := values.Type.NewColumn(0)
 		column.Reset(rows.Extent())
@@ -53,9 +52,9 @@ func (w *tableWriter) systemColumns(node *plan.Write, kind expr.WriteKind, old s
 }
 
 // xmax names the transaction in a row that it has deleted, or has locked in order to resolve a conflict.
-func (w *tableWriter) xmax(node *plan.Write, kind expr.WriteKind, rows int) *types.Column {
+func (w *tableWriter) xmax(kind expr.WriteKind, rows int) *types.Column {
 	var holder uint32
-	if kind == expr.Delete || kind == expr.Update && node.Kind == expr.Insert {
+	if kind == expr.Delete || kind == expr.Update && w.node.Kind == expr.Insert {
 		holder = uint32(w.Tx.ID())
 	}
 	values := types.XID.NewColumn(0)

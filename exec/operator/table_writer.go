@@ -20,6 +20,8 @@ import (
 // tableWriter is the one way by which INSERT, UPDATE, DELETE and MERGE change a table.
 type tableWriter struct {
 	builder
+	node        *plan.Write
+	input       operator
 	table       *catalog.Table
 	generated   generated
 	constraints *constraints
@@ -38,7 +40,7 @@ type tableWriter struct {
 // at a time, so that the code sees the rows before. So it does if the calls in its values interact.
 func (b builder) writerFor(node *plan.Write) tableWriter {
 	table := node.Table
-	w := tableWriter{builder: b.draining(), table: table, generated: b.generated(table), constraints: b.constraints(table)}
+	w := tableWriter{builder: b.draining(), node: node, table: table, generated: b.generated(table), constraints: b.constraints(table)}
 	if node.Admission != nil {
 		for kind, test := range node.Admission.Tests {
 			put(&w.admissions, kind, w.scope.Compile(test, node.Admission.Row))
@@ -52,7 +54,27 @@ func (b builder) writerFor(node *plan.Write) tableWriter {
 	if !w.triggered {
 		w.untouched = node.UntouchedIndexes()
 	}
+	w.input = w.source(w.builder)
 	return w
+}
+
+func (w *tableWriter) Open() error { return w.input.Open() }
+
+// change takes rows through their BEFORE triggers, constraints and the table. It narrows old and rows to those
+// that the triggers let go on.
+func (w *tableWriter) change(kind expr.WriteKind, old *storage.Locked, rows *types.Batch) error {
+	fault := w.admit(kind, old, rows)
+	if len(rows.Rows) == 0 {
+		return fault
+	}
+	return cmp.Or(w.apply(kind, *old, *rows), fault)
+}
+
+// count adds rows to the command tag, unless the node is in a CTE.
+func (w *tableWriter) count(rows int) {
+	if w.node == w.plan.Write {
+		w.written += int64(rows)
+	}
 }
 
 // lock locks rows, given their ids and ordinals, for an update or a delete.

@@ -1,8 +1,6 @@
 package operator
 
 import (
-	"cmp"
-
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -13,8 +11,6 @@ import (
 // write stores or deletes a row for each row of its input.
 type write struct {
 	tableWriter
-	node     *plan.Write
-	input    operator
 	identity *eval.List // the row id and ordinal of the target
 	values   *eval.List
 
@@ -33,15 +29,12 @@ func (b builder) write(node *plan.Write) operator {
 	if node.Choice != nil {
 		return b.upsert(node)
 	}
-	w := &write{tableWriter: b.writerFor(node), node: node, values: b.compileList(node.Values, node.Input)}
-	w.input = w.source(w.builder, node.Input)
+	w := &write{tableWriter: b.writerFor(node), values: b.compileList(node.Values, node.Input)}
 	if node.Kind != expr.Insert {
 		w.identity = b.compileList([]*expr.Expr{node.RowID, node.Ordinal}, node.Input)
 	}
 	return w
 }
-
-func (w *write) Open() error { return w.input.Open() }
 
 func (w *write) Next() (*types.Batch, error) {
 	for {
@@ -49,13 +42,10 @@ func (w *write) Next() (*types.Batch, error) {
 		if batch == nil || err != nil {
 			return nil, err
 		}
-		if err := w.change(*batch); err != nil {
+		if err := w.process(*batch); err != nil {
 			return nil, err
 		}
-		if w.node == w.plan.Write {
-			w.written += int64(len(w.out.Rows))
-		}
-		if len(w.out.Rows) > 0 {
+		if w.count(len(w.out.Rows)); len(w.out.Rows) > 0 {
 			return &w.out, nil
 		}
 	}
@@ -68,14 +58,15 @@ func (w *write) nextInput() (*types.Batch, error) {
 	if batch, err := pull(w.Env, w.input); batch != nil || err != nil || len(w.moved) == 0 {
 		return batch, err
 	}
-	w.input, w.moved = w.source(w.rechecking(w.node.Target, w.moved), w.node.Input), nil
+	w.input, w.moved = w.source(w.rechecking(w.node.Target, w.moved)), nil
 	if err := w.input.Open(); err != nil {
 		return nil, err
 	}
 	return pull(w.Env, w.input)
 }
 
-func (w *write) change(batch types.Batch) (err error) {
+// process changes the table for a batch of the input, and sets out.
+func (w *write) process(batch types.Batch) (err error) {
 	var old storage.Locked
 	if w.node.Kind != expr.Insert {
 		identity, err := w.identity.Eval(&batch)
@@ -99,14 +90,11 @@ func (w *write) change(batch types.Batch) (err error) {
 	w.columns = append(append(w.columns[:0], batch.Columns...), row...)
 	row = w.columns[len(batch.Columns):] // so that out shows the generated columns
 	stored := types.Batch{Columns: row, Rows: batch.Rows}
-	fault := w.admit(w.node.Kind, &old, &stored)
-	if w.out.Rows = stored.Rows; len(stored.Rows) == 0 {
-		return fault
-	}
-	if err := cmp.Or(w.apply(w.node.Kind, old, stored), fault); err != nil {
+	err = w.change(w.node.Kind, &old, &stored)
+	if w.out.Rows = stored.Rows; len(stored.Rows) == 0 || err != nil {
 		return err
 	}
-	w.columns = append(w.columns, w.systemColumns(w.node, w.node.Kind, old, stored.Rows)...)
+	w.columns = append(w.columns, w.systemColumns(w.node.Kind, old, stored.Rows)...)
 	w.out.Columns = w.columns
 	return nil
 }

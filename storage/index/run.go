@@ -7,9 +7,10 @@
 // nothing, and a commit hands them over without touching their entries.
 //
 // Invariants:
-//   - The entries of a run never change, and are in order of key, then id.
+//   - The entries of a run never change once it is shared, and are in order of key, then id.
 //   - The ids of a run are above those of the runs before it.
 //   - An entry may outlive its row until a merge drops it, so readers check each id.
+//   - A gap in a run has only rows that are dead for everybody who is given that version of the run.
 package index
 
 import (
