@@ -71,3 +71,19 @@ func TestPackagesOpenWithJobAndInvariants(t *testing.T) {
 		}
 	}
 }
+
+func TestSessionPartsImportOnlyEarlierOnes(t *testing.T) {
+	files := filesIn(t, "exec")
+	var parts []string
+	for _, row := range regexp.MustCompile(`(?m)^\t(\w+(?:, \w+)*)  `).FindAllStringSubmatch(files["exec/engine.go"].Doc.Text(), -1) {
+		parts = append(parts, strings.Split(row[1], ", ")...)
+	}
+	require.Contains(t, parts, "command")
+	for name, file := range files {
+		level := slices.Index(parts, strings.TrimPrefix(path.Dir(name), "exec/"))
+		for _, spec := range file.Imports {
+			imported := strings.TrimPrefix(strings.Trim(spec.Path.Value, `"`), module+"exec/")
+			assert.False(t, level >= 0 && slices.Index(parts, imported) > level, "%s imports %s", name, imported)
+		}
+	}
+}
