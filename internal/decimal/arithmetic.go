@@ -1,6 +1,7 @@
 package decimal
 
 import (
+	"slices"
 	"math"
 	"math/big"
 	"math/bits"
@@ -141,8 +142,11 @@ func (d Decimal) leadingGroup() (weight int, group int64) {
 		return weight, int64(magnitude(d.small)) / smallPowers[d.scale]
 	}
 	if d.wide != nil && d.wide.BitLen() < 1000 { // an estimate spares a long division, unless it is nearly whole
-		coefficient, _ := d.wide.Float64()
-		if whole, part := math.Modf(math.Abs(coefficient) / math.Pow10(d.Scale())); 1e-9 < part && part < 1-1e-9 {
+		var coefficient float64
+		for _, word := range slices.Backward(d.wide.Bits()) {
+			coefficient = coefficient*(1<<bits.UintSize) + float64(word)
+		}
+		if whole, part := math.Modf(coefficient / math.Pow10(d.Scale())); 1e-9 < part && part < 1-1e-9 {
 			return weight, int64(whole)
 		}
 	}

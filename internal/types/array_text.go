@@ -112,8 +112,8 @@ type arrayParser struct {
 
 func parseArrayText(ctx *Context, elem *Type, text []byte, typmod Typmod) (Array, error) {
 	likely := min(1+bytes.Count(text, []byte(",")), BatchSize)
-	if bytes.IndexByte(text, '"') >= 0 { // within which commas separate nothing
-		likely = min(likely, 4)
+	if likely > 4 && bytes.IndexByte(text, '"') >= 0 { // within which commas separate nothing
+		likely = 4
 	}
 	p := arrayParser{ctx: ctx, typmod: typmod, text: text, rest: text, elements: elem.NewColumn(likely)}
 	declared, err := p.bounds()

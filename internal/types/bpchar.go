@@ -24,7 +24,7 @@ func ignoringPadding(def Def[string]) Def[string] {
 	def.AppendKey = func(dst []byte, v string) []byte { return appendKey(dst, Unpadded(v)) }
 	def.Compare = comparePadded
 	def.Hash = func(v string) uint64 { return hashString(Unpadded(v)) }
-	def.loops = loops[string]{compare: comparePaddedRows, unequal: unequalPadded, hash: hashPadded}
+	def.loops = loops[string]{compare: comparePaddedRows, unequal: unequalPadded, hash: hashPadded, size: sizeStrings}
 	return def
 }
 

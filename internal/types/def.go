@@ -232,6 +232,9 @@ func (d *Def[T]) width() int { return int(unsafe.Sizeof(*new(T))) }
 func (d *Def[T]) bytes(c *Column, rows Selection) int {
 	values := Values[T](c)
 	total := len(rows) * d.width()
+	if d.loops.size != nil && len(c.nulls) == 0 {
+		return total + d.loops.size(values, rows)
+	}
 	if d.Size != nil {
 		for _, i := range rows {
 			if !c.IsNull(int(i)) {

@@ -102,16 +102,18 @@ func newFreezer(c *Column) *freezer {
 	switch {
 	case isPlain(f.value):
 	case f.value.Kind() == reflect.String:
-		values := c.strings()
-		for i := range c.present {
-			if f.text += len(values[i]); len(values[i]) > maxFrozenValueBytes {
+		for i, v := range c.strings() {
+			if c.IsNull(i) {
+				continue
+			}
+			if f.text += len(v); len(v) > maxFrozenValueBytes {
 				return nil
 			}
 		}
 		f.size += aligned(f.text)
 	case f.value == reflect.TypeFor[decimal.Decimal]():
-		for i := range c.present {
-			if Values[decimal.Decimal](c)[i].Size() > 0 {
+		for i, v := range Values[decimal.Decimal](c) {
+			if v.Size() > 0 && !c.IsNull(i) {
 				return nil
 			}
 		}
@@ -155,16 +157,20 @@ func (f *freezer) copyTo(b *block) *Column {
 	switch {
 	case f.value.Kind() == reflect.String:
 		from, to, text := c.strings(), frozen.strings(), carve[byte](b, f.text)
-		for i := range c.present {
-			if n := copy(text, from[i]); n > 0 {
-				to[i], text = unsafe.String(&text[0], n), text[n:]
+		for i, v := range from {
+			if v != "" && !c.IsNull(i) {
+				to[i], text = unsafe.String(&text[0], len(v)), text[copy(text, v):]
 			}
 		}
 	case f.elements != nil:
 		f.copyArrays(b, Values[Array](frozen))
 	default:
-		for i := range c.present {
-			frozen.data.set(i, c.data, i)
+		from, to, width := memoryOf(c.values()), memoryOf(frozen.values()), int(f.value.Size())
+		copy(to, from)
+		for i, null := range c.nulls {
+			if null {
+				clear(to[i*width:][:width])
+			}
 		}
 	}
 	return frozen

@@ -13,6 +13,7 @@ type loops[T any] struct {
 	compare func(a, b []T, rows Selection, holds Outcomes, out []bool)
 	unequal func(a []T, rows Selection, b []T, at []int32, dst Selection) Selection
 	hash    func(values []T, rows Selection, hashes []uint64)
+	size    func(values []T, rows Selection) int // the sum of Size
 	// rank does the work of Column.Ranks. It alone is given NULL rows too.
 	rank func(values []T, nulls []bool, rows Selection, ranks []int64) (unit int, ok bool)
 }
@@ -24,7 +25,7 @@ func integerLoops[T Integer | ~uint32]() loops[T] {
 	return loops[T]{compare: compareIntegers[T], unequal: unequalRows[T], hash: hashIntegers[T], rank: rankIntegers[T]}
 }
 
-var textLoops = loops[string]{compare: compareStrings, unequal: unequalStrings, hash: hashStrings}
+var textLoops = loops[string]{compare: compareStrings, unequal: unequalStrings, hash: hashStrings, size: sizeStrings}
 
 func compareIntegers[T Integer | ~uint32](a, b []T, rows Selection, holds Outcomes, out []bool) {
 	for _, i := range rows {
@@ -100,6 +101,13 @@ func hashStrings(values []string, rows Selection, hashes []uint64) {
 	for _, i := range rows {
 		hashes[i] = mixHash(hashes[i], hashString(values[i]))
 	}
+}
+
+func sizeStrings(values []string, rows Selection) (total int) {
+	for _, i := range rows {
+		total += len(values[i])
+	}
+	return total
 }
 
 func rankIntegers[T Integer | ~uint32](values []T, _ []bool, rows Selection, ranks []int64) (int, bool) {

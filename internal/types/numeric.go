@@ -24,11 +24,18 @@ var Numeric = Define(Def[decimal.Decimal]{
 		return fmt.Sprintf("numeric(%d,%d)", precision, scale)
 	},
 	Fit:   fitNumeric,
-	loops: loops[decimal.Decimal]{compare: compareNumerics, rank: rankNumerics},
+	loops: loops[decimal.Decimal]{compare: compareNumerics, size: sizeNumerics, rank: rankNumerics},
 })
 
 func compareNumerics(a, b []decimal.Decimal, rows Selection, holds Outcomes, out []bool) {
 	decimal.CmpRows(a, b, rows, holds, out)
+}
+
+func sizeNumerics(values []decimal.Decimal, rows Selection) (total int) {
+	for _, i := range rows {
+		total += values[i].Size()
+	}
+	return total
 }
 
 // rankNumerics ranks numbers of one scale by their coefficients.
