@@ -8,6 +8,7 @@ import (
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
@@ -55,7 +56,15 @@ func (b builder) indexRange(node *plan.IndexRange, table *storage.Table) *indexR
 }
 
 // addTo adds the entries of the range, and reports false if the index may lack some wanted rows.
+// That goes for a bound, too, that leaves the range of time as it is converted to the type of the key.
 func (r *indexRange) addTo(spans *entries.Spans) (usable bool, err error) {
+	if usable, err = r.addEntries(spans); err != nil && pgerr.From(err).Code == pgerr.DatetimeFieldOverflow {
+		return false, nil
+	}
+	return usable, err
+}
+
+func (r *indexRange) addEntries(spans *entries.Spans) (usable bool, err error) {
 	if r.Index == plan.ByTID {
 		return true, r.addAddressed(spans)
 	}
