@@ -12,6 +12,7 @@ import (
 type pairing struct {
 	condition *expr.Expr
 	hashable  bool
+	share     float64 // of the pairs, unless it is hashable
 	// The rest is for an equality.
 	values     float64 // that its operands take, or 0
 	tables     [2]*Scan
@@ -23,7 +24,9 @@ func (p *estimator) pairingOf(c *expr.Expr) pairing {
 	if ok {
 		return known
 	}
-	if known = (pairing{condition: c, hashable: isHashable(c)}); isEquality(c) {
+	if known = (pairing{condition: c, hashable: isHashable(c)}); !known.hashable {
+		known.share = p.selectivity(c, setOf(varSet{}.addFree(nil, c)))
+	} else if isEquality(c) {
 		a, b := p.distinct[p.origin(c.Args[0]).ID], p.distinct[p.origin(c.Args[1]).ID]
 		known.tables, known.smallerHas = [2]*Scan{a.scan, b.scan}, min(a.tableRows, b.tableRows)
 		for i, side := range []distinctValues{a, b} {
@@ -48,7 +51,7 @@ func matches(left, right float64, conditions []pairing) float64 {
 		isCounted := func(earlier pairing) bool { return earlier.values > 0 && c.hasTablesOf(earlier) }
 		switch {
 		case !c.hashable:
-			pairs *= otherFraction
+			pairs *= c.share
 		case c.values == 0:
 			guessed = max(guessed, c.smallerHas, min(left, right))
 		case !slices.ContainsFunc(conditions[:i], isCounted):
