@@ -92,9 +92,9 @@ func set(s signature, result types.Ref, fill func(c call, out *types.Column) err
 	})
 }
 
-// preparer returns the function with which a site turns its rows into calls.
 func (c call) Size() int { return c.re.Size() }
 
+// preparer returns the function with which a site turns its rows into calls.
 func (s signature) preparer(site *functions.Site) func(functions.Row) (call, error) {
 	given := s.parameters[:len(site.Args)-firstParameter]
 	compile := remembering(func(patternAndFlags [2]string) (call, error) {

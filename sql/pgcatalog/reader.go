@@ -45,7 +45,11 @@ type columnIndex struct {
 }
 
 // Entries returns the entries of an index on one column of a system table, or nil if that would not pay yet.
+// A live table has none, as its rows would be made anew for each look-up.
 func (r *Reader) Entries(table *catalog.Table, def *catalog.Index) index.Runs {
+	if rows := system().relations[table.OID].rows; rows == nil || rows.isLive() {
+		return nil
+	}
 	set, position := r.open(table.OID), table.Position(def.Keys[0].Column)
 	if set.indexes == nil {
 		set.indexes = make([]columnIndex, len(table.Columns))
