@@ -84,6 +84,13 @@ func (v *Vectors) Bits(lo, hi int) (packed string, length int) {
 	return unsafe.String(unsafe.SliceData(data), len(data)), v.bitLength(lo)
 }
 
+// Prefetch starts to load the beginning of a row; the processor runs ahead by itself in the rest.
+func (v *Vectors) Prefetch(row int) {
+	const beginning = 2048
+	from := v.start(row)
+	simd.Best.Prefetch(v.data[from:min(from+beginning, v.start(row+1))])
+}
+
 func (v *Vectors) bitLength(row int) int {
 	if v.ends != nil {
 		return v.ends[row+1] - 8*v.start(row)

@@ -113,7 +113,7 @@ func (r *searchedRows) describe(q *search.Query) error {
 			v := part.Vectors(r.node.Position)
 			segments[i] = search.Segment{
 				Ordinals: part.Ordinals, Excluded: part.Deleted(), Nulls: v.NullBitmap(),
-				Vector: v.Floats, Bits: v.Bits, Dim: v.Dim, Sketch: v.Sketch,
+				Column: v, Dim: v.Dim, Sketch: v.Sketch,
 			}
 		}
 		if err := r.sift(segments); err != nil {

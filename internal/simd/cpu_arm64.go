@@ -9,7 +9,7 @@ func accelerated() []*Kernels {
 	return []*Kernels{{
 		Name: "neon",
 		dot:  dotNEON, squaredL2: squaredL2NEON, l1: l1NEON, cosine: cosineNEON,
-		subtract: subtractNEON, quantize: quantizeNEON, read: readNEON,
+		subtract: subtractNEON, quantize: quantizeNEON, read: readNEON, Prefetch: prefetchNEON,
 		widen: widenNEON, narrow: narrowNEON, signs: signsNEON, overlaps: overlapsNEON, swap: swapGo,
 		scanBlocks: scanBlocksNEON, bitSums: bitSumsNEON,
 	}}

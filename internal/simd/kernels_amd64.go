@@ -94,3 +94,6 @@ func swapAVX2(dst []byte, src []byte) uint32
 
 //go:noescape
 func decimalsAVX512(text []byte, starts *uint16, values *float32, read *uint64) int
+
+//go:noescape
+func prefetch(bytes []byte)

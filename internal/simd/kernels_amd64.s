@@ -4038,3 +4038,21 @@ group_test:
 	MOVQ SI, ret+48(FP)
 	VZEROUPPER
 	RET
+
+// func prefetch(bytes []byte)
+// Requires: MMX+
+TEXT ·prefetch(SB), NOSPLIT, $0-24
+	MOVQ bytes_base+0(FP), AX
+	MOVQ bytes_len+8(FP), CX
+	XORQ DX, DX
+	JMP  line_test
+
+line:
+	PREFETCHT0 (AX)(DX*1)
+	ADDQ       $0x00000040, DX
+
+line_test:
+	CMPQ       DX, CX
+	JL         line
+	PREFETCHT0 -1(AX)(CX*1)
+	RET

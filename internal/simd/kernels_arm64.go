@@ -24,6 +24,9 @@ func quantizeNEON(codes []int8, values []float32, factor float32) (squares [5]in
 func readNEON(values []float32) uint32
 
 //go:noescape
+func prefetchNEON(bytes []byte)
+
+//go:noescape
 func widenNEON(dst []float32, src []uint16)
 
 //go:noescape

@@ -584,6 +584,20 @@ line_test:
 	MOVW R2, ret+24(FP)
 	RET
 
+TEXT ·prefetchNEON(SB), NOSPLIT, $0-24
+	MOVD bytes_base+0(FP), R0
+	MOVD bytes_len+8(FP), R1
+	ADD $63, R1
+	B line_test
+line:
+	PRFM (R0), PLDL1KEEP
+	ADD $64, R0
+	SUB $64, R1
+line_test:
+	CMP $64, R1
+	BGE line
+	RET
+
 TEXT ·widenNEON(SB), NOSPLIT, $0-48
 	MOVD dst_base+0(FP), R0
 	MOVD src_base+24(FP), R1

@@ -27,6 +27,9 @@ type Kernels struct {
 	signs    func(packed []byte, values []float32)
 	swap     func(dst, src []byte) uint32
 
+	// Prefetch asks for bytes to be brought into the cache, without waiting for them.
+	Prefetch func(bytes []byte)
+
 	// Its query is a whole multiple of wordBytes.
 	overlaps func(counts [][2]uint32, rows string, stride int, query string)
 
@@ -42,7 +45,7 @@ var (
 	Available = append(accelerated(), &Kernels{
 		Name: "go",
 		dot:  dotGo, squaredL2: squaredL2Go, l1: l1Go, cosine: cosineGo,
-		subtract: subtractGo, quantize: quantizeGo, read: readGo,
+		subtract: subtractGo, quantize: quantizeGo, read: readGo, Prefetch: func([]byte) {},
 		widen: widenGo, narrow: narrowGo, signs: signsGo, overlaps: overlapsGo, swap: swapGo,
 		scanBlocks: scanBlocksGo, bitSums: bitSumsGo, scanTile: scanTileGo,
 	})

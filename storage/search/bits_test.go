@@ -28,16 +28,26 @@ func scoreSigns(m *metric.Metric, a, b []float32) float64 {
 	return m.ScoreBits(o)
 }
 
+type bitStrings struct {
+	Column
+	packed string
+	dim    int
+}
+
+func (b bitStrings) Bits(lo, hi int) (string, int) {
+	stride := (b.dim + 7) / 8
+	return b.packed[lo*stride : hi*stride], b.dim
+}
+
 // addBits gives each segment the signs of its vectors as bit strings.
 func addBits(segments []Segment, dim int) {
-	stride := (dim + 7) / 8
 	for i, s := range segments {
 		var packed strings.Builder
 		for row := range s.Ordinals {
-			packed.WriteString(signs(s.Vector(row, nil)).Packed)
+			packed.WriteString(signs(s.Floats(row, nil)).Packed)
 		}
 		segments[i].Sketch = nil
-		segments[i].Bits = func(lo, hi int) (string, int) { return packed.String()[lo*stride : hi*stride], dim }
+		segments[i].Column = bitStrings{s.Column, packed.String(), dim}
 	}
 }
 

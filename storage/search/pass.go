@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/pgflat/pgflat/internal/crew"
 	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/storage/sketch"
 )
@@ -50,13 +51,7 @@ func runPass(searches []*search) {
 		s.stats.Queries, s.stats.Workers, s.stats.Kernel = len(searches), p.workers, p.kernels.Name
 	}
 	p.findStretches()
-
-	var helpers sync.WaitGroup
-	for range p.workers - 1 {
-		helpers.Go(p.work)
-	}
-	p.work()
-	helpers.Wait()
+	crew.Run(p.workers, p.work)
 }
 
 // findStretches tells by their sketches which segments the searches have in common: they may see

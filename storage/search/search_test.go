@@ -36,7 +36,14 @@ func has(bitmap []uint64, row int) bool {
 	return row/64 < len(bitmap) && bitmap[row/64]>>(row%64)&1 != 0
 }
 
-func rowsIn(vectors ...[]float32) func(int, []float32) []float32 {
+// floats is a Column of vectors.
+type floats func(row int, buffer []float32) []float32
+
+func (f floats) Floats(row int, buffer []float32) []float32 { return f(row, buffer) }
+func (floats) Bits(int, int) (string, int)                  { panic("not bits") }
+func (floats) Prefetch(int)                                 {}
+
+func rowsIn(vectors ...[]float32) floats {
 	return func(row int, _ []float32) []float32 { return vectors[row] }
 }
 
@@ -55,9 +62,9 @@ func randomTable(r *rand.Rand, vectors []float32, dim int) (segments []Segment) 
 			Nulls:    randomBitmap(r, rows, nullDensity),
 		}
 		flat := vectors[:rows*dim]
-		s.Vector = vectortest.Rows(flat, dim)
+		s.Column = floats(vectortest.Rows(flat, dim))
 		if r.IntN(6) > 0 {
-			s.Dim, s.Sketch = dim, sketch.Build(rows, dim, s.Vector)
+			s.Dim, s.Sketch = dim, sketch.Build(rows, dim, s.Floats)
 		}
 		segments, ordinals, vectors = append(segments, s), ordinals[rows:], vectors[rows*dim:]
 	}
@@ -77,7 +84,7 @@ func scoreEverythingAndSort(q *Query, scoreOf func(row []float32) float64) (all 
 		for row, ordinal := range s.Ordinals {
 			a, score := answer{ordinal: ordinal, null: q.isNull() || has(s.Nulls, row)}, 0.0
 			if !a.null {
-				score = scoreOf(s.Vector(row, nil))
+				score = scoreOf(s.Floats(row, nil))
 			}
 			if !q.AsStored {
 				a.score = math.Float64bits(score)
@@ -177,8 +184,8 @@ var (
 // noise returns a search of one sealed segment.
 func noise(rows, dim int) *Query {
 	vectors := vectortest.Shapes[0].Draw(rand.New(rand.NewPCG(7, 0)), rows+1, dim)
-	s := Segment{Dim: dim, Vector: vectortest.Rows(vectors[dim:], dim)}
-	s.Sketch = sketch.Build(rows, dim, s.Vector)
+	s := Segment{Dim: dim, Column: floats(vectortest.Rows(vectors[dim:], dim))}
+	s.Sketch = sketch.Build(rows, dim, s.Floats)
 	for row := range rows {
 		s.Ordinals = append(s.Ordinals, int64(row))
 	}
@@ -198,8 +205,8 @@ func TestFewRowsAreScoredAndNoneAllocates(t *testing.T) {
 
 func TestCandidatesOfAnotherDimensionComeFirst(t *testing.T) {
 	q := Query{Metric: metric.L2, Vector: []float32{0, 0}, K: 2, Order: Order{NullsFirst: true}, Segments: []Segment{
-		{Ordinals: []int64{0, 1, 2, 3}, Vector: rowsIn(nil, nil, []float32{1}, []float32{1, 2}), Nulls: []uint64{0b0011}, Excluded: []uint64{0b0100}},
-		{Ordinals: []int64{4}, Dim: 3, Vector: rowsIn([]float32{1, 2, 3})},
+		{Ordinals: []int64{0, 1, 2, 3}, Column: rowsIn(nil, nil, []float32{1}, []float32{1, 2}), Nulls: []uint64{0b0011}, Excluded: []uint64{0b0100}},
+		{Ordinals: []int64{4}, Dim: 3, Column: rowsIn([]float32{1, 2, 3})},
 	}}
 	hits := q.Run(t.Context()).Hits
 	require.Equal(t, []int64{4, 0}, []int64{hits[0].ordinal, hits[1].ordinal})
@@ -220,7 +227,7 @@ func TestCancellationStopsEveryWorker(t *testing.T) {
 
 func TestPanicInAWorkerIsAnError(t *testing.T) {
 	q := noise(4096, 4)
-	q.Workers, q.Segments[0].Vector = 3, rowsIn()
+	q.Workers, q.Segments[0].Column = 3, rowsIn()
 	require.ErrorContains(t, q.Run(t.Context()).Err, "XX000")
 }
 

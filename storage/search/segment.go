@@ -1,6 +1,7 @@
 package search
 
 import (
+	"iter"
 	"math/bits"
 
 	"github.com/pgflat/pgflat/internal/simd"
@@ -16,13 +17,19 @@ type Segment struct {
 	Excluded []uint64 // rows that are deleted or filtered out; the others are candidates
 	Nulls    []uint64
 
-	// Vector returns a row, which it may have to write to the buffer.
-	Vector func(row int, buffer []float32) []float32
-	// Bits replaces Vector for a query of bits. It returns rows lo to hi-1, and the length of the first.
-	Bits func(lo, hi int) (packed string, length int)
-
+	Column
 	Dim    int            // the length of every vector; 0 if they may differ
 	Sketch *sketch.Sketch // may be nil
+}
+
+// A Column holds the vectors of a segment.
+type Column interface {
+	// Floats returns a row, which it may have to write to the buffer.
+	Floats(row int, buffer []float32) []float32
+	// Bits replaces Floats for a query of bits. It returns rows lo to hi-1, and the length of the first.
+	Bits(lo, hi int) (packed string, length int)
+	// Prefetch says that a row will soon be read.
+	Prefetch(row int)
 }
 
 func (s *Segment) words() int { return (len(s.Ordinals) + wordRows - 1) / wordRows }
@@ -50,6 +57,26 @@ func (s *Segment) candidates() int {
 func (s *Segment) isNull(row int32) bool {
 	i := int(row / wordRows)
 	return i < len(s.Nulls) && s.Nulls[i]>>(row%wordRows)&1 != 0
+}
+
+// fetching yields ascending rows, while the next few are on their way from memory. The processor follows
+// rows that lie close together by itself.
+func (s *Segment) fetching(rows []int32) iter.Seq[int32] {
+	const ahead = 4
+	return func(yield func(int32) bool) {
+		fetched := 0
+		if last := len(rows) - 1; last > 0 && int(rows[last]-rows[0]) < 2*last {
+			fetched = len(rows)
+		}
+		for i, row := range rows {
+			for ; fetched < min(i+ahead, len(rows)); fetched++ {
+				s.Prefetch(int(rows[fetched]))
+			}
+			if !yield(row) {
+				return
+			}
+		}
+	}
 }
 
 // appendRows adds the rows that are set in the i-th word of a bitmap.

@@ -35,7 +35,7 @@ type scratch struct {
 	rows   [simd.MaxWords * wordRows]int32
 	hits   []Hit
 
-	buffer   []float32 // for Segment.Vector
+	buffer   []float32 // for Column.Floats
 	halves   []types.Half
 	overlaps [wordRows]simd.Overlap
 }
@@ -161,7 +161,7 @@ func (w *worker) consider(t *task, rows []int32, refined int) {
 	}
 	w.hits, w.buffer = w.hits[:0], slices.Grow(w.buffer, len(t.Vector))
 	segment, scored := &t.Segments[t.segment], 0
-	for _, row := range rows {
+	for row := range segment.fetching(rows) {
 		hit := Hit{Segment: int32(t.segment), Row: row, rank: t.nullRank()}
 		if !t.isNull() && !segment.isNull(row) {
 			hit.rank = misfit
@@ -181,7 +181,7 @@ func (w *worker) score(t *task, segment *Segment, row int) (score float64, fits 
 	if t.Bits != nil {
 		return w.scoreBits(t, segment, row)
 	}
-	vector := segment.Vector(row, w.buffer)
+	vector := segment.Floats(row, w.buffer)
 	if len(vector) != len(t.Vector) {
 		return 0, false
 	}

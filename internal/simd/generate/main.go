@@ -45,6 +45,7 @@ func main() {
 		s.swap()
 	}
 	decimals()
+	prefetch()
 	Generate()
 }
 
@@ -159,4 +160,13 @@ func (s *isa) read() {
 	VMOVD(s.fold(VORPS, 4, seen...), result)
 	Store(result, ReturnIndex(0))
 	end()
+}
+
+func prefetch() {
+	TEXT("prefetch", NOSPLIT, "func(bytes []byte)")
+	Pragma("noescape")
+	bytes, n := base("bytes"), length("bytes")
+	loop("line", n, step, func(i reg.GPVirtual) { PREFETCHT0(element(bytes, i, 1)) })
+	PREFETCHT0(element(bytes, n, 1).Offset(-1))
+	RET()
 }

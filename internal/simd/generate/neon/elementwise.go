@@ -77,6 +77,19 @@ func quantize() {
 	emit("RET")
 }
 
+func prefetch() {
+	const bytes, n scalar = 0, 1
+	f := begin("prefetch", "func(bytes []byte)", 0)
+	f.base("bytes", bytes)
+	f.length("bytes", n)
+	emit("ADD $%d, %v", step-1, n)
+	loop("line", n, step, func() {
+		emit("PRFM (%v), PLDL1KEEP", bytes)
+		emit("ADD $%d, %v", step, bytes)
+	})
+	emit("RET")
+}
+
 func read() {
 	const (
 		values, n, result scalar = 0, 1, 2
