@@ -48,6 +48,7 @@ type Caller struct {
 	shapes         memo.Map[*statement.Binding, *types.Type] // of those
 	firing         *firing                                   // idle
 	unnamedCursors int
+	statements     int
 	seen           circumstances
 	epoch          int // counts the changes of seen
 

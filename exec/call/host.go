@@ -72,6 +72,8 @@ func (c *Caller) Epoch() int {
 	return c.epoch
 }
 
+func (c *Caller) Statements() int { return c.statements }
+
 func (c *Caller) OutlivesTransaction() bool { return c.tx.Frame.InCommand }
 
 func (c *Caller) CursorName() string {

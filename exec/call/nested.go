@@ -1,7 +1,6 @@
 package call
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,6 +36,7 @@ func (n *nested) Run(variables bind.Variables, params []*types.Column, limit int
 		return routine.Result{}, err
 	}
 	if n.isUtility() {
+		n.caller.statements++
 		return n.lasting(n.runUtility(constants{variables, params}))
 	}
 	if err := n.analyze(variables); err != nil {
@@ -54,61 +54,6 @@ func (n *nested) Run(variables bind.Variables, params []*types.Column, limit int
 		return n.lasting(routine.Result{Shape: shape, Columns: []*types.Column{value}, Rows: 1, Processed: 1}, err)
 	}
 	return n.lasting(n.runQuery(params, limit))
-}
-
-// Each implements routine.Statement.
-func (n *nested) Each(variables bind.Variables, params func() []*types.Column, use func(routine.Result) error) error {
-	if n.isUtility() {
-		return pgerr.New(pgerr.InvalidCursorDefinition, "query does not return tuples")
-	}
-	r, err := n.start(variables, params)
-	defer r.Close()
-	if err != nil {
-		return err
-	}
-	if r.Rows.Plan != nil && r.Rows.Plan.Locking != 0 { // before use can change the rows
-		if err := r.Rows.Store(); err != nil {
-			return err
-		}
-	}
-	shape := n.shape
-	count, err := r.Rows.Forward(cursor.All, func(batch *types.Batch) error {
-		part := routine.Result{Shape: shape, Columns: make([]*types.Column, len(batch.Columns)), Rows: len(batch.Rows)}
-		for i, field := range shape.Fields {
-			part.Columns[i] = field.Type.NewColumn(part.Rows)
-			part.Columns[i].AppendRows(batch.Columns[i], batch.Rows)
-		}
-		part, _ = n.lasting(part, nil)
-		return use(part)
-	})
-	if count > 0 || err != nil {
-		return err
-	}
-	return use(routine.Result{Shape: shape})
-}
-
-// start starts a query on parameters of its own.
-func (n *nested) start(variables bind.Variables, params func() []*types.Column) (portal.Result, error) {
-	if err := n.analyze(variables); err != nil {
-		return portal.Result{}, err
-	}
-	values := params()
-	if err := cmp.Or(n.caller.refuseIfOutdated(values), n.refuseIfWrites()); err != nil {
-		return portal.Result{}, err
-	}
-	return n.caller.runner.Run(n.Binding, values)
-}
-
-// Declare implements routine.Statement.
-func (n *nested) Declare(variables bind.Variables, params func() []*types.Column, stmt *pg.DeclareCursorStmt) error {
-	if err := n.analyze(variables); err != nil {
-		return err
-	}
-	values := params()
-	if err := n.caller.refuseIfOutdated(values); err != nil {
-		return err
-	}
-	return n.caller.Commands.Declare(stmt, n.Binding, values)
 }
 
 // Formula implements routine.Statement.
@@ -175,6 +120,7 @@ func (n *nested) lasting(result routine.Result, err error) (routine.Result, erro
 
 func (n *nested) runQuery(params []*types.Column, limit int64) (routine.Result, error) {
 	defer n.caller.tx.Frame.Atomically()()
+	n.caller.statements++
 	if err := n.refuseIfWrites(); err != nil {
 		return routine.Result{}, err
 	}

@@ -147,18 +147,38 @@ func Inspected(e *expr.Expr) int {
 	return -1
 }
 
-// sharedParams lists the arrays and rows that e does more with than inspect them, or update the
-// variable updated, which may be nil.
+// borrows reports whether e calls a user's function that can keep an argument only by running a statement.
+func borrows(e *expr.Expr) bool { return e.Kind == expr.Call && e.Func.OID != 0 && !nests(e.Type) }
+
+// lending returns the kernel of such a call, which releases s if that has happened.
+func (s *Sole) lending(kernel functions.Kernel, statements func() int) functions.Kernel {
+	return func(args []*types.Column, row types.Selection, out *types.Column) error {
+		before := statements()
+		err := kernel(args, row, out)
+		if statements() != before {
+			s.Release()
+		}
+		return err
+	}
+}
+
+// sharedParams lists the arrays and rows that e does more with than inspect them, lend them, or update
+// the variable updated, which may be nil.
 func (f *Formula) sharedParams(e, updated *expr.Expr) (params []int) {
-	if k := Position(f.layout, e); k >= 0 && nests(e.Type) {
-		return []int{f.params[k]}
+	if e.Kind == expr.Var || e.Kind == expr.MapArray {
+		e.FreeVars(func(v *expr.Expr) {
+			if k := Position(f.layout, v); k >= 0 && nests(v.Type) {
+				params = append(params, f.params[k])
+			}
+		})
+		return params
 	}
 	spared := Inspected(e)
 	if updated != nil && isUpdateOf(e, updated) {
 		spared = 0
 	}
 	for i, arg := range e.Args {
-		if i != spared || arg.Kind != expr.Var {
+		if arg.Kind != expr.Var || i != spared && !borrows(e) {
 			params = append(params, f.sharedParams(arg, nil)...)
 		}
 	}

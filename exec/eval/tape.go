@@ -64,27 +64,36 @@ func (c code) run() (err error) {
 	return nil
 }
 
-// Record returns a tape that reads params. soles is nil, or has an entry for each that may be an array or a row.
-// Unless target is negative, the result is to replace that parameter, which Run may therefore overwrite.
-func (f *Formula) Record(params []*types.Column, soles []Sole, target int) *Tape {
+// Variables is the parameters of a tape.
+type Variables struct {
+	Columns []*types.Column
+	// Soles has an entry for each, unless none is ever updated. Statements then counts those of the
+	// session that could store a value.
+	Soles      []Sole
+	Statements func() int
+}
+
+// Record returns a tape that reads v. Unless target is negative, the result is to replace that
+// variable, which Run may therefore overwrite.
+func (f *Formula) Record(v Variables, target int) *Tape {
 	t := &Tape{formula: f, scope: Scope{Env: f.env}}
-	r := recorder{scope: &t.scope, layout: slices.Clip(f.layout), constants: map[*types.Column]bool{}}
+	r := recorder{Variables: v, scope: &t.scope, layout: slices.Clip(f.layout), constants: map[*types.Column]bool{}}
 	var updated *expr.Expr
 	for k, i := range f.params {
-		t.inputs, r.columns = append(t.inputs, input{i, params[i], params[i].Type}), append(r.columns, params[i])
+		t.inputs, r.columns = append(t.inputs, input{i, v.Columns[i], v.Columns[i].Type}), append(r.columns, v.Columns[i])
 		if i == target {
 			updated = f.layout[k]
 		}
 	}
 	for _, i := range f.sharedParams(f.Expr, updated) {
-		if i < len(soles) {
-			t.code = append(t.code, release(&soles[i]))
+		if v.Soles != nil {
+			t.code = append(t.code, release(&v.Soles[i]))
 		}
 	}
 	t.Result = r.record(&t.code, f.Expr)
 	if updated != nil && isUpdateOf(f.Expr, updated) {
 		last := &t.code[len(t.code)-1]
-		last.kernel = soles[target].updating(f.Expr, last.kernel)
+		last.kernel = v.Soles[target].updating(f.Expr, last.kernel)
 	}
 	t.Acts = f.CallsUserCode || t.scope.volatiles > 0
 	return t
@@ -119,6 +128,7 @@ func (t *Tape) Run() error {
 
 // recorder turns expressions into code.
 type recorder struct {
+	Variables
 	scope     *Scope
 	layout    []*expr.Expr
 	columns   []*types.Column // by layout
@@ -171,17 +181,29 @@ func (r recorder) apply(c *code, e *expr.Expr) *types.Column {
 	if e.Kind != expr.Relabel {
 		in.operation = r.scope.operation(e, args)
 	}
-	isUnpaced := !e.Type.Varies() && !slices.ContainsFunc(Types(e.Args), (*types.Type).Varies)
-	if e.Kind == expr.Call && !e.Spread && isUnpaced && builtin.Of(e.Func).NewDirect != nil {
-		in.direct, in.first, in.last = builtin.Of(e.Func).NewDirect(in.args, in.out), in.args[0], in.args[len(in.args)-1]
-	}
-	if e.Func != nil && e.Func.Volatility == expr.Volatile {
-		r.scope.volatiles++
+	if e.Kind == expr.Call {
+		r.fitCall(&in, e)
 	}
 	if r.constants[in.out] = folds && (code{in}).run() == nil; !r.constants[in.out] { // an error waits for its turn
 		*c = append(*c, in)
 	}
 	return in.out
+}
+
+// fitCall completes the instruction of a call.
+func (r recorder) fitCall(in *instruction, e *expr.Expr) {
+	isUnpaced := !e.Type.Varies() && !slices.ContainsFunc(Types(e.Args), (*types.Type).Varies)
+	if newDirect := builtin.Of(e.Func).NewDirect; newDirect != nil && isUnpaced && !e.Spread {
+		in.direct, in.first, in.last = newDirect(in.args, in.out), in.args[0], in.args[len(in.args)-1]
+	}
+	if e.Func.Volatility == expr.Volatile {
+		r.scope.volatiles++
+	}
+	for _, arg := range in.args {
+		if i := slices.Index(r.Columns, arg); borrows(e) && nests(arg.Type) && i >= 0 && r.Soles != nil {
+			in.kernel = r.Soles[i].lending(in.kernel, r.Statements)
+		}
+	}
 }
 
 // branch returns e with code of its own, for a step that decides whether to run that.

@@ -139,7 +139,7 @@ func (f *frame) assignField(t target, value *types.Column) (err error) {
 	}
 	row := &types.Values[types.Row](current)[0]
 	if current.IsNull(0) {
-		overwrite(current, nullFields(current.Type))
+		overwrite(current, f.nullRow(current.Type))
 	}
 	return f.sole[t.slot].SetField(row, i, value)
 }
@@ -214,4 +214,28 @@ func (p *parser) partAssignment(start int) step {
 		}
 		return f.assign(target{slot: slot}, value)
 	}
+}
+
+// row returns row i of a result as a record, or a record of NULLs if there are none.
+func (f *frame) row(r Result, i int) types.Row {
+	if r.Rows > 0 {
+		return types.Row{Type: r.Shape, Columns: r.Columns, Index: i}
+	}
+	return f.nullRow(r.Shape)
+}
+
+// nullRow returns a row of NULLs that is shared.
+func (f *frame) nullRow(t *types.Type) types.Row {
+	if f.nulls.Type != t {
+		f.nulls = nullFields(t)
+	}
+	return f.nulls
+}
+
+func nullFields(t *types.Type) types.Row {
+	row := types.Row{Type: t, Columns: make([]*types.Column, len(t.Fields))}
+	for i, field := range t.Fields {
+		row.Columns[i] = field.Type.Null()
+	}
+	return row
 }

@@ -237,7 +237,7 @@ func (p *parser) fetch(isMove bool) step {
 			return err
 		}
 		if count == 0 {
-			row = nullFields(row.Type)
+			row = f.nullRow(row.Type)
 		}
 		return f.assignRow(targets, row)
 	}

@@ -26,7 +26,7 @@ func (in into) store(f *frame, result Result, atMostOne bool) error {
 		return pgerr.New(pgerr.TooManyRows, "query returned more than one row").
 			WithHint("Make sure the query returns a single row, or use LIMIT 1.")
 	}
-	return f.assignRow(in.targets, result.row(0))
+	return f.assignRow(in.targets, f.row(result, 0))
 }
 
 // count notes how many rows a statement has processed, if it is of a kind that says.

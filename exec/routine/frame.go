@@ -37,6 +37,7 @@ type buffers struct {
 	sole        []eval.Sole     // by variable
 	tapes       []tape          // by fragment
 	conversions []*conversion
+	nulls       types.Row
 	layout      int // counts the changes of own, and of their types
 }
 

@@ -155,10 +155,10 @@ func overRows(targets []target, source rowSource) iteration {
 		}
 		err = q.each(params, !l.mayCommit, func(part Result) error {
 			if f.unsettle(); part.Rows == 0 {
-				return f.assignRow(targets, part.row(0))
+				return f.assignRow(targets, f.row(part, 0))
 			}
 			for i := range part.Rows {
-				if err := f.assignRow(targets, part.row(i)); err != nil {
+				if err := f.assignRow(targets, f.row(part, i)); err != nil {
 					return err
 				}
 				ran = true

@@ -35,6 +35,8 @@ type Host interface {
 	Conversion(from *types.Type, to types.Field) (*eval.Formula, error)
 	// Epoch returns a positive number that changes with anything on which the meaning of a statement depends.
 	Epoch() int
+	// Statements counts the statements that programs have started, except those that are formulas.
+	Statements() int
 	// OutlivesTransaction reports whether the running program's variables may last past a COMMIT.
 	OutlivesTransaction() bool
 	// Try undoes the effects of run if it fails.
@@ -76,20 +78,4 @@ type Result struct {
 	Processed int64
 	// Targets holds, for a CALL, the parameter that was passed for each column, or -1.
 	Targets []int
-}
-
-// row returns row i as a record, or a record of NULLs if there are none.
-func (r Result) row(i int) types.Row {
-	if r.Rows > 0 {
-		return types.Row{Type: r.Shape, Columns: r.Columns, Index: i}
-	}
-	return nullFields(r.Shape)
-}
-
-func nullFields(t *types.Type) types.Row {
-	row := types.Row{Type: t, Columns: make([]*types.Column, len(t.Fields))}
-	for i, field := range t.Fields {
-		row.Columns[i] = field.Type.Null()
-	}
-	return row
 }

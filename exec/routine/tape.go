@@ -29,7 +29,7 @@ func (q *query) tape(f *frame) (*tape, error) {
 		*t = tape{}
 		return t, err
 	case t.Tape == nil || !t.Serves(formula, f.values):
-		t.Tape = formula.Record(f.values, f.sole, q.target(f))
+		t.Tape = formula.Record(eval.Variables{Columns: f.values, Soles: f.sole, Statements: f.host.Statements}, q.target(f))
 	}
 	t.epoch, t.layout = epoch, f.layout
 	return t, nil
@@ -82,7 +82,7 @@ func (f *frame) cast(value *types.Column, to types.Field) (*types.Column, error)
 			return nil, err
 		}
 		if c.Tape == nil || !c.Serves(formula, c.input) {
-			c.Tape = formula.Record(c.input, nil, -1)
+			c.Tape = formula.Record(eval.Variables{Columns: c.input}, -1)
 		}
 		c.epoch = f.epoch
 	}
