@@ -76,8 +76,8 @@ type Variables struct {
 // Record returns a tape that reads v. Unless target is negative, the result is to replace that
 // variable, which Run may therefore overwrite.
 func (f *Formula) Record(v Variables, target int) *Tape {
-	t := &Tape{formula: f, scope: Scope{Env: f.env}}
-	r := recorder{Variables: v, scope: &t.scope, layout: slices.Clip(f.layout), constants: map[*types.Column]bool{}}
+	t := &Tape{Acts: f.CallsUserCode, formula: f, scope: Scope{Env: f.env}}
+	r := recorder{Variables: v, tape: t, scope: &t.scope, layout: slices.Clip(f.layout), constants: map[*types.Column]bool{}}
 	var updated *expr.Expr
 	for k, i := range f.params {
 		t.inputs, r.columns = append(t.inputs, input{i, v.Columns[i], v.Columns[i].Type}), append(r.columns, v.Columns[i])
@@ -95,7 +95,6 @@ func (f *Formula) Record(v Variables, target int) *Tape {
 		last := &t.code[len(t.code)-1]
 		last.kernel = v.Soles[target].updating(f.Expr, last.kernel)
 	}
-	t.Acts = f.CallsUserCode || t.scope.volatiles > 0
 	return t
 }
 
@@ -129,6 +128,7 @@ func (t *Tape) Run() error {
 // recorder turns expressions into code.
 type recorder struct {
 	Variables
+	tape      *Tape
 	scope     *Scope
 	layout    []*expr.Expr
 	columns   []*types.Column // by layout
@@ -196,8 +196,9 @@ func (r recorder) fitCall(in *instruction, e *expr.Expr) {
 	if newDirect := builtin.Of(e.Func).NewDirect; newDirect != nil && isUnpaced && !e.Spread {
 		in.direct, in.first, in.last = newDirect(in.args, in.out), in.args[0], in.args[len(in.args)-1]
 	}
-	if e.Func.Volatility == expr.Volatile {
-		r.scope.volatiles++
+	// A built-in that changes the session is told how by a text: a setting's name, or a query.
+	if e.Func.Volatility == expr.Volatile && slices.ContainsFunc(Types(e.Args), (*types.Type).Varies) {
+		r.tape.Acts = true
 	}
 	for _, arg := range in.args {
 		if i := slices.Index(r.Columns, arg); borrows(e) && nests(arg.Type) && i >= 0 && r.Soles != nil {
