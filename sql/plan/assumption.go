@@ -67,7 +67,7 @@ func (p *estimator) assumeOfScan(conditions []*expr.Expr, scan *Scan) {
 		return
 	}
 	columns, table := columnsOf(scan), *scan // as it is before pruning
-	given, _ := partition(conditions, func(c *expr.Expr) bool { return hasParam(c) && columns.covers(c) && !hasSubplan(c) })
+	given, _ := partition(conditions, func(c *expr.Expr) bool { return hasParam(c) && columns.usedBy(c) && columns.covers(c) && !hasSubplan(c) })
 	counted, sampled := partition(given, func(c *expr.Expr) bool { return p.indexedComparison(c, columns).key != nil })
 	counted = slices.DeleteFunc(counted, func(c *expr.Expr) bool { return isEquality(c) && p.indexedComparison(c, columns).key.isUnique() })
 	for i, group := range [][]*expr.Expr{counted, sampled} {
@@ -82,12 +82,9 @@ func (p *estimator) assumeOfScan(conditions []*expr.Expr, scan *Scan) {
 	}
 }
 
-// settleAssumptions drops those that would take too long to check, for a query with these nodes.
-func (p *estimator) settleAssumptions(root Node) {
-	isSampled := func(a assumption) bool { return a.sampled }
-	if slices.ContainsFunc(p.plan.assumptions, isSampled) && p.cost(root) < worthSampling {
-		p.plan.assumptions = slices.DeleteFunc(p.plan.assumptions, isSampled)
-	}
+// settleAssumptions drops those that would take too long to check, for a plan of some cost.
+func (pl *Plan) settleAssumptions(cost float64) {
+	pl.assumptions = slices.DeleteFunc(pl.assumptions, func(a assumption) bool { return a.sampled && cost < worthSampling })
 }
 
 // areTwins reports whether a and b are the same for the present parameters, as when a client binds one

@@ -11,7 +11,7 @@ import (
 // Costs are in nanoseconds, roughly, and matter only in relation to each other.
 const (
 	scanCost    = 1   // of a row
-	compareCost = 2   // of a value
+	compareCost = 2   // of a value of fixed length
 	callCost    = 20  // of any other function
 	probeCost   = 6   // of a key in a hash table
 	buildCost   = 25  // of adding a row to one, or of grouping or sorting it
@@ -74,8 +74,10 @@ func (p *estimator) testCost(conditions []*expr.Expr) (cost float64) {
 			case e.Kind == expr.Subplan && p.runsSubplan(e):
 				cost += subplanCost
 			case e.Func == nil || uncast(e) != e:
-			case isComparison(e):
+			case isComparison(e) && e.Args[0].Type.Len > 0:
 				cost += compareCost
+			case isComparison(e):
+				cost += 4 * compareCost
 			default:
 				cost += callCost
 			}
@@ -129,6 +131,9 @@ func (p *estimator) entries(scan *Scan, r *IndexRange) float64 {
 // lookupCost is what it takes to find the rows of a node that match outer rows, one at a time.
 type lookupCost struct{ once, each float64 }
 
+// rowsPerLookup is the guess for how many rows a lookup groups or sorts.
+const rowsPerLookup = 16
+
 var noLookups = lookupCost{once: math.Inf(1)}
 
 func (c lookupCost) of(rows float64) float64 { return c.once + rows*c.each }
@@ -164,7 +169,7 @@ func (p *estimator) lookupCost(n Node, conditions []*expr.Expr) lookupCost {
 		return p.lookupInJoin(n, conditions)
 	case *Project, *Aggregate, *Distinct, *Sort, *Window:
 		passing, _ := p.passing(n, conditions)
-		return p.lookupCost(Inputs(n)[0], passing).plus(lookupCost{each: rowCost(n)}, seekCost/buildCost)
+		return p.lookupCost(Inputs(n)[0], passing).plus(lookupCost{each: rowCost(n)}, rowsPerLookup)
 	}
 	return noLookups
 }

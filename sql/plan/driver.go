@@ -10,8 +10,12 @@ import (
 // The driver of a bounded sort is a table beneath it whose first rows, in the sort's order, give all
 // the first rows of the sort. It has the sort's leading keys; if not all, the rows that tie are needed too.
 
-// maxTies is how many rows of a driver may be expected to tie.
-const maxTies = 100
+const (
+	// maxTies is how many rows of a driver may be expected to tie.
+	maxTies = 100
+	// leastShare of a sample must pass a filter above an outer join, as it says nothing of padded rows.
+	leastShare = 0.1
+)
 
 // leftSide returns the input of a join or filter whose rows come out in its own order, or nil.
 func leftSide(n Node) *Node {
@@ -103,8 +107,8 @@ type firstRows struct {
 	sort *Sort // nil if ties are wanted too
 }
 
-// by returns the same for some of the leading keys, unless too many rows would tie.
-func (p *planner) by(keys []expr.SortKey, want firstRows) (_ firstRows, ok bool) {
+// byLeading returns the same for some of the leading keys, unless too many rows would tie.
+func (p *planner) byLeading(keys []expr.SortKey, want firstRows) (_ firstRows, ok bool) {
 	if len(keys) == len(want.keys) {
 		return firstRows{want.rows, keys, want.sort}, true
 	}
@@ -113,14 +117,14 @@ func (p *planner) by(keys []expr.SortKey, want firstRows) (_ firstRows, ok bool)
 
 // expect notes that only the first rows of a slot are wanted, and reports whether indexes can find those.
 func (p *planner) expect(want firstRows, slot *Node) (found bool) {
-	if want, found = p.by(leadingKeysOf(*slot, want.keys), want); !found {
+	if want, found = p.byLeading(leadingKeysOf(*slot, want.keys), want); !found {
 		return false
 	}
 	_, below := belowProjects(slot)
 	switch n := (*below).(type) {
 	case *Distinct, *Aggregate:
 		input, keys := groupedInput(n, want.keys)
-		grouped, ok := p.by(keys, want)
+		grouped, ok := p.byLeading(keys, want)
 		grouped.sort = nil
 		found = ok && p.expect(grouped, input)
 	case *Append:
@@ -136,7 +140,7 @@ func (p *planner) expect(want firstRows, slot *Node) (found bool) {
 	case *Filter:
 		if filteredScan(n) != nil {
 			found = p.hasOrder(*slot, want.keys)
-		} else if share := p.sampledShare(n.Condition); share >= groupFraction {
+		} else if share := p.sampledShare(n.Condition); share >= leastShare {
 			want.rows /= share
 			found = p.expect(want, &n.Input)
 		}
@@ -179,7 +183,7 @@ func (p *planner) expectThrough(want firstRows, join *Join, side *Node, other No
 	}
 	hashing := p.cost(other) + other.Info().Rows*buildCost
 	cost := rows*FetchCost + min(hashing, p.lookupCost(other, join.Condition.Conjuncts()).of(rows))
-	if want.rows = rows; rows >= all || 2*cost > p.cost(join) || !p.expect(want, side) {
+	if want.rows = rows; rows >= all || cost > p.cost(join) || !p.expect(want, side) {
 		return false
 	}
 	p.driven[join] = true

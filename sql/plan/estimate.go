@@ -12,13 +12,14 @@ import (
 
 // Guesses where there is nothing to count.
 const (
-	equalFraction = 0.05
-	otherFraction = 1.0 / 3
-	groupFraction = 0.1
-	setRows       = 100 // of a set-returning function
-	workingRows   = 10
-	streamRows    = 1000
-	mostRows      = 1e18
+	equalFraction  = 0.05
+	otherFraction  = 1.0 / 3
+	groupFraction  = 0.1
+	setRows        = 100 // of a set-returning function
+	storedElements = 10  // of an array in a column
+	workingRows    = 10
+	streamRows     = 1000
+	mostRows       = 1e18
 )
 
 // distinctValues is what is known of how many values a table's column has.
@@ -222,6 +223,8 @@ func (p *estimator) setSize(e *expr.Expr) float64 {
 		return float64(types.Values[int32](e.Args[1].Value)[0]) - float64(types.Values[int32](e.Args[0].Value)[0]) + 1
 	case e.Type.Elem == nil:
 		return setRows
+	case !(varSet{}).covers(e):
+		return storedElements
 	}
 	return p.assume(assumption{subject: e, estimate: func(p *estimator) float64 {
 		if array := p.peek(e); array != nil && !array.IsNull(0) {

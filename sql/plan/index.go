@@ -213,6 +213,10 @@ func (m matcher) armsOf(c *expr.Expr) []*expr.Expr {
 	return nil
 }
 
+// An index on some of the keys of a subquery rivals a hash table on all, if it finds fewEntries and
+// lookupsPerScan of its lookups cover no more than the table.
+const fewEntries, lookupsPerScan = 100, 500
+
 // probe lets scan use indexes for conditions, which the caller still tests, if that finds the rows
 // for each value of the outer variables about as well as hashing the table would.
 func (p *planner) probe(scan *Scan, conditions []*expr.Expr) bool {
@@ -227,7 +231,7 @@ func (p *planner) probe(scan *Scan, conditions []*expr.Expr) bool {
 	}
 	findsFew := func(r *IndexRange) bool {
 		return slices.ContainsFunc(hashable, func(c *expr.Expr) bool { return slices.Contains(r.used, c) }) &&
-			p.entries(scan, r) <= max(maxTies, scan.Rows/seekCost)
+			p.entries(scan, r) <= fewEntries+scan.Rows/lookupsPerScan
 	}
 	if !a.Unique && !slices.ContainsFunc(a.Ranges(), usesAll) && !slices.ContainsFunc(a.Ranges(), findsFew) {
 		return false

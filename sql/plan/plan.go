@@ -2,8 +2,9 @@
 //
 //  1. lower builds the nodes that the clauses describe, inlines views, policies, CTEs and SQL functions,
 //     and folds constants.
-//  2. push moves conditions towards the scans, turns correlated subqueries into joins, and orders joins.
-//  3. implement chooses index ranges, hash keys and build sides, bounded sorts and searches.
+//  2. push moves conditions towards the scans, turns correlated subqueries into joins, and orders joins
+//     by their estimated cost.
+//  3. implement chooses index ranges, lookups or hash joins and their feeds, bounded sorts and searches.
 //  4. prune drops the columns that nothing uses.
 //
 // Invariants:
@@ -111,10 +112,14 @@ func Build(q *expr.Query, env Env) (_ *Plan, err error) {
 	p.ordered, p.driven, p.seldomBound, p.shares = map[*Join]*Search{}, map[*Join]bool{}, varSet{}, map[Node]float64{}
 	lowered := p.query(q)
 	root := p.push(lowered.node, nil)
-	p.settleAssumptions(root)
+	cost := 0.0
+	if p.plan.Assumes() {
+		cost = p.cost(root)
+	}
 	root = p.implement(root)
 	p.notePaging(root)
 	p.plan.Root = p.pruneTo(root, lowered.outputs)
+	p.plan.settleAssumptions(cost)
 	if p.err != nil {
 		return nil, p.err
 	}

@@ -33,7 +33,7 @@ func (p *planner) joinsInOrder(s spine) bool {
 		}
 		_, isTable := other.(*Scan)
 		rows := other.Info().Rows
-		picksFewByKey := join.Kind == expr.InnerJoin && rows*minCountedRows <= scan.Rows && p.probe(&scan, join.Condition.Conjuncts()) && scan.byKey()
+		picksFewByKey := join.Kind == expr.InnerJoin && rows*seekCost <= scan.Rows*probeCost && p.probe(&scan, join.Condition.Conjuncts()) && scan.byKey()
 		if picksFewByKey || !isTable && rows > max(hashedRatio*scan.Rows, hashedRows) {
 			return false
 		}
