@@ -1,10 +1,10 @@
 package decimal
 
 import (
-	"slices"
 	"math"
 	"math/big"
 	"math/bits"
+	"slices"
 )
 
 // A result that cannot be exact gets about minSignificant digits, at a scale up to maxInexactScale.

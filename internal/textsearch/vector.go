@@ -8,12 +8,12 @@
 package textsearch
 
 import (
-	"unsafe"
 	"cmp"
 	"encoding/binary"
 	"iter"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
