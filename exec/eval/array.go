@@ -110,8 +110,12 @@ func lengthen(array types.Array, gap int, values *types.Column, lo, hi int) erro
 		err = array.Elements.Type.AllotElements(count)
 	}
 	if err == nil {
-		for range gap {
-			array.Elements.AppendNull()
+		end := int(array.Dims[0].Length)
+		if gap > 0 {
+			array.Elements.Pad(end + gap)
+		}
+		for i := range gap {
+			array.Elements.SetNull(end + i)
 		}
 		array.Elements.AppendRange(values, lo, hi)
 		array.Dims[0] = longer[0]
