@@ -15,10 +15,17 @@ import (
 type actor struct {
 	tableWriter
 	actions []action
+	targets []targetColumn
 
 	// out has the node's columns for the batch of input that is in hand.
 	out     types.Batch
 	pending types.Selection // its rows that have yet to be acted on
+}
+
+// targetColumn is a column of the target rows that out has.
+type targetColumn struct {
+	inOut, inTable int
+	values         *types.Column // a buffer
 }
 
 type action struct {
@@ -30,6 +37,11 @@ type action struct {
 
 func (b builder) actor(node *plan.Write) actor {
 	a := actor{tableWriter: b.writerFor(node), out: types.Batch{Columns: newColumns(node.Columns)}}
+	for i, v := range node.Target.Columns {
+		if position := a.position(v); position >= 0 {
+			a.targets = append(a.targets, targetColumn{position, node.Target.Positions[i], v.Type.NewColumn(0)})
+		}
+	}
 	for _, def := range node.Choice.Actions {
 		shared := make([]*expr.Expr, len(def.Shared))
 		for i, binding := range def.Shared {
@@ -133,16 +145,10 @@ func (a *actor) showTarget(rows types.Selection, ids []storage.RowID) {
 		places = table.Locate(places, id)
 		found[k] = len(places) > before
 	}
-	for i, v := range a.node.Target.Columns {
-		position := a.position(v)
-		if position < 0 {
-			continue
-		}
-		column, next := a.out.Columns[position], 0
-		var values *types.Column
-		if len(places) > 0 {
-			values = v.Type.NewColumn(len(places))
-			table.Gather(a.node.Target.Positions[i], values, places)
+	for _, target := range a.targets {
+		column, values, next := a.out.Columns[target.inOut], target.values, 0
+		if values.Reset(0); len(places) > 0 {
+			table.Gather(target.inTable, values, places)
 		}
 		for k, row := range rows {
 			if !found[k] {

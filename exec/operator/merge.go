@@ -174,8 +174,8 @@ func (m *merge) reconsider(act *action, row types.Selection) error {
 }
 
 func (m *merge) ownTarget() {
-	for _, v := range m.node.Target.Columns {
-		if i := m.position(v); i >= 0 && !m.private {
+	for _, target := range m.targets {
+		if i := target.inOut; !m.private {
 			m.out.Columns[i] = m.out.Columns[i].Clone(0, m.out.Columns[i].Len())
 		}
 	}

@@ -55,9 +55,12 @@ func TestEndlessRecursionCanBeCancelled(t *testing.T) {
 	working := &plan.WorkingTable{Round: bigintVar()}
 	step := &plan.WorkingScan{Header: initial.Header, Working: working}
 	recursion := &plan.Recursion{Header: initial.Header, Initial: initial, Step: step, All: true, Working: working}
-	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	x, err := Start(&plan.Plan{Root: &plan.Filter{Header: initial.Header, Input: recursion, Condition: expr.NewBool(false)}}, rt)
+	require.NoError(t, err)
+	defer x.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond) // only now, as a busy machine may take longer to start
 	defer cancel()
 	rt.Env.Ctx = ctx
-	_, err := execute(t, rt, &plan.Filter{Header: initial.Header, Input: recursion, Condition: expr.NewBool(false)})
+	_, err = x.Next()
 	require.ErrorIs(t, err, context.DeadlineExceeded)
 }
