@@ -66,14 +66,13 @@ func (r *parquetReader) readRows(w *window, total int64) (err error) {
 	for len(w.text)+fieldBytes*len(w.fields) < batchBytes && r.done < total {
 		r.done++
 		for i, column := range r.columns {
-			start, kind := len(w.text), Null
-			w.text, kind = column.read(w.text)
+			text, kind := column.read(w.text)
 			for _, leaf := range column.leaves {
 				if leaf.err != nil {
 					return r.At(r.done, leaf.err, r.Columns[i].Name)
 				}
 			}
-			w.fields = append(w.fields, Field{r.Columns[i].Name, Value{kind, frozen(w.text[start:])}})
+			w.fields, w.text = append(w.fields, Field{r.Columns[i].Name, Value{kind, frozen(text[len(w.text):])}}), text
 		}
 		w.rows = append(w.rows, Row{r.done, w.fields[len(w.fields)-len(r.columns):]})
 	}
