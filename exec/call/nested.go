@@ -211,7 +211,7 @@ func (n *nested) runUtility(variables bind.Variables) (routine.Result, error) {
 		return routine.Result{}, pgerr.Unsupported("transaction control through SQL in a function")
 	case *pg.Node_CopyStmt:
 		return routine.Result{}, pgerr.Unsupported("COPY in a function")
-	case *pg.Node_CreateTableAsStmt, *pg.Node_ExplainStmt, *pg.Node_DeclareCursorStmt:
+	case *pg.Node_CreateTableAsStmt, *pg.Node_ExplainStmt, *pg.Node_DeclareCursorStmt, *pg.Node_UpdateStmt:
 		defer c.scope.Seeing(variables)()
 	}
 	switch n.node.Node.(type) {
