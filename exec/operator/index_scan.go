@@ -43,8 +43,8 @@ func (b builder) chooser(access *plan.Access, table *storage.Table) chooser {
 func (c *chooser) choose() (fewest int, err error) {
 	fewest, c.isFed = math.MaxInt, false
 	for _, choice := range c.choices {
-		if fewest <= seekEffort || fewest <= fewEntries && choice[0].Terms != nil {
-			continue
+		if fewest <= fewEntries { // counting another would take as long as fetching those
+			break
 		}
 		c.other.Reset()
 		usable := true
