@@ -125,7 +125,7 @@ func (n *nested) runQuery(params []*types.Column, limit int64) (routine.Result, 
 		return routine.Result{}, err
 	}
 	r, err := n.caller.runner.Run(n.Binding, params)
-	defer r.Close()
+	defer r.Close() //nolint:staticcheck // a statement that fails may have stored rows
 	if err != nil {
 		return routine.Result{}, err
 	}
@@ -225,7 +225,7 @@ func (n *nested) runUtility(variables bind.Variables) (routine.Result, error) {
 		defer c.tx.Frame.Atomically()()
 	}
 	r, columns, err := c.Commands.Nested(n.node)
-	defer r.Close()
+	defer r.Close() //nolint:staticcheck // a statement that fails may have stored rows
 	if err != nil {
 		return routine.Result{}, err
 	}

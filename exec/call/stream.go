@@ -23,7 +23,7 @@ func (n *nested) Each(variables bind.Variables, params func() []*types.Column, u
 		return err
 	}
 	r, err := n.caller.runner.Run(n.Binding, values)
-	defer r.Close()
+	defer r.Close() //nolint:staticcheck // a statement that fails may have stored rows
 	if err != nil {
 		return err
 	}
