@@ -25,6 +25,11 @@ type oneByOne struct {
 	pending, out types.Batch
 }
 
+func (o *oneByOne) Open() error {
+	o.pending.Rows = nil
+	return o.operator.Open()
+}
+
 func (o *oneByOne) Next() (*types.Batch, error) {
 	if len(o.pending.Rows) == 0 {
 		batch, err := o.operator.Next()
