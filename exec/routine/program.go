@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	pg "github.com/pganalyze/pg_query_go/v6"
-
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -95,11 +93,11 @@ func (p *Program) Call(host Host, args []*types.Column, row int, out *types.Colu
 	return f.run()
 }
 
-// OnlyReads reports whether the program has no effect but to fail, given tests of each call and relation in it.
-func (p *Program) OnlyReads(isHarmless func(*pg.FuncCall) bool, mayRead func(*pg.RangeVar) bool) bool {
-	return !p.acts && p.function.Language == catalog.PLpgSQL && all(p.fragments, func(q *query) bool {
-		calls, relations, writes := parse.Uses(q.node)
-		return !writes && all(calls, isHarmless) && all(relations, mayRead)
+// OnlyReads reports whether the program has no effect but to fail, given a test of what each of its queries uses.
+func (p *Program) OnlyReads(isSuspect func(parse.Usage) bool) bool {
+	return !p.acts && p.function.Language == catalog.PLpgSQL && !slices.ContainsFunc(p.fragments, func(q *query) bool {
+		usage := parse.Uses(q.node)
+		return usage.Writes || isSuspect(usage)
 	})
 }
 
@@ -127,8 +125,4 @@ func within(err error, context string) *pgerr.Error {
 		e.Where += "\n" + context
 	}
 	return e
-}
-
-func all[T any](list []T, holds func(T) bool) bool {
-	return !slices.ContainsFunc(list, func(v T) bool { return !holds(v) })
 }

@@ -1,13 +1,7 @@
 package trigger
 
 import (
-	"slices"
-
-	pg "github.com/pganalyze/pg_query_go/v6"
-
 	"github.com/pgflat/pgflat/exec/after"
-	"github.com/pgflat/pgflat/functions"
-	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
@@ -62,74 +56,4 @@ func (t *Statement) fireInTurn(firings []firing, rows []*types.Column) (admitted
 		}
 	}
 	return true, t.Session.Env().Interrupted()
-}
-
-// triggerUse is a trigger under one catalog.
-type triggerUse struct {
-	catalog *catalog.Catalog
-	trigger *catalog.Trigger
-}
-
-// Watches reports whether a BEFORE ROW trigger could tell which rows have been written when it fires.
-func (t *Statement) Watches(table *catalog.Table, kind expr.WriteKind) bool {
-	for i := range table.Triggers { // enabled or not, as the answer must outlast a change of session_replication_role
-		trigger := &table.Triggers[i]
-		if trigger.Type.Stage() != catalog.Before|catalog.ForEachRow || trigger.Type&catalog.On(kind) == 0 {
-			continue
-		}
-		blind, _ := t.Cache.blind.Get(triggerUse{t.Session.Catalog(), trigger}, func() (bool, error) {
-			return t.isBlind(firing{Trigger: trigger, table: table, kind: kind})
-		})
-		if !blind { // also after an error, which firing will report
-			return true
-		}
-	}
-	return false
-}
-
-func (t *Statement) isBlind(f firing) (bool, error) {
-	if f.When != "" {
-		if condition, err := t.condition(f); err != nil || condition.Expr.Contains(isUnforeseeable) {
-			return false, err
-		}
-	}
-	if f.Builtin != "" {
-		return true, nil
-	}
-	program, err := t.Session.Program(f.Function)
-	mayRead := func(name *pg.RangeVar) bool { return t.isOtherTable(name, f.table) }
-	if function, ok := t.Session.Catalog().ByOID(f.Function).(*catalog.Function); ok && function.Settings != nil {
-		mayRead = func(*pg.RangeVar) bool { return false } // under another search path
-	}
-	return err == nil && program.OnlyReads(t.isHarmless, mayRead), err
-}
-
-func isUnforeseeable(e *expr.Expr) bool {
-	return e.Func != nil && (e.Func.OID != 0 || e.Func.Volatility == expr.Volatile)
-}
-
-// isHarmless reports whether a call can only be of a built-in that neither has nor sees effects.
-func (t *Statement) isHarmless(call *pg.FuncCall) bool {
-	name := call.Funcname[len(call.Funcname)-1].GetString_().GetSval()
-	isDefinedIn := func(schema string) bool {
-		return t.Session.Catalog().Functions(catalog.Name{Schema: schema, Name: name}) != nil
-	}
-	isVolatile := func(b *functions.Builtin) bool { return b.Volatility == expr.Volatile && !b.SelfContained }
-	overloads := builtin.Functions(name)
-	return overloads != nil && !slices.ContainsFunc(overloads, isVolatile) &&
-		!isDefinedIn(call.Funcname[0].GetString_().GetSval()) && !slices.ContainsFunc(t.Session.BindEnv().SearchPath, isDefinedIn)
-}
-
-// isOtherTable reports whether a name can only be that of a table other than target, which runs no policy.
-func (t *Statement) isOtherTable(name *pg.RangeVar, target *catalog.Table) (found bool) {
-	env := t.Session.BindEnv()
-	for _, schema := range append([]string{name.Schemaname, env.TemporarySchema}, env.SearchPath...) {
-		if object := env.Catalog.ByName(catalog.Name{Schema: schema, Name: name.Relname}); object != nil {
-			table, isTable := object.(*catalog.Table)
-			if found = isTable && name.Relname != target.Name.Name && table.Security.Policies == nil; !found {
-				break
-			}
-		}
-	}
-	return found
 }

@@ -49,17 +49,40 @@ func Same(a, b proto.Message) bool {
 	return proto.Equal(unlocated(a), unlocated(b))
 }
 
-// Uses returns the function calls in a query and the relations that it names, and whether one of its CTEs writes.
-func Uses(node *pg.Node) (calls []*pg.FuncCall, relations []*pg.RangeVar, writes bool) {
-	eachLocated(node.ProtoReflect(), func(message protoreflect.Message, _ protoreflect.FieldDescriptor) {
-		switch n := message.Interface().(type) {
-		case *pg.FuncCall:
-			calls = append(calls, n)
-		case *pg.RangeVar:
-			relations = append(relations, n)
-		case *pg.CommonTableExpr:
-			writes = writes || n.Ctequery.GetSelectStmt() == nil
+// Usage is what a query names.
+type Usage struct {
+	Calls     []*pg.FuncCall
+	Relations []*pg.RangeVar
+	// Fields has each name that follows a dot, and so may also be a function of the row before it.
+	Fields []string
+	// Writes is set if one of its CTEs does.
+	Writes bool
+}
+
+// Uses returns the usage of a query.
+func Uses(node *pg.Node) (u Usage) {
+	u.add(node.ProtoReflect())
+	return u
+}
+
+func (u *Usage) add(message protoreflect.Message) {
+	var fields []*pg.Node
+	switch n := message.Interface().(type) {
+	case *pg.FuncCall:
+		u.Calls = append(u.Calls, n)
+	case *pg.RangeVar:
+		u.Relations = append(u.Relations, n)
+	case *pg.ColumnRef:
+		fields = n.Fields[1:]
+	case *pg.A_Indirection:
+		fields = n.Indirection
+	case *pg.CommonTableExpr:
+		u.Writes = u.Writes || n.Ctequery.GetSelectStmt() == nil
+	}
+	for _, field := range fields {
+		if name := field.GetString_(); name != nil {
+			u.Fields = append(u.Fields, name.Sval)
 		}
-	})
-	return calls, relations, writes
+	}
+	eachChild(message, u.add)
 }
