@@ -97,9 +97,8 @@ func (s *Scope) compound(e *expr.Expr, layout []*expr.Expr) *Expr {
 	for _, arg := range args {
 		compiled.firstInput = min(compiled.firstInput, arg.firstInput)
 	}
-	if e.Func != nil && e.Func.Volatility == expr.Volatile {
+	if s.NoteCall(e.Func) {
 		compiled.firstInput = volatileInput
-		s.volatiles++
 	}
 	if e.Kind == expr.And {
 		compiled.conjuncts = args

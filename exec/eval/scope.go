@@ -103,6 +103,14 @@ func (v *Variable) Touch() {
 	v.boundAt = v.scope.clock
 }
 
+// NoteCall notes that what is being compiled calls f, which may be nil, and reports whether that is volatile.
+func (s *Scope) NoteCall(f *expr.Routine) (volatile bool) {
+	if volatile = f != nil && f.Volatility == expr.Volatile; volatile {
+		s.volatiles++
+	}
+	return volatile
+}
+
 // Mark is a point in compilation.
 type Mark struct{ uses, volatiles int }
 

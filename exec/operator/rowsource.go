@@ -43,6 +43,7 @@ func (b builder) rowSource(call expr.FunctionRows, input plan.Node, out []*types
 		s.unpack = call.Expand
 		return s
 	}
+	b.scope.NoteCall(e.Func)
 	s.args, s.strict = b.compileList(e.Args, input), e.Func.Strict
 	s.site = &functions.Site{Env: b.Env, Args: eval.Types(e.Args), Result: e.Type, Typmod: e.Typmod}
 	s.generate = builtin.Of(e.Func).NewGenerator(s.site)
