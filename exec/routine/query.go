@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/pgflat/pgflat/exec/statement"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -45,33 +46,27 @@ func (q *query) prepare(f *frame) Statement {
 }
 
 func (q *query) run(f *frame, limit int64) (Result, error) {
-	statement := q.prepare(f)
+	prepared := q.prepare(f)
 	for _, u := range q.uses {
-		if u.slot < len(f.sole) && f.sole[u.slot].Held() && statement.Shares(u.slot) {
+		if u.slot < len(f.sole) && f.sole[u.slot].Held() && prepared.Shares(u.slot) {
 			f.sole[u.slot].Release()
 		}
 	}
-	result, err := statement.Run(&f.resolver, f.values, limit)
+	result, err := prepared.Run(&f.resolver, f.values, limit)
 	f.unsettle()
 	return result, q.blame(err)
-}
-
-// rows is run for all the rows of a statement that must return some.
-func (q *query) rows(f *frame) (Result, error) {
-	result, err := q.run(f, allRows)
-	if err == nil && result.Shape == nil {
-		err = pgerr.New(pgerr.InvalidCursorDefinition, "query does not return tuples")
-	}
-	return result, err
 }
 
 // each gives use the result in parts, of which only a sole one may be empty. If lazily is set, rows
 // may be computed between the calls.
 func (q *query) each(f *frame, lazily bool, use func(Result) error) error {
 	if !lazily || q.node.GetSelectStmt() == nil {
-		result, err := q.rows(f)
-		if err != nil {
+		result, err := q.run(f, allRows)
+		switch {
+		case err != nil:
 			return err
+		case result.Shape == nil:
+			return pgerr.New(pgerr.InvalidCursorDefinition, "cannot open %s query as cursor", statement.Name(q.node))
 		}
 		return use(result)
 	}

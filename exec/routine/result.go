@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/pgflat/pgflat/exec/statement"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -98,7 +99,7 @@ func (f *frame) emit(value *types.Column) error {
 	case !isRow(value.Type):
 		return pgerr.New(pgerr.DatatypeMismatch, "cannot return non-composite value from function returning composite type")
 	default:
-		if err := checkShape(types.Values[types.Row](value)[0].Type.Fields, want.Fields, "returned record type does not match expected record type"); err != nil {
+		if err := checkShape(types.Values[types.Row](value)[0].Type.Underlying().Fields, resultFields(want), "returned record type does not match expected record type"); err != nil {
 			return err
 		}
 	}
@@ -146,23 +147,53 @@ func (f *frame) emitOutputs() error {
 }
 
 func (p *parser) returnQuery() step {
-	source := p.rowSource(";")
+	if !p.accept("execute") {
+		q := p.sql("", p.span(";"), "SQL statement")
+		p.noteEffects(q)
+		return func(f *frame) error { return f.emitQueries(f, q) }
+	}
+	d := p.dynamic(";")
 	return func(f *frame) error {
-		q, params, err := source(f)
+		text, err := d.evaluate(f)
 		if err != nil {
 			return err
 		}
-		result, err := q.rows(params)
+		queries, params, err := d.prepare(f, text)
+		switch {
+		case err != nil:
+			return err
+		case len(queries) == 0:
+			return returnsNoTuples("empty")
+		}
+		return f.emitQueries(params, queries...)
+	}
+}
+
+func returnsNoTuples(kind string) error {
+	return pgerr.New(pgerr.SyntaxError, "%s query does not return tuples", kind)
+}
+
+// emitQueries adds the rows of queries, which run in params, to the result.
+func (f *frame) emitQueries(params *frame, queries ...*query) error {
+	f.rowCount = 0
+	for _, q := range queries {
+		result, err := q.run(params, allRows)
 		if f.unsettle(); err != nil {
 			return err
+		}
+		if result.Shape == nil {
+			return q.blame(returnsNoTuples(statement.Name(q.node)))
 		}
 		if err := checkShape(result.Shape.Fields, resultFields(f.out.Type), "structure of query does not match function result type"); err != nil {
 			return err
 		}
-		f.rowCount = int64(result.Rows)
-		f.setFound(result.Rows > 0)
-		return f.emitRows(result, isRow(f.out.Type))
+		if err := f.emitRows(result, isRow(f.out.Type)); err != nil {
+			return err
+		}
+		f.rowCount += int64(result.Rows)
 	}
+	f.setFound(f.rowCount > 0)
+	return nil
 }
 
 // resultFields returns the columns of a function's rows, or nil if it has not said.
