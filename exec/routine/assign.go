@@ -3,6 +3,7 @@ package routine
 import (
 	"slices"
 
+	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -32,7 +33,14 @@ func (f *frame) convert(value *types.Column, to types.Field) (*types.Column, err
 	switch {
 	case fits(value, &to):
 		return value, nil
-	case !isRow(to.Type) || to.Type.Base != nil:
+	case !isRow(to.Type):
+	case to.Type.Base != nil && isRow(value.Type):
+		row, err := f.convert(value, types.Field{Type: to.Type.Underlying(), Typmod: types.NoTypmod})
+		if err != nil {
+			return nil, err
+		}
+		return f.cast(row, to)
+	case to.Type.Base != nil:
 	case value.IsNull(0) && to.Type.Fields == nil && isRow(value.Type):
 		return value, nil
 	case value.IsNull(0):
@@ -121,7 +129,7 @@ func (f *frame) assignFrom(t target, expression *query) error {
 
 func (f *frame) assignField(t target, value *types.Column) (err error) {
 	current, name := f.values[t.slot], f.variables[t.slot].name
-	fields, i := current.Type.Fields, 0
+	fields, i := current.Type.Underlying().Fields, 0
 	for i < len(fields) && fields[i].Name != t.field {
 		i++
 	}
@@ -137,11 +145,28 @@ func (f *frame) assignField(t target, value *types.Column) (err error) {
 			return err
 		}
 	}
+	if current.Type.Base != nil {
+		return f.assignDomainField(t.slot, i, value)
+	}
 	row := &types.Values[types.Row](current)[0]
 	if current.IsNull(0) {
 		overwrite(current, f.nullRow(current.Type))
 	}
 	return f.sole[t.slot].SetField(row, i, value)
+}
+
+// assignDomainField changes a copy of the row, which the variable's domain may refuse.
+func (f *frame) assignDomainField(slot, field int, value *types.Column) error {
+	current := f.values[slot]
+	row := nullFields(current.Type.Underlying())
+	if !current.IsNull(0) {
+		old := types.Values[types.Row](current)[0]
+		row.Columns, row.Index = old.Columns, old.Index
+	}
+	if err := new(eval.Sole).SetField(&row, field, value); err != nil {
+		return err
+	}
+	return f.assign(target{slot: slot}, rowValue(row))
 }
 
 // assignRow gives a row to one row variable, or its fields to a list of others.

@@ -109,7 +109,7 @@ func (p *parser) perform() step {
 	}
 }
 
-// rowSource returns the query of FOR or RETURN QUERY, and the frame in which it runs.
+// rowSource returns the query of FOR, and the frame in which it runs.
 type rowSource func(*frame) (*query, *frame, error)
 
 // rowSource parses one up to stop.

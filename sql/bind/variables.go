@@ -113,11 +113,14 @@ func Assignable(from, to *types.Type) bool {
 func (b *Binder) Conversion(value *expr.Expr, to types.Field) (e *expr.Expr, err error) {
 	defer catch(&err)
 	defer b.enter().leave()
-	if isUnknown(value) || !Assignable(value.Type, to.Type) {
-		value = b.validated(expr.New(expr.ViaText, to.Type.Underlying(), value))
-	}
 	if to.Type.Base != nil && value.Type.Is(to.Type) {
 		value = underlying(value) // a NULL of the domain's type has not been checked
 	}
+	if !isUnknown(value) && Assignable(value.Type, to.Type) {
+		if e = b.convert(value, to.Type, to.Typmod, functions.Assignment); e != nil { // unless it is of records with unknown fields
+			return e, nil
+		}
+	}
+	value = b.validated(expr.New(expr.ViaText, to.Type.Underlying(), value))
 	return b.convert(value, to.Type, to.Typmod, functions.Assignment), nil
 }
