@@ -56,9 +56,10 @@ func (b builder) indexRange(node *plan.IndexRange, table *storage.Table) *indexR
 }
 
 // addTo adds the entries of the range, and reports false if the index may lack some wanted rows.
-// That goes for a bound, too, that leaves the range of time as it is converted to the type of the key.
+// It does so too if a guard or a bound fails on its data. The scan's filter, of which those are derived
+// parts, may never get so far; if it does, it raises the error itself.
 func (r *indexRange) addTo(spans *entries.Spans) (usable bool, err error) {
-	if usable, err = r.addEntries(spans); err != nil && pgerr.From(err).Code == pgerr.DatetimeFieldOverflow {
+	if usable, err = r.addEntries(spans); err != nil && pgerr.From(err).Code[:2] == pgerr.DataException[:2] {
 		return false, nil
 	}
 	return usable, err
