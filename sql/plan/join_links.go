@@ -136,15 +136,26 @@ func (j *joiner) placeCostly(root *joinTree) {
 	for _, l := range j.costly {
 		best := root
 		for t := root; t.left != nil; {
+			mayWait := j.onlyMatchesKeys(t)
 			if l.inputs.within(t.left.inputs) {
 				t = t.left
 			} else {
 				t = t.right
 			}
-			if t.rows <= 2*best.rows {
+			if !mayWait || t.rows <= 2*best.rows {
 				best = t
 			}
 		}
 		best.tests = append(best.tests, l.condition)
 	}
+}
+
+// onlyMatchesKeys reports whether the join at the top of t neither fails on a row that a condition would have
+// dropped, nor does much for it.
+func (j *joiner) onlyMatchesKeys(t *joinTree) bool {
+	mayFail := func(c *expr.Expr) bool { return !onlyCompares(c) }
+	if d := t.right.dependent; t.rank != 0 || d != nil && slices.ContainsFunc(d.on, mayFail) {
+		return false
+	}
+	return !slices.ContainsFunc(j.links, func(l link) bool { return l.joins(t.left, t.right) && mayFail(l.condition) })
 }
