@@ -174,10 +174,13 @@ func (p *estimator) lookupCost(n Node, conditions []*expr.Expr) lookupCost {
 	return noLookups
 }
 
-// lookupOrHash is lookupCost for a node that is hashed if no index serves.
+// lookupOrHash is lookupCost for a node that is hashed if no index serves, or else read for each row.
 func (p *estimator) lookupOrHash(n Node, conditions []*expr.Expr) lookupCost {
 	if cost := p.lookupCost(n, conditions); !math.IsInf(cost.once, 1) {
 		return cost
+	}
+	if !slices.ContainsFunc(conditions, isHashable) {
+		return lookupCost{p.cost(n), seekCost + n.Info().Rows*pairCost}
 	}
 	return lookupCost{p.cost(n) + n.Info().Rows*buildCost, seekCost}
 }

@@ -181,8 +181,8 @@ func (p *planner) expectThrough(want firstRows, join *Join, side *Node, other No
 	default:
 		rows *= max(1, all/join.Rows)
 	}
-	hashing := p.cost(other) + other.Info().Rows*buildCost
-	cost := rows*FetchCost + min(hashing, p.lookupCost(other, join.Condition.Conjuncts()).of(rows))
+	unindexed := p.cost(other) + max(other.Info().Rows*buildCost, p.matchingCostOf(join, rows, other.Info().Rows))
+	cost := rows*FetchCost + min(unindexed, p.lookupCost(other, join.Condition.Conjuncts()).of(rows))
 	if want.rows = rows; rows >= all || cost > p.cost(join) || !p.expect(want, side) {
 		return false
 	}

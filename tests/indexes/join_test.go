@@ -116,6 +116,16 @@ func TestJoinsReadOnlyWhatFewRowsMatch(t *testing.T) {
 	}
 }
 
+func TestJoinsThatAnIndexServesTryNoPairs(t *testing.T) {
+	c := connect(t, pgflattest.Database(t))
+	makeJoinedTables(c)
+	for _, on := range []string{"t1.id = ANY (ARRAY[t0.a, t0.b])", "t1.id = t0.a OR t1.id = t0.b"} {
+		for _, rest := range []string{" WHERE t1.a IN (SELECT a FROM t2)", " ORDER BY t1.a LIMIT 300"} {
+			require.NotContains(t, c.run("EXPLAIN SELECT * FROM t0 JOIN t1 ON "+on+rest), "Join Filter", on+rest)
+		}
+	}
+}
+
 func TestPreparedJoinFollowsItsParameters(t *testing.T) {
 	c := connect(t, pgflattest.Database(t))
 	makeJoinedTables(c)
