@@ -17,7 +17,7 @@ type oidMap[V any] struct {
 }
 
 // pathOf spreads OIDs, which are given out at regular distances. No two have the same path.
-func pathOf(key types.OID) uint32 { return uint32(key) * 0x9E3779B1 }
+func pathOf(key types.OID) uint32 { return key * 0x9E3779B1 }
 
 // get returns the value of a key, or nil.
 func (m *oidMap[V]) get(key types.OID) *V {
