@@ -7,9 +7,9 @@ package parallel
 
 import (
 	"cmp"
-	"sync"
 	"sync/atomic"
 
+	"github.com/pgflat/pgflat/internal/crew"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage/disk"
 )
@@ -34,11 +34,6 @@ func Do(workers, n int, work func(i int) error) error {
 			}
 		}
 	}
-	var helpers sync.WaitGroup
-	for range workers - 1 {
-		helpers.Go(loop)
-	}
-	loop()
-	helpers.Wait()
+	crew.Run(workers, loop)
 	return cmp.Or(errs...)
 }
