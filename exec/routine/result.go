@@ -25,7 +25,10 @@ func (p *parser) result() (what string, run step) {
 	case len(p.outputs) > 0:
 		return what, (*frame).emitOutputs
 	}
-	return what, p.emitExpression()
+	if _, tokens := p.lookUp(); tokens > 0 && p.ahead(tokens).Is(";") {
+		return what, p.emitExpression((*frame).emitVariable)
+	}
+	return what, p.emitExpression((*frame).emit)
 }
 
 // returnsImplicitly reports whether the program's result needs no expression after RETURN.
@@ -38,7 +41,7 @@ func (p *parser) plainReturn() step {
 	emit := (*frame).fallOff
 	switch {
 	case !p.returnsImplicitly():
-		emit = p.emitExpression()
+		emit = p.emitExpression((*frame).emit)
 	case p.at(";"):
 	case p.returnsSet():
 		panic(pgerr.New(pgerr.DatatypeMismatch, refusal+"function returning set").WithHint("Use RETURN NEXT or RETURN QUERY."))
@@ -75,15 +78,31 @@ func (f *frame) fallOff() error {
 	return nil
 }
 
-func (p *parser) emitExpression() step {
+func (p *parser) emitExpression(emit func(*frame, *types.Column) error) step {
 	q := p.expression(";")
 	return func(f *frame) error {
 		value, err := q.value(f)
 		if err != nil {
 			return err
 		}
+		return emit(f, value)
+	}
+}
+
+// emitVariable is emit for a variable by itself. A record then stands for its fields, even in a set of scalars.
+func (f *frame) emitVariable(value *types.Column) error {
+	if !isRow(value.Type) || value.IsNull(0) {
 		return f.emit(value)
 	}
+	row := types.Values[types.Row](value)[0]
+	if err := checkShape(row.Type.Fields, resultFields(f.out.Type), "wrong record type supplied in RETURN NEXT"); err != nil {
+		return err
+	}
+	if !isRow(f.out.Type) {
+		value = row.Columns[0].Type.NewColumn(1)
+		value.AppendRow(row.Columns[0], row.Index)
+	}
+	return f.emit(value)
 }
 
 // emit adds one value to the result.
