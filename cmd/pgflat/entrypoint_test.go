@@ -155,7 +155,7 @@ func TestArgumentsOfInitdbMustDescribePgflat(t *testing.T) {
 	for _, arguments := range []string{"", "-EUTF8 --data-checksums", "--encoding=UTF-8 --locale C.UTF-8", "--lc-collate='C' --lc-ctype=en_US.utf8"} {
 		require.NoError(t, checkInitdbArguments(arguments))
 	}
-	for _, arguments := range []string{"-E LATIN1", "--locale=en_US.UTF-8", "-E UTF8 --lc-collate en_US.utf8", "--icu-locale=sc"} {
+	for _, arguments := range []string{"-E LATIN1", "--locale=en_US.UTF-8", "-E UTF8 --lc-collate en_US.utf8", "--icu-locale=sc", "--locale=C", "--lc-ctype POSIX"} {
 		require.Error(t, checkInitdbArguments(arguments), arguments)
 	}
 }

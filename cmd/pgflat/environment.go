@@ -40,13 +40,13 @@ var (
 	// textOption matches the arguments of initdb that change results; the others tune or harden it.
 	textOption = regexp.MustCompile(`(?:^|\s)(?:-E\s*|--(?:encoding|locale|lc-collate|lc-ctype|icu-locale|builtin-locale)[=\s]+)\S+`)
 	// followed matches those that describe pgflat. The characters of en_US are classed as those of C.UTF-8.
-	followed = regexp.MustCompile(`(?i)(?:(?:[=\s]|-E)['"]?(?:utf-?8|unicode|posix|c|c\.utf-?8)|ctype[=\s]+['"]?en_US\.utf-?8)['"]?$`)
+	followed = regexp.MustCompile(`(?i)(?:(?:[=\s]|-E)['"]?(?:utf-?8|unicode|c\.utf-?8)|collate[=\s]+['"]?(?:c|posix)|ctype[=\s]+['"]?en_US\.utf-?8)['"]?$`)
 )
 
 func checkInitdbArguments(arguments string) error {
 	for _, option := range textOption.FindAllString(arguments, -1) {
 		if !followed.MatchString(option) {
-			return fmt.Errorf("POSTGRES_INITDB_ARGS has %s, but pgflat keeps text in UTF-8 and sorts it by code point: leave it out if that will do", strings.TrimSpace(option))
+			return fmt.Errorf("POSTGRES_INITDB_ARGS has %s, but pgflat has the locale C.UTF-8: leave it out if that will do", strings.TrimSpace(option))
 		}
 	}
 	return nil

@@ -47,17 +47,18 @@ func New(b *backend.Backend, tx *transaction.Transaction, s *scope.Scope, env *f
 // leaveTimeout is how long DROP DATABASE waits for sessions that may be on their way out.
 const leaveTimeout = 5 * time.Second
 
-var cLocales = []string{"c", "c.utf-8", "c.utf8", "posix"}
+// C and POSIX sort as this locale does, but know the case and class of ASCII letters alone.
+var ownLocale = []string{"c.utf-8", "c.utf8"}
 
 // databaseOptions lists the values of CREATE DATABASE's options that describe what pgflat does anyway.
 var databaseOptions = map[string][]string{
-	"builtin_locale":    cLocales,
+	"builtin_locale":    ownLocale,
 	"collation_version": {},
 	"icu_locale":        {},
 	"icu_rules":         {},
-	"lc_collate":        cLocales,
-	"lc_ctype":          cLocales,
-	"locale":            cLocales,
+	"lc_collate":        append([]string{"c", "posix"}, ownLocale...),
+	"lc_ctype":          ownLocale,
+	"locale":            ownLocale,
 	"locale_provider":   {"libc", "builtin"},
 	"oid":               {},
 	"strategy":          {"wal_log", "file_copy"},
@@ -135,7 +136,7 @@ func (a *Admin) applyDatabaseOption(record *acl.Database, o option.Option) error
 		return nil
 	case known || o.Name == "encoding":
 		return pgerr.Unsupported("CREATE DATABASE with " + strings.ToUpper(o.Name) + " " + value).
-			WithHint("Without the option, a database keeps its text in UTF-8 and sorts it by code point, as C.UTF-8 does.")
+			WithHint("Without the option, a database has the locale C.UTF-8: text sorts by code point, and letters of every script have a case.")
 	}
 	return o.Unrecognized()
 }
