@@ -18,6 +18,7 @@ type numberScanner struct {
 	rest         string
 	number       []byte // begins with the sign, a space until one is read
 	digits       int
+	wholePlaces  int // the template's, or those of a Roman numeral once it is read
 	readDecimals int
 	pastPoint    bool
 }
@@ -29,7 +30,7 @@ func readNumber(_ *functions.Site, text string, t *numberTemplate) (decimal.Deci
 	case t.uses(exponentItem):
 		return decimal.Decimal{}, pgerr.New(pgerr.FeatureNotSupported, `"EEEE" not supported for input`)
 	}
-	s := numberScanner{numberTemplate: t, rest: text, number: append(make([]byte, 0, 32), ' ')}
+	s := numberScanner{numberTemplate: t, rest: text, wholePlaces: t.integers, number: append(make([]byte, 0, 32), ' ')}
 	for _, item := range t.items {
 		if s.rest == "" {
 			break
@@ -47,10 +48,7 @@ func (s *numberScanner) value() (decimal.Decimal, error) {
 	if err != nil {
 		return d, err
 	}
-	precision := s.integers + s.shift + s.readDecimals
-	if s.uses(romanItem) {
-		precision = len(strconv.Itoa(maxRoman))
-	}
+	precision := s.wholePlaces + s.shift + s.readDecimals
 	if precision == 0 && d.Sign() != 0 { // no modifier has a precision of zero
 		return d, pgerr.New(pgerr.NumericValueOutOfRange, "numeric field overflow").
 			WithDetail("A field with precision 0, scale 0 must round to an absolute value less than 1.")
@@ -94,7 +92,8 @@ func (s *numberScanner) read(item numberItem) error {
 		s.placedSign("+-")
 	case romanItem:
 		n, rest, err := parseRoman(s.rest)
-		s.number, s.rest = strconv.AppendInt(s.number, n, 10), rest
+		digits := strconv.FormatInt(n, 10)
+		s.number, s.rest, s.wholePlaces = append(s.number, digits...), rest, len(digits)
 		return err
 	default:
 		for range item.text {
