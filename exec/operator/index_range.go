@@ -56,23 +56,12 @@ func (b builder) indexRange(node *plan.IndexRange, table *storage.Table) *indexR
 }
 
 // addTo adds the entries of the range, and reports false if the index may lack some wanted rows.
-// It does so too if a guard or a bound fails on its data. The scan's filter, of which those are derived
-// parts, may never get so far; if it does, it raises the error itself.
 func (r *indexRange) addTo(spans *entries.Spans) (usable bool, err error) {
-	if usable, err = r.addEntries(spans); err != nil && pgerr.From(err).Code[:2] == pgerr.DataException[:2] {
-		return false, nil
-	}
-	return usable, err
-}
-
-func (r *indexRange) addEntries(spans *entries.Spans) (usable bool, err error) {
 	if r.Index == plan.ByTID {
 		return true, r.addAddressed(spans)
 	}
-	if r.guard != nil {
-		if holds, err := r.guard.Select(&types.Batch{Rows: types.FirstRows(1)}); len(holds) == 0 {
-			return false, err
-		}
+	if holds, err := r.guardHolds(); !holds {
+		return false, err
 	}
 	if r.Terms != nil {
 		return r.addMeeting(spans)
@@ -80,7 +69,22 @@ func (r *indexRange) addEntries(spans *entries.Spans) (usable bool, err error) {
 	if r.runs, err = r.source.Entries(r.env.Ctx, r.Index); err != nil || r.runs == nil && r.table == nil {
 		return false, err
 	}
-	return true, r.expand(spans, r.key, 0)
+	if err = r.expand(spans, r.key, 0); err != nil && pgerr.From(err).Code == pgerr.DatetimeFieldOverflow {
+		return false, nil // as for a bound that leaves the range of time when it is converted to the key's type
+	}
+	return true, err
+}
+
+// guardHolds leaves an error in the data to the scan's filter, which may never get to what the guard computes.
+func (r *indexRange) guardHolds() (bool, error) {
+	if r.guard == nil {
+		return true, nil
+	}
+	holds, err := r.guard.Select(&types.Batch{Rows: types.FirstRows(1)})
+	if err != nil && pgerr.From(err).Code[:2] == pgerr.DataException[:2] {
+		return false, nil
+	}
+	return err == nil && len(holds) > 0, err
 }
 
 // addMeeting is addTo for an inverted index. Its rows come in the order of a scan, which is quicker
