@@ -47,10 +47,10 @@ func (b *Builder) Full() bool {
 	return len(b.ids) >= fullEntries || len(b.ids) > 0 && len(b.sorter.Keys.Bytes) >= fullBytes
 }
 
-// Run returns the entries in order, and empties the builder.
-func (b *Builder) Run() *Run { return b.fill(newRun(len(b.ids), b.sort()), 0) }
+// run returns the entries in order, and empties the builder.
+func (b *Builder) run() *Run { return b.fill(newRun(len(b.ids), b.sort()), 0) }
 
-// AddTo is With for the Run of the builder, and for runs that nobody else has yet. There will be about total
+// AddTo is With for the run of the builder, and for runs that nobody else has yet. There will be about total
 // entries. Short keys that keep ascending all go into one run, rather than be copied by merge after merge.
 func (b *Builder) AddTo(rs Runs, total int) Runs {
 	n, tailBytes := len(b.ids), b.sort()
@@ -103,7 +103,7 @@ var builders = sync.Pool{New: func() any { return new(Builder) }}
 func NewRun(keys []catalog.IndexKey, batch types.Batch, id func(row int32) int64) *Run {
 	b := builders.Get().(*Builder)
 	b.Add(keys, batch, id)
-	r := b.Run()
+	r := b.run()
 	builders.Put(b)
 	return r
 }
