@@ -1,6 +1,8 @@
 package transaction
 
 import (
+	"time"
+
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -35,7 +37,9 @@ func (t *Transaction) Restart(commit, chain bool) error {
 	} else if err := t.Commit(); err != nil {
 		return err
 	}
-	if t.Begin(); chain {
+	t.Begin()
+	t.env.Now = time.Now() // this one does not start with a statement of the client
+	if chain {
 		t.backend.Settings.SetModes(modes)
 	}
 	return nil
