@@ -67,7 +67,9 @@ func (p *estimator) assumeOfScan(conditions []*expr.Expr, scan *Scan) {
 		return
 	}
 	columns, table := columnsOf(scan), *scan // as it is before pruning
-	given, _ := partition(conditions, func(c *expr.Expr) bool { return hasParam(c) && columns.usedBy(c) && columns.covers(c) && !hasSubplan(c) })
+	given, _ := partition(conditions, func(c *expr.Expr) bool {
+		return hasParam(c) && columns.usedBy(c) && columns.covers(c) && !hasSubplan(c)
+	})
 	counted, sampled := partition(given, func(c *expr.Expr) bool { return p.indexedComparison(c, columns).key != nil })
 	counted = slices.DeleteFunc(counted, func(c *expr.Expr) bool { return isEquality(c) && p.indexedComparison(c, columns).key.isUnique() })
 	for i, group := range [][]*expr.Expr{counted, sampled} {
