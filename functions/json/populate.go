@@ -118,6 +118,9 @@ func (p populator[D]) valid(r functions.Row) (bool, error) {
 
 func (p populator[D]) many(args []*types.Type, result types.Ref) functions.Builtin {
 	return functions.SetOf(p.name, args, result, func(r functions.Row, out []*types.Column) error {
+		if r.Result.Base != nil {
+			return pgerr.Unsupported(p.name + " for a domain")
+		}
 		t, base, err := p.shape(r, r.Result)
 		if err != nil || r.IsNull(p.document) {
 			return err
