@@ -2,7 +2,6 @@ package eval
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
@@ -37,22 +36,18 @@ const shortText = 64
 
 func reparse(env *functions.Env, t *types.Type) functions.Kernel {
 	var text []byte
-	var short strings.Builder // has the bytes of several results
+	var short types.Strings
 	parsed := t.NewColumn(0)
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
+		parser := types.Parser{Expected: len(rows)}
 		for i := range rows.All() {
 			text = args[0].FormatText(env.Context, text[:0], i)
 			if isPlainString(t) && len(text) <= shortText {
-				if room := short.Cap(); room-short.Len() < len(text) {
-					short.Reset()
-					short.Grow(min(2*room+len(text), 8*shortText))
-				}
-				short.Write(text)
-				types.Values[string](out)[i] = short.String()[short.Len()-len(text):]
+				types.Values[string](out)[i] = short.Copy(text)
 				continue
 			}
 			parsed.Reset(0)
-			if err := parsed.ParseText(env.Context, text, types.NoTypmod); err != nil {
+			if err := parser.ParseText(env.Context, parsed, text, types.NoTypmod); err != nil {
 				return err
 			}
 			out.Set(i, parsed, 0)

@@ -29,6 +29,7 @@ var concatenation = []functions.Builtin{
 // the spare memory of that.
 func newJoiner(*functions.Site) func(functions.Row) (string, error) {
 	var last []byte
+	var results types.Strings
 	return func(r functions.Row) (string, error) {
 		first, size := functions.Arg[string](r, 0), 0
 		for n := range r.Columns {
@@ -42,7 +43,7 @@ func newJoiner(*functions.Site) func(functions.Row) (string, error) {
 			if continues && types.CheckSize(size+size/4) == nil {
 				room += size / 4
 			}
-			last = append(make([]byte, 0, room), first...)
+			last = append(results.Buffer(room), first...)
 		}
 		for n := 1; n < len(r.Columns); n++ {
 			last = append(last, functions.Arg[string](r, n)...)

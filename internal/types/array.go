@@ -43,6 +43,18 @@ func NewArray(elements *Column) Array {
 	}
 }
 
+// Arrays is the memory of several arrays of T, which takes one allocation.
+type Arrays[T any] []shortColumn[T, struct{}]
+
+// Next returns the one-dimensional array that takes over values, as long as a has room.
+func (a *Arrays[T]) Next(elem Of[T], values []T) Array {
+	c := &(*a)[0]
+	*a = (*a)[1:]
+	elements := c.init(elem.Type, values)
+	c.data = c.data[:len(values)]
+	return NewArray(elements)
+}
+
 // shortLists holds the shapes that most arrays share, by length.
 var shortLists = func() (shapes [256]Dimension) {
 	for n := range shapes {

@@ -56,13 +56,15 @@ const (
 	specialInArray = 1 << iota
 	specialInRow
 	specialInQuotes
-	specialInItem = specialInArray | specialInRow
+	specialInField // of a row that is being read
+	specialInItem  = specialInArray | specialInRow
 )
 
 var specialBytes = [256]byte{
-	'{': specialInArray, '}': specialInArray, '(': specialInRow, ')': specialInRow, ',': specialInItem,
+	'{': specialInArray, '}': specialInArray, '(': specialInRow,
+	')': specialInRow | specialInField, ',': specialInItem | specialInField,
 	' ': specialInItem, '\t': specialInItem, '\n': specialInItem, '\v': specialInItem, '\f': specialInItem, '\r': specialInItem,
-	'"': specialInItem | specialInQuotes, '\\': specialInItem | specialInQuotes,
+	'"': specialInItem | specialInQuotes | specialInField, '\\': specialInItem | specialInQuotes | specialInField,
 }
 
 // indexSpecial returns the position of the first byte that is special in a place, or the length of text.
@@ -104,11 +106,16 @@ type arrayParser struct {
 	typmod      Typmod
 	text, rest  []byte
 	elements    *Column
+	values      Parser
+	shared      string               // a short array of text, of which the plain elements are parts
 	lengths     [MaxDimensions]int32 // of the subarrays at each depth, once one has closed
 	closed      [MaxDimensions]bool
 	rank        int // the depth of the elements, once one has been read
 	elementText []byte
 }
+
+// maxSharedText bounds the memory that one element of an array may keep alive beyond its own.
+const maxSharedText = 256
 
 func parseArrayText(ctx *Context, elem *Type, text []byte, typmod Typmod) (Array, error) {
 	likely := min(1+bytes.Count(text, []byte(",")), BatchSize)
@@ -116,6 +123,9 @@ func parseArrayText(ctx *Context, elem *Type, text []byte, typmod Typmod) (Array
 		likely = 4
 	}
 	p := arrayParser{ctx: ctx, typmod: typmod, text: text, rest: text, elements: elem.NewColumn(likely)}
+	if p.values.Expected = likely; elem.OID == textOID && len(text) <= maxSharedText {
+		p.shared = string(text)
+	}
 	declared, err := p.bounds()
 	if err != nil {
 		return Array{}, err
@@ -158,14 +168,20 @@ func (p *arrayParser) unexpected() error {
 }
 
 func (p *arrayParser) skipSpaces() {
-	for len(p.rest) > 0 && ctype.IsASCIISpace(p.rest[0]) {
+	for len(p.rest) > 0 && p.rest[0] <= ' ' && ctype.IsASCIISpace(p.rest[0]) {
 		p.rest = p.rest[1:]
 	}
 }
 
-// take skips spaces, and then b if it is next.
+// sees skips spaces, and reports whether b is next.
+func (p *arrayParser) sees(b byte) bool {
+	p.skipSpaces()
+	return len(p.rest) > 0 && p.rest[0] == b
+}
+
+// take passes b if it sees it.
 func (p *arrayParser) take(b byte) bool {
-	if p.skipSpaces(); len(p.rest) == 0 || p.rest[0] != b {
+	if !p.sees(b) {
 		return false
 	}
 	p.rest = p.rest[1:]
@@ -202,13 +218,13 @@ func (p *arrayParser) subarray(depth int) error {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "number of array dimensions exceeds the maximum allowed (%d)", MaxDimensions)
 	}
 	var length int32
-	for ; !p.take('}'); length++ {
-		if length > 0 && !p.take(',') {
-			return p.missingComma()
-		}
+	for ; length > 0 && p.take(',') || length == 0 && !p.sees('}'); length++ {
 		if err := p.item(depth + 1); err != nil {
 			return err
 		}
+	}
+	if !p.take('}') {
+		return p.missingComma()
 	}
 	if p.closed[depth] && p.lengths[depth] != length {
 		return p.ragged()
@@ -240,17 +256,23 @@ func (p *arrayParser) item(depth int) (err error) {
 	}
 	p.rank = depth
 	text, literal := p.takePlainElement()
-	if text == nil {
+	plain := text != nil
+	if !plain {
 		if literal, err = p.scanElement(); err != nil {
 			return err
 		}
 		text = p.elementText
 	}
-	if !literal && isNullWord(text) {
+	switch {
+	case !literal && isNullWord(text):
 		p.elements.AppendNull()
-		return nil
+	case plain && p.shared != "":
+		end := len(p.text) - len(p.rest) - int(boolByte(literal))
+		Append(p.elements, p.shared[end-len(text):end])
+	default:
+		return p.values.ParseText(p.ctx, p.elements, text, p.typmod)
 	}
-	return p.elements.ParseText(p.ctx, text, p.typmod)
+	return nil
 }
 
 // takePlainElement takes the next element if it needs no unescaping or trimming, or else returns nil.

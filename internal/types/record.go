@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/pgflat/pgflat/internal/ctype"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -36,7 +37,10 @@ func RecordOf(fields []Field) *Type {
 func NewComposite(oid, arrayOID OID, name, sqlName string, fields []Field) *Type {
 	var t *Type
 	def := rowDef(Def[Row]{OID: oid, ArrayOID: arrayOID, Name: name, SQLName: sqlName, Category: CompositeCategory}, fields)
-	def.ParseText = func(ctx *Context, text []byte) (Row, error) { return parseRowText(ctx, t, text) }
+	def.ParseText = func(ctx *Context, text []byte) (Row, error) {
+		row := emptyRow(t, 1)
+		return row, row.appendFields(ctx, text)
+	}
 	def.ParseBinary = func(ctx *Context, data []byte) (Row, error) { return parseRowBinary(ctx, t, data) }
 	t = build(def)
 	t.setFields(fields)
@@ -113,16 +117,47 @@ func appendRowBinary(ctx *Context, dst []byte, r Row) []byte {
 	return dst
 }
 
-func parseRowText(ctx *Context, t *Type, text []byte) (Row, error) {
-	malformed := func(detail string) (Row, error) {
-		return Row{}, pgerr.New(pgerr.InvalidTextRepresentation, `malformed record literal: "%s"`, string(text)).WithDetail("%s", detail)
+// A Parser reads a run of values into one column. The composite values of a run share the columns of
+// their fields, so none may be used before the last is read, and an error ends the run.
+type Parser struct {
+	Expected int // about how many values there are
+	next     Row
+}
+
+// ParseText is [Column.ParseText].
+func (p *Parser) ParseText(ctx *Context, c *Column, text []byte, typmod Typmod) error {
+	if c.Type.Category != CompositeCategory {
+		return c.ParseText(ctx, text, typmod)
+	}
+	if err := checkInput(text); err != nil {
+		return err
+	}
+	if p.next.Type == nil {
+		p.next = emptyRow(c.Type.Underlying(), p.Expected)
+	}
+	if err := p.next.appendFields(ctx, text); err != nil {
+		return err
+	}
+	Append(c, p.next)
+	p.next.Index++
+	return nil
+}
+
+// emptyRow returns a row of t whose columns are yet to be filled.
+func emptyRow(t *Type, capacity int) Row {
+	return Row{Type: t, Columns: lists.Map(t.Fields, func(f Field) *Column { return f.Type.NewColumn(capacity) })}
+}
+
+// appendFields reads a record literal onto the ends of the row's columns.
+func (r Row) appendFields(ctx *Context, text []byte) error {
+	malformed := func(detail string) error {
+		return pgerr.New(pgerr.InvalidTextRepresentation, `malformed record literal: "%s"`, string(text)).WithDetail("%s", detail)
 	}
 	rest, ok := bytes.CutPrefix(ctype.TrimASCIISpace(text), []byte("("))
 	if !ok {
 		return malformed("Missing left parenthesis.")
 	}
-	row := Row{Type: t, Columns: make([]*Column, 0, len(t.Fields))}
-	for i, field := range t.Fields {
+	for i, c := range r.Columns {
 		if rest, ok = bytes.CutPrefix(rest, []byte(",")[:min(i, 1)]); !ok {
 			return malformed("Too few columns.")
 		}
@@ -130,13 +165,12 @@ func parseRowText(ctx *Context, t *Type, text []byte) (Row, error) {
 		if length == len(rest) {
 			return malformed("Unexpected end of input.")
 		}
-		c := field.Type.NewColumn(1)
 		if length == 0 {
 			c.AppendNull()
-		} else if err := c.ParseText(ctx, value, field.Typmod); err != nil {
-			return Row{}, err
+		} else if err := c.ParseText(ctx, value, r.Type.Fields[i].Typmod); err != nil {
+			return err
 		}
-		row.Columns, rest = append(row.Columns, c), rest[length:]
+		rest = rest[length:]
 	}
 	if rest, ok = bytes.CutPrefix(rest, []byte(")")); !ok {
 		return malformed("Too many columns.")
@@ -144,16 +178,17 @@ func parseRowText(ctx *Context, t *Type, text []byte) (Row, error) {
 	if len(rest) > 0 {
 		return malformed("Junk after right parenthesis.")
 	}
-	return row, nil
+	return nil
 }
 
 // scanRowField unescapes the field at the start of text and returns how many bytes it took.
 func scanRowField(text []byte) (value []byte, length int) {
-	plain := slices.IndexFunc(text, func(b byte) bool { return b == ',' || b == ')' || b == '"' || b == '\\' })
-	if plain >= 0 && (text[plain] == ',' || text[plain] == ')') {
+	plain := indexSpecial(text, specialInField)
+	if plain < len(text) && (text[plain] == ',' || text[plain] == ')') {
 		return text[:plain:plain], plain
 	}
 	quoted := false
+	value = make([]byte, 0, min(len(text), 64))
 	for i := 0; i < len(text); i++ {
 		b, more := text[i], i+1 < len(text)
 		switch {

@@ -88,11 +88,15 @@ func (t *Type) AllotElements(count int) error {
 
 // checkInput fails for the input of a value that is too large to be read.
 func checkInput(input []byte) error {
-	const growth = 4 // a guess at what a parser needs; those that need more check for themselves
 	if len(input) < memory.Large {
 		return nil
 	}
-	return cmp.Or(CheckLength(len(input)), memory.Check(growth*len(input)))
+	return checkLargeInput(len(input))
+}
+
+func checkLargeInput(size int) error {
+	const growth = 4 // a guess at what a parser needs; those that need more check for themselves
+	return cmp.Or(CheckLength(size), memory.Check(growth*size))
 }
 
 // Depth returns how many records, arrays and domains enclose the innermost value of t.

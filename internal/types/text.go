@@ -4,13 +4,17 @@ import (
 	"bytes"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
+const textOID = 25
+
 // Text is UTF-8 without zero bytes, in code point order.
 var Text = Define(storedAsText(Def[string]{
-	OID: 25, ArrayOID: 1009, Name: "text", Category: StringCategory, Preferred: true,
+	OID: textOID, ArrayOID: 1009, Name: "text", Category: StringCategory, Preferred: true,
 }))
 
 // RefCursor is the name of a cursor.
@@ -28,6 +32,17 @@ func storedAsText(def Def[string]) Def[string] {
 	def.loops = textLoops
 	def.Size = func(v string) int { return len(v) }
 	return def
+}
+
+// Strings is memory for the results of one call site, in which several short ones share an allocation.
+type Strings struct{ slab lists.Slab[byte] }
+
+// Buffer returns an empty slice with room for size bytes.
+func (s *Strings) Buffer(size int) []byte { return s.slab.Take(size, 512)[:0] }
+
+// Copy is string(text).
+func (s *Strings) Copy(text []byte) string {
+	return unsafe.String(unsafe.SliceData(append(s.Buffer(len(text)), text...)), len(text))
 }
 
 // CheckEncoding fails unless text is UTF-8 without zero bytes.
