@@ -31,17 +31,18 @@ var likeFunctions = slices.Concat(
 
 func likeBy(unit like.Unit) compiler {
 	return func(site *functions.Site) func(string) (matcher, error) {
-		return remembering(func(pattern string) (matcher, error) { return like.Compile(pattern, unit, site.Interrupted) })
+		compiled := like.New(unit, site.Interrupted)
+		return func(pattern string) (matcher, error) { return compiled, compiled.Set(pattern) }
 	}
 }
 
-func (c *caseless) Size() int { return c.pattern.Size() }
-
 func compileILike(site *functions.Site) func(string) (matcher, error) {
-	return remembering(func(pattern string) (matcher, error) {
-		lowered, err := like.Compile(strings.ToLower(pattern), like.Characters, site.Interrupted)
-		return &caseless{pattern: lowered}, err
-	})
+	compiled := &caseless{pattern: like.New(like.Characters, site.Interrupted)}
+	var source []byte // to which the pattern refers until it is set again
+	return func(pattern string) (matcher, error) {
+		source = ctype.AppendLower(source[:0], pattern)
+		return compiled, compiled.pattern.Set(unsafe.String(unsafe.SliceData(source), len(source)))
+	}
 }
 
 // caseless matches a pattern in lower case with the lower case of a text.

@@ -1,7 +1,7 @@
 // Package pattern holds LIKE, SIMILAR TO and the functions and operators on regular expressions.
 //
 // Invariants:
-//   - Each site compiles a pattern once, however many rows it is matched with.
+//   - Each site compiles a pattern once for a run of rows, and remembers the regular expressions of earlier ones.
 package pattern
 
 import (
@@ -17,11 +17,10 @@ var Functions = slices.Concat(likeFunctions, similarFunctions, regexOperators, r
 
 // matcher is a compiled pattern.
 type matcher interface {
-	sized
 	Match(text string) (bool, error)
 }
 
-// compiler makes the function with which one site compiles its patterns.
+// compiler makes the function with which one site compiles its patterns. Each matcher lasts until the next.
 type compiler func(*functions.Site) func(pattern string) (matcher, error)
 
 // test returns a function that reports whether a value matches a pattern or, if negated, does not.
@@ -36,6 +35,7 @@ func test(name string, subject, pattern types.Of[string], negated bool, newCompi
 				if current == nil || patterns[i] != source {
 					compiled, err := compile(patterns[i])
 					if err != nil {
+						current = nil
 						return err
 					}
 					current, source = compiled, patterns[i]

@@ -34,7 +34,8 @@ var regexFunctions = slices.Concat(
 
 func regexWith(options regex.Options) compiler {
 	return func(site *functions.Site) func(string) (matcher, error) {
-		return remembering(func(pattern string) (matcher, error) { return regex.Compile(pattern, options, site.Interrupted) })
+		compile := remembering(func(pattern string) (*regex.Regexp, error) { return regex.Compile(pattern, options, site.Interrupted) })
+		return func(pattern string) (matcher, error) { return compile(pattern) }
 	}
 }
 

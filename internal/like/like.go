@@ -8,9 +8,9 @@
 package like
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
@@ -27,14 +27,13 @@ const (
 // maxParts bounds the segments and pieces of a pattern.
 const maxParts = 1 << 20
 
-// Pattern is a compiled pattern.
+// Pattern is a compiled pattern. One is set again and again, so that a pattern for each row takes no memory.
 type Pattern struct {
 	segments    []segment // at least one
 	unit        Unit
 	dangling    bool // the pattern ends with the escape character
 	interrupted func() error
 
-	size   int
 	suffix string // with which every match ends
 	infix  string // set if the pattern is %infix%
 }
@@ -51,28 +50,40 @@ type piece struct {
 	literal string
 }
 
-// Compile reads a pattern whose escape character is the backslash. A long match stops with the
-// error that interrupted returns.
-func Compile(pattern string, unit Unit, interrupted func() error) (*Pattern, error) {
-	p := &Pattern{segments: make([]segment, 1), unit: unit, interrupted: interrupted, size: len(pattern)}
+// New returns a pattern that must be Set before use. A long match stops with the error that
+// interrupted returns.
+func New(unit Unit, interrupted func() error) *Pattern {
+	return &Pattern{unit: unit, interrupted: interrupted}
+}
+
+// Set reads a pattern whose escape character is the backslash.
+func (p *Pattern) Set(pattern string) error {
+	p.segments, p.dangling, p.suffix, p.infix = p.segments[:0], false, "", ""
+	last := p.addSegment()
 	for parts := 0; pattern != ""; parts++ {
-		if p.size += int(unsafe.Sizeof(segment{})); parts == maxParts {
-			return nil, pgerr.New(pgerr.ProgramLimitExceeded, "LIKE pattern has too many wildcards")
+		if parts == maxParts {
+			return pgerr.New(pgerr.ProgramLimitExceeded, "LIKE pattern has too many wildcards")
 		}
 		if pattern[0] == '%' {
-			p.segments, pattern = append(p.segments, segment{}), strings.TrimLeft(pattern, "%")
+			last, pattern = p.addSegment(), strings.TrimLeft(pattern, "%")
 		} else {
-			pattern = p.addPiece(&p.segments[len(p.segments)-1], pattern)
+			pattern = p.addPiece(last, pattern)
 		}
 	}
 	if !p.dangling {
 		p.findShortcuts()
 	}
-	return p, nil
+	return nil
 }
 
-// Size returns about how many bytes p holds.
-func (p *Pattern) Size() int { return p.size }
+// addSegment returns a new last segment, in the memory of an earlier pattern's.
+func (p *Pattern) addSegment() *segment {
+	n := len(p.segments)
+	p.segments = slices.Grow(p.segments, 1)[:n+1]
+	s := &p.segments[n]
+	s.pieces, s.length = s.pieces[:0], 0
+	return s
+}
 
 // findShortcuts sets suffix or infix, which settle most texts without a walk of the segments.
 func (p *Pattern) findShortcuts() {
@@ -111,15 +122,24 @@ func (p *Pattern) addPiece(s *segment, pattern string) string {
 func cutLiteral(pattern string) (literal, rest string) {
 	var unescaped []byte
 	start, end := 0, 0
-	for ; end < len(pattern) && pattern[end] != '%' && pattern[end] != '_' && pattern[end:] != `\`; end++ {
-		if pattern[end] == '\\' {
-			unescaped = append(unescaped, pattern[start:end]...)
-			end++
-			start = end
+	for ; end < len(pattern); end++ {
+		if !isSpecial[pattern[end]] {
+			continue
 		}
+		if pattern[end] != '\\' || end == len(pattern)-1 {
+			break
+		}
+		unescaped = append(unescaped, pattern[start:end]...)
+		end++
+		start = end
+	}
+	if start == 0 {
+		return pattern[:end], pattern[end:]
 	}
 	return string(unescaped) + pattern[start:end], pattern[end:]
 }
+
+var isSpecial = [256]bool{'%': true, '_': true, '\\': true}
 
 // Match reports whether the whole text matches.
 func (p *Pattern) Match(text string) (bool, error) {

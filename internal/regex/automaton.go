@@ -10,6 +10,10 @@ import (
 // maxStateBytes bounds the states that one Regexp remembers. Past it, all are forgotten.
 const maxStateBytes = 8 << 20
 
+// trialSteps is how many steps a Regexp takes before it remembers where they lead. A state costs more to
+// build than a dozen steps, and a pattern that comes with its row is used only once.
+const trialSteps = 200
+
 // automaton runs a fragment deterministically, building states as the text leads to them.
 type automaton struct {
 	fragment
@@ -35,6 +39,8 @@ type state struct {
 type automata struct {
 	active     []*automaton // those that have states
 	stateBytes int
+	steps      int   // up to trialSteps
+	passing    state // stands for each state on trial in turn, so no step leads to it or from it
 
 	seen    []uint32 // the round in which each instruction was last reached
 	round   uint32
@@ -53,6 +59,9 @@ func index(b bool) int {
 func (re *Regexp) automaton(n *node, d direction, floating bool) *automaton {
 	slot := &n.automata[d][index(floating)]
 	if *slot == nil {
+		if re.programs[d] == nil {
+			re.compile(d, len(re.programs[forward]))
+		}
 		*slot = &automaton{fragment: n.code[d], direction: d, floating: floating}
 	}
 	return *slot
@@ -67,7 +76,7 @@ func (re *Regexp) scan(a *automaton, from, to int, accept func(offset int) bool)
 	}
 	text, offset, s := re.text, from, a.start
 	if s == nil {
-		s = re.close(a, nil, append(re.stack[:0], a.entry))
+		s = re.intern(a, re.close(a, nil, append(re.stack[:0], a.entry)))
 		a.start = s
 	}
 	for {
@@ -119,9 +128,13 @@ func (re *Regexp) split(a *automaton, s *state) {
 		_, shared := slices.BinarySearch(failed.members, pc)
 		return shared || pc < 0
 	})
+	next := failed
 	for c := range rune(utf8.RuneSelf) {
 		if re.spend(len(gained)) && !slices.ContainsFunc(gained, func(pc int32) bool { return code[pc].set.contains(c) }) {
-			s.ascii[c] = re.consume(a, failed, c)
+			if members := re.consume(a, failed, c); !slices.Equal(members, next.members) { // most lead where the last did
+				next = re.intern(a, members)
+			}
+			s.ascii[c] = next
 		}
 	}
 }
@@ -136,7 +149,7 @@ func (re *Regexp) assume(a *automaton, s *state, holds bool) *state {
 			}
 		}
 	}
-	return re.close(a, kept, reached)
+	return re.intern(a, re.close(a, kept, reached))
 }
 
 // advance consumes the character at an offset.
@@ -153,7 +166,15 @@ func (re *Regexp) advance(a *automaton, s *state, offset int) (*state, int) {
 	if next != nil {
 		return next, offset + size
 	}
-	switch next = re.consume(a, s, r); {
+	members := re.consume(a, s, r)
+	if re.steps < trialSteps {
+		re.steps++
+		if re.passing.set(a, re.programs[a.direction], members); re.passing.pending == nil {
+			return &re.passing, offset + size
+		}
+	}
+	switch next = re.intern(a, members); {
+	case s == &re.passing:
 	case r < utf8.RuneSelf:
 		s.ascii[r] = next
 	case s.others == nil:
@@ -166,7 +187,8 @@ func (re *Regexp) advance(a *automaton, s *state, offset int) (*state, int) {
 	return next, offset + size
 }
 
-func (re *Regexp) consume(a *automaton, s *state, r rune) *state {
+// consume returns the members of the state to which r leads.
+func (re *Regexp) consume(a *automaton, s *state, r rune) []int32 {
 	code, reached := re.programs[a.direction], re.stack[:0]
 	for _, pc := range s.members {
 		if pc >= 0 && pc != a.exit && code[pc].set != nil && code[pc].set.contains(r) {
@@ -180,8 +202,8 @@ func (re *Regexp) consume(a *automaton, s *state, r rune) *state {
 	return re.close(a, nil, reached)
 }
 
-// close returns the state made of kept and of all that reached leads to without a test.
-func (re *Regexp) close(a *automaton, kept, reached []int32) *state {
+// close returns kept and all that reached leads to without a test. The result lasts until the next call.
+func (re *Regexp) close(a *automaton, kept, reached []int32) []int32 {
 	code := re.programs[a.direction]
 	if re.round++; re.round == 0 || len(re.seen) < len(code) {
 		re.seen, re.round = make([]uint32, len(code)), 1
@@ -206,7 +228,7 @@ func (re *Regexp) close(a *automaton, kept, reached []int32) *state {
 	}
 	slices.Sort(members)
 	re.members, re.stack = members, reached
-	return re.intern(a, members)
+	return members
 }
 
 func (re *Regexp) intern(a *automaton, members []int32) *state {
@@ -226,14 +248,15 @@ func (re *Regexp) intern(a *automaton, members []int32) *state {
 	if a.states == nil {
 		a.states, re.active = map[string]*state{}, append(re.active, a)
 	}
-	s := a.newState(re.programs[a.direction], members)
+	s := &state{}
+	s.set(a, re.programs[a.direction], members)
 	a.states[string(re.key)] = s
 	re.stateBytes += int(unsafe.Sizeof(*s)) + 2*len(re.key)
 	return s
 }
 
-func (a *automaton) newState(code program, members []int32) *state {
-	s := &state{members: slices.Clone(members), dead: !a.floating}
+func (s *state) set(a *automaton, code program, members []int32) {
+	s.members, s.dead, s.accepts, s.pending = append(s.members[:0], members...), !a.floating, false, nil
 	for _, pc := range members {
 		if pc < 0 {
 			continue
@@ -245,5 +268,4 @@ func (a *automaton) newState(code program, members []int32) *state {
 		}
 	}
 	s.notable = s.accepts || s.dead || s.pending != nil
-	return s
 }

@@ -29,6 +29,20 @@ func (s *charSet) addChar(r rune, ignoreCase bool) {
 	}
 }
 
+func setOf(r rune, ignoreCase bool) *charSet {
+	set := &charSet{}
+	set.addChar(r, ignoreCase)
+	return set
+}
+
+// asciiSets holds the results of setOf that all patterns share.
+var asciiSets = func() (sets [2][utf8.RuneSelf]*charSet) {
+	for r := range rune(utf8.RuneSelf) {
+		sets[0][r], sets[1][r] = setOf(r, false), setOf(r, true)
+	}
+	return sets
+}()
+
 // addRange adds lo to hi and, ignoring case, the upper and lower case of each.
 func (s *charSet) addRange(lo, hi rune, ignoreCase bool) {
 	s.classes = append(s.classes, func(r rune) bool {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/limit"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -37,6 +38,7 @@ type parser struct {
 	lookarounds  []*node
 	inLookaround bool
 	depth, atoms int
+	literals     lists.Slab[node]
 }
 
 func (p *parser) fail(fault string) {
@@ -113,7 +115,7 @@ func (p *parser) count() {
 }
 
 func (p *parser) parseBranch() *node {
-	var atoms []*node
+	atoms := make([]*node, 0, 16)
 	for p.skip(); !p.endsBranch(); p.skip() {
 		p.count()
 		switch p.Syntax {
@@ -207,9 +209,13 @@ func matching(set *charSet) *node { return &node{kind: character, set: set} }
 func asserting(check *constraint) *node { return &node{kind: assertion, check: check} }
 
 func (p *parser) literal(r rune) *node {
-	set := &charSet{}
-	set.addChar(r, p.IgnoreCase)
-	return matching(set)
+	n := &p.literals.Take(1, min(8+len(p.rest), 64))[0]
+	if n.kind = character; r < utf8.RuneSelf {
+		n.set = asciiSets[index(p.IgnoreCase)][r]
+	} else {
+		n.set = setOf(r, p.IgnoreCase)
+	}
+	return n
 }
 
 func (p *parser) anchor(r rune) *node {

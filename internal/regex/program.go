@@ -33,14 +33,15 @@ type compiler struct {
 	approximating bool
 }
 
-// compile returns a program longer than maxInstructions if the pattern needs one.
-func compile(d direction, root *node, lookarounds []*node) program {
-	c := compiler{direction: d}
+// compile makes a program longer than maxInstructions if the pattern needs one. Both directions need the same.
+func (re *Regexp) compile(d direction, likelyLength int) {
+	c := compiler{program: make(program, 0, likelyLength), direction: d}
 	end := c.emit(instruction{})
-	for _, n := range append(lookarounds, root) {
+	for _, n := range re.lookarounds {
 		c.compile(n, end)
 	}
-	return c.program
+	c.compile(re.root, end)
+	re.programs[d] = c.program
 }
 
 func (c *compiler) emit(i instruction) int32 {

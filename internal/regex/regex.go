@@ -14,15 +14,19 @@
 //   - Nesting, program size and the automata's memory are bounded, and all work can be interrupted.
 package regex
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 // Regexp is a compiled pattern. It learns as it matches, so it is not safe for concurrent use.
 type Regexp struct {
-	root     *node
-	groups   int
-	anchored bool // every match starts where the text does
-	fold     bool
-	programs [2]program // by direction
+	root        *node
+	groups      int
+	anchored    bool // every match starts where the text does
+	fold        bool
+	programs    [2]program // by direction; the backward one is compiled when it is first needed
+	lookarounds []*node
 	automata
 
 	text    string
@@ -42,11 +46,9 @@ func Compile(pattern string, options Options, interrupted func() error) (*Regexp
 	if p.err != nil {
 		return nil, p.err
 	}
-	re := &Regexp{root: root, groups: len(p.groups), anchored: root.anchored(), fold: p.IgnoreCase, interrupted: interrupted}
-	for _, d := range []direction{forward, backward} {
-		if re.programs[d] = compile(d, root, p.lookarounds); len(re.programs[d]) > maxInstructions {
-			return nil, invalid(tooComplex)
-		}
+	re := &Regexp{root: root, groups: len(p.groups), anchored: root.anchored(), fold: p.IgnoreCase, lookarounds: p.lookarounds, interrupted: interrupted}
+	if re.compile(forward, p.atoms+8); len(re.programs[forward]) > maxInstructions {
+		return nil, invalid(tooComplex)
 	}
 	re.offsets = slices.Repeat([]int{-1}, 2*(re.groups+1))
 	return re, nil
@@ -55,7 +57,7 @@ func Compile(pattern string, options Options, interrupted func() error) (*Regexp
 // Size returns about how many bytes re holds.
 func (re *Regexp) Size() int {
 	const perInstruction = 256 // with its share of the tree
-	return re.stateBytes + perInstruction*len(re.programs[forward]) + 8*cap(re.arena)
+	return int(unsafe.Sizeof(*re)) + re.stateBytes + perInstruction*len(re.programs[forward]) + 8*cap(re.arena)
 }
 
 // Groups returns the number of capturing groups.

@@ -51,6 +51,7 @@ func TestFindsTheLeftmostLongestMatch(t *testing.T) {
 	for range 500 {
 		pattern := greedyPattern(random, 2)
 		re, reference := mustCompile(t, pattern), regexp.MustCompilePOSIX(pattern)
+		re.steps = trialSteps - random.IntN(50) // so that the trial ends in the midst of some scan
 		for range 10 {
 			text := randomText(random, random.IntN(10), 'a', 'b', 'c', 'é')
 			want, got := reference.FindStringIndex(text), firstMatch(t, re, text)
@@ -126,6 +127,7 @@ func FuzzRegexp(f *testing.F) {
 			matches++
 			return true
 		})
+		re.steps = trialSteps
 		if found, matchErr := re.Match(text); err == nil && matchErr == nil {
 			require.Equal(t, matches > 0, found)
 		}

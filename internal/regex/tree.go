@@ -76,15 +76,18 @@ func pair(first, second *node) *node { return (&node{kind: sequence}).add(first)
 func newBranch(atoms []*node) *node {
 	var parts []*node
 	var run *node
+	room := make([]*node, 0, len(atoms)) // for the children of the runs, one after another
 	for _, atom := range atoms {
 		switch {
 		case atom.traits != 0 || run != nil && run.clashes(atom):
 			parts, run = append(parts, atom), nil
 		case run == nil:
-			run = (&node{kind: sequence}).add(atom)
+			run = &node{kind: sequence, children: room}
 			parts = append(parts, run)
+			fallthrough
 		default:
 			run.add(atom)
+			room = room[1:1]
 		}
 	}
 	if len(parts) == 0 {
