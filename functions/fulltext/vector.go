@@ -111,19 +111,49 @@ func errNullWeight() error {
 }
 
 func unnest(r functions.Row, out []*types.Column) error {
-	for lexeme, positions := range functions.Arg[vector](r, 0).All() {
+	v, total := functions.Arg[vector](r, 0), 0
+	for _, positions := range v.All() {
+		total += positions.Len()
+	}
+	places, arrays := make([]int16, total), make(types.Arrays[int16], min(v.Len(), total))
+	for lexeme, positions := range v.All() {
 		if types.Append(out[0], lexeme); positions == "" {
 			out[1].AppendNull()
 			out[2].AppendNull()
 			continue
 		}
-		places, weights := types.Int2.NewColumn(positions.Len()), types.Text.NewColumn(positions.Len())
-		for i := range positions.Len() {
-			types.Append(places, int16(positions.At(i).Place()))
-			types.Append(weights, positions.At(i).Weight().String())
+		n := positions.Len()
+		for i := range n {
+			places[i] = int16(positions.At(i).Place())
 		}
-		types.Append(out[1], types.NewArray(places))
-		types.Append(out[2], types.NewArray(weights))
+		types.Append(out[1], arrays.Next(types.Int2, places[:n]))
+		types.Append(out[2], weightArray(positions))
+		places = places[n:]
 	}
 	return nil
+}
+
+// sameWeights holds the arrays that most lexemes share: by weight, a few repetitions of it.
+var sameWeights = func() (arrays [len(textsearch.DefaultWeights)][8]types.Array) {
+	for w := range arrays {
+		for n := range arrays[w] {
+			arrays[w][n] = types.NewArray(types.Text.Column(slices.Repeat([]string{textsearch.Weight(w).String()}, n)...))
+		}
+	}
+	return arrays
+}()
+
+func weightArray(positions textsearch.Positions) types.Array {
+	first, n, same := positions.At(0).Weight(), positions.Len(), 1
+	for same < n && positions.At(same).Weight() == first {
+		same++
+	}
+	if same == n && n < len(sameWeights[first]) {
+		return sameWeights[first][n]
+	}
+	weights := types.Text.NewColumn(n)
+	for i := range n {
+		types.Append(weights, positions.At(i).Weight().String())
+	}
+	return types.NewArray(weights)
 }

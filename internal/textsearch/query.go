@@ -7,12 +7,14 @@ import (
 	"strings"
 
 	"github.com/pgflat/pgflat/internal/limit"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
 const (
 	maxNodes    = 1 << 18
 	maxDistance = 1 << 14
+	usualBytes  = 128 // is room on the stack for most queries
 )
 
 // Operator says what a Node is. The values are those of the binary form.
@@ -135,7 +137,7 @@ func (n *Node) Encode() (Query, error) {
 		}
 		return "", pgerr.TooDeep()
 	}
-	var data []byte
+	data := make([]byte, 0, usualBytes)
 	n.walk(func(n *Node) {
 		switch n.Operator {
 		case Term:
@@ -164,9 +166,15 @@ func DecodeQuery(data string) (root *Node, ok bool) {
 	if data == "" {
 		return nil, true
 	}
-	for pending := []**Node{&root}; len(pending) > 0; {
-		n := &Node{}
-		*pending[len(pending)-1], pending = n, pending[:len(pending)-1]
+	var nodes lists.Slab[Node]
+	for pending := make([]**Node, 1, 16); len(pending) > 0; {
+		n := &nodes.Take(1, 16)[0]
+		if root == nil {
+			root = n
+		} else {
+			*pending[len(pending)-1] = n
+		}
+		pending = pending[:len(pending)-1]
 		switch {
 		case len(data) > 3 && data[0] == termTag && data[1] < 1<<len(weightLetters):
 			n.Weights, n.Prefix = data[1], data[2] != 0

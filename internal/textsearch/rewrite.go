@@ -32,6 +32,10 @@ type group struct {
 // newGroup converts a tree. If flatten is set, each run of And or of Or becomes one group.
 func newGroup(n *Node, flatten bool) *group {
 	g := &group{Node: n}
+	if n.Operator == Term {
+		return g
+	}
+	g.operands = make([]*group, 0, 2)
 	var add func(operand *Node)
 	add = func(operand *Node) {
 		switch {
@@ -64,7 +68,7 @@ func compareGroups(a, b *group) int {
 	if a.Operator != b.Operator {
 		return int(b.Operator) - int(a.Operator)
 	}
-	return bytes.Compare(a.appendKey(nil), b.appendKey(nil))
+	return bytes.Compare(a.appendKey(make([]byte, 0, usualBytes)), b.appendKey(make([]byte, 0, usualBytes)))
 }
 
 // sorted puts the operands of the commutative operators in order.
