@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"math/bits"
 	"slices"
+	"sync"
 )
 
 // A result that cannot be exact gets about minSignificant digits, at a scale up to maxInexactScale.
@@ -40,7 +41,9 @@ func (d Decimal) Add(e Decimal) (Decimal, error) { return d.plus(e).checked() }
 // Sub returns d - e, at the larger scale.
 func (d Decimal) Sub(e Decimal) (Decimal, error) { return d.plus(e.Neg()).checked() }
 
-func (d Decimal) plus(e Decimal) Decimal {
+func (d Decimal) plus(e Decimal) Decimal { return (*batch)(nil).plus(d, e) }
+
+func (m *batch) plus(d, e Decimal) Decimal {
 	scale := max(d.scale, e.scale)
 	if a, b, ok := alignSmall(d, e); ok {
 		if sum, ok := addSmall(a, b); ok {
@@ -52,8 +55,11 @@ func (d Decimal) plus(e Decimal) Decimal {
 		if d.scale > e.scale {
 			d, e = e, d
 		}
-		sum := newWide().Mul(d.Coefficient(), pow10(e.Scale()-d.Scale()))
-		return FromBig(sum.Add(sum, e.Coefficient()), int(scale))
+		sum, aligned := m.newWide(), d.Coefficient()
+		if d.scale < e.scale {
+			aligned = sum.Mul(aligned, pow10(e.Scale()-d.Scale()))
+		}
+		return FromBig(sum.Add(aligned, e.Coefficient()), int(scale))
 	case d.form == finite:
 		return e
 	case e.form == finite || d.form == e.form:
@@ -63,15 +69,18 @@ func (d Decimal) plus(e Decimal) Decimal {
 }
 
 // Mul returns d × e, at the sum of their scales.
-func (d Decimal) Mul(e Decimal) (Decimal, error) {
-	product := d.times(e)
-	if product.scale > maxScale {
-		product = product.rescale(maxScale, nearest)
+func (d Decimal) Mul(e Decimal) (Decimal, error) { return d.times(e).checkedProduct() }
+
+func (d Decimal) checkedProduct() (Decimal, error) {
+	if d.scale > maxScale {
+		d = d.rescale(maxScale, nearest)
 	}
-	return product.checked()
+	return d.checked()
 }
 
-func (d Decimal) times(e Decimal) Decimal {
+func (d Decimal) times(e Decimal) Decimal { return (*batch)(nil).times(d, e) }
+
+func (m *batch) times(d, e Decimal) Decimal {
 	if product, ok := mulSmall(d.small, e.small); ok && d.isSmall() && e.isSmall() {
 		return Decimal{small: product, scale: d.scale + e.scale}
 	}
@@ -80,7 +89,7 @@ func (d Decimal) times(e Decimal) Decimal {
 		high, low := bits.Mul64(magnitude(d.small), magnitude(e.small))
 		return uint128{high, low}.decimal(d.Sign()*e.Sign(), d.Scale()+e.Scale())
 	case d.form == finite && e.form == finite:
-		return FromBig(newWide().Mul(d.Coefficient(), e.Coefficient()), d.Scale()+e.Scale())
+		return FromBig(m.newWide().Mul(d.Coefficient(), e.Coefficient()), d.Scale()+e.Scale())
 	case d.IsNaN() || e.IsNaN() || d.IsZero() || e.IsZero():
 		return NaN()
 	}
@@ -141,14 +150,22 @@ func (d Decimal) leadingGroup() (weight int, group int64) {
 	if d.wide == nil && d.scale >= 0 {
 		return weight, int64(magnitude(d.small)) / smallPowers[d.scale]
 	}
-	if d.wide != nil && d.wide.BitLen() < 1000 { // an estimate spares a long division, unless it is nearly whole
+	if d.wide != nil && d.roughBits() < 1000 { // an estimate spares a long division
 		var coefficient float64
 		for _, word := range slices.Backward(d.wide.Bits()) {
 			coefficient = coefficient*(1<<bits.UintSize) + float64(word)
 		}
-		if whole, part := math.Modf(coefficient / math.Pow10(d.Scale())); 1e-9 < part && part < 1-1e-9 {
-			return weight, int64(whole)
+		estimate := coefficient / math.Pow10(d.Scale())
+		whole := int64(estimate + 0.5)
+		if math.Abs(estimate-float64(whole)) > 1e-9 {
+			return weight, int64(estimate)
 		}
+		s := scratches.Get().(*scratch)
+		defer scratches.Put(s)
+		if d.wide.CmpAbs(s.product.Mul(big.NewInt(whole), pow10(d.Scale()))) < 0 {
+			whole--
+		}
+		return weight, whole
 	}
 	return weight, int64(magnitude(d.rescale(0, towardZero).small))
 }
@@ -160,12 +177,24 @@ func (d Decimal) quotient(e Decimal, scale int, mode rounding) Decimal {
 	if dividend, ok := d.magnitude128(max(places, 0)); ok && fits && e.wide == nil {
 		return dividend.divide(magnitude(divisor), mode).decimal(d.Sign()*e.Sign(), scale)
 	}
-	return FromBig(divideWide(shifted(d.Coefficient(), places), shifted(e.Coefficient(), -places), mode), scale)
+	return FromBig(divideWide(d.Coefficient(), e.Coefficient(), places, mode), scale)
 }
 
-// divideWide returns a / b in a new integer.
-func divideWide(a, b *big.Int, mode rounding) *big.Int {
-	q, r := newWide().QuoRem(a, b, newWide())
+// scratch holds the integers that a division needs only while it runs.
+type scratch struct{ product, remainder big.Int }
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// divideWide returns a × 10^places / b in a new integer.
+func divideWide(a, b *big.Int, places int, mode rounding) *big.Int {
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	if places > 0 {
+		a = s.product.Mul(a, pow10(places))
+	} else if places < 0 {
+		b = s.product.Mul(b, pow10(-places))
+	}
+	q, r := newWide().QuoRem(a, b, &s.remainder)
 	if mode == nearest && r.Lsh(r, 1).CmpAbs(b) >= 0 {
 		q.Add(q, r.SetInt64(int64(a.Sign()*b.Sign())))
 	}

@@ -14,6 +14,7 @@ import (
 	"math/big"
 	"math/bits"
 
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -206,13 +207,24 @@ func shifted(v *big.Int, places int) *big.Int {
 	return newWide().Mul(v, pow10(places))
 }
 
-// newWide returns a zero that grows to 256 bits without another allocation.
-func newWide() *big.Int {
-	var wide struct {
-		big.Int
-		words [256 / bits.UintSize]big.Word
+// roomyInt is an integer that grows to 256 bits without another allocation.
+type roomyInt struct {
+	big.Int
+	words [256 / bits.UintSize]big.Word
+}
+
+func (r *roomyInt) zero() *big.Int { return r.SetBits(r.words[:0]) }
+
+func newWide() *big.Int { return new(roomyInt).zero() }
+
+// batch allocates the wide results of a run of rows several at a time, or one by one if it is nil.
+type batch struct{ ints lists.Slab[roomyInt] }
+
+func (m *batch) newWide() *big.Int {
+	if m == nil {
+		return newWide()
 	}
-	return wide.SetBits(wide.words[:0])
+	return m.ints.Take(1, 8)[0].zero()
 }
 
 var smallPowers = [...]int64{
@@ -251,9 +263,12 @@ func (d Decimal) IntegerDigits() int {
 	return n - d.Scale()
 }
 
+// roughBits is quicker than the BitLen of a wide coefficient, and at least as large.
+func (d Decimal) roughBits() int { return len(d.wide.Bits()) * bits.UintSize }
+
 // checked fails if d is beyond the limits of the type.
 func (d Decimal) checked() (Decimal, error) {
-	if d.scale > maxScale || d.wide != nil && d.wide.BitLen() > 3*maxIntegerDigits && d.IntegerDigits() > maxIntegerDigits {
+	if d.scale > maxScale || d.wide != nil && d.roughBits() > 3*maxIntegerDigits && d.IntegerDigits() > maxIntegerDigits {
 		return Decimal{}, overflow()
 	}
 	return d, nil

@@ -20,21 +20,28 @@ func (d *Decimal) modestAt(scale int32) (int64, bool) {
 
 // AddRows is Add.
 func AddRows(a, b []Decimal, rows []int32, out []Decimal) error {
-	return addRows(a, b, 1, rows, out, Decimal.Add)
+	return addRows(a, b, 1, rows, out)
 }
 
 // SubRows is Sub.
 func SubRows(a, b []Decimal, rows []int32, out []Decimal) error {
-	return addRows(a, b, -1, rows, out, Decimal.Sub)
+	return addRows(a, b, -1, rows, out)
 }
 
-func addRows(a, b []Decimal, sign int64, rows []int32, out []Decimal, general func(d, e Decimal) (Decimal, error)) (err error) {
+func addRows(a, b []Decimal, sign int64, rows []int32, out []Decimal) (err error) {
+	var wide batch
 	for _, i := range rows {
 		scale := max(a[i].scale, b[i].scale)
 		x, xFits := a[i].modestAt(scale)
 		if y, yFits := b[i].modestAt(scale); xFits && yFits {
 			out[i] = Decimal{small: x + sign*y, scale: scale}
-		} else if out[i], err = general(a[i], b[i]); err != nil {
+			continue
+		}
+		term := b[i]
+		if sign < 0 {
+			term = term.Neg()
+		}
+		if out[i], err = wide.plus(a[i], term).checked(); err != nil {
 			return err
 		}
 	}
@@ -43,11 +50,12 @@ func addRows(a, b []Decimal, sign int64, rows []int32, out []Decimal, general fu
 
 // MulRows is Mul.
 func MulRows(a, b []Decimal, rows []int32, out []Decimal) (err error) {
+	var wide batch
 	for _, i := range rows {
 		x, y := &a[i], &b[i]
 		if product, fits := mulSmall(x.small, y.small); fits && x.isSmall() && y.isSmall() && x.scale+y.scale <= maxScale {
 			out[i] = Decimal{small: product, scale: x.scale + y.scale}
-		} else if out[i], err = x.Mul(*y); err != nil {
+		} else if out[i], err = wide.times(*x, *y).checkedProduct(); err != nil {
 			return err
 		}
 	}
