@@ -43,16 +43,36 @@ func roundedExp(x pair) float64 {
 // Exp returns e^x.
 func Exp(x float64) float64 { return roundedExp(single(x)) }
 
-// log corrects the estimate y of the logarithm of a finite, positive x by x/e^y - 1.
+// A logStep is about the inverse of a multiple of 1/steps, and minus the logarithm of just that.
+type logStep struct {
+	inverse float64
+	log     pair
+}
+
+// logSteps covers √½ to √2.
+var logSteps = func() (table [steps * 3 / 2]logStep) {
+	for i := steps * 2 / 3; i < len(table); i++ {
+		inverse := steps / float64(i)
+		table[i] = logStep{inverse, Wide{single(inverse)}.Log().p.neg()}
+	}
+	return table
+}()
+
+// log takes a finite, positive x apart into a power of two, a step and 1+r, for whose small r a series is short.
 func log(x float64) pair {
 	fraction, power := math.Frexp(x)
 	if fraction < math.Sqrt2/2 {
 		fraction, power = 2*fraction, power-1
 	}
-	estimate := math.Log(fraction)
-	mantissa, exponent := exp(single(-estimate))
-	excess := mantissa.mul(single(math.Ldexp(fraction, exponent))).add(single(-1)).hi
-	return stepSize.mul(single(float64(power * steps))).add(normalized(estimate, math.FMA(-excess/2, excess, excess)))
+	step := &logSteps[int(fraction*steps+0.5)]
+	scaled := exactProduct(fraction, step.inverse)
+	r := normalized(scaled.hi-1, scaled.lo)
+	second := exactProduct(r.hi, -r.hi/2)
+	square := -2 * second.hi
+	series := math.FMA(square, math.FMA(square, math.FMA(r.hi, -1.0/8, 1.0/7), math.FMA(r.hi, -1.0/6, 1.0/5)), math.FMA(r.hi, -1.0/4, 1.0/3))
+	head := normalized(r.hi, second.hi)
+	head.lo = math.FMA(square*r.hi, series, head.lo+second.lo+math.FMA(-r.hi, r.lo, r.lo))
+	return wideLn2.mul(single(float64(power))).add(step.log).add(head)
 }
 
 func isPositiveFinite(x float64) bool { return 0 < x && x <= math.MaxFloat64 }

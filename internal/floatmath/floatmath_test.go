@@ -61,3 +61,26 @@ func TestCircularFunctionsAreCorrectlyRounded(t *testing.T) {
 		require.Equal(t, nearest(sin.Quo(sin, cos)), floatmath.Tan(x))
 	}
 }
+
+func TestInverseCircularFunctionsAreCorrectlyRounded(t *testing.T) {
+	// requireNearest turns (x, y) back by the angle, which must leave less than half of its last bit.
+	requireNearest := func(angle float64, y, x *big.Float) {
+		sin, cos := taylor(angle)
+		across, _ := new(big.Float).Sub(new(big.Float).Mul(cos, y), new(big.Float).Mul(sin, x)).Float64()
+		along, _ := cos.Add(cos.Mul(cos, x), sin.Mul(sin, y)).Float64()
+		require.Positive(t, along)
+		require.Equal(t, angle, angle+across/along)
+	}
+	r := rand.New(rand.NewPCG(3, 3))
+	for range 500 {
+		power := r.IntN(1800) - 900
+		y, x := math.Ldexp(r.NormFloat64(), power), math.Ldexp(r.NormFloat64(), power+r.IntN(20)-10)
+		requireNearest(floatmath.Atan2(y, x), big.NewFloat(y), big.NewFloat(x))
+
+		ratio := 2*r.Float64() - 1
+		side, other := big.NewFloat(ratio), new(big.Float).SetPrec(200)
+		other.Sqrt(other.Sub(big.NewFloat(1), other.Mul(side, side)))
+		requireNearest(floatmath.Asin(ratio), side, other)
+		requireNearest(floatmath.Acos(ratio), other, side)
+	}
+}

@@ -34,6 +34,13 @@ func single(x float64) pair { return pair{hi: x} }
 
 func (p pair) neg() pair { return pair{-p.hi, -p.lo} }
 
+func (p pair) abs() pair {
+	if p.hi < 0 {
+		return p.neg()
+	}
+	return p
+}
+
 func (p pair) add(q pair) pair {
 	sum := exactSum(p.hi, q.hi)
 	return normalized(sum.hi, sum.lo+(p.lo+q.lo))
