@@ -7,6 +7,8 @@
 package sequence
 
 import (
+	"cmp"
+
 	"github.com/pgflat/pgflat/exec/scope"
 	"github.com/pgflat/pgflat/exec/transaction"
 	"github.com/pgflat/pgflat/functions"
@@ -118,7 +120,11 @@ func (a *Access) LastValue() (int64, error) {
 	return a.CurrentValue(a.latest)
 }
 
+// SequenceState is NULL for a sequence that is gone: a query of the catalog may have listed it just before.
 func (a *Access) SequenceState(oid types.OID, needs acl.Privileges) (functions.SequenceState, error) {
+	if err := a.tx.Store.Use(a.env.Ctx, []types.OID{oid}); err != nil || a.tx.Catalog().ByOID(oid) == nil {
+		return functions.SequenceState{}, cmp.Or(err, functions.ErrNull)
+	}
 	sequence, err := a.sequence(oid, needs)
 	if err != nil {
 		return functions.SequenceState{}, err

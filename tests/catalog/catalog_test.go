@@ -86,3 +86,20 @@ func TestWaitingSessionsAreSeenAndSignalled(t *testing.T) {
 		assert.ErrorContains(t, <-outcome, code)
 	}
 }
+
+func TestListingSequencesSurvivesADrop(t *testing.T) {
+	url := pgflattest.Database(t)
+	reader, writer := connect(t, url), connect(t, url)
+	run(t, writer, "CREATE SEQUENCE s")
+	run(t, writer, "BEGIN; DROP SEQUENCE s")
+	failure := make(chan error)
+	go func() {
+		_, err := reader.Exec(t.Context(), "TABLE pg_sequences")
+		failure <- err
+	}()
+	for len(texts(t, writer, "SELECT mode FROM pg_locks WHERE NOT granted")) == 0 {
+		time.Sleep(time.Millisecond)
+	}
+	run(t, writer, "COMMIT")
+	require.NoError(t, <-failure)
+}
