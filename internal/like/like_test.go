@@ -1,6 +1,7 @@
 package like
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"regexp"
@@ -14,8 +15,9 @@ import (
 func never() error { return nil }
 
 func match(pattern, text string, interrupted func() error) (bool, error) {
-	p, err := Compile(pattern, Characters, interrupted)
-	if err != nil {
+	p := New(Characters, interrupted)
+	// An earlier pattern must leave no trace.
+	if err := cmp.Or(p.Set(`x_y%z%_w\`), p.Set("%x%"), p.Set("%y"), p.Set(pattern)); err != nil {
 		return false, err
 	}
 	return p.Match(text)
