@@ -83,7 +83,7 @@ func New(tx *transaction.Transaction, s *scope.Scope, c *config.Config, runner *
 
 // Forget drops what is cached.
 func (c *Caller) Forget() {
-	c.programs, c.conversions, c.shapes, c.firing = nil, nil, nil, nil
+	c.programs, c.conversions, c.typeNames, c.shapes, c.firing = nil, nil, nil, nil, nil
 	c.templates.Forget()
 }
 

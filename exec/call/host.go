@@ -29,12 +29,12 @@ func (c *Caller) EndTransaction(commit, chain bool) error { return c.tx.Restart(
 
 // typeName is the type in a declaration, under one catalog.
 type typeName struct {
-	catalog *catalog.Catalog
+	catalog catalog.Serial
 	name    *pg.TypeName
 }
 
 func (c *Caller) Type(name *pg.TypeName) (types.Field, error) {
-	return c.typeNames.Get(typeName{c.tx.Catalog(), name}, func() (field types.Field, err error) {
+	return c.typeNames.Get(typeName{c.tx.Catalog().Serial(), name}, func() (field types.Field, err error) {
 		field.Type, field.Typmod, err = bind.New(c.scope.BindEnv(), nil).Type(name)
 		return field, err
 	})
@@ -42,13 +42,13 @@ func (c *Caller) Type(name *pg.TypeName) (types.Field, error) {
 
 // conversion is a change of type, under one catalog.
 type conversion struct {
-	catalog  *catalog.Catalog
+	catalog  catalog.Serial
 	from, to *types.Type
 	typmod   types.Typmod
 }
 
 func (c *Caller) Conversion(from *types.Type, to types.Field) (*eval.Formula, error) {
-	return c.conversions.Get(conversion{c.tx.Catalog(), from, to.Type, to.Typmod}, func() (*eval.Formula, error) {
+	return c.conversions.Get(conversion{c.tx.Catalog().Serial(), from, to.Type, to.Typmod}, func() (*eval.Formula, error) {
 		e, err := bind.New(c.scope.BindEnv(), nil).Conversion(expr.New(expr.Param, from), to)
 		if err != nil {
 			return nil, err
@@ -59,14 +59,14 @@ func (c *Caller) Conversion(from *types.Type, to types.Field) (*eval.Formula, er
 
 // circumstances is what the meaning of an expression depends on.
 type circumstances struct {
-	catalog  *catalog.Catalog
+	catalog  catalog.Serial
 	user     *acl.User
 	settings *settings.Values
 	start    time.Time // of the client's statement
 }
 
 func (c *Caller) Epoch() int {
-	if now := (circumstances{c.tx.Catalog(), c.scope.User(), c.tx.Settings(), c.env.StatementStart}); now != c.seen {
+	if now := (circumstances{c.tx.Catalog().Serial(), c.scope.User(), c.tx.Settings(), c.env.StatementStart}); now != c.seen {
 		c.seen, c.epoch = now, c.epoch+1
 	}
 	return c.epoch

@@ -63,7 +63,12 @@ func (p *Program) newFrame(host Host, out *types.Column) (f *frame) {
 	return f
 }
 
-func (f *frame) release() { f.out, f.emitted, f.idle = nil, nil, append(f.idle, f) }
+func (f *frame) release() {
+	const mostIdle = 64 // a deep recursion must not leave all of its frames behind
+	if f.out, f.emitted = nil, nil; len(f.idle) < mostIdle {
+		f.idle = append(f.idle, f)
+	}
+}
 
 // now returns the host's epoch.
 func (f *frame) now() int {

@@ -117,7 +117,7 @@ func lookahead(call *expr.WindowCall) (rows int64, keys int) {
 			break
 		}
 		if distance, known := constantCount(end.Offset); known {
-			return max(0, int64(min(distance, math.MaxInt32))), 0
+			return max(0, min(distance, math.MaxInt32)), 0
 		}
 	case direction != 0 && len(call.Args) == 1:
 		return max(0, direction), 0

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tidwall/btree"
 
@@ -25,7 +26,16 @@ type Catalog struct {
 	// byKey lists objects under the keys that the *Key functions make.
 	byKey  btree.Map[string, Object]
 	byRole btree.Set[uint64] // of mention
+	serial Serial
 }
+
+// A Serial tells a catalog from all others. As the key of a cache, it does not keep the catalog alive.
+type Serial uint64
+
+var latestSerial atomic.Uint64
+
+// Serial returns that of c.
+func (c *Catalog) Serial() Serial { return c.serial }
 
 // New returns the catalog of a new database.
 func New() *Catalog {
@@ -162,7 +172,7 @@ var copying sync.Mutex
 // With returns the catalog that results from changes.
 func (c *Catalog) With(changes ...Change) *Catalog {
 	copying.Lock()
-	next := &Catalog{*c.byOID.Copy(), *c.byKey.Copy(), *c.byRole.Copy()}
+	next := &Catalog{*c.byOID.Copy(), *c.byKey.Copy(), *c.byRole.Copy(), Serial(latestSerial.Add(1))}
 	copying.Unlock()
 	for _, change := range changes {
 		var before, after []types.OID
