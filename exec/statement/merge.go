@@ -46,7 +46,7 @@ func rowsAreIndependent(q *expr.Query, c *catalog.Catalog) bool {
 	table, ok := c.ByOID(write.Table).(*catalog.Table)
 	if !ok || len(table.Triggers) > 0 || table.Security.Enabled ||
 		slices.ContainsFunc(table.Indexes, func(index *catalog.Index) bool { return index.Deferrable }) ||
-		slices.ContainsFunc(c.ReferencesTo(table), func(r catalog.Reference) bool { return r.From.OID == table.OID || write.Actions != nil }) {
+		slices.ContainsFunc(c.ReferencesTo(table), func(r catalog.Reference) bool { return r.From.OID == table.OID || mayChangeKey(write, table, r) }) {
 		return false
 	}
 	// Conflicts often send the rows back to run one by one, which would draw numbers twice.
@@ -71,4 +71,12 @@ func rowsAreIndependent(q *expr.Query, c *catalog.Catalog) bool {
 		}
 	}
 	return independent
+}
+
+// mayChangeKey reports whether an upsert may give another value to a column that r refers to.
+func mayChangeKey(write *expr.Write, table *catalog.Table, r catalog.Reference) bool {
+	return write.Actions != nil && slices.ContainsFunc(r.Referenced, func(column catalog.Ref) bool {
+		i := table.Position(column.Column)
+		return table.Columns[i].Generated || !write.Target.Columns[i].Equal(write.Actions[0].Values[i])
+	})
 }

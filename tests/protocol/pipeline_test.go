@@ -45,6 +45,7 @@ func TestAPipelineOfInsertsIsItsStatementsInTurn(t *testing.T) {
 		{"INSERT INTO tree VALUES ($1, $2)", "tree"},
 		{"INSERT INTO child VALUES ($1, $2)", "child"},
 		{"INSERT INTO parent VALUES ($1, $2) ON CONFLICT (k) DO UPDATE SET k = $2 + 100", "parent"},
+		{"INSERT INTO parent VALUES ($1, $2) ON CONFLICT (k) DO UPDATE SET v = $2 RETURNING old.v", "parent"},
 		{"INSERT INTO counted VALUES ($1::int + $2::int, seen())", "counted"},
 		{"INSERT INTO counted VALUES ($1::int + $2::int, (SELECT count(*) FROM counted))", "counted"},
 		{"INSERT INTO watched VALUES ($1, $2)", "counted"},
