@@ -1,14 +1,13 @@
 package datafile
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
 	"strings"
-
-	"github.com/pgflat/pgflat/internal/lists"
 )
 
 var (
@@ -60,23 +59,71 @@ func (d dialect) scanCell(cell *Value, text string, start int) (end int, err err
 		}
 		return end, nil
 	}
-	doubled := false
+	content, doubled, end, err := d.scanQuoted(text, open)
+	if *cell = (Value{Cell, content}); doubled {
+		cell.Data = undoubled(content)
+	}
+	return end, err
+}
+
+// undoubled drops the second quote of each pair. Quotes are too close together for a search to pay.
+func undoubled(content string) string {
+	text, n := make([]byte, len(content)), 0
+	for i := 0; i < len(content); i, n = i+1, n+1 {
+		if text[n] = content[i]; content[i] == '"' {
+			i++
+		}
+	}
+	return frozen(text[:n])
+}
+
+// scanQuoted reads the cell whose quote is at text[open], and reports whether its content has doubled quotes.
+func (d dialect) scanQuoted(text string, open int) (content string, doubled bool, end int, err error) {
 	for end = open + 1; ; end, doubled = end+1, true {
 		n := strings.IndexByte(text[end:], '"')
 		if n < 0 {
-			return len(text), errOpenQuote
+			return "", false, len(text), errOpenQuote
 		}
 		if end += n + 1; end == len(text) || text[end] != '"' {
 			break
 		}
 	}
-	if *cell = (Value{Cell, text[open+1 : end-1]}); doubled {
-		cell.Data = strings.ReplaceAll(cell.Data, `""`, `"`)
-	}
+	content = text[open+1 : end-1]
 	if end = d.skipSpaces(text, end); end < len(text) && !d.endsCell(text[end]) {
 		err = errAfterQuote
 	}
-	return end, err
+	return content, doubled, end, err
+}
+
+// wholeRecords returns the length of the records that end within text, which starts with one and is not the
+// end of the file. It goes from quote to quote, and so leaves the cells to whoever reads the batch.
+// If text follows a closing quote, it returns all, as reading will stop there.
+func (d dialect) wholeRecords(text string) int {
+	text = strings.TrimSuffix(text, "\r") // it may be half of CRLF
+	bareEnd := 0                          // of the last stretch outside quotes that has a line break
+	for at := 0; at < len(text); {
+		bare, _, quoted := strings.Cut(text[at:], `"`)
+		if at += len(bare); strings.IndexByte(bare, '\n') >= 0 || strings.IndexByte(bare, '\r') >= 0 {
+			bareEnd = at
+		}
+		if !quoted || !d.startsCell(text, at) {
+			at++
+			continue
+		}
+		var err error
+		if _, _, at, err = d.scanQuoted(text, at); errors.Is(err, errAfterQuote) {
+			return len(text)
+		}
+	}
+	return strings.LastIndexAny(text[:bareEnd], "\r\n") + 1
+}
+
+// startsCell reports whether only spaces are before text[at] in its cell, which is outside quotes.
+func (d dialect) startsCell(text string, at int) bool {
+	for at > 0 && text[at-1] == ' ' && d.delimiter != ' ' {
+		at--
+	}
+	return at == 0 || d.endsCell(text[at-1])
 }
 
 func (d dialect) endsCell(b byte) bool { return b == d.delimiter || b == '\n' || b == '\r' }
@@ -138,42 +185,59 @@ func (c *csvFile) readBatches(yield func(Batch, error) bool) error {
 	if err != nil {
 		return err
 	}
-	var last Row
+	var last lastRow
 	for !r.ended {
 		if err := r.extend(); err != nil {
 			return c.At(r.line, err)
 		}
-		err := c.scanRows(r)
-		for _, row := range slices.Backward(r.window.rows) {
-			if row.Fields != nil {
-				last = Row{row.Number, lists.Map(row.Fields, func(f Field) Field { return Field{f.Name, Value{f.Kind, strings.Clone(f.Data)}} })}
-				break
-			}
+		length := len(r.rest)
+		if !r.ended {
+			length = c.wholeRecords(r.rest)
 		}
-		if !yield(r.batch(r.window.each), nil) {
-			return nil
-		}
-		if err != nil {
+		w, records := r.window, excerpt{line: r.line}
+		records.text = r.consume(length)
+		last.unread.Add(1)
+		each := func(visit func(Row) error) error {
+			final, err := c.visitRows(w, records, visit)
+			last.offer(final)
 			return err
 		}
+		if !yield(r.batch(each), nil) {
+			return nil
+		}
 	}
-	if label, ok := totalsLabel(last.Fields); ok {
-		return c.Doubt(last.Number, label, "a row of totals")
-	}
-	return nil
+	last.unread.Wait()
+	_, err = c.visitRows(new(window), last.excerpt, c.checkTotals)
+	return err
 }
 
-// scanRows consumes the whole records in r's window, and leaves there the rows before any error.
-func (c *csvFile) scanRows(r *textReader) error {
-	w := r.window
-	for r.rest != "" {
+// An excerpt is whole records, and the line on which they start.
+type excerpt struct {
+	text string
+	line int64
+}
+
+// runCells is about how many cells are scanned before they are visited. That many stay in a core's
+// cache, while turning from one job to the other at each row would slow both.
+const runCells = 2048
+
+// visitRows passes on the rows before any error, and returns the last that is not blank.
+func (c *csvFile) visitRows(w *window, records excerpt, visit func(Row) error) (last excerpt, err error) {
+	for r := (textReader{rest: records.text, line: records.line}); r.rest != "" && err == nil; {
+		fault := c.scanRun(w, &r, &last)
+		err = cmp.Or(w.each(visit), fault)
+	}
+	return last, err
+}
+
+// scanRun replaces the rows in w with the next of r, up to any error, and keeps last up to date.
+func (c *csvFile) scanRun(w *window, r *textReader, last *excerpt) error {
+	w.rows, w.fields = w.rows[:0], w.fields[:0]
+	for r.rest != "" && len(w.fields) < runCells {
 		line, start := r.line, len(w.fields)
-		grown, length, err := c.scanRecord(w.fields, r.rest, r.ended)
+		grown, length, err := c.scanRecord(w.fields, r.rest, true)
 		if err != nil {
 			return c.At(line, err, c.nameAt(len(grown)-start)...)
-		}
-		if length == 0 {
-			break
 		}
 		text, record := r.consume(length), grown[start:]
 		if line < c.firstLine || slices.Contains(c.SkipLines, line) || len(c.Columns) > 1 && len(record) == 1 && strings.TrimSpace(text) == "" {
@@ -183,7 +247,9 @@ func (c *csvFile) scanRows(r *textReader) error {
 		if err != nil {
 			return err
 		}
-		w.rows, w.fields = append(w.rows, row), grown
+		if w.rows, w.fields = append(w.rows, row), grown; row.Fields != nil {
+			*last = excerpt{text, line}
+		}
 	}
 	return nil
 }

@@ -5,7 +5,32 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
+
+// A lastRow is the last row that is not blank, among batches that are read in any order.
+type lastRow struct {
+	unread sync.WaitGroup // counts the batches that have yet to offer theirs
+	mu     sync.Mutex
+	excerpt
+}
+
+func (l *lastRow) offer(row excerpt) {
+	defer l.unread.Done()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if row.line > l.line {
+		l.excerpt = excerpt{strings.Clone(row.text), row.line}
+	}
+}
+
+// checkTotals fails if the file's last row looks like one of totals.
+func (c *csvFile) checkTotals(last Row) error {
+	if label, ok := totalsLabel(last.Fields); ok {
+		return c.Doubt(last.Number, label, "a row of totals")
+	}
+	return nil
+}
 
 // totalsLabel returns the first cell of a row that has a word for "total" and, besides that, only numbers.
 func totalsLabel(cells []Field) (label Field, ok bool) {

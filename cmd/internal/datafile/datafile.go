@@ -77,7 +77,8 @@ const IndexName = "index"
 
 // A Batch is a run of rows. Different batches may be read at the same time.
 type Batch struct {
-	// Each passes the rows to visit, which borrows them, and stops at the first error. It may be called once.
+	// Each passes the rows to visit, which borrows them, and stops at the first error. It must be called
+	// once, unless the caller takes no further batch: the reader may wait for it.
 	Each func(visit func(Row) error) error
 	// Progress is the share of the file that ends with this batch.
 	Progress float64

@@ -144,6 +144,14 @@ func TestRowsAndLinesSurviveTheEndsOfBatches(t *testing.T) {
 	}
 }
 
+func TestTotalsAreFoundAboveBatchesOfBlankRows(t *testing.T) {
+	blank := strings.Repeat(","+strings.Repeat(" ", 1000)+"\n", 2*batchBytes/1000)
+	_, err := read(t, "a.csv", "a,b\nx,1\nTotal,1\n"+blank, Options{})
+	require.ErrorContains(t, err, `line 3, column "a": "Total" looks like a row of totals`)
+	_, err = read(t, "a.csv", "a,b\nx,1\nTotal,1\n"+blank+"y,2\n", Options{})
+	require.NoError(t, err)
+}
+
 func TestScannerReadsWhatEncodingCSVWrites(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		cell := rapid.StringOf(rapid.RuneFrom([]rune("a ,\"\r\né")))
@@ -161,6 +169,26 @@ func TestScannerReadsWhatEncodingCSVWrites(t *testing.T) {
 			text = text[length:]
 		}
 		require.Empty(t, text)
+	})
+}
+
+func TestWholeRecordsEndWhereTheScannerEndsThem(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		d := dialect{delimiter: rapid.SampledFrom([]byte(", ")).Draw(t, "delimiter")}
+		text := rapid.StringOf(rapid.RuneFrom([]rune("a ,\"\r\n"))).Draw(t, "text")
+		known := strings.TrimSuffix(text, "\r")
+		want := 0
+		for {
+			// A further cell shows the scanner which records have ended, and ends none.
+			_, length, err := d.scanRecord(nil, known[want:]+string(d.delimiter)+"aa", false)
+			if err != nil {
+				want = len(known)
+			}
+			if want += length; length == 0 {
+				break
+			}
+		}
+		require.Equal(t, want, d.wholeRecords(text))
 	})
 }
 

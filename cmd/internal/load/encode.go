@@ -25,7 +25,6 @@ type encoder struct {
 	*plan
 	chunk
 	values  []datafile.Value // of the row, by column
-	parsed  []*types.Column  // scratch space, by column
 	numbers []float32
 	last    []placed // the fields of the row before, as most rows have the same
 }
@@ -75,7 +74,7 @@ func abridged(err error) error {
 // arrange puts a row's values in the order of the columns.
 func (e *encoder) arrange(row datafile.Row) error {
 	if e.values == nil {
-		e.values, e.parsed = make([]datafile.Value, len(e.columns)), make([]*types.Column, len(e.columns))
+		e.values = make([]datafile.Value, len(e.columns))
 	}
 	clear(e.values)
 	for n, field := range row.Fields {
@@ -123,14 +122,13 @@ func (e *encoder) appendField(dst []byte, i int) (_ []byte, err error) {
 		return append(dst, '\t'), err
 	}
 	start := len(dst) + 4
-	if dst, err = e.appendBinary(append(dst, 0, 0, 0, 0), i, v); err == nil {
+	if dst, err = e.appendBinary(append(dst, 0, 0, 0, 0), c, v); err == nil {
 		binary.BigEndian.PutUint32(dst[start-4:], uint32(len(dst)-start))
 	}
 	return dst, err
 }
 
-func (e *encoder) appendBinary(dst []byte, i int, v datafile.Value) (_ []byte, err error) {
-	c := &e.columns[i]
+func (e *encoder) appendBinary(dst []byte, c *column, v datafile.Value) (_ []byte, err error) {
 	if v.Kind == datafile.Encoded {
 		return append(dst, v.Data...), nil
 	} else if c.isVector() {
@@ -145,14 +143,8 @@ func (e *encoder) appendBinary(dst []byte, i int, v datafile.Value) (_ []byte, e
 		return append(append(dst, 1), text...), nil
 	case c.asText:
 		return append(dst, text...), nil
-	case e.parsed[i] == nil:
-		e.parsed[i] = c.codec.NewColumn(1)
 	}
-	e.parsed[i].Truncate(0)
-	if err := e.parsed[i].ParseText(&e.session, datafile.Bytes(text), types.NoTypmod); err != nil {
-		return nil, err
-	}
-	return e.parsed[i].FormatBinary(&e.session, dst, 0), nil
+	return c.codec(&e.session, dst, datafile.Bytes(text))
 }
 
 var copyEscapes = strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`, "\r", `\r`)

@@ -131,7 +131,7 @@ func (m moment) holders() typeSet {
 
 // checkMoment fails where PostgreSQL would drop a part of s without a word.
 func checkMoment(s, typeName string) error {
-	if len(s) <= len(time.DateOnly) || typeName == "timestamp" && !strings.ContainsAny(s[len(time.DateOnly):], "+-") {
+	if len(s) <= len(time.DateOnly) || typeName == "timestamp" && !hasSign(s[len(time.DateOnly):]) {
 		return nil
 	}
 	m, ok := parseMoment(s)
@@ -145,3 +145,5 @@ func checkMoment(s, typeName string) error {
 	}
 	return nil
 }
+
+func hasSign(s string) bool { return strings.IndexByte(s, '+') >= 0 || strings.IndexByte(s, '-') >= 0 }

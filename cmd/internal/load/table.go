@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/pgflat/pgflat/internal/types"
 )
 
 // A column is one of the table's.
@@ -22,8 +20,8 @@ type column struct {
 	generated  bool
 
 	spelling spelling
-	asText   bool        // the type's binary form is its text
-	codec    *types.Type // set if the type reads text here just as it does on a server
+	asText   bool  // the type's binary form is its text
+	codec    codec // set if the type is among sharedCodecs
 
 	source   *source
 	inferred bool // the type was chosen for the values of source
@@ -74,8 +72,6 @@ func (c *column) label() string {
 	return c.source.Name
 }
 
-var sharedCodecs = strings.Fields("bool int2 int4 int8 float4 float8 numeric text varchar uuid bytea date time timestamp timestamptz")
-
 func (c *column) classify() {
 	switch {
 	case c.typeName == "vector" || c.typeName == "halfvec":
@@ -94,10 +90,8 @@ func (c *column) classify() {
 		c.spelling = asUUID
 	}
 	c.asText = c.category == 'E' || c.builtIn && slices.Contains([]string{"text", "varchar", "bpchar", "json"}, c.typeName)
-	if element, isArray := strings.CutPrefix(c.typeName, "_"); c.builtIn && slices.Contains(sharedCodecs, element) {
-		if c.codec = types.ByName(element); isArray {
-			c.codec = c.codec.Array
-		}
+	if i := slices.IndexFunc(sharedCodecs, func(s namedCodec) bool { return s.typeName == c.typeName }); c.builtIn && i >= 0 {
+		c.codec = sharedCodecs[i].codec
 	}
 }
 
