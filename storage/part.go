@@ -84,9 +84,14 @@ func (ps Parts) Live() (total int) {
 
 // locate returns the place of a row, if it is there and live.
 func (ps Parts) locate(id RowID) (Place, bool) {
-	i := sort.Search(len(ps), func(i int) bool { return ps[i].first > id }) - 1
-	if i < 0 {
+	if len(ps) == 0 || id < ps[0].first {
 		return Place{}, false
+	}
+	// The guess is right where the parts are full and have lost no rows, as after a load.
+	last := len(ps) - 1
+	i := int(min((id-ps[0].first)/segmentRows, RowID(last)))
+	if ps[i].first > id || i < last && ps[i+1].first <= id {
+		i = sort.Search(len(ps), func(i int) bool { return ps[i].first > id }) - 1
 	}
 	row, ok := ps[i].find(id)
 	return Place{i, row}, ok && !ps[i].IsDeleted(row)
@@ -170,8 +175,8 @@ func (ps Parts) Gather(position int, out *types.Column, places []Place) {
 }
 
 func gather(position int, out *types.Column, places []Place, segment func(part int) *Segment) {
-	if len(places) == 1 {
-		segment(places[0].Part).Gather(position, out, oneRow(places[0].Row))
+	if areConsecutive(places) {
+		segment(places[0].Part).Gather(position, out, everyRow[places[0].Row:][:len(places)])
 		return
 	}
 	rows := make(types.Selection, 0, min(len(places), types.BatchSize))
@@ -183,7 +188,17 @@ func gather(position int, out *types.Column, places []Place, segment func(part i
 	}
 }
 
-// everyRow has the rows of a full segment, so that selecting one of them allocates nothing.
+// areConsecutive reports whether places are one or more rows of a part, each right after the last.
+func areConsecutive(places []Place) bool {
+	for i, at := range places {
+		if at != (Place{places[0].Part, places[0].Row + i}) {
+			return false
+		}
+	}
+	return len(places) > 0
+}
+
+// everyRow has the rows of a full segment, so that selecting a stretch of them allocates nothing.
 var everyRow = func() (rows [segmentRows]int32) {
 	for i := range rows {
 		rows[i] = int32(i)
