@@ -15,6 +15,9 @@ func (b builder) filter(node *plan.Filter) operator {
 		out.Rows, err = condition.Select(in)
 		return err
 	})
+	if node.Cheap && !t.volatile {
+		t.pace.first = max(t.pace.first, fewEntries) // testing those takes hardly longer than testing one
+	}
 	if node.Gate == nil {
 		return t
 	}

@@ -12,6 +12,8 @@ import (
 const (
 	// entryCost is how many rows a scan gets through while one is fetched by an index.
 	entryCost = plan.FetchCost
+	// placeCost is the part of that for finding the row, and columnCost that for each of its first columns.
+	placeCost, columnCost = entryCost / 5, entryCost / 5
 	// fewEntries are fetched however small the table is, as either way takes no time.
 	fewEntries = 16
 )
@@ -21,13 +23,14 @@ type chooser struct {
 	table       *storage.Table
 	choices     [][]*indexRange
 	fed         []fedRange
+	cost        int // entryCost, or less for few columns
 	best, other entries.Spans
 	isFed       bool // best comes from one of fed
 	isUnion     bool // or else from several ranges, which may overlap
 }
 
 func (b builder) chooser(access *plan.Access, table *storage.Table) chooser {
-	c := chooser{table: table, choices: make([][]*indexRange, len(access.Choices))}
+	c := chooser{table: table, cost: entryCost, choices: make([][]*indexRange, len(access.Choices))}
 	for i, choice := range access.Choices {
 		for _, r := range choice {
 			c.choices[i] = append(c.choices[i], b.indexRange(r, table))
@@ -60,12 +63,12 @@ func (c *chooser) choose() (fewest int, err error) {
 	return c.chooseFed(fewest)
 }
 
-// breakEven returns how many entries can be fetched in the time of a scan.
-func (c *chooser) breakEven() int { return c.table.Len()/entryCost + fewEntries }
+// breakEven returns how many entries can be fetched in the time of a scan, at a cost for each.
+func (c *chooser) breakEven(cost int) int { return c.table.Len()/cost + fewEntries }
 
 // pays reports whether the count entries of the best choice should be fetched.
 func (c *chooser) pays(count int) bool {
-	return count <= fewEntries || c.isFed || count < math.MaxInt && effort(&c.best) <= c.breakEven()
+	return count <= fewEntries || c.isFed || count < math.MaxInt && effort(&c.best) <= c.breakEven(c.cost)
 }
 
 // effort returns as how many scattered entries spans count. Those that need no looking for have been found
@@ -99,7 +102,7 @@ type indexScan struct {
 
 func (b builder) indexScan(node *plan.Scan, table *storage.Table) *indexScan {
 	s := &indexScan{builder: b, chooser: b.chooser(node.Access, table), node: node, pace: b.pace(false)}
-	s.fetch = newFetch(node, table, nil)
+	s.fetch, s.cost = newFetch(node, table, nil), min(entryCost, placeCost+columnCost*len(node.Columns))
 	if node.Access.Top != nil {
 		s.top = b.topWalk(node.Access.Top, &s.chooser)
 	}
@@ -131,7 +134,10 @@ func (s *indexScan) start() error {
 	}
 	s.current = s.fetch
 	if s.top != nil && count > fewEntries {
-		places, found, err := s.top.find(s.fetch.places[:0], count, s.breakEven())
+		places, found, err := s.top.find(s.fetch.places[:0], count, s.breakEven(entryCost))
+		if s.top.Drives {
+			places, found = s.top.bounds.reach.resume(places, found, !s.top.withTies)
+		}
 		if s.fetch.yield(places); found || err != nil {
 			return err
 		}

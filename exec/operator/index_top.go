@@ -25,6 +25,26 @@ type reach struct {
 	driver *expr.Expr
 	factor int64
 	cut    bool // whether it has left rows out
+	given  int  // how many of its first rows the sort has the outcome of, and need not be yielded again
+}
+
+// resumes reports whether the next reading of the input adds to the last. r may be nil.
+func (r *reach) resumes() bool { return r != nil && r.given > 0 }
+
+// resume leaves out what has been given of the outcome of a walk, whose places are inOrder if they
+// are those of the last walk and then more. If the walk has given up, it ends this reading with no
+// rows, so that the next starts afresh. r may be nil.
+func (r *reach) resume(places []storage.Place, found, inOrder bool) ([]storage.Place, bool) {
+	switch {
+	case r != nil && found && inOrder:
+		given := r.given
+		r.given = len(places)
+		return slices.Delete(places, 0, given), true
+	case r.resumes():
+		r.given, r.cut = 0, true
+		return places[:0], true
+	}
+	return places, found
 }
 
 // extend reports whether reading the input again would give more rows than it has found of those needed.
@@ -33,11 +53,14 @@ func (r *reach) extend(found, needed int64) bool {
 	if r == nil || !r.cut || found >= needed {
 		return false
 	}
-	growth := int64(4)
-	if found > 0 {
-		growth = 1 + min(needed/found, 12)*5/4
+	switch r.cut = false; {
+	case found == 0:
+		r.factor *= 4
+	case r.resumes(): // to fall short wastes little, so a few rows found are not trusted far
+		r.factor += max(1, r.factor/2, r.factor*min(needed-found, min(2+found, 12)*found)/found)
+	default:
+		r.factor *= 1 + min(needed/found, 12)*5/4
 	}
-	r.factor, r.cut = r.factor*growth, false
 	return true
 }
 

@@ -96,7 +96,7 @@ func (b builder) sort(node *plan.Sort) operator {
 
 func (s *sort) Open() (err error) {
 	if s.sorted, s.pruned = false, false; s.reach != nil {
-		s.reach.factor, s.reach.cut = 1, false
+		*s.reach = reach{driver: s.reach.driver, factor: 1}
 	}
 	s.needed, err = s.bounds.needed()
 	return err
@@ -108,7 +108,9 @@ func (s *sort) Next() (*types.Batch, error) {
 	}
 	if !s.sorted {
 		for again := true; again; again = s.reach.extend(int64(s.rows.rows), s.needed) {
-			s.rows.clear()
+			if !s.reach.resumes() {
+				s.rows.clear()
+			}
 			if err := drain(s.rows.env, s.input, s.add); err != nil {
 				return nil, err
 			}

@@ -61,6 +61,8 @@ type Top struct {
 	NeedsTies bool
 	// Costly is set if what lies above the scan looks up each of its rows, so that a long walk still pays.
 	Costly bool
+	// Drives is set if Limit is the Driver of a sort, and no other node yields rows by it.
+	Drives bool
 	// And, if set, wants more rows of the same scan, which may then yield one twice.
 	And *Top
 }

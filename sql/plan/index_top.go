@@ -58,7 +58,7 @@ func (p *planner) sortedTop(sort *Sort, limit, offset *expr.Expr, withTies bool)
 	if top, served := p.top(line, order, nil); top != nil {
 		top.Limit, top.Offset, top.Ties, top.NeedsTies = limit, offset, sortExprs(order[:served]), served < len(sort.Keys) || withTies || grouped
 		if p.attach(line, top); joined {
-			top.Limit = sort.drive()
+			top.Limit, top.Drives = sort.drive(), true
 			walk(sort, func(n Node) { top.Costly = top.Costly || isApply(n) })
 		}
 	}

@@ -87,6 +87,8 @@ type Filter struct {
 	Condition *expr.Expr
 	// Gate, if set, is the part of Condition that uses no columns. Input is not read unless it holds.
 	Gate *expr.Expr
+	// Cheap is set if Condition only compares values.
+	Cheap bool
 }
 
 // Project yields Columns[i] = Exprs[i].
@@ -164,7 +166,8 @@ type Sort struct {
 	Keys          []expr.SortKey
 	Limit, Offset *expr.Expr
 	// Driver, if set, is a copy of Limit. The scans and sorts within Input that it bounds lie beneath joins
-	// that may drop rows. If too few are left, Input must be read again with those bounds multiplied.
+	// that may drop rows. If too few are left, Input must be read again with those bounds multiplied,
+	// or go on where it ended.
 	Driver *expr.Expr
 	// Input is in the order of the first Presorted keys already, if Provided is nil or true.
 	Presorted int

@@ -41,7 +41,7 @@ func (p *planner) prune(n Node, needed varSet) Node {
 	case *Join, *Apply:
 		h.Columns = kept(h.Columns, h.Columns, needed)
 	case *Filter:
-		n.Gate = p.gateOf(n)
+		n.Gate, n.Cheap = p.gateOf(n), onlyCompares(n.Condition)
 	}
 	h.Rows = estimate
 	return p.fused(n)
