@@ -27,6 +27,9 @@ func scanBlocksAVX512(blocks []byte, low []int8, high []int8, bias int32, test *
 func scanTileAVX512(blocks []byte, codes []int8, biases *[8]int32, tests *[8][8]float32, estimates []float32, passed []uint16)
 
 //go:noescape
+func scanTaxicabAVX512(blocks []byte, pairs [][2]float32, start float32, test *[8]float32, estimates []float32, passed []uint16)
+
+//go:noescape
 func bitSumsAVX512(plane []byte, codes []int8, rows []int32, sums []int32)
 
 //go:noescape
@@ -70,6 +73,9 @@ func scanBlocksAVX2(blocks []byte, low []int8, high []int8, bias int32, test *[8
 
 //go:noescape
 func scanTileAVX2(blocks []byte, codes []int8, biases *[8]int32, tests *[8][8]float32, estimates []float32, passed []uint16)
+
+//go:noescape
+func scanTaxicabAVX2(blocks []byte, pairs [][2]float32, start float32, test *[8]float32, estimates []float32, passed []uint16)
 
 //go:noescape
 func bitSumsAVX2(plane []byte, codes []int8, rows []int32, sums []int32)

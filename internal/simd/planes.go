@@ -60,11 +60,13 @@ func Short(x float32) float32 { return math.Float32frombits(math.Float32bits(x) 
 // CodeLength is dim rounded up to whole lines. The codes beyond dim are zero.
 func CodeLength(dim int) int { return roundUp(dim, line) }
 
+func coarseWidth(dim int) int { return roundUp(dim, 4*wordBytes) / 2 }
+
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 // NewPlanes returns zeroed planes for the given number of rows.
 func NewPlanes(rows, dim int) Planes {
-	p := Planes{width: roundUp(dim, 4*wordBytes) / 2, fineWidth: CodeLength(dim) / 8}
+	p := Planes{width: coarseWidth(dim), fineWidth: CodeLength(dim) / 8}
 	p.Coarse = hugepage.Make[byte](roundUp(rows, blockRows) / blockRows * p.blockBytes())
 	p.Fine = hugepage.Make[byte](FinePlanes * rows * p.fineWidth)
 	return p

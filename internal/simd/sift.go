@@ -31,6 +31,7 @@ const (
 // A Probe is a query and the test that rows must pass: by their coarse codes, and again after each fine plane.
 type Probe struct {
 	Query  Query
+	Point  *Point // if set, it replaces the query, and the fine planes are not read
 	Test   Test
 	Wanted []uint64 // the rows to consider
 }
@@ -67,7 +68,9 @@ func (s *Sifter) Sift(k *Kernels, p *Planes, first int, probes []*Probe, found f
 		}
 		words, estimates := s.passed[share*MaxWords:][:len(probe.Wanted)], (*[runRows]float32)(s.estimates[share*runRows:])
 		passed := masks(words)
-		if !tiled {
+		if point := probe.Point; point != nil {
+			k.scanTaxicab(blocks, point.pairs[:2*p.width], point.start, probe.Test.weights(), estimates[:], passed[:count])
+		} else if !tiled {
 			low, high := probe.Query.halves(p.width)
 			k.scanBlocks(blocks, low, high, coarseBias*probe.Query.sum, probe.Test.weights(), estimates[:], passed[:count])
 		}
@@ -76,6 +79,10 @@ func (s *Sifter) Sift(k *Kernels, p *Planes, first int, probes []*Probe, found f
 			words[j] &= wanted
 		}
 		rows := s.rowsOf(words)
+		if probe.Point != nil {
+			found(i, rows, 0)
+			continue
+		}
 		refined := len(rows)
 		for plane := 0; plane < FinePlanes && len(rows) > 0; plane++ {
 			sums := s.bitSums(k, p.fine(plane, first), probe.Query.codes, len(rows))

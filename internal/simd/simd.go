@@ -1,7 +1,7 @@
 // Package simd holds the arithmetic of vector search, and of reading vectors, as kernels on plain slices.
 //
 // Invariants:
-//   - Every set of kernels returns the same bits as the plain Go one, so that
+//   - Every kernel that has a plain Go twin returns the same bits as it, so that
 //     neither a score nor a sketch depends on the CPU.
 //   - Methods check lengths before they hand a slice to assembly.
 package simd
@@ -38,6 +38,9 @@ type Kernels struct {
 
 	// scanTile is scanBlocks for TileProbes queries at once. It is nil where that would be no faster.
 	scanTile func(blocks []byte, codes []int8, biases *[TileProbes]int32, tests *[TileProbes]weights, estimates []float32, passed []uint16)
+
+	// scanTaxicab is scanBlocks for a Point. It has no Go twin, as that would be slower than the real score.
+	scanTaxicab func(blocks []byte, pairs [][2]float32, start float32, test *weights, estimates []float32, passed []uint16)
 }
 
 var (

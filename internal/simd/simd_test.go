@@ -174,6 +174,30 @@ func TestSiftTestsDotProductsOfCodes(t *testing.T) {
 	})
 }
 
+func TestSiftTestsTaxicabDistances(t *testing.T) {
+	const rows = 21
+	sifter := new(Sifter)
+	forEach(t, func(t *testing.T, k *Kernels, r *rand.Rand, dim int) {
+		if !k.SiftsPoints() {
+			return
+		}
+		planes, vector, axis, want := NewPlanes(rows, dim), floats(r, dim, 0), floats(r, dim, 0), make([]float64, rows)
+		for row := range want {
+			codes, stats := randomCodes(r, dim, row), Stats{Factor: Short(1 + 50*r.Float32()), Along: r.Float32() - 0.5}
+			planes.Set(row, codes, stats, FineLosses{})
+			for i := range dim {
+				want[row] += math.Abs(middle(codes[i], 0) + float64(stats.Factor)*(float64(stats.Along)*float64(axis[i])-float64(vector[i])))
+			}
+		}
+		probe := &Probe{Point: new(Point), Test: Test{Dot: 1}, Wanted: []uint64{1<<rows - 1}}
+		probe.Point.Set(vector, axis)
+		sifter.Sift(k, &planes, 0, []*Probe{probe}, func(_ int, got []int32, _ int) { require.Len(t, got, rows) })
+		for row, distance := range want {
+			require.InDelta(t, distance, sifter.estimates[row], 1e-4+1e-5*distance, "dim %d", dim)
+		}
+	})
+}
+
 func TestStoredLossIsNeverLess(t *testing.T) {
 	planes := NewPlanes(1, 1)
 	for _, loss := range []float32{0, 1, 1 + 0x1p-23, 2 - 0x1p-23, 1011.7} {

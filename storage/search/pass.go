@@ -41,7 +41,7 @@ type run struct {
 }
 
 func runPass(searches []*search) {
-	p := &pass{searches: searches, kernels: cmp.Or(searches[0].Kernels, simd.Best)}
+	p := &pass{searches: searches, kernels: searches[0].kernels()}
 	bytes := 0
 	for _, s := range searches {
 		bytes += s.bytes

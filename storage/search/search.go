@@ -57,6 +57,8 @@ type Query struct {
 	Kernels *simd.Kernels // nil chooses the fastest
 }
 
+func (q *Query) kernels() *simd.Kernels { return cmp.Or(q.Kernels, simd.Best) }
+
 func (q *Query) isNull() bool { return q.Vector == nil && q.Bits == nil }
 
 // fits reports whether every row of the segment is known to be as long as the query.
@@ -122,7 +124,7 @@ func (q *Query) Run(ctx context.Context) Result {
 	return s.result()
 }
 
-// RunAll answers queries in one pass over their segments, with the first one's Workers and Kernels.
+// RunAll answers queries in one pass over their segments, with the first one's Workers. Their Kernels must be the same.
 func RunAll(ctx context.Context, queries []*Query) []Result {
 	searches, results := make([]*search, len(queries)), make([]Result, len(queries))
 	for i, q := range queries {
@@ -150,7 +152,8 @@ type search struct {
 }
 
 func newSearch(ctx context.Context, q *Query) *search {
-	s := &search{Query: q, ctx: ctx, sketched: len(q.Vector) > 0 && sketch.Helps(q.Metric, q.Vector), stats: Stats{Passes: 1}}
+	s := &search{Query: q, ctx: ctx, stats: Stats{Passes: 1}}
+	s.sketched = len(q.Vector) > 0 && sketch.Helps(q.kernels(), q.Metric, q.Vector)
 	for i := range q.Segments {
 		segment := &q.Segments[i]
 		s.stats.Visited += segment.candidates()

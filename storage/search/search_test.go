@@ -166,6 +166,9 @@ func TestSearchEqualsScoringEverything(t *testing.T) {
 					queries[i] = randomQuery(r, segments, vectors, dim)
 				}
 				for together := range slices.Chunk(queries, pick(r, 1, 1, 6, 14)) {
+					for _, q := range together {
+						q.Kernels = together[0].Kernels
+					}
 					for i, result := range RunAll(t.Context(), together) {
 						q := together[i]
 						requireAnswer(t, q, result, func(row []float32) float64 { return q.Metric.Score(simd.Best, row, q.Vector) })

@@ -27,6 +27,7 @@ type bound struct {
 	sign   float64 // 1 when the search wants the measure high, -1 when low
 	drift  float64 // how far a row that is scored may be from the one that was sketched, relative to its norm
 
+	dim    int
 	norm   float64 // ‖q‖
 	along  float64 // α
 	across float64 // ‖p‖
@@ -36,8 +37,11 @@ type bound struct {
 
 func (b *bound) test(cutoff float64) simd.Test {
 	measure := b.metric.ToMeasure(cutoff)
-	if b.metric.Measure == metric.Euclidean {
+	switch b.metric.Measure {
+	case metric.Euclidean:
 		return b.distanceTest(measure)
+	case metric.Taxicab:
+		return b.taxicabTest(measure)
 	}
 	t := b.reach(b.sign)
 	t.Along = float32(b.sign * b.along)
@@ -59,6 +63,19 @@ func (b *bound) distanceTest(distance float64) simd.Test {
 	t.Gap = widen(b.sign)
 	t.Constant = widen(b.sign*b.across*b.across) + widen(-b.sign*radius*radius)
 	return t
+}
+
+// taxicabTest rests on |‖q − x‖₁ − ‖q − βc − ŷ‖₁| ≤ ‖y − ŷ‖₁ ≤ √dim·‖y − ŷ‖. The same factor
+// bounds the L1 norms of q and x, to which the roundings of the terms are relative.
+func (b *bound) taxicabTest(distance float64) simd.Test {
+	const sumSlack = 0x1p-9 // for adding up to 16,000 terms in float32
+	root := math.Sqrt(float64(b.dim))
+	return simd.Test{
+		Dot:      float32(b.sign),
+		Loss:     float32(root * (1 + sumSlack)),
+		Norm:     float32(root * (slack + b.drift)),
+		Constant: float32(root*slack*b.norm + sumSlack*math.Abs(distance) - b.sign*distance),
+	}
 }
 
 // reach returns the terms that bound weight·(p·y) from above.

@@ -17,20 +17,23 @@ type Sieve struct {
 }
 
 // Helps reports whether sketches bound the scores of this search.
-func Helps(m *metric.Metric, query []float32) bool {
-	return m.Measure != metric.Taxicab && inRange(norm(simd.Best, query))
+func Helps(k *simd.Kernels, m *metric.Metric, query []float32) bool {
+	return (m.Measure != metric.Taxicab || k.SiftsPoints()) && inRange(norm(k, query))
 }
 
 // NewSieve returns a sieve for a search that Helps accepts. When descending,
 // higher scores are better. When rounded, rows are scored as halves, and sketches must be Roundable.
 func NewSieve(k *simd.Kernels, m *metric.Metric, query []float32, descending, rounded bool) *Sieve {
 	s := &Sieve{encoder: newEncoder(k, len(query)), vector: query}
-	s.bound = bound{metric: m, sign: 1, norm: norm(k, query)}
+	s.bound = bound{metric: m, sign: 1, dim: len(query), norm: norm(k, query)}
 	if descending == m.Falling {
 		s.sign = -1
 	}
 	if rounded {
 		s.drift = halfDrift
+	}
+	if m.Measure == metric.Taxicab {
+		s.probe.Point = new(simd.Point)
 	}
 	return s
 }
@@ -41,6 +44,9 @@ func (s *Sieve) aimAt(sketch *Sketch) {
 	s.probe.Query.Set(s.codes)
 	s.along, s.bound.across, s.scale = float64(stats.Along), float64(stats.Across), 1/float64(stats.Factor)
 	s.loss = float64(losses[simd.FinePlanes-1]) * s.scale
+	if s.probe.Point != nil {
+		s.probe.Point.Set(s.vector, sketch.axis)
+	}
 }
 
 // Probe returns the test that only those rows of a sketch fail which are provably worse than

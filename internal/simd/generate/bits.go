@@ -36,11 +36,8 @@ func (s *isa) bitPicker() bitPicker {
 	}
 }
 
-func (p bitPicker) load(from Mem) (vs []reg.VecVirtual) {
-	p.parts(func(part, offset int) {
-		vs = append(vs, p.vec())
-		VMOVUPS(from.Offset(offset), vs[part])
-	})
+func (p bitPicker) loadLine(from Mem) (vs []reg.VecVirtual) {
+	p.parts(func(_, offset int) { vs = append(vs, p.load(from.Offset(offset))) })
 	return vs
 }
 
@@ -69,7 +66,7 @@ func (p bitPicker) finish(sums []reg.VecVirtual) reg.Register {
 func (s *isa) bitSums() {
 	p, together := s.bitPicker(), 8*s.width/step
 	s.begin("bitSums", "func(plane []byte, codes []int8, rows, sums []int32)")
-	width, masks := length("codes"), p.load(p.masks)
+	width, masks := length("codes"), p.loadLine(p.masks)
 	SHRQ(U8(3), width)
 	if s == avx2 {
 		p.ones = s.constant(0x00010001)
@@ -112,7 +109,7 @@ func (s *isa) bitSums() {
 				PREFETCHT0(element(row, j, 1))
 			}
 			Label("fetched")
-			line := p.load(element(codes, j, 8))
+			line := p.loadLine(element(codes, j, 8))
 			for i, row := range current {
 				p.add(sums[i], element(row, j, 1), masks, line)
 			}

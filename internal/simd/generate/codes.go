@@ -87,7 +87,8 @@ func (n nibbles) multiply(sum nibbleSum, low, high reg.VecVirtual, queryLow, que
 	VPADDD(pairs, sum.low, sum.low)
 }
 
-func (n nibbles) finish(sums ...nibbleSum) reg.VecVirtual {
+// finish returns the doubled dot product, as a float.
+func (n nibbles) finish(bias reg.VecVirtual, sums ...nibbleSum) reg.VecVirtual {
 	for i, sum := range sums {
 		if n.isa == avx512 {
 			VPSRAD(U8(4), sum.high, sum.high)
@@ -97,7 +98,11 @@ func (n nibbles) finish(sums ...nibbleSum) reg.VecVirtual {
 			VPADDD(sum.low, sums[0].low, sums[0].low)
 		}
 	}
-	return sums[0].low
+	dot := sums[0].low
+	VPSLLD(U8(5), dot, dot)
+	VPADDD(bias, dot, dot)
+	VCVTDQ2PS(dot, dot)
+	return dot
 }
 
 func (s *isa) scanBlocks() {
@@ -126,9 +131,7 @@ func (s *isa) scanBlocks() {
 			PREFETCHT0(at.Offset(offset + prefetchBytes))
 		}
 		s.parts(func(part, offset int) {
-			dot := n.finish(sums[part]...)
-			VPSLLD(U8(5), dot, dot)
-			VPADDD(bias, dot, dot)
+			dot := n.finish(bias, sums[part]...)
 			s.storePassed(s.reach(dot, at.Offset(offset), test, estimates.Offset(offset)), element(passed, block, 2).Offset(part))
 		})
 		ADDQ(U32(statsSize), at.Base)
@@ -167,7 +170,6 @@ func (s *isa) reach(dot reg.VecVirtual, stats, test, estimate Mem) reg.VecVirtua
 	VPSRLD(U8(16), factor, factor)
 	VPSLLD(U8(16), factor, factor)
 	VMULPS(factor, total, total)
-	VCVTDQ2PS(dot, dot)
 	add(testDot, dot)
 	VMOVUPS(total, estimate)
 	add(testLoss, loss)

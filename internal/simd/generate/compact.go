@@ -117,12 +117,6 @@ func (s *isa) bitCounter() func(combine func(...Op), x, y, total reg.VecVirtual)
 	}
 }
 
-func (s *isa) load(from Mem) reg.VecVirtual {
-	v := s.vec()
-	VMOVUPS(from, v)
-	return v
-}
-
 // maskedLoad reads the 32-bit lanes that are set in the mask, and zeroes the others.
 func (s *isa) maskedLoad(from, mask Mem) reg.VecVirtual {
 	v := s.load(mask)

@@ -36,6 +36,7 @@ func main() {
 		s.quantize()
 		s.scanBlocks()
 		s.scanTile()
+		s.scanTaxicab()
 		s.bitSums()
 		s.read()
 		s.widenHalves()
@@ -90,6 +91,12 @@ func element(base, index reg.Register, size uint8) Mem {
 func (s *isa) zero() reg.VecVirtual {
 	v := s.vec()
 	VXORPS(v, v, v)
+	return v
+}
+
+func (s *isa) load(from Mem) reg.VecVirtual {
+	v := s.vec()
+	VMOVUPS(from, v)
 	return v
 }
 

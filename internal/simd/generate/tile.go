@@ -41,9 +41,7 @@ func (s *isa) scanTile() {
 				}
 			})
 			for i, sum := range sums {
-				dot := n.finish(sum)
-				VPSLLD(U8(5), dot, dot)
-				VPADDD(s.broadcast(biases.Offset(4*i)), dot, dot)
+				dot := n.finish(s.broadcast(biases.Offset(4*i)), sum)
 				reach := s.reach(dot, stats.Offset(offset), tests.Offset(i*testSize), estimates.Offset(i*runBlocks*step+offset))
 				s.storePassed(reach, element(passed, b, 2).Offset(2*i*runBlocks+part))
 			}
