@@ -75,7 +75,7 @@ type Execution struct {
 	writes   []*spool
 	shared   map[*plan.Shared]*spool
 	working  map[*plan.WorkingTable]*table
-	subplans map[int]functions.Kernel // those without parameters
+	subplans map[int]*subplan // those without parameters
 	searches map[*plan.Search]*searchedRows
 	feeds    map[*plan.Feed]*index
 	stats    map[plan.Node]*Stats

@@ -15,8 +15,7 @@ func (b builder) hoisted(node *plan.Aggregate) *plan.Aggregate {
 	if b.draining().spreadable(node.Input) == nil {
 		return node
 	}
-	below := projection{&plan.Project{Header: plan.Header{Rows: node.Input.Info().Rows}, Input: node.Input}}
-	moved := *node
+	below, moved := projectionOf(node.Input), *node
 	moved.Input, moved.Keys, moved.Aggregates = below.Project, slices.Clone(node.Keys), nil
 	for i, key := range node.Keys {
 		moved.Keys[i].Expr = below.compute(key.Expr)
@@ -35,17 +34,44 @@ func (b builder) hoisted(node *plan.Aggregate) *plan.Aggregate {
 	return &moved
 }
 
+// hoistedSort is hoisted for the keys of a sort, if the first can move.
+func (b builder) hoistedSort(node *plan.Sort) *plan.Sort {
+	if node.Driver != nil || len(node.Keys) == 0 || !isComputed(node.Keys[0].Expr) || b.draining().spreadable(node.Input) == nil {
+		return node
+	}
+	below, moved := projectionOf(node.Input), *node
+	if !below.canCompute(node.Keys[0].Expr) {
+		return node
+	}
+	moved.Input, moved.Keys = below.Project, slices.Clone(node.Keys)
+	for _, column := range node.Columns {
+		below.supply(column)
+	}
+	for i, key := range node.Keys {
+		moved.Keys[i].Expr = below.compute(key.Expr)
+	}
+	return &moved
+}
+
 // projection is a Project that is being put together.
 type projection struct{ *plan.Project }
 
+func projectionOf(input plan.Node) projection {
+	return projection{&plan.Project{Header: plan.Header{Rows: input.Info().Rows}, Input: input}}
+}
+
 // compute returns a column with the value of e or, if that needs more than the input, supplies e.
 func (p projection) compute(e *expr.Expr) *expr.Expr {
-	movable := isComputed(e) && !e.Contains(needsSession)
-	e.FreeVars(func(v *expr.Expr) { movable = movable && p.reads(v) })
-	if !movable {
+	if !p.canCompute(e) {
 		return p.supply(e)
 	}
 	return p.column(e, expr.NewVar("", e.Type, e.Typmod))
+}
+
+func (p projection) canCompute(e *expr.Expr) bool {
+	can := isComputed(e) && !e.Contains(staysInSession)
+	e.FreeVars(func(v *expr.Expr) { can = can && p.reads(v) })
+	return can
 }
 
 // supply passes on the columns that e uses, and returns e.

@@ -17,3 +17,9 @@ func needsSession(e *expr.Expr) bool {
 		return f.OID != 0 || f.Volatility == expr.Volatile || f.Volatility == expr.Stable && !builtin.Of(f).SelfContained
 	}
 }
+
+// isSharedValue reports whether a node is a subquery with one value for all rows.
+func isSharedValue(e *expr.Expr) bool { return e.Kind == expr.Subplan && len(e.Args) == 0 }
+
+// staysInSession is needsSession for a spread, whose lanes wait until shared values are known.
+func staysInSession(e *expr.Expr) bool { return needsSession(e) && !isSharedValue(e) }

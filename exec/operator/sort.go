@@ -77,6 +77,7 @@ type sort struct {
 }
 
 func (b builder) sort(node *plan.Sort) operator {
+	node = b.hoistedSort(node)
 	rows, layout := b.newSortedRows(node.Columns, node.Keys)
 	mark := b.scope.Mark()
 	s := &sort{rows: rows, layout: b.compileList(layout, node.Input), bounds: b.bounds(node.Limit, node.Offset)}

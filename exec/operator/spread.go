@@ -34,6 +34,8 @@ type spread struct {
 	builder
 	node plan.Node
 	own  lane
+	// values is the subqueries that node uses. Only own may compute them.
+	values map[int]*subplan
 
 	next    storage.Place    // of the first batch that nobody has taken
 	running bool             // own has a batch in hand
@@ -63,7 +65,7 @@ func (b builder) spreadable(node plan.Node) *plan.Scan {
 	source := scanBeneath(node)
 	if source == nil || source.Rows < minSpreadRows || source.Access != nil && source.Access.Top != nil || source.Sample != nil || catalog.IsSystem(source.Table.OID) ||
 		b.mayStop || b.Analyze || b.recheck != nil || b.lane != nil || runtime.GOMAXPROCS(0) == 1 ||
-		len(plan.Outer(node)) > 0 || anyExpression(node, func(e *expr.Expr) bool { return e.Contains(needsSession) }) {
+		len(plan.Outer(node)) > 0 || anyExpression(node, func(e *expr.Expr) bool { return e.Contains(staysInSession) }) {
 		return nil
 	}
 	return source
@@ -95,12 +97,27 @@ func (b builder) spreading(node plan.Node) operator {
 	}
 	table := b.openTable(source.Table.OID)
 	if source.Access == nil {
-		return &spread{builder: b, node: node, own: b.newLane(node, source, table)}
+		own := b.newLane(node, source, table)
+		return &spread{builder: b, node: node, own: own, values: b.sharedValues(node)}
 	}
 	s := &indexedOrSpread{index: b.indexScan(source, table), spread: spread{builder: b, node: node}}
 	b.lane = s.index
 	s.indexed = b.build(node)
+	s.spread.values = b.sharedValues(node)
 	return s
+}
+
+// sharedValues returns the subplans of a node that has been built.
+func (b builder) sharedValues(node plan.Node) (values map[int]*subplan) {
+	anyExpression(node, func(e *expr.Expr) bool {
+		return e.Contains(func(e *expr.Expr) bool {
+			if isSharedValue(e) && b.subplans[e.Index] != nil {
+				put(&values, e.Index, b.subplans[e.Index])
+			}
+			return false
+		})
+	})
+	return values
 }
 
 // indexedOrSpread is a spread over a scan that has indexes to choose from, for when it chooses none.
@@ -154,13 +171,22 @@ func (s *spread) Next() (batch *types.Batch, err error) {
 			batch, err = s.pass(&s.wave[s.passed])
 		case s.next.Part == len(s.own.scan.table.Parts()):
 			return nil, nil
-		case cost >= minSpreadCost:
+		case cost >= minSpreadCost && s.knowsValues():
 			err = s.runWave(cost)
 		default:
 			batch, err = s.runAlone()
 		}
 	}
 	return batch, err
+}
+
+func (s *spread) knowsValues() bool {
+	for _, value := range s.values {
+		if !value.isKnown() {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *spread) take() (at storage.Place) {
@@ -222,10 +248,11 @@ func (s *spread) makeLanes() {
 	}
 }
 
-// laneApart returns a lane that shares nothing with the execution.
+// laneApart returns a lane that shares nothing with the execution but the values of subqueries.
 func (s *spread) laneApart(table *storage.Table) lane {
 	rt := &Runtime{Env: new(*s.Env)} // which counts memory
-	apart := builder{Execution: &Execution{Runtime: rt, scope: eval.Scope{Env: rt.Env, Params: s.Params}}}
+	apart := builder{Execution: &Execution{Runtime: rt, scope: eval.Scope{Env: rt.Env, Params: s.Params}, subplans: s.values}}
+	apart.scope.Subplan = apart.subplan
 	return apart.newLane(s.node, scanBeneath(s.node), table)
 }
 

@@ -12,8 +12,8 @@ import (
 // subplan returns the kernel for a Subplan expression. Each occurrence of a correlated subplan has
 // operators of its own; one without parameters is shared, and runs once.
 func (b builder) subplan(e *expr.Expr, args []*eval.Expr) functions.Kernel {
-	if kernel := b.subplans[e.Index]; kernel != nil {
-		return kernel
+	if s := b.subplans[e.Index]; s != nil {
+		return s.run
 	}
 	sub := b.plan.Subplans[e.Index]
 	s := &subplan{env: b.Env, params: make([]*eval.Variable, len(sub.Params))}
@@ -32,7 +32,7 @@ func (b builder) subplan(e *expr.Expr, args []*eval.Expr) functions.Kernel {
 	s.watch = b.scope.Since(mark)
 	b.scope.Undeclare(len(sub.Params))
 	if len(sub.Params) == 0 {
-		put(&b.subplans, e.Index, s.run)
+		put(&b.subplans, e.Index, s)
 	}
 	if s.perRow && len(args) == len(sub.Params) {
 		return b.hashingOnceMany(b.recalling(s.run, e.Args, b.scope.Since(mark)), sub)
@@ -72,6 +72,9 @@ type subplan struct {
 	watch  eval.Watch
 	err    error
 }
+
+// isKnown reports whether a subplan without arguments has its answer. From then on, run only reads.
+func (s *subplan) isKnown() bool { return !s.watch.Stale() }
 
 func (s *subplan) run(args []*types.Column, rows types.Selection, out *types.Column) error {
 	step := len(rows)
