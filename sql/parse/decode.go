@@ -15,27 +15,39 @@ import (
 // as parsing and writing the JSON together, and protojson is slower still. So the JSON is read here,
 // into the same generated types. It is the library's own output: well formed, and without spaces.
 
-func rawParse(text string) (*pg.ParseResult, error) {
+func rawParse(text string) (*pg.ParseResult, error) { return parseRestoring(text, nil) }
+
+// parseRestoring puts back what has been hidden from the grammar, if anything.
+func parseRestoring(text string, hidden *hiddenRuns) (*pg.ParseResult, error) {
 	written, err := parseToJSON(text)
 	if err != nil {
 		return nil, err
 	}
 	tree := new(pg.ParseResult)
-	treeLayout.read(&treeReader{json: written}, reflect.ValueOf(tree).Elem())
+	treeLayout.read(&treeReader{json: written, hidden: hidden}, reflect.ValueOf(tree).Elem())
 	return tree, nil
 }
 
 var treeLayout = layoutOf(reflect.TypeFor[pg.ParseResult]())
 
 type treeReader struct {
-	json string
-	at   int
+	json   string
+	at     int
+	hidden *hiddenRuns
 }
 
 func (r *treeReader) accept(mark byte) bool {
 	found := r.json[r.at] == mark
 	if found {
 		r.at++
+	}
+	return found
+}
+
+func (r *treeReader) acceptText(text string) bool {
+	found := strings.HasPrefix(r.json[r.at:], text)
+	if found {
+		r.at += len(text)
 	}
 	return found
 }
@@ -85,14 +97,26 @@ func (r *treeReader) word() string {
 // A filler reads one JSON value into its place in the tree.
 type filler func(r *treeReader, place reflect.Value)
 
-// layout gives, for each key of a message, the filler that takes the whole message.
-type layout func() map[string]filler
+// member is a field of a message: its key as the JSON has it, and a filler that takes the whole message.
+type member struct {
+	key  string
+	fill filler
+}
+
+// layout gives the members of a message.
+type layout func() []member
 
 func (l layout) read(r *treeReader, message reflect.Value) {
-	for fillers := l(); r.more('}'); {
-		fill := fillers[r.name()]
-		r.accept(':')
-		fill(r, message)
+	for members, next := l(), 0; r.more('}'); next++ {
+		for !r.acceptText(members[next%len(members)].key) { // they mostly come in their order
+			if next++; next > len(members)*(len(members)+1) {
+				panic("parse: the library has written an unknown field")
+			}
+		}
+		members[next%len(members)].fill(r, message)
+	}
+	if r.hidden != nil {
+		r.hidden.restore(message.Addr().Interface())
 	}
 }
 
@@ -100,35 +124,79 @@ func (l layout) read(r *treeReader, message reflect.Value) {
 var layouts sync.Map
 
 func layoutOf(message reflect.Type) layout {
-	l, _ := layouts.LoadOrStore(message, layout(sync.OnceValue(func() map[string]filler {
-		sample := reflect.New(message)
-		fields, fillers := sample.Interface().(proto.Message).ProtoReflect().Descriptor().Fields(), map[string]filler{}
+	l, _ := layouts.LoadOrStore(message, layout(sync.OnceValue(func() (members []member) {
+		sample := reflect.New(message).Interface().(proto.Message)
+		fields := sample.ProtoReflect().Descriptor().Fields()
 		for i := range fields.Len() {
-			fillers[fields.Get(i).JSONName()] = fieldFiller(sample, fields.Get(i))
+			members = append(members, member{`"` + fields.Get(i).JSONName() + `":`, fieldFiller(sample, fields.Get(i))})
 		}
-		return fillers
+		return members
 	})))
 	return l.(layout)
 }
 
-func fieldFiller(sample reflect.Value, field protoreflect.FieldDescriptor) filler {
-	choice := field.ContainingOneof()
-	if choice == nil {
-		place := taggedField(sample.Type().Elem(), "protobuf", ",name="+string(field.Name())+",")
-		fill := valueFiller(place.Type, field)
-		return func(r *treeReader, message reflect.Value) { fill(r, message.Field(place.Index[0])) }
+func fieldFiller(sample proto.Message, field protoreflect.FieldDescriptor) filler {
+	if field.ContainingOneof() != nil {
+		place, read := choiceReader(sample, field)
+		return func(r *treeReader, message reflect.Value) { message.Field(place).Set(read(r)) }
 	}
-	// A choice is an interface that holds a wrapper, whose type shows only once one has been set.
-	place := taggedField(sample.Type().Elem(), "protobuf_oneof", string(choice.Name())).Index[0]
-	reflected := sample.Interface().(proto.Message).ProtoReflect()
-	reflected.Set(field, reflected.NewField(field))
-	wrapperType := sample.Elem().Field(place).Elem().Type().Elem()
+	place := taggedField(reflect.TypeOf(sample).Elem(), "protobuf", ",name="+string(field.Name())+",")
+	fill := valueFiller(place.Type, field)
+	return func(r *treeReader, message reflect.Value) { fill(r, message.Field(place.Index[0])) }
+}
+
+// choiceReader is for one of several fields that share a place. That holds a wrapper, whose type shows
+// only once one has been set.
+func choiceReader(sample proto.Message, field protoreflect.FieldDescriptor) (place int, read func(*treeReader) reflect.Value) {
+	place = taggedField(reflect.TypeOf(sample).Elem(), "protobuf_oneof", string(field.ContainingOneof().Name())).Index[0]
+	sample.ProtoReflect().Set(field, sample.ProtoReflect().NewField(field))
+	wrapperType := reflect.ValueOf(sample).Elem().Field(place).Elem().Type().Elem()
 	fill := valueFiller(wrapperType.Field(0).Type, field)
-	return func(r *treeReader, message reflect.Value) {
+	return place, func(r *treeReader) reflect.Value {
 		wrapper := reflect.New(wrapperType)
 		fill(r, wrapper.Elem().Field(0))
-		message.Field(place).Set(wrapper)
+		return wrapper
 	}
+}
+
+// nodeKinds reads the wrapper of each kind of node. It is set in init, as nodes hold nodes.
+var nodeKinds func() map[string]func(*treeReader) reflect.Value
+
+func init() {
+	nodeKinds = sync.OnceValue(func() map[string]func(*treeReader) reflect.Value {
+		sample, kinds := new(pg.Node), map[string]func(*treeReader) reflect.Value{}
+		fields := sample.ProtoReflect().Descriptor().Fields()
+		for i := range fields.Len() {
+			_, kinds[fields.Get(i).JSONName()] = choiceReader(sample, fields.Get(i))
+		}
+		return kinds
+	})
+}
+
+// node reads a Node. Half of a tree is nodes, and a third of those are names, so neither takes a layout.
+func (r *treeReader) node() (node *pg.Node) {
+	if r.acceptText(`{"String":{"sval":`) {
+		node = nameNode(r.text())
+		r.at += len("}}")
+		return node
+	}
+	for node = new(pg.Node); r.more('}'); {
+		read := nodeKinds()[r.name()]
+		r.accept(':')
+		assign(&node.Node, read(r))
+	}
+	return node
+}
+
+// assign sets an interface that the library does not export, in a fraction of the time that reflect takes.
+func assign[Choice any](place *Choice, wrapper reflect.Value) { *place = wrapper.Interface().(Choice) }
+
+func (r *treeReader) nodes() []*pg.Node {
+	nodes := make([]*pg.Node, 0, 32) // on the stack
+	for r.more(']') {
+		nodes = append(nodes, r.node())
+	}
+	return append([]*pg.Node(nil), nodes...)
 }
 
 func taggedField(message reflect.Type, key, part string) reflect.StructField {
@@ -141,6 +209,10 @@ func taggedField(message reflect.Type, key, part string) reflect.StructField {
 
 func valueFiller(t reflect.Type, field protoreflect.FieldDescriptor) filler {
 	switch {
+	case t == reflect.TypeFor[*pg.Node]():
+		return func(r *treeReader, place reflect.Value) { place.Set(reflect.ValueOf(r.node())) }
+	case t == reflect.TypeFor[[]*pg.Node]():
+		return func(r *treeReader, place reflect.Value) { *place.Addr().Interface().(*[]*pg.Node) = r.nodes() }
 	case t.Kind() == reflect.Slice:
 		fill := valueFiller(t.Elem(), field)
 		return func(r *treeReader, list reflect.Value) {
@@ -167,6 +239,11 @@ func valueFiller(t reflect.Type, field protoreflect.FieldDescriptor) filler {
 		return func(r *treeReader, place reflect.Value) { place.SetString(r.text()) }
 	case t.Kind() == reflect.Bool:
 		return func(r *treeReader, place reflect.Value) { place.SetBool(r.word() == "true") }
+	case strings.HasSuffix(string(field.Name()), "location") && field.Name() != "stmt_location":
+		return func(r *treeReader, place reflect.Value) {
+			n, _ := strconv.Atoi(r.word())
+			place.SetInt(int64(r.hidden.original(int32(n))))
+		}
 	}
 	return func(r *treeReader, place reflect.Value) { // a raw tree has no fractions
 		if n, _ := strconv.Atoi(r.word()); place.CanInt() {

@@ -25,6 +25,7 @@ func checkTree(t *testing.T, text string) bool {
 	if err == nil && !proto.Equal(want, got) {
 		t.Fatalf("%s\nwant %v\ngot  %v", text, want, got)
 	}
+	checkBulk(t, text)
 	return err == nil
 }
 

@@ -46,8 +46,27 @@ func TestBulkRowsGiveTheSameTree(t *testing.T) {
 	})
 }
 
+func TestColumnsGiveTheSameTree(t *testing.T) {
+	require.True(t, checkBulk(t, `SELECT DISTINCT "T".a AS "é b", Name, s.t.select as from FROM t; DELETE FROM t RETURNING a, b`))
+	piece := rapid.SampledFrom([]string{
+		"a", "Ab_1", `"A b"`, `""`, `"a""b"`, `"`, "é", "aé", "a$", "1", "1a", "user", "null", "int", "value", "nulls", "first", "not", "in",
+		"from", "as", "AS", "all", "distinct", "select", "into", "e'a'", `u&"a"`, "*", "[1]", "(1)", "+", "/**/", "--\n", ";", strings.Repeat("n", 70),
+	})
+	joint := rapid.SampledFrom([]string{", ", ", ", ",", ".", ".", " as ", " ", ""})
+	rapid.Check(t, func(t *rapid.T) {
+		for range 50 {
+			text := rapid.SampledFrom([]string{"select ", "select", "select distinct ", "update t set a = 1 returning ", "select t.select "}).Draw(t, "head")
+			for range rapid.IntRange(0, 4).Draw(t, "pieces") {
+				text += piece.Draw(t, "piece") + joint.Draw(t, "joint")
+			}
+			checkBulk(t, text+piece.Draw(t, "last")+rapid.SampledFrom([]string{"", " from t", "from t", " union select a"}).Draw(t, "tail"))
+		}
+	})
+}
+
 func FuzzBulkRows(f *testing.F) {
 	f.Add("insert into t values (1), (-2.5, 'a''b'::text), (null, true) returning *; insert into t values (1), (default);")
+	f.Add(`select distinct "t".a as "b", c, d.e from t; update t set a = 1 returning a, t.b`)
 	f.Fuzz(func(t *testing.T, text string) {
 		if utf8.ValidString(text) && !strings.Contains(text, "\x00") && isAdmitted(text) {
 			checkBulk(t, text)
