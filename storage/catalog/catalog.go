@@ -171,29 +171,61 @@ var copying sync.Mutex
 
 // With returns the catalog that results from changes.
 func (c *Catalog) With(changes ...Change) *Catalog {
+	if c.serial == 0 {
+		const degree = 8 // a change copies each node on the way to each of its keys, so nodes are small
+		c = &Catalog{byOID: *btree.NewMap[types.OID, Object](degree), byKey: *btree.NewMap[string, Object](degree)}
+	}
 	copying.Lock()
 	next := &Catalog{*c.byOID.Copy(), *c.byKey.Copy(), *c.byRole.Copy(), Serial(latestSerial.Add(1))}
 	copying.Unlock()
 	for _, change := range changes {
 		var before, after []types.OID
-		oid := change.Object.Identity().OID
-		if old, ok := next.byOID.Get(oid); ok {
-			before = RolesOf(old)
-			next.index(old, true)
-		}
+		oid, entered := change.Object.Identity().OID, map[place]bool{}
+		old, replaces := next.byOID.Get(oid)
 		if !change.Drop {
 			after = RolesOf(change.Object)
-			next.index(change.Object, false)
+			eachPlace(change.Object, func(p place, o Object) { entered[p] = true; next.set(p, o) })
+		}
+		if replaces { // most places stay, and deleting them first would rebalance the trees twice
+			before = RolesOf(old)
+			eachPlace(old, func(p place, _ Object) {
+				if !entered[p] {
+					next.delete(p)
+				}
+			})
 		}
 		next.indexRoles(oid, before, after)
 	}
 	return next
 }
 
-func (c *Catalog) index(object Object, drop bool) {
+// place is a key of byKey or, if that is empty, of byOID.
+type place struct {
+	key string
+	oid types.OID
+}
+
+func (c *Catalog) set(p place, object Object) {
+	if p.key == "" {
+		c.byOID.Set(p.oid, object)
+	} else {
+		c.byKey.Set(p.key, object)
+	}
+}
+
+func (c *Catalog) delete(p place) {
+	if p.key == "" {
+		c.byOID.Delete(p.oid)
+	} else {
+		c.byKey.Delete(p.key)
+	}
+}
+
+// eachPlace visits the places under which an object and its indexes are found.
+func eachPlace(object Object, visit func(place, Object)) {
 	id := object.Identity()
-	byOID := func(oid types.OID, o Object) { setOrDelete(&c.byOID, oid, o, drop) }
-	byKey := func(key string, o Object) { setOrDelete(&c.byKey, key, o, drop) }
+	byOID := func(oid types.OID, o Object) { visit(place{oid: oid}, o) }
+	byKey := func(key string, o Object) { visit(place{key: key}, o) }
 	byOID(id.OID, object)
 	byKey(withOID(memberKey(id.Name.Schema), id.OID), object)
 	for _, oid := range id.Needs {
@@ -224,14 +256,6 @@ func (c *Catalog) index(object Object, drop bool) {
 		}
 	default:
 		byKey(nameKey(id.Name), o)
-	}
-}
-
-func setOrDelete[K types.OID | string](m *btree.Map[K, Object], key K, object Object, drop bool) {
-	if drop {
-		m.Delete(key)
-	} else {
-		m.Set(key, object)
 	}
 }
 
