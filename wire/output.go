@@ -85,10 +85,11 @@ func (out *output) message(kind byte, body []byte) error {
 
 // Describe sends a RowDescription.
 func (out *output) Describe(columns []statement.Column, formats portal.Formats) {
-	fields := make([]pgproto3.FieldDescription, len(columns))
+	fields, names := make([]pgproto3.FieldDescription, len(columns)), make([]byte, 0, 16*len(columns))
 	for i, column := range columns {
+		names = append(names, column.Name...)
 		fields[i] = pgproto3.FieldDescription{
-			Name: []byte(column.Name), TableOID: column.Table, TableAttributeNumber: uint16(column.Number),
+			Name: names[len(names)-len(column.Name):], TableOID: column.Table, TableAttributeNumber: uint16(column.Number),
 			DataTypeOID: column.Type.OID, DataTypeSize: column.Type.Len, TypeModifier: column.Typmod,
 			Format: formatCode(formats.Binary(i)),
 		}

@@ -148,7 +148,8 @@ func (j *join) advanceLeft() (err error) {
 }
 
 func (j *join) listCandidates(most int) {
-	left, right, n := resized(j.leftRows, most), resized(j.rightRows, most), 0
+	room := min(most, len(j.pending)*(j.right.rows+1)) // small tables need no buffers for a full batch
+	left, right, n := resized(j.leftRows, room), resized(j.rightRows, room), 0
 	pending, listed, decidesLeft := j.pending, j.listed, j.decidesLeft()
 	for ; len(pending) > 0; pending, listed = pending[1:], 0 {
 		i := pending[0]

@@ -11,6 +11,7 @@ package expr
 import (
 	"sync/atomic"
 
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -122,6 +123,22 @@ func NewIsNull(e *Expr) *Expr { return New(IsNull, types.Bool.Type, e) }
 // NewVar returns a variable that differs from every other, so trees combine without capture.
 func NewVar(name string, t *types.Type, typmod types.Typmod) *Expr {
 	return &Expr{Kind: Var, Type: t, Typmod: typmod, ID: VarID(lastVarID.Add(1)), Name: name}
+}
+
+// NewVars returns a variable for each item, or nil. They take one allocation, and their ids are adjacent.
+func NewVars[T any](items []T, field func(T) types.Field) []*Expr {
+	nodes, id := make([]Expr, len(items)), VarID(lastVarID.Add(uint64(len(items))))-VarID(len(items))
+	return lists.Map(items, func(item T) *Expr {
+		v, f := &nodes[0], field(item)
+		nodes, id = nodes[1:], id+1
+		v.Kind, v.Type, v.Typmod, v.ID, v.Name = Var, f.Type, f.Typmod, id, f.Name
+		return v
+	})
+}
+
+// AsField returns the name and type of e.
+func (e *Expr) AsField() types.Field {
+	return types.Field{Name: e.Name, Type: e.Type, Typmod: e.Typmod}
 }
 
 // NewCall returns f(args...), whose result has type t.

@@ -129,7 +129,7 @@ func (b *Binder) newItem(name string, vars []*expr.Expr) *item {
 // defineItem fills in relation with a variable for each field, under the names that alias gives.
 func (b *Binder) defineItem(relation *expr.Relation, name string, fields []types.Field, alias *pg.Alias) *item {
 	relation.Alias = cmp.Or(alias.GetAliasname(), name)
-	relation.Columns = lists.Map(fields, func(f types.Field) *expr.Expr { return expr.NewVar(f.Name, f.Type, f.Typmod) })
+	relation.Columns = expr.NewVars(fields, func(f types.Field) types.Field { return f })
 	it := b.newItem(relation.Alias, relation.Columns)
 	it.relation, it.aliased = relation, alias != nil
 	it.rename("table", alias.GetColnames())

@@ -33,7 +33,7 @@ func (pl *Plan) Assumes() bool { return pl.lackedValues || len(pl.assumptions)+l
 
 // Suits reports whether the plan is right, and as good, for now.Params as for the values that it was made with.
 func (pl *Plan) Suits(now Statistics) bool {
-	p := &estimator{inspector: inspector{Env: Env{Statistics: now}, plan: &Plan{}}, distinct: map[expr.VarID]distinctValues{}}
+	p := &estimator{inspector: inspector{Env: Env{Statistics: now}, plan: &Plan{}}}
 	p.samples.scans, p.samples.largest = 2, minSampledRows
 	if pl.lackedValues || slices.ContainsFunc(pl.twins, func(twin [2]*expr.Expr) bool { return !p.haveSameValues(twin[0], twin[1]) }) {
 		return false
@@ -75,7 +75,7 @@ func (p *estimator) assumeOfScan(conditions []*expr.Expr, scan *Scan) {
 	for i, group := range [][]*expr.Expr{counted, sampled} {
 		if len(group) > 0 {
 			p.assume(assumption{subject: expr.Conjoin(group...), sampled: i == 1, estimate: func(p *estimator) float64 {
-				if _, isNoted := p.distinct[table.Columns[0].ID]; !isNoted {
+				if p.scanned.of(table.Columns[0]).scan == nil {
 					p.noteScan(&table, table.Rows)
 				}
 				return table.Rows * p.scanSelectivity(group, &table)

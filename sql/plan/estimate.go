@@ -22,14 +22,6 @@ const (
 	mostRows       = 1e18
 )
 
-// distinctValues is what is known of how many values a table's column has.
-type distinctValues struct {
-	scan      *Scan
-	tableRows float64
-	unique    bool
-	values    float64 // if it takes no counting
-}
-
 // sized completes the header of n from its inputs.
 func (p *estimator) sized(n Node) Node {
 	p.poll()
@@ -81,7 +73,7 @@ func (p *estimator) origin(e *expr.Expr) *expr.Expr {
 // valuesOf estimates how many values e takes in its table, or returns 0.
 func (p *estimator) valuesOf(e *expr.Expr) float64 {
 	e = p.origin(e)
-	if known := p.distinct[e.ID]; known.unique || known.values > 0 {
+	if known := p.scanned.of(e); known.unique || known.values > 0 {
 		return cmp.Or(known.values, known.tableRows)
 	}
 	if p.samples.inUse() && p.leadingKey(e) != nil {
@@ -93,7 +85,7 @@ func (p *estimator) valuesOf(e *expr.Expr) float64 {
 // rowsPerValue estimates how many rows of its table share a value of a column.
 func (p *estimator) rowsPerValue(e *expr.Expr) float64 {
 	if values := p.valuesOf(e); values > 0 {
-		return p.distinct[p.origin(e).ID].tableRows / values
+		return p.scanned.of(p.origin(e)).tableRows / values
 	}
 	return math.Inf(1)
 }

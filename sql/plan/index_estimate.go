@@ -27,9 +27,7 @@ func (k *leadingKey) isUnique() bool { return k.index.Unique && len(k.index.Keys
 // noteScan records what samples and indexes can tell of the columns of a new scan.
 func (p *estimator) noteScan(scan *Scan, rows float64) {
 	p.samples.note(scan, rows)
-	for _, column := range scan.Columns {
-		p.distinct[column.ID] = distinctValues{scan: scan, tableRows: rows}
-	}
+	p.scanned.add(scan, 0, rows)
 	for _, index := range scan.indexes {
 		if !index.HasEntries() || index.Where != nil {
 			continue
@@ -39,7 +37,7 @@ func (p *estimator) noteScan(scan *Scan, rows float64) {
 			p.leadingKeys = append(p.leadingKeys, first)
 		}
 		if first.Kind == expr.Var && first.isUnique() {
-			p.distinct[first.ID] = distinctValues{scan: scan, tableRows: rows, unique: true}
+			p.scanned.of(first.Expr).unique = true
 		}
 	}
 }

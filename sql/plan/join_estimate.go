@@ -27,9 +27,9 @@ func (p *estimator) pairingOf(c *expr.Expr) pairing {
 	if known = (pairing{condition: c, hashable: isHashable(c)}); !known.hashable {
 		known.share = p.selectivity(c, setOf(varSet{}.addFree(nil, c)))
 	} else if isEquality(c) {
-		a, b := p.distinct[p.origin(c.Args[0]).ID], p.distinct[p.origin(c.Args[1]).ID]
+		a, b := p.scanned.of(p.origin(c.Args[0])), p.scanned.of(p.origin(c.Args[1]))
 		known.tables, known.smallerHas = [2]*Scan{a.scan, b.scan}, min(a.tableRows, b.tableRows)
-		for i, side := range []distinctValues{a, b} {
+		for i, side := range []*scannedColumn{a, b} {
 			if side.unique || !a.unique && !b.unique {
 				known.values = max(known.values, p.valuesOf(c.Args[i]))
 			}
@@ -97,14 +97,14 @@ func (p *estimator) unmatchedShare(n *Join) float64 {
 	if len(leftKeys) != 1 || len(others) > 0 {
 		return 0
 	}
-	sample, key := p.sampleOf(leftKeys[0]), p.leadingKey(rightKeys[0])
-	if sample == nil || key == nil || !key.Type.Is(sample.values.Type) {
+	column, key := p.sampleOf(leftKeys[0]), p.leadingKey(rightKeys[0])
+	if column == nil || key == nil || !key.Type.Is(column.sample.Type) {
 		return 0
 	}
 	matched := 0.0
 	for i := range tries {
-		row := i * sample.values.Len() / tries
-		rows := p.countEntries(key, sample.values.Clone(row, row+1), expr.Equal)
+		row := i * column.sample.Len() / tries
+		rows := p.countEntries(key, column.sample.Clone(row, row+1), expr.Equal)
 		matched += 1 - math.Pow(1-min(1, n.Right.Info().Rows/key.tableRows), rows)
 	}
 	return 1 - matched/tries

@@ -19,7 +19,9 @@ func (p *lowering) define(v *expr.Expr) *expr.Expr {
 }
 
 func (p *lowering) defineAll(r *expr.Relation) Header {
-	return Header{Columns: lists.Map(r.Columns, p.define)}
+	columns := expr.NewVars(r.Columns, (*expr.Expr).AsField)
+	p.alias(r.Columns, columns)
+	return Header{Columns: columns}
 }
 
 // alias makes variables of the bound tree stand for existing ones.
@@ -101,8 +103,9 @@ func (p *lowering) scan(s *expr.Table) *Scan {
 		p.fail(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, n.Table.Name.Name).
 			WithHint("Use the REFRESH MATERIALIZED VIEW command."))
 	}
+	n.Positions = make([]int, len(n.Columns))
 	for i := range n.Columns {
-		n.Positions = append(n.Positions, i)
+		n.Positions[i] = i
 	}
 	rows := float64(p.Rows(s.OID))
 	n.indexes = p.lowerIndexes(n)
@@ -125,7 +128,7 @@ func (p *lowering) defineColumns(s *expr.Table, table *catalog.Table) Header {
 	if !s.Stored {
 		return p.defineAll(&s.Relation)
 	}
-	columns := lists.Map(table.Vars(), newVarFor)
+	columns := expr.NewVars(table.Vars(), (*expr.Expr).AsField)
 	for i, number := range s.Numbers {
 		p.vars[s.Columns[i].ID] = columns[table.Position(number)]
 	}

@@ -68,7 +68,7 @@ type inspector struct {
 // estimator says how many rows a node yields, and at what cost.
 type estimator struct {
 	inspector
-	distinct    map[expr.VarID]distinctValues
+	scanned     scannedColumns
 	origins     map[expr.VarID]*expr.Expr
 	pairings    map[*expr.Expr]pairing
 	leadingKeys []*leadingKey
@@ -104,11 +104,11 @@ type lowering struct {
 func Build(q *expr.Query, env Env) (_ *Plan, err error) {
 	defer pgerr.Catch(&err)
 	p := &lowering{
-		vars: map[expr.VarID]*expr.Expr{}, ctes: map[*expr.CTE]*Shared{}, working: map[*expr.CTE]*WorkingTable{},
+		vars: make(map[expr.VarID]*expr.Expr, 2*len(q.Outputs)), ctes: map[*expr.CTE]*Shared{}, working: map[*expr.CTE]*WorkingTable{},
 		targets: map[*expr.Table]*Write{}, reader: env.User,
 	}
 	p.Env, p.plan = env, &Plan{}
-	p.distinct, p.origins, p.pairings = map[expr.VarID]distinctValues{}, map[expr.VarID]*expr.Expr{}, map[*expr.Expr]pairing{}
+	p.origins, p.pairings = map[expr.VarID]*expr.Expr{}, map[*expr.Expr]pairing{}
 	p.ordered, p.driven, p.seldomBound, p.shares = map[*Join]*Search{}, map[*Join]bool{}, varSet{}, map[Node]float64{}
 	lowered := p.query(q)
 	root := p.push(lowered.node, nil)

@@ -52,6 +52,9 @@ func kept[T any](items []T, columns []*expr.Expr, needed varSet) []T {
 	var result []T
 	for i, column := range columns {
 		if needed.has(column) {
+			if result == nil {
+				result = make([]T, 0, len(columns)-i)
+			}
 			result = append(result, items[i])
 		}
 	}
@@ -115,7 +118,7 @@ func (p *planner) dropUnneeded(n Node, needed varSet) Node {
 // independent returns keys without the columns of a table that follow from its primary key among them.
 func (p *planner) independent(keys []*expr.Expr) []*expr.Expr {
 	return slices.DeleteFunc(slices.Clone(keys), func(key *expr.Expr) bool {
-		scan := p.distinct[key.ID].scan
+		scan := p.scanned.of(key).scan
 		return key.Kind == expr.Var && scan != nil && hasPrimaryKey(keys, scan) && !slices.ContainsFunc(primaryKey(scan), key.Equal)
 	})
 }

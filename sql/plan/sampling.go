@@ -16,45 +16,30 @@ const minSampledRows = 4096
 // joins a large one.
 type samples struct {
 	scans, largest int
-	columns        map[expr.VarID]*sampledColumn
 	passing        map[*expr.Expr]types.Selection // by condition; nil if it cannot be tested
 }
 
-type sampledColumn struct {
-	scan     *Scan
-	position int
-	rows     float64 // of the table
-
-	values   *types.Column // once they are needed
-	distinct float64       // likewise
-}
+// canSample reports whether a scan has rows to sample.
+func canSample(scan *Scan, rows float64) bool { return rows > 0 && !catalog.IsSystem(scan.Table.OID) }
 
 func (s *samples) note(scan *Scan, rows float64) {
-	if catalog.IsSystem(scan.Table.OID) || rows == 0 {
-		return
-	}
-	if s.scans, s.largest = s.scans+1, max(s.largest, int(rows)); s.columns == nil {
-		s.columns, s.passing = map[expr.VarID]*sampledColumn{}, map[*expr.Expr]types.Selection{}
-	}
-	columns := make([]sampledColumn, len(scan.Columns))
-	for i, v := range scan.Columns {
-		columns[i] = sampledColumn{scan: scan, position: scan.Positions[i], rows: rows}
-		s.columns[v.ID] = &columns[i]
+	if canSample(scan, rows) {
+		s.scans, s.largest = s.scans+1, max(s.largest, int(rows))
 	}
 }
 
 func (s *samples) inUse() bool { return s.scans > 1 && s.largest >= minSampledRows }
 
 // sampleOf returns the column of a table that e is, with at least one value; or nil.
-func (p *estimator) sampleOf(e *expr.Expr) *sampledColumn {
-	c := p.samples.columns[e.ID]
-	if c == nil || e.Kind != expr.Var || !p.samples.inUse() {
+func (p *estimator) sampleOf(e *expr.Expr) *scannedColumn {
+	c := p.scanned.of(e)
+	if e.Kind != expr.Var || !p.samples.inUse() || c.position < 0 || !canSample(c.scan, c.tableRows) {
 		return nil
 	}
-	if c.values == nil {
-		c.values = p.Sample(c.scan.Table.OID, c.position)
+	if c.sample == nil {
+		c.sample = p.Sample(c.scan.Table.OID, int(c.position))
 	}
-	if c.values.Len() == 0 {
+	if c.sample.Len() == 0 {
 		return nil
 	}
 	return c
@@ -66,10 +51,10 @@ func (p *estimator) sampledValues(e *expr.Expr) float64 {
 	if c == nil {
 		return 0
 	}
-	if c.distinct == 0 {
+	if c.sampledValues == 0 {
 		counts, key, once := map[string]int{}, []byte(nil), 0.0
-		for row := range c.values.Len() {
-			key = c.values.AppendKey(key[:0], row)
+		for row := range c.sample.Len() {
+			key = c.sample.AppendKey(key[:0], row)
 			counts[string(key)]++
 		}
 		for _, count := range counts {
@@ -78,10 +63,10 @@ func (p *estimator) sampledValues(e *expr.Expr) float64 {
 			}
 		}
 		// The estimator of Haas and Stokes: the more values are seen only once, the more have been missed.
-		n := float64(c.values.Len())
-		c.distinct = n * float64(len(counts)) / (n - once + once*n/c.rows)
+		n := float64(c.sample.Len())
+		c.sampledValues = n * float64(len(counts)) / (n - once + once*n/c.tableRows)
 	}
-	return c.distinct
+	return c.sampledValues
 }
 
 // isCheapTest reports whether a node only compares, matches or converts.
@@ -108,12 +93,15 @@ func (p *estimator) sampledRows(c *expr.Expr, scan *Scan) types.Selection {
 		!slices.ContainsFunc(layout, func(v *expr.Expr) bool { return p.sampleOf(v) == nil }) {
 		var batch types.Batch
 		for _, v := range layout {
-			values := p.sampleOf(v).values
+			values := p.sampleOf(v).sample
 			batch = types.Batch{Columns: append(batch.Columns, values), Rows: types.FirstRows(values.Len())}
 		}
 		if passed, err := p.Select(test, layout, &batch); err == nil { // the statement may never test a row that fails
 			rows = append(types.Selection{}, passed...)
 		}
+	}
+	if p.samples.passing == nil {
+		p.samples.passing = map[*expr.Expr]types.Selection{}
 	}
 	p.samples.passing[c] = rows
 	return rows
@@ -126,7 +114,7 @@ func (p *estimator) sampledShare(c *expr.Expr) float64 {
 		return 0
 	}
 	first := p.sampleOf(columns[0])
-	return float64(len(p.sampledRows(c, first.scan))) / float64(first.values.Len())
+	return float64(len(p.sampledRows(c, first.scan))) / float64(first.sample.Len())
 }
 
 // scanSelectivity is the selectivity of conditions on the rows of a scan.
@@ -148,7 +136,7 @@ func (p *estimator) scanSelectivity(conditions []*expr.Expr, scan *Scan) float64
 			return !passes
 		})
 	}
-	size := float64(p.sampleOf(varSet{}.addFree(nil, sampled[0])[0]).values.Len())
+	size := float64(p.sampleOf(varSet{}.addFree(nil, sampled[0])[0]).sample.Len())
 	fraction := float64(len(passing)) / size
 	if len(passing) == 0 {
 		fraction = min(0.5/size, p.jointSelectivity(sampled, columns))

@@ -19,7 +19,8 @@ func (p *lowering) exposeSystem(n *Scan, r *expr.Relation, rows float64) {
 	for _, bound := range r.System {
 		v, position := p.define(bound), systemPositions[catalog.SystemColumn(bound.Name).Number]
 		n.Columns, n.Positions = append(slices.Clip(n.Columns), v), append(n.Positions, position)
-		p.distinct[v.ID] = distinctValues{scan: n, tableRows: rows, unique: position == storage.TIDColumn}
+		p.scanned.add(n, len(n.Columns)-1, rows)
+		p.scanned.of(v).unique = position == storage.TIDColumn
 	}
 }
 

@@ -26,6 +26,6 @@ func (p *estimator) indexSystem(scan *Scan, rows float64) {
 		index := &catalog.Index{Method: catalog.BTree, Table: scan.Table.OID, Keys: []catalog.IndexKey{{Column: column.Number}}}
 		index.Name.Name = scan.Table.Name.Name + "_" + column.Name + "_index"
 		scan.indexes = append(scan.indexes, scanIndex{Index: index, keys: []key{{scan.Columns[i], &index.Keys[0]}}})
-		p.distinct[scan.Columns[i].ID] = distinctValues{scan: scan, tableRows: rows, values: rows / perValue}
+		p.scanned.of(scan.Columns[i]).values = rows / perValue
 	}
 }
