@@ -34,6 +34,8 @@ type durability struct {
 	codec  *graph.Codec
 	log    *wal.Log
 	files  *fileSet
+	// unfiledRows is the constant, but in tests.
+	unfiledRows int
 
 	checkpointing sync.Mutex // held during a checkpoint
 	// debt is the bytes written since the last checkpoint. At limit, the next is due.
@@ -66,12 +68,13 @@ type tableImage struct {
 	Parts   Parts
 	NextID  RowID
 	Serials int64
+	Indexes []filedIndex
 }
 
 func (r *root) image() *rootImage {
 	im := &rootImage{r.catalog.Objects(), map[types.OID]tableImage{}}
 	for storage, c := range r.tables.all() {
-		im.Tables[storage] = tableImage{c.layout, c.parts, c.nextID, c.serials.Load()}
+		im.Tables[storage] = tableImage{c.layout, c.parts, c.nextID, c.serials.Load(), c.filedIndexes()}
 	}
 	return im
 }
@@ -85,7 +88,7 @@ func (d *durability) owe(bytes int64) {
 	}
 }
 
-// keep makes checkpoints and frees memory until ctx ends.
+// keep makes checkpoints, files indexes and frees memory until ctx ends.
 func (s *Store) keep(ctx context.Context) {
 	d, ticker := s.durable, time.NewTicker(keepingPeriod)
 	defer ticker.Stop()
@@ -98,6 +101,7 @@ func (s *Store) keep(ctx context.Context) {
 			for _, f := range d.files.all() {
 				f.sweep()
 			}
+			s.attempt("filing indexes", s.fileIndexes)
 		}
 		if d.debt.Load() > 0 {
 			s.attempt("checkpoint", s.Checkpoint)
@@ -176,9 +180,7 @@ func (at *moment) deadFiles() []*segmentFile {
 	live := map[*segmentFile]bool{}
 	for _, r := range at.roots {
 		for _, c := range r.tables.all() {
-			for _, p := range c.parts {
-				p.eachFile(func(f *segmentFile) { live[f] = true })
-			}
+			c.eachFile(func(f *segmentFile) { live[f] = true })
 		}
 	}
 	return slices.DeleteFunc(at.released, func(f *segmentFile) bool { return live[f] })

@@ -23,7 +23,7 @@ type contents struct {
 }
 
 func restoredContents(im tableImage) *contents {
-	c := &contents{layout: im.Layout, nextID: im.NextID, serials: counterAt(im.Serials), indexes: new(indexCache)}
+	c := &contents{layout: im.Layout, nextID: im.NextID, serials: counterAt(im.Serials), indexes: newIndexCache(nil, im.Indexes)}
 	c.setParts(im.Parts)
 	return c
 }
@@ -32,6 +32,21 @@ func (c *contents) setParts(parts Parts) {
 	c.parts, c.length, c.live = parts, 0, parts.Live()
 	for _, p := range parts {
 		c.length += p.Len()
+	}
+}
+
+// eachFile calls visit with the files that c reads, some of them repeatedly.
+func (c *contents) eachFile(visit func(*segmentFile)) {
+	for _, p := range c.parts {
+		p.eachFile(visit)
+	}
+	for _, filed := range c.filedIndexes() {
+		for _, run := range filed.Runs {
+			visit(run.File)
+		}
+		for _, v := range filed.Inversions {
+			visit(v.File)
+		}
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/disk"
 	"github.com/pgflat/pgflat/storage/disk/simulated"
+	"github.com/pgflat/pgflat/storage/index"
 )
 
 // wideDim makes a batch of rows just large enough for a file, and gives it a sketch.
@@ -29,7 +30,7 @@ func newDurableFixture(t *testing.T, folder disk.FS) *fixture {
 	store, err := open(folder)
 	require.NoError(t, err)
 	f := newFixtureIn(t, store)
-	f.extraDim = wideDim
+	f.extraDim, store.durable.unfiledRows = wideDim, tailRows/2
 	return f
 }
 
@@ -81,10 +82,26 @@ func (f *fixture) state(store *Store) state {
 		require.NoError(f, err)
 		tx := db.Begin()
 		found[info.Name] = f.read(tx.Snapshot())
+		require.Equal(f, slices.Sorted(maps.Keys(found[info.Name])), f.indexedKeys(tx.Snapshot()))
 		tx.Rollback()
 		db.Disconnect()
 	}
 	return found
+}
+
+// indexedKeys returns the keys of the rows that the index finds, in its order.
+func (f *fixture) indexedKeys(snapshot *Snapshot) (keys []int64) {
+	table := snapshot.Table(f.table.OID)
+	runs, err := table.Entries(f.Context(), f.table.Indexes[0])
+	require.NoError(f, err)
+	var spans index.Spans
+	var places []Place
+	for spans.Add(runs, index.Bound{}, index.Bound{After: true}); spans.Len() > 0; {
+		places = table.Locate(places, spans.TakeEnd(false))
+	}
+	out := types.Int8.NewColumn(0)
+	table.Gather(0, out, places)
+	return append(keys, types.Values[int64](out)...)
 }
 
 func (s state) clone() state {
@@ -103,6 +120,7 @@ func (f *fixture) workload() []func(want state) error {
 		return func(want state) error { return f.put(want["db"], value, from, n) }
 	}
 	checkpoint := func(state) error { return f.store.Checkpoint() }
+	fileIndexes := func(state) error { return f.store.fileIndexes() }
 	clone := func(name string) func(state) error {
 		return func(want state) error {
 			want[name] = maps.Clone(want["db"])
@@ -117,8 +135,8 @@ func (f *fixture) workload() []func(want state) error {
 		return f.store.DropDatabase("a")
 	}
 	return []func(state) error{
-		put(1, 0, 3), put(2, 2, tailRows), clone("a"), put(0, 5, 2), checkpoint, put(3, 600, tailRows),
-		drop, put(-1, 700, 900), clone("b"), checkpoint, put(4, 1, 1),
+		put(1, 0, 3), put(2, 2, tailRows), clone("a"), put(0, 5, 2), fileIndexes, checkpoint, put(3, 600, tailRows),
+		drop, fileIndexes, put(-1, 700, 900), clone("b"), checkpoint, put(4, 1, 1),
 	}
 }
 

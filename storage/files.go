@@ -20,7 +20,7 @@ type fileID struct {
 	Size   int64
 }
 
-// segmentFile is an immutable file of chunks, which any number of roots may share.
+// segmentFile is an immutable file of chunks or of index entries, which any number of roots may share.
 type segmentFile struct {
 	fileID
 	set     *fileSet
@@ -38,6 +38,19 @@ func (f *segmentFile) name() string { return segmentFiles.Name(f.Number) }
 func (f *segmentFile) open() (err error) {
 	f.mapping, err = disk.Map(f.set.folder, f.name(), segmentKind, f.Size)
 	return err
+}
+
+// write fills, syncs and opens a new file. Its name is not yet durable.
+func (f *segmentFile) write(fill func(*disk.Writer)) error {
+	w, err := disk.NewWriter(f.set.folder, f.name(), segmentKind)
+	if err != nil {
+		return err
+	}
+	fill(w)
+	if f.Size, err = w.Finish(); err != nil {
+		return err
+	}
+	return f.open()
 }
 
 func (f *segmentFile) close() {

@@ -13,8 +13,8 @@ import (
 	"github.com/pgflat/pgflat/storage/index"
 )
 
-// entries is the entries of one index for some rows. They are derived data, which is never stored:
-// whoever first needs them builds them from the rows, and each write then keeps them complete.
+// entries is the entries of one index for some rows. They are derived data: whoever first needs them
+// builds those that no file has from the rows, and each write then keeps them complete.
 type entries struct {
 	storage types.OID // of the index
 	runs    index.Runs
@@ -38,16 +38,21 @@ type indexCache struct {
 	building  sync.Mutex // held while built is extended
 	built     atomic.Pointer[indexSet]
 	inherited indexSet // what built is at first, after a commit
+	// filed has the borrowed runs of built, and keeps their files.
+	filed []filedIndex
+}
+
+func newIndexCache(built indexSet, filed []filedIndex) *indexCache {
+	cache := &indexCache{inherited: built, filed: filed}
+	cache.built.Store(&cache.inherited)
+	return cache
 }
 
 func (c *contents) builtIndexes() indexSet {
 	if len(c.parts) == 0 {
 		return nil
 	}
-	if built := c.indexes.built.Load(); built != nil {
-		return *built
-	}
-	return nil
+	return *c.indexes.built.Load()
 }
 
 // committedEntries returns the entries for the rows of c.
@@ -74,8 +79,8 @@ func (tx *Tx) committedEntries(ctx context.Context, c *contents, table *catalog.
 	if ok {
 		return e.runs, nil
 	}
-	var err error
-	if e.runs, err = tx.build(ctx, c.parts, table, def); err != nil {
+	e, err := tx.firstEntries(ctx, c, table, def)
+	if err != nil {
 		return nil, err
 	}
 	built := append(slices.Clip(c.builtIndexes()), e)
@@ -111,7 +116,7 @@ func (ps Parts) lacks(id RowID) bool { return !ps.has(id) }
 // mergedIndexes returns the entries for parts, which are those of c with the changes of o, whose ids
 // have moved by shift. It leaves out an index that either has not built.
 func (c *contents) mergedIndexes(o *overlay, parts Parts, shift RowID) *indexCache {
-	cache, deaths := &indexCache{inherited: make(indexSet, 0, len(o.table.Indexes))}, o.deaths()
+	cache, deaths := newIndexCache(make(indexSet, 0, len(o.table.Indexes)), c.filedIndexes()), o.deaths()
 	for _, def := range o.table.Indexes {
 		e, hasOld := c.builtIndexes().find(def)
 		added, hasNew := o.indexes.find(def)
@@ -120,7 +125,6 @@ func (c *contents) mergedIndexes(o *overlay, parts Parts, shift RowID) *indexCac
 			cache.inherited = append(cache.inherited, e.with(added.runs, shift, parts))
 		}
 	}
-	cache.built.Store(&cache.inherited)
 	return cache
 }
 

@@ -2,8 +2,8 @@ package storage
 
 import (
 	"context"
-	"math/bits"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/pgflat/pgflat/internal/terms"
@@ -12,19 +12,19 @@ import (
 	"github.com/pgflat/pgflat/storage/index"
 )
 
-// An inverted index costs a write nothing. Each segment gets its part of it when a query first wants
-// that, and keeps it for as long as it lasts.
+// An inverted index costs a write nothing. Each segment gets its part of it when the index is created or a
+// query first wants that, and keeps it for as long as it lasts. That of a sealed segment is then filed.
 
-const _ uint = 1<<index.RowBits - segmentRows // a posting has room for any row
+const _ uint = index.MostRows - segmentRows
 
-// inversion is one key of one index, for the first rows of a segment.
+// inversion is one key of one index, for some rows of a segment. It never changes.
 type inversion struct {
-	storage  types.OID // of the index
-	key      int
-	rows     int
-	postings index.Postings
-	// skipped is the rows that were deleted for whoever built it, but may not be for others.
-	skipped []int32
+	storage types.OID // of the index
+	key     int
+	// covered lacks the rows that were deleted or not yet there for whoever built it.
+	covered index.RowSet
+	// layers are of different rows, and each has more than twice the postings of the next.
+	layers []*index.Postings
 }
 
 // inversions belongs to all segments of which one has the first rows of another.
@@ -39,26 +39,35 @@ func (all *inversions) list() []*inversion {
 
 func (v *inversion) isOf(def *catalog.Index) bool { return v.storage == def.Storage }
 
-// Meeting appends the ids of the live rows in which a key of an inverted index may meet a need. It
+// find returns nil if there is none.
+func (all *inversions) find(def *catalog.Index, key int) *inversion {
+	for _, v := range all.list() {
+		if v.isOf(def) && v.key == key {
+			return v
+		}
+	}
+	return nil
+}
+
+// Meeting appends the ids of the live rows in which a key of an inverted index meets a need. It
 // gives up, and reports false, once those are more than most.
-func (t *Table) Meeting(ctx context.Context, ids []RowID, def *catalog.Index, key int, need terms.Need, most int) (_ []RowID, ok bool, err error) {
+func (t *Table) Meeting(ctx context.Context, ids []RowID, def *catalog.Index, key int, need *terms.Need, most int) (_ []RowID, ok bool, err error) {
 	if t.tx.buildsIndex { // an index's expression reads the table
 		return ids, false, nil
 	}
-	var bitmap []uint64
 	for _, p := range t.Parts() {
-		v, err := t.inversion(ctx, p, def, key)
+		var live, meeting index.RowSet
+		p.markLive(&live)
+		v, err := t.inversion(ctx, p, &live, def, key)
 		if err != nil {
 			return ids, false, err
 		}
-		bitmap = append(bitmap[:0], make([]uint64, (p.Len()+63)/64)...)
-		v.mark(need, bitmap, p.Len())
-		for i, word := range bitmap {
-			for ; word != 0; word &= word - 1 {
-				if row := 64*i + bits.TrailingZeros64(word); row < p.Len() && !p.IsDeleted(row) {
-					ids = append(ids, p.id(row))
-				}
-			}
+		for _, layer := range v.layers {
+			layer.Mark(need, &meeting)
+		}
+		meeting.Keep(&live)
+		for row := range meeting.All() {
+			ids = append(ids, p.id(row))
 		}
 		if err := context.Cause(ctx); err != nil || len(ids) > most {
 			return ids, false, err
@@ -67,47 +76,61 @@ func (t *Table) Meeting(ctx context.Context, ids []RowID, def *catalog.Index, ke
 	return ids, true, nil
 }
 
-// mark sets the bits of those among the first rows that meet a need, or of which v knows nothing.
-func (v *inversion) mark(need terms.Need, bitmap []uint64, rows int) {
-	v.postings.Mark(need, bitmap)
-	for _, row := range v.skipped {
-		if int(row) < rows {
-			bitmap[row/64] |= 1 << (row % 64)
-		}
+// markLive fills an empty set.
+func (p Part) markLive(set *index.RowSet) {
+	words := set[:(p.Len()+63)/64]
+	if p.dead() > 0 {
+		p.fill(words, 0)
 	}
-	for row := v.rows; row < rows; row++ {
-		bitmap[row/64] |= 1 << (row % 64)
+	for i := range words {
+		words[i] = ^words[i]
 	}
+	words[len(words)-1] &= ^uint64(0) >> (64*len(words) - p.Len())
 }
 
-// inversion returns one that covers a part, but for a few rows at the end of a tail.
-func (t *Table) inversion(ctx context.Context, p Part, def *catalog.Index, key int) (*inversion, error) {
-	isWanted := func(v *inversion) bool { return v.isOf(def) && v.key == key }
-	v, list := &inversion{storage: def.Storage, key: key}, p.inverted.list()
-	if i := slices.IndexFunc(list, isWanted); i >= 0 {
-		v = list[i]
+// invert builds what the live rows lack of one key of an inverted index.
+func (t *Table) invert(ctx context.Context, def *catalog.Index, key int) error {
+	_, _, err := t.Meeting(ctx, nil, def, key, &terms.Never, 0)
+	return err
+}
+
+// inversion returns one that covers the live rows of a part.
+func (t *Table) inversion(ctx context.Context, p Part, live *index.RowSet, def *catalog.Index, key int) (*inversion, error) {
+	known := p.inverted.find(def, key)
+	if known != nil && known.covered.Includes(live) {
+		return known, nil
 	}
-	if missing := p.Len() - v.rows; missing <= 0 || p.isTail() && missing <= v.rows/64 {
-		return v, nil
+	v := &inversion{storage: def.Storage, key: key}
+	if known != nil {
+		*v = *known
+	} else if filed := t.base.filedIndex(def).Inversions[p.inversionID(key)]; filed != nil {
+		filed.load(v)
 	}
+	if !v.covered.Includes(live) {
+		if err := t.extend(ctx, v, p, def); err != nil {
+			return nil, err
+		}
+		v.covered.AddAll(live)
+	}
+	list := slices.DeleteFunc(slices.Clone(p.inverted.list()), func(other *inversion) bool {
+		return other.isOf(def) && other.key == key || !slices.ContainsFunc(t.def.Indexes, other.isOf)
+	})
+	p.inverted.Store(new(append(list, v))) // of two who build at once, one may have to do so again
+	return v, nil
+}
+
+var inverters = sync.Pool{New: func() any { return new(index.Inverter) }}
+
+// extend gives an inversion that nobody else has yet a layer for the live rows that it does not cover.
+func (t *Table) extend(ctx context.Context, v *inversion, p Part, def *catalog.Index) error {
 	t.tx.buildsIndex = true
 	defer func() { t.tx.buildsIndex = false }()
-	v, err := t.extendedInversion(ctx, *v, p, def)
-	if err == nil { // of two who build at once, one may have to do so again
-		list = slices.DeleteFunc(slices.Clone(p.inverted.list()), func(other *inversion) bool {
-			return isWanted(other) || !slices.ContainsFunc(t.def.Indexes, other.isOf)
-		})
-		p.inverted.Store(new(append(list, v)))
-	}
-	return v, err
-}
-
-func (t *Table) extendedInversion(ctx context.Context, v inversion, p Part, def *catalog.Index) (*inversion, error) {
-	var added []index.Posting
-	var found []terms.Term
+	inverter := inverters.Get().(*index.Inverter)
+	defer inverters.Put(inverter)
+	inverter.Reset()
 	err := Parts{p}.Scan(ctx, t.def, t.def.IndexedColumns(def), func(_ Part, lo int, rows types.Batch) error {
-		known, _ := slices.BinarySearch(rows.Rows, int32(v.rows-lo))
-		if rows.Rows = rows.Rows[known:]; len(rows.Rows) == 0 {
+		rows.Rows = slices.DeleteFunc(slices.Clone(rows.Rows), func(row int32) bool { return v.covered.Has(lo + int(row)) })
+		if len(rows.Rows) == 0 {
 			return nil
 		}
 		keys, err := t.tx.keysOf(t.def, def, rows)
@@ -116,19 +139,18 @@ func (t *Table) extendedInversion(ctx context.Context, v inversion, p Part, def 
 		}
 		for row := range keys.Rows.All() {
 			if values := keys.Columns[v.key]; !values.IsNull(row) {
-				found = terms.Append(found[:0], values, row)
-				for _, term := range found {
-					added = append(added, index.NewPosting(term, lo+row))
-				}
+				inverter.Add(lo+row, values, row)
 			}
 		}
 		return context.Cause(ctx)
 	})
-	for v.skipped = slices.Clip(v.skipped); v.rows < p.Len(); v.rows++ {
-		if p.IsDeleted(v.rows) {
-			v.skipped = append(v.skipped, int32(v.rows))
-		}
+	if err != nil {
+		return err
 	}
-	v.postings = v.postings.With(added)
-	return &v, err
+	kept := len(v.layers)
+	for ; kept > 0 && v.layers[kept-1].Len() <= 2*inverter.Len(); kept-- {
+		inverter.AddAll(v.layers[kept-1])
+	}
+	v.layers = append(slices.Clip(v.layers[:kept]), inverter.Postings())
+	return nil
 }

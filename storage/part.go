@@ -115,6 +115,16 @@ func (ps Parts) without(ids []RowID) Parts {
 	return ps.copyWithout(ids)
 }
 
+// from returns parts in which no row below an id is live.
+func (ps Parts) from(id RowID) Parts {
+	rest := ps[sort.Search(len(ps), func(i int) bool { return ps[i].id(ps[i].Len()-1) >= id }):]
+	var earlier []RowID
+	for row := 0; len(rest) > 0 && rest[0].id(row) < id; row++ {
+		earlier = append(earlier, rest[0].id(row))
+	}
+	return rest.without(earlier)
+}
+
 // copyWithout is without that always returns a copy.
 func (ps Parts) copyWithout(ids []RowID) Parts {
 	next := ps.copied()

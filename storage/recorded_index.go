@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/terms"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -15,12 +16,21 @@ func limitsNonZeros(table *catalog.Table, def *catalog.Index) bool {
 	return def.Method == "hnsw" && table.KeyExprs(def)[0].Type.Underlying().Is(types.Sparsevec)
 }
 
-// CheckRecordedIndex is BuildIndex for an index without entries.
+// CheckRecordedIndex is BuildIndex for an index without entries. It builds the postings of an inverted one.
 func (tx *Tx) CheckRecordedIndex(ctx context.Context, table *catalog.Table, def *catalog.Index) error {
-	if def.IsPlain() && !limitsNonZeros(table, def) {
+	t, derived := tx.Newest().table(table), false
+	for key, e := range table.KeyExprs(def) {
+		if def.IsInverted() && terms.HasTerms(e.Type) {
+			if err := t.invert(ctx, def, key); err != nil {
+				return err
+			}
+			derived = true
+		}
+	}
+	if derived || def.IsPlain() && !limitsNonZeros(table, def) {
 		return nil
 	}
-	return tx.Newest().table(table).Parts().Scan(ctx, table, table.IndexedColumns(def), func(_ Part, _ int, rows types.Batch) error {
+	return t.Parts().Scan(ctx, table, table.IndexedColumns(def), func(_ Part, _ int, rows types.Batch) error {
 		return tx.admit(table, def, rows)
 	})
 }

@@ -22,7 +22,7 @@ import (
 // Open returns the store in a folder, as of its last acknowledged commit or later. builtins is the
 // routines that stored expressions may call. logger is told of failures in the background.
 func Open(folder disk.FS, builtins []*expr.Routine, logger *slog.Logger) (*Store, error) {
-	d := &durability{folder: folder, files: newFileSet(folder), due: make(chan struct{}, 1)}
+	d := &durability{folder: folder, files: newFileSet(folder), unfiledRows: unfiledRows, due: make(chan struct{}, 1)}
 	d.codec = newCodec(builtins, d.files)
 	d.limit.Store(checkpointBytes)
 	s := NewStore()

@@ -52,9 +52,14 @@ func (tx *Tx) leaveFiles() {
 	tx.files = fileUse{}
 }
 
-func (tx *Tx) startSave(source *Segment) *save {
-	file, s := tx.db.store.durable.files.create(), &save{source: source, done: make(chan struct{})}
+func (tx *Tx) newFile() *segmentFile {
+	file := tx.db.store.durable.files.create()
 	tx.files.written = append(tx.files.written, file)
+	return file
+}
+
+func (tx *Tx) startSave(source *Segment) *save {
+	file, s := tx.newFile(), &save{source: source, done: make(chan struct{})}
 	go func() {
 		defer close(s.done)
 		s.err = disk.Reading(func() (err error) {

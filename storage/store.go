@@ -9,14 +9,15 @@
 // and deletes use. Compaction keeps both, so it needs no entry in the log. Clients see neither: a
 // version's ctid and xmin are its origin, which a commit leaves alone too.
 //
-// The entries of an index are derived from the rows when first needed, and kept up by each commit.
-// Writers of a table see the unique keys that the others have yet to commit, and wait for those.
+// The entries of an index are derived from the rows when first needed, kept up by each commit, and
+// moved to files in the background. Writers of a table see the unique keys that the others have yet to
+// commit, and wait for those.
 //
 // A write goes from Snapshot.Lock, or Tx.Holders for an upsert, through Tx.add, which claims its keys and
 // extends the overlay, to Tx.Commit. That derives the next root, logs an entry, waits for the sync and publishes.
 //
 // On disk a store is a checkpoint of its roots, a log of what has happened since, and a mapped file
-// for each large segment, to which both refer. docs/storage-format.md has the bytes.
+// for each large segment or run of entries, to which both refer. docs/storage-format.md has the bytes.
 //
 // Invariants:
 //   - Nothing reachable from a root or a snapshot is written to. A tail segment grows only into
@@ -86,5 +87,6 @@ func (s *Store) Close() error {
 	s.durable.stopKeeping()
 	s.background.Wait()
 	defer s.durable.close()
+	s.attempt("filing indexes", s.fileIndexes)
 	return s.checkpoint(true)
 }

@@ -113,20 +113,15 @@ func (s *Segment) measure() {
 func (s *Segment) needsFile() bool { return s.heapBytes >= minFileBytes }
 
 // savedTo writes to a new file what the segment has on the heap, and returns a segment that reads it
-// from there. The file's name is not yet durable.
+// from there.
 func (s *Segment) savedTo(file *segmentFile) (*Segment, error) {
-	w, err := disk.NewWriter(file.set.folder, file.name(), segmentKind)
-	if err != nil {
-		return nil, err
-	}
-	saved := s.mapChunks(func(c chunk) chunk { return c.savedTo(file, w) })
+	var saved *Segment
 	ids := s.filed
-	if ids == nil {
-		ids = &filedIDs{file, w.Add(raw.Bytes(s.Ordinals)), w.Add(raw.Bytes(s.offsets)), w.Add(raw.Bytes(s.origins.runs))}
-	}
-	if file.Size, err = w.Finish(); err == nil {
-		err = file.open()
-	}
+	err := file.write(func(w *disk.Writer) {
+		if saved = s.mapChunks(func(c chunk) chunk { return c.savedTo(file, w) }); ids == nil {
+			ids = &filedIDs{file, w.Add(raw.Bytes(s.Ordinals)), w.Add(raw.Bytes(s.offsets)), w.Add(raw.Bytes(s.origins.runs))}
+		}
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -37,4 +37,5 @@ var documents = workload{"Text and documents", articlesSchema, 100_000, []query{
 	{"ts_rank_cd, rare", `SELECT id FROM articles WHERE words @@ to_tsquery('english', 'term77 | term99')
 		ORDER BY ts_rank_cd(words, to_tsquery('english', 'term77 | term99')) DESC, id LIMIT 10`},
 	{"@@ on an expression, rare", `SELECT count(*) FROM articles WHERE to_tsvector('simple', body) @@ plainto_tsquery('simple', 'term77')`},
+	{"@@ on an expression, common", `SELECT count(*) FROM articles WHERE to_tsvector('simple', body) @@ websearch_to_tsquery('simple', 'lazy dogs -rivers')`},
 }}

@@ -1,7 +1,11 @@
 package operator
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/pgflat/pgflat/exec/eval"
+	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 )
@@ -10,11 +14,20 @@ import (
 func (b builder) filter(node *plan.Filter) operator {
 	mark := b.scope.Mark()
 	condition := b.compile(node.Condition, node.Input)
+	remainders := b.remainders(node)
+	var source *indexScan // set if there are any
 	t := b.transform(node.Input, mark, func(in, out *types.Batch) (err error) {
+		test := condition
+		if source != nil && source.exact && remainders[source.chosen] != nil {
+			test = remainders[source.chosen]
+		}
 		out.Columns = in.Columns
-		out.Rows, err = condition.Select(in)
+		out.Rows, err = test.Select(in)
 		return err
 	})
+	if remainders != nil {
+		source, _ = t.input.(*indexScan)
+	}
 	if node.Cheap && !t.volatile {
 		t.pace.first = max(t.pace.first, fewEntries) // testing those takes hardly longer than testing one
 	}
@@ -22,6 +35,27 @@ func (b builder) filter(node *plan.Filter) operator {
 		return t
 	}
 	return &gate{input: t, condition: b.compile(node.Gate, nil)}
+}
+
+// remainders returns, for each choice of the scan beneath a filter, what is left to test of the rows that
+// an inverted index has found exactly. It is nil where that is all.
+func (b builder) remainders(node *plan.Filter) (left []*eval.Expr) {
+	scan, ok := node.Input.(*plan.Scan)
+	if !ok || scan.Access == nil {
+		return nil
+	}
+	for i, choice := range scan.Access.Choices {
+		isImplied := func(c *expr.Expr) bool {
+			return !slices.ContainsFunc(choice, func(r *plan.IndexRange) bool { return r.Terms == nil || !r.Terms.Implies.Equal(c) })
+		}
+		if conjuncts := node.Condition.Conjuncts(); slices.ContainsFunc(conjuncts, isImplied) {
+			if left == nil {
+				left = make([]*eval.Expr, len(scan.Access.Choices))
+			}
+			left[i] = b.compile(cmp.Or(expr.Conjoin(slices.DeleteFunc(slices.Clone(conjuncts), isImplied)...), expr.NewBool(true)), scan)
+		}
+	}
+	return left
 }
 
 // gate reads its input only if a condition holds that is the same for every row.

@@ -32,6 +32,7 @@ type indexRange struct {
 	operand        *eval.Expr // of Terms
 	// rivalsSearch is set if no condition would be tested on every row otherwise.
 	rivalsSearch bool
+	isExact      bool // the Need of Terms was, when addTo last ran
 
 	runs entries.Runs
 	key  []byte
@@ -91,16 +92,17 @@ func (r *indexRange) guardHolds() (bool, error) {
 // only if they are many and no key has to be computed.
 func (r *indexRange) addMeeting(spans *entries.Spans) (usable bool, err error) {
 	operand, err := r.operand.Value()
-	if err != nil || operand.IsNull(0) {
+	if r.isExact = true; err != nil || operand.IsNull(0) {
 		return true, err
 	}
-	most := r.table.Len()
+	need, most := r.Terms.Test(operand), r.table.Len()
 	if r.rivalsSearch {
 		most = most/entryCost + fewEntries
 	} else if r.Index.Keys[r.Terms.Key].Expr == nil {
 		most = most/3 + fewEntries
 	}
-	r.ids, usable, err = r.table.Meeting(r.env.Ctx, r.ids[:0], r.Index, r.Terms.Key, r.Terms.Test(operand), most)
+	r.isExact = need.Exact
+	r.ids, usable, err = r.table.Meeting(r.env.Ctx, r.ids[:0], r.Index, r.Terms.Key, &need, most)
 	spans.AddLive(r.ids)
 	return usable, err
 }

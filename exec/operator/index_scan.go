@@ -2,6 +2,7 @@ package operator
 
 import (
 	"math"
+	"slices"
 
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
@@ -26,7 +27,7 @@ type chooser struct {
 	cost        int // entryCost, or less for few columns
 	best, other entries.Spans
 	isFed       bool // best comes from one of fed
-	isUnion     bool // or else from several ranges, which may overlap
+	chosen      int  // or else from this of choices, whose ranges may overlap
 }
 
 func (b builder) chooser(access *plan.Access, table *storage.Table) chooser {
@@ -45,7 +46,7 @@ func (b builder) chooser(access *plan.Access, table *storage.Table) chooser {
 // choose puts the entries of the best choice in c.best and returns their number, or math.MaxInt.
 func (c *chooser) choose() (fewest int, err error) {
 	fewest, c.isFed = math.MaxInt, false
-	for _, choice := range c.choices {
+	for k, choice := range c.choices {
 		if fewest <= fewEntries { // counting another would take as long as fetching those
 			break
 		}
@@ -57,7 +58,7 @@ func (c *chooser) choose() (fewest int, err error) {
 			}
 		}
 		if usable && c.other.Len() < fewest {
-			fewest, c.best, c.other, c.isUnion = c.other.Len(), c.other, c.best, len(choice) > 1
+			fewest, c.best, c.other, c.chosen = c.other.Len(), c.other, c.best, k
 		}
 	}
 	return c.chooseFed(fewest)
@@ -97,6 +98,7 @@ type indexScan struct {
 
 	current   operator // nil until the way is chosen
 	streaming bool     // whether fetch is given the entries a few at a time
+	exact     bool     // whether the rows are those of the chosen ranges, all of which are exact
 	pace      pace
 }
 
@@ -132,7 +134,7 @@ func (s *indexScan) start() error {
 	if err != nil {
 		return err
 	}
-	s.current = s.fetch
+	s.current, s.exact = s.fetch, false
 	if s.top != nil && count > fewEntries {
 		places, found, err := s.top.find(s.fetch.places[:0], count, s.breakEven(entryCost))
 		if s.top.Drives {
@@ -143,7 +145,7 @@ func (s *indexScan) start() error {
 		}
 	}
 	switch {
-	case s.mayStop && count > fewEntries && count < math.MaxInt && !s.isUnion && !s.isFed && (s.node.Access.Tight || s.pays(count)):
+	case s.mayStop && count > fewEntries && count < math.MaxInt && !s.isFed && len(s.choices[s.chosen]) == 1 && (s.node.Access.Tight || s.pays(count)):
 		s.fetch.yield(s.fetch.places[:0])
 		s.streaming = true
 	case s.pays(count):
@@ -155,5 +157,6 @@ func (s *indexScan) start() error {
 		s.current = s.scan
 		return s.scan.Open()
 	}
+	s.exact = !s.isFed && !slices.ContainsFunc(s.choices[s.chosen], func(r *indexRange) bool { return !r.isExact })
 	return nil
 }

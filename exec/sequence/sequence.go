@@ -47,12 +47,21 @@ func (a *Access) note(sequence types.OID, value int64) {
 // sequence locks a sequence against changes to its definition, and returns that. The user must have
 // one of the privileges in needs, if there are any.
 func (a *Access) sequence(oid types.OID, needs acl.Privileges) (*catalog.Sequence, error) {
+	sequence, err := a.sequenceIfAny(oid, needs)
+	if sequence == nil && err == nil {
+		err = pgerr.New(pgerr.InternalError, "could not open relation with OID %d", oid)
+	}
+	return sequence, err
+}
+
+// sequenceIfAny is sequence, but returns nil if nothing has the OID.
+func (a *Access) sequenceIfAny(oid types.OID, needs acl.Privileges) (*catalog.Sequence, error) {
 	if err := a.tx.Store.Use(a.env.Ctx, []types.OID{oid}); err != nil {
 		return nil, err
 	}
 	switch object := a.tx.Catalog().ByOID(oid).(type) {
 	case nil:
-		return nil, pgerr.New(pgerr.InternalError, "could not open relation with OID %d", oid)
+		return nil, nil
 	case *catalog.Sequence:
 		if needs == 0 {
 			return object, nil
@@ -122,12 +131,9 @@ func (a *Access) LastValue() (int64, error) {
 
 // SequenceState is NULL for a sequence that is gone: a query of the catalog may have listed it just before.
 func (a *Access) SequenceState(oid types.OID, needs acl.Privileges) (functions.SequenceState, error) {
-	if err := a.tx.Store.Use(a.env.Ctx, []types.OID{oid}); err != nil || a.tx.Catalog().ByOID(oid) == nil {
+	sequence, err := a.sequenceIfAny(oid, needs)
+	if sequence == nil || err != nil {
 		return functions.SequenceState{}, cmp.Or(err, functions.ErrNull)
-	}
-	sequence, err := a.sequence(oid, needs)
-	if err != nil {
-		return functions.SequenceState{}, err
 	}
 	state, logged := a.tx.Store.SequenceState(sequence)
 	return functions.SequenceState{Last: state.Last, Logged: int64(logged), Called: state.Called}, nil

@@ -7,18 +7,13 @@ package raw
 
 import "unsafe"
 
-// Number is an element of such an array.
-type Number interface {
-	~int64 | ~uint16 | ~uint32 | ~float32
-}
-
-// Bytes returns the memory of values.
-func Bytes[T Number](values []T) []byte {
+// Bytes returns the memory of values, which are numbers or structs of numbers.
+func Bytes[T any](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0])))
 }
 
 // Numbers is the inverse of Bytes. data must be aligned for T. It returns nil if data is empty.
-func Numbers[T Number](data []byte) []T {
+func Numbers[T any](data []byte) []T {
 	if len(data) == 0 {
 		return nil
 	}

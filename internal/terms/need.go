@@ -2,15 +2,18 @@ package terms
 
 import (
 	"github.com/pgflat/pgflat/internal/jsonb"
+	"github.com/pgflat/pgflat/internal/radix"
 	"github.com/pgflat/pgflat/internal/textsearch"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
 // Need is a condition on the terms of a value. Every value meets the zero Need.
 type Need struct {
-	Kind      Kind
-	Parts     []Need
-	Low, High Term
+	Kind  Kind
+	Parts []Need
+	Start []byte
+	// Exact is set if the operator is true of every value that meets it.
+	Exact bool
 }
 
 // Kind says how a Need is met.
@@ -18,10 +21,14 @@ type Kind uint8
 
 // The kinds of Need.
 const (
-	All    Kind = iota // of Parts are met
-	Any                // of Parts is met
-	Within             // a term lies between Low and High, both included
+	All      Kind = iota // of Parts are met
+	Any                  // of Parts is met
+	None                 // of Parts is met
+	Starting             // a term starts with Start
 )
+
+// Never is met by no value.
+var Never = Need{Kind: Any, Exact: true}
 
 // A Test returns the Need of an operator, given its other operand in row 0 and not NULL.
 type Test func(operand *types.Column) Need
@@ -51,51 +58,70 @@ func TestFor(function string, argument int) Test { return tests[use{function, ar
 
 func arrayIn(c *types.Column) types.Array { return types.Values[types.Array](c)[0] }
 
-func exactly(t Term) Need { return Need{Kind: Within, Low: t, High: t} }
-
-func combined(kind Kind, list []Term) Need {
-	need := Need{Kind: kind}
-	for _, t := range list {
-		need.Parts = append(need.Parts, exactly(t))
+// combined returns a Need of the terms that fill adds.
+func combined(kind Kind, fill func(*radix.Keys)) Need {
+	var list radix.Keys
+	list.Reset()
+	fill(&list)
+	need := Need{Kind: kind, Parts: make([]Need, len(list.Ends)-1)}
+	for i := range need.Parts {
+		need.Parts[i] = Need{Kind: Starting, Start: list.Of(int32(i))}
 	}
 	return need
 }
 
 func elements(kind Kind) Test {
-	return func(array *types.Column) Need { return combined(kind, appendElements(nil, arrayIn(array))) }
+	return func(operand *types.Column) Need {
+		array := arrayIn(operand)
+		need := combined(kind, func(list *radix.Keys) { appendElements(list, array) })
+		if need.Exact = true; kind == All && len(need.Parts) < array.Elements.Len() { // no array contains a NULL
+			return Never
+		}
+		return need
+	}
 }
 
 func containing(part *types.Column) Need {
-	return combined(All, appendLeaves(nil, types.Values[jsonb.Value](part)[0], 0))
+	return combined(All, func(list *radix.Keys) { appendLeaves(list, types.Values[jsonb.Value](part)[0], 0) })
 }
 
-func keys(kind Kind, list *types.Column) Need {
-	var wanted []Term
-	for i, key := range types.Values[string](list) {
-		if !list.IsNull(i) {
-			wanted = append(wanted, ofKey(key))
+func keys(kind Kind, wanted *types.Column) Need {
+	return combined(kind, func(list *radix.Keys) {
+		for i, key := range types.Values[string](wanted) {
+			if !wanted.IsNull(i) {
+				appendKey(list, key)
+			}
 		}
-	}
-	return combined(kind, wanted)
+	})
 }
 
 func matching(query *types.Column) Need {
-	return ofQuery(types.Values[textsearch.Query](query)[0].Tree())
+	if tree := types.Values[textsearch.Query](query)[0].Tree(); tree != nil {
+		return ofQuery(tree, false)
+	}
+	return Never
 }
 
-func ofQuery(n *textsearch.Node) Need {
-	switch {
-	case n == nil:
-		return Need{Kind: Any}
-	case n.Operator == textsearch.Not:
+// ofQuery is not exact for what depends on positions or weights. In a phrase, a negation is about one position.
+func ofQuery(n *textsearch.Node, inPhrase bool) Need {
+	switch n.Operator {
+	case textsearch.Term:
+		need := Need{Kind: Starting, Start: appendLexeme(nil, n.Lexeme), Exact: n.Weights == 0 && !inPhrase}
+		if n.Prefix {
+			need.Start = need.Start[:len(n.Lexeme)]
+		}
+		return need
+	case textsearch.Not:
+		if negated := ofQuery(n.Right, inPhrase); negated.Exact {
+			return Need{Kind: None, Parts: []Need{negated}, Exact: true}
+		}
 		return Need{}
-	case n.Operator == textsearch.Or:
-		return Need{Kind: Any, Parts: []Need{ofQuery(n.Left), ofQuery(n.Right)}}
-	case n.Operator != textsearch.Term:
-		return Need{Kind: All, Parts: []Need{ofQuery(n.Left), ofQuery(n.Right)}}
-	case n.Prefix:
-		low, high := startingWith(n.Lexeme)
-		return Need{Kind: Within, Low: low, High: high}
 	}
-	return exactly(ofLexeme(n.Lexeme))
+	inPhrase = inPhrase || n.Operator == textsearch.Phrase
+	left, right := ofQuery(n.Left, inPhrase), ofQuery(n.Right, inPhrase)
+	need := Need{Kind: All, Parts: []Need{left, right}, Exact: left.Exact && right.Exact}
+	if n.Operator == textsearch.Or {
+		need.Kind = Any
+	}
+	return need
 }

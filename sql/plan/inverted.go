@@ -3,7 +3,6 @@ package plan
 import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/terms"
-	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // TermSearch is the rows in which one key of an inverted index meets what Test makes of Operand.
@@ -11,14 +10,14 @@ type TermSearch struct {
 	Key     int
 	Test    terms.Test
 	Operand *expr.Expr
+	// Implies is a condition that holds for those rows if what Test makes is exact.
+	Implies *expr.Expr
 }
-
-func isInverted(index *catalog.Index) bool { return index.Method == "gin" || index.Method == "gist" }
 
 // termRanges returns a range for each condition that an inverted index serves.
 func (p *estimator) termRanges(scan *Scan, conditions []*expr.Expr) (all []*IndexRange) {
 	for _, index := range scan.indexes {
-		if !isInverted(index.Index) || scan.Sample != nil {
+		if !index.IsInverted() || scan.Sample != nil {
 			continue
 		}
 		m, whole := matcher{&p.inspector, setOf(scan.Columns), conditions}, IndexRange{Index: index.Index}
@@ -41,8 +40,8 @@ func (m matcher) termSearch(c *expr.Expr, keys []key) *TermSearch {
 	for side, indexed := range c.Args {
 		test, operand := terms.TestFor(c.Func.Name, side), c.Args[1-side]
 		for i, k := range keys {
-			if test != nil && k.is(indexed) && k.Type.Ordered() && m.isFixed(operand) {
-				return &TermSearch{i, test, operand}
+			if test != nil && k.is(indexed) && terms.HasTerms(k.Type) && m.isFixed(operand) {
+				return &TermSearch{i, test, operand, c}
 			}
 		}
 	}

@@ -35,6 +35,9 @@ type Index struct {
 // HasEntries reports whether storage keeps the index's keys in order, which serves a hash index too.
 func (i *Index) HasEntries() bool { return i.Method == BTree || i.Method == "hash" }
 
+// IsInverted reports whether storage can find rows by the terms of the index's keys.
+func (i *Index) IsInverted() bool { return i.Method == "gin" || i.Method == "gist" }
+
 // IndexKey is a column or an expression that an index orders by.
 type IndexKey struct {
 	Column int16      // its Number, or 0 for an expression

@@ -77,14 +77,18 @@ func (r *Run) hasRoomFor(least head, n int) bool {
 // sort returns how many bytes of the keys are beyond their heads.
 func (b *Builder) sort() (tailBytes int) {
 	s := &b.sorter
-	s.Spend = func(int) {}
-	if s.Start(len(b.ids)); len(b.ids) > 1 {
-		s.ByWordsAndKeys(0)
-	}
+	sortByKeys(s, len(b.ids))
 	for row := range int32(len(b.ids)) {
 		tailBytes += max(0, len(s.Keys.Of(row))-headBytes)
 	}
 	return tailBytes
+}
+
+func sortByKeys(s *radix.Sorter, keys int) {
+	s.Spend = func(int) {}
+	if s.Start(keys); keys > 1 {
+		s.ByWordsAndKeys(0)
+	}
 }
 
 // fill moves the sorted entries to a run, from at on.

@@ -26,8 +26,7 @@ func (rs Runs) Skipping(dead Dead) Runs {
 			known = *r.gaps
 		}
 		if misses := r.misses.Load(); misses >= known.misses+missesPerGap {
-			rs[i] = &Run{entries: r.entries, long: r.long, shift: r.shift, gaps: &gaps{r.widened(known.stretches, dead), misses}}
-			rs[i].misses.Store(misses)
+			rs[i] = r.version(r.shift, &gaps{r.widened(known.stretches, dead), misses}, misses)
 		}
 	}
 	return rs

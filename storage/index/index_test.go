@@ -40,6 +40,9 @@ func TestRangesAgreeWithSorting(t *testing.T) {
 			if len(batch)%8 == 7 {
 				runs = runs.Compacted(isDead)
 			}
+			if at := runs.Borrowed(); len(batch)%4 == 1 && at < len(runs) {
+				runs = runs.Replaced(runs[at], Borrow(runs[at].Memory()))
+			}
 		}
 		require.LessOrEqual(t, 1<<len(runs), 2*runs.Len()+1)
 

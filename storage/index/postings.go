@@ -1,78 +1,114 @@
 package index
 
 import (
+	"bytes"
 	"slices"
+	"sort"
 
+	"github.com/pgflat/pgflat/internal/radix"
 	"github.com/pgflat/pgflat/internal/terms"
+	"github.com/pgflat/pgflat/internal/types"
 )
 
-// RowBits is the width of a row's number in a Posting.
-const RowBits = 64 - terms.Bits
-
-// Posting says that a row of a segment has a term.
-type Posting uint64
-
-// NewPosting returns the posting of a term in a row.
-func NewPosting(term terms.Term, row int) Posting { return Posting(term)<<RowBits | Posting(row) }
-
-// Postings is an inverted index of a segment, in order of term. Its methods never write to it.
-type Postings []Posting
-
-// With returns ps together with others.
-func (ps Postings) With(others []Posting) Postings {
-	const digitBits = terms.Bits / 4
-	from := slices.Concat(ps, others)
-	to := make(Postings, len(from))
-	for shift := RowBits; shift < 64; shift += digitBits {
-		var next [1 << digitBits]int32
-		for _, p := range from {
-			next[p>>shift%(1<<digitBits)]++
-		}
-		total := int32(0)
-		for digit, count := range &next {
-			next[digit], total = total, total+count
-		}
-		for _, p := range from {
-			digit := p >> shift % (1 << digitBits)
-			to[next[digit]] = p
-			next[digit]++
-		}
-		from, to = to, from
-	}
-	return slices.Compact(from)
+// Postings is an inverted index of some rows of a segment. It never changes.
+type Postings struct {
+	keyed RowSet // the rows that have a value, with terms or not
+	// The distinct terms are in order. The i-th is terms[ends[i]:ends[i+1]], and rows[starts[i]:starts[i+1]] have it.
+	terms        []byte
+	ends, starts []int
+	rows         []uint16
 }
 
-// Mark sets the bit of each row that meets a need. The bitmap may be too short for the last rows.
-func (ps Postings) Mark(need terms.Need, bitmap []uint64) {
+// Len returns how many pairs of a term and a row there are.
+func (ps *Postings) Len() int { return len(ps.rows) }
+
+func (ps *Postings) term(i int) []byte { return ps.terms[ps.ends[i]:ps.ends[i+1]] }
+
+// Mark adds the rows that meet a need to a set.
+func (ps *Postings) Mark(need *terms.Need, set *RowSet) {
 	switch need.Kind {
-	case terms.Within:
-		first, _ := slices.BinarySearch(ps, NewPosting(need.Low, 0))
-		for _, p := range ps[first:] {
-			if terms.Term(p>>RowBits) > need.High {
-				break
-			}
-			if row := int(p % (1 << RowBits)); row/64 < len(bitmap) {
-				bitmap[row/64] |= 1 << (row % 64)
+	case terms.Starting:
+		count := len(ps.ends) - 1
+		i := sort.Search(count, func(i int) bool { return bytes.Compare(ps.term(i), need.Start) >= 0 })
+		for ; i < count && bytes.HasPrefix(ps.term(i), need.Start); i++ {
+			for _, row := range ps.rows[ps.starts[i]:ps.starts[i+1]] {
+				set.Add(int(row))
 			}
 		}
 	case terms.Any:
-		for _, part := range need.Parts {
-			ps.Mark(part, bitmap)
+		for i := range need.Parts {
+			ps.Mark(&need.Parts[i], set)
 		}
 	case terms.All:
-		ps.markAll(need.Parts, bitmap)
+		ps.markNarrowed(need.Parts, true, set)
+	case terms.None:
+		ps.markNarrowed(need.Parts, false, set)
 	}
 }
 
-func (ps Postings) markAll(needs []terms.Need, bitmap []uint64) {
-	failing, meeting := make([]uint64, len(bitmap)), make([]uint64, len(bitmap))
-	for _, need := range needs {
-		ps.Mark(need, meeting)
-		for i, word := range meeting {
-			failing[i], meeting[i] = failing[i]|^word, 0
+// markNarrowed adds the rows that meet each of needs or, unless meeting is set, fail each.
+func (ps *Postings) markNarrowed(needs []terms.Need, meeting bool, set *RowSet) {
+	left := ps.keyed
+	for i := range needs {
+		var met RowSet
+		if ps.Mark(&needs[i], &met); meeting {
+			left.Keep(&met)
+		} else {
+			left.Remove(&met)
 		}
 	}
-	for i, word := range failing {
-		bitmap[i] |= ^word
+	set.AddAll(&left)
+}
+
+// Inverter gathers the terms of rows, to sort them all at once.
+type Inverter struct {
+	sorter radix.Sorter
+	rows   []uint16 // of each term
+	keyed  RowSet
+}
+
+// Reset empties v.
+func (v *Inverter) Reset() {
+	v.sorter.Keys.Reset()
+	v.rows, v.keyed = v.rows[:0], RowSet{}
+}
+
+// Add gives a row of the segment the terms of values[i], which is not NULL.
+func (v *Inverter) Add(row int, values *types.Column, i int) {
+	v.keyed.Add(row)
+	for terms.Append(&v.sorter.Keys, values, i); len(v.rows) < len(v.sorter.Keys.Ends)-1; {
+		v.rows = append(v.rows, uint16(row))
 	}
+}
+
+// AddAll adds the postings of other rows.
+func (v *Inverter) AddAll(ps *Postings) {
+	v.keyed.AddAll(&ps.keyed)
+	for i, keys := 0, &v.sorter.Keys; i < len(ps.ends)-1; i++ {
+		for _, row := range ps.rows[ps.starts[i]:ps.starts[i+1]] {
+			keys.Bytes, v.rows = append(keys.Bytes, ps.term(i)...), append(v.rows, row)
+			keys.End()
+		}
+	}
+}
+
+// Len returns about that of the Postings.
+func (v *Inverter) Len() int { return len(v.rows) }
+
+// Postings returns those of the rows that have been added.
+func (v *Inverter) Postings() *Postings {
+	s := &v.sorter
+	sortByKeys(s, len(v.rows))
+	ps := &Postings{keyed: v.keyed, rows: make([]uint16, len(v.rows))}
+	var last []byte
+	for i, e := range s.Entries {
+		if term := s.Keys.Of(e.Row); i == 0 || !bytes.Equal(term, last) {
+			ps.ends, ps.starts = append(ps.ends, len(ps.terms)), append(ps.starts, i)
+			ps.terms, last = append(ps.terms, term...), term
+		}
+		ps.rows[i] = v.rows[e.Row]
+	}
+	ps.terms = slices.Clone(ps.terms)
+	ps.ends, ps.starts = slices.Concat(ps.ends, []int{len(ps.terms)}), slices.Concat(ps.starts, []int{len(ps.rows)})
+	return ps
 }

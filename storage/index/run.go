@@ -67,6 +67,8 @@ type Run struct {
 	long *tails
 	// gaps is nil unless readers have had to step over a stretch of dead rows.
 	gaps *gaps
+	// borrowed is set if the entries and tails are not on the heap.
+	borrowed bool
 
 	misses     atomic.Int64 // how often a reader has stepped over the entry of a dead row
 	lastMissed atomic.Int64 // which entry that was
@@ -90,6 +92,13 @@ func newRun(entries, tailBytes int) (r *Run) {
 		r.long = &tails{make([]byte, tailBytes), make([]int, entries+1)}
 	}
 	return r
+}
+
+// version returns a run that shares the entries of r.
+func (r *Run) version(shift int64, gaps *gaps, misses int64) *Run {
+	next := &Run{entries: r.entries, long: r.long, borrowed: r.borrowed, shift: shift, gaps: gaps}
+	next.misses.Store(misses)
+	return next
 }
 
 func (r *Run) set(i int, e entry, tail []byte) {

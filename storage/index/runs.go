@@ -29,7 +29,7 @@ func (rs Runs) With(dead Dead, shift int64, newer ...*Run) Runs {
 			first, length = first-1, length+next[first-1].Len()
 		}
 		if shift != 0 {
-			r = &Run{entries: r.entries, long: r.long, shift: r.shift + shift}
+			r = r.version(r.shift+shift, nil, 0)
 		}
 		if next = append(next, r); length > r.Len() {
 			if next[first] = merged(next[first:]); dead != nil {

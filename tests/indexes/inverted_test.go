@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pgflat/pgflat/pgflattest"
+	"github.com/pgflat/pgflat/wire/embedded"
 )
 
 // documents gives rows of every kind of value that an inverted index takes, numbered from %[1]d to %[2]d.
@@ -31,9 +32,16 @@ func (d dice) termCondition() string {
 		"words @@ #q", "#q @@ words", "to_tsvector('simple', reverse(reverse(body))) @@ #q", "words @@ NULL::tsquery",
 		`doc @> '{"a": {"b": [#a]}}'`, `'{"a": {"b": [{"c": #a.0}]}}' <@ doc`, `doc @> '"w#a"'`, `doc @> '[[#a]]'`, `doc @> '{"e": []}'`, `doc @> '#a'`,
 		"doc ? 'w#a'", "doc ?| '{w#a,NULL,w#b}'", "doc ?& '{w#a,NULL,a}'", "doc ?& '{}'",
-		"list @> '{#a}'", "list && '{#a.00,NULL,#b}'", "'{#a,3}' <@ list", "list @> '{}'", "list @> '{NULL}'", "list <@ '{#a}'",
+		"list @> '{#a}'", "list && '{#a.00,NULL,#b}'", "'{#a,3}' <@ list", "list @> '{}'", "list @> '{NULL}'", "list @> '{#a,NULL}'", "list <@ '{#a}'",
 		"list @> '{#a}' AND id > 100",
 	))
+}
+
+func (d dice) agreeOnTerms(t *testing.T, c client) {
+	for range 24 {
+		sql := "SELECT count(*), sum(id) FROM $t WHERE " + d.termCondition() + d.pick("", "", " OR "+d.termCondition(), " AND "+d.termCondition(), " AND id % 2 = 0")
+		require.Equal(t, c.run(strings.ReplaceAll(sql, "$t", "plain")), c.run(strings.ReplaceAll(sql, "$t", "indexed")), sql)
+	}
 }
 
 func TestInvertedIndexesChangeNoAnswer(t *testing.T) {
@@ -42,12 +50,7 @@ func TestInvertedIndexesChangeNoAnswer(t *testing.T) {
 	both := func(sql string) {
 		c.run(strings.ReplaceAll(sql, "$t", "indexed") + ";" + strings.ReplaceAll(sql, "$t", "plain"))
 	}
-	agree := func(c client) {
-		for range 20 {
-			sql := "SELECT count(*), sum(id) FROM $t WHERE " + d.termCondition() + d.pick("", "", " OR "+d.termCondition(), " AND id % 2 = 0")
-			require.Equal(t, c.run(strings.ReplaceAll(sql, "$t", "plain")), c.run(strings.ReplaceAll(sql, "$t", "indexed")), sql)
-		}
-	}
+	agree := func(c client) { d.agreeOnTerms(t, c) }
 	both("CREATE TABLE $t (id int, body text, words tsvector, doc jsonb, list numeric[]); INSERT INTO $t " + fmt.Sprintf(documents, 1, 1500))
 	c.run(`CREATE INDEX ON indexed USING gin (words, doc); CREATE INDEX ON indexed USING gin (list) WHERE id > 100;
 		CREATE INDEX ON indexed USING gist (to_tsvector('simple', reverse(reverse(body))))`)
@@ -63,4 +66,31 @@ func TestInvertedIndexesChangeNoAnswer(t *testing.T) {
 		agree(c)
 	}
 	agree(earlier)
+}
+
+// A function that counts its calls shows how many keys are computed again.
+func TestIndexesOutlastARestart(t *testing.T) {
+	d, folder := dice{rand.New(rand.NewPCG(7, 1))}, t.TempDir()
+	session := func(use func(c client)) {
+		server, err := embedded.StartIn(folder)
+		require.NoError(t, err)
+		defer server.Close()
+		use(connect(t, server.URL))
+	}
+	session(func(c client) {
+		c.run("CREATE TABLE plain (id int, body text, words tsvector, doc jsonb, list numeric[]); INSERT INTO plain " + fmt.Sprintf(documents, 1, 10500))
+		c.run(`CREATE TABLE indexed AS TABLE plain; CREATE SEQUENCE calls;
+			CREATE FUNCTION counted(t text) RETURNS text IMMUTABLE LANGUAGE plpgsql AS 'BEGIN PERFORM nextval(''calls''); RETURN t; END';
+			CREATE INDEX ON indexed USING gin (words, doc); CREATE INDEX ON indexed USING gin (list) WHERE id > 100;
+			CREATE INDEX ON indexed USING gin (to_tsvector('simple', counted(body))); CREATE INDEX ON indexed (counted(repeat(body, 2)))`)
+		c.run("DELETE FROM plain WHERE id % 5 = 0; DELETE FROM indexed WHERE id % 5 = 0; SELECT setval('calls', 1)")
+	})
+	session(func(c client) {
+		for _, condition := range []string{"to_tsvector('simple', counted(body)) @@ 'w7 & !x7'", "counted(repeat(body, 2)) = repeat('w7 x7 été7', 2)"} {
+			sql := "SELECT count(*), sum(id) FROM %s WHERE %s"
+			require.Equal(t, c.run(fmt.Sprintf(sql, "plain", strings.ReplaceAll(condition, "counted", ""))), c.run(fmt.Sprintf(sql, "indexed", condition)))
+		}
+		require.Equal(t, c.run("SELECT true"), c.run("SELECT nextval('calls') < 50"))
+		d.agreeOnTerms(t, c)
+	})
 }
