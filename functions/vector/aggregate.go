@@ -36,7 +36,7 @@ func (d dense[T]) addToSum(sum *[]T, r functions.Row) (err error) {
 		*sum = slices.Clone(v)
 		return r.Reserve(d.sql.Def().Size(v))
 	}
-	*sum, err = d.combineInto(*sum, v, plus)
+	*sum, err = d.addInto(*sum, v, 1)
 	return err
 }
 

@@ -37,8 +37,8 @@ func newDense[T float32 | types.Half](
 func (d dense[T]) builtins(normName string, toArray functions.CastContext) []functions.Builtin {
 	t, prefix := d.sql, d.sql.Name+"_"
 	return slices.Concat(d.common(), d.aggregates(), d.castToArray(toArray), []functions.Builtin{
-		functions.Strict2(prefix+"add", t, t, t, d.elementwise(plus)).Operator("+"),
-		functions.Strict2(prefix+"sub", t, t, t, d.elementwise(func(x, y float32) float32 { return x - y })).Operator("-"),
+		functions.Strict2(prefix+"add", t, t, t, d.adding(1)).Operator("+"),
+		functions.Strict2(prefix+"sub", t, t, t, d.adding(-1)).Operator("-"),
 		functions.Strict2(prefix+"mul", t, t, t, d.multiply).Operator("*"),
 		functions.Strict2(prefix+"concat", t, t, t, d.concat).Operator("||"),
 		functions.Strict3("subvector", t, types.Int4, types.Int4, t, d.subvector),
@@ -50,32 +50,33 @@ func (d dense[T]) builtins(normName string, toArray functions.CastContext) []fun
 	})
 }
 
-func plus(x, y float32) float32 { return x + y }
-
-func (d dense[T]) elementwise(f func(x, y float32) float32) func(a, b []T) ([]T, error) {
-	return func(a, b []T) ([]T, error) { return d.combineInto(slices.Clone(a), b, f) }
+func (d dense[T]) adding(sign float32) func(a, b []T) ([]T, error) {
+	return func(a, b []T) ([]T, error) { return d.addInto(slices.Clone(a), b, sign) }
 }
 
-// combineInto may overwrite a.
-func (d dense[T]) combineInto(a, b []T, f func(x, y float32) float32) ([]T, error) {
+// addInto returns a + sign·b, and may overwrite a.
+func (d dense[T]) addInto(a, b []T, sign float32) ([]T, error) {
 	if err := d.checkSameDimensions(a, b); err != nil {
 		return nil, err
 	}
-	result := d.unpack(a)
-	for i, y := range d.unpack(b) {
-		if result[i] = f(result[i], y); !d.space.Holds(result[i]) {
-			return nil, outOfRange("overflow")
-		}
+	sum := d.unpack(a)
+	if largest := simd.Best.Subtract(sum, sum, d.unpack(b), -sign); !d.space.Holds(largest) {
+		return nil, outOfRange("overflow")
 	}
-	return d.narrow(result), nil
+	return d.narrow(sum), nil
 }
 
 func (d dense[T]) multiply(a, b []T) ([]T, error) {
-	product, err := d.combineInto(slices.Clone(a), b, func(x, y float32) float32 { return x * y })
-	if err != nil {
+	if err := d.checkSameDimensions(a, b); err != nil {
 		return nil, err
 	}
-	x, y := d.unpack(a), d.unpack(b)
+	x, y, exact := d.unpack(a), d.unpack(b), make([]float32, len(a))
+	for i := range exact {
+		if exact[i] = x[i] * y[i]; !d.space.Holds(exact[i]) {
+			return nil, outOfRange("overflow")
+		}
+	}
+	product := d.narrow(exact)
 	for i, p := range d.unpack(product) {
 		if p == 0 && x[i] != 0 && y[i] != 0 {
 			return nil, outOfRange("underflow")

@@ -19,11 +19,17 @@ var sparseBuiltins = append(sparsevec.common(),
 )
 
 func dropZeros(components []float32) (types.Sparse, error) {
-	v := types.Sparse{Dim: len(components)}
+	n := 0
+	for _, x := range components {
+		if x != 0 {
+			n++
+		}
+	}
+	v := types.Sparse{Dim: len(components), Indices: make([]int32, 0, n), Values: make([]float32, 0, n)}
 	for i, x := range components {
 		v.Add(int32(i), x)
 	}
-	return v, types.CheckNonZero(len(v.Values))
+	return v, types.CheckNonZero(n)
 }
 
 func fillZeros(v types.Sparse) []float32 {

@@ -11,7 +11,7 @@ const MaxCode = 127
 const fractionBits = 5
 
 // Subtract sets dst to a − factor·b and returns the largest magnitude in it.
-// The results must be finite.
+// No result may be NaN.
 func (k *Kernels) Subtract(dst, a, b []float32, factor float32) float32 {
 	a, b = a[:len(dst)], b[:len(dst)]
 	n := len(dst) &^ (lanes - 1)
