@@ -1,6 +1,8 @@
 package operator
 
 import (
+	"cmp"
+
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
@@ -38,7 +40,7 @@ type scan struct {
 	positions []int
 	sample    *sample // nil for all rows
 	first     storage.Place
-	oneBatch  bool // it ends after that which starts at first
+	only      int // if set, it ends after one batch of at most so many rows
 
 	next storage.Place
 	live types.Selection
@@ -54,10 +56,11 @@ func (s *scan) Open() error {
 }
 
 func (s *scan) Next() (*types.Batch, error) {
-	for s.next.Part < len(s.table.Parts()) && (!s.oneBatch || s.next == s.first) {
+	size := cmp.Or(s.only, types.BatchSize)
+	for s.next.Part < len(s.table.Parts()) && (s.only == 0 || s.next == s.first) {
 		part, lo := s.table.Parts()[s.next.Part], s.next.Row
-		hi := min(lo+types.BatchSize, part.Len())
-		s.next = s.after(s.next)
+		hi := min(lo+size, part.Len())
+		s.next = s.after(s.next, size)
 		if s.out.Rows = part.Select(lo, hi, &s.live); s.sample != nil {
 			s.out.Rows = s.sample.narrow(s.out.Rows, part.Ordinals[lo:])
 		}
@@ -74,9 +77,9 @@ func (s *scan) Next() (*types.Batch, error) {
 	return nil, nil
 }
 
-// after returns where the batch starts that follows the one at a place.
-func (s *scan) after(at storage.Place) storage.Place {
-	if at.Row += types.BatchSize; at.Row >= s.table.Parts()[at.Part].Len() {
+// after returns where the batch starts that follows one of some size.
+func (s *scan) after(at storage.Place, size int) storage.Place {
+	if at.Row += size; at.Row >= s.table.Parts()[at.Part].Len() {
 		return storage.Place{Part: at.Part + 1}
 	}
 	return at

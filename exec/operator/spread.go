@@ -18,9 +18,12 @@ import (
 
 const (
 	// minSpreadRows is the smallest table for which other cores are woken.
-	minSpreadRows = 16 * types.BatchSize
-	// minSpreadCost is the least time for a batch that is worth copying its result from another core.
-	minSpreadCost = 8 * time.Microsecond
+	minSpreadRows = 512
+	// minSpreadCost is the least time for a batch that is worth copying its result from another core,
+	// and minSpreadWork the least for the rest of a table that is worth waking one.
+	minSpreadCost, minSpreadWork = 8 * time.Microsecond, 150 * time.Microsecond
+	// Batches start with minStride rows, and double. Those of a wave take no longer than strideTime, if they can.
+	minStride, strideTime = 64, 250 * time.Microsecond
 	// A wave should keep each core busy for waveTime, with minWave to maxWave batches.
 	waveTime         = 2 * time.Millisecond
 	minWave, maxWave = 4, 64
@@ -28,7 +31,7 @@ const (
 )
 
 // spread runs the filters and projections of a full scan on several cores, once their first batches
-// have proved costly. It works in waves, which end before Next returns, and yields the same batches
+// have proved costly. It works in waves, which end before Next returns, and yields the same rows
 // and the same error, in the same order, as one core would.
 type spread struct {
 	builder
@@ -38,8 +41,9 @@ type spread struct {
 	values map[int]*subplan
 
 	next    storage.Place    // of the first batch that nobody has taken
+	taken   int              // rows before it, or a few more
 	running bool             // own has a batch in hand
-	costs   [2]time.Duration // of the last that it has done
+	costs   [2]time.Duration // of the last that it has done, scaled to a whole batch; zero if slight
 
 	lanes  chan lane // idle ones; made for the first wave
 	wave   []outcome
@@ -53,9 +57,17 @@ type lane struct {
 	scan *scan
 }
 
+// A stride is the rows of the table that make one batch.
+type stride struct {
+	first storage.Place
+	size  int
+}
+
+func (l lane) aim(at stride) { l.scan.first, l.scan.only = at.first, at.size }
+
 // outcome is what has come of one batch of the table: rows, then perhaps an error.
 type outcome struct {
-	at    storage.Place
+	at    stride
 	batch types.Batch
 	err   error
 }
@@ -152,12 +164,12 @@ func isComputed(e *expr.Expr) bool { return len(e.Args) > 0 }
 
 func (b builder) newLane(node plan.Node, source *plan.Scan, table *storage.Table) lane {
 	scan := b.fullScan(source, table)
-	b.lane, scan.oneBatch = scan, true
+	b.lane = scan
 	return lane{b.build(node), scan}
 }
 
 func (s *spread) Open() error {
-	s.next, s.running, s.costs, s.lanes, s.wave, s.passed = storage.Place{}, false, [2]time.Duration{}, nil, s.wave[:0], 0
+	s.next, s.taken, s.running, s.costs, s.lanes, s.wave, s.passed = storage.Place{}, 0, false, [2]time.Duration{}, nil, s.wave[:0], 0
 	return nil
 }
 
@@ -171,7 +183,7 @@ func (s *spread) Next() (batch *types.Batch, err error) {
 			batch, err = s.pass(&s.wave[s.passed])
 		case s.next.Part == len(s.own.scan.table.Parts()):
 			return nil, nil
-		case cost >= minSpreadCost && s.knowsValues():
+		case s.pays(cost) && s.knowsValues():
 			err = s.runWave(cost)
 		default:
 			batch, err = s.runAlone()
@@ -189,8 +201,14 @@ func (s *spread) knowsValues() bool {
 	return true
 }
 
-func (s *spread) take() (at storage.Place) {
-	at, s.next = s.next, s.own.scan.after(s.next)
+// pays holds from the first wave on.
+func (s *spread) pays(cost time.Duration) bool {
+	return s.lanes != nil || cost*time.Duration(s.own.scan.table.Parts().Live()-s.taken) >= minSpreadWork*types.BatchSize
+}
+
+func (s *spread) take(size int) stride {
+	at := stride{s.next, min(max(size, minStride), types.BatchSize)}
+	s.next, s.taken = s.own.scan.after(at.first, at.size), s.taken+at.size
 	return at
 }
 
@@ -198,12 +216,16 @@ var clockStart = time.Now()
 
 func (s *spread) runAlone() (*types.Batch, error) {
 	began := time.Since(clockStart)
-	s.own.scan.first = s.take()
+	at := s.take(s.taken)
+	s.own.aim(at)
 	if err := s.own.root.Open(); err != nil {
 		return nil, err
 	}
 	batch, err := pull(s.Env, s.own.root)
-	s.running, s.costs = batch != nil, [2]time.Duration{s.costs[1], time.Since(clockStart) - began}
+	s.running, s.costs = batch != nil, [2]time.Duration{s.costs[1], 0}
+	if took := time.Since(clockStart) - began; took >= minSpreadCost {
+		s.costs[1] = took * time.Duration(types.BatchSize/at.size)
+	}
 	return batch, err
 }
 
@@ -221,11 +243,15 @@ func (s *spread) runWave(cost time.Duration) error {
 	if s.lanes == nil {
 		s.makeLanes()
 	}
+	rows := types.BatchSize
+	for ; rows > minStride && cost > strideTime; rows /= 2 {
+		cost /= 2
+	}
 	size := cap(s.lanes) * min(max(int(waveTime/cost), minWave), maxWave)
 	for s.wave, s.passed = s.wave[:0], 0; len(s.wave) < size && s.next.Part < len(s.own.scan.table.Parts()); {
 		s.wave = slices.Grow(s.wave, 1)[:len(s.wave)+1]
 		o := &s.wave[len(s.wave)-1]
-		if *o = (outcome{at: s.take(), batch: types.Batch{Columns: o.batch.Columns}}); o.batch.Columns == nil {
+		if *o = (outcome{at: s.take(rows), batch: types.Batch{Columns: o.batch.Columns}}); o.batch.Columns == nil {
 			o.batch.Columns = newColumns(layoutOf(s.node))
 		}
 	}
@@ -258,7 +284,7 @@ func (s *spread) laneApart(table *storage.Table) lane {
 
 func (o *outcome) fill(l lane) error {
 	resetColumns(o.batch.Columns)
-	l.scan.first = o.at
+	l.aim(o.at)
 	return drain(l.scan.env, l.root, func(batch *types.Batch) error {
 		for i, c := range o.batch.Columns {
 			c.AppendRows(batch.Columns[i], batch.Rows)
