@@ -1,6 +1,7 @@
 package copyformat
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/pgflat/pgflat/internal/types"
@@ -40,25 +41,25 @@ func (c *chunk) splitText(line []byte) error {
 
 // appendUnescaped needs text in which something follows each backslash.
 func appendUnescaped(dst, text []byte) []byte {
-	for i := 0; i < len(text); i++ {
-		b := text[i]
-		if b == '\\' {
-			var length int
-			b, length = unescape(text[i+1:])
-			i += length
+	for {
+		plain, escape, found := bytes.Cut(text, []byte{'\\'})
+		if dst = append(dst, plain...); !found {
+			return dst
 		}
-		dst = append(dst, b)
+		b, length := unescape(escape)
+		dst, text = append(dst, b), escape[length:]
 	}
-	return dst
 }
 
 // unescape returns the byte that an escape stands for, and its length without the backslash.
 func unescape(text []byte) (b byte, length int) {
-	if b, length = leadingNumber(text, 8, 3); length > 0 {
-		return b, length
+	if '0' <= text[0] && text[0] <= '7' {
+		return leadingNumber(text, 8, 3)
 	}
-	if b, length = leadingNumber(text[1:], 16, 2); text[0] == 'x' && length > 0 {
-		return b, 1 + length
+	if text[0] == 'x' {
+		if b, length = leadingNumber(text[1:], 16, 2); length > 0 {
+			return b, 1 + length
+		}
 	}
 	if i := strings.IndexByte(controlLetters, text[0]); i >= 0 {
 		return controls[i], 1
@@ -78,15 +79,15 @@ func leadingNumber(text []byte, base, maxDigits int) (value byte, digits int) {
 }
 
 // appendEscaped appends a value that holds special bytes.
-func (f *Format) appendEscaped(dst, text []byte) []byte {
-	for _, b := range text {
-		if i := strings.IndexByte(controls, b); i >= 0 {
-			dst = append(dst, '\\', controlLetters[i])
-		} else if b == '\\' || b == f.delimiter {
-			dst = append(dst, '\\', b)
-		} else {
-			dst = append(dst, b)
+func (w *Writer) appendEscaped(dst, text []byte) []byte {
+	plainFrom := 0
+	for i, b := range text {
+		if w.special[b] != 0 {
+			if control := strings.IndexByte(controls, b); control >= 0 {
+				b = controlLetters[control]
+			}
+			dst, plainFrom = append(append(dst, text[plainFrom:i]...), '\\', b), i+1
 		}
 	}
-	return dst
+	return append(dst, text[plainFrom:]...)
 }
