@@ -2,7 +2,6 @@ package storage
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/hugepage"
 	"github.com/pgflat/pgflat/internal/raw"
@@ -81,7 +80,7 @@ func (v *Vectors) Floats(row int, buffer []float32) []float32 {
 // a view that must not be kept.
 func (v *Vectors) Bits(lo, hi int) (packed string, length int) {
 	data := v.span(lo, hi)
-	return unsafe.String(unsafe.SliceData(data), len(data)), v.bitLength(lo)
+	return raw.String(data), v.bitLength(lo)
 }
 
 // Prefetch starts to load the beginning of a row; the processor runs ahead by itself in the rest.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/raw"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -51,7 +52,7 @@ func encode(data, formName string) (string, error) {
 	if types.CheckSize(size) != nil {
 		return "", pgerr.New(pgerr.ProgramLimitExceeded, "result of encoding conversion is too large")
 	}
-	return string(form.encode(make([]byte, 0, size), data)), nil
+	return raw.String(form.encode(make([]byte, 0, size), data)), nil
 }
 
 func decode(text, formName string) (string, error) {
@@ -93,7 +94,7 @@ func appendBase64(dst []byte, data string) []byte {
 func decodeBase64(text []byte) (string, error) {
 	data := make([]byte, base64.StdEncoding.DecodedLen(len(text)))
 	if n, err := base64.StdEncoding.Decode(data, text); err == nil {
-		return string(data[:n]), nil
+		return raw.String(data[:n]), nil
 	}
 	return decodeLooseBase64(string(text))
 }

@@ -3,7 +3,6 @@ package json
 import (
 	"cmp"
 	"strconv"
-	"unsafe"
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/datetime"
@@ -12,6 +11,7 @@ import (
 	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/raw"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -130,7 +130,7 @@ func (e *encoder) scalar(c cell) (jsontext.Kind, string) {
 		ctx = e.iso
 	}
 	e.text = c.column.FormatText(ctx, e.text[:0], c.row)
-	text := unsafe.String(unsafe.SliceData(e.text), len(e.text))
+	text := raw.String(e.text)
 	if isNumber(t) && text[len(text)-1] <= '9' { // NaN and the infinities end in a letter
 		return jsontext.Number, text
 	}

@@ -1,10 +1,9 @@
 package json
 
 import (
-	"unsafe"
-
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/jsontext"
+	"github.com/pgflat/pgflat/internal/raw"
 )
 
 func stripBinary(v jsonb.Value, inArrays bool) (jsonb.Value, error) {
@@ -33,7 +32,7 @@ func (s *nullStripper) Key(key string) { s.key, s.hasKey = append(s.key[:0], key
 
 func (s *nullStripper) releaseKey() {
 	if s.hasKey {
-		s.next.Key(unsafe.String(unsafe.SliceData(s.key), len(s.key))) // which only borrows it
+		s.next.Key(raw.String(s.key)) // which only borrows it
 	}
 	s.hasKey = false
 }

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/like"
+	"github.com/pgflat/pgflat/internal/raw"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -41,7 +41,7 @@ func compileILike(site *functions.Site) func(string) (matcher, error) {
 	var source []byte // to which the pattern refers until it is set again
 	return func(pattern string) (matcher, error) {
 		source = ctype.AppendLower(source[:0], pattern)
-		return compiled, compiled.pattern.Set(unsafe.String(unsafe.SliceData(source), len(source)))
+		return compiled, compiled.pattern.Set(raw.String(source))
 	}
 }
 
@@ -53,7 +53,7 @@ type caseless struct {
 
 func (c *caseless) Match(text string) (bool, error) {
 	c.lowered = ctype.AppendLower(c.lowered[:0], text)
-	return c.pattern.Match(unsafe.String(unsafe.SliceData(c.lowered), len(c.lowered)))
+	return c.pattern.Match(raw.String(c.lowered))
 }
 
 // escapeWithBackslash rewrites a pattern that has another escape, of the given length, or none.

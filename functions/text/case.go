@@ -1,9 +1,6 @@
 package text
 
 import (
-	"unicode"
-	"unicode/utf8"
-
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/types"
@@ -13,7 +10,7 @@ var letterCase = []functions.Builtin{
 	casing("lower", ctype.AppendLower),
 	casing("casefold", ctype.AppendLower),
 	casing("upper", ctype.AppendUpper),
-	casing("initcap", appendInitcap),
+	casing("initcap", ctype.AppendCapitalized),
 }
 
 // casing returns a function that allocates only for a text that it changes.
@@ -28,17 +25,4 @@ func casing(name string, appendCased func(dst []byte, s string) []byte) function
 			return string(buffer), types.CheckSize(len(buffer))
 		}
 	})
-}
-
-func appendInitcap(dst []byte, s string) []byte {
-	inWord := false
-	for _, r := range s {
-		if inWord {
-			r = unicode.ToLower(r)
-		} else {
-			r = unicode.ToUpper(r)
-		}
-		dst, inWord = utf8.AppendRune(dst, r), ctype.IsAlnum(r)
-	}
-	return dst
 }

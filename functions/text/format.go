@@ -13,6 +13,7 @@ import (
 	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/raw"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -56,7 +57,7 @@ func appendFormatted(dst []byte, r functions.Row) (_ []byte, err error) {
 		if dst, f.rest = append(dst, literal...), rest; !found {
 			return dst, types.CheckSize(len(dst))
 		}
-		if f.take("%") {
+		if f.take('%') {
 			dst = append(dst, '%')
 			continue
 		}
@@ -68,8 +69,10 @@ func appendFormatted(dst []byte, r functions.Row) (_ []byte, err error) {
 	return nil, err
 }
 
-func (f *formatter) take(token string) (ok bool) {
-	f.rest, ok = strings.CutPrefix(f.rest, token)
+func (f *formatter) take(token byte) (ok bool) {
+	if ok = f.rest != "" && f.rest[0] == token; ok {
+		f.rest = f.rest[1:]
+	}
 	return ok
 }
 
@@ -98,7 +101,7 @@ func (f *formatter) parseNumber() (int, error) {
 // parsePosition reads a number, which is a position if a dollar sign follows it.
 func (f *formatter) parsePosition() (n int, isPosition bool, err error) {
 	n, err = f.parseNumber()
-	if isPosition = err == nil && n >= 0 && f.take("$"); isPosition && n == 0 {
+	if isPosition = err == nil && n >= 0 && f.take('$'); isPosition && n == 0 {
 		err = pgerr.New(pgerr.InvalidParameterValue, "format specifies argument 0, but arguments are numbered from 1")
 	}
 	return n, isPosition, err
@@ -120,17 +123,17 @@ func (f *formatter) parseSpecifier() (spec specifier, err error) {
 	if f.rest == "" {
 		return spec, badSpecifier("unterminated format() type specifier")
 	}
-	if spec.verb, _ = utf8.DecodeRuneInString(f.rest); !f.take("s") && !f.take("I") && !f.take("L") {
+	if spec.verb, _ = utf8.DecodeRuneInString(f.rest); !f.take('s') && !f.take('I') && !f.take('L') {
 		return spec, badSpecifier(`unrecognized format() type specifier "%c"`, spec.verb)
 	}
 	return spec, nil
 }
 
 func (f *formatter) parseWidth(spec *specifier) error {
-	for f.take("-") {
+	for f.take('-') {
 		spec.leftAligned = true
 	}
-	if spec.hasWidthArg = f.take("*"); !spec.hasWidthArg {
+	if spec.hasWidthArg = f.take('*'); !spec.hasWidthArg {
 		n, err := f.parseNumber()
 		spec.width = max(n, 0)
 		return err
@@ -184,9 +187,13 @@ func (f *formatter) appendValue(dst []byte, spec specifier) ([]byte, error) {
 	case spec.verb == 'I':
 		return nil, pgerr.New(pgerr.NullValueNotAllowed, "null values cannot be formatted as an SQL identifier")
 	case spec.verb == 'L' && notNull:
-		dst = append(dst[:start], quoteLiteral(string(dst[start:]))...)
+		end := len(dst)
+		dst = slices.Delete(appendLiteral(dst, raw.String(dst[start:])), start, end)
 	case spec.verb == 'L':
 		dst = append(dst, "NULL"...)
+	}
+	if spec.width == 0 {
+		return dst, types.CheckSize(len(dst))
 	}
 	missing := max(spec.width-utf8.RuneCount(dst[start:]), 0)
 	if err := types.CheckSize(len(dst) + missing); err != nil {

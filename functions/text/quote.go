@@ -9,6 +9,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/raw"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -36,13 +37,15 @@ func viaText(name string) functions.Builtin {
 	return b
 }
 
-var literalEscapes = strings.NewReplacer(`'`, `''`, `\`, `\\`)
-
 func quoteLiteral(s string) string {
+	return raw.String(appendLiteral(make([]byte, 0, len(s)+len("E''")), s))
+}
+
+func appendLiteral(dst []byte, s string) []byte {
 	if strings.Contains(s, `\`) {
-		return "E'" + literalEscapes.Replace(s) + "'"
+		dst, s = append(dst, 'E'), strings.ReplaceAll(s, `\`, `\\`)
 	}
-	return "'" + literalEscapes.Replace(s) + "'"
+	return append(append(append(dst, '\''), strings.ReplaceAll(s, `'`, `''`)...), '\'')
 }
 
 func quoteNullable(r functions.Row) (string, error) {

@@ -2,29 +2,66 @@ package ctype
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"unicode"
 	"unicode/utf8"
 )
 
+// A mapping changes case. Most text is of one or two bytes a character, and those are in a table.
+type mapping struct {
+	table  [0x800]rune
+	search func(rune) rune
+	first  uint64 // of the 26 ASCII letters that change
+}
+
+var lower, upper = newMapping('A', unicode.ToLower), newMapping('a', unicode.ToUpper)
+
+func newMapping(first uint64, search func(rune) rune) *mapping {
+	m := &mapping{search: search, first: first}
+	for r := range m.table {
+		m.table[r] = search(rune(r))
+	}
+	return m
+}
+
+func (m *mapping) of(r rune) rune {
+	if uint(r) < uint(len(m.table)) {
+		return m.table[r]
+	}
+	return m.search(r)
+}
+
 // AppendLower appends text in lower case. Each character maps to one, whatever its neighbours.
-func AppendLower(dst []byte, text string) []byte { return appendCased(dst, text, 'A', unicode.ToLower) }
+func AppendLower(dst []byte, text string) []byte { return lower.append(dst, text) }
 
 // AppendUpper appends text in upper case.
-func AppendUpper(dst []byte, text string) []byte { return appendCased(dst, text, 'a', unicode.ToUpper) }
+func AppendUpper(dst []byte, text string) []byte { return upper.append(dst, text) }
 
-// appendCased takes eight ASCII characters at a time, flipping the case of the 26 from first.
-func appendCased(dst []byte, text string, first uint64, to func(rune) rune) []byte {
+// append takes eight bytes at a time. Those before the first that is not ASCII need no table.
+func (m *mapping) append(dst []byte, text string) []byte {
 	const ones, highBits = 0x0101010101010101, 0x8080808080808080
 	for text != "" {
-		if len(text) >= 8 {
-			if word := binary.LittleEndian.Uint64([]byte(text[:8])); word&highBits == 0 {
-				changes := (word + ones*(0x80-first)) &^ (word + ones*(0x80-first-26)) & highBits
-				dst, text = binary.LittleEndian.AppendUint64(dst, word^changes>>2), text[8:]
-				continue
-			}
+		if len(text) >= 8 && text[0] < utf8.RuneSelf {
+			word := binary.LittleEndian.Uint64([]byte(text[:8]))
+			changes := (word + ones*(0x80-m.first)) &^ (word + ones*(0x80-m.first-26)) & highBits
+			n := bits.TrailingZeros64(word&highBits) / 8
+			dst, text = binary.LittleEndian.AppendUint64(dst, word^changes>>2)[:len(dst)+n], text[n:]
+			continue
 		}
 		r, size := utf8.DecodeRuneInString(text)
-		dst, text = utf8.AppendRune(dst, to(r)), text[size:]
+		dst, text = utf8.AppendRune(dst, m.of(r)), text[size:]
+	}
+	return dst
+}
+
+// AppendCapitalized appends text with the first letter of each word in upper case, and the rest in lower.
+func AppendCapitalized(dst []byte, text string) []byte {
+	next := upper
+	for _, r := range text {
+		r = next.of(r)
+		if dst, next = utf8.AppendRune(dst, r), upper; IsAlnum(r) {
+			next = lower
+		}
 	}
 	return dst
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/raw"
 )
 
 // maxBytes bounds one value, as in PostgreSQL.
@@ -200,7 +201,7 @@ func (b *Builder) span(part int) span { return span{b.starts[part], b.starts[par
 
 // orderMembers puts the distinct keys and then their values into order, and counts them.
 func (b *Builder) orderMembers(firstPart int) int {
-	data, members := unsafe.String(unsafe.SliceData(b.data), len(b.data)), b.members[:0]
+	data, members := raw.String(b.data), b.members[:0]
 	for i := firstPart; i+1 < len(b.starts); i += 2 {
 		members = append(members, member{data[b.starts[i]:b.starts[i+1]], i})
 	}

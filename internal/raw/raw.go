@@ -20,3 +20,6 @@ func Numbers[T any](data []byte) []T {
 	var number T
 	return unsafe.Slice((*T)(unsafe.Pointer(&data[0])), len(data)/int(unsafe.Sizeof(number)))
 }
+
+// String returns bytes as a string. They must not change while it is in use.
+func String(bytes []byte) string { return unsafe.String(unsafe.SliceData(bytes), len(bytes)) }

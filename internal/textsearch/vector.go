@@ -13,9 +13,9 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/raw"
 )
 
 // PostgreSQL's limits.
@@ -224,7 +224,7 @@ func (w *vectorWriter) vector() (Vector, error) {
 	if stored := storedSize(w.stored, 0, w.kept); stored > maxVectorBytes || len(w.data) >= 1<<(32-lengthBits) {
 		return "", pgerr.New(pgerr.ProgramLimitExceeded, "string is too long for tsvector (%d bytes, max %d bytes)", stored, maxVectorBytes)
 	}
-	return Vector(unsafe.String(unsafe.SliceData(w.data), len(w.data))), nil
+	return Vector(raw.String(w.data)), nil
 }
 
 func checkLexeme(lexeme string) error {

@@ -1,17 +1,16 @@
 package types
 
 import (
-	"unsafe"
-
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/raw"
 )
 
 // JSONB is a decomposed document, without white space or duplicate keys.
 var JSONB = Define(sentAsVersionedText(Def[jsonb.Value]{
 	OID: 3802, ArrayOID: 3807, Name: "jsonb", Category: UserCategory,
 	ParseText: func(_ *Context, text []byte) (jsonb.Value, error) {
-		return jsonb.Parse(unsafe.String(unsafe.SliceData(text), len(text)))
+		return jsonb.Parse(raw.String(text))
 	},
 	AppendText: func(_ *Context, dst []byte, v jsonb.Value) []byte { return v.AppendText(dst) },
 	AppendKey:  jsonb.AppendKey,

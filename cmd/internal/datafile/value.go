@@ -128,4 +128,4 @@ func closed(text []byte, bracket byte) []byte {
 func Bytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
 
 // frozen returns data without copying it. It must not change afterwards.
-func frozen(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+func frozen(data []byte) string { return raw.String(data) }
