@@ -25,8 +25,13 @@ var sequenceColumns = func() []catalog.Column {
 	return columns
 }()
 
-func attributes(r *Reader) (all []attribute) {
-	for _, c := range classes(r) {
+func attributes(r *Reader) []attribute {
+	relations, most := classes(r), 0
+	for _, c := range relations {
+		most += int(c.width()) + when(c.kind != 'i', len(catalog.SystemColumns))
+	}
+	all := make([]attribute, 0, most)
+	for _, c := range relations {
 		columns := catalog.ColumnsOf(c.Object)
 		switch c.kind {
 		case 'S':
@@ -121,8 +126,16 @@ func (a attribute) statistics() (int16, bool) {
 	return int16(*a.Statistics), true
 }
 
-func defaults(r *Reader) []attribute {
-	return slices.DeleteFunc(attributes(r), func(a attribute) bool { return !a.hasDefault() })
+func defaults(r *Reader) (all []attribute) {
+	for _, object := range r.all() {
+		columns := catalog.ColumnsOf(object)
+		for i := range columns {
+			if a := (attribute{oidOf(object), &columns[i]}); a.hasDefault() {
+				all = append(all, a)
+			}
+		}
+	}
+	return all
 }
 
 var pgAttrdef = project(defaults,

@@ -29,7 +29,7 @@ func constraints(r *Reader) (all []*constraint) {
 			all = append(all, c)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b *constraint) int { return cmp.Compare(a.OID, b.OID) })
+	slices.SortFunc(all, func(a, b *constraint) int { return cmp.Compare(a.OID, b.OID) })
 	return all
 }
 
@@ -38,8 +38,8 @@ func constraintsOf(object catalog.Object) (all []*constraint) {
 	if domain.NotNull {
 		all = append(all, &constraint{Constraint: domain.NotNullConstraint, kind: 'n'})
 	}
-	for _, column := range table.Columns {
-		if column.NotNull {
+	for i := range table.Columns {
+		if column := &table.Columns[i]; column.NotNull {
 			all = append(all, &constraint{Constraint: column.NotNullConstraint, kind: 'n', columns: []int16{column.Number}})
 		}
 	}

@@ -42,28 +42,41 @@ type description struct {
 
 func descriptions(r *Reader) (all []description) {
 	for _, object := range r.all() {
-		if comment := object.Identity().Comment; comment != "" {
-			all = append(all, description{addressOf(object), comment})
-		}
-		for _, column := range catalog.ColumnsOf(object) {
-			if column.Comment != "" {
-				all = append(all, description{columnAddress(oidOf(object), column.Number), column.Comment})
-			}
+		all = appendPartDescriptions(appendDescriptions(all, object), object)
+	}
+	return all
+}
+
+// appendDescriptions appends the comments on an object and on its columns.
+func appendDescriptions(all []description, object catalog.Object) []description {
+	if comment := object.Identity().Comment; comment != "" {
+		all = append(all, description{addressOf(object), comment})
+	}
+	columns := catalog.ColumnsOf(object)
+	for i := range columns {
+		if c := &columns[i]; c.Comment != "" {
+			all = append(all, description{columnAddress(oidOf(object), c.Number), c.Comment})
 		}
 	}
-	for _, c := range constraints(r) {
-		if c.Comment != "" {
-			all = append(all, description{addressIn("pg_constraint", c.OID), c.Comment})
+	return all
+}
+
+// appendPartDescriptions appends those on its constraints, triggers and policies.
+func appendPartDescriptions(all []description, object catalog.Object) []description {
+	add := func(class string, oid types.OID, comment string) {
+		if comment != "" {
+			all = append(all, description{addressIn(class, oid), comment})
 		}
 	}
-	for _, t := range triggers(r) {
-		if t.Comment != "" {
-			all = append(all, description{addressIn("pg_trigger", t.OID), t.Comment})
-		}
+	for _, c := range constraintsOf(object) {
+		add("pg_constraint", c.OID, c.Comment)
 	}
-	for _, p := range policies(r) {
-		if p.Comment != "" {
-			all = append(all, description{addressIn("pg_policy", p.OID), p.Comment})
+	if table := catalog.Triggered(object); table != nil {
+		for _, t := range table.Triggers {
+			add("pg_trigger", t.OID, t.Comment)
+		}
+		for _, p := range table.Security.Policies {
+			add("pg_policy", p.OID, p.Comment)
 		}
 	}
 	return all
@@ -78,19 +91,19 @@ var pgDescription = project(descriptions,
 
 // Description returns the comment on an object of the named class or, for "", of any; or "".
 func (r *Reader) Description(class string, oid types.OID, column int32) string {
-	if r.descriptions == nil {
-		r.descriptions = map[address]string{}
-		for _, d := range append(descriptions(r), sharedDescriptions(r)...) {
-			r.descriptions[d.address], r.descriptions[address{0, d.oid, d.column}] = d.text, d.text
+	var known []description
+	if object := r.Catalog.ByOID(oid); object != nil {
+		known = appendDescriptions(nil, object)
+	} else if owner := r.Catalog.OwnerOfPart(oid); owner != nil {
+		known = appendPartDescriptions(nil, owner)
+	}
+	if class == "" || class == "pg_database" || class == "pg_authid" {
+		known = append(known, sharedDescriptions(r)...)
+	}
+	for _, d := range known {
+		if d.oid == oid && d.column == column && (class == "" || system().catalog.ByOID(d.class).Identity().Name.Name == class) {
+			return d.text
 		}
 	}
-	key := address{oid: oid, column: column}
-	if class != "" {
-		relation := r.Catalog.ByName(catalog.Name{Schema: catalog.SystemSchema, Name: class})
-		if relation == nil {
-			return ""
-		}
-		key.class = oidOf(relation)
-	}
-	return r.descriptions[key]
+	return ""
 }

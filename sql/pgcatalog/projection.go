@@ -76,7 +76,9 @@ func lookUp[R, T any](name string, t types.Of[T], f func(*Reader, R) (T, bool)) 
 
 // ask is lookUp for a column without NULLs.
 func ask[R, T any](name string, t types.Of[T], f func(*Reader, R) T) column[R] {
-	return lookUp(name, t, func(r *Reader, row R) (T, bool) { return f(r, row), true }).notNull()
+	return column[R]{name: name, t: t.Type, read: func(r *Reader, rows []R) *types.Column {
+		return t.Column(mapped(rows, func(row R) T { return f(r, row) })...)
+	}}
 }
 
 // col returns a column that follows from the row alone.

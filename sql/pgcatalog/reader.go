@@ -14,11 +14,10 @@ type Reader struct {
 	Names
 	session Session
 
-	objects      []catalog.Object
-	sets         map[types.OID]*rowSet
-	visible      map[types.OID]bool   // of relations
-	names        map[types.OID]string // likewise
-	descriptions map[address]string
+	objects []catalog.Object
+	sets    map[types.OID]*rowSet
+	visible map[types.OID]bool   // of relations
+	names   map[types.OID]string // likewise
 }
 
 // NewReader returns a reader for a session.
