@@ -34,7 +34,7 @@ func (c *Cache) Parse(text string, declared []types.OID) ([]*Statement, error) {
 		}
 		return statements, nil
 	}
-	parsed, err := parse.SQL(text)
+	parsed, err := parse.Shared(text)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -196,7 +197,7 @@ func (r *treeReader) nodes() []*pg.Node {
 	for r.more(']') {
 		nodes = append(nodes, r.node())
 	}
-	return append([]*pg.Node(nil), nodes...)
+	return slices.Clip(append([]*pg.Node(nil), nodes...))
 }
 
 func taggedField(message reflect.Type, key, part string) reflect.StructField {

@@ -126,7 +126,7 @@ func (h *hiddenRuns) replace(nodes []*pg.Node, i int, zero *pg.Node, kind runKin
 	at := zero.GetAConst().GetLocation()
 	if run := h.runs[at]; run.kind == kind {
 		h.restored[at] = true
-		return slices.Replace(nodes, i, i+1, run.nodes...)
+		return slices.Clip(slices.Replace(nodes, i, i+1, run.nodes...))
 	}
 	return nodes
 }
