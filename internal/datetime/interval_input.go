@@ -119,7 +119,7 @@ func (d *intervalDecoder) word(text string, last bool) (given uint32, err error)
 }
 
 func (d *intervalDecoder) clock(text string) error {
-	c, err := parseClock(strings.TrimLeft(text, "+-"), d.minutesFirst)
+	c, err := parseClock(text[skip(text, 0, charSet{}.with("+-")):], d.minutesFirst)
 	if err != nil {
 		return err
 	}

@@ -64,11 +64,24 @@ const (
 	maxIntervalBytes  = 256
 )
 
-const (
-	digits  = "0123456789"
-	letters = "abcdefghijklmnopqrstuvwxyz"
-	spaces  = " \t\n\r\v\f"
+// A charSet has a bit for each of its members, which are ASCII.
+type charSet [2]uint64
+
+var (
+	digits  = charSet{}.with("0123456789")
+	letters = charSet{}.with("abcdefghijklmnopqrstuvwxyz")
+	spaces  = charSet{}.with(" \t\n\r\v\f")
+	alnums  = charSet{digits[0], letters[1]}
 )
+
+func (s charSet) with(members string) charSet {
+	for _, b := range []byte(members) {
+		s[b/64] |= 1 << (b % 64)
+	}
+	return s
+}
+
+func (s charSet) has(b byte) bool { return b < 128 && s[b/64]>>(b%64)&1 != 0 }
 
 func isLetter(b byte) bool { return 'a' <= b && b <= 'z' }
 
@@ -81,8 +94,8 @@ func peek(s string, i int) byte {
 }
 
 // skip returns the first position from i on whose byte is not in set.
-func skip(s string, i int, set string) int {
-	for i < len(s) && strings.IndexByte(set, s[i]) >= 0 {
+func skip(s string, i int, set charSet) int {
+	for i < len(s) && set.has(s[i]) {
 		i++
 	}
 	return i
@@ -91,7 +104,7 @@ func skip(s string, i int, set string) int {
 // tokenize appends the tokens of text. Spaces and other punctuation only separate them.
 func tokenize(tokens []token, text []byte, maxBytes int) ([]token, error) {
 	for _, b := range text {
-		if b > '~' || b < ' ' && strings.IndexByte(spaces, b) < 0 {
+		if b > '~' || b < ' ' && !spaces.has(b) {
 			return nil, errSyntax
 		}
 	}
@@ -106,7 +119,7 @@ func tokenize(tokens []token, text []byte, maxBytes int) ([]token, error) {
 			t = token{numberToken, s[:skip(s, 1, digits)]}
 		case b == '+' || b == '-':
 			if start := skip(s, 1, spaces); ctype.IsDigit(peek(s, start)) {
-				t, s = token{signedToken, s[:1] + s[start:skip(s, start, digits+":.-")]}, s[start-1:]
+				t, s = token{signedToken, s[:1] + s[start:skip(s, start, digits.with(":.-"))]}, s[start-1:]
 			} else if isLetter(peek(s, start)) {
 				t, s = token{wordToken, s[:1] + s[start:skip(s, start, letters)]}, s[start-1:]
 			} else {
@@ -128,14 +141,14 @@ func scanDigits(s string) token {
 	end := skip(s, 0, digits)
 	switch separator := peek(s, end); {
 	case separator == ':':
-		return token{clockToken, s[:skip(s, end, digits+":.")]}
+		return token{clockToken, s[:skip(s, end, digits.with(":."))]}
 	case separator != '-' && separator != '/' && separator != '.':
 		return token{numberToken, s[:end]}
 	case !ctype.IsDigit(peek(s, end+1)):
-		return token{compoundToken, s[:skip(s, end, digits+letters+string(separator))]}
+		return token{compoundToken, s[:skip(s, end, alnums.with(string(separator)))]}
 	default:
 		if end = skip(s, end+1, digits); peek(s, end) == separator {
-			return token{compoundToken, s[:skip(s, end, digits+string(separator))]}
+			return token{compoundToken, s[:skip(s, end, digits.with(string(separator)))]}
 		}
 		if separator == '.' {
 			return token{numberToken, s[:end]}
@@ -149,7 +162,7 @@ func scanLetters(s string) token {
 	end := skip(s, 0, letters)
 	next := peek(s, end)
 	if next == '-' || next == '/' || next == '.' || (next == '+' || ctype.IsDigit(next)) && keywords[s[:end]].kind == unknownWord {
-		return token{compoundToken, s[:skip(s, end, digits+letters+"+-/_.:")]}
+		return token{compoundToken, s[:skip(s, end, alnums.with("+-/_.:"))]}
 	}
 	return token{wordToken, s[:end]}
 }

@@ -202,7 +202,11 @@ func (d *Def[T]) compare(a *Column, i int, b *Column, j int) int {
 }
 
 func (d *Def[T]) sort(c *Column, descending bool) {
-	slices.SortFunc(Values[T](c), d.Compare)
+	if d.loops.sort != nil {
+		d.loops.sort(Values[T](c))
+	} else {
+		slices.SortFunc(Values[T](c), d.Compare)
+	}
 	if descending {
 		slices.Reverse(Values[T](c))
 	}

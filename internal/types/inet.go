@@ -87,7 +87,7 @@ func parseNetwork(text string, isCidr bool) (netip.Prefix, bool) {
 		v, err := netip.ParsePrefix(text)
 		return v, err == nil
 	}
-	octets, ok := parseOctets(host, isCidr)
+	octets, ok := appendOctets(make([]byte, 0, 4), host, isCidr)
 	if !ok {
 		return netip.Prefix{}, false
 	}
@@ -103,10 +103,10 @@ func parseNetwork(text string, isCidr bool) (netip.Prefix, bool) {
 	return netip.PrefixFrom(netip.AddrFrom4(address), bits), ok && (isCidr || bits/8 <= len(octets))
 }
 
-// parseOctets reads the one to four leading bytes of an IPv4 address.
-func parseOctets(host string, isCidr bool) (octets []byte, ok bool) {
+// appendOctets reads the one to four leading bytes of an IPv4 address.
+func appendOctets(octets []byte, host string, isCidr bool) (_ []byte, ok bool) {
 	if isCidr && len(host) > 2 && strings.EqualFold(host[:2], "0x") {
-		octets, err := hex.DecodeString(host[2:] + "0"[:len(host)%2])
+		octets, err := hex.AppendDecode(octets, []byte(host[2:]+"0"[:len(host)%2]))
 		return octets, err == nil && len(octets) <= 4
 	}
 	if !isCidr {
