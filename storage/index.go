@@ -24,12 +24,19 @@ type entries struct {
 type indexSet []entries
 
 func (s indexSet) find(def *catalog.Index) (entries, bool) {
-	for _, e := range s {
-		if e.storage == def.Storage {
-			return e, true
-		}
+	if i := s.position(def); i >= 0 {
+		return s[i], true
 	}
 	return entries{storage: def.Storage}, false
+}
+
+func (s indexSet) position(def *catalog.Index) int {
+	for i := range s {
+		if s[i].storage == def.Storage {
+			return i
+		}
+	}
+	return -1
 }
 
 // indexCache is the entries that have been built for the committed rows of a table. Contents with
@@ -57,8 +64,12 @@ func (c *contents) builtIndexes() indexSet {
 
 // committedEntries returns the entries for the rows of c.
 func (tx *Tx) committedEntries(ctx context.Context, c *contents, table *catalog.Table, def *catalog.Index) (index.Runs, error) {
-	if e, ok := c.builtIndexes().find(def); ok || len(c.parts) == 0 {
-		return e.runs, nil
+	if len(c.parts) == 0 {
+		return nil, nil
+	}
+	known := c.builtIndexes()
+	if i := known.position(def); i >= 0 {
+		return known[i].runs, nil
 	}
 	if tx.buildsIndex {
 		return nil, pgerr.New(pgerr.ObjectInUse, `cannot access index "%s" while an index is being built`, def.Name.Name)

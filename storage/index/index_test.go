@@ -153,3 +153,33 @@ func TestBuiltRunsAreInOrder(t *testing.T) {
 		}
 	})
 }
+
+// Long runs are searched by guessing, which must not depend on how evenly their keys are spread.
+func TestSeeksAgreeWithCounting(t *testing.T) {
+	keys := []catalog.IndexKey{{}}
+	for name, valueOf := range map[string]func(i int64) int64{
+		"serial": func(i int64) int64 { return i - 100 }, "repeated": func(i int64) int64 { return i / 37 },
+		"gapped": func(i int64) int64 { return 3*i + i*i%11 }, "skewed": func(i int64) int64 { return i * i * i / 1e6 },
+		"outlier": func(i int64) int64 { return i + i/4095<<62 },
+	} {
+		var runs Runs
+		var values []int64
+		for lo, hi := range types.Batches(4096) {
+			for i := lo; i < hi; i++ {
+				values = append(values, valueOf(int64(i)))
+			}
+			rows := types.Batch{Columns: []*types.Column{types.Int8.Column(values[lo:]...)}, Rows: types.FirstRows(hi - lo)}
+			runs = runs.With(func(int64) bool { return false }, int64(lo), NewRun(keys, rows, func(row int32) int64 { return int64(row) }))
+		}
+		slices.Sort(values)
+		for i := range 2 * len(values) {
+			wanted := values[i/2] + int64(i%2)
+			from, _ := slices.BinarySearch(values, wanted)
+			to, _ := slices.BinarySearch(values, wanted+1)
+			var spans Spans
+			key := AppendKey(nil, &keys[0], types.Int8.Column(wanted), 0)
+			spans.Add(runs, Bound{key, false}, Bound{key, true})
+			require.Equal(t, to-from, spans.Len(), "%s, %d", name, wanted)
+		}
+	}
+}

@@ -27,7 +27,7 @@ func merged(runs Runs) *Run {
 func (r *Run) mergeIn(at int, older *Run) {
 	i, own := older.Len(), at+older.Len()
 	if own < r.Len() {
-		i = older.seek(0, older.Len(), position{r.entries[own].head, r.tail(own), true})
+		i = older.seek(0, older.Len(), &position{r.entries[own].head, r.tail(own), true})
 	}
 	at = r.copyIn(at, older, 0, i)
 	if r.long == nil {

@@ -31,12 +31,19 @@ func split(key []byte, pad byte) (h head, tail []byte) {
 	if len(key) >= headBytes {
 		return head{binary.BigEndian.Uint64(key), binary.BigEndian.Uint64(key[8:])}, key[headBytes:]
 	}
-	var padded [headBytes]byte
-	n := copy(padded[:], key)
-	for i := n; i < headBytes && pad != 0; i++ {
-		padded[i] = pad
+	if len(key) >= 8 {
+		return head{binary.BigEndian.Uint64(key), padded(key[8:], pad)}, nil
 	}
-	return head{binary.BigEndian.Uint64(padded[:]), binary.BigEndian.Uint64(padded[8:])}, nil
+	return head{padded(key, pad), padded(nil, pad)}, nil
+}
+
+// padded returns fewer than eight bytes as a number, filled up with pad.
+func padded(bytes []byte, pad byte) uint64 {
+	word := uint64(pad) * 0x0101010101010101 >> (8 * len(bytes))
+	for i, b := range bytes {
+		word |= uint64(b) << ((56 - 8*i) & 63)
+	}
+	return word
 }
 
 func (h head) less(other head) bool { return h.below(other) != 0 }

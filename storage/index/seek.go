@@ -1,6 +1,10 @@
 package index
 
-import "bytes"
+import (
+	"bytes"
+	"math"
+	"math/bits"
+)
 
 // Bound is a position among keys: before all that start with Key or, if After, past them.
 type Bound struct {
@@ -15,13 +19,13 @@ type position struct {
 	after bool
 }
 
-func (b Bound) position() position {
+// set works in place, as copying a position that has just been written stalls the CPU.
+func (p *position) set(b Bound) {
 	var pad byte
-	if b.After {
+	if p.after = b.After; b.After {
 		pad = 0xff
 	}
-	h, tail := split(b.Key, pad)
-	return position{h, tail, b.After}
+	p.head, p.tail = split(b.Key, pad)
 }
 
 // precedes reports whether p lies before an entry.
@@ -35,14 +39,46 @@ func (p *position) precedes(r *Run, i int) bool {
 }
 
 // seek returns the first of entries lo to hi-1 that p precedes, or hi.
-func (r *Run) seek(lo, hi int, p position) int {
+func (r *Run) seek(lo, hi int, p *position) int {
 	switch {
 	case lo == hi || p.precedes(r, lo):
 		return lo
 	case !p.precedes(r, hi-1):
 		return hi
 	}
-	return r.bisect(lo+1, hi-1, &p)
+	lo, hi = r.interpolate(lo, hi-1, p.head)
+	return r.bisect(lo+1, hi, p)
+}
+
+// interpolate returns two entries close around a head, if the keys between entries lo and hi are spread about
+// evenly, as serial numbers are. Otherwise it returns lo and hi, having wasted about one cache miss.
+func (r *Run) interpolate(lo, hi int, h head) (below, above int) {
+	const minEntries, farthest = 1 << 10, 64
+	if hi-lo < minEntries || r.entries[lo].head == r.entries[hi].head {
+		return lo, hi
+	}
+	density, at := float64(hi-lo)/r.entries[hi].minus(r.entries[lo].head), lo
+	for near := 4; near <= farthest; near *= 4 {
+		step := h.minus(r.entries[at].head) * density
+		if near > 4 && math.Abs(step) > float64((hi-lo)/near/2) { // so it will not get there
+			break
+		}
+		at = max(lo+near, min(at+int(step), hi-near))
+		if r.entries[at-near].less(h) && h.less(r.entries[at+near].head) {
+			return at - near, at + near
+		}
+	}
+	return lo, hi
+}
+
+// minus returns about the difference of two heads.
+func (h head) minus(other head) float64 {
+	if h.less(other) {
+		return -other.minus(h)
+	}
+	low, borrow := bits.Sub64(h.low, other.low, 0)
+	high, _ := bits.Sub64(h.high, other.high, borrow)
+	return float64(high)*(1<<64) + float64(low)
 }
 
 // bisect is seek without the look at both ends. While the range is long, it probes several heads at
@@ -73,11 +109,11 @@ func (r *Run) bisect(lo, hi int, p *position) int {
 }
 
 // seekFrom is seek for a position that is likely to lie about step entries after lo.
-func (r *Run) seekFrom(lo, step int, p position) int {
+func (r *Run) seekFrom(lo, step int, p *position) int {
 	for ; lo < r.Len(); step *= 2 {
 		hi := min(lo+step, r.Len())
 		if p.precedes(r, hi-1) {
-			return r.bisect(lo, hi-1, &p)
+			return r.bisect(lo, hi-1, p)
 		}
 		lo = hi
 	}
@@ -85,7 +121,7 @@ func (r *Run) seekFrom(lo, step int, p position) int {
 }
 
 // before returns the position before the entries that have the key of entry i.
-func (r *Run) before(i int) position { return position{head: r.entries[i].head, tail: r.tail(i)} }
+func (r *Run) before(i int) *position { return &position{head: r.entries[i].head, tail: r.tail(i)} }
 
 // seekAll sets places[k] to the first entry from lo on whose key is not below that of entry from+k of
 // wanted. The searches keep in step, so that their cache misses overlap.

@@ -36,11 +36,13 @@ func (r *Run) isClustered(lo, hi int) bool {
 
 // Add adds the entries between two bounds.
 func (s *Spans) Add(runs Runs, from, to Bound) {
-	start, end := from.position(), to.position()
+	var start, end position
+	start.set(from)
+	end.set(to)
 	for _, r := range runs {
-		lo, hi := r.seek(0, r.Len(), start), r.Len()
+		lo, hi := r.seek(0, r.Len(), &start), r.Len()
 		if end.precedes(r, hi-1) {
-			hi = r.seekFrom(lo, 2, end)
+			hi = r.seekFrom(lo, 2, &end)
 		}
 		for i := 0; r.gaps != nil && i < len(r.gaps.stretches) && lo < hi; i++ {
 			gap := r.gaps.stretches[i]
