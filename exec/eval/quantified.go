@@ -60,8 +60,7 @@ func (q *quantifier) run(args []*types.Column, rows types.Selection, out *types.
 			}
 		}
 		if q.generation == q.array.generation {
-			q.lookUp(args[:1], rows, out)
-			return nil
+			return q.lookUp(args[:1], rows, out)
 		}
 	}
 	if q.isMembership && len(rows) == 1 && !types.AnyNull(args, int(rows[0])) {
@@ -103,8 +102,12 @@ func (q *quantifier) hash(elements *types.Column) error {
 	return nil
 }
 
-func (q *quantifier) lookUp(left []*types.Column, rows types.Selection, out *types.Column) {
-	ids, r := q.members.Find(left, rows), types.Values[bool](out)
+func (q *quantifier) lookUp(left []*types.Column, rows types.Selection, out *types.Column) error {
+	ids, err := q.members.Find(left, rows)
+	if err != nil {
+		return err
+	}
+	r := types.Values[bool](out)
 	for i := range rows.All() {
 		found := ids[i] != keyset.Absent
 		r[i] = found == q.decisive
@@ -112,6 +115,7 @@ func (q *quantifier) lookUp(left []*types.Column, rows types.Selection, out *typ
 			out.SetNull(i)
 		}
 	}
+	return nil
 }
 
 // scan compares every undecided row with the first element of its array, then the second, and so on.

@@ -13,7 +13,7 @@ const (
 	minDirectTuples = 256
 	// maxGap is how far apart keys may lie on average, and maxCachedGap the same up to maxCachedWidth.
 	maxGap, maxCachedGap = 8, 64
-	maxCachedWidth       = 1 << 18
+	maxCachedWidth       = 1 << 21
 )
 
 // A directTable has an entry for each rank in a range, as suits the serial keys of most tables. It is
@@ -144,7 +144,6 @@ func (s *Set) addDirectly(c *types.Column, rows types.Selection) {
 		absent[n] = i
 		n += oneIf(s.ids[i] == Absent)
 	}
-	s.added = s.added[:0]
 	for _, i := range absent[:n] {
 		entry := s.direct.entry(c, 0, i)
 		if *entry == 0 {

@@ -5,6 +5,7 @@
 //   - Tuples are equal when Column.Compare says so, which makes NULL equal to NULL.
 //   - Ids count up from 0 and never change.
 //   - Integers that lie close together are looked up by position instead, which no caller can tell.
+//   - It polls for cancellation within a batch of keys that may be huge.
 package keyset
 
 import (
@@ -48,6 +49,8 @@ type Set struct {
 	slots    []slot // at most half full, with linear probing
 	shift    uint8
 	direct   directTable // takes the place of slots while it has entries
+	varies   bool        // the size of a key
+	pace     functions.Pace
 
 	// By row of the current batch.
 	hashes    []uint64
@@ -60,7 +63,7 @@ type Set struct {
 
 // New returns an empty set whose memory counts against env.
 func New(env *functions.Env, keyTypes []*types.Type) *Set {
-	return &Set{env: env, Keys: types.NewColumns(keyTypes)}
+	return &Set{env: env, Keys: types.NewColumns(keyTypes), varies: slices.ContainsFunc(keyTypes, (*types.Type).Varies)}
 }
 
 // Len returns the number of tuples.
@@ -86,10 +89,10 @@ func (s *Set) Add(keys []*types.Column, rows types.Selection) (ids []int32, adde
 	if err := s.makeRoom(keys, rows); err != nil {
 		return nil, nil, err
 	}
-	if s.direct.inUse() {
+	if s.added = s.added[:0]; s.direct.inUse() {
 		s.addDirectly(keys[0], rows)
-	} else {
-		s.probe(keys, rows, true)
+	} else if err := s.paced(rows, func(stride types.Selection) { s.probe(keys, stride, true) }); err != nil {
+		return nil, nil, err
 	}
 	size := 0
 	for _, c := range keys {
@@ -99,24 +102,32 @@ func (s *Set) Add(keys []*types.Column, rows types.Selection) (ids []int32, adde
 }
 
 // Find returns the id of each selected tuple, by row, or Absent. They are valid until the next call.
-func (s *Set) Find(keys []*types.Column, rows types.Selection) []int32 {
+func (s *Set) Find(keys []*types.Column, rows types.Selection) ([]int32, error) {
 	switch s.fitBuffers(rows); {
 	case s.count == 1:
-		return s.findOnly(keys, rows)
+		clear(s.ids[:rows.Extent()])
+		return s.ids, s.paced(rows, func(stride types.Selection) { s.findOnly(keys, stride) })
 	case s.direct.inUse():
 		s.direct.rank(keys[0], 0, rows)
 		s.direct.find(keys[0], rows, s.ids)
-		return s.ids
+		return s.ids, nil
 	case len(s.slots) == 0:
 		s.rehash(2)
 	}
-	s.probe(keys, rows, false)
-	return s.ids
+	return s.ids, s.paced(rows, func(stride types.Selection) { s.probe(keys, stride, false) })
 }
 
-// findOnly compares rows with the only tuple, which costs less than hashing them.
-func (s *Set) findOnly(keys []*types.Column, rows types.Selection) []int32 {
-	clear(s.ids[:rows.Extent()])
+// paced does work on rows, in strides if their keys may be huge.
+func (s *Set) paced(rows types.Selection, work func(stride types.Selection)) error {
+	if !s.varies {
+		work(rows)
+		return nil
+	}
+	return s.pace.Run(s.env, rows, func(stride types.Selection) error { work(stride); return nil }, nil)
+}
+
+// findOnly compares rows with the only tuple, which costs less than hashing them. Their ids are 0.
+func (s *Set) findOnly(keys []*types.Column, rows types.Selection) {
 	for k, c := range keys {
 		s.collided = c.Unequal(rows, s.Keys[k], s.ids, s.collided[:0])
 		for _, i := range s.collided {
@@ -127,7 +138,6 @@ func (s *Set) findOnly(keys []*types.Column, rows types.Selection) []int32 {
 			rows = s.candidates
 		}
 	}
-	return s.ids
 }
 
 // Present returns the rows whose ids are not Absent. It overwrites buffer.
@@ -144,7 +154,7 @@ func Present(rows types.Selection, ids []int32, buffer types.Selection) types.Se
 // at a time, and repeats for the few rows whose keys differed.
 func (s *Set) probe(keys []*types.Column, rows types.Selection, insert bool) {
 	s.hash(keys, rows)
-	s.added = s.added[:0]
+	first := len(s.added)
 	rows = s.tryHomes(rows, insert)
 	for retry := false; len(rows)+len(s.candidates) > 0; retry = true {
 		known := len(s.added)
@@ -160,7 +170,7 @@ func (s *Set) probe(keys []*types.Column, rows types.Selection, insert bool) {
 			s.positions[i]++
 		}
 		if s.collided, s.candidates = rows, s.candidates[:0]; retry {
-			slices.Sort(s.added)
+			slices.Sort(s.added[first:])
 		}
 	}
 }

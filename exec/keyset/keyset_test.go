@@ -26,7 +26,7 @@ func TestAgreesWithMap(t *testing.T) {
 		text   string // "" stands for NULL
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	env := &functions.Env{}
+	env := &functions.Env{Ctx: t.Context()}
 	set := New(env, functions.Args(colliding, types.Text))
 	for range 3 {
 		known := map[tuple]int32{}
@@ -43,7 +43,7 @@ func TestAgreesWithMap(t *testing.T) {
 					rows = append(rows, int32(i))
 				}
 			}
-			found := set.Find(keys, rows)
+			found := find(t, set, keys, rows)
 			for _, i := range rows {
 				want, ok := known[tuples[i]]
 				if !ok {
@@ -72,7 +72,7 @@ func TestAgreesWithMap(t *testing.T) {
 
 func TestFindsTheOnlyTuple(t *testing.T) {
 	keyTypes := functions.Args(colliding, types.Text)
-	keys, set := types.NewColumns(keyTypes), New(&functions.Env{}, keyTypes)
+	keys, set := types.NewColumns(keyTypes), New(&functions.Env{Ctx: t.Context()}, keyTypes)
 	for i, number := range []int{1, 5, 1, 1, 1} {
 		types.Append(keys[0], number)
 		if types.Append(keys[1], "x"); i != 2 {
@@ -81,8 +81,8 @@ func TestFindsTheOnlyTuple(t *testing.T) {
 	}
 	_, _, err := set.Add(keys, types.Selection{0})
 	require.NoError(t, err)
-	require.Equal(t, []int32{0, Absent, Absent, 0}, set.Find(keys, types.FirstRows(4))[:4])
-	require.Equal(t, int32(0), set.Find(keys, types.Selection{0})[0])
+	require.Equal(t, []int32{0, Absent, Absent, 0}, find(t, set, keys, types.FirstRows(4))[:4])
+	require.Equal(t, int32(0), find(t, set, keys, types.Selection{0})[0])
 	ids, _, err := set.Add(keys, types.FirstRows(5))
 	require.NoError(t, err)
 	require.Equal(t, []int32{0, 0, 0}, []int32{ids[0], ids[3], ids[4]})
@@ -95,7 +95,7 @@ func TestIntegersAgreeWithMapInEitherTable(t *testing.T) {
 		null  bool
 	}
 	random := rand.New(rand.NewPCG(5, 6))
-	env := &functions.Env{}
+	env := &functions.Env{Ctx: t.Context()}
 	set, batchesByTable := New(env, functions.Args(types.Int8)), map[bool]int{}
 	for range 40 {
 		known := map[key]int32{}
@@ -116,7 +116,7 @@ func TestIntegersAgreeWithMapInEitherTable(t *testing.T) {
 					rows = append(rows, int32(i))
 				}
 			}
-			found := slices.Clone(set.Find([]*types.Column{column}, rows))
+			found := slices.Clone(find(t, set, []*types.Column{column}, rows))
 			ids, added, err := set.Add([]*types.Column{column}, rows)
 			require.NoError(t, err)
 			before := int32(len(known))
@@ -138,4 +138,10 @@ func TestIntegersAgreeWithMapInEitherTable(t *testing.T) {
 		require.Zero(t, env.Reserved())
 	}
 	require.Greater(t, min(batchesByTable[true], batchesByTable[false]), 100)
+}
+
+func find(t *testing.T, set *Set, keys []*types.Column, rows types.Selection) []int32 {
+	ids, err := set.Find(keys, rows)
+	require.NoError(t, err)
+	return ids
 }

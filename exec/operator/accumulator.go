@@ -90,7 +90,6 @@ type accumulator struct {
 	args  int
 
 	seen   *keyset.Set
-	pace   functions.Pace // of seen, as hashing a batch of huge values takes long
 	sorted *sortedRows
 	tagged []*types.Column
 }
@@ -132,7 +131,7 @@ func (a *accumulator) restart(groups int) error {
 }
 
 // add puts each row i of batch in groups[i], of which there are now count.
-func (a *accumulator) add(batch types.Batch, groups []int32, count int) error {
+func (a *accumulator) add(batch types.Batch, groups []int32, count int) (err error) {
 	if err := a.state.resize(count); err != nil || len(batch.Rows) == 0 {
 		return err
 	}
@@ -140,19 +139,11 @@ func (a *accumulator) add(batch types.Batch, groups []int32, count int) error {
 		types.Rewrap(a.tagged[0], groups, nil)
 		a.tagged = append(a.tagged[:1], batch.Columns...)
 	}
-	if a.seen == nil {
-		return a.accept(batch, groups)
-	}
-	return a.pace.Run(a.state.env, batch.Rows, func(stride types.Selection) error {
-		_, fresh, err := a.seen.Add(a.tagged[:1+a.args], stride)
-		if err != nil || len(fresh) == 0 {
+	if a.seen != nil {
+		if _, batch.Rows, err = a.seen.Add(a.tagged[:1+a.args], batch.Rows); err != nil || len(batch.Rows) == 0 {
 			return err
 		}
-		return a.accept(types.Batch{Columns: batch.Columns, Rows: fresh}, groups)
-	}, nil)
-}
-
-func (a *accumulator) accept(batch types.Batch, groups []int32) error {
+	}
 	if a.sorted != nil {
 		return a.sorted.add(a.tagged, batch.Rows)
 	}

@@ -15,6 +15,7 @@ type apply struct {
 	variables   []*eval.Variable // by column of the left
 	replay      *replay          // nil, or right
 	ahead       *foresight
+	seeker      *seeker // may be nil
 	pace        pace
 	output      pairing
 
@@ -41,7 +42,7 @@ func (b builder) apply(node *plan.Apply) operator {
 	}
 	a.ahead = inner.ahead
 	a.right = inner.build(node.Right)
-	a.pace = b.pace(b.scope.Since(mark).Volatile)
+	a.pace, a.seeker = b.pace(b.scope.Since(mark).Volatile), b.seeking(node)
 	b.scope.Undeclare(len(a.variables))
 	if a.pairs {
 		if a.replay = b.replaying(a.right, layoutOf(node.Right), layoutOf(node.Left), a.variables, b.scope.Since(mark)); a.replay != nil {
@@ -55,6 +56,9 @@ func (a *apply) Open() error {
 	a.pending, a.inner.Rows, a.running, a.leftEnded = nil, nil, false, false
 	a.pace.restart()
 	a.ahead.restart()
+	if a.seeker != nil {
+		a.seeker.pace.restart()
+	}
 	return a.left.Open()
 }
 
@@ -83,6 +87,16 @@ func (a *apply) bind(row int) {
 	}
 }
 
+// seekMany reports whether the seeker has done some of the pending rows.
+func (a *apply) seekMany() bool {
+	if a.seeker == nil || len(a.pending) == 1 || a.replay != nil && a.replay.mostlyRepeats() {
+		return false
+	}
+	taken := a.seeker.take(a.outer.Columns, a.pending, a.bind, &a.output.batch)
+	a.pending = a.pending[taken:]
+	return taken > 0
+}
+
 // advance takes one step: to the next left batch, the next left row, or the next right batch.
 func (a *apply) advance() (err error) {
 	switch {
@@ -94,6 +108,8 @@ func (a *apply) advance() (err error) {
 			}
 		}
 		return err
+	case !a.running && a.seekMany():
+		return a.env.Interrupted()
 	case !a.running:
 		a.ahead.advance(a.pending, a.bind)
 		if a.running, a.matched = true, false; a.replay != nil {

@@ -11,71 +11,42 @@ import (
 	"github.com/pgflat/pgflat/sql/plan"
 )
 
-// joinRules says which rows a kind of join yields.
-type joinRules struct {
-	pairs bool
-	// These yield a row by itself, once it is known whether it has a match.
-	matchedLeft, unmatchedLeft, matchedRight, unmatchedRight bool
-}
+// firstTries is how many pairs of a left row are tested at first, if one that passes is enough.
+const firstTries = 32
 
-var joinRulesOf = [...]joinRules{
-	expr.InnerJoin:     {pairs: true},
-	expr.LeftJoin:      {pairs: true, unmatchedLeft: true},
-	expr.RightJoin:     {pairs: true, unmatchedRight: true},
-	expr.FullJoin:      {pairs: true, unmatchedLeft: true, unmatchedRight: true},
-	expr.SemiJoin:      {matchedLeft: true},
-	expr.AntiJoin:      {unmatchedLeft: true},
-	expr.RightSemiJoin: {matchedRight: true},
-	expr.RightAntiJoin: {unmatchedRight: true},
-}
-
-func (r joinRules) decidesLeft() bool  { return r.matchedLeft || r.unmatchedLeft }
-func (r joinRules) decidesRight() bool { return r.matchedRight || r.unmatchedRight }
-
-// alone is the position of the missing side in a row without a partner; it gathers as NULL.
-const alone = -1
-
-// join lists candidates: for each left row its pairs with the right rows of the same key and then,
-// if the kind decides on left rows, the row alone. It tests the pairs a batch at a time, so that by
-// the time a row comes alone, it is known whether it matched. Output is in the order of the left.
+// join takes as candidates the right rows with the key of each left row. Output is in the order of the left.
 type join struct {
-	joinRules
-	env       *functions.Env
-	left      operator
-	leftKeys  *eval.List
-	right     *index
-	condition *eval.Expr
-	pace      pace
-	// tested holds the columns that the condition needs, and output those of the node.
-	tested, output pairing
+	candidates
+	env      *functions.Env
+	left     operator
+	leftKeys *eval.List
+	right    *index
+	test     *pairTest
+	shortcut *shortcut // set with test
+	pace     pace
+	output   pairing
 
-	probe               *types.Batch    // the current batch of the left
-	pending             types.Selection // its rows whose candidates are not all listed
-	listed              int             // pairs of the first of those
-	ids                 []int32
-	leftEnded           bool
-	leftMatched         []bool
-	rightMatched        []bool
-	rightPosition       int // once the left has ended
-	leftRows, rightRows types.Selection
-	found, paired       types.Selection
+	probe         *types.Batch    // the current batch of the left
+	pending       types.Selection // its rows whose candidates are not all listed
+	matches       types.Selection // of the first of those, if any are listed
+	listed        int
+	ids           []int32
+	found         types.Selection
+	leftEnded     bool
+	rightPosition int // once the left has ended
 }
 
 func (b builder) join(node *plan.Join) operator {
-	var tested []*expr.Expr
-	node.Condition.FreeVars(func(v *expr.Expr) {
-		isInput := eval.Position(layoutOf(node.Left), v) >= 0 || eval.Position(layoutOf(node.Right), v) >= 0
-		if isInput && eval.Position(tested, v) < 0 {
-			tested = append(tested, v)
-		}
-	})
 	kept := slices.DeleteFunc(slices.Clone(layoutOf(node.Right)), func(v *expr.Expr) bool {
-		return eval.Position(tested, v) < 0 && eval.Position(node.Columns, v) < 0
+		return eval.Position(node.Columns, v) < 0 && !node.Condition.Contains(v.Equal)
 	})
 	j := &join{
-		joinRules: joinRulesOf[node.Kind], env: b.Env, pace: b.pace(false),
-		right: b.newIndex(node.Right, kept, node.RightKeys), condition: b.scope.Compile(node.Condition, tested),
-		tested: newPairing(tested, layoutOf(node.Left), kept), output: newPairing(node.Columns, layoutOf(node.Left), kept),
+		candidates: candidates{joinRules: joinRulesOf[node.Kind]}, env: b.Env, pace: b.pace(false),
+		right: b.newIndex(node.Right, kept, node.RightKeys), test: b.pairTest(node.Condition, layoutOf(node.Left), kept),
+		output: newPairing(node.Columns, layoutOf(node.Left), kept),
+	}
+	if j.test != nil {
+		j.shortcut = &shortcut{builder: b, frame: b.scope.Frame(), node: node, rightLayout: kept}
 	}
 	if node.Feed != nil {
 		put(&b.feeds, node.Feed, j.right)
@@ -91,6 +62,9 @@ func (j *join) Open() error {
 	j.probe, j.pending, j.listed, j.leftEnded, j.rightPosition = nil, nil, 0, false, 0
 	j.rightMatched = j.rightMatched[:0]
 	j.pace.restart()
+	if j.shortcut != nil && j.right.watch.Stale() {
+		j.shortcut.forget()
+	}
 	return j.left.Open()
 }
 
@@ -108,8 +82,7 @@ func (j *join) Next() (*types.Batch, error) {
 		if j.leftEnded {
 			return j.nextRightAlone(), nil
 		}
-		j.listCandidates(j.pace.next())
-		if err := j.decide(); err != nil {
+		if err := j.advance(); err != nil {
 			return nil, err
 		}
 		if len(j.leftRows) > 0 {
@@ -138,29 +111,55 @@ func (j *join) advanceLeft() (err error) {
 	if err != nil {
 		return err
 	}
-	j.pending, j.ids = j.probe.Rows, j.right.find(keys, j.probe.Rows)
-	j.leftMatched = zeroed(j.leftMatched, j.pending.Extent())
+	if j.ids, err = j.right.find(keys, j.probe.Rows); err != nil {
+		return err
+	}
+	j.pending, j.leftMatched = j.probe.Rows, zeroed(j.leftMatched, j.probe.Rows.Extent())
 	if !j.unmatchedLeft {
 		j.found = keyset.Present(j.pending, j.ids, j.found)
 		j.pending = j.found
 	}
+	if j.shortcut != nil {
+		j.shortcut.leaveBatch()
+	}
 	return nil
 }
 
-func (j *join) listCandidates(most int) {
+// advance lists a batch of candidates, and decides on them.
+func (j *join) advance() error {
+	s := j.shortcut
+	if s != nil && s.suits(types.Batch{Columns: j.probe.Columns, Rows: j.pending}, j.right.table) {
+		j.list(j.pace.next(), s.router)
+		return j.decide(s.test, s.left, s.right.columns)
+	}
+	if j.list(j.pace.next(), nil); s != nil {
+		s.count(j.leftRows)
+	}
+	return j.decide(j.test, j.probe.Columns, j.right.columns)
+}
+
+// list lists up to most candidates, leaving out those that router, if set, rules out.
+func (j *join) list(most int, router *router) {
 	room := min(most, len(j.pending)*(j.right.rows+1)) // small tables need no buffers for a full batch
 	left, right, n := resized(j.leftRows, room), resized(j.rightRows, room), 0
-	pending, listed, decidesLeft := j.pending, j.listed, j.decidesLeft()
+	pending, matches, listed, decidesLeft := j.pending, j.matches, j.listed, j.decidesLeft()
 	for ; len(pending) > 0; pending, listed = pending[1:], 0 {
 		i := pending[0]
-		matches := j.right.matches(j.ids, i)
+		if listed == 0 {
+			if matches = j.right.matches(j.ids, i); router != nil {
+				matches = router.narrow(i, matches)
+			}
+		}
+		worth := matches
 		if !j.pairs {
-			matches = j.worthTesting(i, matches)
+			if worth = j.worthTesting(i, matches); decidesLeft && len(worth) > 2*listed+firstTries {
+				most = min(most, n+listed+firstTries)
+			}
 		}
-		for ; listed < len(matches) && n < most; listed, n = listed+1, n+1 {
-			left[n], right[n] = i, matches[listed]
+		for ; listed < len(worth) && n < most; listed, n = listed+1, n+1 {
+			left[n], right[n] = i, worth[listed]
 		}
-		if n == most && (decidesLeft || listed < len(matches)) {
+		if n == most && (decidesLeft || listed < len(worth)) {
 			break
 		}
 		if decidesLeft {
@@ -168,7 +167,7 @@ func (j *join) listCandidates(most int) {
 			n++
 		}
 	}
-	j.leftRows, j.rightRows, j.pending, j.listed = left[:n], right[:n], pending, listed
+	j.leftRows, j.rightRows, j.pending, j.matches, j.listed = left[:n], right[:n], pending, matches, listed
 }
 
 // worthTesting drops matches that can no longer change the result of a semi or anti join.
@@ -176,7 +175,7 @@ func (j *join) worthTesting(i int32, matches types.Selection) types.Selection {
 	switch {
 	case len(matches) == 0 || j.leftMatched[i] && j.decidesLeft():
 		return nil
-	case j.condition != nil:
+	case j.test != nil:
 		return matches
 	case j.decidesLeft():
 		j.leftMatched[i] = true
@@ -185,44 +184,6 @@ func (j *join) worthTesting(i int32, matches types.Selection) types.Selection {
 			j.rightMatched[row] = true
 		}
 	}
-	return nil
-}
-
-// decide reduces the candidates to the rows to yield.
-func (j *join) decide() (err error) {
-	if j.condition == nil && !j.decidesLeft() && !j.decidesRight() {
-		return nil
-	}
-	passed := j.paired[:0]
-	for k, row := range j.rightRows {
-		if row != alone {
-			passed = append(passed, int32(k))
-		}
-	}
-	if j.paired = passed; j.condition != nil && len(passed) > 0 {
-		batch := j.tested.gather(j.probe.Columns, j.leftRows, j.right.columns, j.rightRows)
-		batch.Rows = passed
-		if passed, err = j.condition.Select(batch); err != nil {
-			return err
-		}
-	}
-	n := 0
-	for k, i := range j.leftRows {
-		row, yield := j.rightRows[k], false
-		if row == alone {
-			yield = j.leftMatched[i] == j.matchedLeft
-		} else if len(passed) > 0 && int(passed[0]) == k {
-			passed, j.leftMatched[i], yield = passed[1:], true, j.pairs
-			if len(j.rightMatched) > 0 {
-				j.rightMatched[row] = true
-			}
-		}
-		if yield {
-			j.leftRows[n], j.rightRows[n] = i, row
-			n++
-		}
-	}
-	j.leftRows, j.rightRows = j.leftRows[:n], j.rightRows[:n]
 	return nil
 }
 

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/pgflat/pgflat/internal/expr"
@@ -38,6 +39,18 @@ func nestedLoops(kind expr.JoinKind, left, right [][]int64, match func(l, r []in
 	return rows
 }
 
+// joinOf returns a join that yields the positions of the rows.
+func joinOf(kind expr.JoinKind, left, right *plan.Values) *plan.Join {
+	join := &plan.Join{Kind: kind, Left: left, Right: right}
+	if kind < expr.RightSemiJoin {
+		join.Columns = append(join.Columns, left.Columns[0])
+	}
+	if kind != expr.SemiJoin && kind != expr.AntiJoin {
+		join.Columns = append(join.Columns, right.Columns[0])
+	}
+	return join
+}
+
 func TestJoinsAgreeWithNestedLoops(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
 	sizes := [][2]int{{0, 5}, {5, 0}, {1, 1}, {30, 40}, {1500, 12}, {7, 2500}}
@@ -50,13 +63,7 @@ func TestJoinsAgreeWithNestedLoops(t *testing.T) {
 			return (!keyed || l[1] != null && l[1] == r[1]) && (!tested || l[2] != null && l[2] < r[2])
 		})
 
-		join := &plan.Join{Kind: kind, Left: left, Right: right}
-		if kind < expr.RightSemiJoin {
-			join.Columns = append(join.Columns, left.Columns[0])
-		}
-		if kind != expr.SemiJoin && kind != expr.AntiJoin {
-			join.Columns = append(join.Columns, right.Columns[0])
-		}
+		join := joinOf(kind, left, right)
 		var inner plan.Node = right
 		if keyed {
 			join.LeftKeys, join.RightKeys = left.Columns[1:2], right.Columns[1:2]
@@ -72,5 +79,26 @@ func TestJoinsAgreeWithNestedLoops(t *testing.T) {
 		if !joinRulesOf[kind].decidesRight() {
 			requireRows(t, want, &plan.Apply{Header: join.Header, Kind: kind, Left: left, Right: inner})
 		}
+	}
+}
+
+// A shortcut starts in the middle of a batch, and must leave the order of the rows as it is.
+func TestShortcutsAgreeWithNestedLoops(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	for trial := range 8 * 6 {
+		kind, spread := expr.JoinKind(trial%8), []int64{8, 100, 3000}[trial/16]
+		leftRows, rightRows := randomRows(random, 60+random.IntN(1200), spread), randomRows(random, 100+random.IntN(200), spread)
+		left, right := valuesOf(leftRows), valuesOf(rightRows)
+		compare := func(name string, l, r int) *expr.Expr {
+			return expr.NewCall(routineOn(name), types.Bool.Type, left.Columns[l], right.Columns[r])
+		}
+		join := joinOf(kind, left, right)
+		join.Condition = expr.New(expr.Or, types.Bool.Type, compare("int8eq", 1, 1), compare("int8eq", 2, 2))
+		match := func(l, r []int64) bool { return l[1] != null && l[1] == r[1] || l[2] != null && l[2] == r[2] }
+		if trial&8 != 0 {
+			join.Condition = expr.Conjoin(compare("int8le", 1, 1), compare("int8gt", 2, 2))
+			match = func(l, r []int64) bool { return !slices.Contains(l, null) && !slices.Contains(r, null) && l[1] <= r[1] && l[2] > r[2] }
+		}
+		requireRows(t, nestedLoops(kind, leftRows, rightRows, match), join)
 	}
 }

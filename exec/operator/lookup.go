@@ -60,7 +60,11 @@ func (l *lookup) Next() (_ *types.Batch, err error) {
 		if l.probe, err = l.probes.Values(); err != nil {
 			return nil, err
 		}
-		l.pending = l.index.matches(l.index.find(l.probe, types.FirstRows(1)), 0)
+		ids, err := l.index.find(l.probe, types.FirstRows(1))
+		if err != nil {
+			return nil, err
+		}
+		l.pending = l.index.matches(ids, 0)
 	}
 	n := min(l.pace.next(), len(l.pending))
 	if n == 0 {

@@ -62,7 +62,11 @@ func (m *membership) compute() error {
 }
 
 func (m *membership) give(probes []*types.Column, rows types.Selection, out *types.Column) error {
-	ids, found := m.complete.Find(probes, rows), types.Values[bool](out)
+	ids, err := m.complete.Find(probes, rows)
+	if err != nil {
+		return err
+	}
+	found := types.Values[bool](out)
 	for i := range rows.All() {
 		if found[i] = ids[i] != keyset.Absent; found[i] {
 			continue

@@ -35,6 +35,8 @@ type builder struct {
 	reach *reach
 	// lane, if set, stands for the scan beneath a spread.
 	lane operator
+	// given, if set, yields the rows of a plan.Stream in place of the client.
+	given stream
 }
 
 // stopping returns the builder for an input that may be abandoned.
@@ -73,6 +75,9 @@ func (b builder) operatorFor(node plan.Node) operator {
 	case *plan.Values:
 		return b.values(node)
 	case *plan.Stream:
+		if b.given != nil {
+			return b.given
+		}
 		return stream(b.Stream)
 	case *plan.Filter:
 		return b.filter(node)

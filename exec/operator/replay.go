@@ -89,6 +89,9 @@ func (r *replay) forget() {
 	}
 }
 
+// mostlyRepeats reports whether most of the left rows so far have been repeats.
+func (r *replay) mostlyRepeats() bool { return r.seen != nil && r.rows > 2*r.seen.Len() }
+
 // choose says for which row of the left the operator is opened next.
 func (r *replay) choose(row int32) {
 	if r.current = nil; r.ids != nil && r.values[r.ids[row]].repeats {

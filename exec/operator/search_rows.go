@@ -62,8 +62,9 @@ func (b builder) narrowBy(r *searchedRows, keys []*expr.Expr, right *index) {
 		if err != nil {
 			return nil, err
 		}
-		found = keyset.Present(batch.Rows, right.find(columns, batch.Rows), found)
-		return found, nil
+		ids, err := right.find(columns, batch.Rows)
+		found = keyset.Present(batch.Rows, ids, found)
+		return found, err
 	}
 	only := make(testers, 1)
 	only <- t

@@ -64,7 +64,10 @@ func (s *setOperation) keep(batch *types.Batch) (types.Selection, error) {
 		_, added, err := s.tuples.Add(batch.Columns, batch.Rows)
 		return added, err
 	}
-	ids := s.tuples.Find(batch.Columns, batch.Rows)
+	ids, err := s.tuples.Find(batch.Columns, batch.Rows)
+	if err != nil {
+		return nil, err
+	}
 	s.kept = s.kept[:0]
 	for _, i := range batch.Rows {
 		paired := ids[i] != keyset.Absent && s.counts[ids[i]] > 0

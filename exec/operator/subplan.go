@@ -35,7 +35,7 @@ func (b builder) subplan(e *expr.Expr, args []*eval.Expr) functions.Kernel {
 		put(&b.subplans, e.Index, s)
 	}
 	if s.perRow && len(args) == len(sub.Params) {
-		return b.hashingOnceMany(b.recalling(s.run, e.Args, b.scope.Since(mark)), sub)
+		return b.hashingOnceMany(b.recalling(b.answeringTogether(s.run, sub), e.Args, b.scope.Since(mark)), sub)
 	}
 	return s.run
 }

@@ -57,13 +57,7 @@ func (t *table) add(columns []*types.Column, rows types.Selection) error {
 
 // addAll appends the first n rows of columns.
 func (t *table) addAll(columns []*types.Column, n int) error {
-	var reader batcher
-	for batch := reader.next(columns, n); batch != nil; batch = reader.next(columns, n) {
-		if err := t.add(batch.Columns, batch.Rows); err != nil {
-			return err
-		}
-	}
-	return nil
+	return new(batcher).each(columns, n, func(batch *types.Batch) error { return t.add(batch.Columns, batch.Rows) })
 }
 
 func resetColumns(columns []*types.Column) {
@@ -100,4 +94,12 @@ func (c *batcher) next(columns []*types.Column, n int) *types.Batch {
 	}
 	c.position, c.batch.Rows = hi, types.FirstRows(hi-lo)
 	return &c.batch
+}
+
+// each visits all the batches of the first n rows of columns.
+func (c *batcher) each(columns []*types.Column, n int, visit func(*types.Batch) error) (err error) {
+	for c.position = 0; c.position < n && err == nil; {
+		err = visit(c.next(columns, n))
+	}
+	return err
 }
