@@ -5,7 +5,6 @@ import (
 	"math/big"
 	"math/bits"
 	"slices"
-	"sync"
 )
 
 // A result that cannot be exact gets about minSignificant digits, at a scale up to maxInexactScale.
@@ -156,16 +155,9 @@ func (d Decimal) leadingGroup() (weight int, group int64) {
 			coefficient = coefficient*(1<<bits.UintSize) + float64(word)
 		}
 		estimate := coefficient / math.Pow10(d.Scale())
-		whole := int64(estimate + 0.5)
-		if math.Abs(estimate-float64(whole)) > 1e-9 {
+		if math.Abs(estimate-float64(int64(estimate+0.5))) > 1e-9 {
 			return weight, int64(estimate)
 		}
-		s := scratches.Get().(*scratch)
-		defer scratches.Put(s)
-		if d.wide.CmpAbs(s.product.Mul(big.NewInt(whole), pow10(d.Scale()))) < 0 {
-			whole--
-		}
-		return weight, whole
 	}
 	return weight, int64(magnitude(d.rescale(0, towardZero).small))
 }
@@ -177,28 +169,22 @@ func (d Decimal) quotient(e Decimal, scale int, mode rounding) Decimal {
 	if dividend, ok := d.magnitude128(max(places, 0)); ok && fits && e.wide == nil {
 		return dividend.divide(magnitude(divisor), mode).decimal(d.Sign()*e.Sign(), scale)
 	}
-	return FromBig(divideWide(d.Coefficient(), e.Coefficient(), places, mode), scale)
+	return d.wideQuotient(e, scale, mode)
 }
 
-// scratch holds the integers that a division needs only while it runs.
-type scratch struct{ product, remainder big.Int }
-
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
-
-// divideWide returns a × 10^places / b in a new integer.
-func divideWide(a, b *big.Int, places int, mode rounding) *big.Int {
-	s := scratches.Get().(*scratch)
-	defer scratches.Put(s)
-	if places > 0 {
-		a = s.product.Mul(a, pow10(places))
-	} else if places < 0 {
-		b = s.product.Mul(b, pow10(-places))
+// wideQuotient is quotient for operands of any size.
+func (d Decimal) wideQuotient(e Decimal, scale int, mode rounding) Decimal {
+	places := scale - d.Scale() + e.Scale()
+	var long longDivision
+	if long.start(d, max(places, 0), e, max(-places, 0)) {
+		return fromWords(long.quotient(mode), d.Sign()*e.Sign(), scale)
 	}
-	q, r := newWide().QuoRem(a, b, &s.remainder)
+	a, b := shifted(d.Coefficient(), places), shifted(e.Coefficient(), -places)
+	q, r := new(big.Int).QuoRem(a, b, new(big.Int))
 	if mode == nearest && r.Lsh(r, 1).CmpAbs(b) >= 0 {
 		q.Add(q, r.SetInt64(int64(a.Sign()*b.Sign())))
 	}
-	return q
+	return FromBig(q, scale)
 }
 
 // Mod returns the remainder of DivTrunc, which has the sign of d.
@@ -216,6 +202,10 @@ func (d Decimal) Mod(e Decimal) (Decimal, error) {
 	scale := max(d.Scale(), e.Scale())
 	if a, b, ok := alignSmall(d, e); ok {
 		return New(a%b, scale), nil
+	}
+	var long longDivision
+	if long.start(d, scale-d.Scale(), e, scale-e.Scale()) {
+		return fromWords(long.remainder(), d.Sign(), scale), nil
 	}
 	return FromBig(new(big.Int).Rem(alignWide(d, e)), scale), nil
 }

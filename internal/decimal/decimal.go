@@ -108,7 +108,7 @@ func (d Decimal) Size() int {
 	if d.wide == nil {
 		return 0
 	}
-	return 32 + d.wide.BitLen()/8
+	return 32 + d.roughBits()/8
 }
 
 // Cmp orders d and e. NaN equals itself and is above everything else.

@@ -50,7 +50,7 @@ func (d Decimal) rescale(scale int, mode rounding) Decimal {
 	if v, ok := d.magnitude128(0); ok && dropped < len(smallPowers) && scale >= 0 {
 		return v.divide(uint64(smallPowers[dropped]), mode).decimal(d.Sign(), scale)
 	}
-	return FromBig(divideWide(d.Coefficient(), pow10(dropped), 0, mode), scale)
+	return d.wideQuotient(one, scale, mode)
 }
 
 // Trim returns d without trailing zeros after the point.

@@ -62,11 +62,8 @@ func (v uint128) decimal(sign, scale int) Decimal {
 	if v.high == 0 && v.low <= math.MaxInt64 {
 		return New(int64(sign)*int64(v.low), scale)
 	}
-	wide := newWide()
-	if wide.SetBits(v.appendWords(wide.Bits())); sign < 0 {
-		wide.Neg(wide)
-	}
-	return FromBig(wide, scale)
+	var words [128 / bits.UintSize]big.Word
+	return fromWords(v.appendWords(words[:0]), sign, scale)
 }
 
 func (v uint128) appendWords(dst []big.Word) []big.Word {
