@@ -121,14 +121,14 @@ func gamma(x float64) (float64, error) {
 	if x <= 0 && x == math.Floor(x) {
 		return 0, types.ErrFloatOverflow
 	}
-	return inRange(math.Gamma(x), x, x)
+	return inRange(floatmath.Gamma(x), x, x)
 }
 
 func logGamma(x float64) (float64, error) {
 	if isInf(x) {
 		return math.Inf(1), nil
 	}
-	result, _ := math.Lgamma(x)
+	result := floatmath.LogGamma(x)
 	if isInf(result) {
 		return 0, types.ErrFloatOverflow
 	}

@@ -84,3 +84,21 @@ func TestInverseCircularFunctionsAreCorrectlyRounded(t *testing.T) {
 		requireNearest(floatmath.Acos(ratio), other, side)
 	}
 }
+
+func TestGammaOfWholeAndHalfNumbers(t *testing.T) {
+	requireClose := func(want *big.Float, x float64) {
+		nearest, _ := want.Float64()
+		require.InEpsilon(t, nearest, floatmath.Gamma(x), 0x1p-52, "%v", x)
+		require.InDelta(t, floatmath.Log(math.Abs(nearest)), floatmath.LogGamma(x), 0x1p-52*max(1, math.Abs(floatmath.LogGamma(x))), "%v", x)
+	}
+	factorial := big.NewFloat(1).SetPrec(200)
+	above, _, err := big.ParseFloat("1.772453850905516027298167483341145182797549456", 10, 200, big.ToNearestEven) // Γ(1/2)
+	require.NoError(t, err)
+	below := new(big.Float).Copy(above)
+	for n := 1.0; n < 170; n++ {
+		requireClose(factorial, n)
+		factorial.Mul(factorial, big.NewFloat(n))
+		requireClose(above.Mul(above, big.NewFloat(n-0.5)), n+0.5)
+		requireClose(below.Quo(below, big.NewFloat(0.5-n)), 0.5-n)
+	}
+}
