@@ -1,6 +1,7 @@
 package jsonb
 
 import (
+	"sort"
 	"strconv"
 	"strings"
 
@@ -69,12 +70,16 @@ func (e *Edit) creates(level int) bool {
 func (e *Edit) object(b *Builder, v Value, level int) (err error) {
 	name := e.Path[level]
 	b.Open(jsontext.Object)
-	for key, value := range v.Members() {
-		if key != name {
-			b.Member(key, value)
-		}
+	// Members that come in order need no sorting.
+	at, exists := sort.Find(v.Len(), func(i int) int { return compareKeys(name, v.keyAt(i)) })
+	for i := range at {
+		b.addPart(v, i)
 	}
-	switch old, exists := v.Field(name); {
+	var old Value
+	if exists {
+		old, at = v.At(at), at+1
+	}
+	switch {
 	case !exists && e.creates(level):
 		b.Key(name)
 		e.create(b, level+1)
@@ -87,10 +92,14 @@ func (e *Edit) object(b *Builder, v Value, level int) (err error) {
 	case e.Action != Remove:
 		b.Member(name, e.Value)
 	}
-	if err == nil {
-		b.Close()
+	if err != nil {
+		return err
 	}
-	return err
+	for i := at; i < v.Len(); i++ {
+		b.addPart(v, i)
+	}
+	b.Close()
+	return nil
 }
 
 func (e *Edit) array(b *Builder, v Value, level int) error {
