@@ -15,8 +15,8 @@ var (
 
 	constructors = []functions.Builtin{
 		functions.Rowwise("array_append", functions.Args(compatibleArray, compatibleElement), compatibleArray, appendElement).Operator("||").AcceptsNull(),
-		functions.Rowwise("array_prepend", functions.Args(compatibleElement, compatibleArray), compatibleArray, prependElement).Operator("||").AcceptsNull(),
-		functions.Rowwise("array_cat", functions.Args(compatibleArray, compatibleArray), compatibleArray, concatenate).Operator("||").AcceptsNull(),
+		functions.Stateful("array_prepend", functions.Args(compatibleElement, compatibleArray), compatibleArray, newPrepender).Operator("||").AcceptsNull(),
+		functions.Stateful("array_cat", functions.Args(compatibleArray, compatibleArray), compatibleArray, newConcatenator).Operator("||").AcceptsNull(),
 		functions.Rowwise("array_fill", functions.Args(types.AnyElement, types.Int4.Array), types.AnyArray, fill).AcceptsNull(),
 		functions.Rowwise("array_fill", functions.Args(types.AnyElement, types.Int4.Array, types.Int4.Array), types.AnyArray, fill).AcceptsNull(),
 		functions.Strict2("trim_array", types.AnyArray, types.Int4, types.AnyArray, trim),
@@ -35,18 +35,50 @@ func appendElement(r functions.Row) (types.Array, error) {
 	return resized(a, elements)
 }
 
-func prependElement(r functions.Row) (types.Array, error) {
-	a := arrayArg(r, 1)
-	if len(a.Dims) > 1 {
-		return a, errNotFlat
-	}
-	elements := newElements(r, a.Elements.Len()+1)
-	elements.AppendRow(r.Columns[0], r.Index)
-	elements.AppendRange(a.Elements, 0, a.Elements.Len())
-	return resized(a, elements)
+// headroom lets a call site put elements before its own last result, as in a loop, without copying that.
+type headroom struct {
+	last   *types.Column
+	memory *types.Column // if set, ends in last
 }
 
-func concatenate(r functions.Row) (types.Array, error) {
+// prepend returns rows lo to hi-1 of added followed by elements. The result is never Extensible.
+func (h *headroom) prepend(r functions.Row, added *types.Column, lo, hi int, elements *types.Column) *types.Column {
+	length := hi - lo + elements.Len()
+	if elements != h.last || h.memory == nil || h.memory.Len() < length {
+		spare := 0
+		if elements == h.last {
+			spare = length / 2
+		}
+		h.memory = newElements(r, spare+length)
+		h.memory.Pad(spare + hi - lo)
+		h.memory.AppendRange(elements, 0, elements.Len())
+	}
+	start := h.memory.Len() - length
+	for i := lo; i < hi; i++ {
+		h.memory.Set(start+i-lo, added, i)
+	}
+	if h.last = h.memory; start > 0 {
+		h.last = h.memory.Slice(start, start+length)
+	}
+	return h.last
+}
+
+func newPrepender(*functions.Site) func(functions.Row) (types.Array, error) {
+	var h headroom
+	return func(r functions.Row) (types.Array, error) {
+		a := arrayArg(r, 1)
+		if len(a.Dims) > 1 {
+			return a, errNotFlat
+		}
+		return resized(a, h.prepend(r, r.Columns[0], r.Index, r.Index+1, a.Elements))
+	}
+}
+
+func newConcatenator(*functions.Site) func(functions.Row) (types.Array, error) {
+	return new(headroom).concatenate
+}
+
+func (h *headroom) concatenate(r functions.Row) (types.Array, error) {
 	a, b := arrayArg(r, 0), arrayArg(r, 1)
 	switch {
 	case r.IsNull(0) && r.IsNull(1):
@@ -60,9 +92,12 @@ func concatenate(r functions.Row) (types.Array, error) {
 	if err = cmp.Or(err, a.Elements.Type.AllotElements(a.Elements.Len()+b.Elements.Len())); err != nil {
 		return a, err
 	}
-	elements := a.Elements.Extension(r.Result.Underlying().Elem, b.Elements.Len())
-	elements.AppendRange(b.Elements, 0, b.Elements.Len())
-	return resized(outer, elements)
+	if b.Elements == h.last && a.Elements.Len() < b.Elements.Len() {
+		return resized(outer, h.prepend(r, a.Elements, 0, a.Elements.Len(), b.Elements))
+	}
+	h.last, h.memory = a.Elements.Extension(r.Result.Underlying().Elem, b.Elements.Len()), nil
+	h.last.AppendRange(b.Elements, 0, b.Elements.Len())
+	return resized(outer, h.last)
 }
 
 // outerOperand returns the operand whose first dimension a concatenation extends.

@@ -25,30 +25,34 @@ var concatenation = []functions.Builtin{
 	stringAgg(types.Bytea),
 }
 
-// newJoiner returns || for one call site. Given its own last result first, as in a loop, it appends in
-// the spare memory of that.
+// newJoiner returns || for one call site.
 func newJoiner(*functions.Site) func(functions.Row) (string, error) {
-	var last []byte
-	var results types.Strings
-	return func(r functions.Row) (string, error) {
-		first, size := functions.Arg[string](r, 0), 0
+	var results accretion
+	return func(r functions.Row) (_ string, err error) {
+		last, kept, before, size := results.last(), -1, 0, 0
 		for n := range r.Columns {
-			size += len(functions.Arg[string](r, n))
-		}
-		continues := len(first) > 0 && len(first) == len(last) && unsafe.StringData(first) == &last[0]
-		if room := size; !continues || size > cap(last) {
-			if err := types.AllotSize(size); err != nil {
-				return "", err
+			part := functions.Arg[string](r, n)
+			if len(part) == len(last) && len(last) > 0 && unsafe.StringData(part) == unsafe.StringData(last) {
+				kept, before = n, size
 			}
-			if continues && types.CheckSize(size+size/4) == nil {
-				room += size / 4
-			}
-			last = append(results.Buffer(room), first...)
+			size += len(part)
 		}
-		for n := 1; n < len(r.Columns); n++ {
-			last = append(last, functions.Arg[string](r, n)...)
+		var head, tail []byte
+		if kept >= 0 {
+			head, tail, err = results.widen(before, size-before-len(last))
+		} else if err = results.begin(size); err == nil {
+			tail, results.hi = results.memory, size
 		}
-		return unsafe.String(unsafe.SliceData(last), len(last)), nil
+		if err != nil {
+			return "", err
+		}
+		for n := range kept {
+			head = head[copy(head, functions.Arg[string](r, n)):]
+		}
+		for n := kept + 1; n < len(r.Columns); n++ {
+			tail = tail[copy(tail, functions.Arg[string](r, n)):]
+		}
+		return results.last(), nil
 	}
 }
 
@@ -57,11 +61,12 @@ func newJoiner(*functions.Site) func(functions.Row) (string, error) {
 func building(name string, args []*types.Type, build func(dst []byte, r functions.Row) ([]byte, error)) functions.Builtin {
 	return functions.Stateful(name, args, types.Text, func(*functions.Site) func(functions.Row) (string, error) {
 		var buffer []byte
+		var results accretion
 		return func(r functions.Row) (_ string, err error) {
 			if buffer, err = build(buffer[:0], r); err != nil {
 				return "", err
 			}
-			return string(buffer), nil
+			return results.keep(buffer)
 		}
 	}).AcceptsNull().Stable()
 }
