@@ -70,7 +70,8 @@ func parseCase(r *lineReader) *testCase {
 	tc.directives = strings.Fields(strings.Join(r.while(directiveLine.MatchString), " "))
 	tc.line = r.next + 1
 	r.while(func(line string) bool {
-		if line == "" || line == separator || strings.HasSuffix(tc.sql, ";") || copyIn.MatchString(tc.sql) {
+		isEnded := strings.HasSuffix(tc.sql, ";") && strings.Count(tc.sql, "$$")%2 == 0
+		if line == "" || line == separator || isEnded || copyIn.MatchString(tc.sql) {
 			return false
 		}
 		tc.sql = strings.TrimPrefix(tc.sql+"\n"+line, "\n")

@@ -1,6 +1,6 @@
 // Package sql_test runs the golden files in testdata over the wire, each in a fresh database.
 //
-// Write only the statements. A statement ends at a blank line or a line that ends with a semicolon;
+// Write only the statements. A statement ends at a blank line or a line that ends with a semicolon outside $$;
 // COPY FROM STDIN is followed by its data and \. on a line of its own. This command then fills in
 // what PostgreSQL 18 with pgvector answers:
 //
