@@ -71,7 +71,7 @@ func Strict2[A, B, R any](name string, a types.Of[A], b types.Of[B], result type
 
 // Strict3 returns the function f of three arguments.
 func Strict3[A, B, C, R any](name string, a types.Of[A], b types.Of[B], c types.Of[C], result types.Of[R], f func(A, B, C) (R, error)) Builtin {
-	return Vectorized(name, Args(a, b, c), result, stateless(func(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
+	row := Vectorized(name, Args(a, b, c), result, stateless(func(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
 		x, y, z, r := types.Values[A](args[0]), types.Values[B](args[1]), types.Values[C](args[2]), types.Values[R](out)
 		for _, i := range rows {
 			if r[i], err = f(x[i], y[i], z[i]); err != nil && nullOr(err, out, i) != nil {
@@ -80,6 +80,11 @@ func Strict3[A, B, C, R any](name string, a types.Of[A], b types.Of[B], c types.
 		}
 		return nil
 	}))
+	row.NewDirect = func(args []*types.Column, out *types.Column) func() error {
+		x, y, z, r := &types.Values[A](args[0])[0], &types.Values[B](args[1])[0], &types.Values[C](args[2])[0], &types.Values[R](out)[0]
+		return func() (err error) { *r, err = f(*x, *y, *z); return err }
+	}
+	return row
 }
 
 // Pure1 is Strict1 for a function that cannot fail.

@@ -25,9 +25,10 @@ type nested struct {
 	node   *pg.Node
 
 	*statement.Binding
-	shape   *types.Type
-	shared  map[int]bool  // nil until asked for
-	formula *eval.Formula // set if the statement is no more than one
+	shape    *types.Type
+	shared   map[int]bool  // nil until asked for
+	volatile *bool         // likewise
+	formula  *eval.Formula // set if the statement is no more than one
 }
 
 // Run implements routine.Statement.
@@ -163,7 +164,7 @@ func (n *nested) analyze(variables bind.Variables) error {
 	if err != nil {
 		return err
 	}
-	n.Binding, n.shared, n.shape, n.formula = b, nil, shapeOf(b.Query), c.formulaOf(b.Query)
+	n.Binding, n.shared, n.volatile, n.shape, n.formula = b, nil, nil, shapeOf(b.Query), c.formulaOf(b.Query)
 	if n.formula != nil && n.formula.CallsUserCode {
 		n.formula = eval.NewFormula(c.env, c.expand(b.Query.Outputs[0].Expr))
 	}

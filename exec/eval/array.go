@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -81,6 +82,11 @@ func element(args []*types.Column, rows types.Selection, out *types.Column) erro
 		}
 	}
 	return nil
+}
+
+func directElement(args []*types.Column, out *types.Column) func() error {
+	subscripts := lists.Map(args[1:], func(c *types.Column) *int32 { return &types.Values[int32](c)[0] })
+	return out.ElementMover(&types.Values[types.Array](args[0])[0], subscripts...)
 }
 
 func slice(args []*types.Column, rows types.Selection, out *types.Column) error {

@@ -13,11 +13,13 @@ import (
 type operation struct {
 	kernel functions.Kernel
 	strict bool // the kernel is not given a row with a NULL argument, whose result is NULL
+	// newDirect, if set, is as a built-in's NewDirect. It may return nil.
+	newDirect func(args []*types.Column, out *types.Column) func() error
 }
 
-func lenient(kernel functions.Kernel) operation { return operation{kernel, false} }
+func lenient(kernel functions.Kernel) operation { return operation{kernel: kernel} }
 
-func strict(kernel functions.Kernel) operation { return operation{kernel, true} }
+func strict(kernel functions.Kernel) operation { return operation{kernel: kernel, strict: true} }
 
 // application is an operation at one place, with its buffers.
 type application struct {
@@ -69,11 +71,11 @@ func (s *Scope) function(f *expr.Routine, args []*types.Type, result *types.Type
 	newKernel := func(env *functions.Env) functions.Kernel {
 		return builtin.Of(f).NewKernel(&functions.Site{Env: env, Args: args, Result: result, Typmod: typmod})
 	}
-	kernel := newKernel(s.Env)
+	o := operation{newKernel(s.Env), f.Strict, builtin.Of(f).NewDirect}
 	if f.OID != 0 || f.Volatility != expr.Immutable {
 		newKernel = nil
 	}
-	return operation{s.pacedApart(args, result, kernel, newKernel), f.Strict}
+	return s.paced(o, args, result, newKernel)
 }
 
 func (s *Scope) call(e *expr.Expr) operation {

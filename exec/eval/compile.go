@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -124,7 +123,7 @@ func (s *Scope) step(e *expr.Expr, args []*Expr) Step {
 
 // operation returns the operation of a node that is none of those that step has an arm for.
 func (s *Scope) operation(e *expr.Expr, args []*Expr) operation {
-	paced := func(kernel functions.Kernel) functions.Kernel { return s.paced(Types(e.Args), e.Type, kernel) }
+	paced := func(o operation) operation { return s.paced(o, Types(e.Args), e.Type, nil) }
 	switch e.Kind {
 	case expr.Call:
 		return s.call(e)
@@ -133,31 +132,31 @@ func (s *Scope) operation(e *expr.Expr, args []*Expr) operation {
 	case expr.IsNull:
 		return lenient(isNull)
 	case expr.Distinct:
-		return lenient(paced(isDistinct))
+		return paced(lenient(isDistinct))
 	case expr.Greatest:
-		return lenient(paced(extreme(1)))
+		return paced(lenient(extreme(1)))
 	case expr.Least:
-		return lenient(paced(extreme(-1)))
+		return paced(lenient(extreme(-1)))
 	case expr.ViaText:
-		return strict(s.viaText(e.Args[0].Type, e.Type))
+		return s.viaText(e.Args[0].Type, e.Type)
 	case expr.Fit:
-		return strict(paced(fit(e.Typmod, e.Explicit)))
+		return paced(strict(fit(e.Typmod, e.Explicit)))
 	case expr.ArrayOf:
-		return lenient(paced(arrayOf(e)))
+		return paced(lenient(arrayOf(e)))
 	case expr.Element:
-		return strict(element)
+		return operation{element, true, directElement}
 	case expr.Slice:
-		return strict(paced(slice))
+		return paced(strict(slice))
 	case expr.SetElement:
-		return lenient(paced(s.assign(setElement)))
+		return paced(lenient(s.assign(setElement)))
 	case expr.SetSlice:
-		return lenient(paced(s.assign(setSlice)))
+		return paced(lenient(s.assign(setSlice)))
 	case expr.AnyOf, expr.AllOf:
 		return lenient(s.quantified(e, args[1].invariant))
 	case expr.RowOf:
 		return lenient(RowOf)
 	case expr.Field:
-		return strict(field(e.Index))
+		return field(e.Index)
 	case expr.FieldsNull:
 		return lenient(fieldsNull(e.Index == 1))
 	case expr.Subplan:

@@ -19,15 +19,15 @@ func relabel(t *types.Type, arg *Expr) Step {
 	}
 }
 
-func (s *Scope) viaText(from, to *types.Type) functions.Kernel {
+func (s *Scope) viaText(from, to *types.Type) operation {
 	if !from.Varies() && isPlainString(to) {
-		return reparse(s.Env, to)
+		return strict(reparse(s.Env, to))
 	}
 	newKernel := func(env *functions.Env) functions.Kernel { return reparse(env, to) }
 	if !printsAlone(from) || !printsAlone(to) {
 		newKernel = nil
 	}
-	return s.pacedApart([]*types.Type{from, types.Text.Type}, to, reparse(s.Env, to), newKernel)
+	return s.paced(strict(reparse(s.Env, to)), []*types.Type{from, types.Text.Type}, to, newKernel)
 }
 
 func isPlainString(t *types.Type) bool { return t == types.Text.Type || t == types.Varchar.Type }

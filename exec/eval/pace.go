@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/decimal"
 	"github.com/pgflat/pgflat/internal/memory"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -13,9 +14,9 @@ import (
 // pacer runs a kernel on values that may be huge. It polls for cancellation within a batch, and
 // counts large results.
 type pacer struct {
-	env    *functions.Env
-	kernel functions.Kernel
-	pace   functions.Pace
+	operation
+	env  *functions.Env
+	pace functions.Pace
 	// apart is set for a kernel that needs nothing of the session.
 	apart apart
 	flat  bool // no array or record, whose weight tells little, comes or goes
@@ -24,18 +25,70 @@ type pacer struct {
 // tinyBytes is a size of values on which work is over too soon to poll after it.
 const tinyBytes = 4 << 10
 
-// paced returns kernel itself if its arguments and result are of fixed sizes.
-func (s *Scope) paced(args []*types.Type, result *types.Type, kernel functions.Kernel) functions.Kernel {
-	return s.pacedApart(args, result, kernel, nil)
+// paced returns o itself if its arguments and result are of fixed sizes. If twin is set, it makes
+// another such kernel for an Env without a session.
+func (s *Scope) paced(o operation, args []*types.Type, result *types.Type, twin func(*functions.Env) functions.Kernel) operation {
+	if !result.Varies() && !slices.ContainsFunc(args, (*types.Type).Varies) {
+		return o
+	}
+	p := &pacer{env: s.Env, operation: o, flat: !nests(result) && !slices.ContainsFunc(args, nests), apart: apart{newKernel: twin}}
+	return operation{p.run, o.strict, p.direct}
 }
 
-// pacedApart is paced given twin, which, if set, makes another such kernel for an Env without a session.
-func (s *Scope) pacedApart(args []*types.Type, result *types.Type, kernel functions.Kernel, twin func(*functions.Env) functions.Kernel) functions.Kernel {
-	if !result.Varies() && !slices.ContainsFunc(args, (*types.Type).Varies) {
-		return kernel
+// direct is run for columns that never move, and so can be weighed at a glance.
+func (p *pacer) direct(args []*types.Column, out *types.Column) func() error {
+	operands, result := newGauge(args...), newGauge(out)
+	if operands == nil || result == nil {
+		return nil
 	}
-	flat := !nests(result) && !slices.ContainsFunc(args, nests)
-	return (&pacer{env: s.Env, kernel: kernel, flat: flat, apart: apart{newKernel: twin}}).run
+	row := types.FirstRows(1)
+	work := func() error { return p.kernel(args, row, out) }
+	if p.newDirect != nil {
+		work = p.newDirect(args, out)
+	}
+	return func() error {
+		if !operands.isTiny() {
+			return p.run(args, row, out)
+		}
+		if err := work(); err != nil || result.isTiny() {
+			return err
+		}
+		return p.settle(out, 0)
+	}
+}
+
+// gauge points at those values of one row that may be of any size.
+type gauge struct {
+	strings  []*string
+	numerics []*decimal.Decimal
+}
+
+// newGauge returns nil unless all such are strings or numerics.
+func newGauge(columns ...*types.Column) *gauge {
+	g := new(gauge)
+	for _, c := range columns {
+		switch t := c.Type.Underlying(); {
+		case t.Is(types.Numeric):
+			g.numerics = append(g.numerics, &types.Values[decimal.Decimal](c)[0])
+		case t.Category == types.StringCategory || t.Is(types.Bytea):
+			g.strings = append(g.strings, &types.Values[string](c)[0])
+		case t.Varies():
+			return nil
+		}
+	}
+	return g
+}
+
+func (g *gauge) isTiny() bool {
+	const perDigitByte = 16
+	bytes := 0
+	for _, s := range g.strings {
+		bytes += len(*s)
+	}
+	for _, d := range g.numerics {
+		bytes += perDigitByte * d.Size()
+	}
+	return bytes < tinyBytes
 }
 
 func nests(t *types.Type) bool {

@@ -25,15 +25,19 @@ func RowOf(fields []*types.Column, rows types.Selection, out *types.Column) erro
 	return nil
 }
 
-func field(index int) functions.Kernel {
-	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
+func field(index int) operation {
+	o := strict(func(args []*types.Column, rows types.Selection, out *types.Column) error {
 		values := types.Values[types.Row](args[0])
 		for _, row := range rows {
 			i := int(row)
 			out.Set(i, values[i].Columns[index], values[i].Index)
 		}
 		return nil
+	})
+	o.newDirect = func(args []*types.Column, out *types.Column) func() error {
+		return out.FieldMover(&types.Values[types.Row](args[0])[0], index)
 	}
+	return o
 }
 
 func fieldsNull(oneSuffices bool) functions.Kernel {

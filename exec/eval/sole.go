@@ -13,11 +13,11 @@ import (
 type Sole struct {
 	// elements is those of an array to which nothing refers but the variable. Only a copy becomes that.
 	elements *types.Column
-	// fields is the same for a row. Of its columns only those in written are the row's alone.
+	// fields is the same for a row. Only its columns in written are the row's alone, and cannot deepen it.
 	fields  []*types.Column
 	written uint64
-	// chain is the kernel that they all use, as one that chains appends to its own last result.
-	chain functions.Kernel
+	// chain is the operation that they all use, as one that chains adds to its own last result.
+	chain operation
 }
 
 // Release must be called before anything else may come to refer to the array or row.
@@ -30,13 +30,25 @@ func (s *Sole) Release() {
 // Held reports whether s names an array or a row.
 func (s *Sole) Held() bool { return s.elements != nil || s.fields != nil }
 
+// Field returns the column of a field of the variable's row if that may be overwritten, or else nil.
+func (s *Sole) Field(row *types.Row, field int) *types.Column {
+	if s.holds(row) && s.written>>uint(field)&1 != 0 {
+		return s.fields[field]
+	}
+	return nil
+}
+
+func (s *Sole) holds(row *types.Row) bool {
+	return len(s.fields) > 0 && len(row.Columns) > 0 && &s.fields[0] == &row.Columns[0]
+}
+
 // SetField sets a field of the variable's row to the one row of value.
 func (s *Sole) SetField(row *types.Row, field int, value *types.Column) error {
-	isHeld, bit := s.fields != nil && &s.fields[0] == &row.Columns[0], uint64(1)<<field
-	if isHeld && s.written&bit != 0 && s.fields[field].Type == value.Type && !nests(value.Type) {
-		s.fields[field].Set(0, value, 0)
+	if own := s.Field(row, field); own != nil && own.Type == value.Type {
+		own.Set(0, value, 0)
 		return nil
 	}
+	isHeld := s.holds(row)
 	if !isHeld {
 		s.written = 0
 	}
@@ -50,11 +62,13 @@ func (s *Sole) SetField(row *types.Row, field int, value *types.Column) error {
 		}
 	}
 	changed.Columns[field] = value.Clone(0, 1)
-	err := changed.Measure()
-	if err == nil {
-		*row, s.fields, s.written = changed, changed.Columns, s.written|bit
+	if err := changed.Measure(); err != nil {
+		return err
 	}
-	return err
+	if *row, s.fields = changed, changed.Columns; !nests(value.Type) {
+		s.written |= 1 << field
+	}
+	return nil
 }
 
 func isBuiltin(e *expr.Expr, names ...string) bool {
@@ -64,40 +78,49 @@ func isBuiltin(e *expr.Expr, names ...string) bool {
 // isUpdateOf reports whether e is the variable v with something changed or added.
 func isUpdateOf(e, v *expr.Expr) bool {
 	if e.Kind == expr.Call && builtin.Of(e.Func).Chains {
-		return chained(e).Args[0] == v
+		return slices.Contains(chained(e).Args, v)
 	}
 	return (e.Kind == expr.SetElement || isBuiltin(e, "array_append", "array_cat")) && e.Args[0] == v && e.Type.Is(v.Type)
 }
 
-// updating returns the kernel for one row of such an update, given that which copies.
-func (s *Sole) updating(e *expr.Expr, kernel functions.Kernel) functions.Kernel {
-	inPlace := appendInPlace
+// update makes the instruction of such an update spare the copy where it can.
+func (s *Sole) update(e *expr.Expr, in *instruction) {
 	switch {
 	case e.Kind == expr.SetElement:
-		inPlace = setInPlace
+		s.changeArray(in, setInPlace)
+	case isBuiltin(e, "array_append"):
+		s.changeArray(in, appendInPlace)
 	case isBuiltin(e, "array_cat"):
-		inPlace = concatenateInPlace
-	case !isBuiltin(e, "array_append"):
-		if s.chain == nil {
-			s.chain = kernel
+		s.changeArray(in, concatenateInPlace)
+	default:
+		if s.chain.kernel == nil {
+			s.chain = in.operation
 		}
-		return s.chain
+		if in.kernel = s.chain.kernel; in.direct != nil {
+			in.direct = s.chain.newDirect(in.args, in.out)
+		}
 	}
-	return func(args []*types.Column, row types.Selection, out *types.Column) error {
-		before, after := arrayAt(args[0], 0), &types.Values[types.Array](out)[0]
-		if before.Elements == s.elements {
-			if done, err := inPlace(before, args); done {
-				*after = before
+}
+
+func (s *Sole) changeArray(in *instruction, inPlace func(types.Array, []*types.Column) (done bool, err error)) {
+	copying, array, after := in.kernel, &types.Values[types.Array](in.args[0])[0], &types.Values[types.Array](in.out)[0]
+	in.kernel = func(args []*types.Column, row types.Selection, out *types.Column) error {
+		if array.Elements == s.elements && s.elements != nil && !args[0].IsNull(0) {
+			if done, err := inPlace(*array, args); done {
+				*after = *array
 				return err
 			}
 		}
-		wasExtensible := before.Elements.Extensible()
-		if err := kernel(args, row, out); err != nil || out.IsNull(0) {
+		before := arrayAt(args[0], 0).Elements
+		wasExtensible := before.Extensible()
+		if err := copying(args, row, out); err != nil || out.IsNull(0) {
 			return err
 		}
-		continues := wasExtensible && !before.Elements.Extensible()
-		isOperand := after.Elements == before.Elements || isBuiltin(e, "array_cat") && after.Elements == arrayAt(args[1], 0).Elements
-		if s.Release(); !continues && !isOperand {
+		isCopy := after.Elements != before && before.Extensible() == wasExtensible
+		if args[1].Type.Is(out.Type) { // the result of array_cat may be its second operand, or lie around that
+			isCopy = isCopy && after.Elements.Extensible() && after.Elements != arrayAt(args[1], 0).Elements
+		}
+		if s.Release(); isCopy {
 			s.elements, after.Dims = after.Elements, slices.Clone(after.Dims)
 		}
 		return nil
@@ -108,8 +131,10 @@ func setInPlace(array types.Array, args []*types.Column) (done bool, err error) 
 	if types.AnyNull(args[2:], 0) {
 		return false, nil
 	}
-	var buffer subscripts
-	list := buffer.read(args[2:], 0)
+	list := types.Values[int32](args[2])[:1]
+	if len(args) > 3 {
+		list = new(subscripts).read(args[2:], 0)
+	}
 	if at, found := array.Find(list); found {
 		array.Elements.Set(at, args[1], 0)
 		return true, nil

@@ -5,21 +5,22 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
-	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// Tape is a formula compiled for one row of parameters that stay in their columns. Every operand and
+// Tape is an expression compiled for one row of parameters that stay in their columns. Every operand and
 // result then has a fixed place, and evaluation is a list of calls of kernels. It is not re-entrant.
 type Tape struct {
 	// Result has the value in its only row after Run. It may be a parameter.
 	Result *types.Column
 	// Acts is set if the formula calls a function that may change the session.
 	Acts bool
+	// IsConstant is set if Result never changes.
+	IsConstant bool
 
 	code    code
-	formula *Formula
+	formula *Formula // nil in a plan
 	scope   Scope
 	inputs  []input
 }
@@ -34,34 +35,44 @@ type input struct {
 type code []instruction
 
 type instruction struct {
+	// direct, if set, stands for the kernel while none of args has NULL flags. The first and last are at hand.
+	direct           func() error
+	first, last, out *types.Column
+	between, args    []*types.Column
 	operation
-	args []*types.Column
-	out  *types.Column
-	// direct, if set, stands for the kernel while the first and last of args have no NULL flags.
-	direct      func() error
-	first, last *types.Column
 }
 
-func (c code) run() (err error) {
+func (c code) run() error {
 	for i := range c {
 		in := &c[i]
-		switch in.out.ClearNulls(); {
-		case in.direct != nil && len(in.first.Nulls())|len(in.last.Nulls()) == 0:
+		var err error
+		if in.out.ClearNulls(); in.direct != nil && len(in.first.Nulls())|len(in.last.Nulls()) == 0 && !types.AnyNull(in.between, 0) {
 			err = in.direct()
-		case in.strict && types.AnyNull(in.args, 0):
-			in.out.SetNull(0)
-		default:
-			err = in.kernel(in.args, types.FirstRows(1), in.out)
+		} else {
+			err = in.apply()
 		}
 		if err != nil {
 			if !errors.Is(err, functions.ErrNull) {
 				return err
 			}
 			in.out.SetNull(0)
-			err = nil
 		}
 	}
 	return nil
+}
+
+func (in *instruction) apply() error {
+	if in.strict && types.AnyNull(in.args, 0) {
+		in.out.SetNull(0)
+		return nil
+	}
+	return in.kernel(in.args, types.FirstRows(1), in.out)
+}
+
+// do appends an instruction that has no arguments, and returns its out.
+func (c *code) do(out *types.Column, work func() error) *types.Column {
+	*c = append(*c, instruction{direct: work, first: out, last: out, out: out})
+	return out
 }
 
 // Variables is the parameters of a tape.
@@ -87,14 +98,22 @@ func (f *Formula) Record(v Variables, target int) *Tape {
 	}
 	for _, i := range f.sharedParams(f.Expr, updated) {
 		if v.Soles != nil {
-			t.code = append(t.code, release(&v.Soles[i]))
+			t.code.do(types.Void.Null(), func() error { v.Soles[i].Release(); return nil })
 		}
 	}
 	t.Result = r.record(&t.code, f.Expr)
 	if updated != nil && isUpdateOf(f.Expr, updated) {
 		last := &t.code[len(t.code)-1]
-		last.kernel = v.Soles[target].updating(f.Expr, last.kernel)
+		v.Soles[target].update(f.Expr, last)
 	}
+	t.IsConstant = r.constants[t.Result]
+	return t
+}
+
+// Record is Compile for one row of input, which stays in columns.
+func (s *Scope) Record(e *expr.Expr, layout []*expr.Expr, columns []*types.Column) *Tape {
+	t := new(Tape)
+	t.Result = recorder{tape: t, scope: s, layout: layout, columns: columns, constants: map[*types.Column]bool{}}.record(&t.code, e)
 	return t
 }
 
@@ -120,121 +139,7 @@ func (t *Tape) Serves(f *Formula, params []*types.Column) bool {
 	return t.Reads(params)
 }
 
-// Run evaluates the formula.
+// Run evaluates the expression.
 func (t *Tape) Run() error {
 	return t.code.run()
-}
-
-// recorder turns expressions into code.
-type recorder struct {
-	Variables
-	tape      *Tape
-	scope     *Scope
-	layout    []*expr.Expr
-	columns   []*types.Column // by layout
-	constants map[*types.Column]bool
-}
-
-// record appends the instructions for e to c, and returns the column in which they leave its value.
-func (r recorder) record(c *code, e *expr.Expr) *types.Column {
-	switch e.Kind {
-	case expr.Const:
-		value := e.Value.As(e.Type)
-		r.constants[value] = true
-		return value
-	case expr.Var:
-		return r.columns[Position(r.layout, e)]
-	case expr.Let:
-		r.columns = append([]*types.Column{r.record(c, e.Args[0])}, r.columns...)
-		r.layout = append([]*expr.Expr{{Kind: expr.Var, ID: e.ID}}, r.layout...)
-		return r.record(c, e.Args[1])
-	case expr.And, expr.Or, expr.Case, expr.Coalesce, expr.Require:
-		args := make([]*Expr, len(e.Args))
-		for i, arg := range e.Args {
-			args[i] = r.branch(arg)
-		}
-		return c.take(e.Type, r.scope.step(e, args))
-	case expr.MapArray:
-		compiled := r.scope.Compile(e, r.layout)
-		return c.take(e.Type, func(_ []*types.Column, row types.Selection) (*types.Column, error) {
-			r.scope.Restart(nil)
-			return compiled.step(r.columns, row)
-		})
-	case expr.Call:
-		e = chained(e)
-	}
-	return r.apply(c, e)
-}
-
-// apply is record for a node that evaluates all of its arguments. It folds constants.
-func (r recorder) apply(c *code, e *expr.Expr) *types.Column {
-	in := instruction{operation: lenient(copyValue), out: e.Type.Null()}
-	args := make([]*Expr, len(e.Args))
-	folds := e.Kind != expr.ViaText && (e.Func == nil || e.Func.OID == 0 && e.Func.Volatility == expr.Immutable)
-	for i, arg := range e.Args {
-		if in.args = append(in.args, r.record(c, arg)); r.constants[in.args[i]] {
-			args[i] = constant(arg.Type, in.args[i])
-		} else {
-			args[i], folds = &Expr{Type: arg.Type}, false
-		}
-	}
-	if e.Kind != expr.Relabel {
-		in.operation = r.scope.operation(e, args)
-	}
-	if e.Kind == expr.Call {
-		r.fitCall(&in, e)
-	}
-	if r.constants[in.out] = folds && (code{in}).run() == nil; !r.constants[in.out] { // an error waits for its turn
-		*c = append(*c, in)
-	}
-	return in.out
-}
-
-// fitCall completes the instruction of a call.
-func (r recorder) fitCall(in *instruction, e *expr.Expr) {
-	isUnpaced := !e.Type.Varies() && !slices.ContainsFunc(Types(e.Args), (*types.Type).Varies)
-	if newDirect := builtin.Of(e.Func).NewDirect; newDirect != nil && isUnpaced && !e.Spread {
-		in.direct, in.first, in.last = newDirect(in.args, in.out), in.args[0], in.args[len(in.args)-1]
-	}
-	// A built-in that changes the session is told how by a text: a setting's name, or a query.
-	if e.Func.Volatility == expr.Volatile && slices.ContainsFunc(Types(e.Args), (*types.Type).Varies) {
-		r.tape.Acts = true
-	}
-	for _, arg := range in.args {
-		if i := slices.Index(r.Columns, arg); borrows(e) && nests(arg.Type) && i >= 0 && r.Soles != nil {
-			in.kernel = r.Soles[i].lending(in.kernel, r.Statements)
-		}
-	}
-}
-
-// branch returns e with code of its own, for a step that decides whether to run that.
-func (r recorder) branch(e *expr.Expr) *Expr {
-	var c code
-	result := r.record(&c, e)
-	return &Expr{Type: e.Type, step: func([]*types.Column, types.Selection) (*types.Column, error) { return result, c.run() }}
-}
-
-// take appends an instruction that keeps the result of a step.
-func (c *code) take(t *types.Type, step Step) *types.Column {
-	in := instruction{out: t.Null(), operation: lenient(func(_ []*types.Column, row types.Selection, out *types.Column) error {
-		result, err := step(nil, row)
-		if err == nil {
-			out.Set(0, result, 0)
-		}
-		return err
-	})}
-	*c = append(*c, in)
-	return in.out
-}
-
-func release(sole *Sole) instruction {
-	return instruction{out: types.Void.Null(), operation: lenient(func([]*types.Column, types.Selection, *types.Column) error {
-		sole.Release()
-		return nil
-	})}
-}
-
-func copyValue(args []*types.Column, _ types.Selection, out *types.Column) error {
-	out.Set(0, args[0], 0)
-	return nil
 }

@@ -54,7 +54,7 @@ func samples(t *types.Type) *types.Column {
 func TestDirectCallsAgreeWithKernels(t *testing.T) {
 	calls := 0
 	for row := range builtin.All() {
-		isUnfit := func(t *types.Type) bool { return t.Varies() || t.Category == types.PseudoCategory }
+		isUnfit := func(t *types.Type) bool { return t.Category == types.PseudoCategory }
 		if row.NewDirect == nil || isUnfit(row.Result) || slices.ContainsFunc(row.Args, isUnfit) {
 			continue
 		}
@@ -64,6 +64,11 @@ func TestDirectCallsAgreeWithKernels(t *testing.T) {
 		for i := range first.Len() * last.Len() {
 			columns[0].Fill(1, first, i/last.Len())
 			columns[len(args)-1].Fill(1, last, i%last.Len())
+			if len(args) == 3 {
+				between := samples(row.Args[1])
+				between.AppendNull()
+				columns[1].Fill(1, between, i%between.Len())
+			}
 			var want []string
 			err := f.Apply(columns, types.FirstRows(1), func(result *types.Column) { want = texts(result, types.FirstRows(1)) })
 			if require.Equal(t, err, tape.Run(), row.Name); err == nil && row.Volatility != expr.Volatile {

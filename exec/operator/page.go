@@ -14,26 +14,26 @@ func (rt *Runtime) pages(p *plan.Plan) bool { return p.Paging != nil && rt.First
 // pagedSort yields ever larger pages of a sort, and sorts the whole once an index would gain little.
 type pagedSort struct {
 	builder
+	first   operator // is kept for the next execution, unless this one goes on to other pages
 	page    operator
 	yielded int64
 	end     int64 // of page, or unlimited
 }
 
 func (b builder) pagedSort() operator {
-	b.once = true
-	return &pagedSort{builder: b}
+	return &pagedSort{builder: b, first: b.build(b.plan.Paging.Page(0, plan.FirstPage))}
 }
 
 func (s *pagedSort) Open() error {
-	s.yielded = 0
-	return s.turn(plan.FirstPage)
+	s.page, s.yielded, s.end = s.first, 0, plan.FirstPage
+	return s.page.Open()
 }
 
 func (s *pagedSort) turn(count int64) error {
 	if s.end = s.yielded + count; count == 0 {
 		s.end = unlimited
 	}
-	s.page = s.build(s.plan.Paging.Page(s.yielded, count))
+	s.once, s.page = true, s.build(s.plan.Paging.Page(s.yielded, count))
 	return s.page.Open()
 }
 

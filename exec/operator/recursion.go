@@ -20,6 +20,9 @@ type recursion struct {
 }
 
 func (b builder) recursion(node *plan.Recursion) operator {
+	if it := b.iteration(node); it != nil {
+		return it
+	}
 	r := &recursion{env: b.Env, initial: b.build(node.Initial), working: b.newTable(node.Columns), produced: b.newTable(node.Columns)}
 	if !node.All {
 		r.seen = b.newSet(node.Columns)

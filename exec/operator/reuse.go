@@ -44,14 +44,14 @@ func restarts(node plan.Node) bool {
 
 // take returns an earlier execution, ready to be opened for rt, or nil if none can be used again.
 func (s *Spare) take(p *plan.Plan, rt *Runtime) *Execution {
-	if s == nil || rt.pages(p) {
+	if s == nil {
 		return nil
 	}
 	var x *Execution
 	for i := 0; i < len(s.kept) && (x == nil || !x.idle); i++ {
 		x = s.kept[i].Value()
 	}
-	if x == nil || !x.idle || x.Env != rt.Env || x.Stepwise != rt.Stepwise || rt.Analyze || x.scope.Outdated() {
+	if x == nil || !x.idle || x.Env != rt.Env || x.Stepwise != rt.Stepwise || x.paged != rt.pages(p) || rt.Analyze || x.scope.Outdated() {
 		return nil
 	}
 	x.Runtime, x.root, x.idle, x.written = rt, x.tree, false, 0

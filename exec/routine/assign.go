@@ -3,7 +3,6 @@ package routine
 import (
 	"slices"
 
-	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -11,7 +10,7 @@ import (
 // target is a variable, or one of its fields.
 type target struct {
 	slot  int
-	field string
+	field *fieldName
 }
 
 func rowValue(row types.Row) *types.Column { return types.Of[types.Row]{Type: row.Type}.Column(row) }
@@ -96,7 +95,7 @@ func (f *frame) convertRow(row types.Row, to *types.Type) (_ *types.Column, err 
 }
 
 func (f *frame) assign(t target, value *types.Column) (err error) {
-	if t.field != "" {
+	if t.field != nil {
 		return f.assignField(t, value)
 	}
 	if declared := &f.types[t.slot]; !fits(value, declared) {
@@ -104,84 +103,80 @@ func (f *frame) assign(t target, value *types.Column) (err error) {
 			return err
 		}
 	}
-	if v := &f.variables[t.slot]; value.IsNull(0) && v.notNull {
-		return pgerr.New(pgerr.NullValueNotAllowed, `null value cannot be assigned to variable "%s" declared NOT NULL`, v.name)
+	return f.store(t.slot, value, 0)
+}
+
+// store gives a variable one row of values that have been converted for it.
+func (f *frame) store(slot int, values *types.Column, row int) error {
+	if values.IsNull(row) && f.variables[slot].notNull {
+		return pgerr.New(pgerr.NullValueNotAllowed, `null value cannot be assigned to variable "%s" declared NOT NULL`, f.variables[slot].name)
 	}
-	f.set(t.slot, value, 0)
+	f.set(slot, values, row)
 	return nil
 }
 
-func (f *frame) assignFrom(t target, expression *query) error {
-	value, err := expression.value(f)
-	if err != nil {
-		return err
-	}
-	if t.field != "" {
-		return f.assignField(t, value)
-	}
-	if own := f.values[t.slot]; own != nil && own.Type == value.Type && !value.IsNull(0) && fits(value, &f.types[t.slot]) {
-		own.ClearNulls()
-		own.Set(0, value, 0)
-		return nil
-	}
-	return f.assign(t, value)
-}
-
-func (f *frame) assignField(t target, value *types.Column) (err error) {
-	current, name := f.values[t.slot], f.variables[t.slot].name
-	fields, i := current.Type.Underlying().Fields, 0
-	for i < len(fields) && fields[i].Name != t.field {
-		i++
-	}
-	switch {
-	case fields == nil && current.Type.Is(types.Record):
-		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `record "%s" is not assigned yet`, name).
-			WithDetail("The tuple structure of a not-yet-assigned record is indeterminate.")
-	case i == len(fields):
-		return pgerr.New(pgerr.UndefinedColumn, `record "%s" has no field "%s"`, name, t.field)
-	}
-	if !fits(value, &fields[i]) {
-		if value, err = f.convert(value, fields[i]); err != nil {
+// assigning returns the step that gives a target the value of an expression.
+func assigning(t target, expression *query) step {
+	return func(f *frame) (err error) {
+		tape := &f.tapes[expression.number]
+		var value *types.Column
+		if tape.suits(f) && !tape.Acts { // as in value, the call of which would show in a tight loop
+			value, err = tape.Result, expression.blame(tape.Run())
+		} else {
+			value, err = expression.value(f)
+		}
+		if err != nil {
 			return err
 		}
+		own, declared := f.values[t.slot], &f.types[t.slot]
+		if t.field != nil {
+			if !t.field.isIn(own) {
+				return f.assignField(t, value)
+			}
+			own, declared = f.sole[t.slot].Field(&types.Values[types.Row](own)[0], t.field.index), t.field.field
+		}
+		if !fits(value, declared) {
+			if tape.Tape == nil || isRow(declared.Type) || isRow(value.Type) {
+				return f.assign(t, value)
+			}
+			if value, err = tape.cast(f, declared); err != nil {
+				return err
+			}
+		}
+		switch {
+		case own != nil && own.Type == value.Type && !value.IsNull(0) && tape.Tape != nil:
+			return tape.mover(value, own)()
+		case t.field != nil:
+			return f.setField(t, value)
+		}
+		return f.store(t.slot, value, 0)
 	}
-	if current.Type.Base != nil {
-		return f.assignDomainField(t.slot, i, value)
-	}
-	row := &types.Values[types.Row](current)[0]
-	if current.IsNull(0) {
-		overwrite(current, f.nullRow(current.Type))
-	}
-	return f.sole[t.slot].SetField(row, i, value)
-}
-
-// assignDomainField changes a copy of the row, which the variable's domain may refuse.
-func (f *frame) assignDomainField(slot, field int, value *types.Column) error {
-	current := f.values[slot]
-	row := nullFields(current.Type.Underlying())
-	if !current.IsNull(0) {
-		old := types.Values[types.Row](current)[0]
-		row.Columns, row.Index = old.Columns, old.Index
-	}
-	if err := new(eval.Sole).SetField(&row, field, value); err != nil {
-		return err
-	}
-	return f.assign(target{slot: slot}, rowValue(row))
 }
 
 // assignRow gives a row to one row variable, or its fields to a list of others.
 func (f *frame) assignRow(targets []target, row types.Row) error {
-	if first := targets[0]; len(targets) == 1 && first.field == "" && isRow(f.types[first.slot].Type) {
+	if first := targets[0]; len(targets) == 1 && first.field == nil && isRow(f.types[first.slot].Type) {
 		if err := row.Measure(); err != nil {
 			return err
 		}
-		if declared := f.types[first.slot].Type; declared == row.Type || declared == types.Record.Type {
+		declared := f.types[first.slot].Type
+		if declared != row.Type && declared.Category == types.CompositeCategory && declared.Base == nil && hasFields(row, declared) {
+			row.Type = declared
+		}
+		if declared == row.Type || declared == types.Record.Type {
 			f.setRow(first.slot, row)
 			return nil
 		}
 		return f.assign(first, rowValue(row))
 	}
 	for i, t := range targets {
+		switch {
+		case t.field != nil || !isRow(f.types[t.slot].Type):
+		case i == 0:
+			return pgerr.New(pgerr.SyntaxError, "record variable cannot be part of multiple-item INTO list")
+		default:
+			return pgerr.New(pgerr.SyntaxError, `"%s" is not a scalar variable`, f.variables[t.slot].name)
+		}
 		if i == len(row.Columns) {
 			row.Columns = append(slices.Clip(row.Columns), types.Text.Null())
 		}
@@ -194,11 +189,20 @@ func (f *frame) assignRow(targets []target, row types.Row) error {
 
 // assignAt is assign for one row of a column.
 func (f *frame) assignAt(t target, values *types.Column, row int) error {
-	if t.field != "" || !fits(values, &f.types[t.slot]) || f.variables[t.slot].notNull {
+	switch declared := &f.types[t.slot]; {
+	case t.field == nil && fits(values, declared):
+		return f.store(t.slot, values, row)
+	case values.Len() == 1:
+		return f.assign(t, values)
+	case t.field != nil || isRow(declared.Type) || needsNoCast(values.Type, *declared):
 		return f.assign(t, values.Slice(row, row+1))
+	default:
+		value, err := f.castRow(values, row, declared)
+		if err != nil {
+			return err
+		}
+		return f.store(t.slot, value, 0)
 	}
-	f.set(t.slot, values, row)
-	return nil
 }
 
 // assignment parses target := expression.
@@ -206,34 +210,43 @@ func (p *parser) assignment() step {
 	start := p.position
 	t := p.target()
 	if p.peek().Is("[") || p.peek().Is(".") {
-		return p.partAssignment(start)
+		return p.partAssignment(start, t)
 	}
 	if !p.accept(":=") {
 		p.expect("=")
 	}
 	value := p.expression(";")
-	if t.field == "" {
+	if t.field == nil {
 		value.updates = &t.slot
 	}
-	return func(f *frame) error { return f.assignFrom(t, value) }
+	return assigning(t, value)
 }
 
 // partAssignment parses an assignment to an element or nested field. The binder knows such targets
 // from UPDATE, so the expression is handed to it as the one item of a SET list.
-func (p *parser) partAssignment(start int) step {
+func (p *parser) partAssignment(start int, t target) step {
 	p.position = start
 	slot := p.variable()
 	path := p.span(":=", "=")
 	p.position++
 	q := p.sql("UPDATE x SET x", path+"="+p.span(";"), "PL/pgSQL assignment")
 	item := q.node.GetUpdateStmt().TargetList[0]
-	item.GetResTarget().Name, q.node, q.updates = p.variables[slot].name, item, &slot
+	if item.GetResTarget().Name, q.node = p.variables[slot].name, item; t.field != nil {
+		assign := assigning(t, q)
+		return func(f *frame) error {
+			if err := f.findField(t); err != nil && isRow(f.values[slot].Type) {
+				return err
+			}
+			return assign(f)
+		}
+	}
+	q.updates = &slot
 	return func(f *frame) error {
 		value, err := q.value(f)
 		switch {
 		case err != nil:
 			return err
-		case f.sole[slot].Held() && !isRow(value.Type): // one element has changed, and has been converted
+		case f.sole[slot].Held(): // one element has changed, and has been converted
 			f.set(slot, value, 0)
 			return nil
 		}

@@ -80,13 +80,14 @@ func (p *parser) declaration() step {
 	}
 	slot := p.declare(v.name)
 	p.variables[slot] = v
+	initialize := assigning(target{slot: slot}, initial)
 	return func(f *frame) (err error) {
 		f.at = &at
 		if f.types[slot], err = resolve(f); err != nil {
 			return err
 		}
 		if initial != nil {
-			return f.assignFrom(target{slot: slot}, initial)
+			return initialize(f)
 		}
 		if t := f.types[slot].Type; t.Base != nil { // a domain may refuse NULL
 			return f.assign(target{slot: slot}, t.Underlying().Null())

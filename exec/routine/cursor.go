@@ -58,7 +58,7 @@ func (p *parser) cursorArguments(v variable) step {
 	} else if !given && c.parameters != nil {
 		panic(pgerr.New(pgerr.SyntaxError, `cursor "%s" has arguments`, v.name))
 	}
-	arguments := make([]*query, len(c.parameters))
+	arguments := make([]step, len(c.parameters))
 	for i := range arguments {
 		if !p.accept("(") && !p.accept(",") {
 			panic(pgerr.New(pgerr.SyntaxError, `not enough arguments for cursor "%s"`, v.name))
@@ -73,7 +73,7 @@ func (p *parser) cursorArguments(v variable) step {
 		if arguments[i] != nil {
 			panic(pgerr.New(pgerr.SyntaxError, `value for parameter "%s" of cursor "%s" specified more than once`, p.variables[c.parameters[i]].name, v.name))
 		}
-		arguments[i] = p.expression(",", ")")
+		arguments[i] = assigning(target{slot: c.parameters[i]}, p.expression(",", ")"))
 	}
 	if c.parameters != nil && !p.accept(")") {
 		panic(pgerr.New(pgerr.SyntaxError, `too many arguments for cursor "%s"`, v.name))
@@ -83,7 +83,7 @@ func (p *parser) cursorArguments(v variable) step {
 			if f.types[slot], err = c.types[i](f); err != nil {
 				return err
 			}
-			if err := f.assignFrom(target{slot: slot}, arguments[i]); err != nil {
+			if err := arguments[i](f); err != nil {
 				return err
 			}
 		}

@@ -3,6 +3,8 @@ package routine
 import (
 	"slices"
 
+	pg "github.com/pganalyze/pg_query_go/v6"
+
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/sql/parse"
 )
@@ -71,10 +73,18 @@ func (d *dynamic) run(f *frame) (result Result, err error) {
 	for i := 0; err == nil && i < len(queries); i++ {
 		result, err = queries[i].run(params, allRows)
 	}
+	if err == nil && len(queries) > 0 && isSelectInto(queries[len(queries)-1].node) {
+		err = pgerr.New(pgerr.FeatureNotSupported, "EXECUTE of SELECT ... INTO is not implemented").
+			WithHint("You might want to use EXECUTE ... INTO or EXECUTE CREATE TABLE ... AS instead.")
+	}
 	if isAllText && err == nil && len(queries) == 1 {
 		queries[0].statement.Exemplify(text)
 	}
 	return result, err
+}
+
+func isSelectInto(node *pg.Node) bool {
+	return node.GetSelectStmt().GetIntoClause() != nil || node.GetCreateTableAsStmt().GetIsSelectInto()
 }
 
 // soleQuery is a rowSource.

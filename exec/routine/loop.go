@@ -42,6 +42,9 @@ func (p *parser) jump(verb string) step {
 	case !j.exits && !j.target.isLoop:
 		panic(pgerr.New(pgerr.SyntaxError, `block label "%s" cannot be used in CONTINUE`, label))
 	}
+	if j.exits || label != "" {
+		p.exits++
+	}
 	var condition *query
 	if p.accept("when") {
 		condition = p.expression(";")
@@ -54,9 +57,12 @@ type loop struct {
 	own  *scope
 	at   place
 	body step
+	Loop
 	// mayCommit is set if the body may end the transaction.
 	mayCommit bool
 }
+
+const forOverCursor = "FOR over cursor"
 
 // iteration runs the rounds of a loop until one fails or jumps, and reports whether there was any.
 type iteration func(f *frame, l *loop) (ran bool, err error)
@@ -66,9 +72,9 @@ func (p *parser) loop(label string) (what string, run step) {
 	line, setsFound := p.currentLine(), p.at("for", "foreach")
 	what, iterate := p.loopHead()
 	p.expect("loop")
-	commits := p.commits
+	commits, exits := p.commits, p.exits
 	l := &loop{own: p.scope, at: place{line, "at " + what}, body: p.statements("end")}
-	l.mayCommit = p.commits > commits
+	l.mayCommit, l.Loop = p.commits > commits, Loop{MayExit: p.exits > exits, OverCursor: what == forOverCursor}
 	p.expect("end", "loop")
 	p.endLabel(label)
 	return what, func(f *frame) error {
@@ -129,7 +135,7 @@ func (p *parser) loopHead() (what string, iterate iteration) {
 		name := p.name()
 		p.position++
 		if source := p.cursorRows(); source != nil {
-			return "FOR over cursor", p.overCursor(name, source)
+			return forOverCursor, p.overCursor(name, source)
 		}
 		p.position = head
 	}
@@ -153,7 +159,7 @@ func overRows(targets []target, source rowSource) iteration {
 		if err != nil {
 			return false, err
 		}
-		err = q.each(params, !l.mayCommit, func(part Result) error {
+		err = q.each(params, l, func(part Result) error {
 			if f.unsettle(); part.Rows == 0 {
 				return f.assignRow(targets, f.row(part, 0))
 			}
@@ -205,8 +211,10 @@ func (p *parser) overIntegers() iteration {
 			return false, pgerr.New(pgerr.InvalidParameterValue, "BY value of FOR loop must be greater than zero")
 		}
 		define(f, slot, types.Int4, 0)
+		variable, counter := f.values[slot], &types.Values[int32](f.values[slot])[0]
 		for v := values[0]; err == nil && direction*v <= direction*values[1]; v += direction * values[2] {
-			overwrite(f.values[slot], int32(v))
+			variable.ClearNulls()
+			*counter = int32(v)
 			ran, err = true, l.round(f)
 		}
 		return ran, err

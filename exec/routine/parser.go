@@ -16,6 +16,7 @@ import (
 type parser struct {
 	*Program
 	commits  int // counts the statements so far that may end the transaction
+	exits    int // and those that may end a loop
 	text     string
 	tokens   []parse.Token
 	position int
@@ -235,7 +236,7 @@ func (p *parser) variable() (slot int) {
 func (p *parser) target() target {
 	t := target{slot: p.variable()}
 	if p.accept(".") {
-		t.field = p.name()
+		t.field = &fieldName{name: p.name()}
 	}
 	return t
 }

@@ -95,7 +95,7 @@ func (p *Program) Call(host Host, args []*types.Column, row int, out *types.Colu
 
 // OnlyReads reports whether the program has no effect but to fail, given a test of what each of its queries uses.
 func (p *Program) OnlyReads(isSuspect func(parse.Usage) bool) bool {
-	return !p.acts && p.function.Language == catalog.PLpgSQL && !slices.ContainsFunc(p.fragments, func(q *query) bool {
+	return !p.acts && !slices.ContainsFunc(p.fragments, func(q *query) bool {
 		usage := parse.Uses(q.node)
 		return usage.Writes || isSuspect(usage)
 	})

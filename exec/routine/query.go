@@ -57,10 +57,10 @@ func (q *query) run(f *frame, limit int64) (Result, error) {
 	return result, q.blame(err)
 }
 
-// each gives use the result in parts, of which only a sole one may be empty. If lazily is set, rows
-// may be computed between the calls.
-func (q *query) each(f *frame, lazily bool, use func(Result) error) error {
-	if !lazily || q.node.GetSelectStmt() == nil {
+// each gives use the result for a loop in parts, of which only a sole one may be empty. Rows may be
+// computed between the calls.
+func (q *query) each(f *frame, l *loop, use func(Result) error) error {
+	if l.mayCommit || q.node.GetSelectStmt() == nil {
 		result, err := q.run(f, allRows)
 		switch {
 		case err != nil:
@@ -71,7 +71,7 @@ func (q *query) each(f *frame, lazily bool, use func(Result) error) error {
 		return use(result)
 	}
 	var stop error
-	err := q.prepare(f).Each(&f.resolver, q.copies(f), func(part Result) error {
+	err := q.prepare(f).Each(&f.resolver, q.copies(f), l.Loop, func(part Result) error {
 		stop = use(part)
 		return stop
 	})

@@ -12,6 +12,7 @@ import (
 // result parses what follows RETURN.
 func (p *parser) result() (what string, run step) {
 	if !p.at("next", "query") {
+		p.exits++
 		return "RETURN", p.plainReturn()
 	}
 	what = "RETURN " + strings.ToUpper(p.name())
@@ -25,8 +26,8 @@ func (p *parser) result() (what string, run step) {
 	case len(p.outputs) > 0:
 		return what, (*frame).emitOutputs
 	}
-	if _, tokens := p.lookUp(); tokens > 0 && p.ahead(tokens).Is(";") {
-		return what, p.emitExpression((*frame).emitVariable)
+	if slot, tokens := p.lookUp(); tokens > 0 && p.ahead(tokens).Is(";") {
+		return what, p.emitExpression(func(f *frame, value *types.Column) error { return f.emitVariable(slot, value) })
 	}
 	return what, p.emitExpression((*frame).emit)
 }
@@ -90,8 +91,11 @@ func (p *parser) emitExpression(emit func(*frame, *types.Column) error) step {
 }
 
 // emitVariable is emit for a variable by itself. A record then stands for its fields, even in a set of scalars.
-func (f *frame) emitVariable(value *types.Column) error {
-	if !isRow(value.Type) || value.IsNull(0) {
+func (f *frame) emitVariable(slot int, value *types.Column) error {
+	switch {
+	case value.IsNull(0) && f.types[slot].Type.Is(types.Record):
+		return notAssignedYet(f.variables[slot].name)
+	case !isRow(value.Type) || value.IsNull(0):
 		return f.emit(value)
 	}
 	row := types.Values[types.Row](value)[0]

@@ -55,7 +55,7 @@ type Statement interface {
 	Run(variables bind.Variables, params []*types.Column, limit int64) (Result, error)
 	// Each is Run for a SELECT whose rows go to use in parts as they are computed, or in one that is empty.
 	// It asks for the parameters once it is bound, and may keep them.
-	Each(variables bind.Variables, params func() []*types.Column, use func(Result) error) error
+	Each(variables bind.Variables, params func() []*types.Column, loop Loop, use func(Result) error) error
 	// Declare opens a cursor on a SELECT, whose parameters are as for Each.
 	Declare(variables bind.Variables, params func() []*types.Column, stmt *pg.DeclareCursorStmt) error
 	// Formula returns what the statement amounts to if it is one expression and reads no rows, or else nil.
@@ -66,6 +66,12 @@ type Statement interface {
 	Exemplify(text string)
 	// IsFresh reports whether the statement's literals mean what they would if it were read anew.
 	IsFresh() bool
+}
+
+// Loop describes one over the rows of a query.
+type Loop struct {
+	MayExit    bool // before the last row
+	OverCursor bool
 }
 
 // Result is the outcome of a statement. Its columns are never written to again.

@@ -21,6 +21,7 @@ func (p *Program) parseSQL(params *scope) error {
 	for i, statement := range statements {
 		p.fragments = append(p.fragments, &query{node: statement.Node, scope: params, number: i})
 		p.places = append(p.places, place{line: i + 1})
+		p.acts = p.acts || statement.Node.GetSelectStmt() == nil
 	}
 	p.conflict, p.body = bind.UseColumn, (*frame).runSQL
 	return nil

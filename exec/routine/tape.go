@@ -1,6 +1,8 @@
 package routine
 
 import (
+	"slices"
+
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -10,10 +12,22 @@ type tape struct {
 	*eval.Tape     // nil if the expression needs a plan
 	epoch      int // at which that was last found to be so
 	layout     int // the frame's, when the tape was last found to read its variables
+	// conversion, if set, reads the result.
+	conversion *conversion
+	// move is the last assignment of the value, from one column to another.
+	move     func() error
+	from, to *types.Column
 }
 
 func (t *tape) suits(f *frame) bool {
 	return t.epoch == f.epoch && t.layout == f.layout && t.Tape != nil
+}
+
+func (t *tape) mover(from, to *types.Column) func() error {
+	if t.from != from || t.to != to {
+		t.from, t.to, t.move = from, to, to.Mover(from)
+	}
+	return t.move
 }
 
 // tape brings the frame's tape of an expression up to date.
@@ -66,8 +80,51 @@ func (f *frame) afterCall(result *types.Column, err error) {
 type conversion struct {
 	tape
 	input  []*types.Column
-	to     *types.Type
+	result *types.Type
 	typmod types.Typmod
+	isDone bool // its result stands for the epoch, as its input is a constant
+}
+
+func newConversion(input *types.Column, to *types.Field) *conversion {
+	return &conversion{input: []*types.Column{input}, result: to.Type, typmod: to.Typmod}
+}
+
+func (c *conversion) leadsTo(to *types.Field) bool {
+	return c.result == to.Type && c.typmod == to.Typmod
+}
+
+// apply converts the input. The result lasts until the next time.
+func (c *conversion) apply(f *frame) (*types.Column, error) {
+	if c.epoch != f.now() {
+		formula, err := f.host.Conversion(c.input[0].Type, types.Field{Type: c.result, Typmod: c.typmod})
+		if err != nil {
+			return nil, err
+		}
+		if c.Tape == nil || !c.Serves(formula, c.input) {
+			c.Tape = formula.Record(eval.Variables{Columns: c.input}, -1)
+		}
+		c.epoch, c.isDone = f.epoch, false
+	}
+	if c.isDone {
+		return c.Result, nil
+	}
+	return c.run(f)
+}
+
+// cast is frame.cast for the result of the tape, which is no row.
+func (t *tape) cast(f *frame, to *types.Field) (*types.Column, error) {
+	if needsNoCast(t.Result.Type, *to) {
+		return t.Result, nil
+	}
+	c := t.conversion
+	if c == nil || c.input[0] != t.Result || !c.leadsTo(to) {
+		c = newConversion(t.Result, to)
+		t.conversion = c
+	}
+	value, err := c.apply(f)
+	// The text 'now' means something else after a COMMIT.
+	c.isDone = t.IsConstant && err == nil && !c.Acts && !f.host.OutlivesTransaction()
+	return value, err
 }
 
 // cast converts a value as on assignment. The result lasts until the next such conversion.
@@ -75,35 +132,25 @@ func (f *frame) cast(value *types.Column, to types.Field) (*types.Column, error)
 	if needsNoCast(value.Type, to) {
 		return value, nil
 	}
-	c := f.conversion(value.Type, to)
-	if c.epoch != f.now() {
-		formula, err := f.host.Conversion(value.Type, to)
-		if err != nil {
-			return nil, err
-		}
-		if c.Tape == nil || !c.Serves(formula, c.input) {
-			c.Tape = formula.Record(eval.Variables{Columns: c.input}, -1)
-		}
-		c.epoch = f.epoch
+	return f.castRow(value, 0, &to)
+}
+
+// castRow is cast for one row of a column that needs it.
+func (f *frame) castRow(values *types.Column, row int, to *types.Field) (*types.Column, error) {
+	i := slices.IndexFunc(f.conversions, func(c *conversion) bool { return c.input[0].Type == values.Type && c.leadsTo(to) })
+	if i < 0 {
+		const most = 64 // types come and go
+		i = len(f.conversions) % most
+		f.conversions = append(f.conversions[:i], newConversion(values.Type.Null(), to))
 	}
-	c.input[0].Set(0, value, 0)
-	return c.run(f)
+	c := f.conversions[i]
+	c.input[0].ClearNulls()
+	c.input[0].Set(0, values, row)
+	return c.apply(f)
 }
 
 func needsNoCast(from *types.Type, to types.Field) bool {
 	return from.OID == to.Type.OID && to.Typmod == types.NoTypmod && to.Type.Base == nil
-}
-
-func (f *frame) conversion(from *types.Type, to types.Field) *conversion {
-	for _, c := range f.conversions {
-		if c.input[0].Type == from && c.to == to.Type && c.typmod == to.Typmod {
-			return c
-		}
-	}
-	const most = 64 // types come and go
-	c := &conversion{input: []*types.Column{from.Null()}, to: to.Type, typmod: to.Typmod}
-	f.conversions = append(f.conversions[:len(f.conversions)%most], c)
-	return c
 }
 
 // castAll is cast for every row of a column.

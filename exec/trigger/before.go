@@ -1,6 +1,8 @@
 package trigger
 
 import (
+	"slices"
+
 	"github.com/pgflat/pgflat/exec/after"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -20,11 +22,15 @@ func (t *Statement) Before(change after.Change, admit func(k int, replacement ty
 			types.Values[types.Row](all[bind.NewRow])[0].Columns[i].Fill(all[bind.NewRow].Len(), column.Type.Null(), 0)
 		}
 	}
-	views, rows := [2]*types.Column{all[0].Slice(0, 0), all[1].Slice(0, 0)}, make([]*types.Column, 2)
-	for k := range all[bind.NewRow].Len() {
-		for side, view := range views {
-			view.View(all[side], k, k+1)
-			rows[side] = view
+	count, views := all[bind.NewRow].Len(), [2]*types.Column(all)
+	if count > 1 {
+		views = [2]*types.Column{all[0].Slice(0, 0), all[1].Slice(0, 0)}
+	}
+	rows := slices.Clone(views[:])
+	for k := range count {
+		for side := 0; count > 1 && side < len(views); side++ {
+			views[side].View(all[side], k, k+1)
+			rows[side] = views[side]
 		}
 		switch admitted, err := t.fireInTurn(firings, rows); {
 		case err != nil:

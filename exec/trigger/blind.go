@@ -47,37 +47,50 @@ func (t *Statement) isBlind(f firing) (bool, error) {
 	if f.Builtin != "" {
 		return true, nil
 	}
-	program, err := t.Session.Program(f.Function)
-	if err != nil {
-		return false, err
-	}
 	function := t.Session.Catalog().ByOID(f.Function).(*catalog.Function)
+	return t.ignores(function, f.table, map[*catalog.Function]bool{}), nil
+}
+
+// ignores reports whether a function, with those that it calls, has no effect and cannot read target.
+func (t *Statement) ignores(function *catalog.Function, target *catalog.Table, seen map[*catalog.Function]bool) bool {
+	const mostFunctions = 64
+	if seen[function] {
+		return true
+	}
+	seen[function] = true
+	program, err := t.Session.Program(function.OID)
+	if err != nil || len(seen) > mostFunctions || slices.ContainsFunc(function.Params, func(p catalog.Param) bool { return p.Default.Contains(isUnforeseeable) }) {
+		return false
+	}
 	hasOwnPath := function.Settings != nil || function.SecurityDefiner
-	mayBeTarget := func(name *pg.RangeVar) bool { return hasOwnPath || !t.isOtherTable(name, f.table) }
+	mayBeTarget := func(name *pg.RangeVar) bool { return hasOwnPath || !t.isOtherTable(name, target) }
+	isSuspect := func(callee *catalog.Function) bool { return hasOwnPath || !t.ignores(callee, target, seen) }
+	mayAct := func(call *pg.FuncCall) bool {
+		name := call.Funcname[len(call.Funcname)-1].GetString_().GetSval()
+		builtins, users := builtin.Functions(name), t.userFunctions(call.Funcname[max(len(call.Funcname)-2, 0)].GetString_().GetSval(), name)
+		return builtins == nil && users == nil || slices.ContainsFunc(builtins, hasOrSeesEffects) || slices.ContainsFunc(users, isSuspect)
+	}
+	mayBeCall := func(field string) bool { return slices.ContainsFunc(t.userFunctions("", field), isSuspect) }
 	return program.OnlyReads(func(u parse.Usage) bool {
-		return slices.ContainsFunc(u.Calls, t.mayAct) || slices.ContainsFunc(u.Fields, t.isUserFunction) ||
-			slices.ContainsFunc(u.Relations, mayBeTarget)
-	}), nil
+		return slices.ContainsFunc(u.Calls, mayAct) || slices.ContainsFunc(u.Fields, mayBeCall) || slices.ContainsFunc(u.Relations, mayBeTarget)
+	})
 }
 
 func isUnforeseeable(e *expr.Expr) bool {
 	return e.Func != nil && (e.Func.OID != 0 || e.Func.Volatility == expr.Volatile)
 }
 
-// mayAct reports whether a call can be of anything but a built-in that neither has nor sees effects.
-func (t *Statement) mayAct(call *pg.FuncCall) bool {
-	name := call.Funcname[len(call.Funcname)-1].GetString_().GetSval()
-	qualified := catalog.Name{Schema: call.Funcname[0].GetString_().GetSval(), Name: name}
-	isVolatile := func(b *functions.Builtin) bool { return b.Volatility == expr.Volatile && !b.SelfContained }
-	overloads := builtin.Functions(name)
-	return overloads == nil || slices.ContainsFunc(overloads, isVolatile) ||
-		t.Session.Catalog().Functions(qualified) != nil || t.isUserFunction(name)
+func hasOrSeesEffects(b *functions.Builtin) bool {
+	return b.Volatility == expr.Volatile && !b.SelfContained
 }
 
-func (t *Statement) isUserFunction(name string) bool {
-	return slices.ContainsFunc(t.Session.BindEnv().SearchPath, func(schema string) bool {
-		return t.Session.Catalog().Functions(catalog.Name{Schema: schema, Name: name}) != nil
-	})
+// userFunctions returns those of that name in the given schema and on the search path.
+func (t *Statement) userFunctions(schema, name string) (found []*catalog.Function) {
+	env := t.Session.BindEnv()
+	for _, schema := range append([]string{schema}, env.SearchPath...) {
+		found = append(found, t.Session.Catalog().Functions(catalog.Name{Schema: schema, Name: name})...)
+	}
+	return found
 }
 
 // isOtherTable reports whether a name can only be that of a table other than target, which runs no policy.

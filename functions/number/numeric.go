@@ -9,9 +9,9 @@ import (
 type numeric = decimal.Decimal
 
 var numericRows = append(functions.Comparisons("numeric_", types.Numeric),
-	numericLoop("numeric_add", decimal.AddRows).Operator("+"),
-	numericLoop("numeric_sub", decimal.SubRows).Operator("-"),
-	numericLoop("numeric_mul", decimal.MulRows).Operator("*"),
+	numericLoop("numeric_add", numeric.Add, decimal.AddRows).Operator("+"),
+	numericLoop("numeric_sub", numeric.Sub, decimal.SubRows).Operator("-"),
+	numericLoop("numeric_mul", numeric.Mul, decimal.MulRows).Operator("*"),
 	numeric2("numeric_div", numeric.Div).Operator("/"),
 	numeric2("mod", numeric.Mod).Operator("%"),
 	numeric2("div", numeric.DivTrunc),
@@ -52,11 +52,14 @@ func numeric1(name string, f func(numeric) (numeric, error)) functions.Builtin {
 	return functions.Strict1(name, types.Numeric, types.Numeric, f)
 }
 
-func numericLoop(name string, loop func(a, b []numeric, rows []int32, out []numeric) error) functions.Builtin {
+// numericLoop returns f with a loop that stands for it in a batch.
+func numericLoop(name string, f func(a, b numeric) (numeric, error), loop func(a, b []numeric, rows []int32, out []numeric) error) functions.Builtin {
 	kernel := func(args []*types.Column, rows types.Selection, out *types.Column) error {
 		return loop(types.Values[numeric](args[0]), types.Values[numeric](args[1]), rows, types.Values[numeric](out))
 	}
-	return functions.Vectorized(name, functions.Args(types.Numeric, types.Numeric), types.Numeric, func(*functions.Site) functions.Kernel { return kernel })
+	row := numeric2(name, f)
+	row.NewKernel = func(*functions.Site) functions.Kernel { return kernel }
+	return row
 }
 
 func numeric2(name string, f func(a, b numeric) (numeric, error)) functions.Builtin {

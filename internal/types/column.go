@@ -84,7 +84,11 @@ func (c *Column) Reset(n int) {
 }
 
 // ClearNulls is Reset to the same length.
-func (c *Column) ClearNulls() { c.nulls = c.nulls[:0] }
+func (c *Column) ClearNulls() {
+	if len(c.nulls) > 0 { // on one row, a needless store costs as much as the work
+		c.nulls = c.nulls[:0]
+	}
+}
 
 // Grow makes room for n rows in all.
 func (c *Column) Grow(n int) {
@@ -236,6 +240,7 @@ func (c *Column) Clone(lo, hi int) *Column {
 
 // sequence is a slice with its element type erased. Arguments have the receiver's element type.
 type sequence interface {
+	cell
 	len() int
 	spare() int
 	resize(n int)

@@ -76,10 +76,13 @@ func (b *Binder) assign(t target, current, value *expr.Expr) *expr.Expr {
 	case current == nil:
 		current = withTypmod(null(t.Type), t.Typmod)
 	}
-	return b.replacePart(mention(current, t.at), t.Name, t.path, value)
+	return b.replacePart(mention(current, t.at), t.Name, t.path, value, b.assignable)
 }
 
 const columnMismatch = `column "%s" is of type %s but expression is of type %s`
+
+// assigner converts a value for a target. If it cannot, it fails with the message, given the name and both types.
+type assigner func(value *expr.Expr, to types.Field, at int32, message string) *expr.Expr
 
 func (b *converter) assignable(value *expr.Expr, to types.Field, at int32, message string) *expr.Expr {
 	converted := b.convert(value, to.Type, to.Typmod, functions.Assignment)
@@ -90,7 +93,7 @@ func (b *converter) assignable(value *expr.Expr, to types.Field, at int32, messa
 }
 
 // replacePart returns whole, which goes by name, with the part at path replaced by value.
-func (b *Binder) replacePart(whole *expr.Expr, name string, path []*pg.Node, value *expr.Expr) *expr.Expr {
+func (b *Binder) replacePart(whole *expr.Expr, name string, path []*pg.Node, value *expr.Expr, convert assigner) *expr.Expr {
 	var shared sharing
 	var part place
 	message := `subscripted assignment to "%s" requires type %s but expression is of type %s`
@@ -103,9 +106,9 @@ func (b *Binder) replacePart(whole *expr.Expr, name string, path []*pg.Node, val
 		name, rest, message = word(path[0]), path[1:], `subfield "%s" is of type %s but expression is of type %s`
 	}
 	if len(rest) > 0 {
-		value = b.replacePart(part.fetch(), name, rest, value)
+		value = b.replacePart(part.fetch(), name, rest, value, convert)
 	} else {
-		value = b.assignable(value, fieldOf(name, part.fetch()), location(whole), message)
+		value = convert(value, fieldOf(name, part.fetch()), location(whole), message)
 	}
 	return b.implicitly(shared.in(part.store(value)), whole.Type)
 }

@@ -93,14 +93,24 @@ func (b *Binder) transitionTable(name *pg.RangeVar) (expr.Source, *item) {
 	return source, it
 }
 
-// Assignment binds name[...].field = value, where name is a variable, as a query for its new value.
+// Assignment binds name[...].field = value, where name is a variable, as a query for its new value or,
+// if the path starts with a field, for that of the field.
 func (b *Binder) Assignment(item *pg.ResTarget) (q *expr.Query, err error) {
 	defer catch(&err)
 	defer b.enter().leave()
 	whole, _ := b.env.Variables.Named([]string{item.Name})
 	checkPathLength(item.Indirection)
 	b.scope.clause = updateClause
-	value := b.replacePart(whole, item.Name, item.Indirection, b.expr(item.Val))
+	name, path := item.Name, item.Indirection
+	if path[0].GetAIndices() == nil {
+		whole, name, path = fieldPlace(underlying(whole), name, path[0]).fetch(), word(path[0]), path[1:]
+	}
+	value := b.replacePart(whole, name, path, b.expr(item.Val), func(value *expr.Expr, to types.Field, at int32, message string) *expr.Expr {
+		if isUnknown(value) {
+			return b.assignable(value, to, at, message)
+		}
+		return b.anyhow(value, to)
+	})
 	return &expr.Query{Outputs: []expr.Output{{Name: item.Name, Expr: value}}}, nil
 }
 
@@ -116,11 +126,15 @@ func (b *Binder) Conversion(value *expr.Expr, to types.Field) (e *expr.Expr, err
 	if to.Type.Base != nil && value.Type.Is(to.Type) {
 		value = underlying(value) // a NULL of the domain's type has not been checked
 	}
+	return b.anyhow(value, to), nil
+}
+
+func (b *Binder) anyhow(value *expr.Expr, to types.Field) *expr.Expr {
 	if !isUnknown(value) && Assignable(value.Type, to.Type) {
-		if e = b.convert(value, to.Type, to.Typmod, functions.Assignment); e != nil { // unless it is of records with unknown fields
-			return e, nil
+		if e := b.convert(value, to.Type, to.Typmod, functions.Assignment); e != nil { // unless it is of records with unknown fields
+			return e
 		}
 	}
 	value = b.validated(expr.New(expr.ViaText, to.Type.Underlying(), value))
-	return b.convert(value, to.Type, to.Typmod, functions.Assignment), nil
+	return b.convert(value, to.Type, to.Typmod, functions.Assignment)
 }
