@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/pgflat/pgflat/internal/branchless"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -76,7 +77,7 @@ func (t *directTable) find(c *types.Column, rows types.Selection, ids []int32) {
 	entries, ranks, last := t.entries, t.ranks, uint64(len(t.entries)-1)
 	for _, i := range rows {
 		at := uint64(ranks[i] - t.lowest)
-		ids[i] = entries[min(at, last)]&-int32(oneIf(at <= last)) - 1
+		ids[i] = entries[min(at, last)]&-int32(branchless.OneIf(at <= last)) - 1
 	}
 	if nulls := c.Nulls(); len(nulls) > 0 {
 		t.present = rows.Where(nulls, true, t.present)
@@ -142,7 +143,7 @@ func (s *Set) addDirectly(c *types.Column, rows types.Selection) {
 	absent, n := s.collided[:len(rows)], 0
 	for _, i := range rows {
 		absent[n] = i
-		n += oneIf(s.ids[i] == Absent)
+		n += branchless.OneIf(s.ids[i] == Absent)
 	}
 	for _, i := range absent[:n] {
 		entry := s.direct.entry(c, 0, i)

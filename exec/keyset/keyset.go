@@ -14,6 +14,7 @@ import (
 	"unsafe"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/branchless"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -145,7 +146,7 @@ func Present(rows types.Selection, ids []int32, buffer types.Selection) types.Se
 	present, n := slices.Grow(buffer[:0], len(rows))[:len(rows)], 0
 	for _, i := range rows {
 		present[n] = i
-		n += oneIf(ids[i] != Absent)
+		n += branchless.OneIf(ids[i] != Absent)
 	}
 	return present[:n]
 }
@@ -203,20 +204,13 @@ func (s *Set) tryHomes(rows types.Selection, insert bool) types.Selection {
 	}
 	for _, i := range rows {
 		entry := s.homes[i]
-		taken := oneIf(entry != 0)
-		match := taken & oneIf(entry.sameHash(hashes[i]))
+		taken := branchless.OneIf(entry != 0)
+		match := taken & branchless.OneIf(entry.sameHash(hashes[i]))
 		ids[i], candidates[matched], displaced[moved] = entry.id(), i, i
-		matched, moved = matched+match, moved+((taken|oneIf(insert))^match)
+		matched, moved = matched+match, moved+((taken|branchless.OneIf(insert))^match)
 	}
 	s.candidates = candidates[:matched]
 	return displaced[:moved]
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 func (s *Set) advance(rows types.Selection, insert bool) {
@@ -276,7 +270,7 @@ func (s *Set) rehash(size int) {
 	taken := 0
 	for _, entry := range old { // without a branch, which could not be predicted
 		old[taken] = entry
-		taken += oneIf(entry != 0)
+		taken += branchless.OneIf(entry != 0)
 	}
 	s.place(old[:taken])
 }

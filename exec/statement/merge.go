@@ -77,6 +77,6 @@ func rowsAreIndependent(q *expr.Query, c *catalog.Catalog) bool {
 func mayChangeKey(write *expr.Write, table *catalog.Table, r catalog.Reference) bool {
 	return write.Actions != nil && slices.ContainsFunc(r.Referenced, func(column catalog.Ref) bool {
 		i := table.Position(column.Column)
-		return table.Columns[i].Generated || !write.Target.Columns[i].Equal(write.Actions[0].Values[i])
+		return table.Columns[i].MayChange(write.Target.Columns[i], write.Actions[0].Values[i])
 	})
 }

@@ -13,7 +13,7 @@ import "unsafe"
 const size = 2 << 20
 
 // Make returns n zeros, on huge pages as far as the system has them.
-func Make[T any](n int) []T {
+func Make[T byte | float32](n int) []T {
 	values := make([]T, n)
 	if bytes := n * int(unsafe.Sizeof(values[0])); bytes >= size/2 {
 		advise(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), bytes))

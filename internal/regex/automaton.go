@@ -5,6 +5,8 @@ import (
 	"slices"
 	"unicode/utf8"
 	"unsafe"
+
+	"github.com/pgflat/pgflat/internal/branchless"
 )
 
 // maxStateBytes bounds the states that one Regexp remembers. Past it, all are forgotten.
@@ -49,15 +51,8 @@ type automata struct {
 	key     []byte
 }
 
-func index(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 func (re *Regexp) automaton(n *node, d direction, floating bool) *automaton {
-	slot := &n.automata[d][index(floating)]
+	slot := &n.automata[d][branchless.OneIf(floating)]
 	if *slot == nil {
 		if re.programs[d] == nil {
 			re.compile(d, len(re.programs[forward]))
@@ -111,7 +106,7 @@ func (re *Regexp) settle(a *automaton, s *state, offset int) *state {
 		if s.settled[0] == nil {
 			re.split(a, s)
 		}
-		s = s.settled[index(re.holds(s.pending, offset))]
+		s = s.settled[branchless.OneIf(re.holds(s.pending, offset))]
 	}
 	return s
 }

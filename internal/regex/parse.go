@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/pgflat/pgflat/internal/branchless"
 	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/limit"
 	"github.com/pgflat/pgflat/internal/lists"
@@ -211,7 +212,7 @@ func asserting(check *constraint) *node { return &node{kind: assertion, check: c
 func (p *parser) literal(r rune) *node {
 	n := &p.literals.Take(1, min(8+len(p.rest), 64))[0]
 	if n.kind = character; r < utf8.RuneSelf {
-		n.set = asciiSets[index(p.IgnoreCase)][r]
+		n.set = asciiSets[branchless.OneIf(p.IgnoreCase)][r]
 	} else {
 		n.set = setOf(r, p.IgnoreCase)
 	}

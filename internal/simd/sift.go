@@ -3,6 +3,8 @@ package simd
 import (
 	"math/bits"
 	"unsafe"
+
+	"github.com/pgflat/pgflat/internal/branchless"
 )
 
 const (
@@ -110,17 +112,9 @@ func (p *Probe) refine(rows, sums []int32, estimates *[runRows]float32, value, l
 		estimate := &estimates[uint32(rows[i])%runRows]
 		*estimate += float32(weight * float32(2*sum-all))
 		rows[kept] = rows[i]
-		kept += oneIf(passes(*estimate, loss))
+		kept += branchless.OneIf(passes(*estimate, loss))
 	}
 	return rows[:kept]
-}
-
-// oneIf compiles to no branch.
-func oneIf(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 // masks returns a bitmap by blocks. Every supported CPU is little-endian.

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/pgflat/pgflat/internal/branchless"
 )
 
 var plain = Available[len(Available)-1]
@@ -154,7 +156,7 @@ func TestSiftTestsDotProductsOfCodes(t *testing.T) {
 				stats := planes.stats(first + i)
 				estimate := probe.Test.estimate(dot(0), stats)
 				passing := probe.Wanted[i/WordRows]>>(i%WordRows)&1 != 0 && passes(estimate, probe.Test.Loss*stats.Loss)
-				wantRefined += oneIf(passing)
+				wantRefined += branchless.OneIf(passing)
 				for plane := 0; plane < FinePlanes && passing; plane++ {
 					estimate += float32(probe.Test.Dot * float32(dot(plane+1)-dot(plane)))
 					passing = passes(estimate, probe.Test.Loss*planes.FineLosses[plane])

@@ -21,8 +21,9 @@ func (w *Write) UntouchedIndexes() (untouched []*catalog.Index) {
 	}
 	mayChange := func(position int) bool {
 		i := slices.Index(w.Target.Positions, position)
-		return i < 0 || w.Table.Columns[position].Generated ||
-			slices.ContainsFunc(updates, func(values []*expr.Expr) bool { return !w.Target.Columns[i].Equal(values[position]) })
+		return i < 0 || slices.ContainsFunc(updates, func(values []*expr.Expr) bool {
+			return w.Table.Columns[position].MayChange(w.Target.Columns[i], values[position])
+		})
 	}
 	for _, index := range w.Table.Indexes {
 		if len(updates) > 0 && index.Unique && !slices.ContainsFunc(w.Table.IndexedColumns(index), mayChange) {

@@ -113,6 +113,9 @@ type Column struct {
 	Identity   Identity
 }
 
+// MayChange reports whether an update that assigns value may leave the column other than the variable old.
+func (c *Column) MayChange(old, value *expr.Expr) bool { return c.Generated || !old.Equal(value) }
+
 // Identity says whether a column is an identity column, in the letters of pg_attribute.
 type Identity byte
 
