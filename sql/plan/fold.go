@@ -26,6 +26,7 @@ func (p *lowering) lower(e *expr.Expr) *expr.Expr {
 		return e
 	case expr.Var:
 		if v := p.vars[e.ID]; v != nil {
+			p.noteRead(v)
 			return v
 		}
 		return e // bound by an enclosing Let or MapArray

@@ -11,8 +11,8 @@ import (
 // query lowers the clauses of q, in the order in which they apply.
 func (p *lowering) query(q *expr.Query) rows {
 	firstMark := len(p.marks)
-	node, restore := p.selection(q)
-	defer restore()
+	node, finish := p.selection(q)
+	defer finish()
 	node = p.windows(node, q.Windows)
 
 	outputs := lists.Map(q.Outputs, func(o expr.Output) *expr.Expr { return o.Expr })
@@ -54,14 +54,17 @@ func (p *lowering) query(q *expr.Query) rows {
 	return rows{node, outputs}
 }
 
-// selection lowers q up to HAVING. Until restore is called, grouped variables stand for their keys.
-func (p *lowering) selection(q *expr.Query) (node Node, restore func()) {
+// selection lowers q up to HAVING. Until finish is called, after the other clauses, grouped variables stand for their keys.
+func (p *lowering) selection(q *expr.Query) (node Node, finish func()) {
 	p.declare(q.With)
-	node, restore = p.where(p.source(q.From), q.Where), func() {}
-	if q.Grouping != nil {
-		node, restore = p.group(node, q.Grouping)
+	firstUnread, ungroup := len(p.unread), func() {}
+	if node = p.where(p.source(q.From), q.Where); q.Grouping != nil {
+		node, ungroup = p.group(node, q.Grouping)
 	}
-	return p.where(node, q.Having), restore
+	return p.where(node, q.Having), func() {
+		ungroup()
+		p.callUnread(firstUnread)
+	}
 }
 
 // lowerShared lowers values and then keys. A key that equals an earlier expression becomes the same

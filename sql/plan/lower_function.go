@@ -18,10 +18,30 @@ func (p *lowering) functions(s *expr.Functions) Node {
 			return node
 		}
 		if e := calls[0].Expr; !calls[0].Expand && len(s.Columns) == 1 && !expr.ReturnsSet(e) && isRepeatable(e) && (varSet{}).covers(e) {
-			return &Project{Header: p.defineAll(&s.Relation), Input: p.oneRow(), Exprs: []*expr.Expr{e}}
+			value := &Project{Header: p.defineAll(&s.Relation), Input: p.oneRow(), Exprs: []*expr.Expr{e}}
+			p.unread = append(p.unread, value)
+			return value
 		}
 	}
 	return &Expand{Header: p.defineAll(&s.Relation), Input: p.oneRow(), Calls: calls, Ordinality: s.Ordinality}
+}
+
+// noteRead notes that the query uses a variable.
+func (p *lowering) noteRead(v *expr.Expr) {
+	if i := slices.IndexFunc(p.unread, func(value *Project) bool { return value != nil && value.Columns[0] == v }); i >= 0 {
+		p.unread[i] = nil
+	}
+}
+
+// callUnread has the unread functions from first on called all the same, as they may fail.
+func (p *lowering) callUnread(first int) {
+	for _, value := range p.unread[first:] {
+		if value != nil && !isPlain(value.Exprs[0]) {
+			call := &Expand{Header: Header{Columns: []*expr.Expr{newVarFor(value.Exprs[0])}}, Input: value.Input, Calls: []expr.FunctionRows{{Expr: value.Exprs[0]}}}
+			value.Input, value.Exprs = p.sized(call), call.Columns
+		}
+	}
+	p.unread = p.unread[:first]
 }
 
 // inlineCall returns the query of a set-returning SQL function in place of its call, or nil. A call in a

@@ -71,8 +71,8 @@ func (p *lowering) existence(q *expr.Query) Node {
 	if changesCount {
 		return p.query(q).node
 	}
-	node, restore := p.selection(q)
-	restore()
+	node, finish := p.selection(q)
+	finish()
 	return node
 }
 
