@@ -36,6 +36,11 @@ var joins = workload{"Joins", shopSchema, 600_000, []query{
 		max((SELECT max(day) FROM old_orders WHERE shopper = s.id)) FROM shoppers s`},
 	{"report, self-join", `SELECT b.product, count(*) FROM lines a JOIN lines b ON b.order = a.order AND b.id <> a.id
 		WHERE a.product = 30 GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10`},
+	{"report, join on OR", `SELECT count(*), sum(s.id) FROM (SELECT * FROM products WHERE id <= 500) p JOIN shoppers s
+		ON s.id % 5000 = p.id * 7 OR s.region * 100 = p.id WHERE s.id <= 5000`},
+	{"report, join on ranges", `SELECT d, count(*) FROM (SELECT date '2020-01-01' + 7 * g AS d FROM generate_series(0, 200) g) weeks
+		JOIN old_orders ON day + 1500 >= d AND day + 1500 < d + 7 WHERE shopper < 1000 GROUP BY 1 ORDER BY 1`},
+	{"report, join on LIKE", `SELECT count(*) FROM products p JOIN regions r ON p.name LIKE '%' || r.id * 37 || '%'`},
 	{"page of a filtered join", `SELECT o.id, s.name FROM orders o JOIN shoppers s ON s.id = shopper JOIN regions r ON r.id = region
 		WHERE r.name = 'region 3' ORDER BY o.id DESC LIMIT 20`},
 	{"page with EXISTS", `SELECT id FROM orders o WHERE EXISTS (SELECT FROM lines l WHERE l.order = o.id AND price > 99.8) ORDER BY id DESC LIMIT 20`},

@@ -97,7 +97,9 @@ func TestShortcutsAgreeWithNestedLoops(t *testing.T) {
 		match := func(l, r []int64) bool { return l[1] != null && l[1] == r[1] || l[2] != null && l[2] == r[2] }
 		if trial&8 != 0 {
 			join.Condition = expr.Conjoin(compare("int8le", 1, 1), compare("int8gt", 2, 2))
-			match = func(l, r []int64) bool { return !slices.Contains(l, null) && !slices.Contains(r, null) && l[1] <= r[1] && l[2] > r[2] }
+			match = func(l, r []int64) bool {
+				return !slices.Contains(l, null) && !slices.Contains(r, null) && l[1] <= r[1] && l[2] > r[2]
+			}
 		}
 		requireRows(t, nestedLoops(kind, leftRows, rightRows, match), join)
 	}

@@ -48,7 +48,7 @@ func (b builder) draining() builder { b.mayStop = false; return b }
 // build returns the operator for node. It compiles all of its expressions before it returns, which
 // is how the scope learns what they depend on.
 func (b builder) build(node plan.Node) operator {
-	b.once = b.once || !restarts(node)
+	b.once = b.once || !b.restarts(node)
 	op := b.operatorFor(node)
 	if err := b.Env.Interrupted(); err != nil {
 		panic(pgerr.From(err)) // a huge plan takes long to build, and there is no other way out

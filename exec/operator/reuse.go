@@ -31,8 +31,10 @@ func (x *Execution) openTable(oid types.OID) *storage.Table {
 
 // restarts reports whether the operator of a node takes nothing from the Runtime when it is made,
 // except through openTable and the scope.
-func restarts(node plan.Node) bool {
+func (b builder) restarts(node plan.Node) bool {
 	switch node := node.(type) {
+	case *plan.Stream:
+		return b.given != nil
 	case *plan.Scan:
 		return node.Sample == nil
 	case *plan.Values, *plan.Filter, *plan.Project, *plan.Apply, *plan.Aggregate, *plan.Sort, *plan.Limit, *plan.LockRows, *plan.Write,

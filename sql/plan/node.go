@@ -160,6 +160,7 @@ type Window struct {
 }
 
 // Sort orders rows, stably. If Limit is set and not NULL, only the first Limit + Offset are needed.
+// Unless it is Presorted, its Columns are any of those of Input.
 type Sort struct {
 	Header
 	Input         Node

@@ -40,6 +40,10 @@ func (p *planner) prune(n Node, needed varSet) Node {
 	switch n := n.(type) {
 	case *Join, *Apply:
 		h.Columns = kept(h.Columns, h.Columns, needed)
+	case *Sort:
+		if n.Presorted == 0 {
+			h.Columns = kept(h.Columns, h.Columns, needed)
+		}
 	case *Filter:
 		n.Gate, n.Cheap = p.gateOf(n), onlyCompares(n.Condition)
 	}
