@@ -3,6 +3,7 @@ package operator
 import (
 	"bytes"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -70,8 +71,9 @@ func (r *indexRange) addTo(spans *entries.Spans) (usable bool, err error) {
 	if r.runs, err = r.source.Entries(r.env.Ctx, r.Index); err != nil || r.runs == nil && r.table == nil {
 		return false, err
 	}
-	if err = r.expand(spans, r.key, 0); err != nil && pgerr.From(err).Code == pgerr.DatetimeFieldOverflow {
-		return false, nil // as for a bound that leaves the range of time when it is converted to the key's type
+	// A bound may leave the range of time when it is converted to the key's type.
+	if err = r.expand(spans, r.key, 0, 1); err != nil && (errors.Is(err, errManySeeks) || pgerr.From(err).Code == pgerr.DatetimeFieldOverflow) {
+		return false, nil
 	}
 	return true, err
 }
@@ -107,23 +109,29 @@ func (r *indexRange) addMeeting(spans *entries.Spans) (usable bool, err error) {
 	return usable, err
 }
 
-// expand adds the entries that start with prefix, which holds the values of the first k probes.
-func (r *indexRange) expand(spans *entries.Spans, prefix []byte, k int) error {
+// errManySeeks says that the lists of some keys have so many combinations that a scan is quicker.
+var errManySeeks = errors.New("too many seeks")
+
+// expand adds the entries that start with prefix: one of so many ways to give the first k probes values.
+func (r *indexRange) expand(spans *entries.Spans, prefix []byte, k, ways int) error {
 	if k == len(r.probes) {
 		return r.delimit(spans, prefix)
 	}
 	key := &r.Index.Keys[k]
 	if r.probes[k] == nil {
-		return r.expand(spans, entries.AppendKey(prefix, key, types.Bool.Null(), 0), k+1)
+		return r.expand(spans, entries.AppendKey(prefix, key, types.Bool.Null(), 0), k+1, ways)
 	}
 	values, err := r.probes[k].Value()
 	if err != nil || values.IsNull(0) {
 		return err
 	}
 	if !r.Probes[k].Any {
-		return r.expand(spans, entries.AppendKey(prefix, key, values, 0), k+1)
+		return r.expand(spans, entries.AppendKey(prefix, key, values, 0), k+1, ways)
 	}
 	elements := types.Values[types.Array](values)[0].Elements
+	if ways > 1 && r.table != nil && ways*elements.Len() > r.table.Len()/entryCost+fewEntries {
+		return errManySeeks
+	}
 	list := make([][]byte, 0, elements.Len())
 	for i := range elements.Len() {
 		if !elements.IsNull(i) {
@@ -132,7 +140,7 @@ func (r *indexRange) expand(spans *entries.Spans, prefix []byte, k int) error {
 	}
 	slices.SortFunc(list, bytes.Compare)
 	for _, longer := range slices.CompactFunc(list, bytes.Equal) {
-		if err = r.expand(spans, longer, k+1); err != nil {
+		if err = r.expand(spans, longer, k+1, ways*len(list)); err != nil {
 			break
 		}
 	}

@@ -4,43 +4,91 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
+	"github.com/pgflat/pgflat/internal/types"
 )
 
 // minListedArms is how many arms an OR needs for a hash table to beat testing each.
 const minListedArms = 8
 
+func (p *planner) isLongOr(e *expr.Expr) bool {
+	return e.Kind == expr.Or && len(e.Args) >= minListedArms && len(e.Args[0].Args) <= maxArmLength && !p.isVolatile(e)
+}
+
+// equatesLike reports whether c equates the same column as model does with a constant or parameter of the same type.
+func equatesLike(c, model *expr.Expr) bool {
+	return isEquality(c) && isEquality(model) && c.Func == model.Func && isPlain(c.Args[0]) && c.Args[0].Equal(model.Args[0]) &&
+		c.Args[1].Type.Is(model.Args[1].Type) && isPlain(c.Args[1]) && varSet{}.covers(c.Args[1])
+}
+
+// keeping is filter that gives long ORs a quicker form.
+func (p *planner) keeping(n Node, conditions []*expr.Expr) Node {
+	var tests []*expr.Expr
+	var tuples []Node
+	for _, c := range conditions {
+		if rows := p.tupled(c, n); rows != nil {
+			tuples = append(tuples, rows)
+		} else {
+			tests = append(tests, p.listed(c)...)
+		}
+	}
+	n = p.filter(n, tests)
+	for _, rows := range tuples {
+		n = p.sized(&Apply{Kind: expr.SemiJoin, Left: n, Right: rows})
+	}
+	return n
+}
+
+// tupled returns rows of which one matches wherever a long OR holds, if that is (a, b) IN (pairs) or the
+// like; and otherwise nil. A join with them finds each by an index or a hash.
+func (p *planner) tupled(or *expr.Expr, n Node) Node {
+	if !p.isLongOr(or) || or.Args[0].Kind != expr.And || !columnsOf(n).usedBy(or) || !columnsOf(n).covers(or) {
+		return nil
+	}
+	models, values := or.Args[0].Conjuncts(), &Values{}
+	for _, arm := range or.Args {
+		conjuncts := arm.Conjuncts()
+		if !slices.EqualFunc(conjuncts, models, equatesLike) {
+			return nil
+		}
+		values.Tuples = append(values.Tuples, lists.Map(conjuncts, func(c *expr.Expr) *expr.Expr { return c.Args[1] }))
+	}
+	tests := lists.Map(models, func(model *expr.Expr) *expr.Expr {
+		value := expr.NewVar("", model.Args[1].Type, types.NoTypmod)
+		values.Columns = append(values.Columns, value)
+		return expr.NewCall(model.Func, model.Type, model.Args[0], value)
+	})
+	return p.filter(p.sized(values), tests)
+}
+
 // listed returns the conjuncts of a long OR whose arms each equate the same column with a constant or
 // parameter. They start with column = ANY (those values), which spares most rows the test of every arm.
 // Any other condition is returned alone.
 func (p *planner) listed(or *expr.Expr) []*expr.Expr {
-	if or.Kind != expr.Or || len(or.Args) < minListedArms || len(or.Args[0].Args) > maxArmLength || p.isVolatile(or) {
+	if !p.isLongOr(or) {
 		return []*expr.Expr{or}
 	}
-	var lists []*expr.Expr
+	var tests []*expr.Expr
 	for _, model := range or.Args[0].Conjuncts() {
 		if list := p.listOf(model, or.Args); list != nil {
-			lists = append(lists, list)
+			tests = append(tests, list)
 		}
 	}
-	if len(lists) == 1 && !slices.ContainsFunc(or.Args, func(arm *expr.Expr) bool { return arm.Kind == expr.And }) {
-		return lists
+	if len(tests) == 1 && !slices.ContainsFunc(or.Args, func(arm *expr.Expr) bool { return arm.Kind == expr.And }) {
+		return tests
 	}
-	return append(lists, or)
+	return append(tests, or)
 }
 
 // listOf returns column = ANY (values) if model is column = value and every arm has its like, or nil.
 func (p *planner) listOf(model *expr.Expr, arms []*expr.Expr) *expr.Expr {
-	isLike := func(c *expr.Expr) bool {
-		return isEquality(c) && c.Func == model.Func && c.Args[0].Equal(model.Args[0]) &&
-			c.Args[1].Type.Is(model.Args[1].Type) && isPlain(c.Args[1]) && varSet{}.covers(c.Args[1])
-	}
-	if !isEquality(model) || !isPlain(model.Args[0]) || model.Args[1].Type.Array == nil {
+	if !equatesLike(model, model) || model.Args[1].Type.Array == nil {
 		return nil
 	}
 	values := make([]*expr.Expr, len(arms))
 	for i, arm := range arms {
 		conjuncts := arm.Conjuncts()
-		at := slices.IndexFunc(conjuncts, isLike)
+		at := slices.IndexFunc(conjuncts, func(c *expr.Expr) bool { return equatesLike(c, model) })
 		if at < 0 {
 			return nil
 		}
