@@ -252,7 +252,7 @@ func (v *Values) with(row *setting, value string) (_ *Values, err error) {
 	if row.affectsBinding {
 		next.Dialect = lastDialect.Add(1)
 	}
-	next.text = map[string]string{}
+	next.text = make(map[string]string, len(v.text)+1)
 	maps.Copy(next.text, v.text)
 	next.text[row.key] = value
 	return &next, nil

@@ -118,6 +118,9 @@ func (e *Expr) renamed(from, to VarID) *Expr {
 
 // sameConstant compares spellings, because 1.0 and 1.00 are equal and yet print differently.
 func sameConstant(a, b *types.Column) bool {
+	if c := a.Type.Category; (c == types.NumericCategory || c == types.StringCategory) && a.Type.Ordered() && a.Compare(0, b, 0) != 0 {
+		return false
+	}
 	var ctx types.Context
 	return bytes.Equal(a.FormatNullable(&ctx, nil, 0, false), b.FormatNullable(&ctx, nil, 0, false))
 }

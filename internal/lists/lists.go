@@ -15,3 +15,17 @@ func Map[T, R any](items []T, f func(T) R) []R {
 	}
 	return results
 }
+
+// IndexNear returns the place of the one item that matches, or -1. It is quick if that is at or shortly before guess.
+func IndexNear[T any](items []T, guess int, matches func(*T) bool) int {
+	at := min(max(guess, 0), len(items)-1)
+	for range items {
+		if matches(&items[at]) {
+			return at
+		}
+		if at--; at < 0 {
+			at = len(items) - 1
+		}
+	}
+	return -1
+}

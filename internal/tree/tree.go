@@ -10,6 +10,7 @@ package tree
 
 import (
 	"reflect"
+	"sync"
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -22,6 +23,27 @@ func isLeaf(t reflect.Type) bool {
 		return true
 	}
 	return false
+}
+
+// branches holds, for each type of struct, the fields that may lead to a node or a leaf.
+var branches sync.Map
+
+func branchesOf(t reflect.Type) []int {
+	known, ok := branches.Load(t)
+	if !ok {
+		var fields []int
+		for i := range t.NumField() {
+			if field := t.Field(i); field.IsExported() && !isScalar(field.Type) {
+				fields = append(fields, i)
+			}
+		}
+		known, _ = branches.LoadOrStore(t, fields)
+	}
+	return known.([]int)
+}
+
+func isScalar(t reflect.Type) bool {
+	return t.Kind() <= reflect.Complex128 || t.Kind() == reflect.String
 }
 
 // Walk calls visit with a pointer to each struct within root, and enters it if that returns true. It
@@ -64,10 +86,8 @@ func (w walker) walk(v reflect.Value) {
 		if !w.visit(v.Addr().Interface()) {
 			return
 		}
-		for i := range v.NumField() {
-			if field := v.Field(i); field.CanSet() {
-				w.walk(field)
-			}
+		for _, i := range branchesOf(v.Type()) {
+			w.walk(v.Field(i))
 		}
 	}
 }
@@ -89,7 +109,9 @@ func (c copies) detach(v reflect.Value) {
 			v.Set(c.of(v.Elem()))
 		}
 	case reflect.Pointer:
-		v.Set(c.of(v))
+		if !v.IsNil() && !isLeaf(v.Type()) {
+			v.Set(c.of(v))
+		}
 	case reflect.Slice:
 		if v.Len() > 0 {
 			v.Set(reflect.AppendSlice(reflect.Zero(v.Type()), v))
@@ -98,10 +120,8 @@ func (c copies) detach(v reflect.Value) {
 			c.detach(v.Index(i))
 		}
 	case reflect.Struct:
-		for i := range v.NumField() {
-			if field := v.Field(i); field.CanSet() {
-				c.detach(field)
-			}
+		for _, i := range branchesOf(v.Type()) {
+			c.detach(v.Field(i))
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -54,7 +55,7 @@ type IndexKey struct {
 
 // Position returns where the column with a Number lies in Columns, or -1.
 func (t *Table) Position(number int16) int {
-	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.Number == number })
+	return lists.IndexNear(t.Columns, int(number)-1, func(c *Column) bool { return c.Number == number })
 }
 
 // PrimaryKey returns the index of the table's primary key, or nil.

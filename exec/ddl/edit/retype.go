@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/internal/types"
@@ -20,12 +21,13 @@ type conversion map[*types.Type][]int
 func (c conversion) including(old, current catalog.Object) conversion {
 	var moves []int
 	if enum, ok := old.(*catalog.Type); ok {
-		for _, oid := range enum.LabelOIDs {
-			moves = append(moves, slices.Index(current.(*catalog.Type).LabelOIDs, oid))
+		labels := current.(*catalog.Type).LabelOIDs
+		for i, oid := range enum.LabelOIDs {
+			moves = append(moves, lists.IndexNear(labels, i+1, func(label *types.OID) bool { return *label == oid }))
 		}
 	}
-	for _, was := range catalog.ColumnsOf(old) {
-		moves = append(moves, slices.IndexFunc(catalog.ColumnsOf(current), func(is catalog.Column) bool {
+	for i, was := range catalog.ColumnsOf(old) {
+		moves = append(moves, lists.IndexNear(catalog.ColumnsOf(current), i, func(is *catalog.Column) bool {
 			return is.Number == was.Number && is.Type.Is(was.Type)
 		}))
 	}
