@@ -98,7 +98,7 @@ func newArrayType(elem *Type, oid OID) *Type {
 		AppendBinary: func(ctx *Context, dst []byte, a Array) []byte { return appendArrayBinary(ctx, dst, elem, a) },
 		AppendKey:    appendArrayKey,
 		Compare:      compareArrays,
-		Size:         func(a Array) int { return a.Elements.totalBytes() },
+		Size:         func(a Array) int { return a.bytes(elem) },
 		partsOrdered: elem.Ordered,
 	}
 	if elem.HasTypmod() {
@@ -108,6 +108,14 @@ func newArrayType(elem *Type, oid OID) *Type {
 	t := build(def)
 	t.Elem, t.depth = elem, elem.depth+1
 	return t
+}
+
+// bytes spares a list of numbers the look at its elements, which would miss the cache.
+func (a Array) bytes(elem *Type) int {
+	if len(a.Dims) == 1 && !elem.Varies() {
+		return int(a.Dims[0].Length) * elem.ops.width()
+	}
+	return a.Elements.totalBytes()
 }
 
 func (c *Column) totalBytes() (total int) {
@@ -189,7 +197,7 @@ func parseArrayBinary(ctx *Context, elem *Type, data []byte) (Array, error) {
 		return Array{}, pgerr.New(pgerr.DatatypeMismatch,
 			"binary data has array element type %d instead of expected %d (%s)", oid, elem.OID, elem)
 	}
-	dims := make([]Dimension, min(rank, MaxDimensions+1))
+	dims := make([]Dimension, MaxDimensions+1)[:min(rank, MaxDimensions+1)]
 	for i := range dims {
 		dims[i] = Dimension{r.int32(), r.int32()}
 	}
@@ -197,14 +205,49 @@ func parseArrayBinary(ctx *Context, elem *Type, data []byte) (Array, error) {
 	if err != nil {
 		return Array{}, err
 	}
-	a := Array{Elements: elem.NewColumn(min(count, len(data)/4))}
-	if count > 0 {
-		a.Dims = dims
-	}
+	elements, shared := elem.NewColumn(min(count, len(data)/4)), sharedText(elem, r.data)
 	for range count {
-		if err := r.nullable(ctx, a.Elements, NoTypmod); err != nil {
+		switch value, present, err := r.field(); {
+		case err != nil:
 			return Array{}, err
+		case !present:
+			elements.AppendNull()
+		case shared != "" && CheckEncoding(value) == nil:
+			end := len(shared) - len(r.data)
+			Append(elements, shared[end-len(value):end])
+		default:
+			if err := elements.ParseBinary(ctx, value, NoTypmod); err != nil {
+				return Array{}, err
+			}
 		}
 	}
+	a := NewArray(elements)
+	if count > 0 && !slices.Equal(a.Dims, dims) {
+		a.Dims = append([]Dimension(nil), dims...)
+	}
 	return a, r.finish()
+}
+
+// maxSharedText bounds the memory that one element of an array may keep alive beyond its own.
+const maxSharedText = 256
+
+// sharedText returns a copy of the input of a short array of text, of which its elements can be parts, or "".
+func sharedText(elem *Type, input []byte) string {
+	if elem.OID != textOID || len(input) > maxSharedText {
+		return ""
+	}
+	return string(input)
+}
+
+// elementsOf returns those of all the arrays in a column, one after another.
+func elementsOf(c *Column) *Column {
+	arrays, count := Values[Array](c), 0
+	for i := range c.present {
+		count += arrays[i].Elements.Len()
+	}
+	all := c.Type.Underlying().Elem.NewColumn(count)
+	for i := range c.present {
+		all.AppendRange(arrays[i].Elements, 0, arrays[i].Elements.Len())
+	}
+	return all
 }

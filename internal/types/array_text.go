@@ -114,18 +114,13 @@ type arrayParser struct {
 	elementText []byte
 }
 
-// maxSharedText bounds the memory that one element of an array may keep alive beyond its own.
-const maxSharedText = 256
-
 func parseArrayText(ctx *Context, elem *Type, text []byte, typmod Typmod) (Array, error) {
 	likely := min(1+bytes.Count(text, []byte(",")), BatchSize)
 	if likely > 4 && bytes.IndexByte(text, '"') >= 0 { // within which commas separate nothing
 		likely = 4
 	}
 	p := arrayParser{ctx: ctx, typmod: typmod, text: text, rest: text, elements: elem.NewColumn(likely)}
-	if p.values.Expected = likely; elem.OID == textOID && len(text) <= maxSharedText {
-		p.shared = string(text)
-	}
+	p.values.Expected, p.shared = likely, sharedText(elem, text)
 	declared, err := p.bounds()
 	if err != nil {
 		return Array{}, err

@@ -37,16 +37,24 @@ func (r *binaryReader) int64() int64 { return int64(r.unsigned(8)) }
 
 // nullable appends a length-prefixed value to c.
 func (r *binaryReader) nullable(ctx *Context, c *Column, typmod Typmod) error {
+	data, present, err := r.field()
+	if present {
+		return c.ParseBinary(ctx, data, typmod)
+	}
+	c.AppendNull()
+	return err
+}
+
+// field reads a length, which is -1 for NULL, and that many bytes.
+func (r *binaryReader) field() (data []byte, present bool, err error) {
 	length := r.int32()
 	if length == -1 {
-		c.AppendNull()
-		return nil
+		return nil, false, nil
 	}
-	data := r.bytes(int(length))
-	if r.short {
-		return pgerr.New(pgerr.InvalidBinaryRepresentation, "insufficient data left in message")
+	if data = r.bytes(int(length)); r.short {
+		return nil, false, pgerr.New(pgerr.InvalidBinaryRepresentation, "insufficient data left in message")
 	}
-	return c.ParseBinary(ctx, data, typmod)
+	return data, true, nil
 }
 
 // finish fails unless exactly the whole input was read.

@@ -137,11 +137,7 @@ func (f *freezer) measureArrays() bool {
 	if count*elem.ops.width() > maxFrozenRowBytes*len(arrays) {
 		return false
 	}
-	all := elem.NewColumn(count)
-	for i := range f.source.present {
-		all.AppendRange(arrays[i].Elements, 0, arrays[i].Elements.Len())
-	}
-	if f.elements = newFreezer(all); f.elements == nil {
+	if f.elements = newFreezer(elementsOf(f.source)); f.elements == nil {
 		return false
 	}
 	f.size += f.elements.size

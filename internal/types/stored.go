@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"unsafe"
+
+	"github.com/pgflat/pgflat/internal/raw"
 )
 
 var errStoredForm = errors.New("malformed column")
@@ -190,12 +192,11 @@ func readSlices(r *storedReader, c *Column) {
 }
 
 func writeArrays(dst []byte, c *Column) []byte {
-	arrays, elements := Values[Array](c), c.Type.Underlying().Elem.NewColumn(0)
+	arrays := Values[Array](c)
 	for i := range c.present {
-		dst = appendSized(dst, memoryOf(reflect.ValueOf(arrays[i].Dims)))
-		elements.AppendRange(arrays[i].Elements, 0, arrays[i].Elements.Len())
+		dst = appendSized(dst, raw.Bytes(arrays[i].Dims))
 	}
-	return elements.AppendStored(dst)
+	return elementsOf(c).AppendStored(dst)
 }
 
 func readArrays(r *storedReader, c *Column) {
@@ -203,7 +204,7 @@ func readArrays(r *storedReader, c *Column) {
 	for i := range c.present {
 		if dims := r.sized(); len(dims) > 0 {
 			arrays[i].Dims = make([]Dimension, len(dims)/int(unsafe.Sizeof(Dimension{})))
-			copy(memoryOf(reflect.ValueOf(arrays[i].Dims)), dims)
+			copy(raw.Bytes(arrays[i].Dims), dims)
 		}
 	}
 	elements, start := r.column(c.Type.Underlying().Elem), 0
