@@ -2,6 +2,7 @@ package operator
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/pgflat/pgflat/exec/eval"
@@ -76,6 +77,7 @@ type topWalk struct {
 	and    *topWalk
 
 	withTies  bool
+	gaveUp    bool // when it last ran
 	spans     entries.Spans
 	last, key []byte // the Ties of the last row that is needed, and of a later one
 }
@@ -100,7 +102,7 @@ func (b builder) topWalk(node *plan.Top, c *chooser) *topWalk {
 // worth breakEven entries, or than a choice with rival entries.
 func (w *topWalk) find(places []storage.Place, rival, breakEven int) (_ []storage.Place, found bool, err error) {
 	budget := min(rival, breakEven)
-	w.withTies = len(w.Ties) > 0 && (w.NeedsTies || budget < longWalk || w.bounds.slack != nil)
+	w.withTies = w.wantsTies(budget)
 	needed, err := w.bounds.needed()
 	if needed <= int64(min(rival, w.keys.table.Len()/sortedShare)) {
 		budget = max(budget, 2*int(needed))
@@ -108,10 +110,16 @@ func (w *topWalk) find(places []storage.Place, rival, breakEven int) (_ []storag
 	if w.Costly {
 		budget = max(budget, min(rival, w.keys.table.Len()/sortedShare))
 	}
+	// Row locks go on from where they had come to, so a second reading must order ties as the first did.
+	if w.bounds.rereads() && len(w.Ties) > 0 && !w.withTies && !w.InScanOrder {
+		if budget = math.MaxInt; w.gaveUp {
+			return places, false, err
+		}
+	}
 	if found = needed <= int64(budget); found && err == nil {
 		places, found, err = w.walk(places, int(needed), budget)
 	}
-	if found && int64(len(places)) >= needed {
+	if w.gaveUp = !found; found && int64(len(places)) >= needed {
 		w.bounds.cut()
 	}
 	if w.withTies {
@@ -123,12 +131,16 @@ func (w *topWalk) find(places []storage.Place, rival, breakEven int) (_ []storag
 	return places, found, err
 }
 
+func (w *topWalk) wantsTies(budget int) bool {
+	return len(w.Ties) > 0 && (w.NeedsTies || w.Drives && w.bounds.slack != nil || !w.InScanOrder && budget < longWalk)
+}
+
 func (w *topWalk) walk(places []storage.Place, needed, budget int) (_ []storage.Place, found bool, err error) {
 	w.spans.Reset()
 	if usable, err := w.keys.addTo(&w.spans); !usable || err != nil || needed == 0 {
 		return places, usable, err
 	}
-	for step := needed + 1; w.spans.Len() > 0; step *= 2 {
+	for step := min(needed, types.BatchSize) + 1; w.spans.Len() > 0; step *= 2 {
 		if budget <= 0 {
 			return places, false, nil
 		}

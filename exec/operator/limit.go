@@ -55,6 +55,9 @@ func (b bounds) needed() (int64, error) {
 	return needed, err
 }
 
+// rereads reports whether row locks have read the node before, with less slack.
+func (b bounds) rereads() bool { return b.slack != nil && *b.slack > firstSlack }
+
 // cut notes that rows may have been left out for the bounds.
 func (b bounds) cut() {
 	if b.reach != nil {

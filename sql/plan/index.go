@@ -59,6 +59,8 @@ type Top struct {
 	// without an index. Only with NeedsTies would the answer be wrong without them.
 	Ties      []*expr.Expr
 	NeedsTies bool
+	// InScanOrder is set if the walk meets such rows in the order of a scan anyway.
+	InScanOrder bool
 	// Costly is set if what lies above the scan looks up each of its rows, so that a long walk still pays.
 	Costly bool
 	// Drives is set if Limit is the Driver of a sort, and no other node yields rows by it.

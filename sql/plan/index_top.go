@@ -108,9 +108,9 @@ func (p *planner) top(line pipeline, order []expr.SortKey, extra *expr.Expr) (be
 		return nil, 0
 	}
 	for _, r := range p.ranges(line.scan, conditions) {
-		n, backward := p.follows(line.scan, r, order, conditions)
+		n, backward, whole := p.follows(line.scan, r, order, conditions)
 		if n > 0 && (best == nil || len(r.used) > len(best.Range.used) || len(r.used) == len(best.Range.used) && n > served) {
-			best, served = &Top{Range: r, Backward: backward}, n
+			best, served = &Top{Range: r, Backward: backward, InScanOrder: whole && !backward}, n
 		}
 	}
 	if best != nil {
@@ -119,10 +119,11 @@ func (p *planner) top(line pipeline, order []expr.SortKey, extra *expr.Expr) (be
 	return best, served
 }
 
-// follows returns for how many leading keys of order a walk of r is in that order.
-func (p *planner) follows(scan *Scan, r *IndexRange, order []expr.SortKey, conditions []*expr.Expr) (n int, backward bool) {
+// follows returns for how many leading keys of order a walk of r is in that order, and whether
+// they take the whole of its key.
+func (p *planner) follows(scan *Scan, r *IndexRange, order []expr.SortKey, conditions []*expr.Expr) (n int, backward, whole bool) {
 	if r.hasList() {
-		return 0, false
+		return 0, false, false
 	}
 	keys := scan.index(r.Index).keys
 	fixed, next := keys[:len(r.Probes)], len(r.Probes)
@@ -142,9 +143,9 @@ func (p *planner) follows(scan *Scan, r *IndexRange, order []expr.SortKey, condi
 		backward, next = reverse, next+1
 	}
 	if next == len(fixed) && n < len(order) {
-		return 0, false
+		return 0, false, false
 	}
-	return n, backward
+	return n, backward, next == len(keys)
 }
 
 func mayBeNull(scan *Scan, k key, conditions []*expr.Expr) bool {

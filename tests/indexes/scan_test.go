@@ -139,3 +139,27 @@ func TestIndexesChangeNoAnswer(t *testing.T) {
 		}
 	}
 }
+
+// Workers that skip each other's jobs read the queue again and again, and must come to every job that ties.
+func TestWorkersTakeEachTyingJobOnce(t *testing.T) {
+	url := pgflattest.Database(t)
+	connect(t, url).run("CREATE TABLE jobs AS SELECT n AS id, n / 20000 AS rank FROM generate_series(1, 70000) n; CREATE INDEX ON jobs (rank)")
+	for _, direction := range []string{"ASC", "DESC"} {
+		var workers []client
+		taken := map[string]bool{}
+		for _, limit := range []int{3000, 1, 5000, 40} {
+			c := connect(t, url)
+			c.run("BEGIN")
+			page := fmt.Sprintf("SELECT id FROM jobs ORDER BY rank %s LIMIT %d FOR UPDATE SKIP LOCKED", direction, limit)
+			had := len(taken)
+			for _, id := range strings.Split(strings.Trim(c.run("SELECT string_agg(id::text, ',') FROM ("+page+") s"), "[]"), ",") {
+				taken[id] = true
+			}
+			require.Equal(t, had+limit, len(taken), page)
+			workers = append(workers, c)
+		}
+		for _, c := range workers {
+			c.run("ROLLBACK")
+		}
+	}
+}
