@@ -32,8 +32,10 @@ func (stored storedPart) load() (Part, error) {
 	return Part{stored.Segment, deletionsOf(stored.Deleted, stored.dead)}, nil
 }
 
+// storedChunk spells out a column, as each commit encodes one for each column of its tables.
 type storedChunk struct {
-	Values *types.Column
+	Type   *types.Type
+	Values []byte
 	Filed  *filedChunk
 }
 
@@ -48,12 +50,20 @@ func storeSegment(s *Segment) (storedSegment, error) {
 	if s.filed == nil {
 		stored.Ordinals, stored.Offsets, stored.Origins = s.Ordinals, s.offsets, s.origins.runs
 	}
+	const bytesPerValue = 16
+	room := make([]byte, 0, bytesPerValue*len(s.chunks))
 	for i, c := range s.chunks {
-		if onHeap, ok := c.(heapChunk); ok {
-			stored.Chunks[i].Values = onHeap.column().Slice(0, s.Len())
-		} else {
+		onHeap, ok := c.(heapChunk)
+		if !ok {
 			stored.Chunks[i].Filed = c.(*filedChunk)
+			continue
 		}
+		values := onHeap.column()
+		if values.Len() > s.Len() {
+			values = values.Slice(0, s.Len())
+		}
+		data := values.AppendStored(room)
+		stored.Chunks[i], room = storedChunk{Type: values.Type, Values: data}, data[len(data):]
 	}
 	return stored, nil
 }
@@ -68,22 +78,29 @@ func (stored storedSegment) load() (*Segment, error) {
 		s.filled.Store(int64(s.Len()))
 	}
 	for _, c := range stored.Chunks {
-		s.chunks = append(s.chunks, c.load(stored.Tail))
+		loaded, err := c.load(stored.Tail)
+		if err != nil {
+			return nil, err
+		}
+		s.chunks = append(s.chunks, loaded)
 	}
 	s.measure()
 	return s, nil
 }
 
-func (stored storedChunk) load(ofTail bool) chunk {
+func (stored storedChunk) load(ofTail bool) (chunk, error) {
 	if stored.Filed != nil {
-		return stored.Filed
+		return stored.Filed, nil
 	}
-	rows := everyRow[:stored.Values.Len()]
-	c := chunkOf(stored.Values.Type, stored.Values, rows)
+	values, err := storedColumn{stored.Type, stored.Values}.load()
+	if err != nil {
+		return nil, err
+	}
+	c := chunkOf(values.Type, values, everyRow[:values.Len()])
 	if ofTail {
-		return c
+		return c, nil
 	}
-	return c.sealed(len(rows))
+	return c.sealed(values.Len()), nil
 }
 
 func (s *Segment) readIDs(ids *filedIDs) {
