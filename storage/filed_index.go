@@ -88,6 +88,9 @@ func (s *Store) fileIndexes() error {
 	for _, db := range databases {
 		tx := db.Begin()
 		defer tx.Rollback() // which holds its files until no other database may take them up
+		if db.dropped.Load() { // its files may be gone
+			continue
+		}
 		r := db.root.Load()
 		for _, object := range r.catalog.Objects() {
 			if table, ok := object.(*catalog.Table); ok && lasts(table) {

@@ -73,6 +73,9 @@ func (pass *filing) filePostings(tx *Tx, table *catalog.Table, c *contents, def 
 		return nil
 	}
 	return tx.db.reviseIndexes(table, func(now *contents) *indexCache {
+		if !maps.Equal(now.filedIndex(def).Inversions, known) {
+			return now.indexes // the table has been empty since, and has let go of their files
+		}
 		cache := now.indexesWithout(def.Storage)
 		cache.filed = append(cache.filed, filedIndex{Storage: def.Storage, Inversions: kept})
 		return cache

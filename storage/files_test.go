@@ -78,6 +78,7 @@ func TestConcurrentCommitsAreDurableBesideCheckpoints(t *testing.T) {
 		for w := range least {
 			least[w] = acknowledged[w].Load()
 		}
+		require.NoError(t, f.store.fileIndexes())
 		reader := *f
 		found := reader.reopen(folder.AfterPowerCut(random))["db"]
 		for key := range int64(writers * span) {

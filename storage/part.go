@@ -118,9 +118,12 @@ func (ps Parts) without(ids []RowID) Parts {
 // from returns parts in which no row below an id is live.
 func (ps Parts) from(id RowID) Parts {
 	rest := ps[sort.Search(len(ps), func(i int) bool { return ps[i].id(ps[i].Len()-1) >= id }):]
-	var earlier []RowID
-	for row := 0; len(rest) > 0 && rest[0].id(row) < id; row++ {
-		earlier = append(earlier, rest[0].id(row))
+	if len(rest) == 0 {
+		return nil
+	}
+	earlier := make([]RowID, rest[0].rowFrom(id))
+	for row := range earlier {
+		earlier[row] = rest[0].id(row)
 	}
 	return rest.without(earlier)
 }
