@@ -66,7 +66,14 @@ func (s *Session) runSimple(st *statement.Statement, hasCompany bool) (tag strin
 		return "", err
 	}
 	s.tx.Shared = s.tx.Shared || hasCompany
-	if tag, err = s.runWhole(&portal.Portal{Statement: st}); err == nil && !hasCompany {
+	if hasCompany && s.templates.MatchPart(st) {
+		if p, err := s.templates.Portal(); err != nil {
+			return "", err
+		} else if p != nil {
+			return s.runWhole(p)
+		}
+	}
+	if tag, err = s.runWhole(&portal.Portal{Statement: st}); err == nil {
 		s.templates.Learn(st)
 	}
 	return tag, err

@@ -39,7 +39,7 @@ func (c *Cache) Parse(text string, declared []types.OID) ([]*Statement, error) {
 		return nil, err
 	}
 	for _, p := range parsed {
-		statements = append(statements, &Statement{Text: text, Node: p.Node, Declared: declared})
+		statements = append(statements, &Statement{Text: text, Node: p.Node, Start: p.Start, End: p.Start + len(p.Text), Declared: declared})
 	}
 	c.offer(text, statements)
 	return statements, nil

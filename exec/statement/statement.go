@@ -25,6 +25,8 @@ import (
 type Statement struct {
 	Text string   // the whole message in which it came
 	Node *pg.Node // nil if it is empty
+	// Start and End are where it lies in a Text that has been parsed for a client.
+	Start, End int
 	// Declared holds the types given for its parameters; 0 leaves one to be inferred. It is nil for
 	// a statement of the simple protocol, which may have none.
 	Declared []types.OID

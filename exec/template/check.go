@@ -12,8 +12,8 @@ import (
 )
 
 // areValues reports whether the binder made each literal of st a constant, where the template has a
-// parameter of the same type.
-func areValues(st *statement.Statement, literals []parse.Literal, lifted *statement.Binding) bool {
+// parameter of the same type. The literals count their offsets from start.
+func areValues(st *statement.Statement, start int, literals []parse.Literal, lifted *statement.Binding) bool {
 	values, constants := valuesIn(st.Query), map[int][]*types.Type{} // by offset
 	for _, e := range values {
 		constants[int(e.Position)-1] = append(constants[int(e.Position)-1], e.Type)
@@ -23,9 +23,10 @@ func areValues(st *statement.Statement, literals []parse.Literal, lifted *statem
 		return false
 	}
 	for i, literal := range literals {
-		found := constants[literal.Start]
-		if found == nil && !literal.Type.Is(types.Unknown) && st.Text[literal.Start-1] == '-' {
-			found = constants[literal.Start-1]
+		at := start + literal.Start
+		found := constants[at]
+		if found == nil && !literal.Type.Is(types.Unknown) && st.Text[at-1] == '-' {
+			found = constants[at-1]
 		}
 		// What the numbers of an interval mean depends on the fields of its type, which a parameter ignores.
 		wanted := lifted.Params[i]

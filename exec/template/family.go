@@ -25,16 +25,19 @@ type family struct {
 
 // member is the text of a query, taken apart.
 type member struct {
+	text     string
+	start    int    // of that within the client's message
 	shape    []byte // the text, with each literal's type in its place
 	literals []parse.Literal
 	family   *family // nil if it is the first
 }
 
-func (m *member) read(text string) {
-	m.shape, m.literals = m.shape[:0], m.literals[:0]
+func (m *member) read(text string, start int) {
+	m.text, m.start, m.shape, m.literals = "", start, m.shape[:0], m.literals[:0]
 	if len(text) > maxTemplateText || strings.IndexByte(text, 0) >= 0 {
 		return
 	}
+	m.text = text
 	from := 0
 	for literal := range parse.Literals(text) {
 		m.shape = append(append(append(m.shape, text[from:literal.Start]...), 0), literal.Type.Name...)

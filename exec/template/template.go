@@ -50,7 +50,19 @@ func (c *Cache) Match(text string) bool {
 	if c.latest.literals = c.latest.literals[:0]; c.runner.Cache.Has(text) {
 		return false
 	}
-	c.latest.read(text)
+	return c.match(text, 0)
+}
+
+// MatchPart is Match for one of several statements in a text, as in a script of inserts.
+func (c *Cache) MatchPart(st *statement.Statement) bool {
+	if c.latest.literals = c.latest.literals[:0]; st.Binding != nil || statement.QueryIn(st.Node) != st.Node {
+		return false
+	}
+	return c.match(strings.Clone(st.Text[st.Start:st.End]), st.Start) // a family must not keep the whole script
+}
+
+func (c *Cache) match(text string, start int) bool {
+	c.latest.read(text, start)
 	c.latest.family = c.byShape.GetBytes(c.latest.shape)
 	return c.latest.family != nil && c.latest.family.fits(c.latest.literals)
 }
@@ -95,7 +107,7 @@ func (c *Cache) Learn(st *statement.Statement) {
 	f := m.family
 	if f == nil {
 		f = &family{varies: make([]bool, len(m.literals))}
-		c.byShape.Add(string(m.shape), f, len(st.Text))
+		c.byShape.Add(string(m.shape), f, len(m.text))
 	}
 	if f.refused || f.fits(m.literals) {
 		return
@@ -121,16 +133,16 @@ func (c *Cache) makeTemplate(f *family, st *statement.Statement) bool {
 	for i, literal := range f.sample {
 		if f.varies[i] {
 			lifted, declared = append(lifted, literal), append(declared, literal.Type.OID)
-			fmt.Fprintf(&text, "%s $%d", st.Text[from:literal.Start], len(lifted))
+			fmt.Fprintf(&text, "%s $%d", c.latest.text[from:literal.Start], len(lifted))
 			from = literal.End()
 		}
 	}
-	parsed, err := parse.SQL(text.String() + st.Text[from:])
+	parsed, err := parse.SQL(text.String() + c.latest.text[from:])
 	if err != nil || len(parsed) != 1 {
 		return false
 	}
 	b, err := c.runner.BindUnlocked(declared, func(binder *bind.Binder) (*expr.Query, error) { return binder.Query(parsed[0].Node) })
-	if err != nil || b.ReadsClock || !slices.Equal(b.Columns, st.Columns) || !areValues(st, lifted, b) {
+	if err != nil || b.ReadsClock || !slices.Equal(b.Columns, st.Columns) || !areValues(st, c.latest.start, lifted, b) {
 		return false
 	}
 	folded, decides := foldedParts(b.Query)

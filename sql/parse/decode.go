@@ -19,7 +19,7 @@ import (
 func rawParse(text string) (*pg.ParseResult, error) { return parseRestoring(text, nil) }
 
 // parseRestoring puts back what has been hidden from the grammar, if anything.
-func parseRestoring(text string, hidden *hiddenRuns) (*pg.ParseResult, error) {
+func parseRestoring(text string, hidden hiddenRuns) (*pg.ParseResult, error) {
 	written, err := parseToJSON(text)
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ var treeLayout = layoutOf(reflect.TypeFor[pg.ParseResult]())
 type treeReader struct {
 	json   string
 	at     int
-	hidden *hiddenRuns
+	hidden hiddenRuns
 }
 
 func (r *treeReader) accept(mark byte) bool {

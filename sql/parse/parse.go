@@ -17,8 +17,9 @@ import (
 
 // Statement is one statement of a text. The locations in Node count from the start of that text.
 type Statement struct {
-	Node *pg.Node
-	Text string // without its semicolon
+	Node  *pg.Node
+	Text  string // without its semicolon
+	Start int    // of that within the whole
 }
 
 // SQL parses any number of statements.
@@ -49,7 +50,7 @@ func SQL(text string) ([]Statement, error) {
 		if raw.StmtLen > 0 {
 			span = span[:raw.StmtLen]
 		}
-		statements[i] = Statement{raw.Stmt, span}
+		statements[i] = Statement{raw.Stmt, span, int(raw.StmtLocation)}
 	}
 	return statements, nil
 }

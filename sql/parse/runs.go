@@ -2,9 +2,12 @@ package parse
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/internal/lists"
 )
 
 // A bulk INSERT or a long IN list is mostly literals, and an ORM's SELECT is mostly the names of
@@ -43,7 +46,7 @@ func parseInBulk(text string) *pg.ParseResult {
 	}
 	shortened, hidden := hide(text, runs)
 	tree, err := parseRestoring(shortened, hidden)
-	if err != nil || len(hidden.restored) < len(runs) {
+	if err != nil || slices.ContainsFunc(hidden, func(r hiddenRun) bool { return !r.restored }) {
 		return nil
 	}
 	for _, raw := range tree.Stmts {
@@ -56,40 +59,38 @@ func parseInBulk(text string) *pg.ParseResult {
 	return tree
 }
 
-// hiddenRuns is what has been taken out of a text.
-type hiddenRuns struct {
-	runs     map[int32]run  // by the original location of their zero
-	restored map[int32]bool // the grammar repeats some parts of a tree, so a run may be needed again
-	// ends has where each placeholder ends in the shortened text, and cut how much is missing before there.
-	ends, cut []int32
+// hiddenRuns is what has been taken out of a text, in its order.
+type hiddenRuns []hiddenRun
+
+type hiddenRun struct {
+	run
+	// after is where its placeholder ends in the shortened text, and cut how much is missing before there.
+	after, cut int32
+	restored   bool // the grammar repeats some parts of a tree, so it may be needed again
 }
 
-func hide(text string, runs []run) (shortened string, h *hiddenRuns) {
+func hide(text string, runs []run) (shortened string, h hiddenRuns) {
 	var kept strings.Builder
-	h = &hiddenRuns{runs: make(map[int32]run, len(runs)), restored: map[int32]bool{}}
 	from := 0
-	for _, run := range runs {
-		kept.WriteString(text[from:run.start])
-		kept.WriteString(placeholders[run.kind])
-		from, h.runs[int32(run.start+strings.IndexByte(placeholders[run.kind], '0'))] = run.end, run
-		h.ends, h.cut = append(h.ends, int32(kept.Len())), append(h.cut, int32(from-kept.Len()))
-	}
+	h = lists.Map(runs, func(r run) hiddenRun {
+		kept.WriteString(text[from:r.start])
+		kept.WriteString(placeholders[r.kind])
+		from = r.end
+		return hiddenRun{run: r, after: int32(kept.Len()), cut: int32(from - kept.Len())}
+	})
 	return kept.String() + text[from:], h
 }
 
 // original returns the location in the whole text for one in the shortened text.
-func (h *hiddenRuns) original(location int32) int32 {
-	if h == nil {
-		return location
-	}
-	if before, _ := slices.BinarySearch(h.ends, location+1); before > 0 {
-		return location + h.cut[before-1]
+func (h hiddenRuns) original(location int32) int32 {
+	if before := sort.Search(len(h), func(i int) bool { return h[i].after > location }); before > 0 {
+		return location + h[before-1].cut
 	}
 	return location
 }
 
 // restore takes each message once it has been read.
-func (h *hiddenRuns) restore(message any) {
+func (h hiddenRuns) restore(message any) {
 	switch n := message.(type) {
 	case *pg.InsertStmt:
 		h.restoreColumns(&n.ReturningList)
@@ -115,18 +116,19 @@ func (h *hiddenRuns) restore(message any) {
 	}
 }
 
-func (h *hiddenRuns) restoreColumns(targets *[]*pg.Node) {
+func (h hiddenRuns) restoreColumns(targets *[]*pg.Node) {
 	if len(*targets) > 0 {
 		*targets = h.replace(*targets, 0, (*targets)[0].GetResTarget().GetVal(), ofColumns)
 	}
 }
 
 // replace puts a run in place of nodes[i], if zero is that of a run of that kind.
-func (h *hiddenRuns) replace(nodes []*pg.Node, i int, zero *pg.Node, kind runKind) []*pg.Node {
-	at := zero.GetAConst().GetLocation()
-	if run := h.runs[at]; run.kind == kind {
-		h.restored[at] = true
-		return slices.Clip(slices.Replace(nodes, i, i+1, run.nodes...))
+func (h hiddenRuns) replace(nodes []*pg.Node, i int, zero *pg.Node, kind runKind) []*pg.Node {
+	start := int(zero.GetAConst().GetLocation()) - strings.IndexByte(placeholders[kind], '0')
+	at, found := sort.Find(len(h), func(i int) int { return start - h[i].start })
+	if found && h[at].kind == kind {
+		h[at].restored = true
+		return slices.Clip(slices.Concat(nodes[:i], h[at].nodes, nodes[i+1:]))
 	}
 	return nodes
 }

@@ -37,6 +37,7 @@ func TestGoldenAfterOtherLiterals(t *testing.T) {
 
 // rehearse runs sql twice, with other values for the literals whose bits are set.
 func rehearse(t *testing.T, c *client, sql string, changed uint64) {
+	before := strings.Repeat("SELECT;", len(sql)%2) // a template may also be learnt within a script
 	for round := range 2 {
 		var other strings.Builder
 		from, bit := 0, 0
@@ -52,7 +53,7 @@ func rehearse(t *testing.T, c *client, sql string, changed uint64) {
 			}
 		}
 		c.must(t, "BEGIN READ ONLY")
-		_, _ = c.conn.Exec(t.Context(), other.String()+sql[from:]).ReadAll() // other values may well fail
+		_, _ = c.conn.Exec(t.Context(), before+other.String()+sql[from:]).ReadAll() // other values may well fail
 		c.must(t, "ROLLBACK")
 	}
 }
