@@ -7,6 +7,8 @@ import (
 )
 
 // connective is AND, or OR if true is the decisive value.
+//
+//go:noinline
 func connective(args []*Expr, decisive bool) Step {
 	out := types.Bool.Column()
 	var open types.Selection
@@ -136,6 +138,8 @@ func isDistinct(args []*types.Column, rows types.Selection, out *types.Column) e
 }
 
 // extreme is GREATEST for sign 1 and LEAST for -1.
+//
+//go:noinline
 func extreme(sign int) functions.Kernel {
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
 		out.CopyRows(args[0], rows)

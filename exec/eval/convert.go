@@ -56,6 +56,7 @@ func reparse(env *functions.Env, t *types.Type) functions.Kernel {
 	}
 }
 
+//go:noinline
 func fit(typmod types.Typmod, explicit bool) functions.Kernel {
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
 		out.CopyRows(args[0], rows)

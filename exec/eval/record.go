@@ -121,6 +121,7 @@ func (r recorder) arms(e *expr.Expr) []arm {
 
 // The methods below are the steps of the same names for one row, which takes one way or another.
 
+//go:noinline
 func (c *code) connective(arms []arm, decisive bool) *types.Column {
 	out := types.Bool.Null()
 	result := &types.Values[bool](out)[0]
@@ -142,6 +143,7 @@ func (c *code) connective(arms []arm, decisive bool) *types.Column {
 	})
 }
 
+//go:noinline
 func (c *code) choose(t *types.Type, arms []arm) *types.Column {
 	out := t.Null()
 	return c.do(out, func() error {
@@ -161,6 +163,7 @@ func (c *code) choose(t *types.Type, arms []arm) *types.Column {
 	})
 }
 
+//go:noinline
 func (c *code) coalesce(t *types.Type, arms []arm) *types.Column {
 	out := t.Null()
 	return c.do(out, func() error {
@@ -175,6 +178,7 @@ func (c *code) coalesce(t *types.Type, arms []arm) *types.Column {
 	})
 }
 
+//go:noinline
 func (c *code) require(e *expr.Expr, value, condition *types.Column) *types.Column {
 	out, holds := e.Type.Null(), &types.Values[bool](condition)[0]
 	return c.do(out, func() error {

@@ -25,6 +25,7 @@ func RowOf(fields []*types.Column, rows types.Selection, out *types.Column) erro
 	return nil
 }
 
+//go:noinline
 func field(index int) operation {
 	o := strict(func(args []*types.Column, rows types.Selection, out *types.Column) error {
 		values := types.Values[types.Row](args[0])

@@ -102,6 +102,7 @@ func (s *Sole) update(e *expr.Expr, in *instruction) {
 	}
 }
 
+//go:noinline
 func (s *Sole) changeArray(in *instruction, inPlace func(types.Array, []*types.Column) (done bool, err error)) {
 	copying, array, after := in.kernel, &types.Values[types.Array](in.args[0])[0], &types.Values[types.Array](in.out)[0]
 	in.kernel = func(args []*types.Column, row types.Selection, out *types.Column) error {

@@ -116,17 +116,18 @@ func (f *frame) store(slot int, values *types.Column, row int) error {
 }
 
 // assigning returns the step that gives a target the value of an expression.
+//
+//go:noinline
 func assigning(t target, expression *query) step {
 	return func(f *frame) (err error) {
 		tape := &f.tapes[expression.number]
 		var value *types.Column
-		if tape.suits(f) && !tape.Acts { // as in value, the call of which would show in a tight loop
-			value, err = tape.Result, expression.blame(tape.Run())
-		} else {
-			value, err = expression.value(f)
-		}
-		if err != nil {
-			return err
+		if !tape.suits(f) || tape.Acts {
+			if value, err = expression.value(f); err != nil {
+				return err
+			}
+		} else if value, err = tape.Result, tape.Run(); err != nil { // as in value, a call of which shows in a tight loop
+			return expression.blame(err)
 		}
 		own, declared := f.values[t.slot], &f.types[t.slot]
 		if t.field != nil {

@@ -102,6 +102,7 @@ func (l *loop) round(f *frame) error {
 	return f.host.Env().Interrupted()
 }
 
+//go:noinline
 func while(condition *query) iteration {
 	return func(f *frame, l *loop) (bool, error) {
 		for {
@@ -153,6 +154,7 @@ func (p *parser) overCursor(name string, source rowSource) iteration {
 	})
 }
 
+//go:noinline
 func overRows(targets []target, source rowSource) iteration {
 	return func(f *frame, l *loop) (ran bool, err error) {
 		q, params, err := source(f)

@@ -115,6 +115,7 @@ type branch struct {
 	body      step
 }
 
+//go:noinline
 func firstOf(branches []branch) step {
 	return func(f *frame) error {
 		for _, b := range branches {

@@ -31,7 +31,6 @@ var octets = substring.Of[string]{
 }
 
 var editing = []functions.Builtin{
-	functions.Strict2("byteacat", types.Bytea, types.Bytea, types.Bytea, substring.Join).Operator("||"),
 	functions.Pure2("position", types.Bytea, types.Bytea, types.Int4, func(s, part string) int32 {
 		return int32(strings.Index(s, part) + 1)
 	}),

@@ -10,6 +10,7 @@ import (
 
 var concatenation = []functions.Builtin{
 	functions.Stateful("textcat", functions.Args(types.Text, types.Text), types.Text, newJoiner).Operator("||").Chaining(),
+	functions.Stateful("byteacat", functions.Args(types.Bytea, types.Bytea), types.Bytea, newJoiner).Operator("||").Chaining(),
 	functions.Widened("||", types.Text, types.AnyNonArray, types.Text, types.Text),
 	functions.Widened("||", types.AnyNonArray, types.Text, types.Text, types.Text),
 	building("concat", functions.Args(types.Any), func(dst []byte, r functions.Row) ([]byte, error) {

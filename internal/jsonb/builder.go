@@ -202,16 +202,21 @@ func (b *Builder) span(part int) span { return span{b.starts[part], b.starts[par
 // orderMembers puts the distinct keys and then their values into order, and counts them.
 func (b *Builder) orderMembers(firstPart int) int {
 	data, members := raw.String(b.data), b.members[:0]
+	ascends := true
 	for i := firstPart; i+1 < len(b.starts); i += 2 {
-		members = append(members, member{data[b.starts[i]:b.starts[i+1]], i})
+		key := data[b.starts[i]:b.starts[i+1]]
+		ascends = ascends && (i == firstPart || compareKeys(members[len(members)-1].key, key) < 0)
+		members = append(members, member{key, i})
 	}
-	slices.SortFunc(members, func(x, y member) int {
-		if order := compareKeys(x.key, y.key); order != 0 {
-			return order
-		}
-		return y.index - x.index
-	})
-	b.members = slices.CompactFunc(members, func(x, y member) bool { return x.key == y.key })
+	if b.members = members; !ascends {
+		slices.SortFunc(members, func(x, y member) int {
+			if order := compareKeys(x.key, y.key); order != 0 {
+				return order
+			}
+			return y.index - x.index
+		})
+		b.members = slices.CompactFunc(members, func(x, y member) bool { return x.key == y.key })
+	}
 	for keyOrValue := range 2 {
 		for _, m := range b.members {
 			b.order = append(b.order, b.span(m.index+keyOrValue))

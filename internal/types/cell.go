@@ -34,6 +34,7 @@ func (c *Column) copyFlag(src *Column, row int) {
 	}
 }
 
+//go:noinline
 func (s *slice[T]) mover(c, src *Column) func() error {
 	to, from := &(*s)[0], &Values[T](src)[0]
 	return func() error {
@@ -43,6 +44,7 @@ func (s *slice[T]) mover(c, src *Column) func() error {
 	}
 }
 
+//go:noinline
 func (s *slice[T]) fieldMover(c *Column, row *Row, field int) func() error {
 	to := &(*s)[0]
 	return func() error {
@@ -53,6 +55,7 @@ func (s *slice[T]) fieldMover(c *Column, row *Row, field int) func() error {
 	}
 }
 
+//go:noinline
 func (s *slice[T]) elementMover(c *Column, array *Array, subscripts []*int32) func() error {
 	to, list := &(*s)[0], make([]int32, len(subscripts))
 	return func() error {
