@@ -6,6 +6,8 @@ var routines = workload{"Routines", routinesSchema + routinesFunctions, 20_000, 
 	{"loop, strings", `SELECT labels(rows) FROM size`},
 	{"loop, growing an array", `SELECT squares(5 * rows) FROM size`},
 	{"loop, fields of a record", `SELECT drift(5 * rows) FROM size`},
+	{"loop, prepending", `SELECT backwards(rows / 4) FROM size`},
+	{"loop over rows that exits", `SELECT sum(reached_at(10 * id)) FROM members WHERE id % 20 = 0`},
 	{"edit distance", `SELECT sum(distance(name, 'member no. 77')) FROM members WHERE id % 100 = 0`},
 	{"RETURN NEXT", `SELECT sum(interest) FROM size, repayments(rows)`},
 	{"recursive function", `SELECT sum(fib(8 + id % 3)) FROM members WHERE id % 20 = 0`},
@@ -67,6 +69,20 @@ BEGIN
 	SELECT 0 AS x, 1 AS y INTO r;
 	FOR i IN 1..n LOOP r.x := r.x + r.y; END LOOP;
 	RETURN r.x;
+END $$;
+
+CREATE OR REPLACE FUNCTION backwards(n int) RETURNS int LANGUAGE plpgsql AS $$
+DECLARE list int[]; path text := '';
+BEGIN
+	FOR i IN 1..n LOOP list := i || list; path := i || '/' || path; END LOOP;
+	RETURN list[1] + octet_length(path);
+END $$;
+
+CREATE OR REPLACE FUNCTION reached_at(wanted numeric) RETURNS int LANGUAGE plpgsql STABLE AS $$
+DECLARE r record;
+BEGIN
+	FOR r IN SELECT id, balance FROM members ORDER BY id LOOP wanted := wanted - 4 * r.balance; EXIT WHEN wanted <= 0; END LOOP;
+	RETURN r.id;
 END $$;
 
 CREATE OR REPLACE FUNCTION distance(a text, b text) RETURNS int LANGUAGE plpgsql IMMUTABLE AS $$

@@ -20,9 +20,12 @@ func arrayAt(c *types.Column, row int) types.Array {
 	return types.Values[types.Array](c)[row]
 }
 
+// isStack reports whether ARRAY[...] is made of arrays.
+func isStack(e *expr.Expr) bool { return len(e.Args) > 0 && e.Args[0].Type.Is(e.Type) }
+
 func arrayOf(e *expr.Expr) functions.Kernel {
 	elem := e.Type.Underlying().Elem
-	if len(e.Args) > 0 && e.Args[0].Type.Is(e.Type) {
+	if isStack(e) {
 		return stack
 	}
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {

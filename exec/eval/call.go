@@ -15,6 +15,8 @@ type operation struct {
 	strict bool // the kernel is not given a row with a NULL argument, whose result is NULL
 	// newDirect, if set, is as a built-in's NewDirect. It may return nil.
 	newDirect func(args []*types.Column, out *types.Column) func() error
+	// unpaced is set if kernel is that under a pacer.
+	unpaced functions.Kernel
 }
 
 func lenient(kernel functions.Kernel) operation { return operation{kernel: kernel} }
@@ -71,7 +73,7 @@ func (s *Scope) function(f *expr.Routine, args []*types.Type, result *types.Type
 	newKernel := func(env *functions.Env) functions.Kernel {
 		return builtin.Of(f).NewKernel(&functions.Site{Env: env, Args: args, Result: result, Typmod: typmod})
 	}
-	o := operation{newKernel(s.Env), f.Strict, builtin.Of(f).NewDirect}
+	o := operation{kernel: newKernel(s.Env), strict: f.Strict, newDirect: builtin.Of(f).NewDirect}
 	if f.OID != 0 || f.Volatility != expr.Immutable {
 		newKernel = nil
 	}

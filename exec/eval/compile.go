@@ -144,7 +144,7 @@ func (s *Scope) operation(e *expr.Expr, args []*Expr) operation {
 	case expr.ArrayOf:
 		return paced(lenient(arrayOf(e)))
 	case expr.Element:
-		return operation{element, true, directElement}
+		return operation{kernel: element, strict: true, newDirect: directElement}
 	case expr.Slice:
 		return paced(strict(slice))
 	case expr.SetElement:

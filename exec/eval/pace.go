@@ -32,7 +32,7 @@ func (s *Scope) paced(o operation, args []*types.Type, result *types.Type, twin 
 		return o
 	}
 	p := &pacer{env: s.Env, operation: o, flat: !nests(result) && !slices.ContainsFunc(args, nests), apart: apart{newKernel: twin}}
-	return operation{p.run, o.strict, p.direct}
+	return operation{p.run, o.strict, p.direct, o.kernel}
 }
 
 // direct is run for columns that never move, and so can be weighed at a glance.

@@ -10,7 +10,7 @@ import (
 // isPlainList reports whether e makes an array of one dimension from constants and parameters, as an
 // IN list does.
 func isPlainList(e *expr.Expr) bool {
-	return e.Kind == expr.ArrayOf && len(e.Args) > 0 && !e.Args[0].Type.Is(e.Type) &&
+	return e.Kind == expr.ArrayOf && len(e.Args) > 0 && !isStack(e) &&
 		!slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return arg.Kind != expr.Const && arg.Kind != expr.Param })
 }
 

@@ -84,7 +84,10 @@ func (r recorder) apply(c *code, e *expr.Expr) *types.Column {
 			args[i], folds = &Expr{Type: arg.Type}, false
 		}
 	}
-	if in.operation = r.scope.operation(e, args); in.newDirect != nil && len(args) > 0 {
+	if in.operation = r.scope.operation(e, args); in.unpaced != nil && needsNoPace(e) {
+		in.kernel, in.newDirect = in.unpaced, nil
+	}
+	if in.newDirect != nil && len(args) > 0 {
 		last := len(args) - 1
 		in.direct, in.first, in.between, in.last = in.newDirect(in.args, in.out), in.args[0], in.args[min(1, last):last], in.args[last]
 	}
@@ -101,6 +104,11 @@ func (r recorder) apply(c *code, e *expr.Expr) *types.Column {
 		*c = append(*c, in)
 	}
 	return in.out
+}
+
+// needsNoPace reports whether e, for one row, is brief whatever its values, or polls for itself.
+func needsNoPace(e *expr.Expr) bool {
+	return e.Kind == expr.ArrayOf && !isStack(e) || e.Kind == expr.Call && e.Func.OID != 0
 }
 
 // arm is an operand with code of its own, which need not be run.
