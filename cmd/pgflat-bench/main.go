@@ -53,6 +53,7 @@ var suites = []suite{
 	{"documents", documents.run},
 	{"routines", routines.run},
 	{"reflection", reflectionSuite},
+	{"statements", statementsSuite},
 	{"analytic", analyticSuite(500_000)},
 	{"analytic-large", analyticSuite(5_000_000)},
 	{"soak", soakSuite},
