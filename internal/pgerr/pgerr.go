@@ -60,6 +60,17 @@ func Catch(err *error) {
 	}
 }
 
+// Annotate, when deferred, lets f add to an *Error that a panic is carrying up.
+func Annotate(f func(*Error)) {
+	failure := recover()
+	if e, ok := failure.(*Error); ok {
+		f(e)
+	}
+	if failure != nil {
+		panic(failure)
+	}
+}
+
 // From returns a private copy of err as an Error, so that the caller may annotate it.
 func From(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {

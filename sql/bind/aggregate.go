@@ -12,13 +12,16 @@ import (
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/resolve"
+	"github.com/pgflat/pgflat/sql/bind/internal/typing"
+	"github.com/pgflat/pgflat/sql/parse"
 )
 
 // aggregateSyntax names the first part of a call that only an aggregate may have, or returns "".
 func aggregateSyntax(n *pg.FuncCall) string {
 	switch {
 	case n.AggStar:
-		return dotted(n.Funcname) + "(*)"
+		return parse.Dotted(n.Funcname) + "(*)"
 	case n.AggDistinct:
 		return "DISTINCT"
 	case n.AggWithinGroup:
@@ -32,10 +35,10 @@ func aggregateSyntax(n *pg.FuncCall) string {
 }
 
 // checkCallSyntax fails unless the call is written as the class of f demands.
-func checkCallSyntax(n *pg.FuncCall, name qualifiedName, f *functions.Builtin) {
+func checkCallSyntax(n *pg.FuncCall, name resolve.QualifiedName, f *functions.Builtin) {
 	reject := func(condition bool, code pgerr.Code, message string) {
 		if condition {
-			panic(errorAt(n.Location, code, "%s", strings.ReplaceAll(message, "%s", name.String())))
+			panic(pgerr.New(code, "%s", strings.ReplaceAll(message, "%s", name.String())).At(n.Location))
 		}
 	}
 	switch f.Class {
@@ -51,7 +54,7 @@ func checkCallSyntax(n *pg.FuncCall, name qualifiedName, f *functions.Builtin) {
 		reject(n.AggFilter != nil, pgerr.FeatureNotSupported, "FILTER is not implemented for non-aggregate window functions")
 	default:
 		if syntax := aggregateSyntax(n); syntax != "" {
-			panic(errorAt(n.Location, pgerr.WrongObjectType, "%s specified, but %s is not an aggregate function", syntax, name))
+			panic(pgerr.New(pgerr.WrongObjectType, "%s specified, but %s is not an aggregate function", syntax, name).At(n.Location))
 		}
 		reject(n.Over != nil, pgerr.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function")
 	}
@@ -67,42 +70,42 @@ type mark struct {
 	lastSet    *expr.Expr
 }
 
-func (b *Binder) mark() mark {
+func (b *exprBinder) mark() mark {
 	m := mark{lastSet: b.scope.lastSet}
-	for s := b.scope; s != nil; s = s.parent {
-		m.references = append(m.references, len(s.references))
+	for s := b.scope; s != nil; s = s.outer {
+		m.references = append(m.references, len(s.References))
 	}
 	return m
 }
 
 // claim finds the level that an aggregate belongs to: the innermost whose variables it has used
 // since start. It takes those uses off that level's list, as they need no grouping.
-func (b *Binder) claim(start mark, what string, at int32) *scope {
+func (b *exprBinder) claim(start mark, what string, at int32) *level {
 	owner, count := b.scope, start.references[0]
-	for s, depth := b.scope, 0; s != nil; s, depth = s.parent, depth+1 {
-		if len(s.references) > start.references[depth] {
+	for s, depth := b.scope, 0; s != nil; s, depth = s.outer, depth+1 {
+		if len(s.References) > start.references[depth] {
 			owner, count = s, start.references[depth]
 			break
 		}
 	}
-	if nested := owner.firstComputed(aggregation, owner.references[count:]); nested != nil {
-		panic(errorAt(location(nested), pgerr.GroupingError, "aggregate function calls cannot be nested"))
+	if nested := owner.firstComputed(aggregation, owner.References[count:]); nested != nil {
+		panic(pgerr.New(pgerr.GroupingError, "aggregate function calls cannot be nested").At(nested.Location()))
 	}
-	if nested := owner.firstComputed(windowing, owner.references[count:]); nested != nil {
-		panic(errorAt(location(nested), pgerr.GroupingError, "aggregate function calls cannot contain window function calls"))
+	if nested := owner.firstComputed(windowing, owner.References[count:]); nested != nil {
+		panic(pgerr.New(pgerr.GroupingError, "aggregate function calls cannot contain window function calls").At(nested.Location()))
 	}
 	b.forbidSets(start.lastSet, "aggregate function calls cannot contain set-returning function calls")
-	if !owner.clause.aggregates {
-		panic(errorAt(at, pgerr.GroupingError, "%s are not allowed in %s", what, owner.clause.name))
+	if !owner.Clause.Aggregates {
+		panic(pgerr.New(pgerr.GroupingError, "%s are not allowed in %s", what, owner.Clause.Name).At(at))
 	}
-	owner.references = owner.references[:count]
+	owner.References = owner.References[:count]
 	return owner
 }
 
-func (b *Binder) aggregateCall(n *pg.FuncCall, e *expr.Expr, start mark) *expr.Expr {
+func (b *exprBinder) aggregateCall(n *pg.FuncCall, e *expr.Expr, start mark) *expr.Expr {
 	agg := &expr.AggregateCall{Func: e.Func, Args: e.Args, Distinct: n.AggDistinct}
 	if e.Spread {
-		panic(unsupported(n.Location, "VARIADIC in an aggregate"))
+		panic(pgerr.Unsupported("VARIADIC in an aggregate").At(n.Location))
 	}
 	if n.AggWithinGroup {
 		b.orderWithinGroup(n, agg)
@@ -118,8 +121,8 @@ func (b *Binder) aggregateCall(n *pg.FuncCall, e *expr.Expr, start mark) *expr.E
 				return key.Expr.Equal(arg) || !arg.Explicit && arg.Kind == expr.Relabel && key.Expr.Equal(arg.Args[0])
 			})
 			if at < 0 {
-				panic(errorAt(location(key.Expr), pgerr.InvalidColumnReference,
-					"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list"))
+				panic(pgerr.New(pgerr.InvalidColumnReference,
+					"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list").At(key.Expr.Location()))
 			}
 			agg.OrderBy[i].Expr = agg.Args[at]
 		}
@@ -130,10 +133,10 @@ func (b *Binder) aggregateCall(n *pg.FuncCall, e *expr.Expr, start mark) *expr.E
 		agg = same
 	} else {
 		agg.Var = owner.define(aggregation, e.Func.Name, e.Type, n.Location)
-		b.inheritCollation(agg.Var, agg.Args...)
+		b.collations.Inherit(agg.Var, agg.Args...)
 		owner.aggregates = append(owner.aggregates, agg)
 	}
-	return owner.refer(agg.Var, n.Location)
+	return owner.Refer(agg.Var, n.Location)
 }
 
 // findRecent searches as many calls as a select list can have, so that the total stays linear.
@@ -153,10 +156,10 @@ func sameExprs(a, b []*expr.Expr) bool { return slices.EqualFunc(a, b, (*expr.Ex
 
 // orderWithinGroup takes the sort keys from the last arguments. A hypothetical-set aggregate compares
 // each of its direct arguments with one of them.
-func (b *Binder) orderWithinGroup(n *pg.FuncCall, agg *expr.AggregateCall) {
+func (b *exprBinder) orderWithinGroup(n *pg.FuncCall, agg *expr.AggregateCall) {
 	direct, sorted := agg.Args[:len(n.Args)], agg.Args[len(n.Args):]
 	mismatch := func() *pgerr.Error {
-		return b.unresolvedFunction(call{name: qualifiedName{name: dotted(n.Funcname)}, args: agg.Args, at: n.Location}, false, false)
+		return b.calls.Unresolved(typing.Call{Name: resolve.QualifiedName{Name: parse.Dotted(n.Funcname)}, Args: agg.Args, At: n.Location}, false, false)
 	}
 	switch want := builtin.Of(agg.Func).DirectArgs; {
 	case want >= 0 && want != len(direct):
@@ -168,7 +171,7 @@ func (b *Binder) orderWithinGroup(n *pg.FuncCall, agg *expr.AggregateCall) {
 	case want < 0:
 		for i := range direct {
 			pair := []*expr.Expr{sorted[i], direct[i]}
-			b.unify("WITHIN GROUP", pair)
+			b.casts.Unify("WITHIN GROUP", pair)
 			sorted[i], direct[i] = pair[0], pair[1]
 		}
 	}
@@ -183,9 +186,9 @@ type groupingCall struct {
 	args     []*expr.Expr
 }
 
-func (b *Binder) groupingFunc(n *pg.GroupingFunc) *expr.Expr {
+func (b *exprBinder) groupingFunc(n *pg.GroupingFunc) *expr.Expr {
 	if len(n.Args) > 31 {
-		panic(errorAt(n.Location, pgerr.TooManyArguments, "GROUPING must have fewer than 32 arguments"))
+		panic(pgerr.New(pgerr.TooManyArguments, "GROUPING must have fewer than 32 arguments").At(n.Location))
 	}
 	start := b.mark()
 	g := &groupingCall{args: lists.Map(n.Args, b.expr)}
@@ -196,5 +199,5 @@ func (b *Binder) groupingFunc(n *pg.GroupingFunc) *expr.Expr {
 		g.variable = owner.define(aggregation, "grouping", types.Int4.Type, n.Location)
 		owner.groupings = append(owner.groupings, g)
 	}
-	return owner.refer(g.variable, n.Location)
+	return owner.Refer(g.variable, n.Location)
 }

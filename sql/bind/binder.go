@@ -1,146 +1,123 @@
 // Package bind turns parse trees into resolved trees: it finds what each name refers to, chooses
-// among overloads, and spells out every conversion, by the rules of PostgreSQL's "Type Conversion"
-// chapter. It reads a catalog and nothing else: it takes no locks and runs no query.
+// among overloads, and spells out every conversion. It reads a catalog and nothing else: it takes no
+// locks and runs no query.
+//
+// This package descends the parse tree. Each of its parts is built on the one before, and has its own state:
+//
+//	exprBinder   expressions, in the current level of query; jsonBinder adds SQL/JSON
+//	queryBinder  SELECT and its clauses, VALUES and WITH
+//	writeBinder  INSERT, UPDATE, DELETE, MERGE and COPY, through any views
+//	Binder       where a statement, or the expression of a definition, starts
+//
+// What does not descend the tree lies in the packages under internal:
+//
+//	resolve  relations and types by name, and the locks and privileges that they take
+//	scope    the columns and tables that a name can reach
+//	typing   conversions, overloads, parameters and collations
+//	build    the nodes in which constructs are spelled out
 //
 // Invariants:
-//   - Parse trees are never modified, so a statement can be bound again under another catalog.
-//   - Inside the package an error travels as a panic of *pgerr.Error, as in go/parser. Each exported
-//     method turns it back into a result, after which the Binder must not bind anything else.
-//   - Only a quoted literal, NULL or a parameter has the type unknown, until its context converts it.
+//   - Parse trees are never modified, so a statement can be bound again, and by several sessions at once.
+//   - Inside, an error travels as a panic of *pgerr.Error, as in go/parser. Each exported method turns
+//     it back into a result, after which the Binder must not bind anything else.
 package bind
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/functions"
-	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/resolve"
+	"github.com/pgflat/pgflat/sql/bind/internal/scope"
+	"github.com/pgflat/pgflat/sql/bind/internal/typing"
 	"github.com/pgflat/pgflat/storage/catalog"
-	"github.com/pgflat/pgflat/storage/lock"
 )
 
-// Env is what names and literals mean to a session.
-type Env struct {
-	Catalog    *catalog.Catalog
-	User       *acl.User
-	SearchPath []string
-	// TemporarySchema is the session's own, which may not exist yet.
-	TemporarySchema string
-	Database        string
-	Context         *types.Context
-	Variables       Variables // nil outside the body of a function
-	// Settled marks text that was printed from a bound tree, whose names need no USAGE on their schemas.
-	Settled       bool
-	RestrictViews bool // to those of the system
-}
+type (
+	// Env is what names and literals mean to a session.
+	Env = resolve.Env
+	// Intent is a lock that a statement must hold on an object.
+	Intent = resolve.Intent
+)
 
-// resolver finds the objects that names stand for, and notes what the statement needs of each.
-type resolver struct {
-	env     Env
-	needs   []types.OID
-	demands []*expr.Demand
-	// intents has the objects that need more than the weakest lock.
-	intents map[types.OID]lock.Mode
-
-	recentTypes [8]foundType
-	typesFound  int
-}
-
-// converter gives bound expressions other types, and so infers those of parameters.
-type converter struct {
-	resolver
-	params parameters
-	// origins describes each variable that the statement has used as a column.
-	origins map[expr.VarID]*column
-}
-
-// caller applies functions and operators to bound expressions.
-type caller struct {
-	converter
-	// asciiOnly holds the variables of an ASCII-only collation. It is nil until COLLATE names one.
-	asciiOnly map[expr.VarID]bool
-}
-
-// Binder binds one statement. It descends the parse tree and keeps the scopes. The three layers that
-// it is built on know nothing of scopes, nor of the layers above them.
+// Binder binds one statement.
 type Binder struct {
-	caller
-	assigned []catalog.Ref
-
-	scope         *scope
-	subqueries    map[*expr.Sub]subqueryInfo
-	subqueryNames map[*pg.SubLink]string  // of the first output
-	operands      map[*pg.Node]*expr.Expr // of SQL/JSON constructs
-	// barriers names the enclosing constructs that a recursive CTE cannot refer to itself through.
-	barriers []string
-
-	depth int // of the query being bound
-
-	relations, repeatedNodes int // counted against their limits
+	*resolve.Uses
+	writeBinder
 }
 
 // New returns a Binder for a statement whose first parameters have the given types. It infers the
 // types of nil entries and of further parameters.
 func New(env Env, paramTypes []*types.Type) *Binder {
-	b := &Binder{subqueries: map[*expr.Sub]subqueryInfo{}, subqueryNames: map[*pg.SubLink]string{}}
-	b.converter = converter{resolver: resolver{env: env}, params: parameters{types: slices.Clone(paramTypes)}, origins: map[expr.VarID]*column{}}
+	b, names := new(Binder), &resolve.Resolver{Env: env}
+	b.Uses, b.names, b.scopes = &names.Uses, names, scope.NewSet(names)
+	b.casts, b.collations, b.calls = typing.New(names, paramTypes, func(e *expr.Expr) bool { return b.scopes.ItemOfRow(e) != nil })
+	b.bindSubquery, b.bindWrite = b.subquery, b.write
 	return b
 }
 
-// Needs returns the catalog objects that have been used, with those beneath each view.
-func (b *resolver) Needs() []types.OID { return b.needs }
-
 // Query binds SELECT, VALUES, INSERT, UPDATE or DELETE.
 func (b *Binder) Query(node *pg.Node) (q *expr.Query, err error) {
-	defer catch(&err)
+	defer pgerr.Catch(&err)
 	return b.query(node), nil
 }
 
 // Type resolves a type name and its modifiers.
-func (b *resolver) Type(name *pg.TypeName) (t *types.Type, typmod types.Typmod, err error) {
-	defer catch(&err)
-	t, typmod = b.typeName(name)
+func (b *Binder) Type(name *pg.TypeName) (t *types.Type, typmod types.Typmod, err error) {
+	defer pgerr.Catch(&err)
+	t, typmod = b.names.Type(name)
 	return t, typmod, nil
 }
 
 // Relation finds a relation of any kind.
 func (b *Binder) Relation(name *pg.RangeVar) (object catalog.Object, err error) {
-	defer catch(&err)
-	return b.relation(name), nil
+	defer pgerr.Catch(&err)
+	return b.names.Relation(name), nil
 }
 
 // Collation fails unless text can be kept in the given collation.
-func (b *caller) Collation(clause *pg.CollateClause) (err error) {
-	defer catch(&err)
-	b.collation(clause)
+func (b *Binder) Collation(clause *pg.CollateClause) (err error) {
+	defer pgerr.Catch(&err)
+	b.collations.Find(clause)
 	return nil
 }
 
 // Default binds the default value of a column or domain.
 func (b *Binder) Default(node *pg.Node, field types.Field) (e *expr.Expr, err error) {
-	defer catch(&err)
-	defer b.enter().leave()
-	return b.asDefault(b.exprIn(defaultClause, node), field), nil
+	defer pgerr.Catch(&err)
+	defer b.leave(b.enter())
+	return b.casts.AsDefault(b.exprIn(defaultClause, node), field), nil
 }
 
 // Check binds a constraint on vars, which it finds by their names, optionally qualified by alias.
 func (b *Binder) Check(node *pg.Node, alias string, vars []*expr.Expr) (e *expr.Expr, err error) {
-	defer catch(&err)
-	defer b.enter().leave()
-	b.scope.visible = b.newItem(alias, vars).inFull()
+	defer pgerr.Catch(&err)
+	defer b.leave(b.enter())
+	b.scope.Visible = b.scope.NewItem(alias, vars).InFull()
 	return b.condition(checkClause, node, "CHECK"), nil
 }
 
 // Argument binds the value that EXECUTE gives to the parameter of type t at index, counted from 0.
 func (b *Binder) Argument(node *pg.Node, t *types.Type, index int) (e *expr.Expr, err error) {
-	defer catch(&err)
-	defer b.enter().leave()
+	defer pgerr.Catch(&err)
+	defer b.leave(b.enter())
 	value := b.exprIn(executeClause, node)
-	if e = b.convert(value, t, types.NoTypmod, functions.Assignment); e == nil {
-		return nil, needsCast(location(value), "parameter $%d of type %s cannot be coerced to the expected type %s", index+1, value.Type, t)
+	if e = b.casts.Convert(value, t, types.NoTypmod, functions.Assignment); e == nil {
+		return nil, typing.NeedsCast(value.Location(), "parameter $%d of type %s cannot be coerced to the expected type %s", index+1, value.Type, t)
 	}
 	return e, nil
 }
+
+// WithoutParams makes any $n an error, as it is in a simple query. It returns b.
+func (b *Binder) WithoutParams() *Binder {
+	b.withoutParams = true
+	return b
+}
+
+// ParamTypes returns the type of each parameter, once the statement is bound.
+func (b *Binder) ParamTypes() ([]*types.Type, error) { return b.casts.ParamTypes() }
+
+// Assigned returns the columns that the statement's SET lists name.
+func (b *Binder) Assigned() []catalog.Ref { return b.assigned }

@@ -2,32 +2,33 @@ package bind
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/pgflat/pgflat/sql/parse"
 )
 
 // columnName returns the name of an output that has no alias. It is called once node is bound.
-func (b *Binder) columnName(node *pg.Node) string {
+func (b *exprBinder) columnName(node *pg.Node) string {
 	name, _ := b.nameOf(node)
 	return cmp.Or(name, "?column?")
 }
 
 // nameOf returns "" for an expression that suggests no name. A weak name yields to that of a cast.
-func (b *Binder) nameOf(node *pg.Node) (name string, strong bool) {
+func (b *exprBinder) nameOf(node *pg.Node) (name string, strong bool) {
 	switch n := node.GetNode().(type) {
 	case *pg.Node_ColumnRef:
-		return lastWord(n.ColumnRef.Fields), true
+		return parse.LastWord(n.ColumnRef.Fields), true
 	case *pg.Node_AIndirection:
-		if field := lastWord(n.AIndirection.Indirection); field != "" {
+		if field := parse.LastWord(n.AIndirection.Indirection); field != "" {
 			return field, true
 		}
 		return b.nameOf(n.AIndirection.Arg)
 	case *pg.Node_CollateClause:
 		return b.nameOf(n.CollateClause.Arg)
 	case *pg.Node_TypeCast:
-		return b.strongNameOr(n.TypeCast.Arg, lastWord(n.TypeCast.TypeName.Names))
+		return b.strongNameOr(n.TypeCast.Arg, parse.LastWord(n.TypeCast.TypeName.Names))
 	case *pg.Node_CaseExpr:
 		return b.strongNameOr(n.CaseExpr.Defresult, "case")
 	case *pg.Node_SubLink:
@@ -38,14 +39,14 @@ func (b *Binder) nameOf(node *pg.Node) (name string, strong bool) {
 	return name, name != ""
 }
 
-func (b *Binder) strongNameOr(node *pg.Node, fallback string) (string, bool) {
+func (b *exprBinder) strongNameOr(node *pg.Node, fallback string) (string, bool) {
 	if name, strong := b.nameOf(node); strong {
 		return name, true
 	}
 	return fallback, false
 }
 
-func (b *Binder) subqueryName(link *pg.SubLink) string {
+func (b *exprBinder) subqueryName(link *pg.SubLink) string {
 	switch link.SubLinkType {
 	case pg.SubLinkType_EXISTS_SUBLINK:
 		return "exists"
@@ -62,7 +63,7 @@ func (b *Binder) subqueryName(link *pg.SubLink) string {
 func constructName(node *pg.Node) string {
 	switch n := node.GetNode().(type) {
 	case *pg.Node_FuncCall:
-		return lastWord(n.FuncCall.Funcname)
+		return parse.LastWord(n.FuncCall.Funcname)
 	case *pg.Node_AExpr:
 		if n.AExpr.Kind == pg.A_Expr_Kind_AEXPR_NULLIF {
 			return "nullif"
@@ -83,13 +84,4 @@ func constructName(node *pg.Node) string {
 		return valueFunctionName(n.SqlvalueFunction)
 	}
 	return sqlJSONName(node)
-}
-
-func lastWord(parts []*pg.Node) string {
-	for _, part := range slices.Backward(parts) {
-		if name := word(part); name != "" {
-			return name
-		}
-	}
-	return ""
 }

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"strconv"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -10,80 +9,102 @@ import (
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
+	"github.com/pgflat/pgflat/sql/bind/internal/resolve"
+	"github.com/pgflat/pgflat/sql/bind/internal/scope"
+	"github.com/pgflat/pgflat/sql/bind/internal/typing"
 	"github.com/pgflat/pgflat/sql/coerce"
 )
 
+// exprBinder binds expressions.
+type exprBinder struct {
+	names      *resolve.Resolver
+	scopes     *scope.Set
+	casts      *typing.Converter
+	collations *typing.Collations
+	calls      *typing.Caller
+	// bindSubquery is the one way in which an expression reaches the binder of queries.
+	bindSubquery func(*pg.Node) *expr.Query
+
+	scope         *level // the current one
+	subqueries    map[*expr.Sub]subqueryInfo
+	subqueryNames map[*pg.SubLink]string // of the first output
+	withoutParams bool
+	repeatedNodes int // counted against their limit
+}
+
 // expr binds an expression in the current clause. Nothing else refers to the node that it returns.
-func (b *Binder) expr(node *pg.Node) *expr.Expr {
-	b.poll()
+func (b *exprBinder) expr(node *pg.Node) *expr.Expr {
+	b.names.Poll()
 	switch n := node.Node.(type) {
 	case *pg.Node_AConst:
-		return located(b.constant(n.AConst), n.AConst.Location)
+		return b.casts.Constant(n.AConst).At(n.AConst.Location)
 	case *pg.Node_ColumnRef:
 		return b.columnRef(n.ColumnRef)
 	case *pg.Node_ParamRef:
 		return b.param(n.ParamRef)
 	case *pg.Node_AExpr:
-		return located(b.operatorExpr(n.AExpr), n.AExpr.Location)
+		return b.operatorExpr(n.AExpr).At(n.AExpr.Location)
 	case *pg.Node_FuncCall:
 		return b.funcCall(n.FuncCall)
 	case *pg.Node_TypeCast:
 		return b.typeCast(n.TypeCast)
 	case *pg.Node_BoolExpr:
-		return located(b.boolExpr(n.BoolExpr), n.BoolExpr.Location)
+		return b.boolExpr(n.BoolExpr).At(n.BoolExpr.Location)
 	case *pg.Node_NullTest:
-		return written(b.nullTest(n.NullTest), expr.AsTest)
+		return build.Written(b.nullTest(n.NullTest), expr.AsTest)
 	case *pg.Node_BooleanTest:
-		return written(b.booleanTest(n.BooleanTest), expr.AsTest)
+		return build.Written(b.booleanTest(n.BooleanTest), expr.AsTest)
 	case *pg.Node_CaseExpr:
-		return located(b.caseExpr(n.CaseExpr), n.CaseExpr.Location)
+		return b.caseExpr(n.CaseExpr).At(n.CaseExpr.Location)
 	case *pg.Node_CoalesceExpr:
-		return located(b.coalesce(n.CoalesceExpr), n.CoalesceExpr.Location)
+		return b.coalesce(n.CoalesceExpr).At(n.CoalesceExpr.Location)
 	case *pg.Node_MinMaxExpr:
-		return located(b.extreme(n.MinMaxExpr), n.MinMaxExpr.Location)
+		return b.extreme(n.MinMaxExpr).At(n.MinMaxExpr.Location)
 	case *pg.Node_AArrayExpr:
 		return b.array(n.AArrayExpr, nil, types.NoTypmod)
 	case *pg.Node_RowExpr:
-		return located(b.row(n.RowExpr), n.RowExpr.Location)
+		return b.row(n.RowExpr).At(n.RowExpr.Location)
 	case *pg.Node_AIndirection:
 		return b.follow(b.expr(n.AIndirection.Arg), n.AIndirection.Indirection)
 	case *pg.Node_SubLink:
-		return located(b.subLink(n.SubLink), n.SubLink.Location)
+		return b.subLink(n.SubLink).At(n.SubLink.Location)
 	case *pg.Node_CollateClause:
-		return b.collate(n.CollateClause)
+		return b.collations.Apply(b.expr(n.CollateClause.Arg), n.CollateClause)
 	case *pg.Node_MergeSupportFunc:
 		return b.mergeAction(n.MergeSupportFunc.Location)
 	case *pg.Node_GroupingFunc:
 		return b.groupingFunc(n.GroupingFunc)
 	case *pg.Node_SqlvalueFunction:
-		return written(b.valueFunction(n.SqlvalueFunction), expr.AsKeyword)
+		return build.Written(b.valueFunction(n.SqlvalueFunction), expr.AsKeyword)
 	case *pg.Node_SetToDefault:
-		panic(errorAt(n.SetToDefault.Location, pgerr.SyntaxError, "DEFAULT is not allowed in this context"))
+		panic(pgerr.New(pgerr.SyntaxError, "DEFAULT is not allowed in this context").At(n.SetToDefault.Location))
 	}
-	if e := b.sqlJSON(node); e != nil {
-		return b.spellJSON(node, e)
+	construct := b.json()
+	if e := construct.sqlJSON(node); e != nil {
+		return construct.spellJSON(node, e)
 	}
 	panic(unsupportedNode(node))
 }
 
 // exprList binds the items of a row, among which a * stands for several.
-func (b *Binder) exprList(nodes []*pg.Node) []*expr.Expr {
+func (b *exprBinder) exprList(nodes []*pg.Node) []*expr.Expr {
 	list := make([]*expr.Expr, 0, len(nodes))
 	for _, node := range nodes {
 		if outputs, isStar := b.expandStar(node); isStar {
-			list = append(list, expressions(outputs)...)
+			list = append(list, build.ExprsOf(outputs)...)
 		} else {
 			list = append(list, b.expr(node))
 		}
-		checkWidth("ROW expressions", len(list), nowhere)
+		checkWidth("ROW expressions", len(list), expr.Nowhere)
 	}
 	return list
 }
 
-func (b *Binder) typeCast(n *pg.TypeCast) *expr.Expr {
-	t, typmod := b.typeName(n.TypeName)
+func (b *exprBinder) typeCast(n *pg.TypeCast) *expr.Expr {
+	t, typmod := b.names.Type(n.TypeName)
 	at := n.Location
-	if at == nowhere {
+	if at == expr.Nowhere {
 		at = n.TypeName.Location
 	}
 	var e *expr.Expr
@@ -92,15 +113,15 @@ func (b *Binder) typeCast(n *pg.TypeCast) *expr.Expr {
 	} else {
 		e = b.expr(n.Arg)
 	}
-	if isUnknown(e) && e.Kind == expr.Const {
-		at = location(e)
+	if typing.IsUnknown(e) && e.Kind == expr.Const {
+		at = e.Location()
 	}
-	cast := withTypmod(b.cast(e, t, typmod, at), typmod)
+	cast := build.WithTypmod(b.casts.Cast(e, t, typmod, at), typmod)
 	cast.Explicit = cast.Explicit || cast != e && cast.Kind != expr.Var
-	return located(cast, at)
+	return cast.At(at)
 }
 
-func (b *Binder) boolExpr(n *pg.BoolExpr) *expr.Expr {
+func (b *exprBinder) boolExpr(n *pg.BoolExpr) *expr.Expr {
 	kind, construct := expr.Not, "NOT"
 	switch n.Boolop {
 	case pg.BoolExprType_AND_EXPR:
@@ -113,7 +134,7 @@ func (b *Binder) boolExpr(n *pg.BoolExpr) *expr.Expr {
 	})...)
 }
 
-func (b *Binder) nullTest(n *pg.NullTest) *expr.Expr {
+func (b *exprBinder) nullTest(n *pg.NullTest) *expr.Expr {
 	e := expr.NewIsNull(b.expr(n.Arg))
 	if coerce.IsRow(e.Args[0].Type) {
 		e.Kind = expr.FieldsNull
@@ -127,7 +148,7 @@ func (b *Binder) nullTest(n *pg.NullTest) *expr.Expr {
 	return expr.NewNot(e)
 }
 
-func (b *Binder) booleanTest(n *pg.BooleanTest) *expr.Expr {
+func (b *exprBinder) booleanTest(n *pg.BooleanTest) *expr.Expr {
 	construct := strings.ReplaceAll(n.Booltesttype.String(), "_", " ")
 	e := b.argumentOf(construct, b.expr(n.Arg), types.Bool.Type)
 	switch {
@@ -144,20 +165,20 @@ func (b *Binder) booleanTest(n *pg.BooleanTest) *expr.Expr {
 	return e
 }
 
-func (b *Binder) caseExpr(n *pg.CaseExpr) *expr.Expr {
+func (b *exprBinder) caseExpr(n *pg.CaseExpr) *expr.Expr {
 	lastSet := b.scope.lastSet
-	var shared sharing
+	var shared build.Sharing
 	var subject *expr.Expr
 	if n.Arg != nil {
-		subject = shared.add(b.orText(b.expr(n.Arg)))
+		subject = shared.Add(b.casts.OrText(b.expr(n.Arg)))
 	}
 	// ELSE comes first among the results, as it weighs most in the choice of their type.
-	conditions, results := []*expr.Expr{}, []*expr.Expr{null(types.Unknown.Type)}
+	conditions, results := []*expr.Expr{}, []*expr.Expr{build.Null(types.Unknown.Type)}
 	for _, node := range n.Args {
 		when := node.GetCaseWhen()
 		condition := b.expr(when.Expr)
 		if subject != nil {
-			condition = b.infix(symbol("=", when.Location), subject, condition)
+			condition = b.calls.Infix(typing.Symbol("=", when.Location), subject, condition)
 		}
 		conditions = append(conditions, b.argumentOf("CASE/WHEN", condition, types.Bool.Type))
 		results = append(results, b.expr(when.Result))
@@ -165,7 +186,7 @@ func (b *Binder) caseExpr(n *pg.CaseExpr) *expr.Expr {
 	if n.Defresult != nil {
 		results[0] = b.expr(n.Defresult)
 	}
-	e := b.unified(expr.Case, "CASE", results)
+	e := b.casts.Unified(expr.Case, "CASE", results)
 	e.Args = make([]*expr.Expr, 0, 2*len(results))
 	for i, condition := range conditions {
 		e.Args = append(e.Args, condition, results[i+1])
@@ -175,40 +196,32 @@ func (b *Binder) caseExpr(n *pg.CaseExpr) *expr.Expr {
 	if subject != nil && subject.Kind != expr.RowOf {
 		e.Written = expr.AsSimpleCase
 	}
-	return shared.in(e)
+	return shared.In(e)
 }
 
-func (b *Binder) coalesce(n *pg.CoalesceExpr) *expr.Expr {
+func (b *exprBinder) coalesce(n *pg.CoalesceExpr) *expr.Expr {
 	lastSet := b.scope.lastSet
-	e := b.unified(expr.Coalesce, "COALESCE", lists.Map(n.Args, b.expr))
+	e := b.casts.Unified(expr.Coalesce, "COALESCE", lists.Map(n.Args, b.expr))
 	b.forbidSets(lastSet, "set-returning functions are not allowed in COALESCE")
 	return e
 }
 
-func (b *Binder) extreme(n *pg.MinMaxExpr) *expr.Expr {
+func (b *exprBinder) extreme(n *pg.MinMaxExpr) *expr.Expr {
 	kind, construct := expr.Least, "LEAST"
 	if n.Op == pg.MinMaxOp_IS_GREATEST {
 		kind, construct = expr.Greatest, "GREATEST"
 	}
-	e := b.unified(kind, construct, lists.Map(n.Args, b.expr))
+	e := b.casts.Unified(kind, construct, lists.Map(n.Args, b.expr))
 	if !e.Type.Ordered() {
 		panic(pgerr.New(pgerr.UndefinedFunction, "could not identify a comparison function for type %s", e.Type))
 	}
 	return e
 }
 
-func (b *Binder) row(n *pg.RowExpr) *expr.Expr { return rowOf(b.exprList(n.Args)) }
-
-func rowOf(values []*expr.Expr) *expr.Expr {
-	fields := make([]types.Field, len(values))
-	for i, e := range values {
-		fields[i] = fieldOf("f"+strconv.Itoa(i+1), e)
-	}
-	return expr.New(expr.RowOf, types.RecordOf(fields), values...)
-}
+func (b *exprBinder) row(n *pg.RowExpr) *expr.Expr { return build.RowOf(b.exprList(n.Args)) }
 
 // array binds ARRAY[...]. A cast around it gives the type, to which each element is then cast.
-func (b *Binder) array(n *pg.A_ArrayExpr, t *types.Type, typmod types.Typmod) *expr.Expr {
+func (b *exprBinder) array(n *pg.A_ArrayExpr, t *types.Type, typmod types.Typmod) *expr.Expr {
 	stacked := false
 	elements := lists.Map(n.Elements, func(node *pg.Node) (e *expr.Expr) {
 		if inner := node.GetAArrayExpr(); inner != nil {
@@ -226,19 +239,19 @@ func (b *Binder) array(n *pg.A_ArrayExpr, t *types.Type, typmod types.Typmod) *e
 			part = t
 		}
 		for i, e := range elements {
-			elements[i] = b.cast(e, part, typmod, location(e))
+			elements[i] = b.casts.Cast(e, part, typmod, e.Location())
 		}
 	case len(elements) == 0:
-		panic(errorAt(n.Location, pgerr.IndeterminateDatatype, "cannot determine type of empty array").
+		panic(pgerr.New(pgerr.IndeterminateDatatype, "cannot determine type of empty array").At(n.Location).
 			WithHint("Explicitly cast to the desired type, for example ARRAY[]::integer[]."))
 	default:
-		if t, typmod = b.unify("ARRAY", elements); !stacked {
+		if t, typmod = b.casts.Unify("ARRAY", elements); !stacked {
 			t = coerce.ArrayOf(t, n.Location)
 		}
 	}
 	e := expr.New(expr.ArrayOf, t, elements...)
 	e.Typmod = typmod
-	return located(e, n.Location)
+	return e.At(n.Location)
 }
 
 // valueFunctionName returns the built-in behind a keyword such as CURRENT_DATE.
@@ -246,8 +259,8 @@ func valueFunctionName(n *pg.SQLValueFunction) string {
 	return strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(n.Op.String(), "SVFOP_"), "_N"))
 }
 
-func (b *Binder) valueFunction(n *pg.SQLValueFunction) *expr.Expr {
-	e := b.callBuiltin(valueFunctionName(n), n.Location)
+func (b *exprBinder) valueFunction(n *pg.SQLValueFunction) *expr.Expr {
+	e := b.calls.Builtin(valueFunctionName(n), n.Location)
 	if !strings.HasSuffix(n.Op.String(), "_N") {
 		return e
 	}
@@ -255,5 +268,5 @@ func (b *Binder) valueFunction(n *pg.SQLValueFunction) *expr.Expr {
 	if err != nil {
 		panic(pgerr.From(err).At(n.Location))
 	}
-	return fit(e, typmod, true)
+	return typing.Fit(e, typmod, true)
 }

@@ -16,7 +16,7 @@ type groupKeys struct {
 }
 
 // groupBy returns nil if the query has no such clause.
-func (b *Binder) groupBy(q *expr.Query, n *pg.SelectStmt) *groupKeys {
+func (b *queryBinder) groupBy(q *expr.Query, n *pg.SelectStmt) *groupKeys {
 	if n.GroupClause == nil {
 		return nil
 	}
@@ -28,7 +28,7 @@ func (b *Binder) groupBy(q *expr.Query, n *pg.SelectStmt) *groupKeys {
 			return i
 		}
 		keys.exprs = append(keys.exprs, e)
-		checkWidth("target lists", len(keys.exprs), nowhere)
+		checkWidth("target lists", len(keys.exprs), expr.Nowhere)
 		return len(keys.exprs) - 1
 	}
 	for _, node := range n.GroupClause {
@@ -42,13 +42,13 @@ func (b *Binder) groupBy(q *expr.Query, n *pg.SelectStmt) *groupKeys {
 }
 
 // checkKey catches an output, named in GROUP BY, that itself depends on the grouping.
-func (b *Binder) checkKey(key *expr.Expr) {
+func (b *queryBinder) checkKey(key *expr.Expr) {
 	key.FreeVars(func(v *expr.Expr) {
 		switch b.scope.computed[v.ID] {
 		case aggregation:
-			panic(errorAt(location(v), pgerr.GroupingError, "aggregate functions are not allowed in GROUP BY"))
+			panic(pgerr.New(pgerr.GroupingError, "aggregate functions are not allowed in GROUP BY").At(v.Location()))
 		case windowing:
-			panic(errorAt(location(v), pgerr.WindowingError, "window functions are not allowed in GROUP BY"))
+			panic(pgerr.New(pgerr.WindowingError, "window functions are not allowed in GROUP BY").At(v.Location()))
 		}
 	})
 }
@@ -69,7 +69,7 @@ func groupingSets(node *pg.Node, add func(*pg.Node) int) (sets [][]int) {
 		slices.Reverse(sets)
 	case pg.GroupingSetKind_GROUPING_SET_CUBE:
 		if len(set.Content) > 12 {
-			panic(errorAt(set.Location, pgerr.TooManyColumns, "CUBE is limited to 12 elements"))
+			panic(pgerr.New(pgerr.TooManyColumns, "CUBE is limited to 12 elements").At(set.Location))
 		}
 		for _, part := range set.Content {
 			sets = product(sets, [][]int{keyList(part, add), nil})

@@ -7,13 +7,15 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
+	"github.com/pgflat/pgflat/sql/bind/internal/scope"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // grouper rewrites the clauses that follow GROUP BY in terms of its keys, and fails on any column
 // that has no one value in a group.
 type grouper struct {
-	*Binder
+	*queryBinder
 	*expr.Grouping
 	keys *groupKeys
 	// grouped holds the columns that those clauses can see.
@@ -22,7 +24,7 @@ type grouper struct {
 	rewritten map[*expr.Expr]*expr.Expr
 }
 
-func (b *Binder) group(q *expr.Query, keys *groupKeys) {
+func (b *queryBinder) group(q *expr.Query, keys *groupKeys) {
 	s := b.scope
 	g := grouper{b, &expr.Grouping{Aggregates: s.aggregates}, keys, map[expr.VarID]bool{}, map[*expr.Expr]*expr.Expr{}}
 	for _, e := range keys.exprs {
@@ -48,15 +50,15 @@ func (b *Binder) group(q *expr.Query, keys *groupKeys) {
 }
 
 func (g grouper) ungrouped(v *expr.Expr) bool {
-	c := g.origins[v.ID]
-	return c != nil && c.item.level == g.scope && !g.grouped[v.ID]
+	c := g.scopes.Origin(v)
+	return c != nil && c.Item.Level == &g.scope.Level && !g.grouped[v.ID]
 }
 
 func (g grouper) mask(call *groupingCall) expr.GroupingMask {
 	return expr.GroupingMask{Var: call.variable, Keys: lists.Map(call.args, func(arg *expr.Expr) int {
 		i := slices.IndexFunc(g.keys.exprs, arg.Equal)
 		if i < 0 {
-			panic(errorAt(location(arg), pgerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level"))
+			panic(pgerr.New(pgerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level").At(arg.Location()))
 		}
 		return i
 	})}
@@ -90,7 +92,7 @@ func (g grouper) rewrite(root *expr.Expr) *expr.Expr {
 		return done
 	}
 	adopted := root
-	if root.Contains(isSubquery) {
+	if root.Contains(build.IsSubquery) {
 		for _, key := range g.keys.exprs {
 			adopted = g.adoptSubqueries(adopted, key)
 		}
@@ -98,7 +100,7 @@ func (g grouper) rewrite(root *expr.Expr) *expr.Expr {
 	g.rewritten[root] = adopted.Replace(func(e *expr.Expr) *expr.Expr {
 		// A constant within an expression is not a key, which matters where a grouping set omits it.
 		if i := slices.IndexFunc(g.keys.exprs, e.Equal); i >= 0 && (e.Kind != expr.Const || e == root) {
-			return located(mention(g.Keys[i].Var, nowhere), location(e))
+			return g.Keys[i].Var.CopyAt(expr.Nowhere).At(e.Location())
 		}
 		switch e.Kind {
 		case expr.Var:
@@ -117,9 +119,9 @@ func (g grouper) rewrite(root *expr.Expr) *expr.Expr {
 // checkDirect checks a direct argument of an ordered-set aggregate, which has one value for a group.
 func (g grouper) checkDirect(arg *expr.Expr) {
 	if g.Sets != nil && arg.Contains(func(e *expr.Expr) bool { return e.Kind == expr.Var && g.grouped[e.ID] }) {
-		panic(unsupported(location(arg), "a grouping set's column as a direct argument of an aggregate"))
+		panic(pgerr.Unsupported("a grouping set's column as a direct argument of an aggregate").At(arg.Location()))
 	}
-	defer annotate(func(e *pgerr.Error) {
+	defer pgerr.Annotate(func(e *pgerr.Error) {
 		e.Detail = "Direct arguments of an ordered-set aggregate must use only grouped columns."
 	})
 	g.rewrite(arg)
@@ -131,21 +133,21 @@ func (g grouper) check(v *expr.Expr, message string) {
 	if !g.ungrouped(v) {
 		return
 	}
-	c := g.origins[v.ID]
-	if !g.groupsByPrimaryKey(c.item) {
-		panic(errorAt(location(v), pgerr.GroupingError, message, c.item.name, c.name))
+	c := g.scopes.Origin(v)
+	if !g.groupsByPrimaryKey(c.Item) {
+		panic(pgerr.New(pgerr.GroupingError, message, c.Item.Name, c.Name).At(v.Location()))
 	}
 	g.grouped[v.ID] = true
-	g.Aggregates = append(g.Aggregates, &expr.AggregateCall{Var: v, Func: g.callBuiltin("any_value", nowhere, v).Func, Args: []*expr.Expr{v}})
+	g.Aggregates = append(g.Aggregates, &expr.AggregateCall{Var: v, Func: g.calls.Builtin("any_value", expr.Nowhere, v).Func, Args: []*expr.Expr{v}})
 }
 
-func (g grouper) groupsByPrimaryKey(it *item) bool {
-	table, isTable := it.object.(*catalog.Table)
+func (g grouper) groupsByPrimaryKey(it *scope.Item) bool {
+	table, isTable := it.Object.(*catalog.Table)
 	if !isTable || table.PrimaryKey() == nil || table.PrimaryKey().Deferrable {
 		return false
 	}
 	return !slices.ContainsFunc(table.PrimaryKey().Columns(), func(number int16) bool {
-		return !g.inEverySet(it.columns[table.Position(number)].value)
+		return !g.inEverySet(it.Columns[table.Position(number)].Value)
 	})
 }
 

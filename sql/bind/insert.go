@@ -11,17 +11,21 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
+	"github.com/pgflat/pgflat/sql/bind/internal/scope"
+	"github.com/pgflat/pgflat/sql/bind/internal/typing"
 	"github.com/pgflat/pgflat/sql/coerce"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-func (b *Binder) insert(n *pg.InsertStmt) *expr.Query {
+func (b *writeBinder) insert(n *pg.InsertStmt) *expr.Query {
 	table := b.writable(expr.Insert, n.Relation)
-	b.demand(table.OID, acl.Insert)
+	b.names.Demand(table.OID, acl.Insert)
 	in := inserter{b, table, insertTargets(table, n.Cols), n.Cols != nil}
 	write := newInsert(table)
 	written := b.defineObject(&write.Relation, table, n.Relation.Alias)
-	written.isWritten = true
+	written.IsWritten = true
 	query := n.SelectStmt.GetSelectStmt()
 	switch {
 	case query == nil:
@@ -33,25 +37,17 @@ func (b *Binder) insert(n *pg.InsertStmt) *expr.Query {
 		in.fromRows(write, query.ValuesLists)
 	}
 	override(write.Values, in.targets, query.GetValuesLists(), n.Override)
-	b.fillDefaults(write, table)
-	var existing *item
+	b.casts.FillDefaults(write, table)
+	var existing *scope.Item
 	if n.OnConflictClause != nil {
 		existing = b.onConflict(write, table, n)
 	}
-	b.scope.visible = written.inFull()
+	b.scope.Visible = written.InFull()
 	return b.returning(write, existing, written, n.ReturningList)
 }
 
 func newInsert(table *catalog.Table) *expr.Write {
 	return &expr.Write{Kind: expr.Insert, Table: table.OID, Values: make([]*expr.Expr, len(table.Columns))}
-}
-
-func (b *converter) fillDefaults(write *expr.Write, table *catalog.Table) {
-	for i, value := range write.Values {
-		if value == nil {
-			write.Values[i] = b.defaultOf(&table.Columns[i])
-		}
-	}
 }
 
 // isBareValues reports whether n is a VALUES list whose items take the types of their columns.
@@ -64,15 +60,15 @@ func isBareValues(n *pg.SelectStmt) bool {
 func insertTargets(table *catalog.Table, nodes []*pg.Node) (targets []target) {
 	if len(nodes) == 0 {
 		for i := range table.Columns {
-			targets = append(targets, target{Column: &table.Columns[i], index: i, at: nowhere})
+			targets = append(targets, target{Column: &table.Columns[i], index: i, at: expr.Nowhere})
 		}
 	}
-	checkWidth("target lists", len(nodes), nowhere)
+	checkWidth("target lists", len(nodes), expr.Nowhere)
 	for _, node := range nodes {
-		n := cmp.Or(node.GetResTarget(), &pg.ResTarget{Name: word(node), Location: nowhere})
+		n := cmp.Or(node.GetResTarget(), &pg.ResTarget{Name: parse.Word(node), Location: expr.Nowhere})
 		t := findTarget(table, n.Name, n.Indirection, n.Location)
 		if slices.ContainsFunc(targets, t.overlaps) {
-			panic(errorAt(t.at, pgerr.DuplicateColumn, `column "%s" specified more than once`, t.Name))
+			panic(pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, t.Name).At(t.at))
 		}
 		targets = append(targets, t)
 	}
@@ -80,7 +76,7 @@ func insertTargets(table *catalog.Table, nodes []*pg.Node) (targets []target) {
 }
 
 type inserter struct {
-	*Binder
+	*writeBinder
 	table   *catalog.Table
 	targets []target
 	listed  bool // the statement names the targets, so each needs a value
@@ -88,14 +84,14 @@ type inserter struct {
 
 func (in inserter) checkCount(values []*expr.Expr) {
 	if len(values) > len(in.targets) {
-		at := nowhere
+		at := expr.Nowhere
 		if extra := values[len(in.targets)]; extra != nil {
-			at = location(extra)
+			at = extra.Location()
 		}
-		panic(errorAt(at, pgerr.SyntaxError, "INSERT has more expressions than target columns"))
+		panic(pgerr.New(pgerr.SyntaxError, "INSERT has more expressions than target columns").At(at))
 	}
 	if in.listed && len(values) < len(in.targets) {
-		panic(errorAt(in.targets[len(values)].at, pgerr.SyntaxError, "INSERT has more target columns than expressions"))
+		panic(pgerr.New(pgerr.SyntaxError, "INSERT has more target columns than expressions").At(in.targets[len(values)].at))
 	}
 }
 
@@ -104,17 +100,17 @@ func (in inserter) assignRow(columns, values []*expr.Expr) {
 	in.checkCount(values)
 	for i, value := range values {
 		t := in.targets[i]
-		in.demand(in.table.OID, acl.Insert, t.Number)
+		in.names.Demand(in.table.OID, acl.Insert, t.Number)
 		columns[t.index] = in.assign(t, columns[t.index], value)
 	}
 }
 
 // assignedList is exprList for a row in which DEFAULT may stand, as nil.
-func (b *Binder) assignedList(nodes []*pg.Node) []*expr.Expr {
+func (b *writeBinder) assignedList(nodes []*pg.Node) []*expr.Expr {
 	values := make([]*expr.Expr, 0, len(nodes))
 	for _, node := range nodes {
 		if outputs, isStar := b.expandStar(node); isStar {
-			values = append(values, expressions(outputs)...)
+			values = append(values, build.ExprsOf(outputs)...)
 		} else {
 			values = append(values, b.valueOrDefault(node))
 		}
@@ -123,7 +119,7 @@ func (b *Binder) assignedList(nodes []*pg.Node) []*expr.Expr {
 }
 
 func (in inserter) fromRow(write *expr.Write, row *pg.Node) {
-	in.scope.clause = singleRowClause
+	in.scope.Clause = singleRowClause
 	in.assignRow(write.Values, in.assignedList(row.GetList().Items))
 	if in.scope.lastSet != nil {
 		write.Input = liftSets(nil, write.Values)
@@ -132,7 +128,7 @@ func (in inserter) fromRow(write *expr.Write, row *pg.Node) {
 
 // fromRows leaves in the list what differs between rows, so that the rest is done a batch at a time.
 func (in inserter) fromRows(write *expr.Write, rows []*pg.Node) {
-	in.scope.clause = valuesClause
+	in.scope.Clause = valuesClause
 	source := &expr.Values{Relation: expr.Relation{Alias: "*VALUES*"}, Rows: make([][]*expr.Expr, len(rows))}
 	for r, node := range rows {
 		row := in.assignedList(node.GetList().Items)
@@ -155,14 +151,14 @@ func (in inserter) typed(t target, value *expr.Expr) *expr.Expr {
 	switch {
 	case value == nil:
 		return in.assign(t, nil, nil)
-	case !isUnknown(value):
+	case !typing.IsUnknown(value):
 		return value
 	}
 	part := in.partOf(t)
 	if value.Kind == expr.Const && part.Type.Base == nil {
-		return in.resolveLiteral(value, part.Type, part.Typmod)
+		return in.casts.ResolveLiteral(value, part.Type, part.Typmod)
 	}
-	return in.convert(value, part.Type, part.Typmod, functions.Assignment)
+	return in.casts.Convert(value, part.Type, part.Typmod, functions.Assignment)
 }
 
 // partOf returns the type of what t sets.
@@ -170,7 +166,7 @@ func (in inserter) partOf(t target) types.Field {
 	if t.path == nil {
 		return t.Field
 	}
-	return fieldOf(t.Name, in.follow(in.assign(t, nil, null(types.Unknown.Type)), t.path))
+	return build.FieldOf(t.Name, in.follow(in.assign(t, nil, build.Null(types.Unknown.Type)), t.path))
 }
 
 // alignColumn makes the values at position i of one type, and returns the variable for them. If they
@@ -178,27 +174,27 @@ func (in inserter) partOf(t target) types.Field {
 func (in inserter) alignColumn(rows [][]*expr.Expr, i int) *expr.Expr {
 	t := in.targets[i]
 	part, sample := in.partOf(t), rows[0][i]
-	hasValue := func(row []*expr.Expr) bool { return row[i].Type != part.Type || !isNullConstant(row[i]) }
+	hasValue := func(row []*expr.Expr) bool { return row[i].Type != part.Type || !typing.IsNullConstant(row[i]) }
 	if r := slices.IndexFunc(rows, hasValue); r >= 0 {
 		sample = rows[r][i]
 	}
 	differs := func(row []*expr.Expr) bool { return row[i].Type != sample.Type && hasValue(row) }
 	if coerce.IsRow(sample.Type) || slices.ContainsFunc(rows, differs) {
 		for _, row := range rows {
-			row[i] = in.assignable(row[i], part, location(row[i]), columnMismatch)
+			row[i] = in.casts.Assignable(row[i], part, row[i].Location(), typing.ColumnMismatch)
 		}
 		return expr.NewVar(t.Name, part.Type, part.Typmod)
 	}
 	for _, row := range rows {
 		if row[i].Type != sample.Type {
-			row[i] = null(sample.Type)
+			row[i] = build.Null(sample.Type)
 		}
 	}
-	return located(expr.NewVar(t.Name, sample.Type, types.NoTypmod), location(sample))
+	return expr.NewVar(t.Name, sample.Type, types.NoTypmod).At(sample.Location())
 }
 
 func (in inserter) fromQuery(write *expr.Write, n *pg.SelectStmt) {
 	q := selectFrom(in.selectStmt(n))
 	write.Input = q.From
-	in.assignRow(write.Values, expressions(q.Outputs))
+	in.assignRow(write.Values, build.ExprsOf(q.Outputs))
 }

@@ -8,8 +8,8 @@ import (
 
 // leaveToTriggers ends the descent of a write at a view whose triggers carry it out. It only reads
 // what lies beneath.
-func (b *Binder) leaveToTriggers(w *viewWrite, view *catalog.View) {
-	b.intendAlone(view.OID, lock.RowExclusive)
+func (b *writeBinder) leaveToTriggers(w *viewWrite, view *catalog.View) {
+	b.names.IntendAlone(view.OID, lock.RowExclusive)
 	write := w.write
 	if conflict := write.Conflict; conflict != nil && conflict.Keys != nil {
 		panic(pgerr.New(pgerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification"))

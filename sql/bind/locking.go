@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -10,59 +9,21 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
-	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/access"
+	"github.com/pgflat/pgflat/sql/bind/internal/scope"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
 )
 
-// Intent is a lock that a statement must hold on an object.
-type Intent struct {
-	OID  types.OID
-	Mode lock.Mode
-}
-
-// Intents returns the lock for each of Needs.
-func (b *resolver) Intents() []Intent {
-	return lists.Map(b.needs, func(oid types.OID) Intent { return Intent{oid, max(lock.AccessShare, b.intents[oid])} })
-}
-
-// intend raises the lock on a table, or on a view and the relations beneath it. Each mode that a
-// query takes covers those before it.
-func (b *resolver) intend(oid types.OID, mode lock.Mode) {
-	if err := catalog.CheckNotSystem(oid); err != nil && mode != lock.AccessShare {
-		panic(pgerr.From(cmp.Or(catalog.Require(b.env.User, acl.Update, b.env.Catalog.ByOID(oid)), err)))
-	}
-	if b.intents[oid] >= mode {
-		return
-	}
-	switch object := b.env.Catalog.ByOID(oid).(type) {
-	case *catalog.Table:
-		b.intendAlone(oid, mode)
-	case *catalog.View:
-		b.intendAlone(oid, mode)
-		for _, beneath := range object.Needs {
-			b.intend(beneath, mode)
-		}
-	}
-}
-
-func (b *resolver) intendAlone(oid types.OID, mode lock.Mode) {
-	if b.intents == nil {
-		b.intents = map[types.OID]lock.Mode{}
-	}
-	b.intents[oid] = max(b.intents[oid], mode)
-}
-
 // LockTable binds a name in LOCK TABLE, whose locks are then the Intents.
 func (b *Binder) LockTable(name *pg.RangeVar, mode lock.Mode) (err error) {
-	defer catch(&err)
+	defer pgerr.Catch(&err)
 	object := b.relation(name)
 	if kind := catalog.KindOf(object); kind != catalog.TableKind && kind != catalog.ViewKind {
 		return pgerr.New(pgerr.WrongObjectType, `cannot lock relation "%s"`, name.Relname)
 	}
-	b.intend(object.Identity().OID, mode)
-	return access.CheckLock(b.env.User, b.env.Catalog, object.Identity().OID, mode)
+	b.names.Intend(object.Identity().OID, mode)
+	return access.CheckLock(b.names.Env.User, b.names.Env.Catalog, object.Identity().OID, mode)
 }
 
 func rowLock(clause *pg.LockingClause) expr.RowLock {
@@ -85,7 +46,7 @@ func refuseLocking(n *pg.SelectStmt) {
 }
 
 // lockingClauses marks the sources of q whose rows are to be locked.
-func (b *Binder) lockingClauses(q *expr.Query, clauses []*pg.Node) {
+func (b *queryBinder) lockingClauses(q *expr.Query, clauses []*pg.Node) {
 	for _, node := range clauses {
 		clause := node.GetLockingClause()
 		wanted, sources := rowLock(clause), q.Sources()
@@ -104,23 +65,23 @@ func (b *Binder) lockingClauses(q *expr.Query, clauses []*pg.Node) {
 }
 
 // prepareToLock checks a source and those within it, and reports whether it can have rows to lock.
-func (b *resolver) prepareToLock(source expr.Source, strength expr.LockStrength) bool {
+func (b *queryBinder) prepareToLock(source expr.Source, strength expr.LockStrength) bool {
 	switch s := source.(type) {
 	case *expr.Table:
-		if table, ok := b.env.Catalog.ByOID(s.OID).(*catalog.Table); ok && table.Query != nil {
+		if table, ok := b.names.Env.Catalog.ByOID(s.OID).(*catalog.Table); ok && table.Query != nil {
 			panic(pgerr.New(pgerr.WrongObjectType, `cannot lock rows in materialized view "%s"`, table.Name.Name))
 		}
-		b.intend(s.OID, lock.RowShare)
-		b.demand(s.OID, acl.Update)
+		b.names.Intend(s.OID, lock.RowShare)
+		b.names.Demand(s.OID, acl.Update)
 		return true
 	case *expr.Derived:
-		if b.intend(s.View, lock.RowShare); s.View == 0 {
+		if b.names.Intend(s.View, lock.RowShare); s.View == 0 {
 			checkLockable(s.Query, strength)
 			for _, inner := range s.Query.Sources() {
 				b.prepareToLock(inner, strength)
 			}
 		} else {
-			b.demand(s.View, acl.Update)
+			b.names.Demand(s.View, acl.Update)
 		}
 		return true
 	}
@@ -153,17 +114,17 @@ func checkLockable(q *expr.Query, strength expr.LockStrength) {
 }
 
 // lockedSource finds a name that follows OF.
-func (b *Binder) lockedSource(q *expr.Query, name *pg.RangeVar, strength expr.LockStrength) expr.Source {
+func (b *queryBinder) lockedSource(q *expr.Query, name *pg.RangeVar, strength expr.LockStrength) expr.Source {
 	if name.Schemaname != "" {
-		panic(errorAt(name.Location, pgerr.SyntaxError, "%s must specify unqualified relation names", strength))
+		panic(pgerr.New(pgerr.SyntaxError, "%s must specify unqualified relation names", strength).At(name.Location))
 	}
-	at := slices.IndexFunc(b.scope.items, func(it *item) bool { return it.name == name.Relname })
+	at := slices.IndexFunc(b.scope.Items, func(it *scope.Item) bool { return it.Name == name.Relname })
 	if at < 0 {
-		panic(errorAt(name.Location, pgerr.UndefinedTable, `relation "%s" in %s clause not found in FROM clause`, name.Relname, strength))
+		panic(pgerr.New(pgerr.UndefinedTable, `relation "%s" in %s clause not found in FROM clause`, name.Relname, strength).At(name.Location))
 	}
 	kind := "a join"
 	for _, source := range q.Sources() {
-		if source.Defines() != b.scope.items[at].relation {
+		if source.Defines() != b.scope.Items[at].Relation {
 			continue
 		}
 		switch source.(type) {
@@ -175,5 +136,5 @@ func (b *Binder) lockedSource(q *expr.Query, name *pg.RangeVar, strength expr.Lo
 			return source
 		}
 	}
-	panic(errorAt(name.Location, pgerr.FeatureNotSupported, "%s cannot be applied to %s", strength, kind))
+	panic(pgerr.New(pgerr.FeatureNotSupported, "%s cannot be applied to %s", strength, kind).At(name.Location))
 }

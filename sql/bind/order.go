@@ -8,29 +8,31 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
+	"github.com/pgflat/pgflat/sql/bind/internal/scope"
 	"github.com/pgflat/pgflat/sql/parse"
 )
 
-func (b *Binder) sortKeys(nodes []*pg.Node, term func(*pg.Node) *expr.Expr) (keys []expr.SortKey) {
-	checkWidth("target lists", len(nodes), nowhere)
+func (b *exprBinder) sortKeys(nodes []*pg.Node, term func(*pg.Node) *expr.Expr) (keys []expr.SortKey) {
+	checkWidth("target lists", len(nodes), expr.Nowhere)
 	for _, node := range nodes {
 		keys = append(keys, b.sortKey(node.GetSortBy(), term(node.GetSortBy().Node)))
 	}
 	return keys
 }
 
-func (b *Binder) sortKey(by *pg.SortBy, e *expr.Expr) expr.SortKey {
-	key := expr.SortKey{Expr: b.orText(e), Descending: by.SortbyDir == pg.SortByDir_SORTBY_DESC}
+func (b *exprBinder) sortKey(by *pg.SortBy, e *expr.Expr) expr.SortKey {
+	key := expr.SortKey{Expr: b.casts.OrText(e), Descending: by.SortbyDir == pg.SortByDir_SORTBY_DESC}
 	if by.UseOp != nil {
-		op := b.operatorName(by.UseOp, by.Location)
-		outcome := b.findOperator(op, key.Expr.Type, key.Expr.Type).Comparison
+		op := b.calls.OperatorName(by.UseOp, by.Location)
+		outcome := b.calls.FindOperator(op, key.Expr.Type, key.Expr.Type).Comparison
 		if key.Descending = outcome == expr.Greater; !key.Descending && outcome != expr.Less {
-			panic(errorAt(by.Location, pgerr.WrongObjectType, "operator %s is not a valid ordering operator", op.name).
+			panic(pgerr.New(pgerr.WrongObjectType, "operator %s is not a valid ordering operator", op.Name).At(by.Location).
 				WithHint(`Ordering operators must be "<" or ">" members of btree operator families.`))
 		}
 	}
 	if !key.Expr.Type.Ordered() {
-		panic(errorAt(parse.Location(by.Node), pgerr.UndefinedFunction, "could not identify an ordering operator for type %s", e.Type).
+		panic(pgerr.New(pgerr.UndefinedFunction, "could not identify an ordering operator for type %s", e.Type).At(parse.Location(by.Node)).
 			WithHint("Use an explicit ordering operator or modify the query."))
 	}
 	key.NullsFirst = by.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST ||
@@ -45,19 +47,19 @@ func sameOrder(a, b []expr.SortKey) bool {
 }
 
 // groupable returns e if its values can be told apart.
-func (b *Binder) groupable(e *expr.Expr) *expr.Expr {
+func (b *exprBinder) groupable(e *expr.Expr) *expr.Expr {
 	if !e.Type.Ordered() {
-		panic(errorAt(location(e), pgerr.UndefinedFunction, "could not identify an equality operator for type %s", e.Type))
+		panic(pgerr.New(pgerr.UndefinedFunction, "could not identify an equality operator for type %s", e.Type).At(e.Location()))
 	}
-	return b.orText(e)
+	return b.casts.OrText(e)
 }
 
 // term binds an item of ORDER BY, DISTINCT ON or GROUP BY, which may be the name or number of an
 // output, and is then that very node. Only in GROUP BY does an input column hide such a name.
-func (b *Binder) term(q *expr.Query, c *clause, construct string, node *pg.Node) *expr.Expr {
+func (b *queryBinder) term(q *expr.Query, c *scope.Clause, construct string, node *pg.Node) *expr.Expr {
 	index := -1
-	if name := bareName(node); name != "" {
-		if at := node.GetColumnRef().Location; c != groupClause || b.scope.findColumn(name, at) == nil {
+	if name := parse.BareName(node); name != "" {
+		if at := node.GetColumnRef().Location; c != groupClause || b.scope.FindColumn(name, at) == nil {
 			index = outputNamed(q, name, construct, at)
 		}
 	} else if constant := node.GetAConst(); constant != nil {
@@ -66,7 +68,7 @@ func (b *Binder) term(q *expr.Query, c *clause, construct string, node *pg.Node)
 	if index < 0 {
 		e := b.exprIn(c, node)
 		repeats := func(out expr.Output) bool { return b.adoptSubqueries(e, out.Expr).Equal(out.Expr) }
-		if !e.Contains(isSubquery) {
+		if !e.Contains(build.IsSubquery) {
 			return e
 		}
 		if index = slices.IndexFunc(q.Outputs, repeats); index < 0 {
@@ -74,7 +76,7 @@ func (b *Binder) term(q *expr.Query, c *clause, construct string, node *pg.Node)
 		}
 	}
 	out := &q.Outputs[index]
-	out.Expr = b.orText(out.Expr)
+	out.Expr = b.casts.OrText(out.Expr)
 	return out.Expr
 }
 
@@ -86,7 +88,7 @@ func outputNamed(q *expr.Query, name, construct string, at int32) int {
 		case index < 0:
 			index = i
 		case !out.Expr.Equal(q.Outputs[index].Expr):
-			panic(errorAt(at, pgerr.AmbiguousColumn, `%s "%s" is ambiguous`, construct, name))
+			panic(pgerr.New(pgerr.AmbiguousColumn, `%s "%s" is ambiguous`, construct, name).At(at))
 		}
 	}
 	return index
@@ -94,16 +96,16 @@ func outputNamed(q *expr.Query, name, construct string, at int32) int {
 
 func outputNumbered(q *expr.Query, constant *pg.A_Const, construct string) int {
 	if constant.GetIval() == nil {
-		panic(errorAt(constant.Location, pgerr.SyntaxError, "non-integer constant in %s", construct))
+		panic(pgerr.New(pgerr.SyntaxError, "non-integer constant in %s", construct).At(constant.Location))
 	}
 	number := int(constant.GetIval().Ival)
 	if number < 1 || number > len(q.Outputs) {
-		panic(errorAt(constant.Location, pgerr.InvalidColumnReference, "%s position %d is not in select list", construct, number))
+		panic(pgerr.New(pgerr.InvalidColumnReference, "%s position %d is not in select list", construct, number).At(constant.Location))
 	}
 	return number - 1
 }
 
-func (b *Binder) orderBy(q *expr.Query, nodes []*pg.Node) {
+func (b *queryBinder) orderBy(q *expr.Query, nodes []*pg.Node) {
 	q.OrderBy = b.sortKeys(nodes, func(node *pg.Node) *expr.Expr { return b.term(q, selectClause, "ORDER BY", node) })
 }
 
@@ -117,7 +119,7 @@ func firstHiddenKey(q *expr.Query) *expr.Expr {
 	return nil
 }
 
-func (b *Binder) distinctClause(q *expr.Query, nodes []*pg.Node) {
+func (b *queryBinder) distinctClause(q *expr.Query, nodes []*pg.Node) {
 	if len(nodes) == 0 {
 		return
 	}
@@ -130,13 +132,13 @@ func (b *Binder) distinctClause(q *expr.Query, nodes []*pg.Node) {
 		q.Outputs[i].Expr = b.groupable(q.Outputs[i].Expr)
 	}
 	if key := firstHiddenKey(q); key != nil {
-		panic(errorAt(location(key), pgerr.InvalidColumnReference, "for SELECT DISTINCT, ORDER BY expressions must appear in select list"))
+		panic(pgerr.New(pgerr.InvalidColumnReference, "for SELECT DISTINCT, ORDER BY expressions must appear in select list").At(key.Location()))
 	}
 }
 
 // distinctOn demands that no other sort key precede one of the expressions.
-func (b *Binder) distinctOn(q *expr.Query, nodes []*pg.Node) {
-	checkWidth("target lists", len(nodes), nowhere)
+func (b *queryBinder) distinctOn(q *expr.Query, nodes []*pg.Node) {
+	checkWidth("target lists", len(nodes), expr.Nowhere)
 	q.DistinctOn = lists.Map(nodes, func(node *pg.Node) *expr.Expr { return b.groupable(b.term(q, selectClause, "DISTINCT ON", node)) })
 	leading := slices.IndexFunc(q.OrderBy, func(key expr.SortKey) bool { return !slices.ContainsFunc(q.DistinctOn, key.Expr.Equal) })
 	if leading < 0 {
@@ -144,7 +146,7 @@ func (b *Binder) distinctOn(q *expr.Query, nodes []*pg.Node) {
 	}
 	for i, e := range q.DistinctOn {
 		if !slices.ContainsFunc(q.OrderBy[:leading], func(key expr.SortKey) bool { return key.Expr.Equal(e) }) {
-			panic(errorAt(parse.Location(nodes[i]), pgerr.InvalidColumnReference, "SELECT DISTINCT ON expressions must match initial ORDER BY expressions"))
+			panic(pgerr.New(pgerr.InvalidColumnReference, "SELECT DISTINCT ON expressions must match initial ORDER BY expressions").At(parse.Location(nodes[i])))
 		}
 	}
 }

@@ -5,14 +5,15 @@ import (
 
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
 	"github.com/pgflat/pgflat/sql/coerce"
 	"github.com/pgflat/pgflat/sql/parse"
 )
 
 // bindUnion binds a CTE that is recursive if its right side turns out to read it.
-func (b *Binder) bindUnion(list *withList, c *cte, n *pg.SelectStmt) {
+func (b *queryBinder) bindUnion(list *withList, c *cte, n *pg.SelectStmt) {
 	checkSupported(n)
-	defer b.enter().leave()
+	defer b.leave(b.enter())
 	c.stage = bindingAnchor
 	inner := b.withClause(n.WithClause)
 	c.Query = b.selectStmt(n.Larg)
@@ -24,7 +25,7 @@ func (b *Binder) bindUnion(list *withList, c *cte, n *pg.SelectStmt) {
 		return
 	}
 	checkUnadorned(n)
-	anchor := expressions(c.Query.Outputs)
+	anchor := build.ExprsOf(c.Query.Outputs)
 	var fields []types.Field
 	if c.traversal != nil {
 		c.traversal.check(c, step)
@@ -32,13 +33,13 @@ func (b *Binder) bindUnion(list *withList, c *cte, n *pg.SelectStmt) {
 	c.Query, c.Step, fields = b.alignOperands(n, c.Query, step)
 	for i, f := range fields {
 		if e := anchor[i]; !f.Type.Is(e.Type) || f.Typmod != e.Typmod {
-			panic(errorAt(location(e), pgerr.DatatypeMismatch,
+			panic(pgerr.New(pgerr.DatatypeMismatch,
 				`recursive query "%s" column %d has type %s in non-recursive term but type %s overall`,
-				c.Name, i+1, e.Type.Format(e.Typmod), f.Type.Format(f.Typmod)).
+				c.Name, i+1, e.Type.Format(e.Typmod), f.Type.Format(f.Typmod)).At(e.Location()).
 				WithHint("Cast the output of the non-recursive term to the correct type."))
 		}
 		if !coerce.SameShape(f.Type, anchor[i].Type) {
-			panic(unsupported(location(anchor[i]), "a record whose fields change type in a recursive query"))
+			panic(pgerr.Unsupported("a record whose fields change type in a recursive query").At(anchor[i].Location()))
 		}
 	}
 	if c.traversal != nil {
@@ -51,7 +52,7 @@ func (b *Binder) bindUnion(list *withList, c *cte, n *pg.SelectStmt) {
 func checkUnadorned(n *pg.SelectStmt) {
 	refuse := func(clause string, node *pg.Node) {
 		if node != nil {
-			panic(errorAt(parse.Location(node), pgerr.FeatureNotSupported, "%s in a recursive query is not implemented", clause))
+			panic(pgerr.New(pgerr.FeatureNotSupported, "%s in a recursive query is not implemented", clause).At(parse.Location(node)))
 		}
 	}
 	for _, key := range n.SortClause {
@@ -61,18 +62,18 @@ func checkUnadorned(n *pg.SelectStmt) {
 	refuse("LIMIT", n.LimitCount)
 }
 
-func (b *Binder) selfReference(list *withList, c *cte, at int32) {
+func (b *queryBinder) selfReference(list *withList, c *cte, at int32) {
 	misplaced := func(how string) *pgerr.Error {
-		return errorAt(at, pgerr.InvalidRecursion, `recursive reference to query "%s" must not appear %s`, c.Name, how)
+		return pgerr.New(pgerr.InvalidRecursion, `recursive reference to query "%s" must not appear %s`, c.Name, how).At(at)
 	}
 	switch c.selfReferences++; {
 	case list.active != c:
-		panic(errorAt(c.node.Location, pgerr.FeatureNotSupported, "mutual recursion between WITH items is not implemented"))
+		panic(pgerr.New(pgerr.FeatureNotSupported, "mutual recursion between WITH items is not implemented").At(c.node.Location))
 	case c.node.Ctequery.GetSelectStmt() == nil:
-		panic(errorAt(c.node.Location, pgerr.InvalidRecursion, `recursive query "%s" must not contain data-modifying statements`, c.Name))
+		panic(pgerr.New(pgerr.InvalidRecursion, `recursive query "%s" must not contain data-modifying statements`, c.Name).At(c.node.Location))
 	case c.stage == bindingWhole:
-		panic(errorAt(c.node.Location, pgerr.InvalidRecursion,
-			`recursive query "%s" does not have the form non-recursive-term UNION [ALL] recursive-term`, c.Name))
+		panic(pgerr.New(pgerr.InvalidRecursion,
+			`recursive query "%s" does not have the form non-recursive-term UNION [ALL] recursive-term`, c.Name).At(c.node.Location))
 	case c.stage == bindingAnchor:
 		panic(misplaced("within its non-recursive term"))
 	case len(b.barriers) > c.barriers:
@@ -85,7 +86,7 @@ func (b *Binder) selfReference(list *withList, c *cte, at int32) {
 }
 
 // behind raises a barrier to recursion, and returns the function that lowers it.
-func (b *Binder) behind(construct string) func() {
+func (b *queryBinder) behind(construct string) func() {
 	b.barriers = append(b.barriers, construct)
 	return func() { b.barriers = b.barriers[:len(b.barriers)-1] }
 }

@@ -10,40 +10,46 @@ import (
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/scope"
 )
 
+// queryBinder binds queries.
+type queryBinder struct {
+	exprBinder
+	// bindWrite is the one way in which a query reaches the binder of writes.
+	bindWrite func(*pg.Node) *expr.Query
+
+	depth int // of the query being bound
+	// barriers names the enclosing constructs that a recursive CTE cannot refer to itself through.
+	barriers []string
+}
+
 // query binds a statement at a new level.
-func (b *Binder) query(node *pg.Node) *expr.Query {
-	q := b.untypedQuery(node)
+func (b *queryBinder) query(node *pg.Node) *expr.Query {
+	var q *expr.Query
+	if n := node.GetSelectStmt(); n != nil {
+		q = b.selectStmt(n)
+	} else {
+		q = b.bindWrite(node)
+	}
 	b.settle(q)
 	return q
 }
 
-// untypedQuery leaves the outputs that are literals or parameters unknown, for a context that has
-// types to give them.
-func (b *Binder) untypedQuery(node *pg.Node) *expr.Query {
-	switch n := node.Node.(type) {
-	case *pg.Node_SelectStmt:
-		return b.selectStmt(n.SelectStmt)
-	case *pg.Node_InsertStmt:
-		return b.withLevel(n.InsertStmt.WithClause, func() *expr.Query { return b.insert(n.InsertStmt) })
-	case *pg.Node_UpdateStmt:
-		return b.withLevel(n.UpdateStmt.WithClause, func() *expr.Query { return b.update(n.UpdateStmt) })
-	case *pg.Node_DeleteStmt:
-		return b.withLevel(n.DeleteStmt.WithClause, func() *expr.Query { return b.delete(n.DeleteStmt) })
-	case *pg.Node_MergeStmt:
-		return b.withLevel(n.MergeStmt.WithClause, func() *expr.Query { return b.merge(n.MergeStmt) })
-	}
-	panic(unsupportedNode(node))
+// subquery binds a query that stands in an expression.
+func (b *queryBinder) subquery(node *pg.Node) *expr.Query {
+	defer b.behind("a subquery")()
+	return b.query(node)
 }
 
-func (b *Binder) settle(q *expr.Query) {
+// settle gives a type to the outputs that are literals or parameters, for want of a context that does.
+func (b *queryBinder) settle(q *expr.Query) {
 	for i := range q.Outputs {
-		q.Outputs[i].Expr = b.orText(q.Outputs[i].Expr)
+		q.Outputs[i].Expr = b.casts.OrText(q.Outputs[i].Expr)
 	}
 }
 
-func (b *Binder) selectStmt(n *pg.SelectStmt) *expr.Query {
+func (b *queryBinder) selectStmt(n *pg.SelectStmt) *expr.Query {
 	checkSupported(n)
 	return b.withLevel(n.WithClause, func() *expr.Query {
 		switch {
@@ -58,13 +64,13 @@ func (b *Binder) selectStmt(n *pg.SelectStmt) *expr.Query {
 
 func checkSupported(n *pg.SelectStmt) {
 	if n.IntoClause != nil {
-		panic(errorAt(n.IntoClause.Rel.Location, pgerr.SyntaxError, "SELECT ... INTO is not allowed here"))
+		panic(pgerr.New(pgerr.SyntaxError, "SELECT ... INTO is not allowed here").At(n.IntoClause.Rel.Location))
 	}
 	refuseLocking(n)
 }
 
 // plainSelect takes the clauses in PostgreSQL's order, which decides the types of parameters.
-func (b *Binder) plainSelect(n *pg.SelectStmt) *expr.Query {
+func (b *queryBinder) plainSelect(n *pg.SelectStmt) *expr.Query {
 	s := b.scope
 	q := &expr.Query{From: b.fromList(nil, n.FromClause)}
 	s.declareWindows(n.WindowClause)
@@ -84,20 +90,20 @@ func (b *Binder) plainSelect(n *pg.SelectStmt) *expr.Query {
 }
 
 // finish adds what the expressions of q compute from many rows.
-func (b *Binder) finish(q *expr.Query, keys *groupKeys) {
+func (b *queryBinder) finish(q *expr.Query, keys *groupKeys) {
 	s := b.scope
 	q.Windows = s.windows
 	if keys != nil || q.Having != nil || s.aggregates != nil || s.groupings != nil {
 		b.group(q, cmp.Or(keys, &groupKeys{}))
 	}
 	if s.recursive && s.aggregates != nil {
-		panic(errorAt(location(s.aggregates[0].Var), pgerr.InvalidRecursion,
-			"aggregate functions are not allowed in a recursive query's recursive term"))
+		panic(pgerr.New(pgerr.InvalidRecursion,
+			"aggregate functions are not allowed in a recursive query's recursive term").At(s.aggregates[0].Var.Location()))
 	}
 }
 
-func (b *Binder) targets(c *clause, nodes []*pg.Node) []expr.Output {
-	b.scope.clause = c
+func (b *queryBinder) targets(c *scope.Clause, nodes []*pg.Node) []expr.Output {
+	b.scope.Clause = c
 	outputs := make([]expr.Output, 0, len(nodes))
 	for _, node := range nodes {
 		target := node.GetResTarget()
@@ -108,19 +114,11 @@ func (b *Binder) targets(c *clause, nodes []*pg.Node) []expr.Output {
 			if name == "" {
 				name = b.columnName(target.Val)
 			}
-			outputs = append(outputs, b.output(name, e))
+			outputs = append(outputs, b.scopes.Output(name, e))
 		}
-		checkWidth("target lists", len(outputs), nowhere)
+		checkWidth("target lists", len(outputs), expr.Nowhere)
 	}
 	return outputs
-}
-
-func expressions(outputs []expr.Output) []*expr.Expr {
-	return lists.Map(outputs, func(out expr.Output) *expr.Expr { return out.Expr })
-}
-
-func fieldsOf(outputs []expr.Output) []types.Field {
-	return lists.Map(outputs, func(out expr.Output) types.Field { return fieldOf(out.Name, out.Expr) })
 }
 
 // wrap returns SELECT * FROM (q), whose outputs can change without affecting the clauses of q.
@@ -131,8 +129,8 @@ func wrap(q *expr.Query) *expr.Query {
 	})}
 }
 
-func (b *Binder) values(n *pg.SelectStmt) *expr.Query {
-	b.scope.clause = valuesClause
+func (b *queryBinder) values(n *pg.SelectStmt) *expr.Query {
+	b.scope.Clause = valuesClause
 	source := &expr.Values{Rows: lists.Map(n.ValuesLists, func(row *pg.Node) []*expr.Expr { return b.exprList(row.GetList().Items) })}
 	for _, row := range source.Rows {
 		checkRowLength(row, len(source.Rows[0]))
@@ -144,7 +142,7 @@ func (b *Binder) values(n *pg.SelectStmt) *expr.Query {
 			cells[r] = row[i]
 		}
 		fields[i].Name = "column" + strconv.Itoa(i+1)
-		fields[i].Type, fields[i].Typmod = b.unify("VALUES", cells)
+		fields[i].Type, fields[i].Typmod = b.casts.Unify("VALUES", cells)
 		for r, row := range source.Rows {
 			row[i] = cells[r]
 		}
@@ -152,7 +150,7 @@ func (b *Binder) values(n *pg.SelectStmt) *expr.Query {
 	q := b.selectAll(source, "*VALUES*", fields)
 	for _, row := range source.Rows {
 		for i, v := range source.Columns {
-			b.inheritCollation(v, row[i])
+			b.collations.Inherit(v, row[i])
 		}
 	}
 	b.orderBy(q, n.SortClause)
@@ -163,27 +161,27 @@ func (b *Binder) values(n *pg.SelectStmt) *expr.Query {
 
 func checkRowLength(row []*expr.Expr, want int) {
 	if len(row) != want {
-		at := nowhere
+		at := expr.Nowhere
 		if len(row) > 0 && row[0] != nil {
-			at = location(row[0])
+			at = row[0].Location()
 		}
-		panic(errorAt(at, pgerr.SyntaxError, "VALUES lists must all be the same length"))
+		panic(pgerr.New(pgerr.SyntaxError, "VALUES lists must all be the same length").At(at))
 	}
 }
 
 // selectAll gives source its columns, and makes it the whole FROM clause of the current level.
-func (b *Binder) selectAll(source expr.Source, name string, fields []types.Field) *expr.Query {
-	it := b.defineItem(source.Defines(), name, fields, nil)
-	b.scope.visible = it.inFull()
-	return &expr.Query{From: source, Outputs: b.scope.appendColumns(nil, it, nowhere)}
+func (b *queryBinder) selectAll(source expr.Source, name string, fields []types.Field) *expr.Query {
+	it := b.scope.DefineItem(source.Defines(), name, fields, nil)
+	b.scope.Visible = it.InFull()
+	return &expr.Query{From: source, Outputs: b.scope.AppendColumns(nil, it, expr.Nowhere)}
 }
 
-func (b *Binder) limit(q *expr.Query, n *pg.SelectStmt) {
-	count := func(c *clause, node *pg.Node) *expr.Expr {
+func (b *queryBinder) limit(q *expr.Query, n *pg.SelectStmt) {
+	count := func(c *scope.Clause, node *pg.Node) *expr.Expr {
 		if node == nil {
 			return nil
 		}
-		return b.argumentOf(c.name, b.invariant(c, node, c.name), types.Int8.Type)
+		return b.argumentOf(c.Name, b.invariant(c, node, c.Name), types.Int8.Type)
 	}
 	q.Offset, q.Limit = count(offsetClause, n.LimitOffset), count(limitClause, n.LimitCount)
 	q.WithTies = n.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES

@@ -11,19 +11,29 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
+	"github.com/pgflat/pgflat/sql/bind/internal/typing"
 )
 
 // This file spells out the SQL/JSON constructors and IS JSON as calls of the JSON functions.
 
+// jsonBinder binds one SQL/JSON construct.
+type jsonBinder struct {
+	*exprBinder
+	operands map[*pg.Node]*expr.Expr // its parts, for its syntax
+}
+
+func (b *exprBinder) json() *jsonBinder { return &jsonBinder{b, map[*pg.Node]*expr.Expr{}} }
+
 // sqlJSON binds SQL/JSON syntax, and returns nil for any other node.
-func (b *Binder) sqlJSON(node *pg.Node) *expr.Expr {
+func (b *jsonBinder) sqlJSON(node *pg.Node) *expr.Expr {
 	switch n := node.Node.(type) {
 	case *pg.Node_JsonIsPredicate:
 		return b.isJSON(n.JsonIsPredicate)
 	case *pg.Node_JsonParseExpr:
 		return b.jsonParse(n.JsonParseExpr)
 	case *pg.Node_JsonScalarExpr:
-		return b.callBuiltin("to_json", n.JsonScalarExpr.Location, b.orText(b.expr(n.JsonScalarExpr.Expr)))
+		return b.calls.Builtin("to_json", n.JsonScalarExpr.Location, b.casts.OrText(b.expr(n.JsonScalarExpr.Expr)))
 	case *pg.Node_JsonSerializeExpr:
 		return b.jsonSerialize(n.JsonSerializeExpr)
 	case *pg.Node_JsonObjectConstructor:
@@ -75,14 +85,14 @@ func populates(e *expr.Expr) bool {
 }
 
 // checkPopulated checks the domains in the rows of such a call. A set in FROM is checked by column.
-func (b *Binder) checkPopulated(e *expr.Expr) *expr.Expr {
+func (b *exprBinder) checkPopulated(e *expr.Expr) *expr.Expr {
 	switch {
-	case !populates(e) || expr.ReturnsSet(e) && b.scope.clause == functionClause:
+	case !populates(e) || expr.ReturnsSet(e) && b.scope.Clause == functionClause:
 		return e
-	case e.Type.Is(types.Bool) && holdsDomain(e.Args[0].Type):
-		panic(unsupported(location(e), e.Func.Name+" on a row type with domains"))
+	case e.Type.Is(types.Bool) && typing.HoldsDomain(e.Args[0].Type):
+		panic(pgerr.Unsupported(e.Func.Name + " on a row type with domains").At(e.Location()))
 	}
-	return b.validated(e)
+	return b.casts.Validated(e)
 }
 
 func jsonVariant(unique, absentOnNull bool) (suffix string) {
@@ -106,127 +116,127 @@ func saysFormatJSON(f *pg.JsonFormat) bool {
 func saysEncoding(f *pg.JsonFormat) bool { return f.GetEncoding() > pg.JsonEncoding_JS_ENC_DEFAULT }
 
 // jsonText returns a string, or bytes in UTF-8, as text. It leaves any other type alone.
-func (b *Binder) jsonText(e *expr.Expr) *expr.Expr {
-	switch e = underlying(e); {
+func (b *jsonBinder) jsonText(e *expr.Expr) *expr.Expr {
+	switch e = build.Underlying(e); {
 	case e.Type.Is(types.Bytea):
-		return b.callBuiltin("convert_from", nowhere, e, text("UTF8"))
-	case isString(e.Type) || isUnknown(e):
-		return b.cast(e, types.Text.Type, types.NoTypmod, nowhere)
+		return b.calls.Builtin("convert_from", expr.Nowhere, e, build.Text("UTF8"))
+	case isString(e.Type) || typing.IsUnknown(e):
+		return b.casts.Cast(e, types.Text.Type, types.NoTypmod, expr.Nowhere)
 	}
 	return e
 }
 
 // jsonOperand binds a value. After FORMAT JSON, a string is JSON text rather than a JSON string.
-func (b *Binder) jsonOperand(n *pg.JsonValueExpr, as *types.Type) *expr.Expr {
-	e := b.orText(b.noted(n.RawExpr))
+func (b *jsonBinder) jsonOperand(n *pg.JsonValueExpr, as *types.Type) *expr.Expr {
+	e := b.casts.OrText(b.noted(n.RawExpr))
 	switch {
 	case !saysFormatJSON(n.Format):
 		return e
 	case saysEncoding(n.Format) && !e.Type.Is(types.Bytea):
-		panic(errorAt(n.Format.Location, pgerr.DatatypeMismatch, "JSON ENCODING clause is only allowed for bytea input type"))
+		panic(pgerr.New(pgerr.DatatypeMismatch, "JSON ENCODING clause is only allowed for bytea input type").At(n.Format.Location))
 	case isJSONType(e.Type):
 		return e
 	case !isString(e.Type) && !e.Type.Is(types.Bytea):
-		panic(errorAt(location(e), pgerr.DatatypeMismatch, "cannot use non-string types with explicit FORMAT JSON clause"))
+		panic(pgerr.New(pgerr.DatatypeMismatch, "cannot use non-string types with explicit FORMAT JSON clause").At(e.Location()))
 	}
-	return b.cast(b.jsonText(e), as, types.NoTypmod, location(e))
+	return b.casts.Cast(b.jsonText(e), as, types.NoTypmod, e.Location())
 }
 
-func (b *Binder) isJSON(n *pg.JsonIsPredicate) *expr.Expr {
+func (b *jsonBinder) isJSON(n *pg.JsonIsPredicate) *expr.Expr {
 	e := b.jsonText(b.noted(n.Expr))
-	shape := text(strings.ToLower(strings.TrimPrefix(n.ItemType.String(), "JS_TYPE_")))
+	shape := build.Text(strings.ToLower(strings.TrimPrefix(n.ItemType.String(), "JS_TYPE_")))
 	switch {
 	case e.Type.Is(types.JSONB):
-		return b.callBuiltin("sqljson_is", n.Location, e, shape)
+		return b.calls.Builtin("sqljson_is", n.Location, e, shape)
 	case !e.Type.Is(types.JSON) && !e.Type.Is(types.Text):
 		panic(pgerr.New(pgerr.DatatypeMismatch, "cannot use type %s in IS JSON predicate", e.Type))
 	}
-	return b.callBuiltin("sqljson_is", n.Location, b.cast(e, types.Text.Type, types.NoTypmod, nowhere), shape, expr.NewBool(n.UniqueKeys))
+	return b.calls.Builtin("sqljson_is", n.Location, b.casts.Cast(e, types.Text.Type, types.NoTypmod, expr.Nowhere), shape, expr.NewBool(n.UniqueKeys))
 }
 
-func (b *Binder) jsonParse(n *pg.JsonParseExpr) *expr.Expr {
+func (b *jsonBinder) jsonParse(n *pg.JsonParseExpr) *expr.Expr {
 	if !n.UniqueKeys {
 		e := b.jsonText(b.jsonOperand(n.Expr, types.JSON.Type))
-		return b.cast(e, types.JSON.Type, types.NoTypmod, location(e))
+		return b.casts.Cast(e, types.JSON.Type, types.NoTypmod, e.Location())
 	}
 	e := b.jsonText(b.noted(n.Expr.RawExpr))
 	if !e.Type.Is(types.Text) {
-		panic(errorAt(n.Location, pgerr.DatatypeMismatch, "cannot use non-string types with WITH UNIQUE KEYS clause"))
+		panic(pgerr.New(pgerr.DatatypeMismatch, "cannot use non-string types with WITH UNIQUE KEYS clause").At(n.Location))
 	}
-	return b.callBuiltin("sqljson_parse_unique", n.Location, e)
+	return b.calls.Builtin("sqljson_parse_unique", n.Location, e)
 }
 
-func (b *Binder) jsonSerialize(n *pg.JsonSerializeExpr) *expr.Expr {
+func (b *jsonBinder) jsonSerialize(n *pg.JsonSerializeExpr) *expr.Expr {
 	e := b.jsonText(b.jsonOperand(n.Expr, types.JSON.Type))
 	if !isJSONType(e.Type) && !isString(e.Type) {
-		panic(errorAt(location(e), pgerr.DatatypeMismatch, "cannot use non-string types with implicit FORMAT JSON clause"))
+		panic(pgerr.New(pgerr.DatatypeMismatch, "cannot use non-string types with implicit FORMAT JSON clause").At(e.Location()))
 	}
 	result := b.jsonResult(n.Output, types.Text.Type)
 	if !isString(result.Type) && !result.Type.Is(types.Bytea) {
 		panic(pgerr.New(pgerr.DatatypeMismatch, "cannot use type %s in RETURNING clause of JSON_SERIALIZE()", result.Type).
 			WithHint("Try returning a string type or bytea."))
 	}
-	return b.jsonReturning(b.cast(e, types.JSON.Type, types.NoTypmod, nowhere), result, n.Location)
+	return b.jsonReturning(b.casts.Cast(e, types.JSON.Type, types.NoTypmod, expr.Nowhere), result, n.Location)
 }
 
 // jsonResult reads a RETURNING clause, which may be absent.
-func (b *Binder) jsonResult(n *pg.JsonOutput, otherwise *types.Type) types.Field {
+func (b *jsonBinder) jsonResult(n *pg.JsonOutput, otherwise *types.Type) types.Field {
 	if n == nil {
 		return types.Field{Type: otherwise, Typmod: types.NoTypmod}
 	}
-	t, typmod := b.typeName(n.TypeName)
+	t, typmod := b.names.Type(n.TypeName)
 	switch format := n.Returning.GetFormat(); {
 	case t.Category == types.PseudoCategory:
 		panic(pgerr.New(pgerr.FeatureNotSupported, "returning pseudo-types is not supported in SQL/JSON functions"))
 	case saysFormatJSON(format) && !isString(t) && !isJSONType(t) && !t.Is(types.Bytea):
-		panic(errorAt(format.Location, pgerr.FeatureNotSupported, "cannot use JSON format with non-string output types"))
+		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot use JSON format with non-string output types").At(format.Location))
 	case saysEncoding(format) && !t.Is(types.Bytea):
-		panic(errorAt(format.Location, pgerr.FeatureNotSupported, "cannot set JSON encoding for non-bytea output types"))
+		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot set JSON encoding for non-bytea output types").At(format.Location))
 	case saysEncoding(format) && format.Encoding != pg.JsonEncoding_JS_ENC_UTF8:
-		panic(errorAt(format.Location, pgerr.FeatureNotSupported, "unsupported JSON encoding").WithHint("Only UTF8 JSON encoding is supported."))
+		panic(pgerr.New(pgerr.FeatureNotSupported, "unsupported JSON encoding").At(format.Location).WithHint("Only UTF8 JSON encoding is supported."))
 	}
 	return types.Field{Type: t, Typmod: typmod}
 }
 
 // jsonReturning converts a document to the type that RETURNING names.
-func (b *Binder) jsonReturning(e *expr.Expr, result types.Field, at int32) *expr.Expr {
+func (b *jsonBinder) jsonReturning(e *expr.Expr, result types.Field, at int32) *expr.Expr {
 	if result.Type.Is(types.Bytea) {
-		return b.callBuiltin("convert_to", at, b.cast(e, types.Text.Type, types.NoTypmod, at), text("UTF8"))
+		return b.calls.Builtin("convert_to", at, b.casts.Cast(e, types.Text.Type, types.NoTypmod, at), build.Text("UTF8"))
 	}
 	return b.castUntruncated(e, result, at)
 }
 
 // castUntruncated is a cast, except that a string that is too long fails as on assignment.
-func (b *Binder) castUntruncated(e *expr.Expr, to types.Field, at int32) *expr.Expr {
-	if converted := b.convert(e, to.Type, to.Typmod, functions.Assignment); converted != nil {
+func (b *jsonBinder) castUntruncated(e *expr.Expr, to types.Field, at int32) *expr.Expr {
+	if converted := b.casts.Convert(e, to.Type, to.Typmod, functions.Assignment); converted != nil {
 		return converted
 	}
-	return b.cast(e, to.Type, to.Typmod, at)
+	return b.casts.Cast(e, to.Type, to.Typmod, at)
 }
 
 // jsonCall calls the json or jsonb function with that suffix, as the result asks. Without RETURNING,
 // the result is jsonb if any argument is.
-func (b *Binder) jsonCall(suffix string, args []*expr.Expr, output *pg.JsonOutput, at int32) (*expr.Expr, types.Field) {
+func (b *jsonBinder) jsonCall(suffix string, args []*expr.Expr, output *pg.JsonOutput, at int32) (*expr.Expr, types.Field) {
 	flavor := types.JSON.Type
 	if slices.ContainsFunc(args, func(e *expr.Expr) bool { return e.Type.Is(types.JSONB) }) {
 		flavor = types.JSONB.Type
 	}
 	result := b.jsonResult(output, flavor)
 	if result.Type.Is(types.JSONB) {
-		return b.callBuiltin("jsonb"+suffix, at, args...), result
+		return b.calls.Builtin("jsonb"+suffix, at, args...), result
 	}
-	return b.callBuiltin("json"+suffix, at, args...), result
+	return b.calls.Builtin("json"+suffix, at, args...), result
 }
 
 // jsonArguments binds a value, after its key if it has one.
-func (b *Binder) jsonArguments(key *pg.Node, value *pg.JsonValueExpr) (args []*expr.Expr) {
+func (b *jsonBinder) jsonArguments(key *pg.Node, value *pg.JsonValueExpr) (args []*expr.Expr) {
 	if key != nil {
-		args = append(args, b.orText(b.noted(key)))
+		args = append(args, b.casts.OrText(b.noted(key)))
 	}
 	return append(args, b.jsonOperand(value, types.JSON.Type))
 }
 
-func (b *Binder) jsonConstructor(suffix string, parts []*pg.Node, output *pg.JsonOutput, at int32) *expr.Expr {
+func (b *jsonBinder) jsonConstructor(suffix string, parts []*pg.Node, output *pg.JsonOutput, at int32) *expr.Expr {
 	var args []*expr.Expr
 	for _, part := range parts {
 		member := part.GetJsonKeyValue()
@@ -236,7 +246,7 @@ func (b *Binder) jsonConstructor(suffix string, parts []*pg.Node, output *pg.Jso
 	return b.jsonReturning(e, result, at)
 }
 
-func (b *Binder) jsonAggregate(suffix string, n *pg.JsonAggConstructor, key *pg.Node, value *pg.JsonValueExpr) *expr.Expr {
+func (b *jsonBinder) jsonAggregate(suffix string, n *pg.JsonAggConstructor, key *pg.Node, value *pg.JsonValueExpr) *expr.Expr {
 	start := b.mark()
 	e, result := b.jsonCall(suffix, b.jsonArguments(key, value), n.Output, n.Location)
 	syntax := &pg.FuncCall{AggOrder: n.AggOrder, AggFilter: n.AggFilter, Over: n.Over, Location: n.Location}
@@ -244,13 +254,13 @@ func (b *Binder) jsonAggregate(suffix string, n *pg.JsonAggConstructor, key *pg.
 		return b.jsonReturning(b.aggregateCall(syntax, e, start), result, n.Location)
 	}
 	if n.AggOrder != nil {
-		panic(errorAt(n.Location, pgerr.FeatureNotSupported, "aggregate ORDER BY is not implemented for window functions"))
+		panic(pgerr.New(pgerr.FeatureNotSupported, "aggregate ORDER BY is not implemented for window functions").At(n.Location))
 	}
 	return b.jsonReturning(b.windowCall(syntax, e, start), result, n.Location)
 }
 
 // jsonArrayOfQuery binds JSON_ARRAY(query) as (SELECT JSON_ARRAYAGG(a) FROM (query) q(a)).
-func (b *Binder) jsonArrayOfQuery(n *pg.JsonArrayQueryConstructor) *expr.Expr {
+func (b *jsonBinder) jsonArrayOfQuery(n *pg.JsonArrayQueryConstructor) *expr.Expr {
 	column := []*pg.Node{pg.MakeStrNode("a")}
 	aggregate := &pg.Node{Node: &pg.Node_JsonArrayAgg{JsonArrayAgg: &pg.JsonArrayAgg{
 		Constructor:  &pg.JsonAggConstructor{Output: n.Output, Location: n.Location},
@@ -267,7 +277,7 @@ func (b *Binder) jsonArrayOfQuery(n *pg.JsonArrayQueryConstructor) *expr.Expr {
 		}}},
 	})
 	if len(e.Sub.Query.From.Defines().Columns) != 1 {
-		panic(errorAt(n.Location, pgerr.SyntaxError, "subquery must return only one column"))
+		panic(pgerr.New(pgerr.SyntaxError, "subquery must return only one column").At(n.Location))
 	}
 	return e
 }

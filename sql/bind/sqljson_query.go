@@ -12,6 +12,8 @@ import (
 	"github.com/pgflat/pgflat/internal/jsonb"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
+	"github.com/pgflat/pgflat/sql/bind/internal/typing"
 	"github.com/pgflat/pgflat/sql/coerce"
 )
 
@@ -47,7 +49,7 @@ func constantArray(elements *types.Column) *expr.Expr {
 	return expr.NewConst(types.Wrap(elements.Type.Array, []types.Array{types.NewArray(elements)}, nil))
 }
 
-func (b *Binder) jsonPassing(nodes []*pg.Node) (p jsonPassing) {
+func (b *jsonBinder) jsonPassing(nodes []*pg.Node) (p jsonPassing) {
 	names := types.Text.NewColumn(len(nodes))
 	for _, node := range nodes {
 		types.Append(names, node.GetJsonArgument().Name)
@@ -57,63 +59,63 @@ func (b *Binder) jsonPassing(nodes []*pg.Node) (p jsonPassing) {
 	return p
 }
 
-func (b *Binder) jsonDocument(n *pg.JsonValueExpr) *expr.Expr {
+func (b *jsonBinder) jsonDocument(n *pg.JsonValueExpr) *expr.Expr {
 	e := b.jsonOperand(n, types.JSONB.Type)
 	if e.Type.Is(types.Bytea) {
 		e = b.jsonText(e)
 	}
-	return b.cast(e, types.JSONB.Type, types.NoTypmod, location(e))
+	return b.casts.Cast(e, types.JSONB.Type, types.NoTypmod, e.Location())
 }
 
-func (b *Binder) jsonPath(node *pg.Node) *expr.Expr {
+func (b *jsonBinder) jsonPath(node *pg.Node) *expr.Expr {
 	e := b.noted(node)
-	path := b.convert(e, types.JSONPath.Type, types.NoTypmod, functions.Explicit)
+	path := b.casts.Convert(e, types.JSONPath.Type, types.NoTypmod, functions.Explicit)
 	if path == nil {
-		panic(errorAt(location(e), pgerr.DatatypeMismatch, "JSON path expression must be of type jsonpath, not of type %s", e.Type))
+		panic(pgerr.New(pgerr.DatatypeMismatch, "JSON path expression must be of type jsonpath, not of type %s", e.Type).At(e.Location()))
 	}
 	return path
 }
 
 // jsonFunction binds JSON_EXISTS, JSON_VALUE or JSON_QUERY.
-func (b *Binder) jsonFunction(n *pg.JsonFuncExpr) *expr.Expr {
+func (b *jsonBinder) jsonFunction(n *pg.JsonFuncExpr) *expr.Expr {
 	if format := n.Output.GetReturning().GetFormat(); n.Op == jsonValueOp && saysFormatJSON(format) {
-		panic(errorAt(format.Location, pgerr.SyntaxError, "cannot specify FORMAT JSON in RETURNING clause of JSON_VALUE()"))
+		panic(pgerr.New(pgerr.SyntaxError, "cannot specify FORMAT JSON in RETURNING clause of JSON_VALUE()").At(format.Location))
 	}
 	document, path := b.jsonDocument(n.ContextItem), b.jsonPath(n.Pathspec)
 	return b.jsonQuery(n, document, path, b.jsonPassing(n.Passing), b.jsonResult(n.Output, jsonKinds[n.Op].result))
 }
 
 // jsonAnswer calls a query function, whose value is not of a domain.
-func (b *Binder) jsonAnswer(op pg.JsonExprOp, document, path *expr.Expr, options json.Options, column string, passing jsonPassing, value types.Field) *expr.Expr {
-	args := []*expr.Expr{document, path, integer(options), text(column), integer(value.Typmod), passing.names, null(value.Type)}
-	call := b.callBuiltin("sql"+strings.ToLower(jsonFunctionName(op)), nowhere, append(args, passing.values...)...)
+func (b *jsonBinder) jsonAnswer(op pg.JsonExprOp, document, path *expr.Expr, options json.Options, column string, passing jsonPassing, value types.Field) *expr.Expr {
+	args := []*expr.Expr{document, path, build.Integer(options), build.Text(column), build.Integer(value.Typmod), passing.names, build.Null(value.Type)}
+	call := b.calls.Builtin("sql"+strings.ToLower(jsonFunctionName(op)), expr.Nowhere, append(args, passing.values...)...)
 	call.Type = json.Answer(value.Type, value.Typmod)
 	return call
 }
 
 // jsonQuery calls a query function, and picks between its value and those of ON EMPTY and ON ERROR.
-func (b *Binder) jsonQuery(n *pg.JsonFuncExpr, document, path *expr.Expr, passing jsonPassing, result types.Field) *expr.Expr {
+func (b *jsonBinder) jsonQuery(n *pg.JsonFuncExpr, document, path *expr.Expr, passing jsonPassing, result types.Field) *expr.Expr {
 	base := result
 	for base.Type.Base != nil {
 		base.Type, base.Typmod = base.Type.Base, base.Type.BaseTypmod
 	}
 	call := b.jsonAnswer(n.Op, document, path, jsonOptions(n), n.ColumnName, passing, base)
-	var shared sharing
-	answer := shared.add(call)
+	var shared build.Sharing
+	answer := shared.Add(call)
 	choice := expr.New(expr.Case, base.Type)
 	on := func(outcome json.Outcome, clause string, behavior *pg.JsonBehavior) {
 		if fallback := b.jsonFallback(n, clause, behavior, base); fallback != nil {
-			choice.Args = append(choice.Args, b.infix(symbol("=", nowhere), fieldAt(answer, 0), integer(outcome)), fallback)
+			choice.Args = append(choice.Args, b.calls.Infix(typing.Symbol("=", expr.Nowhere), build.FieldAt(answer, 0), build.Integer(outcome)), fallback)
 		}
 	}
 	on(json.Empty, "ON EMPTY", n.OnEmpty)
 	on(json.Failed, "ON ERROR", n.OnError)
-	e := fieldAt(call, 1)
+	e := build.FieldAt(call, 1)
 	if choice.Typmod = base.Typmod; choice.Args != nil {
-		choice.Args = append(choice.Args, fieldAt(answer, 1))
-		e = shared.in(choice)
+		choice.Args = append(choice.Args, build.FieldAt(answer, 1))
+		e = shared.In(choice)
 	}
-	return located(b.cast(b.validated(e), result.Type, result.Typmod, nowhere), n.Location)
+	return b.casts.Cast(b.casts.Validated(e), result.Type, result.Typmod, expr.Nowhere).At(n.Location)
 }
 
 func behaviorName(n *pg.JsonBehavior) string {
@@ -131,7 +133,7 @@ func jsonOptions(n *pg.JsonFuncExpr) (options json.Options) {
 	}
 	wraps := n.Wrapper >= pg.JsonWrapper_JSW_CONDITIONAL
 	if wraps && n.Quotes == pg.JsonQuotes_JS_QUOTES_OMIT {
-		panic(errorAt(n.Location, pgerr.SyntaxError, "SQL/JSON QUOTES behavior must not be specified when WITH WRAPPER is used"))
+		panic(pgerr.New(pgerr.SyntaxError, "SQL/JSON QUOTES behavior must not be specified when WITH WRAPPER is used").At(n.Location))
 	}
 	set(json.ErrorOnEmpty, behaviorName(n.OnEmpty) == "ERROR")
 	set(json.ErrorOnError, behaviorName(n.OnError) == "ERROR")
@@ -142,7 +144,7 @@ func jsonOptions(n *pg.JsonFuncExpr) (options json.Options) {
 }
 
 // jsonFallback returns the value that a behavior gives, or nil if that is NULL or an error.
-func (b *Binder) jsonFallback(n *pg.JsonFuncExpr, clause string, behavior *pg.JsonBehavior, result types.Field) *expr.Expr {
+func (b *jsonBinder) jsonFallback(n *pg.JsonFuncExpr, clause string, behavior *pg.JsonBehavior, result types.Field) *expr.Expr {
 	name := behaviorName(behavior)
 	switch {
 	case name == "" && n.Op == jsonExistsOp && clause == "ON ERROR":
@@ -164,19 +166,19 @@ func (b *Binder) jsonFallback(n *pg.JsonFuncExpr, clause string, behavior *pg.Js
 		return nil
 	}
 	if e.Type.Is(types.Bool) && !result.Type.Is(types.Int4) {
-		e = b.callBuiltin("to_jsonb", nowhere, e)
+		e = b.calls.Builtin("to_jsonb", expr.Nowhere, e)
 	}
 	if e.Type.Is(types.JSONB) && !result.Type.Is(types.JSONB) {
-		whole := b.parseLiteral("$", types.JSONPath.Type, types.NoTypmod, nowhere)
+		whole := b.names.ParseLiteral("$", types.JSONPath.Type, types.NoTypmod, expr.Nowhere)
 		options := json.Fallback | jsonOptions(n)&(json.OmitQuotes|json.ErrorOnError)
 		described := clause + " expression (" + strings.ReplaceAll(name, "_", " ") + ")"
-		return fieldAt(b.jsonAnswer(jsonQueryOp, e, whole, options, described, b.jsonPassing(nil), result), 1)
+		return build.FieldAt(b.jsonAnswer(jsonQueryOp, e, whole, options, described, b.jsonPassing(nil), result), 1)
 	}
-	if coerce.FindRoute(e.Type, result.Type, functions.Explicit) == coerce.NoRoute && !isUnknown(e) {
-		panic(errorAt(location(e), pgerr.CannotCoerce, "cannot cast behavior expression of type %s to %s", e.Type, result.Type).
+	if coerce.FindRoute(e.Type, result.Type, functions.Explicit) == coerce.NoRoute && !typing.IsUnknown(e) {
+		panic(pgerr.New(pgerr.CannotCoerce, "cannot cast behavior expression of type %s to %s", e.Type, result.Type).At(e.Location()).
 			WithHint("You will need to explicitly cast the expression to type %s.", result.Type))
 	}
-	return b.castUntruncated(e, result, location(e))
+	return b.castUntruncated(e, result, e.Location())
 }
 
 func invalidBehavior(n *pg.JsonFuncExpr, clause string) *pgerr.Error {
@@ -189,11 +191,11 @@ func invalidBehavior(n *pg.JsonFuncExpr, clause string) *pgerr.Error {
 	return pgerr.New(pgerr.SyntaxError, `invalid %s behavior for column "%s"`, clause, n.ColumnName).WithDetail(detail, allowed, clause, columns[n.Op])
 }
 
-func (b *Binder) jsonDefault(node *pg.Node) *expr.Expr {
+func (b *jsonBinder) jsonDefault(node *pg.Node) *expr.Expr {
 	e := b.noted(node)
 	reject := func(condition bool, message string) {
 		if condition {
-			panic(errorAt(location(e), pgerr.DatatypeMismatch, "%s", message))
+			panic(pgerr.New(pgerr.DatatypeMismatch, "%s", message).At(e.Location()))
 		}
 	}
 	usesColumns := false

@@ -10,15 +10,14 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
+	"github.com/pgflat/pgflat/sql/bind/internal/typing"
 )
 
 // This file keeps the syntax of those SQL/JSON constructs whose functions PostgreSQL does not have.
 
 // noted binds a part of such a construct, and notes it for the construct's syntax.
-func (b *Binder) noted(node *pg.Node) *expr.Expr {
-	if b.operands == nil {
-		b.operands = map[*pg.Node]*expr.Expr{}
-	}
+func (b *jsonBinder) noted(node *pg.Node) *expr.Expr {
 	e := b.expr(node)
 	b.operands[node] = e
 	return e
@@ -27,27 +26,27 @@ func (b *Binder) noted(node *pg.Node) *expr.Expr {
 // jsonSyntax writes a construct that has been bound.
 type jsonSyntax struct {
 	*expr.Syntax
-	b *Binder
+	b *jsonBinder
 }
 
 // spellJSON gives e the syntax of node.
-func (b *Binder) spellJSON(node *pg.Node, e *expr.Expr) *expr.Expr {
+func (b *jsonBinder) spellJSON(node *pg.Node, e *expr.Expr) *expr.Expr {
 	s := jsonSyntax{new(expr.Syntax), b}
 	switch n := node.Node.(type) {
 	case *pg.Node_JsonIsPredicate:
 		shape := strings.TrimPrefix(n.JsonIsPredicate.ItemType.String(), "JS_TYPE_")
-		s.Operand("(", b.operands[n.JsonIsPredicate.Expr]).Text(" IS JSON" + only(shape != "ANY", " "+shape) + uniqueKeys(n.JsonIsPredicate.UniqueKeys))
+		s.Operand("(", b.operands[n.JsonIsPredicate.Expr]).Text(" IS JSON" + build.Only(shape != "ANY", " "+shape) + uniqueKeys(n.JsonIsPredicate.UniqueKeys))
 	case *pg.Node_JsonParseExpr:
 		s.value("JSON(", n.JsonParseExpr.Expr)
 		s.Text(uniqueKeys(n.JsonParseExpr.UniqueKeys))
 	case *pg.Node_JsonObjectConstructor:
 		c := n.JsonObjectConstructor
 		s.members("JSON_OBJECT(", c.Exprs)
-		s.Text(only(c.AbsentOnNull, " ABSENT ON NULL")+uniqueKeys(c.Unique)).Type(" RETURNING ", e.Type, e.Typmod)
+		s.Text(build.Only(c.AbsentOnNull, " ABSENT ON NULL")+uniqueKeys(c.Unique)).Type(" RETURNING ", e.Type, e.Typmod)
 	case *pg.Node_JsonArrayConstructor:
 		c := n.JsonArrayConstructor
 		s.members("JSON_ARRAY(", c.Exprs)
-		s.Text(only(!c.AbsentOnNull, " NULL ON NULL")).Type(" RETURNING ", e.Type, e.Typmod)
+		s.Text(build.Only(!c.AbsentOnNull, " NULL ON NULL")).Type(" RETURNING ", e.Type, e.Typmod)
 	case *pg.Node_JsonFuncExpr:
 		s.function(n.JsonFuncExpr, e)
 	default:
@@ -56,25 +55,16 @@ func (b *Binder) spellJSON(node *pg.Node, e *expr.Expr) *expr.Expr {
 	return e.Spelled(s.Text(")"))
 }
 
-func only(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
-}
-
-func uniqueKeys(unique bool) string { return only(unique, " WITH UNIQUE KEYS") }
-
-func listSeparator(i int) string { return only(i > 0, ", ") }
+func uniqueKeys(unique bool) string { return build.Only(unique, " WITH UNIQUE KEYS") }
 
 func (s jsonSyntax) value(text string, n *pg.JsonValueExpr) {
-	s.Operand(text, s.b.operands[n.RawExpr]).Text(only(saysFormatJSON(n.Format), " FORMAT JSON"))
+	s.Operand(text, s.b.operands[n.RawExpr]).Text(build.Only(saysFormatJSON(n.Format), " FORMAT JSON"))
 }
 
 func (s jsonSyntax) members(opening string, parts []*pg.Node) {
 	s.Text(opening)
 	for i, part := range parts {
-		if s.Text(listSeparator(i)); part.GetJsonKeyValue() != nil {
+		if s.Text(build.ListSeparator(i)); part.GetJsonKeyValue() != nil {
 			s.Operand("", s.b.operands[part.GetJsonKeyValue().Key]).Text(" : ")
 		}
 		s.value("", cmp.Or(part.GetJsonKeyValue().GetValue(), part.GetJsonValueExpr()))
@@ -83,8 +73,8 @@ func (s jsonSyntax) members(opening string, parts []*pg.Node) {
 
 func (s jsonSyntax) path(text string, node *pg.Node) {
 	path := s.b.operands[node]
-	if path.Kind == expr.Const && isUnknown(path) && !path.Value.IsNull(0) {
-		canonical := s.b.cast(path, types.JSONPath.Type, types.NoTypmod, nowhere).Value.FormatText(s.b.env.Context, nil, 0)
+	if path.Kind == expr.Const && typing.IsUnknown(path) && !path.Value.IsNull(0) {
+		canonical := s.b.casts.Cast(path, types.JSONPath.Type, types.NoTypmod, expr.Nowhere).Value.FormatText(s.b.names.Env.Context, nil, 0)
 		path = expr.NewConst(types.Unknown.Column(string(canonical)))
 	}
 	s.Operand(text, path)
@@ -92,7 +82,7 @@ func (s jsonSyntax) path(text string, node *pg.Node) {
 
 func (s jsonSyntax) passing(arguments []*pg.Node) {
 	for i, node := range arguments {
-		s.value(only(i == 0, " PASSING ")+listSeparator(i), node.GetJsonArgument().Val)
+		s.value(build.Only(i == 0, " PASSING ")+build.ListSeparator(i), node.GetJsonArgument().Val)
 		s.Text(" AS " + ident.Quote(node.GetJsonArgument().Name))
 	}
 }
@@ -132,7 +122,7 @@ func (s jsonSyntax) behavior(n *pg.JsonBehavior, event string) {
 	}
 }
 
-func (b *Binder) spellJSONTable(n *pg.JsonTable) *expr.Syntax {
+func (b *jsonBinder) spellJSONTable(n *pg.JsonTable) *expr.Syntax {
 	s := jsonSyntax{new(expr.Syntax), b}
 	s.value("JSON_TABLE(", n.ContextItem)
 	s.rowPath(", ", n.Pathspec)
@@ -144,7 +134,7 @@ func (b *Binder) spellJSONTable(n *pg.JsonTable) *expr.Syntax {
 
 func (s jsonSyntax) rowPath(text string, spec *pg.JsonTablePathSpec) {
 	s.path(text, spec.String_)
-	s.Text(only(spec.Name != "", " AS "+ident.Quote(spec.Name)))
+	s.Text(build.Only(spec.Name != "", " AS "+ident.Quote(spec.Name)))
 }
 
 func (s jsonSyntax) columns(nodes []*pg.Node) {
@@ -152,12 +142,12 @@ func (s jsonSyntax) columns(nodes []*pg.Node) {
 	for i, node := range nodes {
 		switch c := node.GetJsonTableColumn(); c.Coltype {
 		case pg.JsonTableColumnType_JTC_NESTED:
-			s.rowPath(listSeparator(i)+"NESTED PATH ", c.Pathspec)
+			s.rowPath(build.ListSeparator(i)+"NESTED PATH ", c.Pathspec)
 			s.columns(c.Columns)
 		case pg.JsonTableColumnType_JTC_FOR_ORDINALITY:
-			s.Text(fmt.Sprint(listSeparator(i), ident.Quote(c.Name), " FOR ORDINALITY"))
+			s.Text(fmt.Sprint(build.ListSeparator(i), ident.Quote(c.Name), " FOR ORDINALITY"))
 		default:
-			s.Text(listSeparator(i))
+			s.Text(build.ListSeparator(i))
 			s.column(c)
 		}
 	}
@@ -165,9 +155,9 @@ func (s jsonSyntax) columns(nodes []*pg.Node) {
 }
 
 func (s jsonSyntax) column(c *pg.JsonTableColumn) {
-	t, typmod := s.b.typeName(c.TypeName)
+	t, typmod := s.b.names.Type(c.TypeName)
 	s.Type(ident.Quote(c.Name)+" ", t, typmod)
-	s.Text(only(c.Coltype == pg.JsonTableColumnType_JTC_EXISTS, " EXISTS") + only(saysFormatJSON(c.Format), " FORMAT JSON"))
+	s.Text(build.Only(c.Coltype == pg.JsonTableColumnType_JTC_EXISTS, " EXISTS") + build.Only(saysFormatJSON(c.Format), " FORMAT JSON"))
 	if c.Pathspec != nil {
 		s.path(" PATH ", c.Pathspec.String_)
 	}

@@ -7,13 +7,14 @@ import (
 	"github.com/pgflat/pgflat/internal/jsontext"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
 	"github.com/pgflat/pgflat/sql/coerce"
 )
 
 // jsonTable is JSON_TABLE as a query: a function yields the current item of each path, from which
 // the query functions compute the columns.
 type jsonTable struct {
-	*Binder
+	*jsonBinder
 	passing        jsonPassing
 	paths, parents *types.Column
 	items          []*expr.Expr // for each path, its item and that item's ordinal
@@ -21,34 +22,33 @@ type jsonTable struct {
 	names          map[string]bool
 }
 
-func (b *Binder) jsonTable(n *pg.JsonTable) (expr.Source, *item) {
+func (b *jsonBinder) jsonTable(n *pg.JsonTable) *expr.Derived {
 	onError := behaviorName(n.OnError)
 	if onError != "" && onError != "ERROR" && onError != "EMPTY_ARRAY" {
-		panic(errorAt(n.OnError.Location, pgerr.SyntaxError, "invalid ON ERROR behavior").
+		panic(pgerr.New(pgerr.SyntaxError, "invalid ON ERROR behavior").At(n.OnError.Location).
 			WithDetail("Only EMPTY [ ARRAY ] or ERROR is allowed in the top-level ON ERROR clause."))
 	}
 	lastSet := b.scope.lastSet
-	b.scope.clause = functionClause
+	b.scope.Clause = functionClause
 	document := b.jsonDocument(n.ContextItem)
 	t := jsonTable{
-		Binder: b, passing: b.jsonPassing(n.Passing), names: map[string]bool{},
+		jsonBinder: b, passing: b.jsonPassing(n.Passing), names: map[string]bool{},
 		paths: types.JSONPath.NewColumn(1), parents: types.Int4.NewColumn(1),
 	}
 	b.forbidSets(lastSet, "set-returning functions must appear at top level of FROM")
 	t.addPath(n.Pathspec, n.Columns, 0)
 	args := []*expr.Expr{
-		document, expr.NewBool(onError == "ERROR"), constantArray(t.paths), constantArray(t.parents), t.passing.names, null(types.Bool.Type),
+		document, expr.NewBool(onError == "ERROR"), constantArray(t.paths), constantArray(t.parents), t.passing.names, build.Null(types.Bool.Type),
 	}
-	call := b.callBuiltin("sqljson_table", n.Location, append(args, t.passing.values...)...)
-	call.Type = rowOf(t.items).Type
+	call := b.calls.Builtin("sqljson_table", n.Location, append(args, t.passing.values...)...)
+	call.Type = build.RowOf(t.items).Type
 	from := &expr.Functions{Relation: expr.Relation{Alias: "items", Columns: t.items}, Calls: []expr.FunctionRows{{Expr: call, Expand: true}}}
-	source := &expr.Derived{Query: &expr.Query{From: from, Outputs: t.outputs}, Syntax: b.spellJSONTable(n)}
-	return source, b.defineOutputs(&source.Relation, "json_table", t.outputs, n.Alias)
+	return &expr.Derived{Query: &expr.Query{From: from, Outputs: t.outputs}, Syntax: b.spellJSONTable(n)}
 }
 
 func (t *jsonTable) claimName(name string, at int32) {
 	if name != "" && t.names[name] {
-		panic(errorAt(at, pgerr.DuplicateAlias, "duplicate JSON_TABLE column or path name: %s", name))
+		panic(pgerr.New(pgerr.DuplicateAlias, "duplicate JSON_TABLE column or path name: %s", name).At(at))
 	}
 	t.names[name] = true
 }
@@ -69,7 +69,7 @@ func (t *jsonTable) addPath(spec *pg.JsonTablePathSpec, columns []*pg.Node, pare
 		case c.Coltype != pg.JsonTableColumnType_JTC_FOR_ORDINALITY:
 			t.addColumn(c, t.column(c, current))
 		case numbered:
-			panic(errorAt(c.Location, pgerr.SyntaxError, "only one FOR ORDINALITY column is allowed"))
+			panic(pgerr.New(pgerr.SyntaxError, "only one FOR ORDINALITY column is allowed").At(c.Location))
 		default:
 			numbered = true
 			t.addColumn(c, ordinal)

@@ -9,6 +9,8 @@ import (
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
+	"github.com/pgflat/pgflat/sql/bind/internal/typing"
 	"github.com/pgflat/pgflat/sql/coerce"
 	"github.com/pgflat/pgflat/sql/parse"
 )
@@ -20,14 +22,16 @@ type subqueryInfo struct {
 }
 
 // nested binds the query of a subquery expression, and notes what it uses of the current level.
-func (b *Binder) nested(kind expr.SubKind, link *pg.SubLink) *expr.Sub {
-	if name := b.scope.clause.withoutSubqueries; name != "" {
-		panic(errorAt(link.Location, pgerr.FeatureNotSupported, "cannot use subquery in %s", name))
+func (b *exprBinder) nested(kind expr.SubKind, link *pg.SubLink) *expr.Sub {
+	if name := b.scope.Clause.WithoutSubqueries; name != "" {
+		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in %s", name).At(link.Location))
 	}
-	defer b.behind("a subquery")()
-	mark := len(b.scope.references)
-	sub := &expr.Sub{Kind: kind, Query: b.query(link.Subselect)}
-	b.subqueries[sub] = subqueryInfo{link, slices.Clone(b.scope.references[mark:])}
+	mark := len(b.scope.References)
+	sub := &expr.Sub{Kind: kind, Query: b.bindSubquery(link.Subselect)}
+	if b.subqueries == nil {
+		b.subqueries, b.subqueryNames = map[*expr.Sub]subqueryInfo{}, map[*pg.SubLink]string{}
+	}
+	b.subqueries[sub] = subqueryInfo{link, slices.Clone(b.scope.References[mark:])}
 	return sub
 }
 
@@ -37,15 +41,13 @@ func subquery(sub *expr.Sub, t *types.Type, typmod types.Typmod) *expr.Expr {
 	return e
 }
 
-func isSubquery(e *expr.Expr) bool { return e.Kind == expr.Subquery }
-
 // adoptSubqueries lets e be compared with model, although a subquery is equal only to itself: it
 // replaces those of e with any in model that are written the same.
-func (b *Binder) adoptSubqueries(e, model *expr.Expr) *expr.Expr {
+func (b *exprBinder) adoptSubqueries(e, model *expr.Expr) *expr.Expr {
 	model.Contains(func(twin *expr.Expr) bool {
-		if isSubquery(twin) {
+		if build.IsSubquery(twin) {
 			e = e.Replace(func(part *expr.Expr) *expr.Expr {
-				if isSubquery(part) && part.Type.Is(twin.Type) && parse.Same(b.subqueries[part.Sub].syntax, b.subqueries[twin.Sub].syntax) {
+				if build.IsSubquery(part) && part.Type.Is(twin.Type) && parse.Same(b.subqueries[part.Sub].syntax, b.subqueries[twin.Sub].syntax) {
 					return twin
 				}
 				return nil
@@ -56,7 +58,7 @@ func (b *Binder) adoptSubqueries(e, model *expr.Expr) *expr.Expr {
 	return e
 }
 
-func (b *Binder) subLink(link *pg.SubLink) *expr.Expr {
+func (b *exprBinder) subLink(link *pg.SubLink) *expr.Expr {
 	switch link.SubLinkType {
 	case pg.SubLinkType_EXISTS_SUBLINK:
 		return subquery(b.nested(expr.ExistsSub, link), types.Bool.Type, types.NoTypmod)
@@ -65,28 +67,28 @@ func (b *Binder) subLink(link *pg.SubLink) *expr.Expr {
 	}
 	sub := b.nested(expr.ScalarSub, link)
 	if len(sub.Query.Outputs) != 1 {
-		panic(errorAt(link.Location, pgerr.SyntaxError, "subquery must return only one column"))
+		panic(pgerr.New(pgerr.SyntaxError, "subquery must return only one column").At(link.Location))
 	}
 	b.subqueryNames[link] = sub.Query.Outputs[0].Name
 	value := sub.Query.Outputs[0].Expr
 	t := value.Type
 	if link.SubLinkType == pg.SubLinkType_ARRAY_SUBLINK {
 		if sub.Kind = expr.ArraySub; !t.IsArray() {
-			t = coerce.ArrayOf(t, nowhere)
+			t = coerce.ArrayOf(t, expr.Nowhere)
 		}
 	}
 	return subquery(sub, t, value.Typmod)
 }
 
-func (b *Binder) quantifiedSubquery(link *pg.SubLink) *expr.Expr {
-	op := symbol("=", link.Location)
+func (b *exprBinder) quantifiedSubquery(link *pg.SubLink) *expr.Expr {
+	op := typing.Symbol("=", link.Location)
 	if link.OperName != nil {
-		op = b.operatorName(link.OperName, link.Location)
+		op = b.calls.OperatorName(link.OperName, link.Location)
 	}
 	sub := b.nested(expr.AnySub, link)
 	sub.Columns = variablesFor(sub.Query.Outputs)
 	sub.Test = b.compareWithColumns(op, link.Testexpr, sub.Columns, link.Location)
-	e := located(subquery(sub, types.Bool.Type, types.NoTypmod), location(sub.Test))
+	e := subquery(sub, types.Bool.Type, types.NoTypmod).At(sub.Test.Location())
 	if link.SubLinkType == pg.SubLinkType_ALL_SUBLINK {
 		sub.Test = expr.NewNot(sub.Test)
 		return expr.NewNot(e)
@@ -98,33 +100,33 @@ func variablesFor(outputs []expr.Output) []*expr.Expr {
 	return lists.Map(outputs, func(out expr.Output) *expr.Expr { return expr.NewVar(out.Name, out.Expr.Type, out.Expr.Typmod) })
 }
 
-func (b *Binder) compareWithColumns(op operator, node *pg.Node, columns []*expr.Expr, at int32) *expr.Expr {
+func (b *exprBinder) compareWithColumns(op typing.Operator, node *pg.Node, columns []*expr.Expr, at int32) *expr.Expr {
 	left := []*expr.Expr{b.expr(node)}
 	if left[0].Kind == expr.RowOf {
 		left = left[0].Args
 	}
 	if len(left) < len(columns) {
-		panic(errorAt(at, pgerr.SyntaxError, "subquery has too many columns"))
+		panic(pgerr.New(pgerr.SyntaxError, "subquery has too many columns").At(at))
 	}
 	if len(left) > len(columns) {
-		panic(errorAt(at, pgerr.SyntaxError, "subquery has too few columns"))
+		panic(pgerr.New(pgerr.SyntaxError, "subquery has too few columns").At(at))
 	}
-	return b.compareRows(op, left, columns)
+	return b.calls.CompareRows(op, left, columns)
 }
 
 // rowQuery binds a subquery of any width whose value is its one row.
-func (b *Binder) rowQuery(link *pg.SubLink) *expr.Expr {
+func (b *exprBinder) rowQuery(link *pg.SubLink) *expr.Expr {
 	sub := b.nested(expr.ScalarSub, link)
 	inner := wrap(sub.Query)
-	row := rowOf(expressions(inner.Outputs))
+	row := build.RowOf(build.ExprsOf(inner.Outputs))
 	inner.Outputs = []expr.Output{{Name: "row", Expr: row}}
 	sub.Query = inner
-	return located(subquery(sub, row.Type, types.NoTypmod), link.Location)
+	return subquery(sub, row.Type, types.NoTypmod).At(link.Location)
 }
 
 // compareWithRowQuery binds (a, b) op (SELECT x, y), which is NULL if the query has no row.
-func (b *Binder) compareWithRowQuery(op operator, left *pg.Node, link *pg.SubLink) *expr.Expr {
-	var shared sharing
-	row := shared.add(b.rowQuery(link))
-	return shared.in(b.compareWithColumns(op, left, expressions(b.allFields(row)), op.at))
+func (b *exprBinder) compareWithRowQuery(op typing.Operator, left *pg.Node, link *pg.SubLink) *expr.Expr {
+	var shared build.Sharing
+	row := shared.Add(b.rowQuery(link))
+	return shared.In(b.compareWithColumns(op, left, build.ExprsOf(b.allFields(row)), op.At))
 }

@@ -12,7 +12,10 @@ import (
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
+	"github.com/pgflat/pgflat/sql/bind/internal/scope"
 	"github.com/pgflat/pgflat/sql/coerce"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -22,7 +25,7 @@ type tableFunction struct {
 	name string
 }
 
-func (b *Binder) rangeFunction(n *pg.RangeFunction) (expr.Source, *item) {
+func (b *queryBinder) rangeFunction(n *pg.RangeFunction) (expr.Source, *scope.Item) {
 	var calls []tableFunction
 	for _, node := range n.Functions {
 		pair := node.GetList().Items
@@ -51,15 +54,15 @@ func (b *Binder) rangeFunction(n *pg.RangeFunction) (expr.Source, *item) {
 	if n.Ordinality {
 		fields = append(fields, functions.Out("ordinality", types.Int8))
 	}
-	it := b.defineItem(&source.Relation, calls[0].name, fields, n.Alias)
+	it := b.scope.DefineItem(&source.Relation, calls[0].name, fields, n.Alias)
 	if slices.ContainsFunc(calls, func(f tableFunction) bool { return populates(f.Expr) }) {
-		for i := range it.columns {
-			it.columns[i].value = b.validated(it.columns[i].value)
+		for i := range it.Columns {
+			it.Columns[i].Value = b.casts.Validated(it.Columns[i].Value)
 		}
 	}
 	if only := calls[0]; len(calls) == 1 && !n.Ordinality {
-		if it.isScalar = !only.Expand; only.Expr.Type.Category == types.CompositeCategory {
-			it.rowType = only.Expr.Type
+		if it.IsScalar = !only.Expand; only.Expr.Type.Category == types.CompositeCategory {
+			it.RowType = only.Expr.Type
 		}
 	}
 	return source, it
@@ -68,7 +71,7 @@ func (b *Binder) rangeFunction(n *pg.RangeFunction) (expr.Source, *item) {
 // splitUnnest reads unnest(a, b) as unnest(a), unnest(b).
 func splitUnnest(node *pg.Node, definitions []*pg.Node) []*pg.Node {
 	n := node.GetFuncCall()
-	if len(n.GetArgs()) < 2 || dotted(n.Funcname) != "unnest" || aggregateSyntax(n) != "" || n.Over != nil || n.FuncVariadic || definitions != nil {
+	if len(n.GetArgs()) < 2 || parse.Dotted(n.Funcname) != "unnest" || aggregateSyntax(n) != "" || n.Over != nil || n.FuncVariadic || definitions != nil {
 		return []*pg.Node{node}
 	}
 	name := []*pg.Node{pg.MakeStrNode(catalog.SystemSchema), n.Funcname[0]}
@@ -80,48 +83,48 @@ func checkOuterDefinitions(n *pg.RangeFunction, parts int, inner []*pg.Node) {
 	at := n.Coldeflist[0].GetColumnDef().Location
 	switch {
 	case len(n.Functions) > 1:
-		panic(errorAt(at, pgerr.SyntaxError, "ROWS FROM() with multiple functions cannot have a column definition list").
+		panic(pgerr.New(pgerr.SyntaxError, "ROWS FROM() with multiple functions cannot have a column definition list").At(at).
 			WithHint("Put a separate column definition list for each function inside ROWS FROM()."))
 	case parts > 1:
-		panic(errorAt(at, pgerr.SyntaxError, "UNNEST() with multiple arguments cannot have a column definition list").
+		panic(pgerr.New(pgerr.SyntaxError, "UNNEST() with multiple arguments cannot have a column definition list").At(at).
 			WithHint("Use separate UNNEST() calls inside ROWS FROM(), and attach a column definition list to each one."))
 	case inner != nil:
-		panic(errorAt(at, pgerr.SyntaxError, "multiple column definition lists are not allowed for the same function"))
+		panic(pgerr.New(pgerr.SyntaxError, "multiple column definition lists are not allowed for the same function").At(at))
 	case n.Ordinality:
-		panic(errorAt(at, pgerr.SyntaxError, "WITH ORDINALITY cannot be used with a column definition list").
+		panic(pgerr.New(pgerr.SyntaxError, "WITH ORDINALITY cannot be used with a column definition list").At(at).
 			WithHint("Put the column definition list inside ROWS FROM()."))
 	}
 }
 
-func (b *Binder) tableFunction(node *pg.Node, definitions []*pg.Node) tableFunction {
-	e := b.orText(b.exprIn(functionClause, node))
+func (b *queryBinder) tableFunction(node *pg.Node, definitions []*pg.Node) tableFunction {
+	e := b.casts.OrText(b.exprIn(functionClause, node))
 	e.Contains(func(inner *expr.Expr) bool {
 		if inner != e && expr.ReturnsSet(inner) {
-			panic(errorAt(location(inner), pgerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM"))
+			panic(pgerr.New(pgerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM").At(inner.Location()))
 		}
 		return false
 	})
 	if definitions != nil {
 		e.Type = b.definedRecord(e, definitions)
 	} else if e.Type.Is(types.Record) && declaredOutputs(e) == nil {
-		panic(errorAt(location(e), pgerr.SyntaxError, `a column definition list is required for functions returning "record"`))
+		panic(pgerr.New(pgerr.SyntaxError, `a column definition list is required for functions returning "record"`).At(e.Location()))
 	}
 	if coerce.IsRow(e.Type) && !expr.ReturnsSet(e) {
-		e = underlying(e)
+		e = build.Underlying(e)
 	}
 	return tableFunction{expr.FunctionRows{Expr: e, Expand: coerce.IsRow(e.Type) && e.Type.Base == nil}, b.columnName(node)}
 }
 
 // definedRecord returns the type that a column definition list gives to the result of e.
-func (b *Binder) definedRecord(e *expr.Expr, definitions []*pg.Node) *types.Type {
+func (b *queryBinder) definedRecord(e *expr.Expr, definitions []*pg.Node) *types.Type {
 	at := definitions[0].GetColumnDef().Location
 	switch {
 	case len(declaredOutputs(e)) > 1:
-		panic(errorAt(at, pgerr.SyntaxError, "a column definition list is redundant for a function with OUT parameters"))
+		panic(pgerr.New(pgerr.SyntaxError, "a column definition list is redundant for a function with OUT parameters").At(at))
 	case e.Type.Category == types.CompositeCategory:
-		panic(errorAt(at, pgerr.SyntaxError, "a column definition list is redundant for a function returning a named composite type"))
+		panic(pgerr.New(pgerr.SyntaxError, "a column definition list is redundant for a function returning a named composite type").At(at))
 	case !e.Type.Is(types.Record):
-		panic(errorAt(at, pgerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`))
+		panic(pgerr.New(pgerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`).At(at))
 	}
 	checkWidth("column definition lists", len(definitions), at)
 	var fields []types.Field
@@ -131,14 +134,14 @@ func (b *Binder) definedRecord(e *expr.Expr, definitions []*pg.Node) *types.Type
 			panic(pgerr.New(pgerr.DuplicateColumn, `column name "%s" specified more than once`, def.Colname))
 		}
 		if def.CollClause != nil {
-			b.collation(def.CollClause)
+			b.collations.Find(def.CollClause)
 		}
-		t, typmod := b.typeName(def.TypeName)
+		t, typmod := b.names.Type(def.TypeName)
 		fields = append(fields, types.Field{Name: def.Colname, Type: t, Typmod: typmod})
 	}
 	defined := types.RecordOf(fields)
 	if e.Type == types.Record.Type && (e.Kind != expr.Call || slices.Contains(e.Func.Args, types.AnyArray.Type)) {
-		panic(unsupported(at, "a column definition list for rows of unknown or mixed shape"))
+		panic(pgerr.Unsupported("a column definition list for rows of unknown or mixed shape").At(at))
 	}
 	if e.Type != types.Record.Type && !coerce.SameShape(e.Type, defined) {
 		panic(pgerr.New(pgerr.DatatypeMismatch, "function return row and query-specified return row do not match"))
@@ -161,5 +164,5 @@ func (f tableFunction) fields(alias string) []types.Field {
 	if outputs := declaredOutputs(f.Expr); len(outputs) == 1 {
 		alias = outputs[0].Name
 	}
-	return []types.Field{fieldOf(cmp.Or(alias, f.name), f.Expr)}
+	return []types.Field{build.FieldOf(cmp.Or(alias, f.name), f.Expr)}
 }

@@ -4,9 +4,11 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
+	"github.com/pgflat/pgflat/sql/bind/internal/scope"
 	"github.com/pgflat/pgflat/sql/parse"
-	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // The parameters of a trigger's condition.
@@ -15,19 +17,16 @@ const (
 	OldRow
 )
 
-// Assigned returns the columns that the statement's SET lists name.
-func (b *Binder) Assigned() []catalog.Ref { return b.assigned }
-
 // TriggerCondition binds the WHEN of a trigger, in which NEW and OLD are parameters of a row type.
 func (b *Binder) TriggerCondition(text string, rowType *types.Type) (e *expr.Expr, err error) {
-	defer catch(&err)
+	defer pgerr.Catch(&err)
 	statements, err := parse.SQL(text)
 	if err != nil {
 		return nil, err
 	}
-	defer b.enter().leave()
-	b.env.Variables = triggerRows{rowType}
-	when := &clause{name: "trigger WHEN conditions", withoutSubqueries: "trigger WHEN condition"}
+	defer b.leave(b.enter())
+	b.names.Env.Variables = triggerRows{rowType}
+	when := &scope.Clause{Name: "trigger WHEN conditions", WithoutSubqueries: "trigger WHEN condition"}
 	return b.condition(when, statements[0].Node.GetSelectStmt().TargetList[0].GetResTarget().Val, "WHEN"), nil
 }
 
@@ -43,7 +42,7 @@ func (t triggerRows) Named(path []string) (*expr.Expr, int) {
 	if index < 0 {
 		return nil, 0
 	}
-	row := newParam(index, t.rowType, nowhere)
+	row := build.Param(index, t.rowType, expr.Nowhere)
 	row.Name = path[0]
 	return row, 1
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
+	"github.com/pgflat/pgflat/sql/bind/internal/scope"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
 )
@@ -17,7 +19,7 @@ import (
 
 // asTable returns a table, or one with the columns of a view. Those that show a column of the relation
 // beneath get their values in its way, unless they have a default of their own.
-func (b *Binder) asTable(kind expr.WriteKind, object catalog.Object) *catalog.Table {
+func (b *writeBinder) asTable(kind expr.WriteKind, object catalog.Object) *catalog.Table {
 	view, isView := object.(*catalog.View)
 	if !isView {
 		return object.(*catalog.Table)
@@ -26,7 +28,7 @@ func (b *Binder) asTable(kind expr.WriteKind, object catalog.Object) *catalog.Ta
 	if table.Columns = slices.Clone(view.Columns); WhyNotUpdatable(view) != "" || view.Replaces(kind) {
 		return table
 	}
-	base := b.asTable(kind, b.env.Catalog.ByOID(baseOf(view.Query)))
+	base := b.asTable(kind, b.names.Env.Catalog.ByOID(baseOf(view.Query)))
 	for i, position := range shownColumns(view, base) {
 		if c := &table.Columns[i]; position >= 0 && c.Default == nil {
 			shown := base.Columns[position]
@@ -73,17 +75,17 @@ type viewCheck struct {
 }
 
 // throughViews makes a statement that writes to a view write to its table.
-func (b *Binder) throughViews(q *expr.Query) *expr.Query {
+func (b *writeBinder) throughViews(q *expr.Query) *expr.Query {
 	w := &viewWrite{Query: q, write: q.From.(*expr.Write)}
 	w.write.Reads, w.write.Returns = b.readsTarget(w.write), q.Outputs != nil
 	for {
-		object := b.env.Catalog.ByOID(w.write.Table)
+		object := b.names.Env.Catalog.ByOID(w.write.Table)
 		view, isView := object.(*catalog.View)
 		if isView && view.Replaces(w.write.Kind) {
 			b.leaveToTriggers(w, view)
 			return q
 		}
-		b.intend(w.write.Table, lock.RowExclusive)
+		b.names.Intend(w.write.Table, lock.RowExclusive)
 		if !isView {
 			w.enforceChecks(object.(*catalog.Table))
 			return q
@@ -96,19 +98,19 @@ var writeVerbs = map[expr.WriteKind][2]string{
 	expr.Insert: {"insert into", "inserting into"}, expr.Update: {"update", "updating"}, expr.Delete: {"delete from", "deleting from"},
 }
 
-func (b *Binder) descend(w *viewWrite, view *catalog.View) {
+func (b *writeBinder) descend(w *viewWrite, view *catalog.View) {
 	write, reason := w.write, WhyNotUpdatable(view)
 	if write.Kind == expr.Merge {
 		panic(pgerr.Unsupported("MERGE into a view"))
 	}
-	if reason == "" && catalog.KindOf(b.env.Catalog.ByOID(baseOf(view.Query))) == catalog.MaterializedKind {
+	if reason == "" && catalog.KindOf(b.names.Env.Catalog.ByOID(baseOf(view.Query))) == catalog.MaterializedKind {
 		reason = "Views that do not select from a single table or view are not automatically updatable."
 	}
 	if verbs := writeVerbs[write.Kind]; reason != "" {
 		panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `cannot %s view "%s"`, verbs[0], view.Name.Name).WithDetail("%s", reason).WithHint(
 			"To enable %s the view, provide an INSTEAD OF %s trigger or an unconditional ON %[2]s DO INSTEAD rule.", verbs[1], write.Kind))
 	}
-	d := descent{b, view, b.asTable(write.Kind, b.env.Catalog.ByOID(baseOf(view.Query))), map[expr.VarID]*expr.Expr{}}
+	d := descent{b, view, b.asTable(write.Kind, b.names.Env.Catalog.ByOID(baseOf(view.Query))), map[expr.VarID]*expr.Expr{}}
 	write.Table, write.Via = d.base.OID, view.OID
 	condition := d.redefine(&write.Relation)
 	if level := view.CheckOption(); level != "" || w.cascaded {
@@ -142,7 +144,7 @@ func (b *Binder) descend(w *viewWrite, view *catalog.View) {
 
 // descent is the step from a view to the relation beneath.
 type descent struct {
-	*Binder
+	*writeBinder
 	view   *catalog.View
 	base   *catalog.Table
 	values map[expr.VarID]*expr.Expr // of the variables that stood for the view's columns
@@ -160,7 +162,7 @@ func (d descent) redefine(r *expr.Relation) *expr.Expr {
 		inner[source.Row.ID] = expr.New(expr.RowOf, d.base.RowType, vars...)
 	}
 	for _, v := range source.System {
-		inner[v.ID] = systemVar(r, fieldOf(v.Name, v))
+		inner[v.ID] = scope.SystemVar(r, build.FieldOf(v.Name, v))
 	}
 	tree.Substitute(q, inner)
 	markVia(q, d.view.OID)
@@ -168,7 +170,7 @@ func (d descent) redefine(r *expr.Relation) *expr.Expr {
 		d.values[v.ID] = q.Outputs[i].Expr
 	}
 	if r.Row != nil {
-		d.values[r.Row.ID] = expr.New(expr.RowOf, d.view.RowType, expressions(q.Outputs)...)
+		d.values[r.Row.ID] = expr.New(expr.RowOf, d.view.RowType, build.ExprsOf(q.Outputs)...)
 	}
 	r.Columns, r.Row = vars, nil
 	return q.Where
@@ -185,7 +187,7 @@ func markVia(q *expr.Query, view types.OID) {
 func (d descent) inserted(values []*expr.Expr) []*expr.Expr {
 	row, columns := make([]*expr.Expr, len(d.base.Columns)), d.asTable(expr.Insert, d.view).Columns
 	for i, position := range shownColumns(d.view, d.base) {
-		isGiven := !values[i].Equal(d.defaultOf(&columns[i]))
+		isGiven := !values[i].Equal(d.casts.DefaultOf(&columns[i]))
 		switch {
 		case position < 0 && isGiven:
 			panic(d.notAColumn("insert into", i))
@@ -193,7 +195,7 @@ func (d descent) inserted(values []*expr.Expr) []*expr.Expr {
 			row[position] = values[i]
 		}
 	}
-	d.fillDefaults(&expr.Write{Values: row}, d.base)
+	d.casts.FillDefaults(&expr.Write{Values: row}, d.base)
 	return row
 }
 
@@ -229,9 +231,9 @@ func (w *viewWrite) enforceChecks(table *catalog.Table) {
 	if write.Conflict != nil {
 		panic(pgerr.Unsupported("ON CONFLICT on a view WITH CHECK OPTION"))
 	}
-	shared, row := sharing(write.Shared), map[expr.VarID]*expr.Expr{}
+	shared, row := build.Sharing(write.Shared), map[expr.VarID]*expr.Expr{}
 	for i, value := range write.Values {
-		write.Values[i] = shared.add(value)
+		write.Values[i] = shared.Add(value)
 		row[table.Columns[i].Var.ID], row[write.Columns[i].ID] = write.Values[i], write.Values[i]
 	}
 	for i, column := range table.Columns {

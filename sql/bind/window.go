@@ -9,6 +9,8 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/scope"
+	"github.com/pgflat/pgflat/sql/bind/internal/typing"
 	"github.com/pgflat/pgflat/sql/coerce"
 )
 
@@ -40,45 +42,45 @@ type namedWindow struct {
 	bound      *expr.WindowCall // without a function
 }
 
-func (s *scope) declareWindows(nodes []*pg.Node) {
-	checkWidth("WINDOW clauses", len(nodes), nowhere)
+func (s *level) declareWindows(nodes []*pg.Node) {
+	checkWidth("WINDOW clauses", len(nodes), expr.Nowhere)
 	for _, node := range nodes {
 		def := node.GetWindowDef()
 		if def.Refname != "" {
 			s.findWindow(def.Refname, def.Location)
 		}
 		if slices.ContainsFunc(s.namedWindows, func(w *namedWindow) bool { return w.definition.Name == def.Name }) {
-			panic(errorAt(def.Location, pgerr.WindowingError, `window "%s" is already defined`, def.Name))
+			panic(pgerr.New(pgerr.WindowingError, `window "%s" is already defined`, def.Name).At(def.Location))
 		}
 		s.namedWindows = append(s.namedWindows, &namedWindow{definition: def})
 	}
 }
 
-func (s *scope) findWindow(name string, at int32) *namedWindow {
+func (s *level) findWindow(name string, at int32) *namedWindow {
 	for _, w := range s.namedWindows {
 		if w.definition.Name == name {
 			return w
 		}
 	}
-	panic(errorAt(at, pgerr.UndefinedObject, `window "%s" does not exist`, name))
+	panic(pgerr.New(pgerr.UndefinedObject, `window "%s" does not exist`, name).At(at))
 }
 
-func (b *Binder) namedWindow(w *namedWindow) expr.WindowCall {
+func (b *exprBinder) namedWindow(w *namedWindow) expr.WindowCall {
 	if w.bound == nil {
 		w.bound = new(b.window(w.definition))
 	}
 	return *w.bound
 }
 
-func (b *Binder) windowCall(n *pg.FuncCall, e *expr.Expr, start mark) *expr.Expr {
+func (b *exprBinder) windowCall(n *pg.FuncCall, e *expr.Expr, start mark) *expr.Expr {
 	s := b.scope
 	filter := b.condition(filterClause, n.AggFilter, "FILTER")
-	if nested := s.firstComputed(windowing, s.references[start.references[0]:]); nested != nil {
-		panic(errorAt(location(nested), pgerr.WindowingError, "window function calls cannot be nested"))
+	if nested := s.firstComputed(windowing, s.References[start.references[0]:]); nested != nil {
+		panic(pgerr.New(pgerr.WindowingError, "window function calls cannot be nested").At(nested.Location()))
 	}
 	b.forbidSets(start.lastSet, "window function calls cannot contain set-returning function calls")
-	if !s.clause.windows {
-		panic(errorAt(n.Location, pgerr.WindowingError, "window functions are not allowed in %s", s.clause.name))
+	if !s.Clause.Windows {
+		panic(pgerr.New(pgerr.WindowingError, "window functions are not allowed in %s", s.Clause.Name).At(n.Location))
 	}
 	var w expr.WindowCall
 	if n.Over.Name != "" {
@@ -88,12 +90,12 @@ func (b *Binder) windowCall(n *pg.FuncCall, e *expr.Expr, start mark) *expr.Expr
 	}
 	w.Func, w.Args, w.Filter = e.Func, e.Args, filter
 	if same := findRecent(s.windows, func(other *expr.WindowCall) bool { return sameWindowCall(&w, other) }); same != nil {
-		return s.refer(same.Var, n.Location)
+		return s.Refer(same.Var, n.Location)
 	}
 	w.Var = s.define(windowing, e.Func.Name, e.Type, n.Location)
-	b.inheritCollation(w.Var, w.Args...)
+	b.collations.Inherit(w.Var, w.Args...)
 	s.windows = append(s.windows, &w)
-	return s.refer(w.Var, n.Location)
+	return s.Refer(w.Var, n.Location)
 }
 
 func sameWindowCall(a, b *expr.WindowCall) bool {
@@ -104,7 +106,7 @@ func sameWindowCall(a, b *expr.WindowCall) bool {
 		sameBound(a.Frame.Start, b.Frame.Start) && sameBound(a.Frame.End, b.Frame.End)
 }
 
-func (b *Binder) window(def *pg.WindowDef) (w expr.WindowCall) {
+func (b *exprBinder) window(def *pg.WindowDef) (w expr.WindowCall) {
 	if def.Refname != "" {
 		base := b.scope.findWindow(def.Refname, def.Location)
 		w = b.namedWindow(base)
@@ -124,11 +126,11 @@ func (b *Binder) window(def *pg.WindowDef) (w expr.WindowCall) {
 func checkRefinement(def, base *pg.WindowDef, baseIsOrdered bool) {
 	switch {
 	case def.PartitionClause != nil:
-		panic(errorAt(def.Location, pgerr.WindowingError, `cannot override PARTITION BY clause of window "%s"`, base.Name))
+		panic(pgerr.New(pgerr.WindowingError, `cannot override PARTITION BY clause of window "%s"`, base.Name).At(def.Location))
 	case def.OrderClause != nil && baseIsOrdered:
-		panic(errorAt(def.Location, pgerr.WindowingError, `cannot override ORDER BY clause of window "%s"`, base.Name))
+		panic(pgerr.New(pgerr.WindowingError, `cannot override ORDER BY clause of window "%s"`, base.Name).At(def.Location))
 	case base.FrameOptions&frameWritten != 0:
-		e := errorAt(def.Location, pgerr.WindowingError, `cannot copy window "%s" because it has a frame clause`, base.Name)
+		e := pgerr.New(pgerr.WindowingError, `cannot copy window "%s" because it has a frame clause`, base.Name).At(def.Location)
 		if def.Name == "" && def.OrderClause == nil && def.FrameOptions&frameWritten == 0 {
 			e.Hint = "Omit the parentheses in this OVER clause."
 		}
@@ -159,10 +161,10 @@ var (
 	}
 )
 
-func (b *Binder) frame(def *pg.WindowDef, order []expr.SortKey) expr.Frame {
+func (b *exprBinder) frame(def *pg.WindowDef, order []expr.SortKey) expr.Frame {
 	mode := flagged(def.FrameOptions, expr.RangeFrame, frameModes)
 	if mode == expr.GroupsFrame && len(order) == 0 {
-		panic(errorAt(def.Location, pgerr.WindowingError, "GROUPS mode requires an ORDER BY clause"))
+		panic(pgerr.New(pgerr.WindowingError, "GROUPS mode requires an ORDER BY clause").At(def.Location))
 	}
 	bound := func(kinds map[int32]expr.BoundKind, offset *pg.Node) expr.FrameBound {
 		bound := expr.FrameBound{Kind: flagged(def.FrameOptions, expr.CurrentRow, kinds)}
@@ -170,14 +172,14 @@ func (b *Binder) frame(def *pg.WindowDef, order []expr.SortKey) expr.Frame {
 			return bound
 		}
 		construct := [...]string{expr.RangeFrame: "RANGE", expr.RowsFrame: "ROWS", expr.GroupsFrame: "GROUPS"}[mode]
-		switch e := b.invariant(&clause{name: "window " + construct}, offset, construct); {
+		switch e := b.invariant(&scope.Clause{Name: "window " + construct}, offset, construct); {
 		case mode != expr.RangeFrame:
 			bound.Offset = b.argumentOf(construct, e, types.Int8.Type)
 		case len(order) != 1:
-			panic(errorAt(def.Location, pgerr.WindowingError, "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column"))
+			panic(pgerr.New(pgerr.WindowingError, "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column").At(def.Location))
 		default:
 			bound.InRange = findInRange(order[0].Expr.Type.Underlying(), e)
-			bound.Offset = b.implicitly(e, bound.InRange.Args[2])
+			bound.Offset = b.casts.Implicitly(e, bound.InRange.Args[2])
 		}
 		return bound
 	}
@@ -191,11 +193,11 @@ func (b *Binder) frame(def *pg.WindowDef, order []expr.SortKey) expr.Frame {
 func findInRange(key *types.Type, offset *expr.Expr) *expr.Routine {
 	const message = "RANGE with offset PRECEDING/FOLLOWING is not supported for column type %s"
 	preferred := offset.Type
-	if isUnknown(offset) {
+	if typing.IsUnknown(offset) {
 		preferred = key
 	}
 	var usable []*expr.Routine
-	failure := errorAt(location(offset), pgerr.FeatureNotSupported, message, key)
+	failure := pgerr.New(pgerr.FeatureNotSupported, message, key).At(offset.Location())
 	for _, f := range builtin.Functions("in_range") {
 		switch {
 		case !f.Args[0].Is(key):
@@ -204,7 +206,7 @@ func findInRange(key *types.Type, offset *expr.Expr) *expr.Routine {
 		case coerce.IsImplicit(offset.Type, f.Args[2]):
 			usable = append(usable, &f.Routine)
 		default:
-			failure = errorAt(location(offset), pgerr.FeatureNotSupported, message+" and offset type %s", key, offset.Type).
+			failure = pgerr.New(pgerr.FeatureNotSupported, message+" and offset type %s", key, offset.Type).At(offset.Location()).
 				WithHint("Cast the offset value to an appropriate type.")
 		}
 	}

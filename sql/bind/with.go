@@ -1,12 +1,16 @@
 package bind
 
 import (
+	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/sql/bind/internal/scope"
+	"github.com/pgflat/pgflat/sql/parse"
+	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // withList is a WITH clause. Under RECURSIVE an item may use a later one, which is then bound early.
@@ -38,33 +42,33 @@ const (
 )
 
 // withLevel runs body at a new level, in which the items of with are visible.
-func (b *Binder) withLevel(with *pg.WithClause, body func() *expr.Query) *expr.Query {
-	defer b.enter().leave()
+func (b *queryBinder) withLevel(with *pg.WithClause, body func() *expr.Query) *expr.Query {
+	defer b.leave(b.enter())
 	b.depth++
 	defer func() { b.depth-- }()
 	ctes := b.withClause(with)
 	q := body()
 	q.With = ctes
 	if b.depth == 1 {
-		q.Demands = b.demands
+		q.Demands = b.names.Demands()
 	}
 	return q
 }
 
 // withClause binds the clause at the current level.
-func (b *Binder) withClause(n *pg.WithClause) []*expr.CTE {
+func (b *queryBinder) withClause(n *pg.WithClause) []*expr.CTE {
 	if n == nil {
 		return nil
 	}
 	list := &withList{recursive: n.Recursive}
 	for _, node := range n.Ctes {
 		item := node.GetCommonTableExpr()
-		if b.countRelation(); list.find(item.Ctename) != nil {
-			panic(errorAt(item.Location, pgerr.DuplicateAlias, `WITH query name "%s" specified more than once`, item.Ctename))
+		if b.scopes.CountRelation(); list.find(item.Ctename) != nil {
+			panic(pgerr.New(pgerr.DuplicateAlias, `WITH query name "%s" specified more than once`, item.Ctename).At(item.Location))
 		}
 		list.items = append(list.items, &cte{node: item, CTE: expr.CTE{
 			Name:            item.Ctename,
-			Columns:         words(item.Aliascolnames),
+			Columns:         parse.Words(item.Aliascolnames),
 			Materialized:    item.Ctematerialized == pg.CTEMaterialize_CTEMaterializeAlways,
 			NotMaterialized: item.Ctematerialized == pg.CTEMaterialize_CTEMaterializeNever,
 		}})
@@ -89,11 +93,11 @@ func (l *withList) find(name string) *cte {
 	return nil
 }
 
-func (b *Binder) bindCTE(owner *scope, c *cte) {
+func (b *queryBinder) bindCTE(owner *level, c *cte) {
 	n, list := c.node, owner.with
 	statement := n.Ctequery.GetSelectStmt()
-	if statement == nil && owner.parent != nil {
-		panic(errorAt(n.Location, pgerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level"))
+	if statement == nil && owner.outer != nil {
+		panic(pgerr.New(pgerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level").At(n.Location))
 	}
 	user, active := b.scope, list.active
 	b.scope, list.active, c.barriers = owner, c, len(b.barriers)
@@ -104,7 +108,7 @@ func (b *Binder) bindCTE(owner *scope, c *cte) {
 		c.Query = b.query(n.Ctequery)
 	}
 	if c.outputs(); c.Step == nil && c.traverses() {
-		panic(errorAt(n.Location, pgerr.SyntaxError, "WITH query is not recursive"))
+		panic(pgerr.New(pgerr.SyntaxError, "WITH query is not recursive").At(n.Location))
 	}
 	b.scope, list.active, c.stage = user, active, bound
 	list.bound = append(list.bound, &c.CTE)
@@ -116,18 +120,18 @@ func (c *cte) traverses() bool { return c.node.SearchClause != nil || c.node.Cyc
 func (c *cte) outputs() []expr.Output {
 	outputs, names := slices.Clone(c.Query.Outputs), c.node.Aliascolnames
 	if len(names) > len(outputs) {
-		panic(errorAt(c.node.Location, pgerr.InvalidColumnReference,
-			`WITH query "%s" has %d columns available but %d columns specified`, c.Name, len(outputs), len(names)))
+		panic(pgerr.New(pgerr.InvalidColumnReference,
+			`WITH query "%s" has %d columns available but %d columns specified`, c.Name, len(outputs), len(names)).At(c.node.Location))
 	}
 	for i, name := range names {
-		outputs[i].Name = word(name)
+		outputs[i].Name = parse.Word(name)
 	}
 	return outputs
 }
 
 // cteRef reads the CTE that name refers to, or returns nil.
-func (b *Binder) cteRef(name *pg.RangeVar) (expr.Source, *item) {
-	for s := b.scope; s != nil && name.Schemaname == ""; s = s.parent {
+func (b *queryBinder) cteRef(name *pg.RangeVar) (expr.Source, *scope.Item) {
+	for s := b.scope; s != nil && name.Schemaname == ""; s = s.outer {
 		c := s.with.find(name.Relname)
 		if c == nil || c.stage != bound && !s.with.recursive {
 			continue
@@ -142,7 +146,7 @@ func (b *Binder) cteRef(name *pg.RangeVar) (expr.Source, *item) {
 			c.References++
 		}
 		if c.node.Ctequery.GetSelectStmt() == nil && len(c.Query.Outputs) == 0 {
-			panic(errorAt(name.Location, pgerr.FeatureNotSupported, `WITH query "%s" does not have a RETURNING clause`, c.Name))
+			panic(pgerr.New(pgerr.FeatureNotSupported, `WITH query "%s" does not have a RETURNING clause`, c.Name).At(name.Location))
 		}
 		it := b.defineOutputs(&ref.Relation, c.Name, c.outputs(), name.Alias)
 		if ref.Working && c.traverses() {
@@ -154,13 +158,15 @@ func (b *Binder) cteRef(name *pg.RangeVar) (expr.Source, *item) {
 	return nil, nil
 }
 
-// explainLaterCTE adds to e if the missing relation is a CTE that is not yet visible.
-func (b *Binder) explainLaterCTE(e *pgerr.Error, name qualifiedName) *pgerr.Error {
-	for s := b.scope; s != nil && name.schema == ""; s = s.parent {
-		if s.with.find(name.name) != nil {
-			return e.WithDetail(`There is a WITH item named "%s", `+outOfReach, name.name).
-				WithHint("Use WITH RECURSIVE, or re-order the WITH items to remove forward references.")
+// relation finds a relation. If there is none, it points to any CTE of the name that is not yet visible.
+func (b *queryBinder) relation(name *pg.RangeVar) catalog.Object {
+	defer pgerr.Annotate(func(e *pgerr.Error) {
+		for s := b.scope; s != nil && name.Schemaname == "" && e.Code == pgerr.UndefinedTable; s = s.outer {
+			if s.with.find(name.Relname) != nil {
+				e.Detail = fmt.Sprintf(`There is a WITH item named "%s", `+scope.OutOfReach, name.Relname)
+				e.Hint = "Use WITH RECURSIVE, or re-order the WITH items to remove forward references."
+			}
 		}
-	}
-	return e
+	})
+	return b.names.Relation(name)
 }

@@ -8,18 +8,39 @@ import (
 
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
-	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
+	"github.com/pgflat/pgflat/sql/bind/internal/scope"
 	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
 )
 
-func (b *Binder) writable(kind expr.WriteKind, name *pg.RangeVar) *catalog.Table {
+// writeBinder binds the statements that change a table.
+type writeBinder struct {
+	queryBinder
+	assigned []catalog.Ref // by SET lists
+}
+
+// write binds a statement that changes a table, at a new level.
+func (b *writeBinder) write(node *pg.Node) *expr.Query {
+	switch n := node.Node.(type) {
+	case *pg.Node_InsertStmt:
+		return b.withLevel(n.InsertStmt.WithClause, func() *expr.Query { return b.insert(n.InsertStmt) })
+	case *pg.Node_UpdateStmt:
+		return b.withLevel(n.UpdateStmt.WithClause, func() *expr.Query { return b.update(n.UpdateStmt) })
+	case *pg.Node_DeleteStmt:
+		return b.withLevel(n.DeleteStmt.WithClause, func() *expr.Query { return b.delete(n.DeleteStmt) })
+	case *pg.Node_MergeStmt:
+		return b.withLevel(n.MergeStmt.WithClause, func() *expr.Query { return b.merge(n.MergeStmt) })
+	}
+	panic(unsupportedNode(node))
+}
+
+func (b *writeBinder) writable(kind expr.WriteKind, name *pg.RangeVar) *catalog.Table {
 	switch object := b.relation(name).(type) {
 	case *catalog.Table:
-		b.intend(object.OID, lock.RowExclusive)
+		b.names.Intend(object.OID, lock.RowExclusive)
 		if object.Query != nil {
 			panic(pgerr.New(pgerr.WrongObjectType, `cannot change materialized view "%s"`, name.Relname))
 		}
@@ -33,32 +54,32 @@ func (b *Binder) writable(kind expr.WriteKind, name *pg.RangeVar) *catalog.Table
 }
 
 // scan starts an UPDATE or DELETE: it binds the rows to change, and returns the table's item.
-func (b *Binder) scan(kind expr.WriteKind, name *pg.RangeVar, from []*pg.Node, where *pg.Node) (*expr.Write, *catalog.Table, *item) {
+func (b *writeBinder) scan(kind expr.WriteKind, name *pg.RangeVar, from []*pg.Node, where *pg.Node) (*expr.Write, *catalog.Table, *scope.Item) {
 	table := b.writable(kind, name)
 	write := &expr.Write{Kind: kind, Table: table.OID, Target: &expr.Table{OID: table.OID}}
 	it := b.defineObject(&write.Target.Relation, table, name.Alias)
-	b.scope.visible = it.inFull()
+	b.scope.Visible = it.InFull()
 	write.Input = b.fromList(write.Target, from)
 	write.Where = b.condition(whereClause, where, "WHERE")
 	return write, table, it
 }
 
-func (b *Binder) delete(n *pg.DeleteStmt) *expr.Query {
+func (b *writeBinder) delete(n *pg.DeleteStmt) *expr.Query {
 	write, table, old := b.scan(expr.Delete, n.Relation, n.UsingClause, n.WhereClause)
-	b.demand(table.OID, acl.Delete)
+	b.names.Demand(table.OID, acl.Delete)
 	return b.returning(write, b.rewritten(write, old, n.Relation.Alias), nil, n.ReturningList)
 }
 
-func (b *Binder) update(n *pg.UpdateStmt) *expr.Query {
+func (b *writeBinder) update(n *pg.UpdateStmt) *expr.Query {
 	write, table, old := b.scan(expr.Update, n.Relation, n.FromClause, n.WhereClause)
 	write.Values, write.Shared = b.assignments(table, old, n.TargetList)
 	return b.returning(write, old, b.rewritten(write, old, n.Relation.Alias), n.ReturningList)
 }
 
 // assignments binds a SET list, and returns each column of the row that replaces old.
-func (b *Binder) assignments(table *catalog.Table, old *item, nodes []*pg.Node) (row []*expr.Expr, shared sharing) {
-	b.scope.clause = updateClause
-	checkWidth("target lists", len(nodes), nowhere)
+func (b *writeBinder) assignments(table *catalog.Table, old *scope.Item, nodes []*pg.Node) (row []*expr.Expr, shared build.Sharing) {
+	b.scope.Clause = updateClause
+	checkWidth("target lists", len(nodes), expr.Nowhere)
 	var values []*expr.Expr
 	for _, node := range nodes {
 		value := node.GetResTarget().Val
@@ -68,22 +89,22 @@ func (b *Binder) assignments(table *catalog.Table, old *item, nodes []*pg.Node) 
 			values = append(values, b.multipleValues(&shared, multiple)...)
 		}
 	}
-	row = slices.Clone(old.relation.Columns)
+	row = slices.Clone(old.Relation.Columns)
 	var targets []target
 	for i, node := range nodes {
 		n := node.GetResTarget()
-		if n.Name == old.name && n.Indirection != nil && old.find(n.Name, nowhere) == nil {
+		if n.Name == old.Name && n.Indirection != nil && old.Find(n.Name, expr.Nowhere) == nil {
 			panic(undefinedTarget(table, n.Name, n.Location).WithHint("SET target columns cannot be qualified with the relation name."))
 		}
-		if catalog.SystemColumn(n.Name) != nil && b.hasSystemColumns(old) {
-			panic(errorAt(n.Location, pgerr.FeatureNotSupported, `cannot assign to system column "%s"`, n.Name))
+		if catalog.SystemColumn(n.Name) != nil && b.scopes.HasSystemColumns(old) {
+			panic(pgerr.New(pgerr.FeatureNotSupported, `cannot assign to system column "%s"`, n.Name).At(n.Location))
 		}
 		t := findTarget(table, n.Name, n.Indirection, n.Location)
 		if slices.ContainsFunc(targets, t.overlaps) {
 			panic(pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, t.Name))
 		}
 		checkUpdate(t, values[i])
-		b.demand(table.OID, acl.Update, t.Number)
+		b.names.Demand(table.OID, acl.Update, t.Number)
 		b.assigned = append(b.assigned, catalog.Ref{OID: table.OID, Column: t.Number})
 		targets, row[t.index] = append(targets, t), b.assign(t, row[t.index], values[i])
 	}
@@ -91,56 +112,39 @@ func (b *Binder) assignments(table *catalog.Table, old *item, nodes []*pg.Node) 
 }
 
 // multipleValues binds the right side of SET (a, b) = ...
-func (b *Binder) multipleValues(shared *sharing, n *pg.MultiAssignRef) (values []*expr.Expr) {
+func (b *writeBinder) multipleValues(shared *build.Sharing, n *pg.MultiAssignRef) (values []*expr.Expr) {
 	var at int32
 	switch row, link := n.Source.GetRowExpr(), n.Source.GetSubLink(); {
 	case row != nil:
 		values, at = b.assignedList(row.Args), row.Location
 	case link.GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK:
-		values, at = expressions(b.allFields(shared.add(b.rowQuery(link)))), link.Location
+		values, at = build.ExprsOf(b.allFields(shared.Add(b.rowQuery(link)))), link.Location
 	default:
-		panic(errorAt(parse.Location(n.Source), pgerr.FeatureNotSupported,
-			"source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression"))
+		panic(pgerr.New(pgerr.FeatureNotSupported,
+			"source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression").At(parse.Location(n.Source)))
 	}
 	if len(values) != int(n.Ncolumns) {
-		panic(errorAt(at, pgerr.SyntaxError, "number of columns does not match number of values"))
+		panic(pgerr.New(pgerr.SyntaxError, "number of columns does not match number of values").At(at))
 	}
 	return values
 }
 
 // rewritten defines the rows that an UPDATE or DELETE yields, and gives them the name of those scanned.
-func (b *Binder) rewritten(write *expr.Write, scanned *item, alias *pg.Alias) *item {
+func (b *writeBinder) rewritten(write *expr.Write, scanned *scope.Item, alias *pg.Alias) *scope.Item {
 	s := b.scope
-	s.items = slices.DeleteFunc(s.items, func(it *item) bool { return it == scanned })
-	s.visible[0].item = b.defineObject(&write.Relation, scanned.object, alias)
-	s.visible[0].isWritten = true
-	return s.visible[0].item
+	s.Items = slices.DeleteFunc(s.Items, func(it *scope.Item) bool { return it == scanned })
+	s.Visible[0].Item = b.defineObject(&write.Relation, scanned.Object, alias)
+	s.Visible[0].IsWritten = true
+	return s.Visible[0].Item
 }
 
 // returning completes a statement, given the row before and after it; nil where there is none.
-func (b *Binder) returning(write *expr.Write, before, after *item, nodes []*pg.Node) *expr.Query {
+func (b *writeBinder) returning(write *expr.Write, before, after *scope.Item, nodes []*pg.Node) *expr.Query {
 	if nodes == nil {
 		return b.throughViews(&expr.Query{From: write})
 	}
-	rowType := cmp.Or(before, after).rowType
-	b.scope.addVersion("old", before, rowType)
-	b.scope.addVersion("new", after, rowType)
+	rowType := cmp.Or(before, after).RowType
+	b.scope.AddVersion("old", before, rowType)
+	b.scope.AddVersion("new", after, rowType)
 	return b.throughViews(&expr.Query{From: write, Outputs: b.targets(returningClause, nodes)})
-}
-
-// addVersion makes a version of the row visible by name, unless the name is taken.
-func (s *scope) addVersion(name string, version *item, rowType *types.Type) {
-	if slices.ContainsFunc(s.visible, func(e entry) bool { return e.byName && e.name == name }) {
-		return
-	}
-	renamed := &item{rowType: rowType, isAbsent: true}
-	if version != nil {
-		*renamed = *version
-	} else {
-		renamed.columns = lists.Map(rowType.Fields, func(f types.Field) column {
-			return column{name: f.Name, value: withTypmod(null(f.Type), f.Typmod)}
-		})
-	}
-	renamed.name, renamed.aliased = name, true
-	s.visible = append(s.visible, entry{item: renamed, byName: true})
 }

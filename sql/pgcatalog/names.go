@@ -127,7 +127,7 @@ func (n Names) ObjectByName(alias types.OID, text string) (types.OID, error) {
 	if alias != types.RegNamespace.OID && alias != types.RegRole.OID && alias != types.RegCollation.OID {
 		return n.callableByName(alias, text)
 	}
-	parts, err := bind.SplitName(text)
+	parts, err := parse.SplitName(text)
 	if err != nil {
 		return 0, err
 	}
@@ -156,7 +156,7 @@ func (n Names) callableByName(alias types.OID, text string) (_ types.OID, err er
 			return 0, err
 		}
 	}
-	parts, err := bind.SplitName(name)
+	parts, err := parse.SplitName(name)
 	if err != nil {
 		return 0, err
 	}

@@ -1,19 +1,28 @@
-package bind
+package resolve
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/pgflat/pgflat/internal/ctype"
+	"github.com/pgflat/pgflat/internal/acl"
+	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
+
+// CheckUsage fails unless the user may look up names in a schema, if that exists.
+func (env Env) CheckUsage(qualifier string) error {
+	name := env.SchemaOf(qualifier)
+	if schema := env.Catalog.Schema(name); schema != nil && name != env.TemporarySchema && !env.Settled {
+		return catalog.Require(env.User, acl.Usage, schema)
+	}
+	return nil
+}
 
 // SchemaOf returns the schema that a qualifier stands for.
 func (env Env) SchemaOf(qualifier string) string {
@@ -62,13 +71,14 @@ func (env Env) FindRelation(qualifier, name string) catalog.Object {
 func (env Env) TypeByOID(oid types.OID) *types.Type { return env.Catalog.TypeByOID(oid) }
 
 // TypeByName finds a type by its name in SQL.
-func (env Env) TypeByName(text string) (*types.Type, error) {
+func (env Env) TypeByName(text string) (_ *types.Type, err error) {
+	defer pgerr.Catch(&err)
 	name, err := parse.TypeName(text)
 	if err != nil {
 		return nil, err
 	}
-	t, _, err := (&resolver{env: env}).Type(name)
-	return t, err
+	t, _ := (&Resolver{Env: env}).Type(name)
+	return t, nil
 }
 
 // TypeName returns the name by which TypeByName finds a type.
@@ -84,45 +94,27 @@ func (env Env) TypeName(t *types.Type, typmod types.Typmod) string {
 	if home == nil {
 		return t.Format(typmod)
 	}
-	if found := (&resolver{env: env}).findType(qualifiedName{name: element.Name}); found != nil && found.Is(element) {
+	if found := (&Resolver{Env: env}).FindType(QualifiedName{Name: element.Name}); found != nil && found.Is(element) {
 		return t.Format(typmod)
 	}
 	return ident.Quote(env.SchemaName(home.Identity().Name.Schema)) + "." + t.Format(typmod)
 }
 
-var namePart = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")+)"|([^\s."][^\s.]*))\s*(\.|$)`)
-
-// SplitName returns the parts of a dotted name, in which no word is reserved.
-func SplitName(text string) (parts []string, err error) {
-	for rest, more := text, true; more; {
-		match := namePart.FindStringSubmatch(rest)
-		if match == nil {
-			return nil, pgerr.New(pgerr.InvalidName, "invalid name syntax")
-		}
-		parts = append(parts, types.TruncateName(strings.ReplaceAll(match[1], `""`, `"`)+strings.Map(ctype.LowerASCII, match[2])))
-		rest, more = rest[len(match[0]):], match[3] == "."
-	}
-	return parts, nil
-}
-
 // RelationByName finds a relation by its name in SQL.
-func (env Env) RelationByName(text string) (types.OID, error) {
-	parts, err := SplitName(text)
+func (env Env) RelationByName(text string) (_ types.OID, err error) {
+	defer pgerr.Catch(&err)
+	parts, err := parse.SplitName(text)
 	if err != nil {
 		return 0, err
 	}
 	if len(parts) > 3 {
 		return 0, pgerr.New(pgerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
 	}
-	name := &pg.RangeVar{Location: nowhere}
+	name := &pg.RangeVar{Location: expr.Nowhere}
 	for _, part := range parts {
 		name.Catalogname, name.Schemaname, name.Relname = name.Schemaname, name.Relname, part
 	}
-	object, err := New(env, nil).Relation(name)
-	if err != nil {
-		return 0, err
-	}
-	return object.Identity().OID, nil
+	return (&Resolver{Env: env}).Relation(name).Identity().OID, nil
 }
 
 // RelationName returns the name by which RelationByName finds a relation, or "" if there is none.

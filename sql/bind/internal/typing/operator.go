@@ -1,4 +1,4 @@
-package bind
+package typing
 
 import (
 	"fmt"
@@ -10,29 +10,33 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
+	"github.com/pgflat/pgflat/sql/bind/internal/resolve"
 	"github.com/pgflat/pgflat/sql/coerce"
 )
 
-// operator is the name of an operator, and where it was written.
-type operator struct {
-	qualifiedName
-	at int32
+// Operator is the name of an operator, and where it was written.
+type Operator struct {
+	resolve.QualifiedName
+	At int32
 }
 
-func symbol(name string, at int32) operator { return operator{qualifiedName{name: name}, at} }
+// Symbol returns an operator without a schema.
+func Symbol(name string, at int32) Operator { return Operator{resolve.QualifiedName{Name: name}, at} }
 
-func (b *caller) operatorName(parts []*pg.Node, at int32) operator {
-	return operator{b.qualified(parts, at), at}
+// OperatorName reads one that may have a schema.
+func (cl *Caller) OperatorName(parts []*pg.Node, at int32) Operator {
+	return Operator{cl.names.Qualify(parts, at), at}
 }
 
-// findOperator chooses the overload for one or two operands.
-func (b *caller) findOperator(op operator, args ...*types.Type) *functions.Builtin {
-	if f := b.exactOperator(op, args); f != nil {
+// FindOperator chooses the overload for one or two operands.
+func (cl *Caller) FindOperator(op Operator, args ...*types.Type) *functions.Builtin {
+	if f := cl.exactOperator(op, args); f != nil {
 		return f
 	}
 	var candidates []coerce.Candidate
-	for _, f := range builtin.Operators(op.name) {
-		if len(f.Args) == len(args) && coerce.Accepts(f.Args, args) && b.sees(f.Extension, op.schema) {
+	for _, f := range builtin.Operators(op.Name) {
+		if len(f.Args) == len(args) && coerce.Accepts(f.Args, args) && cl.names.Sees(f.Extension, op.Schema) {
 			candidates = append(candidates, coerce.Candidate{Builtin: f, Params: f.Args})
 		}
 	}
@@ -43,46 +47,46 @@ func (b *caller) findOperator(op operator, args ...*types.Type) *functions.Built
 }
 
 // exactOperator takes an unknown operand to have the type of the other.
-func (b *caller) exactOperator(op operator, args []*types.Type) *functions.Builtin {
+func (cl *Caller) exactOperator(op Operator, args []*types.Type) *functions.Builtin {
 	first, last := args[0], args[len(args)-1]
 	if first.Is(types.Unknown) {
 		first, last = last.Underlying(), last.Underlying()
 	} else if last.Is(types.Unknown) {
 		first, last = first.Underlying(), first.Underlying()
 	}
-	for _, f := range builtin.Operators(op.name) {
-		if len(f.Args) == len(args) && f.Args[0].OID == first.OID && f.Args[len(args)-1].OID == last.OID && b.sees(f.Extension, op.schema) {
+	for _, f := range builtin.Operators(op.Name) {
+		if len(f.Args) == len(args) && f.Args[0].OID == first.OID && f.Args[len(args)-1].OID == last.OID && cl.names.Sees(f.Extension, op.Schema) {
 			return f
 		}
 	}
 	return nil
 }
 
-func unresolvedOperator(op operator, args []*types.Type, ambiguous bool) *pgerr.Error {
-	signature := fmt.Sprintf("%s %s", op.qualifiedName, args[len(args)-1])
+func unresolvedOperator(op Operator, args []*types.Type, ambiguous bool) *pgerr.Error {
+	signature := fmt.Sprintf("%s %s", op.QualifiedName, args[len(args)-1])
 	hint := "No operator matches the given name and argument type. You might need to add an explicit type cast."
 	if len(args) == 2 {
 		signature = fmt.Sprintf("%s %s", args[0], signature)
 		hint = "No operator matches the given name and argument types. You might need to add explicit type casts."
 	}
 	if ambiguous {
-		return errorAt(op.at, pgerr.AmbiguousFunction, "operator is not unique: %s", signature).
+		return pgerr.New(pgerr.AmbiguousFunction, "operator is not unique: %s", signature).At(op.At).
 			WithHint("Could not choose a best candidate operator. You might need to add explicit type casts.")
 	}
-	return errorAt(op.at, pgerr.UndefinedFunction, "operator does not exist: %s", signature).WithHint("%s", hint)
+	return pgerr.New(pgerr.UndefinedFunction, "operator does not exist: %s", signature).At(op.At).WithHint("%s", hint)
 }
 
-// operate returns the call of an operator on one or two operands.
-func (b *caller) operate(op operator, args ...*expr.Expr) *expr.Expr {
-	f := b.findOperator(op, typesOf(args)...)
-	call := b.apply(f, f.Args, args)
+// Operate returns the call of an operator on one or two operands.
+func (cl *Caller) Operate(op Operator, args ...*expr.Expr) *expr.Expr {
+	f := cl.FindOperator(op, TypesOf(args)...)
+	call := cl.apply(f, f.Args, args)
 	if f.Via != nil {
-		return b.operate(symbol(op.name, op.at), b.widened(args, f.Via)...)
+		return cl.Operate(Symbol(op.Name, op.At), cl.casts.widened(args, f.Via)...)
 	}
 	if f.Comparison != 0 && f.Args[0].Is(types.Record) {
 		checkComparable(args[0].Type, args[1].Type)
 	}
-	return located(call, op.at)
+	return call.At(op.At)
 }
 
 // checkComparable fails unless two row types have fields of the same types, as far as is known.
@@ -100,29 +104,29 @@ func checkComparable(left, right *types.Type) {
 	}
 }
 
-// quantified returns left op ANY (array) or left op ALL (array).
-func (b *caller) quantified(kind expr.Kind, op operator, left, array *expr.Expr) *expr.Expr {
+// Quantified returns left op ANY (array) or left op ALL (array).
+func (cl *Caller) Quantified(kind expr.Kind, op Operator, left, array *expr.Expr) *expr.Expr {
 	elementType := types.Unknown.Type
-	if !isUnknown(array) {
-		array = underlying(array)
+	if !IsUnknown(array) {
+		array = build.Underlying(array)
 		if elementType = array.Type.Elem; elementType == nil {
-			panic(errorAt(op.at, pgerr.WrongObjectType, "op ANY/ALL (array) requires array on right side"))
+			panic(pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires array on right side").At(op.At))
 		}
 	}
 	// The operator is resolved on a stand-in for the element, to learn which types it takes.
-	f := b.findOperator(op, left.Type, elementType)
+	f := cl.FindOperator(op, left.Type, elementType)
 	if !f.Result.Is(types.Bool) {
-		panic(errorAt(op.at, pgerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean"))
+		panic(pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean").At(op.At))
 	}
-	if isUnknown(array) {
+	if IsUnknown(array) {
 		in, _ := coerce.Instantiate(f.Args, []*types.Type{left.Type, elementType})
 		elementType = in.Actual(f.Args[1])
-		array = b.implicitly(array, coerce.ArrayOf(elementType, op.at))
+		array = cl.casts.Implicitly(array, coerce.ArrayOf(elementType, op.At))
 	}
 	element := expr.NewVar("element", elementType, types.NoTypmod)
-	call := b.operate(op, left, element)
+	call := cl.Operate(op, left, element)
 	if converted := call.Args[1]; converted != element {
-		array = mapElements(array, coerce.ArrayOf(converted.Type, op.at), func(v *expr.Expr) *expr.Expr { return substitute(converted, element, v) })
+		array = mapElements(array, coerce.ArrayOf(converted.Type, op.At), func(v *expr.Expr) *expr.Expr { return build.Substitute(converted, element, v) })
 	}
 	e := expr.New(kind, types.Bool.Type, call.Args[0], array)
 	e.Func = call.Func
