@@ -87,7 +87,7 @@ func (s *Store) fileIndexes() error {
 	pass := filing{map[*index.Run]*filedRun{}, map[*inversion]*filedInversion{}}
 	for _, db := range databases {
 		tx := db.Begin()
-		defer tx.Rollback() // which holds its files until no other database may take them up
+		defer tx.Rollback()    // which holds its files until no other database may take them up
 		if db.dropped.Load() { // its files may be gone
 			continue
 		}

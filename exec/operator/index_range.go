@@ -31,9 +31,9 @@ type indexRange struct {
 	from, to       *eval.List
 	pattern, guard *eval.Expr
 	operand        *eval.Expr // of Terms
-	// rivalsSearch is set if no condition would be tested on every row otherwise.
-	rivalsSearch bool
-	isExact      bool // the Need of Terms was, when addTo last ran
+	// hasRival is set if no condition would be tested on every row otherwise, as in a search or a walk.
+	hasRival bool
+	isExact  bool // the Need of Terms was, when addTo last ran
 
 	runs entries.Runs
 	key  []byte
@@ -98,7 +98,7 @@ func (r *indexRange) addMeeting(spans *entries.Spans) (usable bool, err error) {
 		return true, err
 	}
 	need, most := r.Terms.Test(operand), r.table.Len()
-	if r.rivalsSearch {
+	if r.hasRival {
 		most = most/entryCost + fewEntries
 	} else if r.Index.Keys[r.Terms.Key].Expr == nil {
 		most = most/3 + fewEntries

@@ -64,6 +64,14 @@ func (c *chooser) choose() (fewest int, err error) {
 	return c.chooseFed(fewest)
 }
 
+// setRival has inverted indexes give up on common terms, or no longer, and reports whether there are any.
+func (c *chooser) setRival(has bool) (inverted bool) {
+	for _, choice := range c.choices {
+		choice[0].hasRival, inverted = has, inverted || choice[0].Terms != nil
+	}
+	return inverted
+}
+
 // breakEven returns how many entries can be fetched in the time of a scan, at a cost for each.
 func (c *chooser) breakEven(cost int) int { return c.table.Len()/cost + fewEntries }
 
@@ -130,6 +138,7 @@ func (s *indexScan) Next() (*types.Batch, error) {
 }
 
 func (s *indexScan) start() error {
+	rivalled := s.top != nil && s.setRival(true)
 	count, err := s.choose()
 	if err != nil {
 		return err
@@ -142,6 +151,12 @@ func (s *indexScan) start() error {
 		}
 		if s.fetch.yield(places); found || err != nil {
 			return err
+		}
+		if rivalled {
+			s.setRival(false)
+			if count, err = s.choose(); err != nil {
+				return err
+			}
 		}
 	}
 	switch {

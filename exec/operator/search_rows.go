@@ -42,9 +42,7 @@ func (b builder) searchedRows(node *plan.Search) *searchedRows {
 	}
 	if node.Scan.Access != nil && b.recheckOf(node.Scan) == nil {
 		r.chooser = new(b.chooser(node.Scan.Access, b.Snapshot.Table(node.Scan.Table.OID)))
-		for _, choice := range r.chooser.choices {
-			choice[0].rivalsSearch = node.Filter == nil
-		}
+		r.chooser.setRival(node.Filter == nil)
 	}
 	if r.watch = b.scope.Since(mark); node.Late != nil {
 		r.late = append(r.late, b.testers(r, node.Late))

@@ -40,6 +40,9 @@ func (d dice) termCondition() string {
 func (d dice) agreeOnTerms(t *testing.T, c client) {
 	for range 24 {
 		sql := "SELECT count(*), sum(id) FROM $t WHERE " + d.termCondition() + d.pick("", "", " OR "+d.termCondition(), " AND "+d.termCondition(), " AND id % 2 = 0")
+		if d.IntN(4) == 0 {
+			sql = "SELECT id FROM $t WHERE " + d.termCondition() + " ORDER BY id DESC LIMIT " + d.pick("1", "30")
+		}
 		require.Equal(t, c.run(strings.ReplaceAll(sql, "$t", "plain")), c.run(strings.ReplaceAll(sql, "$t", "indexed")), sql)
 	}
 }
@@ -53,7 +56,7 @@ func TestInvertedIndexesChangeNoAnswer(t *testing.T) {
 	agree := func(c client) { d.agreeOnTerms(t, c) }
 	both("CREATE TABLE $t (id int, body text, words tsvector, doc jsonb, list numeric[]); INSERT INTO $t " + fmt.Sprintf(documents, 1, 1500))
 	c.run(`CREATE INDEX ON indexed USING gin (words, doc); CREATE INDEX ON indexed USING gin (list) WHERE id > 100;
-		CREATE INDEX ON indexed USING gist (to_tsvector('simple', reverse(reverse(body))))`)
+		CREATE INDEX ON indexed USING gist (to_tsvector('simple', reverse(reverse(body)))); CREATE INDEX ON indexed (id)`)
 	require.Contains(t, c.run("EXPLAIN SELECT FROM indexed WHERE doc ? 'a'"), "Index Scan")
 	earlier.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT")
 	both("DELETE FROM $t WHERE id % 5 = 0")
@@ -68,7 +71,7 @@ func TestInvertedIndexesChangeNoAnswer(t *testing.T) {
 	agree(earlier)
 }
 
-// A function that counts its calls shows how many keys are computed again.
+// A function that counts its calls shows that few keys are computed again.
 func TestIndexesOutlastARestart(t *testing.T) {
 	d, folder := dice{rand.New(rand.NewPCG(7, 1))}, t.TempDir()
 	session := func(use func(c client)) {
