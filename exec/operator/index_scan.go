@@ -163,6 +163,8 @@ func (s *indexScan) start() error {
 	case s.mayStop && count > fewEntries && count < math.MaxInt && !s.isFed && len(s.choices[s.chosen]) == 1 && (s.node.Access.Tight || s.pays(count)):
 		s.fetch.yield(s.fetch.places[:0])
 		s.streaming = true
+	case s.pays(count) && len(s.node.Columns) == 0 && !s.isFed && len(s.choices[s.chosen]) == 1: // rows without columns have no order
+		s.fetch.yield(s.take(s.fetch.places[:0], count))
 	case s.pays(count):
 		s.fetch.yield(storage.InScanOrder(s.take(s.fetch.places[:0], count)))
 	default:

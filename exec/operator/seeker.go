@@ -1,10 +1,7 @@
 package operator
 
 import (
-	"slices"
-
 	"github.com/pgflat/pgflat/exec/eval"
-	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
@@ -65,17 +62,9 @@ func (b builder) seeking(node *plan.Apply) *seeker {
 
 func (s *seeker) compile() {
 	defer s.scope.Enter(s.frame)()
-	scan := *s.filter.Input.(*plan.Scan)
-	condition := expr.Conjoin(slices.DeleteFunc(slices.Clone(s.filter.Condition.Conjuncts()), scan.Access.Ensures)...)
-	all := scan
-	scan.Columns, scan.Positions = nil, nil
-	for i, v := range all.Columns {
-		if eval.Position(s.node.Columns, v) >= 0 || condition.Contains(v.Equal) {
-			scan.Columns, scan.Positions = append(scan.Columns, v), append(scan.Positions, all.Positions[i])
-		}
-	}
+	scan, condition := s.filter.Fetched(s.node.Columns)
 	table := s.openTable(scan.Table.OID)
-	s.chooser, s.fetch = s.builder.chooser(scan.Access, table), newFetch(&scan, table, nil)
+	s.chooser, s.fetch = s.builder.chooser(scan.Access, table), newFetch(scan, table, nil)
 	s.test, s.output = s.pairTest(condition, layoutOf(s.node.Left), scan.Columns), newPairing(s.node.Columns, layoutOf(s.node.Left), scan.Columns)
 }
 

@@ -78,14 +78,6 @@ func (a *Access) Ranges() []*IndexRange {
 	return append(walked, slices.Concat(a.Choices...)...)
 }
 
-// Ensures reports whether a condition holds for every entry of any choice, and so need not be tested on those.
-func (a *Access) Ensures(c *expr.Expr) bool {
-	mayNot := func(r *IndexRange) bool {
-		k := slices.Index(r.used, c) // which is that of its probe, unless the index is partial
-		return r.Index == ByTID || r.Index.Where != nil || k < 0 || k >= len(r.Probes) || !slices.Contains(c.Args, r.Probes[k].Value)
-	}
-	return isEquality(c) && !slices.ContainsFunc(slices.Concat(a.Choices...), mayNot)
-}
 
 // Exprs returns the values that delimit r.
 func (r *IndexRange) Exprs() []*expr.Expr {

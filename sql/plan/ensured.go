@@ -1,0 +1,63 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/pgflat/pgflat/internal/expr"
+)
+
+// A scan that fetches the entries of one of its Choices need not test what their ranges ensure, nor read
+// the columns for that. One that counts rows may thus read none.
+
+// Fetched returns what is left of a filter on a scan for such rows, of which others need some columns. The
+// condition may be nil.
+func (n *Filter) Fetched(needed []*expr.Expr) (*Scan, *expr.Expr) {
+	scan := *n.Input.(*Scan)
+	_, open := partition(n.Condition.Conjuncts(), scan.Access.ensures)
+	read := setOf(needed)
+	read.addFree(nil, open...)
+	scan.keep(read)
+	return &scan, expr.Conjoin(open...)
+}
+
+// Fetching returns for such rows a node with the Columns of n, which is filters and projections on a scan.
+func Fetching(n Node) Node { return fetching(n, n.Info().Columns) }
+
+func fetching(n Node, needed []*expr.Expr) Node {
+	switch n := n.(type) {
+	case *Project:
+		project := *n
+		project.Input = fetching(n.Input, varSet{}.addFree(nil, n.Exprs...))
+		return &project
+	case *Filter:
+		if _, ok := n.Input.(*Scan); ok {
+			filter := *n
+			if filter.Input, filter.Condition = n.Fetched(needed); filter.Condition == nil {
+				return filter.Input
+			}
+			filter.Columns = filter.Input.Info().Columns
+			return &filter
+		}
+	}
+	return n
+}
+
+func (a *Access) ensures(c *expr.Expr) bool {
+	if c.Kind != expr.Call || !isComparison(c) || a.Top != nil || a.Fed != nil || unzoned(c.Args[0]) != c.Args[0] || unzoned(c.Args[1]) != c.Args[1] {
+		return false
+	}
+	return !slices.ContainsFunc(slices.Concat(a.Choices...), func(r *IndexRange) bool { return !r.ensures(c) })
+}
+
+// ensures reports whether r has been delimited by the very operand of a comparison.
+func (r *IndexRange) ensures(c *expr.Expr) bool {
+	isOperand := func(value *expr.Expr) bool { return slices.Contains(c.Args, value) }
+	switch k := slices.Index(r.used, c); {
+	case k < 0 || r.Index == ByTID || r.Index.Where != nil || r.Terms != nil:
+		return false
+	case k < len(r.Probes):
+		return isOperand(r.Probes[k].Value)
+	}
+	edges := slices.Concat(r.From.Values, r.To.Values)
+	return r.Pattern == nil && len(r.From.Values) <= 1 && len(r.To.Values) <= 1 && slices.ContainsFunc(edges, isOperand)
+}
