@@ -38,6 +38,7 @@ var families = [][]functions.Builtin{
 	selfContained(json.Builtins),
 	pattern.Functions,
 	selfContained(bytea.Functions),
+	bytea.Senders(),
 	bitstring.Functions,
 	functions.DerivedComparisons(),
 	uuid.Functions,

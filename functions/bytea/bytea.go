@@ -22,7 +22,7 @@ var Functions = slices.Concat(
 	functions.Comparisons("bytea", types.Bytea), aggregate.MinMax(types.Bytea),
 	octets.Substring("substring"), octets.Substring("substr"), octets.Overlay(), editing,
 	integerCasts(types.Int2), integerCasts(types.Int4), integerCasts(types.Int8),
-	senders, textForms, conversions, hashes, pgcrypto,
+	textForms, conversions, hashes, pgcrypto,
 )
 
 var octets = substring.Of[string]{
@@ -43,18 +43,6 @@ var editing = []functions.Builtin{
 	functions.Strict2("get_bit", types.Bytea, types.Int8, types.Int4, getBit),
 	functions.Strict3("set_bit", types.Bytea, types.Int8, types.Int4, types.Bytea, setBit),
 	functions.Pure1("bit_count", types.Bytea, types.Int8, substring.CountOnes),
-}
-
-// senders return a value's binary form, from which routines build keys and UUIDs.
-var senders = []functions.Builtin{
-	sender("int2send", types.Int2), sender("int4send", types.Int4), sender("int8send", types.Int8),
-	sender("float4send", types.Float4), sender("float8send", types.Float8), sender("boolsend", types.Bool),
-	sender("numeric_send", types.Numeric), sender("uuid_send", types.UUID), sender("date_send", types.Date),
-	sender("timestamp_send", types.Timestamp), sender("timestamptz_send", types.TimestampTZ),
-}
-
-func sender[T any](name string, t types.Of[T]) functions.Builtin {
-	return functions.Pure1(name, t, types.Bytea, func(v T) string { return string(t.Def().AppendBinary(nil, nil, v)) })
 }
 
 func members(set string) (has [256]bool) {
@@ -125,7 +113,9 @@ func setBit(s string, i int64, value int32) (string, error) {
 // integerCasts converts to and from two's complement, most significant byte first.
 func integerCasts[T types.Integer](t types.Of[T]) []functions.Builtin {
 	return []functions.Builtin{
-		sender("bytea", t).Cast(functions.Explicit),
+		functions.Pure1("bytea", t, types.Bytea, func(n T) string {
+			return string(t.Def().AppendBinary(nil, nil, n))
+		}).Cast(functions.Explicit),
 		functions.Strict1(t.Name, types.Bytea, t, func(s string) (n T, err error) {
 			if len(s) > int(t.Len) {
 				return 0, pgerr.New(pgerr.NumericValueOutOfRange, "%s out of range", t)

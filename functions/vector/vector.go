@@ -65,7 +65,6 @@ func (f form[V]) checkSameDimensions(a, b V) error {
 func (f form[V]) common() []functions.Builtin {
 	t, def, prefix := f.sql, f.sql.Def(), f.sql.Name+"_"
 	return slices.Concat(f.distances(), f.arrayCasts(), functions.Comparisons(prefix, t), []functions.Builtin{
-		functions.Pure1(prefix+"send", t, types.Bytea, func(v V) string { return string(def.AppendBinary(nil, nil, v)) }),
 		functions.Pure2(prefix+"cmp", t, t, types.Int4, func(a, b V) int32 { return int32(def.Compare(a, b)) }),
 		functions.Strict3(t.Name, t, types.Int4, types.Bool, t, def.Fit),
 	})
