@@ -11,6 +11,7 @@ import (
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/sql/bind"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -69,7 +70,7 @@ func (a *Admin) maintained(target *pg.VacuumRelation) (catalog.Object, error) {
 		return nil, err
 	}
 	for _, column := range target.VaCols {
-		name := column.GetString_().Sval
+		name := parse.Word(column)
 		if catalog.ColumnNamed(catalog.ColumnsOf(object), name) < 0 {
 			return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, target.Relation.Relname)
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/pgflat/pgflat/exec/settings"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/parse"
 )
 
 // Format is the checked options of a COPY, applied to its columns.
@@ -196,7 +197,7 @@ func (f *Format) columnSet(o option.Option) ([]bool, error) {
 	}
 	set := slices.Repeat([]bool{all}, len(f.fields))
 	for _, item := range o.Arg.GetList().GetItems() {
-		name := item.GetString_().GetSval()
+		name := parse.Word(item)
 		i := slices.IndexFunc(f.fields, func(field types.Field) bool { return field.Name == name })
 		if i < 0 {
 			return nil, pgerr.New(pgerr.InvalidColumnReference, `%s column "%s" not referenced by COPY`, strings.ToUpper(o.Name), name)

@@ -10,6 +10,7 @@ import (
 	"github.com/pgflat/pgflat/exec/ddl/tables"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/sql/depend"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -25,7 +26,7 @@ func comment(ed *edit.Editor, n *pg.CommentStmt) error {
 		if len(items) == 1 {
 			return pgerr.New(pgerr.SyntaxError, "column name must be qualified")
 		}
-		kind, name, member = within[n.Objtype], edit.RangeVar(items[:len(items)-1]), edit.Word(items[len(items)-1])
+		kind, name, member = within[n.Objtype], edit.RangeVar(items[:len(items)-1]), parse.Word(items[len(items)-1])
 		if kind == catalog.DomainKind {
 			name = edit.NameIn(items[0])
 		}

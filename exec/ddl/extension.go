@@ -10,6 +10,7 @@ import (
 	"github.com/pgflat/pgflat/exec/ddl/grants"
 	"github.com/pgflat/pgflat/exec/option"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -65,7 +66,7 @@ func extensionOptions(nodes []*pg.Node) (map[string]string, error) {
 	options, err := option.List(nodes)
 	given := map[string]string{}
 	for _, o := range options {
-		given[o.Name] = edit.Word(o.Arg)
+		given[o.Name] = parse.Word(o.Arg)
 	}
 	return given, err
 }

@@ -66,8 +66,8 @@ func (t *Statement) ignores(function *catalog.Function, target *catalog.Table, s
 	mayBeTarget := func(name *pg.RangeVar) bool { return hasOwnPath || !t.isOtherTable(name, target) }
 	isSuspect := func(callee *catalog.Function) bool { return hasOwnPath || !t.ignores(callee, target, seen) }
 	mayAct := func(call *pg.FuncCall) bool {
-		name := call.Funcname[len(call.Funcname)-1].GetString_().GetSval()
-		builtins, users := builtin.Functions(name), t.userFunctions(call.Funcname[max(len(call.Funcname)-2, 0)].GetString_().GetSval(), name)
+		name := parse.Word(call.Funcname[len(call.Funcname)-1])
+		builtins, users := builtin.Functions(name), t.userFunctions(parse.Word(call.Funcname[max(len(call.Funcname)-2, 0)]), name)
 		return builtins == nil && users == nil || slices.ContainsFunc(builtins, hasOrSeesEffects) || slices.ContainsFunc(users, isSuspect)
 	}
 	mayBeCall := func(field string) bool { return slices.ContainsFunc(t.userFunctions("", field), isSuspect) }

@@ -16,6 +16,7 @@ import (
 	"errors"
 
 	"github.com/pgflat/pgflat/sql/depend"
+	"github.com/pgflat/pgflat/sql/parse"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -115,14 +116,11 @@ func (ed *Editor) Present(e *pgerr.Error, ifNotExists bool) error {
 	return nil
 }
 
-// Word returns the text of a string node.
-func Word(node *pg.Node) string { return node.GetString_().GetSval() }
-
 // RangeVar returns a dotted name in the form that relations' names have.
 func RangeVar(parts []*pg.Node) *pg.RangeVar {
 	name := &pg.RangeVar{Location: -1}
 	for _, part := range parts {
-		name.Catalogname, name.Schemaname, name.Relname = name.Schemaname, name.Relname, Word(part)
+		name.Catalogname, name.Schemaname, name.Relname = name.Schemaname, name.Relname, parse.Word(part)
 	}
 	return name
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -177,5 +178,5 @@ func (ed *Editor) Database(name string) (*acl.Database, error) {
 // PartName splits the name of a trigger or policy.
 func PartName(node *pg.Node) (table *pg.RangeVar, name string) {
 	parts := node.GetList().Items
-	return RangeVar(parts[:len(parts)-1]), Word(parts[len(parts)-1])
+	return RangeVar(parts[:len(parts)-1]), parse.Word(parts[len(parts)-1])
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -38,7 +39,7 @@ func AlterDefaults(ed *edit.Editor, n *pg.AlterDefaultPrivilegesStmt) error {
 		}
 	}
 	if options.Has("schemas") {
-		schemas = lists.Map(options.List("schemas"), edit.Word)
+		schemas = lists.Map(options.List("schemas"), parse.Word)
 	}
 	for _, role := range owners {
 		if !ed.Bind.User.Inherits(role.OID) {

@@ -22,6 +22,7 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/sql/depend"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
 )
@@ -113,7 +114,7 @@ func (g *granting) readPrivilege(n *pg.AccessPriv) error {
 		g.privileges |= p
 	}
 	for _, column := range n.Cols {
-		g.onColumns = append(g.onColumns, columnGrant{edit.Word(column), cmp.Or(p, acl.ColumnClass.All())})
+		g.onColumns = append(g.onColumns, columnGrant{parse.Word(column), cmp.Or(p, acl.ColumnClass.All())})
 	}
 	return nil
 }
@@ -124,9 +125,9 @@ func Run(ed *edit.Editor, n *pg.GrantStmt) error {
 	for i := 0; i < len(n.Objects) && err == nil; i++ {
 		switch node := n.Objects[i]; {
 		case n.Targtype == pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA:
-			err = g.onAllIn(edit.Word(node))
+			err = g.onAllIn(parse.Word(node))
 		case g.class == acl.DatabaseClass:
-			err = g.onDatabase(edit.Word(node))
+			err = g.onDatabase(parse.Word(node))
 		default:
 			err = g.onNamed(node)
 		}
@@ -212,7 +213,7 @@ func (g *granting) allIn(schema string) ([]catalog.Object, error) {
 func (g *granting) object(node *pg.Node) (catalog.Object, error) {
 	switch g.class {
 	case acl.LanguageClass:
-		return nil, catalog.Language(edit.Word(node)).Check(g.Bind.User)
+		return nil, catalog.Language(parse.Word(node)).Check(g.Bind.User)
 	case acl.TypeClass:
 		if t, _, err := bind.New(g.Bind, nil).Type(&pg.TypeName{Names: node.GetList().Items}); err == nil && types.ByOID(t.OID) != nil {
 			return nil, nil

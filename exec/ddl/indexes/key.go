@@ -8,6 +8,7 @@ import (
 
 	"github.com/pgflat/pgflat/exec/ddl/edit"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -43,7 +44,7 @@ func AddKeys(ed *edit.Editor, table *catalog.Table, constraints []*pg.Constraint
 }
 
 func sameKey(a, b *pg.Constraint) bool {
-	sameWord := func(x, y *pg.Node) bool { return edit.Word(x) == edit.Word(y) }
+	sameWord := func(x, y *pg.Node) bool { return parse.Word(x) == parse.Word(y) }
 	return slices.EqualFunc(a.Keys, b.Keys, sameWord) && slices.EqualFunc(a.Including, b.Including, sameWord) &&
 		a.NullsNotDistinct == b.NullsNotDistinct && a.Deferrable == b.Deferrable && a.Initdeferred == b.Initdeferred
 }
@@ -78,11 +79,11 @@ func AddKey(ed *edit.Editor, table *catalog.Table, c *pg.Constraint) (err error)
 func defineKeyIndex(ed *edit.Editor, table *catalog.Table, c *pg.Constraint) (*catalog.Index, error) {
 	var elements []*pg.Node
 	for i, node := range slices.Concat(c.Keys, c.Including) {
-		name := edit.Word(node)
+		name := parse.Word(node)
 		if catalog.ColumnNamed(table.Columns, name) < 0 {
 			return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" named in key does not exist`, name).At(c.Location)
 		}
-		if i < len(c.Keys) && slices.ContainsFunc(c.Keys[:i], func(earlier *pg.Node) bool { return edit.Word(earlier) == name }) {
+		if i < len(c.Keys) && slices.ContainsFunc(c.Keys[:i], func(earlier *pg.Node) bool { return parse.Word(earlier) == name }) {
 			kind := map[bool]string{true: "primary key", false: "unique"}[isPrimary(c)]
 			return nil, pgerr.New(pgerr.DuplicateColumn, `column "%s" appears twice in %s constraint`, name, kind).At(c.Location)
 		}

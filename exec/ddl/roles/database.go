@@ -34,7 +34,7 @@ func DispatchDatabase(node *pg.Node) (tag string, run func(*edit.Editor) error) 
 	case options != nil:
 		return alter(altering, options.Dbname, func(ed *edit.Editor, db *acl.Database) error { return alterDatabase(ed, db, options.Options) })
 	case owner.GetObjectType() == database:
-		return alter(altering, edit.Word(owner.Object), func(ed *edit.Editor, db *acl.Database) error {
+		return alter(altering, parse.Word(owner.Object), func(ed *edit.Editor, db *acl.Database) error {
 			role, err := ed.Role(owner.Newowner)
 			if err != nil {
 				return err
@@ -42,7 +42,7 @@ func DispatchDatabase(node *pg.Node) (tag string, run func(*edit.Editor) error) 
 			return GiveDatabase(ed, db, role)
 		})
 	case comment.GetObjtype() == database:
-		return alter("COMMENT", edit.Word(comment.Object), func(ed *edit.Editor, db *acl.Database) error {
+		return alter("COMMENT", parse.Word(comment.Object), func(ed *edit.Editor, db *acl.Database) error {
 			db.Comment = comment.Comment
 			ed.Register(db, false)
 			return nil
@@ -88,7 +88,7 @@ func alterDatabase(ed *edit.Editor, db *acl.Database, nodes []*pg.Node) error {
 		case err != nil:
 			return err
 		case o.Name == "tablespace":
-			return indexes.CheckTablespace(edit.Word(o.Arg))
+			return indexes.CheckTablespace(parse.Word(o.Arg))
 		case !known:
 			return o.Unrecognized()
 		}

@@ -21,6 +21,7 @@ import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/internal/verifier"
+	"github.com/pgflat/pgflat/sql/parse"
 )
 
 // onlyForPeers refuses to do something to a role that has an attribute which the user lacks.
@@ -109,7 +110,7 @@ func configureRole(ed *edit.Editor, role *acl.Role, options Options) error {
 		}
 	}
 	if options.Has("validUntil") {
-		until, err := types.TimestampTZ.Def().ParseText(ed.Bind.Context, []byte(edit.Word(options["validUntil"].Arg)))
+		until, err := types.TimestampTZ.Def().ParseText(ed.Bind.Context, []byte(parse.Word(options["validUntil"].Arg)))
 		if err != nil {
 			return err
 		}
@@ -125,7 +126,7 @@ var md5Hash = regexp.MustCompile(`^md5[0-9a-f]{32}$`)
 
 // setPassword takes a password, a verifier that the client has made, or nil for none.
 func setPassword(ed *edit.Editor, role *acl.Role, node *pg.Node) (err error) {
-	given := edit.Word(node)
+	given := parse.Word(node)
 	switch _, isVerifier := verifier.Parse(given); {
 	case node == nil:
 		role.Verifier = ""
@@ -256,7 +257,7 @@ func Rename(ed *edit.Editor, n *pg.RenameStmt) error {
 
 // Comment runs COMMENT ON ROLE.
 func Comment(ed *edit.Editor, n *pg.CommentStmt) error {
-	old, err := ed.Registry().Find(edit.Word(n.Object))
+	old, err := ed.Registry().Find(parse.Word(n.Object))
 	refusal := pgerr.New(pgerr.InsufficientPrivilege, "permission denied")
 	switch user := ed.Bind.User; {
 	case err != nil:

@@ -192,11 +192,11 @@ func applyOption(ed *edit.Editor, f *catalog.Function, o option.Option) (err err
 	}
 	switch on := o.Arg.GetBoolean().GetBoolval(); o.Name {
 	case "as":
-		f.Body = edit.Word(o.Arg.GetList().Items[0])
+		f.Body = parse.Word(o.Arg.GetList().Items[0])
 	case "language":
-		f.Language = catalog.Language(edit.Word(o.Arg))
+		f.Language = catalog.Language(parse.Word(o.Arg))
 	case "volatility":
-		f.Routine.Volatility = volatilities[edit.Word(o.Arg)]
+		f.Routine.Volatility = volatilities[parse.Word(o.Arg)]
 	case "strict":
 		f.Routine.Strict = on
 	case "security":
@@ -206,7 +206,7 @@ func applyOption(ed *edit.Editor, f *catalog.Function, o option.Option) (err err
 			return pgerr.New(pgerr.InsufficientPrivilege, "only superuser can define a leakproof function")
 		}
 	case "parallel":
-		if f.Parallel = edit.Word(o.Arg); !slices.Contains([]string{"safe", "restricted", "unsafe"}, f.Parallel) {
+		if f.Parallel = parse.Word(o.Arg); !slices.Contains([]string{"safe", "restricted", "unsafe"}, f.Parallel) {
 			return pgerr.New(pgerr.SyntaxError, `parameter "parallel" must be SAFE, RESTRICTED, or UNSAFE`)
 		}
 	case "cost":

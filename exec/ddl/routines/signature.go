@@ -15,6 +15,7 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/sql/coerce"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -88,7 +89,7 @@ func SignatureType(ed *edit.Editor, name *pg.TypeName) (*types.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	columns, column := catalog.ColumnsOf(relation), edit.Word(name.Names[last])
+	columns, column := catalog.ColumnsOf(relation), parse.Word(name.Names[last])
 	i := catalog.ColumnNamed(columns, column)
 	if i < 0 {
 		return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, column, relation.Identity().Name.Name)

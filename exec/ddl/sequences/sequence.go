@@ -17,6 +17,7 @@ import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/depend"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -185,7 +186,7 @@ func setOwnedBy(ed *edit.Editor, q *catalog.Sequence, name []*pg.Node) error {
 	}
 	last := len(name) - 1
 	if q.OwnedBy = (catalog.Ref{}); last == 0 {
-		if edit.Word(name[0]) != "none" {
+		if parse.Word(name[0]) != "none" {
 			return pgerr.New(pgerr.SyntaxError, "invalid OWNED BY option").WithHint("Specify OWNED BY table.column or OWNED BY NONE.")
 		}
 		return nil
@@ -201,7 +202,7 @@ func setOwnedBy(ed *edit.Editor, q *catalog.Sequence, name []*pg.Node) error {
 	case owner.Identity().Name.Schema != q.Name.Schema:
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "sequence must be in same schema as table it is linked to")
 	}
-	column, err := depend.ColumnOf(owner, edit.Word(name[last]))
+	column, err := depend.ColumnOf(owner, parse.Word(name[last]))
 	if err == nil {
 		q.OwnedBy = depend.ColumnRef(owner, column.Number)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/sql/depend"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -134,9 +135,9 @@ func TuneColumn(ed *edit.Editor, _ *catalog.Table, column *catalog.Column, cmd *
 	const highestTarget = 10000
 	switch cmd.Subtype {
 	case pg.AlterTableType_AT_SetStorage:
-		return setStorageMode(column, edit.Word(cmd.Def))
+		return setStorageMode(column, parse.Word(cmd.Def))
 	case pg.AlterTableType_AT_SetCompression:
-		return setCompression(column, edit.Word(cmd.Def))
+		return setCompression(column, parse.Word(cmd.Def))
 	case pg.AlterTableType_AT_SetOptions:
 		column.Options, err = tuning.ColumnParameters.With(column.Options, cmd.Def.GetList().Items)
 		return err

@@ -171,7 +171,7 @@ func OutputColumns(ed *edit.Editor, query *expr.Query, names []*pg.Node) []catal
 	for i, out := range query.Outputs {
 		field := types.Field{Name: out.Name, Type: out.Expr.Type, Typmod: out.Expr.Typmod}
 		if i < len(names) {
-			field.Name = edit.Word(names[i])
+			field.Name = parse.Word(names[i])
 		}
 		columns[i] = newColumn(field, int16(i+1))
 		columns[i].Collation = ed.Binder.CollationOf(out.Expr)

@@ -11,6 +11,7 @@ import (
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/lock"
 )
@@ -23,7 +24,7 @@ func addForeignKey(ed *edit.Editor, table *catalog.Table, c *pg.Constraint) (err
 	}
 	names := make([]string, len(c.FkAttrs))
 	for i, node := range c.FkAttrs {
-		names[i] = edit.Word(node)
+		names[i] = parse.Word(node)
 	}
 	if key.Name, err = ed.ConstraintName(table, c.Conname, strings.Join(names, "_"), "fkey"); err != nil {
 		return err
@@ -81,9 +82,9 @@ func referencedTable(ed *edit.Editor, from *catalog.Table, name *pg.RangeVar) (*
 
 func foreignColumns(table *catalog.Table, names []*pg.Node) (numbers []int16, err error) {
 	for _, name := range names {
-		position := catalog.ColumnNamed(table.Columns, edit.Word(name))
+		position := catalog.ColumnNamed(table.Columns, parse.Word(name))
 		if position < 0 {
-			return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" referenced in foreign key constraint does not exist`, edit.Word(name))
+			return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" referenced in foreign key constraint does not exist`, parse.Word(name))
 		}
 		numbers = append(numbers, table.Columns[position].Number)
 	}
@@ -100,7 +101,7 @@ func defineReferencing(key *catalog.ForeignKey, table *catalog.Table, c *pg.Cons
 	for i, number := range key.SetOnDelete {
 		if !slices.Contains(key.Columns, number) {
 			return pgerr.New(pgerr.InvalidColumnReference,
-				`column "%s" referenced in ON DELETE SET action must be part of foreign key`, edit.Word(c.FkDelSetCols[i]))
+				`column "%s" referenced in ON DELETE SET action must be part of foreign key`, parse.Word(c.FkDelSetCols[i]))
 		}
 	}
 	if !slices.ContainsFunc(key.Columns, func(number int16) bool { return table.Columns[table.Position(number)].Generated }) {

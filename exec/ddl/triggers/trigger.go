@@ -137,7 +137,7 @@ func createTrigger(ed *edit.Editor, n *pg.CreateTrigStmt) error {
 		t.Type |= catalog.ForEachRow
 	}
 	for _, arg := range n.Args {
-		t.Arguments = append(t.Arguments, edit.Word(arg))
+		t.Arguments = append(t.Arguments, parse.Word(arg))
 	}
 	may := func(table catalog.Object) error { return catalog.Require(ed.Bind.User, acl.Trigger, table) }
 	return withTriggers(ed, n.Relation, may, func(table *catalog.Table) error {
@@ -176,7 +176,7 @@ func defineTrigger(ed *edit.Editor, table *catalog.Table, t *catalog.Trigger, n 
 		return err
 	}
 	for _, name := range n.Columns {
-		column, err := depend.ColumnOf(table, edit.Word(name))
+		column, err := depend.ColumnOf(table, parse.Word(name))
 		if err != nil {
 			return err
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/parse"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -37,7 +38,7 @@ func CreateEnum(ed *edit.Editor, n *pg.CreateEnumStmt) error {
 	var labels []string
 	seen := map[string]bool{}
 	for _, node := range n.Vals {
-		label := edit.Word(node)
+		label := parse.Word(node)
 		if err := checkLabel(label); err != nil {
 			return err
 		}
