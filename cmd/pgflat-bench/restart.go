@@ -39,35 +39,31 @@ func restartSuite(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	b.heading("Restart", "Data", "load", "first search", "× sooner", "later searches", "× read", "vectors", "heap")
-	b.row(d.String(), milliseconds(loading), milliseconds(answering), ratio(loading, answering),
-		milliseconds(later.query), ratio(later.read, later.query), megabytes(4*len(d.column())), megabytes(max(0, heap)))
-	return b.firstLookup(ctx)
-}
-
-// firstLookup times the first use of an index after a start, beside that of building the index.
-func (b *bench) firstLookup(ctx context.Context) error {
-	rows := b.scaled(2_000_000)
-	var building, first time.Duration
-	err := withServerIn(ctx, b.scratch, func(e *engine) (err error) {
-		if err := e.do(ctx, fmt.Sprintf("CREATE TABLE keyed AS SELECT n * 7919 %% %[1]d AS id FROM generate_series(1::bigint, %[1]d) n", rows)); err != nil {
-			return err
-		}
-		building, err = bestOf(1, func() error { return e.do(ctx, "CREATE INDEX ON keyed (id)") })
-		return err
-	})
+	lookup, err := b.firstLookup(ctx)
 	if err != nil {
 		return err
+	}
+	b.heading("Restart", "Data", "load", "first search", "× sooner", "later searches", "× read", "vectors", "heap", "first key lookup")
+	b.row(d.String(), milliseconds(loading), milliseconds(answering), ratio(loading, answering),
+		milliseconds(later.query), ratio(later.read, later.query), megabytes(4*len(d.column())), megabytes(max(0, heap)),
+		milliseconds(lookup))
+	return nil
+}
+
+// firstLookup times the first use of an index of two million rows after a start.
+func (b *bench) firstLookup(ctx context.Context) (first time.Duration, err error) {
+	err = withServerIn(ctx, b.scratch, func(e *engine) error {
+		return e.do(ctx, fmt.Sprintf(`CREATE TABLE keyed AS SELECT n * 7919 %% %[1]d AS id FROM generate_series(1::bigint, %[1]d) n;
+			CREATE INDEX ON keyed (id)`, b.scaled(2_000_000)))
+	})
+	if err != nil {
+		return 0, err
 	}
 	err = withServerIn(ctx, b.scratch, func(e *engine) (err error) {
 		first, err = bestOf(1, func() error { return e.QueryRow(ctx, "SELECT id FROM keyed WHERE id = 0").Scan(new(int64)) })
 		return err
 	})
-	if err == nil {
-		b.heading("First lookup after a restart", "Rows", "CREATE INDEX", "first lookup")
-		b.row(fmt.Sprint(rows), milliseconds(building), milliseconds(first))
-	}
-	return err
+	return first, err
 }
 
 func withServerIn(ctx context.Context, folder string, use func(*engine) error) error {
