@@ -78,7 +78,6 @@ func (a *Access) Ranges() []*IndexRange {
 	return append(walked, slices.Concat(a.Choices...)...)
 }
 
-
 // Exprs returns the values that delimit r.
 func (r *IndexRange) Exprs() []*expr.Expr {
 	all := slices.Concat(lists.Map(r.Probes, func(p Probe) *expr.Expr { return p.Value }), r.From.Values, r.To.Values)
