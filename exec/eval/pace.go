@@ -96,14 +96,19 @@ func nests(t *types.Type) bool {
 	return t.Elem != nil || t.Category == types.CompositeCategory || t.Category == types.PseudoCategory
 }
 
+// run spares a few rows of tiny values the clock.
 func (p *pacer) run(args []*types.Column, rows types.Selection, out *types.Column) error {
-	if len(rows) != 1 || !p.flat || weight(args, int(rows[0])) >= tinyBytes {
+	isHeavy := func(row int32) bool { return weight(args, int(row)) >= tinyBytes }
+	if len(rows) > functions.FirstStride || !p.flat || slices.ContainsFunc(rows, isHeavy) {
 		return p.inStrides(args, rows, out)
 	}
-	if err := p.kernel(args, rows, out); err != nil || !out.Type.Varies() || size(out, int(rows[0])) < tinyBytes {
-		return err
+	err := p.kernel(args, rows, out)
+	for k := 0; err == nil && out.Type.Varies() && k < len(rows); k++ {
+		if size(out, int(rows[k])) >= tinyBytes {
+			err = p.settle(out, int(rows[k]))
+		}
 	}
-	return p.settle(out, int(rows[0]))
+	return err
 }
 
 func (p *pacer) inStrides(args []*types.Column, rows types.Selection, out *types.Column) (err error) {

@@ -7,7 +7,9 @@ package types
 func (c *Column) Mover(src *Column) func() error { return c.data.mover(c, src) }
 
 // FieldMover copies a field of the row.
-func (c *Column) FieldMover(row *Row, field int) func() error { return c.data.fieldMover(c, row, field) }
+func (c *Column) FieldMover(row *Row, field int) func() error {
+	return c.data.fieldMover(c, row, field)
+}
 
 // ElementMover copies an element of the array, or NULL if it has none at those subscripts.
 func (c *Column) ElementMover(array *Array, subscripts ...*int32) func() error {
