@@ -120,6 +120,11 @@ func (ed *Editor) propagate(owner catalog.Object, from *types.Type, c conversion
 // convertRows stores a table in which some types have new definitions.
 func (ed *Editor) convertRows(old, table *catalog.Table, c conversion) error {
 	if slices.EqualFunc(old.Columns, table.Columns, func(was, is catalog.Column) bool { return !c.changesValues(was.Type, is.Type) }) {
+		for i, index := range table.Indexes { // an expression may have a type that no column has
+			if !slices.EqualFunc(old.KeyExprs(old.Indexes[i]), table.KeyExprs(index), func(was, is *expr.Expr) bool { return !c.changesValues(was.Type, is.Type) }) {
+				index.Storage = ed.Tx.NewOID()
+			}
+		}
 		return ed.storeMoved(table, c)
 	}
 	err := ed.CopyRows(old, table, func(batch *types.Batch) ([]*types.Column, error) {
