@@ -142,7 +142,7 @@ type moment struct {
 	databases []*Database
 	infos     []DatabaseInfo
 	roots     []*root
-	released  []*segmentFile // by the transactions that wrote them
+	released  []*segmentFile // by the transactions that held them
 }
 
 // capture starts a new file of the log, and returns the state before it.
@@ -155,7 +155,7 @@ func (s *Store) capture() (at moment, err error) {
 		return at, err
 	}
 	at.counters, at.registry, at.databases = s.counters(), s.latestRegistry.Load(), s.sorted()
-	at.released = slices.DeleteFunc(s.durable.files.all(), func(f *segmentFile) bool { return f.held.Load() })
+	at.released = slices.DeleteFunc(s.durable.files.all(), func(f *segmentFile) bool { return f.holders.Load() > 0 })
 	for _, db := range at.databases {
 		db.publish(db.latest) // so that no later reader meets a file that only an older root has
 		at.infos, at.roots = append(at.infos, db.DatabaseInfo), append(at.roots, db.latest)

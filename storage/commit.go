@@ -51,6 +51,7 @@ func (tx *Tx) finishSegments() error {
 		if !o.isCurrent(tx.Catalog()) {
 			continue
 		}
+		tx.concludeRevision(o)
 		o.added = o.added.withTailSealed(fullTail)
 		if err := tx.spill(o, 0); err != nil {
 			return err

@@ -15,6 +15,9 @@ import (
 func (ps Parts) rewrites(table *catalog.Table, files bool) (groups []Parts) {
 	limit := fullSegment(table)
 	merges := func(older, newer size) bool {
+		if older.rows == 0 || newer.rows == 0 { // dropping one need not copy the other
+			return older.rows == newer.rows
+		}
 		return older.rows+newer.rows <= limit.rows && older.bytes+newer.bytes <= limit.bytes && older.rows <= 2*newer.rows
 	}
 	type run struct {

@@ -20,6 +20,11 @@ type filedChunk struct {
 	opened  atomic.Pointer[chunkReader] `stored:"-"`
 }
 
+func isFiled(c chunk) bool {
+	_, ok := c.(*filedChunk)
+	return ok
+}
+
 // filedVectors says where a file holds the parts of a Vectors.
 type filedVectors struct {
 	Rows, Dim    int

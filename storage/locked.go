@@ -21,6 +21,10 @@ func (l Locked) First(n int) Locked {
 	return Locked{Rows: l.Rows[:n], ids: l.ids[:n], ordinals: l.ordinals[:n]}
 }
 
+func (l Locked) after(n int) Locked {
+	return Locked{Rows: l.Rows[n:], ids: l.ids[n:], ordinals: l.ordinals[n:]}
+}
+
 // Only returns those of the rows that are in a selection.
 func (l Locked) Only(rows types.Selection) (some Locked) {
 	if len(rows) >= len(l.Rows) {
@@ -36,9 +40,12 @@ func (l Locked) Only(rows types.Selection) (some Locked) {
 
 // LastAdded returns, for Read, the n rows that the transaction has most recently added to a table.
 func (tx *Tx) LastAdded(table *catalog.Table, n int) Locked {
-	ids := make([]RowID, n)
-	for k := range ids {
-		ids[k] = tx.overlays.get(table.Storage).nextID - RowID(n-k)
+	o, ids := tx.overlays.get(table.Storage), make([]RowID, n)
+	for id := o.nextID - 1; n > 0 && id >= firstPrivateID; id-- {
+		if o.added.has(id) { // a revision puts dead ones between them
+			n--
+			ids[n] = id
+		}
 	}
 	return Locked{ids: ids}
 }

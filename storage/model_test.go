@@ -136,7 +136,7 @@ func (f *fixture) change(random *rand.Rand, tx *Tx, want model) {
 		}
 		return
 	case 1:
-		require.NoError(f, tx.Update(f.Context(), f.table, locked, f.columnsFor(found, value), nil))
+		require.NoError(f, tx.Update(f.Context(), f.table, locked, f.columnsFor(found, value), Untouched{}))
 	default:
 		require.NoError(f, f.insert(tx, value, absent...))
 		changed = absent

@@ -18,10 +18,11 @@ type overlay struct {
 	table *catalog.Table
 	epoch int // the transaction may write to it while its own epoch is the same
 
-	added   Parts
-	nextID  RowID
-	serials *atomic.Int64 // those of the table's contents
-	deleted []RowID       // committed rows
+	added    Parts
+	nextID   RowID
+	serials  *atomic.Int64 // those of the table's contents
+	deleted  []RowID       // committed rows
+	revision revision      // which the last of added may be
 
 	indexes  indexSet     // of added rows; it is replaced, never written to
 	guard    lock.Subject // of the latest claim on keys
@@ -117,8 +118,14 @@ func (o *overlay) append(table *catalog.Table, rows types.Batch, ordinals []int6
 	}
 	first := o.serials.Add(n) - n
 	originOf := func(k int) origin { return origin{first + int64(k), writer} }
-	o.added = o.added.copied().extend(table, newRows{rows, ordinals, originOf, o.nextID}, fullSegment(table))
-	o.nextID += n
+	limit, completes := fullSegment(table), o.revision.endsAt(o.nextID+n)
+	if completes {
+		limit.rows++ // sealing would sketch vectors that are about to be replaced
+	}
+	o.added = o.added.copied().extend(table, newRows{rows, ordinals, originOf, o.nextID}, limit)
+	if o.nextID += n; completes {
+		o.shareRevised()
+	}
 }
 
 // deaths returns how many rows the overlay has deleted or replaced.
@@ -143,7 +150,7 @@ func (o *overlay) redefine(table *catalog.Table) {
 	if from := layoutOf(o.table); !from.suits(table) {
 		o.added = o.added.conformed(from, table)
 	}
-	o.table = table
+	o.table, o.revision = table, revision{}
 }
 
 // isCurrent reports whether the table still exists, and has not been emptied or rewritten.

@@ -12,28 +12,40 @@ import (
 // Insert adds the selected rows of columns, of which there is one for each of the table's. If it
 // fails with a DuplicateKey, it has added the rows before that one, and the transaction may go on.
 func (tx *Tx) Insert(ctx context.Context, table *catalog.Table, columns []*types.Column, rows types.Selection) error {
-	last := tx.db.store.ordinals.Add(int64(len(rows)))
-	ordinals := make([]int64, len(rows))
-	for k := range ordinals {
-		ordinals[k] = last - int64(len(rows)-k)
-	}
-	return tx.add(ctx, table, types.Batch{Columns: columns, Rows: rows}, Locked{ordinals: ordinals}, func(*catalog.Index) bool { return false })
+	return tx.add(ctx, table, types.Batch{Columns: columns, Rows: rows}, Locked{ordinals: tx.newOrdinals(len(rows))}, func(*catalog.Index) bool { return false })
 }
 
-// Update replaces the rows that Lock returned with the rows of columns at the same positions. untouched
-// is indexes of which the caller knows that no column changes.
-func (tx *Tx) Update(ctx context.Context, table *catalog.Table, old Locked, columns []*types.Column, untouched []*catalog.Index) error {
-	sameKeys, err := tx.lockChangedKeys(ctx, table, old, columns, untouched)
+func (tx *Tx) newOrdinals(n int) []int64 {
+	last, ordinals := tx.db.store.ordinals.Add(int64(n)), make([]int64, n)
+	for k := range ordinals {
+		ordinals[k] = last - int64(n-k)
+	}
+	return ordinals
+}
+
+// Untouched is what an update is known to leave as it is.
+type Untouched struct {
+	Columns []int            // by position
+	Indexes []*catalog.Index // the unique ones that use no other column
+}
+
+// Update replaces the rows that Lock returned with the rows of columns at the same positions.
+func (tx *Tx) Update(ctx context.Context, table *catalog.Table, old Locked, columns []*types.Column, untouched Untouched) error {
+	sameKeys, err := tx.lockChangedKeys(ctx, table, old, columns, untouched.Indexes)
 	if err != nil {
 		return err
 	}
 	inherits := func(def *catalog.Index) bool {
-		return !def.Deferrable && (slices.Contains(untouched, def) || sameKeys && def.IsPlain())
+		return !def.Deferrable && (slices.Contains(untouched.Indexes, def) || sameKeys && def.IsPlain())
 	}
-	if err := tx.add(ctx, table, types.Batch{Columns: columns, Rows: old.Rows}, old, inherits); err != nil {
-		return err
+	for len(old.ids) > 0 {
+		n := tx.lineUp(table, old, columns, untouched.Columns)
+		if err := tx.add(ctx, table, types.Batch{Columns: columns, Rows: old.Rows[:n]}, old.First(n), inherits); err != nil {
+			return err
+		}
+		tx.Delete(table, old.First(n))
+		old = old.after(n)
 	}
-	tx.Delete(table, old)
 	return nil
 }
 

@@ -30,7 +30,7 @@ type tableWriter struct {
 	// replaced holds what triggers return. An upsert needs the row to insert while it updates.
 	replaced   map[expr.WriteKind][]*types.Column
 	admissions map[expr.WriteKind]*eval.Expr // the tests of a plan.Admission
-	untouched  []*catalog.Index              // by its updates
+	untouched  storage.Untouched             // by its updates
 
 	described storage.Locked // the old rows of the latest after.Change, which readOld reads
 	readOld   func(position int) *types.Column
@@ -52,7 +52,7 @@ func (b builder) writerFor(node *plan.Write) tableWriter {
 	w.singly = b.Observer != nil && (callsUserCode(node) || callsInteract(node.Values)) ||
 		w.triggered && (node.Choice != nil || b.Observer.Watches(table, node.Kind))
 	if !w.triggered {
-		w.untouched = node.UntouchedIndexes()
+		w.untouched = node.Untouched()
 	}
 	w.input = w.source(w.builder)
 	return w

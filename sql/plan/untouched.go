@@ -4,12 +4,11 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/storage/catalog"
+	"github.com/pgflat/pgflat/storage"
 )
 
-// UntouchedIndexes returns the unique indexes whose columns each of the node's updates copies from the old
-// row, unless a trigger interferes.
-func (w *Write) UntouchedIndexes() (untouched []*catalog.Index) {
+// Untouched returns what each of the node's updates copies from the old row, unless a trigger interferes.
+func (w *Write) Untouched() (untouched storage.Untouched) {
 	var updates [][]*expr.Expr
 	if w.Kind == expr.Update {
 		updates = append(updates, w.Values)
@@ -19,15 +18,21 @@ func (w *Write) UntouchedIndexes() (untouched []*catalog.Index) {
 			updates = append(updates, action.Values)
 		}
 	}
-	mayChange := func(position int) bool {
-		i := slices.Index(w.Target.Positions, position)
-		return i < 0 || slices.ContainsFunc(updates, func(values []*expr.Expr) bool {
+	if len(updates) == 0 {
+		return untouched
+	}
+	kept := make([]bool, len(w.Table.Columns))
+	for i, position := range w.Target.Positions {
+		mayChange := func(values []*expr.Expr) bool {
 			return w.Table.Columns[position].MayChange(w.Target.Columns[i], values[position])
-		})
+		}
+		if position >= 0 && !slices.ContainsFunc(updates, mayChange) {
+			kept[position], untouched.Columns = true, append(untouched.Columns, position)
+		}
 	}
 	for _, index := range w.Table.Indexes {
-		if len(updates) > 0 && index.Unique && !slices.ContainsFunc(w.Table.IndexedColumns(index), mayChange) {
-			untouched = append(untouched, index)
+		if index.Unique && !slices.ContainsFunc(w.Table.IndexedColumns(index), func(position int) bool { return !kept[position] }) {
+			untouched.Indexes = append(untouched.Indexes, index)
 		}
 	}
 	return untouched
