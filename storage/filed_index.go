@@ -46,7 +46,7 @@ func (c *contents) filedIndexes() []filedIndex {
 	return c.indexes.filed
 }
 
-// filedIndex is of no rows if the index has no files.
+// filedIndex returns one of no rows if the index has no files.
 func (c *contents) filedIndex(def *catalog.Index) filedIndex {
 	for _, f := range c.filedIndexes() {
 		if f.Storage == def.Storage {
@@ -106,7 +106,7 @@ func (s *Store) fileIndexes() error {
 func (pass *filing) fileTable(tx *Tx, table *catalog.Table, c *contents) error {
 	for _, f := range c.filedIndexes() {
 		if !slices.ContainsFunc(table.Indexes, func(def *catalog.Index) bool { return def.Storage == f.Storage }) {
-			if err := tx.db.reviseIndexes(table, func(c *contents) *indexCache { return c.indexesWithout(f.Storage) }); err != nil {
+			if err := tx.db.forgetIndex(table, f.Storage); err != nil {
 				return err
 			}
 		}
@@ -125,9 +125,14 @@ func (pass *filing) fileTable(tx *Tx, table *catalog.Table, c *contents) error {
 
 // fileRuns moves the runs that c has built, oldest first, until few rows are left.
 func (pass *filing) fileRuns(tx *Tx, table *catalog.Table, c *contents, def *catalog.Index) error {
-	e, _ := c.builtIndexes().find(def)
-	below := c.filedIndex(def).Below
-	for i := e.runs.Borrowed(); i < len(e.runs) && c.parts.from(below).Live() >= tx.db.store.durable.unfiledRows; i++ {
+	e, built := c.builtIndexes().find(def)
+	below, few := c.filedIndex(def).Below, tx.db.store.durable.unfiledRows
+	if built && below > 0 && e.runs.Borrowed() == 0 { // a merge has left the files behind, and they may be mostly of deleted rows
+		if below = 0; c.live < few || len(e.runs) == 0 {
+			return tx.db.forgetIndex(table, def.Storage)
+		}
+	}
+	for i := e.runs.Borrowed(); i < len(e.runs) && c.parts.from(below).Live() >= few; i++ {
 		filed, err := pass.save(tx, e.runs[i])
 		if err != nil {
 			return err
@@ -180,6 +185,11 @@ func (c *contents) indexesWithout(storage types.OID) *indexCache {
 		slices.DeleteFunc(slices.Clone(c.builtIndexes()), func(e entries) bool { return e.storage == storage }),
 		slices.DeleteFunc(slices.Clone(c.filedIndexes()), func(f filedIndex) bool { return f.Storage == storage }),
 	)
+}
+
+// forgetIndex lets go of the entries and files of an index.
+func (db *Database) forgetIndex(table *catalog.Table, storage types.OID) error {
+	return db.reviseIndexes(table, func(c *contents) *indexCache { return c.indexesWithout(storage) })
 }
 
 // reviseIndexes gives the latest contents of a table another cache, unless they are gone.
