@@ -48,6 +48,7 @@ func TestBulkRowsGiveTheSameTree(t *testing.T) {
 
 func TestColumnsGiveTheSameTree(t *testing.T) {
 	require.True(t, checkBulk(t, `SELECT DISTINCT "T".a AS "é b", Name, s.t.select as from FROM t; DELETE FROM t RETURNING a, b`))
+	require.False(t, checkBulk(t, "SELECT a aſ b FROM t"))
 	piece := rapid.SampledFrom([]string{
 		"a", "Ab_1", `"A b"`, `""`, `"a""b"`, `"`, "é", "aé", "a$", "1", "1a", "user", "null", "int", "value", "nulls", "first", "not", "in",
 		"from", "as", "AS", "all", "distinct", "select", "into", "e'a'", `u&"a"`, "*", "[1]", "(1)", "+", "/**/", "--\n", ";", strings.Repeat("n", 70),

@@ -26,7 +26,9 @@ type Token struct {
 func (t Token) End() int { return t.Start + len(t.Text) }
 
 // Is reports whether the token is the given punctuation, or the given keyword without quotes.
-func (t Token) Is(text string) bool { return strings.EqualFold(t.Text, text) }
+func (t Token) Is(text string) bool {
+	return len(t.Text) == len(text) && strings.EqualFold(t.Text, text) // the length keeps ſ from folding to s
+}
 
 // Tokens splits text as the grammar does, and drops comments.
 func Tokens(text string) ([]Token, error) {

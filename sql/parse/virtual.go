@@ -77,7 +77,7 @@ func respellVirtual(text string) (string, map[int]bool) {
 func (l *lexer) acceptTokens(wanted ...string) bool {
 	ahead := *l
 	for _, want := range wanted {
-		if _, token := ahead.next(); !strings.EqualFold(token, want) {
+		if _, token := ahead.next(); !(Token{Text: token}).Is(want) {
 			return false
 		}
 	}
