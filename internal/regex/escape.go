@@ -2,7 +2,6 @@ package regex
 
 import (
 	"math"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -44,8 +43,8 @@ func (p *parser) parseEscape() *node {
 // takeGroupNumber reads digits that refer to a group. Several digits that name none are octal.
 func (p *parser) takeGroupNumber() (int, bool) {
 	digits := p.leading("0123456789", math.MaxUint8)
-	group, err := strconv.Atoi(digits)
-	if err != nil || digits[0] == '0' || len(digits) > 1 && group > len(p.groups) {
+	group := int(int32(numberOf(digits, 10)))
+	if group <= 0 || digits[0] == '0' || len(digits) > 1 && group > len(p.groups) {
 		return 0, false
 	}
 	return group, p.take(digits)
@@ -93,10 +92,19 @@ func (p *parser) parseHexCode(fewest, most int) rune {
 	return p.takeCode(digits, 16)
 }
 
-func (p *parser) takeCode(digits string, base int) rune {
-	code, err := strconv.ParseInt(digits, base, 32)
-	if err != nil || code == math.MaxInt32 {
+// numberOf keeps only the low 32 bits, as PostgreSQL does.
+func numberOf(digits string, base uint32) (n uint32) {
+	for _, digit := range strings.ToLower(digits) {
+		n = n*base + uint32(strings.IndexRune("0123456789abcdef", digit))
+	}
+	return n
+}
+
+func (p *parser) takeCode(digits string, base uint32) rune {
+	code := numberOf(digits, base)
+	if code >= math.MaxInt32 {
 		p.fail(badEscape)
+		return 0
 	}
 	p.take(digits)
 	return rune(code)
