@@ -81,7 +81,7 @@ func sqlJSONName(node *pg.Node) string {
 
 // populates reports whether e makes rows from JSON. It uses codecs, which check no domains.
 func populates(e *expr.Expr) bool {
-	return e.Kind == expr.Call && strings.HasPrefix(e.Func.Name, "json") && strings.Contains(e.Func.Name, "_record")
+	return e.Kind == expr.Call && e.Func.OID == 0 && strings.HasPrefix(e.Func.Name, "json") && strings.Contains(e.Func.Name, "_record")
 }
 
 // checkPopulated checks the domains in the rows of such a call. A set in FROM is checked by column.

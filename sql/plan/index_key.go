@@ -148,7 +148,12 @@ func (m matcher) withoutLets(c *expr.Expr) *expr.Expr {
 }
 
 func (m matcher) matchesPrefix(c *expr.Expr, k key) bool {
-	return c.Kind == expr.Call && (c.Func.Name == "textlike" || c.Func.Name == "starts_with") && k.is(c.Args[0]) && m.isFixed(c.Args[1])
+	return testsPrefix(c) && k.is(c.Args[0]) && m.isFixed(c.Args[1])
+}
+
+// testsPrefix reports whether c is LIKE or starts_with, on text.
+func testsPrefix(c *expr.Expr) bool {
+	return c.Kind == expr.Call && c.Func.OID == 0 && (c.Func.Name == "textlike" || c.Func.Name == "starts_with")
 }
 
 // implies reports whether the conditions imply the predicate of a partial index, given r's Guard.
@@ -226,12 +231,15 @@ func uncast(e *expr.Expr) *expr.Expr {
 	return e
 }
 
-// narrowed converts an integer to a smaller type by clamping it. What the clamp finds by mistake
-// fails the condition that it came from.
+// narrowed converts an integer to the type of a key, by clamping it if that is smaller. What the clamp
+// finds by mistake fails the condition that it came from.
 func narrowed(value *expr.Expr, to *types.Type) *expr.Expr {
 	from := value.Type.Underlying()
 	if !isInteger(to) || from.Is(to) {
 		return value
+	}
+	if from.Len < to.Len { // the key is itself a conversion
+		return cast(value, to)
 	}
 	bound := func(v int64) *expr.Expr {
 		if from.Is(types.Int4) {

@@ -226,7 +226,7 @@ func inequalities(c *expr.Expr) []*expr.Expr {
 		end := func(kind expr.Kind, period []*expr.Expr) *expr.Expr { return expr.New(kind, period[0].Type, period...) }
 		a, b := c.Args[:2], c.Args[2:]
 		return []*expr.Expr{atMost(end(expr.Least, a), end(expr.Greatest, b)), atMost(end(expr.Least, b), end(expr.Greatest, a))}
-	case name == "textlike" || name == "starts_with":
+	case testsPrefix(c):
 		start := c.Args[1]
 		if name == "textlike" {
 			start = call("split_part", call("translate", start, text(`_\`), text("%%")), text("%"), expr.NewConst(types.Int4.Column(1)))

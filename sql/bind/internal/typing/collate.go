@@ -103,7 +103,10 @@ const lowerCase, upperCase = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRST
 // applyCollation rewrites or refuses a call whose result depends on an ASCII-only collation.
 func (cl *Caller) applyCollation(call *expr.Expr) *expr.Expr {
 	f := call.Func
-	if f.Name == "pg_collation_for" {
+	switch {
+	case f.OID != 0:
+		return call
+	case f.Name == "pg_collation_for":
 		return cl.collationFor(call.Args[0])
 	}
 	mapsCase := f.Name == "lower" || f.Name == "casefold" || f.Name == "upper"
@@ -135,7 +138,7 @@ var localeDependent = regexp.MustCompile(`[^\x01-\x7f]|\[:|\\[wWsSmMyYuUx0-9]`)
 
 // ignoresCollation reports whether a regular expression is a constant that means the same in every collation.
 func ignoresCollation(pattern *expr.Expr) bool {
-	if pattern.Kind == expr.Relabel || pattern.Kind == expr.Call && pattern.Func.Name == "similar_to_escape" && len(pattern.Args) == 1 {
+	if pattern.Kind == expr.Relabel || pattern.Kind == expr.Call && pattern.Func.OID == 0 && pattern.Func.Name == "similar_to_escape" && len(pattern.Args) == 1 {
 		return ignoresCollation(pattern.Args[0])
 	}
 	return pattern.Kind == expr.Const && !localeDependent.MatchString(types.Values[string](pattern.Value)[0])
