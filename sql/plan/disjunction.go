@@ -21,12 +21,13 @@ func equatesLike(c, model *expr.Expr) bool {
 		c.Args[1].Type.Is(model.Args[1].Type) && isPlain(c.Args[1]) && varSet{}.covers(c.Args[1])
 }
 
-// keeping is filter that gives long ORs a quicker form.
+// keeping is filter that gives long ORs a quicker form. A join comes after the other conditions, so
+// it cannot stand for an OR that keeps rows from a subquery or a function that may act.
 func (p *planner) keeping(n Node, conditions []*expr.Expr) Node {
 	var tests []*expr.Expr
 	var tuples []Node
-	for _, c := range conditions {
-		if rows := p.tupled(c, n); rows != nil {
+	for i, c := range conditions {
+		if rows := p.tupled(c, n); rows != nil && isRepeatable(expr.Conjoin(conditions[i+1:]...)) {
 			tuples = append(tuples, rows)
 		} else {
 			tests = append(tests, p.listed(c)...)
