@@ -56,8 +56,12 @@ func (f *frame) assignField(t target, value *types.Column) (err error) {
 	return f.setField(t, value)
 }
 
-// setField is assignField for a field that has been found, and a value that has been converted.
+// setField is assignField for a value that has been converted. That may have called this routine, and
+// found the name in another type.
 func (f *frame) setField(t target, value *types.Column) error {
+	if err := f.findField(t); err != nil {
+		return err
+	}
 	current, i := f.values[t.slot], t.field.index
 	if current.Type.Base != nil {
 		return f.assignDomainField(t.slot, i, value)
