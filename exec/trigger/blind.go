@@ -84,10 +84,15 @@ func hasOrSeesEffects(b *functions.Builtin) bool {
 	return b.Volatility == expr.Volatile && !b.SelfContained
 }
 
-// userFunctions returns those of that name in the given schema and on the search path.
-func (t *Statement) userFunctions(schema, name string) (found []*catalog.Function) {
+// schemasFor returns all in which a name may lie, given the schema that qualifies it, or "".
+func (t *Statement) schemasFor(qualifier string) []string {
 	env := t.Session.BindEnv()
-	for _, schema := range append([]string{schema}, env.SearchPath...) {
+	return append([]string{qualifier, env.TemporarySchema}, env.SearchPath...)
+}
+
+// userFunctions returns all that a name may stand for.
+func (t *Statement) userFunctions(qualifier, name string) (found []*catalog.Function) {
+	for _, schema := range t.schemasFor(qualifier) {
 		found = append(found, t.Session.Catalog().Functions(catalog.Name{Schema: schema, Name: name})...)
 	}
 	return found
@@ -95,9 +100,8 @@ func (t *Statement) userFunctions(schema, name string) (found []*catalog.Functio
 
 // isOtherTable reports whether a name can only be that of a table other than target, which runs no policy.
 func (t *Statement) isOtherTable(name *pg.RangeVar, target *catalog.Table) (found bool) {
-	env := t.Session.BindEnv()
-	for _, schema := range append([]string{name.Schemaname, env.TemporarySchema}, env.SearchPath...) {
-		if object := env.Catalog.ByName(catalog.Name{Schema: schema, Name: name.Relname}); object != nil {
+	for _, schema := range t.schemasFor(name.Schemaname) {
+		if object := t.Session.BindEnv().Catalog.ByName(catalog.Name{Schema: schema, Name: name.Relname}); object != nil {
 			table, isTable := object.(*catalog.Table)
 			if found = isTable && name.Relname != target.Name.Name && table.Security.Policies == nil; !found {
 				break
