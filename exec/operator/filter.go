@@ -1,11 +1,7 @@
 package operator
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/pgflat/pgflat/exec/eval"
-	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 )
@@ -45,14 +41,11 @@ func (b builder) remainders(node *plan.Filter) (left []*eval.Expr) {
 		return nil
 	}
 	for i, choice := range scan.Access.Choices {
-		isImplied := func(c *expr.Expr) bool {
-			return !slices.ContainsFunc(choice, func(r *plan.IndexRange) bool { return r.Terms == nil || !r.Terms.Implies.Equal(c) })
-		}
-		if conjuncts := node.Condition.Conjuncts(); slices.ContainsFunc(conjuncts, isImplied) {
+		if remainder := node.Remainder(choice); remainder != nil {
 			if left == nil {
 				left = make([]*eval.Expr, len(scan.Access.Choices))
 			}
-			left[i] = b.compile(cmp.Or(expr.Conjoin(slices.DeleteFunc(slices.Clone(conjuncts), isImplied)...), expr.NewBool(true)), scan)
+			left[i] = b.compile(remainder, scan)
 		}
 	}
 	return left

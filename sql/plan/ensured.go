@@ -1,13 +1,15 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
 )
 
 // A scan that fetches the entries of one of its Choices need not test what their ranges ensure, nor read
-// the columns for that. One that counts rows may thus read none.
+// the columns for that. One that counts rows may thus read none. What an inverted index ensures is known
+// only once it has its operand, so there the columns are read, and just the test is spared.
 
 // Fetched returns what is left of a filter on a scan for such rows, of which others need some columns. The
 // condition may be nil.
@@ -40,6 +42,21 @@ func fetching(n Node, needed []*expr.Expr) Node {
 		}
 	}
 	return n
+}
+
+// Remainder returns what is left to test of the rows that a choice of inverted ranges has found exactly, or
+// nil if that is the whole condition.
+func (n *Filter) Remainder(choice []*IndexRange) *expr.Expr {
+	if choice[0].Terms == nil {
+		return nil
+	}
+	implied, open := partition(n.Condition.Conjuncts(), func(c *expr.Expr) bool {
+		return !slices.ContainsFunc(choice, func(r *IndexRange) bool { return r.Terms == nil || !r.Terms.implies.Equal(c) })
+	})
+	if len(implied) == 0 {
+		return nil
+	}
+	return cmp.Or(expr.Conjoin(open...), expr.NewBool(true))
 }
 
 func (a *Access) ensures(c *expr.Expr) bool {

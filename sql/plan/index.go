@@ -199,8 +199,8 @@ func (p *estimator) union(scan *Scan, c *expr.Expr) (union []*IndexRange) {
 		}
 		best := slices.MaxFunc(ranges, func(a, b *IndexRange) int { return len(a.used) - len(b.used) })
 		best.Guard = expr.Conjoin(append(best.Guard.Conjuncts(), lists.Map(fixed, expr.NewNot)...)...)
-		if best.Terms != nil && best.Terms.Implies == arm && c.Kind == expr.Or {
-			best.Terms.Implies = c
+		if best.Terms != nil && best.Terms.implies == arm && c.Kind == expr.Or {
+			best.Terms.implies = c
 		}
 		union = append(union, best)
 	}

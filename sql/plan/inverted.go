@@ -10,8 +10,8 @@ type TermSearch struct {
 	Key     int
 	Test    terms.Test
 	Operand *expr.Expr
-	// Implies is a condition that holds for those rows if what Test makes is exact.
-	Implies *expr.Expr
+	// implies is a condition that holds for those rows if what Test makes is exact.
+	implies *expr.Expr
 }
 
 // termRanges returns a range for each condition that an inverted index serves.
