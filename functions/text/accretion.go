@@ -2,8 +2,8 @@ package text
 
 import (
 	"strings"
-	"unsafe"
 
+	"github.com/pgflat/pgflat/internal/raw"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -16,7 +16,7 @@ type accretion struct {
 }
 
 func (a *accretion) last() string {
-	return unsafe.String(unsafe.SliceData(a.memory[a.lo:]), a.hi-a.lo)
+	return raw.String(a.memory[a.lo:a.hi])
 }
 
 // begin makes the next result an empty one, with memory for size bytes to be added.
@@ -51,7 +51,7 @@ func (a *accretion) widen(before, after int) (head, tail []byte, err error) {
 // keep returns a copy of text.
 func (a *accretion) keep(text []byte) (string, error) {
 	const worthComparing = 256
-	built, last := unsafe.String(unsafe.SliceData(text), len(text)), a.last()
+	built, last := raw.String(text), a.last()
 	before, after := 0, len(built)-len(last)
 	switch {
 	case len(last) >= worthComparing && strings.HasPrefix(built, last):
