@@ -68,17 +68,21 @@ func (s *Snapshot) RowsPerValue(ctx context.Context, def *catalog.Index) (float6
 	}
 	// A value is sampled in proportion to its rows, which the harmonic mean undoes.
 	var spans index.Spans
-	var values float64
+	var present, values float64
 	for _, row := range keys.Rows {
+		if keys.Columns[0].IsNull(int(row)) {
+			continue
+		}
 		key := index.AppendKey(nil, &def.Keys[0], keys.Columns[0], int(row))
 		spans.Reset()
-		if spans.Add(runs, index.Bound{Key: key}, index.Bound{Key: key, After: true}); keys.Columns[0].IsNull(int(row)) {
-			values++
-		} else {
-			values += 1 / float64(max(1, spans.Len()))
-		}
+		spans.Add(runs, index.Bound{Key: key}, index.Bound{Key: key, After: true})
+		present, values = present+1, values+1/float64(max(1, spans.Len()))
 	}
-	return float64(len(keys.Rows)) / values, nil
+	if present == 0 {
+		return 1, nil
+	}
+	// A NULL matches nothing. As a value of one row, it would outweigh all the common ones in that mean.
+	return max(1, present/values*present/float64(len(keys.Rows))), nil
 }
 
 // RowsComparing estimates for how many rows the first key of a B-tree index has one of outcomes when
