@@ -97,8 +97,22 @@ func matchingCost(left, right float64, hashable bool) float64 {
 }
 
 func (p *estimator) matchingCostOf(n *Join, left, right float64) float64 {
-	keys, _, _ := p.joinKeys(n)
-	return matchingCost(left, right, len(keys) > 0)
+	keys, _, others := p.joinKeys(n)
+	cost := matchingCost(left, right, len(keys) > 0)
+	if len(keys) > 0 && len(others) > 0 {
+		cost += mismatchCost(left, right, lists.Map(n.Condition.Conjuncts(), p.pairingOf))
+	}
+	return cost
+}
+
+// mismatchCost is what a hash join spends on the pairs that have equal keys and fail its other conditions.
+func mismatchCost(left, right float64, conditions []pairing) float64 {
+	isOther := func(c pairing) bool { return !c.hashable }
+	if !slices.ContainsFunc(conditions, isOther) {
+		return 0
+	}
+	keys := slices.DeleteFunc(slices.Clone(conditions), isOther)
+	return (matches(left, right, keys) - matches(left, right, conditions)) * pairCost
 }
 
 // indexedCost is the cost of the rows that meet conditions, by the best choice of ranges that are all

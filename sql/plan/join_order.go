@@ -149,7 +149,11 @@ func (j *joiner) price(t *joinTree) {
 		t.cost = a.cost + a.rows*b.cost
 		return
 	}
-	t.cost = min(a.cost+b.cost+matchingCost(a.rows, b.rows, t.rank == 0), a.cost+j.lookupsInto(b, a))
+	matching := matchingCost(a.rows, b.rows, t.rank == 0)
+	if t.rank == 0 {
+		matching += mismatchCost(a.rows, b.rows, j.crossing)
+	}
+	t.cost = min(a.cost+b.cost+matching, a.cost+j.lookupsInto(b, a))
 	if b.dependent == nil || b.dependent.kind == expr.SemiJoin && t.rank == 0 {
 		t.cost = min(t.cost, b.cost+j.lookupsInto(a, b))
 	}
