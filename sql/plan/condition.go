@@ -22,10 +22,31 @@ func (p *planner) filter(n Node, conditions []*expr.Expr) Node {
 func (p *planner) gateOf(n *Filter) *expr.Expr {
 	columns := columnsOf(n)
 	gate, _ := partition(n.Condition.Conjuncts(), func(c *expr.Expr) bool { return !columns.usedBy(c) && onlyCompares(c) })
-	if gate == nil || p.hasVolatile(n) {
+	if gate = append(gate, p.neededParams(n)...); gate == nil || p.hasVolatile(n) {
 		return nil
 	}
 	return expr.Conjoin(gate...)
+}
+
+// worthGate is the cost of a filter's tests from which its parameters are looked at first.
+const worthGate = 20 * seekCost
+
+// neededParams returns IS NOT NULL for the parameters without which a costly filter passes no row.
+func (p *planner) neededParams(n *Filter) (tests []*expr.Expr) {
+	if scan, ok := n.Input.(*Scan); ok && scan.Access != nil && !p.runsSubplan(n.Condition) { // few rows may be tested
+		return nil
+	}
+	conditions := n.Condition.Conjuncts()
+	if !hasParam(n.Condition) || n.Input.Info().Rows*p.testCost(conditions) < worthGate {
+		return nil
+	}
+	for _, c := range conditions {
+		var param *expr.Expr
+		if hasStrictOperand(c, func(e *expr.Expr) bool { param = e; return e.Kind == expr.Param }) {
+			tests = append(tests, expr.NewNot(expr.NewIsNull(param)))
+		}
+	}
+	return tests
 }
 
 func isEquality(e *expr.Expr) bool {
@@ -136,11 +157,14 @@ func rejectsNulls(c *expr.Expr, columns varSet) bool {
 	return propagatesNull(c, columns)
 }
 
-func propagatesNull(e *expr.Expr, columns varSet) bool {
+func propagatesNull(e *expr.Expr, columns varSet) bool { return hasStrictOperand(e, columns.has) }
+
+// hasStrictOperand reports whether e is NULL whenever a part of it is that matches. It stops at the first.
+func hasStrictOperand(e *expr.Expr, matches func(*expr.Expr) bool) bool {
 	if e.Kind == expr.Call && e.Func.Strict || e.Kind == expr.Relabel || e.Kind == expr.ViaText || e.Kind == expr.Not {
-		return slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return propagatesNull(arg, columns) })
+		return slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return hasStrictOperand(arg, matches) })
 	}
-	return columns.has(e)
+	return matches(e)
 }
 
 // implied returns b = k for each a = b among links and a = k among facts, where k is the same for
