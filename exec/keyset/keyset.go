@@ -189,6 +189,7 @@ func (s *Set) hash(keys []*types.Column, rows types.Selection) {
 		s.hashes[i] = 0
 	}
 	for _, c := range keys {
+		readAhead(c, rows)
 		c.Hash(rows, s.hashes)
 	}
 }
