@@ -50,11 +50,12 @@ func (all *inversions) find(def *catalog.Index, key int) *inversion {
 }
 
 // Meeting appends the ids of the live rows in which a key of an inverted index meets a need. It
-// gives up, and reports false, once those are more than most.
-func (t *Table) Meeting(ctx context.Context, ids []RowID, def *catalog.Index, key int, need *terms.Need, most int) (_ []RowID, ok bool, err error) {
+// gives up, and reports false, once it has found tooMany of the first rows.
+func (t *Table) Meeting(ctx context.Context, ids []RowID, def *catalog.Index, key int, need *terms.Need, tooMany func(found, first int) bool) (_ []RowID, ok bool, err error) {
 	if t.tx.buildsIndex { // an index's expression reads the table
 		return ids, false, nil
 	}
+	seen := 0
 	for _, p := range t.Parts() {
 		var live, meeting index.RowSet
 		p.markLive(&live)
@@ -66,10 +67,13 @@ func (t *Table) Meeting(ctx context.Context, ids []RowID, def *catalog.Index, ke
 			layer.Mark(need, &meeting)
 		}
 		meeting.Keep(&live)
+		if seen += p.Len(); tooMany(len(ids)+meeting.Len(), seen) {
+			return ids, false, nil
+		}
 		for row := range meeting.All() {
 			ids = append(ids, p.id(row))
 		}
-		if err := context.Cause(ctx); err != nil || len(ids) > most {
+		if err := context.Cause(ctx); err != nil {
 			return ids, false, err
 		}
 	}
@@ -90,7 +94,7 @@ func (p Part) markLive(set *index.RowSet) {
 
 // invert builds what the live rows lack of one key of an inverted index.
 func (t *Table) invert(ctx context.Context, def *catalog.Index, key int) error {
-	_, _, err := t.Meeting(ctx, nil, def, key, &terms.Never, 0)
+	_, _, err := t.Meeting(ctx, nil, def, key, &terms.Never, func(int, int) bool { return false })
 	return err
 }
 

@@ -33,6 +33,7 @@ type indexRange struct {
 	operand        *eval.Expr // of Terms
 	// hasRival is set if no condition would be tested on every row otherwise, as in a search or a walk.
 	hasRival bool
+	mayStop  bool // the rows may not all be read
 	isExact  bool // the Need of Terms was, when addTo last ran
 
 	runs entries.Runs
@@ -43,12 +44,12 @@ type indexRange struct {
 func (b builder) indexRange(node *plan.IndexRange, table *storage.Table) *indexRange {
 	r := &indexRange{
 		IndexRange: node, env: b.Env, table: table, source: table, pattern: b.compile(node.Pattern, nil), guard: b.compile(node.Guard, nil),
-		key: make([]byte, 0, 32),
+		mayStop: b.mayStop, key: make([]byte, 0, 32),
 	}
 	for _, probe := range node.Probes {
 		r.probes = append(r.probes, b.compile(probe.Value, nil))
 	}
-	if node.From.Values != nil || node.To.Values != nil {
+	if node.From.Values != nil || node.To.Values != nil || node.NotNull {
 		r.from, r.to = b.compileList(node.From.Values, nil), b.compileList(node.To.Values, nil)
 	}
 	if node.Terms != nil {
@@ -97,16 +98,25 @@ func (r *indexRange) addMeeting(spans *entries.Spans) (usable bool, err error) {
 	if r.isExact = true; err != nil || operand.IsNull(0) {
 		return true, err
 	}
-	need, most := r.Terms.Test(operand), r.table.Len()
-	if r.hasRival {
-		most = most/entryCost + fewEntries
-	} else if r.Index.Keys[r.Terms.Key].Expr == nil {
-		most = most/3 + fewEntries
-	}
+	need := r.Terms.Test(operand)
 	r.isExact = need.Exact
-	r.ids, usable, err = r.table.Meeting(r.env.Ctx, r.ids[:0], r.Index, r.Terms.Key, &need, most)
+	r.ids, usable, err = r.table.Meeting(r.env.Ctx, r.ids[:0], r.Index, r.Terms.Key, &need, r.tooMany)
 	spans.AddLive(r.ids)
 	return usable, err
+}
+
+// tooMany reports whether an inverted index should give up, having found so many among the first rows.
+func (r *indexRange) tooMany(found, first int) bool {
+	switch all := r.table.Len(); {
+	case r.hasRival:
+		return found > all/entryCost+fewEntries
+	case r.Index.Keys[r.Terms.Key].Expr != nil:
+		return false
+	case r.mayStop: // a scan would hardly get beyond those rows
+		return found > min(first/3+types.BatchSize, all/3+fewEntries)
+	default:
+		return found > all/3+fewEntries
+	}
 }
 
 // errManySeeks says that the lists of some keys have so many combinations that a scan is quicker.

@@ -30,6 +30,7 @@ type IndexRange struct {
 	Probes   []Probe
 	From, To Edge       // in the order of the index
 	Pattern  *expr.Expr // a LIKE pattern, whose literal start the next key has
+	NotNull  bool       // the next key is not NULL, as an Edge implies too
 	// Terms replaces the probes and what follows them in an inverted index.
 	Terms *TermSearch
 

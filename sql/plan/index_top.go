@@ -115,6 +115,10 @@ func (p *planner) top(line pipeline, order []expr.SortKey, extra *expr.Expr) (be
 	}
 	if best != nil {
 		best.Filter = expr.Conjoin(conditions...)
+		r := best.Range // the NULLs lie together at an end, where a walk may start
+		if rest := line.scan.index(r.Index).keys[len(r.Probes):]; len(rest) > 0 && r.From.Values == nil && r.To.Values == nil {
+			r.NotNull = mayBeNull(line.scan, rest[0], nil) && !mayBeNull(line.scan, rest[0], conditions)
+		}
 	}
 	return best, served
 }
@@ -167,7 +171,7 @@ func (p *planner) attach(line pipeline, top *Top) {
 	}
 	line.scan.Access.Top = top
 	for _, choice := range line.scan.Access.Choices {
-		if len(choice) == 1 && choice[0].Index == top.Range.Index && len(choice[0].used) == len(top.Range.used) {
+		if len(choice) == 1 && choice[0].Index == top.Range.Index && len(choice[0].used) == len(top.Range.used) && !top.Range.NotNull {
 			top.Range = choice[0]
 		}
 	}

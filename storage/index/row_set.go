@@ -17,6 +17,14 @@ func (s *RowSet) Add(row int) { s[row/64] |= 1 << (row % 64) }
 // Has reports whether a row is in the set.
 func (s *RowSet) Has(row int) bool { return s[row/64]>>(row%64)&1 != 0 }
 
+// Len returns the number of rows.
+func (s *RowSet) Len() (n int) {
+	for i := range s {
+		n += bits.OnesCount64(s[i])
+	}
+	return n
+}
+
 // Includes reports whether the set has every row of another.
 func (s *RowSet) Includes(other *RowSet) bool {
 	var lacking uint64
