@@ -12,7 +12,8 @@ import (
 
 // iteration is a recursion that starts from few rows, and whose step makes at most one row of each, as a
 // counter does. Its rounds would be batches of one. So it takes the rows from a queue, which keeps the
-// order of the rounds, and computes their successors on tapes.
+// order of the rounds, and computes their successors on tapes. The queue's memory is not counted, as the
+// spool above holds the same rows.
 type iteration struct {
 	env     *functions.Env
 	initial operator

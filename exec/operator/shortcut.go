@@ -39,13 +39,18 @@ type shortcut struct {
 
 // forget is called before the right side is read again.
 func (s *shortcut) forget() {
+	s.release()
+	s.pairs, s.leftRows, s.built, s.failed = 0, 0, false, false
+}
+
+func (s *shortcut) release() {
 	if s.right != nil {
 		s.right.clear()
 	}
 	if s.router != nil {
 		s.router.release()
 	}
-	s.pairs, s.leftRows, s.built, s.failed, s.router = 0, 0, false, false, nil
+	s.router = nil
 }
 
 func (s *shortcut) leaveBatch() { s.current = false }
@@ -70,6 +75,7 @@ func (s *shortcut) suits(left types.Batch, right *table) bool {
 	}
 	if s.form == nil || !s.built && s.build(right) != nil || !s.current && s.look(&left) != nil {
 		s.failed = true // and the join meets the error in its turn, if it is one that counts
+		s.release()
 	}
 	return !s.failed
 }

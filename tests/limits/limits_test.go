@@ -184,6 +184,13 @@ func TestASessionCanOnlyLowerItsMemory(t *testing.T) {
 	c.run("RESET ALL; " + sort)
 }
 
+// The join tries to compute repeat() once for each b, which is more than it may hold.
+func TestAJoinGivesBackWhatItsFailedShortcutTook(t *testing.T) {
+	c := connect(t, start(t, "pgflat.max_query_memory=4MB"))
+	require.Equal(t, "1090", c.value(`SELECT count(DISTINCT a * b) FROM generate_series(1, 200) a LEFT JOIN generate_series(1, 6000) b
+		ON a = b OR a / 10 = b / 10 OR CASE WHEN a < 0 THEN repeat(b::text, 200) = a::text END`))
+}
+
 func TestSmallQueriesGoOnAmongRunaways(t *testing.T) {
 	url := start(t, "pgflat.max_memory=128MB")
 	small := connect(t, url)
