@@ -11,7 +11,14 @@ import (
 
 // Contains reports whether match holds for e or a node below it.
 func (e *Expr) Contains(match func(*Expr) bool) bool {
-	return e != nil && (match(e) || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Contains(match) }))
+	if e == nil {
+		return false
+	}
+	found := match(e)
+	for i := 0; i < len(e.Args) && !found; i++ {
+		found = e.Args[i].Contains(match)
+	}
+	return found
 }
 
 // MapArgs returns e with each argument replaced by f's result, copying e only if one changes.
