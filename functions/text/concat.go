@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/raw"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -100,7 +101,7 @@ func stringAgg(t types.Of[string]) functions.Builtin {
 				return "", functions.ErrNull
 			}
 			// Bytes are only ever appended, so the result may share them.
-			return unsafe.String(unsafe.SliceData(j.bytes), len(j.bytes)), nil
+			return raw.String(j.bytes), nil
 		},
 	}).AcceptsNull().Named("value", "delimiter")
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pgflat/pgflat/internal/branchless"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -171,7 +172,7 @@ func appendArrayKey(dst []byte, a Array) []byte {
 
 func appendArrayBinary(ctx *Context, dst []byte, elem *Type, a Array) []byte {
 	dst = binary.BigEndian.AppendUint32(dst, uint32(len(a.Dims)))
-	dst = binary.BigEndian.AppendUint32(dst, uint32(boolByte(a.HasNull())))
+	dst = binary.BigEndian.AppendUint32(dst, uint32(branchless.OneIf(a.HasNull())))
 	dst = binary.BigEndian.AppendUint32(dst, elem.OID)
 	for _, d := range a.Dims {
 		dst = binary.BigEndian.AppendUint32(dst, uint32(d.Length))

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pgflat/pgflat/internal/branchless"
 	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
@@ -262,7 +263,7 @@ func (p *arrayParser) item(depth int) (err error) {
 	case !literal && isNullWord(text):
 		p.elements.AppendNull()
 	case plain && p.shared != "":
-		end := len(p.text) - len(p.rest) - int(boolByte(literal))
+		end := len(p.text) - len(p.rest) - branchless.OneIf(literal)
 		Append(p.elements, p.shared[end-len(text):end])
 	default:
 		return p.values.ParseText(p.ctx, p.elements, text, p.typmod)

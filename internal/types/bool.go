@@ -3,6 +3,7 @@ package types
 import (
 	"strings"
 
+	"github.com/pgflat/pgflat/internal/branchless"
 	"github.com/pgflat/pgflat/internal/ctype"
 )
 
@@ -10,16 +11,16 @@ import (
 var Bool = Define(Def[bool]{
 	OID: 16, ArrayOID: 1000, Name: "bool", SQLName: "boolean", Category: BooleanCategory, Preferred: true, Len: 1,
 	ParseText:  parseBool,
-	AppendText: func(_ *Context, dst []byte, v bool) []byte { return append(dst, "ft"[boolByte(v)]) },
+	AppendText: func(_ *Context, dst []byte, v bool) []byte { return append(dst, "ft"[branchless.OneIf(v)]) },
 	ParseBinary: func(_ *Context, data []byte) (bool, error) {
 		r := binaryReader{data: data}
 		v := r.unsigned(1) != 0
 		return v, r.finish()
 	},
-	AppendBinary: func(_ *Context, dst []byte, v bool) []byte { return append(dst, boolByte(v)) },
-	AppendKey:    func(dst []byte, v bool) []byte { return append(dst, boolByte(v)) },
+	AppendBinary: func(_ *Context, dst []byte, v bool) []byte { return append(dst, byte(branchless.OneIf(v))) },
+	AppendKey:    func(dst []byte, v bool) []byte { return append(dst, byte(branchless.OneIf(v))) },
 	Compare:      compareBool,
-	Hash:         func(v bool) uint64 { return uint64(boolByte(v)) },
+	Hash:         func(v bool) uint64 { return uint64(branchless.OneIf(v)) },
 })
 
 // parseBool accepts any unambiguous prefix of PostgreSQL's spellings.
@@ -34,14 +35,7 @@ func parseBool(_ *Context, text []byte) (bool, error) {
 	return false, invalidText("boolean", text)
 }
 
-func boolByte(v bool) byte {
-	if v {
-		return 1
-	}
-	return 0
-}
-
-func compareBool(a, b bool) int { return int(boolByte(a)) - int(boolByte(b)) }
+func compareBool(a, b bool) int { return branchless.OneIf(a) - branchless.OneIf(b) }
 
 // spaces is what PostgreSQL's input functions skip.
 const spaces = " \t\n\r\v\f"

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/pgflat/pgflat/internal/branchless"
 )
 
 // Bpchar is char(n): text padded with spaces, which comparisons ignore.
@@ -38,7 +40,7 @@ func comparePadded(a, b string) int {
 func comparePaddedRows(a, b []string, rows Selection, holds Outcomes, out []bool) {
 	for _, i := range rows {
 		if x, y := Unpadded(a[i]), Unpadded(b[i]); holds[0] == holds[2] {
-			out[i] = holds[boolByte(x == y)]
+			out[i] = holds[branchless.OneIf(x == y)]
 		} else {
 			out[i] = holds[1+strings.Compare(x, y)]
 		}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pgflat/pgflat/internal/branchless"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -41,7 +42,7 @@ func defineNetwork(oid, arrayOID OID, name string, isCidr bool) Of[netip.Prefix]
 		},
 		ParseBinary: func(_ *Context, data []byte) (netip.Prefix, error) { return parseNetworkBinary(data, name, isCidr) },
 		AppendBinary: func(_ *Context, dst []byte, v netip.Prefix) []byte {
-			dst = append(dst, addressFamily(v), byte(v.Bits()), boolByte(isCidr), byte(v.Addr().BitLen()/8))
+			dst = append(dst, addressFamily(v), byte(v.Bits()), byte(branchless.OneIf(isCidr)), byte(v.Addr().BitLen()/8))
 			return append(dst, v.Addr().AsSlice()...)
 		},
 		AppendKey: func(dst []byte, v netip.Prefix) []byte {

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/pgflat/pgflat/internal/branchless"
 )
 
 // loops apply a type's Compare and Hash to many rows, none of them NULL, without a call for each.
@@ -31,14 +33,14 @@ var textLoops = loops[string]{compare: compareStrings, unequal: unequalStrings, 
 
 func compareIntegers[T Integer | ~uint32](a, b []T, rows Selection, holds Outcomes, out []bool) {
 	for _, i := range rows {
-		out[i] = holds[boolByte(a[i] >= b[i])+boolByte(a[i] > b[i])]
+		out[i] = holds[branchless.OneIf(a[i] >= b[i])+branchless.OneIf(a[i] > b[i])]
 	}
 }
 
 func compareFloats[T Float](a, b []T, rows Selection, holds Outcomes, out []bool) {
 	for _, i := range rows {
 		x, y := a[i], b[i]
-		if out[i] = holds[boolByte(x >= y)+boolByte(x > y)]; math.IsNaN(float64(x + y)) {
+		if out[i] = holds[branchless.OneIf(x >= y)+branchless.OneIf(x > y)]; math.IsNaN(float64(x + y)) {
 			out[i] = holds[1+CompareFloat(x, y)]
 		}
 	}
@@ -47,7 +49,7 @@ func compareFloats[T Float](a, b []T, rows Selection, holds Outcomes, out []bool
 func compareStrings(a, b []string, rows Selection, holds Outcomes, out []bool) {
 	if holds[0] == holds[2] {
 		for _, i := range rows {
-			out[i] = holds[boolByte(a[i] == b[i])]
+			out[i] = holds[branchless.OneIf(a[i] == b[i])]
 		}
 		return
 	}

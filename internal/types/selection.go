@@ -3,6 +3,8 @@ package types
 import (
 	"iter"
 	"slices"
+
+	"github.com/pgflat/pgflat/internal/branchless"
 )
 
 // Batches yields the bounds that cut n rows into batches.
@@ -39,7 +41,7 @@ func (s Selection) Where(flags []bool, want bool, buffer Selection) Selection {
 	kept, n := slices.Grow(buffer[:0], len(s))[:len(s)], 0
 	for _, i := range s {
 		kept[n] = i
-		n += int(boolByte(flags[i] == want))
+		n += branchless.OneIf(flags[i] == want)
 	}
 	return kept[:n]
 }
@@ -94,7 +96,7 @@ func (c *Column) UnionNulls(others []*Column, rows Selection) {
 			continue
 		}
 		for _, i := range rows {
-			c.nulls[i] = boolByte(c.nulls[i])|boolByte(other.nulls[i]) != 0
+			c.nulls[i] = branchless.OneIf(c.nulls[i])|branchless.OneIf(other.nulls[i]) != 0
 		}
 	}
 }

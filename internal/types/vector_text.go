@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/pgflat/pgflat/internal/branchless"
 	"github.com/pgflat/pgflat/internal/digits"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/simd"
@@ -124,7 +125,7 @@ func parseShortDecimal(text []byte) (x float32, n int) {
 	if len(text) == 0 {
 		return 0, 0
 	}
-	negative := int(boolByte(text[0] == '-')) // no branch, as signs cannot be predicted
+	negative := branchless.OneIf(text[0] == '-') // no branch, as signs cannot be predicted
 	mantissa, n := readDigits(text, negative, 0)
 	if mantissa >= enoughDigits {
 		return 0, 0
@@ -197,7 +198,7 @@ func readDigits(text []byte, i int, value uint64) (uint64, int) {
 
 // readExponent reads an exponent of one or two digits at text[i:], or nothing.
 func readExponent(text []byte, i int) (power, end int) {
-	start := i + 1 + int(boolByte(text[i+1] == '-' || text[i+1] == '+'))
+	start := i + 1 + branchless.OneIf(text[i+1] == '-' || text[i+1] == '+')
 	value, end := readDigits(text, start, 0)
 	switch {
 	case end == start || end > start+2:
