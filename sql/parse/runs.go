@@ -23,6 +23,9 @@ type run struct {
 	start, end int
 	kind       runKind
 	nodes      []*pg.Node
+	// A run of whole statements has these instead: the rows of the one before it, and each of them.
+	first   []*pg.Node
+	repeats []repeat
 }
 
 type runKind uint8
@@ -31,9 +34,10 @@ const (
 	ofItems runKind = iota + 1
 	ofRows
 	ofColumns
+	ofRepeats
 )
 
-var placeholders = [...]string{ofItems: "0", ofRows: "(0)", ofColumns: "0 "}
+var placeholders = [...]string{ofItems: "0", ofRows: "(0)", ofColumns: "0 ", ofRepeats: ""}
 
 // parseInBulk is rawParse for a text with runs. It returns nil for any other, and on error.
 func parseInBulk(text string) *pg.ParseResult {
@@ -46,7 +50,7 @@ func parseInBulk(text string) *pg.ParseResult {
 	}
 	shortened, hidden := hide(text, runs)
 	tree, err := parseRestoring(shortened, hidden)
-	if err != nil || slices.ContainsFunc(hidden, func(r hiddenRun) bool { return !r.restored }) {
+	if err != nil || slices.ContainsFunc(hidden, func(r hiddenRun) bool { return !r.restored && r.kind != ofRepeats }) {
 		return nil
 	}
 	for _, raw := range tree.Stmts {
@@ -55,6 +59,9 @@ func parseInBulk(text string) *pg.ParseResult {
 			raw.StmtLen = hidden.original(raw.StmtLocation+raw.StmtLen) - start
 		}
 		raw.StmtLocation = start
+	}
+	if tree.Stmts = withRepeats(tree.Stmts, runs); tree.Stmts == nil {
+		return nil
 	}
 	return tree
 }
@@ -134,11 +141,15 @@ func (h hiddenRuns) replace(nodes []*pg.Node, i int, zero *pg.Node, kind runKind
 }
 
 func findRuns(text string) (runs []run) {
-	r := literalReader{lexer: lexer{text: text}}
+	r, insert := literalReader{lexer: lexer{text: text}}, -1
 	for kind, token := r.next(); kind != endToken; kind, token = r.next() {
 		var found run
 		switch {
+		case token == ";":
+			insert = -1
 		case kind != wordToken:
+		case insert < 0 && strings.EqualFold(token, "insert"):
+			insert = r.at - len(token)
 		case strings.EqualFold(token, "values"):
 			if found = r.rows(); len(found.nodes) == 0 && r.skipRow() && r.punctuation(',') {
 				found = r.rows()
@@ -153,6 +164,11 @@ func findRuns(text string) (runs []run) {
 		}
 		if len(found.nodes) > 0 {
 			runs = append(runs, found)
+		}
+		if found.kind == ofRows && len(found.nodes) > 0 && insert >= 0 {
+			if more := r.repeats(insert, found); more.repeats != nil {
+				runs = append(runs, more)
+			}
 		}
 	}
 	return runs

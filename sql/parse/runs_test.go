@@ -46,6 +46,28 @@ func TestBulkRowsGiveTheSameTree(t *testing.T) {
 	})
 }
 
+func TestRepeatedInsertsGiveTheSameTree(t *testing.T) {
+	const script = "begin; INSERT INTO s.t AS u (a, b) OVERRIDING USER VALUE VALUES (1, 'a');\n" +
+		"INSERT INTO s.t AS u (a, b) OVERRIDING USER VALUE VALUES (2, 'b'), (3, 'c') ; commit"
+	require.True(t, checkBulk(t, script))
+	require.Equal(t, ofRepeats, findRuns(script)[1].kind)
+	head := rapid.SampledFrom([]string{
+		"insert into t values", "insert into t (a, b) values ", "insert into t (a[1]) values ", "insert into t select 1 union values ",
+		"insert into t values (f()), ", "insert into t with w as (select) values ", "insert into t /* ; */ values ", "insert values ",
+	})
+	before := rapid.SampledFrom([]string{"", "", "", " ", "\n", ";", "-- c\n", "explain ", "with w as (select) ", "create function f() begin atomic ", "end;"})
+	rest := rapid.SampledFrom([]string{"(1);", "(1);", "('é', 2), (3, null) ;", "(1)", "(1), (f());", "(1) returning a;", "(1) limit 1;", ";"})
+	rapid.Check(t, func(t *rapid.T) {
+		for range 20 {
+			text, heads := "", rapid.SliceOfN(head, 1, 2).Draw(t, "heads")
+			for range rapid.IntRange(2, 5).Draw(t, "statements") {
+				text += before.Draw(t, "before") + rapid.SampledFrom(heads).Draw(t, "head") + rest.Draw(t, "rest")
+			}
+			checkBulk(t, text)
+		}
+	})
+}
+
 func TestColumnsGiveTheSameTree(t *testing.T) {
 	require.True(t, checkBulk(t, `SELECT DISTINCT "T".a AS "é b", Name, s.t.select as from FROM t; DELETE FROM t RETURNING a, b`))
 	require.False(t, checkBulk(t, "SELECT a aſ b FROM t"))
@@ -67,6 +89,7 @@ func TestColumnsGiveTheSameTree(t *testing.T) {
 
 func FuzzBulkRows(f *testing.F) {
 	f.Add("insert into t values (1), (-2.5, 'a''b'::text), (null, true) returning *; insert into t values (1), (default);")
+	f.Add("insert into t (a) values (1); insert into t (a) values (2), (3);\ninsert into t (a) values (4);")
 	f.Add(`select distinct "t".a as "b", c, d.e from t; update t set a = 1 returning a, t.b`)
 	f.Fuzz(func(t *testing.T, text string) {
 		if utf8.ValidString(text) && !strings.Contains(text, "\x00") && isAdmitted(text) {
