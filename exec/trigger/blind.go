@@ -48,7 +48,19 @@ func (t *Statement) isBlind(f firing) (bool, error) {
 		return true, nil
 	}
 	function := t.Session.Catalog().ByOID(f.Function).(*catalog.Function)
-	return t.ignores(function, f.table, map[*catalog.Function]bool{}), nil
+	seen := map[*catalog.Function]bool{}
+	return t.ignores(function, f.table, seen) && t.domainsIgnore(f.table, seen), nil
+}
+
+// domainsIgnore is ignores for the constraints of all domains, as any assignment may test one.
+func (t *Statement) domainsIgnore(target *catalog.Table, seen map[*catalog.Function]bool) bool {
+	callsSuspect := func(e *expr.Expr) bool {
+		return e.Func != nil && e.Func.OID != 0 && !t.ignores(t.Session.Catalog().ByOID(e.Func.OID).(*catalog.Function), target, seen)
+	}
+	return !slices.ContainsFunc(t.Session.Catalog().Objects(), func(object catalog.Object) bool {
+		domain, ok := object.(*catalog.Type)
+		return ok && slices.ContainsFunc(domain.Checks, func(check catalog.Check) bool { return check.Condition.Contains(callsSuspect) })
+	})
 }
 
 // ignores reports whether a function, with those that it calls, has no effect and cannot read target.

@@ -25,6 +25,8 @@ var knownDifferences = []known{
 	// The last digit of a distance, and of a function of the C library.
 	{regexp.MustCompile(`"(vector|halfvec|sparsevec)"`), within(2.0 / (1 << 23))},
 	{regexp.MustCompile(`"(a?(sin|cos|tan|cot)[dh]?|atan2d?|exp|erf|pow|power)"\(| \^ `), within(1.0 / (1 << 52))},
+	// The spare bits of a NaN, and the OIDs of pgvector's types.
+	{regexp.MustCompile(`"(array_send|float8send)"\(.*(NaN|"_?(vector|halfvec|sparsevec)")`), outcomes("", "")},
 	// PostgreSQL's integers wrap round, and it puts a zero byte or half a character into a string.
 	{regexp.MustCompile(`"right"\(.*'-2147483648'`), outcomes("", anyOutcome)},
 	{regexp.MustCompile(`"to_char"\(.*("interval"|"timestamp(tz)?" - ).*'[^']*[iI]`), outcomes("", "")},
