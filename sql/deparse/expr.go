@@ -210,21 +210,22 @@ func (p *Printer) conditional(e *expr.Expr) string {
 	if e.Written == expr.AsNullIf {
 		return "NULLIF(" + p.list(p.operands(arms[0])) + ")"
 	}
-	text := when(p.Env.Catalog != nil, p.line(0)) + "CASE"
+	var text strings.Builder
+	text.WriteString(when(p.Env.Catalog != nil, p.line(0)) + "CASE")
 	p.indent += 4
 	for i := 0; i < len(arms); i += 2 {
 		condition := arms[i]
 		if e.Written == expr.AsSimpleCase {
 			compared := p.operands(condition)
 			if condition = compared[1]; i == 0 {
-				text += " " + p.Stored(compared[0])
+				text.WriteString(" " + p.Stored(compared[0]))
 			}
 		}
-		text += p.line(0) + "WHEN " + p.expr(condition) + " THEN " + p.expr(arms[i+1])
+		text.WriteString(p.line(0) + "WHEN " + p.expr(condition) + " THEN " + p.expr(arms[i+1]))
 	}
-	text += p.line(0) + "ELSE " + p.expr(otherwise)
+	text.WriteString(p.line(0) + "ELSE " + p.expr(otherwise))
 	p.indent -= 4
-	return text + p.line(0) + "END"
+	return text.String() + p.line(0) + "END"
 }
 
 func (p *Printer) subscripted(array *expr.Expr, subscripts []*expr.Expr, sliced bool) string {
