@@ -9,10 +9,13 @@ import (
 	"github.com/pgflat/pgflat/sql/plan"
 )
 
+// mostHoisted bounds the aggregates that are compared with each other, and whose arguments a wave holds.
+const mostHoisted = 256
+
 // hoisted returns an aggregation whose keys and arguments are computed beneath it, if they could be
 // spread there. Arguments that a FILTER guards stay where they are.
 func (b builder) hoisted(node *plan.Aggregate) *plan.Aggregate {
-	if b.draining().spreadable(node.Input) == nil {
+	if len(node.Aggregates) > mostHoisted || b.draining().spreadable(node.Input) == nil {
 		return node
 	}
 	below, moved := projectionOf(node.Input), *node
