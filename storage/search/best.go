@@ -60,11 +60,12 @@ var noCutoff = Hit{rank: nullLast, ordinal: math.MaxInt64}
 type best struct {
 	k, capacity  int
 	heap         []Hit // once full, a heap with the last hit on top
+	guess        Hit   // the cutoff until then
 	replacements int
 }
 
 func newBest(k, rows int) best {
-	b := best{k: k, capacity: max(k, 1)}
+	b := best{k: k, capacity: max(k, 1), guess: noCutoff}
 	if k > rows/2 { // a heap would drop too little to pay for itself
 		b.capacity = math.MaxInt
 	}
@@ -74,7 +75,7 @@ func newBest(k, rows int) best {
 // cutoff returns a hit that a row must come before to be kept.
 func (b *best) cutoff() Hit {
 	if len(b.heap) < b.capacity {
-		return noCutoff
+		return b.guess
 	}
 	return b.heap[0]
 }

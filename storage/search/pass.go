@@ -18,6 +18,7 @@ type pass struct {
 	searches []*search
 	kernels  *simd.Kernels
 	workers  int
+	stride   int // above 1, it reads only one word in that many
 
 	mu                   sync.Mutex // guards the rest
 	stretches            []stretch  // those not wholly handed out
@@ -40,11 +41,16 @@ type run struct {
 	from, to int
 }
 
-func runPass(searches []*search) {
-	p := &pass{searches: searches, kernels: searches[0].kernels()}
+func runPass(searches []*search) { runStrides(searches, 1) }
+
+func runStrides(searches []*search, stride int) {
+	if len(searches) == 0 {
+		return
+	}
+	p := &pass{searches: searches, kernels: searches[0].kernels(), stride: stride}
 	bytes := 0
 	for _, s := range searches {
-		bytes += s.bytes
+		bytes += s.bytes / stride
 	}
 	p.workers = cmp.Or(searches[0].Workers, min(1+bytes/bytesPerWorker, runtime.GOMAXPROCS(0)))
 	for _, s := range searches {
@@ -74,18 +80,26 @@ func (p *pass) findStretches() {
 func (p *pass) nextRun() (r run, ok bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.wordsLeft == 0 {
+	if p.wordsLeft <= 0 {
 		return run{}, false
 	}
-	for p.word == p.stretches[0].words {
-		p.stretches, p.word = p.stretches[1:], 0
+	for p.word >= p.stretches[0].words {
+		p.stretches, p.word = p.stretches[1:], p.word-p.stretches[0].words
+	}
+	if p.stride > 1 {
+		return p.advance(1, p.stride), true
 	}
 	// Runs start short, while the cutoff improves quickly, and end short, so that workers finish together.
 	// Queries that share one split its length, so that their estimates stay in the cache.
 	const shortestEnding = 8
 	longest := simd.MaxWords / min(len(p.searches), simd.TileProbes)
 	n := min(max(p.wordsDone, 1), max(p.wordsLeft/(2*p.workers), shortestEnding), longest, p.stretches[0].words-p.word)
-	r = run{p.stretches[0].readers, p.word, p.word + n}
-	p.word, p.wordsDone, p.wordsLeft = p.word+n, p.wordsDone+n, p.wordsLeft-n
-	return r, true
+	return p.advance(n, n), true
+}
+
+// advance returns a run of the next words, and moves on by step.
+func (p *pass) advance(words, step int) run {
+	r := run{p.stretches[0].readers, p.word, p.word + words}
+	p.word, p.wordsDone, p.wordsLeft = p.word+step, p.wordsDone+step, p.wordsLeft-step
+	return r
 }

@@ -3,7 +3,7 @@
 // Invariants:
 //   - The result is that of scoring every candidate row and sorting by score, then ordinal. It does
 //     not depend on the kernels, the number of workers, their timing, which segments have sketches,
-//     or which other queries share the pass.
+//     which other queries share the pass, or what a sample suggests.
 //   - A row whose vector is not as long as the query has no score. It comes before all others, so
 //     that whoever computes its score raises the error, if the row gets that far.
 //   - Memory grows with the rows that are kept, never with K itself.
@@ -16,6 +16,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/metric"
 	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
@@ -115,25 +116,24 @@ func (s *Stats) Add(other Stats) {
 
 // Run answers a query. While others are searching the same table, it shares their next pass.
 func (q *Query) Run(ctx context.Context) Result {
-	s := newSearch(ctx, q)
-	if table := s.sharedTable(); table != nil {
-		passes.join(table, s)
-	} else {
-		runPass([]*search{s})
-	}
-	return s.result()
+	return runWith(ctx, []*Query{q}, func(only []*search) {
+		if table := only[0].sharedTable(); table != nil {
+			passes.join(table, only[0])
+		} else {
+			runPass(only)
+		}
+	})[0]
 }
 
 // RunAll answers queries in one pass over their segments, with the first one's Workers. Their Kernels must be the same.
-func RunAll(ctx context.Context, queries []*Query) []Result {
-	searches, results := make([]*search, len(queries)), make([]Result, len(queries))
-	for i, q := range queries {
-		searches[i] = newSearch(ctx, q)
-	}
-	runPass(searches)
-	for i, s := range searches {
-		results[i] = s.result()
-	}
+func RunAll(ctx context.Context, queries []*Query) []Result { return runWith(ctx, queries, runPass) }
+
+func runWith(ctx context.Context, queries []*Query, pass func([]*search)) []Result {
+	searches := lists.Map(queries, func(q *Query) *search { return newSearch(ctx, q) })
+	guess(searches)
+	pass(searches)
+	results := lists.Map(searches, (*search).result)
+	complete(searches, results)
 	return results
 }
 
