@@ -40,7 +40,8 @@ type durability struct {
 	checkpointing sync.Mutex // held during a checkpoint
 	// debt is the bytes written since the last checkpoint. At limit, the next is due.
 	debt, limit atomic.Int64
-	due         chan struct{}
+	due         signal
+	unsynced    signal // an asynchronous commit has been logged
 	stopKeeping context.CancelFunc
 }
 
@@ -81,10 +82,7 @@ func (r *root) image() *rootImage {
 
 func (d *durability) owe(bytes int64) {
 	if debt, limit := d.debt.Add(bytes), d.limit.Load(); debt >= limit && debt-bytes < limit {
-		select {
-		case d.due <- struct{}{}:
-		default:
-		}
+		d.due.raise()
 	}
 }
 
@@ -223,6 +221,6 @@ func (d *durability) discard(firstLog uint64, dead []*segmentFile) error {
 func (d *durability) close() {
 	d.files.retire(d.files.all())
 	if d.log != nil {
-		_ = d.log.Close() // all that was acknowledged has been synced
+		_ = d.log.Close() // a checkpoint has synced it, or has reported why not
 	}
 }

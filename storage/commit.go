@@ -5,8 +5,8 @@ import (
 	"github.com/pgflat/pgflat/storage/wal"
 )
 
-// Commit publishes the transaction's changes, once they are durable. It ends the transaction even
-// if it fails.
+// Commit publishes the transaction's changes, once they are durable unless it is Asynchronous. It ends the
+// transaction even if it fails.
 func (tx *Tx) Commit() error {
 	defer tx.Rollback()
 	if tx.overlays != nil || len(tx.changes) > 0 || len(tx.registration.changes) > 0 {
@@ -14,8 +14,11 @@ func (tx *Tx) Commit() error {
 			return err
 		}
 	}
-	if tx.movedSequence {
+	switch {
+	case tx.awaitsSequence && !tx.Asynchronous:
 		return tx.db.store.sync(wal.Position(tx.db.sequencesLogged.Load()))
+	case tx.movedSequence:
+		tx.db.store.syncSoon()
 	}
 	return nil
 }
@@ -77,7 +80,14 @@ func (tx *Tx) logged(latest *root, registry *acl.Registry) (*root, error) {
 	if len(e.Changes) == 0 && len(e.Writes) == 0 && len(e.Registered) == 0 {
 		return next, nil
 	}
-	var err error
-	next.logged, err = tx.db.store.log(e)
-	return next, err
+	position, err := tx.db.store.log(e)
+	if err != nil {
+		return nil, err
+	}
+	if len(e.Registered) == 0 && (tx.Asynchronous || e.isUnlogged(c)) {
+		tx.db.store.syncSoon()
+	} else {
+		next.awaited = position
+	}
+	return next, nil
 }

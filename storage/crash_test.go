@@ -53,6 +53,7 @@ func keyRange(from, n int64) (keys []int64) {
 // put deletes n keys and, unless value is negative, inserts them anew, all in one transaction.
 func (f *fixture) put(want model, value float32, from, n int64) error {
 	tx := f.db.Begin()
+	tx.Asynchronous = f.asynchronous
 	defer tx.Rollback()
 	for keys := range slices.Chunk(keyRange(from, n), types.BatchSize) {
 		for _, key := range keys {

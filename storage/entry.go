@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"slices"
+
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -72,6 +74,11 @@ func (tx *Tx) entry(before, after *catalog.Catalog) *entry {
 		}
 	}
 	return e
+}
+
+// isUnlogged reports whether a commit changes nothing but the rows of unlogged tables.
+func (e *entry) isUnlogged(c *catalog.Catalog) bool {
+	return len(e.Changes) == 0 && !slices.ContainsFunc(e.Writes, func(w tableWrite) bool { return !c.ByOID(w.Table).(*catalog.Table).Unlogged })
 }
 
 func lasts(object catalog.Object) bool { return object != nil && !object.Identity().IsTemporary() }

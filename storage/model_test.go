@@ -27,6 +27,8 @@ type fixture struct {
 	table *catalog.Table
 	// extraDim lengthens the vectors.
 	extraDim int
+	// asynchronous is that of the transactions of put.
+	asynchronous bool
 }
 
 func newFixture(t *testing.T) *fixture { return newFixtureIn(t, NewStore()) }

@@ -19,10 +19,10 @@ import (
 	"github.com/pgflat/pgflat/storage/wal"
 )
 
-// Open returns the store in a folder, as of its last acknowledged commit or later. builtins is the
+// Open returns the store in a folder, as of its last synchronous commit or later. builtins is the
 // routines that stored expressions may call. logger is told of failures in the background.
 func Open(folder disk.FS, builtins []*expr.Routine, logger *slog.Logger) (*Store, error) {
-	d := &durability{folder: folder, files: newFileSet(folder), unfiledRows: unfiledRows, due: make(chan struct{}, 1)}
+	d := &durability{folder: folder, files: newFileSet(folder), unfiledRows: unfiledRows, due: newSignal(), unsynced: newSignal()}
 	d.codec = newCodec(builtins, d.files)
 	d.limit.Store(checkpointBytes)
 	s := NewStore()
@@ -34,6 +34,7 @@ func Open(folder disk.FS, builtins []*expr.Routine, logger *slog.Logger) (*Store
 	var ctx context.Context
 	ctx, d.stopKeeping = context.WithCancel(context.Background())
 	s.background.Go(func() { s.keep(ctx) })
+	s.background.Go(func() { s.syncBehind(ctx) })
 	for _, db := range s.databases {
 		db.compactLater(db.untidyTables()...)
 	}

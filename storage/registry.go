@@ -104,7 +104,7 @@ func (tx *Tx) publishWithRegistry() (before, after *root, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if before, after, err = tx.extendWithRegistry(); err == nil {
-		err = s.sync(after.logged)
+		err = s.sync(after.awaited)
 	}
 	if err == nil {
 		s.registry.Store(s.latestRegistry.Load())

@@ -11,8 +11,9 @@ import (
 type root struct {
 	catalog *catalog.Catalog
 	tables  *oidMap[contents]
-	serial  int64        // counts the roots before it
-	logged  wal.Position // how much of the log it reflects
+	serial  int64 // counts the roots before it
+	// awaited is how much of the log must be durable before readers see it: up to its last synchronous commit.
+	awaited wal.Position
 }
 
 var noContents = &contents{}
@@ -59,7 +60,7 @@ func (r *root) with(c *catalog.Catalog, changes []catalog.Change, overlays *oidM
 
 // successor returns a copy to make the next root of.
 func (r *root) successor() *root {
-	return &root{r.catalog, r.tables, r.serial + 1, r.logged}
+	return &root{r.catalog, r.tables, r.serial + 1, r.awaited}
 }
 
 // lasting returns the root without what belongs to sessions.
@@ -68,7 +69,7 @@ func (r *root) lasting() *root {
 	if kept == r.catalog {
 		return r
 	}
-	next := &root{catalog: kept, logged: r.logged}
+	next := &root{catalog: kept, awaited: r.awaited}
 	for _, object := range kept.Objects() {
 		if table, ok := object.(*catalog.Table); ok {
 			next.tables = next.tables.with(table.Storage, r.tables.get(table.Storage))
@@ -81,7 +82,7 @@ func (r *root) lasting() *root {
 // Others may build on it while it waits, which is what lets commits share a sync.
 func (db *Database) advance(derive func(latest *root) (*root, error)) (before, after *root, err error) {
 	if before, after, err = db.extend(derive); err == nil {
-		err = db.store.sync(after.logged)
+		err = db.store.sync(after.awaited)
 	}
 	if err == nil {
 		db.publish(after)
@@ -101,7 +102,7 @@ func (db *Database) extend(derive func(latest *root) (*root, error)) (before, af
 	return before, after, err
 }
 
-// publish shows readers a durable root, unless they see a later one already.
+// publish shows readers a root that awaits nothing more, unless they see a later one already.
 func (db *Database) publish(r *root) {
 	for {
 		if shown := db.root.Load(); shown.serial >= r.serial || db.root.CompareAndSwap(shown, r) {

@@ -126,12 +126,17 @@ func (tx *Tx) SequenceState(sequence *catalog.Sequence) (state catalog.SequenceS
 	return c.now, c.covered
 }
 
+func (tx *Tx) move(sequence *catalog.Sequence) {
+	tx.movedSequence = true
+	tx.awaitsSequence = tx.awaitsSequence || !sequence.Unlogged && !sequence.IsTemporary()
+}
+
 // SetSequence moves a sequence, whatever becomes of the transaction.
 func (tx *Tx) SetSequence(sequence *catalog.Sequence, state catalog.SequenceState) error {
 	s := &tx.db.sequences
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	tx.movedSequence = true
+	tx.move(sequence)
 	return s.record(sequence, counter{now: state, logged: state})
 }
 
@@ -140,7 +145,7 @@ func (tx *Tx) NextValues(sequence *catalog.Sequence, values []int64) error {
 	s := &tx.db.sequences
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	tx.movedSequence = true
+	tx.move(sequence)
 	c := s.get(sequence)
 	for i := range values {
 		if !advance(sequence, &c.now) {

@@ -24,7 +24,8 @@
 //     memory that no earlier version can see.
 //   - A transaction holds the lock of each committed row that it deleted and a claim on each unique key
 //     that it added, so merging its overlay cannot conflict.
-//   - A root is published only once its entry in the log is durable, and locks are released after that.
+//   - A root is published only once the entries of its synchronous commits are durable, and locks are
+//     released after that. The log is in commit order, so a crash loses only the last asynchronous ones.
 //   - A file is durable before anything refers to it, is removed only after a checkpoint that does not,
 //     and stays mapped until every transaction that could have seen it has ended.
 //   - Rows are read under disk.Reading, because damage to a file shows only when it is read.

@@ -27,6 +27,8 @@ const (
 type Tx struct {
 	// Isolation may be set until the first Snapshot.
 	Isolation Isolation
+	// Asynchronous lets Commit return once the log has its entry, which a power cut soon after may lose.
+	Asynchronous bool
 	// Running is the snapshot of the innermost running plan, for the functions that it calls.
 	Running *Snapshot
 	// Derive must be set before an index that is not plain is read or written.
@@ -49,8 +51,9 @@ type Tx struct {
 	histories []*history
 	newest    []RowID // a buffer for Lock
 
-	files         fileUse
-	movedSequence bool
+	files          fileUse
+	movedSequence  bool
+	awaitsSequence bool // it has moved one that is neither unlogged nor temporary
 
 	registration registration
 

@@ -109,6 +109,7 @@ func (b *bench) durableTasks(ctx context.Context, d *dataset) (tasks []durableTa
 		each("pipelined upserts", "", statements{sql: insert + " ON CONFLICT (id) DO UPDATE SET embedding = excluded.embedding", depth: 100, clients: 1}),
 		each("pipelined inserts", removal, statements{sql: insert, depth: 100, clients: 1}),
 		each("single commits", removal, statements{sql: insert, depth: 1, clients: 1}),
+		each("asynchronous commits", removal, statements{sql: insert, depth: 1, clients: 1, asynchronous: true}),
 		each("commits, 8 clients", removal, statements{sql: insert, depth: 1, clients: 8}),
 		each("key updates", "", statements{sql: "UPDATE kept SET n = n + 1 WHERE id = $1", depth: 1, clients: 1}),
 		each("updates of one row, 8 clients", "", statements{sql: "UPDATE kept SET n = $1::bigint WHERE id = 0", depth: 1, clients: 8}),
@@ -123,6 +124,7 @@ type statements struct {
 	sql            string
 	values         [][][]byte
 	depth, clients int
+	asynchronous   bool
 }
 
 func (s statements) run(ctx context.Context, e *engine) error {
@@ -130,7 +132,11 @@ func (s statements) run(ctx context.Context, e *engine) error {
 	var group sync.WaitGroup
 	for client := range s.clients {
 		group.Go(func() {
-			conn, err := pgx.ConnectConfig(ctx, e.Config())
+			config := e.Config()
+			if s.asynchronous {
+				config.RuntimeParams["synchronous_commit"] = "off"
+			}
+			conn, err := pgx.ConnectConfig(ctx, config)
 			if err == nil {
 				defer conn.Close(ctx)
 				err = s.send(ctx, conn.PgConn(), len(s.values)*client/s.clients, len(s.values)*(client+1)/s.clients)

@@ -33,6 +33,7 @@ type Values struct {
 	Default, Transaction Modes
 	RowSecurity          string
 	ReplicationRole      string
+	SynchronousCommit    string
 	minSeverity          string
 
 	// QueryMemory is in bytes, and no more than mostQueryMemory.

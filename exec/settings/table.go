@@ -42,6 +42,7 @@ var behaviour = []*setting{
 	boolean("row_security", "on").stores(func(v *Values) *string { return &v.RowSecurity }),
 	text("search_path", `"$user", public`).nameList().applies(setSearchPath).reported().binding(),
 	enum("session_replication_role", "origin", "origin", "replica", "local").stores(func(v *Values) *string { return &v.ReplicationRole }).forSuperusers(),
+	enum("synchronous_commit", "on", "local", "remote_write", "remote_apply", "on", "off").stores(func(v *Values) *string { return &v.SynchronousCommit }),
 	text("TimeZone", "UTC").applies(setTimeZone).reported().binding(),
 
 	timeout("idle_in_transaction_session_timeout", "1d", func(t *Timeouts) *time.Duration { return &t.IdleInTransaction }),
@@ -155,7 +156,6 @@ var tuning = []*setting{
 	integer("scram_iterations", "4096", plain, 1, math.MaxInt32).reported(),
 	cost("seq_page_cost", "1"),
 	boolean("synchronize_seqscans", "on"),
-	enum("synchronous_commit", "on", "local", "remote_write", "remote_apply", "on", "off"),
 	integer("tcp_keepalives_count", "0", plain, 0, math.MaxInt32),
 	integer("tcp_keepalives_idle", "0", seconds, 0, math.MaxInt32),
 	integer("tcp_keepalives_interval", "0", seconds, 0, math.MaxInt32),

@@ -173,6 +173,7 @@ func (t *Transaction) Commit() error {
 	if err := t.Hooks.SettleTemporary(); err != nil {
 		return err
 	}
+	t.Store.Asynchronous = t.Settings().SynchronousCommit == "off"
 	if err := t.Store.Commit(); err != nil {
 		return err
 	}

@@ -90,6 +90,14 @@ func (l *Log) Sync(through Position) error {
 	return nil
 }
 
+// SyncAll returns once the records that have been appended so far are durable.
+func (l *Log) SyncAll() error {
+	l.mu.Lock()
+	appended := l.appended
+	l.mu.Unlock()
+	return l.Sync(appended)
+}
+
 func (l *Log) syncGroup() {
 	l.syncing = true
 	l.gathering.await(&l.mu, l.appended)
@@ -124,10 +132,7 @@ func (l *Log) SyncFolder() error {
 // Rotate makes every record durable, and returns the number of a new file that will hold all later
 // ones. No Append may run meanwhile.
 func (l *Log) Rotate() (uint64, error) {
-	l.mu.Lock()
-	appended := l.appended
-	l.mu.Unlock()
-	if err := l.Sync(appended); err != nil {
+	if err := l.SyncAll(); err != nil {
 		return 0, err
 	}
 	l.mu.Lock()
