@@ -72,7 +72,7 @@ func (p projection) compute(e *expr.Expr) *expr.Expr {
 }
 
 func (p projection) canCompute(e *expr.Expr) bool {
-	can := isComputed(e) && !e.Contains(staysInSession)
+	can := isComputed(e) && !e.Contains(needsSession)
 	e.FreeVars(func(v *expr.Expr) { can = can && p.reads(v) })
 	return can
 }

@@ -192,9 +192,9 @@ func resized[S ~[]T, T any](s S, n int) S { return slices.Grow(s[:0], n)[:n] }
 func zeroed[S ~[]T, T any](s S, n int) S { return append(s[:0], make(S, n)...) }
 
 // put stores a value in a map that may be nil yet, so that simple statements make none.
-func put[K comparable, V any](m *map[K]V, key K, value V) {
+func put[M ~map[K]V, K comparable, V any](m *M, key K, value V) {
 	if *m == nil {
-		*m = map[K]V{}
+		*m = M{}
 	}
 	(*m)[key] = value
 }

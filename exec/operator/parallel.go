@@ -6,9 +6,11 @@ import (
 )
 
 // needsSession reports whether a node of an expression may be computed only by the session's own
-// goroutine. Any other needs no more than a copy of the Env, while the session waits.
+// goroutine. Any other needs no more than a copy of the Env, and its sharedValues known, while the session waits.
 func needsSession(e *expr.Expr) bool {
 	switch f := e.Func; {
+	case isSharedValue(e):
+		return false
 	case e.Kind == expr.Subplan || e.Type.NamesObjects():
 		return true
 	case f == nil:
@@ -21,5 +23,24 @@ func needsSession(e *expr.Expr) bool {
 // isSharedValue reports whether a node is a subquery with one value for all rows.
 func isSharedValue(e *expr.Expr) bool { return e.Kind == expr.Subplan && len(e.Args) == 0 }
 
-// staysInSession is needsSession for a spread, whose lanes wait until shared values are known.
-func staysInSession(e *expr.Expr) bool { return needsSession(e) && !isSharedValue(e) }
+// sharedValues is the subqueries with one value, by index. Until they are known, one goroutine at a time may use them.
+type sharedValues map[int]*subplan
+
+// note adds those of an expression that has been compiled.
+func (values *sharedValues) note(b builder, root *expr.Expr) {
+	root.Contains(func(e *expr.Expr) bool {
+		if isSharedValue(e) && b.subplans[e.Index] != nil {
+			put(values, e.Index, b.subplans[e.Index])
+		}
+		return false
+	})
+}
+
+func (values sharedValues) known() bool {
+	for _, value := range values {
+		if !value.isKnown() {
+			return false
+		}
+	}
+	return true
+}

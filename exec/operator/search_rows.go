@@ -20,18 +20,18 @@ type searchedRows struct {
 	node  *plan.Search
 	parts storage.Parts
 
-	filter  testers // nil without a Filter
+	filter  *testers // nil without a Filter
 	chooser *chooser
 	watch   eval.Watch  // on those two
 	joins   []narrowing // those that are not yet in early or late
 	// Besides the filter, early is tested on every row, and late on those that could be next.
-	early, late []testers
+	early, late []*testers
 	kept        []search.Segment // while the watch is not stale
 }
 
 // A narrowing is a test that a join above will find a row's keys in its right side.
 type narrowing struct {
-	testers
+	*testers
 	right *index
 }
 
@@ -64,8 +64,8 @@ func (b builder) narrowBy(r *searchedRows, keys []*expr.Expr, right *index) {
 		found = keyset.Present(batch.Rows, ids, found)
 		return found, err
 	}
-	only := make(testers, 1)
-	only <- t
+	only := &testers{idle: make(chan *tester, 1)}
+	only.idle <- t
 	r.joins = append(r.joins, narrowing{only, right})
 }
 
@@ -146,7 +146,7 @@ func (r *searchedRows) sift(segments []search.Segment) error {
 	listed, err := r.listed()
 	tests := r.early
 	if r.filter != nil {
-		tests = append([]testers{r.filter}, tests...)
+		tests = append([]*testers{r.filter}, tests...)
 	} else if listed != nil { // they are few
 		tests = slices.Concat(tests, r.late)
 	}
@@ -157,20 +157,19 @@ func (r *searchedRows) sift(segments []search.Segment) error {
 }
 
 // exclude takes out of segments the rows that fail a test or, unless it is nil, are not listed.
-func (r *searchedRows) exclude(segments []search.Segment, test testers, listed []types.Selection) error {
-	workers := cap(test)
+func (r *searchedRows) exclude(segments []search.Segment, test *testers, listed []types.Selection) error {
+	workers := cap(test.idle)
 	if listed != nil {
 		workers = 1
 	}
 	return parallel.Do(workers, len(r.parts), func(i int) (err error) {
-		t, part := <-test, r.parts[i]
-		defer func() { test <- t }()
+		part := r.parts[i]
 		excluded := slices.Repeat([]uint64{^uint64(0)}, (part.Len()+63)/64)
 		excluded[len(excluded)-1] >>= 64*len(excluded) - part.Len()
 		if listed == nil {
-			err = t.includeAll(r.env, part, excluded)
+			err = test.use(func(t *tester) error { return t.includeAll(r.env, part, excluded) })
 		} else {
-			listed[i], err = t.among(part, listed[i])
+			listed[i], err = test.among(part, listed[i])
 			include(excluded, 0, listed[i])
 		}
 		for j, word := range segments[i].Excluded {
@@ -182,8 +181,8 @@ func (r *searchedRows) exclude(segments []search.Segment, test testers, listed [
 }
 
 func (r *searchedRows) admit(segment int, rows []int32) (_ []int32, err error) {
-	for _, idle := range r.late {
-		if rows, err = idle.among(r.parts[segment], rows); err != nil {
+	for _, test := range r.late {
+		if rows, err = test.among(r.parts[segment], rows); err != nil {
 			return nil, err
 		}
 	}

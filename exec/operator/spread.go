@@ -35,10 +35,9 @@ const (
 // and the same error, in the same order, as one core would.
 type spread struct {
 	builder
-	node plan.Node
-	own  lane
-	// values is the subqueries that node uses. Only own may compute them.
-	values map[int]*subplan
+	node   plan.Node
+	own    lane
+	values sharedValues // of node; only own may compute them
 
 	next    storage.Place    // of the first batch that nobody has taken
 	taken   int              // rows before it, or a few more
@@ -77,7 +76,7 @@ func (b builder) spreadable(node plan.Node) *plan.Scan {
 	source := scanBeneath(node)
 	if source == nil || source.Rows < minSpreadRows || source.Access != nil && source.Access.Top != nil || source.Sample != nil || catalog.IsSystem(source.Table.OID) ||
 		b.mayStop || b.Analyze || b.recheck != nil || b.lane != nil || runtime.GOMAXPROCS(0) == 1 ||
-		len(plan.Outer(node)) > 0 || anyExpression(node, func(e *expr.Expr) bool { return e.Contains(staysInSession) }) {
+		len(plan.Outer(node)) > 0 || anyExpression(node, func(e *expr.Expr) bool { return e.Contains(needsSession) }) {
 		return nil
 	}
 	return source
@@ -110,25 +109,21 @@ func (b builder) spreading(node plan.Node) operator {
 	table := b.openTable(source.Table.OID)
 	if source.Access == nil {
 		own := b.newLane(node, source, table)
-		return &spread{builder: b, node: node, own: own, values: b.sharedValues(node)}
+		return &spread{builder: b, node: node, own: own, values: b.valuesOf(node)}
 	}
 	fetching := plan.Fetching(node)
 	s := &indexedOrSpread{index: b.indexScan(scanBeneath(fetching), table), spread: spread{builder: b, node: node}}
 	b.lane = s.index
 	s.indexed = b.build(fetching)
-	s.spread.values = b.sharedValues(node)
+	s.spread.values = b.valuesOf(node)
 	return s
 }
 
-// sharedValues returns the subplans of a node that has been built.
-func (b builder) sharedValues(node plan.Node) (values map[int]*subplan) {
+// valuesOf takes a node that has been built.
+func (b builder) valuesOf(node plan.Node) (values sharedValues) {
 	anyExpression(node, func(e *expr.Expr) bool {
-		return e.Contains(func(e *expr.Expr) bool {
-			if isSharedValue(e) && b.subplans[e.Index] != nil {
-				put(&values, e.Index, b.subplans[e.Index])
-			}
-			return false
-		})
+		values.note(b, e)
+		return false
 	})
 	return values
 }
@@ -184,22 +179,13 @@ func (s *spread) Next() (batch *types.Batch, err error) {
 			batch, err = s.pass(&s.wave[s.passed])
 		case s.next.Part == len(s.own.scan.table.Parts()):
 			return nil, nil
-		case s.pays(cost) && s.knowsValues():
+		case s.pays(cost) && s.values.known():
 			err = s.runWave(cost)
 		default:
 			batch, err = s.runAlone()
 		}
 	}
 	return batch, err
-}
-
-func (s *spread) knowsValues() bool {
-	for _, value := range s.values {
-		if !value.isKnown() {
-			return false
-		}
-	}
-	return true
 }
 
 // pays holds from the first wave on.

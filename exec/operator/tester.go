@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
@@ -23,23 +24,41 @@ type tester struct {
 	keep      func(*types.Batch) (types.Selection, error)
 }
 
-// testers holds the idle copies of a tester.
-type testers chan *tester
+// testers is the copies of a tester.
+type testers struct {
+	idle   chan *tester
+	values sharedValues
+	alone  sync.Mutex // held by whoever may be computing the values
+}
 
 // testers compiles a condition for as many cores as it is worth, if it needs nothing of the session.
-func (b builder) testers(r *searchedRows, condition *expr.Expr) testers {
-	all := make(testers, 1)
+func (b builder) testers(r *searchedRows, condition *expr.Expr) *testers {
+	cores := 1
 	if !condition.Contains(needsSession) {
-		all = make(testers, min(1+r.parts.Live()/rowsPerTester, runtime.GOMAXPROCS(0)))
+		cores = min(1+r.parts.Live()/rowsPerTester, runtime.GOMAXPROCS(0))
 	}
+	all := &testers{idle: make(chan *tester, cores)}
 	defer func() { b.scope.Env = b.Env }()
-	for range cap(all) {
+	for range cores {
 		t, layout := newTester(r.node.Scan, condition)
 		t.keep = b.scope.Compile(condition, layout).Select
-		all <- t
+		all.idle <- t
 		b.scope.Env = new(*b.Env) // which counts memory
 	}
+	all.values.note(b, condition)
 	return all
+}
+
+// use lends out a tester.
+func (all *testers) use(work func(*tester) error) error {
+	t := <-all.idle
+	defer func() { all.idle <- t }()
+	if all.alone.Lock(); all.values.known() {
+		all.alone.Unlock()
+	} else {
+		defer all.alone.Unlock()
+	}
+	return work(t)
 }
 
 // newTester returns a tester without keep, and its input: the columns of scan that exprs use.
@@ -111,8 +130,10 @@ func (t *tester) among(part storage.Part, rows types.Selection) (types.Selection
 	return passed, nil
 }
 
-func (idle testers) among(part storage.Part, rows types.Selection) (types.Selection, error) {
-	t := <-idle
-	defer func() { idle <- t }()
-	return t.among(part, rows)
+func (all *testers) among(part storage.Part, rows types.Selection) (types.Selection, error) {
+	err := all.use(func(t *tester) (err error) {
+		rows, err = t.among(part, rows)
+		return err
+	})
+	return rows, err
 }

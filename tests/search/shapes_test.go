@@ -56,6 +56,7 @@ var wrappers = []string{
 var filters = []string{
 	"true", "true", "id % 3 = 0", "id % 40 = 0", "v IS NOT NULL", "id BETWEEN 100 AND 130",
 	`doc @> '{"a": 1}'`, "doc->>'b' = '7' AND id > 9", "(doc->>'b')::int < 20",
+	"id % 5 = (SELECT min(id) % 5 FROM items WHERE id > 0)", `doc @> (SELECT '{"a": 1}'::jsonb)`,
 }
 
 // A spelling fills in a shape.
