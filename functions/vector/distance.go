@@ -10,6 +10,8 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 )
 
+const rowsAhead = 4
+
 // buffers is the memory that aligning two operands reuses from row to row.
 type buffers struct {
 	x, y   []float32
@@ -35,7 +37,10 @@ func (f form[V]) scorer(name string, score func(k *simd.Kernels, a, b []float32)
 		var reused buffers
 		return func(args []*types.Column, rows types.Selection, out *types.Column) error {
 			a, b, scores := types.Values[V](args[0]), types.Values[V](args[1]), types.Values[float64](out)
-			for _, i := range rows {
+			for n, i := range rows {
+				if f.prefetch != nil && n+rowsAhead < len(rows) {
+					f.prefetch(a[rows[n+rowsAhead]])
+				}
 				if err := f.checkSameDimensions(a[i], b[i]); err != nil {
 					return err
 				}

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/raw"
+	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -11,6 +13,10 @@ var sparsevec = form[types.Sparse]{
 	sql: types.Sparsevec, space: types.SparsevecSpace,
 	dimension: func(v types.Sparse) int { return v.Dim },
 	pack:      dropZeros, unpack: fillZeros, align: alignSparse,
+	prefetch: func(v types.Sparse) {
+		simd.Best.Prefetch(raw.Bytes(v.Indices))
+		simd.Best.Prefetch(raw.Bytes(v.Values))
+	},
 }
 
 var sparseBuiltins = append(sparsevec.common(),
