@@ -76,6 +76,7 @@ func renameColumn(owner catalog.Object, from, to string) error {
 	if catalog.ColumnsOf(owner) == nil && catalog.KindOf(owner) != catalog.TableKind {
 		return edit.NotFor(pgerr.New(pgerr.WrongObjectType, `cannot rename columns of relation "%s"`, owner.Identity().Name.Name), owner)
 	}
+	tree.Detach(owner) // its expressions have the name too
 	column, err := depend.ColumnOf(owner, from)
 	if err != nil {
 		return pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, from)

@@ -57,9 +57,8 @@ func (t *Statement) domainsIgnore(target *catalog.Table, seen map[*catalog.Funct
 	callsSuspect := func(e *expr.Expr) bool {
 		return e.Func != nil && e.Func.OID != 0 && !t.ignores(t.Session.Catalog().ByOID(e.Func.OID).(*catalog.Function), target, seen)
 	}
-	return !slices.ContainsFunc(t.Session.Catalog().Objects(), func(object catalog.Object) bool {
-		domain, ok := object.(*catalog.Type)
-		return ok && slices.ContainsFunc(domain.Checks, func(check catalog.Check) bool { return check.Condition.Contains(callsSuspect) })
+	return !slices.ContainsFunc(t.Session.Catalog().OfKind(catalog.DomainKind), func(domain catalog.Object) bool {
+		return slices.ContainsFunc(domain.(*catalog.Type).Checks, func(check catalog.Check) bool { return check.Condition.Contains(callsSuspect) })
 	})
 }
 

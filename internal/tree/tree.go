@@ -5,7 +5,7 @@
 //
 // Invariants:
 //   - A node that is reached twice, or through a cycle, is visited and copied once.
-//   - A copy shares only leaves and unexported fields with its original.
+//   - A copy shares only leaves and unexported fields with its original, and a Shell its trees too.
 package tree
 
 import (
@@ -49,7 +49,8 @@ func isScalar(t reflect.Type) bool {
 // Walk calls visit with a pointer to each struct within root, and enters it if that returns true. It
 // also passes a pointer to each field that holds a leaf. So visit may change a tree that is private.
 func Walk(root any, visit func(place any) bool) {
-	walker{visit, map[any]bool{}}.walk(reflect.ValueOf(root))
+	w := walker{visit: visit, exprs: map[*expr.Expr]bool{}}
+	w.walk(reflect.ValueOf(root))
 }
 
 // Each is Walk for the nodes of one type. It enters all others.
@@ -62,10 +63,11 @@ func Each[N any](root any, visit func(node *N) bool) {
 
 type walker struct {
 	visit func(place any) bool
-	seen  map[any]bool
+	exprs map[*expr.Expr]bool // that have been seen
+	seen  map[any]bool        // the other nodes
 }
 
-func (w walker) walk(v reflect.Value) {
+func (w *walker) walk(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Interface:
 		w.walk(v.Elem())
@@ -76,8 +78,13 @@ func (w walker) walk(v reflect.Value) {
 	case reflect.Pointer:
 		switch {
 		case v.IsNil():
+		case v.Type() == reflect.TypeFor[*expr.Expr]():
+			w.walkExpr(v.Interface().(*expr.Expr))
 		case isLeaf(v.Type()):
 			w.visit(v.Addr().Interface())
+		case w.seen == nil:
+			w.seen = map[any]bool{}
+			fallthrough
 		case !w.seen[v.Interface()]:
 			w.seen[v.Interface()] = true
 			w.walk(v.Elem())
@@ -92,11 +99,41 @@ func (w walker) walk(v reflect.Value) {
 	}
 }
 
+// walkExpr is walk without reflection, for the node that most of any tree is made of.
+func (w *walker) walkExpr(e *expr.Expr) {
+	if e == nil || w.exprs[e] {
+		return
+	}
+	if w.exprs[e] = true; !w.visit(e) {
+		return
+	}
+	visitLeaf(w, &e.Type)
+	for _, arg := range e.Args {
+		w.walkExpr(arg)
+	}
+	visitLeaf(w, &e.Value)
+	visitLeaf(w, &e.Func)
+	visitLeaf(w, &e.Failure)
+	if e.Sub != nil || e.Syntax != nil {
+		w.walk(reflect.ValueOf(e.Sub))
+		w.walk(reflect.ValueOf(e.Syntax))
+	}
+}
+
+func visitLeaf[L any](w *walker, place **L) {
+	if *place != nil {
+		w.visit(place)
+	}
+}
+
 // Clone returns a copy of root that shares only leaves with it.
 func Clone[T any](root T) T {
 	copies{}.detach(reflect.ValueOf(&root).Elem())
 	return root
 }
+
+// Detach replaces all that a node refers to by copies, but for leaves.
+func Detach(node any) { copies{}.detach(reflect.ValueOf(node).Elem()) }
 
 // copies holds the copy of each node that has been reached.
 type copies map[any]reflect.Value

@@ -89,7 +89,8 @@ func (p *Printer) nameColumns(object catalog.Object) {
 	case *catalog.Index:
 		p.nameColumns(p.Env.Catalog.ByOID(o.Table))
 	case *catalog.Table:
-		for _, column := range o.Columns {
+		for i := range o.Columns {
+			column := &o.Columns[i]
 			set(&p.spelled, column.Var, func() string { return ident.Quote(column.Name) })
 		}
 	case *catalog.Type:
@@ -202,8 +203,8 @@ func (p *Printer) Constraint(oid types.OID) string {
 	if !ok {
 		return when(catalog.KindOf(owner) == catalog.DomainKind, "NOT NULL")
 	}
-	for _, column := range table.Columns {
-		if column.NotNull && column.NotNullConstraint.OID == oid {
+	for i := range table.Columns {
+		if column := &table.Columns[i]; column.NotNull && column.NotNullConstraint.OID == oid {
 			return "NOT NULL " + ident.Quote(column.Name)
 		}
 	}

@@ -14,7 +14,7 @@ func (g Graph) Describe(object catalog.Object) string {
 	case *catalog.Type:
 		return g.DescribeType(o.Type)
 	case *catalog.Function:
-		return "function " + o.Signature()
+		return "function " + cmp.Or(g.Names.Context.Types.ObjectName(types.RegProcedure.OID, id.OID), o.Signature())
 	}
 	return string(catalog.KindOf(object)) + " " + cmp.Or(g.Names.RelationName(id.OID), id.Name.Name)
 }

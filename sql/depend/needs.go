@@ -22,12 +22,7 @@ func Needs(env bind.Env, root any, owner catalog.Object) (refs []catalog.Ref) {
 
 // NeedsOf returns what the trees and references within root refer to. They may use the Vars of owner.
 func (g Graph) NeedsOf(root any, owner catalog.Object) (needs []Need) {
-	columns := g.expandedColumns(root)
-	for _, column := range catalog.ColumnsOf(owner) {
-		if column.Var != nil {
-			columns[column.Var.ID] = ColumnRef(owner, column.Number)
-		}
-	}
+	columnOf := g.variablesIn(root, owner)
 	add := func(oid types.OID, column int16) {
 		needs = append(needs, Need{Ref: catalog.Ref{OID: oid, Column: column}})
 	}
@@ -50,7 +45,7 @@ func (g Graph) NeedsOf(root any, owner catalog.Object) (needs []Need) {
 			add((*node).OID, 0)
 			needs = append(needs, g.needsOfExtension(builtin.Of(*node).Extension, nil)...)
 		case *expr.Expr:
-			if column, ok := columns[node.ID]; ok && node.Kind == expr.Var {
+			if column, ok := columnOf(node); ok {
 				add(column.OID, column.Column)
 				return false
 			}
@@ -59,6 +54,27 @@ func (g Graph) NeedsOf(root any, owner catalog.Object) (needs []Need) {
 		return true
 	})
 	return needs
+}
+
+// variablesIn returns a function that tells which column a node within root stands for, if any.
+func (g Graph) variablesIn(root any, owner catalog.Object) func(*expr.Expr) (catalog.Ref, bool) {
+	own := catalog.ColumnsOf(owner)
+	var expanded map[expr.VarID]catalog.Ref
+	return func(e *expr.Expr) (ref catalog.Ref, ok bool) {
+		if e.Kind != expr.Var {
+			return ref, false
+		}
+		for i := range own {
+			if v := own[i].Var; v != nil && v.ID == e.ID {
+				return ColumnRef(owner, own[i].Number), true
+			}
+		}
+		if expanded == nil {
+			expanded = g.expandedColumns(root)
+		}
+		ref, ok = expanded[e.ID]
+		return ref, ok
+	}
 }
 
 // expandedColumns returns the columns of tables and types that functions in FROM give as variables.

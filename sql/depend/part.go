@@ -9,10 +9,10 @@ package depend
 import (
 	"slices"
 
-	"github.com/pgflat/pgflat/sql/bind"
-
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -43,26 +43,53 @@ func (g Graph) Whole(object catalog.Object) *Part {
 }
 
 // Parts returns the whole of an object, followed by its parts.
-func (g Graph) Parts(object catalog.Object) []*Part {
+func (g Graph) Parts(object catalog.Object) []*Part { return g.PartsBeyond(object, nil) }
+
+// PartsBeyond is Parts, but may leave out those of a table that another version of it has with the same needs.
+func (g Graph) PartsBeyond(object, version catalog.Object) []*Part {
 	whole := g.Whole(object)
 	parts := []*Part{whole}
 	switch o := object.(type) {
 	case *catalog.Table:
-		if whole.Needs = g.NeedsOf(o.Query, nil); o.Query == nil {
-			parts = append(parts, g.columnParts(o)...)
+		own := o
+		if other, ok := version.(*catalog.Table); ok {
+			own = beyond(o, other)
 		}
-		parts = slices.Concat(parts, g.defaultParts(o), g.checkParts(o, o.Checks), g.indexParts(o), g.foreignKeyParts(o), g.triggerParts(o), g.PolicyParts(o))
+		if whole.Needs = g.NeedsOf(o.Query, nil); o.Query == nil {
+			parts = append(parts, g.columnParts(o, own.Columns)...)
+		}
+		parts = slices.Concat(parts, g.defaultParts(o, own.Columns), g.checkParts(o, own.Checks), g.indexParts(o, own.Indexes),
+			g.foreignKeyParts(o, own.ForeignKeys), g.triggerParts(o, own.Triggers), g.PolicyParts(o, own.Security.Policies))
 	case *catalog.View:
-		whole.Needs, parts = g.NeedsOf(o.Query, nil), slices.Concat(parts, g.defaultParts(o), g.triggerParts(o))
+		whole.Needs, parts = g.NeedsOf(o.Query, nil), slices.Concat(parts, g.defaultParts(o, o.Columns), g.triggerParts(o, o.Triggers))
 	case *catalog.Type:
 		whole.Needs = g.NeedsOf([]*expr.Expr{o.Value, o.Default}, nil)
-		parts = slices.Concat(parts, g.columnParts(o), g.checkParts(o, o.Checks))
+		parts = slices.Concat(parts, g.columnParts(o, o.Columns), g.checkParts(o, o.Checks))
 	case *catalog.Sequence:
 		whole.GoesWith = []Need{{Ref: o.OwnedBy}}
 	case *catalog.Function:
 		whole.Needs = slices.Concat(g.NeedsOf(o.Params, nil), g.needsOfType(o.Routine.Result), g.NeedsOf(o.Inline, nil))
 	}
 	return parts
+}
+
+// beyond returns lists of a table's parts that have at least those that may need other objects than in
+// another version. Versions share the trees that have not changed.
+func beyond(t, other *catalog.Table) *catalog.Table {
+	return &catalog.Table{
+		Columns: lists.Changed(t.Columns, other.Columns, func(a, b *catalog.Column) bool {
+			return a.Type == b.Type && a.Default == b.Default && a.DefaultOID == b.DefaultOID && a.Generated == b.Generated
+		}),
+		Checks: lists.Changed(t.Checks, other.Checks, func(a, b *catalog.Check) bool { return a.Condition == b.Condition }),
+		Indexes: lists.Changed(t.Indexes, other.Indexes, func(a, b **catalog.Index) bool {
+			return (*a).Where == (*b).Where && slices.EqualFunc((*a).Keys, (*b).Keys, func(x, y catalog.IndexKey) bool { return x.Expr == y.Expr })
+		}),
+		ForeignKeys: lists.Changed(t.ForeignKeys, other.ForeignKeys, func(a, b *catalog.ForeignKey) bool { return a.Target() == b.Target() }),
+		Triggers:    lists.Changed(t.Triggers, other.Triggers, func(a, b *catalog.Trigger) bool { return a.Function == b.Function }),
+		Security: catalog.RowSecurity{Policies: lists.Changed(t.Security.Policies, other.Security.Policies, func(a, b *catalog.Policy) bool {
+			return a.Using == b.Using && a.Check == b.Check
+		})},
+	}
 }
 
 // PartOf returns the part of an object that has the given id.
@@ -76,8 +103,9 @@ func ColumnRef(owner catalog.Object, number int16) catalog.Ref {
 	return catalog.Ref{OID: owner.Identity().OID, Column: number}
 }
 
-func (g Graph) columnParts(owner catalog.Object) (parts []*Part) {
-	for _, column := range catalog.ColumnsOf(owner) {
+func (g Graph) columnParts(owner catalog.Object, columns []catalog.Column) (parts []*Part) {
+	for i := range columns {
+		column := &columns[i]
 		p := &Part{
 			Owner: owner, ID: ColumnRef(owner, column.Number), Needs: g.needsOfType(column.Type),
 			Describe: func() string { return g.DescribeColumn(owner, column.Name) },
@@ -101,8 +129,9 @@ func removeColumn(owner catalog.Object, number int16) {
 	}
 }
 
-func (g Graph) defaultParts(owner catalog.Object) (parts []*Part) {
-	for _, column := range catalog.ColumnsOf(owner) {
+func (g Graph) defaultParts(owner catalog.Object, columns []catalog.Column) (parts []*Part) {
+	for i := range columns {
+		column := &columns[i]
 		if column.DefaultOID == 0 || column.Generated {
 			continue
 		}
@@ -171,8 +200,8 @@ func ColumnNeeds(table *catalog.Table, numbers []int16) (needs []Need) {
 	return needs
 }
 
-func (g Graph) indexParts(table *catalog.Table) (parts []*Part) {
-	for _, index := range table.Indexes {
+func (g Graph) indexParts(table *catalog.Table, indexes []*catalog.Index) (parts []*Part) {
+	for _, index := range indexes {
 		describe := func() string { return g.Describe(index) }
 		if index.Constraint != 0 {
 			describe = g.DescribesConstraint(table, index.Name.Name)
@@ -183,8 +212,8 @@ func (g Graph) indexParts(table *catalog.Table) (parts []*Part) {
 	return parts
 }
 
-func (g Graph) foreignKeyParts(table *catalog.Table) (parts []*Part) {
-	for _, key := range table.ForeignKeys {
+func (g Graph) foreignKeyParts(table *catalog.Table, keys []catalog.ForeignKey) (parts []*Part) {
+	for _, key := range keys {
 		p := g.dependentPart(table, key.OID, g.DescribesConstraint(table, key.Name), ColumnNeeds(table, key.Columns))
 		p.Needs = g.NeedsOf(&key, nil)
 		parts = append(parts, p)
@@ -200,8 +229,9 @@ func (g Graph) Dropped(object catalog.Object) *Part {
 	return g.Whole(object)
 }
 
-func (g Graph) PolicyParts(table *catalog.Table) (parts []*Part) {
-	for _, p := range table.Security.Policies {
+// PolicyParts returns a part for each of some policies of a table.
+func (g Graph) PolicyParts(table *catalog.Table, policies []catalog.Policy) (parts []*Part) {
+	for _, p := range policies {
 		parts = append(parts, &Part{
 			Owner: table, ID: catalog.Ref{OID: p.OID}, Needs: g.NeedsOf(p.Conditions(), table),
 			Describe: func() string { return g.DescribePolicy(table, p) },
@@ -217,9 +247,9 @@ func (p *Part) IsPolicy() bool {
 	return ok && slices.ContainsFunc(table.Security.Policies, func(policy catalog.Policy) bool { return policy.OID == p.ID.OID })
 }
 
-func (g Graph) triggerParts(owner catalog.Object) (parts []*Part) {
+func (g Graph) triggerParts(owner catalog.Object, triggers []catalog.Trigger) (parts []*Part) {
 	table := catalog.Triggered(owner)
-	for _, t := range table.Triggers {
+	for _, t := range triggers {
 		parts = append(parts, &Part{
 			Owner: owner, ID: catalog.Ref{OID: t.OID},
 			Describe: func() string { return "trigger " + t.Name + " on " + g.Describe(owner) },

@@ -139,8 +139,9 @@ func Noun(object Object) Kind {
 func RolesOf(object Object) []types.OID {
 	id := object.Identity()
 	roles := append(id.ACL.Roles(), id.Owner)
-	for _, column := range ColumnsOf(object) {
-		roles = append(roles, column.ACL.Roles()...)
+	columns := ColumnsOf(object)
+	for i := range columns {
+		roles = append(roles, columns[i].ACL.Roles()...)
 	}
 	for _, g := range GrantsOf(object) {
 		roles = append(roles, g.ACL.Roles()...)

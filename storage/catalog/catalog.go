@@ -9,7 +9,6 @@ package catalog
 import (
 	"cmp"
 	"encoding/binary"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -25,7 +24,9 @@ type Catalog struct {
 	byOID btree.Map[types.OID, Object] // also by the OIDs of the types that an object defines
 	// byKey lists objects under the keys that the *Key functions make.
 	byKey  btree.Map[string, Object]
-	byRole btree.Set[uint64] // of mention
+	links  btree.Map[string, types.OID]    // by link.key
+	owners btree.Map[types.OID, types.OID] // of parts
+	byRole btree.Set[uint64]               // of mention
 	serial Serial
 }
 
@@ -54,12 +55,9 @@ func New() *Catalog {
 	)
 }
 
-func schemaKey(name string) string      { return "s" + name }
-func extensionKey(name string) string   { return "e" + name }
-func nameKey(name Name) string          { return "n" + name.Schema + "\x00" + name.Name }
-func memberKey(schema string) string    { return "m" + schema + "\x00" }
-func dependentKey(oid types.OID) string { return withOID("d", oid) }
-func constraintKey(name Name) string    { return "c" + name.Schema + "\x00" + name.Name + "\x00" }
+func schemaKey(name string) string    { return "s" + name }
+func extensionKey(name string) string { return "e" + name }
+func nameKey(name Name) string        { return "n" + name.Schema + "\x00" + name.Name }
 
 func withOID(prefix string, oid types.OID) string {
 	return string(binary.BigEndian.AppendUint32([]byte(prefix), oid))
@@ -116,35 +114,8 @@ func (c *Catalog) Objects() (objects []Object) {
 	return objects
 }
 
-// Members returns those of Objects that are in a schema.
-func (c *Catalog) Members(schema string) []Object { return c.under(memberKey(schema)) }
-
-// Dependents returns those of Objects whose Needs has oid.
-func (c *Catalog) Dependents(oid types.OID) []Object { return c.under(dependentKey(oid)) }
-
-// Constrained returns the tables and domains of a schema that have a constraint of that name.
-func (c *Catalog) Constrained(name Name) []Object { return c.under(constraintKey(name)) }
-
-// OwnerOfPart returns the table, view or domain that has the constraint, trigger or policy with an OID, or nil.
-func (c *Catalog) OwnerOfPart(oid types.OID) Object { return lookup[Object](c, withOID("p", oid)) }
-
-func partOIDs(object Object) (oids []types.OID) {
-	for _, constraint := range Constraints(object) {
-		oids = append(oids, constraint.OID)
-	}
-	if table := Triggered(object); table != nil {
-		for _, index := range table.Indexes {
-			oids = append(oids, index.Constraint)
-		}
-		for _, trigger := range table.Triggers {
-			oids = append(oids, trigger.OID)
-		}
-		for _, policy := range table.Security.Policies {
-			oids = append(oids, policy.OID)
-		}
-	}
-	return slices.DeleteFunc(oids, func(oid types.OID) bool { return oid == 0 })
-}
+// Size returns how many OIDs its relations, types and other objects have.
+func (c *Catalog) Size() int { return c.byOID.Len() }
 
 // TypeByOID returns a built-in or user-defined type, or nil.
 func (c *Catalog) TypeByOID(oid types.OID) *types.Type {
@@ -173,10 +144,13 @@ var copying sync.Mutex
 func (c *Catalog) With(changes ...Change) *Catalog {
 	if c.serial == 0 {
 		const degree = 8 // a change copies each node on the way to each of its keys, so nodes are small
-		c = &Catalog{byOID: *btree.NewMap[types.OID, Object](degree), byKey: *btree.NewMap[string, Object](degree)}
+		c = &Catalog{
+			byOID: *btree.NewMap[types.OID, Object](degree), byKey: *btree.NewMap[string, Object](degree),
+			links: *btree.NewMap[string, types.OID](degree), owners: *btree.NewMap[types.OID, types.OID](degree),
+		}
 	}
 	copying.Lock()
-	next := &Catalog{*c.byOID.Copy(), *c.byKey.Copy(), *c.byRole.Copy(), Serial(latestSerial.Add(1))}
+	next := &Catalog{*c.byOID.Copy(), *c.byKey.Copy(), *c.links.Copy(), *c.owners.Copy(), *c.byRole.Copy(), Serial(latestSerial.Add(1))}
 	copying.Unlock()
 	for _, change := range changes {
 		var before, after []types.OID
@@ -195,6 +169,11 @@ func (c *Catalog) With(changes ...Change) *Catalog {
 			})
 		}
 		next.indexRoles(oid, before, after)
+		if change.Drop {
+			next.relink(oid, old, nil)
+		} else {
+			next.relink(oid, old, change.Object)
+		}
 	}
 	return next
 }
@@ -227,16 +206,6 @@ func eachPlace(object Object, visit func(place, Object)) {
 	byOID := func(oid types.OID, o Object) { visit(place{oid: oid}, o) }
 	byKey := func(key string, o Object) { visit(place{key: key}, o) }
 	byOID(id.OID, object)
-	byKey(withOID(memberKey(id.Name.Schema), id.OID), object)
-	for _, oid := range id.Needs {
-		byKey(withOID(dependentKey(oid), id.OID), object)
-	}
-	for _, name := range ConstraintNames(object) {
-		byKey(withOID(constraintKey(Name{id.Name.Schema, name}), id.OID), object)
-	}
-	for _, oid := range partOIDs(object) {
-		byKey(withOID("p", oid), object)
-	}
 	if t := TypeOf(object); t != nil {
 		byOID(t.OID, object)
 		byOID(t.Array.OID, object)

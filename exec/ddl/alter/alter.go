@@ -115,7 +115,7 @@ var subcommands = map[pg.AlterTableType]subcommand{
 // onTable makes a subcommand of a change to a private table, whose new constraints it then checks.
 func onTable(change func(*edit.Editor, *catalog.Table, *pg.AlterTableCmd) error) runner {
 	return func(ed *edit.Editor, relation catalog.Object, cmd *pg.AlterTableCmd) error {
-		table := tree.Clone(relation.(*catalog.Table))
+		table := tree.Shell(relation.(*catalog.Table))
 		if err := change(ed, table, cmd); err != nil {
 			return err
 		}

@@ -141,7 +141,7 @@ func (c *cascade) carryOut() error {
 	c.Change(drops...)
 	// The holders of a type lose their parts before the type loses what those parts used.
 	for _, oid := range reduced {
-		private := tree.Clone(c.Bind.Catalog.ByOID(oid))
+		private := tree.Shell(c.Bind.Catalog.ByOID(oid))
 		for _, d := range removals[oid] {
 			d.Remove(private)
 		}

@@ -42,15 +42,15 @@ func (ed *Editor) Unchanged(oids ...types.OID) error {
 	return nil
 }
 
-// Editable claims an object and returns a private copy of it.
+// Editable claims an object and returns a private copy of it, whose trees may be replaced but not changed.
 func Editable[T catalog.Object](ed *Editor, object T) (T, error) {
-	return tree.Clone(object), ed.Claim(object)
+	return tree.Shell(object), ed.Claim(object)
 }
 
 // Edit is Editable for a table.
 func (ed *Editor) Edit(table *catalog.Table) (*catalog.Table, error) { return Editable(ed, table) }
 
-// Modify stores a changed copy of an object.
+// Modify stores a changed copy of an object, which change must not keep.
 func Modify[T catalog.Object](ed *Editor, object T, change func(T) error) error {
 	private, err := Editable(ed, object)
 	if err == nil {
@@ -59,7 +59,7 @@ func Modify[T catalog.Object](ed *Editor, object T, change func(T) error) error 
 	if err != nil {
 		return err
 	}
-	return ed.Store(private)
+	return ed.put(private, nil, func(done catalog.Object) catalog.Object { return done })
 }
 
 // Store puts a copy of a private object into the catalog.
@@ -67,6 +67,11 @@ func (ed *Editor) Store(object catalog.Object) error { return ed.storeMoved(obje
 
 // storeMoved is Store for an object whose stored values may have to be converted as c says.
 func (ed *Editor) storeMoved(object catalog.Object, c conversion) error {
+	return ed.put(object, c, tree.Shell)
+}
+
+// put completes a private object, and gives the catalog what publish returns for it.
+func (ed *Editor) put(object catalog.Object, c conversion, publish func(catalog.Object) catalog.Object) error {
 	// What has been bound must not change unnoticed when the statement moves on to a newer catalog.
 	if err := ed.Use(ed.Binder.Needs()...); err != nil {
 		return err
@@ -77,8 +82,6 @@ func (ed *Editor) storeMoved(object catalog.Object, c conversion) error {
 	}
 	if old == nil {
 		ed.Adopt(object)
-	}
-	if old == nil {
 		if err := ed.Functions.Keep(); err != nil {
 			return err
 		}
@@ -92,7 +95,7 @@ func (ed *Editor) storeMoved(object catalog.Object, c conversion) error {
 	if err := ed.recordNeeds(object, old); err != nil {
 		return err
 	}
-	ed.Change(catalog.Change{Object: tree.Clone(object)})
+	ed.Change(catalog.Change{Object: publish(object)})
 	if from, to := catalog.TypeOf(old), catalog.TypeOf(object); from != nil && from != to {
 		return ed.propagate(object, from, c.including(old, object))
 	}
@@ -106,32 +109,48 @@ func (ed *Editor) Change(changes ...catalog.Change) {
 }
 
 // recordNeeds sets an object's Needs, and keeps others from dropping those that old did not have.
+// It reads only the parts that have changed, unless one that is gone had a need that no new one has.
 func (ed *Editor) recordNeeds(object, old catalog.Object) error {
-	id := object.Identity()
-	var needs, added []types.OID
-	for _, part := range ed.Parts(object) {
+	id, needs := object.Identity(), ed.neededBy(ed.PartsBeyond(object, old))
+	for _, oid := range needs {
+		if needed := ed.Bind.Catalog.ByOID(oid); needed.Identity().IsTemporary() && !id.IsTemporary() {
+			return pgerr.Unsupported("a permanent object that refers to temporary " + ed.Describe(needed))
+		}
+	}
+	if id.Needs = needs; old != nil {
+		had := old.Identity().Needs
+		if len(had) > 0 && slices.ContainsFunc(ed.neededBy(ed.PartsBeyond(old, object)), lackedBy(needs)) {
+			id.Needs = ed.neededBy(ed.Parts(object))
+		} else {
+			isDropped := func(oid types.OID) bool { return ed.Bind.Catalog.ByOID(oid) == nil }
+			id.Needs = slices.DeleteFunc(slices.Concat(had, needs), isDropped)
+		}
+		needs = slices.DeleteFunc(slices.Clone(needs), func(oid types.OID) bool { return slices.Contains(had, oid) })
+	}
+	slices.Sort(id.Needs)
+	id.Needs = slices.Compact(id.Needs)
+	return ed.Use(needs...)
+}
+
+func lackedBy(oids []types.OID) func(types.OID) bool {
+	return func(oid types.OID) bool { return !slices.Contains(oids, oid) }
+}
+
+// neededBy returns the objects that some parts need, other than their owner. An index counts as its table.
+func (ed *Editor) neededBy(parts []*depend.Part) (oids []types.OID) {
+	for _, part := range parts {
 		for _, n := range slices.Concat(part.Needs, part.GoesWith) {
 			needed := ed.Bind.Catalog.ByOID(n.OID)
 			if index, ok := needed.(*catalog.Index); ok {
 				needed = ed.Table(index.Table)
 			}
-			switch {
-			case needed == nil, needed.Identity().OID == id.OID:
-			case needed.Identity().IsTemporary() && !id.IsTemporary():
-				return pgerr.Unsupported("a permanent object that refers to temporary " + ed.Describe(needed))
-			default:
-				needs = append(needs, needed.Identity().OID)
+			if needed != nil && needed.Identity().OID != part.Owner.Identity().OID {
+				oids = append(oids, needed.Identity().OID)
 			}
 		}
 	}
-	slices.Sort(needs)
-	id.Needs = slices.Compact(needs)
-	for _, oid := range id.Needs {
-		if old == nil || !slices.Contains(old.Identity().Needs, oid) {
-			added = append(added, oid)
-		}
-	}
-	return ed.Use(added...)
+	slices.Sort(oids)
+	return slices.Compact(oids)
 }
 
 // defineType makes the type that an object defines agree with its name and columns.
@@ -158,15 +177,15 @@ func (ed *Editor) defineType(object catalog.Object) {
 
 // rowType returns the type of rows with the given columns. It is old, or takes over its OIDs.
 func (ed *Editor) rowType(old *types.Type, name string, columns []catalog.Column) *types.Type {
-	fields := make([]types.Field, len(columns))
-	for i, column := range columns {
-		fields[i] = column.Field
-	}
-	switch {
-	case old == nil:
-		return types.NewComposite(ed.Tx.NewOID(), ed.Tx.NewOID(), name, ident.Quote(name), fields)
-	case old.Name == name && slices.Equal(old.Fields, fields):
+	if old != nil && old.Name == name && slices.EqualFunc(old.Fields, columns, func(f types.Field, c catalog.Column) bool { return f == c.Field }) {
 		return old
+	}
+	fields := make([]types.Field, len(columns))
+	for i := range columns {
+		fields[i] = columns[i].Field
+	}
+	if old == nil {
+		return types.NewComposite(ed.Tx.NewOID(), ed.Tx.NewOID(), name, ident.Quote(name), fields)
 	}
 	return types.NewComposite(old.OID, old.Array.OID, name, ident.Quote(name), fields)
 }
@@ -207,7 +226,7 @@ func (ed *Editor) Adopt(object catalog.Object) {
 func (ed *Editor) Users(column catalog.Ref) []*depend.Part {
 	var all []*depend.Part
 	if table, ok := ed.Tx.Catalog().ByOID(column.OID).(*catalog.Table); ok {
-		all = ed.PolicyParts(table)
+		all = ed.PolicyParts(table, table.Security.Policies)
 	}
 	for _, object := range ed.Tx.Catalog().Dependents(column.OID) {
 		all = append(all, ed.Parts(object)...)

@@ -248,7 +248,7 @@ func Regrant(ed *edit.Editor, object catalog.Object, change func(private catalog
 	if ed.Tx.Catalog().ByOID(oid) != object {
 		return edit.ErrStale
 	}
-	private := tree.Clone(object)
+	private := tree.Shell(object)
 	if err := change(private); err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func AddColumn(ed *edit.Editor, relation catalog.Object, cmd *pg.AlterTableCmd) 
 	if composite, ok := relation.(*catalog.Type); ok {
 		return edit.Modify(ed, composite, func(private *catalog.Type) error { return AddAttribute(ed, private, def) })
 	}
-	table := tree.Clone(relation.(*catalog.Table))
+	table := tree.Shell(relation.(*catalog.Table))
 	clauses, err := defineColumn(ed, table, def)
 	if err != nil {
 		return err
@@ -37,7 +37,7 @@ func AddColumn(ed *edit.Editor, relation catalog.Object, cmd *pg.AlterTableCmd) 
 	if err := defineValues(ed, table, clauses); err != nil {
 		return err
 	}
-	if err := fillColumn(ed, table, column); err != nil {
+	if err := fillColumn(ed, table, column); err != nil || len(clauses) == 0 {
 		return err
 	}
 	return Constrain(ed, table, clauses, false)

@@ -21,7 +21,7 @@ import (
 
 // AlterTypes changes the types of columns. Every USING clause sees the rows as they were.
 func AlterTypes(ed *edit.Editor, relation catalog.Object, cmds []*pg.AlterTableCmd) error {
-	private, values := tree.Clone(relation), map[int16]*expr.Expr{}
+	private, values := tree.Shell(relation), map[int16]*expr.Expr{}
 	old, isTable := relation.(*catalog.Table)
 	for _, cmd := range cmds {
 		column, err := depend.ColumnOf(private, cmd.Name)

@@ -13,6 +13,7 @@ import (
 	"github.com/pgflat/pgflat/exec/ddl/indexes"
 	"github.com/pgflat/pgflat/exec/ddl/triggers"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -144,9 +145,10 @@ func StoreChecked(ed *edit.Editor, table, old *catalog.Table) error {
 	if err := indexes.Check(ed, table, old); err != nil {
 		return err
 	}
-	for i, column := range table.Columns {
+	for i := range table.Columns {
+		column := &table.Columns[i]
 		if was := old.Position(column.Number); column.NotNull && (was < 0 || !old.Columns[was].NotNull) {
-			if err := validateNotNull(ed, table, &table.Columns[i]); err != nil {
+			if err := validateNotNull(ed, table, column); err != nil {
 				return err
 			}
 		}
@@ -161,8 +163,10 @@ func StoreChecked(ed *edit.Editor, table, old *catalog.Table) error {
 
 // NewlyValid returns the checks that are to hold for every row, and were not in old.
 func NewlyValid(checks, old []catalog.Check) []catalog.Check {
+	same := func(a, b *catalog.Check) bool { return a.OID == b.OID && a.NotValid == b.NotValid }
+	checks, old = lists.Changed(checks, old, same), lists.Changed(old, checks, same)
 	return slices.DeleteFunc(slices.Clone(checks), func(check catalog.Check) bool {
-		return check.NotValid || slices.ContainsFunc(old, func(was catalog.Check) bool { return was.OID == check.OID && !was.NotValid })
+		return check.NotValid || slices.ContainsFunc(old, func(was catalog.Check) bool { return same(&was, &check) })
 	})
 }
 
