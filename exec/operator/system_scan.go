@@ -13,6 +13,9 @@ import (
 // System gives the rows of the system's tables, which are not in storage.
 type System interface {
 	Scan(under *catalog.Catalog, table *catalog.Table, positions []int) (columns []*types.Column, rows int)
+	// Seek is Scan for the rows in which any of the keyed columns has one of the values given for it. It
+	// reports false if that is no quicker.
+	Seek(under *catalog.Catalog, table *catalog.Table, positions, keyed []int, values []*types.Column) (columns []*types.Column, rows int, ok bool)
 	// Entries returns those of an index on one column, whose ids are positions among the rows; or nil if a
 	// scan will have to do.
 	Entries(under *catalog.Catalog, table *catalog.Table, index *catalog.Index) entries.Runs
@@ -20,7 +23,7 @@ type System interface {
 
 func (b builder) systemScan(node *plan.Scan) operator {
 	b.once = true
-	s := &systemScan{system: b.System, catalog: b.Snapshot.Catalog(), node: node, rows: -1}
+	s := &systemScan{system: b.System, catalog: b.Snapshot.Catalog(), node: node}
 	s.views = newColumns(node.Columns)
 	if node.Access != nil {
 		s.chooser, s.copies = new(b.chooser(node.Access, nil)), newColumns(node.Columns)
@@ -39,7 +42,8 @@ type systemScan struct {
 	chooser *chooser // nil without an Access
 
 	columns    []*types.Column
-	rows, next int // rows is -1 until they have been read
+	rows, next int
+	hasAll     bool // or else only the rows that were sought last
 	started    bool
 	chosen     types.Selection // the rows that an index has found and are yet to be yielded, if next is at the end
 
@@ -57,8 +61,12 @@ func (s *systemScan) Open() error {
 }
 
 func (s *systemScan) start() error {
-	if s.started = true; s.rows < 0 {
+	if s.started = true; !s.hasAll {
+		if found, err := s.seek(); found || err != nil {
+			return err
+		}
 		s.columns, s.rows = s.system.Scan(s.catalog, s.node.Table, s.node.Positions)
+		s.hasAll = true
 	}
 	if s.chooser == nil {
 		return nil
@@ -73,6 +81,27 @@ func (s *systemScan) start() error {
 	slices.Sort(s.chosen)
 	s.next, s.chosen = s.rows, slices.Compact(s.chosen)
 	return nil
+}
+
+// seek reads only the rows of a choice that gives its keys values, and reports whether it has.
+func (s *systemScan) seek() (found bool, err error) {
+	for i := 0; s.chooser != nil && i < len(s.chooser.choices) && !found; i++ {
+		choice := s.chooser.choices[i]
+		if slices.ContainsFunc(choice, func(r *indexRange) bool { return len(r.probes) == 0 || r.probes[0] == nil }) {
+			continue
+		}
+		keyed, values := make([]int, len(choice)), make([]*types.Column, len(choice))
+		for k, r := range choice {
+			if values[k], err = r.probes[0].Value(); err != nil {
+				return false, err
+			}
+			if keyed[k] = s.node.Table.Position(r.Index.Keys[0].Column); r.Probes[0].Any && !values[k].IsNull(0) {
+				values[k] = types.Values[types.Array](values[k])[0].Elements
+			}
+		}
+		s.columns, s.rows, found = s.system.Seek(s.catalog, s.node.Table, s.node.Positions, keyed, values)
+	}
+	return found, nil
 }
 
 func (s *systemScan) Next() (*types.Batch, error) {

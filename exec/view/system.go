@@ -47,6 +47,10 @@ func (s *System) Scan(under *catalog.Catalog, table *catalog.Table, positions []
 	return s.readerUnder(under).Scan(table, positions)
 }
 
+func (s *System) Seek(under *catalog.Catalog, table *catalog.Table, positions, keyed []int, values []*types.Column) ([]*types.Column, int, bool) {
+	return s.readerUnder(under).Seek(table, positions, keyed, values)
+}
+
 func (s *System) Entries(under *catalog.Catalog, table *catalog.Table, def *catalog.Index) index.Runs {
 	return s.readerUnder(under).Entries(table, def)
 }

@@ -76,7 +76,7 @@ func (r *Reader) indexColumns(index *catalog.Index) (columns []catalog.Column) {
 }
 
 var pgAttribute = project(attributes,
-	col("attrelid", types.OIDType, func(a attribute) types.OID { return a.relation }),
+	col("attrelid", types.OIDType, func(a attribute) types.OID { return a.relation }).found(byOID),
 	col("attname", types.Name, func(a attribute) string { return a.Name }),
 	col("atttypid", types.OIDType, func(a attribute) types.OID { return typeOID(a.Type) }),
 	col("attlen", types.Int2, func(a attribute) int16 { return a.layout().Len }),
@@ -101,7 +101,7 @@ var pgAttribute = project(attributes,
 	list("attoptions", types.Text, func(a attribute) []string { return slices.Concat(a.Options) }),
 	null[attribute]("attfdwoptions", types.Text.Array),
 	lookUp("attmissingval", types.AnyArray, func(_ *Reader, a attribute) (types.Array, bool) { return a.missing() }),
-)
+).about(2500, 3)
 
 var (
 	storageModes = map[string]byte{"plain": 'p', "external": 'e', "extended": 'x', "main": 'm'}
@@ -140,7 +140,7 @@ func defaults(r *Reader) (all []attribute) {
 
 var pgAttrdef = project(defaults,
 	col("oid", types.OIDType, func(a attribute) types.OID { return a.DefaultOID }),
-	col("adrelid", types.OIDType, func(a attribute) types.OID { return a.relation }),
+	col("adrelid", types.OIDType, func(a attribute) types.OID { return a.relation }).found(byOID),
 	col("adnum", types.Int2, func(a attribute) int16 { return a.Number }),
 	tree("adbin", func(a attribute) (owner, part types.OID) { return a.relation, a.DefaultOID }).notNull(),
-)
+).about(0, 0.3)

@@ -14,7 +14,7 @@ const (
 	pageBytes = 8192
 )
 
-var pgNamespace = project(every[*catalog.Schema],
+var pgNamespace = project((*Reader).schemas,
 	col("oid", types.OIDType, oidOf[*catalog.Schema]),
 	col("nspname", types.Name, nameOf[*catalog.Schema]),
 	ask("nspowner", types.OIDType, ownerOf[*catalog.Schema]),
@@ -63,8 +63,8 @@ func classes(r *Reader) (all []*class) {
 }
 
 var pgClass = project(classes,
-	col("oid", types.OIDType, oidOf[*class]),
-	col("relname", types.Name, nameOf[*class]),
+	col("oid", types.OIDType, oidOf[*class]).found(byOID),
+	col("relname", types.Name, nameOf[*class]).found(byRelationName),
 	ask("relnamespace", types.OIDType, namespaceOf[*class]),
 	col("reltype", types.OIDType, func(c *class) types.OID { return typeOID(catalog.TypeOf(c.Object)) }),
 	same[*class]("reloftype", types.OIDType, 0),
@@ -99,13 +99,13 @@ var pgClass = project(classes,
 	privileges("relacl", func(c *class) acl.List { return when(c.kind != 'c', aclOf(c)) }),
 	list("reloptions", types.Text, func(c *class) []string { return slices.Concat(c.table.Options, c.view.Options, c.index.Options) }),
 	null[*class]("relpartbound", types.NodeTree),
-)
+).about(210, 0.6)
 
 func (c *class) hasRows() bool { return c.kind == 'r' || c.kind == 'm' }
 
 // width counts dropped columns too.
 func (c *class) width() int16 {
-	return max(c.table.LastNumber, as[catalog.Type](c.Object).LastNumber, int16(len(c.view.Columns)),
+	return max(c.table.LastNumber, asType(c.Object).LastNumber, int16(len(c.view.Columns)),
 		int16(len(c.index.Keys)+len(c.index.Include)), when(c.kind == 'S', int16(len(sequenceColumns))))
 }
 
@@ -117,7 +117,7 @@ func (c *class) replicaIdentity() byte {
 }
 
 func (r *Reader) tableOf(index *catalog.Index) *catalog.Table {
-	return as[catalog.Table](r.Catalog.ByOID(index.Table))
+	return asTable(r.Catalog.ByOID(index.Table))
 }
 
 func (r *Reader) persistence(c *class) byte {
@@ -132,7 +132,7 @@ func (r *Reader) persistence(c *class) byte {
 
 // hasTriggers counts foreign keys too, as PostgreSQL enforces them with triggers and psql shows them only then.
 func (r *Reader) hasTriggers(c *class) bool {
-	return len(as[catalog.View](c.Object).Triggers) > 0 ||
+	return len(asView(c.Object).Triggers) > 0 ||
 		c.kind == 'r' && len(c.table.Triggers)+len(c.table.ForeignKeys)+len(r.Catalog.ReferencesTo(c.table)) > 0
 }
 
@@ -164,8 +164,8 @@ func (r *Reader) Size(object catalog.Object) int64 {
 	return int64(bytes+pageBytes-1) / pageBytes * pageBytes
 }
 
-var pgSequence = project(every[*catalog.Sequence],
-	col("seqrelid", types.OIDType, oidOf[*catalog.Sequence]),
+var pgSequence = project(ofKinds[*catalog.Sequence](catalog.SequenceKind),
+	col("seqrelid", types.OIDType, oidOf[*catalog.Sequence]).found(byOID),
 	col("seqtypid", types.OIDType, func(s *catalog.Sequence) types.OID { return s.Type.OID }),
 	col("seqstart", types.Int8, func(s *catalog.Sequence) int64 { return s.Start }),
 	col("seqincrement", types.Int8, func(s *catalog.Sequence) int64 { return s.Increment }),
@@ -173,18 +173,18 @@ var pgSequence = project(every[*catalog.Sequence],
 	col("seqmin", types.Int8, func(s *catalog.Sequence) int64 { return s.Min }),
 	col("seqcache", types.Int8, func(s *catalog.Sequence) int64 { return s.Cache }),
 	col("seqcycle", types.Bool, func(s *catalog.Sequence) bool { return s.Cycle }),
-)
+).about(0, 0.15)
 
 // pgRewrite has the rule by which PostgreSQL defines a view. It has the OID of the view.
 var pgRewrite = project(func(r *Reader) []*class {
 	return slices.DeleteFunc(classes(r), func(c *class) bool { return c.kind != 'v' && c.kind != 'm' })
 },
-	col("oid", types.OIDType, oidOf[*class]),
+	col("oid", types.OIDType, oidOf[*class]).found(byOID),
 	same[*class]("rulename", types.Name, "_RETURN"),
-	col("ev_class", types.OIDType, oidOf[*class]),
+	col("ev_class", types.OIDType, oidOf[*class]).found(byOID),
 	same[*class]("ev_type", types.Char, '1'),
 	same[*class]("ev_enabled", types.Char, 'O'),
 	same[*class]("is_instead", types.Bool, true),
 	same[*class]("ev_qual", types.NodeTree, "<>"),
 	same[*class]("ev_action", types.NodeTree, "<>"),
-)
+).about(140, 0.05)

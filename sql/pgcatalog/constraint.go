@@ -23,7 +23,7 @@ type constraint struct {
 
 func constraints(r *Reader) (all []*constraint) {
 	none := &catalog.ForeignKey{OnUpdate: ' ', OnDelete: ' '}
-	for _, object := range r.Catalog.Objects() {
+	for _, object := range r.own() {
 		for _, c := range constraintsOf(object) {
 			c.owner, c.foreign = object, cmp.Or(c.foreign, none)
 			all = append(all, c)
@@ -34,7 +34,7 @@ func constraints(r *Reader) (all []*constraint) {
 }
 
 func constraintsOf(object catalog.Object) (all []*constraint) {
-	table, domain := as[catalog.Table](object), as[catalog.Type](object)
+	table, domain := asTable(object), asType(object)
 	if domain.NotNull {
 		all = append(all, &constraint{Constraint: domain.NotNullConstraint, kind: 'n'})
 	}
@@ -82,19 +82,19 @@ func usedColumns(table *catalog.Table, e *expr.Expr) (numbers []int16) {
 }
 
 var pgConstraint = project(constraints,
-	col("oid", types.OIDType, func(c *constraint) types.OID { return c.OID }),
-	col("conname", types.Name, func(c *constraint) string { return c.Name }),
+	col("oid", types.OIDType, func(c *constraint) types.OID { return c.OID }).found(byOID),
+	col("conname", types.Name, func(c *constraint) string { return c.Name }).found(byConstraintName),
 	ask("connamespace", types.OIDType, func(r *Reader, c *constraint) types.OID { return namespaceOf(r, c.owner) }),
 	col("contype", types.Char, func(c *constraint) byte { return c.kind }),
 	col("condeferrable", types.Bool, func(c *constraint) bool { return c.deferrable }),
 	col("condeferred", types.Bool, func(c *constraint) bool { return c.deferred }),
 	same[*constraint]("conenforced", types.Bool, true),
 	col("convalidated", types.Bool, func(c *constraint) bool { return !c.NotValid }),
-	col("conrelid", types.OIDType, func(c *constraint) types.OID { return as[catalog.Table](c.owner).OID }),
-	col("contypid", types.OIDType, func(c *constraint) types.OID { return typeOID(as[catalog.Type](c.owner).Type) }),
-	col("conindid", types.OIDType, func(c *constraint) types.OID { return c.index }),
+	col("conrelid", types.OIDType, func(c *constraint) types.OID { return asTable(c.owner).OID }).found(byKnownOID),
+	col("contypid", types.OIDType, func(c *constraint) types.OID { return typeOID(asType(c.owner).Type) }),
+	col("conindid", types.OIDType, func(c *constraint) types.OID { return c.index }).found(byUse),
 	same[*constraint]("conparentid", types.OIDType, 0),
-	col("confrelid", types.OIDType, (*constraint).target),
+	col("confrelid", types.OIDType, (*constraint).target).found(byUse),
 	col("confupdtype", types.Char, func(c *constraint) byte { return byte(c.foreign.OnUpdate) }),
 	col("confdeltype", types.Char, func(c *constraint) byte { return byte(c.foreign.OnDelete) }),
 	col("confmatchtype", types.Char, func(c *constraint) byte { return " sf"[when(c.kind == 'f', 1)+when(c.foreign.MatchFull, 1)] }),
@@ -112,7 +112,7 @@ var pgConstraint = project(constraints,
 	list("confdelsetcols", types.Int2, func(c *constraint) []int16 { return c.foreign.SetOnDelete }),
 	null[*constraint]("conexclop", types.OIDType.Array),
 	tree("conbin", func(c *constraint) (owner, part types.OID) { return when(c.kind == 'c', oidOf(c.owner)), c.OID }),
-)
+).about(0, 1)
 
 func (c *constraint) target() types.OID {
 	if c.kind != 'f' {
@@ -123,7 +123,7 @@ func (c *constraint) target() types.OID {
 
 // equalities returns the operator that compares each column of a foreign key.
 func (c *constraint) equalities() []types.OID {
-	table := as[catalog.Table](c.owner)
+	table := asTable(c.owner)
 	return mapped(c.foreign.Columns, func(number int16) types.OID {
 		return equalityOID(table.Columns[table.Position(number)].Type.Underlying())
 	})

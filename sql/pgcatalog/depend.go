@@ -26,13 +26,13 @@ type dependency struct {
 
 var pgDepend = project(dependencies,
 	col("classid", types.OIDType, func(d dependency) types.OID { return d.from.class }),
-	col("objid", types.OIDType, func(d dependency) types.OID { return d.from.oid }),
+	col("objid", types.OIDType, func(d dependency) types.OID { return d.from.oid }).found(byKnownOID),
 	col("objsubid", types.Int4, func(d dependency) int32 { return d.from.column }),
 	col("refclassid", types.OIDType, func(d dependency) types.OID { return d.to.class }),
-	col("refobjid", types.OIDType, func(d dependency) types.OID { return d.to.oid }),
+	col("refobjid", types.OIDType, func(d dependency) types.OID { return d.to.oid }).found(byUse),
 	col("refobjsubid", types.Int4, func(d dependency) int32 { return d.to.column }),
 	col("deptype", types.Char, func(d dependency) byte { return d.kind }),
-)
+).about(0, 3)
 
 // graph collects dependencies, each once, and as in PostgreSQL none on what can never be dropped.
 type graph struct {
@@ -43,10 +43,8 @@ type graph struct {
 
 func dependencies(r *Reader) []dependency {
 	g := &graph{Reader: r, seen: map[dependency]bool{}}
-	for _, object := range r.all() {
-		if !catalog.IsSystem(oidOf(object)) {
-			g.addObject(object)
-		}
+	for _, object := range r.own() {
+		g.addObject(object)
 	}
 	for _, c := range constraints(r) {
 		g.addConstraint(c)
@@ -72,7 +70,9 @@ func dependencies(r *Reader) []dependency {
 			g.add(addressIn("pg_default_acl", d.OID), addressIn("pg_namespace", d.schema), automatic)
 		}
 	}
-	g.addMembers()
+	if r.sought == nil {
+		g.addMembers()
+	}
 	return g.edges
 }
 

@@ -26,9 +26,9 @@ func (r *Reader) Describe(class, oid types.OID, column int32) string {
 	case "pg_operator":
 		return titled("operator", r.callableName(types.RegOperator.OID, oid))
 	case "pg_namespace":
-		return titled("schema", as[catalog.Schema](object).Name.Name)
+		return titled("schema", as(new(catalog.Schema))(object).Name.Name)
 	case "pg_extension":
-		return titled("extension", as[catalog.Extension](object).Name.Name)
+		return titled("extension", as(new(catalog.Extension))(object).Name.Name)
 	case "pg_authid":
 		return titled("role", r.roleName(oid))
 	case "pg_database":

@@ -83,11 +83,11 @@ func appendPartDescriptions(all []description, object catalog.Object) []descript
 }
 
 var pgDescription = project(descriptions,
-	col("objoid", types.OIDType, func(d description) types.OID { return d.oid }),
+	col("objoid", types.OIDType, func(d description) types.OID { return d.oid }).found(byOID),
 	col("classoid", types.OIDType, func(d description) types.OID { return d.class }),
 	col("objsubid", types.Int4, func(d description) int32 { return d.column }),
 	col("description", types.Text, func(d description) string { return d.text }),
-)
+).about(0, 0.2)
 
 // Description returns the comment on an object of the named class or, for "", of any; or "".
 func (r *Reader) Description(class string, oid types.OID, column int32) string {

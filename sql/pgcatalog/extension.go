@@ -5,7 +5,7 @@ import (
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-var pgExtension = project(every[*catalog.Extension],
+var pgExtension = project(ofKinds[*catalog.Extension](catalog.ExtensionKind),
 	col("oid", types.OIDType, oidOf[*catalog.Extension]),
 	col("extname", types.Name, nameOf[*catalog.Extension]),
 	ask("extowner", types.OIDType, ownerOf[*catalog.Extension]),

@@ -10,8 +10,8 @@ import (
 )
 
 var pgIndex = project(every[*catalog.Index],
-	col("indexrelid", types.OIDType, oidOf[*catalog.Index]),
-	col("indrelid", types.OIDType, func(i *catalog.Index) types.OID { return i.Table }),
+	col("indexrelid", types.OIDType, oidOf[*catalog.Index]).found(byOID),
+	col("indrelid", types.OIDType, func(i *catalog.Index) types.OID { return i.Table }).found(byOID),
 	col("indnatts", types.Int2, func(i *catalog.Index) int16 { return int16(len(i.Keys) + len(i.Include)) }),
 	col("indnkeyatts", types.Int2, func(i *catalog.Index) int16 { return int16(len(i.Keys)) }),
 	col("indisunique", types.Bool, func(i *catalog.Index) bool { return i.Unique }),
@@ -33,7 +33,7 @@ var pgIndex = project(every[*catalog.Index],
 	tree("indpred", func(i *catalog.Index) (owner, part types.OID) {
 		return when(i.Where != nil, i.OID), deparse.IndexPredicate
 	}),
-)
+).about(0, 0.4)
 
 func keyColumn(key catalog.IndexKey) int16 { return key.Column }
 

@@ -81,7 +81,7 @@ func (n Names) ObjectName(alias, oid types.OID) string {
 	var name string
 	switch alias {
 	case types.RegNamespace.OID:
-		name = as[catalog.Schema](n.Catalog.ByOID(oid)).Name.Name
+		name = as(new(catalog.Schema))(n.Catalog.ByOID(oid)).Name.Name
 	case types.RegRole.OID:
 		name = n.roleName(oid)
 	case types.RegCollation.OID:

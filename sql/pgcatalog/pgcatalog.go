@@ -11,6 +11,7 @@
 //   - A scan computes only the columns that it needs. Unless they are live, they are kept until the
 //     catalog or the session's way of spelling names and values changes.
 //     So are the entries by which the planner looks into a large relation.
+//   - Rows that are sought by an OID or a name are projected from the objects that may have them, and no others.
 //   - Everybody may read a relation unless it is listed as private. A view reads as the first superuser.
 package pgcatalog
 

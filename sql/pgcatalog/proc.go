@@ -110,9 +110,13 @@ func paramsOf(b *functions.Builtin) (params []catalog.Param) {
 	return params
 }
 
-func procs(r *Reader) []proc {
-	all := slices.DeleteFunc(slices.Clone(builtinProcs().all), func(p proc) bool { return r.home(p.extension) == nil })
-	return append(mapped(all, r.granted), mapped(every[*catalog.Function](r), userProc)...)
+func procs(r *Reader) (all []proc) {
+	for _, p := range builtinProcs().all {
+		if r.wants(p.OID, p.Name.Name) && r.home(p.extension) != nil {
+			all = append(all, r.granted(p))
+		}
+	}
+	return append(all, mapped(ofKinds[*catalog.Function](catalog.FunctionKind, catalog.ProcedureKind)(r), userProc)...)
 }
 
 // granted returns a built-in with the privileges that its extension keeps for it.
@@ -155,8 +159,8 @@ var (
 )
 
 var pgProc = project(procs,
-	col("oid", types.OIDType, oidOf[proc]),
-	col("proname", types.Name, nameOf[proc]),
+	col("oid", types.OIDType, oidOf[proc]).found(byOID),
+	col("proname", types.Name, nameOf[proc]).found(byFunctionName),
 	ask("pronamespace", types.OIDType, func(r *Reader, p proc) types.OID { return r.schemaOf(p).OID }),
 	ask("proowner", types.OIDType, ownerOf[proc]),
 	col("prolang", types.OIDType, func(p proc) types.OID {
@@ -189,7 +193,7 @@ var pgProc = project(procs,
 	tree("prosqlbody", func(p proc) (owner, part types.OID) { return when(p.Inline != nil, p.OID), 0 }),
 	list("proconfig", types.Text, func(p proc) []string { return slices.Concat(p.Settings) }),
 	privileges("proacl", aclOf[proc]),
-)
+).about(2500, 0.05)
 
 func (p proc) variadic() types.OID {
 	i := slices.IndexFunc(p.Params, func(a catalog.Param) bool { return a.Mode == catalog.Variadic })

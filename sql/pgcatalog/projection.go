@@ -1,6 +1,8 @@
 package pgcatalog
 
 import (
+	"math"
+
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/deparse"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -11,6 +13,11 @@ type projection interface {
 	shape(constrained bool) []catalog.Column
 	// open lists the rows.
 	open(r *Reader) *rowSet
+	// openWhere lists those in which any of the keyed columns has one of the keys given for it.
+	openWhere(r *Reader, keyed []int, keys [][]key) *rowSet
+	finder(position int) finder
+	// size returns about how many rows there are, or 0 if they are quick to list.
+	size(c *catalog.Catalog) int
 	isLive() bool
 }
 
@@ -26,6 +33,8 @@ type table[R any] struct {
 	rows    func(*Reader) []R
 	columns []column[R]
 	live    bool // its rows may change while the catalog does not
+	// It has about so many rows in a new database, and so many more for each OID of the catalog.
+	fixed, perOID float64
 }
 
 type column[R any] struct {
@@ -33,6 +42,7 @@ type column[R any] struct {
 	t              *types.Type
 	nullable, live bool
 	read           func(*Reader, []R) *types.Column
+	holders        finder // or nil
 }
 
 func project[R any](rows func(*Reader) []R, columns ...column[R]) *table[R] {
@@ -43,14 +53,26 @@ func projectLive[R any](rows func(*Reader) []R, columns ...column[R]) *table[R] 
 	return &table[R]{rows: rows, columns: columns, live: true}
 }
 
+// about spares the planner from listing the rows of a relation that takes a look at every object.
+func (t *table[R]) about(fixed, perOID float64) *table[R] {
+	t.fixed, t.perOID = fixed, perOID
+	return t
+}
+
+func (t *table[R]) size(c *catalog.Catalog) int {
+	return int(math.Ceil(t.fixed + t.perOID*float64(c.Size())))
+}
+
 func (t *table[R]) isLive() bool { return t.live }
 
 func (t *table[R]) shape(constrained bool) []catalog.Column {
 	return mapped(t.columns, func(c column[R]) catalog.Column { return newColumn(c.name, c.t, constrained && !c.nullable) })
 }
 
-func (t *table[R]) open(r *Reader) *rowSet {
-	rows, kept := t.rows(r), make([]*types.Column, len(t.columns))
+func (t *table[R]) open(r *Reader) *rowSet { return t.setOf(r, t.rows(r)) }
+
+func (t *table[R]) setOf(r *Reader, rows []R) *rowSet {
+	kept := make([]*types.Column, len(t.columns))
 	return &rowSet{count: len(rows), column: func(i int) *types.Column {
 		if kept[i] == nil || t.columns[i].live {
 			kept[i] = t.columns[i].read(r, rows)

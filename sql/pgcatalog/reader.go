@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/types"
@@ -14,7 +15,13 @@ type Reader struct {
 	Names
 	session Session
 
+	// sought is nil unless the reader is for one Seek. Then objects has only what that has found.
+	sought  []key
+	effort  int               // of the latest Seek, in look-ups
+	efforts map[types.OID]int // of all, by table
+
 	objects []catalog.Object
+	spaces  []*catalog.Schema
 	sets    map[types.OID]*rowSet
 	visible map[types.OID]bool   // of relations
 	names   map[types.OID]string // likewise
@@ -22,7 +29,10 @@ type Reader struct {
 
 // NewReader returns a reader for a session.
 func NewReader(names Names, session Session) *Reader {
-	return &Reader{Names: names, session: session, sets: map[types.OID]*rowSet{}, visible: map[types.OID]bool{}, names: map[types.OID]string{}}
+	return &Reader{
+		Names: names, session: session,
+		efforts: map[types.OID]int{}, sets: map[types.OID]*rowSet{}, visible: map[types.OID]bool{}, names: map[types.OID]string{},
+	}
 }
 
 // Scan returns some columns of a system table, which the caller must not write to, and its size.
@@ -68,8 +78,13 @@ func (r *Reader) Entries(table *catalog.Table, def *catalog.Index) index.Runs {
 	return x.entries
 }
 
-// Rows returns the size of a system table.
-func (r *Reader) Rows(table types.OID) int { return r.open(table).count }
+// Rows estimates the size of a system table.
+func (r *Reader) Rows(table types.OID) int {
+	if rows := system().relations[table].rows; rows != nil && rows.size(r.Catalog) > 0 {
+		return rows.size(r.Catalog)
+	}
+	return r.open(table).count
+}
 
 func (r *Reader) open(table types.OID) *rowSet {
 	rows := system().relations[table].rows
@@ -110,15 +125,53 @@ func (r *Reader) RelationName(oid types.OID) string {
 
 // all returns the objects of the database, indexes included, and then those of the system.
 func (r *Reader) all() []catalog.Object {
-	if r.objects == nil {
-		for _, object := range slices.Concat(r.Catalog.Objects(), system().catalog.Objects()) {
-			r.objects = append(r.objects, object)
-			if table, ok := object.(*catalog.Table); ok {
-				r.objects = append(r.objects, mapped(table.Indexes, func(i *catalog.Index) catalog.Object { return i })...)
+	if r.objects == nil && r.sought == nil {
+		r.objects = withIndexes(append(r.Catalog.Objects(), system().catalog.Objects()...))
+	}
+	return r.objects
+}
+
+func withIndexes(objects []catalog.Object) []catalog.Object {
+	all := make([]catalog.Object, 0, 2*len(objects))
+	for _, object := range objects {
+		all = append(all, object)
+		if table, ok := object.(*catalog.Table); ok {
+			for _, index := range table.Indexes {
+				all = append(all, index)
 			}
 		}
 	}
-	return r.objects
+	return all
+}
+
+// own returns those of all that are not the system's.
+func (r *Reader) own() []catalog.Object {
+	all := r.all()
+	for len(all) > 0 && catalog.IsSystem(oidOf(all[len(all)-1])) {
+		all = all[:len(all)-1]
+	}
+	return all
+}
+
+// ofKinds is every for kinds of which the system has no objects. It does not look at any others.
+func ofKinds[T catalog.Object](kinds ...catalog.Kind) func(*Reader) []T {
+	return func(r *Reader) (objects []T) {
+		if r.sought != nil {
+			return slices.DeleteFunc(every[T](r), func(o T) bool { return !slices.Contains(kinds, catalog.KindOf(o)) })
+		}
+		for _, kind := range kinds {
+			objects = append(objects, mapped(r.Catalog.OfKind(kind), func(o catalog.Object) T { return o.(T) })...)
+		}
+		slices.SortFunc(objects, func(a, b T) int { return cmp.Compare(oidOf(a), oidOf(b)) })
+		return objects
+	}
+}
+
+func (r *Reader) schemas() []*catalog.Schema {
+	if r.spaces == nil {
+		r.spaces = ofKinds[*catalog.Schema](catalog.SchemaKind)(r)
+	}
+	return r.spaces
 }
 
 // every returns those of all that are of type T.
@@ -131,15 +184,16 @@ func every[T catalog.Object](r *Reader) (objects []T) {
 	return objects
 }
 
-// as returns the object if it is a T, and otherwise an empty T.
-func as[T any, P interface {
-	*T
-	catalog.Object
-}](object catalog.Object) P {
-	if o, ok := object.(P); ok {
-		return o
+// asTable, asView and asType return the object if it is one, and otherwise an empty one.
+var asTable, asView, asType = as(new(catalog.Table)), as(new(catalog.View)), as(new(catalog.Type))
+
+func as[T catalog.Object](empty T) func(catalog.Object) T {
+	return func(object catalog.Object) T {
+		if o, ok := object.(T); ok {
+			return o
+		}
+		return empty
 	}
-	return new(T)
 }
 
 func oidOf[T catalog.Object](object T) types.OID { return object.Identity().OID }

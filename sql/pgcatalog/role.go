@@ -52,7 +52,7 @@ type defaultPrivileges struct {
 }
 
 func allDefaultPrivileges(r *Reader) (all []defaultPrivileges) {
-	for _, schema := range every[*catalog.Schema](r) {
+	for _, schema := range r.schemas() {
 		for _, d := range schema.Defaults {
 			all = append(all, defaultPrivileges{d, when(!d.Everywhere, schema.OID)})
 		}

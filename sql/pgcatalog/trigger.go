@@ -16,8 +16,8 @@ type trigger struct {
 }
 
 func triggers(r *Reader) (all []trigger) {
-	for _, object := range r.Catalog.Objects() {
-		for _, t := range slices.Concat(as[catalog.Table](object).Triggers, as[catalog.View](object).Triggers) {
+	for _, object := range r.own() {
+		for _, t := range slices.Concat(asTable(object).Triggers, asView(object).Triggers) {
 			all = append(all, trigger{t, oidOf(object)})
 		}
 	}
@@ -25,8 +25,8 @@ func triggers(r *Reader) (all []trigger) {
 }
 
 var pgTrigger = project(triggers,
-	col("oid", types.OIDType, func(t trigger) types.OID { return t.OID }),
-	col("tgrelid", types.OIDType, func(t trigger) types.OID { return t.table }),
+	col("oid", types.OIDType, func(t trigger) types.OID { return t.OID }).found(byOID),
+	col("tgrelid", types.OIDType, func(t trigger) types.OID { return t.table }).found(byOID),
 	same[trigger]("tgparentid", types.OIDType, 0),
 	col("tgname", types.Name, func(t trigger) string { return t.Name }),
 	col("tgfoid", types.OIDType, trigger.function),
@@ -44,7 +44,7 @@ var pgTrigger = project(triggers,
 	opt("tgqual", types.NodeTree, func(t trigger) string { return t.When }),
 	opt("tgoldtable", types.Name, func(t trigger) string { return t.Tables[bind.OldRow] }),
 	opt("tgnewtable", types.Name, func(t trigger) string { return t.Tables[bind.NewRow] }),
-)
+).about(0, 0.1)
 
 func (t trigger) arguments() string {
 	return strings.Join(mapped(t.Arguments, func(argument string) string { return argument + "\x00" }), "")

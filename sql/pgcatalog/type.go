@@ -22,6 +22,9 @@ type typeRow struct {
 func typeRows(r *Reader) (all []typeRow) {
 	none := new(catalog.Type)
 	for t := range types.All() {
+		if !r.wants(t.OID, t.Name) {
+			continue
+		}
 		if home := r.home(t.Extension); home != nil {
 			all = append(all, typeRow{t, home.OID, 0, acl.Bootstrap, none})
 		}
@@ -29,15 +32,15 @@ func typeRows(r *Reader) (all []typeRow) {
 	for _, object := range r.all() {
 		if t := catalog.TypeOf(object); t != nil {
 			namespace, relation, owner := namespaceOf(r, object), when(catalog.KindOf(object).IsRelation(), oidOf(object)), ownerOf(r, object)
-			all = append(all, typeRow{t, namespace, relation, owner, as[catalog.Type](object)}, typeRow{t.Array, namespace, 0, owner, none})
+			all = append(all, typeRow{t, namespace, relation, owner, asType(object)}, typeRow{t.Array, namespace, 0, owner, none})
 		}
 	}
 	return all
 }
 
 var pgType = project(typeRows,
-	col("oid", types.OIDType, func(t typeRow) types.OID { return t.OID }),
-	col("typname", types.Name, func(t typeRow) string { return types.TruncateName(t.Name) }),
+	col("oid", types.OIDType, func(t typeRow) types.OID { return t.OID }).found(byOID),
+	col("typname", types.Name, func(t typeRow) string { return types.TruncateName(t.Name) }).found(byTypeName),
 	col("typnamespace", types.OIDType, func(t typeRow) types.OID { return t.namespace }),
 	col("typowner", types.OIDType, func(t typeRow) types.OID { return t.owner }),
 	col("typlen", types.Int2, func(t typeRow) int16 { return t.Len }),
@@ -68,7 +71,7 @@ var pgType = project(typeRows,
 	tree("typdefaultbin", typeRow.defaultTree),
 	lookUp("typdefault", types.Text, (*Reader).defaultText),
 	privileges("typacl", func(t typeRow) acl.List { return t.definition.ACL }),
-)
+).about(550, 0.3)
 
 func (t typeRow) defaultTree() (owner, part types.OID) {
 	return when(t.definition.Default != nil, t.definition.OID), deparse.DomainDefault
@@ -173,7 +176,7 @@ func (r *Reader) collation(written string, t *types.Type) types.OID {
 	case t.Base != nil && catalog.IsSystem(t.OID) && t.Category == types.StringCategory, t.Is(types.Name):
 		return collationOIDs["C"]
 	case t.Base != nil:
-		return r.collation(as[catalog.Type](r.Catalog.ByOID(t.OID)).Collation, t.Base)
+		return r.collation(asType(r.Catalog.ByOID(t.OID)).Collation, t.Base)
 	case t.Elem != nil:
 		return r.collation("", t.Elem)
 	}
@@ -186,7 +189,7 @@ type label struct {
 }
 
 func labels(r *Reader) (all []label) {
-	for _, t := range every[*catalog.Type](r) {
+	for _, t := range ofKinds[*catalog.Type](catalog.EnumKind)(r) {
 		for i := range t.LabelOIDs {
 			all = append(all, label{t, i})
 		}
@@ -196,7 +199,7 @@ func labels(r *Reader) (all []label) {
 
 var pgEnum = project(labels,
 	col("oid", types.OIDType, func(l label) types.OID { return l.LabelOIDs[l.position] }),
-	col("enumtypid", types.OIDType, func(l label) types.OID { return l.Type.Type.OID }),
+	col("enumtypid", types.OIDType, func(l label) types.OID { return l.Type.Type.OID }).found(byOID),
 	col("enumsortorder", types.Float4, func(l label) float32 { return float32(l.position + 1) }),
 	col("enumlabel", types.Name, func(l label) string { return l.Type.Type.Labels[l.position] }),
 )

@@ -92,6 +92,8 @@ func (m matcher) probeFor(k key, mayList bool) (list Probe, listed *expr.Expr) {
 			return Probe{Value: narrowed(value, t)}, c
 		case c.Kind == expr.IsNull && k.is(c.Args[0]):
 			return Probe{}, c
+		case soleMatch(c, k) != nil:
+			return Probe{Value: soleMatch(c, k)}, c
 		case k.is(c), c.Kind == expr.Not && k.is(c.Args[0]):
 			return Probe{Value: expr.NewBool(k.is(c))}, c
 		case mayList && c.Kind == expr.AnyOf && c.Func.Comparison == expr.Equal && k.is(c.Args[0]) && m.isFixed(c.Args[1]):

@@ -5,7 +5,7 @@ import (
 )
 
 // minSystemRows is the size from which a system table is worth an index.
-const minSystemRows = 512
+const minSystemRows = 128
 
 // systemKeys are the columns by which clients look into system tables, and about how many rows share a value.
 var systemKeys = map[string]float64{
@@ -15,7 +15,7 @@ var systemKeys = map[string]float64{
 }
 
 // indexSystem gives a scan of a large system table an index on each of those. The catalog does not know
-// them, and their entries are made when they have been asked for often enough.
+// them: rows are sought among its objects, until entries have been asked for often enough to be made.
 func (p *estimator) indexSystem(scan *Scan, rows float64) {
 	for i := 0; i < len(scan.Table.Columns) && rows >= minSystemRows; i++ {
 		column := &scan.Table.Columns[i]
