@@ -12,6 +12,7 @@ const chunksSchema = `
 	CREATE %[1]s TABLE chunks (id bigint, document bigint, kind int, meta jsonb, embedding vector(384) %[2]s);
 	INSERT INTO chunks SELECT id, id / 10, id %% 1000,
 		jsonb_build_object('source', 'crawl', 'shard', id %% 10, 'tenant', id %% 1000, 'tags', jsonb_build_array('a', 'b')), embedding FROM items;
+	CREATE INDEX ON chunks (id);
 	CREATE %[1]s TABLE documents (id bigint PRIMARY KEY, team int, title text);
 	INSERT INTO documents SELECT id / 10, id / 10 %% 200, 'title ' || id FROM items WHERE id %% 10 = 0;
 	CREATE %[1]s TABLE loose (id bigint, embedding vector %[2]s);
@@ -75,6 +76,7 @@ var shapes = []question{
 	filtered("filter, 50%", "WHERE kind < 500", kindBelow(500)),
 	filtered("filter, 5%", "WHERE kind < 50", kindBelow(50)),
 	filtered("filter, 0.1%", "WHERE kind = 0", kindBelow(1)),
+	filtered("50 rows by an index", "WHERE id BETWEEN 100 AND 149", func(id int) bool { return 100 <= id && id <= 149 }),
 	filtered("jsonb @>, 10%", `WHERE meta @> '{"shard": 0}'`, func(id int) bool { return id%10 == 0 }),
 	filtered("jsonb @>, 0.1%", `WHERE meta @> '{"tenant": 0}'`, kindBelow(1)),
 	filtered("jsonb cast, 5%", "WHERE (meta->>'tenant')::int < 50", kindBelow(50)),

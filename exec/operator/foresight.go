@@ -32,7 +32,7 @@ func (f *foresight) enlist(s *vectorSearch) {
 	runsSubplan := func(e *expr.Expr) bool {
 		return e.Contains(func(e *expr.Expr) bool { return e.Kind == expr.Subplan && len(e.Args) > 0 })
 	}
-	if s.rows.parts.Live() > 0 && slices.ContainsFunc(plan.Outer(s.node), isOurs) && !slices.ContainsFunc(plan.Expressions(s.node), runsSubplan) {
+	if slices.ContainsFunc(plan.Outer(s.node), isOurs) && !slices.ContainsFunc(plan.Expressions(s.node), runsSubplan) {
 		s.ahead, f.searches = f, append(f.searches, s)
 	}
 }

@@ -35,11 +35,3 @@ func (r *recheck) locate(places []storage.Place) ([]storage.Place, error) {
 	}
 	return places, nil
 }
-
-// partsOf returns the rows that a scan stands for, to an operator that reads them by itself.
-func (b builder) partsOf(node *plan.Scan) storage.Parts {
-	if r := b.recheckOf(node); r != nil {
-		return r.table.Parts().Only(r.ids)
-	}
-	return b.Snapshot.Table(node.Table.OID).Parts()
-}

@@ -38,7 +38,7 @@ func (b builder) restarts(node plan.Node) bool {
 	case *plan.Scan:
 		return node.Sample == nil
 	case *plan.Values, *plan.Filter, *plan.Project, *plan.Apply, *plan.Aggregate, *plan.Sort, *plan.Limit, *plan.LockRows, *plan.Write,
-		*plan.Expand, *plan.Join, *plan.Distinct, *plan.Append, *plan.SetOperation, *plan.Window, *plan.SharedScan, *plan.Recursion, *plan.WorkingScan:
+		*plan.Search, *plan.Expand, *plan.Join, *plan.Distinct, *plan.Append, *plan.SetOperation, *plan.Window, *plan.SharedScan, *plan.Recursion, *plan.WorkingScan:
 		return true
 	}
 	return false

@@ -25,7 +25,7 @@ const (
 
 // vectorSearch finds rows a pass at a time, and fetches their columns by the batch.
 type vectorSearch struct {
-	*Runtime
+	*Execution
 	node      *plan.Search
 	positions []int // in the table, of the node's columns
 	bounds    bounds
@@ -56,7 +56,7 @@ type firstPass struct {
 func (b builder) search(node *plan.Search) operator {
 	mark := b.scope.Mark()
 	s := &vectorSearch{
-		Runtime: b.Runtime, node: node, positions: positionsOf(node.Scan, node.Columns), memory: account{env: b.Env},
+		Execution: b.Execution, node: node, positions: positionsOf(node.Scan, node.Columns), memory: account{env: b.Env},
 		bounds: b.bounds(node.Limit, node.Offset), vector: b.compile(node.Query, nil), rows: b.searchedRows(node),
 		out: types.Batch{Columns: newColumns(node.Columns)},
 	}
@@ -87,17 +87,17 @@ func (s *vectorSearch) Next() (*types.Batch, error) {
 	resetColumns(s.out.Columns)
 	s.out.Rows, s.places = types.FirstRows(len(hits)), s.places[:0]
 	for _, hit := range hits {
-		s.places = append(s.places, storage.Place{Part: int(hit.Segment), Row: int(hit.Row)})
+		s.places = append(s.places, sourceOf(&s.query.Segments[hit.Segment]).place(hit.Row))
 	}
 	for i, position := range s.positions {
-		s.rows.parts.Gather(position, s.out.Columns[i], s.places)
+		s.rows.parts().Gather(position, s.out.Columns[i], s.places)
 	}
 	return &s.out, nil
 }
 
 // nextPass replaces the hits, if there may be more.
 func (s *vectorSearch) nextPass() error {
-	live := s.rows.parts.Live()
+	live := s.rows.parts().Live()
 	if s.started || live == 0 {
 		if live == 0 || len(s.hits) < s.query.K || s.query.K >= live {
 			return nil
@@ -165,7 +165,7 @@ func (s *vectorSearch) firstK() (int, error) {
 	case needed == unlimited: // a cursor, such as postgres_fdw's, is seldom fetched from again
 		needed = int64(s.FirstFetch)
 	}
-	k := max(1, int(min(needed, int64(s.rows.parts.Live()))))
+	k := max(1, int(min(needed, int64(s.rows.parts().Live()))))
 	if s.node.Margin {
 		k += margin + k/margin
 	}

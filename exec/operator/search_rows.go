@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pgflat/pgflat/exec/eval"
@@ -18,15 +19,17 @@ import (
 type searchedRows struct {
 	env   *functions.Env
 	node  *plan.Search
-	parts storage.Parts
+	parts func() storage.Parts
 
-	filter  *testers // nil without a Filter
+	envs    []*functions.Env // copies of env, in which further testers count their memory
+	filter  *testers         // nil without a Filter
 	chooser *chooser
 	watch   eval.Watch  // on those two
 	joins   []narrowing // those that are not yet in early or late
 	// Besides the filter, early is tested on every row, and late on those that could be next.
 	early, late []*testers
 	kept        []search.Segment // while the watch is not stale
+	isKept      bool
 }
 
 // A narrowing is a test that a join above will find a row's keys in its right side.
@@ -36,12 +39,17 @@ type narrowing struct {
 }
 
 func (b builder) searchedRows(node *plan.Search) *searchedRows {
-	r, mark := &searchedRows{env: b.Env, node: node, parts: b.partsOf(node.Scan)}, b.scope.Mark()
+	table, recheck := b.openTable(node.Scan.Table.OID), b.recheckOf(node.Scan)
+	r, mark := &searchedRows{env: b.Env, node: node, parts: table.Parts}, b.scope.Mark()
+	if recheck != nil {
+		only := recheck.table.Parts().Only(recheck.ids)
+		r.parts = func() storage.Parts { return only }
+	}
 	if node.Filter != nil {
 		r.filter = b.testers(r, node.Filter)
 	}
-	if node.Scan.Access != nil && b.recheckOf(node.Scan) == nil {
-		r.chooser = new(b.chooser(node.Scan.Access, b.Snapshot.Table(node.Scan.Table.OID)))
+	if node.Scan.Access != nil && recheck == nil {
+		r.chooser = new(b.chooser(node.Scan.Access, table))
 		r.chooser.setRival(node.Filter == nil)
 	}
 	if r.watch = b.scope.Since(mark); node.Late != nil {
@@ -52,6 +60,7 @@ func (b builder) searchedRows(node *plan.Search) *searchedRows {
 
 // narrowBy leaves out the rows whose keys a join will not find in right.
 func (b builder) narrowBy(r *searchedRows, keys []*expr.Expr, right *index) {
+	b.once = true
 	t, layout := newTester(r.node.Scan, keys...)
 	values := b.scope.CompileList(keys, layout)
 	var found types.Selection
@@ -76,12 +85,12 @@ func (r *searchedRows) place(join narrowing) error {
 		return err
 	}
 	sampled, matched := 0, 0
-	for _, part := range r.parts {
+	for _, part := range r.parts() {
 		rows := make(types.Selection, min(samplesPerPart, part.Len()))
 		for i := range rows {
 			rows[i] = int32(i * part.Len() / len(rows))
 		}
-		kept, err := join.among(part, rows)
+		kept, err := join.among(part.Segment, rows)
 		if err != nil {
 			return err
 		}
@@ -102,87 +111,91 @@ func (r *searchedRows) describe(q *search.Query) error {
 			return err
 		}
 	}
-	if len(r.late) > 0 {
-		q.Admit = r.admit
-	}
-	if r.watch.Stale() || r.watch.Volatile || r.kept == nil {
-		r.kept = nil
-		segments := make([]search.Segment, len(r.parts))
-		for i, part := range r.parts {
-			v := part.Vectors(r.node.Position)
-			segments[i] = search.Segment{
-				Ordinals: part.Ordinals, Excluded: part.Deleted(), Nulls: v.NullBitmap(),
-				Column: v, Dim: v.Dim, Sketch: v.Sketch,
-			}
-		}
-		if err := r.sift(segments); err != nil {
+	if r.watch.Stale() || r.watch.Volatile || !r.isKept {
+		var err error
+		r.kept, err = r.segments()
+		if r.isKept = err == nil; err != nil {
 			return err
 		}
-		r.kept = segments
 		r.watch.Refresh()
 	}
-	q.Segments = r.kept
+	segments := r.kept
+	if q.Segments = segments; len(r.late) > 0 {
+		q.Admit = func(segment int, rows []int32) ([]int32, error) {
+			return passing(r.late, sourceOf(&segments[segment]), rows)
+		}
+	}
 	return nil
 }
 
-// listed returns by part the rows that an index leaves, if one pays; or nil for all.
-func (r *searchedRows) listed() ([]types.Selection, error) {
-	if r.chooser == nil {
-		return nil, nil
+// segments returns the rows that no index rules out, and that pass the filter and the early tests.
+func (r *searchedRows) segments() ([]search.Segment, error) {
+	for _, env := range r.envs {
+		*env = *r.env
 	}
-	count, err := r.chooser.choose()
-	if err != nil || !r.chooser.pays(count) {
-		return nil, err
-	}
-	listed := make([]types.Selection, len(r.parts))
-	for _, at := range storage.InScanOrder(r.chooser.take(nil, count)) {
-		listed[at.Part] = append(listed[at.Part], int32(at.Row))
-	}
-	return listed, nil
-}
-
-// sift takes out of segments the rows that fail the filter or an early test, or that an index rules out.
-func (r *searchedRows) sift(segments []search.Segment) error {
-	listed, err := r.listed()
-	tests := r.early
+	tests, parts := r.early, r.parts()
 	if r.filter != nil {
 		tests = append([]*testers{r.filter}, tests...)
-	} else if listed != nil { // they are few
-		tests = slices.Concat(tests, r.late)
 	}
-	for i := 0; i < len(tests) && err == nil; i++ {
-		err = r.exclude(segments, tests[i], listed)
+	if r.chooser != nil {
+		count, err := r.chooser.choose()
+		if err != nil {
+			return nil, err
+		}
+		if r.chooser.pays(count) {
+			return r.passingAt(storage.InScanOrder(r.chooser.take(nil, count)), tests)
+		}
 	}
+	segments := make([]search.Segment, len(parts))
+	for i := range segments {
+		segments[i] = wholeSegment(parts, i, r.node.Position)
+	}
+	for _, test := range tests {
+		err := parallel.Do(cap(test.idle), len(segments), func(i int) error {
+			return keepOnly(&segments[i], func(excluded []uint64) error {
+				return test.use(func(t *tester) error { return t.includeAll(r.env, parts[i], excluded) })
+			})
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return segments, nil
+}
+
+// passingAt returns the rows at some places that pass the tests.
+func (r *searchedRows) passingAt(places []storage.Place, tests []*testers) ([]search.Segment, error) {
+	segments, listed := segmentsAt(r.parts(), places, r.node.Position)
+	for i := range segments {
+		err := keepOnly(&segments[i], func(excluded []uint64) error {
+			rows, err := passing(tests, sourceOf(&segments[i]), listed[i])
+			include(excluded, 0, rows)
+			return cmp.Or(err, r.env.Interrupted())
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return segments, nil
+}
+
+// keepOnly takes out of a segment all rows but those whose bits spare clears.
+func keepOnly(segment *search.Segment, spare func(excluded []uint64) error) error {
+	rows := len(segment.Ordinals)
+	excluded := slices.Repeat([]uint64{^uint64(0)}, (rows+63)/64)
+	excluded[len(excluded)-1] >>= 64*len(excluded) - rows
+	err := spare(excluded)
+	for j, word := range segment.Excluded {
+		excluded[j] |= word
+	}
+	segment.Excluded = excluded
 	return err
 }
 
-// exclude takes out of segments the rows that fail a test or, unless it is nil, are not listed.
-func (r *searchedRows) exclude(segments []search.Segment, test *testers, listed []types.Selection) error {
-	workers := cap(test.idle)
-	if listed != nil {
-		workers = 1
-	}
-	return parallel.Do(workers, len(r.parts), func(i int) (err error) {
-		part := r.parts[i]
-		excluded := slices.Repeat([]uint64{^uint64(0)}, (part.Len()+63)/64)
-		excluded[len(excluded)-1] >>= 64*len(excluded) - part.Len()
-		if listed == nil {
-			err = test.use(func(t *tester) error { return t.includeAll(r.env, part, excluded) })
-		} else {
-			listed[i], err = test.among(part, listed[i])
-			include(excluded, 0, listed[i])
-		}
-		for j, word := range segments[i].Excluded {
-			excluded[j] |= word
-		}
-		segments[i].Excluded = excluded
-		return err
-	})
-}
-
-func (r *searchedRows) admit(segment int, rows []int32) (_ []int32, err error) {
-	for _, test := range r.late {
-		if rows, err = test.among(r.parts[segment], rows); err != nil {
+// passing returns those of some rows that pass every test, in their memory.
+func passing(tests []*testers, source gatherer, rows types.Selection) (_ types.Selection, err error) {
+	for _, test := range tests {
+		if rows, err = test.among(source, rows); err != nil {
 			return nil, err
 		}
 	}

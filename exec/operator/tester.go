@@ -35,15 +35,18 @@ type testers struct {
 func (b builder) testers(r *searchedRows, condition *expr.Expr) *testers {
 	cores := 1
 	if !condition.Contains(needsSession) {
-		cores = min(1+r.parts.Live()/rowsPerTester, runtime.GOMAXPROCS(0))
+		cores = min(1+r.parts().Live()/rowsPerTester, runtime.GOMAXPROCS(0))
 	}
 	all := &testers{idle: make(chan *tester, cores)}
 	defer func() { b.scope.Env = b.Env }()
-	for range cores {
+	for i := range cores {
+		if i > 0 {
+			b.scope.Env = new(*b.Env)
+			r.envs = append(r.envs, b.scope.Env)
+		}
 		t, layout := newTester(r.node.Scan, condition)
 		t.keep = b.scope.Compile(condition, layout).Select
 		all.idle <- t
-		b.scope.Env = new(*b.Env) // which counts memory
 	}
 	all.values.note(b, condition)
 	return all
@@ -110,13 +113,18 @@ func (t *tester) includeAll(env *functions.Env, part storage.Part, excluded []ui
 	return nil
 }
 
-// among returns those of some rows of a part that pass, in their memory.
-func (t *tester) among(part storage.Part, rows types.Selection) (types.Selection, error) {
+// A gatherer appends some rows of a table's column to out.
+type gatherer interface {
+	Gather(position int, out *types.Column, rows types.Selection)
+}
+
+// among returns those of some rows that pass, in their memory.
+func (t *tester) among(source gatherer, rows types.Selection) (types.Selection, error) {
 	passed := rows[:0]
 	for batch := range slices.Chunk(rows, types.BatchSize) {
 		resetColumns(t.input.Columns)
 		for i, position := range t.positions {
-			part.Gather(position, t.input.Columns[i], batch)
+			source.Gather(position, t.input.Columns[i], batch)
 		}
 		t.input.Rows = types.FirstRows(len(batch))
 		kept, err := t.keep(&t.input)
@@ -130,9 +138,9 @@ func (t *tester) among(part storage.Part, rows types.Selection) (types.Selection
 	return passed, nil
 }
 
-func (all *testers) among(part storage.Part, rows types.Selection) (types.Selection, error) {
+func (all *testers) among(source gatherer, rows types.Selection) (types.Selection, error) {
 	err := all.use(func(t *tester) (err error) {
-		rows, err = t.among(part, rows)
+		rows, err = t.among(source, rows)
 		return err
 	})
 	return rows, err

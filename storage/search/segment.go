@@ -18,7 +18,7 @@ type Segment struct {
 	Nulls    []uint64
 
 	Column
-	Dim    int            // the length of every vector; 0 if they may differ
+	Dim    int            // the length of every vector, if they lie in one array; otherwise 0
 	Sketch *sketch.Sketch // may be nil
 }
 
@@ -60,12 +60,12 @@ func (s *Segment) isNull(row int32) bool {
 }
 
 // fetching yields ascending rows, while the next few are on their way from memory. The processor follows
-// rows that lie close together by itself.
+// rows that lie close together in one array by itself.
 func (s *Segment) fetching(rows []int32) iter.Seq[int32] {
 	const ahead = 4
 	return func(yield func(int32) bool) {
 		fetched := 0
-		if last := len(rows) - 1; last > 0 && int(rows[last]-rows[0]) < 2*last {
+		if last := len(rows) - 1; last > 0 && s.Dim > 0 && int(rows[last]-rows[0]) < 2*last {
 			fetched = len(rows)
 		}
 		for i, row := range rows {

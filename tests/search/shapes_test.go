@@ -17,7 +17,7 @@ var shapes = []shape{
 	{"with ties", "SELECT count(*), sum(id) FROM (SELECT id FROM items WHERE ANY ORDER($1) FETCH FIRST 7 ROWS WITH TIES) s"},
 	{"no limit", "SELECT id FROM items WHERE ANY ORDER($1) TIES"},
 	{"position", "SELECT D($1), id FROM items ORDER BY 1 TIES LIMITED"},
-	{"derived table", "SELECT id, d FROM (SELECT id, doc, v, D($1) AS d FROM items) s WHERE ANY ORDER BY 1 - d DESC NULLS LAST TIES LIMITED"},
+	{"derived table", "SELECT id, d FROM (SELECT id, part, doc, v, D($1) AS d FROM items) s WHERE ANY ORDER BY 1 - d DESC NULLS LAST TIES LIMITED"},
 	{"view", "SELECT id FROM thirds ORDER($1) TIES LIMITED"},
 	{"CTE", "WITH s AS MATERIALIZED (SELECT id FROM items WHERE ANY ORDER($1) TIES LIMITED) SELECT id FROM s"},
 	{"subquery for the vector", "SELECT id FROM items WHERE id <> 5 ORDER((SELECT v FROM items WHERE id = 5)) TIES LIMITED"},
