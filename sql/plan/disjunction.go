@@ -27,7 +27,11 @@ func (p *planner) keeping(n Node, conditions []*expr.Expr) Node {
 	var tests []*expr.Expr
 	var tuples []Node
 	for i, c := range conditions {
-		if rows := p.tupled(c, n); rows != nil && isRepeatable(expr.Conjoin(conditions[i+1:]...)) {
+		var rows Node
+		if p.isLongOr(c) && isRepeatable(expr.Conjoin(conditions[i+1:]...)) {
+			rows = p.tupled(c, n)
+		}
+		if rows != nil {
 			tuples = append(tuples, rows)
 		} else {
 			tests = append(tests, p.listed(c)...)
@@ -43,7 +47,7 @@ func (p *planner) keeping(n Node, conditions []*expr.Expr) Node {
 // tupled returns rows of which one matches wherever a long OR holds, if that is (a, b) IN (pairs) or the
 // like; and otherwise nil. A join with them finds each by an index or a hash.
 func (p *planner) tupled(or *expr.Expr, n Node) Node {
-	if !p.isLongOr(or) || or.Args[0].Kind != expr.And || !columnsOf(n).usedBy(or) || !columnsOf(n).covers(or) {
+	if or.Args[0].Kind != expr.And || !columnsOf(n).usedBy(or) || !columnsOf(n).covers(or) {
 		return nil
 	}
 	models, values := or.Args[0].Conjuncts(), &Values{}

@@ -15,7 +15,10 @@ import (
 // condition may be nil.
 func (n *Filter) Fetched(needed []*expr.Expr) (*Scan, *expr.Expr) {
 	scan := *n.Input.(*Scan)
-	_, open := partition(n.Condition.Conjuncts(), scan.Access.ensures)
+	open, ranges := n.Condition.Conjuncts(), slices.Concat(scan.Access.Choices...)
+	if scan.Access.Top == nil && scan.Access.Fed == nil && !slices.ContainsFunc(ranges, (*IndexRange).isInverted) {
+		_, open = n.ensuredBy(ranges)
+	}
 	read := setOf(needed)
 	read.addFree(nil, open...)
 	scan.keep(read)
@@ -44,33 +47,37 @@ func fetching(n Node, needed []*expr.Expr) Node {
 	return n
 }
 
-// Remainder returns what is left to test of the rows that a choice of inverted ranges has found exactly, or
+// Remainder returns what is left to test of the rows that a choice with inverted ranges has found exactly, or
 // nil if that is the whole condition.
 func (n *Filter) Remainder(choice []*IndexRange) *expr.Expr {
-	if choice[0].Terms == nil {
+	if !slices.ContainsFunc(choice, (*IndexRange).isInverted) {
 		return nil
 	}
-	implied, open := partition(n.Condition.Conjuncts(), func(c *expr.Expr) bool {
-		return !slices.ContainsFunc(choice, func(r *IndexRange) bool { return r.Terms == nil || !r.Terms.implies.Equal(c) })
-	})
-	if len(implied) == 0 {
+	ensured, open := n.ensuredBy(choice)
+	if len(ensured) == 0 {
 		return nil
 	}
 	return cmp.Or(expr.Conjoin(open...), expr.NewBool(true))
 }
 
-func (a *Access) ensures(c *expr.Expr) bool {
-	if c.Kind != expr.Call || !isComparison(c) || a.Top != nil || a.Fed != nil || unzoned(c.Args[0]) != c.Args[0] || unzoned(c.Args[1]) != c.Args[1] {
-		return false
-	}
-	return !slices.ContainsFunc(slices.Concat(a.Choices...), func(r *IndexRange) bool { return !r.ensures(c) })
+// ensuredBy splits the condition into what holds for the rows of each of some ranges, and the rest.
+func (n *Filter) ensuredBy(ranges []*IndexRange) (ensured, open []*expr.Expr) {
+	return partition(n.Condition.Conjuncts(), func(c *expr.Expr) bool {
+		return !slices.ContainsFunc(ranges, func(r *IndexRange) bool { return !r.ensures(c) })
+	})
 }
 
-// ensures reports whether r has been delimited by the very operand of a comparison.
+func (r *IndexRange) isInverted() bool { return r.Terms != nil }
+
+// ensures reports whether c is what the terms of r stand for, or a comparison whose very operand delimits r.
 func (r *IndexRange) ensures(c *expr.Expr) bool {
 	isOperand := func(value *expr.Expr) bool { return slices.Contains(c.Args, value) }
 	switch k := slices.Index(r.used, c); {
-	case k < 0 || r.Index == ByTID || r.Index.Where != nil || r.Terms != nil:
+	case r.isInverted():
+		return r.Terms.implies.Equal(c)
+	case k < 0 || r.Index == ByTID || r.Index.Where != nil:
+		return false
+	case c.Kind != expr.Call || !isComparison(c) || unzoned(c.Args[0]) != c.Args[0] || unzoned(c.Args[1]) != c.Args[1]:
 		return false
 	case k < len(r.Probes):
 		return isOperand(r.Probes[k].Value)
