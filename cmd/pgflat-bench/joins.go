@@ -44,6 +44,9 @@ var joins = workload{"Joins", shopSchema, 600_000, []query{
 	{"page of a filtered join", `SELECT o.id, s.name FROM orders o JOIN shoppers s ON s.id = shopper JOIN regions r ON r.id = region
 		WHERE r.name = 'region 3' ORDER BY o.id DESC LIMIT 20`},
 	{"page with EXISTS", `SELECT id FROM orders o WHERE EXISTS (SELECT FROM lines l WHERE l.order = o.id AND price > 99.8) ORDER BY id DESC LIMIT 20`},
+	{"page of groups", `SELECT s.*, count(o.id) FROM shoppers s LEFT JOIN orders o ON shopper = s.id GROUP BY s.id HAVING count(o.id) > 2
+		ORDER BY s.id DESC LIMIT 20`},
+	{"page after an offset", `SELECT * FROM orders ORDER BY id DESC LIMIT 20 OFFSET 30000`},
 	{"page of UNION ALL", `SELECT o.id, s.name FROM (TABLE orders UNION ALL TABLE old_orders) o JOIN shoppers s ON s.id = shopper ORDER BY o.id DESC LIMIT 20`},
 	{"IN beside a join", `SELECT l.id, p.brand FROM lines l JOIN products p ON p.id = product
 		WHERE l.order IN (SELECT id FROM orders WHERE shopper BETWEEN 5000 AND 5020) ORDER BY 1`},

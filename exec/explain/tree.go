@@ -88,7 +88,11 @@ func (d *describer) tree(n plan.Node) (e *entry) {
 		e = d.tree(n.Input)
 	case *plan.Filter:
 		e = d.tree(n.Input)
-		e.details = append(e.details, text("Filter", d.Expr(n.Condition)))
+		if n.Gate == n.Condition {
+			e.details = append(e.details, text("One-Time Filter", d.Expr(n.Condition)))
+		} else {
+			e.details = append(e.details, text("Filter", d.Expr(n.Condition)))
+		}
 	default:
 		e = d.step(n)
 		d.addInputs(e, n)
@@ -121,6 +125,10 @@ func (d *describer) addInputs(e *entry, n plan.Node) {
 	for _, input := range plan.Inputs(n) {
 		child := d.tree(input)
 		e.children, e.cost = append(e.children, child), e.cost+child.cost+rowCost*child.rows
+	}
+	if sort, ok := n.(*plan.Sort); ok && sort.Fallback != nil && d.Execution != nil && d.Execution.Stats(sort.Fallback).Loops > 0 {
+		fallback := d.tree(sort.Fallback)
+		fallback.role, e.children = "Fallback", append(e.children, fallback)
 	}
 	input := e.cost
 	e.cost += rowCost * n.Info().Rows

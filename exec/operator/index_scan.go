@@ -143,11 +143,13 @@ func (s *indexScan) start() error {
 	if err != nil {
 		return err
 	}
-	s.current, s.exact = s.fetch, false
+	if s.current, s.exact = s.fetch, false; s.top != nil && s.top.skipped != nil {
+		*s.top.skipped = 0
+	}
 	if s.top != nil && count > fewEntries {
 		places, found, err := s.top.find(s.fetch.places[:0], count, s.breakEven(entryCost))
-		if s.top.Drives {
-			places, found = s.top.bounds.reach.resume(places, found, !s.top.withTies)
+		if err == nil {
+			places, found, err = s.top.fresh(places, found, count)
 		}
 		if s.fetch.yield(places); found || err != nil {
 			return err

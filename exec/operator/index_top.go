@@ -7,7 +7,6 @@ import (
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
-	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
@@ -21,50 +20,6 @@ const longWalk = 1024
 // sortedShare is the inverse of the share of a table that a walk finds as soon as a scan and a sort do.
 const sortedShare = 8
 
-// reach is how many times its limit the Driver of a sort yields.
-type reach struct {
-	driver *expr.Expr
-	factor int64
-	cut    bool // whether it has left rows out
-	given  int  // how many of its first rows the sort has the outcome of, and need not be yielded again
-}
-
-// resumes reports whether the next reading of the input adds to the last. r may be nil.
-func (r *reach) resumes() bool { return r != nil && r.given > 0 }
-
-// resume leaves out what has been given of the outcome of a walk, whose places are inOrder if they
-// are those of the last walk and then more. If the walk has given up, it ends this reading with no
-// rows, so that the next starts afresh. r may be nil.
-func (r *reach) resume(places []storage.Place, found, inOrder bool) ([]storage.Place, bool) {
-	switch {
-	case r != nil && found && inOrder:
-		given := r.given
-		r.given = len(places)
-		return slices.Delete(places, 0, given), true
-	case r.resumes():
-		r.given, r.cut = 0, true
-		return places[:0], true
-	}
-	return places, found
-}
-
-// extend reports whether reading the input again would give more rows than it has found of those needed.
-// r may be nil.
-func (r *reach) extend(found, needed int64) bool {
-	if r == nil || !r.cut || found >= needed {
-		return false
-	}
-	switch r.cut = false; {
-	case found == 0:
-		r.factor *= 4
-	case r.resumes(): // to fall short wastes little, so a few rows found are not trusted far
-		r.factor += max(1, r.factor/2, r.factor*min(needed-found, min(2+found, 12)*found)/found)
-	default:
-		r.factor *= 1 + min(needed/found, 12)*5/4
-	}
-	return true
-}
-
 // topWalk finds the rows of a plan.Top.
 type topWalk struct {
 	*plan.Top
@@ -76,16 +31,22 @@ type topWalk struct {
 	fetch  *fetch
 	and    *topWalk
 
-	withTies  bool
-	gaveUp    bool // when it last ran
-	spans     entries.Spans
-	last, key []byte // the Ties of the last row that is needed, and of a later one
+	skipped *int64 // set if it Skips
+
+	withTies bool
+	gaveUp   bool // when it last ran
+	spans    entries.Spans
+	last     []*types.Column // the Ties of the last row that is needed
 }
 
 func (b builder) topWalk(node *plan.Top, c *chooser) *topWalk {
 	w := &topWalk{
 		Top: node, env: b.Env, bounds: b.bounds(node.Limit, node.Offset),
 		filter: b.compile(node.Filter, node.Scan), ties: b.compileList(node.Ties, node.Scan), fetch: newFetch(node.Scan, c.table, nil),
+		last: newColumns(node.Ties),
+	}
+	if node.Skips {
+		w.skipped = b.skipped
 	}
 	if node.And != nil {
 		w.and = b.topWalk(node.And, c)
@@ -104,11 +65,13 @@ func (w *topWalk) find(places []storage.Place, rival, breakEven int) (_ []storag
 	budget := min(rival, breakEven)
 	w.withTies = w.wantsTies(budget)
 	needed, err := w.bounds.needed()
-	if needed <= int64(min(rival, w.keys.table.Len()/sortedShare)) {
+	all := w.keys.table.Len()
+	budget = max(budget, min(rival, int(w.Share*float64(all))))
+	if needed <= int64(min(rival, all)) && (w.Costly || needed-w.unfetched() <= int64(all/sortedShare)) {
 		budget = max(budget, 2*int(needed))
 	}
 	if w.Costly {
-		budget = max(budget, min(rival, w.keys.table.Len()/sortedShare))
+		budget = max(budget, min(rival, all/sortedShare))
 	}
 	// Row locks go on from where they had come to, so a second reading must order ties as the first did.
 	if w.bounds.rereads() && len(w.Ties) > 0 && !w.withTies && !w.InScanOrder {
@@ -122,9 +85,6 @@ func (w *topWalk) find(places []storage.Place, rival, breakEven int) (_ []storag
 	if w.gaveUp = !found; found && int64(len(places)) >= needed {
 		w.bounds.cut()
 	}
-	if w.withTies {
-		places = storage.InScanOrder(places)
-	}
 	if found && err == nil && w.and != nil {
 		return w.and.find(places, rival, breakEven)
 	}
@@ -135,31 +95,62 @@ func (w *topWalk) wantsTies(budget int) bool {
 	return len(w.Ties) > 0 && (w.NeedsTies || w.Drives && w.bounds.slack != nil || !w.InScanOrder && budget < longWalk)
 }
 
+// unfetched returns how many of the first rows nobody needs to see, at most.
+func (w *topWalk) unfetched() int64 {
+	switch {
+	case w.Drives && w.bounds.reach.resumes():
+		return int64(w.bounds.reach.given)
+	case w.skipped != nil:
+		_, offset, _ := w.bounds.evaluate() // the limit has raised any error
+		return offset
+	}
+	return 0
+}
+
+// fresh returns those of the places that find has given which are to be fetched, in the order for that.
+func (w *topWalk) fresh(places []storage.Place, found bool, rival int) (_ []storage.Place, _ bool, err error) {
+	if r := w.bounds.reach; w.Drives && r != nil {
+		places, found = r.resume(places, found, min(rival, w.keys.table.Len()))
+	}
+	if found && w.skipped != nil {
+		skipped := int(min(w.unfetched(), int64(len(places))))
+		if w.withTies && skipped < len(places) {
+			skipped, err = w.firstTie(places, skipped)
+		}
+		places, *w.skipped = slices.Delete(places, 0, skipped), int64(skipped)
+	}
+	if w.withTies {
+		places = storage.InScanOrder(places)
+	}
+	return places, found, err
+}
+
 func (w *topWalk) walk(places []storage.Place, needed, budget int) (_ []storage.Place, found bool, err error) {
 	w.spans.Reset()
 	if usable, err := w.keys.addTo(&w.spans); !usable || err != nil || needed == 0 {
 		return places, usable, err
 	}
+	wanted, scannable := len(places)+needed, budget*sortedShare
 	for step := min(needed, types.BatchSize) + 1; w.spans.Len() > 0; step *= 2 {
-		if budget <= 0 {
+		if budget <= 0 && needed == 0 && !w.NeedsTies && !w.Drives {
+			return w.scanTies(places[:wanted], scannable)
+		} else if budget <= 0 {
 			return places, false, nil
 		}
 		candidates := w.next(min(step, budget, types.BatchSize))
 		budget -= len(candidates)
-		rows, ties, err := w.test(candidates)
+		rows, ties, err := w.test(candidates, len(candidates) >= needed)
 		if err != nil {
 			return places, false, err
 		}
 		for _, row := range rows {
-			w.key = w.key[:0]
-			for _, column := range ties {
-				w.key = column.AppendKey(w.key, int(row))
-			}
-			if needed > 0 {
-				needed, w.last, w.key = needed-1, w.key, w.last
-			} else if !slices.Equal(w.key, w.last) {
+			if needed == 0 && !sameTuple(ties, int(row), w.last, 0) {
 				return places, true, nil
 			}
+			if needed == 1 && w.withTies {
+				gather(w.last, ties, types.Selection{row})
+			}
+			needed = max(0, needed-1)
 			if places = append(places, candidates[row]); needed == 0 && !w.withTies {
 				return places, true, nil
 			}
@@ -181,9 +172,12 @@ func (w *topWalk) next(n int) []storage.Place {
 	return places
 }
 
-// test returns the positions of the candidates that pass the filter, and their Ties.
-func (w *topWalk) test(candidates []storage.Place) (rows types.Selection, ties []*types.Column, err error) {
-	w.fetch.yield(candidates)
+// test returns the positions of the candidates that pass the filter, and their Ties if they may count.
+func (w *topWalk) test(candidates []storage.Place, mayTie bool) (rows types.Selection, ties []*types.Column, err error) {
+	mayTie = mayTie && w.withTies
+	if w.fetch.yield(candidates); w.filter == nil && !mayTie {
+		return types.FirstRows(len(candidates)), nil, w.env.Interrupted()
+	}
 	fetched, err := w.fetch.Next()
 	if err = cmp.Or(err, w.env.Interrupted()); fetched == nil || err != nil {
 		return nil, nil, err
@@ -194,7 +188,7 @@ func (w *topWalk) test(candidates []storage.Place) (rows types.Selection, ties [
 			return nil, nil, err
 		}
 	}
-	if w.withTies {
+	if mayTie {
 		ties, err = w.ties.Eval(&batch)
 	}
 	return batch.Rows, ties, err

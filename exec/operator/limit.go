@@ -23,7 +23,7 @@ type bounds struct {
 
 func (b builder) bounds(limit, offset *expr.Expr) bounds {
 	made := bounds{limit: b.compile(limit, nil), offset: b.compile(offset, nil), slack: b.slack}
-	if b.reach != nil && b.reach.driver == limit {
+	if b.reach != nil && b.reach.sort.Driver == limit {
 		made.reach = b.reach
 	}
 	return made
@@ -81,8 +81,10 @@ type limit struct {
 	input  operator
 	bounds bounds
 
-	skip, remaining int64
-	out             types.Batch
+	offset, remaining int64
+	// Of the offset, so many rows have been dropped here, and so many beneath.
+	dropped, skipped int64
+	out              types.Batch
 
 	ties  *eval.List
 	last  []*types.Column // the values of ties in the last row within the limit
@@ -93,7 +95,9 @@ func (b builder) limit(node *plan.Limit) operator {
 	if b.slack = nil; node.Limit != nil {
 		b = b.stopping()
 	}
-	l := &limit{env: b.Env, input: b.build(node.Input), bounds: b.bounds(node.Limit, node.Offset)}
+	l := &limit{env: b.Env}
+	b.skipped = &l.skipped
+	l.input, l.bounds = b.build(node.Input), b.bounds(node.Limit, node.Offset)
 	if len(node.Ties) > 0 {
 		l.ties, l.last = b.compileList(node.Ties, node.Input), newColumns(node.Ties)
 	}
@@ -101,8 +105,8 @@ func (b builder) limit(node *plan.Limit) operator {
 }
 
 func (l *limit) Open() (err error) {
-	l.tying = false
-	if l.remaining, l.skip, err = l.bounds.evaluate(); err != nil || l.remaining == 0 {
+	l.tying, l.dropped = false, 0
+	if l.remaining, l.offset, err = l.bounds.evaluate(); err != nil || l.remaining == 0 {
 		return err
 	}
 	return l.input.Open()
@@ -114,10 +118,10 @@ func (l *limit) Next() (*types.Batch, error) {
 		if batch == nil || err != nil {
 			return nil, err
 		}
-		skipped := min(l.skip, int64(len(batch.Rows)))
-		l.out = types.Batch{Columns: batch.Columns, Rows: batch.Rows[skipped:]}
+		dropped := min(l.offset-l.skipped-l.dropped, int64(len(batch.Rows)))
+		l.out = types.Batch{Columns: batch.Columns, Rows: batch.Rows[dropped:]}
 		taken := int(min(l.remaining, int64(len(l.out.Rows))))
-		l.skip, l.remaining = l.skip-skipped, l.remaining-int64(taken)
+		l.dropped, l.remaining = l.dropped+dropped, l.remaining-int64(taken)
 		if l.remaining == 0 && l.ties != nil {
 			if taken, err = l.withTies(taken); err != nil {
 				return nil, err

@@ -33,6 +33,8 @@ type builder struct {
 	slack *int64
 	// reach is set beneath a sort that has a Driver.
 	reach *reach
+	// skipped is where a scan tells the limit above how many rows of its offset it has left out.
+	skipped *int64
 	// lane, if set, stands for the scan beneath a spread.
 	lane operator
 	// given, if set, yields the rows of a plan.Stream in place of the client.

@@ -73,7 +73,8 @@ type sort struct {
 	after               []bool
 	candidates, present types.Selection
 
-	reach *reach // nil without a Driver
+	reach    *reach    // nil without a Driver
+	fallback *fallback // may be nil
 }
 
 func (b builder) sort(node *plan.Sort) operator {
@@ -82,8 +83,11 @@ func (b builder) sort(node *plan.Sort) operator {
 	mark := b.scope.Mark()
 	s := &sort{rows: rows, layout: b.compileList(layout, node.Input), bounds: b.bounds(node.Limit, node.Offset)}
 	uses := b.scope.Since(mark)
+	if node.Fallback != nil {
+		s.fallback = &fallback{builder: b.draining(), frame: b.scope.Frame(), node: node.Fallback}
+	}
 	if node.Driver != nil {
-		s.reach = &reach{driver: node.Driver, factor: 1}
+		s.reach = &reach{sort: node}
 		b.reach = s.reach
 	}
 	s.input = b.draining().replayable(node.Input, uses.Correlated())
@@ -96,10 +100,10 @@ func (b builder) sort(node *plan.Sort) operator {
 }
 
 func (s *sort) Open() (err error) {
-	if s.sorted, s.pruned = false, false; s.reach != nil {
-		*s.reach = reach{driver: s.reach.driver, factor: 1}
+	s.sorted, s.pruned = false, false
+	if s.needed, err = s.bounds.needed(); s.reach != nil {
+		s.reach.restart(s.needed)
 	}
-	s.needed, err = s.bounds.needed()
 	return err
 }
 
@@ -108,13 +112,8 @@ func (s *sort) Next() (*types.Batch, error) {
 		return nil, nil
 	}
 	if !s.sorted {
-		for again := true; again; again = s.reach.extend(int64(s.rows.rows), s.needed) {
-			if !s.reach.resumes() {
-				s.rows.clear()
-			}
-			if err := drain(s.rows.env, s.input, s.add); err != nil {
-				return nil, err
-			}
+		if err := s.read(); err != nil {
+			return nil, err
 		}
 		if int64(s.rows.rows) >= s.needed {
 			s.bounds.cut()
@@ -125,6 +124,20 @@ func (s *sort) Next() (*types.Batch, error) {
 		s.sorted = true
 	}
 	return s.rows.next(), nil
+}
+
+// read collects the rows of the input, as often as it takes to find those that are needed.
+func (s *sort) read() error {
+	for s.reach == nil || !s.reach.lost {
+		if !s.reach.resumes() {
+			s.rows.clear()
+		}
+		if err := drain(s.rows.env, s.input, s.add); err != nil || !s.reach.extend(int64(s.rows.rows), s.needed) {
+			return err
+		}
+	}
+	s.rows.clear()
+	return drain(s.rows.env, s.fallback.operator(), s.add)
 }
 
 func (s *sort) add(batch *types.Batch) error {

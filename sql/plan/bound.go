@@ -16,13 +16,15 @@ func (p *planner) bound(limit *Limit) {
 		return
 	}
 	_, slot := belowProjects(&limit.Input)
+	p.orderGroups(slot, limit)
 	slot, locks := belowLocks(slot)
 	var keys []expr.SortKey
 	if sort, ok := (*slot).(*Sort); ok {
 		if locks != nil && !p.boundLocks(locks, limit) {
 			return
 		}
-		sort.Limit, sort.Offset, keys, slot = limit.Limit, limit.Offset, sort.Keys, &sort.Input
+		sort.Limit, sort.Offset, sort.skips = limit.Limit, limit.Offset, slot == &limit.Input
+		keys, slot = sort.Keys, &sort.Input
 	}
 	if window, sort := p.orderedWindow(slot, keys); window != nil && locks == nil {
 		boundWindow(window, sort, limit.Limit, limit.Offset)

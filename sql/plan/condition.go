@@ -32,15 +32,33 @@ func (p *planner) gateOf(n *Filter) *expr.Expr {
 const worthGate = 20 * seekCost
 
 // neededParams returns IS NOT NULL for the parameters without which a costly filter passes no row.
-func (p *planner) neededParams(n *Filter) (tests []*expr.Expr) {
+func (p *planner) neededParams(n *Filter) []*expr.Expr {
 	if scan, ok := n.Input.(*Scan); ok && scan.Access != nil && !p.runsSubplan(n.Condition) { // few rows may be tested
 		return nil
 	}
-	conditions := n.Condition.Conjuncts()
-	if !hasParam(n.Condition) || n.Input.Info().Rows*p.testCost(conditions) < worthGate {
+	if !hasParam(n.Condition) || n.Input.Info().Rows*p.testCost(n.Condition.Conjuncts()) < worthGate {
 		return nil
 	}
-	for _, c := range conditions {
+	return presentParams(n.Condition)
+}
+
+// gated returns many lookups beneath a filter on the parameters without which they find no row.
+func (p *planner) gated(n *Apply) Node {
+	_, below := belowProjects(&n.Right)
+	filter, ok := (*below).(*Filter)
+	if !ok || n.Kind != expr.InnerJoin && n.Kind != expr.SemiJoin || n.Left.Info().Rows*seekCost < manyLookups {
+		return n
+	}
+	gate := expr.Conjoin(presentParams(filter.Condition)...)
+	if gate == nil || p.hasVolatile(n) {
+		return n
+	}
+	return &Filter{Header: n.Header, Input: n, Condition: gate, Gate: gate, Cheap: true}
+}
+
+// presentParams returns IS NOT NULL for parameters of which a condition implies that.
+func presentParams(condition *expr.Expr) (tests []*expr.Expr) {
+	for _, c := range condition.Conjuncts() {
 		var param *expr.Expr
 		if hasStrictOperand(c, func(e *expr.Expr) bool { param = e; return e.Kind == expr.Param }) {
 			tests = append(tests, expr.NewNot(expr.NewIsNull(param)))

@@ -10,84 +10,75 @@ import (
 // The driver of a bounded sort is a table beneath it whose first rows, in the sort's order, give all
 // the first rows of the sort. It has the sort's leading keys; if not all, the rows that tie are needed too.
 
-const (
-	// maxTies is how many rows of a driver may be expected to tie.
-	maxTies = 100
-	// leastShare of a sample must pass a filter above an outer join, as it says nothing of padded rows.
-	leastShare = 0.1
-)
+// maxTies is how many rows of a driver may be expected to tie.
+const maxTies = 100
 
-// leftSide returns the input of a join or filter whose rows come out in its own order, or nil.
-func leftSide(n Node) *Node {
+// beneath returns the input of n on which a range of some leading keys could be tested in place of n,
+// and those keys in its terms. If there are none, n hides any driver.
+func (p *planner) beneath(n Node, keys []expr.SortKey) (input *Node, below []expr.SortKey) {
 	switch n := n.(type) {
 	case *Filter:
-		if _, isScan := n.Input.(*Scan); !isScan {
-			return &n.Input
-		}
+		return &n.Input, keys
 	case *Apply:
-		return &n.Left
+		return &n.Left, keysOn(columnsOf(n.Left), keys)
 	case *Join:
-		if _, keepsLeft := mirrored[n.Kind]; keepsLeft && n.Kind != expr.FullJoin {
-			return &n.Left
+		if _, keepsLeft := mirrored[n.Kind]; !keepsLeft || n.Kind == expr.FullJoin {
+			return nil, nil
+		}
+		return &n.Left, keysOn(columnsOf(n.Left), keys)
+	case *Sort:
+		if n.Limit != nil || n.head != nil || n.Presorted > 0 {
+			return nil, nil
 		}
 	}
-	return nil
+	through := p.passage(n)
+	if through == nil {
+		return nil, nil
+	}
+	if aggregate, ok := n.(*Aggregate); ok {
+		for _, column := range aggregate.dependent {
+			through[column.Var.ID] = column.Expr
+		}
+	}
+	open, _ := partition(n.Info().Columns, func(v *expr.Expr) bool { return through[v.ID] != nil })
+	for _, key := range keysOn(setOf(open), keys) {
+		// A function may tell equal values apart, and so split a group.
+		if key.Expr.Kind != expr.Var && formsGroups(n) || through.growth(key.Expr) > maxGrowth {
+			break
+		}
+		key.Expr = through.apply(key.Expr)
+		below = append(below, key)
+	}
+	return inputSlots(n)[0], below
 }
 
-// leadingKeysOf returns those of the first keys that are columns of n.
-func leadingKeysOf(n Node, keys []expr.SortKey) []expr.SortKey {
-	columns := columnsOf(n)
-	if i := slices.IndexFunc(keys, func(key expr.SortKey) bool { return !columns.has(key.Expr) }); i >= 0 {
+// keysOn returns those of the first keys that depend on some columns alone.
+func keysOn(columns varSet, keys []expr.SortKey) []expr.SortKey {
+	if i := slices.IndexFunc(keys, func(key expr.SortKey) bool { return !columns.usedBy(key.Expr) || !columns.covers(key.Expr) }); i >= 0 {
 		return keys[:i]
 	}
 	return keys
 }
 
-// groupedInput returns the input of a node that makes a row of each group, and those leading keys on
-// that input which all the rows of a group share; or nil.
-func groupedInput(n Node, keys []expr.SortKey) (input *Node, below []expr.SortKey) {
-	grouping := substitution{}
-	switch n := n.(type) {
-	case *Distinct:
-		input, grouping = &n.Input, substitute(n.Keys, n.Keys)
-	case *Aggregate:
-		for _, key := range slices.Concat(n.Keys, n.dependent) {
-			if n.Sets == nil {
-				input, grouping[key.Var.ID] = &n.Input, key.Expr
-			}
-		}
+// formsGroups reports whether what n makes of a row depends on others with the same keys.
+func formsGroups(n Node) bool {
+	switch n.(type) {
+	case *Aggregate, *Distinct, *Window:
+		return true
 	}
-	for _, key := range keys {
-		if key.Expr = grouping[key.Expr.ID]; key.Expr == nil || key.Expr.Kind != expr.Var {
-			break
-		}
-		below = append(below, key)
-	}
-	if below == nil {
-		return nil, nil
-	}
-	return input, below
+	return false
 }
 
 // driverOf returns where a sort's driver would hang, the sort's keys there, and whether rows are grouped between.
-func driverOf(sort *Sort) (slot *Node, keys []expr.SortKey, grouped bool) {
-	for slot, keys = &sort.Input, sort.Keys; ; {
-		_, below := belowProjects(slot)
-		if input, same := groupedInput(*below, keys); input != nil {
-			slot, keys, grouped = input, same, true
-		} else if left := leftSide(*below); left != nil && len(leadingKeysOf(*left, keys)) > 0 {
-			slot, keys = left, leadingKeysOf(*left, keys)
-		} else {
-			return slot, keys, grouped
+func (p *planner) driverOf(sort *Sort) (slot *Node, keys []expr.SortKey, grouped bool) {
+	for slot, keys = &sort.Input, sort.Keys; !isPipeline(*slot); {
+		input, below := p.beneath(*slot, keys)
+		if len(below) == 0 {
+			break
 		}
+		slot, keys, grouped = input, below, grouped || formsGroups(*slot)
 	}
-}
-
-// expectFew makes the joins beneath a bounded sort count on few rows from a driver, where that pays.
-func (p *planner) expectFew(sort *Sort) {
-	if _, direct := pipelineAt(&sort.Input); sort.Limit != nil && !direct && len(Outer(sort)) == 0 && !p.hasVolatile(sort) {
-		p.expect(firstRows{p.spanned(sort.Limit, sort.Offset), sort.Keys, sort}, &sort.Input)
-	}
+	return slot, keys, grouped
 }
 
 func (n *Sort) drive() *expr.Expr {
@@ -100,52 +91,100 @@ func isApply(n Node) bool {
 	return ok
 }
 
-// firstRows is how many rows are wanted, by which keys.
-type firstRows struct {
-	rows float64
-	keys []expr.SortKey
-	sort *Sort // nil if ties are wanted too
+// orderGroups puts a sort that a driver may serve between a limit and groups. It keeps the order of
+// DISTINCT ON, and gives one to a GROUP BY that has none.
+func (p *planner) orderGroups(slot *Node, limit *Limit) {
+	groups := *slot
+	if filter, ok := groups.(*Filter); ok {
+		groups = filter.Input
+	}
+	var keys []expr.SortKey
+	switch n := groups.(type) {
+	case *Distinct:
+		if sort, ok := n.Input.(*Sort); ok {
+			keys = keysOn(setOf(n.Keys), sort.Keys)
+		}
+	case *Aggregate:
+		if i := slices.IndexFunc(n.Keys, func(key expr.Binding) bool { return p.hasFewTies(key.Var) }); i >= 0 && n.Sets == nil {
+			keys = []expr.SortKey{{Expr: n.Keys[i].Var}}
+		}
+	}
+	if len(keys) > 0 && p.leadingKey(p.origin(keys[0].Expr)) != nil && len(Outer(*slot)) == 0 && !p.hasVolatile(*slot) &&
+		p.spanned(limit.Limit, limit.Offset) < groups.Info().Rows {
+		*slot = p.sized(&Sort{Input: *slot, Keys: keys})
+	}
 }
 
-// byLeading returns the same for some of the leading keys, unless too many rows would tie.
-func (p *planner) byLeading(keys []expr.SortKey, want firstRows) (_ firstRows, ok bool) {
-	if len(keys) == len(want.keys) {
-		return firstRows{want.rows, keys, want.sort}, true
+func (p *planner) hasFewTies(key *expr.Expr) bool {
+	key = p.origin(key)
+	if k := p.leadingKey(key); k != nil {
+		return k.isUnique() || p.indexedEqual(key)*k.tableRows <= maxTies
 	}
-	return firstRows{want.rows, keys, nil}, len(keys) > 0 && p.rowsPerValue(keys[0].Expr) <= maxTies
+	values := p.valuesOf(key)
+	return values > 0 && p.scanned.of(key).tableRows <= values*maxTies
 }
+
+// firstRows is how many rows are wanted, by which keys.
+type firstRows struct {
+	rows  float64
+	keys  []expr.SortKey
+	ties  bool // are wanted too
+	drops bool // whether rows may fail to get up to the sort
+	*wager
+}
+
+// A wager is the bet that few rows of a driver are enough.
+type wager struct {
+	sort          *Sort
+	expected, all float64 // rows of the driver
+	stake         float64 // what all of them would cost more than otherwise
+}
+
+// expectFew makes the joins beneath a bounded sort count on few rows from a driver, where that pays.
+// As that may rest on a guess, the sort gets a Fallback if much is at stake.
+func (p *planner) expectFew(sort *Sort) {
+	if sort.Limit == nil || isPipeline(sort.Input) || len(Outer(sort)) > 0 || p.hasVolatile(sort) {
+		return
+	}
+	// Row locks know their scans, and count on the same order of ties in each reading.
+	bet, cost, original := &wager{sort: sort}, p.cost(sort.Input), Node(nil)
+	if cost > manyLookups && p.plan.Locking == 0 && p.copiedSorts < maxCopiedSorts {
+		original = copied(sort.Input)
+	}
+	want := firstRows{rows: p.spanned(sort.Limit, sort.Offset), keys: sort.Keys, wager: bet}
+	if p.expect(want, &sort.Input) && original != nil && bet.stake > manyLookups {
+		p.copiedSorts++
+		sort.Fallback = p.implement(original)
+		sort.Patience = int64(max(2*bet.expected, bet.all*wastedShare*cost/(cost+bet.stake)))
+	}
+}
+
+const (
+	// wastedShare is how much of the cost of a Fallback may be spent on lookups, which mostly take half their estimate.
+	wastedShare = 0.5
+	// maxCopiedSorts bounds the Fallbacks of a statement, as nested ones would double it each time.
+	maxCopiedSorts = 8
+)
 
 // expect notes that only the first rows of a slot are wanted, and reports whether indexes can find those.
 func (p *planner) expect(want firstRows, slot *Node) (found bool) {
-	if want, found = p.byLeading(leadingKeysOf(*slot, want.keys), want); !found {
-		return false
-	}
-	_, below := belowProjects(slot)
-	switch n := (*below).(type) {
-	case *Distinct, *Aggregate:
-		input, keys := groupedInput(n, want.keys)
-		grouped, ok := p.byLeading(keys, want)
-		grouped.sort = nil
-		found = ok && p.expect(grouped, input)
-	case *Append:
-		found = p.expectOfParts(want, slot)
-	case *Apply:
-		found = n.Kind == expr.LeftJoin && p.expect(want, &n.Left)
-	case *Join:
-		if found = n.Kind != expr.FullJoin && p.expectThrough(want, n, &n.Left, n.Right); !found && n.Kind == expr.InnerJoin {
-			if found = p.expectThrough(want, n, &n.Right, n.Left); found {
-				n.Left, n.Right = n.Right, n.Left
+	n := *slot
+	switch join, isJoin := n.(*Join); {
+	case isPipeline(n):
+		found = p.drives(want, n)
+		want.expected, want.all = want.rows, n.Info().Rows
+	case isJoin:
+		if found = join.Kind != expr.FullJoin && p.expectThrough(want, join, &join.Left, join.Right); !found && join.Kind == expr.InnerJoin {
+			if found = p.expectThrough(want, join, &join.Right, join.Left); found {
+				join.Left, join.Right = join.Right, join.Left
 			}
 		}
-	case *Filter:
-		if filteredScan(n) != nil {
-			found = p.hasOrder(*slot, want.keys)
-		} else if share := p.sampledShare(n.Condition); share >= leastShare {
-			want.rows /= share
-			found = p.expect(want, &n.Input)
-		}
+	case isPositional(n):
+		found = p.expectOfParts(want, slot)
+		want.expected, want.all = want.rows, n.Info().Rows
 	default:
-		found = p.hasOrder(*slot, want.keys)
+		input, keys := p.beneath(n, want.keys)
+		found = len(keys) > 0 && p.expect(want.of(*input, n, keys), input)
 	}
 	if found {
 		p.shares[*slot] = min(1, want.rows/(*slot).Info().Rows)
@@ -153,56 +192,66 @@ func (p *planner) expect(want firstRows, slot *Node) (found bool) {
 	return found
 }
 
+// of returns what is wanted of an input of n that has some of the leading keys.
+func (want firstRows) of(input, n Node, keys []expr.SortKey) firstRows {
+	want.ties, want.keys = want.ties || len(keys) < len(want.keys) || formsGroups(n), keys
+	if !keepsRows(n) {
+		want.rows, want.drops = want.rows*max(1, input.Info().Rows/n.Info().Rows), true
+	}
+	return want
+}
+
+// keepsRows reports whether each row of the first input of n has a part in one of n.
+func keepsRows(n Node) bool {
+	switch n := n.(type) {
+	case *Join:
+		return n.Kind == expr.LeftJoin
+	case *Apply:
+		return n.Kind == expr.LeftJoin
+	case *Filter, *Expand:
+		return false
+	}
+	return true
+}
+
+// drives reports whether n is a table whose wanted rows an index can find, without many others.
+func (p *planner) drives(want firstRows, n Node) bool {
+	served := p.servedKeys(n, want.keys)
+	return !want.ties && len(served) == len(want.keys) || slices.ContainsFunc(sortExprs(served), p.hasFewTies)
+}
+
 // expectOfParts makes a UNION ALL beneath joins the driver, by a sort of its own.
 func (p *planner) expectOfParts(want firstRows, slot *Node) bool {
 	all, ok := (*slot).(*Append)
 	lacksOrder := func(input Node) bool {
-		return !p.hasOrder(input, withExprs(want.keys, lists.Map(sortExprs(want.keys), substitute(all.Columns, input.Info().Columns).apply)))
+		part := want
+		part.keys = withExprs(want.keys, lists.Map(sortExprs(want.keys), substitute(all.Columns, input.Info().Columns).apply))
+		return !p.drives(part, input)
 	}
-	if !ok || want.sort == nil || slot == &want.sort.Input || slices.ContainsFunc(all.Inputs, lacksOrder) {
+	_, direct := belowProjects(&want.sort.Input)
+	if !ok || want.ties || slot == direct || slices.ContainsFunc(all.Inputs, lacksOrder) {
 		return false
 	}
 	*slot = p.sized(&Sort{Input: all, Keys: want.keys, Limit: want.sort.drive(), Offset: want.sort.Offset})
 	return true
 }
 
-// expectThrough is expect for one side of a join. It must be no mere guess how many rows it takes to get
-// one through, as all of them would cost far more than a hash join.
+// expectThrough is expect for one side of a join.
 func (p *planner) expectThrough(want firstRows, join *Join, side *Node, other Node) bool {
-	all, rows := (*side).Info().Rows, want.rows
-	switch {
-	case !columnsOf(*side).has(want.keys[0].Expr):
-		return false
-	case join.Kind == expr.LeftJoin:
-	case !p.isMeasured(other):
-		return false
-	case join.Kind == expr.AntiJoin:
-		rows /= p.unmatchedShare(join)
-	default:
-		rows *= max(1, all/join.Rows)
-	}
-	unindexed := p.cost(other) + max(other.Info().Rows*buildCost, p.matchingCostOf(join, rows, other.Info().Rows))
-	cost := rows*FetchCost + min(unindexed, p.lookupCost(other, join.Condition.Conjuncts()).of(rows))
-	if want.rows = rows; rows >= all || cost > p.cost(join) || !p.expect(want, side) {
+	all := (*side).Info().Rows
+	if want = want.of(*side, join, keysOn(columnsOf(*side), want.keys)); len(want.keys) == 0 || want.rows >= all {
 		return false
 	}
-	p.driven[join] = true
+	lookups := p.lookupCost(other, join.Condition.Conjuncts())
+	unindexed := func(rows float64) float64 {
+		return p.cost(other) + max(other.Info().Rows*buildCost, p.matchingCostOf(join, rows, other.Info().Rows))
+	}
+	hashing := unindexed(want.rows)
+	if want.rows*FetchCost+min(hashing, lookups.of(want.rows)) > p.cost(join) || !p.expect(want, side) {
+		return false
+	}
+	if p.driven[join] = true; want.drops && lookups.of(want.rows) < hashing {
+		want.stake += max(0, p.cost(*side)+lookups.of(all)-p.cost(join))
+	}
 	return true
-}
-
-// isMeasured reports whether n is tables and their joins, of whose filters indexes or samples tell how many rows pass.
-func (p *planner) isMeasured(n Node) bool {
-	if line, ok := pipelineAt(&n); ok {
-		columns := columnsOf(line.scan)
-		return !slices.ContainsFunc(line.conditions(), func(c *expr.Expr) bool {
-			return p.counted(p.indexedComparison(c, columns)) < 0 && p.sampledRows(c, line.scan) == nil
-		})
-	}
-	_, below := belowProjects(&n)
-	join, ok := (*below).(*Join)
-	if !ok || join.Kind == expr.AntiJoin {
-		return false
-	}
-	_, _, others := p.joinKeys(join)
-	return p.isMeasured(join.Left) && (join.Kind == expr.LeftJoin || len(others) == 0 && p.isMeasured(join.Right))
 }

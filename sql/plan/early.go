@@ -77,3 +77,20 @@ func (p *planner) earlyLookups(n *Join) (way *Apply, cost float64) {
 	}
 	return nil, 0
 }
+
+// isMeasured reports whether n is tables and their joins, of whose filters indexes or samples tell how many rows pass.
+func (p *planner) isMeasured(n Node) bool {
+	if line, ok := pipelineAt(&n); ok {
+		columns := columnsOf(line.scan)
+		return !slices.ContainsFunc(line.conditions(), func(c *expr.Expr) bool {
+			return p.counted(p.indexedComparison(c, columns)) < 0 && p.sampledRows(c, line.scan) == nil
+		})
+	}
+	_, below := belowProjects(&n)
+	join, ok := (*below).(*Join)
+	if !ok || join.Kind == expr.AntiJoin {
+		return false
+	}
+	_, _, others := p.joinKeys(join)
+	return p.isMeasured(join.Left) && (join.Kind == expr.LeftJoin || len(others) == 0 && p.isMeasured(join.Right))
+}

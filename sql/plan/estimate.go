@@ -82,14 +82,6 @@ func (p *estimator) valuesOf(e *expr.Expr) float64 {
 	return p.sampledValues(e)
 }
 
-// rowsPerValue estimates how many rows of its table share a value of a column.
-func (p *estimator) rowsPerValue(e *expr.Expr) float64 {
-	if values := p.valuesOf(e); values > 0 {
-		return p.scanned.of(p.origin(e)).tableRows / values
-	}
-	return math.Inf(1)
-}
-
 // groups estimates the combinations of values that keys have among some rows.
 func (p *estimator) groups(rows float64, keys []*expr.Expr) float64 {
 	combinations := 1.0

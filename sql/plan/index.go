@@ -62,10 +62,14 @@ type Top struct {
 	NeedsTies bool
 	// InScanOrder is set if the walk meets such rows in the order of a scan anyway.
 	InScanOrder bool
+	// Share is the part of the table that is worth walking before a scan has to test all of it.
+	Share float64
 	// Costly is set if what lies above the scan looks up each of its rows, so that a long walk still pays.
 	Costly bool
 	// Drives is set if Limit is the Driver of a sort, and no other node yields rows by it.
 	Drives bool
+	// Skips is set if the first rows may be left out, as long as the Limit above is told how many of its Offset those are.
+	Skips bool
 	// And, if set, wants more rows of the same scan, which may then yield one twice.
 	And *Top
 }

@@ -15,7 +15,9 @@ func (p *planner) readTop(n Node) {
 	switch n := n.(type) {
 	case *Sort:
 		if n.Limit != nil {
-			p.sortedTop(n, n.Limit, n.Offset, false)
+			if p.sortedTop(n, n.Limit, n.Offset, false); n.Driver == nil && n.Fallback != nil {
+				n.Input, n.Fallback = n.Fallback, nil
+			}
 		} else if n.head != nil {
 			p.sortedTop(&Sort{Header: n.Header, Input: n.Input, Keys: n.Keys[:n.head.keys]}, n.head.limit, n.head.offset, true)
 		}
@@ -48,7 +50,7 @@ func (line pipeline) order(keys []expr.SortKey) []expr.SortKey {
 }
 
 func (p *planner) sortedTop(sort *Sort, limit, offset *expr.Expr, withTies bool) {
-	slot, keys, grouped := driverOf(sort)
+	slot, keys, grouped := p.driverOf(sort)
 	line, ok := pipelineAt(slot)
 	joined := slot != &sort.Input
 	if !ok || joined && (withTies || len(Outer(sort)) > 0 || p.hasVolatile(sort)) {
@@ -57,6 +59,7 @@ func (p *planner) sortedTop(sort *Sort, limit, offset *expr.Expr, withTies bool)
 	order := line.order(keys)
 	if top, served := p.top(line, order, nil); top != nil {
 		top.Limit, top.Offset, top.Ties, top.NeedsTies = limit, offset, sortExprs(order[:served]), served < len(sort.Keys) || withTies || grouped
+		top.Skips = sort.skips && offset != nil && !joined
 		if p.attach(line, top); joined {
 			top.Limit, top.Drives = sort.drive(), true
 			walk(sort, func(n Node) { top.Costly = top.Costly || isApply(n) })
@@ -64,14 +67,15 @@ func (p *planner) sortedTop(sort *Sort, limit, offset *expr.Expr, withTies bool)
 	}
 }
 
-// hasOrder reports whether n is a table whose first rows by keys an index can find.
-func (p *planner) hasOrder(n Node, keys []expr.SortKey) bool {
+// servedKeys returns those of the first keys by which an index can find the first rows of n, in terms of its scan.
+func (p *planner) servedKeys(n Node, keys []expr.SortKey) []expr.SortKey {
 	line, ok := pipelineAt(&n)
 	if !ok || p.hasVolatile(n) {
-		return false
+		return nil
 	}
-	top, _ := p.top(line, line.order(keys), nil)
-	return top != nil
+	order := line.order(keys)
+	_, served := p.top(line, order, nil)
+	return order[:served]
 }
 
 // extremes serves min and max from the ends of indexes. Each key stands for the row that comes first by it.
@@ -114,7 +118,8 @@ func (p *planner) top(line pipeline, order []expr.SortKey, extra *expr.Expr) (be
 		}
 	}
 	if best != nil {
-		best.Filter = expr.Conjoin(conditions...)
+		test := p.testCost(conditions)
+		best.Filter, best.Share = expr.Conjoin(conditions...), (scanCost+test)/(FetchCost+test)/2
 		r := best.Range // the NULLs lie together at an end, where a walk may start
 		if rest := line.scan.index(r.Index).keys[len(r.Probes):]; len(rest) > 0 && r.From.Values == nil && r.To.Values == nil {
 			r.NotNull = mayBeNull(line.scan, rest[0], nil) && !mayBeNull(line.scan, rest[0], conditions)

@@ -88,24 +88,3 @@ func (p *estimator) joinSize(n *Join) float64 {
 	left, right := n.Left.Info().Rows, n.Right.Info().Rows
 	return joinRows(n.Kind, left, right, matches(left, right, lists.Map(n.Condition.Conjuncts(), p.pairingOf)))
 }
-
-// unmatchedShare returns the share of the left rows of a join on one key that have no match, by looking
-// some of them up; or 0 if it cannot tell.
-func (p *estimator) unmatchedShare(n *Join) float64 {
-	const tries = 32
-	leftKeys, rightKeys, others := p.joinKeys(n)
-	if len(leftKeys) != 1 || len(others) > 0 {
-		return 0
-	}
-	column, key := p.sampleOf(leftKeys[0]), p.leadingKey(rightKeys[0])
-	if column == nil || key == nil || !key.Type.Is(column.sample.Type) {
-		return 0
-	}
-	matched := 0.0
-	for i := range tries {
-		row := i * column.sample.Len() / tries
-		rows := p.countEntries(key, column.sample.Clone(row, row+1), expr.Equal)
-		matched += 1 - math.Pow(1-min(1, n.Right.Info().Rows/key.tableRows), rows)
-	}
-	return 1 - matched/tries
-}

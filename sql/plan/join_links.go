@@ -68,8 +68,7 @@ func (j *joiner) distribute(conditions []*expr.Expr) (local [][]*expr.Expr) {
 	for _, c := range equalities {
 		classes.add(c)
 	}
-	derived, _ := partition(classes.transitive(equalities), func(c *expr.Expr) bool { return !j.inputsOf(c).isSingle() })
-	conditions = slices.Concat(conditions, derived)
+	conditions = slices.Concat(conditions, classes.transitive(equalities))
 	local = make([][]*expr.Expr, len(j.inputs))
 	for _, c := range append(conditions, implied(conditions, conditions, j.scope)...) {
 		l := link{pairing: pairing{condition: c}, inputs: max(j.inputsOf(c), 1), class: -1}

@@ -138,7 +138,7 @@ func (p *lowering) defineColumns(s *expr.Table, table *catalog.Table) Header {
 // expose adds one of the storage layer's own columns to a scan.
 func (n *Scan) expose(position int, name string) *expr.Expr {
 	v := expr.NewVar(name, types.Int8.Type, types.NoTypmod)
-	n.Columns, n.Positions = append(slices.Clip(n.Columns), v), append(n.Positions, position)
+	n.Columns, n.Positions = append(slices.Clip(n.Columns), v), append(slices.Clip(n.Positions), position)
 	return v
 }
 

@@ -170,11 +170,15 @@ type Sort struct {
 	// that may drop rows. If too few are left, Input must be read again with those bounds multiplied,
 	// or go on where it ended.
 	Driver *expr.Expr
+	// Fallback, if set, is another plan for Input, which is quicker once those bounds exceed Patience.
+	Fallback Node
+	Patience int64
 	// Input is in the order of the first Presorted keys already, if Provided is nil or true.
 	Presorted int
 	Provided  *expr.Expr
 
-	head *head // if set, Input need yield no other rows
+	head  *head // if set, Input need yield no other rows
+	skips bool  // the Limit that bounds it lies right above
 }
 
 // Distinct keeps the first row for each value of Keys, in the order of Input.

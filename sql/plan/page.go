@@ -62,25 +62,13 @@ func (g *Paging) Page(offset, count int64) Node {
 	if count > 0 {
 		page.Limit = expr.NewConst(types.Int8.Column(count))
 		access, top := g.access, *g.access.Top
-		access.Top, top.Limit, top.Offset = &top, page.Limit, page.Offset
-		sort.Input, sort.Limit, sort.Offset = withAccess(sort.Input, &access), page.Limit, page.Offset
+		access.Top, top.Limit, top.Offset, top.Skips = &top, page.Limit, page.Offset, true
+		sort.Input, sort.Limit, sort.Offset = copied(sort.Input), page.Limit, page.Offset
+		walk(sort.Input, func(n Node) {
+			if scan, ok := n.(*Scan); ok {
+				scan.Access = &access
+			}
+		})
 	}
 	return page
-}
-
-// withAccess returns a copy of a pipeline whose scan has another Access.
-func withAccess(n Node, access *Access) Node {
-	switch n := n.(type) {
-	case *Project:
-		project := *n
-		project.Input = withAccess(n.Input, access)
-		return &project
-	case *Filter:
-		filter := *n
-		filter.Input = withAccess(n.Input, access)
-		return &filter
-	}
-	scan := *n.(*Scan)
-	scan.Access = access
-	return &scan
 }

@@ -41,6 +41,11 @@ func pipelineAt(slot *Node) (line pipeline, ok bool) {
 	return line, ok
 }
 
+func isPipeline(n Node) bool {
+	_, ok := pipelineAt(&n)
+	return ok
+}
+
 // resolve returns an expression on the pipeline's output in terms of the scan's columns.
 func (line pipeline) resolve(e *expr.Expr) *expr.Expr {
 	for _, project := range line.projects {

@@ -82,6 +82,7 @@ type planner struct {
 	driven      map[*Join]bool    // those whose left side has the driver of a sort
 	seldomBound varSet            // outer variables that take no more than seldom values
 	shares      map[Node]float64  // of their rows, for the nodes that are not read to the end
+	copiedSorts int               // that have a Fallback
 }
 
 // lowering makes nodes of a bound query, and has each subquery planned as it goes.

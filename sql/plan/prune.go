@@ -41,6 +41,9 @@ func (p *planner) prune(n Node, needed varSet) Node {
 	case *Join, *Apply:
 		h.Columns = kept(h.Columns, h.Columns, needed)
 	case *Sort:
+		if n.Fallback != nil {
+			n.Fallback = p.pruneTo(n.Fallback, h.Columns)
+		}
 		if n.Presorted == 0 {
 			h.Columns = kept(h.Columns, h.Columns, needed)
 		}
@@ -48,6 +51,9 @@ func (p *planner) prune(n Node, needed varSet) Node {
 		n.Gate, n.Cheap = p.gateOf(n), onlyCompares(n.Condition)
 	}
 	h.Rows = estimate
+	if apply, ok := n.(*Apply); ok {
+		return p.gated(apply)
+	}
 	return p.fused(n)
 }
 

@@ -107,16 +107,6 @@ func (p *estimator) sampledRows(c *expr.Expr, scan *Scan) types.Selection {
 	return rows
 }
 
-// sampledShare returns the share of the rows of a table that meet a condition on it alone; or 0.
-func (p *estimator) sampledShare(c *expr.Expr) float64 {
-	columns := varSet{}.addFree(nil, c)
-	if len(columns) == 0 || p.sampleOf(columns[0]) == nil {
-		return 0
-	}
-	first := p.sampleOf(columns[0])
-	return float64(len(p.sampledRows(c, first.scan))) / float64(first.sample.Len())
-}
-
 // scanSelectivity is the selectivity of conditions on the rows of a scan.
 func (p *estimator) scanSelectivity(conditions []*expr.Expr, scan *Scan) float64 {
 	columns := columnsOf(scan)

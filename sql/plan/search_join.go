@@ -118,7 +118,7 @@ func (p *planner) searchInParts(sort *Sort) {
 		for i, input := range n.Inputs {
 			columns := input.Info().Columns
 			own := lists.Map(keys, substitute(n.Columns, columns).apply)
-			if s, ok := p.spineTo(&input, own[0]); ok && isTrend(s.key, setOf(s.scan.Columns)) || p.hasOrder(input, withExprs(sort.Keys, own)) {
+			if s, ok := p.spineTo(&input, own[0]); ok && isTrend(s.key, setOf(s.scan.Columns)) || len(p.servedKeys(input, withExprs(sort.Keys, own))) > 0 {
 				n.Inputs[i] = p.exactly(rows{firstOf(input, own), columns})
 			}
 		}

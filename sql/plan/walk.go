@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
@@ -116,6 +117,24 @@ func walk(n Node, visit func(Node)) {
 	for _, slot := range inputSlots(n) {
 		walk(*slot, visit)
 	}
+}
+
+// copied returns a tree with the same variables as n, which can be rewritten without changing n.
+func copied(n Node) Node {
+	clone := reflect.New(reflect.TypeOf(n).Elem())
+	clone.Elem().Set(reflect.ValueOf(n).Elem())
+	switch n = clone.Interface().(Node); n := n.(type) {
+	case *Append:
+		n.Inputs = slices.Clone(n.Inputs)
+	case *Aggregate:
+		n.Aggregates = slices.Clone(n.Aggregates)
+	case *Window:
+		n.Calls = slices.Clone(n.Calls)
+	}
+	for _, slot := range inputSlots(n) {
+		*slot = copied(*slot)
+	}
+	return n
 }
 
 // Outer returns the variables that the tree below n uses and does not define.
