@@ -11,6 +11,8 @@ type chunkReader interface {
 	read(out *types.Column, lo, hi int)
 	// gather appends the given rows to out.
 	gather(out *types.Column, rows types.Selection)
+	// rowBytes estimates the size of a value without reading it.
+	rowBytes(row int) int
 }
 
 // heapChunk is a chunk that is not in a file.
@@ -55,6 +57,8 @@ type plainChunk struct{ values *types.Column }
 func (c plainChunk) read(out *types.Column, lo, hi int) { out.View(c.values, lo, hi) }
 
 func (c plainChunk) gather(out *types.Column, rows types.Selection) { out.AppendRows(c.values, rows) }
+
+func (c plainChunk) rowBytes(row int) int { return c.values.RowBytes(row) }
 
 func (c plainChunk) extended(length int, src *types.Column, rows types.Selection, capacity int) chunk {
 	values := c.values

@@ -33,7 +33,7 @@ func (tx *Tx) commitChanges() error {
 	}
 	tx.db.sequences.forget(tx.changes, before.catalog, after.catalog)
 	for storage, o := range tx.overlays.all() {
-		if c := after.stored(storage); c.unreviewed == 0 && tx.db.needsCompaction(o.table, c.parts) {
+		if c := after.stored(storage); o.added.borrow() || c.unreviewed == 0 && tx.db.needsCompaction(o.table, c.parts) {
 			tx.db.compactLater(o.table.OID)
 		}
 	}
@@ -54,7 +54,6 @@ func (tx *Tx) finishSegments() error {
 		if !o.isCurrent(tx.Catalog()) {
 			continue
 		}
-		tx.concludeRevision(o)
 		o.added = o.added.withTailSealed(fullTail)
 		if err := tx.spill(o, 0); err != nil {
 			return err
@@ -65,6 +64,10 @@ func (tx *Tx) finishSegments() error {
 
 // logged returns the root that has the transaction's changes, and logs them.
 func (tx *Tx) logged(latest *root, registry *acl.Registry) (*root, error) {
+	// A commit whose sync has failed stays in latest without its locks, so the overlay may conflict with that.
+	if d := tx.db.store.durable; d != nil && latest != tx.db.root.Load() && d.log.Failure() != nil {
+		return nil, d.log.Failure()
+	}
 	if err := tx.checkReads(latest, tx.read); err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // rewrites returns the runs of parts that should each become one segment: small neighbours, mostly
-// deleted segments and, if there are files, large segments on the heap. Neighbours merge only if the
+// deleted segments, those that borrow and, if there are files, large segments on the heap. Neighbours merge only if the
 // older is no more than twice the size of the newer, so a row is copied a logarithmic number of times.
 func (ps Parts) rewrites(table *catalog.Table, files bool) (groups []Parts) {
 	limit := fullSegment(table)
@@ -35,7 +35,7 @@ func (ps Parts) rewrites(table *catalog.Table, files bool) (groups []Parts) {
 		runs = append(runs, current)
 	}
 	for _, r := range runs {
-		if group := ps[r.from:r.to]; len(group) > 1 || group[0].mostlyDeleted() || files && group[0].needsFile() {
+		if group := ps[r.from:r.to]; len(group) > 1 || group[0].mostlyDeleted() || group[0].borrows && !group[0].isTail() || files && group[0].needsFile() {
 			groups = append(groups, group)
 		}
 	}
@@ -81,7 +81,7 @@ func (ps Parts) merged(table *catalog.Table) *Segment {
 			offsets = append(offsets, p.id(lo+int(i))-merged.first)
 		}
 		originOf := func(k int) origin { return p.origins.of(lo + int(batch.Rows[k])) }
-		merged = merged.extended(batch.Columns, batch.Rows, ordinals, originOf, live)
+		merged = merged.extended(&newRows{Batch: batch, ordinals: ordinals, originOf: originOf}, 0, len(batch.Rows), live)
 		return nil
 	})
 	if offsets[live-1] != int64(live-1) {

@@ -29,7 +29,7 @@ func (db *Database) rewrites(table *catalog.Table, parts Parts) []Parts {
 }
 
 func (db *Database) needsCompaction(table *catalog.Table, parts Parts) bool {
-	return len(db.rewrites(table, parts)) > 0
+	return parts.borrow() || len(db.rewrites(table, parts)) > 0
 }
 
 func (db *Database) untidyTables() (oids []types.OID) {
@@ -63,7 +63,7 @@ func (db *Database) compactWaiting() {
 	for oid, ok := db.compactor.next(); ok && !db.store.closing.Load(); oid, ok = db.compactor.next() {
 		again := false
 		succeeded := db.store.attempt("compaction", func() (err error) {
-			again, err = db.rewrite(oid, db.rewrites)
+			again, err = db.compact(oid)
 			return err
 		})
 		if !succeeded {
@@ -72,6 +72,38 @@ func (db *Database) compactWaiting() {
 			db.compactLater(oid)
 		}
 	}
+}
+
+// compact takes a table one step further, and reports whether there may be more to do. It leaves one alone
+// whose loans are not yet due, as any rewrite would copy values that the next updates may only borrow again.
+func (db *Database) compact(oid types.OID) (again bool, err error) {
+	const pause = 20 * time.Millisecond
+	parts, term := db.parts(oid), db.store.loanTerm
+	if parts.borrow() && !slices.ContainsFunc(parts, func(p Part) bool { return p.isDue(term) }) {
+		time.Sleep(pause)
+		return true, nil
+	}
+	if err := db.sealDueTail(oid, term); err != nil {
+		return false, err
+	}
+	return db.rewrite(oid, db.rewrites)
+}
+
+// sealDueTail lets compaction reach the loans of a table's tail.
+func (db *Database) sealDueTail(oid types.OID, term time.Duration) error {
+	if parts := db.parts(oid); len(parts) == 0 || !parts[len(parts)-1].isTail() || !parts[len(parts)-1].isDue(term) {
+		return nil
+	}
+	_, _, err := db.advance(func(latest *root) (*root, error) {
+		next := latest.successor()
+		if table, ok := latest.catalog.ByOID(oid).(*catalog.Table); ok && len(latest.stored(table.Storage).parts) > 0 {
+			c := *latest.stored(table.Storage)
+			c.parts = c.parts.withTailSealed(size{})
+			next.tables = next.tables.with(table.Storage, &c)
+		}
+		return next, nil
+	})
+	return err
 }
 
 func (c *compactor) fail(oid types.OID) {
@@ -106,9 +138,12 @@ func (s *Store) attempt(name string, work func() error) (succeeded bool) {
 	return err == nil
 }
 
-// Vacuum rewrites the segments of a table that have deleted rows, and compacts it. Their files go at
+// Vacuum rewrites the segments of a table that have deleted rows or loans, and compacts it. Their files go at
 // the next checkpoint.
 func (db *Database) Vacuum(ctx context.Context, table types.OID) error {
+	if err := db.sealDueTail(table, 0); err != nil {
+		return err
+	}
 	var done RowID // one pass is enough, however fast others delete
 	withDeleted := func(_ *catalog.Table, parts Parts) []Parts {
 		i := slices.IndexFunc(parts, func(p Part) bool { return p.first >= done && p.dead() > 0 && !p.isTail() })
@@ -119,7 +154,7 @@ func (db *Database) Vacuum(ctx context.Context, table types.OID) error {
 		return []Parts{parts[i : i+1]}
 	}
 	for _, choose := range []func(*catalog.Table, Parts) []Parts{withDeleted, db.rewrites} {
-		for limit, again := db.partCount(table), true; again && limit > 0; limit-- {
+		for limit, again := len(db.parts(table)), true; again && limit > 0; limit-- {
 			var err error
 			if again, err = db.rewrite(table, choose); err != nil {
 				return err
@@ -132,12 +167,13 @@ func (db *Database) Vacuum(ctx context.Context, table types.OID) error {
 	return nil
 }
 
-func (db *Database) partCount(oid types.OID) int {
+// parts returns those of a table, of which no rows may be read outside a transaction.
+func (db *Database) parts(oid types.OID) Parts {
 	r := db.root.Load()
 	if table, ok := r.catalog.ByOID(oid).(*catalog.Table); ok {
-		return len(r.stored(table.Storage).parts)
+		return r.stored(table.Storage).parts
 	}
-	return 0
+	return nil
 }
 
 var errRedefined = errors.New("the table has been redefined")
@@ -182,7 +218,7 @@ func (tx *Tx) rewritten(table *catalog.Table, group Parts) (segment *Segment, er
 	if group.Live() == 0 {
 		return nil, nil
 	}
-	if segment = group[0].Segment; len(group) > 1 || group[0].dead() > 0 {
+	if segment = group[0].Segment; len(group) > 1 || group[0].dead() > 0 || segment.borrows {
 		segment = group.merged(table)
 	}
 	if tx.files.era == nil || !lasts(table) || !segment.needsFile() {

@@ -66,6 +66,9 @@ func (c *contents) merged(o *overlay) *contents {
 	visible, pending := o.rebased(c)
 	next.parts = visible.copyWithout(pending)
 	for _, p := range o.added {
+		if p.borrows {
+			p.Segment = p.borrowingFrom(c.parts)
+		}
 		next.adopt(o.table, p, shift)
 	}
 	added := int(next.nextID - c.nextID)
@@ -89,10 +92,18 @@ func (c *contents) adopt(table *catalog.Table, p Part, shift RowID) {
 		return
 	}
 	rows := types.Batch{Columns: make([]*types.Column, len(p.chunks)), Rows: everyRow[:p.Len()]}
-	for i, chunk := range p.chunks {
-		rows.Columns[i] = chunk.(heapChunk).column()
+	var loans [][]loan
+	if p.borrows {
+		loans = make([][]loan, len(p.chunks))
 	}
-	c.parts = c.parts.extend(table, newRows{rows, p.Ordinals, p.origins.of, p.first + shift}, fullTail)
+	for i, chunk := range p.chunks {
+		if b, ok := chunk.(*borrower); ok {
+			rows.Columns[i], loans[i] = b.of.NewColumn(0), b.passedOn()
+		} else {
+			rows.Columns[i] = chunk.(heapChunk).column()
+		}
+	}
+	c.parts = c.parts.extend(table, newRows{rows, p.Ordinals, p.origins.of, p.first + shift, loans}, fullTail)
 	var dead []RowID
 	for row := 0; len(dead) < p.dead(); row++ {
 		if p.IsDeleted(row) {

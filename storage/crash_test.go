@@ -73,6 +73,16 @@ func (f *fixture) put(want model, value float32, from, n int64) error {
 	return tx.Commit()
 }
 
+// move gives other keys to those of n that are there, and leaves their vectors alone.
+func (f *fixture) move(want model, from, n int64) error {
+	tx := f.db.Begin()
+	defer tx.Rollback()
+	if err := f.rekey(tx, want, keyRange(from, n), 1<<20); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
 // state is the rows of each database.
 type state map[string]model
 
@@ -120,6 +130,9 @@ func (f *fixture) workload() []func(want state) error {
 	put := func(value float32, from, n int64) func(state) error {
 		return func(want state) error { return f.put(want["db"], value, from, n) }
 	}
+	move := func(from, n int64) func(state) error {
+		return func(want state) error { return f.move(want["db"], from, n) }
+	}
 	checkpoint := func(state) error { return f.store.Checkpoint() }
 	fileIndexes := func(state) error { return f.store.fileIndexes() }
 	clone := func(name string) func(state) error {
@@ -137,7 +150,7 @@ func (f *fixture) workload() []func(want state) error {
 	}
 	return []func(state) error{
 		put(1, 0, 3), put(2, 2, tailRows), clone("a"), put(0, 5, 2), fileIndexes, checkpoint, put(3, 600, tailRows),
-		drop, fileIndexes, put(-1, 700, 900), clone("b"), checkpoint, put(4, 1, 1),
+		drop, fileIndexes, put(-1, 700, 900), move(1, 40), clone("b"), checkpoint, move(500, 3), put(4, 1, 1),
 	}
 }
 

@@ -39,6 +39,30 @@ func (s *Snapshot) Sample(oid types.OID, position int) *types.Column {
 	return values
 }
 
+// Bulky returns those of some positions at which a few committed rows have values worth a loan.
+func (s *Snapshot) Bulky(oid types.OID, positions []int) (bulky []int) {
+	const leastBytes, segments, rows = 1 << 10, 3, 8
+	def := s.catalog.ByOID(oid).(*catalog.Table)
+	parts := s.rootOf(def).table(def).parts
+	for _, position := range positions {
+		width := widthOf(def.Columns[position].Type)
+		if width == bitWidth || width == 0 && !def.Columns[position].Type.Varies() {
+			continue
+		}
+		for i := range min(len(parts), segments) {
+			p, bytes := parts[i*(len(parts)-1)/max(1, min(len(parts), segments)-1)], 0
+			for k := 0; k < rows && (width > 0 || p.bytes >= leastBytes*p.Len()); k++ {
+				bytes += p.chunks[position].rowBytes(k * p.Len() / rows)
+			}
+			if bytes >= leastBytes*rows {
+				bulky = append(bulky, position)
+				break
+			}
+		}
+	}
+	return bulky
+}
+
 // Rows returns about how many rows a table has.
 func (s *Snapshot) Rows(oid types.OID) int {
 	table := s.catalog.ByOID(oid).(*catalog.Table)

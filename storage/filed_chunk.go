@@ -20,11 +20,6 @@ type filedChunk struct {
 	opened  atomic.Pointer[chunkReader] `stored:"-"`
 }
 
-func isFiled(c chunk) bool {
-	_, ok := c.(*filedChunk)
-	return ok
-}
-
 // filedVectors says where a file holds the parts of a Vectors.
 type filedVectors struct {
 	Rows, Dim    int
@@ -92,6 +87,8 @@ func (c *filedChunk) open() chunkReader {
 func (c *filedChunk) read(out *types.Column, lo, hi int) { c.open().read(out, lo, hi) }
 
 func (c *filedChunk) gather(out *types.Column, rows types.Selection) { c.open().gather(out, rows) }
+
+func (c *filedChunk) rowBytes(row int) int { return c.open().rowBytes(row) }
 
 func (c *filedChunk) extended(int, *types.Column, types.Selection, int) chunk {
 	panic("storage: a sealed chunk cannot grow")

@@ -25,7 +25,7 @@ type segmentFile struct {
 	fileID
 	set     *fileSet
 	mapping *disk.Mapping
-	holders atomic.Int32 // the transactions that have written or borrowed it, and may yet commit it
+	held    atomic.Bool // by the transaction that has written it, and may yet commit it
 
 	mu     sync.Mutex // guards opened
 	opened []*pages
@@ -106,7 +106,7 @@ func (set *fileSet) create() *segmentFile {
 	defer set.mu.Unlock()
 	set.last++
 	f := &segmentFile{fileID: fileID{Number: set.last}, set: set}
-	f.holders.Store(1)
+	f.held.Store(true)
 	set.files[f.Number] = f
 	return f
 }

@@ -21,10 +21,6 @@ func (l Locked) First(n int) Locked {
 	return Locked{Rows: l.Rows[:n], ids: l.ids[:n], ordinals: l.ordinals[:n]}
 }
 
-func (l Locked) after(n int) Locked {
-	return Locked{Rows: l.Rows[n:], ids: l.ids[n:], ordinals: l.ordinals[n:]}
-}
-
 // Only returns those of the rows that are in a selection.
 func (l Locked) Only(rows types.Selection) (some Locked) {
 	if len(rows) >= len(l.Rows) {
@@ -41,11 +37,8 @@ func (l Locked) Only(rows types.Selection) (some Locked) {
 // LastAdded returns, for Read, the n rows that the transaction has most recently added to a table.
 func (tx *Tx) LastAdded(table *catalog.Table, n int) Locked {
 	o, ids := tx.overlays.get(table.Storage), make([]RowID, n)
-	for id := o.nextID - 1; n > 0 && id >= firstPrivateID; id-- {
-		if o.added.has(id) { // a revision puts dead ones between them
-			n--
-			ids[n] = id
-		}
+	for k := range ids {
+		ids[k] = o.nextID - RowID(n-k)
 	}
 	return Locked{ids: ids}
 }
@@ -54,14 +47,19 @@ func (tx *Tx) LastAdded(table *catalog.Table, n int) Locked {
 func (tx *Tx) Read(table *catalog.Table, old Locked, position int) *types.Column {
 	values, committed := typeAt(table, position).NewColumn(len(old.ids)), tx.db.root.Load().table(table).parts
 	for _, id := range old.ids {
-		parts := committed
-		if id >= firstPrivateID {
-			parts = tx.overlays.get(table.Storage).added
-		}
-		at, _ := parts.locate(id)
-		parts[at.Part].Gather(position, values, oneRow(at.Row))
+		segment, row := tx.find(table, committed, id)
+		segment.Gather(position, values, oneRow(row))
 	}
 	return values
+}
+
+// find returns where a locked row lies, given the table's newest committed parts.
+func (tx *Tx) find(table *catalog.Table, parts Parts, id RowID) (segment *Segment, row int) {
+	if id >= firstPrivateID {
+		parts = tx.overlays.get(table.Storage).added
+	}
+	at, _ := parts.locate(id)
+	return parts[at.Part].Segment, at.Row
 }
 
 func typeAt(table *catalog.Table, position int) *types.Type {

@@ -35,6 +35,7 @@ func newFixture(t *testing.T) *fixture { return newFixtureIn(t, NewStore()) }
 
 func newFixtureIn(t *testing.T, store *Store) *fixture {
 	f := &fixture{T: t, store: store}
+	store.loanTerm = 0
 	require.NoError(t, f.store.CreateDatabase("db", "", acl.NewDatabase(acl.Bootstrap)))
 	f.db = f.connect("db")
 	tx := f.db.Begin()

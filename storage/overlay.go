@@ -18,11 +18,10 @@ type overlay struct {
 	table *catalog.Table
 	epoch int // the transaction may write to it while its own epoch is the same
 
-	added    Parts
-	nextID   RowID
-	serials  *atomic.Int64 // those of the table's contents
-	deleted  []RowID       // committed rows
-	revision revision      // which the last of added may be
+	added   Parts
+	nextID  RowID
+	serials *atomic.Int64 // those of the table's contents
+	deleted []RowID       // committed rows
 
 	indexes  indexSet     // of added rows; it is replaced, never written to
 	guard    lock.Subject // of the latest claim on keys
@@ -110,7 +109,7 @@ func (o *overlay) has(base *contents, id RowID) bool {
 }
 
 // append adds rows, which get the next ids.
-func (o *overlay) append(table *catalog.Table, rows types.Batch, ordinals []int64, writer uint32) {
+func (o *overlay) append(table *catalog.Table, rows types.Batch, ordinals []int64, loans [][]loan, writer uint32) {
 	n := int64(len(rows.Rows))
 	if last := len(o.added) - 1; last >= 0 && o.added[last].isOvertaken() {
 		// After a return to a savepoint the tail must be copied, which is cheap only if it stays short.
@@ -118,14 +117,8 @@ func (o *overlay) append(table *catalog.Table, rows types.Batch, ordinals []int6
 	}
 	first := o.serials.Add(n) - n
 	originOf := func(k int) origin { return origin{first + int64(k), writer} }
-	limit, completes := fullSegment(table), o.revision.endsAt(o.nextID+n)
-	if completes {
-		limit.rows++ // sealing would sketch vectors that are about to be replaced
-	}
-	o.added = o.added.copied().extend(table, newRows{rows, ordinals, originOf, o.nextID}, limit)
-	if o.nextID += n; completes {
-		o.shareRevised()
-	}
+	o.added = o.added.copied().extend(table, newRows{rows, ordinals, originOf, o.nextID, loans}, fullSegment(table))
+	o.nextID += n
 }
 
 // deaths returns how many rows the overlay has deleted or replaced.
@@ -150,7 +143,7 @@ func (o *overlay) redefine(table *catalog.Table) {
 	if from := layoutOf(o.table); !from.suits(table) {
 		o.added = o.added.conformed(from, table)
 	}
-	o.table, o.revision = table, revision{}
+	o.table = table
 }
 
 // isCurrent reports whether the table still exists, and has not been emptied or rewritten.

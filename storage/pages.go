@@ -64,11 +64,20 @@ func openPages(file *segmentFile, of *types.Type, body []byte) *pages {
 	return p
 }
 
-func (p *pages) page(i int) *types.Column {
-	lo := 0
-	if i > 0 {
-		lo = p.Ends[i-1]
+func (p *pages) start(page int) int {
+	if page == 0 {
+		return 0
 	}
+	return p.Ends[page-1]
+}
+
+func (p *pages) rowBytes(row int) int {
+	i := row / p.PageRows
+	return (p.Ends[i] - p.start(i)) / min(p.PageRows, p.Rows-i*p.PageRows)
+}
+
+func (p *pages) page(i int) *types.Column {
+	lo := p.start(i)
 	p.guard.Check(lo, p.Ends[i])
 	values, err := p.of.ParseStored(p.data[lo:p.Ends[i]])
 	p.file.mapping.Reject(err)

@@ -145,6 +145,7 @@ type newRows struct {
 	ordinals []int64
 	originOf func(k int) origin
 	first    RowID
+	loans    [][]loan // if set, by position: nil, or what takes the place of that column's values
 }
 
 // extend appends rows to a copy. A tail that reaches limit is sealed.
@@ -163,7 +164,7 @@ func (ps Parts) extend(table *catalog.Table, added newRows, limit size) Parts {
 			ps = append(ps, Part{Segment: newSegment(table, added.first+RowID(done), capacity)})
 		}
 		tail := &ps[last]
-		tail.Segment = tail.extended(added.Columns, added.Rows[done:][:n], added.ordinals[done:][:n], func(k int) origin { return added.originOf(done + k) }, capacity)
+		tail.Segment = tail.extended(&added, done, done+n, capacity)
 		if done += n; tail.size().reaches(limit) {
 			tail.Segment = tail.sealed()
 		}

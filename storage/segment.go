@@ -3,6 +3,7 @@ package storage
 import (
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -46,7 +47,9 @@ type Segment struct {
 	first    RowID
 	offsets  []int64 // of each RowID from first; nil if there are no gaps
 	origins  origins
-	bytes    int // of its size
+	bytes    int       // of its size
+	borrows  bool      // a chunk is a borrower
+	lent     time.Time // when the first became one
 
 	// filled is how many rows have been written to the memory that the versions of a tail share.
 	// Only the version of that length may append in place. It is nil once the segment is sealed.
@@ -80,12 +83,7 @@ func (s *Segment) Len() int { return len(s.Ordinals) }
 func (s *Segment) size() size { return size{s.Len(), s.bytes} }
 
 // Vectors returns the vector, halfvec or bit column at a position of the table.
-func (s *Segment) Vectors(position int) *Vectors {
-	if filed, ok := s.chunks[position].(*filedChunk); ok {
-		return filed.open().(*Vectors)
-	}
-	return s.chunks[position].(*Vectors)
-}
+func (s *Segment) Vectors(position int) *Vectors { return vectorsOf(s.chunks[position]) }
 
 // Read makes out show rows lo to hi-1 of a column. out must be used for that column alone.
 func (s *Segment) Read(position int, out *types.Column, lo, hi int) {
@@ -147,9 +145,9 @@ func (s *Segment) isTail() bool { return s.filled != nil }
 // isOvertaken reports whether another version of a tail has used the room after its rows.
 func (s *Segment) isOvertaken() bool { return s.isTail() && s.filled.Load() != int64(s.Len()) }
 
-// extended returns a tail followed by rows of columns, making room for capacity rows if need be.
-// The k-th of them has ordinals[k] and originOf(k).
-func (s *Segment) extended(columns []*types.Column, rows types.Selection, ordinals []int64, originOf func(k int) origin, capacity int) *Segment {
+// extended returns a tail followed by the new rows lo to hi-1, making room for capacity rows if need be.
+func (s *Segment) extended(added *newRows, lo, hi, capacity int) *Segment {
+	rows := added.Rows[lo:hi]
 	next := *s
 	length := int64(s.Len() + len(rows))
 	if !s.filled.CompareAndSwap(int64(s.Len()), length) {
@@ -158,19 +156,33 @@ func (s *Segment) extended(columns []*types.Column, rows types.Selection, ordina
 		next.filled.Store(length)
 		next.inverted = new(inversions)
 	}
-	next.Ordinals = append(next.Ordinals, ordinals...)
+	next.Ordinals = append(next.Ordinals, added.ordinals[lo:hi]...)
 	for k := range rows {
-		next.origins.add(s.Len()+k, originOf(k))
+		next.origins.add(s.Len()+k, added.originOf(lo+k))
 	}
 	for i, c := range next.chunks {
-		if longer := c.extended(s.Len(), columns[i], rows, capacity); longer != c {
+		var longer chunk
+		if column := added.Columns[i]; added.loans == nil || added.loans[i] == nil {
+			longer = c.extended(s.Len(), column, rows, capacity)
+		} else {
+			longer = borrowing(c, column.Type, s.Len(), added.loans[i][lo:hi])
+			if !next.borrows {
+				next.borrows, next.lent = true, time.Now()
+			}
+		}
+		if longer != c {
 			if &next.chunks[0] == &s.chunks[0] {
 				next.chunks = slices.Clone(s.chunks)
 			}
 			next.chunks[i] = longer
 		}
-		if _, plain := c.(plainChunk); plain {
-			next.bytes += columns[i].Bytes(rows)
+		switch longer := longer.(type) {
+		case plainChunk:
+			next.bytes += added.Columns[i].Bytes(rows)
+		case *borrower:
+			for row := s.Len(); row < int(length) && widthOf(longer.of) == 0; row++ {
+				next.bytes += longer.rowBytes(row)
+			}
 		}
 	}
 	return &next

@@ -11,11 +11,10 @@ const concurrentSaves = 2
 
 // fileUse is a transaction's dealings with segment files.
 type fileUse struct {
-	era      *era
-	saves    []*save // in progress, or not yet taken up; oldest first
-	written  []*segmentFile
-	borrowed map[*segmentFile]bool // by revisions
-	offered  bool                  // whether a root or the log may have come to refer to them
+	era     *era
+	saves   []*save // in progress, or not yet taken up; oldest first
+	written []*segmentFile
+	offered bool // whether a root or the log may have come to refer to them
 }
 
 // save is a segment on its way into a file.
@@ -41,13 +40,9 @@ func (tx *Tx) leaveFiles() {
 	for _, s := range tx.files.saves {
 		<-s.done
 	}
-	for f := range tx.files.borrowed {
-		f.holders.Add(-1)
-		d.owe(1) // a checkpoint, which may now remove it
-	}
 	if tx.files.offered {
 		for _, f := range tx.files.written {
-			f.holders.Add(-1)
+			f.held.Store(false)
 			d.owe(f.Size)
 		}
 	} else if len(tx.files.written) > 0 {
@@ -61,16 +56,6 @@ func (tx *Tx) newFile() *segmentFile {
 	file := tx.db.store.durable.files.create()
 	tx.files.written = append(tx.files.written, file)
 	return file
-}
-
-func (tx *Tx) borrow(file *segmentFile) {
-	if tx.files.borrowed == nil {
-		tx.files.borrowed = map[*segmentFile]bool{}
-	}
-	if !tx.files.borrowed[file] {
-		tx.files.borrowed[file] = true
-		file.holders.Add(1)
-	}
 }
 
 func (tx *Tx) startSave(source *Segment) *save {

@@ -13,6 +13,8 @@
 // moved to files in the background. Writers of a table see the unique keys that the others have yet to
 // commit, and wait for those.
 //
+// An update borrows the long values that it leaves alone from the old version of the row; loan.go says how.
+//
 // A write goes from Snapshot.Lock, or Tx.Holders for an upsert, through Tx.add, which claims its keys and
 // extends the overlay, to Tx.Commit. That derives the next root, logs an entry, waits for the sync and publishes.
 //
@@ -37,6 +39,7 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/types"
@@ -51,6 +54,8 @@ type Store struct {
 	oids, ordinals, transactions atomic.Int64 // how many have been handed out
 	logger                       *slog.Logger // for failures in the background
 	durable                      *durability  // nil for a store in memory
+
+	loanTerm time.Duration // the constant, but in tests
 
 	mu        sync.Mutex // guards databases, and their names and connection counts
 	databases map[string]*Database
@@ -71,7 +76,7 @@ type Store struct {
 
 // NewStore returns a store in memory, without databases.
 func NewStore() *Store {
-	s := &Store{logger: slog.Default(), databases: map[string]*Database{}}
+	s := &Store{logger: slog.Default(), loanTerm: loanTerm, databases: map[string]*Database{}}
 	s.setRegistry(acl.NewRegistry())
 	return s
 }

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/pgflat/pgflat/internal/raw"
@@ -37,6 +38,7 @@ type storedChunk struct {
 	Type   *types.Type
 	Values []byte
 	Filed  *filedChunk
+	Loans  *storedLoans
 }
 
 // filedIDs is where a file holds the ordinals, id offsets and origins of a segment.
@@ -53,17 +55,22 @@ func storeSegment(s *Segment) (storedSegment, error) {
 	const bytesPerValue = 16
 	room := make([]byte, 0, bytesPerValue*len(s.chunks))
 	for i, c := range s.chunks {
-		onHeap, ok := c.(heapChunk)
-		if !ok {
-			stored.Chunks[i].Filed = c.(*filedChunk)
+		var values *types.Column
+		var loans *storedLoans
+		switch c := c.(type) {
+		case *filedChunk:
+			stored.Chunks[i].Filed = c
 			continue
+		case *borrower:
+			loans, values = c.stored()
+		case heapChunk:
+			values = c.column()
 		}
-		values := onHeap.column()
 		if values.Len() > s.Len() {
 			values = values.Slice(0, s.Len())
 		}
 		data := values.AppendStored(room)
-		stored.Chunks[i], room = storedChunk{Type: values.Type, Values: data}, data[len(data):]
+		stored.Chunks[i], room = storedChunk{Type: values.Type, Values: data, Loans: loans}, data[len(data):]
 	}
 	return stored, nil
 }
@@ -97,10 +104,13 @@ func (stored storedChunk) load(ofTail bool) (chunk, error) {
 		return nil, err
 	}
 	c := chunkOf(values.Type, values, everyRow[:values.Len()])
-	if ofTail {
-		return c, nil
+	if !ofTail {
+		c = c.sealed(values.Len())
 	}
-	return c.sealed(values.Len()), nil
+	if stored.Loans != nil {
+		return stored.Loans.load(values.Type, c), nil
+	}
+	return c, nil
 }
 
 func (s *Segment) readIDs(ids *filedIDs) {
@@ -113,8 +123,9 @@ func (s *Segment) readIDs(ids *filedIDs) {
 // log and each checkpoint. The ordinals of a full segment reach it by themselves.
 const minFileBytes = 8 * segmentRows
 
-// measure sets heapBytes, if the segment is sealed.
+// measure sets borrows and, if the segment is sealed, heapBytes.
 func (s *Segment) measure() {
+	s.borrows = slices.ContainsFunc(s.chunks, isBorrower)
 	if s.heapBytes = 0; s.isTail() {
 		return
 	}
@@ -153,8 +164,11 @@ func (s *Segment) eachFile(visit func(*segmentFile)) {
 		visit(s.filed.File)
 	}
 	for _, c := range s.chunks {
-		if filed, ok := c.(*filedChunk); ok {
-			visit(filed.File)
+		switch c := c.(type) {
+		case *filedChunk:
+			visit(c.File)
+		case *borrower:
+			c.eachFile(visit)
 		}
 	}
 }

@@ -47,6 +47,36 @@ type Vectors struct {
 	Sketch *sketch.Sketch
 	// nullBitmap is set once the segment is sealed.
 	nullBitmap []uint64
+	// lent takes the place of data in the view of a borrower, which has no Dim and is never of bit.
+	lent []lentVector
+}
+
+type lentVector struct {
+	*Vectors
+	row int
+}
+
+func vectorsOf(c chunk) *Vectors {
+	switch c := c.(type) {
+	case *filedChunk:
+		return c.open().(*Vectors)
+	case *borrower:
+		return c.vectors()
+	}
+	return c.(*Vectors)
+}
+
+// holder returns the Vectors that has a row in its data, and the row there.
+func (v *Vectors) holder(row int) (*Vectors, int) {
+	if v.lent != nil {
+		return v.lent[row].Vectors, v.lent[row].row
+	}
+	return v, row
+}
+
+func (v *Vectors) rowBytes(row int) int {
+	v, row = v.holder(row)
+	return v.start(row+1) - v.start(row)
 }
 
 func wholeBytes(bits int) int { return (bits + 7) >> 3 }
@@ -70,7 +100,7 @@ func (v *Vectors) span(lo, hi int) []byte {
 
 // Floats returns a row of vector or, in buffer if that has room, of halfvec.
 func (v *Vectors) Floats(row int, buffer []float32) []float32 {
-	if v.width == halfWidth {
+	if v, row = v.holder(row); v.width == halfWidth {
 		return simd.Best.Widen(buffer, raw.Numbers[types.Half](v.span(row, row+1)))
 	}
 	return raw.Numbers[float32](v.span(row, row+1))
@@ -86,6 +116,7 @@ func (v *Vectors) Bits(lo, hi int) (packed string, length int) {
 // Prefetch starts to load the beginning of a row; the processor runs ahead by itself in the rest.
 func (v *Vectors) Prefetch(row int) {
 	const beginning = 2048
+	v, row = v.holder(row)
 	from := v.start(row)
 	simd.Best.Prefetch(v.data[from:min(from+beginning, v.start(row+1))])
 }
@@ -98,7 +129,13 @@ func (v *Vectors) bitLength(row int) int {
 }
 
 // Size returns the components in all rows, and the bytes that they take.
-func (v *Vectors) Size() (components, bytes int) { return 8 * len(v.data) / v.width, len(v.data) }
+func (v *Vectors) Size() (components, bytes int) {
+	bytes = len(v.data)
+	for row := range v.lent {
+		bytes += v.rowBytes(row)
+	}
+	return 8 * bytes / v.width, bytes
+}
 
 func (v *Vectors) heapBytes() int { return len(v.data) }
 

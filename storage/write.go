@@ -12,7 +12,7 @@ import (
 // Insert adds the selected rows of columns, of which there is one for each of the table's. If it
 // fails with a DuplicateKey, it has added the rows before that one, and the transaction may go on.
 func (tx *Tx) Insert(ctx context.Context, table *catalog.Table, columns []*types.Column, rows types.Selection) error {
-	return tx.add(ctx, table, types.Batch{Columns: columns, Rows: rows}, Locked{ordinals: tx.newOrdinals(len(rows))}, func(*catalog.Index) bool { return false })
+	return tx.add(ctx, table, types.Batch{Columns: columns, Rows: rows}, Locked{ordinals: tx.newOrdinals(len(rows))}, nil, func(*catalog.Index) bool { return false })
 }
 
 func (tx *Tx) newOrdinals(n int) []int64 {
@@ -25,8 +25,10 @@ func (tx *Tx) newOrdinals(n int) []int64 {
 
 // Untouched is what an update is known to leave as it is.
 type Untouched struct {
-	Columns []int            // by position
-	Indexes []*catalog.Index // the unique ones that use no other column
+	// Bulky has the positions of columns with long values. Update takes those from the old rows, and needs
+	// them among the new only for an index that has entries or is not untouched.
+	Bulky   []int
+	Indexes []*catalog.Index // those that use no column that may change
 }
 
 // Update replaces the rows that Lock returned with the rows of columns at the same positions.
@@ -36,17 +38,35 @@ func (tx *Tx) Update(ctx context.Context, table *catalog.Table, old Locked, colu
 		return err
 	}
 	inherits := func(def *catalog.Index) bool {
-		return !def.Deferrable && (slices.Contains(untouched.Indexes, def) || sameKeys && def.IsPlain())
+		return !def.Deferrable && (slices.Contains(untouched.Indexes, def) || sameKeys && def.Unique && def.IsPlain())
 	}
-	for len(old.ids) > 0 {
-		n := tx.lineUp(table, old, columns, untouched.Columns)
-		if err := tx.add(ctx, table, types.Batch{Columns: columns, Rows: old.Rows[:n]}, old.First(n), inherits); err != nil {
-			return err
-		}
-		tx.Delete(table, old.First(n))
-		old = old.after(n)
+	rows, loans := types.Batch{Columns: columns, Rows: old.Rows}, [][]loan(nil)
+	if len(untouched.Bulky) > 0 {
+		rows.Columns, loans = tx.keep(table, old, columns, untouched.Bulky)
 	}
+	if err := tx.add(ctx, table, rows, old, loans, inherits); err != nil {
+		return err
+	}
+	tx.Delete(table, old)
 	return nil
+}
+
+// keep returns the loans for the given positions, and columns that have the old values where there can be none.
+func (tx *Tx) keep(table *catalog.Table, old Locked, columns []*types.Column, positions []int) ([]*types.Column, [][]loan) {
+	loans := tx.lend(table, old, positions)
+	for _, position := range positions {
+		if loans[position] != nil {
+			continue
+		}
+		values, spread := tx.Read(table, old, position), table.Columns[position].Type.NewColumn(0)
+		spread.Reset(old.Rows.Extent())
+		for k, row := range old.Rows {
+			spread.Set(int(row), values, k)
+		}
+		columns = slices.Clone(columns)
+		columns[position] = spread
+	}
+	return columns, loans
 }
 
 // HeapBytes estimates the memory that rows will take once they are in a table: all of theirs, or
@@ -68,9 +88,9 @@ func (tx *Tx) HeapBytes(table *catalog.Table, rows types.Batch) int {
 func (tx *Tx) Delete(table *catalog.Table, old Locked) { tx.overlay(table).remove(old.ids) }
 
 // add appends rows, the k-th of which has the k-th ordinal of old, and replaces its k-th id if it has any.
-// inherits selects the unique indexes in which each row has the key of the locked row that it replaces,
-// so that nobody else can have it.
-func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, old Locked, inherits func(*catalog.Index) bool) error {
+// inherits selects indexes in which each row has the key of the locked row that it replaces, so that
+// it has been admitted and nobody else can have it. loans are as in newRows.
+func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, old Locked, loans [][]loan, inherits func(*catalog.Index) bool) error {
 	if len(rows.Rows) == 0 {
 		return nil
 	}
@@ -81,6 +101,9 @@ func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, o
 	var contested []keyBatch
 	for _, def := range table.Indexes {
 		if !def.HasEntries() {
+			if inherits(def) {
+				continue
+			}
 			if err := tx.admit(table, def, rows); err != nil {
 				return err
 			}
@@ -100,9 +123,9 @@ func (tx *Tx) add(ctx context.Context, table *catalog.Table, rows types.Batch, o
 		return err
 	} else if duplicate != nil {
 		rows.Rows = rows.Rows[:slices.Index(rows.Rows, int32(duplicate.Row))]
-		return cmp.Or[error](tx.add(ctx, table, rows, old, inherits), duplicate)
+		return cmp.Or[error](tx.add(ctx, table, rows, old, loans, inherits), duplicate)
 	}
 	o = tx.overlay(table) // an index's expression may have taken a snapshot
-	o.append(table, rows, old.ordinals, uint32(tx.ID()))
+	o.append(table, rows, old.ordinals, loans, uint32(tx.ID()))
 	return tx.spill(o, concurrentSaves)
 }

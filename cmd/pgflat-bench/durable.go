@@ -114,6 +114,9 @@ func (b *bench) durableTasks(ctx context.Context, d *dataset) (tasks []durableTa
 		each("key updates", "", statements{sql: "UPDATE kept SET n = n + 1 WHERE id = $1", depth: 1, clients: 1}),
 		each("updates of one row, 8 clients", "", statements{sql: "UPDATE kept SET n = $1::bigint WHERE id = 0", depth: 1, clients: 8}),
 		durableTask{"update of every row", "", func(ctx context.Context, e *engine) error { return e.do(ctx, "UPDATE kept SET n = n + 1") }},
+		durableTask{"update of every tenth row", "", func(ctx context.Context, e *engine) error {
+			return e.do(ctx, "UPDATE kept SET n = n + 1 WHERE id % 10 = 0")
+		}},
 		each("key lookups", "", statements{sql: "SELECT n FROM kept WHERE id = $1", depth: 1, clients: 1}),
 	), nil
 }

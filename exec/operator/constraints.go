@@ -17,6 +17,9 @@ type constraints struct {
 	env    *functions.Env
 	table  *catalog.Table
 	failed []*eval.Expr // for each check, whether it is false
+	// unread has the positions at which an update has NULL for the value that it keeps, and readOld gives that.
+	unread  []int
+	readOld func(position int) *types.Column
 }
 
 func (b builder) constraints(table *catalog.Table) *constraints {
@@ -31,7 +34,7 @@ func (b builder) constraints(table *catalog.Table) *constraints {
 func (c *constraints) check(batch *types.Batch) (valid int, fault error) {
 	for i := range c.table.Columns {
 		column, nulls := &c.table.Columns[i], batch.Columns[i].Nulls()
-		if len(nulls) == 0 || !column.NotNull {
+		if len(nulls) == 0 || !column.NotNull || slices.Contains(c.unread, i) {
 			continue
 		}
 		if k := slices.IndexFunc(batch.Rows, func(row int32) bool { return nulls[row] }); k >= 0 {
@@ -64,6 +67,9 @@ func (c *constraints) rowFault(batch *types.Batch, k int, e *pgerr.Error) *pgerr
 			continue
 		}
 		value := c.text(batch.Columns[i], int(batch.Rows[k]))
+		if slices.Contains(c.unread, i) {
+			value = c.text(c.readOld(i), k)
+		}
 		if len(value) > longestValue {
 			value = strings.ToValidUTF8(value[:longestValue], "") + "..."
 		}

@@ -41,6 +41,12 @@ type tableWriter struct {
 func (b builder) writerFor(node *plan.Write) tableWriter {
 	table := node.Table
 	w := tableWriter{builder: b.draining(), node: node, table: table, generated: b.generated(table), constraints: b.constraints(table)}
+	w.constraints.unread = node.Untouched.Unread
+	for i := range w.generated {
+		if slices.Contains(node.Untouched.Columns, i) {
+			w.generated[i] = nil
+		}
+	}
 	if node.Admission != nil {
 		for kind, test := range node.Admission.Tests {
 			put(&w.admissions, kind, w.scope.Compile(test, node.Admission.Row))
@@ -52,7 +58,7 @@ func (b builder) writerFor(node *plan.Write) tableWriter {
 	w.singly = b.Observer != nil && (callsUserCode(node) || callsInteract(node.Values)) ||
 		w.triggered && (node.Choice != nil || b.Observer.Watches(table, node.Kind))
 	if !w.triggered {
-		w.untouched = node.Untouched()
+		w.untouched = node.Untouched.Untouched
 	}
 	w.input = w.source(w.builder)
 	return w
@@ -93,6 +99,9 @@ func (w *tableWriter) apply(kind expr.WriteKind, old storage.Locked, rows types.
 		return w.report(kind, old, types.Batch{})
 	}
 	// The rows before a bad one go in first, as one of them may have an earlier fault: its key.
+	if len(w.constraints.unread) > 0 {
+		w.constraints.readOld = w.describe(kind, old, rows).Old
+	}
 	fault := w.prepare(kind, &rows)
 	_, err := w.store(kind, old.First(min(len(old.Rows), len(rows.Rows))), rows)
 	return cmp.Or(w.explain(err), fault)

@@ -1,6 +1,9 @@
 package operator
 
 import (
+	"bytes"
+	"slices"
+
 	"github.com/pgflat/pgflat/exec/after"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
@@ -39,6 +42,11 @@ func (w *tableWriter) fireBefore(change after.Change) (types.Selection, error) {
 			columns[i].Set(int(rows[k]), field, replacement.Index)
 		}
 	})
+	if change.Kind == expr.Update {
+		w.untouched.Bulky = slices.DeleteFunc(slices.Clone(w.node.Untouched.Bulky), func(i int) bool {
+			return fired && !areIdentical(change.New.Columns[i], columns[i], admitted)
+		})
+	}
 	if !fired {
 		return rows, nil
 	}
@@ -46,6 +54,17 @@ func (w *tableWriter) fireBefore(change after.Change) (types.Selection, error) {
 		copy(change.New.Columns, columns)
 	}
 	return admitted, err
+}
+
+// areIdentical reports whether two columns would store the same bytes for the given rows.
+func areIdentical(a, b *types.Column, rows types.Selection) bool {
+	var x, y []byte
+	for row := range rows.All() {
+		if x, y = a.Clone(row, row+1).AppendStored(x[:0]), b.Clone(row, row+1).AppendStored(y[:0]); !bytes.Equal(x, y) {
+			return false
+		}
+	}
+	return true
 }
 
 func (w *tableWriter) checkLive(old storage.Locked) error {

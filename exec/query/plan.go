@@ -74,6 +74,7 @@ func (r *Runner) statistics(snapshot *storage.Snapshot, params []*types.Column) 
 		Select: func(condition *expr.Expr, layout []*expr.Expr, batch *types.Batch) (types.Selection, error) {
 			return (&eval.Scope{Env: r.env}).Compile(condition, layout).Select(batch)
 		},
+		Bulky:        snapshot.Bulky,
 		RowsPerValue: func(index *catalog.Index) (float64, error) { return snapshot.RowsPerValue(r.env.Ctx, index) },
 		RowsComparing: func(index *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error) {
 			return snapshot.RowsComparing(r.env.Ctx, index, value, outcomes)

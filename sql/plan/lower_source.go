@@ -209,6 +209,7 @@ func (p *lowering) write(s *expr.Write) Node {
 	}
 	n := &Write{Kind: s.Kind, Table: p.Catalog.ByOID(s.Table).(*catalog.Table), reads: s.Reads}
 	defer p.secure(n, s)
+	defer p.findUntouched(n)
 	if p.targets[s.Target] = n; s.Taken != nil {
 		p.choosing(n, s)
 		p.yieldSystem(n, &s.Relation)

@@ -266,6 +266,7 @@ type Write struct {
 	System    []int16
 	Choice    *Choice    // for MERGE and ON CONFLICT
 	Admission *Admission // nil unless policies apply
+	Untouched Untouched
 
 	reads bool // as in expr.Write
 }

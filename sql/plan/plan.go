@@ -49,6 +49,8 @@ type Statistics struct {
 	RowsComparing func(index *catalog.Index, value *types.Column, outcomes expr.Comparison) (int, error)
 	// Sample returns a column for some rows of a table: the same for each position, and a batch at most.
 	Sample func(table types.OID, position int) *types.Column
+	// Bulky, if set, returns those of some positions at which a table has long values.
+	Bulky func(table types.OID, positions []int) []int
 	// Select returns the rows that meet a condition, in a batch whose columns are the variables in layout.
 	Select func(condition *expr.Expr, layout []*expr.Expr, batch *types.Batch) (types.Selection, error)
 	// Evaluate computes an expression that has no variables or parameters.

@@ -80,6 +80,8 @@ func (p *planner) dropUnneeded(n Node, needed varSet) Node {
 	switch n := n.(type) {
 	case *Scan:
 		n.keep(needed)
+	case *Write:
+		n.leaveUnread(needed)
 	case *Search:
 		read := maps.Clone(needed)
 		read.addFree(nil, n.Filter, n.Late)

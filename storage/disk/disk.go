@@ -47,7 +47,7 @@ type File interface {
 }
 
 // Version is the format of the files that this program writes, and the only one that it reads.
-const Version = 4
+const Version = 5
 
 // HeaderSize is the length of what Header returns.
 const HeaderSize = 16

@@ -121,6 +121,13 @@ func (l *Log) fail(err error) error {
 	return l.failure
 }
 
+// Failure returns why the log has stopped, or nil.
+func (l *Log) Failure() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.failure
+}
+
 // SyncFolder makes the names in the log's folder durable. A failure stops the log like any other sync's.
 func (l *Log) SyncFolder() error {
 	err := l.folder.Sync()
