@@ -23,13 +23,8 @@ func (d *describer) indexScan(access *plan.Access) *entry {
 	if values := first.Exprs(); len(values) > 0 {
 		e.details = append(e.details, d.exprs("Index Key", values))
 	}
-	var others []string
-	for _, r := range ranges {
-		if name := r.Index.Name.Name; r.Index != first.Index && !slices.Contains(others, name) {
-			others = append(others, name)
-		}
-	}
-	if others != nil {
+	others := indexNames(ranges)[1:]
+	if len(others) > 0 {
 		e.details = append(e.details, list("Other Indexes", others))
 	}
 	return e
@@ -48,4 +43,13 @@ func (d *describer) conflict(c *plan.Choice) []property {
 		details = append(details, text("Conflict Filter", d.Expr(c.Actions[0].When)))
 	}
 	return details
+}
+
+func indexNames(ranges []*plan.IndexRange) (names []string) {
+	for _, r := range ranges {
+		if name := r.Index.Name.Name; !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }

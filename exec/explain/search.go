@@ -26,6 +26,9 @@ func (d *describer) search(n *plan.Search) *entry {
 		d.names[r.Score.ID] = func() string { return score }
 		scan.details = append(scan.details, text("Radius", d.Expr(r.Condition)))
 	}
+	if n.Scan.Access != nil {
+		scan.details = append(scan.details, list("Narrowing Indexes", indexNames(n.Scan.Access.Ranges())))
+	}
 	if n.Filter != nil {
 		scan.details = append(scan.details, text("Filter", d.Expr(n.Filter)))
 	}

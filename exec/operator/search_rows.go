@@ -21,15 +21,24 @@ type searchedRows struct {
 	node  *plan.Search
 	parts func() storage.Parts
 
-	envs    []*functions.Env // copies of env, in which further testers count their memory
-	filter  *testers         // nil without a Filter
-	chooser *chooser
-	watch   eval.Watch  // on those two
-	joins   []narrowing // those that are not yet in early or late
-	// Besides the filter, early is tested on every row, and late on those that could be next.
-	early, late []*testers
-	kept        []search.Segment // while the watch is not stale
-	isKept      bool
+	// The filter is tested on every row, and late on those that could be next. Either may be empty.
+	filter, late []*testers
+	joins        []narrowing
+	envs         []*functions.Env // copies of env, in which further testers count their memory
+	chooser      *chooser
+	watch        eval.Watch // on it and the filter
+
+	kept *candidateRows // while the watch is not stale
+}
+
+// candidateRows is segments, and the tests that their rows have yet to pass.
+type candidateRows struct {
+	segments []search.Segment
+	late     []*testers
+}
+
+func (c *candidateRows) admit(segment int, rows []int32) ([]int32, error) {
+	return passing(c.late, sourceOf(&c.segments[segment]), rows)
 }
 
 // A narrowing is a test that a join above will find a row's keys in its right side.
@@ -46,21 +55,20 @@ func (b builder) searchedRows(node *plan.Search) *searchedRows {
 		r.parts = func() storage.Parts { return only }
 	}
 	if node.Filter != nil {
-		r.filter = b.testers(r, node.Filter)
+		r.filter = []*testers{b.testers(r, node.Filter)}
 	}
 	if node.Scan.Access != nil && recheck == nil {
 		r.chooser = new(b.chooser(node.Scan.Access, table))
 		r.chooser.setRival(node.Filter == nil)
 	}
 	if r.watch = b.scope.Since(mark); node.Late != nil {
-		r.late = append(r.late, b.testers(r, node.Late))
+		r.late = []*testers{b.testers(r, node.Late)}
 	}
 	return r
 }
 
 // narrowBy leaves out the rows whose keys a join will not find in right.
 func (b builder) narrowBy(r *searchedRows, keys []*expr.Expr, right *index) {
-	b.once = true
 	t, layout := newTester(r.node.Scan, keys...)
 	values := b.scope.CompileList(keys, layout)
 	var found types.Selection
@@ -78,81 +86,79 @@ func (b builder) narrowBy(r *searchedRows, keys []*expr.Expr, right *index) {
 	r.joins = append(r.joins, narrowing{only, right})
 }
 
-// place tests a join's keys early if a sample shows that this leaves too few rows to sift.
-func (r *searchedRows) place(join narrowing) error {
+// leavesFew reports whether a sample shows that a join leaves too few rows to sift.
+func (join narrowing) leavesFew(parts storage.Parts) (bool, error) {
 	const samplesPerPart = 32
-	if err := join.right.build(); err != nil {
-		return err
-	}
 	sampled, matched := 0, 0
-	for _, part := range r.parts() {
+	for _, part := range parts {
 		rows := make(types.Selection, min(samplesPerPart, part.Len()))
 		for i := range rows {
 			rows[i] = int32(i * part.Len() / len(rows))
 		}
 		kept, err := join.among(part.Segment, rows)
 		if err != nil {
-			return err
+			return false, err
 		}
 		sampled, matched = sampled+len(rows), matched+len(kept)
 	}
-	if matched*search.SparseRatio < sampled {
-		r.early = append(r.early, join.testers)
-	} else {
-		r.late = append(r.late, join.testers)
-	}
-	return nil
+	return matched*search.SparseRatio < sampled, nil
 }
 
 // describe fills in the rows that q is to search.
-func (r *searchedRows) describe(q *search.Query) error {
-	for ; len(r.joins) > 0; r.joins = r.joins[1:] {
-		if err := r.place(r.joins[0]); err != nil {
-			return err
-		}
-	}
-	if r.watch.Stale() || r.watch.Volatile || !r.isKept {
-		var err error
-		r.kept, err = r.segments()
-		if r.isKept = err == nil; err != nil {
+func (r *searchedRows) describe(q *search.Query) (err error) {
+	if r.watch.Stale() || r.watch.Volatile || r.kept == nil {
+		if r.kept, err = r.find(); err != nil {
 			return err
 		}
 		r.watch.Refresh()
 	}
-	segments := r.kept
-	if q.Segments = segments; len(r.late) > 0 {
-		q.Admit = func(segment int, rows []int32) ([]int32, error) {
-			return passing(r.late, sourceOf(&segments[segment]), rows)
-		}
+	if q.Segments = r.kept.segments; len(r.kept.late) > 0 {
+		q.Admit = r.kept.admit
 	}
 	return nil
 }
 
-// segments returns the rows that no index rules out, and that pass the filter and the early tests.
-func (r *searchedRows) segments() ([]search.Segment, error) {
+func (r *searchedRows) find() (*candidateRows, error) {
 	for _, env := range r.envs {
 		*env = *r.env
 	}
-	tests, parts := r.early, r.parts()
-	if r.filter != nil {
-		tests = append([]*testers{r.filter}, tests...)
-	}
-	if r.chooser != nil {
-		count, err := r.chooser.choose()
-		if err != nil {
+	for _, join := range r.joins {
+		if err := join.right.build(); err != nil {
 			return nil, err
 		}
-		if r.chooser.pays(count) {
-			return r.passingAt(storage.InScanOrder(r.chooser.take(nil, count)), tests)
+	}
+	if r.chooser == nil {
+		return r.amongAll()
+	}
+	count, err := r.chooser.choose()
+	if err != nil {
+		return nil, err
+	}
+	if !r.chooser.pays(count) {
+		return r.amongAll()
+	}
+	return r.among(storage.InScanOrder(r.chooser.take(nil, count)))
+}
+
+func (r *searchedRows) amongAll() (*candidateRows, error) {
+	parts, early := r.parts(), slices.Clip(r.filter)
+	c := &candidateRows{make([]search.Segment, len(parts)), slices.Clip(r.late)}
+	for i := range parts {
+		c.segments[i] = wholeSegment(parts, i, r.node.Position)
+	}
+	for _, join := range r.joins {
+		switch few, err := join.leavesFew(parts); {
+		case err != nil:
+			return nil, err
+		case few:
+			early = append(early, join.testers)
+		default:
+			c.late = append(c.late, join.testers)
 		}
 	}
-	segments := make([]search.Segment, len(parts))
-	for i := range segments {
-		segments[i] = wholeSegment(parts, i, r.node.Position)
-	}
-	for _, test := range tests {
-		err := parallel.Do(cap(test.idle), len(segments), func(i int) error {
-			return keepOnly(&segments[i], func(excluded []uint64) error {
+	for _, test := range early {
+		err := parallel.Do(cap(test.idle), len(parts), func(i int) error {
+			return keepOnly(&c.segments[i], func(excluded []uint64) error {
 				return test.use(func(t *tester) error { return t.includeAll(r.env, parts[i], excluded) })
 			})
 		})
@@ -160,15 +166,18 @@ func (r *searchedRows) segments() ([]search.Segment, error) {
 			return nil, err
 		}
 	}
-	return segments, nil
+	return c, nil
 }
 
-// passingAt returns the rows at some places that pass the tests.
-func (r *searchedRows) passingAt(places []storage.Place, tests []*testers) ([]search.Segment, error) {
+func (r *searchedRows) among(places []storage.Place) (*candidateRows, error) {
 	segments, listed := segmentsAt(r.parts(), places, r.node.Position)
+	c := &candidateRows{segments, slices.Clip(r.late)}
+	for _, join := range r.joins {
+		c.late = append(c.late, join.testers)
+	}
 	for i := range segments {
 		err := keepOnly(&segments[i], func(excluded []uint64) error {
-			rows, err := passing(tests, sourceOf(&segments[i]), listed[i])
+			rows, err := passing(r.filter, sourceOf(&segments[i]), listed[i])
 			include(excluded, 0, rows)
 			return cmp.Or(err, r.env.Interrupted())
 		})
@@ -176,7 +185,7 @@ func (r *searchedRows) passingAt(places []storage.Place, tests []*testers) ([]se
 			return nil, err
 		}
 	}
-	return segments, nil
+	return c, nil
 }
 
 // keepOnly takes out of a segment all rows but those whose bits spare clears.
