@@ -10,19 +10,19 @@ import (
 func (b builder) filter(node *plan.Filter) operator {
 	mark := b.scope.Mark()
 	condition := b.compile(node.Condition, node.Input)
-	remainders := b.remainders(node)
-	var source *indexScan // set if there are any
+	var source *indexScan // nil for any other input
 	t := b.transform(node.Input, mark, func(in, out *types.Batch) (err error) {
 		test := condition
-		if source != nil && source.exact && remainders[source.chosen] != nil {
-			test = remainders[source.chosen]
+		if source != nil && source.left != nil {
+			test = source.left.test
 		}
-		out.Columns = in.Columns
-		out.Rows, err = test.Select(in)
+		if *out = *in; test != nil {
+			out.Rows, err = test.Select(in)
+		}
 		return err
 	})
-	if remainders != nil {
-		source, _ = t.input.(*indexScan)
+	if source, _ = t.input.(*indexScan); source != nil && source.node == node.Input {
+		source.filter, source.frame = node, b.scope.Frame()
 	}
 	if node.Cheap && !t.volatile {
 		t.pace.first = max(t.pace.first, fewEntries) // testing those takes hardly longer than testing one
@@ -31,24 +31,6 @@ func (b builder) filter(node *plan.Filter) operator {
 		return t
 	}
 	return &gate{input: t, condition: b.compile(node.Gate, nil)}
-}
-
-// remainders returns, for each choice of the scan beneath a filter, what is left to test of the rows that
-// an inverted index has found exactly. It is nil where that is all.
-func (b builder) remainders(node *plan.Filter) (left []*eval.Expr) {
-	scan, ok := node.Input.(*plan.Scan)
-	if !ok || scan.Access == nil {
-		return nil
-	}
-	for i, choice := range scan.Access.Choices {
-		if remainder := node.Remainder(choice); remainder != nil {
-			if left == nil {
-				left = make([]*eval.Expr, len(scan.Access.Choices))
-			}
-			left[i] = b.compile(remainder, scan)
-		}
-	}
-	return left
 }
 
 // gate reads its input only if a condition holds that is the same for every row.

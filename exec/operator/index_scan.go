@@ -2,8 +2,8 @@ package operator
 
 import (
 	"math"
-	"slices"
 
+	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
@@ -15,6 +15,8 @@ const (
 	entryCost = plan.FetchCost
 	// placeCost is the part of that for finding the row, and columnCost that for each of its first columns.
 	placeCost, columnCost = entryCost / 5, entryCost / 5
+	// leastCost is that of the next row to the last, with no columns.
+	leastCost = 3
 	// fewEntries are fetched however small the table is, as either way takes no time.
 	fewEntries = 16
 )
@@ -77,7 +79,8 @@ func (c *chooser) breakEven(cost int) int { return c.table.Len()/cost + fewEntri
 
 // pays reports whether the count entries of the best choice should be fetched.
 func (c *chooser) pays(count int) bool {
-	return count <= fewEntries || c.isFed || count < math.MaxInt && effort(&c.best) <= c.breakEven(c.cost)
+	return count <= fewEntries || c.isFed ||
+		count < math.MaxInt && effort(&c.best) <= c.breakEven(c.cost) && count-c.best.Live() <= c.breakEven(leastCost)
 }
 
 // effort returns as how many scattered entries spans count. Those that need no looking for have been found
@@ -106,14 +109,18 @@ type indexScan struct {
 
 	current   operator // nil until the way is chosen
 	streaming bool     // whether fetch is given the entries a few at a time
-	exact     bool     // whether the rows are those of the chosen ranges, all of which are exact
 	pace      pace
+
+	filter     *plan.Filter // right above, if any
+	frame      eval.Frame   // of that
+	remainders []*remainder // of that, for the walk and each choice, once needed
+	left       *remainder   // for the present rows, or nil
+	fetched    int          // about how many rows it has been asked for
 }
 
 func (b builder) indexScan(node *plan.Scan, table *storage.Table) *indexScan {
 	s := &indexScan{builder: b, chooser: b.chooser(node.Access, table), node: node, pace: b.pace(false)}
-	s.fetch, s.cost = newFetch(node, table, nil), min(entryCost, placeCost+columnCost*len(node.Columns))
-	if node.Access.Top != nil {
+	if s.fetch = newFetch(node, table, nil); node.Access.Top != nil {
 		s.top = b.topWalk(node.Access.Top, &s.chooser)
 	}
 	return s
@@ -143,7 +150,7 @@ func (s *indexScan) start() error {
 	if err != nil {
 		return err
 	}
-	if s.current, s.exact = s.fetch, false; s.top != nil && s.top.skipped != nil {
+	if s.current = s.fetch; s.top != nil && s.top.skipped != nil {
 		*s.top.skipped = 0
 	}
 	if s.top != nil && count > fewEntries {
@@ -152,6 +159,7 @@ func (s *indexScan) start() error {
 			places, found, err = s.top.fresh(places, found, count)
 		}
 		if s.fetch.yield(places); found || err != nil {
+			s.leave(s.remainderOf(byWalk, len(places)))
 			return err
 		}
 		if rivalled {
@@ -161,11 +169,16 @@ func (s *indexScan) start() error {
 			}
 		}
 	}
-	switch {
+	var left *remainder
+	if !s.isFed && count < math.MaxInt {
+		left = s.remainderOf(s.chosen, count)
+	}
+	reads := s.leave(left)
+	switch s.cost = min(entryCost, placeCost+columnCost*reads); {
 	case s.mayStop && count > fewEntries && count < math.MaxInt && !s.isFed && len(s.choices[s.chosen]) == 1 && (s.node.Access.Tight || s.pays(count)):
 		s.fetch.yield(s.fetch.places[:0])
 		s.streaming = true
-	case s.pays(count) && len(s.node.Columns) == 0 && !s.isFed && len(s.choices[s.chosen]) == 1: // rows without columns have no order
+	case s.pays(count) && reads == 0 && !s.isFed && len(s.choices[s.chosen]) == 1: // rows without columns have no order
 		s.fetch.yield(s.take(s.fetch.places[:0], count))
 	case s.pays(count):
 		s.fetch.yield(storage.InScanOrder(s.take(s.fetch.places[:0], count)))
@@ -173,9 +186,8 @@ func (s *indexScan) start() error {
 		if s.scan == nil {
 			s.scan = s.fullScan(s.node, s.table)
 		}
-		s.current = s.scan
+		s.current, s.left = s.scan, nil
 		return s.scan.Open()
 	}
-	s.exact = !s.isFed && !slices.ContainsFunc(s.choices[s.chosen], func(r *indexRange) bool { return !r.isExact })
 	return nil
 }

@@ -11,15 +11,19 @@ import (
 // reach is how many times its limit the Driver of a sort yields.
 type reach struct {
 	sort   *plan.Sort
+	bounds bounds
+	needed int64 // by those
 	factor int64
 	cut    bool // whether it has left rows out
 	given  int  // how many of its first rows the sort has the outcome of, and need not be yielded again
 	lost   bool // whether the sort's Fallback is to be read instead
 }
 
-func (r *reach) restart(needed int64) {
-	*r = reach{sort: r.sort, factor: 1}
-	r.lost = r.exceeds(needed)
+func (r *reach) restart() (err error) {
+	*r = reach{sort: r.sort, bounds: r.bounds, factor: 1}
+	r.needed, err = r.bounds.needed()
+	r.lost = r.exceeds(r.needed)
+	return err
 }
 
 // exceeds reports whether the Fallback is quicker than so many rows of the driver.
@@ -45,9 +49,9 @@ func (r *reach) resume(places []storage.Place, found bool, scanned int) ([]stora
 }
 
 // extend reports whether reading the input again would give more rows than it has found of those needed.
-// r may be nil.
-func (r *reach) extend(found, needed int64) bool {
-	if r == nil || !r.cut || found >= needed {
+func (r *reach) extend(found int64) bool {
+	needed := r.needed
+	if !r.cut || found >= needed {
 		return false
 	}
 	last := r.factor

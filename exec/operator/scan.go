@@ -88,11 +88,14 @@ func (s *scan) after(at storage.Place, size int) storage.Place {
 // locator appends the places of the rows that a fetch is to yield.
 type locator func(places []storage.Place) ([]storage.Place, error)
 
+var anyNull = types.Bool.Null()
+
 // fetch yields copies of chosen rows of a table: those of locate in the order of a scan, or those
 // given to yield.
 type fetch struct {
 	table     *storage.Table
 	positions []int
+	unread    []bool // if set, it says which columns nobody looks at, and those are left NULL
 	locate    locator
 
 	places, pending []storage.Place
@@ -124,7 +127,11 @@ func (f *fetch) Next() (_ *types.Batch, err error) {
 	}
 	resetColumns(f.out.Columns)
 	for i, position := range f.positions {
-		f.table.Gather(position, f.out.Columns[i], f.pending[:n])
+		if f.unread != nil && f.unread[i] {
+			f.out.Columns[i].Fill(n, anyNull, 0)
+		} else {
+			f.table.Gather(position, f.out.Columns[i], f.pending[:n])
+		}
 	}
 	f.pending, f.out.Rows = f.pending[n:], types.FirstRows(n)
 	return &f.out, nil

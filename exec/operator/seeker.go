@@ -1,6 +1,8 @@
 package operator
 
 import (
+	"slices"
+
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
@@ -62,7 +64,10 @@ func (b builder) seeking(node *plan.Apply) *seeker {
 
 func (s *seeker) compile() {
 	defer s.scope.Enter(s.frame)()
-	scan, condition := s.filter.Fetched(s.node.Columns)
+	scan, condition := s.filter.Input.(*plan.Scan), s.filter.Condition
+	if ranges := scan.Access.Ranges(); !slices.ContainsFunc(ranges, func(r *plan.IndexRange) bool { return r.Terms != nil }) {
+		scan, condition = s.filter.Remainder(ranges)
+	}
 	table := s.openTable(scan.Table.OID)
 	s.chooser, s.fetch = s.builder.chooser(scan.Access, table), newFetch(scan, table, nil)
 	s.test, s.output = s.pairTest(condition, layoutOf(s.node.Left), scan.Columns), newPairing(s.node.Columns, layoutOf(s.node.Left), scan.Columns)

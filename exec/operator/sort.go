@@ -87,7 +87,8 @@ func (b builder) sort(node *plan.Sort) operator {
 		s.fallback = &fallback{builder: b.draining(), frame: b.scope.Frame(), node: node.Fallback}
 	}
 	if node.Driver != nil {
-		s.reach = &reach{sort: node}
+		needed := node.Needed()
+		s.reach = &reach{sort: node, bounds: b.bounds(needed.Limit, needed.Offset)}
 		b.reach = s.reach
 	}
 	s.input = b.draining().replayable(node.Input, uses.Correlated())
@@ -101,8 +102,8 @@ func (b builder) sort(node *plan.Sort) operator {
 
 func (s *sort) Open() (err error) {
 	s.sorted, s.pruned = false, false
-	if s.needed, err = s.bounds.needed(); s.reach != nil {
-		s.reach.restart(s.needed)
+	if s.needed, err = s.bounds.needed(); err == nil && s.reach != nil {
+		err = s.reach.restart()
 	}
 	return err
 }
@@ -132,12 +133,30 @@ func (s *sort) read() error {
 		if !s.reach.resumes() {
 			s.rows.clear()
 		}
-		if err := drain(s.rows.env, s.input, s.add); err != nil || !s.reach.extend(int64(s.rows.rows), s.needed) {
+		if err := drain(s.rows.env, s.input, s.add); err != nil || s.reach == nil {
+			return err
+		}
+		if found, err := s.found(); err != nil || !s.reach.extend(found) {
 			return err
 		}
 	}
 	s.rows.clear()
 	return drain(s.rows.env, s.fallback.operator(), s.add)
+}
+
+// found returns how many rows it holds, as its Driver counts them.
+func (s *sort) found() (count int64, err error) {
+	if !s.reach.sort.Needed().Dense || !s.reach.cut {
+		return int64(s.rows.rows), nil
+	}
+	err = s.rows.sort(unlimited)
+	for i, row := range s.rows.order {
+		differs := func(key sorter.Key) bool { return key.Compare(int(row), key.Column, int(s.rows.order[i-1])) != 0 }
+		if i == 0 || slices.ContainsFunc(s.rows.keys, differs) {
+			count++
+		}
+	}
+	return count, err
 }
 
 func (s *sort) add(batch *types.Batch) error {

@@ -111,10 +111,9 @@ func (b builder) spreading(node plan.Node) operator {
 		own := b.newLane(node, source, table)
 		return &spread{builder: b, node: node, own: own, values: b.valuesOf(node)}
 	}
-	fetching := plan.Fetching(node)
-	s := &indexedOrSpread{index: b.indexScan(scanBeneath(fetching), table), spread: spread{builder: b, node: node}}
+	s := &indexedOrSpread{index: b.indexScan(source, table), spread: spread{builder: b, node: node}}
 	b.lane = s.index
-	s.indexed = b.build(fetching)
+	s.indexed = b.build(node)
 	s.spread.values = b.valuesOf(node)
 	return s
 }

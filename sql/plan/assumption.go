@@ -9,7 +9,7 @@ import (
 
 // The joins of large tables are chosen for the values that the parameters have when they are planned.
 // The plan suits other values while the estimates stay near to what they were. Only twins, which are
-// expressions that differ in nothing but equal parameters, make it wrong for others.
+// expressions that differ in nothing but equal parameters, and verdicts make it wrong for others.
 
 const (
 	// An estimate has drifted once it is drift times larger or smaller, counting driftSlack more rows.
@@ -29,13 +29,18 @@ type assumption struct {
 }
 
 // Assumes reports whether the choice of the plan depends on the values of parameters.
-func (pl *Plan) Assumes() bool { return pl.lackedValues || len(pl.assumptions)+len(pl.twins) > 0 }
+func (pl *Plan) Assumes() bool {
+	return pl.lackedValues || len(pl.assumptions)+len(pl.twins)+len(pl.verdicts) > 0
+}
 
 // Suits reports whether the plan is right, and as good, for now.Params as for the values that it was made with.
 func (pl *Plan) Suits(now Statistics) bool {
 	p := &estimator{inspector: inspector{Env: Env{Statistics: now}, plan: &Plan{}}}
 	p.samples.scans, p.samples.largest = 2, minSampledRows
 	if pl.lackedValues || slices.ContainsFunc(pl.twins, func(twin [2]*expr.Expr) bool { return !p.haveSameValues(twin[0], twin[1]) }) {
+		return false
+	}
+	if slices.ContainsFunc(pl.verdicts, func(v verdict) bool { now, known := p.verdictOn(v.condition); return !known || now != v }) {
 		return false
 	}
 	return !slices.ContainsFunc(pl.assumptions, func(a assumption) bool {

@@ -12,10 +12,16 @@ import (
 
 // bound tells the sorts beneath a limit how many rows are needed.
 func (p *planner) bound(limit *Limit) {
-	if limit.Limit == nil || limit.Ties != nil || p.isVolatile(limit.Limit) || p.isVolatile(limit.Offset) {
+	if limit.Limit == nil || p.isVolatile(limit.Limit) || p.isVolatile(limit.Offset) {
 		return
 	}
 	_, slot := belowProjects(&limit.Input)
+	if limit.Ties != nil {
+		if sort, ok := (*slot).(*Sort); ok {
+			sort.Head = &Head{Limit: limit.Limit, Offset: limit.Offset, Keys: len(sort.Keys)}
+		}
+		return
+	}
 	p.orderGroups(slot, limit)
 	slot, locks := belowLocks(slot)
 	var keys []expr.SortKey
@@ -27,20 +33,27 @@ func (p *planner) bound(limit *Limit) {
 		keys, slot = sort.Keys, &sort.Input
 	}
 	if window, sort := p.orderedWindow(slot, keys); window != nil && locks == nil {
-		boundWindow(window, sort, limit.Limit, limit.Offset)
+		boundWindow(window, sort, limit.Limit, limit.Offset, "row_number")
 	}
 }
 
-// boundWindow tells the sort beneath a window that only the window's first rows are needed.
-func boundWindow(window *Window, sort *Sort, limit, offset *expr.Expr) {
+// boundWindow tells the sort beneath a window that only the window's first rows are needed, as a ranking
+// function counts them.
+func boundWindow(window *Window, sort *Sort, limit, offset *expr.Expr, ranking string) {
 	var rows int64
-	whole := len(sort.Keys) + 1
+	whole, dense := len(sort.Keys)+1, ranking == "dense_rank"
 	for _, call := range window.Calls {
 		further, tied := lookahead(call)
 		if further == restOfGroup {
 			whole = min(whole, tied)
 		}
 		rows = max(rows, further)
+	}
+	if ranking != "row_number" {
+		if rows > 0 || whole < len(sort.Keys) {
+			return
+		}
+		whole = len(sort.Keys)
 	}
 	if rows > 0 {
 		offset = plusRows(offset, rows)
@@ -49,14 +62,24 @@ func boundWindow(window *Window, sort *Sort, limit, offset *expr.Expr) {
 	case whole > len(sort.Keys):
 		sort.Limit, sort.Offset = limit, offset
 	case whole > 0:
-		sort.head = &head{limit, offset, whole}
+		sort.Head = &Head{limit, offset, whole, dense}
 	}
 }
 
-// A head is the rows within a limit, and all that tie with the last of them on some leading keys.
-type head struct {
-	limit, offset *expr.Expr
-	keys          int
+// Head is the rows within a limit, and all that tie with the last of them on so many leading Keys. If it
+// is Dense, rows that tie count as one.
+type Head struct {
+	Limit, Offset *expr.Expr
+	Keys          int
+	Dense         bool
+}
+
+// Needed returns the bounds of the rows that are needed, or none.
+func (n *Sort) Needed() Head {
+	if n.Limit == nil && n.Head != nil {
+		return *n.Head
+	}
+	return Head{Limit: n.Limit, Offset: n.Offset, Keys: len(n.Keys)}
 }
 
 // plusRows returns an OFFSET, which may be nil, with some more rows.
@@ -129,14 +152,14 @@ func lookahead(call *expr.WindowCall) (rows int64, keys int) {
 	return restOfGroup, len(call.PartitionBy)
 }
 
-// boundByNumber tells the sort beneath a window how many rows a condition on row_number lets through.
+// boundByNumber tells the sort beneath a window how many rows a condition on a rank lets through.
 func (p *planner) boundByNumber(filter *Filter) {
 	window, ok := filter.Input.(*Window)
 	if !ok || p.isVolatile(filter.Condition) {
 		return
 	}
 	ordered, sort := p.orderedWindow(&filter.Input, nil)
-	at := slices.IndexFunc(window.Calls, func(call *expr.WindowCall) bool { return ranks(call) && call.Func.Name == "row_number" })
+	at := slices.IndexFunc(window.Calls, func(call *expr.WindowCall) bool { return ranks(call) && filter.Condition.Contains(call.Var.Equal) })
 	if ordered == nil || at < 0 || len(window.Calls[0].PartitionBy) > 0 {
 		return
 	}
@@ -149,7 +172,7 @@ func (p *planner) boundByNumber(filter *Filter) {
 		if !last.Type.Is(types.Int8) {
 			last = cast(last, types.Int8.Type)
 		}
-		boundWindow(window, sort, expr.New(expr.Greatest, last.Type, last, expr.NewConst(types.Int8.Column(0))), nil)
+		boundWindow(window, sort, expr.New(expr.Greatest, last.Type, last, expr.NewConst(types.Int8.Column(0))), nil, window.Calls[at].Func.Name)
 		return
 	}
 }

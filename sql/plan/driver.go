@@ -27,7 +27,7 @@ func (p *planner) beneath(n Node, keys []expr.SortKey) (input *Node, below []exp
 		}
 		return &n.Left, keysOn(columnsOf(n.Left), keys)
 	case *Sort:
-		if n.Limit != nil || n.head != nil || n.Presorted > 0 {
+		if n.Needed().Limit != nil || n.Presorted > 0 {
 			return nil, nil
 		}
 	}
@@ -71,7 +71,7 @@ func formsGroups(n Node) bool {
 
 // driverOf returns where a sort's driver would hang, the sort's keys there, and whether rows are grouped between.
 func (p *planner) driverOf(sort *Sort) (slot *Node, keys []expr.SortKey, grouped bool) {
-	for slot, keys = &sort.Input, sort.Keys; !isPipeline(*slot); {
+	for slot, keys = &sort.Input, sort.Keys[:sort.Needed().Keys]; !isPipeline(*slot); {
 		input, below := p.beneath(*slot, keys)
 		if len(below) == 0 {
 			break
@@ -82,7 +82,7 @@ func (p *planner) driverOf(sort *Sort) (slot *Node, keys []expr.SortKey, grouped
 }
 
 func (n *Sort) drive() *expr.Expr {
-	n.Driver = new(*n.Limit)
+	n.Driver = new(*n.Needed().Limit)
 	return n.Driver
 }
 
@@ -143,7 +143,8 @@ type wager struct {
 // expectFew makes the joins beneath a bounded sort count on few rows from a driver, where that pays.
 // As that may rest on a guess, the sort gets a Fallback if much is at stake.
 func (p *planner) expectFew(sort *Sort) {
-	if sort.Limit == nil || isPipeline(sort.Input) || len(Outer(sort)) > 0 || p.hasVolatile(sort) {
+	needed := sort.Needed()
+	if needed.Limit == nil || isPipeline(sort.Input) || len(Outer(sort)) > 0 || p.hasVolatile(sort) {
 		return
 	}
 	// Row locks know their scans, and count on the same order of ties in each reading.
@@ -151,7 +152,7 @@ func (p *planner) expectFew(sort *Sort) {
 	if cost > manyLookups && p.plan.Locking == 0 && p.copiedSorts < maxCopiedSorts {
 		original = copied(sort.Input)
 	}
-	want := firstRows{rows: p.spanned(sort.Limit, sort.Offset), keys: sort.Keys, wager: bet}
+	want := firstRows{rows: p.spanned(needed.Limit, needed.Offset), keys: sort.Keys[:needed.Keys], ties: sort.Limit == nil, wager: bet}
 	if p.expect(want, &sort.Input) && original != nil && bet.stake > manyLookups {
 		p.copiedSorts++
 		sort.Fallback = p.implement(original)

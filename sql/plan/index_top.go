@@ -14,17 +14,8 @@ import (
 func (p *planner) readTop(n Node) {
 	switch n := n.(type) {
 	case *Sort:
-		if n.Limit != nil {
-			if p.sortedTop(n, n.Limit, n.Offset, false); n.Driver == nil && n.Fallback != nil {
-				n.Input, n.Fallback = n.Fallback, nil
-			}
-		} else if n.head != nil {
-			p.sortedTop(&Sort{Header: n.Header, Input: n.Input, Keys: n.Keys[:n.head.keys]}, n.head.limit, n.head.offset, true)
-		}
-	case *Limit:
-		_, slot := belowProjects(&n.Input)
-		if sort, ok := (*slot).(*Sort); ok && n.Ties != nil && !p.isVolatile(n.Limit) && !p.isVolatile(n.Offset) {
-			p.sortedTop(sort, n.Limit, n.Offset, true)
+		if p.sortedTop(n); n.Driver == nil && n.Fallback != nil {
+			n.Input, n.Fallback = n.Fallback, nil
 		}
 	case *Aggregate:
 		isOther := func(call *expr.AggregateCall) bool {
@@ -49,18 +40,22 @@ func (line pipeline) order(keys []expr.SortKey) []expr.SortKey {
 	return withExprs(keys, lists.Map(sortExprs(keys), line.resolve))
 }
 
-func (p *planner) sortedTop(sort *Sort, limit, offset *expr.Expr, withTies bool) {
+func (p *planner) sortedTop(sort *Sort) {
+	needed := sort.Needed()
+	if needed.Limit == nil {
+		return
+	}
 	slot, keys, grouped := p.driverOf(sort)
 	line, ok := pipelineAt(slot)
-	joined := slot != &sort.Input
-	if !ok || joined && (withTies || len(Outer(sort)) > 0 || p.hasVolatile(sort)) {
+	drives := slot != &sort.Input || needed.Dense
+	if !ok || drives && (len(Outer(sort)) > 0 || p.hasVolatile(sort)) {
 		return
 	}
 	order := line.order(keys)
 	if top, served := p.top(line, order, nil); top != nil {
-		top.Limit, top.Offset, top.Ties, top.NeedsTies = limit, offset, sortExprs(order[:served]), served < len(sort.Keys) || withTies || grouped
-		top.Skips = sort.skips && offset != nil && !joined
-		if p.attach(line, top); joined {
+		top.Limit, top.Offset, top.Ties = needed.Limit, needed.Offset, sortExprs(order[:served])
+		top.NeedsTies, top.Skips = served < len(sort.Keys) || sort.Limit == nil || grouped, sort.skips && sort.Offset != nil && !drives
+		if p.attach(line, top); drives {
 			top.Limit, top.Drives = sort.drive(), true
 			walk(sort, func(n Node) { top.Costly = top.Costly || isApply(n) })
 		}

@@ -18,6 +18,11 @@ func (p *lowering) query(q *expr.Query) rows {
 	outputs := lists.Map(q.Outputs, func(o expr.Output) *expr.Expr { return o.Expr })
 	exprs := p.lowerShared(outputs, slices.Concat(sortExprs(q.OrderBy), q.DistinctOn))
 	node, exprs = p.expandSets(node, exprs)
+	order := q.OrderBy
+	if q.Limit != nil && !q.Distinct && q.DistinctOn == nil && !q.WithTies && p.samples.largest >= minSampledRows {
+		order = p.chosenOrder(withExprs(order, exprs[len(outputs):]))
+		exprs = append(exprs[:len(outputs)], sortExprs(order)...)
+	}
 
 	// Keys are computed first. Other outputs wait until after LIMIT, for the rows that remain.
 	firstKey := len(outputs)
@@ -31,13 +36,13 @@ func (p *lowering) query(q *expr.Query) rows {
 		}
 	}
 	copy(exprs[firstKey:], keys)
-	outputs, orderBy, distinctOn := exprs[:len(outputs)], exprs[len(outputs):][:len(q.OrderBy)], exprs[len(outputs)+len(q.OrderBy):]
+	outputs, orderBy, distinctOn := exprs[:len(outputs)], exprs[len(outputs):][:len(order)], exprs[len(outputs)+len(order):]
 
 	if q.Distinct && q.DistinctOn == nil {
 		node = p.sized(&Distinct{Input: node, Keys: outputs})
 	}
 	if len(orderBy) > 0 {
-		node = p.sized(&Sort{Input: node, Keys: withExprs(q.OrderBy, orderBy)})
+		node = p.sized(&Sort{Input: node, Keys: withExprs(order, orderBy)})
 	}
 	if len(distinctOn) > 0 {
 		node = p.sized(&Distinct{Input: node, Keys: distinctOn})

@@ -21,6 +21,7 @@ type Plan struct {
 
 	assumptions  []assumption
 	twins        [][2]*expr.Expr
+	verdicts     []verdict
 	lackedValues bool // of parameters, for those
 }
 
@@ -89,6 +90,8 @@ type Filter struct {
 	Gate *expr.Expr
 	// Cheap is set if Condition only compares values.
 	Cheap bool
+
+	used []*expr.Expr // those of its Columns that other nodes need
 }
 
 // Project yields Columns[i] = Exprs[i].
@@ -166,7 +169,9 @@ type Sort struct {
 	Input         Node
 	Keys          []expr.SortKey
 	Limit, Offset *expr.Expr
-	// Driver, if set, is a copy of Limit. The scans and sorts within Input that it bounds lie beneath joins
+	// Head, if set in place of those, is all the rows that Input need yield.
+	Head *Head
+	// Driver, if set, is a copy of either limit. The scans and sorts within Input that it bounds lie beneath joins
 	// that may drop rows. If too few are left, Input must be read again with those bounds multiplied,
 	// or go on where it ended.
 	Driver *expr.Expr
@@ -177,8 +182,7 @@ type Sort struct {
 	Presorted int
 	Provided  *expr.Expr
 
-	head  *head // if set, Input need yield no other rows
-	skips bool  // the Limit that bounds it lies right above
+	skips bool // the Limit that bounds it lies right above
 }
 
 // Distinct keeps the first row for each value of Keys, in the order of Input.

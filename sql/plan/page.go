@@ -21,7 +21,7 @@ type Paging struct {
 func (p *planner) notePaging(root Node) {
 	_, slot := belowProjects(&root)
 	sort, ok := (*slot).(*Sort)
-	if !ok || sort.Limit != nil || sort.Presorted > 0 || sort.Rows < 16*FirstPage {
+	if !ok || sort.Needed().Limit != nil || sort.Presorted > 0 || sort.Rows < 16*FirstPage {
 		return
 	}
 	line, ok := pipelineAt(&sort.Input)

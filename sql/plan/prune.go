@@ -48,7 +48,7 @@ func (p *planner) prune(n Node, needed varSet) Node {
 			h.Columns = kept(h.Columns, h.Columns, needed)
 		}
 	case *Filter:
-		n.Gate, n.Cheap = p.gateOf(n), onlyCompares(n.Condition)
+		n.Gate, n.Cheap, n.used = p.gateOf(n), onlyCompares(n.Condition), kept(h.Columns, h.Columns, needed)
 	}
 	h.Rows = estimate
 	if apply, ok := n.(*Apply); ok {

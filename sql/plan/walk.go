@@ -95,7 +95,8 @@ func Expressions(n Node) []*expr.Expr {
 		}
 		return all
 	case *Sort:
-		return append(sortExprs(n.Keys), n.Limit, n.Offset, n.Provided)
+		needed := n.Needed()
+		return append(sortExprs(n.Keys), needed.Limit, needed.Offset, n.Provided)
 	case *Distinct:
 		return n.Keys
 	case *Limit:
