@@ -14,3 +14,5 @@ func accelerated() []*Kernels {
 		scanBlocks: scanBlocksNEON, bitSums: bitSumsNEON,
 	}}
 }
+
+func prefetchEach(addresses []uintptr) { prefetchEachNEON(addresses) }

@@ -3,3 +3,5 @@
 package simd
 
 func accelerated() []*Kernels { return nil }
+
+func prefetchEach([]uintptr) {}

@@ -103,3 +103,6 @@ func decimalsAVX512(text []byte, starts *uint16, values *float32, read *uint64) 
 
 //go:noescape
 func prefetch(bytes []byte)
+
+//go:noescape
+func prefetchEach(addresses []uintptr)

@@ -4545,3 +4545,21 @@ line_test:
 	JL         line
 	PREFETCHT0 -1(AX)(CX*1)
 	RET
+
+// func prefetchEach(addresses []uintptr)
+// Requires: MMX+
+TEXT ·prefetchEach(SB), NOSPLIT, $0-24
+	MOVQ addresses_base+0(FP), AX
+	MOVQ addresses_len+8(FP), DX
+	XORQ BX, BX
+	JMP  address_test
+
+address:
+	MOVQ       (AX)(BX*8), CX
+	PREFETCHT1 (CX)
+	ADDQ       $0x00000001, BX
+
+address_test:
+	CMPQ BX, DX
+	JL   address
+	RET

@@ -27,6 +27,9 @@ func readNEON(values []float32) uint32
 func prefetchNEON(bytes []byte)
 
 //go:noescape
+func prefetchEachNEON(addresses []uintptr)
+
+//go:noescape
 func widenNEON(dst []float32, src []uint16)
 
 //go:noescape

@@ -598,6 +598,19 @@ line_test:
 	BGE line
 	RET
 
+TEXT ·prefetchEachNEON(SB), NOSPLIT, $0-24
+	MOVD addresses_base+0(FP), R0
+	MOVD addresses_len+8(FP), R1
+	B address_test
+address:
+	MOVD.P 8(R0), R2
+	PRFM (R2), PLDL2KEEP
+	SUB $1, R1
+address_test:
+	CMP $1, R1
+	BGE address
+	RET
+
 TEXT ·widenNEON(SB), NOSPLIT, $0-48
 	MOVD dst_base+0(FP), R0
 	MOVD src_base+24(FP), R1

@@ -1,4 +1,5 @@
 // Package simd holds the arithmetic of vector search, and of reading vectors, as kernels on plain slices.
+// It also has the instruction that Go lacks for scattered reads, the prefetch.
 //
 // Invariants:
 //   - Every kernel that has a plain Go twin returns the same bits as it, so that

@@ -47,6 +47,7 @@ func main() {
 	}
 	decimals()
 	prefetch()
+	prefetchEach()
 	Generate()
 }
 
@@ -167,6 +168,17 @@ func (s *isa) read() {
 	VMOVD(s.fold(VORPS, 4, seen...), result)
 	Store(result, ReturnIndex(0))
 	end()
+}
+
+func prefetchEach() {
+	TEXT("prefetchEach", NOSPLIT, "func(addresses []uintptr)")
+	Pragma("noescape")
+	addresses, address := base("addresses"), GP64()
+	loop("address", length("addresses"), 1, func(i reg.GPVirtual) {
+		MOVQ(element(addresses, i, 8), address)
+		PREFETCHT1(Mem{Base: address})
+	})
+	RET()
 }
 
 func prefetch() {

@@ -77,6 +77,18 @@ func quantize() {
 	emit("RET")
 }
 
+func prefetchEach() {
+	const addresses, n, address scalar = 0, 1, 2
+	f := begin("prefetchEach", "func(addresses []uintptr)", 0)
+	f.base("addresses", addresses)
+	f.length("addresses", n)
+	loop("address", n, 1, func() {
+		emit("MOVD.P 8(%v), %v", addresses, address)
+		emit("PRFM (%v), PLDL2KEEP", address)
+	})
+	emit("RET")
+}
+
 func prefetch() {
 	const bytes, n scalar = 0, 1
 	f := begin("prefetch", "func(bytes []byte)", 0)

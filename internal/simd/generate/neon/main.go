@@ -26,7 +26,7 @@ func main() {
 	for _, s := range sums {
 		s.write()
 	}
-	for _, write := range []func(){subtract, quantize, read, prefetch, widen, narrow, signs, overlaps, scanBlocks, bitSums} {
+	for _, write := range []func(){subtract, quantize, read, prefetch, prefetchEach, widen, narrow, signs, overlaps, scanBlocks, bitSums} {
 		write()
 	}
 	path := os.Args[1]
