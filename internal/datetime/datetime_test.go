@@ -109,13 +109,22 @@ func FuzzTimestamp(f *testing.F) {
 	})
 }
 
+// FuzzInterval checks the same for intervals.
 func FuzzInterval(f *testing.F) {
-	for _, seed := range []string{"1 year -2.5 mons 3 04:05:06.7 ago", "-1-2 +3 4:05", "P1Y2M3.5WT4H", "P0001-02-03T04:05:06", "infinity"} {
+	for _, seed := range []string{
+		"1 year -2.5 mons 3 04:05:06.7 ago", "-1-2 +3 4:05", "P1Y2M3.5WT4H", "P0001-02-03T04:05:06", "infinity",
+		"-1 years -2 mons +3 days -00:05:06.7", "99999999 years 99999999 mons", "1 day 100:00:60", "1 mons1 day", "4:05:06.1234567",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		s := Settings{IntervalStyle: iso8601Style}
 		span, err := s.ParseInterval([]byte(text), AllFields)
+		if plain, ok := plainInterval([]byte(text)); ok {
+			general, err := s.ParseInterval([]byte(" "+text), AllFields)
+			require.NoError(t, err)
+			require.Equal(t, general, plain)
+		}
 		if err != nil {
 			return
 		}

@@ -24,19 +24,28 @@ func isoDate(text []byte) (days int, ok bool) {
 }
 
 func isoTime(text []byte) (t Time, rest []byte, ok bool) {
-	const length = len("15:04:05")
-	if len(text) < length || text[2] != ':' || text[5] != ':' {
+	if len(text) < len("15:04:05") {
 		return 0, nil, false
 	}
-	micros, rest := 0, text[length:]
+	micros, rest, ok := isoMinutes(text[2:])
+	micros += int64(twoDigits(text, 0)) * Hour
+	return Time(micros), rest, ok && micros <= Day
+}
+
+// isoMinutes reads what follows the hours of a time.
+func isoMinutes(text []byte) (micros int64, rest []byte, ok bool) {
+	const length = len(":04:05")
+	if len(text) < length || text[0] != ':' || text[3] != ':' {
+		return 0, nil, false
+	}
+	minute, second, rest := int64(twoDigits(text, 1)), int64(twoDigits(text, 4)), text[length:]
 	if len(rest) > 0 && rest[0] == '.' {
 		rest = rest[1:]
-		for unit := Second / 10; unit > 0 && len(rest) > 0 && ctype.IsDigit(rest[0]); unit /= 10 {
-			micros, rest = micros+unit*int(rest[0]-'0'), rest[1:]
+		for unit := int64(Second / 10); unit > 0 && len(rest) > 0 && ctype.IsDigit(rest[0]); unit /= 10 {
+			micros, rest = micros+unit*int64(rest[0]-'0'), rest[1:]
 		}
 	}
-	t, ok = MakeTime(twoDigits(text, 0), twoDigits(text, 3), twoDigits(text, 6), micros)
-	return t, rest, ok
+	return minute*Minute + second*Second + micros, rest, minute < 60 && second < 60
 }
 
 func isoOffset(text []byte) (offset int32, ok bool) {

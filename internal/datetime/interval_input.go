@@ -12,6 +12,9 @@ import (
 // ParseInterval reads an interval in PostgreSQL's, SQL's or ISO 8601's form. The last of the fields
 // is the unit of a bare number.
 func (s *Settings) ParseInterval(text []byte, fields Fields) (Interval, error) {
+	if v, ok := plainInterval(text); ok && s.IntervalStyle != sqlStandardStyle {
+		return v, nil
+	}
 	d := intervalDecoder{unit: fields.smallest(), minutesFirst: fields == minuteField|secondField}
 	err := d.decode(text, s.IntervalStyle)
 	if errors.Is(err, errSyntax) {

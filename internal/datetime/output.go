@@ -16,8 +16,12 @@ func appendTwo(dst []byte, n int) []byte {
 	if n > 99 {
 		return strconv.AppendInt(dst, int64(n), 10)
 	}
-	return append(dst, '0'+byte(n)/10, '0'+byte(n)%10)
+	return append(dst, tens(n), ones(n))
 }
+
+// tens and ones are the digits of a number below 100.
+func tens(n int) byte { return '0' + byte(n)/10 }
+func ones(n int) byte { return '0' + byte(n)%10 }
 
 func appendYear(dst []byte, year int) []byte {
 	year = EraYear(year)
@@ -43,7 +47,8 @@ func appendFraction(dst []byte, micros int) []byte {
 	if micros == 0 {
 		return dst
 	}
-	dst = appendTwo(appendTwo(appendTwo(append(dst, '.'), micros/10000), micros/100%100), micros%100)
+	a, b, c := micros/10000, micros/100%100, micros%100
+	dst = append(dst, '.', tens(a), ones(a), tens(b), ones(b), tens(c), ones(c))
 	for dst[len(dst)-1] == '0' {
 		dst = dst[:len(dst)-1]
 	}
@@ -53,8 +58,8 @@ func appendFraction(dst []byte, micros int) []byte {
 // appendMinutes appends :MM:SS.FFF for the size of t, whatever its sign.
 func appendMinutes(dst []byte, t Time) []byte {
 	_, minute, micros := t.Clock()
-	dst = appendTwo(append(dst, ':'), abs(minute))
-	return appendFraction(appendTwo(append(dst, ':'), abs(micros)/Second), abs(micros)%Second)
+	minute, second := abs(minute), abs(micros)/Second
+	return appendFraction(append(dst, ':', tens(minute), ones(minute), ':', tens(second), ones(second)), abs(micros)%Second)
 }
 
 func abs(n int) int { return max(n, -n) }

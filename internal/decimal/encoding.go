@@ -38,7 +38,7 @@ func (d Decimal) AppendWire(dst []byte) []byte {
 	case d.IsZero():
 		return appendHeader(dst, 0, 0, signPositive, d.Scale())
 	}
-	var buffer [6]uint16
+	var buffer [12]uint16
 	groups, fractional := d.appendGroups(buffer[:0])
 	weight, sign := len(groups)-1-fractional, signPositive
 	for groups[0] == 0 {
@@ -64,7 +64,8 @@ func (d Decimal) appendGroups(groups []uint16) (_ []uint16, fractional int) {
 		}
 		return groups, fractional
 	}
-	for text := append(d.appendDigits(nil), "000"[:padding]...); len(text) > 0; {
+	var buffer [48]byte
+	for text := append(d.appendDigits(buffer[:0]), "000"[:padding]...); len(text) > 0; {
 		cut, group := max(len(text)-groupDigits, 0), uint16(0)
 		for _, digit := range text[cut:] {
 			group = 10*group + uint16(digit-'0')
@@ -102,7 +103,10 @@ func ParseWire(data []byte) (Decimal, error) {
 }
 
 func fromGroups(groups []byte, weight, scale int) (Decimal, error) {
-	var buffer [40]byte
+	if d, ok := fromFewGroups(groups, weight, scale); ok {
+		return d, nil
+	}
+	var buffer [48]byte
 	digits := buffer[:0]
 	for pair := range slices.Chunk(groups, 2) {
 		g := binary.BigEndian.Uint16(pair)
@@ -115,6 +119,27 @@ func fromGroups(groups []byte, weight, scale int) (Decimal, error) {
 	digits = digits[:max(0, min(len(digits), whole+scale))]
 	d, err := fromDigits(digits, max(whole-len(digits), -scale))
 	return d.rescale(scale, towardZero), err
+}
+
+// fromFewGroups is fromGroups for valid groups whose number is inline.
+func fromFewGroups(groups []byte, weight, scale int) (d Decimal, ok bool) {
+	count := len(groups) / 2
+	places := scale + groupDigits*(weight+1-count) // by which the groups are shifted
+	if count*groupDigits > smallDigits || places <= -groupDigits {
+		return d, false
+	}
+	var v int64
+	for i := range count {
+		g := binary.BigEndian.Uint16(groups[2*i:])
+		if v = v*1e4 + int64(g); g > 9999 {
+			return d, false
+		}
+	}
+	if places < 0 {
+		return New(v/smallPowers[-places], scale), true
+	}
+	v, ok = shiftSmall(v, places)
+	return New(v, scale), ok
 }
 
 func invalidWire(part string) error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"math/big"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,9 @@ import (
 // Parse reads a number as numeric's input function does: with an optional exponent, base prefix,
 // underscores between digits and spaces around it, or NaN or an infinity.
 func Parse(text []byte) (Decimal, error) {
+	if d, ok := parsePlain(text); ok {
+		return d, nil
+	}
 	number := ctype.TrimASCIISpace(text)
 	sign, unsigned := cutSign(number)
 	d, valid, err := parseUnsigned(unsigned)
@@ -25,6 +29,25 @@ func Parse(text []byte) (Decimal, error) {
 		return d.Neg(), err
 	}
 	return d, err
+}
+
+// parsePlain reads the usual number: a few digits, perhaps with a sign and a point.
+func parsePlain(text []byte) (d Decimal, ok bool) {
+	sign, text := cutSign(text)
+	if len(text) == 0 || len(text) > smallDigits {
+		return d, false
+	}
+	for i, b := range text {
+		if ctype.IsDigit(b) {
+			d.small = 10*d.small + int64(b-'0')
+		} else if b == '.' && d.scale == 0 && i+1 < len(text) {
+			d.scale = int32(len(text) - 1 - i)
+		} else {
+			return d, false
+		}
+	}
+	d.small *= int64(sign)
+	return d, true
 }
 
 func cutSign(text []byte) (sign int, rest []byte) {
@@ -113,18 +136,30 @@ func fromDigits(digits []byte, exponent int) (Decimal, error) {
 	switch {
 	case -exponent > maxScale || len(digits) > 0 && len(digits)+exponent > maxIntegerDigits:
 		return Decimal{}, overflow()
+	case len(digits) >= len(smallPowers) && len(digits) <= 2*smallDigits && exponent <= 0:
+		head := len(digits) - smallDigits
+		high, low := bits.Mul64(uint64(valueOf(digits[:head])), uint64(smallPowers[smallDigits]))
+		low, carry := bits.Add64(low, uint64(valueOf(digits[head:])), 0)
+		return uint128{high + carry, low}.decimal(1, -exponent), nil
 	case len(digits) >= len(smallPowers):
 		coefficient, _ := new(big.Int).SetString(string(digits), 10)
 		return FromBig(coefficient, -exponent), nil
 	}
-	var coefficient int64
-	for _, b := range digits {
-		coefficient = 10*coefficient + int64(b-'0')
-	}
+	coefficient := valueOf(digits)
 	if v, ok := shiftSmall(coefficient, max(exponent, 0)); ok {
 		return New(v, max(-exponent, 0)), nil
 	}
 	return FromBig(big.NewInt(coefficient), -exponent), nil
+}
+
+// smallDigits is how many digits always fit an inline coefficient.
+const smallDigits = 18
+
+func valueOf(digits []byte) (v int64) {
+	for _, b := range digits {
+		v = 10*v + int64(b-'0')
+	}
+	return v
 }
 
 // Append appends the text form of d, which has no exponent.
@@ -143,7 +178,7 @@ func (d Decimal) Append(dst []byte) []byte {
 		v, unit := magnitude(d.small), uint64(smallPowers[d.scale])
 		return digits.Append(append(digits.Append(dst, v/unit, 1), '.'), v%unit, d.Scale())
 	}
-	var buffer [24]byte
+	var buffer [48]byte
 	digits := d.appendDigits(buffer[:0])
 	whole := len(digits) - d.Scale()
 	if whole > 0 {
@@ -160,10 +195,15 @@ func (d Decimal) String() string { return string(d.Append(nil)) }
 
 // appendDigits appends the coefficient without its sign.
 func (d Decimal) appendDigits(dst []byte) []byte {
-	if d.wide != nil {
-		return append(dst, strings.TrimPrefix(d.wide.String(), "-")...)
+	if d.wide == nil {
+		return digits.Append(dst, magnitude(d.small), 1)
 	}
-	return digits.Append(dst, magnitude(d.small), 1)
+	unit := uint64(smallPowers[smallDigits])
+	if v, ok := d.magnitude128(0); ok && v.high < unit {
+		head, tail := bits.Div64(v.high, v.low, unit)
+		return digits.Append(digits.Append(dst, head, 1), tail, smallDigits)
+	}
+	return append(dst, strings.TrimPrefix(d.wide.String(), "-")...)
 }
 
 func trimZeros(digits []byte) []byte { return bytes.TrimRight(digits, "0") }
