@@ -60,10 +60,7 @@ func unpack(values *types.Column, out []*types.Column) {
 	rows := types.Values[types.Row](values)
 	for i := 0; i < len(rows); {
 		first, n := rows[i], 1
-		follows := func(n int) bool {
-			return !values.IsNull(i+n) && rows[i+n].Index == first.Index+n && &rows[i+n].Columns[0] == &first.Columns[0]
-		}
-		for !values.IsNull(i) && i+n < len(rows) && follows(n) {
+		for !values.IsNull(i) && i+n < len(rows) && !values.IsNull(i+n) && first.Precedes(&rows[i+n], n) {
 			n++
 		}
 		for k, column := range out {

@@ -111,7 +111,7 @@ func (c *chunk) decodeTuple(r row) error {
 			column.AppendNull()
 			continue
 		}
-		if err := column.ParseBinary(c.ctx, data[:size], c.fields[i].Typmod); err != nil {
+		if err := c.parsers[i].Parse(&c.ctx, column, data[:size], c.fields[i].Typmod, true); err != nil {
 			return where(err, "COPY %s, line %d, column %s", c.table, r.line, c.fields[i].Name)
 		}
 		data = data[size:]

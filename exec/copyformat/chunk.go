@@ -5,6 +5,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -13,14 +14,15 @@ import (
 type chunk struct {
 	*Format
 	table     string
-	ctx       *types.Context
+	ctx       types.Context
 	buffer    []byte
 	rows      []row
 	hasHeader bool // the first of rows
 
 	decoding sync.WaitGroup
 	columns  []*types.Column
-	decoded  []int // the line of each row in columns
+	parsers  []types.Parser // by field
+	decoded  []int          // the line of each row in columns
 	skipped  []badValue
 	err      error // what follows the decoded rows: nil if more, io.EOF or a fault
 
@@ -44,6 +46,15 @@ func (bad badValue) locate(table string, err error) error {
 	return where(err, `COPY %s, line %d, column %s: "%s"`, table, bad.line, bad.column, bad.text)
 }
 
+// addCell adds a value as it was written without quotes or escapes.
+func (c *chunk) addCell(text []byte) *cell {
+	c.cells = lists.Resize(c.cells, len(c.cells)+1)
+	added := &c.cells[len(c.cells)-1]
+	added.text, added.null = text, string(text) == c.null
+	added.isDefault = c.defaultMarker != nil && string(text) == *c.defaultMarker
+	return added
+}
+
 func (c *chunk) decode() {
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -52,6 +63,9 @@ func (c *chunk) decode() {
 	}()
 	c.decoded, c.skipped = c.decoded[:0], c.skipped[:0]
 	c.dropPartialRow()
+	for i := range c.parsers {
+		c.parsers[i] = types.Parser{Expected: len(c.rows)}
+	}
 	if err := c.decodeRows(); err != nil {
 		c.err = err
 	}
@@ -94,13 +108,13 @@ func (c *chunk) decodeLine(r row) error {
 		if i == len(c.cells) {
 			return c.inLine(r, malformed(`missing data for column "%s"`, field.Name))
 		}
-		cell := c.cells[i]
+		cell := &c.cells[i]
 		if c.defaultMarker != nil {
 			types.Append(c.columns[len(c.fields)+i], cell.isDefault)
 		}
 		if cell.isDefault || cell.null && !in(c.forceNotNull, i) || !cell.null && in(c.forceNull, i) && string(cell.text) == c.null {
 			column.AppendNull()
-		} else if err := column.ParseText(c.ctx, cell.text, field.Typmod); err != nil {
+		} else if err := c.parsers[i].Parse(&c.ctx, column, cell.text, field.Typmod, false); err != nil {
 			return c.reject(badValue{r.line, field.Name, excerpt(cell.text)}, err)
 		}
 	}
@@ -126,10 +140,16 @@ func (c *chunk) split(r row) error {
 	if len(c.columns) == 0 && len(r.data) == 0 {
 		return nil
 	}
+	var err error
 	if c.csv {
-		return c.inLine(r, c.splitCSV(r.data))
+		err = c.splitCSV(r.data)
+	} else {
+		err = c.splitText(r.data)
 	}
-	return c.inLine(r, c.splitText(r.data))
+	if err != nil {
+		return c.inLine(r, err)
+	}
+	return nil
 }
 
 func (c *chunk) checkHeader(r row) error {
@@ -158,9 +178,6 @@ func malformed(format string, args ...any) *pgerr.Error {
 }
 
 func (c *chunk) inLine(r row, err error) error {
-	if err == nil {
-		return nil
-	}
 	return where(err, `COPY %s, line %d: "%s"`, c.table, r.line, excerpt(r.data))
 }
 

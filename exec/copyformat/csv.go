@@ -11,23 +11,21 @@ func (f *Format) escapes(text []byte) bool {
 }
 
 func (c *chunk) splitCSV(line []byte) error {
-	outside, inside := newFinder(line, c.delimiter, c.quote), newFinder(line, c.quote, c.escape)
 	for start := 0; start <= len(line); {
-		end := outside.next(start)
-		next := c.bare(line[start:end])
+		end := indexEither(line, start, c.delimiter, c.quote)
+		next := c.addCell(line[start:end])
 		if end < len(line) && line[end] == c.quote {
 			// Quoted and bare parts may alternate within one value.
 			mark := len(c.unescaped)
-			for ; end < len(line) && line[end] == c.quote; end = outside.next(start) {
+			for ; end < len(line) && line[end] == c.quote; end = indexEither(line, start, c.delimiter, c.quote) {
 				c.unescaped = append(c.unescaped, line[start:end]...)
-				if start = c.unquote(&inside, end+1); start > len(line) {
+				if start = c.unquote(line, end+1); start > len(line) {
 					return malformed("unterminated CSV quoted field")
 				}
 			}
 			c.unescaped = append(c.unescaped, line[start:end]...)
-			next = cell{text: c.unescaped[mark:]}
+			*next = cell{text: c.unescaped[mark:]}
 		}
-		c.cells = append(c.cells, next)
 		start = end + 1
 	}
 	return nil
@@ -35,10 +33,9 @@ func (c *chunk) splitCSV(line []byte) error {
 
 // unquote adds the quoted text at start to unescaped, and returns the position after its closing
 // quote, which is beyond the line if there is none.
-func (c *chunk) unquote(special *finder, start int) int {
-	line := special.data
-	end := special.next(start)
-	for ; end < len(line); end = special.next(end + 1) {
+func (c *chunk) unquote(line []byte, start int) int {
+	end := indexEither(line, start, c.quote, c.escape)
+	for ; end < len(line); end = indexEither(line, end+1, c.quote, c.escape) {
 		if c.escapes(line[end:]) {
 			c.unescaped = append(c.unescaped, line[start:end]...)
 			end++

@@ -2,8 +2,10 @@ package copyformat
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
+	"math/bits"
 )
 
 // errNeedMore says that a row goes on beyond the data at hand.
@@ -40,6 +42,26 @@ func (f *finder) next(from int) int {
 		nearest = min(nearest, f.at[k])
 	}
 	return nearest
+}
+
+// indexEither returns the first position, from the given one on, of a or b; or the line's length. Most values
+// are so short that testing a word at a time beats a call, the more so as a line is followed by spare capacity.
+func indexEither(line []byte, from int, a, b byte) int {
+	const ones, highs, near, stride = 0x0101010101010101, 0x8080808080808080, 48, 1024
+	for end := min(from+near, len(line), cap(line)-7); from < end; from += 8 {
+		word := binary.LittleEndian.Uint64(line[from : from+8])
+		x, y := word^ones*uint64(a), word^ones*uint64(b)
+		if found := ((x-ones)&^x | (y-ones)&^y) & highs; found != 0 {
+			return min(from+bits.TrailingZeros64(found)/8, len(line))
+		}
+	}
+	for ; from < len(line); from += stride {
+		part := line[from:min(from+stride, len(line))]
+		if f := newFinder(part, a, b); f.next(0) < len(part) {
+			return from + f.next(0)
+		}
+	}
+	return len(line)
 }
 
 // lineFramer cuts text and CSV into lines. The first line's ending is the one that all must have.

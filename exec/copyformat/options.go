@@ -248,10 +248,5 @@ func (f *Format) checkDefaultMarker(marker string) error {
 	return nil
 }
 
-// bare returns the cell for text as it stands in the input.
-func (f *Format) bare(text []byte) cell {
-	return cell{text: text, null: string(text) == f.null, isDefault: f.defaultMarker != nil && string(text) == *f.defaultMarker}
-}
-
 // in reports whether a column is in a set that may be absent.
 func in(set []bool, column int) bool { return set != nil && set[column] }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -14,6 +15,7 @@ import (
 const (
 	firstChunkBytes = 8 << 10
 	chunkBytes      = 256 << 10
+	chunkRows       = 2 * types.BatchSize
 	maxDecoders     = 8
 )
 
@@ -55,7 +57,7 @@ type Reader struct {
 }
 
 // NewReader returns a reader of the data in source. The table's name is for error messages. Other
-// goroutines read ctx, even for a while after a failure.
+// goroutines use copies of ctx, even for a while after a failure.
 func (f *Format) NewReader(source io.Reader, table string, ctx *types.Context, notify func(*pgerr.Error)) *Reader {
 	r := &Reader{
 		format: f, table: table, ctx: ctx, source: source, notify: notify, framer: &lineFramer{Format: f},
@@ -122,7 +124,8 @@ func (r *Reader) advance() error {
 func (r *Reader) read() *chunk {
 	c := r.spare
 	if r.spare = nil; c == nil {
-		c = &chunk{Format: r.format, table: r.table, ctx: r.ctx, columns: r.format.newColumns()}
+		c = &chunk{Format: r.format, table: r.table, ctx: *r.ctx, columns: r.format.newColumns()}
+		c.parsers, c.ctx.Bytes = make([]types.Parser, len(c.fields)), new(lists.Slab[byte])
 	}
 	c.rows = c.rows[:0]
 	for len(c.rows) == 0 && !r.ended {
@@ -130,7 +133,7 @@ func (r *Reader) read() *chunk {
 		r.ended = c.err != nil
 	}
 	c.hasHeader, r.headerPending = r.headerPending, false
-	r.size = min(2*r.size, chunkBytes)
+	r.size = min(2*r.size, chunkBytes, len(c.buffer)*chunkRows/max(len(c.rows), 1))
 	return c
 }
 

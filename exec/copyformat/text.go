@@ -14,17 +14,16 @@ const (
 )
 
 func (c *chunk) splitText(line []byte) error {
-	special := newFinder(line, c.delimiter, '\\')
 	for start := 0; start <= len(line); {
-		end, escaped := special.next(start), false
+		end, escaped := indexEither(line, start, c.delimiter, '\\'), false
 		for ; end < len(line) && line[end] == '\\'; escaped = true {
 			if end+1 == len(line) { // a backslash at the very end of the input escapes nothing
 				line = line[:end]
 				break
 			}
-			end = special.next(end + 2)
+			end = indexEither(line, end+2, c.delimiter, '\\')
 		}
-		next := c.bare(line[start:end])
+		next := c.addCell(line[start:end])
 		if escaped && !next.null && !next.isDefault {
 			mark := len(c.unescaped)
 			c.unescaped = appendUnescaped(c.unescaped, next.text)
@@ -33,7 +32,6 @@ func (c *chunk) splitText(line []byte) error {
 				return err
 			}
 		}
-		c.cells = append(c.cells, next)
 		start = end + 1
 	}
 	return nil
@@ -80,14 +78,12 @@ func leadingNumber(text []byte, base, maxDigits int) (value byte, digits int) {
 
 // appendEscaped appends a value that holds special bytes.
 func (w *Writer) appendEscaped(dst, text []byte) []byte {
-	plainFrom := 0
-	for i, b := range text {
-		if w.special[b] != 0 {
-			if control := strings.IndexByte(controls, b); control >= 0 {
-				b = controlLetters[control]
-			}
-			dst, plainFrom = append(append(dst, text[plainFrom:i]...), '\\', b), i+1
+	for at := w.special.index(text); at < len(text); at = w.special.index(text) {
+		b := text[at]
+		if control := strings.IndexByte(controls, b); control >= 0 {
+			b = controlLetters[control]
 		}
+		dst, text = append(append(dst, text[:at]...), '\\', b), text[at+1:]
 	}
-	return append(dst, text[plainFrom:]...)
+	return append(dst, text...)
 }

@@ -147,14 +147,18 @@ func (w *Writer) protect(dst []byte, start int, needed, plain bool) []byte {
 // A byteSet has 1 for each member.
 type byteSet [256]byte
 
-// in reports whether text holds a member. Most text holds none, so it branches once in eight bytes.
-func (s *byteSet) in(text []byte) bool {
-	var found byte
-	for ; len(text) >= 8; text = text[8:] {
-		found |= s[text[0]] | s[text[1]] | s[text[2]] | s[text[3]] | s[text[4]] | s[text[5]] | s[text[6]] | s[text[7]]
+// index returns the position of the first member in text, or its length. Most text holds none, so it branches
+// once in eight bytes.
+func (s *byteSet) index(text []byte) int {
+	rest := text
+	for len(rest) >= 8 && s[rest[0]]|s[rest[1]]|s[rest[2]]|s[rest[3]]|s[rest[4]]|s[rest[5]]|s[rest[6]]|s[rest[7]] == 0 {
+		rest = rest[8:]
 	}
-	for _, b := range text {
-		found |= s[b]
+	at := len(text) - len(rest)
+	for at < len(text) && s[text[at]] == 0 {
+		at++
 	}
-	return found != 0
+	return at
 }
+
+func (s *byteSet) in(text []byte) bool { return s.index(text) < len(text) }

@@ -37,9 +37,10 @@ const shortText = 64
 func reparse(env *functions.Env, t *types.Type) functions.Kernel {
 	var text []byte
 	var short types.Strings
+	var parser types.Parser
 	parsed := t.NewColumn(0)
 	return func(args []*types.Column, rows types.Selection, out *types.Column) error {
-		parser := types.Parser{Expected: len(rows)}
+		parser = types.Parser{Expected: len(rows)}
 		for i := range rows.All() {
 			text = args[0].FormatText(env.Context, text[:0], i)
 			if isPlainString(t) && len(text) <= shortText {
@@ -47,7 +48,7 @@ func reparse(env *functions.Env, t *types.Type) functions.Kernel {
 				continue
 			}
 			parsed.Reset(0)
-			if err := parser.ParseText(env.Context, parsed, text, types.NoTypmod); err != nil {
+			if err := parser.Parse(env.Context, parsed, text, types.NoTypmod, false); err != nil {
 				return err
 			}
 			out.Set(i, parsed, 0)

@@ -33,19 +33,29 @@ func (d Dimension) Upper() int32 { return d.Lower + d.Length - 1 }
 func (a Array) HasNull() bool { return slices.Contains(a.Elements.Nulls(), true) }
 
 // NewArray returns the one-dimensional array, counted from 1, that takes over elements.
-func NewArray(elements *Column) Array {
-	switch n := elements.Len(); {
+func NewArray(elements *Column) Array { return Array{elements, listShape(elements.Len())} }
+
+func listShape(n int) []Dimension {
+	switch {
 	case n == 0:
-		return Array{Elements: elements}
+		return nil
 	case n < len(shortLists):
-		return Array{elements, shortLists[n : n+1 : n+1]}
+		return shortLists[n : n+1 : n+1]
 	default:
-		return Array{elements, []Dimension{{int32(n), 1}}}
+		return []Dimension{{int32(n), 1}}
 	}
 }
 
+// length is the number of elements, which for a list takes no look at them.
+func (a Array) length() int {
+	if len(a.Dims) == 1 {
+		return int(a.Dims[0].Length)
+	}
+	return a.Elements.Len()
+}
+
 // Arrays is the memory of several arrays of T, which takes one allocation.
-type Arrays[T any] []shortColumn[T, struct{}]
+type Arrays[T any] []columnOf[T]
 
 // Next returns the one-dimensional array that takes over values, as long as a has room.
 func (a *Arrays[T]) Next(elem Of[T], values []T) Array {
@@ -91,17 +101,20 @@ func newArrayType(elem *Type, oid OID) *Type {
 	def := Def[Array]{
 		OID: oid, Name: "_" + elem.Name, SQLName: elem.SQLName + "[]",
 		Category: ArrayCategory, Extension: elem.Extension,
-		ParseTextAs: func(ctx *Context, text []byte, typmod Typmod) (Array, error) {
-			return parseArrayText(ctx, elem, text, typmod)
+		parseParts: func(p *Parser, ctx *Context, input []byte, typmod Typmod, binary bool) (Array, error) {
+			if binary {
+				return parseArrayBinary(p, ctx, elem, input, typmod)
+			}
+			return parseArrayText(p, ctx, elem, input, typmod)
 		},
 		AppendText:   appendArrayText,
-		ParseBinary:  func(ctx *Context, data []byte) (Array, error) { return parseArrayBinary(ctx, elem, data) },
 		AppendBinary: func(ctx *Context, dst []byte, a Array) []byte { return appendArrayBinary(ctx, dst, elem, a) },
 		AppendKey:    appendArrayKey,
 		Compare:      compareArrays,
 		Size:         func(a Array) int { return a.bytes(elem) },
 		partsOrdered: elem.Ordered,
 	}
+	def.ParseText = func(ctx *Context, text []byte) (Array, error) { return parseArrayText(nil, ctx, elem, text, NoTypmod) }
 	if elem.HasTypmod() {
 		def.ParseTypmod, def.Fit = elem.ParseTypmod, fitArray
 		def.FormatTypmod = func(typmod Typmod) string { return elem.Format(typmod) + "[]" }
@@ -113,15 +126,15 @@ func newArrayType(elem *Type, oid OID) *Type {
 
 // bytes spares a list of numbers the look at its elements, which would miss the cache.
 func (a Array) bytes(elem *Type) int {
-	if len(a.Dims) == 1 && !elem.Varies() {
-		return int(a.Dims[0].Length) * elem.ops.width()
+	if !elem.Varies() {
+		return a.length() * elem.ops.width()
 	}
 	return a.Elements.totalBytes()
 }
 
 func (c *Column) totalBytes() (total int) {
-	if c.Len() <= BatchSize {
-		return c.Bytes(FirstRows(c.Len()))
+	if n := c.Len(); n <= BatchSize {
+		return c.Bytes(FirstRows(n))
 	}
 	for lo := 0; lo < c.Len(); lo += BatchSize {
 		total += c.Slice(lo, min(lo+BatchSize, c.Len())).totalBytes()
@@ -184,7 +197,7 @@ func appendArrayBinary(ctx *Context, dst []byte, elem *Type, a Array) []byte {
 	return dst
 }
 
-func parseArrayBinary(ctx *Context, elem *Type, data []byte) (Array, error) {
+func parseArrayBinary(p *Parser, ctx *Context, elem *Type, data []byte, typmod Typmod) (Array, error) {
 	r := binaryReader{data: data}
 	rank, flags, oid := r.int32(), r.int32(), OID(r.int32())
 	switch {
@@ -206,7 +219,8 @@ func parseArrayBinary(ctx *Context, elem *Type, data []byte) (Array, error) {
 	if err != nil {
 		return Array{}, err
 	}
-	elements, shared := elem.NewColumn(min(count, len(data)/4)), sharedText(elem, r.data)
+	likely := min(count, len(data)/4)
+	elements, values, shared := p.elementsFor(elem, likely), p.part(0, 1, elem, likely), sharedText(ctx, elem, r.data)
 	for range count {
 		switch value, present, err := r.field(); {
 		case err != nil:
@@ -217,12 +231,12 @@ func parseArrayBinary(ctx *Context, elem *Type, data []byte) (Array, error) {
 			end := len(shared) - len(r.data)
 			Append(elements, shared[end-len(value):end])
 		default:
-			if err := elements.ParseBinary(ctx, value, NoTypmod); err != nil {
+			if err := values.Parse(ctx, elements, value, typmod, true); err != nil {
 				return Array{}, err
 			}
 		}
 	}
-	a := NewArray(elements)
+	a := p.array(elements)
 	if count > 0 && !slices.Equal(a.Dims, dims) {
 		a.Dims = append([]Dimension(nil), dims...)
 	}
@@ -233,22 +247,22 @@ func parseArrayBinary(ctx *Context, elem *Type, data []byte) (Array, error) {
 const maxSharedText = 256
 
 // sharedText returns a copy of the input of a short array of text, of which its elements can be parts, or "".
-func sharedText(elem *Type, input []byte) string {
+func sharedText(ctx *Context, elem *Type, input []byte) string {
 	if elem.OID != textOID || len(input) > maxSharedText {
 		return ""
 	}
-	return string(input)
+	return ctx.keep(input)
 }
 
 // elementsOf returns those of all the arrays in a column, one after another.
 func elementsOf(c *Column) *Column {
 	arrays, count := Values[Array](c), 0
 	for i := range c.present {
-		count += arrays[i].Elements.Len()
+		count += arrays[i].length()
 	}
 	all := c.Type.Underlying().Elem.NewColumn(count)
 	for i := range c.present {
-		all.AppendRange(arrays[i].Elements, 0, arrays[i].Elements.Len())
+		all.AppendRange(arrays[i].Elements, 0, arrays[i].length())
 	}
 	return all
 }

@@ -107,7 +107,7 @@ type arrayParser struct {
 	typmod      Typmod
 	text, rest  []byte
 	elements    *Column
-	values      Parser
+	values      *Parser
 	shared      string               // a short array of text, of which the plain elements are parts
 	lengths     [MaxDimensions]int32 // of the subarrays at each depth, once one has closed
 	closed      [MaxDimensions]bool
@@ -115,13 +115,14 @@ type arrayParser struct {
 	elementText []byte
 }
 
-func parseArrayText(ctx *Context, elem *Type, text []byte, typmod Typmod) (Array, error) {
+func parseArrayText(run *Parser, ctx *Context, elem *Type, text []byte, typmod Typmod) (Array, error) {
 	likely := min(1+bytes.Count(text, []byte(",")), BatchSize)
 	if likely > 4 && bytes.IndexByte(text, '"') >= 0 { // within which commas separate nothing
 		likely = 4
 	}
-	p := arrayParser{ctx: ctx, typmod: typmod, text: text, rest: text, elements: elem.NewColumn(likely)}
-	p.values.Expected, p.shared = likely, sharedText(elem, text)
+	var p arrayParser // a literal would be built elsewhere and copied
+	p.ctx, p.typmod, p.text, p.rest, p.elements = ctx, typmod, text, text, run.elementsFor(elem, likely)
+	p.values, p.shared = run.part(0, 1, elem, likely), sharedText(ctx, elem, text)
 	declared, err := p.bounds()
 	if err != nil {
 		return Array{}, err
@@ -135,7 +136,7 @@ func parseArrayText(ctx *Context, elem *Type, text []byte, typmod Typmod) (Array
 	if len(ctype.TrimASCIISpace(p.rest)) > 0 {
 		return Array{}, p.malformed("Junk after closing right brace.")
 	}
-	a := NewArray(p.elements)
+	a := run.array(p.elements)
 	if p.rank > 1 {
 		a.Dims = make([]Dimension, p.rank)
 		for i := range a.Dims {
@@ -266,7 +267,7 @@ func (p *arrayParser) item(depth int) (err error) {
 		end := len(p.text) - len(p.rest) - branchless.OneIf(literal)
 		Append(p.elements, p.shared[end-len(text):end])
 	default:
-		return p.values.ParseText(p.ctx, p.elements, text, p.typmod)
+		return p.values.Parse(p.ctx, p.elements, text, p.typmod, false)
 	}
 	return nil
 }

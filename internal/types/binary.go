@@ -15,7 +15,7 @@ type binaryReader struct {
 
 // bytes returns the next n bytes, or nil if there are not as many.
 func (r *binaryReader) bytes(n int) []byte {
-	if n < 0 || n > len(r.data) {
+	if uint(n) > uint(len(r.data)) {
 		r.data, r.short = nil, true
 		return nil
 	}
@@ -24,48 +24,63 @@ func (r *binaryReader) bytes(n int) []byte {
 	return field
 }
 
-func (r *binaryReader) unsigned(size int) (v uint64) {
-	for _, b := range r.bytes(size) {
-		v = v<<8 | uint64(b)
+// unsigned reads a number of 1, 2, 4 or 8 bytes.
+func (r *binaryReader) unsigned(size int) uint64 { return bigEndian(r.bytes(size)) }
+
+func bigEndian(field []byte) uint64 {
+	switch len(field) {
+	case 8:
+		return binary.BigEndian.Uint64(field)
+	case 4:
+		return uint64(binary.BigEndian.Uint32(field))
+	case 2:
+		return uint64(binary.BigEndian.Uint16(field))
+	case 1:
+		return uint64(field[0])
 	}
-	return v
+	return 0
+}
+
+// parseUnsigned reads a binary form that is one such number.
+func parseUnsigned(data []byte, size int) (uint64, error) {
+	if len(data) != size {
+		return 0, misread(len(data) < size)
+	}
+	return bigEndian(data), nil
 }
 
 func (r *binaryReader) int16() int16 { return int16(r.unsigned(2)) }
 func (r *binaryReader) int32() int32 { return int32(r.unsigned(4)) }
 func (r *binaryReader) int64() int64 { return int64(r.unsigned(8)) }
 
-// nullable appends a length-prefixed value to c.
-func (r *binaryReader) nullable(ctx *Context, c *Column, typmod Typmod) error {
-	data, present, err := r.field()
-	if present {
-		return c.ParseBinary(ctx, data, typmod)
-	}
-	c.AppendNull()
-	return err
-}
-
 // field reads a length, which is -1 for NULL, and that many bytes.
 func (r *binaryReader) field() (data []byte, present bool, err error) {
-	length := r.int32()
-	if length == -1 {
-		return nil, false, nil
+	if rest := r.data; len(rest) >= 4 {
+		switch length := int(int32(binary.BigEndian.Uint32(rest))); {
+		case length == -1:
+			r.data = rest[4:]
+			return nil, false, nil
+		case uint(length) <= uint(len(rest)-4):
+			r.data = rest[4+length:]
+			return rest[4 : 4+length : 4+length], true, nil
+		}
 	}
-	if data = r.bytes(int(length)); r.short {
-		return nil, false, pgerr.New(pgerr.InvalidBinaryRepresentation, "insufficient data left in message")
-	}
-	return data, true, nil
+	return nil, false, pgerr.New(pgerr.InvalidBinaryRepresentation, "insufficient data left in message")
 }
 
 // finish fails unless exactly the whole input was read.
 func (r *binaryReader) finish() error {
-	switch {
-	case r.short:
-		return pgerr.New(pgerr.ProtocolViolation, "insufficient data left in message")
-	case len(r.data) > 0:
-		return pgerr.New(pgerr.InvalidBinaryRepresentation, "incorrect binary data format")
+	if r.short || len(r.data) > 0 {
+		return misread(r.short)
 	}
 	return nil
+}
+
+func misread(short bool) error {
+	if short {
+		return pgerr.New(pgerr.ProtocolViolation, "insufficient data left in message")
+	}
+	return pgerr.New(pgerr.InvalidBinaryRepresentation, "incorrect binary data format")
 }
 
 // FormatNullable appends a row as the protocol frames it: a length, or -1 for NULL, then its form.

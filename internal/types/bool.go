@@ -25,6 +25,9 @@ var Bool = Define(Def[bool]{
 
 // parseBool accepts any unambiguous prefix of PostgreSQL's spellings.
 func parseBool(_ *Context, text []byte) (bool, error) {
+	if len(text) == 1 && (text[0] == 't' || text[0] == 'f') {
+		return text[0] == 't', nil
+	}
 	if word := strings.ToLower(string(ctype.TrimASCIISpace(text))); word != "" && word != "o" {
 		for i, spelling := range [...]string{"true", "false", "yes", "no", "on", "off", "1", "0"} {
 			if strings.HasPrefix(spelling, word) {

@@ -2,11 +2,14 @@ package types
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/raw"
 )
 
 // Bytea is a sequence of any bytes, held in a Go string because values are immutable.
@@ -15,13 +18,13 @@ var Bytea = Define(withAnyBytes(storedAsText(Def[string]{
 })))
 
 func withAnyBytes(def Def[string]) Def[string] {
-	def.ParseText = func(_ *Context, text []byte) (string, error) {
+	def.ParseText = func(ctx *Context, text []byte) (string, error) {
 		if digits, ok := bytes.CutPrefix(text, []byte(`\x`)); ok {
-			return DecodeHex(digits)
+			return decodeHex(ctx.buffer(len(digits)/2), digits)
 		}
 		return DecodeEscapes(text)
 	}
-	def.ParseBinary = func(_ *Context, data []byte) (string, error) { return string(data), nil }
+	def.ParseBinary = func(ctx *Context, data []byte) (string, error) { return ctx.keep(data), nil }
 	def.AppendText = appendBytea
 	def.AppendKey = appendBytesKey
 	return def
@@ -29,9 +32,25 @@ func withAnyBytes(def Def[string]) Def[string] {
 
 func appendBytea(ctx *Context, dst []byte, v string) []byte {
 	if ctx == nil || !ctx.EscapeBytea {
-		return hex.AppendEncode(append(dst, `\x`...), []byte(v))
+		return appendHex(append(dst, `\x`...), v)
 	}
 	return AppendEscaped(dst, v, func(b byte) bool { return ' ' <= b && b <= '~' })
+}
+
+// appendHex prints four bytes at a time, by spreading their digits over a word.
+func appendHex(dst []byte, v string) []byte {
+	const ones = 0x0101010101010101
+	dst = slices.Grow(dst, 2*len(v))
+	for ; len(v) >= 4; v = v[4:] {
+		word := uint64(v[0]) | uint64(v[1])<<16 | uint64(v[2])<<32 | uint64(v[3])<<48
+		word = (word>>4 | word<<8) & (0xf * ones)
+		letters := (word + 6*ones) >> 4 & ones
+		dst = binary.LittleEndian.AppendUint64(dst, word+'0'*ones+letters*('a'-'9'-1))
+	}
+	for _, b := range []byte(v) {
+		dst = append(dst, "0123456789abcdef"[b>>4], "0123456789abcdef"[b&0xf])
+	}
+	return dst
 }
 
 // appendBytesKey ends the key with two zeros, so a zero within it is followed by a one.
@@ -47,10 +66,13 @@ func appendBytesKey(dst []byte, v string) []byte {
 }
 
 // DecodeHex reads pairs of hexadecimal digits, with optional white space between pairs.
-func DecodeHex(text []byte) (string, error) {
-	var out strings.Builder
-	out.Grow(len(text) / 2)
-	for i := 0; i < len(text); i++ {
+func DecodeHex(text []byte) (string, error) { return decodeHex(make([]byte, len(text)/2), text) }
+
+// decodeHex takes over out, which is half as long as text.
+func decodeHex(out, text []byte) (string, error) {
+	plain, _ := hex.Decode(out, text)
+	out = out[:plain]
+	for i := 2 * plain; i < len(text); i++ {
 		if c := text[i]; c == ' ' || c == '\n' || c == '\t' || c == '\r' {
 			continue
 		}
@@ -65,9 +87,9 @@ func DecodeHex(text []byte) (string, error) {
 		if low < 0 {
 			return "", invalidHexDigit(text[i:])
 		}
-		out.WriteByte(byte(high<<4 | low))
+		out = append(out, byte(high<<4|low))
 	}
-	return out.String(), nil
+	return raw.String(out), nil
 }
 
 func invalidHexDigit(text []byte) error {

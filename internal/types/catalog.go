@@ -27,10 +27,12 @@ func NewList(elements *Column) Array {
 func defineList(oid, arrayOID OID, name string, elem *Type) Of[Array] {
 	def := *Of[Array]{elem.Array}.Def()
 	def.OID, def.ArrayOID, def.Name, def.SQLName = oid, arrayOID, name, name
-	def.ParseTextAs = func(ctx *Context, text []byte, _ Typmod) (Array, error) {
+	parseArray := def.parseParts
+	def.parseParts = nil
+	def.ParseText = func(ctx *Context, text []byte) (Array, error) {
 		elements := elem.NewColumn(0)
 		for word := range bytes.FieldsSeq(text) {
-			if err := elem.ops.parse(ctx, elements, word, NoTypmod, false); err != nil {
+			if err := elements.ParseText(ctx, word, NoTypmod); err != nil {
 				return Array{}, err
 			}
 		}
@@ -45,9 +47,8 @@ func defineList(oid, arrayOID OID, name string, elem *Type) Of[Array] {
 		}
 		return dst
 	}
-	parseArray := def.ParseBinary
 	def.ParseBinary = func(ctx *Context, data []byte) (Array, error) {
-		a, err := parseArray(ctx, data)
+		a, err := parseArray(nil, ctx, data, NoTypmod, true)
 		if err == nil && len(a.Dims) > 0 && (len(a.Dims) > 1 || a.Dims[0].Lower != 0 || a.HasNull()) {
 			err = pgerr.New(pgerr.InvalidBinaryRepresentation, "invalid %s data", name)
 		}

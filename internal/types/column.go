@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/lists"
+	"github.com/pgflat/pgflat/internal/simd"
 )
 
 // Column is a sequence of values of one type, any of which may be NULL.
@@ -29,12 +30,15 @@ func (t *Type) Null() *Column {
 	return c
 }
 
+// columnOf is a column and the header of its values, which take one allocation.
+type columnOf[T any] struct {
+	column Column
+	data   slice[T]
+}
+
 // Wrap returns a column over values, without copying. nulls is empty or as long as values.
 func Wrap[T any](t *Type, values []T, nulls []bool) *Column {
-	both := &struct {
-		column Column
-		data   slice[T]
-	}{data: values}
+	both := &columnOf[T]{data: values}
 	both.column = Column{Type: t, nulls: nulls, data: &both.data}
 	return &both.column
 }
@@ -214,6 +218,9 @@ func (c *Column) continued() *Column {
 	return next
 }
 
+// leastExtension spares a list that grows from nothing its first moves.
+const leastExtension = 4
+
 // Extension returns a column of type t with the rows of c, for the caller to append more to. If c is
 // Extensible it copies nothing, so that an array grows in linear time.
 func (c *Column) Extension(t *Type, more int) (next *Column) {
@@ -221,7 +228,7 @@ func (c *Column) Extension(t *Type, more int) (next *Column) {
 		next = c.continued()
 		next.Type = t
 	} else {
-		next = t.NewColumn(c.Len() + more)
+		next = t.NewColumn(max(c.Len()+more, leastExtension))
 		next.AppendRange(c, 0, c.Len())
 	}
 	next.extensible.Store(true)
@@ -252,6 +259,7 @@ type sequence interface {
 	fill(src sequence, row int)
 	view(src sequence, lo, hi int)
 	share(src sequence)
+	memory() (values unsafe.Pointer, n int)
 	// lay makes the sequence n values in the given memory, and at returns another whose header is there.
 	lay(values unsafe.Pointer, n int)
 	at(header unsafe.Pointer) sequence
@@ -275,6 +283,7 @@ func (s *slice[T]) appendRows(src sequence, rows Selection) (padded bool) {
 	start := len(*s)
 	s.resize(start + len(rows))
 	from, to := *src.(*slice[T]), (*s)[start:]
+	simd.PrefetchItems(from, rows)
 	for k, i := range rows {
 		if i < 0 {
 			padded = true

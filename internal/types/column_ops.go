@@ -2,20 +2,12 @@ package types
 
 // ParseText appends the value that text spells, fitted to typmod as on assignment.
 func (c *Column) ParseText(ctx *Context, text []byte, typmod Typmod) error {
-	return c.Type.ops.parse(ctx, c, text, c.Type.inputTypmod(typmod), false)
+	return (*Parser)(nil).Parse(ctx, c, text, typmod, false)
 }
 
 // ParseBinary appends the value that data encodes, fitted to typmod as on assignment.
 func (c *Column) ParseBinary(ctx *Context, data []byte, typmod Typmod) error {
-	return c.Type.ops.parse(ctx, c, data, c.Type.inputTypmod(typmod), true)
-}
-
-// inputTypmod returns the modifier that input must fit: a domain brings its own.
-func (t *Type) inputTypmod(typmod Typmod) Typmod {
-	for ; t.Base != nil; t = t.Base {
-		typmod = t.BaseTypmod
-	}
-	return typmod
+	return (*Parser)(nil).Parse(ctx, c, data, typmod, true)
 }
 
 // FormatText appends the text form of a row that is not NULL.

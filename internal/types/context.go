@@ -1,6 +1,10 @@
 package types
 
-import "github.com/pgflat/pgflat/internal/datetime"
+import (
+	"github.com/pgflat/pgflat/internal/datetime"
+	"github.com/pgflat/pgflat/internal/lists"
+	"github.com/pgflat/pgflat/internal/raw"
+)
 
 // Context is the session state on which codecs depend. Its zero value has PostgreSQL's defaults.
 type Context struct {
@@ -13,6 +17,25 @@ type Context struct {
 	Types Resolver
 	// Statement, if set, is polled while a statement is bound or a huge value is printed.
 	Statement interface{ Interrupted() error }
+	// Bytes, if set, is memory that the strings which are parsed share. Then only one goroutine may parse.
+	Bytes *lists.Slab[byte]
+}
+
+// buffer returns memory for a string of that size.
+func (c *Context) buffer(size int) []byte {
+	const perAllocation = 16 << 10
+	if c == nil || c.Bytes == nil {
+		return make([]byte, size)
+	}
+	return c.Bytes.Take(size, perAllocation)
+}
+
+// keep is string(text).
+func (c *Context) keep(text []byte) string {
+	if c == nil || c.Bytes == nil {
+		return string(text)
+	}
+	return raw.String(append(c.buffer(len(text))[:0], text...))
 }
 
 // Poll returns the reason why the statement must stop, or nil.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"hash/maphash"
+	"reflect"
 	"slices"
 	"unsafe"
 
@@ -45,6 +46,8 @@ type Def[T any] struct {
 	Fit          func(v T, typmod Typmod, explicit bool) (T, error)
 	ParseTextAs  func(ctx *Context, text []byte, typmod Typmod) (T, error)
 
+	// parseParts, if set, stands for the parsers and Fit wherever a value is read into a column.
+	parseParts   func(p *Parser, ctx *Context, input []byte, typmod Typmod, binary bool) (T, error)
 	usesResolver bool // in its text form
 	// partsOrdered, if set, says whether the elements or fields have an order.
 	partsOrdered func() bool
@@ -102,7 +105,7 @@ type operations interface {
 	hasTypmod() bool
 	parseTypmod(modifiers []int32) (Typmod, error)
 	formatTypmod(typmod Typmod) string
-	parse(ctx *Context, c *Column, input []byte, typmod Typmod, binary bool) error
+	parse(p *Parser, ctx *Context, c *Column, input []byte, typmod Typmod, binary bool) error
 	formatText(ctx *Context, dst []byte, c *Column, row int) []byte
 	formatBinary(ctx *Context, dst []byte, c *Column, row int) []byte
 	fit(c *Column, rows Selection, typmod Typmod, explicit bool) error
@@ -115,6 +118,7 @@ type operations interface {
 	hash(c *Column, rows Selection, hashes []uint64)
 	bytes(c *Column, rows Selection) int
 	width() int
+	valueType() reflect.Type
 }
 
 // newColumn makes a single allocation for the short columns that are variables, fields of rows and most arrays.
@@ -134,12 +138,11 @@ func (d *Def[T]) newColumn(t *Type, capacity int) *Column {
 }
 
 type shortColumn[T, Room any] struct {
-	column Column
-	data   slice[T]
-	room   Room
+	columnOf[T]
+	room Room
 }
 
-func (c *shortColumn[T, Room]) init(t *Type, room []T) *Column {
+func (c *columnOf[T]) init(t *Type, room []T) *Column {
 	c.column.Type, c.column.data, c.data = t, &c.data, room[:0:len(room)]
 	return &c.column
 }
@@ -154,10 +157,16 @@ func (d *Def[T]) parseTypmod(modifiers []int32) (Typmod, error) { return d.Parse
 
 func (d *Def[T]) formatTypmod(typmod Typmod) string { return d.FormatTypmod(typmod) }
 
-func (d *Def[T]) parse(ctx *Context, c *Column, input []byte, typmod Typmod, binary bool) (err error) {
+func (d *Def[T]) parse(p *Parser, ctx *Context, c *Column, input []byte, typmod Typmod, binary bool) (err error) {
+	for t := c.Type; t.Base != nil; t = t.Base { // a domain brings its own modifier
+		typmod = t.BaseTypmod
+	}
 	var v T
 	switch err = checkInput(input); {
 	case err != nil:
+	case d.parseParts != nil:
+		v, err = d.parseParts(p, ctx, input, typmod, binary)
+		typmod = NoTypmod
 	case binary && d.ParseBinary == nil:
 		err = pgerr.New(pgerr.UndefinedFunction, "no binary input function available for type %s", c.Type)
 	case binary:
@@ -230,6 +239,8 @@ func (d *Def[T]) hash(c *Column, rows Selection, hashes []uint64) {
 		hashes[i] = mixHash(hashes[i], h)
 	}
 }
+
+func (d *Def[T]) valueType() reflect.Type { return reflect.TypeFor[T]() }
 
 func (d *Def[T]) width() int { return int(unsafe.Sizeof(*new(T))) }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/digits"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/raw"
 )
 
 // The floating-point types.
@@ -34,12 +35,11 @@ func defineFloat[T Float](oid, arrayOID OID, name, sqlName string) Of[T] {
 		ParseText:  func(_ *Context, text []byte) (T, error) { return parseFloat[T](sqlName, text) },
 		AppendText: func(ctx *Context, dst []byte, v T) []byte { return appendFloat(dst, v, ctx.FewerFloatDigits) },
 		ParseBinary: func(_ *Context, data []byte) (T, error) {
-			r := binaryReader{data: data}
-			bits := r.unsigned(size)
+			bits, err := parseUnsigned(data, size)
 			if size == 4 {
-				return T(math.Float32frombits(uint32(bits))), r.finish()
+				return T(math.Float32frombits(uint32(bits))), err
 			}
-			return T(math.Float64frombits(bits)), r.finish()
+			return T(math.Float64frombits(bits)), err
 		},
 		AppendBinary: func(_ *Context, dst []byte, v T) []byte {
 			if size == 4 {
@@ -83,7 +83,7 @@ func floatRank[T Float](v T) uint64 {
 
 func parseFloat[T Float](typeName string, text []byte) (T, error) {
 	number := ctype.TrimASCIISpace(text)
-	v, err := strconv.ParseFloat(string(number), floatBits[T]())
+	v, err := strconv.ParseFloat(raw.String(number), floatBits[T]())
 	if errors.Is(err, strconv.ErrSyntax) {
 		v, err = strconv.ParseFloat(inGoSyntax(number), floatBits[T]())
 	}

@@ -3,12 +3,15 @@ package types
 import (
 	"encoding/hex"
 	"hash/maphash"
+	"math"
 	"net/netip"
 	"strconv"
 	"strings"
 
 	"github.com/pgflat/pgflat/internal/branchless"
+	"github.com/pgflat/pgflat/internal/ctype"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/raw"
 )
 
 // Inet is a host address with the length of its network's prefix. Cidr is a network, so the bits
@@ -25,7 +28,7 @@ func defineNetwork(oid, arrayOID OID, name string, isCidr bool) Of[netip.Prefix]
 	return Define(Def[netip.Prefix]{
 		OID: oid, ArrayOID: arrayOID, Name: name, Category: NetworkCategory, Preferred: !isCidr,
 		ParseText: func(_ *Context, text []byte) (netip.Prefix, error) {
-			v, ok := parseNetwork(string(text), isCidr)
+			v, ok := parseNetwork(raw.String(text), isCidr)
 			switch {
 			case !ok:
 				return v, invalidText(name, text)
@@ -113,9 +116,12 @@ func appendOctets(octets []byte, host string, isCidr bool) (_ []byte, ok bool) {
 	if !isCidr {
 		host = strings.TrimSuffix(host, ".")
 	}
-	for field := range strings.SplitSeq(host, ".") {
-		n, err := strconv.ParseUint(field, 10, 8)
-		if err != nil || len(octets) == 4 {
+	for at := 0; at <= len(host); at++ {
+		n, start := 0, at
+		for ; at < len(host) && ctype.IsDigit(host[at]) && n <= math.MaxUint8; at++ {
+			n = 10*n + int(host[at]-'0')
+		}
+		if at == start || n > math.MaxUint8 || at < len(host) && host[at] != '.' || len(octets) == 4 {
 			return nil, false
 		}
 		octets = append(octets, byte(n))

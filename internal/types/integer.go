@@ -35,9 +35,8 @@ func storedAsInteger[T Integer | ~uint32](def Def[T]) Def[T] {
 	size := int(unsafe.Sizeof(T(0)))
 	def.Len = int16(size)
 	def.ParseBinary = func(_ *Context, data []byte) (T, error) {
-		r := binaryReader{data: data}
-		v := T(r.unsigned(size))
-		return v, r.finish()
+		v, err := parseUnsigned(data, size)
+		return T(v), err
 	}
 	def.AppendBinary = func(_ *Context, dst []byte, v T) []byte { return appendBigEndian(dst, uint64(v), size) }
 	var signBit uint64
@@ -63,6 +62,9 @@ func appendBigEndian(dst []byte, v uint64, size int) []byte {
 
 // parseInteger accepts a sign, a base prefix, and an underscore before any digit but a decimal first.
 func parseInteger[T Integer](typeName string, text []byte) (T, error) {
+	if v, ok := plainDigits(text); ok && int64(T(v)) == v {
+		return T(v), nil
+	}
 	digits, limit, sign := ctype.TrimASCIISpace(text), uint64(1)<<(8*unsafe.Sizeof(T(0))-1)-1, T(1)
 	if len(digits) > 0 && (digits[0] == '-' || digits[0] == '+') {
 		if digits[0] == '-' {
@@ -87,6 +89,22 @@ func parseInteger[T Integer](typeName string, text []byte) (T, error) {
 		}
 	}
 	return sign * T(v), nil
+}
+
+// plainDigits reads the usual integer: perhaps a minus, and too few digits to overflow.
+func plainDigits(text []byte) (v int64, ok bool) {
+	const most = 18
+	sign := int64(1)
+	if len(text) > 0 && text[0] == '-' {
+		sign, text = -1, text[1:]
+	}
+	for _, b := range text {
+		if b-'0' > 9 {
+			return 0, false
+		}
+		v = 10*v + int64(b-'0')
+	}
+	return sign * v, len(text) > 0 && len(text) <= most
 }
 
 func cutBasePrefix(text []byte) (base uint64, digits []byte) {

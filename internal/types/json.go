@@ -10,8 +10,8 @@ var JSON = Define(Def[jsontext.Value]{
 	Size: func(v jsontext.Value) int { return len(v) },
 })
 
-func parseJSON(_ *Context, text []byte) (jsontext.Value, error) {
-	v := string(text)
+func parseJSON(ctx *Context, text []byte) (jsontext.Value, error) {
+	v := ctx.keep(text)
 	return jsontext.Value(v), jsontext.Validate(v)
 }
 

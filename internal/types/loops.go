@@ -3,11 +3,11 @@ package types
 import (
 	"hash/maphash"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/pgflat/pgflat/internal/branchless"
+	"github.com/pgflat/pgflat/internal/simd"
 )
 
 // loops apply a type's Compare and Hash to many rows, none of them NULL, without a call for each.
@@ -70,16 +70,9 @@ func unequalRows[T comparable](a []T, rows Selection, b []T, at []int32, dst Sel
 // cachedStrings is the most strings that are likely to be in the cache.
 const cachedStrings = 1 << 13
 
-// unequalStrings first reads a byte of each of b's, so that the cache misses overlap.
 func unequalStrings(a []string, rows Selection, b []string, at []int32, dst Selection) Selection {
 	if len(b) > cachedStrings {
-		var touched byte
-		for _, i := range rows {
-			if v := b[at[i]]; v != "" {
-				touched += v[0]
-			}
-		}
-		runtime.KeepAlive(touched)
+		simd.PrefetchTexts(b, at, rows)
 	}
 	return unequalRows(a, rows, b, at, dst)
 }
@@ -165,6 +158,7 @@ func (c *Column) Unequal(rows Selection, other *Column, at []int32, dst Selectio
 
 func (d *Def[T]) unequal(a *Column, rows Selection, b *Column, at []int32, dst Selection) Selection {
 	x, y := Values[T](a), Values[T](b)
+	simd.PrefetchItemsAt(y, at, rows)
 	if d.loops.unequal != nil && len(a.nulls)+len(b.nulls) == 0 {
 		return d.loops.unequal(x, rows, y, at, dst)
 	}

@@ -6,9 +6,9 @@ import (
 	"encoding/binary"
 	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/ctype"
-	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -37,11 +37,14 @@ func RecordOf(fields []Field) *Type {
 func NewComposite(oid, arrayOID OID, name, sqlName string, fields []Field) *Type {
 	var t *Type
 	def := rowDef(Def[Row]{OID: oid, ArrayOID: arrayOID, Name: name, SQLName: sqlName, Category: CompositeCategory}, fields)
-	def.ParseText = func(ctx *Context, text []byte) (Row, error) {
-		row := emptyRow(t, 1)
-		return row, row.appendFields(ctx, text)
+	def.parseParts = func(p *Parser, ctx *Context, input []byte, _ Typmod, binary bool) (Row, error) {
+		return p.row(t, func(r Row) error {
+			if binary {
+				return r.appendBinaryFields(p, ctx, input)
+			}
+			return r.appendFields(p, ctx, input)
+		})
 	}
-	def.ParseBinary = func(ctx *Context, data []byte) (Row, error) { return parseRowBinary(ctx, t, data) }
 	t = build(def)
 	t.setFields(fields)
 	return t
@@ -73,10 +76,34 @@ func rowDef(def Def[Row], fields []Field) Def[Row] {
 		}
 		return total
 	}
+	def.loops.size = sizeRows
 	def.partsOrdered = sync.OnceValue(func() bool { // as types that each hold the last twice would take for ever
 		return !slices.ContainsFunc(fields, func(f Field) bool { return !f.Type.Ordered() })
 	})
 	return def
+}
+
+// sizeRows measures rows that follow one another in the same columns together.
+func sizeRows(values []Row, rows Selection) (total int) {
+	for k, n := 0, 0; k < len(rows); k += n {
+		first := &values[rows[k]]
+		for n = 1; k+n < len(rows) && first.Index+n < BatchSize && first.Precedes(&values[rows[k+n]], n); {
+			n++
+		}
+		for _, c := range first.Columns {
+			if n == 1 {
+				total += c.RowBytes(first.Index)
+			} else {
+				total += c.Bytes(everyRow[first.Index : first.Index+n])
+			}
+		}
+	}
+	return total
+}
+
+// Precedes reports whether other is n positions further on in the same columns.
+func (r *Row) Precedes(other *Row, n int) bool {
+	return other.Index == r.Index+n && len(other.Columns) == len(r.Columns) && unsafe.SliceData(other.Columns) == unsafe.SliceData(r.Columns)
 }
 
 // compareRows orders by fields. Anonymous records may differ in their types, and then go by keys.
@@ -117,39 +144,8 @@ func appendRowBinary(ctx *Context, dst []byte, r Row) []byte {
 	return dst
 }
 
-// A Parser reads a run of values into one column. The composite values of a run share the columns of
-// their fields, so none may be used before the last is read, and an error ends the run.
-type Parser struct {
-	Expected int // about how many values there are
-	next     Row
-}
-
-// ParseText is [Column.ParseText].
-func (p *Parser) ParseText(ctx *Context, c *Column, text []byte, typmod Typmod) error {
-	if c.Type.Category != CompositeCategory {
-		return c.ParseText(ctx, text, typmod)
-	}
-	if err := checkInput(text); err != nil {
-		return err
-	}
-	if p.next.Type == nil {
-		p.next = emptyRow(c.Type.Underlying(), p.Expected)
-	}
-	if err := p.next.appendFields(ctx, text); err != nil {
-		return err
-	}
-	Append(c, p.next)
-	p.next.Index++
-	return nil
-}
-
-// emptyRow returns a row of t whose columns are yet to be filled.
-func emptyRow(t *Type, capacity int) Row {
-	return Row{Type: t, Columns: lists.Map(t.Fields, func(f Field) *Column { return f.Type.NewColumn(capacity) })}
-}
-
 // appendFields reads a record literal onto the ends of the row's columns.
-func (r Row) appendFields(ctx *Context, text []byte) error {
+func (r Row) appendFields(p *Parser, ctx *Context, text []byte) error {
 	malformed := func(detail string) error {
 		return pgerr.New(pgerr.InvalidTextRepresentation, `malformed record literal: "%s"`, string(text)).WithDetail("%s", detail)
 	}
@@ -167,7 +163,7 @@ func (r Row) appendFields(ctx *Context, text []byte) error {
 		}
 		if length == 0 {
 			c.AppendNull()
-		} else if err := c.ParseText(ctx, value, r.Type.Fields[i].Typmod); err != nil {
+		} else if err := p.field(ctx, r, i, value, false); err != nil {
 			return err
 		}
 		rest = rest[length:]
@@ -186,6 +182,11 @@ func scanRowField(text []byte) (value []byte, length int) {
 	plain := indexSpecial(text, specialInField)
 	if plain < len(text) && (text[plain] == ',' || text[plain] == ')') {
 		return text[:plain:plain], plain
+	}
+	if plain == 0 && len(text) > 0 && text[0] == '"' {
+		if end := 1 + indexSpecial(text[1:], specialInQuotes); end+1 < len(text) && text[end] == '"' && (text[end+1] == ',' || text[end+1] == ')') {
+			return text[1:end:end], end + 1
+		}
 	}
 	quoted := false
 	value = make([]byte, 0, min(len(text), 64))
@@ -206,22 +207,26 @@ func scanRowField(text []byte) (value []byte, length int) {
 	return value, len(text)
 }
 
-func parseRowBinary(ctx *Context, t *Type, data []byte) (Row, error) {
-	r := binaryReader{data: data}
-	if count := r.int32(); int(count) != len(t.Fields) {
-		return Row{}, pgerr.New(pgerr.DatatypeMismatch, "wrong number of columns: %d, expected %d", count, len(t.Fields))
+// appendBinaryFields is appendFields for the binary form.
+func (r Row) appendBinaryFields(p *Parser, ctx *Context, data []byte) error {
+	in := binaryReader{data: data}
+	if count := in.int32(); int(count) != len(r.Columns) {
+		return pgerr.New(pgerr.DatatypeMismatch, "wrong number of columns: %d, expected %d", count, len(r.Columns))
 	}
-	row := Row{Type: t}
-	for i, field := range t.Fields {
-		if oid := OID(r.int32()); oid != field.Type.OID && oid < FirstUserOID && field.Type.OID < FirstUserOID {
-			return Row{}, pgerr.New(pgerr.DatatypeMismatch,
-				"binary data has type %d instead of expected %d (%s) in record column %d", oid, field.Type.OID, field.Type, i+1)
+	for i, c := range r.Columns {
+		if oid := OID(in.int32()); oid != c.Type.OID && oid < FirstUserOID && c.Type.OID < FirstUserOID {
+			return pgerr.New(pgerr.DatatypeMismatch,
+				"binary data has type %d instead of expected %d (%s) in record column %d", oid, c.Type.OID, c.Type, i+1)
 		}
-		c := field.Type.NewColumn(1)
-		if err := r.nullable(ctx, c, field.Typmod); err != nil {
-			return Row{}, err
+		value, present, err := in.field()
+		if present {
+			err = p.field(ctx, r, i, value, true)
+		} else {
+			c.AppendNull()
 		}
-		row.Columns = append(row.Columns, c)
+		if err != nil {
+			return err
+		}
 	}
-	return row, r.finish()
+	return in.finish()
 }

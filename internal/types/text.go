@@ -2,6 +2,7 @@ package types
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -22,8 +23,8 @@ var RefCursor = Define(storedAsText(Def[string]{OID: 1790, ArrayOID: 2201, Name:
 
 // storedAsText completes def with the codecs and order of text.
 func storedAsText(def Def[string]) Def[string] {
-	def.ParseText = func(_ *Context, text []byte) (string, error) { return string(text), nil }
-	def.ParseBinary = func(_ *Context, data []byte) (string, error) { return string(data), CheckEncoding(data) }
+	def.ParseText = func(ctx *Context, text []byte) (string, error) { return ctx.keep(text), nil }
+	def.ParseBinary = func(ctx *Context, data []byte) (string, error) { return ctx.keep(data), CheckEncoding(data) }
 	def.AppendText = func(_ *Context, dst []byte, v string) []byte { return append(dst, v...) }
 	def.AppendBinary = def.AppendText
 	def.AppendKey = func(dst []byte, v string) []byte { return append(append(dst, v...), 0) }
@@ -47,7 +48,7 @@ func (s *Strings) Copy(text []byte) string {
 
 // CheckEncoding fails unless text is UTF-8 without zero bytes.
 func CheckEncoding(text []byte) error {
-	if utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {
+	if isShortASCII(text) || utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {
 		return nil
 	}
 	for {
@@ -58,6 +59,26 @@ func CheckEncoding(text []byte) error {
 		}
 		text = text[size:]
 	}
+}
+
+// isShortASCII spares a short text two calls. A zero byte is not taken for ASCII.
+func isShortASCII(text []byte) bool {
+	const ones, highs, short = 0x0101010101010101, 0x8080808080808080, 64
+	var seen uint64
+	if len(text) < 8 {
+		for _, b := range text {
+			seen |= uint64(b | (b - 1))
+		}
+		return seen&highs == 0
+	}
+	if len(text) > short {
+		return false
+	}
+	for at := 0; at < len(text); at += 8 {
+		word := binary.LittleEndian.Uint64(text[min(at, len(text)-8):])
+		seen |= word | (word - ones)
+	}
+	return seen&highs == 0
 }
 
 // sequenceLength is how many bytes a UTF-8 lead byte announces.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/raw"
 	"github.com/pgflat/pgflat/internal/textsearch"
 	"github.com/pgflat/pgflat/internal/textsearch/language"
 )
@@ -83,7 +84,7 @@ func appendBinaryTSVector(_ *Context, dst []byte, v textsearch.Vector) []byte {
 
 func parseBinaryTSVector(_ *Context, data []byte) (textsearch.Vector, error) {
 	r := binaryReader{data: data}
-	var all []textsearch.Occurrence
+	all := make([]textsearch.Occurrence, 0, 32)
 	for count := r.unsigned(4); count > 0 && !r.short; count-- {
 		lexeme := r.bytes(bytes.IndexByte(r.data, 0))
 		if err := CheckEncoding(lexeme); err != nil {
@@ -92,9 +93,12 @@ func parseBinaryTSVector(_ *Context, data []byte) (textsearch.Vector, error) {
 		if r.bytes(1); len(lexeme) == 0 && !r.short {
 			return "", pgerr.New(pgerr.InvalidBinaryRepresentation, "invalid tsvector: empty lexeme")
 		}
-		o := textsearch.Occurrence{Lexeme: string(lexeme)}
-		all = append(all, o)
-		for positions := r.unsigned(2); positions > 0 && !r.short; positions-- {
+		o := textsearch.Occurrence{Lexeme: raw.String(lexeme)}
+		positions := r.unsigned(2)
+		if positions == 0 {
+			all = append(all, o)
+		}
+		for ; positions > 0 && !r.short; positions-- {
 			o.Position = textsearch.Position(r.unsigned(2))
 			all = append(all, o)
 		}

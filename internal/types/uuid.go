@@ -2,8 +2,9 @@ package types
 
 import (
 	"bytes"
-	"encoding/hex"
 	"hash/maphash"
+
+	"github.com/pgflat/pgflat/internal/raw"
 )
 
 // UUID is a 128-bit identifier.
@@ -12,9 +13,10 @@ var UUID = Define(Def[[16]byte]{
 	ParseText:  parseUUID,
 	AppendText: appendUUID,
 	ParseBinary: func(_ *Context, data []byte) (v [16]byte, err error) {
-		r := binaryReader{data: data}
-		copy(v[:], r.bytes(len(v)))
-		return v, r.finish()
+		if len(data) != len(v) {
+			return v, misread(len(data) < len(v))
+		}
+		return [16]byte(data), nil
 	},
 	AppendBinary: func(_ *Context, dst []byte, v [16]byte) []byte { return append(dst, v[:]...) },
 	AppendKey:    func(dst []byte, v [16]byte) []byte { return append(dst, v[:]...) },
@@ -32,10 +34,14 @@ func parseUUID(_ *Context, text []byte) (v [16]byte, err error) {
 		if i > 0 && len(rest) > 0 && rest[0] == '-' {
 			rest = rest[1:]
 		}
-		if n, _ := hex.Decode(v[i:], rest[:min(4, len(rest))]); n != 2 {
+		if len(rest) < 4 {
 			return v, invalidText("uuid", text)
 		}
-		rest = rest[4:]
+		group := hexValue(rest[0])<<12 | hexValue(rest[1])<<8 | hexValue(rest[2])<<4 | hexValue(rest[3])
+		if group < 0 {
+			return v, invalidText("uuid", text)
+		}
+		v[i], v[i+1], rest = byte(group>>8), byte(group), rest[4:]
 	}
 	if len(rest) > 0 {
 		return v, invalidText("uuid", text)
@@ -44,8 +50,8 @@ func parseUUID(_ *Context, text []byte) (v [16]byte, err error) {
 }
 
 func appendUUID(_ *Context, dst []byte, v [16]byte) []byte {
-	for start, end := 0, 4; end <= 10; start, end = end, end+2 {
-		dst = append(hex.AppendEncode(dst, v[start:end]), '-')
-	}
-	return hex.AppendEncode(dst, v[10:])
+	var all [2 * len(v)]byte
+	appendHex(all[:0], raw.String(v[:]))
+	dst = append(append(dst, all[:8]...), '-', all[8], all[9], all[10], all[11], '-', all[12], all[13], all[14], all[15])
+	return append(append(dst, '-', all[16], all[17], all[18], all[19], '-'), all[20:]...)
 }

@@ -25,12 +25,9 @@ var sharedCodecs = slices.Concat(
 // codecsOf returns the codecs of t and of its arrays.
 func codecsOf[T any](t types.Of[T]) []namedCodec {
 	element, array := t.Def(), t.ArrayOf().Def()
-	parseArray := func(ctx *types.Context, text []byte) (types.Array, error) {
-		return array.ParseTextAs(ctx, text, types.NoTypmod)
-	}
 	return []namedCodec{
 		{t.Name, newCodec(element.ParseText, element.AppendBinary)},
-		{t.Array.Name, newCodec(parseArray, array.AppendBinary)},
+		{t.Array.Name, newCodec(array.ParseText, array.AppendBinary)},
 	}
 }
 
