@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
+	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -77,6 +78,7 @@ func (f *folder[S, R]) Resize(groups int) error {
 }
 
 func (f *folder[S, R]) Add(args []*types.Column, rows types.Selection, groups []int32) error {
+	simd.PrefetchItemsAt(f.groups, groups, rows)
 	if f.Loop != nil {
 		return f.Loop(f.groups, args, rows, groups)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/branchless"
 	"github.com/pgflat/pgflat/internal/lists"
+	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -15,6 +16,8 @@ const (
 	// maxGap is how far apart keys may lie on average, and maxCachedGap the same up to maxCachedWidth.
 	maxGap, maxCachedGap = 8, 64
 	maxCachedWidth       = 1 << 21
+	// maxWidth keeps the positions in a table, with its margins, within an int32.
+	maxWidth = 1 << 29
 )
 
 // A directTable has an entry for each rank in a range, as suits the serial keys of most tables. It is
@@ -75,9 +78,14 @@ func (t *directTable) entry(c *types.Column, offset int, i int32) *int32 {
 // find sets the ids of rows whose ranks are loaded.
 func (t *directTable) find(c *types.Column, rows types.Selection, ids []int32) {
 	entries, ranks, last := t.entries, t.ranks, uint64(len(t.entries)-1)
-	for _, i := range rows {
+	for _, i := range rows { // a rank that is not covered gets a negative position
 		at := uint64(ranks[i] - t.lowest)
-		ids[i] = entries[min(at, last)]&-int32(branchless.OneIf(at <= last)) - 1
+		ids[i] = int32(at) | -int32(branchless.OneIf(at > last))
+	}
+	simd.PrefetchItemsAt(entries, ids, rows)
+	for _, i := range rows {
+		at := ids[i]
+		ids[i] = entries[at&^(at>>31)]&^(at>>31) - 1
 	}
 	if nulls := c.Nulls(); len(nulls) > 0 {
 		t.present = rows.Where(nulls, true, t.present)
@@ -99,7 +107,7 @@ func (s *Set) chooseTable(c *types.Column, rows types.Selection) error {
 	if t.inUse() && t.covers(e) {
 		return nil
 	}
-	widest := max(maxGap*tuples, min(maxCachedGap*tuples, maxCachedWidth))
+	widest := min(max(maxGap*tuples, min(maxCachedGap*tuples, maxCachedWidth)), maxWidth)
 	for lo, hi := range types.Batches(s.count) {
 		if e != noRanks && !e.within(widest) {
 			break

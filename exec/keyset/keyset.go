@@ -17,6 +17,7 @@ import (
 	"github.com/pgflat/pgflat/internal/branchless"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -35,6 +36,8 @@ func (s slot) sameHash(hash uint64) bool { return (uint64(s)^hash)>>32 == 0 }
 
 const (
 	maxTuples = 1 << 30
+	// usualProbes is how far from its home most searches end. No table is smaller.
+	usualProbes = 2
 	// maxSparseSlots is the size up to which a table stays in cache, and so may as well be mostly free.
 	maxSparseSlots = 1 << 15
 )
@@ -55,7 +58,7 @@ type Set struct {
 
 	// By row of the current batch.
 	hashes    []uint64
-	positions []uint32
+	positions []int32
 	homes     []slot
 	ids       []int32
 
@@ -179,7 +182,7 @@ func (s *Set) probe(keys []*types.Column, rows types.Selection, insert bool) {
 func (s *Set) fitBuffers(rows types.Selection) {
 	if n := rows.Extent(); n > len(s.hashes) {
 		n = max(n, 2*len(s.hashes))
-		s.hashes, s.positions, s.ids = make([]uint64, n), make([]uint32, n), make([]int32, n)
+		s.hashes, s.positions, s.ids = make([]uint64, n), make([]int32, n), make([]int32, n)
 		s.homes, s.candidates, s.collided = make([]slot, n), make(types.Selection, n), make(types.Selection, n)
 	}
 }
@@ -200,8 +203,11 @@ func (s *Set) tryHomes(rows types.Selection, insert bool) types.Selection {
 	hashes, positions, ids, slots, shift := s.hashes, s.positions, s.ids, s.slots, s.shift&63
 	candidates, displaced, matched, moved := s.candidates[:len(rows)], s.collided[:len(rows)], 0, 0
 	for _, i := range rows {
-		home := hashes[i] >> shift
-		positions[i], s.homes[i] = uint32(home), slots[home]
+		positions[i] = int32(hashes[i] >> shift)
+	}
+	simd.PrefetchItemsAt(slots, positions, rows)
+	for _, i := range rows {
+		s.homes[i] = slots[positions[i]]
 	}
 	for _, i := range rows {
 		entry := s.homes[i]
@@ -216,7 +222,8 @@ func (s *Set) tryHomes(rows types.Selection, insert bool) types.Selection {
 
 func (s *Set) advance(rows types.Selection, insert bool) {
 	hashes, positions, ids, slots := s.hashes, s.positions, s.ids, s.slots
-	mask, candidates := uint32(len(slots)-1), s.candidates
+	mask, candidates := int32(len(slots)-1), s.candidates
+	simd.PrefetchItemsAt(slots[usualProbes:], positions, rows) // which may be in the next cache line
 	for _, i := range rows {
 		at, hash := positions[i]&mask, hashes[i]
 		for slots[at] != 0 && !slots[at].sameHash(hash) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgflat/pgflat/exec/keyset"
 	"github.com/pgflat/pgflat/internal/lists"
+	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -88,6 +89,9 @@ func (b *buckets) find(keys []*types.Column, rows types.Selection) ([]int32, err
 				ids[i] = keyset.Absent
 			}
 		}
+	}
+	if err == nil && !b.distinct {
+		simd.PrefetchItemsAt(b.starts, ids, rows)
 	}
 	return ids, err
 }

@@ -29,6 +29,7 @@ type recall struct {
 
 	seen    *keyset.Set
 	answers *types.Column // by id in seen
+	found   *types.Column // the answers for one batch
 	memory  account       // of answers
 	byID    types.Selection
 	rows    int
@@ -61,7 +62,7 @@ func (r *recall) run(args []*types.Column, rows types.Selection, out *types.Colu
 		return r.subplan(args, rows, out)
 	}
 	if r.seen == nil {
-		r.seen, r.answers = r.newSet(r.params), out.Type.NewColumn(0)
+		r.seen, r.answers, r.found = r.newSet(r.params), out.Type.NewColumn(0), out.Type.NewColumn(0)
 	}
 	ids, added, err := r.seen.Add(args, rows)
 	if err == nil && len(added) > 0 {
@@ -71,8 +72,14 @@ func (r *recall) run(args []*types.Column, rows types.Selection, out *types.Colu
 		r.forget()
 		return err
 	}
-	for _, i := range rows {
-		out.Set(int(i), r.answers, int(ids[i]))
+	r.byID = resized(r.byID, len(rows))
+	for k, i := range rows {
+		r.byID[k] = ids[i]
+	}
+	r.found.Reset(0)
+	r.found.AppendRows(r.answers, r.byID) // together, as they are scattered
+	for k, i := range rows {
+		out.Set(int(i), r.found, k)
 	}
 	if r.rows += len(rows); !recallPays(r.Env, r.seen, r.memory.bytes, r.rows) {
 		r.forget()

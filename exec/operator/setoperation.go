@@ -4,6 +4,8 @@ import (
 	"github.com/pgflat/pgflat/exec/keyset"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
+	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 )
@@ -47,10 +49,11 @@ func (s *setOperation) Next() (*types.Batch, error) {
 
 func (s *setOperation) count(batch *types.Batch) error {
 	ids, added, err := s.tuples.Add(batch.Columns, batch.Rows)
-	if err != nil {
+	if err != nil || !s.intersect && !s.all {
 		return err
 	}
-	s.counts = append(s.counts, make([]int, len(added))...)
+	s.counts = lists.Extend(s.counts, len(added))
+	simd.PrefetchItemsAt(s.counts, ids, batch.Rows)
 	for _, i := range batch.Rows {
 		if s.all || s.counts[ids[i]] == 0 {
 			s.counts[ids[i]]++
@@ -69,6 +72,7 @@ func (s *setOperation) keep(batch *types.Batch) (types.Selection, error) {
 		return nil, err
 	}
 	s.kept = s.kept[:0]
+	simd.PrefetchItemsAt(s.counts, ids, batch.Rows)
 	for _, i := range batch.Rows {
 		paired := ids[i] != keyset.Absent && s.counts[ids[i]] > 0
 		if paired {
