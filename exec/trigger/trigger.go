@@ -8,6 +8,7 @@
 package trigger
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pgflat/pgflat/exec/after"
@@ -191,32 +192,55 @@ func (t *Statement) Observe(change after.Change) error {
 	return t.noteEvents(firings, rows)
 }
 
-// noteEvents adds an event for each of rows, and each firing whose condition it meets.
+// A due is a call of an AFTER ROW trigger: the positions of its firing and of its row.
+type due struct{ firing, row int32 }
+
+// noteEvents notes a call for each of rows, and each firing whose condition it meets. Calls that follow one another
+// and are due at the same time make one event.
 func (t *Statement) noteEvents(firings []firing, rows []*types.Column) error {
 	count, views, role := rows[bind.NewRow].Len(), rows, t.Session.Role()
 	if count > 1 {
 		views = []*types.Column{rows[0].Slice(0, 0), rows[1].Slice(0, 0)}
 	}
-	at := func(k, row int) firing {
+	at := func(call due) firing {
 		for side := 0; count > 1 && side < len(views); side++ {
-			views[side].View(rows[side], row, row+1)
+			views[side].View(rows[side], int(call.row), int(call.row)+1)
 		}
-		f := firings[k]
+		f := firings[call.firing]
 		f.rows = views
 		return f
 	}
-	t.events = slices.Grow(t.events, count)
-	for row := range count {
-		for k, f := range firings {
-			if holds, err := t.holds(at(k, row)); err != nil {
+	var calls []due
+	for row := range int32(count) {
+		for k := range int32(len(firings)) {
+			if holds, err := t.holds(at(due{k, row})); err != nil {
 				return err
 			} else if holds {
-				timing := after.Timing{Constraint: f.Constraint.OID, Deferrable: f.Deferrable, InitiallyDeferred: f.InitiallyDeferred}
-				t.events = append(t.events, after.Event{Table: f.table.OID, Timing: timing, Fire: func() error { return t.fireAfter(at(k, row), role) }})
+				calls = append(slices.Grow(calls, count-int(row)), due{k, row})
 			}
 		}
 	}
+	for len(calls) > 0 {
+		first, n := firings[calls[0].firing], 1
+		for n < len(calls) && firings[calls[n].firing].timing() == first.timing() {
+			n++
+		}
+		stretch := calls[:n]
+		t.events = append(t.events, after.Event{Table: first.table.OID, Timing: first.timing(), Fire: func() error {
+			for _, call := range stretch {
+				if err := cmp.Or(t.fireAfter(at(call), role), t.Session.Env().Interrupted()); err != nil {
+					return err
+				}
+			}
+			return nil
+		}})
+		calls = calls[n:]
+	}
 	return nil
+}
+
+func (f firing) timing() after.Timing {
+	return after.Timing{Constraint: f.Constraint.OID, Deferrable: f.Deferrable, InitiallyDeferred: f.InitiallyDeferred}
 }
 
 // fireAfter fires an AFTER trigger, as the role that has caused it.
