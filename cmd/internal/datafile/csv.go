@@ -8,6 +8,8 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/pgflat/pgflat/internal/lists"
 )
 
 var (
@@ -28,7 +30,7 @@ type dialect struct {
 // Unlike encoding/csv it tells an empty cell, which is Null, from "", and copies nothing.
 func (d dialect) scanRecord(cells []Field, text string, ended bool) (_ []Field, length int, err error) {
 	for at := 0; ; at++ {
-		cells = append(cells, Field{})
+		cells = lists.Resize(cells, len(cells)+1)
 		at, err = d.scanCell(&cells[len(cells)-1].Value, text, at)
 		switch {
 		case at >= len(text)-1 && !ended: // the last byte may be half of "" or of CRLF
@@ -51,7 +53,7 @@ func (d dialect) scanCell(cell *Value, text string, start int) (end int, err err
 	open := d.skipSpaces(text, start)
 	if open == len(text) || text[open] != '"' {
 		end = d.endOfCell(text, open)
-		if *cell = (Value{Cell, text[start:end]}); d.padded {
+		if cell.Kind, cell.Data = Cell, text[start:end]; d.padded {
 			cell.Data = strings.Trim(cell.Data, " ")
 		}
 		if cell.Data == "" {
@@ -223,15 +225,17 @@ const runCells = 2048
 
 // visitRows passes on the rows before any error, and returns the last that is not blank.
 func (c *csvFile) visitRows(w *window, records excerpt, visit func(Row) error) (last excerpt, err error) {
+	sound := c.checkText(records.text) == nil
 	for r := (textReader{rest: records.text, line: records.line}); r.rest != "" && err == nil; {
-		fault := c.scanRun(w, &r, &last)
+		fault := c.scanRun(w, &r, &last, sound)
 		err = cmp.Or(w.each(visit), fault)
 	}
 	return last, err
 }
 
-// scanRun replaces the rows in w with the next of r, up to any error, and keeps last up to date.
-func (c *csvFile) scanRun(w *window, r *textReader, last *excerpt) error {
+// scanRun replaces the rows in w with the next of r, up to any error, and keeps last up to date. The text of
+// each is checked unless all of it is known to be sound.
+func (c *csvFile) scanRun(w *window, r *textReader, last *excerpt, sound bool) error {
 	w.rows, w.fields = w.rows[:0], w.fields[:0]
 	for r.rest != "" && len(w.fields) < runCells {
 		line, start := r.line, len(w.fields)
@@ -243,7 +247,11 @@ func (c *csvFile) scanRun(w *window, r *textReader, last *excerpt) error {
 		if line < c.firstLine || slices.Contains(c.SkipLines, line) || len(c.Columns) > 1 && len(record) == 1 && strings.TrimSpace(text) == "" {
 			continue
 		}
-		row, err := c.rowOf(line, text, record)
+		if !sound && c.checkText(text) != nil {
+			faulty := slices.IndexFunc(record, func(cell Field) bool { return c.checkText(cell.Data) != nil })
+			return c.At(line, c.checkText(text), c.nameAt(faulty)...)
+		}
+		row, err := c.rowOf(line, record)
 		if err != nil {
 			return err
 		}
@@ -254,11 +262,7 @@ func (c *csvFile) scanRun(w *window, r *textReader, last *excerpt) error {
 	return nil
 }
 
-func (c *csvFile) rowOf(line int64, text string, cells []Field) (Row, error) {
-	if err := c.checkText(text); err != nil {
-		faulty := slices.IndexFunc(cells, func(cell Field) bool { return c.checkText(cell.Data) != nil })
-		return Row{}, c.At(line, err, c.nameAt(faulty)...)
-	}
+func (c *csvFile) rowOf(line int64, cells []Field) (Row, error) {
 	switch used, width := filled(cells), len(c.Columns); {
 	case used == 0 && isBlankRow(cells):
 		return Row{Number: line}, nil

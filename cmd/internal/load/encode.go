@@ -10,6 +10,7 @@ import (
 
 	"github.com/pgflat/pgflat/cmd/internal/datafile"
 	"github.com/pgflat/pgflat/internal/jsontext"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -25,6 +26,7 @@ type encoder struct {
 	*plan
 	chunk
 	values  []datafile.Value // of the row, by column
+	plain   []bool           // by column: whether to try appendPlain
 	numbers []float32
 	last    []placed // the fields of the row before, as most rows have the same
 }
@@ -48,7 +50,9 @@ func (e *encoder) appendRow(row datafile.Row) error {
 	}
 	for i := range e.columns {
 		var err error
-		if data, err = e.appendField(data, i); err != nil {
+		if plain := e.appendPlain(data, i); plain != nil {
+			data = plain
+		} else if data, err = e.appendField(data, i); err != nil {
 			return e.file.At(row.Number, e.columns[i].explain(abridged(err)), e.columns[i].label())
 		}
 	}
@@ -74,10 +78,11 @@ func abridged(err error) error {
 // arrange puts a row's values in the order of the columns.
 func (e *encoder) arrange(row datafile.Row) error {
 	if e.values == nil {
-		e.values = make([]datafile.Value, len(e.columns))
+		e.values, e.plain = make([]datafile.Value, len(e.columns)), lists.Map(e.columns, e.readsPlainly)
 	}
 	clear(e.values)
-	for n, field := range row.Fields {
+	for n := range row.Fields {
+		field := &row.Fields[n]
 		if n >= len(e.last) || e.last[n].name != field.Name {
 			position, known := e.positions[field.Name]
 			if !known {
@@ -99,6 +104,34 @@ func (e *encoder) arrange(row datafile.Row) error {
 		e.values[len(e.values)-1] = datafile.Value{Kind: datafile.Scalar, Data: strconv.FormatInt(row.Number-1, 10)}
 	}
 	return nil
+}
+
+// appendPlain is a short cut for appendField, if the field is a cell that its type reads as it stands. Otherwise it
+// returns nil, and does not try that column again.
+func (e *encoder) appendPlain(dst []byte, i int) []byte {
+	c, v := &e.columns[i], &e.values[i]
+	if !e.plain[i] || v.Kind != datafile.Cell || c.inferred && !c.source.admits(*v, e.Notation) {
+		return nil
+	}
+	if c.asText {
+		return append(binary.BigEndian.AppendUint32(dst, uint32(len(v.Data))), v.Data...)
+	}
+	start := len(dst) + 4
+	dst, err := c.codec(&e.session, append(dst, 0, 0, 0, 0), datafile.Bytes(v.Data))
+	if e.plain[i] = err == nil; err != nil {
+		return nil
+	}
+	binary.BigEndian.PutUint32(dst[start-4:], uint32(len(dst)-start))
+	return dst
+}
+
+// readsPlainly reports whether spell leaves the meaning of any cell that the column's type accepts.
+func (p *plan) readsPlainly(c column) bool {
+	if !p.binary || c.codec == nil {
+		return false
+	}
+	isNumber := c.spelling == asInteger || c.spelling == asNumber
+	return isNumber && !p.DecimalComma || c.spelling == asUUID || c.category == 'B' || c.category == 'S'
 }
 
 func (e *encoder) appendField(dst []byte, i int) (_ []byte, err error) {
