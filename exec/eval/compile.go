@@ -154,7 +154,7 @@ func (s *Scope) operation(e *expr.Expr, args []*Expr) operation {
 	case expr.AnyOf, expr.AllOf:
 		return lenient(s.quantified(e, args[1].invariant))
 	case expr.RowOf:
-		return lenient(RowOf)
+		return lenient(new(rowMaker).run)
 	case expr.Field:
 		return field(e.Index)
 	case expr.FieldsNull:

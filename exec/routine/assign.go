@@ -54,9 +54,17 @@ func (f *frame) convert(value *types.Column, to types.Field) (*types.Column, err
 	return f.cast(value, to)
 }
 
-// convertField is convert for a value that a row is to keep.
-func (f *frame) convertField(value *types.Column, to types.Field) (*types.Column, error) {
-	value, err := f.convert(value, to)
+// convertField returns the i-th field of a row converted, for another row to keep.
+func (f *frame) convertField(row types.Row, i int, to *types.Field) (value *types.Column, err error) {
+	switch value = row.Columns[i]; {
+	case fits(value, to):
+		at := min(row.Index, value.Len()-1)
+		return value.Clone(at, at+1), nil
+	case isRow(to.Type) || needsNoCast(value.Type, *to):
+		value, err = f.convert(fieldValue(row, i), *to)
+	default:
+		value, err = f.castRow(value, min(row.Index, value.Len()-1), to)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -85,9 +93,11 @@ func (f *frame) convertRow(row types.Row, to *types.Type) (_ *types.Column, err 
 		row.Type = to
 		return rowValue(row), nil
 	}
-	converted := nullFields(to)
-	for i := range min(len(to.Fields), len(row.Columns)) {
-		if converted.Columns[i], err = f.convertField(fieldValue(row, i), to.Fields[i]); err != nil {
+	converted := types.Row{Type: to, Columns: make([]*types.Column, len(to.Fields))}
+	for i := range to.Fields {
+		if i >= len(row.Columns) {
+			converted.Columns[i] = to.Fields[i].Type.Null()
+		} else if converted.Columns[i], err = f.convertField(row, i, &to.Fields[i]); err != nil {
 			return nil, err
 		}
 	}

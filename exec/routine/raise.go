@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/raw"
 )
 
 // conditions has a line for each of PostgreSQL's condition names, with its SQLSTATE.
@@ -159,21 +160,26 @@ func (r *raise) run(f *frame) error {
 	return nil
 }
 
+// usualMessage is room for most messages.
+const usualMessage = 64
+
 // fill sets the message and the fields of the options.
 func (r *raise) fill(f *frame, e *pgerr.Error) error {
+	message := make([]byte, 0, usualMessage)
 	for i, piece := range r.pieces {
-		if e.Message += piece; i == len(r.arguments) {
+		if message = append(message, piece...); i == len(r.arguments) {
 			break
 		}
-		text, valid, err := r.arguments[i].text(f)
-		if err != nil {
+		switch value, err := r.arguments[i].value(f); {
+		case err != nil:
 			return err
+		case value.IsNull(0):
+			message = append(message, "<NULL>"...)
+		default:
+			message = value.FormatText(f.host.Env().Context, message, 0)
 		}
-		if !valid {
-			text = "<NULL>"
-		}
-		e.Message += text
 	}
+	e.Message = raw.String(message)
 	for _, option := range r.options {
 		text, valid, err := option.value.text(f)
 		switch field := option.of(e); {

@@ -2,6 +2,8 @@ package routine
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/types"
@@ -122,9 +124,19 @@ func (t *tape) cast(f *frame, to *types.Field) (*types.Column, error) {
 		t.conversion = c
 	}
 	value, err := c.apply(f)
-	// The text 'now' means something else after a COMMIT.
-	c.isDone = t.IsConstant && err == nil && !c.Acts && !f.host.OutlivesTransaction()
+	c.isDone = c.isDone || t.IsConstant && err == nil && !c.Acts && !(f.host.OutlivesTransaction() && mayNameTime(t.Result))
 	return value, err
+}
+
+// mayNameTime reports whether a constant may convert to something else after a COMMIT, as the text 'now' does.
+func mayNameTime(constant *types.Column) bool {
+	switch {
+	case constant.IsNull(0) || constant.Type.Category == types.NumericCategory:
+		return false
+	case constant.Type.Is(types.Text):
+		return strings.ContainsFunc(types.Values[string](constant)[0], unicode.IsLetter)
+	}
+	return true
 }
 
 // cast converts a value as on assignment. The result lasts until the next such conversion.

@@ -261,6 +261,6 @@ func (v *Values) with(row *setting, value string) (_ *Values, err error) {
 
 // Wants reports whether client_min_messages lets a notice through.
 func (v *Values) Wants(notice *pgerr.Error) bool {
-	severity := strings.ToLower(notice.Severity)
-	return severity == "info" || slices.Index(severities, severity) >= slices.Index(severities, v.minSeverity)
+	isSeverity := func(s string) bool { return len(s) == len(notice.Severity) && strings.EqualFold(s, notice.Severity) }
+	return isSeverity("info") || slices.IndexFunc(severities, isSeverity) >= slices.Index(severities, v.minSeverity)
 }
