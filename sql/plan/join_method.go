@@ -21,7 +21,7 @@ func (p *planner) implementJoin(n *Join) Node {
 	if found != nil || p.driven[n] {
 		ways = ways[:1]
 	}
-	if found != nil && !looksUpAfter(found, n.Right) && !p.searchesFew(found, n.Right) {
+	if found != nil && !p.looksUpAfter(found, n.Right) {
 		ways = nil
 	}
 	way, cost := p.bestLookups(n, ways)
@@ -35,13 +35,6 @@ func (p *planner) implementJoin(n *Join) Node {
 		return p.byHashing(n, way.Right)
 	}
 	return p.byLookups(way, n.Condition.Conjuncts())
-}
-
-// searchesFew reports whether looking up every row that a search considers would cost less than reading right.
-func (p *planner) searchesFew(found *Search, right Node) bool {
-	all := *found
-	all.Limit = nil
-	return p.sized(&all).Info().Rows*seekCost < p.cost(right)
 }
 
 // waysToLookUp returns the joins that do the work of n, if their Right is restricted by its condition.

@@ -56,9 +56,12 @@ func (p *planner) keepOrder(s spine, found *Search) {
 }
 
 // looksUpAfter reports whether a join that follows a search may look its rows up in an index of right.
-func looksUpAfter(found *Search, right Node) bool {
-	scan, ok := right.(*Scan)
-	return ok && scan.Rows*lookupRatio >= found.Scan.Rows
+// It may if most rows will find a match, or if it could look up all that the search considers.
+func (p *planner) looksUpAfter(found *Search, right Node) bool {
+	_, isTable := right.(*Scan)
+	all, rows := *found, right.Info().Rows
+	all.Limit = nil
+	return isTable && rows*lookupRatio >= found.Scan.Rows || p.sized(&all).Info().Rows*seekCost < p.cost(right)+rows*buildCost
 }
 
 // narrows reports whether a hash join can tell the search beneath it which rows have a match.
