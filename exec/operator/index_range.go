@@ -142,19 +142,31 @@ func (r *indexRange) expand(spans *entries.Spans, prefix []byte, k, ways int) er
 	if ways > 1 && r.table != nil && ways*elements.Len() > r.table.Len()/entryCost+fewEntries {
 		return errManySeeks
 	}
-	list := make([][]byte, 0, elements.Len())
-	for i := range elements.Len() {
-		if !elements.IsNull(i) {
-			list = append(list, entries.AppendKey(slices.Clip(prefix), key, elements, i))
-		}
+	list := sortedKeys(prefix, key, elements)
+	if k+1 == len(r.probes) && r.from == nil && r.pattern == nil {
+		spans.AddEach(r.runs, list)
+		return nil
 	}
-	slices.SortFunc(list, bytes.Compare)
-	for _, longer := range slices.CompactFunc(list, bytes.Equal) {
+	for _, longer := range list {
 		if err = r.expand(spans, longer, k+1, ways*len(list)); err != nil {
 			break
 		}
 	}
 	return err
+}
+
+// sortedKeys returns prefix continued by each distinct value but NULL.
+func sortedKeys(prefix []byte, key *catalog.IndexKey, values *types.Column) [][]byte {
+	const usualBytes = 9
+	list, all := make([][]byte, 0, values.Len()), make([]byte, 0, values.Len()*(len(prefix)+usualBytes))
+	for i := range values.Len() {
+		if start := len(all); !values.IsNull(i) {
+			all = entries.AppendKey(append(all, prefix...), key, values, i)
+			list = append(list, slices.Clip(all[start:]))
+		}
+	}
+	slices.SortFunc(list, bytes.Compare)
+	return slices.CompactFunc(list, bytes.Equal)
 }
 
 func (r *indexRange) delimit(spans *entries.Spans, prefix []byte) error {

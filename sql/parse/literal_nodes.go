@@ -7,12 +7,46 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/ctype"
+	"github.com/pgflat/pgflat/internal/lists"
 )
 
 // literalReader reads the literals and parameters in the forms that drivers write, and gives up on all others.
 type literalReader struct {
 	lexer
 	types map[string]*pg.TypeName
+
+	integers   lists.Slab[constant[pg.A_Const_Ival, pg.Integer]]
+	texts      lists.Slab[constant[pg.A_Const_Sval, pg.String]]
+	parameters lists.Slab[parameterNodes]
+	casts      lists.Slab[castNodes]
+	lists      lists.Slab[listNodes]
+}
+
+func next[T any](s *lists.Slab[T]) *T { return &s.Take(1, 128)[0] }
+
+type parameterNodes struct {
+	node    pg.Node
+	wrapper pg.Node_ParamRef
+	ref     pg.ParamRef
+}
+
+type castNodes struct {
+	node    pg.Node
+	wrapper pg.Node_TypeCast
+	cast    pg.TypeCast
+	name    pg.TypeName
+}
+
+type listNodes struct {
+	node    pg.Node
+	wrapper pg.Node_List
+	list    pg.List
+}
+
+func (r *literalReader) listNode(items []*pg.Node) *pg.Node {
+	l := next(&r.lists)
+	l.node.Node, l.wrapper.List, l.list.Items = &l.wrapper, &l.list, items
+	return &l.node
 }
 
 func (r *literalReader) peek() byte {
@@ -102,7 +136,7 @@ func (r *literalReader) quoted() *pg.Node {
 	if r.at == len(r.text) {
 		return nil
 	}
-	c := new(constant[pg.A_Const_Sval, pg.String])
+	c := next(&r.texts)
 	c.aConst.Val, c.choice.Sval = &c.choice, &c.value
 	c.value.Sval = unquoted(r.text[start:r.at])
 	return c.at(start)
@@ -121,7 +155,7 @@ func (r *literalReader) number() *pg.Node {
 	}
 	if whole {
 		if n, err := strconv.ParseInt(r.text[digits:r.at], 10, 32); err == nil {
-			c := new(constant[pg.A_Const_Ival, pg.Integer])
+			c := next(&r.integers)
 			if c.aConst.Val, c.choice.Ival, c.value.Ival = &c.choice, &c.value, int32(n); negative {
 				c.value.Ival = -c.value.Ival
 			}
@@ -141,11 +175,7 @@ func (r *literalReader) parameter() *pg.Node {
 	if err != nil {
 		return nil
 	}
-	p := new(struct {
-		node    pg.Node
-		wrapper pg.Node_ParamRef
-		ref     pg.ParamRef
-	})
+	p := next(&r.parameters)
 	p.node.Node, p.wrapper.ParamRef, p.ref.Number, p.ref.Location = &p.wrapper, &p.ref, int32(number), int32(start)
 	return &p.node
 }
@@ -168,12 +198,7 @@ func (r *literalReader) cast(arg *pg.Node) *pg.Node {
 	if name == nil || len(name.Typmods) > 0 {
 		return nil
 	}
-	c := new(struct {
-		node    pg.Node
-		wrapper pg.Node_TypeCast
-		cast    pg.TypeCast
-		name    pg.TypeName
-	})
+	c := next(&r.casts)
 	c.name.Names, c.name.Typemod, c.name.Location = name.Names, name.Typemod, int32(start+len("::"))
 	c.node.Node, c.wrapper.TypeCast, c.cast.Arg, c.cast.TypeName, c.cast.Location = &c.wrapper, &c.cast, arg, &c.name, int32(start)
 	return &c.node

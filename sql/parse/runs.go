@@ -201,7 +201,7 @@ func (r *literalReader) rows() run {
 		if len(items) == 0 || !r.punctuation(')') {
 			break
 		}
-		width, found.end, found.nodes = len(items), r.at, append(found.nodes, pg.MakeListNode(items))
+		width, found.end, found.nodes = len(items), r.at, append(found.nodes, r.listNode(items))
 	}
 	r.at = found.end
 	return found

@@ -63,6 +63,26 @@ func TestRangesAgreeWithSorting(t *testing.T) {
 			}
 		}
 		require.Equal(t, want, got)
+
+		listed := slices.Compact(slices.Sorted(slices.Values(rapid.SliceOfN(rapid.Int64Range(-30, 310), 0, 300).Draw(t, "listed"))))
+		var listedKeys [][]byte
+		for _, value := range listed {
+			listedKeys = append(listedKeys, bound(value, false).Key)
+		}
+		want, got = nil, nil
+		for id, value := range values {
+			if slices.Contains(listed, value) && !isDead(int64(id)) {
+				want = append(want, int64(id))
+			}
+		}
+		spans.Reset()
+		for spans.AddEach(runs, listedKeys); spans.Len() > 0; {
+			if id := spans.Take(); !isDead(id) {
+				got = append(got, id)
+			}
+		}
+		slices.Sort(got)
+		require.Equal(t, want, got)
 	})
 }
 

@@ -44,13 +44,35 @@ func (s *Spans) Add(runs Runs, from, to Bound) {
 		if end.precedes(r, hi-1) {
 			hi = r.seekFrom(lo, 2, &end)
 		}
-		for i := 0; r.gaps != nil && i < len(r.gaps.stretches) && lo < hi; i++ {
-			gap := r.gaps.stretches[i]
-			s.add(r, lo, min(hi, gap.lo))
-			lo = max(lo, gap.hi)
-		}
-		s.add(r, lo, hi)
+		s.addBetweenGaps(r, lo, hi)
 	}
+}
+
+// AddEach adds the entries that start with any of some keys, which ascend. Each is sought from the one before.
+func (s *Spans) AddEach(runs Runs, keys [][]byte) {
+	var start, end position
+	for _, r := range runs {
+		lo, hi := 0, 0 // neighbours that have been found
+		for i := 0; i < len(keys) && hi < r.Len(); i++ {
+			if start.set(Bound{Key: keys[i]}); !start.precedes(r, hi) {
+				s.addBetweenGaps(r, lo, hi)
+				lo = r.seek(hi, r.Len(), &start)
+				hi = lo
+			}
+			end.set(Bound{Key: keys[i], After: true})
+			hi = r.seekFrom(hi, 2, &end)
+		}
+		s.addBetweenGaps(r, lo, hi)
+	}
+}
+
+func (s *Spans) addBetweenGaps(r *Run, lo, hi int) {
+	for i := 0; r.gaps != nil && i < len(r.gaps.stretches) && lo < hi; i++ {
+		gap := r.gaps.stretches[i]
+		s.add(r, lo, min(hi, gap.lo))
+		lo = max(lo, gap.hi)
+	}
+	s.add(r, lo, hi)
 }
 
 func (s *Spans) add(r *Run, lo, hi int) {

@@ -7,7 +7,6 @@ import (
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/sql/bind/internal/build"
 )
 
 // parameters infers the type of each $n from the first conversion that is asked of it.
@@ -16,6 +15,13 @@ type parameters struct {
 	// untyped has the references that were made before their type was known, and inferred those of them
 	// that have been converted.
 	untyped, inferred []*expr.Expr
+	nodes             lists.Slab[expr.Expr]
+}
+
+func (p *parameters) reference(index int, t *types.Type, at int32) *expr.Expr {
+	e := &p.nodes.Take(1, 256)[0]
+	e.Kind, e.Type, e.Typmod, e.Index = expr.Param, t, types.NoTypmod, index
+	return e.At(at)
 }
 
 // ParamTypes fails unless the type of each parameter has been inferred, and every reference has it.
@@ -52,9 +58,9 @@ func (cv *Converter) Parameter(index int, at int32) *expr.Expr {
 	p := &cv.params
 	p.types = lists.Extend(p.types, max(index+1-len(p.types), 0))
 	if t := p.types[index]; t != nil && !t.Is(types.Unknown) {
-		return cv.Validated(build.Param(index, t, at))
+		return cv.Validated(p.reference(index, t, at))
 	}
-	e := build.Param(index, types.Unknown.Type, at)
+	e := p.reference(index, types.Unknown.Type, at)
 	p.types[index], p.untyped = nil, append(lists.Grow(p.untyped, 1), e)
 	return e
 }
@@ -65,7 +71,7 @@ func (p *parameters) infer(ref *expr.Expr, t *types.Type) *expr.Expr {
 			WithDetail("%s versus %s", known, t))
 	}
 	p.types[ref.Index], p.inferred = t, append(lists.Grow(p.inferred, 1), ref)
-	return build.Param(ref.Index, t, ref.Location())
+	return p.reference(ref.Index, t, ref.Location())
 }
 
 // Current returns e, or its typed form if it is a parameter whose type has since been inferred.
