@@ -58,7 +58,19 @@ func reflectionSuite(ctx context.Context, b *bench) error {
 			return total, err
 		})
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return b.compare("add a column, then reflect", func(e *engine, round int) (total int64, err error) {
+		for table := 0; table < tables && err == nil; table++ {
+			var rows int64
+			if _, err = e.Exec(ctx, fmt.Sprintf("ALTER TABLE models.m%d ADD extra%d int", table, round)); err == nil {
+				rows, err = e.countRows(ctx, reflections[0].sql, fmt.Sprint("m", table))
+			}
+			total += rows
+		}
+		return total, err
+	})
 }
 
 // countRows runs a query unprepared, as ORMs do, and reads all of its rows.

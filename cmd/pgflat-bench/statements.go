@@ -19,13 +19,13 @@ const memberColumns = `m.id, m.team, m.name, m.email, m.password, m.staff, m.age
 
 // testStatements are what one test of an application might send.
 var testStatements = []string{
-	`BEGIN`, `SET LOCAL lock_timeout = 1000`, `SAVEPOINT test`,
+	`BEGIN WORK`, `SET LOCAL lock_timeout = 1000`, `SAVEPOINT test`,
 	`SELECT ` + memberColumns + ` FROM members m WHERE m.id = 7 LIMIT 21`,
 	`SELECT ` + memberColumns + `, t.id, t.name, t.plan FROM members m JOIN teams t ON t.id = m.team WHERE m.email = '9' ORDER BY m.id`,
 	`SELECT t.id, count(m.id) FROM teams t LEFT JOIN members m ON m.team = t.id WHERE t.id IN (1, 2) GROUP BY t.id`,
 	`SELECT id FROM members WHERE team = 2 ORDER BY embedding <-> '[50,1,2]' LIMIT 5`,
 	`INSERT INTO members (team, name, email, staff) VALUES (1, 'new', 'new@example.com', false) RETURNING id, created`,
-	`UPDATE members SET name = 'changed', age = 3 WHERE id = 7`, `DELETE FROM members WHERE id = 8`, `ROLLBACK`,
+	`UPDATE members SET name = 'changed', age = 3 WHERE id = 7`, `DELETE FROM members WHERE id = 8`, `ROLLBACK WORK`,
 }
 
 // statementsSuite times statements that a session has not seen before.
@@ -51,14 +51,22 @@ func statementsSuite(ctx context.Context, inProcess *bench) error {
 				return 0, err
 			}
 			defer conn.Close(ctx)
-			return runTest(ctx, conn, 0)
+			return runTest(ctx, conn, func(sql string) string { return sql })
 		}},
-		{"tests, every text new", tests, func(e *engine, serial int) (int64, error) { return runTest(ctx, e.Conn, serial) }},
+		{"tests, every text new", tests, func(e *engine, serial int) (int64, error) {
+			return runTest(ctx, e.Conn, func(sql string) string { // a comment at either end would not make it new to pgflat
+				last := strings.LastIndexByte(sql, ' ')
+				return fmt.Sprintf("%s /* %d */%s", sql[:last], serial, sql[last:])
+			})
+		}},
+		{"tests, each with a trace id", tests, func(e *engine, serial int) (int64, error) {
+			return runTest(ctx, e.Conn, func(sql string) string { return fmt.Sprintf("%s /*traceparent='%032x'*/", sql, serial) })
+		}},
 		{"script of one-row inserts", 1, func(e *engine, _ int) (int64, error) {
 			return e.countRows(ctx, "TRUNCATE seeds;"+numbered("INSERT INTO seeds VALUES (%d, 'seed %[1]d')", ";", values))
 		}},
 		{"IN list of literals", 1, func(e *engine, serial int) (int64, error) {
-			return e.countRows(ctx, fmt.Sprintf("SELECT id FROM members WHERE id IN (%s) -- %d", numbered("%d", ",", values), serial))
+			return e.countRows(ctx, fmt.Sprintf("SELECT id AS id%d FROM members WHERE id IN (%s)", serial, numbered("%d", ",", values)))
 		}},
 	} {
 		err := b.compare(w.name, func(e *engine, round int) (total int64, err error) {
@@ -76,10 +84,10 @@ func statementsSuite(ctx context.Context, inProcess *bench) error {
 	return nil
 }
 
-// runTest marks each statement with a number, and counts the rows.
-func runTest(ctx context.Context, conn *pgx.Conn, mark int) (rows int64, err error) {
+// runTest sends what mark makes of each statement, and counts the rows.
+func runTest(ctx context.Context, conn *pgx.Conn, mark func(string) string) (rows int64, err error) {
 	for _, sql := range testStatements {
-		tag, err := conn.Exec(ctx, fmt.Sprintf("%s -- %d", sql, mark))
+		tag, err := conn.Exec(ctx, mark(sql))
 		if err != nil {
 			return 0, err
 		}

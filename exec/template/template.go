@@ -47,10 +47,14 @@ func (c *Cache) Forget() { c.byShape, c.latest = statement.ByText[*family]{}, me
 
 // Match takes the text of each simple query, and reports whether a template covers it.
 func (c *Cache) Match(text string) bool {
-	if c.latest.literals = c.latest.literals[:0]; c.runner.Cache.Has(text) {
+	core, start := text, 0
+	if len(text) <= maxTemplateText {
+		core, start = parse.Core(text)
+	}
+	if c.latest.literals = c.latest.literals[:0]; c.runner.Cache.Has(core, start) {
 		return false
 	}
-	return c.match(text, 0)
+	return c.match(core, start)
 }
 
 // MatchPart is Match for one of several statements in a text, as in a script of inserts.

@@ -11,6 +11,8 @@ import (
 type lexer struct {
 	text string
 	at   int
+
+	inComment bool // the text has ended within one
 }
 
 type tokenKind uint8
@@ -63,8 +65,10 @@ func (l *lexer) skipToken() tokenKind {
 
 func (l *lexer) skipBlanks() {
 	for l.skipSpacesAndLineComments(); l.accept("/*"); l.skipSpacesAndLineComments() {
-		for open := 1; open > 0 && l.at < len(l.text); {
+		for open := 1; open > 0 && !l.inComment; {
 			switch {
+			case l.at == len(l.text):
+				l.inComment = true
 			case l.accept("/*"):
 				open++
 			case l.accept("*/"):
