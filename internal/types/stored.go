@@ -5,6 +5,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/pgflat/pgflat/internal/raw"
@@ -19,9 +20,19 @@ type storedForm struct {
 	read  func(r *storedReader, c *Column)
 }
 
-// storedForm follows from the Go type of the values, so a new type needs none of its own.
+var storedForms sync.Map // from the reflect.Type of a sequence
+
 func (c *Column) storedForm() storedForm {
-	switch value := c.values().Type().Elem(); {
+	form, known := storedForms.Load(reflect.TypeOf(c.data))
+	if !known {
+		form, _ = storedForms.LoadOrStore(reflect.TypeOf(c.data), storedFormOf(c.values().Type().Elem()))
+	}
+	return form.(storedForm)
+}
+
+// storedFormOf needs only the Go type of the values, so a new type needs no form of its own.
+func storedFormOf(value reflect.Type) storedForm {
+	switch {
 	case isPlain(value):
 		return storedForm{writePlain, readPlain}
 	case value.Kind() == reflect.String:
@@ -39,7 +50,7 @@ func (c *Column) storedForm() storedForm {
 // AppendStored appends the column in the form that files hold. Rows in it must be of a known shape.
 func (c *Column) AppendStored(dst []byte) []byte {
 	dst = binary.AppendUvarint(dst, uint64(c.Len()))
-	return c.storedForm().write(appendSized(dst, memoryOf(reflect.ValueOf(c.nulls))), c)
+	return c.storedForm().write(appendSized(dst, memoryOf(reflect.ValueOf(&c.nulls).Elem())), c)
 }
 
 // ParseStored is the inverse of AppendStored, for data whose checksum has been verified. The column

@@ -13,22 +13,29 @@ import (
 	"fmt"
 	"reflect"
 	"sync"
+	"sync/atomic"
+	"unsafe"
 )
 
 // Codec knows the types that need more than reflection. Once set up, it is safe for concurrent use.
 type Codec struct {
 	kinds       map[string]reflect.Type
 	substitutes map[reflect.Type]substitute
+
+	encodings sync.Map // from reflect.Type to func() encoding
+	names     sync.Map // from the text of a name to its id
+	nameCount atomic.Int64
 }
 
 type substitute struct {
-	stored   reflect.Type
-	to, from func(reflect.Value) (reflect.Value, error)
+	stored reflect.Type
+	to     func(unsafe.Pointer) unsafe.Pointer
+	from   func(reflect.Value) (reflect.Value, error)
 }
 
 // New returns a codec for values whose interfaces hold values of the same types as kinds.
 func New(kinds ...any) *Codec {
-	c := &Codec{map[string]reflect.Type{}, map[reflect.Type]substitute{}}
+	c := &Codec{kinds: map[string]reflect.Type{}, substitutes: map[reflect.Type]substitute{}}
 	for _, kind := range kinds {
 		c.kinds[reflect.TypeOf(kind).String()] = reflect.TypeOf(kind)
 	}
@@ -38,13 +45,13 @@ func New(kinds ...any) *Codec {
 // Substitute has each T stored as an S. If T is a pointer, it is still shared, but must not be part
 // of a cycle, and nil needs no substitute.
 func Substitute[T, S any](c *Codec, to func(T) (S, error), from func(S) (T, error)) {
-	c.substitutes[reflect.TypeFor[T]()] = substitute{reflect.TypeFor[S](), reflected(to), reflected(from)}
-}
-
-func reflected[A, B any](f func(A) (B, error)) func(reflect.Value) (reflect.Value, error) {
-	return func(a reflect.Value) (reflect.Value, error) {
-		b, err := f(a.Interface().(A))
-		return reflect.ValueOf(&b).Elem(), err
+	c.substitutes[reflect.TypeFor[T]()] = substitute{
+		stored: reflect.TypeFor[S](),
+		to:     func(at unsafe.Pointer) unsafe.Pointer { return unsafe.Pointer(new(must(to(*(*T)(at))))) },
+		from: func(stored reflect.Value) (reflect.Value, error) {
+			loaded, err := from(stored.Interface().(S))
+			return reflect.ValueOf(&loaded).Elem(), err
+		},
 	}
 }
 
