@@ -29,7 +29,8 @@ func (db *Database) rewrites(table *catalog.Table, parts Parts) []Parts {
 }
 
 func (db *Database) needsCompaction(table *catalog.Table, parts Parts) bool {
-	return parts.borrow() || len(db.rewrites(table, parts)) > 0
+	_, uninverted := parts.uninverted(table)
+	return uninverted || parts.borrow() || len(db.rewrites(table, parts)) > 0
 }
 
 func (db *Database) untidyTables() (oids []types.OID) {
@@ -86,7 +87,10 @@ func (db *Database) compact(oid types.OID) (again bool, err error) {
 	if err := db.sealDueTail(oid, term); err != nil {
 		return false, err
 	}
-	return db.rewrite(oid, db.rewrites)
+	if again, err = db.rewrite(oid, db.rewrites); again || err != nil {
+		return again, err
+	}
+	return db.invertNext(oid)
 }
 
 // sealDueTail lets compaction reach the loans of a table's tail.

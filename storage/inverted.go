@@ -12,8 +12,9 @@ import (
 	"github.com/pgflat/pgflat/storage/index"
 )
 
-// An inverted index costs a write nothing. Each segment gets its part of it when the index is created or a
-// query first wants that, and keeps it for as long as it lasts. That of a sealed segment is then filed.
+// An inverted index costs a write nothing. Each segment gets its part of it when the index is created, when a
+// query first wants that or, if the segment is large and the keys are columns, in the background. It keeps that
+// for as long as it lasts. That of a sealed segment is then filed.
 
 const _ uint = index.MostRows - segmentRows
 
@@ -28,7 +29,10 @@ type inversion struct {
 }
 
 // inversions belongs to all segments of which one has the first rows of another.
-type inversions struct{ atomic.Pointer[[]*inversion] }
+type inversions struct {
+	atomic.Pointer[[]*inversion]
+	visited atomic.Bool // by the background, which comes only once
+}
 
 func (all *inversions) list() []*inversion {
 	if list := all.Load(); list != nil {
@@ -96,6 +100,52 @@ func (p Part) markLive(set *index.RowSet) {
 func (t *Table) invert(ctx context.Context, def *catalog.Index, key int) error {
 	_, _, err := t.Meeting(ctx, nil, def, key, &terms.Never, func(int, int) bool { return false })
 	return err
+}
+
+// isInvertedAhead holds for an index that the background can build, as it takes a session to compute an expression.
+func isInvertedAhead(def *catalog.Index) bool { return def.IsInverted() && def.IsPlain() }
+
+// uninverted returns the next segment for the background to invert, if any. It goes backward, so that a query
+// which is building the same has half of its work done for it.
+func (ps Parts) uninverted(table *catalog.Table) (Part, bool) {
+	if slices.ContainsFunc(table.Indexes, isInvertedAhead) {
+		for _, p := range slices.Backward(ps) {
+			if !p.isTail() && p.size().reaches(size{segmentRows / 4, segmentBytes / 4}) && !p.inverted.visited.Load() {
+				return p, true
+			}
+		}
+	}
+	return Part{}, false
+}
+
+// invertNext builds the inversions that one segment of a table lacks, and reports whether there was one.
+func (db *Database) invertNext(oid types.OID) (bool, error) {
+	tx := db.Begin()
+	defer tx.Rollback()
+	snapshot := tx.Newest()
+	table, ok := snapshot.catalog.ByOID(oid).(*catalog.Table)
+	if !ok || db.dropped.Load() {
+		return false, nil
+	}
+	t := snapshot.table(table)
+	p, ok := t.Parts().uninverted(table)
+	if !ok {
+		return false, nil
+	}
+	p.inverted.visited.Store(true)
+	var live index.RowSet
+	p.markLive(&live)
+	for _, def := range table.Indexes {
+		for key, e := range table.KeyExprs(def) {
+			if !isInvertedAhead(def) || !terms.HasTerms(e.Type) || t.base.filedIndex(def).Inversions[p.inversionID(key)] != nil {
+				continue
+			}
+			if _, err := t.inversion(context.Background(), p, &live, def, key); err != nil {
+				return false, err
+			}
+		}
+	}
+	return true, nil
 }
 
 // inversion returns one that covers the live rows of a part.
