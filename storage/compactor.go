@@ -75,22 +75,25 @@ func (db *Database) compactWaiting() {
 	}
 }
 
-// compact takes a table one step further, and reports whether there may be more to do. It leaves one alone
-// whose loans are not yet due, as any rewrite would copy values that the next updates may only borrow again.
+// compact takes a table one step further, and reports whether there may be more to do, now or once loans are due.
 func (db *Database) compact(oid types.OID) (again bool, err error) {
 	const pause = 20 * time.Millisecond
-	parts, term := db.parts(oid), db.store.loanTerm
-	if parts.borrow() && !slices.ContainsFunc(parts, func(p Part) bool { return p.isDue(term) }) {
-		time.Sleep(pause)
-		return true, nil
-	}
+	term := db.store.loanTerm
 	if err := db.sealDueTail(oid, term); err != nil {
 		return false, err
 	}
-	if again, err = db.rewrite(oid, db.rewrites); again || err != nil {
-		return again, err
+	again, err = db.rewrite(oid, func(table *catalog.Table, parts Parts) []Parts {
+		groups := slices.DeleteFunc(db.rewrites(table, parts), func(group Parts) bool { return group.mayKeepLoans(term) })
+		return groups[max(0, slices.IndexFunc(groups, Parts.borrow)):] // searches wait for their sketches
+	})
+	if !again && err == nil {
+		again, err = db.invertNext(oid)
 	}
-	return db.invertNext(oid)
+	if !again && err == nil && db.parts(oid).borrow() {
+		time.Sleep(pause)
+		return true, nil
+	}
+	return again, err
 }
 
 // sealDueTail lets compaction reach the loans of a table's tail.

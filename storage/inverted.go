@@ -110,7 +110,7 @@ func isInvertedAhead(def *catalog.Index) bool { return def.IsInverted() && def.I
 func (ps Parts) uninverted(table *catalog.Table) (Part, bool) {
 	if slices.ContainsFunc(table.Indexes, isInvertedAhead) {
 		for _, p := range slices.Backward(ps) {
-			if !p.isTail() && p.size().reaches(size{segmentRows / 4, segmentBytes / 4}) && !p.inverted.visited.Load() {
+			if !p.isTail() && !p.borrows && p.size().reaches(size{segmentRows / 4, segmentBytes / 4}) && !p.inverted.visited.Load() {
 				return p, true
 			}
 		}

@@ -222,6 +222,20 @@ func (s *Segment) isDue(term time.Duration) bool {
 	return s.borrows && (time.Since(s.lent) >= term || !s.isTail() && slices.ContainsFunc(s.chunks, isSearched))
 }
 
+// mayKeepLoans reports whether a rewrite should wait, as the next updates may only borrow again what it would
+// copy. Meanwhile the parts may not hold much memory, or too many deleted rows.
+func (ps Parts) mayKeepLoans(term time.Duration) bool {
+	const deadPerLive = 7
+	dead, heapBytes := 0, 0
+	for _, p := range ps {
+		if p.isDue(term) {
+			return false
+		}
+		dead, heapBytes = dead+p.dead(), heapBytes+p.heapBytes
+	}
+	return ps.borrow() && dead <= deadPerLive*ps.Live() && heapBytes < segmentBytes/4
+}
+
 func (ps Parts) borrow() bool { return slices.ContainsFunc(ps, func(p Part) bool { return p.borrows }) }
 
 // storedLoans is a borrower in an entry or a checkpoint. The rows that have neither an id nor a lender
