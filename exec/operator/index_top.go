@@ -34,7 +34,8 @@ type topWalk struct {
 	skipped *int64 // set if it Skips
 
 	withTies bool
-	gaveUp   bool // when it last ran
+	gaveUp   bool            // when it last ran
+	ahead    []storage.Place // taken from spans, and not yet used
 	spans    entries.Spans
 	last     []*types.Column // the Ties of the last row that is needed
 }
@@ -65,6 +66,9 @@ func (w *topWalk) find(places []storage.Place, rival, breakEven int) (_ []storag
 	budget := min(rival, breakEven)
 	w.withTies = w.wantsTies(budget)
 	needed, err := w.bounds.needed()
+	if w.resumes() {
+		needed = max(1, needed-int64(w.bounds.reach.given))
+	}
 	all := w.keys.table.Len()
 	budget = max(budget, min(rival, int(w.Share*float64(all))))
 	if needed <= int64(min(rival, all)) && (w.Costly || needed-w.unfetched() <= int64(all/sortedShare)) {
@@ -95,22 +99,28 @@ func (w *topWalk) wantsTies(budget int) bool {
 	return len(w.Ties) > 0 && (w.NeedsTies || w.Drives && w.bounds.slack != nil || !w.InScanOrder && budget < longWalk)
 }
 
+// resumes reports whether the walk goes on where it last ended.
+func (w *topWalk) resumes() bool { return w.Drives && w.bounds.reach.resumes() }
+
 // unfetched returns how many of the first rows nobody needs to see, at most.
 func (w *topWalk) unfetched() int64 {
-	switch {
-	case w.Drives && w.bounds.reach.resumes():
-		return int64(w.bounds.reach.given)
-	case w.skipped != nil:
-		_, offset, _ := w.bounds.evaluate() // the limit has raised any error
-		return offset
+	if w.skipped == nil {
+		return 0
 	}
-	return 0
+	_, offset, _ := w.bounds.evaluate() // the limit has raised any error
+	return offset
 }
 
 // fresh returns those of the places that find has given which are to be fetched, in the order for that.
 func (w *topWalk) fresh(places []storage.Place, found bool, rival int) (_ []storage.Place, _ bool, err error) {
 	if r := w.bounds.reach; w.Drives && r != nil {
-		places, found = r.resume(places, found, min(rival, w.keys.table.Len()))
+		rows := len(places)
+		if !found {
+			rows = min(rival, w.keys.table.Len())
+		}
+		if r.note(rows, found) {
+			return places[:0], true, nil
+		}
 	}
 	if found && w.skipped != nil {
 		skipped := int(min(w.unfetched(), int64(len(places))))
@@ -126,12 +136,15 @@ func (w *topWalk) fresh(places []storage.Place, found bool, rival int) (_ []stor
 }
 
 func (w *topWalk) walk(places []storage.Place, needed, budget int) (_ []storage.Place, found bool, err error) {
-	w.spans.Reset()
-	if usable, err := w.keys.addTo(&w.spans); !usable || err != nil || needed == 0 {
-		return places, usable, err
+	if !w.resumes() {
+		w.spans.Reset()
+		w.ahead = w.ahead[:0]
+		if usable, err := w.keys.addTo(&w.spans); !usable || err != nil || needed == 0 {
+			return places, usable, err
+		}
 	}
 	wanted, scannable := len(places)+needed, budget*sortedShare
-	for step := min(needed, types.BatchSize) + 1; w.spans.Len() > 0; step *= 2 {
+	for step := min(needed, types.BatchSize) + 1; len(w.ahead)+w.spans.Len() > 0; step *= 2 {
 		if budget <= 0 && needed == 0 && !w.NeedsTies && !w.Drives {
 			return w.scanTies(places[:wanted], scannable)
 		} else if budget <= 0 {
@@ -145,6 +158,7 @@ func (w *topWalk) walk(places []storage.Place, needed, budget int) (_ []storage.
 		}
 		for _, row := range rows {
 			if needed == 0 && !sameTuple(ties, int(row), w.last, 0) {
+				w.putBack(candidates[row:])
 				return places, true, nil
 			}
 			if needed == 1 && w.withTies {
@@ -152,6 +166,7 @@ func (w *topWalk) walk(places []storage.Place, needed, budget int) (_ []storage.
 			}
 			needed = max(0, needed-1)
 			if places = append(places, candidates[row]); needed == 0 && !w.withTies {
+				w.putBack(candidates[row+1:])
 				return places, true, nil
 			}
 		}
@@ -160,9 +175,17 @@ func (w *topWalk) walk(places []storage.Place, needed, budget int) (_ []storage.
 	return places, true, nil
 }
 
-// next returns the places of the next n visible rows, or of as many as there are.
+// putBack keeps candidates that have not been used, in case the walk resumes.
+func (w *topWalk) putBack(candidates []storage.Place) {
+	if w.Drives {
+		w.ahead = append(w.ahead, candidates...)
+	}
+}
+
+// next returns the places of the next n visible rows, or of as many as there are; and all that were put back.
 func (w *topWalk) next(n int) []storage.Place {
-	places := w.fetch.places[:0]
+	places := append(w.fetch.places[:0], w.ahead...)
+	w.ahead = w.ahead[:0]
 	for len(places) < n && w.spans.Len() > 0 {
 		before := len(places)
 		if places = w.keys.table.Locate(places, w.spans.TakeEnd(w.Backward)); len(places) == before {

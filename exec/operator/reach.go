@@ -1,11 +1,8 @@
 package operator
 
 import (
-	"slices"
-
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/sql/plan"
-	"github.com/pgflat/pgflat/storage"
 )
 
 // reach is how many times its limit the Driver of a sort yields.
@@ -32,20 +29,18 @@ func (r *reach) exceeds(rows int64) bool { return r.sort.Fallback != nil && rows
 // resumes reports whether the next reading of the input adds to the last. r may be nil.
 func (r *reach) resumes() bool { return r != nil && r.given > 0 }
 
-// resume leaves out what has been given of the outcome of a walk, whose places are those of the last
-// walk and then more. If the walk has given up for a scan of so many rows, it may end this reading with
-// none, so that the next starts afresh.
-func (r *reach) resume(places []storage.Place, found bool, scanned int) ([]storage.Place, bool) {
+// note takes the outcome of a walk, which has found so many more rows or has given up for a scan of so
+// many. It reports whether this reading is to end with none, so that the next starts afresh.
+func (r *reach) note(rows int, found bool) (abandoned bool) {
 	if found {
-		given := r.given
-		r.given = len(places)
-		return slices.Delete(places, 0, given), true
+		r.given += rows
+		return false
 	}
-	if r.lost = r.exceeds(int64(scanned)); r.lost || r.resumes() {
+	if r.lost = r.exceeds(int64(rows)); r.lost || r.resumes() {
 		r.given, r.cut = 0, true
-		return places[:0], true
+		return true
 	}
-	return places, false
+	return false
 }
 
 // extend reports whether reading the input again would give more rows than it has found of those needed.

@@ -86,9 +86,13 @@ func (n *Sort) drive() *expr.Expr {
 	return n.Driver
 }
 
-func isApply(n Node) bool {
-	_, ok := n.(*Apply)
-	return ok
+// worksHard reports whether n spends more on a row than fetching it takes.
+func worksHard(n Node) bool {
+	switch n.(type) {
+	case *Apply, *Sort:
+		return true
+	}
+	return false
 }
 
 // orderGroups puts a sort that a driver may serve between a limit and groups. It keeps the order of

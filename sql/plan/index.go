@@ -64,7 +64,7 @@ type Top struct {
 	InScanOrder bool
 	// Share is the part of the table that is worth walking before a scan has to test all of it.
 	Share float64
-	// Costly is set if what lies above the scan looks up each of its rows, so that a long walk still pays.
+	// Costly is set if what lies above the scan looks up or sorts each of its rows, so that a long walk still pays.
 	Costly bool
 	// Drives is set if Limit is the Driver of a sort, and no other node yields rows by it.
 	Drives bool

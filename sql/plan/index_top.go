@@ -57,7 +57,7 @@ func (p *planner) sortedTop(sort *Sort) {
 		top.NeedsTies, top.Skips = served < len(sort.Keys) || sort.Limit == nil || grouped, sort.skips && sort.Offset != nil && !drives
 		if p.attach(line, top); drives {
 			top.Limit, top.Drives = sort.drive(), true
-			walk(sort, func(n Node) { top.Costly = top.Costly || isApply(n) })
+			walk(sort.Input, func(n Node) { top.Costly = top.Costly || worksHard(n) })
 		}
 	}
 }
