@@ -3,6 +3,8 @@ package routine
 import (
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -241,7 +243,7 @@ func (p *parser) partAssignment(start int, t target) step {
 	path := p.span(":=", "=")
 	p.position++
 	q := p.sql("UPDATE x SET x", path+"="+p.span(";"), "PL/pgSQL assignment")
-	item := q.node.GetUpdateStmt().TargetList[0]
+	item := proto.CloneOf(q.node.GetUpdateStmt().TargetList[0])
 	if item.GetResTarget().Name, q.node = p.variables[slot].name, item; t.field != nil {
 		assign := assigning(t, q)
 		return func(f *frame) error {

@@ -161,7 +161,7 @@ func (p *parser) span(stops ...string) string {
 
 // sql parses prefix + text as one statement, which errors call by kind.
 func (p *parser) sql(prefix, text, kind string) *query {
-	statements := must(parse.SQL(prefix + text))
+	statements := must(parse.Shared(prefix + text))
 	if len(statements) != 1 {
 		panic(p.unexpected())
 	}

@@ -14,7 +14,7 @@ import (
 
 // parseSQL reads a body in LANGUAGE sql: statements, of which the last gives the result.
 func (p *Program) parseSQL(params *scope) error {
-	statements, err := parse.SQL(p.function.Body)
+	statements, err := parse.Shared(p.function.Body)
 	if err != nil {
 		return within(err, fmt.Sprintf(`SQL function "%s"`, p.function.Name.Name))
 	}

@@ -20,7 +20,7 @@ const (
 // TriggerCondition binds the WHEN of a trigger, in which NEW and OLD are parameters of a row type.
 func (b *Binder) TriggerCondition(text string, rowType *types.Type) (e *expr.Expr, err error) {
 	defer pgerr.Catch(&err)
-	statements, err := parse.SQL(text)
+	statements, err := parse.Shared(text)
 	if err != nil {
 		return nil, err
 	}

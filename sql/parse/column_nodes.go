@@ -50,15 +50,14 @@ func (r *literalReader) column() *pg.Node {
 	}
 	if r.peek() != ',' && r.acceptTokens("as") {
 		r.peek()
-		if c.target.Name = r.name(); c.target.Name == "" {
+		if c.target.Name = strings.Clone(r.name()); c.target.Name == "" {
 			return nil
 		}
 	}
 	return &c.node
 }
 
-// name reads a word or a quoted name that needs no more than folding, or returns "". It is a copy, as
-// the catalog may keep it.
+// name reads a word or a quoted name that needs no more than folding, or returns "".
 func (r *literalReader) name() (name string) {
 	if r.accept(`"`) {
 		start := r.at
@@ -68,5 +67,5 @@ func (r *literalReader) name() (name string) {
 	} else if word := r.word(); word != "" && !ctype.IsDigit(word[0]) {
 		name = strings.ToLower(word)
 	}
-	return strings.Clone(types.TruncateName(name))
+	return types.TruncateName(name)
 }

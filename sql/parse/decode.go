@@ -70,7 +70,7 @@ func (r *treeReader) name() string {
 	return name
 }
 
-// text returns a copy, as a name that the catalog keeps must not hold on to a script's JSON.
+// text reads a string, which may be a part of the JSON.
 func (r *treeReader) text() string {
 	start := r.at
 	if r.json[start] != '"' {
@@ -78,7 +78,7 @@ func (r *treeReader) text() string {
 		return ""
 	}
 	if plain := r.name(); strings.IndexByte(plain, '\\') < 0 {
-		return strings.Clone(plain)
+		return plain
 	}
 	quoted, _ := strconv.QuotedPrefix(r.json[start:]) // the library's escapes are Go's too
 	r.at = start + len(quoted)
@@ -237,7 +237,7 @@ func valueFiller(t reflect.Type, field protoreflect.FieldDescriptor) filler {
 			}
 		}
 	case t.Kind() == reflect.String:
-		return func(r *treeReader, place reflect.Value) { place.SetString(r.text()) }
+		return func(r *treeReader, place reflect.Value) { place.SetString(strings.Clone(r.text())) }
 	case t.Kind() == reflect.Bool:
 		return func(r *treeReader, place reflect.Value) { place.SetBool(r.word() == "true") }
 	case strings.HasSuffix(string(field.Name()), "location") && field.Name() != "stmt_location":

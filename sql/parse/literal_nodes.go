@@ -73,17 +73,6 @@ func (r *literalReader) item() *pg.Node {
 	return item
 }
 
-// nameNode is pg.MakeStrNode in one allocation.
-func nameNode(name string) *pg.Node {
-	n := new(struct {
-		node    pg.Node
-		wrapper pg.Node_String_
-		name    pg.String
-	})
-	n.node.Node, n.wrapper.String_, n.name.Sval = &n.wrapper, &n.name, name
-	return &n.node
-}
-
 // constant holds the nodes of one literal, so that they take one allocation.
 type constant[Choice, Value any] struct {
 	node    pg.Node

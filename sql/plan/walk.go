@@ -17,46 +17,47 @@ func Inputs(n Node) []Node {
 	return inputs
 }
 
-func inputSlots(n Node) []*Node {
+// inputSlots is short enough to be inlined, so that its result mostly stays on the caller's stack.
+func inputSlots(n Node) []*Node { return appendInputSlots(make([]*Node, 0, 2), n) }
+
+func appendInputSlots(slots []*Node, n Node) []*Node {
 	switch n := n.(type) {
 	case *Filter:
-		return []*Node{&n.Input}
+		return append(slots, &n.Input)
 	case *Project:
-		return []*Node{&n.Input}
+		return append(slots, &n.Input)
 	case *Expand:
-		return []*Node{&n.Input}
+		return append(slots, &n.Input)
 	case *Lookup:
-		return []*Node{&n.Input}
+		return append(slots, &n.Input)
 	case *Aggregate:
-		return []*Node{&n.Input}
+		return append(slots, &n.Input)
 	case *Window:
-		return []*Node{&n.Input}
+		return append(slots, &n.Input)
 	case *Sort:
-		return []*Node{&n.Input}
+		return append(slots, &n.Input)
 	case *Distinct:
-		return []*Node{&n.Input}
+		return append(slots, &n.Input)
 	case *Limit:
-		return []*Node{&n.Input}
+		return append(slots, &n.Input)
 	case *LockRows:
-		return []*Node{&n.Input}
+		return append(slots, &n.Input)
 	case *Write:
-		return []*Node{&n.Input}
+		return append(slots, &n.Input)
 	case *Join:
-		return []*Node{&n.Left, &n.Right}
+		return append(slots, &n.Left, &n.Right)
 	case *Apply:
-		return []*Node{&n.Left, &n.Right}
+		return append(slots, &n.Left, &n.Right)
 	case *SetOperation:
-		return []*Node{&n.Left, &n.Right}
+		return append(slots, &n.Left, &n.Right)
 	case *Recursion:
-		return []*Node{&n.Initial, &n.Step}
+		return append(slots, &n.Initial, &n.Step)
 	case *Append:
-		slots := make([]*Node, len(n.Inputs))
-		for i := range slots {
-			slots[i] = &n.Inputs[i]
+		for i := range n.Inputs {
+			slots = append(slots, &n.Inputs[i])
 		}
-		return slots
 	}
-	return nil
+	return slots
 }
 
 // Expressions returns what n itself evaluates or depends on. Some entries may be nil.
