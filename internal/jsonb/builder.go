@@ -231,24 +231,32 @@ func (b *Builder) assemble(c container, count int) []byte {
 	for _, part := range b.order {
 		payload += part.end - part.start
 	}
-	width := 4
-	if 1+fields+payload <= math.MaxUint8 {
-		width = 1
-	} else if 1+2*fields+payload <= math.MaxUint16 {
-		width = 2
-	}
+	width := widthFor(fields, payload)
 	out := append(slices.Grow(b.scratch[:0], 4+width*fields+payload), byte(c.kind)|byte(width)<<kindBits)
-	field := func(n int) { out = binary.LittleEndian.AppendUint32(out, uint32(n))[:len(out)+width] }
-	field(count)
-	field(c.depth + 1)
+	out = appendField(appendField(out, count, width), c.depth+1, width)
 	end := 1 + width*fields
 	for _, part := range b.order {
 		end += part.end - part.start
-		field(end)
+		out = appendField(out, end, width)
 	}
 	for _, part := range b.order {
 		out = append(out, b.data[part.start:part.end]...)
 	}
 	b.scratch = out
 	return out
+}
+
+// widthFor returns the size of the fields in a header that has so many, before so many bytes of parts.
+func widthFor(fields, payload int) int {
+	switch {
+	case 1+fields+payload <= math.MaxUint8:
+		return 1
+	case 1+2*fields+payload <= math.MaxUint16:
+		return 2
+	}
+	return 4
+}
+
+func appendField(header []byte, n, width int) []byte {
+	return binary.LittleEndian.AppendUint32(header, uint32(n))[:len(header)+width]
 }

@@ -1,7 +1,6 @@
 package jsonb
 
 import (
-	"sort"
 	"strconv"
 	"strings"
 
@@ -38,6 +37,9 @@ func ParseIndex(step string) (int, bool) {
 
 // Apply returns v with the edit made. The path must not be empty.
 func (e *Edit) Apply(v Value) (Value, error) {
+	if replaced, ok := e.replace(v, 0); ok {
+		return replaced, nil
+	}
 	return Build(func(b *Builder) error { return e.descend(b, v, 0) })
 }
 
@@ -71,7 +73,7 @@ func (e *Edit) object(b *Builder, v Value, level int) (err error) {
 	name := e.Path[level]
 	b.Open(jsontext.Object)
 	// Members that come in order need no sorting.
-	at, exists := sort.Find(v.Len(), func(i int) int { return compareKeys(name, v.keyAt(i)) })
+	at, exists := v.placeOf(name)
 	for i := range at {
 		b.addPart(v, i)
 	}

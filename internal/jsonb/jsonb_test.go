@@ -99,6 +99,21 @@ func TestEveryKeyIsFound(t *testing.T) {
 	}
 }
 
+func TestAReplacedPartIsEncodedAsIfParsed(t *testing.T) {
+	document := func(part string) jsonb.Value { return parse(t, `{"a": 1, "b": [true, `+part+`, "x"], "c": null}`) }
+	parts := []string{"7", "[]", "[1, 2]", "[[]]"}
+	for _, length := range []int{200, 220, 240, 260, 65_480, 65_500, 65_540} {
+		parts = append(parts, `"`+strings.Repeat("x", length)+`"`)
+	}
+	for _, old := range parts {
+		for _, part := range parts {
+			got, err := (&jsonb.Edit{Action: jsonb.Set, Path: []string{"b", "1"}, Value: parse(t, part)}).Apply(document(old))
+			require.NoError(t, err)
+			require.Equal(t, document(part), got)
+		}
+	}
+}
+
 func TestEditsCannotNestBeyondTheLimit(t *testing.T) {
 	deepest := parse(t, strings.Repeat("[", limit.JSONDepth.Get())+strings.Repeat("]", limit.JSONDepth.Get()))
 	edit := jsonb.Edit{Action: jsonb.Set, Path: []string{"k"}, Value: deepest}
