@@ -37,10 +37,16 @@ func (s *Scope) CompileList(exprs, layout []*expr.Expr) *List {
 	return newList(s.compileAll(exprs, layout))
 }
 
+// compiledPerPoll expressions take a few milliseconds.
+const compiledPerPoll = 4096
+
 func (s *Scope) compileAll(exprs, layout []*expr.Expr) []*Expr {
 	compiled := make([]*Expr, len(exprs))
 	next := 0 // long lists mostly pass their input on in its order, and searching for each would be quadratic
 	for i, e := range exprs {
+		if i%compiledPerPoll == compiledPerPoll-1 {
+			s.Poll()
+		}
 		if e != nil && Position(layout[next:min(next+1, len(layout))], e) == 0 {
 			compiled[i] = inputAt(e.Type, next)
 		} else {

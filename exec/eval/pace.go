@@ -166,6 +166,14 @@ func (p *pacer) settle(out *types.Column, row int) error {
 // manyArguments is how many operands or arms are evaluated between two polls.
 const manyArguments = 256
 
+// Poll panics with the reason why the statement must stop, if there is one. A huge plan takes long to compile, and
+// there is no other way out of that.
+func (s *Scope) Poll() {
+	if err := s.Env.Interrupted(); err != nil {
+		panic(pgerr.From(err))
+	}
+}
+
 // pollAmong makes some of the operands of a long list poll for cancellation.
 func (s *Scope) pollAmong(args []*Expr) {
 	env := s.Env

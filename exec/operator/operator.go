@@ -7,7 +7,6 @@ import (
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 )
@@ -51,11 +50,9 @@ func (b builder) draining() builder { b.mayStop = false; return b }
 // is how the scope learns what they depend on.
 func (b builder) build(node plan.Node) operator {
 	b.once = b.once || !b.restarts(node)
+	b.scope.Poll() // operators do their share before or after that of their inputs
 	op := b.operatorFor(node)
-	if err := b.Env.Interrupted(); err != nil {
-		panic(pgerr.From(err)) // a huge plan takes long to build, and there is no other way out
-	}
-	if b.Analyze {
+	if b.scope.Poll(); b.Analyze {
 		op = b.measure(node, op)
 	}
 	return op
