@@ -85,7 +85,7 @@ func (b *bench) durableTasks(ctx context.Context, d *dataset) (tasks []durableTa
 	create := fmt.Sprintf("DROP TABLE IF EXISTS kept; CREATE TABLE kept (id bigint PRIMARY KEY, embedding vector(%d), n int DEFAULT 0)", d.dim)
 	for _, format := range []string{"binary", "text"} {
 		var data bytes.Buffer
-		if err := b.engines[0].copyOut(ctx, format, &data); err != nil {
+		if err := b.engines[0].copyOut(ctx, "items", format, &data); err != nil {
 			return nil, err
 		}
 		tasks = append(tasks, durableTask{"COPY, " + format, create, func(ctx context.Context, e *engine) error {
