@@ -89,7 +89,7 @@ func (db *Database) compact(oid types.OID) (again bool, err error) {
 	if !again && err == nil {
 		again, err = db.invertNext(oid)
 	}
-	if !again && err == nil && db.parts(oid).borrow() {
+	if !again && err == nil && !db.dropped.Load() && db.parts(oid).borrow() {
 		time.Sleep(pause)
 		return true, nil
 	}
@@ -225,8 +225,10 @@ func (tx *Tx) rewritten(table *catalog.Table, group Parts) (segment *Segment, er
 	if group.Live() == 0 {
 		return nil, nil
 	}
-	if segment = group[0].Segment; len(group) > 1 || group[0].dead() > 0 || segment.borrows {
+	if segment = group[0].Segment; len(group) > 1 || group[0].dead() > 0 {
 		segment = group.merged(table)
+	} else if segment.borrows {
+		segment = segment.repaid()
 	}
 	if tx.files.era == nil || !lasts(table) || !segment.needsFile() {
 		return segment, nil

@@ -213,6 +213,20 @@ func (b *borrower) from(committed Parts, position int, sealed bool) chunk {
 	return b.with(loans, b.own, b.owned)
 }
 
+// repaid returns a sealed segment with copies of what it borrows, and its other chunks as they are.
+func (s *Segment) repaid() *Segment {
+	next := s.mapChunks(func(c chunk) chunk {
+		if !isBorrower(c) {
+			return c
+		}
+		values, rows := c.(*borrower).of.NewColumn(s.Len()), everyRow[:s.Len()]
+		c.gather(values, rows)
+		return chunkOf(values.Type, values, rows).sealed(s.Len())
+	})
+	next.measure()
+	return next
+}
+
 // isDue reports whether a segment has loans that should end.
 func (s *Segment) isDue(term time.Duration) bool {
 	isSearched := func(c chunk) bool {

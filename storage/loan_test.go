@@ -129,6 +129,21 @@ func TestASearchEndsTheLoansOfASealedSegment(t *testing.T) {
 	})
 }
 
+func TestCompactionLetsGoOfADroppedDatabaseWithLoans(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t)
+		defer f.store.Close()
+		f.store.loanTerm = loanTerm
+		f.loadBulky(model{}, 0, 10)
+		f.commitRekey(model{}, keyRange(1, 1), 1<<20)
+		f.db.Disconnect()
+		require.NoError(t, f.store.DropDatabase("db"))
+		time.Sleep(time.Second)
+		synctest.Wait()
+		require.False(t, f.db.compactor.running)
+	})
+}
+
 func TestAnUpdateOfAWholeSegmentSharesItsColumn(t *testing.T) {
 	folder, want := simulated.New(), model{}
 	f := newDurableFixture(t, folder)

@@ -54,7 +54,6 @@ var serverTuning = []*setting{
 	integer("checkpoint_timeout", "5min", seconds, 30, 86400).serverWide(atReload),
 	text("cluster_name", "").serverWide(atRestart),
 	enum("dynamic_shared_memory_type", "posix", "posix", "sysv", "mmap").serverWide(atRestart),
-	boolean("fsync", "on").serverWide(atReload),
 	boolean("full_page_writes", "on").serverWide(atReload),
 	enum("huge_pages", "try", "off", "on", "try").serverWide(atRestart),
 	enum("io_method", "worker", "sync", "worker", "io_uring").serverWide(atRestart),

@@ -27,14 +27,14 @@ type Values struct {
 	// Dialect differs between any two Values under which the same SQL might bind differently.
 	Dialect uint64
 
-	Identity             Identity
-	Server               Server
-	Timeouts             Timeouts
-	Default, Transaction Modes
-	RowSecurity          string
-	ReplicationRole      string
-	SynchronousCommit    string
-	minSeverity          string
+	Identity                 Identity
+	Server                   Server
+	Timeouts                 Timeouts
+	Default, Transaction     Modes
+	RowSecurity              string
+	ReplicationRole          string
+	synchronousCommit, fsync string
+	minSeverity              string
 
 	// QueryMemory is in bytes, and no more than mostQueryMemory.
 	QueryMemory, mostQueryMemory int
@@ -43,6 +43,11 @@ type Values struct {
 	text map[string]string // by key; absent for a setting at its default
 	// custom has the settings that the server was given beside the built-in ones.
 	custom map[string]*setting
+}
+
+// CommitsAsynchronously reports whether a commit need not wait for the disk.
+func (v *Values) CommitsAsynchronously() bool {
+	return v.synchronousCommit == "off" || v.fsync == "off"
 }
 
 // Timeouts are limits on time; zero means none.

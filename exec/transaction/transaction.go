@@ -173,7 +173,7 @@ func (t *Transaction) Commit() error {
 	if err := t.Hooks.SettleTemporary(); err != nil {
 		return err
 	}
-	t.Store.Asynchronous = t.Settings().SynchronousCommit == "off"
+	t.Store.Asynchronous = t.Settings().CommitsAsynchronously()
 	if err := t.Store.Commit(); err != nil {
 		return err
 	}
