@@ -81,10 +81,11 @@ func (s *Snapshot) RowsPerValue(ctx context.Context, def *catalog.Index) (float6
 	if err != nil || len(t.Parts()) == 0 {
 		return 1, err
 	}
-	places := make([]Place, samples)
-	for i := range places {
+	places, random := make([]Place, samples), rand.New(rand.NewPCG(1, 1))
+	for i := range places { // even steps could meet only one value of a column that cycles
 		part := i * len(t.Parts()) / samples
-		places[i] = Place{part, i * t.Parts()[part].Len() / samples}
+		rows := t.Parts()[part].Len()
+		places[i] = Place{part, (i*rows + random.IntN(rows)) / samples}
 	}
 	keys, err := t.tx.keysAt(t.def, def, t.Parts(), places)
 	if err != nil || len(keys.Rows) == 0 {
