@@ -40,17 +40,23 @@ type use struct {
 }
 
 var tests = map[use]Test{
-	{"ts_match_vq", 0}:      matching,
-	{"ts_match_qv", 1}:      matching,
-	{"jsonb_contains", 0}:   containing,
-	{"jsonb_contained", 1}:  containing,
-	{"jsonb_exists", 0}:     func(key *types.Column) Need { return keys(All, key.Slice(0, 1)) },
-	{"jsonb_exists_all", 0}: func(list *types.Column) Need { return keys(All, arrayIn(list).Elements) },
-	{"jsonb_exists_any", 0}: func(list *types.Column) Need { return keys(Any, arrayIn(list).Elements) },
-	{"arraycontains", 0}:    elements(All),
-	{"arraycontained", 1}:   elements(All),
-	{"arrayoverlap", 0}:     elements(Any),
-	{"arrayoverlap", 1}:     elements(Any),
+	{"ts_match_vq", 0}:           matching,
+	{"ts_match_qv", 1}:           matching,
+	{"jsonb_contains", 0}:        containing,
+	{"jsonb_contained", 1}:       containing,
+	{"jsonb_exists", 0}:          func(key *types.Column) Need { return keys(All, key.Slice(0, 1)) },
+	{"jsonb_exists_all", 0}:      func(list *types.Column) Need { return keys(All, arrayIn(list).Elements) },
+	{"jsonb_exists_any", 0}:      func(list *types.Column) Need { return keys(Any, arrayIn(list).Elements) },
+	{"jsonb_path_exists_opr", 0}: pathExisting,
+	{"jsonb_path_match_opr", 0}:  pathMatching,
+	{"array_eq", 0}:              equalling,
+	{"array_eq", 1}:              equalling,
+	{"arraycontains", 1}:         within,
+	{"arraycontained", 0}:        within,
+	{"arraycontains", 0}:         elements(All),
+	{"arraycontained", 1}:        elements(All),
+	{"arrayoverlap", 0}:          elements(Any),
+	{"arrayoverlap", 1}:          elements(Any),
 }
 
 // TestFor returns the Test for a built-in function of which the given argument is indexed, or nil.
@@ -70,15 +76,27 @@ func combined(kind Kind, fill func(*radix.Keys)) Need {
 	return need
 }
 
+func ofElements(kind Kind, operand *types.Column) Need {
+	return combined(kind, func(list *radix.Keys) { appendElements(list, arrayIn(operand)) })
+}
+
 func elements(kind Kind) Test {
 	return func(operand *types.Column) Need {
-		array := arrayIn(operand)
-		need := combined(kind, func(list *radix.Keys) { appendElements(list, array) })
-		if need.Exact = true; kind == All && len(need.Parts) < array.Elements.Len() { // no array contains a NULL
+		need := ofElements(kind, operand)
+		if need.Exact = true; kind == All && len(need.Parts) < arrayIn(operand).Elements.Len() { // no array contains a NULL
 			return Never
 		}
 		return need
 	}
+}
+
+func equalling(operand *types.Column) Need { return ofElements(All, operand) }
+
+// within is met by an array that shares an element with the operand, or has none.
+func within(operand *types.Column) Need {
+	need := ofElements(Any, operand)
+	need.Parts = append(need.Parts, Need{Kind: None, Parts: []Need{{Kind: Starting}}})
+	return need
 }
 
 func containing(part *types.Column) Need {

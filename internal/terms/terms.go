@@ -69,11 +69,13 @@ func appendKeys(dst *radix.Keys, document jsonb.Value) {
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
+func extendedPath(path uint32, step []byte) uint32 { return crc32.Update(path, castagnoli, step) }
+
 // appendLeaves adds a term for each scalar and the keys that lead to it, of which path is the hash so far.
 // What it hashes, it puts in the room after the terms.
 func appendLeaves(dst *radix.Keys, v jsonb.Value, path uint32) {
 	const room = 256
-	hash := func(extended []byte) uint32 { return crc32.Update(path, castagnoli, extended[len(dst.Bytes):]) }
+	hash := func(extended []byte) uint32 { return extendedPath(path, extended[len(dst.Bytes):]) }
 	switch dst.Bytes = slices.Grow(dst.Bytes, room); v.Kind() {
 	case jsontext.Object:
 		for key, member := range v.Members() {
