@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
@@ -43,7 +42,7 @@ type indexRange struct {
 
 func (b builder) indexRange(node *plan.IndexRange, table *storage.Table) *indexRange {
 	r := &indexRange{
-		IndexRange: node, env: b.Env, table: table, source: table, pattern: b.compile(node.Pattern, nil), guard: b.compile(node.Guard, nil),
+		IndexRange: node, env: b.Env, table: table, source: table, guard: b.compile(node.Guard, nil),
 		mayStop: b.mayStop, key: make([]byte, 0, 32),
 	}
 	for _, probe := range node.Probes {
@@ -51,6 +50,9 @@ func (b builder) indexRange(node *plan.IndexRange, table *storage.Table) *indexR
 	}
 	if node.From.Values != nil || node.To.Values != nil || node.NotNull {
 		r.from, r.to = b.compileList(node.From.Values, nil), b.compileList(node.To.Values, nil)
+	}
+	if node.Pattern != nil {
+		r.pattern = b.compile(node.Pattern.Text, nil)
 	}
 	if node.Terms != nil {
 		r.operand = b.compile(node.Terms.Operand, nil)
@@ -128,6 +130,9 @@ func (r *indexRange) expand(spans *entries.Spans, prefix []byte, k, ways int) er
 		return r.delimit(spans, prefix)
 	}
 	key := &r.Index.Keys[k]
+	if r.Probes[k].Each != nil {
+		return r.expandEach(spans)
+	}
 	if r.probes[k] == nil {
 		return r.expand(spans, entries.AppendKey(prefix, key, types.Bool.Null(), 0), k+1, ways)
 	}
@@ -169,19 +174,45 @@ func sortedKeys(prefix []byte, key *catalog.IndexKey, values *types.Column) [][]
 	return slices.CompactFunc(list, bytes.Equal)
 }
 
+// expandEach is expand for each value that a visible row has for the first key.
+func (r *indexRange) expandEach(spans *entries.Spans) error {
+	key, column := &r.Index.Keys[0], r.Probes[0].Each
+	var rest entries.Spans
+	for from, ways := (entries.Bound{}), 1; ways <= 2*r.table.Len()/plan.RowsPerSkip; ways++ {
+		rest.Reset()
+		rest.Add(r.runs, from, entries.Bound{After: true})
+		var first []storage.Place
+		for first == nil && rest.Len() > 0 {
+			if first = r.table.Locate(nil, rest.TakeEnd(false)); first == nil {
+				rest.Missed()
+			}
+		}
+		if first == nil {
+			return nil
+		}
+		value := column.Type.NewColumn(1)
+		r.table.Gather(column.Position, value, first)
+		from = entries.Bound{Key: slices.Clip(entries.AppendKey(nil, key, value, 0)), After: true}
+		if err := r.expand(spans, from.Key, 1, ways); err != nil {
+			return err
+		}
+	}
+	return errManySeeks
+}
+
 func (r *indexRange) delimit(spans *entries.Spans, prefix []byte) error {
-	keys := r.Index.Keys[len(r.probes):]
+	keys, isWhole := r.Index.Keys[len(r.probes):], r.from == nil
 	if r.pattern != nil {
 		pattern, err := r.pattern.Value()
 		if err != nil || pattern.IsNull(0) {
 			return err
 		}
-		literal := types.Values[string](pattern)[0]
-		literal = literal[:strings.IndexAny(literal+"%", `%_\`)]
-		prefix = entries.AppendKey(prefix, &keys[0], types.Text.Column(literal), 0)
-		prefix = prefix[:len(prefix)-1] // the byte that ends a string
+		if start := r.Pattern.Start(types.Values[string](pattern)[0]); start != "" || r.from == nil {
+			prefix = entries.AppendKey(prefix, &keys[0], types.Text.Column(start), 0)
+			prefix, isWhole = prefix[:len(prefix)-1], true // without the byte that ends a string
+		}
 	}
-	if r.from == nil || r.pattern != nil {
+	if isWhole {
 		spans.Add(r.runs, entries.Bound{Key: prefix}, entries.Bound{Key: prefix, After: true})
 		return nil
 	}

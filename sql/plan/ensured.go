@@ -28,7 +28,7 @@ func (r *IndexRange) ensures(c *expr.Expr) bool {
 	switch k := slices.Index(r.used, c); {
 	case r.Terms != nil:
 		return r.Terms.implies.Equal(c)
-	case k < 0 || r.Index == ByTID || r.Index.Where != nil:
+	case k < 0 || r.Index == ByTID || r.Index.Where != nil || r.skips():
 		return false
 	case c.Kind != expr.Call || !isComparison(c) || unzoned(c.Args[0]) != c.Args[0] || unzoned(c.Args[1]) != c.Args[1]:
 		return false

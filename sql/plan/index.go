@@ -28,9 +28,9 @@ type IndexRange struct {
 	Guard *expr.Expr
 	// Probes give the leading keys. The fields after it restrict the keys that follow.
 	Probes   []Probe
-	From, To Edge       // in the order of the index
-	Pattern  *expr.Expr // a LIKE pattern, whose literal start the next key has
-	NotNull  bool       // the next key is not NULL, as an Edge implies too
+	From, To Edge     // in the order of the index
+	Pattern  *Pattern // of the next key
+	NotNull  bool     // the next key is not NULL, as an Edge implies too
 	// Terms replaces the probes and what follows them in an inverted index.
 	Terms *TermSearch
 
@@ -41,6 +41,7 @@ type IndexRange struct {
 type Probe struct {
 	Value *expr.Expr
 	Any   bool
+	Each  *Skip // replaces Value in the first probe
 }
 
 // Edge is an end of a range, which is open if there are no Values.
@@ -89,7 +90,10 @@ func (r *IndexRange) Exprs() []*expr.Expr {
 	if r.Terms != nil {
 		all = append(all, r.Terms.Operand)
 	}
-	return slices.DeleteFunc(append(all, r.Pattern, r.Guard), func(e *expr.Expr) bool { return e == nil })
+	if r.Pattern != nil {
+		all = append(all, r.Pattern.Text)
+	}
+	return slices.DeleteFunc(append(all, r.Guard), func(e *expr.Expr) bool { return e == nil })
 }
 
 func (a *Access) exprs() []*expr.Expr {
@@ -163,7 +167,7 @@ func (n *Scan) index(index *catalog.Index) scanIndex {
 // narrowRanges is ranges without those that are all of a table, and with those of other kinds of index.
 func (p *estimator) narrowRanges(scan *Scan, conditions []*expr.Expr) []*IndexRange {
 	narrow := slices.DeleteFunc(p.ranges(scan, conditions), func(r *IndexRange) bool { return len(r.used) == 0 })
-	return slices.Concat(narrow, p.tidRanges(scan, conditions), p.termRanges(scan, conditions))
+	return slices.Concat(narrow, p.skippingRanges(scan, conditions, narrow), p.tidRanges(scan, conditions), p.termRanges(scan, conditions))
 }
 
 // access returns the ways in which indexes can find the rows that meet conditions, or nil.
@@ -179,7 +183,8 @@ func (p *estimator) access(scan *Scan, conditions []*expr.Expr) *Access {
 	a := &Access{Tight: len(ranges) > 0}
 	for _, r := range ranges {
 		a.Choices = append(a.Choices, []*IndexRange{r})
-		a.Tight = a.Tight && !slices.ContainsFunc(conditions, func(c *expr.Expr) bool { return !slices.Contains(r.used, c) })
+		a.Tight = a.Tight && (r.Pattern == nil || !r.Pattern.loose) &&
+			!slices.ContainsFunc(conditions, func(c *expr.Expr) bool { return !slices.Contains(r.used, c) })
 	}
 	for _, c := range conditions {
 		if union := p.union(scan, c); union != nil {
@@ -214,7 +219,7 @@ func (p *estimator) union(scan *Scan, c *expr.Expr) (union []*IndexRange) {
 
 // armsOf returns conditions of which one holds wherever c does, if c is an OR or a = coalesce(value, a).
 func (m matcher) armsOf(c *expr.Expr) []*expr.Expr {
-	if c.Kind == expr.Or {
+	if c = m.withoutLets(c); c.Kind == expr.Or {
 		return c.Args
 	}
 	for side := 0; isEquality(c) && side < 2; side++ {

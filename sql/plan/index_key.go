@@ -30,10 +30,13 @@ func (m matcher) isFixed(e *expr.Expr) bool { return !m.columns.usedBy(e) && !m.
 
 // compares returns a fixed value, and the outcomes of comparing a key with it for which c may be true.
 func (m matcher) compares(c *expr.Expr, k key) (value *expr.Expr, outcomes expr.Comparison) {
+	if c.Kind == expr.Not {
+		c, outcomes = c.Args[0], expr.Less|expr.Equal|expr.Greater
+	}
 	if c.Kind != expr.Call || c.Func.Comparison == 0 {
 		return nil, 0
 	}
-	outcomes = c.Func.Comparison
+	outcomes ^= c.Func.Comparison
 	for side, operand := range c.Args {
 		switch value = c.Args[1-side]; {
 		case k.is(operand) && m.isFixed(value):
@@ -66,15 +69,19 @@ func (m matcher) restrict(r *IndexRange, keys []key) {
 	if len(keys) == 0 {
 		return
 	}
+	conditions := slices.Clip(m.conditions)
 	for _, c := range m.conditions {
+		conditions = append(conditions, networkEnds(c)...)
+	}
+	for _, c := range conditions {
 		from, to := m.edge(c, keys, expr.Greater), m.edge(c, keys, expr.Less)
 		switch {
 		case len(from.Values) > len(r.From.Values):
 			r.From = from
 		case len(to.Values) > len(r.To.Values):
 			r.To = to
-		case r.Pattern == nil && m.matchesPrefix(c, keys[0]):
-			r.Pattern = c.Args[1]
+		case r.Pattern == nil && m.pattern(c, keys[0]) != nil:
+			r.Pattern = m.pattern(c, keys[0])
 		default:
 			continue
 		}
@@ -87,6 +94,7 @@ func (m matcher) restrict(r *IndexRange, keys []key) {
 func (m matcher) probeFor(k key, mayList bool) (list Probe, listed *expr.Expr) {
 	t := k.Type.Underlying()
 	for _, c := range m.conditions {
+		test := plainTest(c)
 		switch value, outcomes := m.compares(c, k); {
 		case outcomes == expr.Equal:
 			return Probe{Value: narrowed(value, t)}, c
@@ -94,10 +102,12 @@ func (m matcher) probeFor(k key, mayList bool) (list Probe, listed *expr.Expr) {
 			return Probe{}, c
 		case soleMatch(c, k) != nil:
 			return Probe{Value: soleMatch(c, k)}, c
-		case k.is(c), c.Kind == expr.Not && k.is(c.Args[0]):
-			return Probe{Value: expr.NewBool(k.is(c))}, c
+		case k.is(c):
+			return Probe{Value: expr.NewBool(true)}, c
+		case k.is(test), test.Kind == expr.Not && k.is(test.Args[0]):
+			return Probe{Value: expr.NewBool(k.is(test))}, c
 		case mayList && c.Kind == expr.AnyOf && c.Func.Comparison == expr.Equal && k.is(c.Args[0]) && m.isFixed(c.Args[1]):
-			list, listed = Probe{narrowedElements(c.Args[1], t), true}, c
+			list, listed = Probe{Value: narrowedElements(c.Args[1], t), Any: true}, c
 		}
 	}
 	return list, listed
@@ -149,15 +159,6 @@ func (m matcher) withoutLets(c *expr.Expr) *expr.Expr {
 	return c
 }
 
-func (m matcher) matchesPrefix(c *expr.Expr, k key) bool {
-	return testsPrefix(c) && k.is(c.Args[0]) && m.isFixed(c.Args[1])
-}
-
-// testsPrefix reports whether c is LIKE or starts_with, on text.
-func testsPrefix(c *expr.Expr) bool {
-	return c.Kind == expr.Call && c.Func.OID == 0 && (c.Func.Name == "textlike" || c.Func.Name == "starts_with")
-}
-
 // implies reports whether the conditions imply the predicate of a partial index, given r's Guard.
 func (m matcher) implies(r *IndexRange, predicate *expr.Expr) bool {
 	for _, needed := range predicate.Conjuncts() {
@@ -188,14 +189,17 @@ func entails(c, needed *expr.Expr) bool {
 	return plainTest(c).Equal(plainTest(needed))
 }
 
-// plainTest turns b = true into b, and b = false into NOT b.
+// plainTest returns b or NOT b for a condition that is true just when that is, such as b = true or b IS FALSE.
 func plainTest(c *expr.Expr) *expr.Expr {
 	switch {
-	case !isEquality(c) || !c.Args[1].Type.Is(types.Bool):
-	case isBool(c.Args[1], true):
+	case len(c.Args) != 2 || !c.Args[1].Type.Is(types.Bool) || !isConst(c.Args[1]) || isNull(c.Args[1]):
+	case c.Kind == expr.Coalesce && isBool(c.Args[1], false):
 		return c.Args[0]
-	case isBool(c.Args[1], false):
-		return expr.New(expr.Not, c.Type, c.Args[0])
+	case c.Kind == expr.Call && (c.Func.Comparison == expr.Equal || c.Func.Comparison == expr.Less|expr.Greater):
+		if isBool(c.Args[1], c.Func.Comparison == expr.Equal) {
+			return c.Args[0]
+		}
+		return expr.NewNot(c.Args[0])
 	}
 	return c
 }
@@ -226,7 +230,7 @@ func uncast(e *expr.Expr) *expr.Expr {
 	}
 	from, to := e.Args[0].Type.Underlying(), e.Type.Underlying()
 	switch {
-	case e.Kind == expr.Relabel && (from.Is(to) || from.Is(types.Varchar) && to.Is(types.Text)),
+	case e.Kind == expr.Relabel && (from.Is(to) || from.Is(types.Varchar) && to.Is(types.Text) || from.Is(types.Cidr) && to.Is(types.Inet)),
 		e.Kind == expr.Call && isInteger(from) && isInteger(to) && from.Len < to.Len && builtin.Of(e.Func).CastContext != 0:
 		return uncast(e.Args[0])
 	}

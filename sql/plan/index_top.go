@@ -9,6 +9,9 @@ import (
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
+// takesGreatest has the aggregates whose result is the value at one end of an order.
+var takesGreatest = map[string]bool{"min": false, "max": true, "bool_and": false, "every": false, "bool_or": true}
+
 // readTop lets the scan at the bottom of n find only the rows that n needs, if an index has their
 // order. n stays as it is, so the scan is free to read more.
 func (p *planner) readTop(n Node) {
@@ -19,11 +22,12 @@ func (p *planner) readTop(n Node) {
 		}
 	case *Aggregate:
 		isOther := func(call *expr.AggregateCall) bool {
-			return call.Func.Name != "min" && call.Func.Name != "max" || call.Func.OID != 0 || call.Filter != nil
+			_, isExtreme := takesGreatest[call.Func.Name]
+			return !isExtreme || call.Func.OID != 0 || call.Filter != nil
 		}
 		if len(n.Keys) == 0 && n.Sets == nil && !slices.ContainsFunc(n.Aggregates, isOther) {
 			p.extremes(&n.Input, lists.Map(n.Aggregates, func(call *expr.AggregateCall) expr.SortKey {
-				return expr.SortKey{Expr: call.Args[0], Descending: call.Func.Name == "max"}
+				return expr.SortKey{Expr: call.Args[0], Descending: takesGreatest[call.Func.Name]}
 			}))
 		}
 	}
@@ -171,7 +175,7 @@ func (p *planner) attach(line pipeline, top *Top) {
 	}
 	line.scan.Access.Top = top
 	for _, choice := range line.scan.Access.Choices {
-		if len(choice) == 1 && choice[0].Index == top.Range.Index && len(choice[0].used) == len(top.Range.used) && !top.Range.NotNull {
+		if len(choice) == 1 && choice[0].Index == top.Range.Index && !choice[0].skips() && len(choice[0].used) == len(top.Range.used) && !top.Range.NotNull {
 			top.Range = choice[0]
 		}
 	}

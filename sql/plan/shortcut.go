@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
@@ -209,32 +208,3 @@ func (s *Shortcut) byRange(conjuncts []*expr.Expr) (r RangeRoute) {
 	return r
 }
 
-// inequalities returns those that follow from OVERLAPS, or from a match with the start of a text. They are
-// for finding routes, not for running.
-func inequalities(c *expr.Expr) []*expr.Expr {
-	if c.Kind != expr.Call {
-		return nil
-	}
-	isUnlike := func(arg *expr.Expr) bool { return !arg.Type.Is(c.Args[0].Type) }
-	atMost := func(a, b *expr.Expr) *expr.Expr { return expr.NewCall(&lessOrEqual, c.Type, a, b) }
-	text := func(s string) *expr.Expr { return expr.NewConst(types.Text.Column(s)) }
-	call := func(name string, args ...*expr.Expr) *expr.Expr {
-		return expr.NewCall(&builtin.Functions(name)[0].Routine, types.Text.Type, args...)
-	}
-	switch name := c.Func.Name; {
-	case name == "overlaps" && !slices.ContainsFunc(c.Args, isUnlike):
-		end := func(kind expr.Kind, period []*expr.Expr) *expr.Expr { return expr.New(kind, period[0].Type, period...) }
-		a, b := c.Args[:2], c.Args[2:]
-		return []*expr.Expr{atMost(end(expr.Least, a), end(expr.Greatest, b)), atMost(end(expr.Least, b), end(expr.Greatest, a))}
-	case testsPrefix(c):
-		start := c.Args[1]
-		if name == "textlike" {
-			start = call("split_part", call("translate", start, text(`_\`), text("%%")), text("%"), expr.NewConst(types.Int4.Column(1)))
-		}
-		const aboveAll = "\xff" // which is no byte of UTF-8
-		return []*expr.Expr{atMost(start, c.Args[0]), atMost(c.Args[0], call("textcat", start, text(aboveAll)))}
-	}
-	return nil
-}
-
-var lessOrEqual = expr.Routine{Comparison: expr.Less | expr.Equal, Strict: true}

@@ -8,7 +8,7 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// BTree is the one access method whose indexes have entries. The others are only recorded.
+// BTree is the default access method.
 const BTree = "btree"
 
 // Index is the definition of an index, and of the constraint that it backs, which has its name.
@@ -33,8 +33,11 @@ type Index struct {
 	Primary, Deferrable, InitiallyDeferred bool
 }
 
-// HasEntries reports whether storage keeps the index's keys in order, which serves a hash index too.
-func (i *Index) HasEntries() bool { return i.Method == BTree || i.Method == "hash" }
+// HasEntries reports whether storage keeps the index's keys in order. That answers all that
+// the methods other than a B-tree would.
+func (i *Index) HasEntries() bool {
+	return i.Method == BTree || i.Method == "hash" || i.Method == "brin" || i.Method == "spgist"
+}
 
 // IsInverted reports whether storage can find rows by the terms of the index's keys.
 func (i *Index) IsInverted() bool { return i.Method == "gin" || i.Method == "gist" }

@@ -78,7 +78,11 @@ func (d dice) condition() string {
 		fmt.Sprintf("(b < %s OR b = %[1]s AND id > %s)", d.value("b"), d.value("id")),
 		fmt.Sprintf("(%s = %s OR %s = %s)", c, d.value(c), other, d.value(other)),
 		fmt.Sprintf("%s LIKE 'k%d%s'", d.pick("s", "lower(s)"), d.IntN(99), d.pick("%", "_", "", `\%`)),
-		c+" IS NULL", c+" IS NOT NULL", "flag", "NOT flag",
+		c+" IS NULL", c+" IS NOT NULL", "flag", "NOT flag", "flag IS "+d.pick("TRUE", "FALSE", "NOT TRUE"), "flag <> "+d.pick("true", "false"),
+		"NOT ("+c+" "+d.pick(op, "<>", "=")+" "+d.value(c)+")",
+		fmt.Sprintf("b BETWEEN SYMMETRIC abs(%s) + pg_backend_pid() * 0 AND %d", d.value("b"), d.IntN(700)),
+		fmt.Sprintf("s ~ '%sk%d%s'", d.pick("^", "^", "", "(?i)^", "^x|", "^(K)?"), d.IntN(99), d.pick("", "$", "*", "|K", "[1-3]", "(1)2", "{0}")),
+		fmt.Sprintf("s SIMILAR TO 'k%d%s'", d.IntN(99), d.pick("%", "_", "|K%", "?1")),
 	)
 }
 
@@ -90,7 +94,7 @@ func (d dice) query() string {
 	return d.pick(
 		"SELECT count(*), sum(id) FROM $t WHERE "+where,
 		"SELECT count(*) FROM (SELECT FROM $t WHERE "+where+" LIMIT 40) s",
-		fmt.Sprintf("SELECT %s FROM $t WHERE %s", d.pick("min("+c+")", "max("+c+")", "max("+c+"), min("+c+")"), where),
+		fmt.Sprintf("SELECT %s FROM $t WHERE %s", d.pick("min("+c+")", "max("+c+")", "max("+c+"), min("+c+")", "bool_or(flag), bool_and(flag)"), where),
 		"SELECT id FROM $t WHERE "+where+" ORDER BY "+c+direction()+", id"+d.pick("", " DESC")+page,
 		"SELECT a, b FROM $t WHERE "+where+" ORDER BY a"+direction()+", b"+direction()+page,
 		"SELECT count(*) FROM (SELECT FROM $t WHERE "+where+" ORDER BY "+c+direction()+" FETCH FIRST 3 ROWS WITH TIES) s",
@@ -114,6 +118,7 @@ func (d dice) change(round int) string {
 var definitions = []string{
 	"(a)", "(a, b)", "(a DESC, b)", "(a, b DESC NULLS LAST)", "(b DESC, id)", "(b NULLS FIRST)", "(s)", "(s DESC)", "(lower(s), a)",
 	"(flag, b)", "(b) WHERE flag", "(a) WHERE b > 10", "(s) WHERE a IS NOT NULL", "(id) WHERE a IN (3, 7)",
+	"USING brin (b, s)", "USING spgist (s)",
 }
 
 // Two tables go through the same changes, and only one has indexes.
@@ -137,6 +142,45 @@ func TestIndexesChangeNoAnswer(t *testing.T) {
 			}
 			c.run(d.pick("COMMIT", "COMMIT", "COMMIT", "ROLLBACK"))
 		}
+	}
+}
+
+func TestSkippingAFirstKeyChangesNoAnswer(t *testing.T) {
+	d, c := dice{rand.New(rand.NewPCG(3, 2))}, connect(t, pgflattest.Database(t))
+	both := func(sql string) {
+		require.Equal(t, c.run(strings.ReplaceAll(sql, "$t", "plain")), c.run(strings.ReplaceAll(sql, "$t", "indexed")), sql)
+	}
+	both(`CREATE TABLE $t AS SELECT n AS id, nullif(n % 4 * 60, 60)::int2 AS a, nullif(n * n % 700, 9) AS b,
+		('k' || n * 11 % 900)::varchar AS s, n % 3 = 0 AS flag FROM generate_series(1, 16000) n`)
+	c.run("CREATE INDEX ON indexed (a DESC, b, id); CREATE INDEX ON indexed (flag, s)")
+	require.Contains(t, c.run("EXPLAIN SELECT FROM indexed WHERE b = 4"), "Index Scan")
+	for _, change := range []string{"SELECT", "DELETE FROM $t WHERE a = 120", "UPDATE $t SET a = id % 2 + 7 WHERE id % 50 = 0", "UPDATE $t SET a = id % 200"} {
+		c.run("BEGIN")
+		both(change)
+		for range 40 {
+			both(d.query())
+		}
+		c.run("COMMIT")
+	}
+}
+
+func TestNetworksChangeNoAnswer(t *testing.T) {
+	d, c := dice{rand.New(rand.NewPCG(4, 2))}, connect(t, pgflattest.Database(t))
+	c.run(`CREATE TABLE plain AS SELECT n AS id, host, host::cidr AS net FROM generate_series(1, 3000) n,
+		set_masklen(CASE WHEN n % 9 = 0 THEN inet '::a00:0' ELSE '10.0.0.0' END + n * n % 60000, CASE WHEN n % 2 = 0 THEN -1 ELSE 16 + n % 17 END) host;
+		CREATE TABLE indexed AS TABLE plain; CREATE INDEX ON indexed (host DESC); CREATE INDEX ON indexed USING spgist (net)`)
+	require.Contains(t, c.run("EXPLAIN SELECT FROM indexed WHERE net << '10.0.1.0/24'"), "Index Scan")
+	for range 200 {
+		column, network := d.pick("host", "net"), fmt.Sprintf("'10.0.%d.%d/%d'::inet", d.IntN(235), d.IntN(256), 18+d.IntN(15))
+		if d.IntN(5) == 0 {
+			network = d.pick("'::a00:1234/118'::inet", "'0.0.0.0/0'::cidr", "(SELECT host FROM plain WHERE id = 77)", "NULL::inet")
+		}
+		sql := "SELECT count(*), sum(id) FROM $t WHERE " + d.pick(column+d.pick(" << ", " <<= ", " >>= ", " < ")+network, network+d.pick(" >> ", " >>= ")+column)
+		require.Equal(t, c.run(strings.ReplaceAll(sql, "$t", "plain")), c.run(strings.ReplaceAll(sql, "$t", "indexed")), sql)
+	}
+	for _, op := range []string{"<<", "<<=", ">>", ">>="} {
+		const pairs = "SELECT count(*), sum(a.id * b.id) FROM plain a JOIN plain b ON b.id < 900 AND "
+		require.Equal(t, c.run(pairs+"(a.host "+op+" b.net)::int = 1"), c.run(pairs+"a.host "+op+" b.net"), op)
 	}
 }
 
