@@ -207,4 +207,3 @@ func (s *Shortcut) byRange(conjuncts []*expr.Expr) (r RangeRoute) {
 	}
 	return r
 }
-
