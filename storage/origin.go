@@ -114,3 +114,25 @@ func (t *Table) Addressed(tids *types.Column) (ids []RowID) {
 	slices.Sort(ids)
 	return ids
 }
+
+// AddressedBetween is Addressed for a range of ctids, and at most one row before it. It gives up beyond so many rows.
+func (t *Table) AddressedBetween(from, to int64, most int) (ids []RowID, ok bool) {
+	least, _ := serialOf(from)
+	greatest, _ := serialOf(to)
+	for _, p := range t.Parts() {
+		o := &p.origins
+		for run := 0; run < o.count() && least <= o.greatest && o.least <= greatest; run++ {
+			offset := int64(o.start(run)) - o.runs[2*run] // from a serial to its row
+			end := int(min(int64(o.end(run, p.Len())), greatest+offset+1))
+			for row := int(max(int64(o.start(run)), least+offset)); row < end; row++ {
+				if !p.IsDeleted(row) {
+					ids = append(ids, p.id(row))
+				}
+			}
+		}
+		if len(ids) > most {
+			return nil, false
+		}
+	}
+	return ids, true
+}

@@ -63,7 +63,7 @@ func (b builder) indexRange(node *plan.IndexRange, table *storage.Table) *indexR
 // addTo adds the entries of the range, and reports false if the index may lack some wanted rows.
 func (r *indexRange) addTo(spans *entries.Spans) (usable bool, err error) {
 	if r.Index == plan.ByTID {
-		return true, r.addAddressed(spans)
+		return r.addAddressed(spans)
 	}
 	if holds, err := r.guardHolds(); !holds {
 		return false, err

@@ -20,6 +20,9 @@ const longWalk = 1024
 // sortedShare is the inverse of the share of a table that a walk finds as soon as a scan and a sort do.
 const sortedShare = 8
 
+// mostStretches bounds the ranges of a list that a walk merges, as it compares them all for each row.
+const mostStretches = 256
+
 // topWalk finds the rows of a plan.Top.
 type topWalk struct {
 	*plan.Top
@@ -141,6 +144,9 @@ func (w *topWalk) walk(places []storage.Place, needed, budget int) (_ []storage.
 		w.ahead = w.ahead[:0]
 		if usable, err := w.keys.addTo(&w.spans); !usable || err != nil || needed == 0 {
 			return places, usable, err
+		}
+		if w.Range.HasList() && w.spans.Stretches() > mostStretches {
+			return places, false, nil
 		}
 	}
 	wanted, scannable := len(places)+needed, budget*sortedShare

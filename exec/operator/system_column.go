@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage"
@@ -9,10 +10,13 @@ import (
 )
 
 // addAddressed is addTo for a range of plan.ByTID.
-func (r *indexRange) addAddressed(spans *entries.Spans) error {
+func (r *indexRange) addAddressed(spans *entries.Spans) (usable bool, err error) {
+	if len(r.probes) == 0 {
+		return r.addAddressedBetween(spans)
+	}
 	tids, err := r.probes[0].Value()
 	if err != nil || tids.IsNull(0) {
-		return err
+		return true, err
 	}
 	if r.Probes[0].Any {
 		tids = types.Values[types.Array](tids)[0].Elements
@@ -20,7 +24,22 @@ func (r *indexRange) addAddressed(spans *entries.Spans) error {
 		tids = tids.Slice(0, 1)
 	}
 	spans.AddLive(r.table.Addressed(tids))
-	return nil
+	return true, nil
+}
+
+func (r *indexRange) addAddressedBetween(spans *entries.Spans) (usable bool, err error) {
+	ends := [2]int64{0, 1<<48 - 1}
+	for i, edge := range []*eval.List{r.from, r.to} {
+		values, err := edge.Values()
+		if err != nil || len(values) > 0 && values[0].IsNull(0) {
+			return true, err
+		} else if len(values) > 0 {
+			ends[i] = types.Values[int64](values[0])[0]
+		}
+	}
+	ids, usable := r.table.AddressedBetween(ends[0], ends[1], r.table.Len()/entryCost+fewEntries)
+	spans.AddLive(ids)
+	return usable, nil
 }
 
 // systemColumns returns the System columns of a write, for rows that it has just stored or, from old, deleted.

@@ -31,11 +31,14 @@ func dropZeros(components []float32) (types.Sparse, error) {
 			n++
 		}
 	}
-	v := types.Sparse{Dim: len(components), Indices: make([]int32, 0, n), Values: make([]float32, 0, n)}
+	indices, values, kept := make([]int32, n), make([]float32, n), 0
 	for i, x := range components {
-		v.Add(int32(i), x)
+		if x != 0 {
+			indices[kept], values[kept] = int32(i), x
+			kept++
+		}
 	}
-	return v, types.CheckNonZero(n)
+	return types.Sparse{Dim: len(components), Indices: indices, Values: values}, types.CheckNonZero(n)
 }
 
 func fillZeros(v types.Sparse) []float32 {

@@ -108,7 +108,8 @@ func (r *IndexRange) isUnique() bool {
 		!slices.ContainsFunc(r.Probes, func(p Probe) bool { return p.Value == nil })
 }
 
-func (r *IndexRange) hasList() bool {
+// HasList reports whether a probe has several values.
+func (r *IndexRange) HasList() bool {
 	return slices.ContainsFunc(r.Probes, func(probe Probe) bool { return probe.Any })
 }
 
@@ -175,7 +176,7 @@ func (p *estimator) access(scan *Scan, conditions []*expr.Expr) *Access {
 	ranges := p.narrowRanges(scan, conditions)
 	if unique, _ := partition(ranges, (*IndexRange).isUnique); len(unique) > 0 {
 		best := slices.MinFunc(unique, func(a, b *IndexRange) int { return int(p.seeks(a) - p.seeks(b)) })
-		if !best.hasList() || len(ranges) == 1 {
+		if !best.HasList() || len(ranges) == 1 {
 			return &Access{Choices: [][]*IndexRange{{best}}, Unique: true}
 		}
 	}

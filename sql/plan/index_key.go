@@ -60,7 +60,7 @@ func reversed(c expr.Comparison) expr.Comparison {
 // restrict narrows r as far as the conditions allow.
 func (m matcher) restrict(r *IndexRange, keys []key) {
 	for ; len(keys) > 0; keys = keys[1:] {
-		probe, c := m.probeFor(keys[0], !r.hasList())
+		probe, c := m.probeFor(keys[0], !r.HasList())
 		if c == nil {
 			break
 		}

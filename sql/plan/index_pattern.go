@@ -3,6 +3,8 @@ package plan
 import (
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/regex"
@@ -19,8 +21,16 @@ type Pattern struct {
 // patterns has the functions that test text against one.
 var patterns = map[string]Pattern{
 	"starts_with": {Start: func(start string) string { return start }},
-	"textlike":    {Start: func(like string) string { return like[:strings.IndexAny(like+"%", `%_\`)] }},
+	"textlike":    {Start: likeStart},
+	"texticlike":  {Start: func(like string) string { return caselessStart(likeStart(like)) }, loose: true},
 	"textregexeq": {Start: regex.Start, loose: true},
+}
+
+func likeStart(like string) string { return like[:strings.IndexAny(like+"%", `%_\`)] }
+
+// caselessStart ends before the first character that may have another case.
+func caselessStart(s string) string {
+	return s[:strings.IndexFunc(s+"a", func(r rune) bool { return r >= utf8.RuneSelf || unicode.IsLetter(r) })]
 }
 
 // pattern returns what c says of the start of a key, or nil.

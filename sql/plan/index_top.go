@@ -130,11 +130,11 @@ func (p *planner) top(line pipeline, order []expr.SortKey, extra *expr.Expr) (be
 // follows returns for how many leading keys of order a walk of r is in that order, and whether
 // they take the whole of its key.
 func (p *planner) follows(scan *Scan, r *IndexRange, order []expr.SortKey, conditions []*expr.Expr) (n int, backward, whole bool) {
-	if r.hasList() {
-		return 0, false, false
+	keys, next := scan.index(r.Index).keys, 0
+	for next < len(r.Probes) && !r.Probes[next].Any {
+		next++
 	}
-	keys := scan.index(r.Index).keys
-	fixed, next := keys[:len(r.Probes)], len(r.Probes)
+	fixed := keys[:next]
 	for ; n < len(order); n++ {
 		want := order[n]
 		if slices.ContainsFunc(fixed, func(k key) bool { return k.is(want.Expr) }) {

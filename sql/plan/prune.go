@@ -150,7 +150,7 @@ func hasPrimaryKey(keys []*expr.Expr, scan *Scan) bool {
 
 // hasOneRow reports whether the scan finds one row at most.
 func (n *Scan) hasOneRow() bool {
-	return n.byKey() && !n.Access.Choices[0][0].hasList() && !n.Access.Choices[0][0].Index.Deferrable
+	return n.byKey() && !n.Access.Choices[0][0].HasList() && !n.Access.Choices[0][0].Index.Deferrable
 }
 
 // isUniqueOn reports whether n is a table, filtered or not, in which no two rows have equal keys.

@@ -9,7 +9,7 @@ import (
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-// ByTID stands for an index on ctid, which every table has in effect. A range of it has one probe.
+// ByTID stands for an index on ctid, which every table has in effect. A range of it has one probe, or edges.
 var ByTID = &catalog.Index{Ident: catalog.Ident{Name: catalog.Name{Name: "ctid"}}, Unique: true, Keys: make([]catalog.IndexKey, 1)}
 
 var systemPositions = map[int16]int{catalog.CTID: storage.TIDColumn, catalog.XMin: storage.WriterColumn}
@@ -36,9 +36,10 @@ func (p *estimator) tidRanges(scan *Scan, conditions []*expr.Expr) []*IndexRange
 	if i < 0 || scan.Sample != nil {
 		return nil
 	}
-	probe, c := matcher{&p.inspector, setOf(scan.Columns), conditions}.probeFor(key{Expr: scan.Columns[i]}, true)
-	if probe.Value == nil {
+	r := &IndexRange{Index: ByTID}
+	matcher{&p.inspector, setOf(scan.Columns), conditions}.restrict(r, []key{{scan.Columns[i], &ByTID.Keys[0]}})
+	if len(r.used) == 0 || len(r.Probes) > 0 && r.Probes[0].Value == nil {
 		return nil
 	}
-	return []*IndexRange{{Index: ByTID, Probes: []Probe{probe}, used: []*expr.Expr{c}}}
+	return []*IndexRange{r}
 }

@@ -22,6 +22,9 @@ func (s *Spans) Reset() { *s = Spans{spans: s.spans[:0], live: s.live[:0]} }
 // Len returns the number of entries left.
 func (s *Spans) Len() int { return s.count }
 
+// Stretches returns into how many pieces the entries fall.
+func (s *Spans) Stretches() int { return len(s.spans) }
+
 // Live returns how many of those come from AddLive.
 func (s *Spans) Live() int { return len(s.live) }
 
@@ -102,7 +105,7 @@ func (s *Spans) Take() int64 {
 	return s.last.ID(s.lastEntry)
 }
 
-// TakeEnd removes the least entry or, if backward, the greatest. s must hold what one Add gave it.
+// TakeEnd removes the least entry or, if backward, the greatest. No entry may have been added twice, or by AddLive.
 func (s *Spans) TakeEnd(backward bool) (id int64) {
 	var best *span
 	var at int

@@ -82,6 +82,7 @@ func (d dice) condition() string {
 		"NOT ("+c+" "+d.pick(op, "<>", "=")+" "+d.value(c)+")",
 		fmt.Sprintf("b BETWEEN SYMMETRIC abs(%s) + pg_backend_pid() * 0 AND %d", d.value("b"), d.IntN(700)),
 		fmt.Sprintf("s ~ '%sk%d%s'", d.pick("^", "^", "", "(?i)^", "^x|", "^(K)?"), d.IntN(99), d.pick("", "$", "*", "|K", "[1-3]", "(1)2", "{0}")),
+		fmt.Sprintf("s ILIKE '%s'", d.pick("k1%", "K2_", "1%", "1_K%", "12")),
 		fmt.Sprintf("s SIMILAR TO 'k%d%s'", d.IntN(99), d.pick("%", "_", "|K%", "?1")),
 	)
 }
@@ -96,6 +97,7 @@ func (d dice) query() string {
 		"SELECT count(*) FROM (SELECT FROM $t WHERE "+where+" LIMIT 40) s",
 		fmt.Sprintf("SELECT %s FROM $t WHERE %s", d.pick("min("+c+")", "max("+c+")", "max("+c+"), min("+c+")", "bool_or(flag), bool_and(flag)"), where),
 		"SELECT id FROM $t WHERE "+where+" ORDER BY "+c+direction()+", id"+d.pick("", " DESC")+page,
+		fmt.Sprintf("SELECT %s, b FROM $t WHERE %[1]s IN (%s, %s, %s) ORDER BY 1%s, b%s", c, d.value(c), d.value(c), d.value(c), direction(), direction()+page),
 		"SELECT a, b FROM $t WHERE "+where+" ORDER BY a"+direction()+", b"+direction()+page,
 		"SELECT count(*) FROM (SELECT FROM $t WHERE "+where+" ORDER BY "+c+direction()+" FETCH FIRST 3 ROWS WITH TIES) s",
 		fmt.Sprintf("SELECT count(*), sum(id) FROM (VALUES (3), (7), (NULL), (150)) v(n) LEFT JOIN $t ON %s = n AND %s", d.pick("a", "b", "id"), where),
@@ -151,7 +153,7 @@ func TestSkippingAFirstKeyChangesNoAnswer(t *testing.T) {
 		require.Equal(t, c.run(strings.ReplaceAll(sql, "$t", "plain")), c.run(strings.ReplaceAll(sql, "$t", "indexed")), sql)
 	}
 	both(`CREATE TABLE $t AS SELECT n AS id, nullif(n % 4 * 60, 60)::int2 AS a, nullif(n * n % 700, 9) AS b,
-		('k' || n * 11 % 900)::varchar AS s, n % 3 = 0 AS flag FROM generate_series(1, 16000) n`)
+		(CASE WHEN n % 5 = 0 THEN n % 30 || 'k' ELSE 'k' || n * 11 % 900 END)::varchar AS s, n % 3 = 0 AS flag FROM generate_series(1, 16000) n`)
 	c.run("CREATE INDEX ON indexed (a DESC, b, id); CREATE INDEX ON indexed (flag, s)")
 	require.Contains(t, c.run("EXPLAIN SELECT FROM indexed WHERE b = 4"), "Index Scan")
 	for _, change := range []string{"SELECT", "DELETE FROM $t WHERE a = 120", "UPDATE $t SET a = id % 2 + 7 WHERE id % 50 = 0", "UPDATE $t SET a = id % 200"} {
@@ -181,6 +183,23 @@ func TestNetworksChangeNoAnswer(t *testing.T) {
 	for _, op := range []string{"<<", "<<=", ">>", ">>="} {
 		const pairs = "SELECT count(*), sum(a.id * b.id) FROM plain a JOIN plain b ON b.id < 900 AND "
 		require.Equal(t, c.run(pairs+"(a.host "+op+" b.net)::int = 1"), c.run(pairs+"a.host "+op+" b.net"), op)
+	}
+}
+
+func TestRangesOfTIDsChangeNoAnswer(t *testing.T) {
+	d, c := dice{rand.New(rand.NewPCG(5, 2))}, connect(t, pgflattest.Database(t))
+	c.run("CREATE TABLE t AS SELECT generate_series(1, 64000) id")
+	tid := func() string {
+		return d.pick(fmt.Sprintf("'(0,%d)'", 63000+d.IntN(2536)), fmt.Sprintf("'(1,%d)'", d.IntN(3000)), "'(1,0)'", "'(0,9)'", "'(4294967295,65535)'", "NULL")
+	}
+	for range 4 {
+		c.run(fmt.Sprintf("BEGIN; UPDATE t SET id = -id WHERE id %% 50 = %d; DELETE FROM t WHERE id %% 90 = %[1]d", d.IntN(50)))
+		for range 20 {
+			where := d.pick("$c "+d.pick("< ", "<= ", "> ", ">= ")+tid(), "$c BETWEEN "+tid()+" AND "+tid(), "$c > "+tid()+" AND $c < "+tid())
+			sql := "SELECT count(*), sum(id) FROM t WHERE " + where
+			require.Equal(t, c.run(strings.ReplaceAll(sql, "$c", "coalesce(ctid, ctid)")), c.run(strings.ReplaceAll(sql, "$c", "ctid")), sql)
+		}
+		c.run("COMMIT")
 	}
 }
 
