@@ -88,7 +88,7 @@ func (p *planner) offerToScan(f *Feed, scan *Scan, equalities, conditions []*exp
 	}
 	// Of the conditions on one key an index serves the first, and no subquery is to run for each key.
 	all := slices.DeleteFunc(slices.Concat(equalities, conditions), hasSubplan)
-	ranges, _ := partition(p.ranges(scan, all), func(r *IndexRange) bool {
+	ranges, _ := partition(slices.Concat(p.tidRanges(scan, all), p.ranges(scan, all)), func(r *IndexRange) bool {
 		return slices.ContainsFunc(r.used, func(c *expr.Expr) bool { return slices.Contains(equalities, c) })
 	})
 	if len(ranges) == 0 {

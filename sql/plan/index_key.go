@@ -59,7 +59,7 @@ func reversed(c expr.Comparison) expr.Comparison {
 
 // restrict narrows r as far as the conditions allow.
 func (m matcher) restrict(r *IndexRange, keys []key) {
-	for ; len(keys) > 0; keys = keys[1:] {
+	for m.conditions = m.withConsequences(); len(keys) > 0; keys = keys[1:] {
 		probe, c := m.probeFor(keys[0], !r.HasList())
 		if c == nil {
 			break
@@ -69,11 +69,7 @@ func (m matcher) restrict(r *IndexRange, keys []key) {
 	if len(keys) == 0 {
 		return
 	}
-	conditions := slices.Clip(m.conditions)
 	for _, c := range m.conditions {
-		conditions = append(conditions, networkEnds(c)...)
-	}
-	for _, c := range conditions {
 		from, to := m.edge(c, keys, expr.Greater), m.edge(c, keys, expr.Less)
 		switch {
 		case len(from.Values) > len(r.From.Values):
@@ -87,6 +83,18 @@ func (m matcher) restrict(r *IndexRange, keys []key) {
 		}
 		r.used = append(r.used, c)
 	}
+}
+
+// withConsequences adds to the conditions the plainer ones that they hide, as does a BETWEEN on an expression.
+func (m matcher) withConsequences() []*expr.Expr {
+	all := slices.Clip(m.conditions)
+	for _, c := range m.conditions {
+		if plain := m.withoutLets(c); plain != c {
+			all = append(all, plain.Conjuncts()...)
+		}
+		all = append(all, networkEnds(c)...)
+	}
+	return all
 }
 
 // probeFor returns the values that a condition gives to a key, and that condition, or nil. Lists

@@ -203,6 +203,21 @@ func TestRangesOfTIDsChangeNoAnswer(t *testing.T) {
 	}
 }
 
+func TestSmallJobsDoNotScan(t *testing.T) {
+	c := connect(t, pgflattest.Database(t))
+	c.run(`CREATE TABLE t AS SELECT n AS id, 'K' || n AS s FROM generate_series(1, 50000) n;
+		CREATE INDEX ON t (lower(s)); CREATE INDEX ON t USING brin (id)`)
+	for query, want := range map[string]string{
+		"SELECT count(*) FROM t WHERE lower(s) BETWEEN 'k777' AND 'k778'":                     "[12]",
+		"SELECT count(*) FROM t WHERE ctid IN (SELECT ctid FROM t WHERE id > 9000 LIMIT 300)": "[300]",
+		"SELECT count(*) FROM t WHERE ctid > '(0,49990)'":                                     "[10]",
+		"SELECT count(*) FROM t WHERE id > 49900":                                             "[100]",
+	} {
+		require.Equal(t, want, c.run(query), query)
+		require.NotContains(t, c.run("EXPLAIN ANALYZE "+query), "rows=50000.00", query)
+	}
+}
+
 // Workers that skip each other's jobs read the queue again and again, and must come to every job that ties.
 func TestWorkersTakeEachTyingJobOnce(t *testing.T) {
 	url := pgflattest.Database(t)
