@@ -9,8 +9,8 @@ import (
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-// rewrites returns the runs of parts that should each become one segment: small neighbours, mostly
-// deleted segments, those that borrow and, if there are files, large segments on the heap. Neighbours merge only if the
+// rewrites returns the runs of parts that should each become one segment: small neighbours, segments that are mostly
+// deleted or waste or that borrow and, if there are files, large segments on the heap. Neighbours merge only if the
 // older is no more than twice the size of the newer, so a row is copied a logarithmic number of times.
 func (ps Parts) rewrites(table *catalog.Table, files bool) (groups []Parts) {
 	limit := fullSegment(table)
@@ -35,8 +35,8 @@ func (ps Parts) rewrites(table *catalog.Table, files bool) (groups []Parts) {
 		runs = append(runs, current)
 	}
 	for _, r := range runs {
-		if group := ps[r.from:r.to]; len(group) > 1 || group[0].mostlyDeleted() || group[0].borrows && !group[0].isTail() || files && group[0].needsFile() {
-			groups = append(groups, group)
+		if p := ps[r.from]; r.to-r.from > 1 || p.mostlyDeleted() || p.waste > 1.0/2 || p.borrows && !p.isTail() || files && p.needsFile() {
+			groups = append(groups, ps[r.from:r.to])
 		}
 	}
 	return groups
@@ -63,6 +63,9 @@ func (ps Parts) replaced(group Parts, segment *Segment) Parts {
 }
 
 func (p Part) mostlyDeleted() bool { return !p.isTail() && p.dead() > p.Live() }
+
+// isUntidy reports whether a copy of the part would take less room.
+func (p Part) isUntidy() bool { return p.dead() > 0 || p.waste > 1.0/16 }
 
 // merged returns one sealed segment of the live rows, which keep their ids.
 func (ps Parts) merged(table *catalog.Table) *Segment {

@@ -20,6 +20,8 @@ type compactor struct {
 
 	mu      sync.Mutex  // guards the rest
 	waiting []types.OID // tables
+	resting []types.OID // those that have only loans which are not due, and wait again from waking on
+	waking  time.Time
 	running bool
 	failed  map[types.OID]time.Time // when each table's last failure was
 }
@@ -33,26 +35,29 @@ func (db *Database) needsCompaction(table *catalog.Table, parts Parts) bool {
 	return uninverted || parts.borrow() || len(db.rewrites(table, parts)) > 0
 }
 
-func (db *Database) untidyTables() (oids []types.OID) {
+// review has the tables compacted that need it, without waiting for a commit to them.
+func (db *Database) review(needs func(*catalog.Table, Parts) bool) {
 	r := db.root.Load()
 	for _, object := range r.catalog.Objects() {
-		if table, ok := object.(*catalog.Table); ok && db.needsCompaction(table, r.stored(table.Storage).parts) {
-			oids = append(oids, table.OID)
+		if table, ok := object.(*catalog.Table); ok && needs(table, r.stored(table.Storage).parts) {
+			db.compactLater(table.OID)
 		}
 	}
-	return oids
 }
 
-func (db *Database) compactLater(tables ...types.OID) {
+// inheritLoans ends those that a copy of a database has taken over. The template's other work is not worth repeating.
+func (db *Database) inheritLoans() {
+	db.store.background.Go(func() { db.review(func(_ *catalog.Table, parts Parts) bool { return parts.borrow() }) })
+}
+
+func (db *Database) compactLater(oid types.OID) {
 	c := &db.compactor
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, oid := range tables {
-		if !slices.Contains(c.waiting, oid) && time.Since(c.failed[oid]) > keepingPeriod {
-			c.waiting = append(c.waiting, oid)
-		}
+	if slices.Contains(c.resting, oid) || slices.Contains(c.waiting, oid) || time.Since(c.failed[oid]) <= keepingPeriod {
+		return
 	}
-	if len(c.waiting) > 0 && !c.running {
+	if c.waiting = append(c.waiting, oid); !c.running {
 		c.running = true
 		db.store.background.Go(db.compactWaiting)
 	}
@@ -67,17 +72,19 @@ func (db *Database) compactWaiting() {
 			again, err = db.compact(oid)
 			return err
 		})
-		if !succeeded {
+		switch {
+		case !succeeded:
 			db.compactor.fail(oid)
-		} else if again {
+		case again:
 			db.compactLater(oid)
+		case !db.dropped.Load() && db.parts(oid).borrow():
+			db.compactor.rest(oid)
 		}
 	}
 }
 
-// compact takes a table one step further, and reports whether there may be more to do, now or once loans are due.
+// compact takes a table one step further, and reports whether there may be more to do now.
 func (db *Database) compact(oid types.OID) (again bool, err error) {
-	const pause = 20 * time.Millisecond
 	term := db.store.loanTerm
 	if err := db.sealDueTail(oid, term); err != nil {
 		return false, err
@@ -86,14 +93,10 @@ func (db *Database) compact(oid types.OID) (again bool, err error) {
 		groups := slices.DeleteFunc(db.rewrites(table, parts), func(group Parts) bool { return group.mayKeepLoans(term) })
 		return groups[max(0, slices.IndexFunc(groups, Parts.borrow)):] // searches wait for their sketches
 	})
-	if !again && err == nil {
-		again, err = db.invertNext(oid)
+	if again || err != nil {
+		return again, err
 	}
-	if !again && err == nil && !db.dropped.Load() && db.parts(oid).borrow() {
-		time.Sleep(pause)
-		return true, nil
-	}
-	return again, err
+	return db.invertNext(oid)
 }
 
 // sealDueTail lets compaction reach the loans of a table's tail.
@@ -122,9 +125,27 @@ func (c *compactor) fail(oid types.OID) {
 	c.failed[oid] = time.Now()
 }
 
+// rest has a table looked at again soon, as a search may make its loans due at any time.
+func (c *compactor) rest(oid types.OID) {
+	const pause = 20 * time.Millisecond
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.resting) == 0 {
+		c.waking = time.Now().Add(pause)
+	}
+	c.resting, c.waiting = append(c.resting, oid), slices.DeleteFunc(c.waiting, func(other types.OID) bool { return other == oid })
+}
+
+// next sleeps if all tables rest.
 func (c *compactor) next() (oid types.OID, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if left := time.Until(c.waking); len(c.resting) > 0 && (left <= 0 || len(c.waiting) == 0) {
+		c.mu.Unlock()
+		time.Sleep(left)
+		c.mu.Lock()
+		c.waiting, c.resting = append(c.waiting, c.resting...), nil
+	}
 	if c.running = len(c.waiting) > 0; c.running {
 		oid, c.waiting = c.waiting[0], c.waiting[1:]
 	}
@@ -145,22 +166,22 @@ func (s *Store) attempt(name string, work func() error) (succeeded bool) {
 	return err == nil
 }
 
-// Vacuum rewrites the segments of a table that have deleted rows or loans, and compacts it. Their files go at
+// Vacuum rewrites the segments of a table that have deleted rows, loans or waste, and compacts it. Their files go at
 // the next checkpoint.
 func (db *Database) Vacuum(ctx context.Context, table types.OID) error {
 	if err := db.sealDueTail(table, 0); err != nil {
 		return err
 	}
 	var done RowID // one pass is enough, however fast others delete
-	withDeleted := func(_ *catalog.Table, parts Parts) []Parts {
-		i := slices.IndexFunc(parts, func(p Part) bool { return p.first >= done && p.dead() > 0 && !p.isTail() })
+	untidy := func(_ *catalog.Table, parts Parts) []Parts {
+		i := slices.IndexFunc(parts, func(p Part) bool { return p.first >= done && !p.isTail() && p.isUntidy() })
 		if i < 0 {
 			return nil
 		}
 		done = parts[i].first + 1
 		return []Parts{parts[i : i+1]}
 	}
-	for _, choose := range []func(*catalog.Table, Parts) []Parts{withDeleted, db.rewrites} {
+	for _, choose := range []func(*catalog.Table, Parts) []Parts{untidy, db.rewrites} {
 		for limit, again := len(db.parts(table)), true; again && limit > 0; limit-- {
 			var err error
 			if again, err = db.rewrite(table, choose); err != nil {
@@ -225,7 +246,7 @@ func (tx *Tx) rewritten(table *catalog.Table, group Parts) (segment *Segment, er
 	if group.Live() == 0 {
 		return nil, nil
 	}
-	if segment = group[0].Segment; len(group) > 1 || group[0].dead() > 0 {
+	if segment = group[0].Segment; len(group) > 1 || group[0].isUntidy() {
 		segment = group.merged(table)
 	} else if segment.borrows {
 		segment = segment.repaid()

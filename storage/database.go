@@ -94,7 +94,11 @@ func (s *Store) CreateDatabase(name, template string, record acl.Database) error
 	if err := s.checkFree(name); err != nil {
 		return err
 	}
-	return s.administer(&e, nil)
+	if err := s.administer(&e, nil); err != nil {
+		return err
+	}
+	s.databases[name].inheritLoans()
+	return nil
 }
 
 func (s *Store) checkFree(name string) error {

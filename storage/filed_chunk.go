@@ -12,9 +12,10 @@ import (
 
 // filedChunk is a sealed chunk in a file, which is opened when it is first read.
 type filedChunk struct {
-	File *segmentFile
-	Body disk.Extent
-	Type *types.Type // of the column, if Body is a filedPages; nil if it is a filedVectors
+	File  *segmentFile
+	Start int64 // of its extents, of which Body is the last
+	Body  disk.Extent
+	Type  *types.Type // of the column, if Body is a filedPages; nil if it is a filedVectors
 
 	opening sync.Mutex                  `stored:"-"`
 	opened  atomic.Pointer[chunkReader] `stored:"-"`
@@ -33,18 +34,19 @@ type filedVectors struct {
 
 var plainCodec = graph.New()
 
-func newFiledChunk[Body filedPages | filedVectors](file *segmentFile, w *disk.Writer, t *types.Type, body Body) *filedChunk {
+func newFiledChunk[Body filedPages | filedVectors](file *segmentFile, w *disk.Writer, start int64, t *types.Type, body Body) *filedChunk {
 	data, _ := graph.Append(plainCodec, nil, &body) // numbers cannot fail
-	return &filedChunk{File: file, Body: w.Add(data), Type: t}
+	return &filedChunk{File: file, Start: start, Body: w.Add(data), Type: t}
 }
 
 func (v *Vectors) savedTo(file *segmentFile, w *disk.Writer) chunk {
+	start := w.Size()
 	filed := filedVectors{Rows: len(v.Nulls), Dim: v.Dim, Width: v.width, Nulls: v.NullBitmap(), Ends: v.ends, Data: w.AddBlocks(v.data)}
 	if v.Sketch != nil {
 		summary, coarse, fine := v.Sketch.Split()
 		filed.Sketch, filed.Coarse, filed.Fine = &summary, w.Add(coarse), w.Add(fine)
 	}
-	return newFiledChunk(file, w, nil, filed)
+	return newFiledChunk(file, w, start, nil, filed)
 }
 
 // openVectors leaves the components and the sketch in the mapping.

@@ -52,6 +52,7 @@ func (ps Parts) conformed(from layout, table *catalog.Table) Parts {
 			segment.chunks[position] = added[key]
 			segment.heapBytes += bytes[key]
 		}
+		segment.measureWaste()
 		next[i].Segment = &segment
 	}
 	return next

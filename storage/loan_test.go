@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -144,6 +145,47 @@ func TestCompactionLetsGoOfADroppedDatabaseWithLoans(t *testing.T) {
 	})
 }
 
+func TestACloneEndsTheLoansOfItsTemplate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t)
+		defer f.store.Close()
+		f.store.loanTerm = loanTerm
+		f.loadBulky(model{}, 0, 3*tailRows)
+		f.commitRekey(model{}, keyRange(1, tailRows), 1<<20)
+		require.NoError(t, f.store.CreateDatabase("clone", "db", acl.NewDatabase(acl.Bootstrap)))
+		clone, err := f.store.Connect("clone")
+		require.NoError(t, err)
+		require.True(t, clone.parts(f.table.OID).borrow())
+		time.Sleep(loanTerm + time.Second)
+		require.False(t, clone.parts(f.table.OID).borrow())
+	})
+}
+
+func TestYoungLoansDoNotHoldUpOtherTables(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t)
+		defer f.store.Close()
+		f.store.loanTerm = loanTerm
+		for i := range 50 {
+			tx, other := f.db.Begin(), *f
+			other.table = &catalog.Table{Ident: f.table.Ident, Storage: tx.NewOID(), Columns: f.table.Columns}
+			other.table.OID, other.table.Name.Name = tx.NewOID(), strconv.Itoa(i)
+			key := *f.table.Indexes[0]
+			key.OID, key.Name.Name, key.Table = tx.NewOID(), "key"+strconv.Itoa(i), other.table.OID
+			other.table.Indexes = []*catalog.Index{&key}
+			tx.Change(catalog.Change{Object: other.table})
+			require.NoError(t, tx.Commit())
+			other.loadBulky(model{}, 0, 2)
+			other.commitRekey(model{}, keyRange(1, 1), 1<<20)
+		}
+		for i := range int64(8) {
+			f.loadBulky(model{}, i*tailRows, tailRows)
+		}
+		time.Sleep(loanTerm / 50)
+		require.Empty(t, f.db.rewrites(f.table, f.db.parts(f.table.OID)))
+	})
+}
+
 func TestAnUpdateOfAWholeSegmentSharesItsColumn(t *testing.T) {
 	folder, want := simulated.New(), model{}
 	f := newDurableFixture(t, folder)
@@ -153,6 +195,23 @@ func TestAnUpdateOfAWholeSegmentSharesItsColumn(t *testing.T) {
 	f.settle()
 	require.Same(t, before, f.db.parts(f.table.OID)[0].chunks[1])
 	require.True(t, maps.Equal(want, f.reopenAfterClose(folder)["db"]))
+}
+
+func TestCompactionFreesAFileThatIsMostlyWaste(t *testing.T) {
+	folder := simulated.New()
+	f := newDurableFixture(t, folder)
+	defer f.store.Close()
+	f.loadBulky(model{}, 0, 2*tailRows)
+	require.NoError(t, f.store.Checkpoint())
+	loaded, _ := folder.Usage()
+	tx, narrow := f.db.Begin(), *f.table
+	narrow.Columns = narrow.Columns[:1]
+	tx.Change(catalog.Change{Object: &narrow})
+	require.NoError(t, tx.Commit())
+	f.settle()
+	require.NoError(t, f.store.Checkpoint())
+	bytes, _ := folder.Usage()
+	require.Less(t, bytes, loaded/10)
 }
 
 // disturb does to the table's files and to a transaction what may happen between its updates.

@@ -35,8 +35,9 @@ func (c plainChunk) savedTo(file *segmentFile, w *disk.Writer) chunk {
 		data = c.values.Slice(lo, min(lo+filed.PageRows, rows)).AppendStored(data)
 		filed.Ends = append(filed.Ends, len(data))
 	}
+	start := w.Size()
 	filed.Data = w.AddBlocks(data)
-	return newFiledChunk(file, w, c.values.Type, filed)
+	return newFiledChunk(file, w, start, c.values.Type, filed)
 }
 
 // pages reads filedPages. Its values are copies, because strings find their way into too many places

@@ -36,7 +36,7 @@ func Open(folder disk.FS, builtins []*expr.Routine, logger *slog.Logger) (*Store
 	s.background.Go(func() { s.keep(ctx) })
 	s.background.Go(func() { s.syncBehind(ctx) })
 	for _, db := range s.databases {
-		db.compactLater(db.untidyTables()...)
+		db.review(db.needsCompaction)
 	}
 	return s, nil
 }

@@ -58,6 +58,7 @@ type Segment struct {
 
 	filed     *filedIDs // set if Ordinals, offsets and origins are in a file
 	heapBytes int       // of what is not in a file, once it is sealed
+	waste     float32   // the share of its files that holds columns which have been dropped or replaced
 }
 
 func newSegment(table *catalog.Table, first RowID, capacity int) *Segment {

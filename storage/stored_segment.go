@@ -123,7 +123,7 @@ func (s *Segment) readIDs(ids *filedIDs) {
 // log and each checkpoint. The ordinals of a full segment reach it by themselves.
 const minFileBytes = 8 * segmentRows
 
-// measure sets borrows and, if the segment is sealed, heapBytes.
+// measure sets borrows and, if the segment is sealed, heapBytes and waste.
 func (s *Segment) measure() {
 	s.borrows = slices.ContainsFunc(s.chunks, isBorrower)
 	if s.heapBytes = 0; s.isTail() {
@@ -134,6 +134,32 @@ func (s *Segment) measure() {
 	}
 	for _, c := range s.chunks {
 		s.heapBytes += c.heapBytes()
+	}
+	s.measureWaste()
+}
+
+// measureWaste finds none in a segment that borrows, as that is soon rewritten.
+func (s *Segment) measureWaste() {
+	if s.waste = 0; s.borrows {
+		return
+	}
+	var files []*segmentFile
+	var total, used int64
+	s.eachFile(func(f *segmentFile) {
+		if !slices.Contains(files, f) {
+			files, total = append(files, f), total+f.Size
+		}
+	})
+	if ids := s.filed; ids != nil {
+		used = ids.Ordinals.Size + ids.Offsets.Size + ids.Origins.Size
+	}
+	for _, c := range s.chunks {
+		if filed, ok := c.(*filedChunk); ok {
+			used += filed.Body.Offset + filed.Body.Size - filed.Start
+		}
+	}
+	if used < total {
+		s.waste = float32(total-used) / float32(total)
 	}
 }
 

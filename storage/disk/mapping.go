@@ -58,6 +58,9 @@ func (w *Writer) write(data []byte) (offset int64) {
 	return offset
 }
 
+// Size returns how long the file is so far.
+func (w *Writer) Size() int64 { return w.size }
+
 // Add appends bytes that will be read all at once.
 func (w *Writer) Add(data []byte) Extent {
 	return Extent{w.write(data), int64(len(data)), Checksum(0, data)}

@@ -54,3 +54,18 @@ func TestAnUpdateDoesNotWriteTheLongValuesThatItKeeps(t *testing.T) {
 		require.Less(t, after-before, 1000*1600/2, name)
 	}
 }
+
+func TestVacuumFreesTheColumnsThatAreGoneFromAFile(t *testing.T) {
+	for _, sql := range []string{"UPDATE docs SET body = NULL", "ALTER TABLE docs DROP body"} {
+		folder := simulated.New()
+		c, stop := serveFrom(t, folder)
+		c.must(t, "CREATE TABLE docs AS SELECT g, repeat(md5(g::text), 40) body, repeat(md5(g::text), 80) kept FROM generate_series(1, 2000) g")
+		c.must(t, "CHECKPOINT")
+		before, _ := folder.Usage()
+		c.must(t, sql)
+		c.must(t, "VACUUM docs")
+		stop()
+		after, _ := folder.Usage()
+		require.Less(t, after, before*3/4, sql)
+	}
+}
