@@ -74,11 +74,16 @@ func (r *indexRange) addTo(spans *entries.Spans) (usable bool, err error) {
 	if r.runs, err = r.source.Entries(r.env.Ctx, r.Index); err != nil || r.runs == nil && r.table == nil {
 		return false, err
 	}
-	// A bound may leave the range of time when it is converted to the key's type.
-	if err = r.expand(spans, r.key, 0, 1); err != nil && (errors.Is(err, errManySeeks) || pgerr.From(err).Code == pgerr.DatetimeFieldOverflow) {
+	if err = r.expand(spans, r.key, 0, 1); err != nil && (errors.Is(err, errManySeeks) || isOverflow(err)) {
 		return false, nil
 	}
 	return true, err
+}
+
+// isOverflow reports whether err may come from converting a bound to the type of its key.
+func isOverflow(err error) bool {
+	code := pgerr.From(err).Code
+	return code == pgerr.DatetimeFieldOverflow || code == pgerr.NumericValueOutOfRange
 }
 
 // guardHolds leaves an error in the data to the scan's filter, which may never get to what the guard computes.

@@ -30,7 +30,7 @@ func (r *IndexRange) ensures(c *expr.Expr) bool {
 		return r.Terms.implies.Equal(c)
 	case k < 0 || r.Index == ByTID || r.Index.Where != nil || r.skips():
 		return false
-	case c.Kind != expr.Call || !isComparison(c) || unzoned(c.Args[0]) != c.Args[0] || unzoned(c.Args[1]) != c.Args[1]:
+	case c.Kind != expr.Call || !isComparison(c) || unwidened(c.Args[0]) != c.Args[0] || unwidened(c.Args[1]) != c.Args[1]:
 		return false
 	case k < len(r.Probes):
 		return isOperand(r.Probes[k].Value)

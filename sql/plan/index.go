@@ -220,7 +220,7 @@ func (p *estimator) union(scan *Scan, c *expr.Expr) (union []*IndexRange) {
 
 // armsOf returns conditions of which one holds wherever c does, if c is an OR or a = coalesce(value, a).
 func (m matcher) armsOf(c *expr.Expr) []*expr.Expr {
-	if c = m.withoutLets(c); c.Kind == expr.Or {
+	if c = m.spelledOut(c); c.Kind == expr.Or {
 		return c.Args
 	}
 	for side := 0; isEquality(c) && side < 2; side++ {

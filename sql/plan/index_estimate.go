@@ -82,7 +82,7 @@ func (p *estimator) indexedComparison(c *expr.Expr, columns varSet) (found compa
 		return found
 	}
 	for _, operand := range c.Args {
-		if k := p.leadingKey(unzoned(operand)); k != nil {
+		if k := p.leadingKey(unwidened(operand)); k != nil {
 			if value, outcomes := m.compares(c, k.key); value != nil {
 				return comparison{k, value, outcomes, false}
 			}

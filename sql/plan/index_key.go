@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgflat/pgflat/functions/builtin"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -41,7 +42,7 @@ func (m matcher) compares(c *expr.Expr, k key) (value *expr.Expr, outcomes expr.
 		switch value = c.Args[1-side]; {
 		case k.is(operand) && m.isFixed(value):
 			return value, outcomes
-		case unzoned(operand) != operand && k.is(operand.Args[0]) && m.isFixed(value):
+		case unwidened(operand) != operand && k.is(operand.Args[0]) && m.isFixed(value):
 			return convertedBack(value, outcomes, k.Type.Underlying())
 		}
 		outcomes = reversed(outcomes)
@@ -89,7 +90,7 @@ func (m matcher) restrict(r *IndexRange, keys []key) {
 func (m matcher) withConsequences() []*expr.Expr {
 	all := slices.Clip(m.conditions)
 	for _, c := range m.conditions {
-		if plain := m.withoutLets(c); plain != c {
+		if plain := m.spelledOut(c); plain != c {
 			all = append(all, plain.Conjuncts()...)
 		}
 		all = append(all, networkEnds(c)...)
@@ -102,7 +103,6 @@ func (m matcher) withConsequences() []*expr.Expr {
 func (m matcher) probeFor(k key, mayList bool) (list Probe, listed *expr.Expr) {
 	t := k.Type.Underlying()
 	for _, c := range m.conditions {
-		test := plainTest(c)
 		switch value, outcomes := m.compares(c, k); {
 		case outcomes == expr.Equal:
 			return Probe{Value: narrowed(value, t)}, c
@@ -110,10 +110,8 @@ func (m matcher) probeFor(k key, mayList bool) (list Probe, listed *expr.Expr) {
 			return Probe{}, c
 		case soleMatch(c, k) != nil:
 			return Probe{Value: soleMatch(c, k)}, c
-		case k.is(c):
-			return Probe{Value: expr.NewBool(true)}, c
-		case k.is(test), test.Kind == expr.Not && k.is(test.Args[0]):
-			return Probe{Value: expr.NewBool(k.is(test))}, c
+		case k.is(c), c.Kind == expr.Not && k.is(c.Args[0]):
+			return Probe{Value: expr.NewBool(k.is(c))}, c
 		case mayList && c.Kind == expr.AnyOf && c.Func.Comparison == expr.Equal && k.is(c.Args[0]) && m.isFixed(c.Args[1]):
 			list, listed = Probe{Value: narrowedElements(c.Args[1], t), Any: true}, c
 		}
@@ -158,6 +156,20 @@ func (m matcher) edge(c *expr.Expr, keys []key, side expr.Comparison) Edge {
 	return edge
 }
 
+// spelledOut returns a condition that is true just when c is, with its AND or OR on top.
+func (m matcher) spelledOut(c *expr.Expr) *expr.Expr {
+	if c = m.withoutLets(plainTest(c)); c.Kind != expr.Not {
+		return c
+	}
+	negated := m.withoutLets(c.Args[0])
+	if dual, ok := duals[negated.Kind]; ok {
+		return expr.New(dual, c.Type, lists.Map(negated.Args, expr.NewNot)...)
+	}
+	return c
+}
+
+var duals = map[expr.Kind]expr.Kind{expr.And: expr.Or, expr.Or: expr.And}
+
 // withoutLets spells out the values that a condition shares, if they are small.
 func (m matcher) withoutLets(c *expr.Expr) *expr.Expr {
 	isLet := func(e *expr.Expr) bool { return e.Kind == expr.Let }
@@ -165,68 +177,6 @@ func (m matcher) withoutLets(c *expr.Expr) *expr.Expr {
 		c = substitution{c.ID: c.Args[0]}.apply(c.Args[1])
 	}
 	return c
-}
-
-// implies reports whether the conditions imply the predicate of a partial index, given r's Guard.
-func (m matcher) implies(r *IndexRange, predicate *expr.Expr) bool {
-	for _, needed := range predicate.Conjuncts() {
-		i := slices.IndexFunc(m.conditions, func(c *expr.Expr) bool { return entails(c, needed) })
-		for k := 0; i < 0 && k < len(m.conditions); k++ {
-			if guard := m.guard(m.conditions[k], needed); guard != nil && !isBool(guard, false) {
-				if i = k; !isBool(guard, true) {
-					r.Guard = expr.Conjoin(append(r.Guard.Conjuncts(), guard)...)
-				}
-			}
-		}
-		if i < 0 {
-			return false
-		}
-		r.used = append(r.used, m.conditions[i])
-	}
-	return true
-}
-
-// entails reports whether needed is true whatever makes c true.
-func entails(c, needed *expr.Expr) bool {
-	switch {
-	case needed.Kind == expr.Or && !c.Equal(needed):
-		return slices.ContainsFunc(needed.Args, func(arm *expr.Expr) bool { return entails(c, arm) })
-	case needed.Kind == expr.Not && needed.Args[0].Kind == expr.IsNull && needed.Args[0].Args[0].Kind == expr.Var:
-		return rejectsNulls(c, setOf(needed.Args[0].Args))
-	}
-	return plainTest(c).Equal(plainTest(needed))
-}
-
-// plainTest returns b or NOT b for a condition that is true just when that is, such as b = true or b IS FALSE.
-func plainTest(c *expr.Expr) *expr.Expr {
-	switch {
-	case len(c.Args) != 2 || !c.Args[1].Type.Is(types.Bool) || !isConst(c.Args[1]) || isNull(c.Args[1]):
-	case c.Kind == expr.Coalesce && isBool(c.Args[1], false):
-		return c.Args[0]
-	case c.Kind == expr.Call && (c.Func.Comparison == expr.Equal || c.Func.Comparison == expr.Less|expr.Greater):
-		if isBool(c.Args[1], c.Func.Comparison == expr.Equal) {
-			return c.Args[0]
-		}
-		return expr.NewNot(c.Args[0])
-	}
-	return c
-}
-
-// guard returns a fixed condition under which c implies needed, both being comparisons; or nil.
-// x > v implies x > 0 if v > 0, and x = v implies whatever holds of v.
-func (m matcher) guard(c, needed *expr.Expr) *expr.Expr {
-	if needed.Func == nil || needed.Func.Comparison == 0 || !m.isFixed(needed.Args[1]) {
-		return nil
-	}
-	value, outcomes := m.compares(c, key{Expr: needed.Args[0]})
-	side := outcomes &^ expr.Equal
-	if value == nil || !value.Type.Is(needed.Args[0].Type) ||
-		side != 0 && (side != needed.Func.Comparison&^expr.Equal || side == reversed(side) || needed.Kind != expr.Call) {
-		return nil
-	}
-	guard := *needed
-	guard.Args = []*expr.Expr{value, needed.Args[1]}
-	return m.fold(&guard)
 }
 
 func isInteger(t *types.Type) bool { return t.Is(types.Int2) || t.Is(types.Int4) || t.Is(types.Int8) }

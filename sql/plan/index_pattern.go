@@ -22,6 +22,7 @@ type Pattern struct {
 var patterns = map[string]Pattern{
 	"starts_with": {Start: func(start string) string { return start }},
 	"textlike":    {Start: likeStart},
+	"bpcharlike":  {Start: func(like string) string { return strings.TrimRight(likeStart(like), " ") }, loose: true},
 	"texticlike":  {Start: func(like string) string { return caselessStart(likeStart(like)) }, loose: true},
 	"textregexeq": {Start: regex.Start, loose: true},
 }

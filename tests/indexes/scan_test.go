@@ -79,6 +79,8 @@ func (d dice) condition() string {
 		fmt.Sprintf("(%s = %s OR %s = %s)", c, d.value(c), other, d.value(other)),
 		fmt.Sprintf("%s LIKE 'k%d%s'", d.pick("s", "lower(s)"), d.IntN(99), d.pick("%", "_", "", `\%`)),
 		c+" IS NULL", c+" IS NOT NULL", "flag", "NOT flag", "flag IS "+d.pick("TRUE", "FALSE", "NOT TRUE"), "flag <> "+d.pick("true", "false"),
+		fmt.Sprintf("NOT (%s > %s %s %s <> %s)", c, d.value(c), d.pick("AND", "OR"), other, d.value(other)),
+		"("+c+" "+op+" "+d.value(c)+") "+d.pick("= true", "= false", "IS TRUE", "IS NOT FALSE", "<> true"),
 		"NOT ("+c+" "+d.pick(op, "<>", "=")+" "+d.value(c)+")",
 		fmt.Sprintf("b BETWEEN SYMMETRIC abs(%s) + pg_backend_pid() * 0 AND %d", d.value("b"), d.IntN(700)),
 		fmt.Sprintf("s ~ '%sk%d%s'", d.pick("^", "^", "", "(?i)^", "^x|", "^(K)?"), d.IntN(99), d.pick("", "$", "*", "|K", "[1-3]", "(1)2", "{0}")),
@@ -120,6 +122,7 @@ func (d dice) change(round int) string {
 var definitions = []string{
 	"(a)", "(a, b)", "(a DESC, b)", "(a, b DESC NULLS LAST)", "(b DESC, id)", "(b NULLS FIRST)", "(s)", "(s DESC)", "(lower(s), a)",
 	"(flag, b)", "(b) WHERE flag", "(a) WHERE b > 10", "(s) WHERE a IS NOT NULL", "(id) WHERE a IN (3, 7)",
+	"(id) WHERE b = 4 OR b > 600", "(a) WHERE b < 15",
 	"USING brin (b, s)", "USING spgist (s)",
 }
 
@@ -203,14 +206,30 @@ func TestRangesOfTIDsChangeNoAnswer(t *testing.T) {
 	}
 }
 
+func TestRealsAndPaddedTextChangeNoAnswer(t *testing.T) {
+	d, c := dice{rand.New(rand.NewPCG(6, 2))}, connect(t, pgflattest.Database(t))
+	c.run(`CREATE TABLE plain AS SELECT n AS id, (n % 900 / 10.0)::real AS f, (n % 40 || repeat(' ', n % 3) || nullif(n % 7, 0))::char(6) AS s
+		FROM generate_series(1, 5000) n UNION ALL VALUES (0, 'NaN'::real, '1'::char(6)), (0, 'Infinity', '12'), (0, '-Infinity', '');
+		CREATE TABLE indexed AS TABLE plain; CREATE INDEX ON indexed (f); CREATE INDEX ON indexed (s); CREATE INDEX ON indexed (id) WHERE f > 80::real`)
+	for range 300 {
+		number := d.pick(fmt.Sprintf("%d.%d", d.IntN(3), d.IntN(10)), fmt.Sprintf("89.%d", d.IntN(10)), "0.3::real::float8", "1e300", "-1e-300", "'NaN'::float8", "'-inf'::float8")
+		sql := "SELECT count(*), sum(id) FROM $t WHERE " + d.pick(
+			"f "+d.pick("= ", "< ", "<= ", "> ", ">= ", "<> ")+number, fmt.Sprintf("s LIKE '%d%s'", d.IntN(14), d.pick("%", " %", "  _%", "     ", "    ")))
+		require.Equal(t, c.run(strings.ReplaceAll(sql, "$t", "plain")), c.run(strings.ReplaceAll(sql, "$t", "indexed")), sql)
+	}
+}
+
 func TestSmallJobsDoNotScan(t *testing.T) {
 	c := connect(t, pgflattest.Database(t))
-	c.run(`CREATE TABLE t AS SELECT n AS id, 'K' || n AS s FROM generate_series(1, 50000) n;
-		CREATE INDEX ON t (lower(s)); CREATE INDEX ON t USING brin (id)`)
+	c.run(`CREATE TABLE t AS SELECT n AS id, 'K' || n AS s, n::real AS f FROM generate_series(1, 50000) n;
+		CREATE INDEX ON t (lower(s)); CREATE INDEX ON t USING brin (id); CREATE INDEX ON t (f); CREATE INDEX ON t (id) WHERE s = 'K1' OR s = 'K2'`)
 	for query, want := range map[string]string{
 		"SELECT count(*) FROM t WHERE lower(s) BETWEEN 'k777' AND 'k778'":                     "[12]",
 		"SELECT count(*) FROM t WHERE ctid IN (SELECT ctid FROM t WHERE id > 9000 LIMIT 300)": "[300]",
 		"SELECT count(*) FROM t WHERE ctid > '(0,49990)'":                                     "[10]",
+		"SELECT count(*) FROM t WHERE f < 20.5":                                               "[20]",
+		"SELECT count(*) FROM t WHERE s IN ('K2', 'K1')":                                      "[2]",
+		"SELECT count(*) FROM t WHERE NOT (id > 5 AND id < 49990)":                            "[16]",
 		"SELECT count(*) FROM t WHERE id > 49900":                                             "[100]",
 	} {
 		require.Equal(t, want, c.run(query), query)

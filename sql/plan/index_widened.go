@@ -10,15 +10,17 @@ import (
 )
 
 // A date or a timestamp is converted when it is compared with a later type of these three: date,
-// timestamp, timestamptz. An index on it serves all the same, with the other value converted back.
+// timestamp, timestamptz. So is a real, when compared with any other number. An index on it serves all
+// the same, with the other value converted back.
 
-// unzoned returns the date or timestamp of which e is such a conversion, or else e.
-func unzoned(e *expr.Expr) *expr.Expr {
+// unwidened returns the value of which e is such a conversion, or else e.
+func unwidened(e *expr.Expr) *expr.Expr {
 	if e.Kind != expr.Call || len(e.Args) != 1 {
 		return e
 	}
 	from, to := e.Args[0].Type.Underlying(), e.Type
-	widens := from.Is(types.Date) && to.Is(types.Timestamp) || (from.Is(types.Date) || from.Is(types.Timestamp)) && to.Is(types.TimestampTZ)
+	widens := from.Is(types.Float4) && to.Is(types.Float8) || from.Is(types.Date) && to.Is(types.Timestamp) ||
+		(from.Is(types.Date) || from.Is(types.Timestamp)) && to.Is(types.TimestampTZ)
 	if widens && e.Func.OID == 0 && builtin.Of(e.Func) == builtin.Cast(from, to) {
 		return e.Args[0]
 	}
@@ -39,7 +41,7 @@ func convertedBack(value *expr.Expr, outcomes expr.Comparison, t *types.Type) (*
 			return nil, 0
 		}
 	}
-	if t.Is(types.Date) {
+	if t.Is(types.Date) || t.Is(types.Float4) {
 		value = cast(value, t)
 	}
 	return value, outcomes | expr.Equal
