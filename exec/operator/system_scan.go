@@ -92,6 +92,9 @@ func (s *systemScan) seek() (found bool, err error) {
 		}
 		keyed, values := make([]int, len(choice)), make([]*types.Column, len(choice))
 		for k, r := range choice {
+			if holds, err := r.guardHolds(); !holds {
+				return false, err
+			}
 			if values[k], err = r.probes[0].Value(); err != nil {
 				return false, err
 			}
