@@ -8,20 +8,19 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/storage"
 )
 
-// sampleBlock is how many neighbouring rows TABLESAMPLE SYSTEM takes together, about a page's worth.
-const sampleBlock = 64
+// TABLESAMPLE SYSTEM takes 1 << sampleBlockBits neighbouring rows together, about a page's worth.
+const sampleBlockBits = 6
 
-// sample is TABLESAMPLE. Whether it takes a row depends only on the seed and the row's id.
+// sample is TABLESAMPLE. Whether it takes a row depends only on the seed and the row's ordinal,
+// which a commit does not change as it does the row's id.
 type sample struct {
 	percent, repeatable *eval.Expr
-	block               int64
+	blockBits           uint8
 
 	seed     uint64
 	fraction float64
-	ids      *types.Column
 	taken    types.Selection
 }
 
@@ -29,9 +28,9 @@ func (b builder) sample(clause *expr.Sample) *sample {
 	if clause == nil {
 		return nil
 	}
-	s := &sample{percent: b.compile(clause.Percent, nil), repeatable: b.compile(clause.Seed, nil), block: 1, seed: rand.Uint64(), ids: types.Int8.NewColumn(0)}
+	s := &sample{percent: b.compile(clause.Percent, nil), repeatable: b.compile(clause.Seed, nil), seed: rand.Uint64()}
 	if clause.ByBlock {
-		s.block = sampleBlock
+		s.blockBits = sampleBlockBits
 	}
 	return s
 }
@@ -60,35 +59,28 @@ func (s *sample) start() error {
 	return pgerr.New(pgerr.InvalidTablesampleArgument, "sample percentage must be between 0 and 100")
 }
 
-// narrow returns those of some rows that it takes. They are among lo to hi-1 of a part, counted from lo.
-func (s *sample) narrow(rows types.Selection, part storage.Part, lo, hi int) types.Selection {
-	ids := func(lo, hi int) []storage.RowID {
-		part.Read(storage.RowIDColumn, s.ids, lo, hi)
-		return types.Values[storage.RowID](s.ids)
-	}
-	first := ids(lo, lo+1)[0] / s.block
-	if s.passesOver(first, ids(hi-1, hi)[0]/s.block) {
-		return nil
-	}
+// narrow returns those of some rows that it takes.
+func (s *sample) narrow(rows types.Selection, ordinals []int64) types.Selection {
 	s.taken = s.taken[:0]
-	all := ids(lo, hi)
-	for _, i := range rows {
-		if s.takes(all[i] / s.block) {
-			s.taken = append(s.taken, i)
+	for len(rows) > 0 {
+		block := ordinals[rows[0]] >> s.blockBits
+		n := inBlock(rows, ordinals, block<<s.blockBits, 1<<s.blockBits)
+		if s.takes(block) {
+			s.taken = append(s.taken, rows[:n]...)
 		}
+		rows = rows[n:]
 	}
 	return s.taken
 }
 
-// passesOver reports whether some blocks are few enough to ask about, and none is taken.
-func (s *sample) passesOver(first, last int64) bool {
-	if last-first > types.BatchSize {
-		return false
+// inBlock returns how many of the first rows have one of so many ordinals from first on.
+func inBlock(rows types.Selection, ordinals []int64, first int64, size uint64) int {
+	for n, i := range rows {
+		if uint64(ordinals[i]-first) >= size {
+			return n
+		}
 	}
-	for first <= last && !s.takes(first) {
-		first++
-	}
-	return first > last
+	return len(rows)
 }
 
 func (s *sample) takes(block int64) bool {

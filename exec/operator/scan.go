@@ -62,7 +62,7 @@ func (s *scan) Next() (*types.Batch, error) {
 		hi := min(lo+size, part.Len())
 		s.next = s.after(s.next, size)
 		if s.out.Rows = part.Select(lo, hi, &s.live); s.sample != nil {
-			s.out.Rows = s.sample.narrow(s.out.Rows, part, lo, hi)
+			s.out.Rows = s.sample.narrow(s.out.Rows, part.Ordinals[lo:])
 		}
 		if len(s.out.Rows) > 0 {
 			for i, position := range s.positions {
