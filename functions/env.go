@@ -38,6 +38,8 @@ type Session interface {
 	User() *acl.User
 	SessionUser() *acl.User
 	Database() string
+	// Text returns what the client has sent, which may be several statements.
+	Text() string
 	// SearchPath returns the schemas of the setting that exist.
 	SearchPath() []string
 	Setting(name string) (string, error)

@@ -28,6 +28,7 @@ func NewSession(system *System, c *config.Config, env *functions.Env) *Session {
 	return &Session{&system.facts, system, c, env}
 }
 
+func (s *Session) Text() string                 { return s.backend.Text }
 func (s *Session) PID() int32                   { return s.backend.PID }
 func (s *Session) Database() string             { return s.backend.Database }
 func (s *Session) SystemUser() string           { return s.backend.SystemUser }

@@ -25,6 +25,7 @@ var Builtins = slices.Concat(sessionFunctions, typeFunctions, lockFunctions, not
 var sessionFunctions = []functions.Builtin{
 	ofSession("current_catalog", types.Name, functions.Session.Database),
 	ofSession("current_database", types.Name, functions.Session.Database),
+	ofSession("current_query", types.Text, functions.Session.Text).Volatile(),
 	ofSession("current_role", types.Name, currentUser),
 	ofSession("current_user", types.Name, currentUser),
 	ofSession("getpgusername", types.Name, currentUser),
