@@ -124,7 +124,7 @@ func (t *tape) cast(f *frame, to *types.Field) (*types.Column, error) {
 		t.conversion = c
 	}
 	value, err := c.apply(f)
-	c.isDone = c.isDone || t.IsConstant && err == nil && !c.Acts && !(f.host.OutlivesTransaction() && mayNameTime(t.Result))
+	c.isDone = c.isDone || t.IsConstant && err == nil && !c.Acts && (!f.host.OutlivesTransaction() || !mayNameTime(t.Result))
 	return value, err
 }
 

@@ -17,7 +17,8 @@ func (e *Edit) replace(v Value, level int) (_ Value, ok bool) {
 	if e.Action != Replace && e.Action != Set && e.Action != Assign || len(e.Nulls) > 0 && e.Nulls[level] || v.Kind().IsScalar() {
 		return "", false
 	}
-	at, parts := 0, v.Len()
+	var at int
+	parts := v.Len()
 	if v.Kind() == jsontext.Object {
 		at, ok = v.placeOf(e.Path[level])
 		at, parts = parts+at, 2*parts

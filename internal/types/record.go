@@ -85,11 +85,12 @@ func rowDef(def Def[Row], fields []Field) Def[Row] {
 
 // sizeRows measures rows that follow one another in the same columns together.
 func sizeRows(values []Row, rows Selection) (total int) {
-	for k, n := 0, 0; k < len(rows); k += n {
-		first := &values[rows[k]]
-		for n = 1; k+n < len(rows) && first.Index+n < BatchSize && first.Precedes(&values[rows[k+n]], n); {
+	for len(rows) > 0 {
+		first, n := &values[rows[0]], 1
+		for n < len(rows) && first.Index+n < BatchSize && first.Precedes(&values[rows[n]], n) {
 			n++
 		}
+		rows = rows[n:]
 		for _, c := range first.Columns {
 			if n == 1 {
 				total += c.RowBytes(first.Index)
