@@ -24,9 +24,11 @@ func copySuite(ctx context.Context, b *bench) error {
 		return err
 	}
 	b.heading("COPY of "+d.String(), "Statement", "pgflat", "pgvector", "× pgvector")
-	if err := b.copyBothWays(ctx, "", "items", func(e *engine) error { return e.createItems(ctx, d.dim) }); err != nil {
-		return err
-	}
+	return b.copyBothWays(ctx, "", "items", func(e *engine) error { return e.createItems(ctx, d.dim) })
+}
+
+// narrowCopySuite does the same with tables that have no vectors.
+func narrowCopySuite(ctx context.Context, b *bench) error {
 	rows := b.scaled(300_000)
 	b.heading(fmt.Sprint("COPY of ", rows, " narrow rows"), "Statement", "pgflat", "PostgreSQL", "× PostgreSQL")
 	if err := b.doEverywhere(ctx, "CREATE TYPE address AS (number int, street text)"); err != nil {

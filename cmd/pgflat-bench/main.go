@@ -38,6 +38,7 @@ var suites = []suite{
 	{"hnsw", hnswSuite},
 	{"shards", shardsSuite},
 	{"copy", copySuite},
+	{"copy-narrow", narrowCopySuite},
 	{"import", importSuite},
 	{"keys", keysSuite},
 	{"durable", durableSuite},
