@@ -12,7 +12,8 @@ import (
 )
 
 // window holds a few whole partitions of its input at a time, and computes each call a batch at a
-// time as rows are asked for.
+// time as rows are asked for. It does not wait for the end of a partition to yield the rows that no later
+// one can change.
 type window struct {
 	input operator
 	keys  *eval.List // to partition by, then to order by
@@ -21,7 +22,13 @@ type window struct {
 	rows   *table
 	shape  shape
 	reader batcher
+	ready  int // how many of the rows can be computed
 	out    types.Batch
+
+	streams    bool // whether rows may leave before their partition has ended
+	ahead      int  // on how many later rows a result may depend
+	needsPeers bool // whether on the row's peers too
+	unfinished bool // whether the last partition that is held may go on
 
 	// pending is the rest of the current input batch, and keyValues and begins describe its rows.
 	pending    types.Batch
@@ -63,6 +70,15 @@ func (s *shape) mark(row int, begins beginning) {
 	}
 }
 
+func (s *shape) groupEnd(group int) int { return int(s.groups[group+1]) }
+
+func (s *shape) partitionEnd(partition int) int { return int(s.groups[s.partitions[partition+1]]) }
+
+// reopen removes the entries for the end.
+func (s *shape) reopen() {
+	s.groups, s.partitions = s.groups[:len(s.groups)-1], s.partitions[:len(s.partitions)-1]
+}
+
 func (b builder) window(node *plan.Window) operator {
 	first := node.Calls[0]
 	keys := slices.Clone(first.PartitionBy)
@@ -73,6 +89,8 @@ func (b builder) window(node *plan.Window) operator {
 		input: b.build(node.Input), rows: b.newTable(layoutOf(node.Input)),
 		keys: b.compileList(keys, node.Input), last: newColumns(keys), partitionKeys: len(first.PartitionBy),
 	}
+	ahead, peers, partition := node.Lookahead()
+	w.streams, w.ahead, w.needsPeers = !partition, int(ahead), peers
 	if w.partitionKeys == 0 {
 		w.rows.expect(node.Input)
 	}
@@ -86,22 +104,18 @@ func (b builder) window(node *plan.Window) operator {
 }
 
 func (w *window) Open() error {
-	w.pending.Rows, w.inputEnded, w.started = nil, false, false
+	w.pending.Rows, w.inputEnded, w.started, w.unfinished, w.ready = nil, false, false, false, 0
 	w.rows.clear()
 	return w.input.Open()
 }
 
 func (w *window) Next() (*types.Batch, error) {
-	if w.reader.position >= w.rows.rows && !w.inputEnded {
-		if err := w.clear(); err != nil {
+	for w.reader.position >= w.ready && !w.inputEnded {
+		if err := w.advance(); err != nil {
 			return nil, err
 		}
-		if err := w.fill(); err != nil {
-			return nil, err
-		}
-		w.shape.mark(w.rows.rows, beginsPartition)
 	}
-	batch := w.reader.next(w.rows.columns, w.rows.rows)
+	batch := w.reader.next(w.rows.columns, w.ready)
 	if batch == nil {
 		return nil, nil
 	}
@@ -113,6 +127,32 @@ func (w *window) Next() (*types.Batch, error) {
 		w.out.Columns = append(w.out.Columns, call.out)
 	}
 	return &w.out, nil
+}
+
+// advance makes more rows ready, if there are any.
+func (w *window) advance() error {
+	if w.unfinished {
+		w.shape.reopen()
+	} else if err := w.clear(); err != nil {
+		return err
+	}
+	w.unfinished = false
+	if err := w.fill(); err != nil {
+		return err
+	}
+	if w.ready = w.rows.rows; w.unfinished {
+		w.ready = w.settled()
+	}
+	w.shape.mark(w.rows.rows, beginsPartition)
+	return nil
+}
+
+// settled returns how many of the rows held do not depend on those to come.
+func (w *window) settled() int {
+	if w.needsPeers {
+		return min(w.rows.rows-w.ahead, int(w.shape.groups[len(w.shape.groups)-1]))
+	}
+	return w.rows.rows - w.ahead
 }
 
 func (w *window) clear() (err error) {
@@ -127,7 +167,8 @@ func (w *window) clear() (err error) {
 	return err
 }
 
-// fill takes rows up to the last beginning of a partition in the first batch that ends one.
+// fill takes rows up to the last beginning of a partition in the first batch that ends one, or, if the window
+// streams, until some more are settled.
 func (w *window) fill() error {
 	for !w.inputEnded {
 		if len(w.pending.Rows) == 0 {
@@ -145,6 +186,9 @@ func (w *window) fill() error {
 		}
 		if err := w.take(len(w.pending.Rows)); err != nil {
 			return err
+		}
+		if w.unfinished = w.streams && w.settled() > w.reader.position; w.unfinished {
+			break
 		}
 	}
 	return nil

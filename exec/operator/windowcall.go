@@ -66,9 +66,12 @@ func (c *windowCall) add(batch *types.Batch) error {
 	return c.args.add(args, batch.Rows)
 }
 
-// compute fills out with the next n rows, whose partitions have ended.
+// compute fills out with the next n rows, which are ready.
 func (c *windowCall) compute(n int) (err error) {
 	c.out.Reset(0)
+	if c.group >= 0 { // its group and partition may have grown
+		c.row.Peers.End, c.row.Partition.End = c.shape.groupEnd(c.group), c.shape.partitionEnd(c.partition)
+	}
 	for range n {
 		c.step()
 		if c.function.Framed {
@@ -89,14 +92,14 @@ func (c *windowCall) compute(n int) (err error) {
 }
 
 func (c *windowCall) step() {
-	r, groups := &c.row, c.shape.groups
+	r := &c.row
 	if r.Index++; r.Index < r.Peers.End {
 		return
 	}
 	c.group++
-	r.Peers, r.PeerGroup = functions.Span{Start: r.Index, End: int(groups[c.group+1])}, r.PeerGroup+1
+	r.Peers, r.PeerGroup = functions.Span{Start: r.Index, End: c.shape.groupEnd(c.group)}, r.PeerGroup+1
 	if r.Index == r.Partition.End {
 		c.partition++
-		r.Partition, r.PeerGroup = functions.Span{Start: r.Index, End: int(groups[c.shape.partitions[c.partition+1]])}, 0
+		r.Partition, r.PeerGroup = functions.Span{Start: r.Index, End: c.shape.partitionEnd(c.partition)}, 0
 	}
 }

@@ -124,6 +124,17 @@ func ranks(call *expr.WindowCall) bool {
 // restOfGroup stands for a number of rows that is not known.
 const restOfGroup = -1
 
+// Lookahead returns what the values for a row may depend on: so many rows after it, its peers, or its whole partition.
+func (n *Window) Lookahead() (rows int64, peers, partition bool) {
+	for _, call := range n.Calls {
+		further, tied := lookahead(call)
+		if rows = max(rows, further); further == restOfGroup {
+			peers, partition = true, partition || tied == len(call.PartitionBy)
+		}
+	}
+	return rows, peers, partition
+}
+
 // lookahead returns on how many rows after the current one the value of a call may depend. For restOfGroup,
 // those are the rows that tie with it on so many keys: its peers, or else its partition.
 func lookahead(call *expr.WindowCall) (rows int64, keys int) {
