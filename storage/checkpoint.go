@@ -153,7 +153,7 @@ func (s *Store) capture() (at moment, err error) {
 		return at, err
 	}
 	at.counters, at.registry, at.databases = s.counters(), s.latestRegistry.Load(), s.sorted()
-	at.released = slices.DeleteFunc(s.durable.files.all(), func(f *segmentFile) bool { return f.held.Load() })
+	at.released = slices.DeleteFunc(s.durable.files.all(), func(f *segmentFile) bool { return f.holders.Load() > 0 })
 	for _, db := range at.databases {
 		db.publish(db.latest) // so that no later reader meets a file that only an older root has
 		at.infos, at.roots = append(at.infos, db.DatabaseInfo), append(at.roots, db.latest)

@@ -51,6 +51,34 @@ func chunkOf(t *types.Type, src *types.Column, rows types.Selection) chunk {
 	return newChunk(t, len(rows)).extended(0, src, rows, len(rows))
 }
 
+// copyOf returns a sealed chunk on the heap with the first rows of c.
+func copyOf(c chunk, t *types.Type, rows int) chunk {
+	values := t.NewColumn(rows)
+	c.gather(values, everyRow[:rows])
+	return chunkOf(t, values, everyRow[:rows]).sealed(rows)
+}
+
+// sampledBytes estimates the size of the first rows of a chunk, without reading any.
+func sampledBytes(c chunk, rows int) (total int) {
+	const mostSamples = 31
+	samples := min(rows, mostSamples)
+	for i := range samples {
+		total += c.rowBytes(i * rows / samples)
+	}
+	return total * rows / samples
+}
+
+// valueBytes estimates what a chunk adds to the size of its segment, without opening a file.
+func valueBytes(c chunk, rows int) int {
+	if filed, ok := c.(*filedChunk); ok && filed.Type != nil {
+		return int(filed.size())
+	}
+	if _, plain := c.(plainChunk); plain {
+		return sampledBytes(c, rows)
+	}
+	return 0
+}
+
 // plainChunk is as long as its room while it is in a tail, so all versions of that share one column.
 type plainChunk struct{ values *types.Column }
 

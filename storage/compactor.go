@@ -106,10 +106,8 @@ func (db *Database) sealDueTail(oid types.OID, term time.Duration) error {
 	}
 	_, _, err := db.advance(func(latest *root) (*root, error) {
 		next := latest.successor()
-		if table, ok := latest.catalog.ByOID(oid).(*catalog.Table); ok && len(latest.stored(table.Storage).parts) > 0 {
-			c := *latest.stored(table.Storage)
-			c.parts = c.parts.withTailSealed(size{})
-			next.tables = next.tables.with(table.Storage, &c)
+		if table, ok := latest.catalog.ByOID(oid).(*catalog.Table); ok {
+			next.sealTail(table)
 		}
 		return next, nil
 	})

@@ -65,14 +65,16 @@ func (c *contents) merged(o *overlay) *contents {
 	}
 	visible, pending := o.rebased(c)
 	next.parts = visible.copyWithout(pending)
+	next.length = c.length
 	for _, p := range o.added {
+		next.length += p.Len()
 		if p.borrows {
 			p.Segment = p.borrowingFrom(c.parts)
 		}
 		next.adopt(o.table, p, shift)
 	}
 	added := int(next.nextID - c.nextID)
-	next.length, next.live = c.length+added, c.live+added-o.deaths()
+	next.live = c.live + added - o.deaths()
 	next.indexes = c.mergedIndexes(o, next.parts, shift)
 	// A review takes a step for each part, which as many changed rows must pay for.
 	changed := added + len(o.deleted)

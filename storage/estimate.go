@@ -129,19 +129,17 @@ func (s *Snapshot) RowsComparing(ctx context.Context, def *catalog.Index, value 
 	return spans.Len(), err
 }
 
-// Bytes estimates the size of a table's values from some rows of each part.
+// Bytes estimates the size of a table's values, without reading any.
 func (s *Snapshot) Bytes(oid types.OID) (total int) {
-	const samples = 16
 	t := s.table(s.catalog.ByOID(oid).(*catalog.Table))
-	for _, part := range t.Parts() {
-		rows := make(types.Selection, min(samples, part.Len()))
-		for i := range rows {
-			rows[i] = int32(i * part.Len() / len(rows))
-		}
-		for position, column := range t.def.Columns {
-			values := column.Type.NewColumn(len(rows))
-			part.Gather(position, values, rows)
-			total += values.Bytes(types.FirstRows(len(rows))) * part.Len() / max(1, len(rows))
+	for _, p := range t.Parts() {
+		total += p.bytes
+	}
+	for position := range t.def.Columns {
+		if widthOf(t.def.Columns[position].Type) > 0 {
+			for _, p := range t.Parts() {
+				total += sampledBytes(p.chunks[position], p.Len())
+			}
 		}
 	}
 	return total

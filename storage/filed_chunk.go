@@ -21,6 +21,9 @@ type filedChunk struct {
 	opened  atomic.Pointer[chunkReader] `stored:"-"`
 }
 
+// size returns how much of its file the chunk takes.
+func (c *filedChunk) size() int64 { return c.Body.Offset + c.Body.Size - c.Start }
+
 // filedVectors says where a file holds the parts of a Vectors.
 type filedVectors struct {
 	Rows, Dim    int

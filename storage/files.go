@@ -25,7 +25,7 @@ type segmentFile struct {
 	fileID
 	set     *fileSet
 	mapping *disk.Mapping
-	held    atomic.Bool // by the transaction that has written it, and may yet commit it
+	holders atomic.Int32 // the transactions that may yet commit a reference to it
 
 	mu     sync.Mutex // guards opened
 	opened []*pages
@@ -106,7 +106,7 @@ func (set *fileSet) create() *segmentFile {
 	defer set.mu.Unlock()
 	set.last++
 	f := &segmentFile{fileID: fileID{Number: set.last}, set: set}
-	f.held.Store(true)
+	f.holders.Add(1)
 	set.files[f.Number] = f
 	return f
 }

@@ -30,6 +30,20 @@ func (l layout) suits(table *catalog.Table) bool {
 	return true
 }
 
+// StoresAlike reports whether a column can go from one type to another with the same Go values, and keep its chunks.
+func StoresAlike(a, b *types.Type) bool { return widthOf(a) == widthOf(b) }
+
+// relabels reports whether a column has another type than it had. A chunk is read as whatever type its column
+// has by then, but is stored as its own, which may refuse the new values. So tails must be sealed.
+func relabels(old, table *catalog.Table) bool {
+	for i := range old.Columns {
+		if now := table.Position(old.Columns[i].Number); now >= 0 && !table.Columns[now].Type.Is(old.Columns[i].Type) {
+			return true
+		}
+	}
+	return false
+}
+
 // conformed returns parts of another layout with the columns of table. It copies no stored column,
 // and segments of one length share the chunk of an added one.
 func (ps Parts) conformed(from layout, table *catalog.Table) Parts {
@@ -51,6 +65,11 @@ func (ps Parts) conformed(from layout, table *catalog.Table) Parts {
 			}
 			segment.chunks[position] = added[key]
 			segment.heapBytes += bytes[key]
+		}
+		for was, number := range from {
+			if table.Position(number) < 0 {
+				segment.bytes = max(p.Len(), segment.bytes-valueBytes(p.chunks[was], p.Len()))
+			}
 		}
 		segment.measureWaste()
 		next[i].Segment = &segment

@@ -216,12 +216,10 @@ func (b *borrower) from(committed Parts, position int, sealed bool) chunk {
 // repaid returns a sealed segment with copies of what it borrows, and its other chunks as they are.
 func (s *Segment) repaid() *Segment {
 	next := s.mapChunks(func(c chunk) chunk {
-		if !isBorrower(c) {
-			return c
+		if b, ok := c.(*borrower); ok {
+			return copyOf(b, b.of, s.Len())
 		}
-		values, rows := c.(*borrower).of.NewColumn(s.Len()), everyRow[:s.Len()]
-		c.gather(values, rows)
-		return chunkOf(values.Type, values, rows).sealed(s.Len())
+		return c
 	})
 	next.measure()
 	return next

@@ -20,6 +20,7 @@ type overlay struct {
 
 	added   Parts
 	nextID  RowID
+	unused  RowID         // how many of the ids before that are of no added row
 	serials *atomic.Int64 // those of the table's contents
 	deleted []RowID       // committed rows
 
@@ -121,6 +122,17 @@ func (o *overlay) append(table *catalog.Table, rows types.Batch, ordinals []int6
 	o.nextID += n
 }
 
+// appendSealed adds a part whose ids are not below the next, and gives its rows their origins.
+func (o *overlay) appendSealed(p Part, writer uint32) {
+	n := int64(p.Len())
+	p.origins = restoredOrigins([]int64{o.serials.Add(n) - n, int64(writer)}, p.Len())
+	o.skipTo(p.id(p.Len()-1) + 1)
+	o.added, o.unused = append(o.added.copied(), p), o.unused-n
+}
+
+// skipTo leaves the ids below next unused.
+func (o *overlay) skipTo(next RowID) { o.unused, o.nextID = o.unused+next-o.nextID, next }
+
 // deaths returns how many rows the overlay has deleted or replaced.
 func (o *overlay) deaths() int {
 	return len(o.deleted) + int(o.nextID-firstPrivateID) - o.added.Live()
@@ -142,6 +154,8 @@ func (o *overlay) remove(ids []RowID) {
 func (o *overlay) redefine(table *catalog.Table) {
 	if from := layoutOf(o.table); !from.suits(table) {
 		o.added = o.added.conformed(from, table)
+	} else if len(o.added) > 0 && relabels(o.table, table) {
+		o.added = o.added.withTailSealed(size{})
 	}
 	o.table = table
 }

@@ -45,17 +45,27 @@ func (r *root) with(c *catalog.Catalog, changes []catalog.Change, overlays *oidM
 		if old, ok := r.catalog.ByOID(change.Object.Identity().OID).(*catalog.Table); ok {
 			if table, ok := c.ByOID(old.OID).(*catalog.Table); !ok || table.Storage != old.Storage {
 				next.tables = next.tables.with(old.Storage, nil)
+			} else if relabels(old, table) {
+				next.sealTail(table)
 			}
 		}
 	}
 	for storage, o := range overlays.all() {
 		if o.isCurrent(c) {
-			merged := r.table(o.table).merged(o)
+			merged := next.table(o.table).merged(o)
 			merged.commits = r.stored(storage).commits + 1
 			next.tables = next.tables.with(storage, merged)
 		}
 	}
 	return next
+}
+
+// sealTail changes a root that nobody else has yet.
+func (r *root) sealTail(table *catalog.Table) {
+	if c := *r.stored(table.Storage); len(c.parts) > 0 {
+		c.parts = c.parts.withTailSealed(size{})
+		r.tables = r.tables.with(table.Storage, &c)
+	}
 }
 
 // successor returns a copy to make the next root of.

@@ -14,7 +14,8 @@ type fileUse struct {
 	era     *era
 	saves   []*save // in progress, or not yet taken up; oldest first
 	written []*segmentFile
-	offered bool // whether a root or the log may have come to refer to them
+	shared  []*segmentFile // that others have written, and that it holds; some repeatedly
+	offered bool           // whether a root or the log may have come to refer to them
 }
 
 // save is a segment on its way into a file.
@@ -40,9 +41,12 @@ func (tx *Tx) leaveFiles() {
 	for _, s := range tx.files.saves {
 		<-s.done
 	}
+	for _, f := range tx.files.shared {
+		f.holders.Add(-1)
+	}
 	if tx.files.offered {
 		for _, f := range tx.files.written {
-			f.held.Store(false)
+			f.holders.Add(-1)
 			d.owe(f.Size)
 		}
 	} else if len(tx.files.written) > 0 {

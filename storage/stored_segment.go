@@ -155,7 +155,7 @@ func (s *Segment) measureWaste() {
 	}
 	for _, c := range s.chunks {
 		if filed, ok := c.(*filedChunk); ok {
-			used += filed.Body.Offset + filed.Body.Size - filed.Start
+			used += filed.size()
 		}
 	}
 	if used < total {

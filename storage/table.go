@@ -48,7 +48,7 @@ func (t *Table) Len() int {
 	if t.own == nil {
 		return t.base.length
 	}
-	return t.base.length + int(t.own.nextID-firstPrivateID)
+	return t.base.length + int(t.own.nextID-firstPrivateID-t.own.unused)
 }
 
 // Entries returns the entries of a B-tree index of the table. Locate tells which are visible.

@@ -22,6 +22,7 @@ var migrations = workload{"Migrations", salesSchema, 200_000, []query{
 	undone("ADD FOREIGN KEY", `ALTER TABLE sales ADD FOREIGN KEY (customer) REFERENCES customers`, `SELECT`),
 	undone("SET NOT NULL, ADD CHECK", `ALTER TABLE sales ALTER code SET NOT NULL, ADD CHECK (price >= 0)`, `SELECT`),
 	undone("ALTER TYPE", `ALTER TABLE sales ALTER quantity TYPE bigint`, sumOfSales),
+	undone("ALTER TYPE, same values", `ALTER TABLE sales ALTER code TYPE varchar`, `SELECT`),
 	undone("add and fill a column", `ALTER TABLE sales ADD total numeric; UPDATE sales SET total = price * quantity`, `SELECT sum(total) FROM sales`),
 	undone("CREATE TABLE AS", `CREATE TABLE archive AS SELECT * FROM sales`, `SELECT sum(quantity) FROM archive`),
 	undone("UPDATE FROM", `UPDATE sales SET region = country FROM customers c WHERE c.id = customer AND quantity < 30`, sumOfSales),

@@ -79,8 +79,8 @@ func (f Fields) Clause() (string, bool) {
 	return clause, ok
 }
 
-// smallest returns the unit of the last field.
-func (f Fields) smallest() Unit {
+// Smallest returns the unit of the last field.
+func (f Fields) Smallest() Unit {
 	switch {
 	case f&secondField != 0:
 		return Seconds
@@ -101,7 +101,7 @@ func (v Interval) Fit(fields Fields, precision int32) (Interval, error) {
 	if !v.Finite() {
 		return v, nil
 	}
-	if unit := fields.smallest(); unit != Seconds {
+	if unit := fields.Smallest(); unit != Seconds {
 		return v.Truncate(unit), nil
 	}
 	rounded := roundMicros(v.Micros, precision)

@@ -15,7 +15,7 @@ func (s *Settings) ParseInterval(text []byte, fields Fields) (Interval, error) {
 	if v, ok := plainInterval(text); ok && s.IntervalStyle != sqlStandardStyle {
 		return v, nil
 	}
-	d := intervalDecoder{unit: fields.smallest(), minutesFirst: fields == minuteField|secondField}
+	d := intervalDecoder{unit: fields.Smallest(), minutesFirst: fields == minuteField|secondField}
 	err := d.decode(text, s.IntervalStyle)
 	if errors.Is(err, errSyntax) {
 		d = intervalDecoder{}

@@ -133,6 +133,9 @@ func (z *Zone) ToInstant(local Timestamp) (Timestamp, error) {
 	return local.Shift(-z.LocalOffset(local)).Checked()
 }
 
+// IsUTC reports whether the zone's clocks have always shown UTC.
+func (z *Zone) IsUTC() bool { return z.orUTC().fixed() && z.Offset(0) == 0 }
+
 // fixed reports whether the offset has never changed.
 func (z *Zone) fixed() bool {
 	return !slices.ContainsFunc(z.meanings, func(p Period) bool { return p.Offset != z.meanings[0].Offset })

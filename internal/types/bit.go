@@ -13,7 +13,7 @@ import (
 // The bit string types, of fixed and of limited length.
 var (
 	Bit    = defineBits(Def[Bits]{OID: 1560, ArrayOID: 1561, Name: "bit", SQLName: "bit", Fit: fitBit})
-	Varbit = defineBits(Def[Bits]{OID: 1562, ArrayOID: 1563, Name: "varbit", SQLName: "bit varying", Preferred: true, Fit: fitVarbit})
+	Varbit = defineBits(Def[Bits]{OID: 1562, ArrayOID: 1563, Name: "varbit", SQLName: "bit varying", Preferred: true, Fit: fitVarbit, Widens: raisesLimit})
 )
 
 const maxBits = math.MaxInt32 - 7

@@ -40,10 +40,12 @@ type Def[T any] struct {
 
 	// The rest is for types with a modifier. FormatTypmod returns the whole name. Fit makes v
 	// conform, and may truncate only for an explicit cast. ParseTextAs replaces ParseText where the
-	// modifier changes how text is read.
+	// modifier changes how text is read. Widens, if set, reports whether every value that conforms to one
+	// modifier, which may be none, conforms to another as it is.
 	ParseTypmod  func(modifiers []int32) (Typmod, error)
 	FormatTypmod func(typmod Typmod) string
 	Fit          func(v T, typmod Typmod, explicit bool) (T, error)
+	Widens       func(from, to Typmod) bool
 	ParseTextAs  func(ctx *Context, text []byte, typmod Typmod) (T, error)
 
 	// parseParts, if set, stands for the parsers and Fit wherever a value is read into a column.
@@ -105,6 +107,7 @@ type operations interface {
 	hasTypmod() bool
 	parseTypmod(modifiers []int32) (Typmod, error)
 	formatTypmod(typmod Typmod) string
+	widens(from, to Typmod) bool
 	parse(p *Parser, ctx *Context, c *Column, input []byte, typmod Typmod, binary bool) error
 	formatText(ctx *Context, dst []byte, c *Column, row int) []byte
 	formatBinary(ctx *Context, dst []byte, c *Column, row int) []byte
@@ -156,6 +159,8 @@ func (d *Def[T]) hasTypmod() bool { return d.ParseTypmod != nil }
 func (d *Def[T]) parseTypmod(modifiers []int32) (Typmod, error) { return d.ParseTypmod(modifiers) }
 
 func (d *Def[T]) formatTypmod(typmod Typmod) string { return d.FormatTypmod(typmod) }
+
+func (d *Def[T]) widens(from, to Typmod) bool { return d.Widens != nil && d.Widens(from, to) }
 
 func (d *Def[T]) parse(p *Parser, ctx *Context, c *Column, input []byte, typmod Typmod, binary bool) (err error) {
 	for t := c.Type; t.Base != nil; t = t.Base { // a domain brings its own modifier

@@ -41,6 +41,7 @@ var Interval = Define(Def[datetime.Interval]{
 	},
 	ParseTypmod:  parseIntervalTypmod,
 	FormatTypmod: formatIntervalTypmod,
+	Widens:       widensInterval,
 	Fit: func(v datetime.Interval, typmod Typmod, _ bool) (datetime.Interval, error) {
 		return v.Fit(intervalFields(typmod), typmod&anyPrecision)
 	},
@@ -51,6 +52,11 @@ const anyPrecision = 0xffff
 
 func intervalFields(typmod Typmod) datetime.Fields {
 	return datetime.Fields(typmod>>16) & datetime.AllFields
+}
+
+func widensInterval(from, to Typmod) bool {
+	had, unit := intervalFields(from).Smallest(), intervalFields(to).Smallest()
+	return had >= unit && (had > datetime.Seconds || min(from&anyPrecision, datetime.MaxPrecision) <= to&anyPrecision)
 }
 
 func parseIntervalTypmod(modifiers []int32) (Typmod, error) {

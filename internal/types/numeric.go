@@ -23,8 +23,9 @@ var Numeric = Define(Def[decimal.Decimal]{
 		precision, scale := splitNumericTypmod(typmod)
 		return fmt.Sprintf("numeric(%d,%d)", precision, scale)
 	},
-	Fit:   fitNumeric,
-	loops: loops[decimal.Decimal]{compare: compareNumerics, size: sizeNumerics, rank: rankNumerics},
+	Fit:    fitNumeric,
+	Widens: widensNumeric,
+	loops:  loops[decimal.Decimal]{compare: compareNumerics, size: sizeNumerics, rank: rankNumerics},
 })
 
 func compareNumerics(a, b []decimal.Decimal, rows Selection, holds Outcomes, out []bool) {
@@ -80,6 +81,13 @@ func parseNumericTypmod(modifiers []int32) (Typmod, error) {
 func splitNumericTypmod(typmod Typmod) (precision, scale int) {
 	typmod -= numericTypmodOffset
 	return int(typmod >> 16), int(typmod << 21 >> 21)
+}
+
+// widensNumeric needs the scale to stay, as each value has it.
+func widensNumeric(from, to Typmod) bool {
+	_, had := splitNumericTypmod(from)
+	_, scale := splitNumericTypmod(to)
+	return had == scale && raisesLimit(from, to)
 }
 
 func fitNumeric(v decimal.Decimal, typmod Typmod, _ bool) (decimal.Decimal, error) {

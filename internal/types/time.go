@@ -69,5 +69,6 @@ func withPrecision[T any](round func(T, int32) T, def Def[T]) Def[T] {
 	}
 	def.FormatTypmod = func(typmod Typmod) string { return fmt.Sprintf("%s(%d) %s", name, typmod, zone) }
 	def.Fit = func(v T, typmod Typmod, _ bool) (T, error) { return round(v, typmod), nil }
+	def.Widens = func(from, to Typmod) bool { return to == datetime.MaxPrecision || raisesLimit(from, to) }
 	return def
 }

@@ -134,6 +134,9 @@ func (t *Type) HasTypmod() bool { return t.ops.hasTypmod() }
 // ParseTypmod encodes the modifiers written after the type's name. It needs HasTypmod.
 func (t *Type) ParseTypmod(modifiers []int32) (Typmod, error) { return t.ops.parseTypmod(modifiers) }
 
+// Widens reports whether a fit to one modifier can neither change nor refuse a value that has another.
+func (t *Type) Widens(from, to Typmod) bool { return from == to || t.ops.widens(from, to) }
+
 // Format returns the type's name with its modifier, as format_type does.
 func (t *Type) Format(typmod Typmod) string {
 	if typmod == NoTypmod || !t.HasTypmod() {

@@ -20,7 +20,10 @@ var Varchar = Define(withLength("varchar", lengthHeader, maxDeclaredLength, stor
 	Fit: func(v string, typmod Typmod, explicit bool) (string, error) {
 		return limitLength("character varying", v, int(typmod-lengthHeader), explicit)
 	},
+	Widens: raisesLimit,
 })))
+
+func raisesLimit(from, to Typmod) bool { return from != NoTypmod && from <= to }
 
 // withLength gives def a modifier that is one length, stored with header added to it.
 func withLength[T any](name string, header, limit int32, def Def[T]) Def[T] {

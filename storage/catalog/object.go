@@ -62,7 +62,7 @@ type Table struct {
 	// Query is set for a materialized view, which cannot be read while it is Unpopulated.
 	Query       *expr.Query
 	Unpopulated bool
-	// Converted says that Storage was last replaced because a type of the rows had a new definition.
+	// Converted says that Storage was last replaced for a change after which PostgreSQL keeps the rows that it had.
 	Converted bool
 }
 

@@ -35,6 +35,18 @@ func (rs Runs) Borrowed() (n int) {
 	return n
 }
 
+// Owned returns the runs with a copy on the heap in place of each that is borrowed.
+func (rs Runs) Owned() Runs {
+	owned := slices.Clone(rs)
+	for i, r := range rs[:rs.Borrowed()] {
+		owned[i] = &Run{entries: slices.Clone(r.entries), shift: r.shift}
+		if r.long != nil {
+			owned[i].long = &tails{slices.Clone(r.long.bytes), slices.Clone(r.long.ends)}
+		}
+	}
+	return owned
+}
+
 // Replaced returns the runs with a borrowed copy in place of old, or nil unless old is the first that is
 // not borrowed.
 func (rs Runs) Replaced(old, borrowed *Run) Runs {

@@ -10,6 +10,7 @@ import (
 	"github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/depend"
+	"github.com/pgflat/pgflat/storage"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -119,22 +120,24 @@ func (ed *Editor) propagate(owner catalog.Object, from *types.Type, c conversion
 
 // convertRows stores a table in which some types have new definitions.
 func (ed *Editor) convertRows(old, table *catalog.Table, c conversion) error {
-	if slices.EqualFunc(old.Columns, table.Columns, func(was, is catalog.Column) bool { return !c.changesValues(was.Type, is.Type) }) {
-		for i, index := range table.Indexes { // an expression may have a type that no column has
-			if !slices.EqualFunc(old.KeyExprs(old.Indexes[i]), table.KeyExprs(index), func(was, is *expr.Expr) bool { return !c.changesValues(was.Type, is.Type) }) {
-				index.Storage = ed.Tx.NewOID()
-			}
+	for i, index := range table.Indexes { // an expression may have a type that no column has
+		if !slices.EqualFunc(old.KeyExprs(old.Indexes[i]), table.KeyExprs(index), func(was, is *expr.Expr) bool { return !c.changesValues(was.Type, is.Type) }) {
+			index.Storage = ed.Tx.NewOID()
 		}
+	}
+	var positions []int
+	for i, was := range old.Columns {
+		if c.changesValues(was.Type, table.Columns[i].Type) {
+			positions = append(positions, i)
+		}
+	}
+	if len(positions) == 0 {
 		return ed.storeMoved(table, c)
 	}
-	err := ed.CopyRows(old, table, func(batch *types.Batch) ([]*types.Column, error) {
-		converted := make([]*types.Column, len(batch.Columns))
-		for i, column := range batch.Columns {
-			converted[i] = c.values(column, table.Columns[i].Type)
-		}
-		return converted, nil
-	})
-	if err != nil {
+	convert := func(k int, rows *types.Batch) (*types.Column, error) {
+		return c.values(rows.Columns[positions[k]], table.Columns[positions[k]].Type), nil
+	}
+	if err := ed.Rewrite(old, table, storage.Rewriting{Reads: positions, Writes: positions, Compute: convert}); err != nil {
 		return err
 	}
 	table.Converted = true

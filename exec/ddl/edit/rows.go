@@ -7,41 +7,11 @@ import (
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
-
-// eachBatch calls visit with the newest rows of a stored table, in the order of their insertion.
-func (ed *Editor) eachBatch(table *catalog.Table, visit func(*types.Batch) error) error {
-	parts := ed.Tx.Newest().Table(table.OID).Parts()
-	places := make([]storage.Place, 0, parts.Live())
-	for i, part := range parts {
-		for row := range part.Len() {
-			if !part.IsDeleted(row) {
-				places = append(places, storage.Place{Part: i, Row: row})
-			}
-		}
-	}
-	slices.SortFunc(places, func(a, b storage.Place) int {
-		return cmp.Compare(parts[a.Part].Ordinals[a.Row], parts[b.Part].Ordinals[b.Row])
-	})
-	for some := range slices.Chunk(places, types.BatchSize) {
-		if err := ed.Functions.Interrupted(); err != nil {
-			return err
-		}
-		batch := types.Batch{Rows: types.FirstRows(len(some))}
-		for position := range table.Columns {
-			column := table.Columns[position].Type.NewColumn(len(some))
-			parts.Gather(position, column, some)
-			batch.Columns = append(batch.Columns, column)
-		}
-		if err := visit(&batch); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // FailIfAny returns fault if a condition on the Vars of a stored table is true of any row.
 func (ed *Editor) FailIfAny(table *catalog.Table, condition *expr.Expr, fault *pgerr.Error) error {
@@ -72,15 +42,19 @@ func (ed *Editor) Inserter(table *catalog.Table) func(*types.Batch) error {
 	return func(batch *types.Batch) error { return ed.Tx.Insert(ed.Functions.Ctx, bare, batch.Columns, batch.Rows) }
 }
 
-// CopyRows gives a private table, in place of its rows, what convert makes of those of its stored
-// version.
-func (ed *Editor) CopyRows(old, table *catalog.Table, convert func(*types.Batch) ([]*types.Column, error)) error {
+// Rewrite gives a private table, in place of its rows, those of its stored version with some columns computed
+// anew. The indexes on the others keep their entries. The table must be stored afterwards.
+func (ed *Editor) Rewrite(old, table *catalog.Table, how storage.Rewriting) error {
 	ed.Empty(table)
-	insert := ed.Inserter(table)
-	return ed.eachBatch(old, func(batch *types.Batch) (err error) {
-		if batch.Columns, err = convert(batch); err != nil {
-			return err
+	for _, index := range table.Indexes {
+		if slices.ContainsFunc(table.IndexedColumns(index), func(position int) bool { return slices.Contains(how.Writes, position) }) {
+			index.Storage = ed.Tx.NewOID()
 		}
-		return insert(batch)
-	})
+	}
+	compute := how.Compute
+	how.Compute = func(k int, rows *types.Batch) (*types.Column, error) {
+		values, err := compute(k, rows)
+		return values, cmp.Or(err, ed.Functions.Interrupted())
+	}
+	return ed.Tx.Rewrite(ed.Functions.Ctx, old, tree.Shell(table), how)
 }

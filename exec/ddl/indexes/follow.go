@@ -8,6 +8,7 @@ import (
 	"github.com/pgflat/pgflat/exec/ddl/edit"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -61,13 +62,27 @@ func Retype(ed *edit.Editor, table, old *catalog.Table) error {
 			return now >= 0 && table.Columns[now].Var.ID != old.Columns[position].Var.ID
 		}
 		if was >= 0 && slices.ContainsFunc(old.IndexedColumns(old.Indexes[was]), retyped) {
-			if err := rebindIndex(ed, table, Replace(table, index.OID)); err != nil {
+			rebound := Replace(table, index.OID)
+			if err := rebindIndex(ed, table, rebound); err != nil {
 				return err
+			}
+			if !keepsKeys(table, rebound, old, old.Indexes[was]) {
+				rebound.Storage = ed.Tx.NewOID()
 			}
 		}
 	}
 	return nil
 }
+
+// keepsKeys reports whether an index that has been bound again has the entries that it had, given the same values.
+func keepsKeys(table *catalog.Table, index *catalog.Index, old *catalog.Table, was *catalog.Index) bool {
+	return index.Where.Equal(was.Where) && slices.EqualFunc(table.KeyExprs(index), old.KeyExprs(was), func(is, had *expr.Expr) bool {
+		return is.Equal(had) || is.Kind == expr.Var && had.Kind == expr.Var && ComparesAlike(is.Type, had.Type)
+	})
+}
+
+// ComparesAlike reports whether a value keeps its keys when it is relabelled from one type to another.
+func ComparesAlike(a, b *types.Type) bool { return classType(a) == classType(b) }
 
 func rebindIndex(ed *edit.Editor, table *catalog.Table, index *catalog.Index) error {
 	method, err := indexMethod(ed, index.Method)
@@ -94,7 +109,6 @@ func rebindIndex(ed *edit.Editor, table *catalog.Table, index *catalog.Index) er
 			return err
 		}
 	}
-	index.Storage = ed.Tx.NewOID()
 	return checkVectorIndex(table, index)
 }
 

@@ -40,6 +40,15 @@ func AddColumn(ed *edit.Editor, relation catalog.Object, cmd *pg.AlterTableCmd) 
 	if err := fillColumn(ed, table, column); err != nil || len(clauses) == 0 {
 		return err
 	}
+	if table.Storage == relation.(*catalog.Table).Storage { // all rows have the same value
+		satisfied := pg.ConstrType_CONSTR_NOTNULL
+		if column.Missing == nil {
+			satisfied = pg.ConstrType_CONSTR_FOREIGN
+		}
+		for i := range clauses {
+			clauses[i].holds = clauses[i].Contype == satisfied
+		}
+	}
 	return Constrain(ed, table, clauses, false)
 }
 

@@ -102,13 +102,11 @@ func refuseIfUsed(ed *edit.Editor, relation catalog.Object, column *catalog.Colu
 
 // retype makes all else in a private table follow the columns that have new types, and stores it.
 func retype(ed *edit.Editor, table, old *catalog.Table, values map[int16]*expr.Expr) error {
-	rewrites := false
 	for i, was := range old.Columns {
-		value, column := values[was.Number], &table.Columns[i]
-		if value == nil {
+		column := &table.Columns[i]
+		if values[was.Number] == nil {
 			continue
 		}
-		rewrites = rewrites || !keepsValues(was, value)
 		if err := retypeDefault(ed, table, column); err != nil {
 			return err
 		}
@@ -126,18 +124,7 @@ func retype(ed *edit.Editor, table, old *catalog.Table, values map[int16]*expr.E
 	if err := indexes.Retype(ed, table, old); err != nil {
 		return err
 	}
-	if rewrites {
-		return rewrite(ed, table, values)
-	}
-	return revalidate(ed, table, values)
-}
-
-// keepsValues reports whether a column's new values are the stored ones.
-func keepsValues(was catalog.Column, value *expr.Expr) bool {
-	if value.Kind == expr.Fit && was.Type.Is(types.Varchar) && was.Typmod != types.NoTypmod && was.Typmod <= value.Typmod {
-		value = value.Args[0]
-	}
-	return value.Equal(was.Var)
+	return rewrite(ed, table, values)
 }
 
 func retypeDefault(ed *edit.Editor, table *catalog.Table, column *catalog.Column) (err error) {

@@ -57,7 +57,7 @@ func defineColumn(ed *edit.Editor, table *catalog.Table, def *pg.ColumnDef) (cla
 		err = pgerr.New(pgerr.SyntaxError, `type modifier is not allowed for type "%s"`, serial).At(def.TypeName.Location)
 	default:
 		column = newColumn(types.Field{Name: def.Colname, Type: serial, Typmod: types.NoTypmod}, table.LastNumber)
-		clauses = []Constraint{{&pg.Constraint{Contype: pg.ConstrType_CONSTR_DEFAULT, Location: -1}, def.Colname}}
+		clauses = []Constraint{{Constraint: &pg.Constraint{Contype: pg.ConstrType_CONSTR_DEFAULT, Location: -1}, column: def.Colname}}
 	}
 	if err == nil {
 		err = cmp.Or(setStorageMode(&column, def.StorageName), setCompression(&column, def.Compression))
@@ -72,7 +72,7 @@ func defineColumn(ed *edit.Editor, table *catalog.Table, def *pg.ColumnDef) (cla
 	}
 	clauses = append(own, clauses...)
 	if slices.ContainsFunc(clauses, Constraint.drawsOnSequence) {
-		clauses = append(clauses, Constraint{&pg.Constraint{Contype: pg.ConstrType_CONSTR_NOTNULL, Location: -1}, def.Colname})
+		clauses = append(clauses, Constraint{Constraint: &pg.Constraint{Contype: pg.ConstrType_CONSTR_NOTNULL, Location: -1}, column: def.Colname})
 	}
 	return clauses, checkClauses(table, clauses)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
@@ -23,6 +24,7 @@ import (
 type Constraint struct {
 	*pg.Constraint
 	column string // with which it was written, or ""
+	holds  bool   // it is known to be true of the rows, so none need be read
 }
 
 func (c Constraint) drawsOnSequence() bool {
@@ -42,7 +44,7 @@ var timingClauses = map[pg.ConstrType]string{
 func columnClauses(def *pg.ColumnDef) (clauses []Constraint, err error) {
 	var undeferrable bool // whether the last was declared so
 	for _, node := range def.Constraints {
-		c := Constraint{node.GetConstraint(), def.Colname}
+		c := Constraint{Constraint: node.GetConstraint(), column: def.Colname}
 		timing, isTiming := timingClauses[c.Contype]
 		if !isTiming {
 			if undeferrable = false; c.IsKey() {
@@ -100,17 +102,22 @@ func checkClauses(table *catalog.Table, clauses []Constraint) error {
 // rows. Foreign keys come last, as they may refer to the other keys.
 func Constrain(ed *edit.Editor, table *catalog.Table, clauses []Constraint, isNew bool) (err error) {
 	old := ed.Table(table.OID)
-	var keys, foreign []*pg.Constraint
+	var keys []*pg.Constraint
+	var foreign []Constraint
 	for _, c := range clauses {
 		switch {
 		case c.Contype == pg.ConstrType_CONSTR_NOTNULL:
-			err = setNotNull(ed, table, &table.Columns[catalog.ColumnNamed(table.Columns, c.column)], c.Conname)
+			position := catalog.ColumnNamed(table.Columns, c.column)
+			if err = setNotNull(ed, table, &table.Columns[position], c.Conname); c.holds {
+				old = tree.Shell(old)
+				old.Columns[position].NotNull = true
+			}
 		case c.Contype == pg.ConstrType_CONSTR_CHECK:
 			err = addCheck(ed, table, c.Constraint, isNew)
 		case c.Contype == pg.ConstrType_CONSTR_EXCLUSION:
 			err = pgerr.Unsupported("EXCLUDE").At(c.Location)
 		case c.Contype == pg.ConstrType_CONSTR_FOREIGN:
-			foreign = append(foreign, c.Constraint)
+			foreign = append(foreign, c)
 		case c.IsKey() && isNew:
 			keys = append(keys, c.Constraint)
 		case c.IsKey():
@@ -147,7 +154,7 @@ func StoreChecked(ed *edit.Editor, table, old *catalog.Table) error {
 	}
 	for i := range table.Columns {
 		column := &table.Columns[i]
-		if was := old.Position(column.Number); column.NotNull && (was < 0 || !old.Columns[was].NotNull) {
+		if was := old.Position(column.Number); column.NotNull && (was < 0 || !old.Columns[was].NotNull) && !isProvedNotNull(old, column) {
 			if err := validateNotNull(ed, table, column); err != nil {
 				return err
 			}
@@ -269,7 +276,7 @@ func ValidateConstraint(ed *edit.Editor, table *catalog.Table, cmd *pg.AlterTabl
 	}
 	c.NotValid = false
 	if i := slices.IndexFunc(table.ForeignKeys, func(key catalog.ForeignKey) bool { return key.OID == c.OID }); i >= 0 {
-		return validateForeignKey(ed, table, &table.ForeignKeys[i])
+		return validateForeignKey(ed, table, &table.ForeignKeys[i], false)
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // addForeignKey adds a foreign key to a private table, and stores that.
-func addForeignKey(ed *edit.Editor, table *catalog.Table, c *pg.Constraint) (err error) {
+func addForeignKey(ed *edit.Editor, table *catalog.Table, c Constraint) (err error) {
 	key := catalog.ForeignKey{
 		MatchFull: c.FkMatchtype == "f", OnUpdate: catalog.Action(c.FkUpdAction[0]), OnDelete: catalog.Action(c.FkDelAction[0]),
 		Deferrable: c.Deferrable, InitiallyDeferred: c.Initdeferred,
@@ -33,7 +33,7 @@ func addForeignKey(ed *edit.Editor, table *catalog.Table, c *pg.Constraint) (err
 	if err != nil {
 		return err
 	}
-	if err := defineReferencing(&key, table, c); err != nil {
+	if err := defineReferencing(&key, table, c.Constraint); err != nil {
 		return err
 	}
 	if err := defineReferenced(&key, target, c.PkAttrs); err != nil {
@@ -48,7 +48,7 @@ func addForeignKey(ed *edit.Editor, table *catalog.Table, c *pg.Constraint) (err
 	if err := ed.Store(table); err != nil {
 		return err
 	}
-	return validateForeignKey(ed, table, &key)
+	return validateForeignKey(ed, table, &key, c.holds)
 }
 
 // referencedTable finds the table that another is to refer to, and keeps others from writing to it.
@@ -168,8 +168,8 @@ func referencedIndex(table *catalog.Table, numbers []int16) (*catalog.Index, err
 	return nil, pgerr.New(pgerr.InvalidForeignKey, `there is no unique constraint matching given keys for referenced table "%s"`, name)
 }
 
-// validateForeignKey checks the types of a key of a stored table and, unless it is NotValid, the rows.
-func validateForeignKey(ed *edit.Editor, table *catalog.Table, key *catalog.ForeignKey) error {
+// validateForeignKey checks the types of a key of a stored table and, unless it is NotValid or known to hold, the rows.
+func validateForeignKey(ed *edit.Editor, table *catalog.Table, key *catalog.ForeignKey, holds bool) error {
 	target := ed.Table(key.Target())
 	for i, number := range key.Columns {
 		from, to := table.Columns[table.Position(number)], target.Columns[target.Position(key.Referenced[i].Column)]
@@ -179,7 +179,7 @@ func validateForeignKey(ed *edit.Editor, table *catalog.Table, key *catalog.Fore
 					from.Name, to.Name, from.Type, to.Type)
 		}
 	}
-	if key.NotValid || ed.Tx.Newest().Rows(table.OID) == 0 {
+	if key.NotValid || holds || ed.Tx.Newest().Rows(table.OID) == 0 {
 		return nil
 	}
 	return foreign.Validate(ed.Keys, table, key)
