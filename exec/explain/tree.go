@@ -91,7 +91,7 @@ func (d *describer) tree(n plan.Node) (e *entry) {
 		if n.Gate == n.Condition {
 			e.details = append(e.details, text("One-Time Filter", d.Expr(n.Condition)))
 		} else {
-			e.details = append(e.details, text("Filter", d.Expr(n.Condition)))
+			e.details = append(append(e.details, text("Filter", d.Expr(n.Condition))), d.removedBy(n)...)
 		}
 	default:
 		e = d.step(n)
@@ -119,6 +119,18 @@ func (d *describer) tree(n plan.Node) (e *entry) {
 		e.details = append([]property{d.exprs("Output", n.Info().Columns)}, e.details...)
 	}
 	return e
+}
+
+// removedBy returns how many rows have failed a filter in each loop, if any have.
+func (d *describer) removedBy(n *plan.Filter) []property {
+	if d.Execution == nil {
+		return nil
+	}
+	in, out := d.Execution.Stats(n.Input), d.Execution.Stats(n)
+	if removed := in.Removed + in.Rows - out.Rows; removed > 0 {
+		return []property{number("Rows Removed by Filter", float64(removed)/float64(out.Loops), 0)}
+	}
+	return nil
 }
 
 func (d *describer) addInputs(e *entry, n plan.Node) {

@@ -37,6 +37,7 @@ type topWalk struct {
 	skipped *int64 // set if it Skips
 
 	withTies bool
+	failed   int64           // rows that have not passed the filter
 	gaveUp   bool            // when it last ran
 	ahead    []storage.Place // taken from spans, and not yet used
 	spans    entries.Spans
@@ -100,6 +101,13 @@ func (w *topWalk) find(places []storage.Place, rival, breakEven int) (_ []storag
 
 func (w *topWalk) wantsTies(budget int) bool {
 	return len(w.Ties) > 0 && (w.NeedsTies || w.Drives && w.bounds.slack != nil || !w.InScanOrder && budget < longWalk)
+}
+
+func (w *topWalk) removed() int64 {
+	if w == nil {
+		return 0
+	}
+	return w.failed + w.and.removed()
 }
 
 // resumes reports whether the walk goes on where it last ended.
@@ -213,7 +221,8 @@ func (w *topWalk) test(candidates []storage.Place, mayTie bool) (rows types.Sele
 	}
 	batch := *fetched
 	if w.filter != nil {
-		if batch.Rows, err = w.filter.Select(&batch); len(batch.Rows) == 0 || err != nil {
+		batch.Rows, err = w.filter.Select(&batch)
+		if w.failed += int64(len(candidates) - len(batch.Rows)); len(batch.Rows) == 0 || err != nil {
 			return nil, nil, err
 		}
 	}

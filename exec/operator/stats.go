@@ -10,6 +10,8 @@ import (
 // Stats is what EXPLAIN ANALYZE reports of a node, summed over its loops. Times include its inputs.
 type Stats struct {
 	Rows, Loops int64
+	// Removed is how many rows a scan has itself found to fail the filter above it.
+	Removed int64
 	// Startup is the time to the first batch of each loop.
 	Startup, Total time.Duration
 	Counters       []Counter
@@ -71,5 +73,8 @@ func (m *measured) record(start time.Time) {
 	}
 	if op, ok := m.inner.(counting); ok {
 		m.stats.Counters = op.counters()
+	}
+	if scan, ok := m.inner.(*indexScan); ok {
+		m.stats.Removed = scan.top.removed()
 	}
 }
