@@ -23,13 +23,13 @@ type entrySource interface {
 // indexRange turns the values of a plan.IndexRange into entries of its index.
 type indexRange struct {
 	*plan.IndexRange
-	env            *functions.Env
-	table          *storage.Table // nil for a system table
-	source         entrySource
-	probes         []*eval.Expr
-	from, to       *eval.List
-	pattern, guard *eval.Expr
-	operand        *eval.Expr // of Terms
+	env              *functions.Env
+	table            *storage.Table // nil for a system table
+	source           entrySource
+	probes, patterns []*eval.Expr
+	edges            []*eval.List
+	guard            *eval.Expr
+	operand          *eval.Expr // of Terms
 	// hasRival is set if no condition would be tested on every row otherwise, as in a search or a walk.
 	hasRival bool
 	mayStop  bool // the rows may not all be read
@@ -48,11 +48,11 @@ func (b builder) indexRange(node *plan.IndexRange, table *storage.Table) *indexR
 	for _, probe := range node.Probes {
 		r.probes = append(r.probes, b.compile(probe.Value, nil))
 	}
-	if node.From.Values != nil || node.To.Values != nil || node.NotNull {
-		r.from, r.to = b.compileList(node.From.Values, nil), b.compileList(node.To.Values, nil)
+	for _, edge := range node.Edges {
+		r.edges = append(r.edges, b.compileList(edge.Values, nil))
 	}
-	if node.Pattern != nil {
-		r.pattern = b.compile(node.Pattern.Text, nil)
+	for _, pattern := range node.Patterns {
+		r.patterns = append(r.patterns, b.compile(pattern.Text, nil))
 	}
 	if node.Terms != nil {
 		r.operand = b.compile(node.Terms.Operand, nil)
@@ -153,7 +153,7 @@ func (r *indexRange) expand(spans *entries.Spans, prefix []byte, k, ways int) er
 		return errManySeeks
 	}
 	list := sortedKeys(prefix, key, elements)
-	if k+1 == len(r.probes) && r.from == nil && r.pattern == nil {
+	if k+1 == len(r.probes) && r.isWhole() {
 		spans.AddEach(r.runs, list)
 		return nil
 	}
@@ -205,45 +205,47 @@ func (r *indexRange) expandEach(spans *entries.Spans) error {
 	return errManySeeks
 }
 
+// isWhole reports whether the probes are all that restricts the range.
+func (r *indexRange) isWhole() bool { return r.edges == nil && r.patterns == nil && !r.NotNull }
+
+// delimit adds those entries that start with prefix which lie within every edge and pattern.
 func (r *indexRange) delimit(spans *entries.Spans, prefix []byte) error {
-	keys, isWhole := r.Index.Keys[len(r.probes):], r.from == nil
-	if r.pattern != nil {
-		pattern, err := r.pattern.Value()
-		if err != nil || pattern.IsNull(0) {
-			return err
-		}
-		if start := r.Pattern.Start(types.Values[string](pattern)[0]); start != "" || r.from == nil {
-			prefix = entries.AppendKey(prefix, &keys[0], types.Text.Column(start), 0)
-			prefix, isWhole = prefix[:len(prefix)-1], true // without the byte that ends a string
-		}
-	}
-	if isWhole {
+	if r.isWhole() {
 		spans.Add(r.runs, entries.Bound{Key: prefix}, entries.Bound{Key: prefix, After: true})
 		return nil
 	}
-	from, err := r.from.Values()
-	if err != nil {
-		return err
+	keys, prefix := r.Index.Keys[len(r.probes):], slices.Clip(prefix)
+	within := entries.Starting(entries.AppendKey(prefix, &keys[0], present, 0)[:len(prefix)+1])
+	for i, edge := range r.edges {
+		values, err := edge.Values()
+		if err != nil || values[0].IsNull(0) {
+			return err
+		}
+		within.Narrow(boundAt(prefix, keys, values, r.Edges[i]), r.Edges[i].IsEnd)
 	}
-	to, err := r.to.Values()
-	if err != nil || len(from) > 0 && from[0].IsNull(0) || len(to) > 0 && to[0].IsNull(0) {
-		return err
+	for i, pattern := range r.patterns {
+		text, err := pattern.Value()
+		if err != nil || text.IsNull(0) {
+			return err
+		}
+		start := entries.AppendKey(prefix, &keys[0], types.Text.Column(r.Patterns[i].Start(types.Values[string](text)[0])), 0)
+		starting := entries.Starting(start[:len(start)-1]) // without the byte that ends a string
+		within.Narrow(starting.From, false)
+		within.Narrow(starting.To, true)
 	}
-	spans.Add(r.runs, edgeOf(prefix, keys, from, r.From.Strict, false), edgeOf(prefix, keys, to, r.To.Strict, true))
+	spans.Add(r.runs, within.From, within.To)
 	return nil
 }
 
-// edgeOf returns an end of a range. Without values, it still leaves out the rows whose key is NULL.
-func edgeOf(prefix []byte, keys []catalog.IndexKey, values []*types.Column, strict, isEnd bool) entries.Bound {
-	key := slices.Clip(prefix)
-	if len(values) == 0 {
-		return entries.Bound{Key: entries.AppendKey(key, &keys[0], types.Bool.Column(true), 0)[:len(prefix)+1], After: isEnd}
-	}
+// present stands for any value but NULL: the keys of all have the same first byte.
+var present = types.Bool.Column(true)
+
+func boundAt(key []byte, keys []catalog.IndexKey, values []*types.Column, edge plan.Edge) entries.Bound {
 	for k, value := range values {
 		if value.IsNull(0) {
-			return entries.Bound{Key: key, After: isEnd}
+			return entries.Bound{Key: key, After: edge.IsEnd}
 		}
 		key = entries.AppendKey(key, &keys[k], value, 0)
 	}
-	return entries.Bound{Key: key, After: strict != isEnd}
+	return entries.Bound{Key: key, After: edge.Strict != edge.IsEnd}
 }

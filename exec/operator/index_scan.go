@@ -27,13 +27,14 @@ type chooser struct {
 	choices     [][]*indexRange
 	fed         []fedRange
 	cost        int // entryCost, or less for few columns
+	share       float64
 	best, other entries.Spans
 	isFed       bool // best comes from one of fed
 	chosen      int  // or else from this of choices, whose ranges may overlap
 }
 
 func (b builder) chooser(access *plan.Access, table *storage.Table) chooser {
-	c := chooser{table: table, cost: entryCost, choices: make([][]*indexRange, len(access.Choices))}
+	c := chooser{table: table, cost: entryCost, share: access.Share, choices: make([][]*indexRange, len(access.Choices))}
 	for i, choice := range access.Choices {
 		for _, r := range choice {
 			c.choices[i] = append(c.choices[i], b.indexRange(r, table))
@@ -79,7 +80,7 @@ func (c *chooser) breakEven(cost int) int { return c.table.Len()/cost + fewEntri
 
 // pays reports whether the count entries of the best choice should be fetched.
 func (c *chooser) pays(count int) bool {
-	return count <= fewEntries || c.isFed ||
+	return count <= fewEntries || c.isFed || count <= int(c.share*float64(c.table.Len())) ||
 		count < math.MaxInt && effort(&c.best) <= c.breakEven(c.cost) && count-c.best.Live() <= c.breakEven(leastCost)
 }
 

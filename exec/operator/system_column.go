@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage"
@@ -28,16 +27,19 @@ func (r *indexRange) addAddressed(spans *entries.Spans) (usable bool, err error)
 }
 
 func (r *indexRange) addAddressedBetween(spans *entries.Spans) (usable bool, err error) {
-	ends := [2]int64{0, 1<<48 - 1}
-	for i, edge := range []*eval.List{r.from, r.to} {
+	var first, last int64 = 0, 1<<48 - 1
+	for i, edge := range r.edges {
 		values, err := edge.Values()
-		if err != nil || len(values) > 0 && values[0].IsNull(0) {
+		if err != nil || values[0].IsNull(0) {
 			return true, err
-		} else if len(values) > 0 {
-			ends[i] = types.Values[int64](values[0])[0]
+		}
+		if tid := types.Values[int64](values[0])[0]; r.Edges[i].IsEnd {
+			last = min(last, tid)
+		} else {
+			first = max(first, tid)
 		}
 	}
-	ids, usable := r.table.AddressedBetween(ends[0], ends[1], r.table.Len()/entryCost+fewEntries)
+	ids, usable := r.table.AddressedBetween(first, last, r.table.Len()/entryCost+fewEntries)
 	spans.AddLive(ids)
 	return usable, nil
 }

@@ -87,6 +87,12 @@ func (p *estimator) testCost(conditions []*expr.Expr) (cost float64) {
 	return cost
 }
 
+// worthFetching returns the share of a table that can be fetched and tested while two cores scan and test all of it.
+func (p *estimator) worthFetching(conditions []*expr.Expr) float64 {
+	test := p.testCost(conditions)
+	return (scanCost + test) / (FetchCost + test) / 2
+}
+
 // matchingCost is the cost of finding the pairs among rows without an index.
 func matchingCost(left, right float64, hashable bool) float64 {
 	if hashable {

@@ -35,11 +35,6 @@ func (p *planner) beneath(n Node, keys []expr.SortKey) (input *Node, below []exp
 	if through == nil {
 		return nil, nil
 	}
-	if aggregate, ok := n.(*Aggregate); ok {
-		for _, column := range aggregate.dependent {
-			through[column.Var.ID] = column.Expr
-		}
-	}
 	open, _ := partition(n.Info().Columns, func(v *expr.Expr) bool { return through[v.ID] != nil })
 	for _, key := range keysOn(setOf(open), keys) {
 		// A function may tell equal values apart, and so split a group.

@@ -35,6 +35,5 @@ func (r *IndexRange) ensures(c *expr.Expr) bool {
 	case k < len(r.Probes):
 		return isOperand(r.Probes[k].Value)
 	}
-	edges := slices.Concat(r.From.Values, r.To.Values)
-	return r.Pattern == nil && len(r.From.Values) <= 1 && len(r.To.Values) <= 1 && slices.ContainsFunc(edges, isOperand)
+	return slices.ContainsFunc(r.Edges, func(e Edge) bool { return len(e.Values) == 1 && isOperand(e.Values[0]) })
 }

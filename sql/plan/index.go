@@ -17,6 +17,8 @@ type Access struct {
 	Unique bool
 	// Tight is set if the rows of any choice are expected to pass the scan's Filter.
 	Tight bool
+	// Share is a part of the table that is surely worth fetching, as the Filter is costly.
+	Share float64
 	Top   *Top
 	Fed   []FedRange
 }
@@ -26,11 +28,11 @@ type IndexRange struct {
 	Index *catalog.Index
 	// Guard, if set, must be true for a partial index to hold the wanted rows.
 	Guard *expr.Expr
-	// Probes give the leading keys. The fields after it restrict the keys that follow.
+	// Probes give the leading keys. The fields after it all restrict the keys that follow.
 	Probes   []Probe
-	From, To Edge     // in the order of the index
-	Pattern  *Pattern // of the next key
-	NotNull  bool     // the next key is not NULL, as an Edge implies too
+	Edges    []Edge
+	Patterns []*Pattern // of the next key
+	NotNull  bool       // the next key is not NULL, as those imply too
 	// Terms replaces the probes and what follows them in an inverted index.
 	Terms *TermSearch
 
@@ -44,10 +46,15 @@ type Probe struct {
 	Each  *Skip // replaces Value in the first probe
 }
 
-// Edge is an end of a range, which is open if there are no Values.
+// Edge is a place in an index before which no wanted row lies or, if it IsEnd, after which none does.
 type Edge struct {
 	Values []*expr.Expr
+	IsEnd  bool
 	Strict bool // rows that have the Values lie outside
+}
+
+func (e Edge) equal(other Edge) bool {
+	return e.IsEnd == other.IsEnd && e.Strict == other.Strict && slices.EqualFunc(e.Values, other.Values, (*expr.Expr).Equal)
 }
 
 // Top says that only some rows are wanted: the first Limit + Offset that pass Filter, in a walk of Range.
@@ -86,12 +93,15 @@ func (a *Access) Ranges() []*IndexRange {
 
 // Exprs returns the values that delimit r.
 func (r *IndexRange) Exprs() []*expr.Expr {
-	all := slices.Concat(lists.Map(r.Probes, func(p Probe) *expr.Expr { return p.Value }), r.From.Values, r.To.Values)
+	all := lists.Map(r.Probes, func(p Probe) *expr.Expr { return p.Value })
+	for _, edge := range r.Edges {
+		all = append(all, edge.Values...)
+	}
 	if r.Terms != nil {
 		all = append(all, r.Terms.Operand)
 	}
-	if r.Pattern != nil {
-		all = append(all, r.Pattern.Text)
+	for _, pattern := range r.Patterns {
+		all = append(all, pattern.Text)
 	}
 	return slices.DeleteFunc(append(all, r.Guard), func(e *expr.Expr) bool { return e == nil })
 }
@@ -181,10 +191,10 @@ func (p *estimator) access(scan *Scan, conditions []*expr.Expr) *Access {
 		}
 	}
 	slices.SortStableFunc(ranges, func(a, b *IndexRange) int { return len(b.Probes) - len(a.Probes) }) // the likeliest first
-	a := &Access{Tight: len(ranges) > 0}
+	a := &Access{Tight: len(ranges) > 0, Share: p.worthFetching(conditions)}
 	for _, r := range ranges {
 		a.Choices = append(a.Choices, []*IndexRange{r})
-		a.Tight = a.Tight && (r.Pattern == nil || !r.Pattern.loose) &&
+		a.Tight = a.Tight && !slices.ContainsFunc(r.Patterns, func(p *Pattern) bool { return p.loose }) &&
 			!slices.ContainsFunc(conditions, func(c *expr.Expr) bool { return !slices.Contains(r.used, c) })
 	}
 	for _, c := range conditions {
@@ -209,13 +219,17 @@ func (p *estimator) union(scan *Scan, c *expr.Expr) (union []*IndexRange) {
 			return nil
 		}
 		best := slices.MaxFunc(ranges, func(a, b *IndexRange) int { return len(a.used) - len(b.used) })
-		best.Guard = expr.Conjoin(append(best.Guard.Conjuncts(), lists.Map(fixed, expr.NewNot)...)...)
+		best.Guard = expr.Conjoin(append(best.Guard.Conjuncts(), lists.Map(fixed, isNotTrue)...)...)
 		if best.Terms != nil && best.Terms.implies == arm && c.Kind == expr.Or {
 			best.Terms.implies = c
 		}
 		union = append(union, best)
 	}
 	return union
+}
+
+func isNotTrue(c *expr.Expr) *expr.Expr {
+	return expr.NewNot(expr.New(expr.Coalesce, c.Type, c, expr.NewBool(false)))
 }
 
 // armsOf returns conditions of which one holds wherever c does, if c is an OR or a = coalesce(value, a).

@@ -71,20 +71,23 @@ func (m matcher) restrict(r *IndexRange, keys []key) {
 		return
 	}
 	for _, c := range m.conditions {
-		from, to := m.edge(c, keys, expr.Greater), m.edge(c, keys, expr.Less)
-		switch {
-		case len(from.Values) > len(r.From.Values):
-			r.From = from
-		case len(to.Values) > len(r.To.Values):
-			r.To = to
-		case r.Pattern == nil && m.pattern(c, keys[0]) != nil:
-			r.Pattern = m.pattern(c, keys[0])
-		default:
-			continue
+		if len(r.Edges)+len(r.Patterns) == mostEdges {
+			return
 		}
-		r.used = append(r.used, c)
+		edge := m.edge(c, keys, expr.Greater)
+		if edge.Values == nil {
+			edge = m.edge(c, keys, expr.Less)
+		}
+		if edge.Values != nil && !slices.ContainsFunc(r.Edges, edge.equal) {
+			r.Edges, r.used = append(r.Edges, edge), append(r.used, c)
+		} else if pattern := m.pattern(c, keys[0]); pattern != nil {
+			r.Patterns, r.used = append(r.Patterns, pattern), append(r.used, c)
+		}
 	}
 }
+
+// mostEdges bounds those of a range, which are compared with each other.
+const mostEdges = 16
 
 // withConsequences adds to the conditions the plainer ones that they hide, as does a BETWEEN on an expression.
 func (m matcher) withConsequences() []*expr.Expr {
@@ -143,13 +146,13 @@ func (m matcher) edge(c *expr.Expr, keys []key, side expr.Comparison) Edge {
 	if outcomes&^expr.Equal != want || tied != nil && (outcomes != want || !slices.ContainsFunc(tied, isTie)) {
 		return Edge{}
 	}
-	edge := Edge{Values: []*expr.Expr{narrowed(value, k.Type.Underlying())}}
+	edge := Edge{Values: []*expr.Expr{narrowed(value, k.Type.Underlying())}, IsEnd: side == expr.Less}
 	if edge.Values[0] != value {
 		return edge // a value that was clamped is no longer beyond the rows that equal it
 	}
 	for _, rest := range tied {
 		if further := m.edge(rest, keys[1:], side); further.Values != nil {
-			return Edge{append(edge.Values, further.Values...), further.Strict}
+			return Edge{append(edge.Values, further.Values...), edge.IsEnd, further.Strict}
 		}
 	}
 	edge.Strict = tied == nil && outcomes == want

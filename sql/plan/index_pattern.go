@@ -27,7 +27,20 @@ var patterns = map[string]Pattern{
 	"textregexeq": {Start: regex.Start, loose: true},
 }
 
-func likeStart(like string) string { return like[:strings.IndexAny(like+"%", `%_\`)] }
+func likeStart(like string) string {
+	var start strings.Builder
+	for {
+		end := strings.IndexAny(like, `%_\`)
+		if end < 0 {
+			end = len(like)
+		}
+		if start.WriteString(like[:end]); end+1 >= len(like) || like[end] != '\\' {
+			return start.String()
+		}
+		start.WriteByte(like[end+1])
+		like = like[end+2:]
+	}
+}
 
 // caselessStart ends before the first character that may have another case.
 func caselessStart(s string) string {

@@ -112,15 +112,15 @@ func (p *planner) top(line pipeline, order []expr.SortKey, extra *expr.Expr) (be
 	}
 	for _, r := range p.ranges(line.scan, conditions) {
 		n, backward, whole := p.follows(line.scan, r, order, conditions)
-		if n > 0 && (best == nil || len(r.used) > len(best.Range.used) || len(r.used) == len(best.Range.used) && n > served) {
+		isBetter := best == nil || len(r.used) > len(best.Range.used) || len(r.used) == len(best.Range.used) && n > served
+		if n > 0 && isBetter && !p.failsGuard(r) {
 			best, served = &Top{Range: r, Backward: backward, InScanOrder: whole && !backward}, n
 		}
 	}
 	if best != nil {
-		test := p.testCost(conditions)
-		best.Filter, best.Share = expr.Conjoin(conditions...), (scanCost+test)/(FetchCost+test)/2
+		best.Filter, best.Share = expr.Conjoin(conditions...), p.worthFetching(conditions)
 		r := best.Range // the NULLs lie together at an end, where a walk may start
-		if rest := line.scan.index(r.Index).keys[len(r.Probes):]; len(rest) > 0 && r.From.Values == nil && r.To.Values == nil {
+		if rest := line.scan.index(r.Index).keys[len(r.Probes):]; len(rest) > 0 && r.Edges == nil {
 			r.NotNull = mayBeNull(line.scan, rest[0], nil) && !mayBeNull(line.scan, rest[0], conditions)
 		}
 	}

@@ -88,7 +88,7 @@ func (p *estimator) passage(n Node) substitution {
 			return nil
 		}
 		through := substitution{}
-		for _, key := range n.Keys {
+		for _, key := range slices.Concat(n.Keys, n.dependent) {
 			if !p.isVolatile(key.Expr) && !hasSubplan(key.Expr) {
 				through[key.Var.ID] = key.Expr
 			}

@@ -12,6 +12,33 @@ type Bound struct {
 	After bool
 }
 
+func (b Bound) before(other Bound) bool {
+	switch n := min(len(b.Key), len(other.Key)); {
+	case !bytes.Equal(b.Key[:n], other.Key[:n]):
+		return bytes.Compare(b.Key, other.Key) < 0
+	case n < len(other.Key):
+		return !b.After
+	case n < len(b.Key):
+		return other.After
+	}
+	return !b.After && other.After
+}
+
+// Interval is the keys between two bounds.
+type Interval struct{ From, To Bound }
+
+// Starting returns the keys that start with prefix.
+func Starting(prefix []byte) Interval { return Interval{Bound{prefix, false}, Bound{prefix, true}} }
+
+// Narrow leaves out the keys before a bound or, if that is an end, those after it.
+func (in *Interval) Narrow(b Bound, isEnd bool) {
+	if isEnd && b.before(in.To) {
+		in.To = b
+	} else if !isEnd && in.From.before(b) {
+		in.From = b
+	}
+}
+
 // position is a Bound in the form of an entry.
 type position struct {
 	head

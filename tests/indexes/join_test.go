@@ -98,6 +98,9 @@ func TestOrderAndMethodOfJoinsChangeNoAnswer(t *testing.T) {
 	}
 }
 
+// readsHundreds matches a step of EXPLAIN ANALYZE that yields or drops that many rows.
+const readsHundreds = `(actual.* rows=|Removed by Filter: )\d{3}`
+
 func TestJoinsReadOnlyWhatFewRowsMatch(t *testing.T) {
 	c := connect(t, pgflattest.Database(t))
 	makeJoinedTables(c)
@@ -110,9 +113,10 @@ func TestJoinsReadOnlyWhatFewRowsMatch(t *testing.T) {
 		"SELECT * FROM t0 JOIN t1 ON t1.a = t0.id ORDER BY t0.id, t1.id LIMIT 3",
 		"SELECT * FROM (TABLE t1 UNION ALL TABLE t2) u JOIN t0 ON t0.id = u.a ORDER BY u.id LIMIT 3",
 		"SELECT t0.id, count(*) FROM t0 LEFT JOIN t1 ON t1.a = t0.id GROUP BY t0.id ORDER BY t0.a LIMIT 3",
+		"SELECT * FROM (SELECT t0.id, t0.a, count(*) FROM t0 LEFT JOIN t1 ON t1.a = t0.id GROUP BY t0.id) g WHERE a = 5",
 		"SELECT min(id), max(a) FROM (TABLE t1 UNION ALL TABLE t2) u",
 	} {
-		require.NotRegexp(t, `actual.* rows=\d{3}`, c.run("EXPLAIN ANALYZE "+sql), sql)
+		require.NotRegexp(t, readsHundreds, c.run("EXPLAIN ANALYZE "+sql), sql)
 	}
 }
 

@@ -72,6 +72,10 @@ func (d dice) condition() string {
 	return d.pick(
 		c+" = "+d.value(c), d.value(c)+" = "+c, c+" "+op+" "+d.value(c), d.value(c)+" "+op+" "+c, c+" <> "+d.value(c),
 		fmt.Sprintf("%s BETWEEN %s AND %s", c, d.value(c), d.value(c)),
+		fmt.Sprintf("%s %s %s AND %[1]s %[2]s %[4]s AND %[1]s %[5]s %[6]s", c, op, d.value(c), d.value(c), d.pick("<", ">="), d.value(c)),
+		fmt.Sprintf("a %s %s AND (a, b) %[1]s (%[3]s, %[4]s)", op, d.value("a"), d.value("a"), d.value("b")),
+		fmt.Sprintf(`s LIKE 'k%d%%' AND s LIKE '\k%s%%' AND s %s %s`, d.IntN(9), d.pick("", "1", `\2`, "34"), op, d.value("s")),
+		fmt.Sprintf("(%s = pg_backend_pid() OR %s = %s)", d.pick("NULL + pg_backend_pid()", "0", "pg_backend_pid()"), c, d.value(c)),
 		fmt.Sprintf("%s IN (%s, %s, %s)", c, d.value(c), d.value(c), d.value(c)),
 		fmt.Sprintf("(%s, %s) %s (%s, %s)", c, other, op, d.value(c), d.value(other)),
 		fmt.Sprintf("(a, b) %s (%s, %s)", op, d.value("a"), d.value("b")),
@@ -233,7 +237,28 @@ func TestSmallJobsDoNotScan(t *testing.T) {
 		"SELECT count(*) FROM t WHERE id > 49900":                                             "[100]",
 	} {
 		require.Equal(t, want, c.run(query), query)
-		require.NotContains(t, c.run("EXPLAIN ANALYZE "+query), "rows=50000.00", query)
+		require.NotRegexp(t, `Removed by Filter: \d{3}`, c.run("EXPLAIN ANALYZE "+query), query)
+	}
+	require.Contains(t, c.run("EXPLAIN ANALYZE SELECT FROM t WHERE id % 5 = 0"), "Rows Removed by Filter: 40000")
+}
+
+func TestPagesStartAtTheTightestBound(t *testing.T) {
+	c := connect(t, pgflattest.Database(t))
+	c.run(`CREATE TABLE t AS SELECT n AS id, 'k_' || n AS s, n % 3 AS state, -n AS at FROM generate_series(1, 50000) n;
+		CREATE INDEX ON t (id); CREATE INDEX ON t (s);
+		CREATE INDEX ON t (at) WHERE state = 0; CREATE INDEX ON t (at) WHERE state = 1; CREATE INDEX ON t (at);
+		PREPARE oldest (int) AS SELECT id FROM t WHERE state = $1 ORDER BY at LIMIT 1`)
+	for _, test := range [][2]string{
+		{"SELECT id FROM t WHERE id > 0 AND id > 40000 ORDER BY id LIMIT 1", "[40001]"},
+		{"SELECT id FROM t WHERE id < 9000 AND id <= 100 AND id < 200 ORDER BY id DESC LIMIT 1", "[100]"},
+		{"SELECT id FROM t WHERE s LIKE 'k%' AND s > 'k_77' ORDER BY s LIMIT 1", "[770]"},
+		{`SELECT count(*) FROM t WHERE s LIKE 'k\_4321%'`, "[11]"},
+		{"SELECT id FROM t WHERE nullif(true, now() > 'epoch') OR id = 7", "[7]"},
+		{"SELECT id FROM t WHERE state IN (1, 2) ORDER BY at LIMIT 1", "[50000]"},
+		{"EXECUTE oldest (0)", "[49998]"}, {"EXECUTE oldest (1)", "[49999]"}, {"EXECUTE oldest (2)", "[50000]"},
+	} {
+		require.Equal(t, test[1], c.run(test[0]), test[0])
+		require.NotRegexp(t, readsHundreds, c.run("EXPLAIN ANALYZE "+test[0]), test[0])
 	}
 }
 
