@@ -28,7 +28,10 @@ func (r *Runner) planFor(security plan.Security, b *statement.Binding, params []
 			return nil, nil, err
 		}
 	}
-	if b.Security != security || !b.Suits(snapshot) || b.Plan.Assumes() && !b.Plan.Suits(r.statistics(snapshot, params)) {
+	suits := func(p *statement.Planned) bool {
+		return p.Security == security && p.Suits(snapshot) && (!p.Plan.Assumes() || p.Plan.Suits(r.statistics(snapshot, params)))
+	}
+	if !suits(&b.Planned) && !b.Recall(suits) {
 		if err := r.Replan(security, b, snapshot, params); err != nil {
 			return nil, nil, err
 		}
@@ -61,7 +64,7 @@ func (r *Runner) Replan(security plan.Security, b *statement.Binding, snapshot *
 		},
 	})
 	if err == nil {
-		b.Planned = made
+		b.Replace(made)
 	}
 	return err
 }

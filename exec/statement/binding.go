@@ -77,6 +77,34 @@ type Planned struct {
 	Security plan.Security
 	Sizes    []TableSize
 	Spare    *operator.Spare
+
+	others []Planned // for other verdicts of the parameters; the one last used comes first
+}
+
+// mostOthers is enough for all the ways to use three optional filters.
+const mostOthers = 7
+
+// Replace makes another plan the present one.
+func (p *Planned) Replace(next Planned) {
+	last := *p
+	next.others, last.others = last.others, nil
+	if last.Plan != nil && last.Plan.HasVerdicts() {
+		next.others = slices.Insert(next.others[:min(len(next.others), mostOthers-1)], 0, last)
+	}
+	*p = next
+}
+
+// Recall goes back to an earlier plan that suits, and reports whether there is one.
+func (p *Planned) Recall(suits func(*Planned) bool) bool {
+	for i := range p.others {
+		if suits(&p.others[i]) {
+			found := p.others[i]
+			p.others = slices.Delete(p.others, i, i+1)
+			p.Replace(found)
+			return true
+		}
+	}
+	return false
 }
 
 // TableSize is how many rows a table had.

@@ -37,7 +37,7 @@ func (p *lowering) lower(e *expr.Expr) *expr.Expr {
 	case expr.Subquery:
 		return p.subquery(e)
 	case expr.And, expr.Or:
-		return p.lowerLogic(e)
+		return logic(e, p.lower)
 	case expr.Case:
 		return p.lowerCase(e)
 	case expr.Coalesce:
@@ -117,11 +117,12 @@ func rebuilt(e *expr.Expr, args []*expr.Expr) *expr.Expr {
 	return expr.New(e.Kind, e.Type, args...)
 }
 
-func (p *lowering) lowerLogic(e *expr.Expr) *expr.Expr {
+// logic returns an AND or OR with its arguments converted, as far as the first that decides it.
+func logic(e *expr.Expr, convert func(*expr.Expr) *expr.Expr) *expr.Expr {
 	decisive := e.Kind == expr.Or
 	var args []*expr.Expr
 	for _, arg := range e.Args {
-		switch arg = p.lower(arg); {
+		switch arg = convert(arg); {
 		case isBool(arg, decisive):
 			return arg
 		case arg.Kind == e.Kind:

@@ -144,7 +144,7 @@ func (n *Scan) expose(position int, name string) *expr.Expr {
 
 func (p *lowering) join(s *expr.Join) Node {
 	left, right := p.source(s.Left), p.source(s.Right)
-	on := p.lower(s.On)
+	on := p.chosenFilter(p.lower(s.On))
 	if !slices.ContainsFunc(Outer(right), columnsOf(left).has) {
 		return &Join{Kind: s.Kind, Left: left, Right: right, Condition: on}
 	}

@@ -15,7 +15,7 @@ func (p *lowering) where(n Node, condition *expr.Expr) Node {
 		sub, _ := asSemiJoin(c)
 		return sub != nil
 	})
-	n = p.keeping(n, p.lower(expr.Conjoin(plain...)).Conjuncts())
+	n = p.keeping(n, p.chosenFilter(p.lower(expr.Conjoin(plain...))).Conjuncts())
 	for _, c := range subqueries {
 		sub, kind := asSemiJoin(c)
 		var right Node

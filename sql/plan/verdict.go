@@ -7,9 +7,12 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// One prepared statement can serve many orders, as in ORDER BY CASE WHEN $1 THEN a END, CASE WHEN $2 THEN b END.
-// An index can have its order only once the parameters have chosen, so the plan is made for their choice.
-// Likewise they choose among partial indexes, as a scan walks only one.
+// One prepared statement can stand for many queries, as with WHERE $1 IS NULL OR a = $1, or with
+// ORDER BY CASE WHEN $2 THEN a END. Indexes can serve it only once the parameters have chosen, so on large
+// tables the plan is made for their choice. They also choose among partial indexes, as a scan walks only one.
+
+// mostVerdicts bounds what is tested before each execution.
+const mostVerdicts = 32
 
 // A verdict is whether a condition on parameters alone is true.
 type verdict struct {
@@ -32,7 +35,7 @@ func (p *estimator) verdictOn(condition *expr.Expr) (_ verdict, known bool) {
 // decide reports whether a condition is true for the present parameters, if they settle that. The plan then
 // holds only for those that settle it alike.
 func (p *planner) decide(condition *expr.Expr) (holds, known bool) {
-	if !FoldsGivenParams(condition) || !isRepeatable(condition) {
+	if len(p.plan.verdicts) == mostVerdicts || !FoldsGivenParams(condition) || !isRepeatable(condition) {
 		return false, false
 	}
 	v, known := p.verdictOn(condition)
@@ -55,6 +58,39 @@ func (p *planner) failsGuard(r *IndexRange) bool {
 	return known && !holds
 }
 
+// HasVerdicts reports whether the plan is for one of several queries that its parameters choose among.
+func (pl *Plan) HasVerdicts() bool { return len(pl.verdicts) > 0 }
+
+// chosenFilter returns a condition, which may be nil, as the present parameters leave it. It may
+// be false in place of NULL.
+func (p *planner) chosenFilter(c *expr.Expr) *expr.Expr {
+	if p.samples.largest < minSampledRows || !hasParam(c) || p.isVolatile(c) {
+		return c
+	}
+	return p.chosenCondition(c)
+}
+
+func (p *planner) chosenCondition(c *expr.Expr) *expr.Expr {
+	p.poll()
+	if holds, known := p.decide(c); known {
+		return expr.NewBool(holds)
+	}
+	switch arm := p.chosenArm(c); {
+	case arm != c:
+		return p.chosenCondition(arm)
+	case c.Kind == expr.And || c.Kind == expr.Or:
+		return logic(c, p.chosenCondition)
+	case isComparison(c):
+		return c.MapArgs(func(operand *expr.Expr) *expr.Expr {
+			if FoldsGivenParams(operand) { // an index takes it as it is
+				return operand
+			}
+			return p.chosenArm(operand)
+		})
+	}
+	return c
+}
+
 // chosenOrder returns keys as the present parameters leave them, without those that are then constant.
 func (p *planner) chosenOrder(keys []expr.SortKey) (chosen []expr.SortKey) {
 	for _, key := range keys {
@@ -67,17 +103,20 @@ func (p *planner) chosenOrder(keys []expr.SortKey) (chosen []expr.SortKey) {
 	return chosen
 }
 
-// chosenArm returns the part of a CASE that the present parameters lead to, or else e.
+// chosenArm returns the part of a CASE or COALESCE that the present parameters lead to, or else e.
 func (p *planner) chosenArm(e *expr.Expr) *expr.Expr {
-	for e.Kind == expr.Case && hasParam(e.Args[0]) && isRepeatable(e) {
-		holds, known := p.decide(e.Args[0])
-		if !known {
-			break
+	for (e.Kind == expr.Case || e.Kind == expr.Coalesce) && hasParam(e.Args[0]) && isRepeatable(e) {
+		test, value := e.Args[0], 1
+		if e.Kind == expr.Coalesce {
+			test, value = expr.NewNot(expr.NewIsNull(test)), 0
 		}
-		if holds {
-			e = e.Args[1]
-		} else {
-			e = rebuilt(e, e.Args[2:])
+		switch holds, known := p.decide(test); {
+		case !known:
+			return e
+		case holds:
+			e = e.Args[value]
+		default:
+			e = rebuilt(e, e.Args[value+1:])
 		}
 	}
 	return e
