@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/pgflat/pgflat/functions"
@@ -37,21 +36,24 @@ type pairs struct {
 	products float64 // of the deviations of x and y
 }
 
-func (p *pairs) add(r functions.Row) error {
-	dy, errY := p.y.add(functions.Arg[float64](r, 0))
-	dx, errX := p.x.add(functions.Arg[float64](r, 1))
-	weight := 1 / (p.x.count * (p.x.count - 1))
-	return cmp.Or(errX, errY,
-		p.x.addTerm(&p.x.squares, float64(dx*dx*weight)),
-		p.y.addTerm(&p.y.squares, float64(dy*dy*weight)),
-		p.x.addTerm(&p.products, float64(dx*dy*weight)),
-		p.y.addTerm(&p.products, 0),
-	)
+func addPairs(groups []functions.Group[pairs], args []*types.Column, rows types.Selection, numbers []int32) error {
+	ys, xs := types.Values[float64](args[0]), types.Values[float64](args[1])
+	for _, i := range rows {
+		p := groups[numbers[i]].Next()
+		dy, fitsY := p.y.add(ys[i])
+		dx, fitsX := p.x.add(xs[i])
+		weight := 1 / (p.x.count * (p.x.count - 1))
+		if !fitsX || !fitsY || !p.x.addTerm(&p.x.squares, float64(dx*dx*weight)) || !p.y.addTerm(&p.y.squares, float64(dy*dy*weight)) ||
+			!p.x.addTerm(&p.products, float64(dx*dy*weight)) || !p.y.addTerm(&p.products, 0) {
+			return types.ErrFloatOverflow
+		}
+	}
+	return nil
 }
 
 func regression(name string, formula func(*pairs) (float64, bool)) functions.Builtin {
 	return functions.Aggregate(name, functions.Args(types.Float8, types.Float8), types.Float8, functions.Fold[pairs, float64]{
-		Step: (*pairs).add,
+		Loop: addPairs,
 		Final: func(p *pairs, _ *functions.Site) (float64, error) {
 			if v, defined := formula(p); defined {
 				return v, nil

@@ -64,37 +64,35 @@ func exactSpread[T any](m measure, t types.Of[T], convert func(T) decimal.Decima
 // Youngs and Cramer updates the latter without cancellation.
 type moments struct{ count, sum, squares float64 }
 
-// add returns how far x lies from the new mean, times the new count.
-func (m *moments) add(x float64) (deviation float64, err error) {
-	m.count++
-	if m.sum, err = types.AddFloats(m.sum, x); err != nil {
-		return 0, err
-	}
-	return float64(x*m.count) - m.sum, nil
+// add returns how far x lies from the new mean, times the new count; and false if the sum overflows.
+func (m *moments) add(x float64) (deviation float64, fits bool) {
+	sum, err := types.AddFloats(m.sum, x)
+	m.count, m.sum = m.count+1, sum
+	return float64(x*m.count) - sum, err == nil
 }
 
 // addTerm adds a row's term to a sum of products of deviations, unless the row is the first. The sum
-// is NaN once a value is not finite.
-func (m *moments) addTerm(total *float64, term float64) error {
-	if math.IsInf(m.sum, 0) || math.IsNaN(m.sum) {
+// is NaN once a value is not finite. It reports false if that sum overflows.
+func (m *moments) addTerm(total *float64, term float64) (fits bool) {
+	if m.sum-m.sum != 0 {
 		*total = math.NaN()
 	} else if m.count > 1 {
 		*total += term
 	}
-	if math.IsInf(*total, 0) {
-		return types.ErrFloatOverflow
-	}
-	return nil
+	return *total <= math.MaxFloat64 && *total >= -math.MaxFloat64 || math.IsNaN(*total)
 }
 
 func floatSpread[T types.Float](m measure, t types.Of[T]) functions.Builtin {
 	return functions.Aggregate(m.name, functions.Args(t), types.Float8, functions.Fold[moments, float64]{
-		Step: func(s *moments, r functions.Row) error {
-			deviation, err := s.add(float64(functions.Arg[T](r, 0)))
-			if err != nil {
-				return err
+		Loop: func(groups []functions.Group[moments], args []*types.Column, rows types.Selection, numbers []int32) error {
+			values := types.Values[T](args[0])
+			for _, i := range rows {
+				s := groups[numbers[i]].Next()
+				if deviation, fits := s.add(float64(values[i])); !fits || !s.addTerm(&s.squares, deviation*deviation/(s.count*(s.count-1))) {
+					return types.ErrFloatOverflow
+				}
 			}
-			return s.addTerm(&s.squares, deviation*deviation/(s.count*(s.count-1)))
+			return nil
 		},
 		Final: func(s *moments, _ *functions.Site) (float64, error) {
 			if s.count <= float64(m.lost) {

@@ -13,6 +13,7 @@ import (
 const (
 	maxExpArgument = 6000
 	maxExactBits   = 1 << 20 // of a whole power that is computed in full before it is rounded
+	fewFactors     = 4       // are multiplied one by one, mostly without leaving 64 bits
 )
 
 // The errors that numeric shares with the floating-point types.
@@ -151,8 +152,10 @@ func (d Decimal) Pow(e Decimal) (Decimal, error) {
 		return Decimal{}, ErrComplexPower
 	}
 	power, err := d.Abs().positivePow(e, whole)
-	if parity, _ := e.Mod(FromInt64(2)); d.Sign() < 0 && parity.Abs().Cmp(one) == 0 {
-		return power.Neg(), err
+	if d.Sign() < 0 {
+		if parity, _ := e.Mod(FromInt64(2)); parity.Abs().Cmp(one) == 0 {
+			return power.Neg(), err
+		}
 	}
 	return power, err
 }
@@ -202,10 +205,17 @@ func (d Decimal) wholePow(n int, operandScale int32) (Decimal, error) {
 		return New(0, maxInexactScale), nil
 	}
 	scale, count := inexactScale(int(exponent), operandScale), max(n, -n)
-	if count > maxExactBits/max(1, d.Coefficient().BitLen(), d.Scale()) {
+	exact := one
+	switch {
+	case count <= fewFactors && d.isSmall():
+		for range count {
+			exact = exact.times(d)
+		}
+	case count <= maxExactBits/max(1, d.Coefficient().BitLen(), d.Scale()):
+		exact = FromBig(new(big.Int).Exp(d.Coefficient(), big.NewInt(int64(count)), nil), d.Scale()*count)
+	default:
 		return roundFloat(pow(d.float(precisionFor(int(exponent)+scale)), n), scale).checked()
 	}
-	exact := FromBig(new(big.Int).Exp(d.Coefficient(), big.NewInt(int64(count)), nil), d.Scale()*count)
 	if n < 0 {
 		return one.quotient(exact, scale, nearest).checked()
 	}
