@@ -55,7 +55,7 @@ func (g *Group[S]) Next() *S {
 // Aggregate returns the aggregate that fold computes.
 func Aggregate[S, R any](name string, args []*types.Type, result types.Of[R], fold Fold[S, R]) Builtin {
 	b := Declare(expr.Aggregate, name, args, result)
-	b.NewAccumulator = func(site *Site) Accumulator { return &folder[S, R]{Fold: fold, site: site} }
+	b.NewAccumulator = func(site *Site) Accumulator { return &folder[S, R]{Fold: fold, calls: Calls{Site: site}} }
 	return b
 }
 
@@ -67,14 +67,14 @@ func (b Builtin) WithinGroup(direct int) Builtin {
 
 type folder[S, R any] struct {
 	Fold[S, R]
-	site   *Site
+	calls  Calls
 	groups []Group[S]
 }
 
 func (f *folder[S, R]) Resize(groups int) error {
 	added := groups - len(f.groups)
 	f.groups = lists.Extend(f.groups[:min(groups, len(f.groups))], max(added, 0))
-	return f.site.Reserve(added * int(unsafe.Sizeof(f.groups[0])))
+	return f.calls.Reserve(added * int(unsafe.Sizeof(f.groups[0])))
 }
 
 func (f *folder[S, R]) Add(args []*types.Column, rows types.Selection, groups []int32) error {
@@ -85,8 +85,9 @@ func (f *folder[S, R]) Add(args []*types.Column, rows types.Selection, groups []
 	if f.Stretch != nil {
 		return f.addStretches(args, rows, groups)
 	}
+	f.calls.Columns = args
 	for _, i := range rows {
-		if err := f.Step(f.groups[groups[i]].Next(), Row{f.site, args, int(i)}); err != nil {
+		if err := f.Step(f.groups[groups[i]].Next(), Row{&f.calls, int(i)}); err != nil {
 			return err
 		}
 	}
@@ -100,7 +101,7 @@ func (f *folder[S, R]) addStretches(args []*types.Column, rows types.Selection, 
 			n++
 		}
 		g := &f.groups[groups[rows[0]]]
-		if err := f.Stretch(&g.State, f.site, args, rows[:n]); err != nil {
+		if err := f.Stretch(&g.State, f.calls.Site, args, rows[:n]); err != nil {
 			return err
 		}
 		g.Rows, rows = g.Rows+n, rows[n:]
@@ -109,10 +110,11 @@ func (f *folder[S, R]) addStretches(args []*types.Column, rows types.Selection, 
 }
 
 func (f *folder[S, R]) Remove(args []*types.Column, rows types.Selection, groups []int32) bool {
+	f.calls.Columns = args
 	for _, i := range rows {
 		g := &f.groups[groups[i]]
 		g.Rows--
-		if f.Undo == nil || !f.Undo(&g.State, Row{f.site, args, int(i)}) {
+		if f.Undo == nil || !f.Undo(&g.State, Row{&f.calls, int(i)}) {
 			return false
 		}
 	}
@@ -126,9 +128,9 @@ func (f *folder[S, R]) Result(group int, out *types.Column) error {
 		return nil
 	}
 	if f.Emit != nil {
-		return f.Emit(&g.State, f.site, out)
+		return f.Emit(&g.State, f.calls.Site, out)
 	}
-	v, err := f.Final(&g.State, f.site)
+	v, err := f.Final(&g.State, f.calls.Site)
 	if errors.Is(err, ErrNull) {
 		out.AppendNull()
 		return nil

@@ -5,7 +5,8 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// Generator starts one call of a set-returning function. It reads its arguments before it returns.
+// Generator starts one call of a set-returning function. Its arguments last until the stream
+// has first returned.
 type Generator func(args Row) (Stream, error)
 
 // Stream appends more rows to out, any number of them, and reports whether they were the last. out
@@ -24,11 +25,7 @@ func Streaming(name string, args []*types.Type, result types.Ref, start Generato
 // fill may append them all at once.
 func SetOf(name string, args []*types.Type, result types.Ref, fill func(r Row, out []*types.Column) error) Builtin {
 	return Streaming(name, args, result, func(r Row) (Stream, error) {
-		kept := Row{Site: r.Site, Columns: make([]*types.Column, len(r.Columns))}
-		for i, c := range r.Columns {
-			kept.Columns[i] = c.Clone(r.Index, r.Index+1)
-		}
-		return func(out []*types.Column) (bool, error) { return true, fill(kept, out) }, nil
+		return func(out []*types.Column) (bool, error) { return true, fill(r, out) }, nil
 	})
 }
 

@@ -98,11 +98,16 @@ func Pure2[A, B, R any](name string, a types.Of[A], b types.Of[B], result types.
 }
 
 // Row is the arguments of one call: position Index in Columns. The columns are reused, so keep
-// values and not the Row.
+// values and not the Row. It is two words, as Go keeps no more than four in registers.
 type Row struct {
+	*Calls
+	Index int
+}
+
+// Calls is the arguments of all the rows of a batch, which share it.
+type Calls struct {
 	*Site
 	Columns []*types.Column
-	Index   int
 }
 
 // Arg returns argument n, which is of Go type T and not NULL.
@@ -116,6 +121,12 @@ func ArgOr[T any](r Row, n int, fallback T) T {
 	return Arg[T](r, n)
 }
 
+// WithoutFirst returns the other arguments, which it keeps in spare.
+func (r Row) WithoutFirst(spare *Calls) Row {
+	*spare = Calls{r.Site, r.Columns[1:]}
+	return Row{spare, r.Index}
+}
+
 // IsNull reports whether argument n is NULL.
 func (r Row) IsNull(n int) bool { return r.Columns[n].IsNull(r.Index) }
 
@@ -127,11 +138,12 @@ func Rowwise[R any](name string, args []*types.Type, result types.Of[R], f func(
 // Stateful is Rowwise for a function that keeps something between rows, such as a compiled pattern.
 func Stateful[R any](name string, args []*types.Type, result types.Of[R], newFunc func(*Site) func(Row) (R, error)) Builtin {
 	return Vectorized(name, args, result, func(site *Site) Kernel {
-		f := newFunc(site)
+		f, calls := newFunc(site), &Calls{Site: site}
 		return func(args []*types.Column, rows types.Selection, out *types.Column) (err error) {
 			r := types.Values[R](out)
+			calls.Columns = args
 			for _, i := range rows {
-				if r[i], err = f(Row{site, args, int(i)}); err != nil && nullOr(err, out, i) != nil {
+				if r[i], err = f(Row{calls, int(i)}); err != nil && nullOr(err, out, i) != nil {
 					return err
 				}
 			}

@@ -104,7 +104,7 @@ func (e *expand) nextInput() (err error) {
 	}
 	e.pending = e.outer.Rows
 	for _, call := range e.calls {
-		if call.values, err = call.args.Eval(e.outer); err != nil {
+		if call.calls.Columns, err = call.args.Eval(e.outer); err != nil {
 			return err
 		}
 	}

@@ -1,8 +1,6 @@
 package operator
 
 import (
-	"cmp"
-
 	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/functions/builtin"
@@ -14,8 +12,7 @@ import (
 // rowSource is one call of an expand: a set-returning function, or an expression, which gives one row.
 type rowSource struct {
 	args     *eval.List
-	values   []*types.Column // of args, for the current input batch
-	site     *functions.Site
+	calls    functions.Calls     // has the values of args for the current input batch
 	generate functions.Generator // nil for an expression
 	strict   bool
 	unpack   bool // the expression's fields are wanted
@@ -45,8 +42,8 @@ func (b builder) rowSource(call expr.FunctionRows, input plan.Node, out []*types
 	}
 	b.scope.NoteCall(e.Func)
 	s.args, s.strict = b.compileList(e.Args, input), e.Func.Strict
-	s.site = &functions.Site{Env: b.Env, Args: eval.Types(e.Args), Result: e.Type, Typmod: e.Typmod}
-	s.generate = builtin.Of(e.Func).NewGenerator(s.site)
+	s.calls.Site = &functions.Site{Env: b.Env, Args: eval.Types(e.Args), Result: e.Type, Typmod: e.Typmod}
+	s.generate = builtin.Of(e.Func).NewGenerator(s.calls.Site)
 	if !call.Expand && len(fields) > 0 {
 		s.packed, s.buffer = e.Type.NewColumn(0), nil
 		for _, field := range fields {
@@ -63,9 +60,9 @@ func (s *rowSource) start(row int) (err error) {
 	switch {
 	case s.generate == nil:
 		s.length = 1
-		s.bufferValue(s.values[0], row)
-	case !s.strict || !types.AnyNull(s.values, row):
-		s.stream, err = s.generate(functions.Row{Site: s.site, Columns: s.values, Index: row})
+		s.bufferValue(s.calls.Columns[0], row)
+	case !s.strict || !types.AnyNull(s.calls.Columns, row):
+		s.stream, err = s.generate(functions.Row{Calls: &s.calls, Index: row})
 	}
 	return err
 }
@@ -89,7 +86,10 @@ func (s *rowSource) available() (int, error) {
 	for s.position == s.length && s.stream != nil {
 		resetColumns(s.buffer)
 		done, err := s.stream(s.buffer)
-		if err = cmp.Or(err, s.site.Interrupted()); err != nil {
+		if err == nil && !done {
+			err = s.calls.Interrupted()
+		}
+		if err != nil {
 			return 0, err
 		}
 		if s.position, s.length = 0, s.buffer[0].Len(); done {

@@ -27,7 +27,7 @@ type windowCall struct {
 
 func (b builder) windowCall(call *expr.WindowCall, input plan.Node, shape *shape) *windowCall {
 	c := &windowCall{shape: shape, frame: b.framer(call.Frame, shape), args: b.newTable(call.Args), out: call.Var.Type.NewColumn(0)}
-	c.row.Columns = c.args.columns
+	c.row.Calls = &functions.Calls{Columns: c.args.columns}
 	if call.Func.Class == expr.Window {
 		c.row.Site = &functions.Site{Env: b.Env, Args: eval.Types(call.Args), Result: call.Var.Type, Typmod: call.Var.Typmod}
 		c.function, c.exprs = builtin.Of(call.Func).Window, b.compileList(call.Args, input)

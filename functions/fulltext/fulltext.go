@@ -63,14 +63,13 @@ type analysis[R any] func(a *language.Analyzer, r functions.Row) (R, error)
 // configured returns a function with a configuration before args, and its twin without.
 func configured[R any](name string, args []*types.Type, result types.Of[R], start func() analysis[R]) []functions.Builtin {
 	explicit := functions.Stateful(name, append(functions.Args(types.RegConfig), args...), result, func(site *functions.Site) func(functions.Row) (R, error) {
-		analyzerFor, f := analyzers(site, language.Configurations), start()
+		analyzerFor, f, spare := analyzers(site, language.Configurations), start(), new(functions.Calls)
 		return func(r functions.Row) (none R, err error) {
 			a, err := analyzerFor(functions.Arg[types.OID](r, 0))
 			if err != nil {
 				return none, err
 			}
-			r.Columns = r.Columns[1:]
-			return f(a, r)
+			return f(a, r.WithoutFirst(spare))
 		}
 	})
 	return []functions.Builtin{explicit, byDefault(name, args, result, start)}

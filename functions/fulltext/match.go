@@ -81,13 +81,14 @@ func ranks(name string, rank ranker) []functions.Builtin {
 		weighted := args[0] == all[0]
 		rows = append(rows, functions.Stateful(name, args, types.Float4, func(*functions.Site) func(functions.Row) (float32, error) {
 			var last lastMatcher
+			var spare functions.Calls
 			weights := textsearch.DefaultWeights
 			return func(r functions.Row) (_ float32, err error) {
 				if weighted {
 					if weights, err = weightsOf(functions.Arg[types.Array](r, 0)); err != nil {
 						return 0, err
 					}
-					r.Columns = r.Columns[1:]
+					r = r.WithoutFirst(&spare)
 				}
 				how := textsearch.Normalization(functions.ArgOr[int32](r, 2, 0))
 				return rank(last.of(r.Env, functions.Arg[query](r, 1)), functions.Arg[vector](r, 0), &weights, how), nil

@@ -75,8 +75,9 @@ func checkShape(returned, expected []types.Field) error {
 func (p populator[D]) one(args []*types.Type, result types.Ref) functions.Builtin {
 	return functions.Vectorized(p.name, args, result, func(site *functions.Site) functions.Kernel {
 		return func(args []*types.Column, rows types.Selection, out *types.Column) error {
+			calls := &functions.Calls{Site: site, Columns: args}
 			for _, i := range rows {
-				r := functions.Row{Site: site, Columns: args, Index: int(i)}
+				r := functions.Row{Calls: calls, Index: int(i)}
 				t, base, err := p.shape(r, site.Result)
 				switch {
 				case err != nil:

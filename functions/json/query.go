@@ -131,8 +131,9 @@ func queryFunction(name string, run func(*query) error) functions.Builtin {
 		return func(args []*types.Column, rows types.Selection, out *types.Column) error {
 			q.out = q.field.Type.NewColumn(len(rows))
 			columns := []*types.Column{types.Int4.NewColumn(len(rows)), q.out}
+			calls := &functions.Calls{Site: site, Columns: args}
 			for k, i := range rows {
-				outcome, err := q.answer(functions.Row{Site: site, Columns: args, Index: int(i)}, run)
+				outcome, err := q.answer(functions.Row{Calls: calls, Index: int(i)}, run)
 				if err != nil {
 					return err
 				}

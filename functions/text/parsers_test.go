@@ -21,7 +21,7 @@ func FuzzFormat(f *testing.F) {
 		}
 		site := &functions.Site{Env: &functions.Env{Context: &types.Context{}}}
 		columns := []*types.Column{types.Text.Column(format), types.Text.Column("é'"), types.Int4.Column(-7), types.Text.Null()}
-		if out, err := appendFormatted(nil, functions.Row{Site: site, Columns: columns}); err == nil {
+		if out, err := appendFormatted(nil, functions.Row{Calls: &functions.Calls{Site: site, Columns: columns}}); err == nil {
 			require.NoError(t, types.CheckEncoding(bytes.ReplaceAll(out, []byte{0}, nil)))
 		}
 	})
