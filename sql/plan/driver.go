@@ -93,10 +93,7 @@ func worksHard(n Node) bool {
 // orderGroups puts a sort that a driver may serve between a limit and groups. It keeps the order of
 // DISTINCT ON, and gives one to a GROUP BY that has none.
 func (p *planner) orderGroups(slot *Node, limit *Limit) {
-	groups := *slot
-	if filter, ok := groups.(*Filter); ok {
-		groups = filter.Input
-	}
+	groups := belowFilter(*slot)
 	var keys []expr.SortKey
 	switch n := groups.(type) {
 	case *Distinct:

@@ -76,10 +76,7 @@ func (p *planner) mayRunAgain(n Node, condition *expr.Expr) bool {
 
 // filteredScan returns the scan that n is, or is a filter on; or nil.
 func filteredScan(n Node) *Scan {
-	if filter, ok := n.(*Filter); ok {
-		n = filter.Input
-	}
-	scan, _ := n.(*Scan)
+	scan, _ := belowFilter(n).(*Scan)
 	return scan
 }
 

@@ -25,6 +25,14 @@ func belowProjects(slot *Node) (projects []*Project, below *Node) {
 	}
 }
 
+// belowFilter returns the input of n if that is a filter, and otherwise n.
+func belowFilter(n Node) Node {
+	if filter, ok := n.(*Filter); ok {
+		return filter.Input
+	}
+	return n
+}
+
 func pipelineAt(slot *Node) (line pipeline, ok bool) {
 	line.projects, line.source = belowProjects(slot)
 	copies := 1 // of a column, that resolve may make

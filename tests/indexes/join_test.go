@@ -114,6 +114,7 @@ func TestJoinsReadOnlyWhatFewRowsMatch(t *testing.T) {
 		"SELECT * FROM (TABLE t1 UNION ALL TABLE t2) u JOIN t0 ON t0.id = u.a ORDER BY u.id LIMIT 3",
 		"SELECT t0.id, count(*) FROM t0 LEFT JOIN t1 ON t1.a = t0.id GROUP BY t0.id ORDER BY t0.a LIMIT 3",
 		"SELECT * FROM (SELECT t0.id, t0.a, count(*) FROM t0 LEFT JOIN t1 ON t1.a = t0.id GROUP BY t0.id) g WHERE a = 5",
+		"SELECT EXISTS (SELECT FROM t1 GROUP BY a HAVING count(*) > 1)",
 		"SELECT min(id), max(a) FROM (TABLE t1 UNION ALL TABLE t2) u",
 	} {
 		require.NotRegexp(t, readsHundreds, c.run("EXPLAIN ANALYZE "+sql), sql)
