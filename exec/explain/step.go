@@ -134,6 +134,9 @@ func (d *describer) sort(n *plan.Sort) *entry {
 	if n.Limit != nil {
 		e.details = append(e.details, d.heapSize(n.Limit, n.Offset))
 	}
+	if n.Paging != nil && n.Paging.Limited {
+		e.details = append(e.details, text("First Pages By", n.Paging.Index().Name.Name))
+	}
 	return e
 }
 

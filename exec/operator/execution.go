@@ -80,9 +80,9 @@ type Execution struct {
 	feeds    map[*plan.Feed]*index
 	stats    map[plan.Node]*Stats
 
-	tree   operator // root, also after the end
-	tables []openTable
-	paged  bool
+	tree    operator // root, also after the end
+	tables  []openTable
+	fetched bool // a few rows at a time
 	// once is set if the operators cannot serve another execution, and idle when they are free to.
 	// They are settled while no work is half done.
 	once, settled, idle bool
@@ -101,7 +101,7 @@ func Start(p *plan.Plan, rt *Runtime) (*Execution, error) {
 		defer x.countSince(rt.Env.Reserved())
 		return x, cmp.Or(rt.Env.Reserve(held), x.root.Open())
 	}
-	x := &Execution{Runtime: rt, plan: p, paged: rt.pages(p), scope: eval.Scope{Env: rt.Env, Params: rt.Params}}
+	x := &Execution{Runtime: rt, plan: p, fetched: rt.FirstFetch > 0, scope: eval.Scope{Env: rt.Env, Params: rt.Params}}
 	b := builder{Execution: x, mayStop: rt.Stepwise}
 	if len(p.Subplans) > 0 {
 		x.scope.Subplan = b.subplan

@@ -95,8 +95,8 @@ func (b builder) operatorFor(node plan.Node) operator {
 	case *plan.Window:
 		return b.window(node)
 	case *plan.Sort:
-		if b.pages(b.plan) && node == b.plan.Paging.Sort {
-			return b.pagedSort()
+		if node.Paging != nil && (node.Paging.Limited || b.fetched) {
+			return b.pagedSort(node)
 		}
 		if node.Presorted > 0 {
 			return b.presorted(node)

@@ -8,20 +8,18 @@ import (
 // pageGrowth is how many times larger a page is than all those before it. Each finds their rows again.
 const pageGrowth = 8
 
-// pages reports whether the sort of p is computed a page at a time.
-func (rt *Runtime) pages(p *plan.Plan) bool { return p.Paging != nil && rt.FirstFetch > 0 }
-
 // pagedSort yields ever larger pages of a sort, and sorts the whole once an index would gain little.
 type pagedSort struct {
 	builder
+	node    *plan.Sort
 	first   operator // is kept for the next execution, unless this one goes on to other pages
 	page    operator
 	yielded int64
 	end     int64 // of page, or unlimited
 }
 
-func (b builder) pagedSort() operator {
-	return &pagedSort{builder: b, first: b.build(b.plan.Paging.Page(0, plan.FirstPage))}
+func (b builder) pagedSort(node *plan.Sort) operator {
+	return &pagedSort{builder: b, node: node, first: b.build(node.Page(0, plan.FirstPage))}
 }
 
 func (s *pagedSort) Open() error {
@@ -33,14 +31,14 @@ func (s *pagedSort) turn(count int64) error {
 	if s.end = s.yielded + count; count == 0 {
 		s.end = unlimited
 	}
-	s.once, s.page = true, s.build(s.plan.Paging.Page(s.yielded, count))
+	s.once, s.page = true, s.build(s.node.Page(s.yielded, count))
 	return s.page.Open()
 }
 
 func (s *pagedSort) Next() (*types.Batch, error) {
 	if s.yielded == s.end {
 		count := pageGrowth * s.yielded
-		if float64(count*entryCost) > s.plan.Paging.Sort.Rows {
+		if float64(count*entryCost) > s.node.Rows {
 			count = 0
 		}
 		if err := s.turn(count); err != nil {

@@ -53,7 +53,7 @@ func (s *Spare) take(p *plan.Plan, rt *Runtime) *Execution {
 	for i := 0; i < len(s.kept) && (x == nil || !x.idle); i++ {
 		x = s.kept[i].Value()
 	}
-	if x == nil || !x.idle || x.Env != rt.Env || x.Stepwise != rt.Stepwise || x.paged != rt.pages(p) || rt.Analyze || x.scope.Outdated() {
+	if x == nil || !x.idle || x.Env != rt.Env || x.Stepwise != rt.Stepwise || x.fetched != (rt.FirstFetch > 0) || rt.Analyze || x.scope.Outdated() {
 		return nil
 	}
 	x.Runtime, x.root, x.idle, x.written = rt, x.tree, false, 0

@@ -134,10 +134,14 @@ func (p *planner) follows(scan *Scan, r *IndexRange, order []expr.SortKey, condi
 	for next < len(r.Probes) && !r.Probes[next].Any {
 		next++
 	}
-	fixed := keys[:next]
+	fixed, m := keys[:next], matcher{inspector: &p.inspector, columns: columnsOf(scan)}
 	for ; n < len(order); n++ {
 		want := order[n]
-		if slices.ContainsFunc(fixed, func(k key) bool { return k.is(want.Expr) }) {
+		fixes := func(c *expr.Expr) bool {
+			_, outcomes := m.compares(c, key{Expr: want.Expr})
+			return outcomes == expr.Equal
+		}
+		if slices.ContainsFunc(fixed, func(k key) bool { return k.is(want.Expr) }) || slices.ContainsFunc(conditions, fixes) {
 			continue
 		}
 		if next == len(keys) || !keys[next].is(want.Expr) {
@@ -150,7 +154,7 @@ func (p *planner) follows(scan *Scan, r *IndexRange, order []expr.SortKey, condi
 		}
 		backward, next = reverse, next+1
 	}
-	if next == len(fixed) && n < len(order) {
+	if next == len(fixed) && (n < len(order) || len(r.used) == 0) {
 		return 0, false, false
 	}
 	return n, backward, next == len(keys)

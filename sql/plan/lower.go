@@ -161,9 +161,7 @@ func (p *lowering) windows(node Node, calls []*expr.WindowCall) Node {
 		var alike []*expr.WindowCall
 		alike, calls = partition(calls, func(call *expr.WindowCall) bool {
 			return slices.EqualFunc(call.PartitionBy, first.PartitionBy, (*expr.Expr).Equal) &&
-				slices.EqualFunc(call.OrderBy, first.OrderBy, func(a, b expr.SortKey) bool {
-					return a.Descending == b.Descending && a.NullsFirst == b.NullsFirst && a.Expr.Equal(b.Expr)
-				})
+				slices.EqualFunc(call.OrderBy, first.OrderBy, sameOrder)
 		})
 		keys := append(lists.Map(first.PartitionBy, func(e *expr.Expr) expr.SortKey { return expr.SortKey{Expr: e} }), first.OrderBy...)
 		var vars []*expr.Expr

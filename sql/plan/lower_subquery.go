@@ -31,7 +31,7 @@ func (p *lowering) where(n Node, condition *expr.Expr) Node {
 			}
 			right = p.filter(query.node, test.Conjuncts())
 		}
-		if sub.Kind == expr.ExistsSub && !slices.ContainsFunc(Outer(right), columnsOf(n).has) {
+		if !slices.ContainsFunc(Outer(right), columnsOf(n).has) {
 			exists := p.existsSubplan(right)
 			if kind == expr.AntiJoin {
 				exists = expr.New(expr.Not, exists.Type, exists)
@@ -44,10 +44,10 @@ func (p *lowering) where(n Node, condition *expr.Expr) Node {
 	return n
 }
 
-// joinable reports whether x IN (query) may run as a semi join with left. A volatile test or
-// query must run just as often as it would in a subplan.
+// joinable reports whether x IN (query) may run as a semi join with left, or as an EXISTS if x is fixed. A volatile
+// test or query must run just as often as it would in a subplan.
 func (p *lowering) joinable(query Node, test *expr.Expr, left Node) bool {
-	return columnsOf(left).usedBy(test) && !p.isVolatile(test) && !p.hasVolatile(query)
+	return (columnsOf(left).usedBy(test) || columnsOf(query).covers(test)) && !p.isVolatile(test) && !p.hasVolatile(query)
 }
 
 // asSemiJoin returns the subquery of a condition that keeps the rows which have, or lack, a match.
@@ -125,6 +125,9 @@ func (p *lowering) planHashed(sub *Subplan, n Node) {
 // anySubplan returns the expression that says whether test holds for any row of query.
 func (p *lowering) anySubplan(query rows, test *expr.Expr) *expr.Expr {
 	inner := columnsOf(query.node)
+	if inner.covers(test) && !p.isVolatile(test) { // one value is sought, which is not worth a hash table
+		return p.subplan(&Subplan{Kind: expr.AnySub, Root: p.optimize(query), Test: test}, types.Bool.Type)
+	}
 	keys, probes, others := splitEqualities(test.Conjuncts(), inner.covers, func(e *expr.Expr) bool { return !inner.usedBy(e) })
 	if len(others) == 0 && len(Outer(query.node)) == 0 {
 		query.node, query.outputs = p.extend(query.node, keys)

@@ -16,8 +16,6 @@ type Plan struct {
 	Write *Write
 	// Locking is the strongest lock that a LockRows takes, or 0.
 	Locking expr.LockStrength
-	// Paging is set if the first rows of Root can be had without sorting all.
-	Paging *Paging
 
 	assumptions  []assumption
 	twins        [][2]*expr.Expr
@@ -181,6 +179,8 @@ type Sort struct {
 	// Input is in the order of the first Presorted keys already, if Provided is nil or true.
 	Presorted int
 	Provided  *expr.Expr
+	// Paging is set if the first rows can be had without sorting all, and may be enough.
+	Paging *Paging
 
 	skips bool // the Limit that bounds it lies right above
 }

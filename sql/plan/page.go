@@ -5,27 +5,44 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
+	"github.com/pgflat/pgflat/storage/catalog"
 )
 
-// FirstPage is how many rows of a sort are found at first for a client that fetches a few at a time.
+// FirstPage is how many rows of a sort are found at first where its reader may stop.
 const FirstPage = 64
 
-// Paging lets a statement's own sort be computed a page at a time, from an index that has its order.
+// Paging lets a sort without a bound be computed a page at a time, from an index that has its order.
 // Each page is a stretch of what the whole sort yields, ties included.
 type Paging struct {
-	Sort   *Sort
-	access Access // for the scan beneath Sort, with a Top that lacks its bounds
+	// Limited is set if a LIMIT may end the reading. Otherwise only a client that fetches a few rows at a time may.
+	Limited bool
+	access  Access // for the scan beneath the sort, with a Top that lacks its bounds
 }
 
-// notePaging is given the root of a statement, implemented and not yet pruned.
-func (p *planner) notePaging(root Node) {
-	_, slot := belowProjects(&root)
-	sort, ok := (*slot).(*Sort)
-	if !ok || sort.Needed().Limit != nil || sort.Presorted > 0 || sort.Rows < 16*FirstPage {
-		return
+// Index returns the one from which the pages come.
+func (g *Paging) Index() *catalog.Index { return g.access.Top.Range.Index }
+
+// notePaging finds the sorts of which no more is read than of n, which is implemented and not yet pruned.
+func (p *planner) notePaging(n Node, limited bool) {
+	switch n := n.(type) {
+	case *Project, *Filter, *Expand, *Distinct, *Apply, *Join:
+		p.notePaging(Inputs(n)[0], limited)
+	case *Window:
+		if _, _, whole := n.Lookahead(); !whole || len(n.Calls[0].PartitionBy) > 0 {
+			p.notePaging(n.Input, limited)
+		}
+	case *Sort:
+		if n.Presorted > 0 {
+			p.notePaging(n.Input, limited)
+		} else if n.Needed().Limit == nil && n.Rows >= 16*FirstPage {
+			p.page(n, limited)
+		}
 	}
+}
+
+func (p *planner) page(sort *Sort, limited bool) {
 	line, ok := pipelineAt(&sort.Input)
-	if !ok || !isImmutable(sort) {
+	if !ok || !isImmutable(sort) || len(Outer(sort)) > 0 {
 		return
 	}
 	order := line.order(sort.Keys)
@@ -34,13 +51,13 @@ func (p *planner) notePaging(root Node) {
 		return
 	}
 	top.Ties, top.NeedsTies = sortExprs(order[:served]), true
-	paging, scan := &Paging{Sort: sort}, *line.scan
+	paging, scan := &Paging{Limited: limited}, *line.scan
 	if scan.Access != nil {
 		paging.access = *scan.Access
 	}
 	scan.Access, line.scan = &paging.access, &scan
 	p.attach(line, top)
-	p.plan.Paging = paging
+	sort.Paging = paging
 }
 
 // isImmutable reports whether n yields the same rows whatever the session does between two runs.
@@ -55,9 +72,10 @@ func isImmutable(n Node) (immutable bool) {
 	return immutable
 }
 
-// Page returns a node for count rows of the sort after offset or, if count is 0, for all the rest.
-func (g *Paging) Page(offset, count int64) Node {
-	sort := *g.Sort
+// Page returns a node for count rows of a sort with Paging after offset or, if count is 0, for all the rest.
+func (n *Sort) Page(offset, count int64) Node {
+	sort, g := *n, n.Paging
+	sort.Paging = nil
 	page := &Limit{Header: sort.Header, Input: &sort, Offset: expr.NewConst(types.Int8.Column(offset))}
 	if count > 0 {
 		page.Limit = expr.NewConst(types.Int8.Column(count))

@@ -121,7 +121,7 @@ func Build(q *expr.Query, env Env) (_ *Plan, err error) {
 		cost = p.cost(root)
 	}
 	root = p.implement(root)
-	p.notePaging(root)
+	p.notePaging(root, false)
 	p.plan.Root = p.pruneTo(root, lowered.outputs)
 	p.plan.settleAssumptions(cost)
 	if p.err != nil {

@@ -84,11 +84,12 @@ func (p *estimator) passage(n Node) substitution {
 	case *Window:
 		return substitute(n.Calls[0].PartitionBy, n.Calls[0].PartitionBy)
 	case *Aggregate:
-		if n.Sets != nil || len(n.Keys) == 0 {
+		shared := n.sharedKeys()
+		if len(shared) == 0 {
 			return nil
 		}
 		through := substitution{}
-		for _, key := range slices.Concat(n.Keys, n.dependent) {
+		for _, key := range shared {
 			if !p.isVolatile(key.Expr) && !hasSubplan(key.Expr) {
 				through[key.Var.ID] = key.Expr
 			}
@@ -96,6 +97,19 @@ func (p *estimator) passage(n Node) substitution {
 		return through
 	}
 	return nil
+}
+
+// sharedKeys returns the columns that have one value in all the rows of any group.
+func (n *Aggregate) sharedKeys() (shared []expr.Binding) {
+	if n.Sets == nil {
+		return slices.Concat(n.Keys, n.dependent)
+	}
+	for i, key := range n.Keys {
+		if !slices.ContainsFunc(n.Sets, func(set []int) bool { return !slices.Contains(set, i) }) {
+			shared = append(shared, key)
+		}
+	}
+	return shared
 }
 
 func (p *planner) pushJoin(n Node, conditions []*expr.Expr) Node {

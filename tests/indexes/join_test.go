@@ -115,6 +115,10 @@ func TestJoinsReadOnlyWhatFewRowsMatch(t *testing.T) {
 		"SELECT t0.id, count(*) FROM t0 LEFT JOIN t1 ON t1.a = t0.id GROUP BY t0.id ORDER BY t0.a LIMIT 3",
 		"SELECT * FROM (SELECT t0.id, t0.a, count(*) FROM t0 LEFT JOIN t1 ON t1.a = t0.id GROUP BY t0.id) g WHERE a = 5",
 		"SELECT EXISTS (SELECT FROM t1 GROUP BY a HAVING count(*) > 1)",
+		"SELECT * FROM (SELECT id, sum(a) OVER (ORDER BY id) total FROM t1) s WHERE total > 100 ORDER BY id LIMIT 1",
+		"SELECT * FROM (SELECT * FROM t1 ORDER BY id DESC) s LEFT JOIN t0 ON t0.id = s.a LIMIT 3",
+		"SELECT a, b, count(*) FROM t1 GROUP BY a, ROLLUP (b) HAVING a = 5",
+		"SELECT 1 WHERE 7 IN (SELECT id FROM t1)",
 		"SELECT min(id), max(a) FROM (TABLE t1 UNION ALL TABLE t2) u",
 	} {
 		require.NotRegexp(t, readsHundreds, c.run("EXPLAIN ANALYZE "+sql), sql)
