@@ -8,8 +8,7 @@ import (
 )
 
 // The joins of large tables are chosen for the values that the parameters have when they are planned.
-// The plan suits other values while the estimates stay near to what they were. Only twins, which are
-// expressions that differ in nothing but equal parameters, and verdicts make it wrong for others.
+// The plan suits other values while the estimates stay near to what they were. Only verdicts make it wrong for others.
 
 const (
 	// An estimate has drifted once it is drift times larger or smaller, counting driftSlack more rows.
@@ -30,17 +29,14 @@ type assumption struct {
 
 // Assumes reports whether the choice of the plan depends on the values of parameters.
 func (pl *Plan) Assumes() bool {
-	return pl.lackedValues || len(pl.assumptions)+len(pl.twins)+len(pl.verdicts) > 0
+	return pl.lackedValues || len(pl.assumptions)+len(pl.verdicts) > 0
 }
 
 // Suits reports whether the plan is right, and as good, for now.Params as for the values that it was made with.
 func (pl *Plan) Suits(now Statistics) bool {
 	p := &estimator{inspector: inspector{Env: Env{Statistics: now}, plan: &Plan{}}}
 	p.samples.scans, p.samples.largest = 2, minSampledRows
-	if pl.lackedValues || slices.ContainsFunc(pl.twins, func(twin [2]*expr.Expr) bool { return !p.haveSameValues(twin[0], twin[1]) }) {
-		return false
-	}
-	if slices.ContainsFunc(pl.verdicts, func(v verdict) bool { now, known := p.verdictOn(v.condition); return !known || now != v }) {
+	if pl.lackedValues || slices.ContainsFunc(pl.verdicts, func(v verdict) bool { holds, known := p.answer(v.question); return !known || holds != v.holds }) {
 		return false
 	}
 	return !slices.ContainsFunc(pl.assumptions, func(a assumption) bool {
@@ -92,27 +88,6 @@ func (p *estimator) assumeOfScan(conditions []*expr.Expr, scan *Scan) {
 // settleAssumptions drops those that would take too long to check, for a plan of some cost.
 func (pl *Plan) settleAssumptions(cost float64) {
 	pl.assumptions = slices.DeleteFunc(pl.assumptions, func(a assumption) bool { return a.sampled && cost < worthSampling })
-}
-
-// areTwins reports whether a and b are the same for the present parameters, as when a client binds one
-// vector in two places. The plan then holds only while they are.
-func (p *estimator) areTwins(a, b *expr.Expr) bool {
-	switch {
-	case a.Equal(b):
-		return true
-	case !hasParam(a) || !hasParam(b):
-	case p.Params == nil:
-		p.plan.lackedValues = true
-	case p.haveSameValues(a, b):
-		p.plan.twins = append(p.plan.twins, [2]*expr.Expr{a, b})
-		return true
-	}
-	return false
-}
-
-func (p *estimator) haveSameValues(a, b *expr.Expr) bool {
-	a, b = p.withValues(a), p.withValues(b)
-	return a != nil && b != nil && a.Equal(b)
 }
 
 // withValues returns e with the present values of its parameters, or nil if they are not known.

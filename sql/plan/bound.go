@@ -121,6 +121,8 @@ func ranks(call *expr.WindowCall) bool {
 	return call.Func.Class == expr.Window && slices.Contains([]string{"row_number", "rank", "dense_rank"}, call.Func.Name)
 }
 
+var directions = map[string]int64{"lag": -1, "lead": 1}
+
 // restOfGroup stands for a number of rows that is not known.
 const restOfGroup = -1
 
@@ -138,7 +140,7 @@ func (n *Window) Lookahead() (rows int64, peers, partition bool) {
 // lookahead returns on how many rows after the current one the value of a call may depend. For restOfGroup,
 // those are the rows that tie with it on so many keys: its peers, or else its partition.
 func lookahead(call *expr.WindowCall) (rows int64, keys int) {
-	direction := map[string]int64{"lag": -1, "lead": 1}[call.Func.Name]
+	direction := directions[call.Func.Name]
 	switch end := call.Frame.End; {
 	case ranks(call):
 		return 0, 0
@@ -161,6 +163,16 @@ func lookahead(call *expr.WindowCall) (rows int64, keys int) {
 		return max(0, direction*int64(types.Values[int32](call.Args[1].Value)[0])), 0
 	}
 	return restOfGroup, len(call.PartitionBy)
+}
+
+// pinLookahead replaces the parameters on which lookahead depends with their values.
+func (p *planner) pinLookahead(call *expr.WindowCall) {
+	if call.Frame.Mode == expr.RowsFrame {
+		call.Frame.End.Offset = p.pinned(call.Frame.End.Offset)
+	}
+	if directions[call.Func.Name] != 0 && len(call.Args) > 1 {
+		call.Args[1] = p.pinned(call.Args[1])
+	}
 }
 
 // boundByNumber tells the sort beneath a window how many rows a condition on a rank lets through.

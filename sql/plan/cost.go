@@ -44,7 +44,7 @@ func (p *estimator) costOf(n Node) (cost float64) {
 	case *Join:
 		cost = p.cost(n.Left) + p.cost(n.Right) + p.matchingCostOf(n, n.Left.Info().Rows, n.Right.Info().Rows)
 		for _, way := range p.waysToLookUp(n) {
-			cost = min(cost, p.cost(way.Left)+p.lookupsFor(way, n.Condition).of(way.Left.Info().Rows))
+			cost = min(cost, p.cost(way.Left)+p.lookupsFor(way.Kind, way.Right, n.Condition).of(way.Left.Info().Rows))
 		}
 		return cost + n.Rows*pairCost
 	case *Apply:

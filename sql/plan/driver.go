@@ -239,7 +239,7 @@ func (p *planner) expectThrough(want firstRows, join *Join, side *Node, other No
 	if want = want.of(*side, join, keysOn(columnsOf(*side), want.keys)); len(want.keys) == 0 || want.rows >= all {
 		return false
 	}
-	lookups := p.lookupCost(other, join.Condition.Conjuncts())
+	lookups := p.lookupsFor(join.Kind, other, join.Condition)
 	unindexed := func(rows float64) float64 {
 		return p.cost(other) + max(other.Info().Rows*buildCost, p.matchingCostOf(join, rows, other.Info().Rows))
 	}

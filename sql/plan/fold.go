@@ -39,14 +39,14 @@ func (p *lowering) lower(e *expr.Expr) *expr.Expr {
 	case expr.And, expr.Or:
 		return logic(e, p.lower)
 	case expr.Case:
-		return p.lowerCase(e)
+		return p.asIndexed(p.lowerCase(e))
 	case expr.Coalesce:
-		return p.lowerCoalesce(e)
+		return p.asIndexed(p.lowerCoalesce(e))
 	case expr.Let:
 		return p.lowerLet(e)
 	default:
 		p.checkCall(e.Func)
-		return p.fold(e.MapArgs(p.lower))
+		return p.asIndexed(p.fold(e.MapArgs(p.lower)))
 	}
 }
 

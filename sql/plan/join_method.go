@@ -61,7 +61,7 @@ func (p *planner) bestLookups(n *Join, ways []*Apply) (best *Apply, bestCost flo
 		rows := p.rowsRead(way.Left)
 		hashing := p.matchingCostOf(n, rows, way.Right.Info().Rows)
 		if all := p.cost(way.Right) + hashing; rows*seekCost < all && p.mayRunAgain(way.Right, n.Condition) {
-			if cost := p.lookupsFor(way, n.Condition).of(rows); all-cost > bestSaving {
+			if cost := p.lookupsFor(way.Kind, way.Right, n.Condition).of(rows); all-cost > bestSaving {
 				best, bestCost, bestSaving = way, cost, all-cost
 			}
 		}
@@ -70,10 +70,10 @@ func (p *planner) bestLookups(n *Join, ways []*Apply) (best *Apply, bestCost flo
 }
 
 // lookupsFor is lookupCost for the right side of a join. A semi or anti join with a table stops at the first match.
-func (p *estimator) lookupsFor(way *Apply, condition *expr.Expr) lookupCost {
-	cost := p.lookupCost(way.Right, condition.Conjuncts())
-	if (way.Kind == expr.SemiJoin || way.Kind == expr.AntiJoin) && filteredScan(way.Right) != nil && cost.each > seekCost {
-		matches := way.Right.Info().Rows * p.correlatedShare(condition.Conjuncts(), columnsOf(way.Right))
+func (p *estimator) lookupsFor(kind expr.JoinKind, right Node, condition *expr.Expr) lookupCost {
+	cost := p.lookupCost(right, condition.Conjuncts())
+	if (kind == expr.SemiJoin || kind == expr.AntiJoin) && filteredScan(right) != nil && cost.each > seekCost {
+		matches := right.Info().Rows * p.correlatedShare(condition.Conjuncts(), columnsOf(right))
 		cost.each = seekCost + (cost.each-seekCost)/max(1, matches)
 	}
 	return cost

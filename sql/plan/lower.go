@@ -175,6 +175,7 @@ func (p *lowering) windows(node Node, calls []*expr.WindowCall) Node {
 			lowered.PartitionBy, lowered.OrderBy = slices.Clip(vars[:len(first.PartitionBy)]), keys[len(first.PartitionBy):]
 			lowered.Args, lowered.Filter, lowered.Var = p.lowerAll(call.Args), p.lower(call.Filter), p.define(call.Var)
 			lowered.Frame.Start.Offset, lowered.Frame.End.Offset = p.lower(call.Frame.Start.Offset), p.lower(call.Frame.End.Offset)
+			p.pinLookahead(&lowered)
 			return &lowered
 		})})
 	}

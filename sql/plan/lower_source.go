@@ -109,7 +109,9 @@ func (p *lowering) scan(s *expr.Table) *Scan {
 	}
 	rows := float64(p.Rows(s.OID))
 	n.indexes = p.lowerIndexes(n)
-	p.noteScan(n, rows)
+	if p.noteScan(n, rows); rows >= minSampledRows {
+		p.noteIndexed(n)
+	}
 	if catalog.IsSystem(s.OID) {
 		p.indexSystem(n, rows)
 	}

@@ -18,7 +18,6 @@ type Plan struct {
 	Locking expr.LockStrength
 
 	assumptions  []assumption
-	twins        [][2]*expr.Expr
 	verdicts     []verdict
 	lackedValues bool // of parameters, for those
 }

@@ -94,8 +94,9 @@ type lowering struct {
 	ctes    map[*expr.CTE]*Shared
 	working map[*expr.CTE]*WorkingTable
 	targets map[*expr.Table]*Write
-	marks   []RowMark  // of the queries that are being lowered
-	unread  []*Project // their scalar functions in FROM, each until its value is used
+	marks   []RowMark    // of the queries that are being lowered
+	unread  []*Project   // their scalar functions in FROM, each until its value is used
+	indexed []*expr.Expr // what parameters may spell in another way
 
 	reader  *acl.User        // as whom the tables that are being lowered are read
 	applied []*catalog.Table // those whose policies' subqueries are being lowered

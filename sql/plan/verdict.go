@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/internal/types"
 )
 
 // One prepared statement can stand for many queries, as with WHERE $1 IS NULL OR a = $1, or with
@@ -14,39 +13,75 @@ import (
 // mostVerdicts bounds what is tested before each execution.
 const mostVerdicts = 32
 
-// A verdict is whether a condition on parameters alone is true.
+// A question is whether a condition on parameters alone is true or, given a twin, whether they make two expressions the same.
+type question struct{ subject, twin *expr.Expr }
+
 type verdict struct {
-	condition *expr.Expr
-	holds     bool
+	question
+	holds bool
 }
 
-func (p *estimator) verdictOn(condition *expr.Expr) (_ verdict, known bool) {
-	test := p.withValues(condition)
-	if test == nil {
-		return verdict{}, false
+// answer leaves a question open if it has no values for it, or they cause an error, which the statement may never meet.
+func (p *estimator) answer(q question) (holds, known bool) {
+	if q.twin != nil {
+		a, b := p.valued(q.subject), p.valued(q.twin)
+		return a.Equal(b), a != nil && b != nil
 	}
-	value, err := p.Evaluate(test)
-	if err != nil { // the statement may never compute it
-		return verdict{}, false
-	}
-	return verdict{condition, !value.IsNull(0) && types.Values[bool](value)[0]}, true
+	value := p.valued(q.subject)
+	return value != nil && isBool(value, true), value != nil
 }
 
-// decide reports whether a condition is true for the present parameters, if they settle that. The plan then
-// holds only for those that settle it alike.
-func (p *planner) decide(condition *expr.Expr) (holds, known bool) {
-	if len(p.plan.verdicts) == mostVerdicts || !FoldsGivenParams(condition) || !isRepeatable(condition) {
+// ask is answer, after which the plan holds only for the parameters that give the same.
+func (p *estimator) ask(q question) (holds, known bool) {
+	isAsked := slices.ContainsFunc(p.plan.verdicts, func(v verdict) bool { return v.subject.Equal(q.subject) && v.twin.Equal(q.twin) })
+	if !isAsked && len(p.plan.verdicts) == mostVerdicts {
 		return false, false
 	}
-	v, known := p.verdictOn(condition)
+	holds, known = p.answer(q)
 	switch {
-	case !hasParam(condition):
-	case !known:
+	case isAsked || !hasParam(q.subject) && !hasParam(q.twin):
+	case known:
+		p.plan.verdicts = append(p.plan.verdicts, verdict{q, holds})
+	default:
 		p.plan.lackedValues = p.Params == nil
-	case !slices.ContainsFunc(p.plan.verdicts, func(earlier verdict) bool { return earlier.condition.Equal(condition) }):
-		p.plan.verdicts = append(p.plan.verdicts, v)
 	}
-	return v.holds, known
+	return holds && known, known
+}
+
+// valued returns e with constants for the parts that the present parameters settle, or nil.
+func (p *estimator) valued(e *expr.Expr) *expr.Expr {
+	known := true
+	e = e.Replace(func(part *expr.Expr) *expr.Expr {
+		if !isSettled(part) {
+			return nil
+		}
+		given := p.withValues(part)
+		if given != nil && isConst(given) {
+			return given
+		}
+		if given != nil {
+			if value, err := p.Evaluate(given); err == nil {
+				return expr.NewConst(value.As(part.Type))
+			}
+		}
+		known = false
+		return part
+	})
+	if !known {
+		return nil
+	}
+	return e
+}
+
+// isSettled reports whether the parameters alone give the value of e, which may be computed ahead.
+func isSettled(e *expr.Expr) bool { return FoldsGivenParams(e) && isRepeatable(e) }
+
+// decide asks about a condition, if that depends on parameters alone.
+func (p *planner) decide(condition *expr.Expr) (holds, known bool) {
+	if !isSettled(condition) {
+		return false, false
+	}
+	return p.ask(question{subject: condition})
 }
 
 // failsGuard reports whether a partial index lacks rows that the present parameters ask for.

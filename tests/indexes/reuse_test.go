@@ -50,7 +50,7 @@ func (d dice) optional(depth int) string {
 	param := d.pick("$1", "$2", "$3")
 	if depth == 0 {
 		return d.pick(param+" IS NULL", param+" > 100", "a = "+param, "id < "+param, "b >= coalesce("+param+", $3, b)",
-			"a = CASE WHEN "+param+" < 50 THEN a ELSE $2 END", "id IN (SELECT b FROM t WHERE id = "+param+")", d.condition())
+			"b + "+param+" = 160", "coalesce(a, "+param+") < $1", "a = CASE WHEN "+param+" < 50 THEN a ELSE $2 END", "id IN (SELECT b FROM t WHERE id = "+param+")", d.condition())
 	}
 	x, y := d.optional(d.IntN(depth)), d.optional(depth-1)
 	return "(" + d.pick(x+" AND "+y, x+" OR "+y, param+" IS NULL OR "+y, "NOT "+y, "("+y+") IS NULL",
@@ -62,11 +62,12 @@ func (d dice) optional(depth int) string {
 func TestPlansFollowOptionalFilters(t *testing.T) {
 	d, c := dice{rand.New(rand.NewPCG(6, 1))}, connect(t, pgflattest.Database(t))
 	c.run(`CREATE TABLE t AS SELECT n AS id, nullif(n * 37 % 200, 5)::int2 AS a, nullif(n * n % 700, 9) AS b, 'k' || n % 900 AS s, n % 40 = 0 AS flag
-		FROM generate_series(1, 5000) n; CREATE INDEX ON t (id); CREATE INDEX ON t (a, id); CREATE INDEX ON t (id) WHERE a > 100`)
+		FROM generate_series(1, 5000) n; CREATE INDEX ON t (id); CREATE INDEX ON t (a, id); CREATE INDEX ON t (id) WHERE a > 100;
+		CREATE INDEX ON t ((b + 60)); CREATE INDEX ON t (coalesce(a, 0)) WHERE b + 150 = 160; CREATE TABLE unindexed AS TABLE t`)
 	for range 60 {
 		where := d.optional(3)
 		c.run(fmt.Sprintf(`DEALLOCATE ALL;
-			PREPARE plain (int, int, int) AS SELECT count(*) FILTER (WHERE %s), max(id) FILTER (WHERE %[1]s) FROM t;
+			PREPARE plain (int, int, int) AS SELECT count(*) FILTER (WHERE %s), max(id) FILTER (WHERE %[1]s) FROM unindexed;
 			PREPARE chosen (int, int, int) AS SELECT (SELECT count(id) FROM (SELECT) o LEFT JOIN t ON %[1]s), (SELECT max(id) FROM t WHERE %[1]s)`, where))
 		for range 16 {
 			argument := func() string { return d.pick("NULL", "0", "60", "150") }

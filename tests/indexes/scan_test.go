@@ -245,12 +245,14 @@ func TestSmallJobsDoNotScan(t *testing.T) {
 	require.Contains(t, c.run("EXPLAIN ANALYZE SELECT FROM t WHERE id % 5 = 0"), "Rows Removed by Filter: 40000")
 }
 
-func TestPagesStartAtTheTightestBound(t *testing.T) {
+func TestIndexesServeWhatBoundsAndParametersAskFor(t *testing.T) {
 	c := connect(t, pgflattest.Database(t))
 	c.run(`CREATE TABLE t AS SELECT n AS id, 'k_' || n AS s, n % 3 AS state, -n AS at FROM generate_series(1, 50000) n;
 		CREATE INDEX ON t (id); CREATE INDEX ON t (s);
 		CREATE INDEX ON t (at) WHERE state = 0; CREATE INDEX ON t (at) WHERE state = 1; CREATE INDEX ON t (at);
 		PREPARE oldest (int) AS SELECT id FROM t WHERE state = $1 ORDER BY at LIMIT 1;
+		CREATE INDEX ON t (right(s, 5)); PREPARE ending (int2, text) AS SELECT min(id) FROM t WHERE right(s, $1) = $2;
+		PREPARE ahead (int) AS SELECT lead(id, $1) OVER (ORDER BY id) FROM t ORDER BY id LIMIT 1;
 		PREPARE page (int) AS SELECT id FROM t WHERE $1 IS NULL OR id > $1 ORDER BY id LIMIT 1`)
 	for _, test := range [][2]string{
 		{"SELECT id FROM t WHERE id > 0 AND id > 40000 ORDER BY id LIMIT 1", "[40001]"},
@@ -260,6 +262,7 @@ func TestPagesStartAtTheTightestBound(t *testing.T) {
 		{"SELECT id FROM t WHERE nullif(true, now() > 'epoch') OR id = 7", "[7]"},
 		{"SELECT id FROM t WHERE state IN (1, 2) ORDER BY at LIMIT 1", "[50000]"},
 		{"EXECUTE oldest (0)", "[49998]"}, {"EXECUTE oldest (1)", "[49999]"}, {"EXECUTE oldest (2)", "[50000]"},
+		{"EXECUTE ending (5, '43210')", "[43210]"}, {"EXECUTE ahead (2)", "[3]"}, {"EXECUTE ahead (9)", "[10]"},
 		{"EXECUTE page (NULL)", "[1]"}, {"EXECUTE page (30000)", "[30001]"}, {"EXECUTE page (NULL)", "[1]"},
 	} {
 		require.Equal(t, test[1], c.run(test[0]), test[0])
