@@ -143,3 +143,17 @@ func ofQuery(n *textsearch.Node, inPhrase bool) Need {
 	}
 	return need
 }
+
+// OfAny returns the test of the same operator with ANY of an array of operands.
+func (t Test) OfAny() Test {
+	return func(array *types.Column) Need {
+		need, operands := Never, arrayIn(array).Elements
+		for i := range operands.Len() {
+			if !operands.IsNull(i) {
+				part := t(operands.Slice(i, i+1))
+				need.Parts, need.Exact = append(need.Parts, part), need.Exact && part.Exact
+			}
+		}
+		return need
+	}
+}

@@ -34,13 +34,18 @@ func (p *estimator) termRanges(scan *Scan, conditions []*expr.Expr) (all []*Inde
 }
 
 func (m matcher) termSearch(c *expr.Expr, keys []key) *TermSearch {
-	if c.Kind != expr.Call || c.Func.OID != 0 || len(c.Args) != 2 {
+	if c.Kind != expr.Call && c.Kind != expr.AnyOf || c.Func.OID != 0 || len(c.Args) != 2 {
 		return nil
 	}
 	for side, indexed := range c.Args {
 		test, operand := terms.TestFor(c.Func.Name, side), c.Args[1-side]
+		if test == nil || c.Kind == expr.AnyOf && side == 1 {
+			continue
+		} else if c.Kind == expr.AnyOf {
+			test = test.OfAny()
+		}
 		for i, k := range keys {
-			if test != nil && k.is(indexed) && terms.HasTerms(k.Type) && m.isFixed(operand) {
+			if k.is(indexed) && terms.HasTerms(k.Type) && m.isFixed(operand) {
 				return &TermSearch{i, test, operand, c}
 			}
 		}

@@ -33,6 +33,7 @@ func (d dice) termCondition() string {
 		`doc @> '{"a": {"b": [#a]}}'`, `'{"a": {"b": [{"c": #a.0}]}}' <@ doc`, `doc @> '"w#a"'`, `doc @> '[[#a]]'`, `doc @> '{"e": []}'`, `doc @> '#a'`,
 		"doc ? 'w#a'", "doc ?| '{w#a,NULL,w#b}'", "doc ?& '{w#a,NULL,a}'", "doc ?& '{}'",
 		"list @> '{#a}'", "list && '{#a.00,NULL,#b}'", "'{#a,3}' <@ list", "list @> '{}'", "list @> '{NULL}'", "list @> '{#a,NULL}'", "list <@ '{#a}'",
+		`doc @> ANY (ARRAY['{"a": {"b": [#a]}}', NULL, '[[#b]]']::jsonb[])`, "doc ? ANY ('{w#a,w#b}')", "doc @> ANY ('{}')",
 		"list @> '{#a}' AND id > 100", "list <@ '{#a,#b,1,2,3,4}'", "list = '{}'", "list = '{#a,#a,NULL}'", "'{#a,#a,1}' = list",
 		"doc @@ '$.a.b == #a'", "doc @@ 'strict #a == $.a.b[0]'", "doc @@ '$.a.b.c == #a || $.w#b == 3'", `doc @@ '$ == "w#a" && $.size() > 0'`,
 		"doc @? '$.a.b[*] ? (@.c == #a)'", "doc @? '$.a ? (exists(@.b ? (@ == #a)) || @.b == #b).b'", "doc @? '$.* ? (@.b == #a)'",
