@@ -37,6 +37,7 @@ type topWalk struct {
 	skipped *int64 // set if it Skips
 
 	withTies bool
+	mayMiss  int             // how many more dead entries are worth passing
 	failed   int64           // rows that have not passed the filter
 	gaveUp   bool            // when it last ran
 	ahead    []storage.Place // taken from spans, and not yet used
@@ -68,7 +69,7 @@ func (b builder) topWalk(node *plan.Top, c *chooser) *topWalk {
 // worth breakEven entries, or than a choice with rival entries.
 func (w *topWalk) find(places []storage.Place, rival, breakEven int) (_ []storage.Place, found bool, err error) {
 	budget := min(rival, breakEven)
-	w.withTies = w.wantsTies(budget)
+	w.withTies, w.mayMiss = w.wantsTies(budget), rival
 	needed, err := w.bounds.needed()
 	if w.resumes() {
 		needed = max(1, needed-int64(w.bounds.reach.given))
@@ -83,7 +84,7 @@ func (w *topWalk) find(places []storage.Place, rival, breakEven int) (_ []storag
 	}
 	// Row locks go on from where they had come to, so a second reading must order ties as the first did.
 	if w.bounds.rereads() && len(w.Ties) > 0 && !w.withTies && !w.InScanOrder {
-		if budget = math.MaxInt; w.gaveUp {
+		if budget, w.mayMiss = math.MaxInt, math.MaxInt; w.gaveUp {
 			return places, false, err
 		}
 	}
@@ -165,7 +166,9 @@ func (w *topWalk) walk(places []storage.Place, needed, budget int) (_ []storage.
 			return places, false, nil
 		}
 		candidates := w.next(min(step, budget, types.BatchSize))
-		budget -= len(candidates)
+		if budget -= len(candidates); w.mayMiss < 0 {
+			return places, false, nil
+		}
 		rows, ties, err := w.test(candidates, len(candidates) >= needed)
 		if err != nil {
 			return places, false, err
@@ -200,10 +203,11 @@ func (w *topWalk) putBack(candidates []storage.Place) {
 func (w *topWalk) next(n int) []storage.Place {
 	places := append(w.fetch.places[:0], w.ahead...)
 	w.ahead = w.ahead[:0]
-	for len(places) < n && w.spans.Len() > 0 {
+	for len(places) < n && w.spans.Len() > 0 && w.mayMiss >= 0 {
 		before := len(places)
 		if places = w.keys.table.Locate(places, w.spans.TakeEnd(w.Backward)); len(places) == before {
 			w.spans.Missed()
+			w.mayMiss--
 		}
 	}
 	return places
