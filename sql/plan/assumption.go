@@ -85,9 +85,9 @@ func (p *estimator) assumeOfScan(conditions []*expr.Expr, scan *Scan) {
 	}
 }
 
-// settleAssumptions drops those that would take too long to check, for a plan of some cost.
-func (pl *Plan) settleAssumptions(cost float64) {
-	pl.assumptions = slices.DeleteFunc(pl.assumptions, func(a assumption) bool { return a.sampled && cost < worthSampling })
+// settleAssumptions drops those that would take too long to check, for what the plan costs.
+func (pl *Plan) settleAssumptions() {
+	pl.assumptions = slices.DeleteFunc(pl.assumptions, func(a assumption) bool { return a.sampled && pl.cost < worthSampling })
 }
 
 // withValues returns e with the present values of its parameters, or nil if they are not known.

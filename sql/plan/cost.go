@@ -129,7 +129,7 @@ func (p *estimator) indexedCost(scan *Scan, conditions []*expr.Expr, wanted func
 	for i := 0; access != nil && i < len(access.Choices); i++ {
 		cost := 0.0
 		for _, r := range access.Choices[i] {
-			if !wanted(r) {
+			if !wanted(r) || p.generic && r.Guard != nil {
 				cost = math.Inf(1)
 				break
 			}

@@ -20,6 +20,7 @@ type Plan struct {
 	assumptions  []assumption
 	verdicts     []verdict
 	lackedValues bool // of parameters, for those
+	cost         float64
 }
 
 // Subplan is a subquery that is evaluated as an expression.

@@ -75,6 +75,7 @@ type estimator struct {
 	pairings    map[*expr.Expr]pairing
 	leadingKeys []*leadingKey
 	samples     samples
+	generic     bool // the plan is to rest on no verdict
 }
 
 // planner rewrites a tree of nodes, in the passes push, implement and prune.
@@ -105,26 +106,32 @@ type lowering struct {
 	arguments []*expr.Expr // of the last of those
 }
 
-// Build plans a query.
-func Build(q *expr.Query, env Env) (_ *Plan, err error) {
+// Build plans a query. A plan for the present parameters alone has to be checked, and often made again, so
+// one for all of them is better if it is surely quick.
+func Build(q *expr.Query, env Env) (*Plan, error) {
+	chosen, err := build(q, env, false)
+	if err == nil && chosen.HasVerdicts() {
+		if generic, err := build(q, env, true); err == nil && generic.cost < worthChoosing {
+			return generic, nil
+		}
+	}
+	return chosen, err
+}
+
+func build(q *expr.Query, env Env, generic bool) (_ *Plan, err error) {
 	defer pgerr.Catch(&err)
 	p := &lowering{
 		vars: make(map[expr.VarID]*expr.Expr, 2*len(q.Outputs)), ctes: map[*expr.CTE]*Shared{}, working: map[*expr.CTE]*WorkingTable{},
 		targets: map[*expr.Table]*Write{}, reader: env.User,
 	}
-	p.Env, p.plan = env, &Plan{}
+	p.Env, p.plan, p.generic = env, &Plan{}, generic
 	p.origins, p.pairings = map[expr.VarID]*expr.Expr{}, map[*expr.Expr]pairing{}
 	p.ordered, p.driven, p.seldomBound, p.shares = map[*Join]*Search{}, map[*Join]bool{}, varSet{}, map[Node]float64{}
 	lowered := p.query(q)
-	root := p.push(lowered.node, nil)
-	cost := 0.0
-	if p.plan.Assumes() {
-		cost = p.cost(root)
-	}
-	root = p.implement(root)
+	root := p.implement(p.priced(p.push(lowered.node, nil)))
 	p.notePaging(root, false)
 	p.plan.Root = p.pruneTo(root, lowered.outputs)
-	p.plan.settleAssumptions(cost)
+	p.plan.settleAssumptions()
 	if p.err != nil {
 		return nil, p.err
 	}
@@ -139,7 +146,15 @@ type rows struct {
 
 // optimize returns the final form of a lowered query, which yields exactly its outputs.
 func (p *planner) optimize(r rows) Node {
-	return p.pruneTo(p.implement(p.push(r.node, nil)), r.outputs)
+	return p.pruneTo(p.implement(p.priced(p.push(r.node, nil))), r.outputs)
+}
+
+// priced adds the cost of a query to that of the plan, if anything will depend on that.
+func (p *planner) priced(n Node) Node {
+	if p.generic || p.plan.Assumes() {
+		p.plan.cost += p.cost(n)
+	}
+	return n
 }
 
 func (p *inspector) fail(err error) {

@@ -68,7 +68,7 @@ func (p *lowering) asIndexed(e *expr.Expr) *expr.Expr {
 
 // pinned returns the present value of e, which may be nil, if parameters settle it and a table is large; or else e.
 func (p *planner) pinned(e *expr.Expr) *expr.Expr {
-	if p.samples.largest < minSampledRows || !hasParam(e) || !isSettled(e) {
+	if p.generic || p.samples.largest < minSampledRows || !hasParam(e) || !isSettled(e) {
 		return e
 	}
 	if value := p.valued(e); value != nil && p.areTwins(e, value) {

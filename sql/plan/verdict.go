@@ -10,8 +10,12 @@ import (
 // ORDER BY CASE WHEN $2 THEN a END. Indexes can serve it only once the parameters have chosen, so on large
 // tables the plan is made for their choice. They also choose among partial indexes, as a scan walks only one.
 
-// mostVerdicts bounds what is tested before each execution.
-const mostVerdicts = 32
+const (
+	// mostVerdicts bounds what is tested before each execution.
+	mostVerdicts = 32
+	// worthChoosing is about the cost of planning.
+	worthChoosing = 20_000
+)
 
 // A question is whether a condition on parameters alone is true or, given a twin, whether they make two expressions the same.
 type question struct{ subject, twin *expr.Expr }
@@ -34,7 +38,7 @@ func (p *estimator) answer(q question) (holds, known bool) {
 // ask is answer, after which the plan holds only for the parameters that give the same.
 func (p *estimator) ask(q question) (holds, known bool) {
 	isAsked := slices.ContainsFunc(p.plan.verdicts, func(v verdict) bool { return v.subject.Equal(q.subject) && v.twin.Equal(q.twin) })
-	if !isAsked && len(p.plan.verdicts) == mostVerdicts {
+	if p.generic || !isAsked && len(p.plan.verdicts) == mostVerdicts {
 		return false, false
 	}
 	holds, known = p.answer(q)
