@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/raw"
 	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -13,6 +14,9 @@ type dense[T float32 | types.Half] struct {
 	form[[]T]
 	narrow func([]float32) []T
 }
+
+// prefetchedComponents is where the processor has seen that a long vector is being read, and takes over.
+const prefetchedComponents = 512
 
 var (
 	vector  = newDense(types.Vector, types.VectorSpace, func(_, v []float32) []float32 { return v }, func(v []float32) []float32 { return v })
@@ -26,7 +30,12 @@ func newDense[T float32 | types.Half](
 		sql: t, space: space,
 		dimension: func(v []T) int { return len(v) },
 		pack:      func(v []float32) ([]T, error) { return narrow(v), nil },
-		unpack:    func(v []T) []float32 { return widen(nil, v) },
+		prefetch: func(before, v []T) {
+			if !raw.Adjoins(before, v) {
+				simd.Best.Prefetch(raw.Bytes(v[:min(len(v), prefetchedComponents)]))
+			}
+		},
+		unpack: func(v []T) []float32 { return widen(nil, v) },
 		align: func(buffers *buffers, a, b []T) (x, y []float32) {
 			buffers.x, buffers.y = widen(buffers.x, a), widen(buffers.y, b)
 			return buffers.x, buffers.y

@@ -38,8 +38,8 @@ func (f form[V]) scorer(name string, score func(k *simd.Kernels, a, b []float32)
 		return func(args []*types.Column, rows types.Selection, out *types.Column) error {
 			a, b, scores := types.Values[V](args[0]), types.Values[V](args[1]), types.Values[float64](out)
 			for n, i := range rows {
-				if f.prefetch != nil && n+rowsAhead < len(rows) {
-					f.prefetch(a[rows[n+rowsAhead]])
+				if n+rowsAhead < len(rows) {
+					f.prefetch(a[rows[n+rowsAhead-1]], a[rows[n+rowsAhead]])
 				}
 				if err := f.checkSameDimensions(a[i], b[i]); err != nil {
 					return err

@@ -13,7 +13,7 @@ var sparsevec = form[types.Sparse]{
 	sql: types.Sparsevec, space: types.SparsevecSpace,
 	dimension: func(v types.Sparse) int { return v.Dim },
 	pack:      dropZeros, unpack: fillZeros, align: alignSparse,
-	prefetch: func(v types.Sparse) {
+	prefetch: func(_, v types.Sparse) {
 		simd.Best.Prefetch(raw.Bytes(v.Indices))
 		simd.Best.Prefetch(raw.Bytes(v.Values))
 	},

@@ -44,8 +44,8 @@ type form[V any] struct {
 	unpack func(V) []float32
 	// align returns two lists of components that score as a and b do.
 	align func(buffers *buffers, a, b V) (x, y []float32)
-	// prefetch is set if the values of a column lie scattered in memory.
-	prefetch func(V)
+	// prefetch asks for a value ahead, unless reading the one before it will bring it in.
+	prefetch func(before, v V)
 }
 
 // from checks components, and takes them over.

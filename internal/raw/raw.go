@@ -23,3 +23,9 @@ func Numbers[T any](data []byte) []T {
 
 // String returns bytes as a string. They must not change while it is in use.
 func String(bytes []byte) string { return unsafe.String(unsafe.SliceData(bytes), len(bytes)) }
+
+// Adjoins reports whether b starts within a or right after it.
+func Adjoins[T any](a, b []T) bool {
+	distance := uintptr(unsafe.Pointer(unsafe.SliceData(b))) - uintptr(unsafe.Pointer(unsafe.SliceData(a)))
+	return distance <= uintptr(len(a))*unsafe.Sizeof(a[0])
+}

@@ -20,6 +20,8 @@ func (p *planner) implement(n Node) Node {
 		if searching := p.searchWithin(n); searching != nil {
 			return p.implement(searching)
 		}
+	case *Aggregate:
+		p.searchForExtreme(n)
 	case *Apply:
 		if n.Left.Info().Rows <= seldom {
 			p.seldomBound.add(n.Left.Info().Columns...)

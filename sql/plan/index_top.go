@@ -21,16 +21,22 @@ func (p *planner) readTop(n Node) {
 			n.Input, n.Fallback = n.Fallback, nil
 		}
 	case *Aggregate:
-		isOther := func(call *expr.AggregateCall) bool {
-			_, isExtreme := takesGreatest[call.Func.Name]
-			return !isExtreme || call.Func.OID != 0 || call.Filter != nil
-		}
-		if len(n.Keys) == 0 && n.Sets == nil && !slices.ContainsFunc(n.Aggregates, isOther) {
-			p.extremes(&n.Input, lists.Map(n.Aggregates, func(call *expr.AggregateCall) expr.SortKey {
-				return expr.SortKey{Expr: call.Args[0], Descending: takesGreatest[call.Func.Name]}
-			}))
-		}
+		p.extremes(&n.Input, extremeKeys(n))
 	}
+}
+
+// extremeKeys returns, if n has one group and each of its aggregates takes the first value in some order, those orders.
+func extremeKeys(n *Aggregate) []expr.SortKey {
+	isOther := func(call *expr.AggregateCall) bool {
+		_, isExtreme := takesGreatest[call.Func.Name]
+		return !isExtreme || call.Func.OID != 0 || call.Filter != nil
+	}
+	if len(n.Keys) > 0 || n.Sets != nil || slices.ContainsFunc(n.Aggregates, isOther) {
+		return nil
+	}
+	return lists.Map(n.Aggregates, func(call *expr.AggregateCall) expr.SortKey {
+		return expr.SortKey{Expr: call.Args[0], Descending: takesGreatest[call.Func.Name]}
+	})
 }
 
 func (line pipeline) conditions() []*expr.Expr {

@@ -84,6 +84,19 @@ func (p *planner) implementSort(sort *Sort) {
 	p.keepOrder(s, found)
 }
 
+// searchForExtreme leaves only the first row by a score to an aggregate that takes its least or greatest.
+func (p *planner) searchForExtreme(n *Aggregate) {
+	keys := extremeKeys(n)
+	line, ok := pipelineAt(&n.Input)
+	if len(keys) != 1 || !ok || !hasMetric(line.resolve(keys[0].Expr)) || p.hasVolatile(n) {
+		return
+	}
+	call := *n.Aggregates[0]
+	n.Input, call.Args = p.extend(n.Input, call.Args)
+	first := p.sized(&Sort{Input: n.Input, Keys: withExprs(keys, call.Args)})
+	n.Input, n.Aggregates = p.sized(&Limit{Input: first, Limit: expr.NewConst(types.Int8.Column(1))}), []*expr.AggregateCall{&call}
+}
+
 func isProject(n Node) bool {
 	_, ok := n.(*Project)
 	return ok

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/pgflat/pgflat/internal/lists"
+	"github.com/pgflat/pgflat/internal/radix"
 )
 
 // A rank is a score's place in the order of the result: lower comes first.
@@ -108,6 +111,16 @@ func (b *best) sink(i int) {
 }
 
 func (b *best) sorted() []Hit {
+	const fewestForRadix = 512
+	if len(b.heap) >= fewestForRadix { // which leaves only ties for the sort below
+		sorter := radix.Sorter{Spend: func(int) {}}
+		sorter.Start(len(b.heap))
+		for i := range b.heap {
+			sorter.Entries[i].Word = uint64(b.heap[i].rank)
+		}
+		sorter.ByWords()
+		b.heap = lists.Map(sorter.Entries, func(e radix.Entry) Hit { return b.heap[e.Row] })
+	}
 	slices.SortFunc(b.heap, func(a, b Hit) int {
 		if a.rank != b.rank {
 			return cmp.Compare(a.rank, b.rank)

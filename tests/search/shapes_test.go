@@ -18,6 +18,8 @@ var shapes = []shape{
 	{"no limit", "SELECT id FROM items WHERE ANY ORDER($1) TIES"},
 	{"position", "SELECT D($1), id FROM items ORDER BY 1 TIES LIMITED"},
 	{"derived table", "SELECT id, d FROM (SELECT id, part, doc, v, D($1) AS d FROM items) s WHERE ANY ORDER BY 1 - d DESC NULLS LAST TIES LIMITED"},
+	{"least", "SELECT min(D($1)) FROM items WHERE ANY"},
+	{"greatest", "SELECT max(D($1)) + 1 FROM items WHERE ANY"},
 	{"view", "SELECT id FROM thirds ORDER($1) TIES LIMITED"},
 	{"CTE", "WITH s AS MATERIALIZED (SELECT id FROM items WHERE ANY ORDER($1) TIES LIMITED) SELECT id FROM s"},
 	{"subquery for the vector", "SELECT id FROM items WHERE id <> 5 ORDER((SELECT v FROM items WHERE id = 5)) TIES LIMITED"},
