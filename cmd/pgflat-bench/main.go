@@ -51,6 +51,7 @@ var suites = []suite{
 	{"churn", churnSuite},
 	{"migrations", migrations.run},
 	{"joins", joins.run},
+	{"pages", pages.run},
 	{"documents", documents.run},
 	{"routines", routines.run},
 	{"reflection", reflectionSuite},
