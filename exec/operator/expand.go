@@ -1,8 +1,6 @@
 package operator
 
 import (
-	"cmp"
-
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
@@ -55,7 +53,7 @@ func (e *expand) Next() (*types.Batch, error) {
 	filled := 0
 	for most := e.pace.next(); filled < most && !e.inputEnded; {
 		n, err := e.advance(most - filled)
-		if err = cmp.Or(err, e.env.Interrupted()); err != nil {
+		if err != nil {
 			return nil, err
 		}
 		filled += n
@@ -73,6 +71,9 @@ func (e *expand) advance(room int) (added int, err error) {
 	case len(e.pending) == 0:
 		return 0, e.nextInput()
 	case !e.running:
+		if err := e.env.Interrupted(); err != nil {
+			return 0, err
+		}
 		e.running, e.ordinal = true, 0
 		for _, call := range e.calls {
 			if err := call.start(int(e.pending[0])); err != nil {
@@ -98,7 +99,7 @@ func (e *expand) advance(room int) (added int, err error) {
 }
 
 func (e *expand) nextInput() (err error) {
-	e.outer, err = e.input.Next()
+	e.outer, err = pull(e.env, e.input)
 	if e.inputEnded = e.outer == nil; e.inputEnded {
 		return err
 	}

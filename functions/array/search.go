@@ -72,10 +72,8 @@ type matches struct {
 
 // all yields their positions.
 func (m matches) all(yield func(int) bool) {
-	for i := range m.elements.Len() {
-		if m.elements.Compare(i, m.wanted, m.row) == 0 && !yield(i) {
-			return
-		}
+	for i := m.elements.Index(0, m.wanted, m.row); i >= 0 && yield(i); {
+		i = m.elements.Index(i+1, m.wanted, m.row)
 	}
 }
 

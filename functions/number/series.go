@@ -31,15 +31,22 @@ func integerSeries[T types.Integer](r functions.Row) (functions.Stream, error) {
 	default:
 		return func([]*types.Column) (bool, error) { return true, nil }, nil
 	}
-	return func(out []*types.Column) (bool, error) {
-		for range min(stepsLeft, types.BatchSize-1) + 1 {
-			types.Append(out[0], next)
-			next += step
-		}
-		done := stepsLeft < types.BatchSize
-		stepsLeft -= types.BatchSize
-		return done, nil
-	}, nil
+	return (&integerSteps[T]{next, step, stepsLeft}).stream, nil
+}
+
+type integerSteps[T types.Integer] struct {
+	next, step T
+	left       uint64
+}
+
+func (s *integerSteps[T]) stream(out []*types.Column) (done bool, err error) {
+	for range min(s.left, types.BatchSize-1) + 1 {
+		types.Append(out[0], s.next)
+		s.next += s.step
+	}
+	done = s.left < types.BatchSize
+	s.left -= types.BatchSize
+	return done, nil
 }
 
 func numericSeries(r functions.Row) (func() (numeric, bool, error), error) {

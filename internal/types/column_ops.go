@@ -36,6 +36,19 @@ func (c *Column) Compare(i int, other *Column, j int) int {
 // Comparer returns the order of the values of a type that has one.
 func (t Of[T]) Comparer() func(a, b T) int { return t.ops.(*Def[T]).Compare }
 
+// Index returns the first row, at from or later, that Compare finds equal to a row of wanted; or -1.
+func (c *Column) Index(from int, wanted *Column, row int) int {
+	if !wanted.IsNull(row) {
+		return c.Type.ops.index(c, from, wanted, row)
+	}
+	for i := from; i < len(c.nulls); i++ {
+		if c.nulls[i] {
+			return i
+		}
+	}
+	return -1
+}
+
 // Sort orders a column without NULLs, in place.
 func (c *Column) Sort(descending bool) { c.Type.ops.sort(c, descending) }
 

@@ -104,6 +104,7 @@ func invalidText(typeName string, text []byte) *pgerr.Error {
 type operations interface {
 	newColumn(t *Type, capacity int) *Column
 	ordered() bool
+	index(c *Column, from int, wanted *Column, row int) int
 	hasTypmod() bool
 	parseTypmod(modifiers []int32) (Typmod, error)
 	formatTypmod(typmod Typmod) string
@@ -159,6 +160,16 @@ func (d *Def[T]) hasTypmod() bool { return d.ParseTypmod != nil }
 func (d *Def[T]) parseTypmod(modifiers []int32) (Typmod, error) { return d.ParseTypmod(modifiers) }
 
 func (d *Def[T]) formatTypmod(typmod Typmod) string { return d.FormatTypmod(typmod) }
+
+func (d *Def[T]) index(c *Column, from int, wanted *Column, row int) int {
+	values, v := Values[T](c), Values[T](wanted)[row]
+	for i := from; i < len(values); i++ {
+		if !c.IsNull(i) && d.Compare(values[i], v) == 0 {
+			return i
+		}
+	}
+	return -1
+}
 
 func (d *Def[T]) widens(from, to Typmod) bool { return d.Widens != nil && d.Widens(from, to) }
 
