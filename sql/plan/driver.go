@@ -27,7 +27,7 @@ func (p *planner) beneath(n Node, keys []expr.SortKey) (input *Node, below []exp
 		}
 		return &n.Left, keysOn(columnsOf(n.Left), keys)
 	case *Sort:
-		if n.Needed().Limit != nil || n.Presorted > 0 {
+		if n.Needed().Limit != nil || n.searched {
 			return nil, nil
 		}
 	}

@@ -74,7 +74,7 @@ func (p *planner) offer(f *Feed, n Node, equalities, conditions []*expr.Expr, co
 	case *Apply:
 		return p.offer(f, n.Left, equalities, nil, cost+seekCost)
 	case *Project, *Aggregate, *Distinct, *Window, *Sort:
-		if sort, ok := n.(*Sort); !ok || sort.Needed().Limit == nil && sort.Presorted == 0 {
+		if sort, ok := n.(*Sort); !ok || sort.Needed().Limit == nil && !sort.searched {
 			passing, _ := p.passing(n, equalities)
 			return p.offer(f, Inputs(n)[0], passing, nil, cost+rowCost(n))
 		}

@@ -182,7 +182,8 @@ type Sort struct {
 	// Paging is set if the first rows can be had without sorting all, and may be enough.
 	Paging *Paging
 
-	skips bool // the Limit that bounds it lies right above
+	skips    bool // the Limit that bounds it lies right above
+	searched bool // it is Presorted by a Search
 }
 
 // Distinct keeps the first row for each value of Keys, in the order of Input.

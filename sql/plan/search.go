@@ -72,7 +72,7 @@ func (p *planner) implementSort(sort *Sort) {
 		return
 	}
 	found.Order = search.Order{Descending: key.Descending != t.falling, NaNsFirst: key.Descending, NullsFirst: key.NullsFirst}
-	sort.Presorted, sort.Provided = 1, expr.Conjoin(t.given...)
+	sort.Presorted, sort.Provided, sort.searched = 1, expr.Conjoin(t.given...), true
 	if len(sort.Keys) > 1 || t.call != s.key {
 		ordinal := s.scan.expose(storage.OrdinalColumn, "insertion order")
 		s.carry(ordinal)

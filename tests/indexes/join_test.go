@@ -118,6 +118,7 @@ func TestJoinsReadOnlyWhatFewRowsMatch(t *testing.T) {
 		"SELECT * FROM (SELECT id, sum(a) OVER (ORDER BY id) total FROM t1) s WHERE total > 100 ORDER BY id LIMIT 1",
 		"SELECT * FROM (SELECT * FROM t1 ORDER BY id DESC) s LEFT JOIN t0 ON t0.id = s.a LIMIT 3",
 		"SELECT a, b, count(*) FROM t1 GROUP BY a, ROLLUP (b) HAVING a = 5",
+		"SELECT * FROM (SELECT a, rank() OVER (PARTITION BY a ORDER BY b), rank() OVER (PARTITION BY a ORDER BY id) FROM t1) s ORDER BY a LIMIT 3",
 		"SELECT 1 WHERE 7 IN (SELECT id FROM t1)",
 		"SELECT min(id), max(a) FROM (TABLE t1 UNION ALL TABLE t2) u",
 	} {
