@@ -85,10 +85,11 @@ func (p *planner) implementSort(sort *Sort) {
 }
 
 // searchForExtreme leaves only the first row by a score to an aggregate that takes its least or greatest.
+// The rows that an outer row picks out are mostly too few for that.
 func (p *planner) searchForExtreme(n *Aggregate) {
 	keys := extremeKeys(n)
 	line, ok := pipelineAt(&n.Input)
-	if len(keys) != 1 || !ok || !hasMetric(line.resolve(keys[0].Expr)) || p.hasVolatile(n) {
+	if len(keys) != 1 || !ok || !hasMetric(line.resolve(keys[0].Expr)) || len(Outer(n.Input)) > 0 || p.hasVolatile(n) {
 		return
 	}
 	call := *n.Aggregates[0]
