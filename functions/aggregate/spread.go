@@ -74,7 +74,7 @@ func (m *moments) add(x float64) (deviation float64, fits bool) {
 // addTerm adds a row's term to a sum of products of deviations, unless the row is the first. The sum
 // is NaN once a value is not finite. It reports false if that sum overflows.
 func (m *moments) addTerm(total *float64, term float64) (fits bool) {
-	if m.sum-m.sum != 0 {
+	if m.sum-m.sum != 0 { // it is not finite
 		*total = math.NaN()
 	} else if m.count > 1 {
 		*total += term

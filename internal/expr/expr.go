@@ -117,6 +117,11 @@ var lastVarID atomic.Uint64
 // NewNot returns the negation of a condition.
 func NewNot(condition *Expr) *Expr { return New(Not, types.Bool.Type, condition) }
 
+// NewIsTrue returns condition IS TRUE.
+func NewIsTrue(condition *Expr) *Expr {
+	return New(Coalesce, types.Bool.Type, condition, NewBool(false))
+}
+
 // NewIsNull returns e IS NULL.
 func NewIsNull(e *Expr) *Expr { return New(IsNull, types.Bool.Type, e) }
 

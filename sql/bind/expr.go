@@ -153,9 +153,9 @@ func (b *exprBinder) booleanTest(n *pg.BooleanTest) *expr.Expr {
 	e := b.argumentOf(construct, b.expr(n.Arg), types.Bool.Type)
 	switch {
 	case strings.HasSuffix(construct, "TRUE"):
-		e = expr.New(expr.Coalesce, e.Type, e, expr.NewBool(false))
+		e = expr.NewIsTrue(e)
 	case strings.HasSuffix(construct, "FALSE"):
-		e = expr.New(expr.Coalesce, e.Type, expr.NewNot(e), expr.NewBool(false))
+		e = expr.NewIsTrue(expr.NewNot(e))
 	default:
 		e = expr.NewIsNull(e)
 	}

@@ -242,7 +242,7 @@ func (w *viewWrite) enforceChecks(table *catalog.Table) {
 		}
 	}
 	for _, check := range slices.Backward(w.Checks) {
-		holds := expr.New(expr.Coalesce, types.Bool.Type, tree.Substituted(check.Condition, row), expr.NewBool(false))
+		holds := expr.NewIsTrue(tree.Substituted(check.Condition, row))
 		write.Values[0] = expr.New(expr.Require, write.Values[0].Type, write.Values[0], holds)
 		write.Values[0].Failure = pgerr.New(pgerr.WithCheckOptionViolation, `new row violates check option for view "%s"`, check.View)
 	}

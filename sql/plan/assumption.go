@@ -116,6 +116,11 @@ func (p *estimator) peek(e *expr.Expr) *types.Column {
 	if !p.samples.inUse() && e.Contains(varies) || !(varSet{}).covers(e) || !isRepeatable(e) || e.Contains(expr.ReturnsSet) {
 		return nil
 	}
+	return p.presentValue(e)
+}
+
+// presentValue computes an expression without variables for the present parameters, or returns nil.
+func (p *estimator) presentValue(e *expr.Expr) *types.Column {
 	if e = p.withValues(e); e == nil {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/types"
 )
 
 // A LIMIT without an order, or an EXISTS, reads only a share of the rows of the joins beneath it. A few
@@ -17,6 +18,11 @@ func (p *planner) expectFirst(n Node, rows float64) {
 	if all := n.Info().Rows; rows < all && len(Outer(n)) == 0 {
 		p.expectShare(n, rows/all)
 	}
+}
+
+// firstRowOf returns n with a limit of one row.
+func (p *planner) firstRowOf(n Node) Node {
+	return p.sized(&Limit{Input: n, Limit: expr.NewConst(types.Int8.Column(1))})
 }
 
 // spanned estimates how many rows a limit and an offset read.

@@ -228,9 +228,7 @@ func (p *estimator) union(scan *Scan, c *expr.Expr) (union []*IndexRange) {
 	return union
 }
 
-func isNotTrue(c *expr.Expr) *expr.Expr {
-	return expr.NewNot(expr.New(expr.Coalesce, c.Type, c, expr.NewBool(false)))
-}
+func isNotTrue(c *expr.Expr) *expr.Expr { return expr.NewNot(expr.NewIsTrue(c)) }
 
 // armsOf returns conditions of which one holds wherever c does, if c is an OR or a = coalesce(value, a).
 func (m matcher) armsOf(c *expr.Expr) []*expr.Expr {

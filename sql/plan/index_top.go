@@ -21,7 +21,9 @@ func (p *planner) readTop(n Node) {
 			n.Input, n.Fallback = n.Fallback, nil
 		}
 	case *Aggregate:
-		p.extremes(&n.Input, extremeKeys(n))
+		if keys := extremeKeys(n); len(keys) > 0 {
+			p.extremes(&n.Input, keys)
+		}
 	}
 }
 

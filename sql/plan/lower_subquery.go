@@ -97,7 +97,7 @@ func (p *lowering) subquery(e *expr.Expr) *expr.Expr {
 // existsSubplan returns the expression that says whether n has a row.
 func (p *lowering) existsSubplan(n Node) *expr.Expr {
 	if n = p.priced(p.push(n, nil)); formsGroups(belowFilter(n)) { // an index may lead to the first groups
-		n = p.sized(&Limit{Input: n, Limit: expr.NewConst(types.Int8.Column(1))})
+		n = p.firstRowOf(n)
 	}
 	p.expectFirst(n, 1)
 	return p.subplan(&Subplan{Kind: expr.ExistsSub, Root: p.pruneTo(p.implement(n), nil)}, types.Bool.Type)

@@ -189,7 +189,7 @@ func (p *lowering) required(s *subject, commands []catalog.Command, isNew bool, 
 			d.policy = ` "` + d.policy + `"`
 		}
 		p.applying(s, d.condition, func() {
-			holds := expr.New(expr.Coalesce, types.Bool.Type, p.lower(s.on(row, d.condition)), expr.NewBool(false))
+			holds := expr.NewIsTrue(p.lower(s.on(row, d.condition)))
 			check := expr.New(expr.Require, types.Bool.Type, expr.NewBool(true), holds)
 			check.Failure = pgerr.New(pgerr.InsufficientPrivilege, message, d.policy, s.table.Name.Name)
 			checks = append(checks, check)

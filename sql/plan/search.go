@@ -88,14 +88,15 @@ func (p *planner) implementSort(sort *Sort) {
 // The rows that an outer row picks out are mostly too few for that.
 func (p *planner) searchForExtreme(n *Aggregate) {
 	keys := extremeKeys(n)
-	line, ok := pipelineAt(&n.Input)
-	if len(keys) != 1 || !ok || !hasMetric(line.resolve(keys[0].Expr)) || len(Outer(n.Input)) > 0 || p.hasVolatile(n) {
+	if len(keys) != 1 {
+		return
+	}
+	if line, ok := pipelineAt(&n.Input); !ok || !hasMetric(line.resolve(keys[0].Expr)) || len(Outer(n.Input)) > 0 || p.hasVolatile(n) {
 		return
 	}
 	call := *n.Aggregates[0]
 	n.Input, call.Args = p.extend(n.Input, call.Args)
-	first := p.sized(&Sort{Input: n.Input, Keys: withExprs(keys, call.Args)})
-	n.Input, n.Aggregates = p.sized(&Limit{Input: first, Limit: expr.NewConst(types.Int8.Column(1))}), []*expr.AggregateCall{&call}
+	n.Input, n.Aggregates = p.firstRowOf(p.sized(&Sort{Input: n.Input, Keys: withExprs(keys, call.Args)})), []*expr.AggregateCall{&call}
 }
 
 func isProject(n Node) bool {

@@ -57,14 +57,11 @@ func (p *estimator) valued(e *expr.Expr) *expr.Expr {
 		if !isSettled(part) {
 			return nil
 		}
-		given := p.withValues(part)
-		if given != nil && isConst(given) {
-			return given
+		if isConst(part) {
+			return part
 		}
-		if given != nil {
-			if value, err := p.Evaluate(given); err == nil {
-				return expr.NewConst(value.As(part.Type))
-			}
+		if value := p.presentValue(part); value != nil {
+			return expr.NewConst(value.As(part.Type))
 		}
 		known = false
 		return part
