@@ -116,9 +116,4 @@ func (c plainChunk) sealed(length int) chunk {
 
 func (c plainChunk) column() *types.Column { return c.values }
 
-func (c plainChunk) heapBytes() (total int) {
-	for lo, hi := range types.Batches(c.values.Len()) {
-		total += c.values.Slice(lo, hi).Bytes(types.FirstRows(hi - lo))
-	}
-	return total
-}
+func (c plainChunk) heapBytes() int { return c.values.SpanBytes(0, c.values.Len()) }

@@ -3,7 +3,6 @@ package eval
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/pgflat/pgflat/functions"
 	"github.com/pgflat/pgflat/internal/expr"
@@ -38,13 +37,8 @@ func arrayOf(e *expr.Expr) functions.Kernel {
 				elements.Set(k*n+position, arg, int(i))
 			}
 		}
-		if len(rows) == 1 {
-			arrays[rows[0]] = types.NewArray(elements)
-			return nil
-		}
-		dims := types.NewArray(elements.Slice(0, n)).Dims
 		for k, i := range rows {
-			arrays[i] = types.Array{Elements: elements.Slice(k*n, k*n+n), Dims: dims}
+			arrays[i] = types.ArrayIn(elements, k*n, k*n+n)
 		}
 		return nil
 	}
@@ -79,7 +73,8 @@ func element(args []*types.Column, rows types.Selection, out *types.Column) erro
 	arrays := types.Values[types.Array](args[0])
 	for _, i := range rows {
 		if at, ok := arrays[i].Find(buffer.read(args[1:], int(i))); ok {
-			out.Set(int(i), arrays[i].Elements, at)
+			elements, row := arrays[i].At(at)
+			out.Set(int(i), elements, row)
 		} else {
 			out.SetNull(int(i))
 		}
@@ -104,48 +99,47 @@ func slice(args []*types.Column, rows types.Selection, out *types.Column) error 
 type assignment func(array types.Array, subscripts []int32, value *types.Column, row int) (types.Array, error)
 
 func setElement(array types.Array, subscripts []int32, value *types.Column, row int) (types.Array, error) {
-	if !follows(array.Dims, subscripts) {
+	if !follows(array, subscripts) {
 		return array.WithElement(subscripts, value.Slice(row, row+1))
 	}
-	array = types.Array{Elements: array.Elements.Extension(array.Elements.Type, 1), Dims: slices.Clone(array.Dims)}
-	return array, lengthen(array, gapBefore(array, subscripts[0]), value, row, row+1)
+	return lengthened(array.With(array.Elements().Extension(array.Elem(), 1)), gapBefore(array, subscripts[0]), value, row, row+1)
 }
 
-// lengthen appends gap NULLs and rows of values to an array of one dimension, whose elements and shape nobody shares.
-func lengthen(array types.Array, gap int, values *types.Column, lo, hi int) error {
-	longer := [1]types.Dimension{{Length: int32(min(int(array.Dims[0].Length)+gap+hi-lo, math.MaxInt32)), Lower: array.Dims[0].Lower}}
+// lengthened appends gap NULLs and rows of values to an array of one dimension, whose column nobody shares.
+func lengthened(array types.Array, gap int, values *types.Column, lo, hi int) (types.Array, error) {
+	elements, _, end := array.Span()
+	longer := [1]types.Dimension{{Length: int32(min(end+gap+hi-lo, math.MaxInt32)), Lower: array.Dims()[0].Lower}}
 	count, err := types.CountElements(longer[:])
-	if err == nil && array.Elements.Spare() < gap+hi-lo {
-		err = array.Elements.Type.AllotElements(count)
+	if err == nil && elements.Spare() < gap+hi-lo {
+		err = elements.Type.AllotElements(count)
 	}
-	if err == nil {
-		end := int(array.Dims[0].Length)
-		if gap > 0 {
-			array.Elements.Pad(end + gap)
-		}
-		for i := range gap {
-			array.Elements.SetNull(end + i)
-		}
-		array.Elements.AppendRange(values, lo, hi)
-		array.Dims[0] = longer[0]
+	if err != nil {
+		return array, err
 	}
-	return err
+	if gap > 0 {
+		elements.Pad(end + gap)
+	}
+	for i := range gap {
+		elements.SetNull(end + i)
+	}
+	elements.AppendRange(values, lo, hi)
+	return types.ArrayIn(elements, 0, count).Shaped(longer[:]...), nil
 }
 
 // follows reports whether subscripts lie past the end of an array of one dimension.
-func follows(dims []types.Dimension, subscripts []int32) bool {
-	return len(dims) == 1 && len(subscripts) == 1 && subscripts[0] < math.MaxInt32 && subscripts[0] > dims[0].Upper()
+func follows(array types.Array, subscripts []int32) bool {
+	return array.Rank() == 1 && len(subscripts) == 1 && subscripts[0] < math.MaxInt32 && gapBefore(array, subscripts[0]) >= 0
 }
 
 func gapBefore(array types.Array, subscript int32) int {
-	return int(subscript) - int(array.Dims[0].Upper()) - 1
+	return int(subscript) - int(array.Dims()[0].Upper()) - 1
 }
 
 func setSlice(array types.Array, bounds []int32, value *types.Column, row int) (types.Array, error) {
 	if value.IsNull(row) {
 		return array, nil
 	}
-	return array.WithSlice(bounds, arrayAt(value, row).Elements)
+	return array.WithSlice(bounds, arrayAt(value, row).Elements())
 }
 
 func (s *Scope) assign(store assignment) functions.Kernel {

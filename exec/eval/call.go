@@ -106,7 +106,7 @@ func (s *Scope) spread(e *expr.Expr) functions.Kernel {
 			for _, arg := range args[:fixed] {
 				spread = append(spread, arg.Slice(i, i+1))
 			}
-			elements := types.Values[types.Array](args[fixed])[i].Elements
+			elements := types.Values[types.Array](args[fixed])[i].Elements()
 			for k := range elements.Len() {
 				spread = append(spread, elements.Slice(k, k+1))
 			}

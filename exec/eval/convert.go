@@ -97,9 +97,9 @@ func (s *Scope) mapElements(body *Expr, argTypes []*types.Type, elem *types.Type
 				continue
 			}
 			array := types.Values[types.Array](args[0])[i]
-			mapped := elem.NewColumn(array.Elements.Len())
-			for lo, hi := range types.Batches(array.Elements.Len()) {
-				columns[0].View(array.Elements, lo, hi)
+			mapped := elem.NewColumn(array.Len())
+			for lo, hi := range types.Batches(array.Len()) {
+				columns[0].View(array.Part(lo, hi).Span())
 				for k := 1; k < len(args); k++ {
 					columns[k].Fill(hi-lo, args[k], i)
 				}
@@ -109,7 +109,7 @@ func (s *Scope) mapElements(body *Expr, argTypes []*types.Type, elem *types.Type
 				}
 				mapped.AppendRange(part, 0, hi-lo)
 			}
-			types.Values[types.Array](out)[i] = types.Array{Elements: mapped, Dims: array.Dims}
+			types.Values[types.Array](out)[i] = array.With(mapped)
 		}
 		return nil
 	}

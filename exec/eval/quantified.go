@@ -53,9 +53,9 @@ func (q *quantifier) run(args []*types.Column, rows types.Selection, out *types.
 		_, _ = q.array.get() // which has not failed, but may have been passed over
 	}
 	if q.array != nil && !q.array.value.IsNull(0) {
-		elements := types.Values[types.Array](q.array.value)[0].Elements
-		if q.generation != q.array.generation && elements.Len()*len(rows) >= minHashedComparisons {
-			if err := q.hash(elements); err != nil {
+		array := types.Values[types.Array](q.array.value)[0]
+		if q.generation != q.array.generation && array.Len()*len(rows) >= minHashedComparisons {
+			if err := q.hash(array.Elements()); err != nil {
 				return err
 			}
 		}
@@ -77,9 +77,9 @@ var firstRowOnly [32]int32
 func (q *quantifier) search(args []*types.Column, row int, out *types.Column) {
 	array, found := types.Values[types.Array](args[1])[row], false
 	q.value.Set(0, args[0], row)
-	for lo, n := 0, array.Elements.Len(); lo < n && !found; lo += len(firstRowOnly) {
+	for lo, n := 0, array.Len(); lo < n && !found; lo += len(firstRowOnly) {
 		hi := min(lo+len(firstRowOnly), n)
-		q.part.View(array.Elements, lo, hi)
+		q.part.View(array.Part(lo, hi).Span())
 		q.open = q.part.Unequal(types.FirstRows(hi-lo), q.value, firstRowOnly[:], q.open[:0])
 		found = len(q.open) < hi-lo
 	}
@@ -126,7 +126,7 @@ func (q *quantifier) scan(args []*types.Column, rows types.Selection, out *types
 		r[i] = !q.decisive
 		if args[1].IsNull(i) {
 			out.SetNull(i)
-		} else if arrays[i].Elements.Len() > 0 {
+		} else if arrays[i].Len() > 0 {
 			open = append(open, int32(i))
 		}
 	}
@@ -134,7 +134,8 @@ func (q *quantifier) scan(args []*types.Column, rows types.Selection, out *types
 	for k := 0; len(open) > 0; k++ {
 		q.operands[1].Reset(open.Extent())
 		for i := range open.All() {
-			q.operands[1].Set(i, arrays[i].Elements, k)
+			elements, row := arrays[i].At(k)
+			q.operands[1].Set(i, elements, row)
 		}
 		outcome, err := q.compare(q.operands[:], open)
 		if err = cmp.Or(err, q.env.Interrupted()); err != nil {
@@ -148,7 +149,7 @@ func (q *quantifier) scan(args []*types.Column, rows types.Selection, out *types
 				out.Set(i, outcome, i)
 				continue
 			}
-			if k+1 < arrays[i].Elements.Len() {
+			if k+1 < arrays[i].Len() {
 				rest = append(rest, int32(i))
 			}
 		}

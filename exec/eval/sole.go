@@ -102,63 +102,73 @@ func (s *Sole) update(e *expr.Expr, in *instruction) {
 	}
 }
 
+// An arrayChange updates an array whose column nobody shares, if it can do so within that.
+type arrayChange func(array types.Array, args []*types.Column) (changed types.Array, done bool, err error)
+
+func columnOf(array types.Array) *types.Column {
+	c, _, _ := array.Span()
+	return c
+}
+
 //go:noinline
-func (s *Sole) changeArray(in *instruction, inPlace func(types.Array, []*types.Column) (done bool, err error)) {
+func (s *Sole) changeArray(in *instruction, inPlace arrayChange) {
 	copying, array, after := in.kernel, &types.Values[types.Array](in.args[0])[0], &types.Values[types.Array](in.out)[0]
 	in.kernel = func(args []*types.Column, row types.Selection, out *types.Column) error {
-		if array.Elements == s.elements && s.elements != nil && !args[0].IsNull(0) {
-			if done, err := inPlace(*array, args); done {
-				*after = *array
+		if columnOf(*array) == s.elements && s.elements != nil && !args[0].IsNull(0) {
+			if changed, done, err := inPlace(*array, args); done {
+				*after = changed
 				return err
 			}
 		}
-		before := arrayAt(args[0], 0).Elements
+		before := columnOf(arrayAt(args[0], 0))
 		wasExtensible := before.Extensible()
 		if err := copying(args, row, out); err != nil || out.IsNull(0) {
 			return err
 		}
-		isCopy := after.Elements != before && before.Extensible() == wasExtensible
+		elements := columnOf(*after)
+		isCopy := elements != before && before.Extensible() == wasExtensible
 		if args[1].Type.Is(out.Type) { // the result of array_cat may be its second operand, or lie around that
-			isCopy = isCopy && after.Elements.Extensible() && after.Elements != arrayAt(args[1], 0).Elements
+			isCopy = isCopy && elements.Extensible() && elements != columnOf(arrayAt(args[1], 0))
 		}
 		if s.Release(); isCopy {
-			s.elements, after.Dims = after.Elements, slices.Clone(after.Dims)
+			s.elements = elements
 		}
 		return nil
 	}
 }
 
-func setInPlace(array types.Array, args []*types.Column) (done bool, err error) {
+func setInPlace(array types.Array, args []*types.Column) (changed types.Array, done bool, err error) {
 	if types.AnyNull(args[2:], 0) {
-		return false, nil
+		return array, false, nil
 	}
 	list := types.Values[int32](args[2])[:1]
 	if len(args) > 3 {
 		list = new(subscripts).read(args[2:], 0)
 	}
 	if at, found := array.Find(list); found {
-		array.Elements.Set(at, args[1], 0)
-		return true, nil
+		columnOf(array).Set(at, args[1], 0)
+		return array, true, nil
 	}
-	if !follows(array.Dims, list) {
-		return false, nil
+	if done = follows(array, list); done {
+		changed, err = lengthened(array, gapBefore(array, list[0]), args[1], 0, 1)
 	}
-	return true, lengthen(array, gapBefore(array, list[0]), args[1], 0, 1)
+	return changed, done, err
 }
 
-func appendInPlace(array types.Array, args []*types.Column) (done bool, err error) {
-	if len(array.Dims) != 1 {
-		return false, nil
+func appendInPlace(array types.Array, args []*types.Column) (changed types.Array, done bool, err error) {
+	if done = array.Rank() == 1; done {
+		changed, err = lengthened(array, 0, args[1], 0, 1)
 	}
-	return true, lengthen(array, 0, args[1], 0, 1)
+	return changed, done, err
 }
 
-func concatenateInPlace(array types.Array, args []*types.Column) (done bool, err error) {
+func concatenateInPlace(array types.Array, args []*types.Column) (changed types.Array, done bool, err error) {
 	added := arrayAt(args[1], 0)
-	if len(array.Dims) != 1 || len(added.Dims) != 1 {
-		return false, nil
+	if done = array.Rank() == 1 && added.Rank() == 1; done {
+		values, lo, hi := added.Span()
+		changed, err = lengthened(array, 0, values, lo, hi)
 	}
-	return true, lengthen(array, 0, added.Elements, 0, added.Elements.Len())
+	return changed, done, err
 }
 
 // Inspected returns the argument to which the result of e cannot refer, as it reads only an element, a

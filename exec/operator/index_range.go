@@ -148,7 +148,7 @@ func (r *indexRange) expand(spans *entries.Spans, prefix []byte, k, ways int) er
 	if !r.Probes[k].Any {
 		return r.expand(spans, entries.AppendKey(prefix, key, values, 0), k+1, ways)
 	}
-	elements := types.Values[types.Array](values)[0].Elements
+	elements := types.Values[types.Array](values)[0].Elements()
 	if ways > 1 && r.table != nil && ways*elements.Len() > r.table.Len()/entryCost+fewEntries {
 		return errManySeeks
 	}

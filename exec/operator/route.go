@@ -154,7 +154,7 @@ func (r *keyRoute) eachElement(arrays *types.Column, row int, visit func(*types.
 	if arrays.IsNull(row) {
 		return nil
 	}
-	elements := types.Values[types.Array](arrays)[row].Elements
+	elements := types.Values[types.Array](arrays)[row].Elements()
 	return r.elements.each([]*types.Column{elements}, elements.Len(), visit)
 }
 

@@ -18,7 +18,7 @@ func (r *indexRange) addAddressed(spans *entries.Spans) (usable bool, err error)
 		return true, err
 	}
 	if r.Probes[0].Any {
-		tids = types.Values[types.Array](tids)[0].Elements
+		tids = types.Values[types.Array](tids)[0].Elements()
 	} else {
 		tids = tids.Slice(0, 1)
 	}

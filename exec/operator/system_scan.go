@@ -99,7 +99,7 @@ func (s *systemScan) seek() (found bool, err error) {
 				return false, err
 			}
 			if keyed[k] = s.node.Table.Position(r.Index.Keys[0].Column); r.Probes[0].Any && !values[k].IsNull(0) {
-				values[k] = types.Values[types.Array](values[k])[0].Elements
+				values[k] = types.Values[types.Array](values[k])[0].Elements()
 			}
 		}
 		s.columns, s.rows, found = s.system.Seek(s.catalog, s.node.Table, s.node.Positions, keyed, values)

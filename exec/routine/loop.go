@@ -260,19 +260,19 @@ func (f *frame) arrayItems(source, slice *query) (*types.Column, error) {
 	}
 	array := types.Values[types.Array](value)[0]
 	if slice == nil {
-		return array.Elements, nil
+		return array.Elements(), nil
 	}
 	rank, _, err := evaluate(f, slice, types.Int4)
 	if err != nil || rank == 0 {
-		return array.Elements, err
+		return array.Elements(), err
 	}
-	if rank < 0 || int(rank) > len(array.Dims) {
-		return nil, pgerr.New(pgerr.ArraySubscriptError, "slice dimension (%d) is out of the valid range 0..%d", rank, len(array.Dims))
+	if rank < 0 || int(rank) > array.Rank() {
+		return nil, pgerr.New(pgerr.ArraySubscriptError, "slice dimension (%d) is out of the valid range 0..%d", rank, array.Rank())
 	}
-	dims, items := array.Dims[len(array.Dims)-int(rank):], value.Type.NewColumn(0)
+	dims, items := array.Dims()[array.Rank()-int(rank):], value.Type.NewColumn(0)
 	size, err := types.CountElements(dims)
-	for lo := 0; err == nil && lo < array.Elements.Len(); lo += size {
-		types.Append(items, types.Array{Elements: array.Elements.Slice(lo, lo+size), Dims: dims})
+	for lo := 0; err == nil && lo < array.Len(); lo += size {
+		types.Append(items, array.Part(lo, lo+size).Shaped(dims...))
 	}
 	return items, err
 }

@@ -27,8 +27,7 @@ var triggerVariables = []triggerVariable{
 	{"tg_relid", func(f *frame, slot int, e *Event) { define(f, slot, types.OIDType, e.Table.OID) }},
 	{"tg_nargs", func(f *frame, slot int, e *Event) { define(f, slot, types.Int4, int32(len(e.Arguments))) }},
 	{"tg_argv", func(f *frame, slot int, e *Event) {
-		dims := []types.Dimension{{Length: int32(len(e.Arguments))}}
-		if define(f, slot, types.Text.ArrayOf(), types.Array{Elements: types.Text.Column(e.Arguments...), Dims: dims}); len(e.Arguments) == 0 {
+		if define(f, slot, types.Text.ArrayOf(), types.NewList(types.Text.Column(e.Arguments...))); len(e.Arguments) == 0 {
 			f.values[slot].SetNull(0)
 		}
 	}},
@@ -64,11 +63,7 @@ func (p *Program) Fire(host Host, e *Event) (*types.Column, error) {
 	}
 	f.tables = tableNames{e.Tables[0], e.Tables[1]}
 	for _, rows := range e.Changed {
-		array := types.Array{Elements: rows}
-		if rows.Len() > 0 {
-			array.Dims = []types.Dimension{{Length: int32(rows.Len()), Lower: 1}}
-		}
-		f.values = append(f.values, types.Of[types.Array]{Type: rows.Type.Array}.Column(array))
+		f.values = append(f.values, types.Of[types.Array]{Type: rows.Type.Array}.Column(types.NewArray(rows)))
 	}
 	out := f.out
 	return out, f.run()

@@ -97,15 +97,15 @@ func percentiles(name string, t, array *types.Type, pick picker) []functions.Bui
 	many := functions.Fold[sample[types.Array], types.Array]{
 		Stretch: (*sample[types.Array]).add,
 		Final: func(s *sample[types.Array], _ *functions.Site) (types.Array, error) {
-			result := types.Array{Elements: s.values.Type.NewColumn(0), Dims: s.direct.Dims}
-			for i, fraction := range types.Values[float64](s.direct.Elements) {
-				if s.direct.Elements.IsNull(i) {
-					result.Elements.AppendNull()
-				} else if err := pick.checked(s.values, asGiven, fraction, result.Elements); err != nil {
-					return result, err
+			picked := s.values.Type.NewColumn(0)
+			for i, fraction := range types.Elements[float64](s.direct) {
+				if s.direct.IsNull(i) {
+					picked.AppendNull()
+				} else if err := pick.checked(s.values, asGiven, fraction, picked); err != nil {
+					return types.Array{}, err
 				}
 			}
-			return result, nil
+			return s.direct.With(picked), nil
 		},
 	}
 	return []functions.Builtin{

@@ -33,22 +33,22 @@ func newElements(r functions.Row, capacity int) *types.Column {
 
 // outerLength returns the length of the first dimension.
 func outerLength(a types.Array) int {
-	if len(a.Dims) == 0 {
+	if a.Rank() == 0 {
 		return 0
 	}
-	return int(a.Dims[0].Length)
+	return int(a.Dims()[0].Length)
 }
 
 // stride returns how many elements lie under one subscript of the first dimension.
-func stride(a types.Array) int { return a.Elements.Len() / max(outerLength(a), 1) }
+func stride(a types.Array) int { return a.Len() / max(outerLength(a), 1) }
 
 // countedFromOne returns a with the lower bounds of its first n dimensions reset.
 func countedFromOne(a types.Array, n int) types.Array {
-	a.Dims = slices.Clone(a.Dims)
-	for i := range min(n, len(a.Dims)) {
-		a.Dims[i].Lower = 1
+	dims := slices.Clone(a.Dims())
+	for i := range min(n, len(dims)) {
+		dims[i].Lower = 1
 	}
-	return a
+	return a.Shaped(dims...)
 }
 
 // resized returns an array with the shape of a, but as long in its first dimension as elements fill.
@@ -56,11 +56,11 @@ func resized(a types.Array, elements *types.Column) (types.Array, error) {
 	if elements.Len() > types.MaxElements {
 		return a, types.TooManyElements()
 	}
-	if len(a.Dims) == 0 || elements.Len() == 0 || len(a.Dims) == 1 && a.Dims[0].Lower == 1 {
+	if a.Rank() == 0 || elements.Len() == 0 || a.Rank() == 1 && a.Dims()[0].Lower == 1 {
 		return types.NewArray(elements), nil
 	}
-	dims := slices.Clone(a.Dims)
+	dims := slices.Clone(a.Dims())
 	dims[0].Length = int32(elements.Len() / stride(a))
 	_, err := types.CountElements(dims)
-	return types.Array{Elements: elements, Dims: dims}, err
+	return types.NewArray(elements).Shaped(dims...), err
 }

@@ -27,10 +27,10 @@ var errNotFlat = pgerr.New(pgerr.DataException, "argument must be empty or one-d
 
 func appendElement(r functions.Row) (types.Array, error) {
 	a := arrayArg(r, 0)
-	if len(a.Dims) > 1 {
+	if a.Rank() > 1 {
 		return a, errNotFlat
 	}
-	elements := a.Elements.Extension(r.Result.Underlying().Elem, 1)
+	elements := a.Elements().Extension(r.Result.Underlying().Elem, 1)
 	elements.AppendRow(r.Columns[1], r.Index)
 	return resized(a, elements)
 }
@@ -67,10 +67,10 @@ func newPrepender(*functions.Site) func(functions.Row) (types.Array, error) {
 	var h headroom
 	return func(r functions.Row) (types.Array, error) {
 		a := arrayArg(r, 1)
-		if len(a.Dims) > 1 {
+		if a.Rank() > 1 {
 			return a, errNotFlat
 		}
-		return resized(a, h.prepend(r, r.Columns[0], r.Index, r.Index+1, a.Elements))
+		return resized(a, h.prepend(r, r.Columns[0], r.Index, r.Index+1, a.Elements()))
 	}
 }
 
@@ -83,20 +83,21 @@ func (h *headroom) concatenate(r functions.Row) (types.Array, error) {
 	switch {
 	case r.IsNull(0) && r.IsNull(1):
 		return a, functions.ErrNull
-	case len(a.Dims) == 0:
+	case a.Rank() == 0:
 		return b, nil
-	case len(b.Dims) == 0:
+	case b.Rank() == 0:
 		return a, nil
 	}
 	outer, err := outerOperand(a, b)
-	if err = cmp.Or(err, a.Elements.Type.AllotElements(a.Elements.Len()+b.Elements.Len())); err != nil {
+	if err = cmp.Or(err, a.Elem().AllotElements(a.Len()+b.Len())); err != nil {
 		return a, err
 	}
-	if b.Elements == h.last && a.Elements.Len() < b.Elements.Len() {
-		return resized(outer, h.prepend(r, a.Elements, 0, a.Elements.Len(), b.Elements))
+	if second, _, _ := b.Span(); second == h.last && a.Len() < b.Len() {
+		first, lo, hi := a.Span()
+		return resized(outer, h.prepend(r, first, lo, hi, b.Elements()))
 	}
-	h.last, h.memory = a.Elements.Extension(r.Result.Underlying().Elem, b.Elements.Len()), nil
-	h.last.AppendRange(b.Elements, 0, b.Elements.Len())
+	h.last, h.memory = a.Elements().Extension(r.Result.Underlying().Elem, b.Len()), nil
+	h.last.AppendRange(b.Span())
 	return resized(outer, h.last)
 }
 
@@ -107,15 +108,15 @@ func outerOperand(a, b types.Array) (types.Array, error) {
 			WithDetail("Arrays "+format+" are not compatible for concatenation.", args...)
 	}
 	outer, inner := a, b
-	if len(b.Dims) > len(a.Dims) {
+	if b.Rank() > a.Rank() {
 		outer, inner = b, a
 	}
-	switch extra := len(outer.Dims) - len(inner.Dims); {
+	switch extra := outer.Rank() - inner.Rank(); {
 	case extra > 1:
-		return incompatible("of %d and %d dimensions", len(a.Dims), len(b.Dims))
-	case extra == 1 && !slices.Equal(outer.Dims[1:], inner.Dims):
+		return incompatible("of %d and %d dimensions", a.Rank(), b.Rank())
+	case extra == 1 && !slices.Equal(outer.Dims()[1:], inner.Dims()):
 		return incompatible("with differing dimensions")
-	case extra == 0 && !slices.Equal(outer.Dims[1:], inner.Dims[1:]):
+	case extra == 0 && !slices.Equal(outer.Dims()[1:], inner.Dims()[1:]):
 		return incompatible("with differing element dimensions")
 	}
 	return outer, nil
@@ -138,7 +139,7 @@ func fill(r functions.Row) (types.Array, error) {
 		return types.Array{}, err
 	}
 	elements.Fill(count, r.Columns[0], r.Index)
-	return types.Array{Elements: elements, Dims: dims}, nil
+	return types.NewArray(elements).Shaped(dims...), nil
 }
 
 // requestedShape reads the lengths and the optional lower bounds that are passed to array_fill.
@@ -153,14 +154,14 @@ func requestedShape(r functions.Row) ([]types.Dimension, error) {
 	for n := 1; n < len(r.Columns); n++ {
 		list := functions.Arg[types.Array](r, n)
 		switch {
-		case len(list.Dims) > 1:
+		case list.Rank() > 1:
 			return nil, wrongSubscripts("Dimension array must be one dimensional.")
 		case list.HasNull():
 			return nil, pgerr.New(pgerr.NullValueNotAllowed, "dimension values cannot be null")
-		case n > 1 && list.Elements.Len() != len(lists[0]):
+		case n > 1 && list.Len() != len(lists[0]):
 			return nil, wrongSubscripts("Low bound array has different size than dimensions array.")
 		}
-		lists = append(lists, types.Values[int32](list.Elements))
+		lists = append(lists, types.Elements[int32](list))
 	}
 	dims := make([]types.Dimension, len(lists[0]))
 	for i, length := range lists[0] {
@@ -176,6 +177,6 @@ func trim(a types.Array, n int32) (types.Array, error) {
 	if n < 0 || int(n) > outerLength(a) {
 		return a, pgerr.New(pgerr.ArraySubscriptError, "number of elements to trim must be between 0 and %d", outerLength(a))
 	}
-	trimmed, err := resized(a, a.Elements.Slice(0, a.Elements.Len()-int(n)*stride(a)))
-	return countedFromOne(trimmed, len(a.Dims)), err
+	trimmed, err := resized(a, a.Part(0, a.Len()-int(n)*stride(a)).Elements())
+	return countedFromOne(trimmed, a.Rank()), err
 }

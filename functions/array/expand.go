@@ -7,17 +7,17 @@ import (
 
 var expansions = []functions.Builtin{
 	functions.Streaming("unnest", functions.Args(types.AnyArray), types.AnyElement, func(r functions.Row) (functions.Stream, error) {
-		return streamOf(functions.Arg[types.Array](r, 0).Elements, len(r.Result.Underlying().Fields) > 0), nil
+		return streamOf(functions.Arg[types.Array](r, 0), len(r.Result.Underlying().Fields) > 0), nil
 	}),
 	functions.Series("generate_subscripts", functions.Args(types.AnyArray, types.Int4), types.Int4, subscripts),
 	functions.Series("generate_subscripts", functions.Args(types.AnyArray, types.Int4, types.Bool), types.Int4, subscripts),
 }
 
-// streamOf yields values a batch at a time. If byField, they are records, with a column for each field.
-func streamOf(values *types.Column, byField bool) functions.Stream {
-	next := 0
+// streamOf yields elements a batch at a time. If byField, they are records, with a column for each field.
+func streamOf(a types.Array, byField bool) functions.Stream {
+	values, next, last := a.Span()
 	return func(out []*types.Column) (bool, error) {
-		end := min(next+types.BatchSize, values.Len())
+		end := min(next+types.BatchSize, last)
 		if !byField {
 			out[0].AppendRange(values, next, end)
 			next = end
@@ -25,7 +25,7 @@ func streamOf(values *types.Column, byField bool) functions.Stream {
 		for ; next < end; next++ {
 			appendFields(out, values, next)
 		}
-		return end == values.Len(), nil
+		return end == last, nil
 	}
 }
 

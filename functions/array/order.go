@@ -25,9 +25,9 @@ var orderings = []functions.Builtin{
 // pick returns the given items of a, counted from 0.
 func pick(a types.Array, items []int) (types.Array, error) {
 	size := stride(a)
-	elements := a.Elements.Type.NewColumn(len(items) * size)
+	elements := a.Elem().NewColumn(len(items) * size)
 	for _, item := range items {
-		elements.AppendRange(a.Elements, item*size, (item+1)*size)
+		elements.AppendRange(a.Part(item*size, (item+1)*size).Span())
 	}
 	return resized(a, elements)
 }
@@ -62,13 +62,13 @@ func sorted(r functions.Row) (types.Array, error) {
 	if err := r.Result.CheckOrdered(); err != nil {
 		return a, pgerr.New(pgerr.FeatureNotSupported, "%s", pgerr.From(err).Message)
 	}
-	if len(a.Dims) == 1 {
-		return resized(a, sortedElements(a.Elements, descending, functions.ArgOr(r, 2, descending)))
+	if a.Rank() == 1 {
+		return resized(a, sortedElements(a, descending, functions.ArgOr(r, 2, descending)))
 	}
-	size, items := stride(a), allItems(a)
+	elements, size, items := a.Elements(), stride(a), allItems(a)
 	slices.SortFunc(items, func(x, y int) (order int) {
 		for i := 0; order == 0 && i < size; i++ {
-			order = a.Elements.Compare(x*size+i, a.Elements, y*size+i)
+			order = elements.Compare(x*size+i, elements, y*size+i)
 		}
 		return order
 	})
@@ -78,13 +78,13 @@ func sorted(r functions.Row) (types.Array, error) {
 	return pick(a, items)
 }
 
-func sortedElements(elements *types.Column, descending, nullsFirst bool) *types.Column {
-	values, nulls := elements.Type.NewColumn(elements.Len()), elements.Type.NewColumn(0)
-	for i := range elements.Len() {
-		if elements.IsNull(i) {
+func sortedElements(a types.Array, descending, nullsFirst bool) *types.Column {
+	values, nulls := a.Elem().NewColumn(a.Len()), a.Elem().NewColumn(0)
+	for i := range a.Len() {
+		if a.IsNull(i) {
 			nulls.AppendNull()
 		} else {
-			values.AppendRow(elements, i)
+			values.AppendRow(a.At(i))
 		}
 	}
 	values.Sort(descending)

@@ -10,9 +10,9 @@ import (
 )
 
 var searches = []functions.Builtin{
-	setOperator("arraycontains", "@>", func(a, b *types.Column) bool { return !anyMembership(b, a, false) }),
-	setOperator("arraycontained", "<@", func(a, b *types.Column) bool { return !anyMembership(a, b, false) }),
-	setOperator("arrayoverlap", "&&", func(a, b *types.Column) bool { return anyMembership(a, b, true) }),
+	setOperator("arraycontains", "@>", func(a, b types.Array) bool { return !anyMembership(b, a, false) }),
+	setOperator("arraycontained", "<@", func(a, b types.Array) bool { return !anyMembership(a, b, false) }),
+	setOperator("arrayoverlap", "&&", func(a, b types.Array) bool { return anyMembership(a, b, true) }),
 	searching("array_position", types.Int4, position),
 	searching("array_position", types.Int4, position, types.Int4),
 	searching("array_positions", types.Int4.ArrayOf(), positions),
@@ -21,24 +21,23 @@ var searches = []functions.Builtin{
 	functions.Rowwise("width_bucket", functions.Args(compatibleElement, compatibleArray), types.Int4, widthBucket),
 }
 
-func setOperator(name, symbol string, holds func(a, b *types.Column) bool) functions.Builtin {
+func setOperator(name, symbol string, holds func(a, b types.Array) bool) functions.Builtin {
 	return functions.Strict2(name, types.AnyArray, types.AnyArray, types.Bool, func(a, b types.Array) (bool, error) {
-		if err := a.Elements.Type.CheckEquality(); err != nil {
+		if err := a.Elem().CheckEquality(); err != nil {
 			return false, err
 		}
-		return holds(a.Elements, b.Elements), nil
+		return holds(a, b), nil
 	}).Operator(symbol)
 }
 
 // anyMembership reports whether some probe is in set or, if member is false, is missing from it.
 // NULL is in no set.
-func anyMembership(probes, set *types.Column, member bool) bool {
+func anyMembership(probes, set types.Array, member bool) bool {
 	const fewEnoughToScan = 12
+	members, lo, hi := set.Span()
 	contains := func(i int) bool {
-		for range (matches{set, probes, i}).all {
-			return true
-		}
-		return false
+		wanted, row := probes.At(i)
+		return members.Index(lo, hi, wanted, row) >= 0
 	}
 	if min(probes.Len(), set.Len()) > fewEnoughToScan {
 		contains = hashedContains(probes, set)
@@ -51,29 +50,31 @@ func anyMembership(probes, set *types.Column, member bool) bool {
 	return false
 }
 
-func hashedContains(probes, set *types.Column) func(int) bool {
+func hashedContains(probes, set types.Array) func(int) bool {
 	var key []byte
+	keyOf := func(elements *types.Column, row int) []byte {
+		key = elements.AppendKey(key[:0], row)
+		return key
+	}
 	keys := make(map[string]bool, set.Len())
 	for i := range set.Len() {
-		key = set.AppendKey(key[:0], i)
-		keys[string(key)] = true
+		keys[string(keyOf(set.At(i)))] = true
 	}
-	return func(i int) bool {
-		key = probes.AppendKey(key[:0], i)
-		return keys[string(key)]
-	}
+	return func(i int) bool { return keys[string(keyOf(probes.At(i)))] }
 }
 
-// matches stands for the elements that are not distinct from a row of wanted.
+// matches stands for the elements of an array that are not distinct from a row of wanted.
 type matches struct {
-	elements, wanted *types.Column
-	row              int
+	array  types.Array
+	wanted *types.Column
+	row    int
 }
 
 // all yields their positions.
 func (m matches) all(yield func(int) bool) {
-	for i := m.elements.Index(0, m.wanted, m.row); i >= 0 && yield(i); {
-		i = m.elements.Index(i+1, m.wanted, m.row)
+	elements, lo, hi := m.array.Span()
+	for i := elements.Index(lo, hi, m.wanted, m.row); i >= 0 && yield(i-lo); {
+		i = elements.Index(i+1, hi, m.wanted, m.row)
 	}
 }
 
@@ -86,10 +87,10 @@ func searching[R any](name string, result types.Of[R], f func(r functions.Row, a
 			return none, functions.ErrNull
 		}
 		a := functions.Arg[types.Array](r, 0)
-		if err := a.Elements.Type.CheckEquality(); err != nil && len(a.Dims) > 0 {
+		if err := a.Elem().CheckEquality(); err != nil && a.Rank() > 0 {
 			return none, err
 		}
-		return f(r, a, matches{a.Elements, r.Columns[1], r.Index})
+		return f(r, a, matches{a, r.Columns[1], r.Index})
 	}).AcceptsNull()
 }
 
@@ -97,15 +98,15 @@ var errSearchNotFlat = pgerr.Unsupported("searching for elements in multidimensi
 
 func position(r functions.Row, a types.Array, found matches) (int32, error) {
 	switch {
-	case len(a.Dims) > 1:
+	case a.Rank() > 1:
 		return 0, errSearchNotFlat
-	case len(a.Dims) == 0 || r.IsNull(1) && !a.HasNull():
+	case a.Rank() == 0 || r.IsNull(1) && !a.HasNull():
 		return 0, functions.ErrNull
 	case len(r.Columns) > 2 && r.IsNull(2):
 		return 0, pgerr.New(pgerr.NullValueNotAllowed, "initial position must not be null")
 	}
 	for i := range found.all {
-		if subscript := a.Dims[0].Lower + int32(i); subscript >= functions.ArgOr[int32](r, 2, math.MinInt32) {
+		if subscript := a.Dims()[0].Lower + int32(i); subscript >= functions.ArgOr[int32](r, 2, math.MinInt32) {
 			return subscript, nil
 		}
 	}
@@ -113,47 +114,49 @@ func position(r functions.Row, a types.Array, found matches) (int32, error) {
 }
 
 func positions(_ functions.Row, a types.Array, found matches) (types.Array, error) {
-	if len(a.Dims) > 1 {
+	if a.Rank() > 1 {
 		return a, errSearchNotFlat
 	}
 	subscripts := types.Int4.Column()
 	for i := range found.all {
-		types.Append(subscripts, a.Dims[0].Lower+int32(i))
+		types.Append(subscripts, a.Dims()[0].Lower+int32(i))
 	}
 	return types.NewArray(subscripts), nil
 }
 
 func remove(r functions.Row, a types.Array, found matches) (types.Array, error) {
-	if len(a.Dims) > 1 {
+	if a.Rank() > 1 {
 		return a, pgerr.Unsupported("removing elements from multidimensional arrays")
 	}
-	kept, next := newElements(r, a.Elements.Len()), 0
+	kept, next := newElements(r, a.Len()), 0
 	for i := range found.all {
-		kept.AppendRange(a.Elements, next, i)
+		kept.AppendRange(a.Part(next, i).Span())
 		next = i + 1
 	}
-	kept.AppendRange(a.Elements, next, a.Elements.Len())
+	kept.AppendRange(a.Part(next, a.Len()).Span())
 	return resized(a, kept)
 }
 
 func replace(r functions.Row, a types.Array, found matches) (types.Array, error) {
-	elements := a.Elements.Clone(0, a.Elements.Len())
+	elements := newElements(r, a.Len())
+	elements.AppendRange(a.Span())
 	for i := range found.all {
 		elements.Set(i, r.Columns[2], r.Index)
 	}
-	return types.Array{Elements: elements, Dims: a.Dims}, nil
+	return a.With(elements), nil
 }
 
 func widthBucket(r functions.Row) (int32, error) {
 	thresholds := functions.Arg[types.Array](r, 1)
-	switch err := thresholds.Elements.Type.CheckOrdered(); {
-	case len(thresholds.Dims) > 1:
+	switch err := thresholds.Elem().CheckOrdered(); {
+	case thresholds.Rank() > 1:
 		return 0, pgerr.New(pgerr.ArraySubscriptError, "thresholds must be one-dimensional array")
 	case thresholds.HasNull():
 		return 0, pgerr.New(pgerr.NullValueNotAllowed, "thresholds array must not contain NULLs")
 	case err != nil:
 		return 0, err
 	}
-	above := func(i int) bool { return thresholds.Elements.Compare(i, r.Columns[0], r.Index) > 0 }
-	return int32(sort.Search(thresholds.Elements.Len(), above)), nil
+	elements, start := thresholds.At(0)
+	above := func(i int) bool { return elements.Compare(start+i, r.Columns[0], r.Index) > 0 }
+	return int32(sort.Search(thresholds.Len(), above)), nil
 }

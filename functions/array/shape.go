@@ -6,8 +6,8 @@ import (
 )
 
 var shapes = []functions.Builtin{
-	functions.Pure1("cardinality", types.AnyArray, types.Int4, func(a types.Array) int32 { return int32(a.Elements.Len()) }),
-	ofShape("array_ndims", types.Int4, func(a types.Array) int32 { return int32(len(a.Dims)) }),
+	functions.Pure1("cardinality", types.AnyArray, types.Int4, func(a types.Array) int32 { return int32(a.Len()) }),
+	ofShape("array_ndims", types.Int4, func(a types.Array) int32 { return int32(a.Rank()) }),
 	ofShape("array_dims", types.Text, func(a types.Array) string { return string(a.AppendBounds(nil)) }),
 	ofDimension("array_length", func(d types.Dimension) int32 { return d.Length }),
 	ofDimension("array_lower", func(d types.Dimension) int32 { return d.Lower }),
@@ -17,7 +17,7 @@ var shapes = []functions.Builtin{
 // ofShape returns a function that is NULL for an empty array.
 func ofShape[R any](name string, result types.Of[R], f func(types.Array) R) functions.Builtin {
 	return functions.Strict1(name, types.AnyArray, result, func(a types.Array) (none R, err error) {
-		if len(a.Dims) == 0 {
+		if a.Rank() == 0 {
 			return none, functions.ErrNull
 		}
 		return f(a), nil
@@ -36,8 +36,8 @@ func ofDimension(name string, f func(types.Dimension) int32) functions.Builtin {
 
 // dimension counts from 1, and returns an empty dimension for one that a lacks.
 func dimension(a types.Array, n int32) types.Dimension {
-	if n < 1 || int(n) > len(a.Dims) {
+	if n < 1 || int(n) > a.Rank() {
 		return types.Dimension{}
 	}
-	return a.Dims[n-1]
+	return a.Dims()[n-1]
 }

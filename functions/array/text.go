@@ -26,10 +26,11 @@ func join(r functions.Row) (string, error) {
 	if r.IsNull(0) || r.IsNull(1) {
 		return "", functions.ErrNull
 	}
-	elements, delimiter := functions.Arg[types.Array](r, 0).Elements, functions.Arg[string](r, 1)
+	elements, lo, hi := functions.Arg[types.Array](r, 0).Span()
+	delimiter := functions.Arg[string](r, 1)
 	null, showNulls := nullText(r)
 	text := make([]byte, 0, 64)
-	for i := range elements.Len() {
+	for i := lo; i < hi; i++ {
 		if !elements.IsNull(i) {
 			text = append(elements.FormatText(r.Context, text, i), delimiter...)
 		} else if showNulls {
@@ -88,5 +89,8 @@ func splitToArray(r functions.Row) (types.Array, error) {
 
 func splitToTable(r functions.Row) (functions.Stream, error) {
 	fields, err := split(r)
-	return streamOf(fields, false), err
+	if err != nil {
+		return nil, err
+	}
+	return streamOf(types.NewArray(fields), false), nil
 }

@@ -102,14 +102,14 @@ func ranks(name string, rank ranker) []functions.Builtin {
 func weightsOf(a types.Array) (textsearch.Weights, error) {
 	weights := textsearch.DefaultWeights
 	switch {
-	case len(a.Dims) != 1:
+	case a.Rank() != 1:
 		return weights, pgerr.New(pgerr.ArraySubscriptError, "array of weight must be one-dimensional")
-	case a.Elements.Len() < len(weights):
+	case a.Len() < len(weights):
 		return weights, pgerr.New(pgerr.ArraySubscriptError, "array of weight is too short")
 	case a.HasNull():
 		return weights, pgerr.New(pgerr.NullValueNotAllowed, "array of weight must not contain nulls")
 	}
-	for i, w := range types.Values[float32](a.Elements)[:len(weights)] {
+	for i, w := range types.Elements[float32](a)[:len(weights)] {
 		if w > 1 {
 			return weights, pgerr.New(pgerr.InvalidParameterValue, "weight out of range")
 		}

@@ -54,9 +54,9 @@ func fromLexemes(list []string) (vector, error) {
 }
 
 func fromArray(a types.Array) (vector, error) {
-	list := types.Values[string](a.Elements)
+	list := types.Elements[string](a)
 	for i, lexeme := range list {
-		if a.Elements.IsNull(i) {
+		if a.IsNull(i) {
 			return "", pgerr.New(pgerr.NullValueNotAllowed, "lexeme array may not contain nulls")
 		}
 		if lexeme == "" {
@@ -68,8 +68,8 @@ func fromArray(a types.Array) (vector, error) {
 
 func memberOf(a types.Array) func(string) bool {
 	set := map[string]bool{}
-	for i, s := range types.Values[string](a.Elements) {
-		set[s] = set[s] || !a.Elements.IsNull(i)
+	for i, s := range types.Elements[string](a) {
+		set[s] = set[s] || !a.IsNull(i)
 	}
 	return func(s string) bool { return set[s] }
 }
@@ -93,8 +93,8 @@ func without(v vector, unwanted func(textsearch.Occurrence) bool) (vector, error
 
 func filter(v vector, letters types.Array) (vector, error) {
 	var wanted [len(textsearch.DefaultWeights)]bool
-	for i, letter := range types.Values[byte](letters.Elements) {
-		if letters.Elements.IsNull(i) {
+	for i, letter := range types.Elements[byte](letters) {
+		if letters.IsNull(i) {
 			return "", errNullWeight()
 		}
 		w, err := weightOf(letter)
@@ -115,20 +115,19 @@ func unnest(r functions.Row, out []*types.Column) error {
 	for _, positions := range v.All() {
 		total += positions.Len()
 	}
-	places, arrays := make([]int16, total), make(types.Arrays[int16], min(v.Len(), total))
+	places := types.Int2.NewColumn(total)
 	for lexeme, positions := range v.All() {
 		if types.Append(out[0], lexeme); positions == "" {
 			out[1].AppendNull()
 			out[2].AppendNull()
 			continue
 		}
-		n := positions.Len()
-		for i := range n {
-			places[i] = int16(positions.At(i).Place())
+		start := places.Len()
+		for i := range positions.Len() {
+			types.Append(places, int16(positions.At(i).Place()))
 		}
-		types.Append(out[1], arrays.Next(types.Int2, places[:n]))
+		types.Append(out[1], types.ArrayIn(places, start, places.Len()))
 		types.Append(out[2], weightArray(positions))
-		places = places[n:]
 	}
 	return nil
 }

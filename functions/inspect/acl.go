@@ -42,12 +42,12 @@ func defaultACL(letter byte, owner types.OID) (types.Array, error) {
 
 func itemsOf(array types.Array) (acl.List, error) {
 	switch {
-	case len(array.Dims) > 1:
+	case array.Rank() > 1:
 		return nil, pgerr.New(pgerr.InvalidParameterValue, "ACL arrays must be one-dimensional")
 	case array.HasNull():
 		return nil, pgerr.New(pgerr.NullValueNotAllowed, "ACL arrays must not contain null values")
 	}
-	return types.Values[acl.Item](array.Elements), nil
+	return types.Elements[acl.Item](array), nil
 }
 
 func containsItem(array types.Array, part acl.Item) (bool, error) {

@@ -91,7 +91,7 @@ func ownedSequence(r functions.Row) (types.OID, error) {
 }
 
 func optionsToTable(r functions.Row, out []*types.Column) error {
-	options := functions.Arg[types.Array](r, 0).Elements
+	options := functions.Arg[types.Array](r, 0).Elements()
 	for i, option := range types.Values[string](options) {
 		if options.IsNull(i) {
 			continue

@@ -131,7 +131,7 @@ func intervalFields(oid types.OID, typmod types.Typmod) (string, bool) {
 }
 
 func expandArray(r functions.Row, out []*types.Column) error {
-	elements := functions.Arg[types.Array](r, 0).Elements
+	elements := functions.Arg[types.Array](r, 0).Elements()
 	out[0].AppendRange(elements, 0, elements.Len())
 	for i := range elements.Len() {
 		types.Append(out[1], int32(i+1))

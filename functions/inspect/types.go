@@ -25,7 +25,7 @@ var typeFunctions = slices.Concat(
 )
 
 func typeNames(r functions.Row) (names string, err error) {
-	for i, oid := range types.Values[types.OID](functions.Arg[types.Array](r, 0).Elements) {
+	for i, oid := range types.Elements[types.OID](functions.Arg[types.Array](r, 0)) {
 		if i > 0 {
 			names += ", "
 		}

@@ -89,9 +89,9 @@ func findByArguments[D document[D]](d D, args []*types.Column, row int) (D, bool
 }
 
 func findByArray[D document[D]](d D, args []*types.Column, row int) (D, bool) {
-	path := types.Values[types.Array](args[1])[row].Elements
+	path, lo, hi := types.Values[types.Array](args[1])[row].Span()
 	d, ok := d.Trimmed(), true
-	for i := 0; ok && i < path.Len(); i++ {
+	for i := lo; ok && i < hi; i++ {
 		d, ok = follow(d, path, i)
 	}
 	return d, ok

@@ -111,25 +111,25 @@ const wrongSubscriptCount = "wrong number of array subscripts"
 func (f flavor[D]) objectOfPairs(e *encoder, r functions.Row) error {
 	a := functions.Arg[types.Array](r, 0)
 	switch {
-	case len(a.Dims) > 2:
+	case a.Rank() > 2:
 		return errSubscripts(wrongSubscriptCount)
-	case len(a.Dims) == 2 && a.Dims[1].Length != 2:
+	case a.Rank() == 2 && a.Dims()[1].Length != 2:
 		return errSubscripts("array must have two columns")
-	case a.Elements.Len()%2 != 0:
+	case a.Len()%2 != 0:
 		return errSubscripts("array must have even number of elements")
 	}
-	return f.objectOf(e, a.Elements.Len()/2, func(i int) (key, value cell) { return cell{a.Elements, 2 * i}, cell{a.Elements, 2*i + 1} })
+	return f.objectOf(e, a.Len()/2, func(i int) (key, value cell) { return elementOf(a, 2*i), elementOf(a, 2*i+1) })
 }
 
 func (f flavor[D]) objectOfLists(e *encoder, r functions.Row) error {
 	keys, values := functions.Arg[types.Array](r, 0), functions.Arg[types.Array](r, 1)
 	switch {
-	case len(keys.Dims) > 1 || len(keys.Dims) != len(values.Dims):
+	case keys.Rank() > 1 || keys.Rank() != values.Rank():
 		return errSubscripts(wrongSubscriptCount)
-	case keys.Elements.Len() != values.Elements.Len():
+	case keys.Len() != values.Len():
 		return errSubscripts("mismatched array dimensions")
 	}
-	return f.objectOf(e, keys.Elements.Len(), func(i int) (key, value cell) { return cell{keys.Elements, i}, cell{values.Elements, i} })
+	return f.objectOf(e, keys.Len(), func(i int) (key, value cell) { return elementOf(keys, i), elementOf(values, i) })
 }
 
 func (f flavor[D]) objectOf(e *encoder, count int, pair func(int) (key, value cell)) error {

@@ -88,24 +88,23 @@ type arrayDecoder[D document[D]] struct {
 	decoder[D]
 	element types.Field
 	key     string // of the member that holds the array, if any
-	array   types.Array
+
+	dims     []types.Dimension
+	elements *types.Column
 }
 
 func (a *arrayDecoder[D]) decode(out *types.Column, d D) error {
 	for first, ok := d, true; ok && first.Kind() == jsontext.Array; first, ok = first.Element(0) {
-		a.array.Dims = append(a.array.Dims, types.Dimension{Length: int32(first.Len()), Lower: 1})
-		if _, err := types.CountElements(a.array.Dims); err != nil {
+		a.dims = append(a.dims, types.Dimension{Length: int32(first.Len()), Lower: 1})
+		if _, err := types.CountElements(a.dims); err != nil {
 			return err
 		}
 	}
-	a.array.Elements = a.element.Type.NewColumn(0)
+	a.elements = a.element.Type.NewColumn(0)
 	if err := a.dimension(d, nil); err != nil {
 		return err
 	}
-	if a.array.Elements.Len() == 0 {
-		a.array.Dims = nil
-	}
-	types.Append(out, a.array)
+	types.Append(out, types.NewArray(a.elements).Shaped(a.dims...))
 	return nil
 }
 
@@ -116,8 +115,8 @@ func (a *arrayDecoder[D]) dimension(d D, positions []int) (err error) {
 	}
 	level, count := len(positions), 0
 	for element := range d.Elements() {
-		if level == len(a.array.Dims)-1 {
-			err = a.value(a.array.Elements, a.element, element, nil)
+		if level == len(a.dims)-1 {
+			err = a.value(a.elements, a.element, element, nil)
 		} else {
 			err = a.dimension(element, append(slices.Clip(positions), count))
 		}
@@ -125,7 +124,7 @@ func (a *arrayDecoder[D]) dimension(d D, positions []int) (err error) {
 			return err
 		}
 	}
-	if count != int(a.array.Dims[level].Length) {
+	if count != int(a.dims[level].Length) {
 		return pgerr.New(pgerr.InvalidTextRepresentation, "malformed JSON array").
 			WithDetail("Multidimensional arrays must have sub-arrays with matching dimensions.")
 	}

@@ -43,12 +43,12 @@ func deleteKey(v jsonb.Value, key string) (jsonb.Value, error) {
 }
 
 func deleteKeys(v jsonb.Value, keys types.Array) (jsonb.Value, error) {
-	if len(keys.Dims) > 1 {
+	if keys.Rank() > 1 {
 		return "", errSubscripts(wrongSubscriptCount)
 	}
 	unwanted := map[string]bool{}
-	for i, key := range types.Values[string](keys.Elements) {
-		if !keys.Elements.IsNull(i) {
+	for i, key := range types.Elements[string](keys) {
+		if !keys.IsNull(i) {
 			unwanted[key] = true
 		}
 	}
@@ -88,16 +88,16 @@ func deletePath(v jsonb.Value, path types.Array) (jsonb.Value, error) {
 
 func editAt(v jsonb.Value, path types.Array, action jsonb.Action, value jsonb.Value) (jsonb.Value, error) {
 	switch {
-	case len(path.Dims) > 1:
+	case path.Rank() > 1:
 		return "", errSubscripts(wrongSubscriptCount)
 	case v.Kind().IsScalar() && action == jsonb.Remove:
 		return "", invalid("cannot delete path in scalar")
 	case v.Kind().IsScalar():
 		return "", invalid("cannot set path in scalar")
-	case len(path.Dims) == 0 || v.Len() == 0 && (action == jsonb.Remove || action == jsonb.Replace):
+	case path.Rank() == 0 || v.Len() == 0 && (action == jsonb.Remove || action == jsonb.Replace):
 		return v, nil
 	}
-	edit := jsonb.Edit{Action: action, Path: types.Values[string](path.Elements), Nulls: path.Elements.Nulls(), Value: value}
+	edit := jsonb.Edit{Action: action, Path: types.Elements[string](path), Nulls: path.Nulls(), Value: value}
 	return edit.Apply(v)
 }
 
@@ -150,11 +150,11 @@ func setLax(r functions.Row) (jsonb.Value, error) {
 
 // assign stores its second argument in the first, at the subscripts that follow.
 func assign(r functions.Row) (jsonb.Value, error) {
-	path := textsFrom(r, 2).Elements
-	if len(path.Nulls()) > 0 {
+	path := textsFrom(r, 2)
+	if path.HasNull() {
 		return "", pgerr.New(pgerr.NullValueNotAllowed, "jsonb subscript in assignment must not be null")
 	}
-	edit := jsonb.Edit{Action: jsonb.Assign, Path: types.Values[string](path), Value: argOrElse(r, 1, jsonb.Null)}
+	edit := jsonb.Edit{Action: jsonb.Assign, Path: types.Elements[string](path), Value: argOrElse(r, 1, jsonb.Null)}
 	if len(edit.Path) == 0 {
 		return edit.Value, nil
 	}

@@ -84,7 +84,7 @@ func (e *encoder) spaced(c cell, array, object *spacing) (err error) {
 		err = e.addJSON(valueOf[jsontext.Value](c))
 	case t.Category == types.ArrayCategory:
 		a := valueOf[types.Array](c)
-		err = e.array(a.Elements, a.Dims, 0, array)
+		err = e.array(a, a.Dims(), 0, array)
 	case isRow(t):
 		err = e.record(valueOf[types.Row](c), object)
 	default:
@@ -138,13 +138,18 @@ func (e *encoder) scalar(c cell) (jsontext.Kind, string) {
 }
 
 // array writes the part of an array that spans dims. It is number ordinal among such parts.
-func (e *encoder) array(elements *types.Column, dims []types.Dimension, ordinal int, s *spacing) (err error) {
+func elementOf(a types.Array, i int) cell {
+	elements, row := a.At(i)
+	return cell{elements, row}
+}
+
+func (e *encoder) array(a types.Array, dims []types.Dimension, ordinal int, s *spacing) (err error) {
 	e.openSpaced(s)
 	for i := 0; len(dims) > 0 && i < int(dims[0].Length); i++ {
 		if at := ordinal*int(dims[0].Length) + i; len(dims) == 1 {
-			err = e.value(cell{elements, at})
+			err = e.value(elementOf(a, at))
 		} else {
-			err = e.array(elements, dims[1:], at, compactArray)
+			err = e.array(a, dims[1:], at, compactArray)
 		}
 		if err != nil {
 			return err

@@ -21,8 +21,8 @@ var predicates = append(functions.Comparisons("jsonb_", types.JSONB),
 
 // someKey reports whether any of the keys that are not NULL is present in v, or else absent from it.
 func someKey(v jsonb.Value, keys types.Array, present bool) bool {
-	for i, key := range types.Values[string](keys.Elements) {
-		if !keys.Elements.IsNull(i) && v.Has(key) == present {
+	for i, key := range types.Elements[string](keys) {
+		if !keys.IsNull(i) && v.Has(key) == present {
 			return true
 		}
 	}

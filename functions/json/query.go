@@ -86,7 +86,7 @@ func (p *passing) Lookup(name string) (patheval.Item, bool) {
 
 // pass reads the names of the variables, and their values from firstValue on.
 func (p *passing) pass(r functions.Row, names, firstValue int) error {
-	p.names, p.values = types.Values[string](functions.Arg[types.Array](r, names).Elements), p.values[:0]
+	p.names, p.values = types.Elements[string](functions.Arg[types.Array](r, names)), p.values[:0]
 	for _, c := range r.Columns[firstValue:] {
 		item, err := p.item(cell{c, r.Index})
 		if err != nil {

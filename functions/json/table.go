@@ -39,8 +39,8 @@ func (s *tableScan) load(r functions.Row) error {
 		return nil
 	}
 	s.document, s.Silent = functions.Arg[jsonb.Value](r, 0), !functions.Arg[bool](r, 1)
-	s.paths = types.Values[jsonpath.Path](functions.Arg[types.Array](r, 2).Elements)
-	s.parents = types.Values[int32](functions.Arg[types.Array](r, 3).Elements)
+	s.paths = types.Elements[jsonpath.Path](functions.Arg[types.Array](r, 2))
+	s.parents = types.Elements[int32](functions.Arg[types.Array](r, 3))
 	if len(s.paths) == 0 || len(r.Result.Fields) != 2*len(s.paths) || len(s.parents) != len(s.paths) {
 		return invalid("sqljson_table must be called through JSON_TABLE")
 	}

@@ -71,7 +71,7 @@ func (c *call) extract(nth int32, group int) (string, error) {
 
 func match(c call) (groups types.Array, err error) {
 	err = c.each(true, func(offsets []int) bool { groups = c.groups(offsets); return false })
-	if err == nil && groups.Elements == nil {
+	if err == nil && groups.Len() == 0 {
 		err = functions.ErrNull
 	}
 	return groups, err

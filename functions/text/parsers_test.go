@@ -34,10 +34,10 @@ func FuzzParseIdent(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for _, name := range types.Values[string](parsed.Elements) {
+		for _, name := range types.Elements[string](parsed) {
 			again, err := parseIdent(ident.Quote(name), true)
 			require.NoError(t, err)
-			require.Equal(t, []string{name}, types.Values[string](again.Elements))
+			require.Equal(t, []string{name}, types.Elements[string](again))
 		}
 	})
 }

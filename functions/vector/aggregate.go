@@ -87,10 +87,10 @@ func (t *totals) array() (types.Array, error) {
 }
 
 func totalsOf(state types.Array, caller string) (*totals, error) {
-	if len(state.Dims) != 1 || slices.Contains(state.Elements.Nulls(), true) {
+	if state.Rank() != 1 || state.HasNull() {
 		return nil, pgerr.New(pgerr.InternalError, "%s: expected state array", caller)
 	}
-	values := types.Values[float64](state.Elements)
+	values := types.Elements[float64](state)
 	return &totals{values[0], slices.Clone(values[1:])}, nil
 }
 

@@ -69,11 +69,11 @@ func decimalToFloat(d decimal.Decimal) (float32, error) {
 
 func castFromArray[V, T any](f form[V], elem types.Of[T], convert func(T) (float32, error)) []functions.Builtin {
 	return cast("array_to_"+f.sql.Name, elem.ArrayOf(), f.sql, functions.Assignment, func(a types.Array, dim types.Typmod) (v V, err error) {
-		if err := cmp.Or(checkFlat(a), f.checkDimensions(a.Elements.Len(), dim)); err != nil {
+		if err := cmp.Or(checkFlat(a), f.checkDimensions(a.Len(), dim)); err != nil {
 			return v, err
 		}
-		components := make([]float32, a.Elements.Len())
-		for i, x := range types.Values[T](a.Elements) {
+		components := make([]float32, a.Len())
+		for i, x := range types.Elements[T](a) {
 			if components[i], err = convert(x); err != nil {
 				return v, err
 			}
@@ -85,9 +85,9 @@ func castFromArray[V, T any](f form[V], elem types.Of[T], convert func(T) (float
 // checkFlat fails unless an array may stand for a vector.
 func checkFlat(a types.Array) error {
 	switch {
-	case len(a.Dims) > 1:
+	case a.Rank() > 1:
 		return pgerr.New(pgerr.DataException, "array must be 1-D")
-	case slices.Contains(a.Elements.Nulls(), true):
+	case a.HasNull():
 		return pgerr.New(pgerr.NullValueNotAllowed, "array must not contain nulls")
 	}
 	return nil

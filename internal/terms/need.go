@@ -45,8 +45,8 @@ var tests = map[use]Test{
 	{"jsonb_contains", 0}:        containing,
 	{"jsonb_contained", 1}:       containing,
 	{"jsonb_exists", 0}:          func(key *types.Column) Need { return keys(All, key.Slice(0, 1)) },
-	{"jsonb_exists_all", 0}:      func(list *types.Column) Need { return keys(All, arrayIn(list).Elements) },
-	{"jsonb_exists_any", 0}:      func(list *types.Column) Need { return keys(Any, arrayIn(list).Elements) },
+	{"jsonb_exists_all", 0}:      func(list *types.Column) Need { return keys(All, arrayIn(list).Elements()) },
+	{"jsonb_exists_any", 0}:      func(list *types.Column) Need { return keys(Any, arrayIn(list).Elements()) },
 	{"jsonb_path_exists_opr", 0}: pathExisting,
 	{"jsonb_path_match_opr", 0}:  pathMatching,
 	{"array_eq", 0}:              equalling,
@@ -83,7 +83,7 @@ func ofElements(kind Kind, operand *types.Column) Need {
 func elements(kind Kind) Test {
 	return func(operand *types.Column) Need {
 		need := ofElements(kind, operand)
-		if need.Exact = true; kind == All && len(need.Parts) < arrayIn(operand).Elements.Len() { // no array contains a NULL
+		if need.Exact = true; kind == All && len(need.Parts) < arrayIn(operand).Len() { // no array contains a NULL
 			return Never
 		}
 		return need
@@ -147,7 +147,7 @@ func ofQuery(n *textsearch.Node, inPhrase bool) Need {
 // OfAny returns the test of the same operator with ANY of an array of operands.
 func (t Test) OfAny() Test {
 	return func(array *types.Column) Need {
-		need, operands := Never, arrayIn(array).Elements
+		need, operands := Never, arrayIn(array).Elements()
 		for i := range operands.Len() {
 			if !operands.IsNull(i) {
 				part := t(operands.Slice(i, i+1))

@@ -47,9 +47,10 @@ func appendLexeme(dst []byte, lexeme string) []byte { return append(append(dst, 
 
 // appendElements leaves out NULLs, which equal nothing.
 func appendElements(dst *radix.Keys, array types.Array) {
-	for i := range array.Elements.Len() {
-		if !array.Elements.IsNull(i) {
-			dst.Bytes = array.Elements.AppendValueKey(dst.Bytes, i)
+	elements, lo, hi := array.Span()
+	for i := lo; i < hi; i++ {
+		if !elements.IsNull(i) {
+			dst.Bytes = elements.AppendValueKey(dst.Bytes, i)
 			dst.End()
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pgflat/pgflat/internal/branchless"
 	"github.com/pgflat/pgflat/internal/pgerr"
 )
 
@@ -16,55 +15,103 @@ const (
 	MaxElements   = MaxValueBytes / 8
 )
 
-// Array is a value of an array type. Its elements are in row-major order, in a column that is
-// never written to again. An empty array has no dimensions.
+// Array is a value of an array type. Its elements are a span of a column, in row-major order, which
+// is never written to again. Many arrays may lie in one column, so that they take no allocation each.
 type Array struct {
-	Elements *Column
-	Dims     []Dimension
+	column        *Column
+	start, length int32
+	shape         *[]Dimension // nil for a list that is counted from 1, or empty
 }
 
 // Dimension is the extent of an array along one axis.
 type Dimension struct{ Length, Lower int32 }
 
 // Upper returns the highest subscript.
-func (d Dimension) Upper() int32 { return d.Lower + d.Length - 1 }
+func (d Dimension) Upper() int32 { return d.Lower + (d.Length - 1) }
+
+// NewArray returns the list, counted from 1, that takes over elements.
+func NewArray(elements *Column) Array { return Array{column: elements, length: int32(elements.Len())} }
+
+// ArrayIn returns the list, counted from 1, of rows lo to hi-1 of a column. Rows may yet be appended to that.
+func ArrayIn(c *Column, lo, hi int) Array {
+	if hi > math.MaxInt32 {
+		c, lo, hi = c.Slice(lo, hi), 0, hi-lo
+	}
+	return Array{column: c, start: int32(lo), length: int32(hi - lo)}
+}
+
+// Shaped returns the elements of a in a copy of dims, which must span them unless there are none.
+func (a Array) Shaped(dims ...Dimension) Array {
+	if a.shape = nil; a.length > 0 && (len(dims) > 1 || dims[0].Lower != 1) {
+		a.shape = new(slices.Clone(dims))
+	}
+	return a
+}
+
+// With returns the array that has the shape of a, and takes over as many other elements.
+func (a Array) With(elements *Column) Array { return a.movedTo(elements, 0) }
+
+func (a Array) movedTo(c *Column, start int) Array {
+	moved := ArrayIn(c, start, start+a.Len())
+	moved.shape = a.shape
+	return moved
+}
+
+// Len returns the number of elements.
+func (a Array) Len() int { return int(a.length) }
+
+// Rank returns the number of dimensions. An empty array has none.
+func (a Array) Rank() int {
+	if a.shape != nil {
+		return len(*a.shape)
+	}
+	return int(min(a.length, 1))
+}
+
+// Dims returns the dimensions, which must not be written to.
+func (a Array) Dims() []Dimension {
+	switch n := int(a.length); {
+	case a.shape != nil:
+		return *a.shape
+	case n < len(shortLists):
+		return shortLists[n:][:min(n, 1)]
+	}
+	return []Dimension{{a.length, 1}}
+}
+
+// Elem returns the type of the elements.
+func (a Array) Elem() *Type { return a.column.Type }
+
+// Span returns where the elements are: in rows lo to hi-1 of c.
+func (a Array) Span() (c *Column, lo, hi int) { return a.column, int(a.start), int(a.start + a.length) }
+
+// At returns where an element is, counted from 0.
+func (a Array) At(i int) (c *Column, row int) { return a.column, int(a.start) + i }
+
+// Elements returns them as a column, which takes an allocation if they share theirs.
+func (a Array) Elements() *Column {
+	if a.Len() == a.column.Len() {
+		return a.column
+	}
+	return a.column.Slice(int(a.start), int(a.start+a.length))
+}
+
+// Elements returns those of an array, which must be of type T. NULLs hold arbitrary values.
+func Elements[T any](a Array) []T { return Values[T](a.column)[a.start:][:a.length:a.length] }
+
+// IsNull reports whether an element is NULL.
+func (a Array) IsNull(i int) bool { return a.column.IsNull(int(a.start) + i) }
+
+// Nulls returns one flag per element, or an empty slice, in which case none is NULL.
+func (a Array) Nulls() []bool {
+	if len(a.column.nulls) == 0 {
+		return nil
+	}
+	return a.column.nulls[a.start:][:a.length:a.length]
+}
 
 // HasNull reports whether any element is NULL.
-func (a Array) HasNull() bool { return slices.Contains(a.Elements.Nulls(), true) }
-
-// NewArray returns the one-dimensional array, counted from 1, that takes over elements.
-func NewArray(elements *Column) Array { return Array{elements, listShape(elements.Len())} }
-
-func listShape(n int) []Dimension {
-	switch {
-	case n == 0:
-		return nil
-	case n < len(shortLists):
-		return shortLists[n : n+1 : n+1]
-	default:
-		return []Dimension{{int32(n), 1}}
-	}
-}
-
-// length is the number of elements, which for a list takes no look at them.
-func (a Array) length() int {
-	if len(a.Dims) == 1 {
-		return int(a.Dims[0].Length)
-	}
-	return a.Elements.Len()
-}
-
-// Arrays is the memory of several arrays of T, which takes one allocation.
-type Arrays[T any] []columnOf[T]
-
-// Next returns the one-dimensional array that takes over values, as long as a has room.
-func (a *Arrays[T]) Next(elem Of[T], values []T) Array {
-	c := &(*a)[0]
-	*a = (*a)[1:]
-	elements := c.init(elem.Type, values)
-	c.data = c.data[:len(values)]
-	return NewArray(elements)
-}
+func (a Array) HasNull() bool { return slices.Contains(a.Nulls(), true) }
 
 // shortLists holds the shapes that most arrays share, by length.
 var shortLists = func() (shapes [256]Dimension) {
@@ -127,142 +174,71 @@ func newArrayType(elem *Type, oid OID) *Type {
 // bytes spares a list of numbers the look at its elements, which would miss the cache.
 func (a Array) bytes(elem *Type) int {
 	if !elem.Varies() {
-		return a.length() * elem.ops.width()
+		return a.Len() * elem.ops.width()
 	}
-	return a.Elements.totalBytes()
-}
-
-func (c *Column) totalBytes() (total int) {
-	if n := c.Len(); n <= BatchSize {
-		return c.Bytes(FirstRows(n))
-	}
-	for lo := 0; lo < c.Len(); lo += BatchSize {
-		total += c.Slice(lo, min(lo+BatchSize, c.Len())).totalBytes()
-	}
-	return total
+	return a.column.SpanBytes(int(a.start), int(a.start+a.length))
 }
 
 func fitArray(a Array, typmod Typmod, explicit bool) (Array, error) {
-	n := a.Elements.Len()
-	fitted := a.Elements.Clone(0, n)
-	for lo := 0; lo < n; lo += BatchSize {
-		part := fitted.Slice(lo, min(lo+BatchSize, n))
-		if err := part.Fit(FirstRows(part.Len()), typmod, explicit); err != nil {
+	c, lo, hi := a.Span()
+	fitted := c.Clone(lo, hi)
+	for lo, hi := range Batches(a.Len()) {
+		if err := fitted.Slice(lo, hi).Fit(FirstRows(hi-lo), typmod, explicit); err != nil {
 			return Array{}, err
 		}
 	}
-	return Array{fitted, a.Dims}, nil
+	return a.With(fitted), nil
 }
 
 // compareArrays orders by elements, then by their number, then by shape.
 func compareArrays(a, b Array) int {
-	for i := range min(a.Elements.Len(), b.Elements.Len()) {
-		if c := a.Elements.Compare(i, b.Elements, i); c != 0 {
+	for i := range min(a.Len(), b.Len()) {
+		if c := a.column.Compare(int(a.start)+i, b.column, int(b.start)+i); c != 0 {
 			return c
 		}
 	}
+	if a.length != b.length || a.shape == b.shape {
+		return cmp.Compare(a.length, b.length)
+	}
 	return cmp.Or(
-		cmp.Compare(a.Elements.Len(), b.Elements.Len()),
-		cmp.Compare(len(a.Dims), len(b.Dims)),
-		slices.CompareFunc(a.Dims, b.Dims, func(x, y Dimension) int { return cmp.Compare(x.Length, y.Length) }),
-		slices.CompareFunc(a.Dims, b.Dims, func(x, y Dimension) int { return cmp.Compare(x.Lower, y.Lower) }),
+		cmp.Compare(a.Rank(), b.Rank()),
+		slices.CompareFunc(a.Dims(), b.Dims(), func(x, y Dimension) int { return cmp.Compare(x.Length, y.Length) }),
+		slices.CompareFunc(a.Dims(), b.Dims(), func(x, y Dimension) int { return cmp.Compare(x.Lower, y.Lower) }),
 	)
 }
 
 func appendArrayKey(dst []byte, a Array) []byte {
-	for i := range a.Elements.Len() {
-		dst = bounded(nil, a.Elements.AppendKey(dst, i))
+	for i := range a.Len() {
+		dst = bounded(nil, a.column.AppendKey(dst, int(a.start)+i))
 	}
-	dst = append(dst, 0, byte(len(a.Dims)))
-	for _, d := range a.Dims {
+	dst = append(dst, 0, byte(a.Rank()))
+	for _, d := range a.Dims() {
 		dst = binary.BigEndian.AppendUint32(dst, uint32(d.Length))
 	}
-	for _, d := range a.Dims {
+	for _, d := range a.Dims() {
 		dst = binary.BigEndian.AppendUint32(dst, uint32(d.Lower)^1<<31)
 	}
 	return dst
 }
 
-func appendArrayBinary(ctx *Context, dst []byte, elem *Type, a Array) []byte {
-	dst = binary.BigEndian.AppendUint32(dst, uint32(len(a.Dims)))
-	dst = binary.BigEndian.AppendUint32(dst, uint32(branchless.OneIf(a.HasNull())))
-	dst = binary.BigEndian.AppendUint32(dst, elem.OID)
-	for _, d := range a.Dims {
-		dst = binary.BigEndian.AppendUint32(dst, uint32(d.Length))
-		dst = binary.BigEndian.AppendUint32(dst, uint32(d.Lower))
-	}
-	for i := range a.Elements.Len() {
-		dst = a.Elements.FormatNullable(ctx, dst, i, true)
-	}
-	return dst
-}
-
-func parseArrayBinary(p *Parser, ctx *Context, elem *Type, data []byte, typmod Typmod) (Array, error) {
-	r := binaryReader{data: data}
-	rank, flags, oid := r.int32(), r.int32(), OID(r.int32())
-	switch {
-	case r.short:
-		return Array{}, r.finish()
-	case rank < 0:
-		return Array{}, pgerr.New(pgerr.InvalidBinaryRepresentation, "invalid number of dimensions: %d", rank)
-	case flags&^1 != 0:
-		return Array{}, pgerr.New(pgerr.InvalidBinaryRepresentation, "invalid array flags")
-	case oid != elem.OID && oid < FirstUserOID && elem.OID < FirstUserOID:
-		return Array{}, pgerr.New(pgerr.DatatypeMismatch,
-			"binary data has array element type %d instead of expected %d (%s)", oid, elem.OID, elem)
-	}
-	dims := make([]Dimension, MaxDimensions+1)[:min(rank, MaxDimensions+1)]
-	for i := range dims {
-		dims[i] = Dimension{r.int32(), r.int32()}
-	}
-	count, err := CountElements(dims)
-	if err != nil {
-		return Array{}, err
-	}
-	likely := min(count, len(data)/4)
-	elements, values, shared := p.elementsFor(elem, likely), p.part(0, 1, elem, likely), sharedText(ctx, elem, r.data)
-	for range count {
-		switch value, present, err := r.field(); {
-		case err != nil:
-			return Array{}, err
-		case !present:
-			elements.AppendNull()
-		case shared != "" && CheckEncoding(value) == nil:
-			end := len(shared) - len(r.data)
-			Append(elements, shared[end-len(value):end])
-		default:
-			if err := values.Parse(ctx, elements, value, typmod, true); err != nil {
-				return Array{}, err
-			}
+// elementsOf returns those of rows lo to hi-1 of a column of arrays, one after another.
+func elementsOf(c *Column, lo, hi int) *Column {
+	arrays, count := Values[Array](c), 0
+	for i := lo; i < hi; i++ {
+		if !c.IsNull(i) {
+			count += arrays[i].Len()
 		}
 	}
-	a := p.array(elements)
-	if count > 0 && !slices.Equal(a.Dims, dims) {
-		a.Dims = append([]Dimension(nil), dims...)
-	}
-	return a, r.finish()
-}
-
-// maxSharedText bounds the memory that one element of an array may keep alive beyond its own.
-const maxSharedText = 256
-
-// sharedText returns a copy of the input of a short array of text, of which its elements can be parts, or "".
-func sharedText(ctx *Context, elem *Type, input []byte) string {
-	if elem.OID != textOID || len(input) > maxSharedText {
-		return ""
-	}
-	return ctx.keep(input)
-}
-
-// elementsOf returns those of all the arrays in a column, one after another.
-func elementsOf(c *Column) *Column {
-	arrays, count := Values[Array](c), 0
-	for i := range c.present {
-		count += arrays[i].length()
-	}
 	all := c.Type.Underlying().Elem.NewColumn(count)
-	for i := range c.present {
-		all.AppendRange(arrays[i].Elements, 0, arrays[i].length())
+	for i := lo; i < hi; i++ {
+		if c.IsNull(i) {
+			continue
+		}
+		from, start, end := arrays[i].Span()
+		for ; i+1 < hi && !c.IsNull(i+1) && arrays[i+1].column == from && int(arrays[i+1].start) == end; i++ {
+			end += arrays[i+1].Len()
+		}
+		all.AppendRange(from, start, end)
 	}
 	return all
 }

@@ -10,10 +10,8 @@ import (
 // The methods in this file take the bounds of a slice as lower, upper, lower, upper and so on, with
 // the extreme int32 for one that is absent.
 
-func (d Dimension) upper() int32 { return d.Lower + (d.Length - 1) }
-
 func (d Dimension) covers(other Dimension) bool {
-	return d.Lower <= other.Lower && other.upper() <= d.upper()
+	return d.Lower <= other.Lower && other.Upper() <= d.Upper()
 }
 
 // between returns the dimension from lower to upper. One that is too long stays too long.
@@ -25,13 +23,16 @@ func subscriptError(message string) *pgerr.Error {
 	return pgerr.New(pgerr.ArraySubscriptError, "%s", message)
 }
 
-// Find returns the position in Elements of the element with the given subscripts, if there is one.
+// Find returns which element has the given subscripts, counted from 0, if there is one.
 func (a Array) Find(subscripts []int32) (at int, ok bool) {
-	if len(subscripts) != len(a.Dims) {
+	if a.shape == nil {
+		return int(subscripts[0]) - 1, len(subscripts) == 1 && subscripts[0] >= 1 && subscripts[0] <= a.length
+	}
+	if len(subscripts) != len(*a.shape) {
 		return 0, false
 	}
-	for i, d := range a.Dims {
-		if subscripts[i] < d.Lower || subscripts[i] > d.upper() {
+	for i, d := range *a.shape {
+		if subscripts[i] < d.Lower || subscripts[i] > d.Upper() {
 			return 0, false
 		}
 		at = at*int(d.Length) + int(subscripts[i]-d.Lower)
@@ -41,22 +42,26 @@ func (a Array) Find(subscripts []int32) (at int, ok bool) {
 
 // Slice returns the part of a that lies within bounds, counted from 1.
 func (a Array) Slice(bounds []int32) Array {
-	part := Array{Elements: a.Elements.Type.NewColumn(0)}
-	if len(bounds) > 2*len(a.Dims) {
-		return part
+	elements, dims := a.Elem().NewColumn(0), a.Dims()
+	if len(bounds) > 2*len(dims) {
+		return NewArray(elements)
 	}
-	box := slices.Clone(a.Dims)
-	for i, d := range a.Dims[:len(bounds)/2] {
-		if box[i] = between(max(bounds[2*i], d.Lower), min(bounds[2*i+1], d.upper())); box[i].Length == 0 {
-			return part
+	box := slices.Clone(dims)
+	for i, d := range dims[:len(bounds)/2] {
+		if box[i] = between(max(bounds[2*i], d.Lower), min(bounds[2*i+1], d.Upper())); box[i].Length == 0 {
+			return NewArray(elements)
 		}
 	}
-	eachRun(a.Dims, box, 0, func(lo, hi int) { part.Elements.AppendRange(a.Elements, lo, hi) })
+	eachRun(dims, box, 0, func(lo, hi int) { elements.AppendRange(a.Part(lo, hi).Span()) })
 	for i := range box {
 		box[i].Lower = 1
 	}
-	part.Dims = box
-	return part
+	return NewArray(elements).Shaped(box...)
+}
+
+// Part returns the list of elements lo to hi-1, without copying.
+func (a Array) Part(lo, hi int) Array {
+	return Array{a.column, a.start + int32(lo), int32(hi - lo), nil}
 }
 
 // eachRun visits, in order, each run of neighbouring elements of the box within dims.
@@ -73,7 +78,7 @@ func eachRun(dims, box []Dimension, outer int, visit func(lo, hi int)) {
 
 // WithElement returns a with the one row of value stored at the subscripts.
 func (a Array) WithElement(subscripts []int32, value *Column) (Array, error) {
-	if len(a.Dims) > 0 && len(subscripts) != len(a.Dims) {
+	if a.Rank() > 0 && len(subscripts) != a.Rank() {
 		return Array{}, subscriptError("wrong number of array subscripts")
 	}
 	box := make([]Dimension, len(subscripts))
@@ -85,11 +90,11 @@ func (a Array) WithElement(subscripts []int32, value *Column) (Array, error) {
 
 // WithSlice returns a with the first of values stored within bounds.
 func (a Array) WithSlice(bounds []int32, values *Column) (Array, error) {
-	box := slices.Clone(a.Dims)
+	box := slices.Clone(a.Dims())
 	switch {
-	case len(a.Dims) > 0 && len(bounds) > 2*len(a.Dims):
+	case a.Rank() > 0 && len(bounds) > 2*a.Rank():
 		return Array{}, subscriptError("wrong number of array subscripts")
-	case len(a.Dims) > 0:
+	case a.Rank() > 0:
 	case slices.Contains(bounds, math.MinInt32) || slices.Contains(bounds, math.MaxInt32):
 		return Array{}, subscriptError("array slice subscript must provide both boundaries").
 			WithDetail("When assigning to a slice of an empty array value, slice boundaries must be fully specified.")
@@ -102,7 +107,7 @@ func (a Array) WithSlice(bounds []int32, values *Column) (Array, error) {
 			lower = box[i].Lower
 		}
 		if upper == math.MaxInt32 {
-			upper = box[i].upper()
+			upper = box[i].Upper()
 		}
 		if lower > upper {
 			return Array{}, subscriptError("upper bound cannot be less than lower bound")
@@ -114,12 +119,12 @@ func (a Array) WithSlice(bounds []int32, values *Column) (Array, error) {
 
 // withBox fills box from values. Only an array of one dimension grows to take it in.
 func (a Array) withBox(box []Dimension, values *Column) (Array, error) {
-	dims := a.Dims
+	dims := a.Dims()
 	switch len(dims) {
 	case 0:
 		dims = box
 	case 1:
-		dims = []Dimension{between(min(dims[0].Lower, box[0].Lower), max(dims[0].upper(), box[0].upper()))}
+		dims = []Dimension{between(min(dims[0].Lower, box[0].Lower), max(dims[0].Upper(), box[0].Upper()))}
 	}
 	total, err := CountElements(dims)
 	if err != nil {
@@ -131,14 +136,14 @@ func (a Array) withBox(box []Dimension, values *Column) (Array, error) {
 	if needed, _ := CountElements(box); values.Len() < needed {
 		return Array{}, subscriptError("source array too small")
 	}
-	if err := a.Elements.Type.AllotElements(total); err != nil {
+	if err := a.Elem().AllotElements(total); err != nil {
 		return Array{}, err
 	}
-	elements := a.Elements.Type.NewColumn(total)
-	for len(a.Dims) == 1 && elements.Len() < int(a.Dims[0].Lower-dims[0].Lower) {
+	elements := a.Elem().NewColumn(total)
+	for a.Rank() == 1 && elements.Len() < int(a.Dims()[0].Lower-dims[0].Lower) {
 		elements.AppendNull()
 	}
-	for elements.AppendRange(a.Elements, 0, a.Elements.Len()); elements.Len() < total; {
+	for elements.AppendRange(a.Span()); elements.Len() < total; {
 		elements.AppendNull()
 	}
 	next := 0
@@ -147,31 +152,31 @@ func (a Array) withBox(box []Dimension, values *Column) (Array, error) {
 			elements.Set(at, values, next)
 		}
 	})
-	return Array{elements, dims}, nil
+	return NewArray(elements).Shaped(dims...), nil
 }
 
 // Stack returns the array with one more dimension that consists of parts, which must not be none.
 func Stack(parts []Array) (Array, error) {
 	first := parts[0]
-	if slices.ContainsFunc(parts, func(a Array) bool { return !slices.Equal(a.Dims, first.Dims) }) {
+	if slices.ContainsFunc(parts, func(a Array) bool { return !slices.Equal(a.Dims(), first.Dims()) }) {
 		return Array{}, subscriptError("multidimensional arrays must have array expressions with matching dimensions")
 	}
-	if len(first.Dims) == 0 {
+	if first.Rank() == 0 {
 		return first, nil
 	}
-	dims := append([]Dimension{{Length: int32(len(parts)), Lower: 1}}, first.Dims...)
+	dims := append([]Dimension{{Length: int32(len(parts)), Lower: 1}}, first.Dims()...)
 	total, err := CountElements(dims)
 	if err != nil {
 		return Array{}, err
 	}
-	if err := first.Elements.Type.AllotElements(total); err != nil {
+	if err := first.Elem().AllotElements(total); err != nil {
 		return Array{}, err
 	}
-	elements := first.Elements.Type.NewColumn(total)
+	elements := first.Elem().NewColumn(total)
 	for _, part := range parts {
-		elements.AppendRange(part.Elements, 0, part.Elements.Len())
+		elements.AppendRange(part.Span())
 	}
-	return Array{elements, dims}, nil
+	return NewArray(elements).Shaped(dims...), nil
 }
 
 // Accumulate is Stack for a column of arrays, under the rules of array_agg and ARRAY(subquery).
@@ -184,9 +189,9 @@ func Accumulate(arrays *Column) (Array, error) {
 		switch {
 		case arrays.IsNull(i):
 			return Array{}, pgerr.New(pgerr.NullValueNotAllowed, "cannot accumulate null arrays")
-		case len(parts[0].Dims) == 0:
+		case parts[0].Rank() == 0:
 			return Array{}, subscriptError("cannot accumulate empty arrays")
-		case !slices.Equal(part.Dims, parts[0].Dims):
+		case !slices.Equal(part.Dims(), parts[0].Dims()):
 			return Array{}, subscriptError("cannot accumulate arrays of different dimensionality")
 		}
 	}

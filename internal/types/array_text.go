@@ -13,35 +13,35 @@ import (
 )
 
 func appendArrayText(ctx *Context, dst []byte, a Array) []byte {
-	if len(a.Dims) == 0 {
+	if a.Len() == 0 {
 		return append(dst, "{}"...)
 	}
-	if slices.ContainsFunc(a.Dims, func(d Dimension) bool { return d.Lower != 1 }) {
+	if a.shape != nil && slices.ContainsFunc(*a.shape, func(d Dimension) bool { return d.Lower != 1 }) {
 		dst = append(a.AppendBounds(dst), '=')
 	}
-	return appendSubarray(ctx, dst, a.Elements, a.Dims, 0)
+	return appendSubarray(ctx, dst, a, a.Dims(), 0)
 }
 
 // AppendBounds appends the range of subscripts in each dimension, as in [1:2][0:3].
 func (a Array) AppendBounds(dst []byte) []byte {
-	for _, d := range a.Dims {
+	for _, d := range a.Dims() {
 		dst = fmt.Appendf(dst, "[%d:%d]", d.Lower, d.Upper())
 	}
 	return dst
 }
 
 // appendSubarray prints the index-th subarray of shape dims.
-func appendSubarray(ctx *Context, dst []byte, elements *Column, dims []Dimension, index int) []byte {
+func appendSubarray(ctx *Context, dst []byte, a Array, dims []Dimension, index int) []byte {
 	dst = append(dst, '{')
 	length := int(dims[0].Length)
 	for i := index * length; i < (index+1)*length; i++ {
 		switch start := len(dst); {
 		case len(dims) > 1:
-			dst = appendSubarray(ctx, dst, elements, dims[1:], i)
-		case elements.IsNull(i):
+			dst = appendSubarray(ctx, dst, a, dims[1:], i)
+		case a.IsNull(i):
 			dst = append(dst, "NULL"...)
 		default:
-			dst = elements.FormatText(ctx, dst, i)
+			dst = a.column.FormatText(ctx, dst, int(a.start)+i)
 			if text := dst[start:]; isNullWord(text) || needsQuotes(text, specialInArray) {
 				dst = quoteTail(dst, start, '\\')
 			}
@@ -123,6 +123,7 @@ func parseArrayText(run *Parser, ctx *Context, elem *Type, text []byte, typmod T
 	var p arrayParser // a literal would be built elsewhere and copied
 	p.ctx, p.typmod, p.text, p.rest, p.elements = ctx, typmod, text, text, run.elementsFor(elem, likely)
 	p.values, p.shared = run.part(0, 1, elem, likely), sharedText(ctx, elem, text)
+	start := p.elements.Len()
 	declared, err := p.bounds()
 	if err != nil {
 		return Array{}, err
@@ -136,21 +137,19 @@ func parseArrayText(run *Parser, ctx *Context, elem *Type, text []byte, typmod T
 	if len(ctype.TrimASCIISpace(p.rest)) > 0 {
 		return Array{}, p.malformed("Junk after closing right brace.")
 	}
-	a := run.array(p.elements)
-	if p.rank > 1 {
-		a.Dims = make([]Dimension, p.rank)
-		for i := range a.Dims {
-			a.Dims[i] = Dimension{p.lengths[i], 1}
-		}
+	a := ArrayIn(p.elements, start, p.elements.Len())
+	dims := make([]Dimension, MaxDimensions)[:p.rank]
+	for i := range dims {
+		dims[i] = Dimension{p.lengths[i], 1}
 	}
 	if declared != nil {
-		if !slices.EqualFunc(declared, a.Dims, func(x, y Dimension) bool { return x.Length == y.Length }) {
+		if !slices.EqualFunc(declared, dims, func(x, y Dimension) bool { return x.Length == y.Length }) {
 			return Array{}, p.malformed("Specified array dimensions do not match array contents.")
 		}
-		a.Dims = declared
+		dims = declared
 	}
-	_, err = CountElements(a.Dims)
-	return a, err
+	_, err = CountElements(dims)
+	return a.Shaped(dims...), err
 }
 
 func (p *arrayParser) malformed(detail string) error {

@@ -16,12 +16,9 @@ var (
 	OIDVector  = defineList(30, 1013, "oidvector", OIDType.Type)
 )
 
-// NewList returns the int2vector or oidvector that takes over elements.
+// NewList returns the list, counted from 0 as an int2vector or oidvector is, that takes over elements.
 func NewList(elements *Column) Array {
-	if elements.Len() == 0 {
-		return Array{Elements: elements}
-	}
-	return Array{elements, []Dimension{{int32(elements.Len()), 0}}}
+	return NewArray(elements).Shaped(Dimension{Length: int32(elements.Len())})
 }
 
 func defineList(oid, arrayOID OID, name string, elem *Type) Of[Array] {
@@ -39,17 +36,17 @@ func defineList(oid, arrayOID OID, name string, elem *Type) Of[Array] {
 		return NewList(elements), nil
 	}
 	def.AppendText = func(ctx *Context, dst []byte, a Array) []byte {
-		for i := range a.Elements.Len() {
+		for i := range a.Len() {
 			if i > 0 {
 				dst = append(dst, ' ')
 			}
-			dst = elem.ops.formatText(ctx, dst, a.Elements, i)
+			dst = elem.ops.formatText(ctx, dst, a.column, int(a.start)+i)
 		}
 		return dst
 	}
 	def.ParseBinary = func(ctx *Context, data []byte) (Array, error) {
 		a, err := parseArray(nil, ctx, data, NoTypmod, true)
-		if err == nil && len(a.Dims) > 0 && (len(a.Dims) > 1 || a.Dims[0].Lower != 0 || a.HasNull()) {
+		if err == nil && a.Len() > 0 && (a.Rank() > 1 || a.Dims()[0].Lower != 0 || a.HasNull()) {
 			err = pgerr.New(pgerr.InvalidBinaryRepresentation, "invalid %s data", name)
 		}
 		return a, err
@@ -107,6 +104,6 @@ func init() {
 	// A catalog column can hold arrays of any type.
 	AnyArray.Def().AppendText = appendArrayText
 	AnyArray.Def().AppendBinary = func(ctx *Context, dst []byte, a Array) []byte {
-		return appendArrayBinary(ctx, dst, a.Elements.Type, a)
+		return appendArrayBinary(ctx, dst, a.Elem(), a)
 	}
 }

@@ -65,8 +65,9 @@ func (s *slice[T]) elementMover(c *Column, array *Array, subscripts []*int32) fu
 			list[i] = *subscript
 		}
 		if at, ok := array.Find(list); ok {
-			*to = (*array.Elements.data.(*slice[T]))[at]
-			c.flag(array.Elements, at)
+			src, row := array.At(at)
+			*to = (*src.data.(*slice[T]))[row]
+			c.flag(src, row)
 		} else {
 			c.SetNull(0)
 		}

@@ -36,12 +36,12 @@ func (c *Column) Compare(i int, other *Column, j int) int {
 // Comparer returns the order of the values of a type that has one.
 func (t Of[T]) Comparer() func(a, b T) int { return t.ops.(*Def[T]).Compare }
 
-// Index returns the first row, at from or later, that Compare finds equal to a row of wanted; or -1.
-func (c *Column) Index(from int, wanted *Column, row int) int {
+// Index returns the first of rows lo to hi-1 that Compare finds equal to a row of wanted; or -1.
+func (c *Column) Index(lo, hi int, wanted *Column, row int) int {
 	if !wanted.IsNull(row) {
-		return c.Type.ops.index(c, from, wanted, row)
+		return c.Type.ops.index(c, lo, hi, wanted, row)
 	}
-	for i := from; i < len(c.nulls); i++ {
+	for i := lo; i < min(hi, len(c.nulls)); i++ {
 		if c.nulls[i] {
 			return i
 		}
@@ -68,12 +68,15 @@ func (c *Column) AppendValueKey(dst []byte, row int) []byte { return c.Type.ops.
 func (c *Column) Hash(rows Selection, hashes []uint64) { c.Type.ops.hash(c, rows, hashes) }
 
 // Bytes estimates the memory that the given rows hold.
-func (c *Column) Bytes(rows Selection) int { return c.Type.ops.bytes(c, rows) }
+func (c *Column) Bytes(rows Selection) int { return c.Type.ops.bytes(c, 0, rows) }
 
 // RowBytes is Bytes for one row.
-func (c *Column) RowBytes(row int) int {
-	if row < BatchSize {
-		return c.Bytes(everyRow[row : row+1])
+func (c *Column) RowBytes(row int) int { return c.Type.ops.bytes(c, row, FirstRows(1)) }
+
+// SpanBytes is Bytes for rows lo to hi-1.
+func (c *Column) SpanBytes(lo, hi int) (total int) {
+	for ; lo < hi; lo += BatchSize {
+		total += c.Type.ops.bytes(c, lo, FirstRows(min(hi-lo, BatchSize)))
 	}
-	return c.Bytes(Selection{int32(row)})
+	return total
 }

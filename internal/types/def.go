@@ -104,7 +104,7 @@ func invalidText(typeName string, text []byte) *pgerr.Error {
 type operations interface {
 	newColumn(t *Type, capacity int) *Column
 	ordered() bool
-	index(c *Column, from int, wanted *Column, row int) int
+	index(c *Column, lo, hi int, wanted *Column, row int) int
 	hasTypmod() bool
 	parseTypmod(modifiers []int32) (Typmod, error)
 	formatTypmod(typmod Typmod) string
@@ -120,7 +120,7 @@ type operations interface {
 	sort(c *Column, descending bool)
 	appendKey(dst []byte, c *Column, row int) []byte
 	hash(c *Column, rows Selection, hashes []uint64)
-	bytes(c *Column, rows Selection) int
+	bytes(c *Column, offset int, rows Selection) int
 	width() int
 	valueType() reflect.Type
 }
@@ -161,9 +161,9 @@ func (d *Def[T]) parseTypmod(modifiers []int32) (Typmod, error) { return d.Parse
 
 func (d *Def[T]) formatTypmod(typmod Typmod) string { return d.FormatTypmod(typmod) }
 
-func (d *Def[T]) index(c *Column, from int, wanted *Column, row int) int {
+func (d *Def[T]) index(c *Column, lo, hi int, wanted *Column, row int) int {
 	values, v := Values[T](c), Values[T](wanted)[row]
-	for i := from; i < len(values); i++ {
+	for i := lo; i < hi; i++ {
 		if !c.IsNull(i) && d.Compare(values[i], v) == 0 {
 			return i
 		}
@@ -260,15 +260,15 @@ func (d *Def[T]) valueType() reflect.Type { return reflect.TypeFor[T]() }
 
 func (d *Def[T]) width() int { return int(unsafe.Sizeof(*new(T))) }
 
-func (d *Def[T]) bytes(c *Column, rows Selection) int {
-	values := Values[T](c)
+func (d *Def[T]) bytes(c *Column, offset int, rows Selection) int {
+	values := Values[T](c)[offset:]
 	total := len(rows) * d.width()
 	if d.loops.size != nil && len(c.nulls) == 0 {
 		return total + d.loops.size(values, rows)
 	}
 	if d.Size != nil {
 		for _, i := range rows {
-			if !c.IsNull(int(i)) {
+			if !c.IsNull(offset + int(i)) {
 				total += d.Size(values[i])
 			}
 		}

@@ -2,6 +2,7 @@ package types
 
 import (
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"unsafe"
@@ -21,19 +22,76 @@ const (
 // Otherwise every cycle would visit each string, number and array of every table.
 //
 // The values and all that they point to lie in one block, which the collector takes to be without pointers.
-// That is sound because pointers in the block lead only into it, or to built-in types and shapes, which live for ever;
+// That is sound because pointers in the block lead only into it, or to built-in types, which live for ever;
 // whoever holds a part thus holds the whole. So a frozen column must never be written to.
 func (c *Column) Frozen() *Column {
-	f, ok := freezerOf(c.Type)
-	if !ok || f.holds == plainValues {
+	if _, ok := c.data.(*slice[Array]); ok {
+		return c.frozenArrays()
+	}
+	holds, ok := contentsOf(c.Type)
+	if !ok || holds == plainValues {
 		return nil
 	}
-	size, ok := f.size(c)
+	size, ok := holds.size(c)
 	if !ok || size > maxFrozenRowBytes*c.Len() {
 		return nil
 	}
 	b := newBlock(size)
-	return f.copy(&b, c, c.Type.NewColumn(0))
+	return holds.copy(&b, c, c.Type.NewColumn(0))
+}
+
+// frozenArrays puts the elements of all the arrays in one column, which itself lies in the block.
+func (c *Column) frozenArrays() *Column {
+	elem, arrays := c.Type.Underlying().Elem, Values[Array](c)
+	if !isBuiltIn(elem) {
+		return nil
+	}
+	holds, ok := contentsOf(elem)
+	size, count := plainSize(c)+sizeOf[columnOf[byte]](1), 0
+	for i := range c.present {
+		if count += arrays[i].Len(); !arrays[i].mayFreeze() {
+			return nil
+		} else if arrays[i].shape != nil {
+			size += sizeOf[[]Dimension](1) + sizeOf[Dimension](arrays[i].Rank())
+		}
+	}
+	if !ok || count*elem.ops.width() > maxFrozenRowBytes*c.Len() {
+		return nil
+	}
+	elements := elementsOf(c, 0, c.Len())
+	more, ok := holds.size(elements)
+	if size += more; !ok || size > maxFrozenRowBytes*c.Len() {
+		return nil
+	}
+	b := newBlock(size)
+	header := &carve[columnOf[byte]](&b, 1)[0] // stands for a column of any type
+	header.column.Type, header.column.data = elem, elements.data.at(unsafe.Pointer(&header.data))
+	frozen := plainValues.copy(&b, c, c.Type.NewColumn(0))
+	frozen.moveArrays(0, c.Len(), holds.copy(&b, elements, &header.column), b.copyShape)
+	runtime.KeepAlive(c) // until then the block pointed to its shapes
+	return frozen
+}
+
+func (b *block) copyShape(dims []Dimension) *[]Dimension {
+	shape := &carve[[]Dimension](b, 1)[0]
+	*shape = carve[Dimension](b, len(dims))
+	copy(*shape, dims)
+	return shape
+}
+
+// moveArrays points rows lo to hi-1 at a copy of what elementsOf returned for them, and at copies of their shapes.
+func (c *Column) moveArrays(lo, hi int, elements *Column, copyShape func([]Dimension) *[]Dimension) {
+	arrays, start := Values[Array](c), 0
+	for i := lo; i < hi; i++ {
+		a := &arrays[i]
+		if c.IsNull(i) {
+			*a = Array{}
+			continue
+		}
+		if *a, start = a.movedTo(elements, start), start+a.Len(); a.shape != nil {
+			a.shape = copyShape(*a.shape)
+		}
+	}
 }
 
 // Thaw replaces rows lo to hi-1 with copies if they may lie in a frozen block. A few values that are kept for
@@ -42,17 +100,8 @@ func (c *Column) Thaw(lo, hi int) {
 	if !c.Type.Varies() {
 		return
 	}
-	if arrays, ok := c.data.(*slice[Array]); ok {
-		for i := lo; i < hi; i++ {
-			if a := &(*arrays)[i]; !c.IsNull(i) && a.mayFreeze() {
-				if a.Elements = a.Elements.Clone(0, a.Elements.Len()); a.hasCommonShape() {
-					a.Dims = listShape(a.Elements.Len())
-				} else {
-					a.Dims = slices.Clone(a.Dims)
-				}
-				a.Elements.Thaw(0, a.Elements.Len())
-			}
-		}
+	if _, ok := c.data.(*slice[Array]); ok {
+		c.thawArrays(lo, hi)
 	} else if c.values().Type().Elem().Kind() == reflect.String {
 		values := c.strings()
 		for i := lo; i < hi; i++ {
@@ -65,14 +114,21 @@ func (c *Column) Thaw(lo, hi int) {
 	}
 }
 
-func (a Array) mayFreeze() bool {
-	return isBuiltIn(a.Elements.Type) && a.Elements.Len()*a.Elements.Type.ops.width() <= maxFrozenValueBytes
+// thawArrays copies each run of arrays that may be frozen, a batch at most, into one column.
+func (c *Column) thawArrays(lo, hi int) {
+	for arrays := Values[Array](c); lo < hi && isBuiltIn(c.Type.Underlying().Elem); {
+		end := lo
+		for end < min(hi, lo+BatchSize) && (c.IsNull(end) || arrays[end].mayFreeze()) {
+			end++
+		}
+		elements := elementsOf(c, lo, end)
+		elements.Thaw(0, elements.Len())
+		c.moveArrays(lo, end, elements, func(dims []Dimension) *[]Dimension { return new(slices.Clone(dims)) })
+		lo = max(end, lo+1)
+	}
 }
 
-// hasCommonShape reports whether listShape has the array's dimensions at hand.
-func (a Array) hasCommonShape() bool {
-	return len(a.Dims) == 0 || len(a.Dims) == 1 && a.Dims[0].Lower == 1 && a.Dims[0].Length > 0 && int(a.Dims[0].Length) < len(shortLists)
-}
+func (a Array) mayFreeze() bool { return a.Len()*a.Elem().ops.width() <= maxFrozenValueBytes }
 
 func isBuiltIn(t *Type) bool { return t != nil && t.OID < FirstUserOID && t.Base == nil }
 
@@ -83,8 +139,6 @@ type block []uint64
 const blockAlignment, spareWords = 8, 8
 
 func newBlock(size int) block { return make(block, size/blockAlignment+spareWords) }
-
-func (b block) hasRoom(size int) bool { return len(b) >= size/blockAlignment+spareWords }
 
 func aligned(bytes int) int { return (bytes + blockAlignment - 1) &^ (blockAlignment - 1) }
 
@@ -98,13 +152,6 @@ func (b *block) take(bytes int) unsafe.Pointer {
 
 func carve[T any](b *block, n int) []T { return unsafe.Slice((*T)(b.take(sizeOf[T](n))), n) }
 
-// A freezer copies columns of one type into blocks.
-type freezer struct {
-	holds    contents
-	width    int
-	elements *freezer // of arrays
-}
-
 // contents says what the values of a type point to.
 type contents uint8
 
@@ -112,76 +159,59 @@ const (
 	plainValues contents = iota
 	stringValues
 	numericValues
-	arrayValues
 )
 
-// freezerOf fails if the values point to something that a block cannot hold.
-func freezerOf(t *Type) (f freezer, ok bool) {
-	value := t.ops.valueType()
-	switch f.width = int(value.Size()); {
-	case isPlain(value):
+// contentsOf fails if the values point to something that a block cannot hold.
+func contentsOf(t *Type) (contents, bool) {
+	switch value := t.ops.valueType(); {
 	case value.Kind() == reflect.String:
-		f.holds = stringValues
+		return stringValues, true
 	case value == reflect.TypeFor[decimal.Decimal]():
-		f.holds = numericValues
-	case value == reflect.TypeFor[Array]() && isBuiltIn(t.Underlying().Elem):
-		elements, ok := freezerOf(t.Underlying().Elem)
-		f.holds, f.elements = arrayValues, &elements
-		return f, ok
+		return numericValues, true
 	default:
-		return f, false
+		return plainValues, isPlain(value)
 	}
-	return f, true
 }
 
+// plainSize returns how much of a block c needs for itself, without what its values point to.
+func plainSize(c *Column) int { return aligned(len(c.nulls)) + aligned(c.Len()*c.Type.ops.width()) }
+
 // size returns how much of a block the values of c need, and fails if any does not belong in one.
-func (f *freezer) size(c *Column) (size int, ok bool) {
+func (holds contents) size(c *Column) (size int, ok bool) {
 	values, n := c.data.memory()
-	for i := 0; i < n && f.holds != plainValues; i++ {
+	for i := 0; i < n && holds != plainValues; i++ {
 		switch {
 		case c.IsNull(i):
-		case f.holds == stringValues:
+		case holds == stringValues:
 			length := len(unsafe.Slice((*string)(values), n)[i])
 			if size += length; length > maxFrozenValueBytes {
 				return 0, false
 			}
-		case f.holds == numericValues:
-			if unsafe.Slice((*decimal.Decimal)(values), n)[i].Size() > 0 {
-				return 0, false
-			}
-		default:
-			a := &unsafe.Slice((*Array)(values), n)[i]
-			list, ok := f.elements.listSize(a.Elements)
-			if size += list; !ok || a.length()*f.elements.width > maxFrozenValueBytes {
-				return 0, false
-			} else if !a.hasCommonShape() {
-				size += sizeOf[Dimension](len(a.Dims))
-			}
+		case unsafe.Slice((*decimal.Decimal)(values), n)[i].Size() > 0:
+			return 0, false
 		}
 	}
-	return aligned(size) + aligned(len(c.nulls)) + aligned(n*f.width), true
+	return aligned(size) + plainSize(c), true
 }
 
 // copy gives frozen the values of c, and returns it. It leaves the values of NULL rows zero.
-func (f *freezer) copy(b *block, c, frozen *Column) *Column {
+func (holds contents) copy(b *block, c, frozen *Column) *Column {
 	if len(c.nulls) > 0 {
 		frozen.nulls = carve[bool](b, len(c.nulls))
 		copy(frozen.nulls, c.nulls)
 	}
 	from, n := c.data.memory()
-	to := b.take(n * f.width)
-	switch frozen.data.lay(to, n); f.holds {
-	case stringValues:
+	width := c.Type.ops.width()
+	to := b.take(n * width)
+	if frozen.data.lay(to, n); holds == stringValues {
 		b.copyStrings(unsafe.Slice((*string)(to), n), unsafe.Slice((*string)(from), n), c)
-	case arrayValues:
-		f.elements.copyArrays(b, unsafe.Slice((*Array)(to), n), c)
-	default:
-		values := unsafe.Slice((*byte)(to), n*f.width)
-		copy(values, unsafe.Slice((*byte)(from), n*f.width))
-		for i, null := range c.nulls {
-			if null {
-				clear(values[i*f.width:][:f.width])
-			}
+		return frozen
+	}
+	values := unsafe.Slice((*byte)(to), n*width)
+	copy(values, unsafe.Slice((*byte)(from), n*width))
+	for i, null := range c.nulls {
+		if null {
+			clear(values[i*width:][:width])
 		}
 	}
 	return frozen
@@ -196,32 +226,6 @@ func (b *block) copyStrings(to, from []string, c *Column) {
 		}
 	}
 	b.take(used)
-}
-
-// copyArrays is a method of the freezer of their elements.
-func (f *freezer) copyArrays(b *block, to []Array, c *Column) {
-	from, elem := Values[Array](c), c.Type.Underlying().Elem
-	for i := range c.present {
-		if to[i].Elements = f.copyList(b, elem, from[i].Elements); from[i].hasCommonShape() {
-			to[i].Dims = listShape(from[i].length())
-		} else {
-			to[i].Dims = carve[Dimension](b, len(from[i].Dims))
-			copy(to[i].Dims, from[i].Dims)
-		}
-	}
-}
-
-// listSize is size for copyList.
-func (f *freezer) listSize(elements *Column) (size int, ok bool) {
-	size, ok = f.size(elements)
-	return sizeOf[columnOf[byte]](1) + size, ok
-}
-
-// copyList returns a column that lies in the block itself, so t must be built in.
-func (f *freezer) copyList(b *block, t *Type, elements *Column) *Column {
-	list := &carve[columnOf[byte]](b, 1)[0] // stands for a column of any type
-	list.column.Type, list.column.data = t, elements.data.at(unsafe.Pointer(&list.data))
-	return f.copy(b, elements, &list.column)
 }
 
 func (s *slice[T]) memory() (values unsafe.Pointer, n int) {

@@ -44,7 +44,7 @@ func sampleColumns(tb testing.TB) (columns []*types.Column) {
 			types.Append(arrays, types.NewArray(values.Slice(i, i+1)))
 		}
 		for _, dims := range [][]types.Dimension{{{Length: 2, Lower: -1}}, {{Length: 1, Lower: 1}, {Length: 2, Lower: 1}}} {
-			types.Append(arrays, types.Array{Elements: values.Slice(0, 2), Dims: dims})
+			types.Append(arrays, types.ArrayIn(values, 0, 2).Shaped(dims...))
 		}
 		columns = append(columns, values, arrays)
 	}

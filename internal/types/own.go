@@ -22,7 +22,7 @@ func (c *Column) own(lo, hi int) {
 			(*values)[i] = slices.Clone((*values)[i])
 		case *slice[Array]:
 			a := &(*values)[i]
-			a.Elements = a.Elements.Owned(0, a.Elements.Len())
+			*a = a.With(a.column.Owned(int(a.start), int(a.start+a.length)))
 		case *slice[Row]:
 			row := (*values)[i]
 			owned := Row{Type: row.Type, Columns: make([]*Column, len(row.Columns))}

@@ -7,14 +7,9 @@ import "github.com/pgflat/pgflat/internal/lists"
 type Parser struct {
 	Expected int // about how many values there are
 
-	parts []Parser // for the fields of a row, or the elements of an array
-	next  Row      // whose fields come next in its columns
-
-	// Arrays are read into scratch and then frozen in a block, so that the collector has nothing to do for each.
-	scratch *Column
-	freezer freezer
-	block   block
-	tried   bool // to make scratch
+	parts    []Parser // for the fields of a row, or the elements of an array
+	next     Row      // whose fields come next in its columns
+	elements *Column  // of the latest short arrays
 }
 
 // Parse appends to c the value that input spells or encodes, fitted to typmod as on assignment.
@@ -40,40 +35,16 @@ func (p *Parser) part(i, count int, t *Type, n int) *Parser {
 	return &p.parts[i]
 }
 
-// elementsFor returns an empty column for about n elements of the next array.
+// elementsFor returns the column to which the elements of the next array, about n, are appended.
 func (p *Parser) elementsFor(elem *Type, n int) *Column {
-	const mostShared = 64
-	if !p.isRun() || n > mostShared {
+	const longestShared, mostShared = 64, 4 * BatchSize
+	if !p.isRun() || n > longestShared {
 		return elem.NewColumn(n)
 	}
-	if !p.tried {
-		var ok bool
-		if p.freezer, ok = freezerOf(elem); ok && isBuiltIn(elem) {
-			p.scratch = elem.NewColumn(mostShared)
-		}
-		p.tried = true
+	if p.elements == nil || p.elements.Spare() < n {
+		p.elements = elem.NewColumn(min(p.Expected*n, mostShared))
 	}
-	if p.scratch == nil {
-		return elem.NewColumn(n)
-	}
-	p.scratch.Reset(0)
-	return p.scratch
-}
-
-// array returns the list of what has been appended to such a column.
-func (p *Parser) array(elements *Column) Array {
-	const blockBytes = 32 << 10
-	if p == nil || elements != p.scratch {
-		return NewArray(elements)
-	}
-	size, ok := p.freezer.listSize(elements)
-	if !ok || size > blockBytes/8 {
-		return NewArray(elements.Clone(0, elements.Len()))
-	}
-	if !p.block.hasRoom(size) {
-		p.block = newBlock(min(p.Expected*size, blockBytes))
-	}
-	return NewArray(p.freezer.copyList(&p.block, elements.Type, elements))
+	return p.elements
 }
 
 // row returns a row of t whose fields read appends to its columns.

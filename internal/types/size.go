@@ -68,8 +68,8 @@ func (c *Column) LeastBytes(row int) int {
 	case *slice[string]:
 		return len((*values)[row])
 	case *slice[Array]:
-		if elements := (*values)[row].Elements; elements != nil {
-			return elements.Len() * elements.Type.ops.width()
+		if a := (*values)[row]; a.Len() > 0 {
+			return a.Len() * a.Elem().ops.width()
 		}
 		return 0
 	case *slice[Row]:
@@ -133,8 +133,8 @@ func (c *Column) nesting(row int) int {
 	case c.Type.Elem == nil:
 		depth = max(depth, Values[Row](c)[row].nesting())
 	default:
-		elements := Values[Array](c)[row].Elements
-		for i := range elements.Len() {
+		elements, lo, hi := Values[Array](c)[row].Span()
+		for i := lo; i < hi; i++ {
 			depth = max(depth, elements.nesting(i)+1)
 		}
 	}

@@ -186,7 +186,7 @@ func (c *Column) present(yield func(row int) bool) {
 }
 
 func writeSlices(dst []byte, c *Column) []byte {
-	dst = slices.Grow(dst, c.totalBytes())
+	dst = slices.Grow(dst, c.SpanBytes(0, c.Len()))
 	for i := range c.present {
 		dst = appendSized(dst, memoryOf(c.values().Index(i)))
 	}
@@ -205,26 +205,27 @@ func readSlices(r *storedReader, c *Column) {
 func writeArrays(dst []byte, c *Column) []byte {
 	arrays := Values[Array](c)
 	for i := range c.present {
-		dst = appendSized(dst, raw.Bytes(arrays[i].Dims))
+		dst = appendSized(dst, raw.Bytes(arrays[i].Dims()))
 	}
-	return elementsOf(c).AppendStored(dst)
+	return elementsOf(c, 0, c.Len()).AppendStored(dst)
 }
 
 func readArrays(r *storedReader, c *Column) {
 	arrays := Values[Array](c)
+	var room [MaxDimensions]Dimension
 	for i := range c.present {
-		if dims := r.sized(); len(dims) > 0 {
-			arrays[i].Dims = make([]Dimension, len(dims)/int(unsafe.Sizeof(Dimension{})))
-			copy(raw.Bytes(arrays[i].Dims), dims)
-		}
+		dims := room[:copy(raw.Bytes(room[:]), r.sized())/int(unsafe.Sizeof(room[0]))]
+		n, err := CountElements(dims)
+		r.require(err == nil)
+		arrays[i] = Array{length: int32(n)}.Shaped(dims...)
 	}
 	elements, start := r.column(c.Type.Underlying().Elem), 0
 	for i := range c.present {
-		n, err := CountElements(arrays[i].Dims)
-		if !r.require(err == nil && start+n <= elements.Len()) {
+		end := start + arrays[i].Len()
+		if !r.require(end <= elements.Len()) {
 			return
 		}
-		arrays[i].Elements, start = elements.Slice(start, start+n), start+n
+		arrays[i], start = arrays[i].movedTo(elements, start), end
 	}
 }
 

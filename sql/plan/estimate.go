@@ -212,7 +212,7 @@ func (p *estimator) setSize(e *expr.Expr) float64 {
 	}
 	return p.assume(assumption{subject: e, estimate: func(p *estimator) float64 {
 		if array := p.peek(e); array != nil && !array.IsNull(0) {
-			return float64(types.Values[types.Array](array)[0].Elements.Len())
+			return float64(types.Values[types.Array](array)[0].Len())
 		}
 		return setRows
 	}})

@@ -112,7 +112,7 @@ func (p *estimator) counted(c comparison) float64 {
 		return -1
 	}
 	if c.list {
-		values = types.Values[types.Array](values)[0].Elements
+		values = types.Values[types.Array](values)[0].Elements()
 	}
 	rows, tried := 1.0, min(values.Len(), mostTried)
 	for i := range tried {

@@ -65,7 +65,7 @@ func (c conversion) values(column *types.Column, to *types.Type) *types.Column {
 		return mapValues(column, to, func(v types.Enum) types.Enum { return types.Enum(c.position(from, int(v))) })
 	case base.Elem != nil:
 		return mapValues(column, to, func(v types.Array) types.Array {
-			return types.Array{Elements: c.values(v.Elements.As(from.Elem), base.Elem), Dims: v.Dims}
+			return v.With(c.values(v.Elements().As(from.Elem), base.Elem))
 		})
 	}
 	return mapValues(column, to, func(v types.Row) types.Row {
