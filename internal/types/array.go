@@ -161,6 +161,7 @@ func newArrayType(elem *Type, oid OID) *Type {
 		Size:         func(a Array) int { return a.bytes(elem) },
 		partsOrdered: elem.Ordered,
 	}
+	def.loops.size = func(arrays []Array, rows Selection) int { return sizeArrays(elem, arrays, rows) }
 	def.ParseText = func(ctx *Context, text []byte) (Array, error) { return parseArrayText(nil, ctx, elem, text, NoTypmod) }
 	if elem.HasTypmod() {
 		def.ParseTypmod, def.Fit = elem.ParseTypmod, fitArray
@@ -177,6 +178,25 @@ func (a Array) bytes(elem *Type) int {
 		return a.Len() * elem.ops.width()
 	}
 	return a.column.SpanBytes(int(a.start), int(a.start+a.length))
+}
+
+func sizeArrays(elem *Type, arrays []Array, rows Selection) (total int) {
+	var run Array
+	for _, i := range rows {
+		if !run.absorb(arrays[i]) {
+			total, run = total+run.bytes(elem), arrays[i]
+		}
+	}
+	return total + run.bytes(elem)
+}
+
+// absorb lengthens a by the elements of next if those follow its own, as after a load, and so spoils its shape.
+func (a *Array) absorb(next Array) bool {
+	follows := next.column == a.column && next.start == a.start+a.length
+	if follows {
+		a.length += next.length
+	}
+	return follows
 }
 
 func fitArray(a Array, typmod Typmod, explicit bool) (Array, error) {
@@ -230,15 +250,13 @@ func elementsOf(c *Column, lo, hi int) *Column {
 		}
 	}
 	all := c.Type.Underlying().Elem.NewColumn(count)
+	run := NewArray(all)
 	for i := lo; i < hi; i++ {
-		if c.IsNull(i) {
-			continue
+		if !c.IsNull(i) && !run.absorb(arrays[i]) {
+			all.AppendRange(run.Span())
+			run = arrays[i]
 		}
-		from, start, end := arrays[i].Span()
-		for ; i+1 < hi && !c.IsNull(i+1) && arrays[i+1].column == from && int(arrays[i+1].start) == end; i++ {
-			end += arrays[i+1].Len()
-		}
-		all.AppendRange(from, start, end)
 	}
+	all.AppendRange(run.Span())
 	return all
 }
