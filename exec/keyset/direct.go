@@ -124,18 +124,24 @@ func (s *Set) chooseTable(c *types.Column, rows types.Selection) error {
 	return s.layOut(e)
 }
 
-// layOut makes a direct table that covers e, with much room to spare if keys have left an earlier one.
+// layOut makes a direct table that covers e, with much room to spare at an end where keys have left an earlier one.
 func (s *Set) layOut(e extent) error {
 	t, width := &s.direct, int(e.high-e.low)+1
-	margin := width / 64
-	if t.inUse() {
-		margin = width / 2
+	below, above, much := width/64, width/64, width
+	if s.Expected > 2*s.count {
+		much = min(3*width, maxWidth)
 	}
-	size := width + 2*margin
+	if t.inUse() && !t.covers(extent{e.low, e.low}) {
+		below = much
+	}
+	if t.inUse() && !t.covers(extent{e.high, e.high}) {
+		above = much
+	}
+	size := below + width + above
 	if err := s.reserve((size-len(t.entries))*int(unsafe.Sizeof(t.null)) - len(s.slots)*int(unsafe.Sizeof(slot(0)))); err != nil {
 		return err
 	}
-	s.slots, t.entries, t.lowest, t.null = nil, lists.Extend(t.entries[:0], size), e.low-int64(margin), 0
+	s.slots, t.entries, t.lowest, t.null = nil, lists.Extend(t.entries[:0], size), e.low-int64(below), 0
 	for lo, hi := range types.Batches(s.count) {
 		t.rank(s.Keys[0], lo, types.FirstRows(hi-lo))
 		for _, i := range types.FirstRows(hi - lo) {

@@ -46,6 +46,8 @@ const (
 type Set struct {
 	// Keys holds the tuples by id.
 	Keys []*types.Column
+	// Expected estimates how many there will be at most, if that is known.
+	Expected int
 
 	env      *functions.Env
 	reserved int
@@ -246,6 +248,11 @@ func (s *Set) makeRoom(keys []*types.Column, rows types.Selection) error {
 	tuples := s.count + len(rows)
 	if tuples > maxTuples {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "hash table size exceeded")
+	}
+	for _, c := range s.Keys {
+		if s.count > types.BatchSize && c.Spare() < len(rows) {
+			c.Grow(lists.Stride(tuples, s.Expected))
+		}
 	}
 	if len(keys) == 1 {
 		if err := s.chooseTable(keys[0], rows); err != nil || s.direct.inUse() {

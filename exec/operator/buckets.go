@@ -1,8 +1,6 @@
 package operator
 
 import (
-	"slices"
-
 	"github.com/pgflat/pgflat/exec/keyset"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/simd"
@@ -20,25 +18,36 @@ type buckets struct {
 	starts, members []int32
 	distinct        bool
 
-	ids   []int32 // of each entry, for building
-	nulls types.Selection
+	entries int
+	ids     []int32 // of each entry, for building; empty while distinct
+	nulls   types.Selection
 }
 
 func (b *buckets) empty() {
-	if b.ids = b.ids[:0]; b.set != nil {
+	if b.entries, b.ids, b.distinct = 0, b.ids[:0], true; b.set != nil {
 		b.set.Clear()
 	}
 }
 
 // enter adds an entry for each selected key.
-func (b *buckets) enter(keys []*types.Column, rows types.Selection) error {
-	start := len(b.ids)
-	if b.ids = lists.Extend(b.ids, len(rows)); b.set == nil {
+func (b *buckets) enter(keys []*types.Column, rows types.Selection) (err error) {
+	ids, start := zeros, b.entries
+	if b.set != nil {
+		if ids, _, err = b.set.Add(keys, rows); err != nil {
+			return err
+		}
+	}
+	b.entries += len(rows)
+	for k := 0; k < len(rows) && b.distinct; k++ {
+		b.distinct = int(ids[rows[k]]) == start+k
+	}
+	if b.distinct {
 		return nil
 	}
-	ids, _, err := b.set.Add(keys, rows)
-	if err != nil {
-		return err
+	listed := len(b.ids)
+	b.ids = lists.Resize(b.ids, b.entries)
+	for entry := listed; entry < start; entry++ {
+		b.ids[entry] = int32(entry)
 	}
 	for k, i := range rows {
 		b.ids[start+k] = ids[i]
@@ -48,7 +57,7 @@ func (b *buckets) enter(keys []*types.Column, rows types.Selection) error {
 
 // seal follows the last entry.
 func (b *buckets) seal() {
-	if b.distinct = b.keyCount() == len(b.ids) && slices.IsSorted(b.ids); !b.distinct {
+	if b.distinct = b.distinct && b.keyCount() == b.entries; !b.distinct {
 		b.group()
 	}
 }

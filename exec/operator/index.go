@@ -30,6 +30,7 @@ func (b builder) newIndex(input plan.Node, payload, keys []*expr.Expr) *index {
 	x.watch = b.scope.Since(mark)
 	if len(keys) > 0 {
 		x.set = b.newSet(keys)
+		x.set.Expected = x.expected
 	}
 	return x
 }

@@ -134,7 +134,7 @@ func newKeyRoute(node plan.KeyRoute, right *table) (*keyRoute, error) {
 		if err := r.eachElement(keys[0], row, enter); err != nil {
 			return nil, err
 		}
-		for len(owners) < len(r.ids) {
+		for len(owners) < r.entries {
 			owners = append(owners, int32(row))
 		}
 	}

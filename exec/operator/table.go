@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
@@ -36,9 +37,8 @@ func (t *table) add(columns []*types.Column, rows types.Selection) error {
 	if t.rows += len(rows); t.rows > math.MaxInt32 {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "cannot hold more than %d rows in memory", math.MaxInt32)
 	}
-	// Nearing the estimate in long strides saves copying, and costs little if it is wrong.
 	if t.rows > max(t.room, types.BatchSize) && t.rows < t.expected {
-		t.room = min(t.expected, 16*t.rows)
+		t.room = lists.Stride(t.rows, t.expected)
 		for _, c := range t.columns {
 			c.Grow(t.room)
 		}
