@@ -1,24 +1,33 @@
 package decimal
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/pgflat/pgflat/internal/floatmath"
 )
 
-// The functions here compute results of the usual sizes without allocating. They give what the
+// The functions here compute results of the usual sizes without math/big. They give what the
 // series give, and fail wherever their precision leaves a doubt.
 
 func (d Decimal) toWide() (w floatmath.Wide, ok bool) {
-	if !d.isSmall() || d.Scale() > floatmath.MaxWideScale {
+	v, ok := d.magnitude128(0)
+	if !ok || !d.IsFinite() || d.Scale() > floatmath.MaxWideScale {
 		return w, false
 	}
-	return floatmath.NewWide(d.small, d.Scale()), true
+	return floatmath.NewWide(d.Sign(), v.high, v.low, d.Scale()), true
 }
 
-func roundWide(w floatmath.Wide, scale int) (Decimal, bool) {
-	coefficient, ok := w.Round(scale)
-	return New(coefficient, scale), ok
+// roundWide takes the absolute error of w, as a multiple of WideError.
+func roundWide(w floatmath.Wide, scale int, errors float64) (Decimal, bool) {
+	high, low, ok := w.Round(scale, errors*floatmath.WideError)
+	return uint128{high, low}.decimal(cmp.Compare(w.Float64(), 0), scale), ok
+}
+
+func (d Decimal) quickFloat64() (float64, bool) {
+	w, ok := d.toWide()
+	f, sure := w.Nearest()
+	return f, ok && sure
 }
 
 // quickLn needs a positive d.
@@ -27,7 +36,7 @@ func (d Decimal) quickLn(scale int) (Decimal, bool) {
 	if !ok {
 		return d, false
 	}
-	return roundWide(x.Log(), scale)
+	return roundWide(x.Log(), scale, 1)
 }
 
 // quickLog needs a positive d and base. A base near 1 would magnify the error.
@@ -37,7 +46,8 @@ func (d Decimal) quickLog(base Decimal, scale int) (Decimal, bool) {
 	if !fits || !baseFits || math.Abs(b.Float64()-1) < 0.1 {
 		return d, false
 	}
-	return roundWide(x.Log().Div(b.Log()), scale)
+	log := x.Log().Div(b.Log())
+	return roundWide(log, scale, 11*(1+math.Abs(log.Float64())))
 }
 
 func (d Decimal) quickExp() (Decimal, bool) {
@@ -45,26 +55,27 @@ func (d Decimal) quickExp() (Decimal, bool) {
 	if !ok {
 		return d, false
 	}
-	return wideExp(x, d.scale)
+	return wideExp(x, d.scale, 0)
 }
 
 // quickPow needs a positive d.
 func (d Decimal) quickPow(e Decimal) (Decimal, bool) {
-	const largest = 1e5 // by which the logarithm's error may be multiplied
 	base, baseFits := d.toWide()
 	exponent, exponentFits := e.toWide()
-	if !baseFits || !exponentFits || math.Abs(exponent.Float64()) > largest {
+	if !baseFits || !exponentFits {
 		return d, false
 	}
-	return wideExp(base.Log().Mul(exponent), max(d.scale, e.scale))
+	return wideExp(base.Log().Mul(exponent), max(d.scale, e.scale), math.Abs(exponent.Float64()))
 }
 
-// wideExp fails near a power of ten other than 1, where the scale depends on how x is estimated.
-func wideExp(x floatmath.Wide, operandScale int32) (Decimal, bool) {
+// wideExp fails near a power of ten other than 1, where the scale depends on how x is estimated. It takes
+// the error of x as roundWide does.
+func wideExp(x floatmath.Wide, operandScale int32, errors float64) (Decimal, bool) {
 	digits := x.Float64() * math.Log10E
 	whole := math.Round(digits)
 	if math.Abs(digits) > 18 || whole != 0 && math.Abs(digits-whole) < 1e-4 {
 		return Decimal{}, false
 	}
-	return roundWide(x.Exp(), inexactScale(int(digits), operandScale))
+	power := x.Exp()
+	return roundWide(power, inexactScale(int(digits), operandScale), (1+errors)*power.Float64())
 }

@@ -14,6 +14,10 @@ func TestQuickResultsAreThoseOfTheSeries(t *testing.T) {
 		if scale := r.IntN(19); r.IntN(4) == 0 {
 			return one.plus(New(r.Int64N(1999)-999, max(scale, 3)))
 		}
+		if r.IntN(3) == 0 { // as long as a quotient, or a product of two
+			long := New(1+r.Int64()>>1, r.IntN(21)).times(New(1+r.Int64()>>(1+r.IntN(62)), r.IntN(21)))
+			return long.plus(New(1, long.Scale()))
+		}
 		return New(1+r.Int64()>>(1+r.IntN(62)), r.IntN(23))
 	}
 	const rounds = 10000
@@ -27,12 +31,16 @@ func TestQuickResultsAreThoseOfTheSeries(t *testing.T) {
 			answered[name]++
 			require.Equal(t, want.String(), got.String(), "%s of %s, %s", name, d, e)
 		}
+		if got, ok := e.quickFloat64(); ok {
+			answered["float"]++
+			require.Equal(t, e.parseAsFloat(64), got, "%s", e)
+		}
 		scale := inexactScale(d.lnExponent(), d.scale)
 		if got, ok := d.quickLn(scale); ok {
-			same("ln", got, roundFloat(d.ln(precisionFor(40)), scale))
+			same("ln", got, roundFloat(d.ln(precisionFor(60)), scale))
 		}
 		if got, ok := d.quickLog(e.Abs(), scale); ok && !e.IsZero() {
-			same("log", got, roundFloat(new(big.Float).Quo(d.ln(precisionFor(40)), e.Abs().ln(precisionFor(40))), scale))
+			same("log", got, roundFloat(new(big.Float).Quo(d.ln(precisionFor(60)), e.Abs().ln(precisionFor(60))), scale))
 		}
 		if got, ok := e.quickExp(); ok {
 			want, err := e.seriesExp()
@@ -45,7 +53,7 @@ func TestQuickResultsAreThoseOfTheSeries(t *testing.T) {
 			same("power", got, want)
 		}
 	}
-	for _, name := range []string{"ln", "log", "exp", "power"} {
+	for _, name := range []string{"float", "ln", "log", "exp", "power"} {
 		require.Greater(t, answered[name], rounds/10, name)
 	}
 }

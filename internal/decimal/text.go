@@ -225,6 +225,9 @@ func (d Decimal) Float64() float64 {
 	if d.isSmall() && magnitude(d.small) <= 1<<53 && d.Scale() < len(smallPowers) {
 		return float64(d.small) / float64(smallPowers[d.scale]) // both are exact
 	}
+	if f, ok := d.quickFloat64(); ok {
+		return f
+	}
 	return d.parseAsFloat(64)
 }
 
