@@ -40,9 +40,16 @@ func (d Decimal) Sqrt() (Decimal, error) {
 }
 
 func (d Decimal) sqrt(scale int) Decimal {
-	if square, ok := d.magnitude128(2*(scale+1) - d.Scale()); ok && d.isSmall() && !d.IsZero() {
-		return New(int64(square.sqrt()), scale+1).rescale(scale, nearest)
+	if d.IsZero() {
+		return New(0, scale)
 	}
+	if root, ok := d.quickSqrt(scale); ok {
+		return root
+	}
+	return d.bigSqrt(scale)
+}
+
+func (d Decimal) bigSqrt(scale int) Decimal {
 	square := d.rescale(2*(scale+1), towardZero).Coefficient()
 	return FromBig(new(big.Int).Sqrt(square), scale+1).rescale(scale, nearest)
 }
@@ -204,8 +211,17 @@ func (d Decimal) wholePow(n int, operandScale int32) (Decimal, error) {
 	case exponent+1 < -maxInexactScale:
 		return New(0, maxInexactScale), nil
 	}
-	scale, count := inexactScale(int(exponent), operandScale), max(n, -n)
-	exact := one
+	scale := inexactScale(int(exponent), operandScale)
+	if max(n, -n) > fewFactors && !d.IsZero() || !d.isSmall() {
+		if power, ok := d.quickWholePow(n, exponent, scale); ok {
+			return power, nil
+		}
+	}
+	return d.multipliedPow(n, exponent, scale)
+}
+
+func (d Decimal) multipliedPow(n int, exponent float64, scale int) (Decimal, error) {
+	exact, count := one, max(n, -n)
 	switch {
 	case count <= fewFactors && d.isSmall():
 		for range count {

@@ -10,6 +10,9 @@ import (
 // The functions here compute results of the usual sizes without math/big. They give what the
 // series give, and fail wherever their precision leaves a doubt.
 
+// maxWideDigits is how many places from the point a result may start.
+const maxWideDigits = 24
+
 func (d Decimal) toWide() (w floatmath.Wide, ok bool) {
 	v, ok := d.magnitude128(0)
 	if !ok || !d.IsFinite() || d.Scale() > floatmath.MaxWideScale {
@@ -28,6 +31,32 @@ func (d Decimal) quickFloat64() (float64, bool) {
 	w, ok := d.toWide()
 	f, sure := w.Nearest()
 	return f, ok && sure
+}
+
+// quickFloat32 rounds twice, which is wrong only if the first time lands midway between two results.
+func (d Decimal) quickFloat32() (float32, bool) {
+	const dropped = 1<<(52-23) - 1
+	f, ok := d.quickFloat64()
+	return float32(f), ok && math.Abs(f) >= 0x1p-126 && math.Float64bits(f)&dropped != dropped/2+1
+}
+
+// quickSqrt needs a positive d.
+func (d Decimal) quickSqrt(scale int) (Decimal, bool) {
+	x, ok := d.toWide()
+	if !ok {
+		return d, false
+	}
+	return roundWide(x.Sqrt(), scale, 0)
+}
+
+// quickWholePow needs a positive d, and the power of ten of the result.
+func (d Decimal) quickWholePow(n int, digits float64, scale int) (Decimal, bool) {
+	x, ok := d.toWide()
+	if !ok || math.Abs(digits) > maxWideDigits {
+		return d, false
+	}
+	power := x.Pow(n)
+	return roundWide(power, scale, math.Abs(float64(n))*power.Float64())
 }
 
 // quickLn needs a positive d.
@@ -73,7 +102,7 @@ func (d Decimal) quickPow(e Decimal) (Decimal, bool) {
 func wideExp(x floatmath.Wide, operandScale int32, errors float64) (Decimal, bool) {
 	digits := x.Float64() * math.Log10E
 	whole := math.Round(digits)
-	if math.Abs(digits) > 18 || whole != 0 && math.Abs(digits-whole) < 1e-4 {
+	if math.Abs(digits) > maxWideDigits || whole != 0 && math.Abs(digits-whole) < 1e-4 {
 		return Decimal{}, false
 	}
 	power := x.Exp()

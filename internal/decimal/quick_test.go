@@ -36,6 +36,20 @@ func TestQuickResultsAreThoseOfTheSeries(t *testing.T) {
 			require.Equal(t, e.parseAsFloat(64), got, "%s", e)
 		}
 		scale := inexactScale(d.lnExponent(), d.scale)
+		if got, ok := e.quickFloat32(); ok {
+			answered["real"]++
+			require.Equal(t, float32(e.parseAsFloat(32)), got, "%s", e)
+		}
+		if got, ok := d.quickSqrt(scale); ok {
+			same("sqrt", got, d.bigSqrt(scale))
+		}
+		n := r.IntN(61) - 30
+		digits := float64(n) * d.roughLog10(4)
+		if got, ok := d.quickWholePow(n, digits, scale); ok {
+			want, err := d.multipliedPow(n, digits, scale)
+			require.NoError(t, err)
+			same("whole power", got, want)
+		}
 		if got, ok := d.quickLn(scale); ok {
 			same("ln", got, roundFloat(d.ln(precisionFor(60)), scale))
 		}
@@ -53,7 +67,7 @@ func TestQuickResultsAreThoseOfTheSeries(t *testing.T) {
 			same("power", got, want)
 		}
 	}
-	for _, name := range []string{"float", "ln", "log", "exp", "power"} {
+	for _, name := range []string{"float", "real", "sqrt", "whole power", "ln", "log", "exp", "power"} {
 		require.Greater(t, answered[name], rounds/10, name)
 	}
 }

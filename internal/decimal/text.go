@@ -236,6 +236,9 @@ func (d Decimal) Float32() float32 {
 	if d.isSmall() && magnitude(d.small) <= 1<<24 && d.scale <= 10 {
 		return float32(d.small) / float32(smallPowers[d.scale])
 	}
+	if f, ok := d.quickFloat32(); ok {
+		return f
+	}
 	return float32(d.parseAsFloat(32))
 }
 

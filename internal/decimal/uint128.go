@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// uint128 is the size of most quotients and of the squares of most roots, which have 16 decimals.
+// uint128 is the size of most quotients, which have 16 decimals.
 // Computing them here saves the allocations of math/big.
 type uint128 struct{ high, low uint64 }
 
@@ -44,17 +44,6 @@ func (v uint128) divide(divisor uint64, mode rounding) (q uint128) {
 	}
 	low, carry := bits.Add64(low, up, 0)
 	return uint128{q.high + carry, low}
-}
-
-// sqrt returns the whole part of the root of a v that is not zero, by Newton's method. Its first
-// step lands at or above the answer.
-func (v uint128) sqrt() uint64 {
-	step := func(root uint64) uint64 { return (root + v.divide(root, towardZero).low) / 2 }
-	root := step(uint64(math.Sqrt(float64(v.high)*(1<<64) + float64(v.low))))
-	for next := step(root); next < root; next = step(root) {
-		root = next
-	}
-	return root
 }
 
 // decimal returns the number with v as the magnitude of its coefficient, in at most one allocation.

@@ -11,7 +11,7 @@ type Wide struct{ p pair }
 const (
 	// MaxWideScale keeps every Wide within the range of Exp.
 	MaxWideScale = 40
-	// WideError bounds the relative error of NewWide, Mul, Div and Exp together, and the absolute error of Log.
+	// WideError bounds the relative error of NewWide and an operation together, and the absolute error of Log.
 	WideError = 0x1p-94
 )
 
@@ -47,6 +47,24 @@ func (w Wide) Mul(v Wide) Wide { return Wide{w.p.mul(v.p)} }
 
 // Div returns w / v.
 func (w Wide) Div(v Wide) Wide { return Wide{w.p.div(v.p)} }
+
+// Sqrt returns the root of a positive w.
+func (w Wide) Sqrt() Wide { return Wide{w.p.sqrt()} }
+
+// Pow returns w to a whole power, which multiplies its error. The result must be well within range.
+func (w Wide) Pow(n int) Wide {
+	power, square := single(1), w.p
+	for rest := max(n, -n); rest > 0; rest >>= 1 {
+		if rest&1 != 0 {
+			power = power.mul(square)
+		}
+		square = square.mul(square)
+	}
+	if n < 0 {
+		power = single(1).div(power)
+	}
+	return Wide{power}
+}
 
 // Exp returns e^w for |w| < 100.
 func (w Wide) Exp() Wide {
