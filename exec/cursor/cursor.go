@@ -6,6 +6,7 @@
 package cursor
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -26,13 +27,13 @@ type Sink func(*types.Batch) error
 func Discard(*types.Batch) error { return nil }
 
 // Cursor is a position in a result. It streams rows from a plan until something needs them stored;
-// to move backward it runs the plan again, on the same snapshot, and stores them all.
+// to move backward it runs the plan again, on the same snapshot, and stores them from then on.
 type Cursor struct {
-	// Plan and Runtime are nil once the rows are stored.
+	// Plan and Runtime are nil once all the rows are stored.
 	Plan    *plan.Plan
 	Runtime *operator.Runtime
 
-	execution *operator.Execution // nil before the first row, and once they are stored
+	execution *operator.Execution // nil before the first row, and once all are stored
 	stored    *Rows
 
 	pace     functions.Pace
@@ -63,19 +64,25 @@ func (c *Cursor) PastEnd() bool { return c.pastEnd }
 // OnRow reports whether there is a current row.
 func (c *Cursor) OnRow() bool { return c.position > 0 && !c.pastEnd }
 
-// refill sets pending, which stays empty at the end.
-func (c *Cursor) refill() (err error) {
+// compute returns the plan's next batch, or nil at the end.
+func (c *Cursor) compute() (_ *types.Batch, err error) {
 	defer pgerr.Catch(&err) // from the building of operators
-	if c.stored != nil {
-		c.pending = c.stored.batch(min(int(c.position), c.stored.Count), c.stored.Count)
-		return c.stored.Env.Interrupted()
-	}
 	if c.execution == nil {
 		if c.execution, err = operator.Start(c.Plan, c.Runtime); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	batch, err := c.execution.Next()
+	return c.execution.Next()
+}
+
+// refill sets pending, which stays empty at the end.
+func (c *Cursor) refill() error {
+	if c.stored != nil {
+		err := c.storeFirst(c.position + 1)
+		c.pending = c.stored.batch(min(int(c.position), c.stored.Count), c.stored.Count)
+		return cmp.Or(err, c.stored.Env.Interrupted())
+	}
+	batch, err := c.compute()
 	if batch != nil {
 		c.pending = *batch
 	}
@@ -116,7 +123,7 @@ func (c *Cursor) Backward(count int64, emit Sink) (passed int64, err error) {
 	if c.position == 0 || count == 0 {
 		return 0, nil
 	}
-	if err := c.Store(); err != nil {
+	if err := c.storeFirst(c.position); err != nil {
 		return 0, err
 	}
 	end := int(c.position) - 1
@@ -138,19 +145,28 @@ var reversedRows = func() types.Selection {
 }()
 
 // Store computes and keeps the whole result, so that the cursor needs its snapshot no longer.
-func (c *Cursor) Store() error {
-	if c.stored != nil {
-		return nil
+func (c *Cursor) Store() error { return c.storeFirst(All) }
+
+// storeFirst keeps at least so many rows, or all that there are.
+func (c *Cursor) storeFirst(count int64) error {
+	if c.stored == nil {
+		c.stop()
+		c.stored, c.pending = &Rows{Env: c.Runtime.Env}, types.Batch{}
 	}
-	c.Close()
-	fresh, rows := Cursor{Plan: c.Plan, Runtime: c.Runtime}, &Rows{Env: c.Runtime.Env}
-	defer fresh.Close()
-	*c = Cursor{stored: rows, position: c.position, pastEnd: c.pastEnd}
-	_, err := fresh.Forward(All, rows.Add)
-	if c.position > int64(rows.Count) { // a volatile query may come out shorter this time
-		c.position, c.pastEnd = int64(rows.Count)+1, true
+	for c.Plan != nil && c.Stored() < count {
+		batch, err := c.compute()
+		if batch != nil && err == nil {
+			err = cmp.Or(c.stored.Add(batch), c.stored.Env.Interrupted())
+		}
+		if batch == nil || err != nil {
+			c.stop()
+			if c.Plan, c.Runtime = nil, nil; c.position > c.Stored() { // a volatile query may come out shorter this time
+				c.position, c.pastEnd = c.Stored()+1, true
+			}
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // Stored returns how many rows Store has kept.
@@ -175,13 +191,16 @@ func (c *Cursor) Env() *functions.Env {
 	return c.Runtime.Env
 }
 
-// Close stops the plan and gives back the memory of stored rows.
-func (c *Cursor) Close() {
+func (c *Cursor) stop() {
 	if c.execution != nil {
 		c.execution.Close()
 		c.execution = nil
 	}
-	if c.stored != nil {
+}
+
+// Close stops the plan and gives back the memory of stored rows.
+func (c *Cursor) Close() {
+	if c.stop(); c.stored != nil {
 		c.stored.Release()
 	}
 }

@@ -80,6 +80,19 @@ func (b *queryBinder) term(q *expr.Query, c *scope.Clause, construct string, nod
 	return out.Expr
 }
 
+// shareWindowOrder makes a window's key equal to one of the query's that has the same subqueries.
+func (b *queryBinder) shareWindowOrder(q *expr.Query) {
+	for _, call := range q.Windows {
+		for i := range call.OrderBy {
+			for _, model := range q.OrderBy {
+				if key := &call.OrderBy[i]; b.adoptSubqueries(key.Expr, model.Expr).Equal(model.Expr) {
+					key.Expr = model.Expr
+				}
+			}
+		}
+	}
+}
+
 func outputNamed(q *expr.Query, name, construct string, at int32) int {
 	index := -1
 	for i, out := range q.Outputs {

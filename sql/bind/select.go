@@ -93,6 +93,7 @@ func (b *queryBinder) plainSelect(n *pg.SelectStmt) *expr.Query {
 func (b *queryBinder) finish(q *expr.Query, keys *groupKeys) {
 	s := b.scope
 	q.Windows = s.windows
+	b.shareWindowOrder(q)
 	if keys != nil || q.Having != nil || s.aggregates != nil || s.groupings != nil {
 		b.group(q, cmp.Or(keys, &groupKeys{}))
 	}

@@ -175,7 +175,7 @@ func (p *planner) pinLookahead(call *expr.WindowCall) {
 	}
 }
 
-// boundByNumber tells the sort beneath a window how many rows a condition on a rank lets through.
+// boundByNumber tells what lies beneath a window how many rows a condition on a rank lets through.
 func (p *planner) boundByNumber(filter *Filter) {
 	window, ok := filter.Input.(*Window)
 	if !ok || p.isVolatile(filter.Condition) {
@@ -183,7 +183,13 @@ func (p *planner) boundByNumber(filter *Filter) {
 	}
 	ordered, sort := p.orderedWindow(&filter.Input, nil)
 	at := slices.IndexFunc(window.Calls, func(call *expr.WindowCall) bool { return ranks(call) && filter.Condition.Contains(call.Var.Equal) })
-	if ordered == nil || at < 0 || len(window.Calls[0].PartitionBy) > 0 {
+	if at < 0 || len(window.Calls[0].PartitionBy) > 0 {
+		return
+	}
+	ranking := window.Calls[at].Func.Name
+	ahead, peers, _ := window.Lookahead()
+	counts := len(window.Calls[0].OrderBy) == 0 && ranking == "row_number" && ahead == 0 && !peers && !p.hasVolatile(window)
+	if ordered == nil && !counts {
 		return
 	}
 	m, number := matcher{inspector: &p.inspector, columns: columnsOf(window)}, key{window.Calls[at].Var, &catalog.IndexKey{}}
@@ -195,7 +201,11 @@ func (p *planner) boundByNumber(filter *Filter) {
 		if !last.Type.Is(types.Int8) {
 			last = cast(last, types.Int8.Type)
 		}
-		boundWindow(window, sort, expr.New(expr.Greatest, last.Type, last, expr.NewConst(types.Int8.Column(0))), nil, window.Calls[at].Func.Name)
+		if last = expr.New(expr.Greatest, last.Type, last, expr.NewConst(types.Int8.Column(0))); counts {
+			window.Input = p.sized(&Limit{Input: window.Input, Limit: last})
+		} else {
+			boundWindow(window, sort, last, nil, ranking)
+		}
 		return
 	}
 }

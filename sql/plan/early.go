@@ -25,6 +25,16 @@ func (p *planner) firstRowOf(n Node) Node {
 	return p.sized(&Limit{Input: n, Limit: expr.NewConst(types.Int8.Column(1))})
 }
 
+// hasOneGroup reports whether conditions on a table fix all the keys of n.
+func (p *planner) hasOneGroup(n *Distinct) bool {
+	line, ok := pipelineAt(&n.Input)
+	if !ok || p.hasVolatile(n) {
+		return false
+	}
+	m := matcher{&p.inspector, columnsOf(line.scan), line.conditions()}
+	return !slices.ContainsFunc(n.Keys, func(key *expr.Expr) bool { return !m.fixes(line.resolve(key)) })
+}
+
 // spanned estimates how many rows a limit and an offset read.
 func (p *planner) spanned(limit, offset *expr.Expr) float64 {
 	rows := p.limited(math.Inf(1), limit)

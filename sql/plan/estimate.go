@@ -205,6 +205,8 @@ func (p *estimator) setSize(e *expr.Expr) float64 {
 		return p.setSize(e.Args[0])
 	case expr.ReturnsSet(e) && len(e.Args) == 2 && isInt4Constant(e.Args[0]) && isInt4Constant(e.Args[1]):
 		return float64(types.Values[int32](e.Args[1].Value)[0]) - float64(types.Values[int32](e.Args[0].Value)[0]) + 1
+	case e.Kind == expr.Subplan && p.plan.Subplans[e.Index].Kind == expr.ArraySub:
+		return p.plan.Subplans[e.Index].Root.Info().Rows
 	case e.Type.Elem == nil:
 		return setRows
 	case !(varSet{}).covers(e):

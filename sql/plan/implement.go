@@ -21,6 +21,10 @@ func (p *planner) implement(n Node) Node {
 		}
 	case *Aggregate:
 		p.searchForExtreme(n)
+	case *Distinct:
+		if p.hasOneGroup(n) {
+			return p.implement(p.firstRowOf(n.Input))
+		}
 	case *Apply:
 		if n.Left.Info().Rows <= seldom {
 			p.seldomBound.add(n.Left.Info().Columns...)

@@ -50,6 +50,14 @@ func (m matcher) compares(c *expr.Expr, k key) (value *expr.Expr, outcomes expr.
 	return nil, 0
 }
 
+// fixes reports whether e is equal in all the rows that meet the conditions.
+func (m matcher) fixes(e *expr.Expr) bool {
+	return slices.ContainsFunc(m.conditions, func(c *expr.Expr) bool {
+		_, outcomes := m.compares(c, key{Expr: e})
+		return outcomes == expr.Equal
+	})
+}
+
 // reversed exchanges Less and Greater.
 func reversed(c expr.Comparison) expr.Comparison {
 	if sides := expr.Less | expr.Greater; c&sides == expr.Less || c&sides == expr.Greater {

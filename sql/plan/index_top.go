@@ -142,14 +142,10 @@ func (p *planner) follows(scan *Scan, r *IndexRange, order []expr.SortKey, condi
 	for next < len(r.Probes) && !r.Probes[next].Any {
 		next++
 	}
-	fixed, m := keys[:next], matcher{inspector: &p.inspector, columns: columnsOf(scan)}
+	fixed, m := keys[:next], matcher{&p.inspector, columnsOf(scan), conditions}
 	for ; n < len(order); n++ {
 		want := order[n]
-		fixes := func(c *expr.Expr) bool {
-			_, outcomes := m.compares(c, key{Expr: want.Expr})
-			return outcomes == expr.Equal
-		}
-		if slices.ContainsFunc(fixed, func(k key) bool { return k.is(want.Expr) }) || slices.ContainsFunc(conditions, fixes) {
+		if slices.ContainsFunc(fixed, func(k key) bool { return k.is(want.Expr) }) || m.fixes(want.Expr) {
 			continue
 		}
 		if next == len(keys) || !keys[next].is(want.Expr) {

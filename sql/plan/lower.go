@@ -13,10 +13,10 @@ func (p *lowering) query(q *expr.Query) rows {
 	firstMark := len(p.marks)
 	node, finish := p.selection(q)
 	defer finish()
-	node = p.windows(node, q.Windows)
+	node, computed := p.windows(node, q.Windows)
 
 	outputs := lists.Map(q.Outputs, func(o expr.Output) *expr.Expr { return o.Expr })
-	exprs := p.lowerShared(outputs, slices.Concat(sortExprs(q.OrderBy), q.DistinctOn))
+	exprs := p.lowerShared(outputs, slices.Concat(sortExprs(q.OrderBy), q.DistinctOn), computed)
 	node, exprs = p.expandSets(node, exprs)
 	order := q.OrderBy
 	if q.Limit != nil && !q.Distinct && q.DistinctOn == nil && !q.WithTies && p.samples.largest >= minSampledRows {
@@ -73,16 +73,22 @@ func (p *lowering) selection(q *expr.Query) (node Node, finish func()) {
 }
 
 // lowerShared lowers values and then keys. A key that equals an earlier expression becomes the same
-// pointer, so that it is computed once even if it is volatile.
-func (p *lowering) lowerShared(values, keys []*expr.Expr) []*expr.Expr {
-	bound, lowered := slices.Concat(values, keys), p.lowerAll(values)
+// pointer, so that it is computed once even if it is volatile. Any that has been computed becomes its column.
+func (p *lowering) lowerShared(values, keys []*expr.Expr, computed []expr.Binding) []*expr.Expr {
+	lower := func(e *expr.Expr) *expr.Expr {
+		if i := slices.IndexFunc(computed, func(b expr.Binding) bool { return b.Expr.Equal(e) }); i >= 0 {
+			return computed[i].Var
+		}
+		return p.lower(e)
+	}
+	bound, lowered := slices.Concat(values, keys), lists.Map(values, lower)
 	for _, key := range keys {
 		twin := slices.Index(bound[:len(lowered)], key)
 		if twin < 0 {
 			twin = slices.IndexFunc(bound[:len(lowered)], key.Equal)
 		}
 		if twin < 0 {
-			lowered = append(lowered, p.lower(key))
+			lowered = append(lowered, lower(key))
 		} else {
 			lowered = append(lowered, lowered[twin])
 		}
@@ -125,7 +131,7 @@ func (p *lowering) group(input Node, g *expr.Grouping) (node Node, restore func(
 	for _, call := range g.Aggregates {
 		p.checkCall(call.Func)
 		lowered := *call
-		exprs := p.lowerShared(call.Args, sortExprs(call.OrderBy))
+		exprs := p.lowerShared(call.Args, sortExprs(call.OrderBy), nil)
 		lowered.Args, lowered.OrderBy = exprs[:len(call.Args):len(call.Args)], withExprs(call.OrderBy, exprs[len(call.Args):])
 		lowered.Filter = p.lower(call.Filter)
 		n.Aggregates = append(n.Aggregates, &lowered)
@@ -154,8 +160,9 @@ func (p *lowering) group(input Node, g *expr.Grouping) (node Node, restore func(
 	return p.sized(n), func() { maps.Copy(p.vars, ungrouped) }
 }
 
-// windows adds a Sort and a Window for each distinct pair of PARTITION BY and ORDER BY.
-func (p *lowering) windows(node Node, calls []*expr.WindowCall) Node {
+// windows adds a Sort and a Window for each distinct pair of PARTITION BY and ORDER BY. It also
+// returns the columns in which it has computed keys.
+func (p *lowering) windows(node Node, calls []*expr.WindowCall) (_ Node, computed []expr.Binding) {
 	for len(calls) > 0 {
 		first := calls[0]
 		var alike []*expr.WindowCall
@@ -166,6 +173,11 @@ func (p *lowering) windows(node Node, calls []*expr.WindowCall) Node {
 		keys := append(lists.Map(first.PartitionBy, func(e *expr.Expr) expr.SortKey { return expr.SortKey{Expr: e} }), first.OrderBy...)
 		var vars []*expr.Expr
 		node, vars = p.extend(node, p.lowerAll(sortExprs(keys)))
+		for i, key := range keys {
+			if key.Expr.Kind != expr.Var && !p.isVolatile(key.Expr) {
+				computed = append(computed, expr.Binding{Var: vars[i], Expr: key.Expr})
+			}
+		}
 		if keys = withExprs(keys, vars); len(keys) > 0 {
 			node = p.sized(&Sort{Input: node, Keys: keys})
 		}
@@ -179,7 +191,7 @@ func (p *lowering) windows(node Node, calls []*expr.WindowCall) Node {
 			return &lowered
 		})})
 	}
-	return node
+	return node, computed
 }
 
 // expandSets moves the set-returning calls in exprs into Expand nodes, the innermost first.

@@ -131,7 +131,13 @@ func (p *lowering) anySubplan(query rows, test *expr.Expr) *expr.Expr {
 	keys, probes, others := splitEqualities(test.Conjuncts(), inner.covers, func(e *expr.Expr) bool { return !inner.usedBy(e) })
 	if len(others) == 0 && len(Outer(query.node)) == 0 {
 		query.node, query.outputs = p.extend(query.node, keys)
-		return p.subplan(&Subplan{Kind: expr.AnySub, Root: p.optimize(query)}, types.Bool.Type, probes...)
+		root := p.optimize(query)
+		if isEquality(test) && p.mayLookUpEach(probes[0], root) {
+			list := expr.New(expr.AnyOf, test.Type, probes[0], p.subplan(&Subplan{Kind: expr.ArraySub, Root: root}, keys[0].Type.Array))
+			list.Func = test.Func
+			return list
+		}
+		return p.subplan(&Subplan{Kind: expr.AnySub, Root: root}, types.Bool.Type, probes...)
 	}
 	// The operands on the outer side are computed once, not for each row of the query.
 	var operands, params []*expr.Expr
@@ -147,6 +153,14 @@ func (p *lowering) anySubplan(query rows, test *expr.Expr) *expr.Expr {
 	})
 	result := p.subplan(&Subplan{Kind: expr.AnySub, Root: p.optimize(query), Test: test}, types.Bool.Type)
 	return substitute(params, operands).apply(result)
+}
+
+// mayLookUpEach reports whether a subquery has few enough values to be sought in an index on what is to equal
+// one of them. As a list they can be, even within an OR.
+func (p *lowering) mayLookUpEach(probe *expr.Expr, values Node) bool {
+	k, t := p.leadingKey(probe), values.Info().Columns[0].Type
+	return k != nil && t.Is(probe.Type) && t.Array != nil && t.Underlying().Elem == nil && !p.hasVolatile(values) &&
+		values.Info().Rows*seekCost < k.tableRows*probeCost
 }
 
 // subplan adds sub to the plan and returns the expression that runs it.

@@ -27,6 +27,10 @@ func (p *planner) notePaging(n Node, limited bool) {
 	switch n := n.(type) {
 	case *Project, *Filter, *Expand, *Distinct, *Apply, *Join:
 		p.notePaging(Inputs(n)[0], limited)
+	case *Limit:
+		if n.Limit == nil { // or else it has noted them itself
+			p.notePaging(n.Input, limited)
+		}
 	case *Window:
 		if _, _, whole := n.Lookahead(); !whole || len(n.Calls[0].PartitionBy) > 0 {
 			p.notePaging(n.Input, limited)

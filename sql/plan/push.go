@@ -118,13 +118,40 @@ func (p *planner) pushJoin(n Node, conditions []*expr.Expr) Node {
 		if n.Kind != expr.FullJoin {
 			return p.planJoins(n, conditions)
 		}
-		n.Left, n.Right = p.push(n.Left, nil), p.push(n.Right, nil)
+		left, right := p.onMergedKeys(n, conditions)
+		n.Left, n.Right = p.push(n.Left, left), p.push(n.Right, right)
 		return p.filter(p.sized(n), conditions)
 	case *Apply:
 		return p.planJoins(n, conditions)
 	default:
 		return p.push(n, conditions)
 	}
+}
+
+// onMergedKeys returns what conditions on a full join say of each side. They must compare nothing but the first of
+// two equated keys that is not NULL, as a column of USING is; a row and its partners then pass or fail together.
+func (p *planner) onMergedKeys(n *Join, conditions []*expr.Expr) (left, right []*expr.Expr) {
+	equalities, _ := partition(n.Condition.Conjuncts(), isEquality)
+	leftKeys, rightKeys, _ := p.joinKeys(&Join{Left: n.Left, Right: n.Right, Condition: expr.Conjoin(equalities...)})
+	for _, c := range (matcher{inspector: &p.inspector, conditions: conditions}).withConsequences() {
+		for i := range leftKeys {
+			merges := func(e *expr.Expr) bool {
+				return e.Kind == expr.Coalesce && len(e.Args) == 2 && slices.ContainsFunc(e.Args, leftKeys[i].Equal) && slices.ContainsFunc(e.Args, rightKeys[i].Equal)
+			}
+			with := func(key *expr.Expr) *expr.Expr {
+				return c.Replace(func(e *expr.Expr) *expr.Expr {
+					if merges(e) {
+						return key
+					}
+					return nil
+				})
+			}
+			if onlyCompares(c) && c.Contains(merges) && !columnsOf(n).usedBy(with(newVarFor(leftKeys[i]))) {
+				left, right = append(left, with(leftKeys[i])), append(right, with(rightKeys[i]))
+			}
+		}
+	}
+	return left, right
 }
 
 // simplified returns a node for the rows of n that will meet conditions. If n is a join, it pads as few

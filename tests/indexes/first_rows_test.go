@@ -40,6 +40,21 @@ func TestFirstRowsComeFromAnIndex(t *testing.T) {
 	}
 }
 
+func TestConditionsNarrowTheReadingBeneathThem(t *testing.T) {
+	c := connect(t, pgflattest.Database(t))
+	c.run(twoTables)
+	for sql, want := range map[string]string{
+		"SELECT * FROM a WHERE k = 5 OR id IN (SELECT a FROM b WHERE id < 9)":                 "a_pkey",
+		"SELECT * FROM a FULL JOIN b USING (id) WHERE id BETWEEN 5 AND 9":                     "a_pkey",
+		"SELECT * FROM (SELECT * FROM a ORDER BY id OFFSET 0) s WHERE k > 3 LIMIT 5":          "First Pages By: a_pkey",
+		"SELECT * FROM (SELECT id, sum(k) OVER (ORDER BY id) FROM a) s WHERE sum > 9 LIMIT 5": "First Pages By: a_pkey",
+		"SELECT DISTINCT k FROM a WHERE k = 5":                                                "Limit",
+		"SELECT * FROM (SELECT k, row_number() OVER () AS r FROM a) s WHERE r <= 5":           "Limit",
+	} {
+		require.Contains(t, c.run("EXPLAIN "+sql), want, sql)
+	}
+}
+
 func TestCursorReadsPagesOfTheWholeSort(t *testing.T) {
 	c := connect(t, pgflattest.Database(t))
 	c.run(twoTables)
