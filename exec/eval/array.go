@@ -102,10 +102,11 @@ func setElement(array types.Array, subscripts []int32, value *types.Column, row 
 	if !follows(array, subscripts) {
 		return array.WithElement(subscripts, value.Slice(row, row+1))
 	}
-	return lengthened(array.With(array.Elements().Extension(array.Elem(), 1)), gapBefore(array, subscripts[0]), value, row, row+1)
+	own := array.With(array.Extension(array.Elem(), 1)).Shaped(array.Dims()...)
+	return lengthened(own, gapBefore(array, subscripts[0]), value, row, row+1)
 }
 
-// lengthened appends gap NULLs and rows of values to an array of one dimension, whose column nobody shares.
+// lengthened appends gap NULLs and rows of values to an array of one dimension, whose column and shape nobody shares.
 func lengthened(array types.Array, gap int, values *types.Column, lo, hi int) (types.Array, error) {
 	elements, _, end := array.Span()
 	longer := [1]types.Dimension{{Length: int32(min(end+gap+hi-lo, math.MaxInt32)), Lower: array.Dims()[0].Lower}}
@@ -123,7 +124,7 @@ func lengthened(array types.Array, gap int, values *types.Column, lo, hi int) (t
 		elements.SetNull(end + i)
 	}
 	elements.AppendRange(values, lo, hi)
-	return types.ArrayIn(elements, 0, count).Shaped(longer[:]...), nil
+	return array.Grown(), nil
 }
 
 // follows reports whether subscripts lie past the end of an array of one dimension.

@@ -22,10 +22,9 @@ type quantifier struct {
 	operands [2]*types.Column
 	open     types.Selection
 
-	isMembership bool          // the operator only asks whether the value is among the elements
-	value, part  *types.Column // for search
-	array        *invariant    // set if members may stand in for comparing
-	generation   int           // of the array in members
+	isMembership bool       // the operator only asks whether the value is among the elements
+	array        *invariant // set if members may stand in for comparing
+	generation   int        // of the array in members
 	members      *keyset.Set
 	hasNull      bool
 }
@@ -43,7 +42,7 @@ func (s *Scope) quantified(e *expr.Expr, array *invariant) functions.Kernel {
 		membership = expr.Equal
 	}
 	if q.isMembership = e.Func.Comparison == membership && elem.Ordered(); q.isMembership {
-		q.array, q.value, q.part = array, left.Null(), elem.NewColumn(0)
+		q.array = array
 	}
 	return q.run
 }
@@ -63,29 +62,30 @@ func (q *quantifier) run(args []*types.Column, rows types.Selection, out *types.
 			return q.lookUp(args[:1], rows, out)
 		}
 	}
-	if q.isMembership && len(rows) == 1 && !types.AnyNull(args, int(rows[0])) {
-		q.search(args, int(rows[0]), out)
-		return nil
+	if q.isMembership {
+		return q.search(args[0], args[1], rows, out)
 	}
 	return q.scan(args, rows, out)
 }
 
-// firstRowOnly pairs each of as many elements as search compares at a time with row 0.
-var firstRowOnly [32]int32
-
-// search tests the membership of one value, for which scan would make a batch of each element.
-func (q *quantifier) search(args []*types.Column, row int, out *types.Column) {
-	array, found := types.Values[types.Array](args[1])[row], false
-	q.value.Set(0, args[0], row)
-	for lo, n := 0, array.Len(); lo < n && !found; lo += len(firstRowOnly) {
-		hi := min(lo+len(firstRowOnly), n)
-		q.part.View(array.Part(lo, hi).Span())
-		q.open = q.part.Unequal(types.FirstRows(hi-lo), q.value, firstRowOnly[:], q.open[:0])
-		found = len(q.open) < hi-lo
+// search looks for each value among the elements of its array.
+func (q *quantifier) search(values, arrays *types.Column, rows types.Selection, out *types.Column) error {
+	lists, r := types.Values[types.Array](arrays), types.Values[bool](out)
+	for i := range rows.All() {
+		if arrays.IsNull(i) || values.IsNull(i) && lists[i].Len() > 0 {
+			out.SetNull(i)
+			continue
+		}
+		elements, lo, hi := lists[i].Span()
+		found := elements.Index(lo, hi, values, i) >= 0
+		if r[i] = found == q.decisive; !found && lists[i].HasNull() {
+			out.SetNull(i)
+		}
+		if err := q.env.Interrupted(); err != nil {
+			return err
+		}
 	}
-	if types.Values[bool](out)[row] = found == q.decisive; !found && array.HasNull() {
-		out.SetNull(row)
-	}
+	return nil
 }
 
 func (q *quantifier) hash(elements *types.Column) error {

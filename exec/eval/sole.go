@@ -11,8 +11,10 @@ import (
 
 // Sole is what lets the assignments to one variable change its value without copying it.
 type Sole struct {
-	// elements is those of an array to which nothing refers but the variable. Only a copy becomes that.
-	elements *types.Column
+	// elements is the column of an array to which nothing refers but the variable. If it continues another,
+	// whose memory it shares, it may only be appended to.
+	elements  *types.Column
+	continues bool
 	// fields is the same for a row. Only its columns in written are the row's alone, and cannot deepen it.
 	fields  []*types.Column
 	written uint64
@@ -87,7 +89,7 @@ func isUpdateOf(e, v *expr.Expr) bool {
 func (s *Sole) update(e *expr.Expr, in *instruction) {
 	switch {
 	case e.Kind == expr.SetElement:
-		s.changeArray(in, setInPlace)
+		s.changeArray(in, s.setInPlace)
 	case isBuiltin(e, "array_append"):
 		s.changeArray(in, appendInPlace)
 	case isBuiltin(e, "array_cat"):
@@ -102,7 +104,7 @@ func (s *Sole) update(e *expr.Expr, in *instruction) {
 	}
 }
 
-// An arrayChange updates an array whose column nobody shares, if it can do so within that.
+// An arrayChange updates an array whose column and shape nobody shares, if it can do so within that.
 type arrayChange func(array types.Array, args []*types.Column) (changed types.Array, done bool, err error)
 
 func columnOf(array types.Array) *types.Column {
@@ -126,18 +128,19 @@ func (s *Sole) changeArray(in *instruction, inPlace arrayChange) {
 			return err
 		}
 		elements := columnOf(*after)
-		isCopy := elements != before && before.Extensible() == wasExtensible
+		isNew := elements != before
 		if args[1].Type.Is(out.Type) { // the result of array_cat may be its second operand, or lie around that
-			isCopy = isCopy && elements.Extensible() && elements != columnOf(arrayAt(args[1], 0))
+			isNew = isNew && elements.Extensible() && elements != columnOf(arrayAt(args[1], 0))
 		}
-		if s.Release(); isCopy {
-			s.elements = elements
+		if s.Release(); isNew {
+			s.elements, s.continues = elements, before.Extensible() != wasExtensible
+			*after = after.Shaped(after.Dims()...)
 		}
 		return nil
 	}
 }
 
-func setInPlace(array types.Array, args []*types.Column) (changed types.Array, done bool, err error) {
+func (s *Sole) setInPlace(array types.Array, args []*types.Column) (changed types.Array, done bool, err error) {
 	if types.AnyNull(args[2:], 0) {
 		return array, false, nil
 	}
@@ -145,7 +148,7 @@ func setInPlace(array types.Array, args []*types.Column) (changed types.Array, d
 	if len(args) > 3 {
 		list = new(subscripts).read(args[2:], 0)
 	}
-	if at, found := array.Find(list); found {
+	if at, found := array.Find(list); found && !s.continues {
 		columnOf(array).Set(at, args[1], 0)
 		return array, true, nil
 	}

@@ -30,7 +30,7 @@ func appendElement(r functions.Row) (types.Array, error) {
 	if a.Rank() > 1 {
 		return a, errNotFlat
 	}
-	elements := a.Elements().Extension(r.Result.Underlying().Elem, 1)
+	elements := a.Extension(r.Result.Underlying().Elem, 1)
 	elements.AppendRow(r.Columns[1], r.Index)
 	return resized(a, elements)
 }
@@ -41,17 +41,22 @@ type headroom struct {
 	memory *types.Column // if set, ends in last
 }
 
-// prepend returns rows lo to hi-1 of added followed by elements. The result is never Extensible.
-func (h *headroom) prepend(r functions.Row, added *types.Column, lo, hi int, elements *types.Column) *types.Column {
-	length := hi - lo + elements.Len()
-	if elements != h.last || h.memory == nil || h.memory.Len() < length {
+func (h *headroom) made(a types.Array) bool {
+	elements, _, _ := a.Span()
+	return elements == h.last && elements.Len() == a.Len()
+}
+
+// prepend returns rows lo to hi-1 of added followed by the elements of a. The result is never Extensible.
+func (h *headroom) prepend(r functions.Row, added *types.Column, lo, hi int, a types.Array) *types.Column {
+	length := hi - lo + a.Len()
+	if !h.made(a) || h.memory == nil || h.memory.Len() < length {
 		spare := 0
-		if elements == h.last {
+		if h.made(a) {
 			spare = length / 2
 		}
 		h.memory = newElements(r, spare+length)
 		h.memory.Pad(spare + hi - lo)
-		h.memory.AppendRange(elements, 0, elements.Len())
+		h.memory.AppendRange(a.Span())
 	}
 	start := h.memory.Len() - length
 	for i := lo; i < hi; i++ {
@@ -70,7 +75,7 @@ func newPrepender(*functions.Site) func(functions.Row) (types.Array, error) {
 		if a.Rank() > 1 {
 			return a, errNotFlat
 		}
-		return resized(a, h.prepend(r, r.Columns[0], r.Index, r.Index+1, a.Elements()))
+		return resized(a, h.prepend(r, r.Columns[0], r.Index, r.Index+1, a))
 	}
 }
 
@@ -92,11 +97,11 @@ func (h *headroom) concatenate(r functions.Row) (types.Array, error) {
 	if err = cmp.Or(err, a.Elem().AllotElements(a.Len()+b.Len())); err != nil {
 		return a, err
 	}
-	if second, _, _ := b.Span(); second == h.last && a.Len() < b.Len() {
+	if h.made(b) && a.Len() < b.Len() {
 		first, lo, hi := a.Span()
-		return resized(outer, h.prepend(r, first, lo, hi, b.Elements()))
+		return resized(outer, h.prepend(r, first, lo, hi, b))
 	}
-	h.last, h.memory = a.Elements().Extension(r.Result.Underlying().Elem, b.Len()), nil
+	h.last, h.memory = a.Extension(r.Result.Underlying().Elem, b.Len()), nil
 	h.last.AppendRange(b.Span())
 	return resized(outer, h.last)
 }

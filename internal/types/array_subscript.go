@@ -42,17 +42,21 @@ func (a Array) Find(subscripts []int32) (at int, ok bool) {
 
 // Slice returns the part of a that lies within bounds, counted from 1.
 func (a Array) Slice(bounds []int32) Array {
-	elements, dims := a.Elem().NewColumn(0), a.Dims()
+	dims := a.Dims()
 	if len(bounds) > 2*len(dims) {
-		return NewArray(elements)
+		return NewArray(a.Elem().NewColumn(0))
 	}
-	box := slices.Clone(dims)
-	for i, d := range dims[:len(bounds)/2] {
-		if box[i] = between(max(bounds[2*i], d.Lower), min(bounds[2*i+1], d.Upper())); box[i].Length == 0 {
-			return NewArray(elements)
+	box, count := append(make([]Dimension, 0, MaxDimensions), dims...), 1
+	for i, d := range dims {
+		if i < len(bounds)/2 {
+			box[i] = between(max(bounds[2*i], d.Lower), min(bounds[2*i+1], d.Upper()))
 		}
+		count *= int(box[i].Length)
 	}
-	eachRun(dims, box, 0, func(lo, hi int) { elements.AppendRange(a.Part(lo, hi).Span()) })
+	elements := a.Elem().NewColumn(count)
+	if count > 0 {
+		eachRun(dims, box, 0, func(lo, hi int) { elements.AppendRange(a.Part(lo, hi).Span()) })
+	}
 	for i := range box {
 		box[i].Lower = 1
 	}
@@ -62,6 +66,31 @@ func (a Array) Slice(bounds []int32) Array {
 // Part returns the list of elements lo to hi-1, without copying.
 func (a Array) Part(lo, hi int) Array {
 	return Array{a.column, a.start + int32(lo), int32(hi - lo), nil}
+}
+
+// leastExtension spares a list that grows from nothing its first moves.
+const leastExtension = 4
+
+// Extension returns a column of type elem with the elements, for the caller to append more to. If they are the
+// whole of an Extensible column it copies nothing, so that an array grows in linear time.
+func (a Array) Extension(elem *Type, more int) (next *Column) {
+	if c := a.column; c.Extensible() && c.Len() == a.Len() && c.extensible.Swap(false) {
+		next = c.continued()
+		next.Type = elem
+	} else {
+		next = elem.NewColumn(max(a.Len()+more, leastExtension))
+		next.AppendRange(a.Span())
+	}
+	next.extensible.Store(true)
+	return next
+}
+
+// Grown returns an array of one dimension, whose column and shape nobody shares, with what has been appended to that column.
+func (a Array) Grown() Array {
+	if a.length = int32(a.column.Len()); a.shape != nil {
+		(*a.shape)[0].Length = a.length
+	}
+	return a
 }
 
 // eachRun visits, in order, each run of neighbouring elements of the box within dims.

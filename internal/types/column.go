@@ -16,7 +16,7 @@ type Column struct {
 	Type  *Type
 	nulls []bool // empty if no row is NULL, otherwise one flag per row
 	data  sequence
-	// extensible is set while nobody has claimed the spare memory of a column that Extension made.
+	// extensible is set while nobody has claimed the spare memory of a column that Array.Extension made.
 	extensible atomic.Bool
 }
 
@@ -218,24 +218,7 @@ func (c *Column) continued() *Column {
 	return next
 }
 
-// leastExtension spares a list that grows from nothing its first moves.
-const leastExtension = 4
-
-// Extension returns a column of type t with the rows of c, for the caller to append more to. If c is
-// Extensible it copies nothing, so that an array grows in linear time.
-func (c *Column) Extension(t *Type, more int) (next *Column) {
-	if c.Extensible() && c.extensible.Swap(false) {
-		next = c.continued()
-		next.Type = t
-	} else {
-		next = t.NewColumn(max(c.Len()+more, leastExtension))
-		next.AppendRange(c, 0, c.Len())
-	}
-	next.extensible.Store(true)
-	return next
-}
-
-// Extensible reports whether Extension made c, and has not continued it.
+// Extensible reports whether Array.Extension made c, and has not continued it.
 func (c *Column) Extensible() bool { return c.extensible.Load() }
 
 // Clone returns a new column that holds rows lo to hi-1.

@@ -163,6 +163,12 @@ func (d *Def[T]) formatTypmod(typmod Typmod) string { return d.FormatTypmod(typm
 
 func (d *Def[T]) index(c *Column, lo, hi int, wanted *Column, row int) int {
 	values, v := Values[T](c), Values[T](wanted)[row]
+	if d.loops.index != nil && len(c.nulls) == 0 {
+		if i := d.loops.index(values[lo:hi], v); i >= 0 {
+			return lo + i
+		}
+		return -1
+	}
 	for i := lo; i < hi; i++ {
 		if !c.IsNull(i) && d.Compare(values[i], v) == 0 {
 			return i

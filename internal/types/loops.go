@@ -18,6 +18,7 @@ type loops[T any] struct {
 	hash    func(values []T, rows Selection, hashes []uint64)
 	size    func(values []T, rows Selection) int // the sum of Size
 	sort    func(values []T)
+	index   func(values []T, v T) int
 	// rank does the work of Column.Ranks. It alone is given NULL rows too.
 	rank func(values []T, nulls []bool, rows Selection, ranks []int64) (unit int, ok bool)
 }
@@ -26,10 +27,12 @@ type loops[T any] struct {
 type Outcomes [3]bool
 
 func integerLoops[T Integer | ~uint32]() loops[T] {
-	return loops[T]{compare: compareIntegers[T], unequal: unequalRows[T], hash: hashIntegers[T], sort: slices.Sort[[]T], rank: rankIntegers[T]}
+	return loops[T]{compare: compareIntegers[T], unequal: unequalRows[T], hash: hashIntegers[T], sort: slices.Sort[[]T],
+		index: slices.Index[[]T], rank: rankIntegers[T]}
 }
 
-var textLoops = loops[string]{compare: compareStrings, unequal: unequalStrings, hash: hashStrings, size: sizeStrings, sort: slices.Sort[[]string]}
+var textLoops = loops[string]{compare: compareStrings, unequal: unequalStrings, hash: hashStrings, size: sizeStrings, sort: slices.Sort[[]string],
+	index: slices.Index[[]string]}
 
 func compareIntegers[T Integer | ~uint32](a, b []T, rows Selection, holds Outcomes, out []bool) {
 	for _, i := range rows {

@@ -25,6 +25,7 @@ var shapes = []shape{
 	{"subquery for the vector", "SELECT id FROM items WHERE id <> 5 ORDER((SELECT v FROM items WHERE id = 5)) TIES LIMITED"},
 	{"table for the vector", "SELECT id FROM items, (SELECT $1 AS u) q WHERE ANY ORDER(u) TIES LIMITED"},
 	{"ranked", "SELECT id, rank() OVER (ORDER BY D($1)) FROM items WHERE ANY ORDER BY D($1) TIES LIMITED"},
+	{"ranked, by a subquery", "SELECT id, rank() OVER (ORDER BY D((SELECT $1))) FROM items WHERE ANY ORDER BY D((SELECT $1)) TIES LIMITED"},
 	{"locked", "SELECT id FROM items WHERE ANY ORDER($1) TIES LIMITED FOR SHARE"},
 	{"join", "SELECT id, label FROM labels JOIN items ON id % 50 = kind WHERE ANY ORDER($1), id, label LIMITED"},
 	{"join on a column", "SELECT id, label FROM items JOIN labels ON items.part = kind WHERE label < 3 ORDER($1), id, label LIMITED"},
