@@ -28,10 +28,12 @@ const (
 	waveTime         = 2 * time.Millisecond
 	minWave, maxWave = 4, 64
 	maxLanes         = 8
+	// maxOutcomeRows is the most that a lane holds of what set-returning functions make of one batch.
+	maxOutcomeRows = 32 * types.BatchSize
 )
 
-// spread runs the filters and projections of a full scan on several cores, once their first batches
-// have proved costly. It works in waves, which end before Next returns, and yields the same rows
+// spread runs the filters, projections and expansions of a full scan on several cores, once their first
+// batches have proved costly. It works in waves, which end before Next returns, and yields the same rows
 // and the same error, in the same order, as one core would.
 type spread struct {
 	builder
@@ -41,13 +43,14 @@ type spread struct {
 
 	next    storage.Place    // of the first batch that nobody has taken
 	taken   int              // rows before it, or a few more
-	running bool             // own has a batch in hand
+	running stride           // that own has in hand, if any
+	spent   time.Duration    // on that
 	costs   [2]time.Duration // of the last that it has done, scaled to a whole batch; zero if slight
 
 	lanes  chan lane // idle ones; made for the first wave
 	wave   []outcome
-	passed int // how many of wave have been yielded
-	out    types.Batch
+	passed int     // how many of wave have been yielded
+	rest   batcher // of the next
 }
 
 // A lane is the operators for one goroutine. They read one batch each time that they are opened.
@@ -66,10 +69,13 @@ func (l lane) aim(at stride) { l.scan.first, l.scan.only = at.first, at.size }
 
 // outcome is what has come of one batch of the table: rows, then perhaps an error.
 type outcome struct {
-	at    stride
-	batch types.Batch
-	err   error
+	at      stride
+	columns []*types.Column
+	rows    int
+	err     error
 }
+
+var errManyRows = errors.New("operator: an outcome is too large to hold")
 
 // spreadable returns the scan beneath node if all that lies between may run on any core, or nil.
 func (b builder) spreadable(node plan.Node) *plan.Scan {
@@ -82,12 +88,14 @@ func (b builder) spreadable(node plan.Node) *plan.Scan {
 	return source
 }
 
-// scanBeneath returns the scan of which node is no more than filters and projections, or nil.
+// scanBeneath returns the scan of which node is no more than filters, projections and expansions, or nil.
 func scanBeneath(node plan.Node) *plan.Scan {
 	switch node := node.(type) {
 	case *plan.Filter:
 		return scanBeneath(node.Input)
 	case *plan.Project:
+		return scanBeneath(node.Input)
+	case *plan.Expand:
 		return scanBeneath(node.Input)
 	case *plan.Scan:
 		return node
@@ -164,16 +172,16 @@ func (b builder) newLane(node plan.Node, source *plan.Scan, table *storage.Table
 }
 
 func (s *spread) Open() error {
-	s.next, s.taken, s.running, s.costs, s.lanes, s.wave, s.passed = storage.Place{}, 0, false, [2]time.Duration{}, nil, s.wave[:0], 0
+	s.next, s.taken, s.running, s.costs = storage.Place{}, 0, stride{}, [2]time.Duration{}
+	s.lanes, s.wave, s.passed, s.rest.position = nil, s.wave[:0], 0, 0
 	return nil
 }
 
 func (s *spread) Next() (batch *types.Batch, err error) {
 	for batch == nil && err == nil {
 		switch cost := min(s.costs[0], s.costs[1]); {
-		case s.running:
-			batch, err = s.own.root.Next()
-			s.running = batch != nil
+		case s.running.size > 0:
+			batch, err = s.runAlone()
 		case s.passed < len(s.wave):
 			batch, err = s.pass(&s.wave[s.passed])
 		case s.next.Part == len(s.own.scan.table.Parts()):
@@ -181,7 +189,7 @@ func (s *spread) Next() (batch *types.Batch, err error) {
 		case s.pays(cost) && s.values.known():
 			err = s.runWave(cost)
 		default:
-			batch, err = s.runAlone()
+			err = s.startAlone(s.take(s.taken))
 		}
 	}
 	return batch, err
@@ -200,28 +208,35 @@ func (s *spread) take(size int) stride {
 
 var clockStart = time.Now()
 
-func (s *spread) runAlone() (*types.Batch, error) {
-	began := time.Since(clockStart)
-	at := s.take(s.taken)
+func (s *spread) startAlone(at stride) error {
 	s.own.aim(at)
-	if err := s.own.root.Open(); err != nil {
-		return nil, err
-	}
-	batch, err := pull(s.Env, s.own.root)
-	s.running, s.costs = batch != nil, [2]time.Duration{s.costs[1], 0}
-	if took := time.Since(clockStart) - began; took >= minSpreadCost {
-		s.costs[1] = took * time.Duration(types.BatchSize/at.size)
-	}
-	return batch, err
+	s.running, s.spent = at, 0
+	return s.own.root.Open()
 }
 
-// pass yields the rows of an outcome and, when called again, moves on.
-func (s *spread) pass(o *outcome) (*types.Batch, error) {
-	if len(o.batch.Rows) > 0 {
-		s.out, o.batch.Rows = o.batch, nil
-		return &s.out, nil
+func (s *spread) runAlone() (*types.Batch, error) {
+	began := time.Since(clockStart)
+	batch, err := pull(s.Env, s.own.root)
+	if s.spent += time.Since(clockStart) - began; batch != nil {
+		return batch, err
 	}
-	s.passed++
+	if s.costs = [2]time.Duration{s.costs[1], 0}; s.spent >= minSpreadCost {
+		s.costs[1] = s.spent * time.Duration(types.BatchSize/s.running.size)
+	}
+	s.running = stride{}
+	return nil, err
+}
+
+// pass yields the rows of an outcome and then moves on. If they were too many, own makes them again.
+func (s *spread) pass(o *outcome) (*types.Batch, error) {
+	if errors.Is(o.err, errManyRows) {
+		s.passed++
+		return nil, s.startAlone(o.at)
+	}
+	if batch := s.rest.next(o.columns, o.rows); batch != nil {
+		return batch, nil
+	}
+	s.passed, s.rest.position = s.passed+1, 0
 	return nil, o.err
 }
 
@@ -233,18 +248,20 @@ func (s *spread) runWave(cost time.Duration) error {
 	for ; rows > minStride && cost > strideTime; rows /= 2 {
 		cost /= 2
 	}
-	size := cap(s.lanes) * min(max(int(waveTime/cost), minWave), maxWave)
+	size := cap(s.lanes) * min(max(int(waveTime/max(cost, minSpreadCost)), minWave), maxWave)
 	for s.wave, s.passed = s.wave[:0], 0; len(s.wave) < size && s.next.Part < len(s.own.scan.table.Parts()); {
 		s.wave = slices.Grow(s.wave, 1)[:len(s.wave)+1]
 		o := &s.wave[len(s.wave)-1]
-		if *o = (outcome{at: s.take(rows), batch: types.Batch{Columns: o.batch.Columns}}); o.batch.Columns == nil {
-			o.batch.Columns = newColumns(layoutOf(s.node))
+		if *o = (outcome{at: s.take(rows), columns: o.columns}); o.columns == nil {
+			o.columns = newColumns(layoutOf(s.node))
 		}
 	}
 	err := parallel.Do(cap(s.lanes), len(s.wave), func(i int) error {
 		l, o := <-s.lanes, &s.wave[i]
 		defer func() { s.lanes <- l }()
-		o.err = o.fill(l)
+		if o.err = o.fill(l); errors.Is(o.err, errManyRows) {
+			return nil
+		}
 		return o.err
 	})
 	if slices.ContainsFunc(s.wave, func(o outcome) bool { return errors.Is(o.err, err) }) { // it will come in its turn
@@ -269,13 +286,15 @@ func (s *spread) laneApart(table *storage.Table) lane {
 }
 
 func (o *outcome) fill(l lane) error {
-	resetColumns(o.batch.Columns)
+	resetColumns(o.columns)
 	l.aim(o.at)
 	return drain(l.scan.env, l.root, func(batch *types.Batch) error {
-		for i, c := range o.batch.Columns {
+		if o.rows += len(batch.Rows); o.rows > maxOutcomeRows {
+			return errManyRows
+		}
+		for i, c := range o.columns {
 			c.AppendRows(batch.Columns[i], batch.Rows)
 		}
-		o.batch.Rows = types.FirstRows(len(o.batch.Rows) + len(batch.Rows))
 		return nil
 	})
 }

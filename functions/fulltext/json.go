@@ -56,7 +56,7 @@ func wantedKinds(flags jsonb.Value) (wanted kindSet, err error) {
 	case jsontext.Object:
 		return wanted, pgerr.New(pgerr.InvalidParameterValue, "wrong flag type, only arrays and scalars are allowed")
 	case jsontext.Array:
-		list = slices.Collect(flags.Elements())
+		list = slices.Collect(flags.Elements)
 	}
 	for _, flag := range list {
 		if flag.Kind() != jsontext.String {
@@ -137,7 +137,7 @@ func appendMarked(dst []byte, v jsontext.Value, mark marker) (_ []byte, err erro
 	}
 	dst = append(dst, v[0])
 	parts := 0
-	for part := range v.Elements() {
+	for part := range v.Elements {
 		if parts > 0 && dst[len(dst)-1] != ':' {
 			dst = append(dst, ',')
 		}

@@ -23,7 +23,7 @@ var sizeFunctions = []functions.Builtin{
 	stable("pg_stat_get_numscans", types.Int8, noValue[int64], types.OIDType), // scans are not counted
 	functions.Strict1("pg_size_pretty", types.Int8, types.Text, func(n int64) (string, error) { return prettySize(decimal.FromInt64(n)) }),
 	functions.Strict1("pg_size_pretty", types.Numeric, types.Text, prettySize),
-	stable("pg_column_size", types.Int4, valueSize, types.Any),
+	functions.Stateful("pg_column_size", functions.Args(types.Any), types.Int4, valueSizer).Stable(),
 	functions.Strict1("pg_size_bytes", types.Text, types.Int8, parseSize),
 }
 
@@ -66,12 +66,16 @@ func databaseSize(r functions.Row) (int64, error) {
 	return 0, pgerr.New(pgerr.UndefinedObject, "database with OID %d does not exist", oid)
 }
 
-// valueSize is the size of a value's binary form with PostgreSQL's header, and without its compression.
-func valueSize(r functions.Row) (int32, error) {
-	if length := r.Args[0].Len; length > 0 {
-		return int32(length), nil
+// valueSizer measures a value's binary form with PostgreSQL's header, and without its compression.
+func valueSizer(site *functions.Site) func(functions.Row) (int32, error) {
+	var form []byte
+	return func(r functions.Row) (int32, error) {
+		if length := site.Args[0].Len; length > 0 {
+			return int32(length), nil
+		}
+		form = r.Columns[0].FormatNullable(r.Context, form[:0], r.Index, true)
+		return int32(len(form)), nil
 	}
-	return int32(len(r.Columns[0].FormatNullable(r.Context, nil, r.Index, true))), nil
 }
 
 func liveRows(r functions.Row) (int64, error) {

@@ -114,7 +114,7 @@ func (a *arrayDecoder[D]) dimension(d D, positions []int) (err error) {
 		return a.errNotArray(positions)
 	}
 	level, count := len(positions), 0
-	for element := range d.Elements() {
+	for element := range d.Elements {
 		if level == len(a.dims)-1 {
 			err = a.value(a.elements, a.element, element, nil)
 		} else {

@@ -7,7 +7,6 @@
 package json
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
@@ -30,8 +29,8 @@ type document[D any] interface {
 	Len() int
 	Field(name string) (D, bool)
 	Element(i int) (D, bool)
-	Elements() iter.Seq[D]
-	Members() iter.Seq2[string, D]
+	Elements(yield func(D) bool)
+	Members(yield func(string, D) bool)
 	CheckEscapes() error
 }
 

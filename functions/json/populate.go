@@ -130,7 +130,7 @@ func (p populator[D]) many(args []*types.Type, result types.Ref) functions.Built
 		if err := p.checkArray(array, r.Args[p.document]); err != nil {
 			return err
 		}
-		for object := range array.Elements() {
+		for object := range array.Elements {
 			switch {
 			case object.Kind() != jsontext.Object:
 				err = invalid("argument of %s must be an array of objects", p.name)

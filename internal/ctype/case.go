@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/pgflat/pgflat/internal/branchless"
 )
 
 // A mapping changes case. Most text is of one or two bytes a character, and those are in a table.
@@ -56,12 +58,14 @@ func (m *mapping) append(dst []byte, text string) []byte {
 
 // AppendCapitalized appends text with the first letter of each word in upper case, and the rest in lower.
 func AppendCapitalized(dst []byte, text string) []byte {
-	next := upper
+	cases, inWord := [...]*mapping{upper, lower}, 0
 	for _, r := range text {
-		r = next.of(r)
-		if dst, next = utf8.AppendRune(dst, r), upper; IsAlnum(r) {
-			next = lower
+		if r < utf8.RuneSelf { // without waiting for the mapping, which leaves a letter a letter
+			dst, inWord = append(dst, byte(cases[inWord].table[r])), int(asciiAlnums[r>>6&1]>>(r&63)&1)
+			continue
 		}
+		r = cases[inWord].of(r)
+		dst, inWord = utf8.AppendRune(dst, r), branchless.OneIf(IsAlnum(r))
 	}
 	return dst
 }

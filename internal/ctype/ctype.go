@@ -16,10 +16,13 @@ func IsASCIISpace(b byte) bool { return b == ' ' || '\t' <= b && b <= '\r' }
 // IsAlpha reports whether r is a letter.
 func IsAlpha(r rune) bool { return IsAlnum(r) && !IsDigit(r) }
 
+// asciiAlnums has a bit for each ASCII letter and digit. Comparisons would be mispredicted in a mix of both.
+var asciiAlnums = [2]uint64{(1<<10 - 1) << '0', (1<<26-1)<<('A'-64) | (1<<26-1)<<('a'-64)}
+
 // IsAlnum reports whether r is a letter or digit.
 func IsAlnum(r rune) bool {
-	if r <= unicode.MaxASCII {
-		return IsDigit(r) || 'a' <= r|0x20 && r|0x20 <= 'z'
+	if uint(r) <= unicode.MaxASCII {
+		return asciiAlnums[uint(r)/64]>>(uint(r)%64)&1 != 0
 	}
 	return unicode.In(r, unicode.L, unicode.Nd, unicode.Nl, unicode.Other_Alphabetic)
 }

@@ -36,7 +36,7 @@ func (v Value) coversElements(part Value, interrupted func() error) bool {
 	var identical map[Value]bool
 	if min(v.Len(), part.Len()) > scanLimit {
 		identical = make(map[Value]bool, v.Len())
-		for element := range v.Elements() {
+		for element := range v.Elements {
 			identical[element.canonical()] = true
 		}
 	}
@@ -63,7 +63,7 @@ func (v Value) hasElement(wanted Value, interrupted func() error) bool {
 // Has reports whether s is a key of v, an element of it or its content, as the ? operator does.
 func (v Value) Has(s string) bool {
 	if v.Kind() == jsontext.Array {
-		for element := range v.Elements() {
+		for element := range v.Elements {
 			if element.isString(s) {
 				return true
 			}

@@ -17,7 +17,6 @@ package jsonb
 
 import (
 	"cmp"
-	"iter"
 	"strings"
 	"unsafe"
 
@@ -197,23 +196,19 @@ func compareKeys(a, b string) int {
 }
 
 // Elements yields the elements of an array, or the values of an object.
-func (v Value) Elements() iter.Seq[Value] {
-	return func(yield func(Value) bool) {
-		for i := range v.Len() {
-			if !yield(v.At(i)) {
-				return
-			}
+func (v Value) Elements(yield func(Value) bool) {
+	for i := range v.Len() {
+		if !yield(v.At(i)) {
+			return
 		}
 	}
 }
 
 // Members yields the members of an object, in the order of their keys.
-func (v Value) Members() iter.Seq2[string, Value] {
-	return func(yield func(string, Value) bool) {
-		for i := range v.Len() {
-			if !yield(v.keyAt(i), v.At(i)) {
-				return
-			}
+func (v Value) Members(yield func(string, Value) bool) {
+	for i := range v.Len() {
+		if !yield(v.keyAt(i), v.At(i)) {
+			return
 		}
 	}
 }

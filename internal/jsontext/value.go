@@ -7,7 +7,6 @@
 package jsontext
 
 import (
-	"iter"
 	"strings"
 )
 
@@ -86,40 +85,36 @@ func (v Value) CheckEscapes() error {
 }
 
 // Elements yields the elements of an array, or the keys and values of an object in turn.
-func (v Value) Elements() iter.Seq[Value] {
-	return func(yield func(Value) bool) {
-		text := string(v)
-		for at := skipSpace(text, 0); text[at] != ']' && text[at] != '}'; {
-			start := skipSpace(text, at+1)
-			end := skipValue(text, start)
-			if start == end || !yield(v[start:end]) {
-				return
-			}
-			at = skipSpace(text, end)
+func (v Value) Elements(yield func(Value) bool) {
+	text := string(v)
+	for at := skipSpace(text, 0); text[at] != ']' && text[at] != '}'; {
+		start := skipSpace(text, at+1)
+		end := skipValue(text, start)
+		if start == end || !yield(v[start:end]) {
+			return
 		}
+		at = skipSpace(text, end)
 	}
 }
 
 // Members yields the members of an object as written, duplicates included.
-func (v Value) Members() iter.Seq2[string, Value] {
-	return func(yield func(string, Value) bool) {
-		var key Value
-		for part := range v.Elements() {
-			if key == "" {
-				key = part
-				continue
-			}
-			if !yield(key.Text(), part) {
-				return
-			}
-			key = ""
+func (v Value) Members(yield func(string, Value) bool) {
+	var key Value
+	for part := range v.Elements {
+		if key == "" {
+			key = part
+			continue
 		}
+		if !yield(key.Text(), part) {
+			return
+		}
+		key = ""
 	}
 }
 
 // Len returns the number of elements of an array.
 func (v Value) Len() (n int) {
-	for range v.Elements() {
+	for range v.Elements {
 		n++
 	}
 	return n
@@ -128,7 +123,7 @@ func (v Value) Len() (n int) {
 // Field returns the last member of that name, if v is an object that has one.
 func (v Value) Field(name string) (found Value, ok bool) {
 	if v.Kind() == Object {
-		for key, value := range v.Members() {
+		for key, value := range v.Members {
 			if key == name {
 				found = value
 			}
@@ -145,7 +140,7 @@ func (v Value) Element(i int) (Value, bool) {
 	if i < 0 {
 		i += v.Len()
 	}
-	for element := range v.Elements() {
+	for element := range v.Elements {
 		if i == 0 {
 			return element, true
 		}

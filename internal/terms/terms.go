@@ -62,7 +62,7 @@ func appendKey(dst *radix.Keys, key string) { appendLeaves(dst, jsonb.String(key
 
 func appendKeys(dst *radix.Keys, document jsonb.Value) {
 	if document.Kind() == jsontext.Object {
-		for key := range document.Members() {
+		for key := range document.Members {
 			appendKey(dst, key)
 		}
 	}
@@ -79,11 +79,11 @@ func appendLeaves(dst *radix.Keys, v jsonb.Value, path uint32) {
 	hash := func(extended []byte) uint32 { return extendedPath(path, extended[len(dst.Bytes):]) }
 	switch dst.Bytes = slices.Grow(dst.Bytes, room); v.Kind() {
 	case jsontext.Object:
-		for key, member := range v.Members() {
+		for key, member := range v.Members {
 			appendLeaves(dst, member, hash(appendLexeme(dst.Bytes, key)))
 		}
 	case jsontext.Array:
-		for element := range v.Elements() {
+		for element := range v.Elements {
 			appendLeaves(dst, element, path)
 		}
 	default:

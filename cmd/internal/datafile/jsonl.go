@@ -94,7 +94,7 @@ func appendJSONFields(fields []Field, line string) ([]Field, error) {
 	if document.Kind() != jsontext.Object {
 		return nil, errors.New("not an object: " + jsonLinesRule)
 	}
-	for key, member := range document.Members() {
+	for key, member := range document.Members {
 		value := Value{jsonKinds[member.Kind()], member.Text()}
 		if member == lifted {
 			value, lists = Value{Cell, lists[0]}, lists[1:]

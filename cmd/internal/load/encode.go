@@ -248,7 +248,7 @@ func appendArray(dst []byte, array jsontext.Value, ofJSON bool, depth int) (_ []
 		return nil, err
 	}
 	dst = append(dst, '{')
-	for i, element := range slices.Collect(array.Elements()) {
+	for i, element := range slices.Collect(array.Elements) {
 		if i > 0 {
 			dst = append(dst, ',')
 		}

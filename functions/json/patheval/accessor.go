@@ -167,7 +167,7 @@ func (e *Evaluator) keyValue(n *jsonpath.Node, it Item, out *sequence) error {
 		return errInapplicable(pgerr.SQLJSONObjectNotFound, n, "an object")
 	}
 	id := strconv.FormatInt(e.base.identify(it.Value), 10)
-	for key, value := range it.Value.Members() {
+	for key, value := range it.Value.Members {
 		pair, err := jsonb.Build(func(b *jsonb.Builder) error {
 			b.Open(jsontext.Object)
 			b.Member("id", jsonb.Number(id))
