@@ -33,6 +33,8 @@ type Env struct {
 // Session is the part of a session that functions use.
 type Session interface {
 	Notify(notice *pgerr.Error)
+	// Wants reports whether a notice of that severity would reach the client.
+	Wants(severity string) bool
 	PID() int32
 	// User returns the current user, and SessionUser the one that SET ROLE does not change.
 	User() *acl.User

@@ -94,7 +94,7 @@ func (b *Backend) Cancel() { b.Interrupter.Interrupt(context.Canceled) }
 
 // Notify sends the client a notice, if it wants it.
 func (b *Backend) Notify(notice *pgerr.Error) {
-	if b.Settings.Current().Wants(notice) {
+	if b.Settings.Current().Wants(notice.Severity) {
 		b.client.Notice(notice)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pgflat/pgflat/exec/eval"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -22,8 +23,7 @@ type System interface {
 }
 
 func (b builder) systemScan(node *plan.Scan) operator {
-	b.once = true
-	s := &systemScan{system: b.System, catalog: b.Snapshot.Catalog(), node: node}
+	s := &systemScan{execution: b.Execution, current: b.scope.Since(b.scope.Mark()), node: node}
 	s.views = newColumns(node.Columns)
 	if node.Access != nil {
 		s.chooser, s.copies = new(b.chooser(node.Access, nil)), newColumns(node.Columns)
@@ -34,12 +34,12 @@ func (b builder) systemScan(node *plan.Scan) operator {
 	return s
 }
 
-// systemScan reads the same rows however often it is opened.
+// systemScan reads the same rows however often one execution opens it.
 type systemScan struct {
-	system  System
-	catalog *catalog.Catalog // the same for all the scans of a statement
-	node    *plan.Scan
-	chooser *chooser // nil without an Access
+	execution *Execution
+	current   eval.Watch // is stale in another execution
+	node      *plan.Scan
+	chooser   *chooser // nil without an Access
 
 	columns    []*types.Column
 	rows, next int
@@ -51,11 +51,18 @@ type systemScan struct {
 	out           types.Batch
 }
 
+// catalog is the same for all the scans of a statement.
+func (s *systemScan) catalog() *catalog.Catalog { return s.execution.Snapshot.Catalog() }
+
 func (s *systemScan) Entries(_ context.Context, index *catalog.Index) (entries.Runs, error) {
-	return s.system.Entries(s.catalog, s.node.Table, index), nil
+	return s.execution.System.Entries(s.catalog(), s.node.Table, index), nil
 }
 
 func (s *systemScan) Open() error {
+	if s.current.Stale() {
+		s.current.Refresh()
+		s.hasAll = false
+	}
 	s.next, s.started, s.chosen = 0, false, s.chosen[:0]
 	return nil
 }
@@ -65,7 +72,7 @@ func (s *systemScan) start() error {
 		if found, err := s.seek(); found || err != nil {
 			return err
 		}
-		s.columns, s.rows = s.system.Scan(s.catalog, s.node.Table, s.node.Positions)
+		s.columns, s.rows = s.execution.System.Scan(s.catalog(), s.node.Table, s.node.Positions)
 		s.hasAll = true
 	}
 	if s.chooser == nil {
@@ -102,7 +109,7 @@ func (s *systemScan) seek() (found bool, err error) {
 				values[k] = types.Values[types.Array](values[k])[0].Elements()
 			}
 		}
-		s.columns, s.rows, found = s.system.Seek(s.catalog, s.node.Table, s.node.Positions, keyed, values)
+		s.columns, s.rows, found = s.execution.System.Seek(s.catalog(), s.node.Table, s.node.Positions, keyed, values)
 	}
 	return found, nil
 }

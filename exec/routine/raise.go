@@ -133,7 +133,13 @@ func (p *parser) format(r *raise) {
 
 var defaultCodes = map[string]pgerr.Code{"": pgerr.RaiseException, "WARNING": pgerr.GenericWarning}
 
-func (r *raise) run(f *frame) error {
+func (r *raise) run(f *frame) (err error) {
+	if r.severity != "" && r.options == nil && !f.host.Env().Session.Wants(r.severity) {
+		for i := 0; i < len(r.arguments) && err == nil; i++ { // which may fail, or act
+			_, err = r.arguments[i].value(f)
+		}
+		return err
+	}
 	e := &pgerr.Error{Severity: r.severity, Code: pgerr.Code(r.condition)}
 	if err := r.fill(f, e); err != nil {
 		return err

@@ -264,8 +264,8 @@ func (v *Values) with(row *setting, value string) (_ *Values, err error) {
 	return &next, nil
 }
 
-// Wants reports whether client_min_messages lets a notice through.
-func (v *Values) Wants(notice *pgerr.Error) bool {
-	isSeverity := func(s string) bool { return len(s) == len(notice.Severity) && strings.EqualFold(s, notice.Severity) }
-	return isSeverity("info") || slices.IndexFunc(severities, isSeverity) >= slices.Index(severities, v.minSeverity)
+// Wants reports whether client_min_messages lets a notice of that severity through.
+func (v *Values) Wants(severity string) bool {
+	level, filtered := noticeLevels[severity]
+	return !filtered || slices.Index(severities, level) >= slices.Index(severities, v.minSeverity)
 }

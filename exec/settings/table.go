@@ -16,6 +16,7 @@ var (
 
 	reservedPrefixes = []string{"hnsw", "ivfflat"}
 	severities       = []string{"debug5", "debug4", "debug3", "debug2", "debug1", "log", "notice", "warning", "error"}
+	noticeLevels     = map[string]string{"DEBUG": "debug1", "LOG": "log", "NOTICE": "notice", "WARNING": "warning"}
 	logLevels        = slices.Concat(severities[:5], []string{"info", "notice", "warning", "error", "log", "fatal", "panic"})
 	isolationLevels  = []string{"serializable", "repeatable read", "read committed", "read uncommitted"}
 )

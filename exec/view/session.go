@@ -35,6 +35,7 @@ func (s *Session) SystemUser() string           { return s.backend.SystemUser }
 func (s *Session) Addresses() [2]netip.AddrPort { return s.backend.Addresses }
 func (s *Session) ServerStart() time.Time       { return s.backend.Roster.Start }
 func (s *Session) Channels() []string           { return s.backend.Mailbox.Channels() }
+func (s *Session) Wants(severity string) bool   { return s.backend.Settings.Current().Wants(severity) }
 func (s *Session) Notify(notice *pgerr.Error)   { s.backend.Notify(notice) }
 
 func (s *Session) User() *acl.User         { return s.scope.User() }

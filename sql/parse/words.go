@@ -9,6 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/pgflat/pgflat/internal/ctype"
+	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
@@ -47,6 +48,9 @@ var namePart = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")+)"|([^\s."][^\s.]*))\s*(
 
 // SplitName returns the parts of a dotted name, in which no word is reserved.
 func SplitName(text string) (parts []string, err error) {
+	if ident.Quote(text) == text { // as most are
+		return []string{types.TruncateName(text)}, nil
+	}
 	for rest, more := text, true; more; {
 		match := namePart.FindStringSubmatch(rest)
 		if match == nil {
