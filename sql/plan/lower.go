@@ -17,7 +17,11 @@ func (p *lowering) query(q *expr.Query) rows {
 
 	outputs := lists.Map(q.Outputs, func(o expr.Output) *expr.Expr { return o.Expr })
 	exprs := p.lowerShared(outputs, slices.Concat(sortExprs(q.OrderBy), q.DistinctOn), computed)
-	node, exprs = p.expandSets(node, exprs)
+	// As in PostgreSQL, sets on which no key depends are expanded after a sort, and so for the rows that DISTINCT ON keeps.
+	setsWait := len(q.DistinctOn) > 0 && len(q.OrderBy) > 0 && !slices.ContainsFunc(exprs[len(outputs):], hasSet)
+	if !setsWait {
+		node, exprs = p.expandSets(node, exprs)
+	}
 	order := q.OrderBy
 	if q.Limit != nil && !q.Distinct && q.DistinctOn == nil && !q.WithTies && p.samples.largest >= minSampledRows {
 		order = p.chosenOrder(withExprs(order, exprs[len(outputs):]))
@@ -46,6 +50,9 @@ func (p *lowering) query(q *expr.Query) rows {
 	}
 	if len(distinctOn) > 0 {
 		node = p.sized(&Distinct{Input: node, Keys: distinctOn})
+	}
+	if setsWait {
+		node, outputs = p.expandSets(node, outputs)
 	}
 	node = p.lockRows(node, firstMark)
 	if q.Limit != nil || q.Offset != nil {
@@ -194,9 +201,10 @@ func (p *lowering) windows(node Node, calls []*expr.WindowCall) (_ Node, compute
 	return node, computed
 }
 
+func hasSet(e *expr.Expr) bool { return e.Contains(expr.ReturnsSet) }
+
 // expandSets moves the set-returning calls in exprs into Expand nodes, the innermost first.
 func (p *lowering) expandSets(node Node, exprs []*expr.Expr) (Node, []*expr.Expr) {
-	hasSet := func(e *expr.Expr) bool { return e.Contains(expr.ReturnsSet) }
 	for slices.ContainsFunc(exprs, hasSet) {
 		expand := &Expand{Header: Header{Columns: slices.Clip(node.Info().Columns)}, Input: node}
 		rewritten := map[*expr.Expr]*expr.Expr{}
