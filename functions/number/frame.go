@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/branchless"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -61,8 +62,8 @@ func compareToFloatEdge[T types.Float](value, base T, offset float64, subtract b
 		offset = -offset
 	}
 	edge := float64(base) + offset
-	if math.IsNaN(edge) && isInf(base) && !math.IsNaN(float64(value)) {
-		return 0, nil // an infinite step back from infinity reaches every number
+	if math.IsNaN(edge) && isInf(base) {
+		return branchless.OneIf(math.IsNaN(float64(value))), nil // an infinite step back from infinity reaches every number
 	}
 	return types.CompareFloat(float64(value), edge), nil
 }
@@ -75,8 +76,8 @@ func compareToNumericEdge(value, base, offset numeric, subtract bool) (int, erro
 		offset = offset.Neg()
 	}
 	edge, err := base.Add(offset)
-	if edge.IsNaN() && base.IsInf() && !value.IsNaN() {
-		return 0, nil
+	if edge.IsNaN() && base.IsInf() {
+		return branchless.OneIf(value.IsNaN()), nil
 	}
 	return value.Cmp(edge), err
 }
