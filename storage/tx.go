@@ -116,6 +116,9 @@ func (tx *Tx) overlay(table *catalog.Table) *overlay {
 // is not part of a snapshot.
 func (tx *Tx) Catalog() *catalog.Catalog { return tx.catalogOver(tx.db.root.Load().catalog) }
 
+// HasMade reports whether an object of its catalog is the transaction's own work.
+func (tx *Tx) HasMade(oid types.OID) bool { return tx.db.root.Load().catalog.ByOID(oid) == nil }
+
 func (tx *Tx) catalogOver(base *catalog.Catalog) *catalog.Catalog {
 	if len(tx.changes) == 0 {
 		return base

@@ -55,10 +55,16 @@ func (t *Transaction) endBlock(verb string, chain bool) (tag string, err error) 
 	}
 	if chain && err == nil {
 		t.Begin()
-		t.backend.Settings.SetModes(modes)
+		t.inherit(modes)
 		t.status = backend.OpenBlock
 	}
 	return verb, err
+}
+
+// inherit gives a new transaction the modes of the one that it is chained to. Not even a failure takes them back.
+func (t *Transaction) inherit(modes settings.Modes) {
+	t.backend.Settings.SetModes(modes)
+	t.savepoints[0].settings = t.backend.Settings.Mark
 }
 
 // InBlock reports whether anything can follow the current statement in its transaction.

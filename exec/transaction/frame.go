@@ -40,7 +40,7 @@ func (t *Transaction) Restart(commit, chain bool) error {
 	t.Begin()
 	t.env.Now = time.Now() // this one does not start with a statement of the client
 	if chain {
-		t.backend.Settings.SetModes(modes)
+		t.inherit(modes)
 	}
 	return nil
 }

@@ -78,9 +78,9 @@ func (t *Transaction) Settings() *settings.Values { return t.backend.Settings.Cu
 // SettingsChanged passes the settings on to what follows them.
 func (t *Transaction) SettingsChanged() {
 	values, codec := t.Settings(), t.env.Context
-	now, resolver := codec.Now, codec.Types
+	now, resolver, labels := codec.Now, codec.Types, codec.NewLabels
 	*codec, t.env.MemoryLimit = values.Codec, values.QueryMemory
-	codec.Now, codec.Types, codec.Statement = now, resolver, t.env
+	codec.Now, codec.Types, codec.NewLabels, codec.Statement = now, resolver, labels, t.env
 	if t.Store == nil {
 		t.backend.LimitTransaction(0)
 		return
@@ -195,6 +195,7 @@ func (t *Transaction) Rollback() {
 func (t *Transaction) end() {
 	t.state = state{status: backend.NoBlock, savepoints: t.savepoints[:0]}
 	t.epoch++
+	t.env.Context.NewLabels = nil
 	t.SettingsChanged()
 	t.env.Memory.EndWrites()
 	if t.portals.Len() == 0 { // a failed statement may not have returned its memory

@@ -18,8 +18,13 @@ func enumEnd(name string, position func(labels int) int) functions.Builtin {
 		if len(r.Result.Labels) == 0 {
 			return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "enum %s contains no values", r.Result)
 		}
-		return types.Enum(position(len(r.Result.Labels))), nil
+		v := types.Enum(position(len(r.Result.Labels)))
+		return v, checkUsable(r, r.Result, v)
 	}).AcceptsNull().Stable()
+}
+
+func checkUsable(r functions.Row, t *types.Type, v types.Enum) error {
+	return r.CheckLabel(types.Label{Type: t.OID, Name: t.Labels[v]}, t.SQLName)
 }
 
 // enumRange lists the values between two bounds, of which a NULL one is open. A single argument
@@ -33,6 +38,9 @@ func enumRange(r functions.Row) (types.Array, error) {
 		}
 	}
 	for v := bounds[0]; v <= bounds[1]; v++ {
+		if err := checkUsable(r, values.Type, v); err != nil {
+			return types.Array{}, err
+		}
 		types.Append(values, v)
 	}
 	return types.NewArray(values), nil

@@ -17,6 +17,8 @@ type Context struct {
 	Types Resolver
 	// Statement, if set, is polled while a statement is bound or a huge value is printed.
 	Statement interface{ Interrupted() error }
+	// NewLabels are those that the transaction has added to older enums, and may not use.
+	NewLabels []Label
 	// Bytes, if set, is memory that the strings which are parsed share. Then only one goroutine may parse.
 	Bytes *lists.Slab[byte]
 }

@@ -12,9 +12,9 @@ type Enum int32
 // NewEnum returns an enum type. sqlName is name, quoted if need be.
 func NewEnum(oid, arrayOID OID, name, sqlName string, labels []string) *Type {
 	def := storedAsInteger(Def[Enum]{OID: oid, ArrayOID: arrayOID, Name: name, SQLName: sqlName, Category: EnumCategory})
-	def.ParseText = func(_ *Context, text []byte) (Enum, error) {
+	def.ParseText = func(ctx *Context, text []byte) (Enum, error) {
 		if i := slices.Index(labels, string(text)); i >= 0 {
-			return Enum(i), nil
+			return Enum(i), ctx.CheckLabel(Label{oid, labels[i]}, sqlName)
 		}
 		return 0, pgerr.New(pgerr.InvalidTextRepresentation, `invalid input value for enum %s: "%s"`, sqlName, string(text))
 	}
@@ -23,4 +23,19 @@ func NewEnum(oid, arrayOID OID, name, sqlName string, labels []string) *Type {
 	t := build(def)
 	t.Labels = labels
 	return t
+}
+
+// Label is a value of an enum type, by name.
+type Label struct {
+	Type OID
+	Name string
+}
+
+// CheckLabel refuses one of NewLabels, as PostgreSQL does. A migration that passed here would otherwise fail there.
+func (c *Context) CheckLabel(label Label, typeName string) error {
+	if c == nil || !slices.Contains(c.NewLabels, label) {
+		return nil
+	}
+	return pgerr.New(pgerr.UnsafeNewEnumValueUsage, `unsafe use of new value "%s" of enum type %s`, label.Name, typeName).
+		WithHint("New enum values must be committed before they can be used.")
 }

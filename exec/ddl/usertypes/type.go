@@ -89,7 +89,14 @@ func AlterEnum(ed *edit.Editor, n *pg.AlterEnumStmt) error {
 		labels, enum.LabelOIDs = slices.Insert(labels, at, n.NewVal), slices.Insert(enum.LabelOIDs, at, ed.Tx.NewOID())
 	}
 	enum.Type = edit.Relabeled(enum.Type, enum.Name.Name, labels)
-	return ed.Store(enum)
+	if err := ed.Store(enum); err != nil {
+		return err
+	}
+	codec := ed.Functions.Context
+	if n.OldVal == "" && !ed.Tx.HasMade(enum.OID) || slices.Contains(codec.NewLabels, types.Label{Type: enum.OID, Name: n.OldVal}) {
+		codec.NewLabels = append(codec.NewLabels, types.Label{Type: enum.OID, Name: n.NewVal})
+	}
+	return nil
 }
 
 // CreateComposite runs CREATE TYPE ... AS (...).
