@@ -7,14 +7,15 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/sql/bind/internal/build"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // This file guards the columns whose values the system makes: identity and generated columns.
 
-// override applies an INSERT's OVERRIDING clause to the values that it has given, by their position
-// in the table. rows is its VALUES list, or nil.
-func override(values []*expr.Expr, targets []target, rows []*pg.Node, kind pg.OverridingKind) {
+// override applies an INSERT's OVERRIDING clause to the values that it has given. rows is its VALUES list, or nil.
+func override(write *expr.Write, targets []target, rows []*pg.Node, kind pg.OverridingKind) {
+	values := write.Values
 	for i, t := range targets {
 		if values[t.index] == nil || !t.Generated && t.Identity == catalog.NoIdentity {
 			continue
@@ -27,6 +28,11 @@ func override(values []*expr.Expr, targets []target, rows []*pg.Node, kind pg.Ov
 		case rows != nil && !slices.ContainsFunc(rows, givesValue):
 		case !t.Generated && kind == pg.OverridingKind_OVERRIDING_USER_VALUE:
 			values[t.index] = nil
+			if list, ok := write.Input.(*expr.Values); ok && len(rows) > 1 {
+				for _, row := range list.Rows { // in which a DEFAULT would draw a number of its own
+					row[i] = build.Null(row[i].Type)
+				}
+			}
 		case t.Generated:
 			panic(generatedAlways(t, `cannot insert a non-DEFAULT value into column "%s"`))
 		case t.Identity == catalog.Always && kind != pg.OverridingKind_OVERRIDING_SYSTEM_VALUE:

@@ -36,7 +36,7 @@ func (b *writeBinder) insert(n *pg.InsertStmt) *expr.Query {
 	default:
 		in.fromRows(write, query.ValuesLists)
 	}
-	override(write.Values, in.targets, query.GetValuesLists(), n.Override)
+	override(write, in.targets, query.GetValuesLists(), n.Override)
 	b.casts.FillDefaults(write, table)
 	var existing *scope.Item
 	if n.OnConflictClause != nil {

@@ -69,7 +69,7 @@ func (b *writeBinder) action(table *catalog.Table, old *scope.Item, n *pg.MergeW
 		b.scope.Clause = valuesClause
 		b.names.Demand(table.OID, acl.Insert)
 		in.assignRow(insert.Values, b.assignedList(n.Values))
-		override(insert.Values, in.targets, []*pg.Node{pg.MakeListNode(n.Values)}, n.Override)
+		override(insert, in.targets, []*pg.Node{pg.MakeListNode(n.Values)}, n.Override)
 		b.casts.FillDefaults(insert, table)
 		action.Kind, action.Values = expr.Insert, insert.Values
 	}
