@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -56,20 +57,43 @@ func keyProperty(r functions.Row) (bool, error) {
 	return hasProperty(keyProperties, name, index)
 }
 
-func isPlainTable(r functions.Row) bool {
-	return catalog.KindOf(relation(r, oidArg(r, 0))) == catalog.TableKind
-}
+// writeEvents has PostgreSQL's bit for each kind of write.
+var writeEvents = map[expr.WriteKind]int32{expr.Update: 4, expr.Insert: 8, expr.Delete: 16}
 
-// updatableEvents returns PostgreSQL's bits for UPDATE, INSERT and DELETE. No view can be written to.
-func updatableEvents(r functions.Row) (int32, error) {
-	if isPlainTable(r) {
-		return 4 | 8 | 16, nil
+func updatableEvents(r functions.Row) (events int32, _ error) {
+	for kind, bit := range writeEvents {
+		if takes(r, relation(r, oidArg(r, 0)), kind, func(int) bool { return true }) {
+			events |= bit
+		}
 	}
-	return 0, nil
+	return events, nil
 }
 
 func isColumnUpdatable(r functions.Row) (bool, error) {
-	return isPlainTable(r) && functions.Arg[int16](r, 1) > 0, nil
+	object, number := relation(r, oidArg(r, 0)), int(functions.Arg[int16](r, 1))
+	isIt := func(position int) bool { return position == number-1 }
+	return number > 0 && takes(r, object, expr.Update, isIt) && takes(r, object, expr.Delete, isIt), nil
+}
+
+// takes reports whether a relation can be written to in some column at a wanted position. The last
+// argument says whether triggers count.
+func takes(r functions.Row, object catalog.Object, kind expr.WriteKind, wanted func(position int) bool) bool {
+	view, isView := object.(*catalog.View)
+	switch {
+	case !isView:
+		return catalog.KindOf(object) == catalog.TableKind
+	case view.Replaces(kind) && functions.Arg[bool](r, len(r.Columns)-1):
+		return true
+	case view.WhyNotUpdatable() != "":
+		return false
+	}
+	base, shown := relation(r, view.Base()), map[int]bool{}
+	for i, position := range view.Shown(catalog.ColumnsOf(base)) {
+		if position >= 0 && wanted(i) {
+			shown[position] = true
+		}
+	}
+	return (len(shown) > 0 || kind == expr.Delete) && takes(r, base, kind, func(position int) bool { return shown[position] })
 }
 
 func fileNode(r functions.Row) (types.OID, error) {

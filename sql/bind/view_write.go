@@ -25,11 +25,11 @@ func (b *writeBinder) asTable(kind expr.WriteKind, object catalog.Object) *catal
 		return object.(*catalog.Table)
 	}
 	table := view.AsTable()
-	if table.Columns = slices.Clone(view.Columns); WhyNotUpdatable(view) != "" || view.Replaces(kind) {
+	if table.Columns = slices.Clone(view.Columns); view.WhyNotUpdatable() != "" || view.Replaces(kind) {
 		return table
 	}
-	base := b.asTable(kind, b.names.Env.Catalog.ByOID(baseOf(view.Query)))
-	for i, position := range shownColumns(view, base) {
+	base := b.asTable(kind, b.names.Env.Catalog.ByOID(view.Base()))
+	for i, position := range view.Shown(base.Columns) {
 		if c := &table.Columns[i]; position >= 0 && c.Default == nil {
 			shown := base.Columns[position]
 			c.Default, c.Generated, c.Identity = shown.Default, shown.Generated, shown.Identity
@@ -39,25 +39,6 @@ func (b *writeBinder) asTable(kind expr.WriteKind, object catalog.Object) *catal
 		}
 	}
 	return table
-}
-
-// sourcePosition returns where in base lies column i of the source of a view's query.
-func sourcePosition(q *expr.Query, base *catalog.Table, i int) int {
-	if scan, ok := q.From.(*expr.Table); ok {
-		return base.Position(scan.Numbers[i])
-	}
-	return i
-}
-
-// shownColumns returns, for each column of a view, the position of the one of base that it is, or -1.
-func shownColumns(view *catalog.View, base *catalog.Table) []int {
-	return lists.Map(view.Query.Outputs, func(out expr.Output) int {
-		i := slices.IndexFunc(view.Query.From.Defines().Columns, out.Expr.Equal)
-		if i < 0 {
-			return i
-		}
-		return sourcePosition(view.Query, base, i)
-	})
 }
 
 // viewWrite is a statement on its way down through views.
@@ -99,18 +80,18 @@ var writeVerbs = map[expr.WriteKind][2]string{
 }
 
 func (b *writeBinder) descend(w *viewWrite, view *catalog.View) {
-	write, reason := w.write, WhyNotUpdatable(view)
+	write, reason := w.write, view.WhyNotUpdatable()
 	if write.Kind == expr.Merge {
 		panic(pgerr.Unsupported("MERGE into a view"))
 	}
-	if reason == "" && catalog.KindOf(b.names.Env.Catalog.ByOID(baseOf(view.Query))) == catalog.MaterializedKind {
+	if reason == "" && catalog.KindOf(b.names.Env.Catalog.ByOID(view.Base())) == catalog.MaterializedKind {
 		reason = "Views that do not select from a single table or view are not automatically updatable."
 	}
 	if verbs := writeVerbs[write.Kind]; reason != "" {
 		panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `cannot %s view "%s"`, verbs[0], view.Name.Name).WithDetail("%s", reason).WithHint(
 			"To enable %s the view, provide an INSTEAD OF %s trigger or an unconditional ON %[2]s DO INSTEAD rule.", verbs[1], write.Kind))
 	}
-	d := descent{b, view, b.asTable(write.Kind, b.names.Env.Catalog.ByOID(baseOf(view.Query))), map[expr.VarID]*expr.Expr{}}
+	d := descent{b, view, b.asTable(write.Kind, b.names.Env.Catalog.ByOID(view.Base())), map[expr.VarID]*expr.Expr{}}
 	write.Table, write.Via = d.base.OID, view.OID
 	condition := d.redefine(&write.Relation)
 	if level := view.CheckOption(); level != "" || w.cascaded {
@@ -156,7 +137,7 @@ func (d descent) redefine(r *expr.Relation) *expr.Expr {
 	q, inner := tree.Clone(d.view.Query), map[expr.VarID]*expr.Expr{}
 	source := q.From.Defines()
 	for i, v := range source.Columns {
-		inner[v.ID] = vars[sourcePosition(q, d.base, i)]
+		inner[v.ID] = vars[d.view.BasePosition(d.base.Columns, i)]
 	}
 	if source.Row != nil {
 		inner[source.Row.ID] = expr.New(expr.RowOf, d.base.RowType, vars...)
@@ -186,13 +167,17 @@ func markVia(q *expr.Query, view types.OID) {
 
 func (d descent) inserted(values []*expr.Expr) []*expr.Expr {
 	row, columns := make([]*expr.Expr, len(d.base.Columns)), d.asTable(expr.Insert, d.view).Columns
-	for i, position := range shownColumns(d.view, d.base) {
+	given := make([]bool, len(row))
+	for i, position := range d.view.Shown(d.base.Columns) {
 		isGiven := !values[i].Equal(d.casts.DefaultOf(&columns[i]))
 		switch {
 		case position < 0 && isGiven:
 			panic(d.notAColumn("insert into", i))
-		case position >= 0 && (isGiven || row[position] == nil):
-			row[position] = values[i]
+		case position < 0:
+		case isGiven && given[position]:
+			panic(d.assignedTwice(position))
+		case isGiven || row[position] == nil:
+			row[position], given[position] = values[i], isGiven
 		}
 	}
 	d.casts.FillDefaults(&expr.Write{Values: row}, d.base)
@@ -202,19 +187,23 @@ func (d descent) inserted(values []*expr.Expr) []*expr.Expr {
 // updated returns the new row of base, given that of the view and the old rows of both.
 func (d descent) updated(values, shown, old []*expr.Expr) []*expr.Expr {
 	row := slices.Clone(old)
-	for i, position := range shownColumns(d.view, d.base) {
+	for i, position := range d.view.Shown(d.base.Columns) {
 		switch {
 		case values[i] == shown[i]:
 		case position < 0:
 			panic(d.notAColumn("update", i))
 		case row[position] != old[position]:
-			panic(pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, d.base.Columns[position].Name))
+			panic(d.assignedTwice(position))
 		default:
 			row[position] = values[i]
 			d.assigned = append(d.assigned, catalog.Ref{OID: d.base.OID, Column: d.base.Columns[position].Number})
 		}
 	}
 	return row
+}
+
+func (d descent) assignedTwice(position int) *pgerr.Error {
+	return pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, d.base.Columns[position].Name)
 }
 
 func (d descent) notAColumn(verb string, i int) *pgerr.Error {

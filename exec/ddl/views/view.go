@@ -18,7 +18,6 @@ import (
 	"github.com/pgflat/pgflat/exec/ddl/tuning"
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
-	"github.com/pgflat/pgflat/sql/bind"
 	"github.com/pgflat/pgflat/sql/depend"
 	"github.com/pgflat/pgflat/storage/catalog"
 )
@@ -95,7 +94,7 @@ func SetOptions(view *catalog.View, nodes []*pg.Node) (err error) {
 	if view.Options, err = tuning.ViewParameters.With(view.Options, nodes); err != nil || view.CheckOption() == "" {
 		return err
 	}
-	if reason := bind.WhyNotUpdatable(view); reason != "" {
+	if reason := view.WhyNotUpdatable(); reason != "" {
 		return pgerr.New(pgerr.FeatureNotSupported, "WITH CHECK OPTION is supported only on automatically updatable views").WithHint("%s", reason)
 	}
 	return nil

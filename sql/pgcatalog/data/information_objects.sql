@@ -20,7 +20,7 @@ SELECT collation_catalog, collation_schema, collation_name, 'UTF8' AS character_
 CREATE VIEW information_schema.tables AS
 SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS table_name,
   CASE WHEN relpersistence = 't' THEN 'LOCAL TEMPORARY' WHEN relkind = 'r' THEN 'BASE TABLE' ELSE 'VIEW' END AS table_type,
-  CASE relkind WHEN 'r' THEN 'YES' ELSE 'NO' END AS is_insertable_into, 'NO' AS is_typed
+  CASE WHEN relkind = 'r' OR pg_relation_is_updatable(c.oid, false) & 8 = 8 THEN 'YES' ELSE 'NO' END AS is_insertable_into, 'NO' AS is_typed
 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 WHERE relkind IN ('r', 'v') AND NOT pg_is_other_temp_schema(n.oid)
   AND (pgflat_owns(relowner) OR pgflat_standard_sees(c.oid, true));
@@ -29,7 +29,8 @@ CREATE VIEW information_schema.views AS
 SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS table_name,
   CASE WHEN pgflat_owns(relowner) THEN pg_get_viewdef(c.oid) END AS view_definition,
   CASE WHEN 'check_option=cascaded' = ANY (reloptions) THEN 'CASCADED' WHEN 'check_option=local' = ANY (reloptions) THEN 'LOCAL' ELSE 'NONE' END AS check_option,
-  'NO' AS is_updatable, 'NO' AS is_insertable_into,
+  CASE pg_relation_is_updatable(c.oid, false) & 20 WHEN 20 THEN 'YES' ELSE 'NO' END AS is_updatable,
+  CASE pg_relation_is_updatable(c.oid, false) & 8 WHEN 8 THEN 'YES' ELSE 'NO' END AS is_insertable_into,
   CASE WHEN EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 80 = 80) THEN 'YES' ELSE 'NO' END AS is_trigger_updatable,
   CASE WHEN EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 72 = 72) THEN 'YES' ELSE 'NO' END AS is_trigger_deletable,
   CASE WHEN EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 68 = 68) THEN 'YES' ELSE 'NO' END AS is_trigger_insertable_into
@@ -61,7 +62,7 @@ SELECT current_database() AS table_catalog, n.nspname AS table_schema, relname A
   CASE WHEN seqcycle THEN 'YES' ELSE 'NO' END AS identity_cycle,
   CASE attgenerated WHEN '' THEN 'NEVER' ELSE 'ALWAYS' END AS is_generated,
   CASE WHEN attgenerated <> '' THEN pg_get_expr(adbin, adrelid) END AS generation_expression,
-  CASE relkind WHEN 'r' THEN 'YES' ELSE 'NO' END AS is_updatable
+  CASE WHEN relkind = 'r' OR pg_column_is_updatable(c.oid, attnum, false) THEN 'YES' ELSE 'NO' END AS is_updatable
 FROM pg_class c
 JOIN pg_namespace n ON n.oid = relnamespace
 JOIN pg_attribute ON attrelid = c.oid AND attnum > 0

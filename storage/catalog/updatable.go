@@ -1,15 +1,17 @@
-package bind
+package catalog
 
 import (
+	"slices"
+
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
-	"github.com/pgflat/pgflat/storage/catalog"
 )
 
 // WhyNotUpdatable says why a view's rows cannot be written to as if they were a table's, or returns "".
-func WhyNotUpdatable(view *catalog.View) string {
+func (v *View) WhyNotUpdatable() string {
 	var cause string
-	q := view.Definition()
+	q := v.Definition()
 	_, isSetOperation := q.From.(*expr.SetOperation)
 	switch {
 	case q.Distinct || q.DistinctOn != nil:
@@ -30,7 +32,7 @@ func WhyNotUpdatable(view *catalog.View) string {
 		cause = "that return window functions"
 	case q.OutputsSets():
 		cause = "that return set-returning functions"
-	case baseOf(q) == 0:
+	case v.Base() == 0:
 		cause = "that do not select from a single table or view"
 	default:
 		return ""
@@ -38,9 +40,9 @@ func WhyNotUpdatable(view *catalog.View) string {
 	return "Views " + cause + " are not automatically updatable."
 }
 
-// baseOf returns the one table or view that a query reads in full, or 0.
-func baseOf(q *expr.Query) types.OID {
-	switch source := q.From.(type) {
+// Base returns the one table or view that the query reads in full, or 0.
+func (v *View) Base() types.OID {
+	switch source := v.Definition().From.(type) {
 	case *expr.Table:
 		if source.Sample == nil {
 			return source.OID
@@ -49,4 +51,23 @@ func baseOf(q *expr.Query) types.OID {
 		return source.View
 	}
 	return 0
+}
+
+// BasePosition returns where among the columns of its Base lies column i of the source of the query.
+func (v *View) BasePosition(base []Column, i int) int {
+	if scan, ok := v.Definition().From.(*expr.Table); ok {
+		return slices.IndexFunc(base, func(c Column) bool { return c.Number == scan.Numbers[i] })
+	}
+	return i
+}
+
+// Shown returns, for each column of the view, the position of the one of its Base that it is, or -1.
+func (v *View) Shown(base []Column) []int {
+	return lists.Map(v.Definition().Outputs, func(out expr.Output) int {
+		i := slices.IndexFunc(v.Definition().From.Defines().Columns, out.Expr.Equal)
+		if i < 0 {
+			return i
+		}
+		return v.BasePosition(base, i)
+	})
 }
