@@ -51,6 +51,11 @@ func (b *Binder) Assign(value *expr.Expr, field types.Field) (e *expr.Expr, err 
 	return b.casts.Convert(value, field.Type, field.Typmod, functions.Assignment), nil
 }
 
+// Reenter brings the conversions to a domain within a private object up to date, and reports whether it has any.
+func (b *Binder) Reenter(object catalog.Object, domain *types.Type) bool {
+	return b.casts.Reenter(object, domain)
+}
+
 // DefaultOf returns the value of a column that is given none.
 func (b *Binder) DefaultOf(column *catalog.Column) (e *expr.Expr, err error) {
 	defer pgerr.Catch(&err)

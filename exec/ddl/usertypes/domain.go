@@ -74,12 +74,34 @@ func AlterDomain(ed *edit.Editor, n *pg.AlterDomainStmt) error {
 	if err != nil {
 		return err
 	}
-	return edit.Modify(ed, old.(*catalog.Type), func(domain *catalog.Type) error {
+	err = edit.Modify(ed, old.(*catalog.Type), func(domain *catalog.Type) error {
 		if err := changeDomain(ed, domain, n); err != nil {
 			return err
 		}
 		return validateDomain(ed, domain, old.(*catalog.Type))
 	})
+	if err != nil || n.Subtype == "T" || n.Subtype == "V" {
+		return err
+	}
+	return passConstraintsOn(ed, catalog.TypeOf(old))
+}
+
+// passConstraintsOn updates the views, defaults and other stored trees that convert values to a domain.
+func passConstraintsOn(ed *edit.Editor, domain *types.Type) error {
+	for _, dependent := range ed.Tx.Catalog().Dependents(domain.OID) {
+		holder := ed.Tx.Catalog().ByOID(dependent.Identity().OID)
+		private := tree.Clone(holder)
+		if !ed.Binder.Reenter(private, domain) {
+			continue
+		}
+		if err := ed.Claim(holder); err != nil {
+			return err
+		}
+		if err := ed.Store(private); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func changeDomain(ed *edit.Editor, domain *catalog.Type, n *pg.AlterDomainStmt) error {

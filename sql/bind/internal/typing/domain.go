@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/pgerr"
+	"github.com/pgflat/pgflat/internal/tree"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/bind/internal/build"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -38,6 +39,24 @@ func (cv *Converter) enterDomain(e *expr.Expr, t *types.Type) *expr.Expr {
 			pgerr.New(pgerr.CheckViolation, `value for domain %s violates check constraint "%s"`, t, check.Name))
 	}
 	return shared.In(checked)
+}
+
+// Reenter gives each conversion to a domain within a private tree the constraints that the domain has now, and
+// reports whether there are any such conversions.
+func (cv *Converter) Reenter(root any, t *types.Type) (found bool) {
+	tree.Each(root, func(e *expr.Expr) bool {
+		entry := e
+		for entry.Kind == expr.Require && entry.Type.Is(t) {
+			entry = entry.Args[0]
+		}
+		if entry.Kind != expr.Relabel || !entry.Type.Is(t) || !entry.Args[0].Type.Is(t.Base) {
+			return true
+		}
+		cv.Reenter(entry.Args[0], t)
+		*e, found = *cv.enterDomain(entry.Args[0], t), true
+		return false
+	})
+	return found
 }
 
 // Validated checks the domains anywhere within a value that came from a codec, which knows no
