@@ -30,6 +30,10 @@ func (g Graph) NeedsOf(root any, owner catalog.Object) (needs []Need) {
 		switch node := place.(type) {
 		case *catalog.Ref:
 			add(node.OID, node.Column)
+		case *expr.Query:
+			for _, key := range g.groupedKeys(node) {
+				add(key.OID, 0)
+			}
 		case *expr.Table:
 			add(node.OID, 0)
 			for _, number := range node.Numbers {
@@ -54,6 +58,22 @@ func (g Graph) NeedsOf(root any, owner catalog.Object) (needs []Need) {
 		return true
 	})
 	return needs
+}
+
+// groupedKeys returns the primary keys by which a query groups in order to show other columns of their tables.
+func (g Graph) groupedKeys(q *expr.Query) (keys []*catalog.Index) {
+	if q.Grouping == nil {
+		return nil
+	}
+	tree.Each(&q.From, func(scan *expr.Table) bool {
+		shows := func(call *expr.AggregateCall) bool { return slices.ContainsFunc(scan.Columns, call.Var.Equal) }
+		table, exists := g.Names.Catalog.ByOID(scan.OID).(*catalog.Table)
+		if exists && table.PrimaryKey() != nil && slices.ContainsFunc(q.Grouping.Aggregates, shows) {
+			keys = append(keys, table.PrimaryKey())
+		}
+		return false
+	})
+	return keys
 }
 
 // variablesIn returns a function that tells which column a node within root stands for, if any.
