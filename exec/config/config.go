@@ -140,7 +140,8 @@ func (c *Config) With(assignments []string, run func() error) error {
 	}
 	slices.Reverse(before)
 	c.moveTo(left)
-	return c.setLocally(before)
+	// A plain SET within the function outlasts it.
+	return c.setLocally(slices.DeleteFunc(before, func(a settings.Assignment) bool { return c.settings.ChangedSince(outer, a.Name) }))
 }
 
 func (c *Config) setLocally(assignments []settings.Assignment) error {

@@ -183,6 +183,9 @@ func (p *parser) choice() step {
 func (p *parser) assert() step {
 	list := p.expressions(";")
 	return func(f *frame) error {
+		if checks, err := f.host.Env().Session.Setting("plpgsql.check_asserts"); checks == "off" || err != nil {
+			return err
+		}
 		if holds, err := list[0].holds(f); holds || err != nil {
 			return err
 		}

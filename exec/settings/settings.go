@@ -192,6 +192,12 @@ func (s *Settings) Show(name string) (Assignment, error) {
 	return Assignment{row.name, row.show(s.current)}, nil
 }
 
+// ChangedSince reports whether something other than SET LOCAL has changed a setting since a mark.
+func (s *Settings) ChangedSince(m Mark, name string) bool {
+	row := s.lookup(name)
+	return row != nil && row.show(m.lasting) != row.show(s.lasting)
+}
+
 // All returns the built-in settings in order of name.
 func (s *Settings) All() []Assignment {
 	var all []Assignment

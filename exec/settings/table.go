@@ -105,6 +105,9 @@ var facts = []*setting{
 
 // tuning lists the settings that have no bearing on results here.
 var tuning = []*setting{
+	boolean("plpgsql.check_asserts", "on"),
+	text("plpgsql.extra_errors", "none").only(""),
+	enum("plpgsql.variable_conflict", "error", "error", "use_variable", "use_column").only(),
 	integer("hnsw.ef_search", "40", plain, 1, 1000),
 	enum("hnsw.iterative_scan", "off", "off", "relaxed_order", "strict_order"),
 	integer("hnsw.max_scan_tuples", "20000", plain, 1, math.MaxInt32),
