@@ -50,6 +50,15 @@ func IsPolymorphic(t *types.Type) bool {
 // AnyPolymorphic reports whether that goes for one of the types.
 func AnyPolymorphic(list []*types.Type) bool { return slices.ContainsFunc(list, IsPolymorphic) }
 
+// Determines reports whether a result's type is fixed, or of the same polymorphic family as some parameter.
+func Determines(params []*types.Type, result *types.Type) bool {
+	s, family := polymorphism(result)
+	return s == 0 || slices.ContainsFunc(params, func(param *types.Type) bool {
+		s, compatible := polymorphism(param)
+		return s != 0 && compatible == family
+	})
+}
+
 // Instance holds the element type of each polymorphic family in one call; nil if nothing says.
 type Instance struct{ element, compatible *types.Type }
 

@@ -57,7 +57,8 @@ func defineSignature(ed *edit.Editor, f *catalog.Function, n *pg.CreateFunctionS
 	if n.ReturnType != nil {
 		err = defineResult(ed, r, n.ReturnType)
 	}
-	if err == nil && coerce.IsPolymorphic(r.Result) && !coerce.AnyPolymorphic(f.Inputs()) {
+	isOpen := func(out types.Field) bool { return !coerce.Determines(f.Inputs(), out.Type) }
+	if err == nil && (isOpen(types.Field{Type: r.Result}) || slices.ContainsFunc(r.Outputs, isOpen)) {
 		return invalidFunction("cannot determine result data type")
 	}
 	return err

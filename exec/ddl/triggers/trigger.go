@@ -180,6 +180,9 @@ func defineTrigger(ed *edit.Editor, table *catalog.Table, t *catalog.Trigger, n 
 		if err != nil {
 			return err
 		}
+		if slices.Contains(t.UpdateOf, column.Number) {
+			return pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, column.Name)
+		}
 		t.UpdateOf = append(t.UpdateOf, column.Number)
 	}
 	if n.Isconstraint && triggerIndex(table, t.Name) < 0 {
