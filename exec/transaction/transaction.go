@@ -195,7 +195,7 @@ func (t *Transaction) Rollback() {
 func (t *Transaction) end() {
 	t.state = state{status: backend.NoBlock, savepoints: t.savepoints[:0]}
 	t.epoch++
-	t.env.Context.NewLabels = nil
+	t.env.NewLabels = nil
 	t.SettingsChanged()
 	t.env.Memory.EndWrites()
 	if t.portals.Len() == 0 { // a failed statement may not have returned its memory
