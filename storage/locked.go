@@ -12,13 +12,14 @@ type Locked struct {
 	// snapshot. They are locked too; the statement must check its condition on them afresh.
 	Moved []RowID
 
-	ids      []RowID
-	ordinals []int64
+	ids       []RowID
+	ordinals  []int64
+	deletions int // of the transaction until then
 }
 
 // First returns the first n of the rows.
 func (l Locked) First(n int) Locked {
-	return Locked{Rows: l.Rows[:n], ids: l.ids[:n], ordinals: l.ordinals[:n]}
+	return Locked{Rows: l.Rows[:n], ids: l.ids[:n], ordinals: l.ordinals[:n], deletions: l.deletions}
 }
 
 // Only returns those of the rows that are in a selection.
@@ -72,13 +73,16 @@ func typeAt(table *catalog.Table, position int) *types.Type {
 	return table.Columns[position].Type
 }
 
-// StillLive reports whether the transaction has yet to change the rows that Lock returned.
-func (tx *Tx) StillLive(table *catalog.Table, old Locked) bool {
-	o, base := tx.overlay(table), tx.db.root.Load().table(table)
-	for _, id := range old.ids {
-		if !o.has(base, id) {
-			return false
+// StillLive returns those of the rows from Lock that the transaction has not changed since. Only they may be updated.
+func (tx *Tx) StillLive(table *catalog.Table, old Locked) Locked {
+	if old.deletions == tx.deletions || len(old.ids) == 0 {
+		return old
+	}
+	o, base, live := tx.overlay(table), tx.db.root.Load().table(table), make(types.Selection, 0, len(old.Rows))
+	for k, id := range old.ids {
+		if o.has(base, id) {
+			live = append(live, old.Rows[k])
 		}
 	}
-	return true
+	return old.Only(live)
 }

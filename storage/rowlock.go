@@ -108,7 +108,7 @@ func (s *Snapshot) Lock(ctx context.Context, table *catalog.Table, ids []RowID, 
 		unseen = tx.first.stored(table.Storage).nextID
 	}
 	room := make([]int64, 2*len(rows))
-	locked := Locked{Rows: rows[:0], ids: room[:0:len(rows)], ordinals: room[len(rows):][:0]}
+	locked := Locked{Rows: rows[:0], ids: room[:0:len(rows)], ordinals: room[len(rows):][:0], deletions: tx.deletions}
 	repeats := repeatFinder(ids, rows)
 	for _, i := range rows {
 		switch id := ids[i]; {

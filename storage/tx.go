@@ -40,8 +40,9 @@ type Tx struct {
 	read  []types.OID // the Storage of each table that a serializable transaction has read
 	id    int64       // 0 until it is asked for
 
-	overlays *oidMap[overlay]
-	epoch    int // advances whenever the overlays are frozen
+	overlays  *oidMap[overlay]
+	epoch     int // advances whenever the overlays are frozen
+	deletions int // counts the calls of Delete
 
 	claimed                 []types.OID  // the Storage of each table in which it has claimed keys
 	guard                   lock.Subject // of the claims since the last savepoint, once there is one

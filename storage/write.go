@@ -85,7 +85,10 @@ func (tx *Tx) HeapBytes(table *catalog.Table, rows types.Batch) int {
 }
 
 // Delete removes the rows that Lock returned.
-func (tx *Tx) Delete(table *catalog.Table, old Locked) { tx.overlay(table).remove(old.ids) }
+func (tx *Tx) Delete(table *catalog.Table, old Locked) {
+	tx.deletions++
+	tx.overlay(table).remove(old.ids)
+}
 
 // add appends rows, the k-th of which has the k-th ordinal of old, and replaces its k-th id if it has any.
 // inherits selects indexes in which each row has the key of the locked row that it replaces, so that

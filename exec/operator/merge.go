@@ -141,6 +141,11 @@ func (m *merge) act() (*types.Batch, error) {
 	return m.perform(act, old, run)
 }
 
+func mergedTwice() error {
+	return pgerr.New(pgerr.CardinalityViolation, "MERGE command cannot affect row a second time").
+		WithHint("Ensure that not more than one source row matches any one target row.")
+}
+
 // reconsider chooses afresh for a row whose target has changed since the snapshot.
 func (m *merge) reconsider(act *action, row types.Selection) error {
 	identity := m.identity()
@@ -150,8 +155,7 @@ func (m *merge) reconsider(act *action, row types.Selection) error {
 	}
 	id, ordinal := types.Values[int64](identity[0])[row[0]], types.Values[int64](identity[1])[row[0]]
 	if len(locked.Moved) == 0 && !m.Snapshot.DeletedByOther(m.table, id, ordinal) {
-		return pgerr.New(pgerr.CardinalityViolation, "MERGE command cannot affect row a second time").
-			WithHint("Ensure that not more than one source row matches any one target row.")
+		return mergedTwice()
 	}
 	m.ownTarget()
 	m.showTarget(row, append(locked.Moved, storage.NoRow)[:1])

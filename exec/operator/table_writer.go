@@ -69,6 +69,15 @@ func (w *tableWriter) Open() error { return w.input.Open() }
 // change takes rows through their BEFORE triggers, constraints and the table. It narrows old and rows to those
 // that the triggers let go on.
 func (w *tableWriter) change(kind expr.WriteKind, old *storage.Locked, rows *types.Batch) error {
+	if kind == expr.Update && len(w.plan.Writes) > 0 && !w.singly {
+		// The new values may have read a CTE that has changed these very rows. Then its change stands.
+		if *old = w.Tx.StillLive(w.table, *old); len(old.Rows) < len(rows.Rows) && w.node.Kind == expr.Merge {
+			return mergedTwice()
+		}
+		if rows.Rows = old.Rows; len(rows.Rows) == 0 {
+			return nil
+		}
+	}
 	fault := w.admit(kind, old, rows)
 	if len(rows.Rows) == 0 {
 		return fault
@@ -132,6 +141,9 @@ func (w *tableWriter) store(kind expr.WriteKind, old storage.Locked, rows types.
 		return nil, err
 	}
 	if kind == expr.Update {
+		if err := w.checkLive(old); err != nil { // as any function since Lock may have written
+			return nil, err
+		}
 		if err := w.report(kind, old, rows); err != nil {
 			return nil, err
 		}

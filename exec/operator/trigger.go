@@ -68,7 +68,7 @@ func areIdentical(a, b *types.Column, rows types.Selection) bool {
 }
 
 func (w *tableWriter) checkLive(old storage.Locked) error {
-	if !w.singly || w.Tx.StillLive(w.table, old) {
+	if len(w.Tx.StillLive(w.table, old).Rows) == len(old.Rows) {
 		return nil
 	}
 	return pgerr.New(pgerr.TriggeredDataChangeViolation, "tuple to be updated was already modified by an operation triggered by the current command").
