@@ -75,7 +75,7 @@ func (p *inspector) fold(e *expr.Expr) *expr.Expr {
 		return expr.NewConst(e.Type.Null())
 	case e.Kind == expr.Not && e.Args[0].Kind == expr.Not:
 		return e.Args[0].Args[0]
-	case p.err != nil || !isComputable(e):
+	case p.err != nil || p.foldsNothing || !isComputable(e):
 		return e
 	}
 	value, err := p.Evaluate(e)

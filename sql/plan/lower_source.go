@@ -108,7 +108,8 @@ func (p *lowering) scan(s *expr.Table) *Scan {
 		n.Positions[i] = i
 	}
 	rows := float64(p.Rows(s.OID))
-	n.indexes = p.lowerIndexes(n)
+	p.foldsNothing = p.copied == expr.Source(s) // or a dump would run the owner's functions with a superuser's rights
+	n.indexes, p.foldsNothing = p.lowerIndexes(n), false
 	if p.noteScan(n, rows); rows >= minSampledRows {
 		p.noteIndexed(n)
 	}

@@ -65,6 +65,8 @@ type inspector struct {
 	effort
 	plan *Plan
 	err  error // the first; planning goes on regardless, and its result is dropped
+
+	foldsNothing bool
 }
 
 // estimator says how many rows a node yields, and at what cost.
@@ -98,6 +100,7 @@ type lowering struct {
 	marks   []RowMark    // of the queries that are being lowered
 	unread  []*Project   // their scalar functions in FROM, each until its value is used
 	indexed []*expr.Expr // what parameters may spell in another way
+	copied  expr.Source  // all that the statement reads, if it takes every row as it comes
 
 	reader  *acl.User        // as whom the tables that are being lowered are read
 	applied []*catalog.Table // those whose policies' subqueries are being lowered
@@ -127,6 +130,9 @@ func build(q *expr.Query, env Env, generic bool) (_ *Plan, err error) {
 	p.Env, p.plan, p.generic = env, &Plan{}, generic
 	p.origins, p.pairings = map[expr.VarID]*expr.Expr{}, map[*expr.Expr]pairing{}
 	p.ordered, p.driven, p.seldomBound, p.shares = map[*Join]*Search{}, map[*Join]bool{}, varSet{}, map[Node]float64{}
+	if q.Where == nil && q.OrderBy == nil && q.Grouping == nil && q.Windows == nil {
+		p.copied = q.From
+	}
 	lowered := p.query(q)
 	root := p.implement(p.priced(p.push(lowered.node, nil)))
 	p.notePaging(root, false)
