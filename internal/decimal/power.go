@@ -188,16 +188,17 @@ func (d Decimal) seriesPow(e Decimal, operandScale int32) (Decimal, error) {
 	const roughDigits = 8
 	roughScale := max(roughDigits-d.lnExponent(), 0)
 	x := roundFloat(d.ln(precisionFor(0)), roughScale).times(e).rescale(roughScale, nearest).Float64()
-	switch {
+	exponent := int(max(-maxExpArgument, min(x, maxExpArgument)) * math.Log10E)
+	scale := inexactScale(exponent, operandScale)
+	precision := precisionFor(exponent + scale)
+	argument := new(big.Float).Mul(d.ln(precision), e.float(precision))
+	switch x, _ := argument.Float64(); {
 	case x >= maxExpArgument:
 		return Decimal{}, overflow()
 	case x <= -maxExpArgument:
 		return New(0, maxInexactScale), nil
 	}
-	exponent := int(x * math.Log10E)
-	scale := inexactScale(exponent, operandScale)
-	precision := precisionFor(exponent + scale)
-	return roundFloat(exp(new(big.Float).Mul(d.ln(precision), e.float(precision))), scale), nil
+	return roundFloat(exp(argument), scale), nil
 }
 
 func (d Decimal) wholePow(n int, operandScale int32) (Decimal, error) {
