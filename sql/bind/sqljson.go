@@ -91,8 +91,10 @@ func (b *exprBinder) checkPopulated(e *expr.Expr) *expr.Expr {
 		return e
 	case e.Type.Is(types.Bool) && typing.HoldsDomain(e.Args[0].Type):
 		panic(pgerr.Unsupported(e.Func.Name + " on a row type with domains").At(e.Location()))
+	case typing.HoldsDomain(e.Type):
+		return b.casts.Validated(e).Spelled(new(expr.Syntax).Operand("", e))
 	}
-	return b.casts.Validated(e)
+	return e
 }
 
 func jsonVariant(unique, absentOnNull bool) (suffix string) {

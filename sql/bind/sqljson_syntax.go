@@ -161,7 +161,9 @@ func (s jsonSyntax) column(c *pg.JsonTableColumn) {
 	if c.Pathspec != nil {
 		s.path(" PATH ", c.Pathspec.String_)
 	}
-	s.wrapping(c.Wrapper, c.Quotes)
+	if c.Coltype != pg.JsonTableColumnType_JTC_EXISTS {
+		s.wrapping(c.Wrapper, c.Quotes)
+	}
 	s.behavior(c.OnEmpty, "EMPTY")
 	s.behavior(c.OnError, "ERROR")
 }

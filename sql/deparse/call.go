@@ -38,7 +38,8 @@ func (p *Printer) functionName(routine *expr.Routine) string {
 	if f := p.userFunction(routine); f != nil {
 		return p.prefix(f.Name.Schema) + ident.Quote(f.Name.Name)
 	}
-	return p.extensionPrefix(builtin.Of(routine).Extension) + ident.Quote(routine.Name)
+	f := builtin.Of(routine)
+	return p.extensionPrefix(f.Extension) + when(f.Schema != "", p.prefix(f.Schema)) + ident.Quote(routine.Name)
 }
 
 func (p *Printer) call(e *expr.Expr) string {
@@ -87,7 +88,7 @@ func (p *Printer) term(e *expr.Expr) string {
 	text := p.expr(e)
 	switch e = p.resolve(e); {
 	case e.Kind == expr.Const && !strings.Contains(text, "::"):
-		return text + "::" + p.typeName(e.Type, types.NoTypmod)
+		return text + "::" + p.exactType(e.Type, types.NoTypmod)
 	case e.Kind == expr.Const, e.Kind == expr.Var && !strings.HasSuffix(text, ")"):
 		return text
 	case p.Pretty, e.Kind == expr.Var, e.Kind == expr.Call && !isOperator(e):

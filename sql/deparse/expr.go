@@ -43,7 +43,7 @@ func (p *Printer) resolve(e *expr.Expr) *expr.Expr {
 		switch {
 		case p.hasSyntax(e):
 			return e
-		case e.Kind == expr.Let && e.Args[1].Kind != expr.Require:
+		case e.Kind == expr.Let:
 			set(&p.values, e, e.Args[0])
 			e = e.Args[1]
 		case e.Kind == expr.Var && p.values[e.ID] != nil:
@@ -54,7 +54,7 @@ func (p *Printer) resolve(e *expr.Expr) *expr.Expr {
 	}
 }
 
-var keywords = map[expr.Kind]string{expr.Coalesce: "COALESCE", expr.Greatest: "GREATEST", expr.Least: "LEAST", expr.RowOf: "ROW"}
+var keywords = map[expr.Kind]string{expr.Coalesce: "COALESCE", expr.Greatest: "GREATEST", expr.Least: "LEAST"}
 
 func (p *Printer) list(exprs []*expr.Expr) string { return commas(exprs, p.expr) }
 
@@ -87,7 +87,7 @@ func (p *Printer) expr(e *expr.Expr) string {
 	case expr.Case:
 		return p.conditional(e)
 	case expr.ArrayOf:
-		return "ARRAY[" + p.list(e.Args) + "]" + when(len(e.Args) == 0, "::"+p.typeName(e.Type, types.NoTypmod))
+		return "ARRAY[" + p.list(e.Args) + "]" + when(len(e.Args) == 0 || hidesTypmod(e), "::"+p.exactType(e.Type, e.Typmod))
 	case expr.Element, expr.Slice:
 		return p.subscripted(e.Args[0], e.Args[1:], e.Kind == expr.Slice)
 	case expr.SetElement, expr.SetSlice:
@@ -95,10 +95,37 @@ func (p *Printer) expr(e *expr.Expr) string {
 	case expr.Field:
 		row, isNamed := strings.CutSuffix(p.expr(e.Args[0]), ".*")
 		return when(!isNamed, "(") + row + when(!isNamed, ")") + "." + ident.Quote(e.Args[0].Type.Underlying().Fields[e.Index].Name)
+	case expr.RowOf:
+		return p.row(e)
 	default:
-		isTyped := e.Kind == expr.RowOf && !e.Type.Is(types.Record)
-		return keywords[e.Kind] + "(" + p.list(e.Args) + ")" + when(isTyped, "::"+p.typeName(e.Type, types.NoTypmod))
+		return keywords[e.Kind] + "(" + p.list(e.Args) + ")"
 	}
+}
+
+// hidesTypmod reports whether an array has a modifier that its elements do not show.
+func hidesTypmod(array *expr.Expr) bool {
+	return array.Typmod != types.NoTypmod && array.Args[0].Kind == expr.Const && !array.Args[0].Explicit
+}
+
+// row prints a row constructor. Only a subquery can give the fields of an anonymous one their names.
+func (p *Printer) row(e *expr.Expr) string {
+	items, isNamed := lists.Map(e.Args, p.item), false
+	for i, field := range e.Type.Fields {
+		isNamed = isNamed || field.Name != fmt.Sprint("f", i+1)
+	}
+	if !isNamed || !e.Type.Is(types.Record) || p.Leaf != nil {
+		return "ROW(" + strings.Join(items, ", ") + ")" + when(!e.Type.Is(types.Record), "::"+p.exactType(e.Type, types.NoTypmod))
+	}
+	for i, field := range e.Type.Fields {
+		items[i] += " AS " + ident.Quote(field.Name)
+	}
+	return "( SELECT named.*::record FROM ( SELECT " + strings.Join(items, ", ") + ") named)"
+}
+
+// item prints e for a list, in which a whole row would otherwise expand.
+func (p *Printer) item(e *expr.Expr) string {
+	text := p.expr(e)
+	return text + when(p.resolve(e).Kind == expr.Var && strings.HasSuffix(text, ".*"), "::"+p.exactType(e.Type, types.NoTypmod))
 }
 
 // hasSyntax is false in a plan, whose rewrites do not keep it up.
@@ -112,7 +139,7 @@ func (p *Printer) syntax(s *expr.Syntax) string {
 		case piece.Operand != nil:
 			return piece.Text + p.expr(piece.Operand)
 		case piece.Type != nil:
-			return piece.Text + p.typeName(piece.Type, piece.Typmod)
+			return piece.Text + p.exactType(piece.Type, piece.Typmod)
 		case piece.Function != nil:
 			return piece.Text + p.functionName(piece.Function)
 		}
@@ -142,12 +169,7 @@ func (p *Printer) constant(e *expr.Expr) string {
 	if e.Explicit || e.Type.Is(types.Interval) {
 		typmod = e.Typmod
 	}
-	label := when(!e.Type.Is(types.Unknown), "::"+p.typeName(e.Type, typmod))
-	if e.Type.Is(types.Bpchar) && typmod == types.NoTypmod {
-		label = "::bpchar" // character would mean one
-	} else if e.Type.Is(types.Bit) && typmod == types.NoTypmod {
-		label = `::"bit"`
-	}
+	label := when(!e.Type.Is(types.Unknown), "::"+p.exactType(e.Type, typmod))
 	if e.Value.IsNull(0) {
 		return "NULL" + label
 	}
@@ -164,13 +186,15 @@ func (p *Printer) constant(e *expr.Expr) string {
 
 // converted returns what e converts, or nil if it is no conversion.
 func (p *Printer) converted(e *expr.Expr) *expr.Expr {
-	if p.hasSyntax(e) {
+	if e = p.resolve(e); p.hasSyntax(e) {
 		return nil
 	}
 	switch e.Kind {
-	case expr.Relabel, expr.ViaText, expr.MapArray, expr.Let: // the Let of a domain's checks
-		// A cast to a domain implies the one to its base.
-		if inner := p.converted(e.Args[0]); inner != nil && e.Type.Base != nil && e.Args[0].Type.Is(e.Type.Base) {
+	case expr.Relabel, expr.ViaText, expr.MapArray:
+		// A cast to a domain implies the one to its base, and a cast to the base of a domain that from the domain.
+		arg := p.resolve(e.Args[0])
+		toBase := e.Type.Base != nil && arg.Type.Is(e.Type.Base) && arg.Typmod == e.Type.BaseTypmod
+		if inner := p.converted(arg); inner != nil && (toBase || arg.Type.Is(e.Type) && inner.Type.Base != nil && arg.Kind == expr.Relabel) {
 			return inner
 		}
 		return e.Args[0]
@@ -195,10 +219,7 @@ func (p *Printer) cast(e *expr.Expr) string {
 	if e.Kind == expr.Relabel && !e.Explicit {
 		typmod = types.NoTypmod
 	}
-	name := p.typeName(e.Type, typmod)
-	if e.Type.Is(types.Bpchar) && typmod == types.NoTypmod {
-		name = "bpchar"
-	}
+	name := p.exactType(e.Type, typmod)
 	if !p.Pretty {
 		return "(" + p.expr(p.converted(e)) + ")::" + name
 	}
@@ -230,7 +251,7 @@ func (p *Printer) conditional(e *expr.Expr) string {
 
 func (p *Printer) subscripted(array *expr.Expr, subscripts []*expr.Expr, sliced bool) string {
 	text := p.expr(array)
-	if kind := p.resolve(array).Kind; kind != expr.Var && kind != expr.Field {
+	if kind := p.resolve(array).Kind; kind != expr.Var && kind != expr.Field || strings.HasSuffix(text, ")") { // as an aggregate does
 		text = "(" + text + ")"
 	}
 	for len(subscripts) > 0 {

@@ -59,10 +59,12 @@ func (p *Printer) operation(e *expr.Expr) string {
 		return "NOT " + join(operands, "")
 	case expr.Distinct:
 		return join(operands, " IS DISTINCT FROM ")
-	case expr.AnyOf:
-		return join(operands[:1], "") + " " + p.symbol(e) + " ANY (" + p.operand(operands[1], e) + ")"
-	case expr.AllOf:
-		return join(operands[:1], "") + " " + p.symbol(e) + " ALL (" + p.operand(operands[1], e) + ")"
+	case expr.AnyOf, expr.AllOf:
+		array := p.operand(operands[1], e)
+		if list := p.resolve(operands[1]); list.Kind == expr.Subquery && list.Sub.Kind != expr.ArraySub { // or its rows would be compared
+			array += "::" + p.exactType(list.Type, types.NoTypmod)
+		}
+		return join(operands[:1], "") + " " + p.symbol(e) + map[expr.Kind]string{expr.AnyOf: " ANY (", expr.AllOf: " ALL ("}[e.Kind] + array + ")"
 	default:
 		return when(len(operands) == 1, p.symbol(e)+" ") + join(operands, " "+p.symbol(e)+" ")
 	}

@@ -35,7 +35,8 @@ type Printer struct {
 	qualify       bool                         // whether columns need their relation's name
 	locks         string                       // the locking clauses of the present query
 	function      *catalog.Function            // whose parameters go by their names
-	nearest       int                          // the deepest level of an enclosing query whose column has been printed
+	ctes          []string                     // the names in reach, or a few more
+	outerUses     map[int]int                  // how often the columns of each level have been printed within deeper ones
 }
 
 // Qualifying returns a Printer whose text means the same under any search path.
@@ -96,6 +97,20 @@ func (p *Printer) typeName(t *types.Type, typmod types.Typmod) string {
 	return p.Env.TypeName(t, typmod)
 }
 
+// exactType is typeName for a place where character or bit alone would mean a length of one.
+func (p *Printer) exactType(t *types.Type, typmod types.Typmod) string {
+	switch {
+	case typmod != types.NoTypmod:
+	case t.Is(types.Bpchar):
+		return "bpchar"
+	case t.Is(types.Bit):
+		return `"bit"`
+	case t.Is(types.Bpchar.Array), t.Is(types.Bit.Array):
+		return p.exactType(t.Elem, typmod) + "[]"
+	}
+	return p.typeName(t, typmod)
+}
+
 func (p *Printer) qualified(name catalog.Name) string {
 	return ident.Quote(p.Env.SchemaName(name.Schema)) + "." + ident.Quote(name.Name)
 }
@@ -103,7 +118,7 @@ func (p *Printer) qualified(name catalog.Name) string {
 // relationName qualifies a name that would lead elsewhere.
 func (p *Printer) relationName(object catalog.Object) string {
 	id := object.Identity()
-	if found := p.Env.FindRelation("", id.Name.Name); found != nil && found.Identity().OID == id.OID {
+	if found := p.Env.FindRelation("", id.Name.Name); found != nil && found.Identity().OID == id.OID && !slices.Contains(p.ctes, id.Name.Name) {
 		return ident.Quote(id.Name.Name)
 	}
 	return p.qualified(id.Name)

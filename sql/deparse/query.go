@@ -7,7 +7,6 @@ import (
 	"github.com/pgflat/pgflat/internal/expr"
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/lists"
-	"github.com/pgflat/pgflat/internal/types"
 )
 
 // clauseIndent is how much deeper each level of queries lies.
@@ -20,9 +19,9 @@ func (p *Printer) clause(offset int, keyword string) string {
 
 // query prints q. names are what its outputs must be called, or nil if that does not matter.
 func (p *Printer) query(q *expr.Query, names []string) string {
-	defer func(indent, aliases int, qualify bool, locks string) {
-		p.indent, p.aliases, p.qualify, p.locks = indent, p.aliases[:aliases], qualify, locks
-	}(p.indent, len(p.aliases), p.qualify, p.locks)
+	defer func(indent int, aliases, ctes []string, qualify bool, locks string) {
+		p.indent, p.aliases, p.ctes, p.qualify, p.locks = indent, aliases, ctes, qualify, locks
+	}(p.indent, p.aliases, p.ctes, p.qualify, p.locks)
 	p.qualify, p.locks = p.depth > 0, ""
 	p.depth++
 	defer func() { p.depth-- }()
@@ -33,14 +32,33 @@ func (p *Printer) query(q *expr.Query, names []string) string {
 		text += p.setOperation(from, names)
 		p.indent += clauseIndent
 	case *expr.Values:
-		p.nameByPosition(&from.Relation)
-		text += " VALUES " + commas(from.Rows, func(row []*expr.Expr) string { return "(" + strings.Join(lists.Map(row, p.Stored), ",") + ")" })
 		p.indent += clauseIndent
+		text += p.valuesList(from, names)
 	default:
 		p.indent += clauseIndent
 		text += p.selection(q, names)
 	}
 	return text + p.ending(q)
+}
+
+// valuesList prints VALUES, within a selection if its columns are to have other names.
+func (p *Printer) valuesList(list *expr.Values, names []string) string {
+	value := func(e *expr.Expr) string { return finish(p.item(p.unconverted(e))) }
+	text := "VALUES " + commas(list.Rows, func(row []*expr.Expr) string { return "(" + strings.Join(lists.Map(row, value), ",") + ")" })
+	const alias = `"*VALUES*"`
+	outputs, renamed := make([]string, len(list.Columns)), false
+	for i, column := range list.Columns {
+		outputs[i] = when(p.qualify || slices.Contains(names, column.Name) && names[i] != column.Name, alias+".") + column.Name
+		own := outputs[i]
+		set(&p.spelled, column, func() string { return own })
+		if names != nil && names[i] != "" && names[i] != column.Name {
+			outputs[i], renamed = own+" AS "+ident.Quote(names[i]), true
+		}
+	}
+	if !renamed {
+		return " " + text
+	}
+	return " SELECT " + strings.Join(outputs, ","+p.line(4-clauseIndent)) + p.clause(2, " FROM") + "(" + text + ") " + alias
 }
 
 func outputNames(q *expr.Query) []string {
@@ -52,12 +70,21 @@ func (p *Printer) with(ctes []*expr.CTE) string {
 		return ""
 	}
 	recursive := slices.ContainsFunc(ctes, func(cte *expr.CTE) bool { return cte.Step != nil })
-	p.indent += clauseIndent
+	if p.indent += clauseIndent; recursive {
+		p.ctes = append(p.ctes, lists.Map(ctes, func(cte *expr.CTE) string { return cte.Name })...)
+	}
 	text := " WITH " + when(recursive, "RECURSIVE ") + commas(ctes, func(cte *expr.CTE) string {
-		body := p.query(cte.Query, outputNames(cte.Query))
-		if cte.Step != nil {
-			body += p.line(0) + "UNION" + when(cte.All, " ALL") + p.line(0) + p.query(cte.Step, nil)
+		term := func(q *expr.Query, names []string) string {
+			if _, isSet := q.From.(*expr.SetOperation); cte.Step != nil && (hasOwnClauses(q) || isSet && q == cte.Step) {
+				return p.nested(q, names)
+			}
+			return p.query(q, names)
 		}
+		body := term(cte.Query, outputNames(cte.Query))
+		if cte.Step != nil {
+			body += p.line(0) + "UNION" + when(cte.All, " ALL") + p.line(0) + term(cte.Step, nil)
+		}
+		p.ctes = append(p.ctes, cte.Name)
 		return ident.Quote(cte.Name) + when(cte.Columns != nil, "("+commas(cte.Columns, ident.Quote)+")") + " AS " +
 			when(cte.Materialized, "MATERIALIZED ") + when(cte.NotMaterialized, "NOT MATERIALIZED ") + "(" + p.line(0) + body + p.line(0) + ")"
 	})
@@ -72,12 +99,17 @@ func (p *Printer) setOperation(s *expr.SetOperation, names []string) string {
 	return left + when(bracketed, " ") + when(!bracketed, p.line(0)) + keyword + when(opensRight, " ") + when(!opensRight, p.line(0)) + right
 }
 
+// hasOwnClauses reports whether q has some that a set operation around it would take for its own.
+func hasOwnClauses(q *expr.Query) bool {
+	return q.With != nil || q.OrderBy != nil || q.Limit != nil || q.Offset != nil
+}
+
 func (p *Printer) setOperand(s *expr.SetOperation, q *expr.Query, names []string) (text string, bracketed bool) {
 	inner, isSet := q.From.(*expr.SetOperation)
 	p.inSet = true
 	defer func() { p.inSet = false }()
 	switch {
-	case q.With != nil || q.OrderBy != nil || q.Limit != nil || q.Offset != nil:
+	case hasOwnClauses(q):
 		return "(" + p.query(q, names) + ")", false
 	case !isSet || q == s.Left && inner.Kind == s.Kind && inner.All == s.All:
 		return p.query(q, names), false
@@ -113,10 +145,7 @@ func (p *Printer) selection(q *expr.Query, names []string) string {
 		if inSet { // which implies its conversions
 			out.Expr = p.unconverted(out.Expr)
 		}
-		item := p.expr(out.Expr)
-		if p.resolve(out.Expr).Kind == expr.Var && strings.HasSuffix(item, ".*") { // which alone would expand
-			item += "::" + p.typeName(out.Expr.Type, types.NoTypmod)
-		}
+		item := p.item(out.Expr)
 		if names != nil && names[i] != "" && !p.isColumnNamed(out.Expr, item, names[i]) {
 			item += " AS " + ident.Quote(names[i])
 		}
@@ -228,6 +257,8 @@ func (p *Printer) quantifiedTest(sub *expr.Sub) string {
 	left := commas(comparisons, func(e *expr.Expr) string { return p.operand(p.operands(e)[0], e) })
 	if len(comparisons) > 1 {
 		left = "(" + left + ")"
+	} else if p.resolve(p.operands(comparisons[0])[0]).Kind == expr.RowOf { // which alone would be taken apart
+		left = "ROW(" + left + ")"
 	}
 	operator := p.symbol(comparisons[len(comparisons)-1]) + " " + quantifier
 	if operator == "= ANY" {

@@ -44,12 +44,12 @@ func (p *Printer) source(s expr.Source) string {
 
 // lateral prints a source, as LATERAL if it uses the columns of its neighbours.
 func (p *Printer) lateral(source func() string) string {
-	outer := p.nearest
-	p.nearest = 0
+	if p.outerUses == nil {
+		p.outerUses = map[int]int{}
+	}
+	before := p.outerUses[p.depth]
 	text := source()
-	usesNeighbour := p.nearest == p.depth
-	p.nearest = max(p.nearest, outer)
-	return when(usesNeighbour, "LATERAL ") + text
+	return when(p.outerUses[p.depth] > before, "LATERAL ") + text
 }
 
 // alias gives a relation a name that no enclosing one has, and returns what must follow it to say so.
@@ -65,32 +65,32 @@ func (p *Printer) alias(r *expr.Relation, own string, names []string) string {
 		p.locks += p.clause(0, " "+lock.Strength.String()) + "OF " + ident.Quote(alias) + [...]string{"", " SKIP LOCKED", " NOWAIT"}[lock.Policy]
 	}
 	level, renamed := p.depth, false
-	spelling := func(name string) func() string {
-		return func() string {
-			if p.depth > level && level > p.nearest {
-				p.nearest = level
+	spell := func(v *expr.Expr, name string) {
+		set(&p.spelled, v, func() string {
+			if p.depth > level && p.outerUses != nil {
+				p.outerUses[level]++
 			}
-			return when(p.qualify, ident.Quote(alias)+".") + ident.Quote(name)
-		}
+			return when(p.qualify || v == r.Row, ident.Quote(alias)+".") + name
+		})
 	}
 	for i, column := range r.Columns {
 		name := column.Name
-		for n := 1; slices.ContainsFunc(r.Columns[:i], func(c *expr.Expr) bool { return c.Name == name }); n++ {
+		for n := 1; slices.Contains(names[:i], name); n++ {
 			name = column.Name + "_" + strconv.Itoa(n)
 		}
 		renamed, names[i] = renamed || name != names[i], name
-		set(&p.spelled, column, spelling(name))
+		spell(column, ident.Quote(name))
 	}
 	for _, column := range r.System {
-		set(&p.spelled, column, spelling(column.Name))
+		spell(column, ident.Quote(column.Name))
 	}
 	if r.Row != nil {
-		set(&p.spelled, r.Row, func() string { return ident.Quote(alias) + ".*" })
+		spell(r.Row, "*")
 	}
 	return when(alias != own || renamed, " "+ident.Quote(alias)) + when(renamed, "("+commas(names, ident.Quote)+")")
 }
 
-// nameByPosition spells the columns of a set operation or VALUES list, which only ORDER BY can use.
+// nameByPosition spells the columns of a set operation, which only ORDER BY can use.
 func (p *Printer) nameByPosition(r *expr.Relation) {
 	for i, column := range r.Columns {
 		set(&p.spelled, column, func() string { return strconv.Itoa(i + 1) })
@@ -134,17 +134,30 @@ func (p *Printer) functions(s *expr.Functions) string {
 	lateral := false
 	calls := lists.Map(s.Calls, func(call expr.FunctionRows) string {
 		call.Expr.FreeVars(func(*expr.Expr) { lateral = true })
-		text := p.expr(call.Expr)
+		text := p.asFunction(call)
 		if call.Expand && call.Expr.Kind == expr.Call && call.Expr.Type.Is(types.Record) && len(call.Expr.Func.Outputs) == 0 {
-			text += " AS (" + commas(call.Expr.Type.Fields, func(f types.Field) string { return ident.Quote(f.Name) + " " + p.typeName(f.Type, f.Typmod) }) + ")"
+			text += " AS (" + commas(call.Expr.Type.Fields, func(f types.Field) string { return ident.Quote(f.Name) + " " + p.exactType(f.Type, f.Typmod) }) + ")"
 		}
 		return text
 	})
 	text := strings.Join(calls, ", ")
-	if len(calls) > 1 || text != p.expr(s.Calls[0].Expr) {
+	if len(calls) > 1 || text != p.asFunction(s.Calls[0]) {
 		text = "ROWS FROM(" + text + ")"
 	}
 	return when(lateral, "LATERAL ") + text + when(s.Ordinality, " WITH ORDINALITY") + p.alias(&s.Relation, "", make([]string, len(s.Columns)))
+}
+
+// asFunction prints an expression in one of the forms that FROM allows.
+func (p *Printer) asFunction(call expr.FunctionRows) string {
+	e := p.resolve(call.Expr)
+	if domain := p.converted(e); domain != nil && call.Expand && domain.Type.Underlying().Is(e.Type) {
+		e = p.resolve(domain)
+	}
+	isCall := (e.Kind == expr.Call || keywords[e.Kind] != "" || e.Written == expr.AsNullIf) && !isOperation(e) && p.converted(e) == nil
+	if isCall || p.hasSyntax(e) || e.Written == expr.AsKeyword {
+		return p.expr(e)
+	}
+	return "CAST(" + p.expr(e) + " AS " + p.exactType(e.Type, e.Typmod) + ")"
 }
 
 func (p *Printer) join(s *expr.Join) string {

@@ -150,10 +150,14 @@ func Find(ed *edit.Editor, noun string, n *pg.ObjectWithArgs) (found *catalog.Fu
 		}
 		spelled[i] = args[i].String()
 	}
+	// Without modes, the list of a procedure may also hold its outputs.
+	hasModes := slices.ContainsFunc(n.Objfuncargs, func(arg *pg.Node) bool {
+		return arg.GetFunctionParameter().Mode != pg.FunctionParameterMode_FUNC_PARAM_DEFAULT
+	})
 	for _, schema := range ed.Bind.Schemas(name.Schemaname) {
 		for _, f := range ed.Bind.Catalog.Functions(catalog.Name{Schema: schema, Name: name.Relname}) {
 			switch {
-			case !n.ArgsUnspecified && !sameTypes(args, f.Inputs()) && !sameTypes(args, f.Routine.Args):
+			case !n.ArgsUnspecified && !sameTypes(args, f.Inputs()) && (hasModes || !sameTypes(args, f.Routine.Args)):
 			case found == nil:
 				found = f
 			case !sameTypes(found.Inputs(), f.Inputs()):

@@ -107,7 +107,7 @@ func (cl *Caller) applyCollation(call *expr.Expr) *expr.Expr {
 	case f.OID != 0:
 		return call
 	case f.Name == "pg_collation_for":
-		return cl.collationFor(call.Args[0])
+		return cl.collationFor(call.Args[0]).Spelled(new(expr.Syntax).Operand("COLLATION FOR (", call.Args[0]).Text(")"))
 	}
 	mapsCase := f.Name == "lower" || f.Name == "casefold" || f.Name == "upper"
 	ignoresCase := f.Symbol == "~~*" || f.Symbol == "!~~*"
