@@ -38,7 +38,7 @@ func (p *Printer) query(q *expr.Query, names []string) string {
 		p.indent += clauseIndent
 		text += p.selection(q, names)
 	}
-	return text + p.ending(q)
+	return text + p.ending(q, names)
 }
 
 // valuesList prints VALUES, within a selection if its columns are to have other names.
@@ -140,7 +140,8 @@ func (p *Printer) selection(q *expr.Query, names []string) string {
 	for _, call := range q.Windows {
 		set(&p.spelled, call.Var, func() string { return p.window(call) })
 	}
-	text := " SELECT" + when(q.Distinct && q.DistinctOn == nil, " DISTINCT") + when(q.DistinctOn != nil, " DISTINCT ON ("+commas(q.DistinctOn, p.term)+")")
+	text := " SELECT" + when(q.Distinct && q.DistinctOn == nil, " DISTINCT") +
+		when(q.DistinctOn != nil, " DISTINCT ON ("+commas(q.DistinctOn, func(e *expr.Expr) string { return p.key(q, names, e) })+")")
 	for i, out := range q.Outputs {
 		if inSet { // which implies its conversions
 			out.Expr = p.unconverted(out.Expr)
@@ -188,13 +189,24 @@ func (p *Printer) grouping(g *expr.Grouping) string {
 	return when(len(keys) > 0, p.clause(1, " GROUP BY")+strings.Join(keys, ", "))
 }
 
-func (p *Printer) ending(q *expr.Query) (text string) {
+// key prints a term of ORDER BY or DISTINCT ON, where a bare name would mean the output of that name, if there is one.
+func (p *Printer) key(q *expr.Query, names []string, e *expr.Expr) string {
+	defer func(qualify bool) { p.qualify = qualify }(p.qualify)
+	text := p.term(e)
+	for i, out := range q.Outputs {
+		if !p.qualify && names != nil && text == ident.Quote(names[i]) && !out.Expr.Equal(e) {
+			p.qualify = true
+			return p.term(e)
+		}
+	}
+	return text
+}
+
+func (p *Printer) ending(q *expr.Query, names []string) (text string) {
 	if len(q.OrderBy) > 0 {
-		// A bare name would mean the output of that name, if there is one.
-		p.qualify = p.qualify || slices.ContainsFunc(q.OrderBy, func(key expr.SortKey) bool {
-			return slices.ContainsFunc(q.Outputs, func(out expr.Output) bool { return out.Name == key.Expr.Name && !out.Expr.Equal(key.Expr) })
+		text += p.clause(1, " ORDER BY") + commas(q.OrderBy, func(key expr.SortKey) string {
+			return p.key(q, names, key.Expr) + direction(key.Descending, key.NullsFirst)
 		})
-		text += p.clause(1, " ORDER BY") + p.sortKeys(q.OrderBy)
 	}
 	if q.Offset != nil {
 		text += p.clause(0, " OFFSET") + p.Stored(q.Offset)
