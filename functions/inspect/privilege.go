@@ -32,8 +32,7 @@ func (g grants) with(privileges, grantable acl.Privileges) grants {
 type finder func(r functions.Row, name string) (types.OID, error)
 
 var (
-	findRelation = findAs(types.RegClass)
-	columns      = securable{acl.ColumnClass.All(), findRelation, onColumn}
+	columns = securable{acl.ColumnClass.All(), findRelation, onColumn}
 
 	privilegeFunctions = slices.Concat(
 		securable{acl.TableClass.All(), findRelation, onRelation}.inquiries("has_table_privilege"),
@@ -152,6 +151,13 @@ func findAs(alias types.Of[types.OID]) finder {
 	return func(r functions.Row, name string) (types.OID, error) {
 		return alias.Def().ParseText(r.Context, []byte(name))
 	}
+}
+
+func findRelation(r functions.Row, name string) (types.OID, error) {
+	if name != "" && strings.Trim(name, "-0123456789") == "" { // which is no OID here
+		name = ident.Quote(name)
+	}
+	return findAs(types.RegClass)(r, name)
 }
 
 func findSchema(r functions.Row, name string) (types.OID, error) {
