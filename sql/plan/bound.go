@@ -22,6 +22,9 @@ func (p *planner) bound(limit *Limit) {
 		}
 		return
 	}
+	if inner, ok := (*slot).(*Limit); ok {
+		p.tighten(inner, limit)
+	}
 	p.orderGroups(slot, limit)
 	slot, locks := belowLocks(slot)
 	var keys []expr.SortKey
@@ -35,6 +38,22 @@ func (p *planner) bound(limit *Limit) {
 	if window, sort := p.orderedWindow(slot, keys); window != nil && locks == nil {
 		boundWindow(window, sort, limit.Limit, limit.Offset, "row_number")
 	}
+}
+
+// tighten limits a subquery to the rows that a limit around it reads, as when a BI tool wraps a user's query.
+func (p *planner) tighten(inner, outer *Limit) {
+	needed := outer.Limit
+	if inner.Ties != nil || outer.Offset != nil && (!isConst(needed) || isNull(needed) || types.Values[int64](needed.Value)[0] < 0) {
+		return
+	}
+	if outer.Offset != nil {
+		needed = plusRows(outer.Offset, types.Values[int64](needed.Value)[0])
+	}
+	if inner.Limit != nil {
+		needed = p.fold(expr.New(expr.Least, needed.Type, inner.Limit, needed))
+	}
+	inner.Limit = needed
+	p.sized(inner)
 }
 
 // boundWindow tells the sort beneath a window that only the window's first rows are needed, as a ranking
