@@ -34,6 +34,7 @@ type join struct {
 	found         types.Selection
 	leftEnded     bool
 	rightPosition int // once the left has ended
+	settled       int // the right rows before this have all matched
 }
 
 func (b builder) join(node *plan.Join) operator {
@@ -60,7 +61,7 @@ func (b builder) join(node *plan.Join) operator {
 
 func (j *join) Open() error {
 	j.probe, j.pending, j.listed, j.leftEnded, j.rightPosition = nil, nil, 0, false, 0
-	j.rightMatched = j.rightMatched[:0]
+	j.rightMatched, j.settled = j.rightMatched[:0], 0
 	j.pace.restart()
 	if j.shortcut != nil && j.right.watch.Stale() {
 		j.shortcut.forget()
@@ -91,7 +92,18 @@ func (j *join) Next() (*types.Batch, error) {
 	}
 }
 
+// isSettled reports whether no further left row can change the result, which is of right rows alone.
+func (j *join) isSettled() bool {
+	for j.settled < len(j.rightMatched) && j.rightMatched[j.settled] {
+		j.settled++
+	}
+	return !j.pairs && j.settled > 0 && j.settled == len(j.rightMatched)
+}
+
 func (j *join) advanceLeft() (err error) {
+	if j.leftEnded = j.isSettled(); j.leftEnded {
+		return nil
+	}
 	if j.probe, err = j.left.Next(); err != nil {
 		return err
 	}
