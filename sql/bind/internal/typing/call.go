@@ -32,7 +32,7 @@ type Call struct {
 
 // Syntax spells a call with the arguments that were given, under their names.
 func (c Call) Syntax(e *expr.Expr, chosen coerce.Candidate) *expr.Syntax {
-	s := &expr.Syntax{Pieces: []expr.Piece{{Function: &chosen.Builtin.Routine}, {Text: "("}}}
+	s := &expr.Syntax{Pieces: []expr.Piece{{Function: &chosen.Routine}, {Text: "("}}}
 	for i := range c.Args {
 		position, text := i, build.ListSeparator(i)+build.Only(c.Spread && i == len(c.Args)-1, "VARIADIC ")
 		if named := i - (len(c.Args) - len(c.Names)); named >= 0 {
