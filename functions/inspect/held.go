@@ -109,7 +109,7 @@ func onColumn(r functions.Row, user *acl.User, oid types.OID) (grants, error) {
 	all, position := catalog.ColumnsOf(object), -1
 	if r.Args[at].Is(types.Int2) {
 		number := functions.Arg[int16](r, at)
-		if position = slices.IndexFunc(all, func(c catalog.Column) bool { return c.Number == number }); position < 0 && number >= 0 {
+		if position = catalog.ColumnNumbered(all, number); position < 0 && number >= 0 {
 			return held, functions.ErrNull
 		}
 	} else if name := functions.Arg[string](r, at); catalog.SystemColumn(name) == nil {

@@ -102,7 +102,7 @@ func (p *Printer) table(s *expr.Table) string {
 		if s.Numbers == nil {
 			return columns[i].Name
 		}
-		if k := slices.IndexFunc(columns, func(c catalog.Column) bool { return c.Number == s.Numbers[i] }); k >= 0 {
+		if k := catalog.ColumnNumbered(columns, s.Numbers[i]); k >= 0 {
 			return columns[k].Name
 		}
 		return fmt.Sprint("dropped", i)

@@ -1,8 +1,6 @@
 package pgcatalog
 
 import (
-	"slices"
-
 	"github.com/pgflat/pgflat/internal/ident"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -72,7 +70,7 @@ func (r *Reader) describeRelation(oid types.OID, column int16) string {
 		return text
 	}
 	columns := catalog.ColumnsOf(object)
-	if i := slices.IndexFunc(columns, func(c catalog.Column) bool { return c.Number == column }); i >= 0 {
+	if i := catalog.ColumnNumbered(columns, column); i >= 0 {
 		return "column " + columns[i].Name + " of " + text
 	}
 	return ""

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -57,9 +56,7 @@ type IndexKey struct {
 }
 
 // Position returns where the column with a Number lies in Columns, or -1.
-func (t *Table) Position(number int16) int {
-	return lists.IndexNear(t.Columns, int(number)-1, func(c *Column) bool { return c.Number == number })
-}
+func (t *Table) Position(number int16) int { return ColumnNumbered(t.Columns, number) }
 
 // PrimaryKey returns the index of the table's primary key, or nil.
 func (t *Table) PrimaryKey() *Index {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/internal/expr"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
@@ -217,6 +218,11 @@ func ColumnsOf(object Object) []Column {
 // ColumnNamed returns the position of the column with that name, or -1.
 func ColumnNamed(columns []Column, name string) int {
 	return slices.IndexFunc(columns, func(c Column) bool { return c.Name == name })
+}
+
+// ColumnNumbered returns the position of the column with that Number, or -1.
+func ColumnNumbered(columns []Column, number int16) int {
+	return lists.IndexNear(columns, int(number)-1, func(c *Column) bool { return c.Number == number })
 }
 
 // Constraints returns the constraints of a table or domain, except those that are indexes.

@@ -56,15 +56,16 @@ func (v *View) Base() types.OID {
 // BasePosition returns where among the columns of its Base lies column i of the source of the query.
 func (v *View) BasePosition(base []Column, i int) int {
 	if scan, ok := v.Definition().From.(*expr.Table); ok {
-		return slices.IndexFunc(base, func(c Column) bool { return c.Number == scan.Numbers[i] })
+		return ColumnNumbered(base, scan.Numbers[i])
 	}
 	return i
 }
 
 // Shown returns, for each column of the view, the position of the one of its Base that it is, or -1.
 func (v *View) Shown(base []Column) []int {
-	return lists.Map(v.Definition().Outputs, func(out expr.Output) int {
-		i := slices.IndexFunc(v.Definition().From.Defines().Columns, out.Expr.Equal)
+	q := v.Definition()
+	return lists.Map(q.Outputs, func(out expr.Output) int {
+		i := slices.IndexFunc(q.From.Defines().Columns, out.Expr.Equal)
 		if i < 0 {
 			return i
 		}
