@@ -32,9 +32,6 @@ func relationByName(r functions.Row) (types.OID, error) {
 
 func typeOf(r functions.Row) (types.OID, error) { return r.Args[0].OID, nil }
 
-// unlimitedNames has the types whose usual name would, without a modifier, mean a length of one.
-var unlimitedNames = map[string]string{"character": "bpchar", "character[]": "bpchar[]", "bit": `"bit"`, "bit[]": `"bit"[]`}
-
 func formatType(r functions.Row) (string, error) {
 	if r.IsNull(0) {
 		return "", functions.ErrNull
@@ -48,7 +45,7 @@ func formatType(r functions.Row) (string, error) {
 	case r.IsNull(1):
 		return r.Types.TypeName(t, types.NoTypmod), nil
 	case functions.Arg[int32](r, 1) < 0:
-		return cmp.Or(unlimitedNames[t.SQLName], r.Types.TypeName(t, types.NoTypmod)), nil
+		return cmp.Or(t.UnlimitedName(), r.Types.TypeName(t, types.NoTypmod)), nil
 	default:
 		return r.Types.TypeName(t, functions.Arg[int32](r, 1)), nil
 	}

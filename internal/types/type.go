@@ -145,6 +145,11 @@ func (t *Type) Format(typmod Typmod) string {
 	return t.ops.formatTypmod(typmod)
 }
 
+var unlimitedNames = map[string]string{"character": "bpchar", "character[]": "bpchar[]", "bit": `"bit"`, "bit[]": `"bit"[]`}
+
+// UnlimitedName returns another name for a type whose usual one would, without a modifier, mean a length of one; or "".
+func (t *Type) UnlimitedName() string { return unlimitedNames[t.SQLName] }
+
 var (
 	builtinByOID  = map[OID]*Type{}
 	builtinByName = map[string]*Type{}

@@ -99,14 +99,8 @@ func (p *Printer) typeName(t *types.Type, typmod types.Typmod) string {
 
 // exactType is typeName for a place where character or bit alone would mean a length of one.
 func (p *Printer) exactType(t *types.Type, typmod types.Typmod) string {
-	switch {
-	case typmod != types.NoTypmod:
-	case t.Is(types.Bpchar):
-		return "bpchar"
-	case t.Is(types.Bit):
-		return `"bit"`
-	case t.Is(types.Bpchar.Array), t.Is(types.Bit.Array):
-		return p.exactType(t.Elem, typmod) + "[]"
+	if name := t.UnlimitedName(); name != "" && typmod == types.NoTypmod {
+		return name
 	}
 	return p.typeName(t, typmod)
 }
