@@ -44,6 +44,11 @@ func Unsupported(feature string) *Error {
 	return New(FeatureNotSupported, "%s is not supported", feature)
 }
 
+// RepeatedColumn refuses a list that names a column twice.
+func RepeatedColumn(name string) *Error {
+	return New(DuplicateColumn, `column "%s" specified more than once`, name)
+}
+
 // TooDeep refuses input nested beyond a limit.
 func TooDeep() *Error {
 	return New(StatementTooComplex, "stack depth limit exceeded")

@@ -68,7 +68,7 @@ func insertTargets(table *catalog.Table, nodes []*pg.Node) (targets []target) {
 		n := cmp.Or(node.GetResTarget(), &pg.ResTarget{Name: parse.Word(node), Location: expr.Nowhere})
 		t := findTarget(table, n.Name, n.Indirection, n.Location)
 		if slices.ContainsFunc(targets, t.overlaps) {
-			panic(pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, t.Name).At(t.at))
+			panic(pgerr.RepeatedColumn(t.Name).At(t.at))
 		}
 		targets = append(targets, t)
 	}

@@ -191,7 +191,7 @@ func CheckColumns(columns []catalog.Column) error {
 	seen := map[string]bool{}
 	for _, column := range columns {
 		if seen[column.Name] {
-			return pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, column.Name)
+			return pgerr.RepeatedColumn(column.Name)
 		}
 		seen[column.Name] = true
 		if edit.IsPseudo(column.Type) {

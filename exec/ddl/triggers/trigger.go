@@ -181,7 +181,7 @@ func defineTrigger(ed *edit.Editor, table *catalog.Table, t *catalog.Trigger, n 
 			return err
 		}
 		if slices.Contains(t.UpdateOf, column.Number) {
-			return pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, column.Name)
+			return pgerr.RepeatedColumn(column.Name)
 		}
 		t.UpdateOf = append(t.UpdateOf, column.Number)
 	}
