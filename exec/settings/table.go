@@ -31,6 +31,7 @@ func indexByKey(rows []*setting) map[string]*setting {
 
 // behaviour lists the settings that change what a session does.
 var behaviour = []*setting{
+	boolean("plpgsql.check_asserts", "on"),
 	text("application_name", "").applies(cleanName).reported(),
 	enum("bytea_output", "hex", "escape", "hex").applies(setByteaOutput).binding(),
 	text("client_encoding", "UTF8").applies(checkEncoding).reported(),
@@ -66,6 +67,8 @@ var transactions = []*setting{
 // restricted lists the settings that work only with some of PostgreSQL's values.
 var restricted = []*setting{
 	boolean("array_nulls", "on").only(),
+	text("plpgsql.extra_errors", "none").only(""),
+	enum("plpgsql.variable_conflict", "error", "error", "use_variable", "use_column").only(),
 	enum("backslash_quote", "safe_encoding", "safe_encoding", "on", "off").only("on"),
 	text("default_table_access_method", "heap").only(),
 	text("default_tablespace", "").only("pg_default"),
@@ -105,9 +108,6 @@ var facts = []*setting{
 
 // tuning lists the settings that have no bearing on results here.
 var tuning = []*setting{
-	boolean("plpgsql.check_asserts", "on"),
-	text("plpgsql.extra_errors", "none").only(""),
-	enum("plpgsql.variable_conflict", "error", "error", "use_variable", "use_column").only(),
 	integer("hnsw.ef_search", "40", plain, 1, 1000),
 	enum("hnsw.iterative_scan", "off", "off", "relaxed_order", "strict_order"),
 	integer("hnsw.max_scan_tuples", "20000", plain, 1, math.MaxInt32),
