@@ -15,6 +15,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pgflat/pgflat/tests/testdb"
 )
 
 var (
@@ -42,6 +44,13 @@ func connect(t *testing.T, config *pgconn.Config) *client {
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = c.conn.Close(ctx) })
 	return c
+}
+
+// connectFresh returns a client of a new database on the server at a URL, or on one in this process.
+func connectFresh(t *testing.T, server string) *client {
+	config, err := pgconn.ParseConfig(testdb.On(t, server))
+	require.NoError(t, err)
+	return connect(t, config)
 }
 
 func (c *client) run(tc *testCase) []string {

@@ -38,10 +38,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/require"
-
-	"github.com/pgflat/pgflat/tests/testdb"
 )
 
 var (
@@ -65,14 +62,12 @@ func eachGolden(t *testing.T, test func(t *testing.T, path, text string)) {
 
 func TestGolden(t *testing.T) {
 	eachGolden(t, func(t *testing.T, path, text string) {
-		cases := parseFile(text)
-		config, err := pgconn.ParseConfig(testdb.On(t, cmp.Or(*recordURL, *serverURL)))
-		require.NoError(t, err)
+		c, cases := connectFresh(t, cmp.Or(*recordURL, *serverURL)), parseFile(text)
 		if *recordURL == "" {
-			check(t, path, connect(t, config), cases)
+			check(t, path, c, cases)
 			return
 		}
-		record(connect(t, config), cases)
+		record(c, cases)
 		require.NoError(t, os.WriteFile(path, []byte(formatFile(cases)), 0o644))
 	})
 }

@@ -6,11 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/stretchr/testify/require"
-
 	"github.com/pgflat/pgflat/sql/parse"
-	"github.com/pgflat/pgflat/tests/testdb"
 )
 
 var (
@@ -23,9 +19,7 @@ var (
 // template. So each recorded query is rehearsed with other values, and must still give its answer.
 func TestGoldenAfterOtherLiterals(t *testing.T) {
 	eachGolden(t, func(t *testing.T, path, text string) {
-		config, err := pgconn.ParseConfig(testdb.On(t, ""))
-		require.NoError(t, err)
-		c, r := connect(t, config), rand.New(rand.NewPCG(1, uint64(len(text))))
+		c, r := connectFresh(t, ""), rand.New(rand.NewPCG(1, uint64(len(text))))
 		for _, tc := range parseFile(text) {
 			if c.conn.TxStatus() == 'I' && isSelect.MatchString(tc.sql) && !outlastsRollback.MatchString(tc.sql) {
 				rehearse(t, c, tc.sql, r.Uint64()|r.Uint64())

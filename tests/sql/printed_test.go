@@ -7,10 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/require"
-
-	"github.com/pgflat/pgflat/tests/testdb"
 )
 
 var (
@@ -23,9 +20,7 @@ var (
 // replaced by that text, which must still give its rows.
 func TestGoldenAsPrinted(t *testing.T) {
 	eachGolden(t, func(t *testing.T, path, text string) {
-		config, err := pgconn.ParseConfig(testdb.On(t, ""))
-		require.NoError(t, err)
-		c := connect(t, config)
+		c := connectFresh(t, "")
 		for i, tc := range parseFile(text) {
 			hasOnlyRows := len(tc.answer) > 0 && !slices.ContainsFunc(tc.answer, isMessage.MatchString)
 			if c.conn.TxStatus() == 'I' && hasOnlyRows && isSelect.MatchString(tc.sql) && !differsAsView.MatchString(tc.sql) {
