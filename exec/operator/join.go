@@ -94,10 +94,13 @@ func (j *join) Next() (*types.Batch, error) {
 
 // isSettled reports whether no further left row can change the result, which is of right rows alone.
 func (j *join) isSettled() bool {
+	if j.pairs {
+		return false
+	}
 	for j.settled < len(j.rightMatched) && j.rightMatched[j.settled] {
 		j.settled++
 	}
-	return !j.pairs && j.settled > 0 && j.settled == len(j.rightMatched)
+	return j.settled > 0 && j.settled == len(j.rightMatched)
 }
 
 func (j *join) advanceLeft() (err error) {

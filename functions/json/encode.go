@@ -137,12 +137,12 @@ func (e *encoder) scalar(c cell) (jsontext.Kind, string) {
 	return jsontext.String, text
 }
 
-// array writes the part of an array that spans dims. It is number ordinal among such parts.
 func elementOf(a types.Array, i int) cell {
 	elements, row := a.At(i)
 	return cell{elements, row}
 }
 
+// array writes the part of an array that spans dims. It is number ordinal among such parts.
 func (e *encoder) array(a types.Array, dims []types.Dimension, ordinal int, s *spacing) (err error) {
 	e.openSpaced(s)
 	for i := 0; len(dims) > 0 && i < int(dims[0].Length); i++ {

@@ -110,7 +110,7 @@ func (p *Printer) setOperand(s *expr.SetOperation, q *expr.Query, names []string
 	defer func() { p.inSet = false }()
 	switch {
 	case hasOwnClauses(q):
-		return "(" + p.query(q, names) + ")", false
+		return p.nested(q, names), false
 	case !isSet || q == s.Left && inner.Kind == s.Kind && inner.All == s.All:
 		return p.query(q, names), false
 	}
