@@ -11,7 +11,7 @@ func accelerated() []*Kernels {
 		dot:  dotNEON, squaredL2: squaredL2NEON, l1: l1NEON, cosine: cosineNEON,
 		subtract: subtractNEON, quantize: quantizeNEON, read: readNEON, Prefetch: prefetchNEON,
 		widen: widenNEON, narrow: narrowNEON, signs: signsNEON, overlaps: overlapsNEON, swap: swapGo,
-		scanBlocks: scanBlocksNEON, bitSums: bitSumsNEON,
+		scanBlocks: scanBlocksNEON, bitSums: bitSumsNEON, refine: refineGo,
 	}}
 }
 

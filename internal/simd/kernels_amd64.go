@@ -99,6 +99,9 @@ func overlapsAVX2(counts [][2]uint32, rows string, stride int, query string)
 func swapAVX2(dst []byte, src []byte) uint32
 
 //go:noescape
+func refineAVX512(rows []int32, sums []int32, estimates []float32, all int32, weight float32, loss float32) (kept int)
+
+//go:noescape
 func decimalsAVX512(text []byte, starts *uint16, values *float32, read *uint64) int
 
 //go:noescape

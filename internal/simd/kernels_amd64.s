@@ -1200,7 +1200,7 @@ TEXT ·bitSumsAVX512(SB), NOSPLIT, $64-96
 	MOVQ    codes_len+32(FP), AX
 	VMOVUPS bitMasksAVX512<>+0(SB), Z0
 	SHRQ    $0x03, AX
-	MOVQ    $0x00000020, CX
+	MOVQ    $0x00000040, CX
 	XORQ    DX, DX
 	JMP     lead_test
 
@@ -1259,28 +1259,28 @@ lead_test:
 rows:
 	MOVQ       plane_base+0(FP), BX
 	MOVQ       rows_base+48(FP), SI
-	MOVLQSX    128(SI)(DX*4), DI
+	MOVLQSX    256(SI)(DX*4), DI
 	IMULQ      AX, DI
 	ADDQ       BX, DI
-	MOVLQSX    132(SI)(DX*4), R8
+	MOVLQSX    260(SI)(DX*4), R8
 	IMULQ      AX, R8
 	ADDQ       BX, R8
-	MOVLQSX    136(SI)(DX*4), R9
+	MOVLQSX    264(SI)(DX*4), R9
 	IMULQ      AX, R9
 	ADDQ       BX, R9
-	MOVLQSX    140(SI)(DX*4), R10
+	MOVLQSX    268(SI)(DX*4), R10
 	IMULQ      AX, R10
 	ADDQ       BX, R10
-	MOVLQSX    144(SI)(DX*4), R11
+	MOVLQSX    272(SI)(DX*4), R11
 	IMULQ      AX, R11
 	ADDQ       BX, R11
-	MOVLQSX    148(SI)(DX*4), R12
+	MOVLQSX    276(SI)(DX*4), R12
 	IMULQ      AX, R12
 	ADDQ       BX, R12
-	MOVLQSX    152(SI)(DX*4), R13
+	MOVLQSX    280(SI)(DX*4), R13
 	IMULQ      AX, R13
 	ADDQ       BX, R13
-	MOVLQSX    156(SI)(DX*4), SI
+	MOVLQSX    284(SI)(DX*4), SI
 	IMULQ      AX, SI
 	ADDQ       BX, SI
 	MOVQ       DI, (SP)
@@ -3698,7 +3698,7 @@ TEXT ·bitSumsAVX2(SB), NOSPLIT, $32-96
 	MOVL         $0x00010001, CX
 	VMOVD        CX, X2
 	VBROADCASTSS X2, Y2
-	MOVQ         $0x00000020, CX
+	MOVQ         $0x00000040, CX
 	XORQ         DX, DX
 	JMP          lead_test
 
@@ -3737,16 +3737,16 @@ lead_test:
 rows:
 	MOVQ       plane_base+0(FP), BX
 	MOVQ       rows_base+48(FP), SI
-	MOVLQSX    128(SI)(DX*4), DI
+	MOVLQSX    256(SI)(DX*4), DI
 	IMULQ      AX, DI
 	ADDQ       BX, DI
-	MOVLQSX    132(SI)(DX*4), R8
+	MOVLQSX    260(SI)(DX*4), R8
 	IMULQ      AX, R8
 	ADDQ       BX, R8
-	MOVLQSX    136(SI)(DX*4), R9
+	MOVLQSX    264(SI)(DX*4), R9
 	IMULQ      AX, R9
 	ADDQ       BX, R9
-	MOVLQSX    140(SI)(DX*4), SI
+	MOVLQSX    268(SI)(DX*4), SI
 	IMULQ      AX, SI
 	ADDQ       BX, SI
 	MOVQ       DI, (SP)
@@ -4172,6 +4172,57 @@ line_test:
 	VPMAXUD      X0, X2, X2
 	VMOVD        X2, AX
 	MOVL         AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func refineAVX512(rows []int32, sums []int32, estimates []float32, all int32, weight float32, loss float32) (kept int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, POPCNT
+TEXT ·refineAVX512(SB), NOSPLIT, $0-96
+	MOVQ         rows_base+0(FP), AX
+	MOVQ         sums_base+24(FP), CX
+	MOVQ         estimates_base+48(FP), DX
+	MOVQ         rows_len+8(FP), BX
+	VBROADCASTSS all+72(FP), Z0
+	VBROADCASTSS weight+76(FP), Z1
+	VBROADCASTSS loss+80(FP), Z2
+	VXORPS       Z3, Z3, Z3
+	XORQ         SI, SI
+	LEAQ         tailMasks<>+0(SB), R9
+	XORQ         R10, R10
+	JMP          rows_test
+
+rows:
+	VMOVUPS   (CX)(R10*4), Z4
+	VPADDD    Z4, Z4, Z4
+	VPSUBD    Z0, Z4, Z4
+	VCVTDQ2PS Z4, Z4
+	VMULPS    Z1, Z4, Z4
+	VADDPS    (DX)(R10*4), Z4, Z4
+	VADDPS    Z2, Z4, Z5
+
+	// Lanes beyond the last row do not pass.
+	MOVQ          R10, DI
+	SUBQ          BX, DI
+	MOVQ          $-16, R8
+	CMPQ          DI, R8
+	CMOVQLT       R8, DI
+	VMOVUPS       64(R9)(DI*4), Z6
+	VPMOVD2M      Z6, K1
+	VCMPPS        $0x15, Z3, Z5, K1, K1
+	VMOVUPS       (AX)(R10*4), Z5
+	VPCOMPRESSD.Z Z5, K1, Z5
+	VPCOMPRESSD.Z Z4, K1, Z4
+	VMOVUPS       Z5, (AX)(SI*4)
+	VMOVUPS       Z4, (DX)(SI*4)
+	KMOVW         K1, R8
+	POPCNTQ       R8, R8
+	ADDQ          R8, SI
+	ADDQ          $0x00000010, R10
+
+rows_test:
+	CMPQ R10, BX
+	JL   rows
+	MOVQ SI, kept+88(FP)
 	VZEROUPPER
 	RET
 

@@ -23,7 +23,7 @@ const (
 
 	// bitSums takes rows in eights, and fetches ahead of itself: it reads this many numbers past its last row.
 	rowsAtOnce = 8
-	rowsAhead  = 32
+	rowsAhead  = 64
 
 	blocksPerWord = WordRows / blockRows
 	runBlocks     = MaxWords * blocksPerWord
@@ -41,7 +41,8 @@ type Probe struct {
 // A Sifter tests runs of rows against probes. Several probes are multiplied with the coarse plane
 // as one tile of a matrix product, which loads and unpacks each line of codes once for all of them.
 type Sifter struct {
-	// Each probe has its share of these two.
+	// Each probe has its share of these two. A scan sets an estimate for every row; from then on the
+	// estimates lie side by side as the rows that are left do.
 	passed    [TileProbes * MaxWords]uint64
 	estimates [TileProbes * runRows]float32
 
@@ -80,7 +81,7 @@ func (s *Sifter) Sift(k *Kernels, p *Planes, first int, probes []*Probe, found f
 		for j, wanted := range probe.Wanted {
 			words[j] &= wanted
 		}
-		rows := s.rowsOf(words)
+		rows := s.rowsOf(words, estimates)
 		if probe.Point != nil {
 			found(i, rows, 0)
 			continue
@@ -88,7 +89,8 @@ func (s *Sifter) Sift(k *Kernels, p *Planes, first int, probes []*Probe, found f
 		refined := len(rows)
 		for plane := 0; plane < FinePlanes && len(rows) > 0; plane++ {
 			sums := s.bitSums(k, p.fine(plane, first), probe.Query.codes, len(rows))
-			rows = probe.refine(rows, sums, estimates, float32(int(1)<<(FinePlanes-1-plane)), p.FineLosses[plane])
+			weight, loss := probe.Test.Dot*float32(int(1)<<(FinePlanes-1-plane)), probe.Test.Loss*p.FineLosses[plane]
+			rows = rows[:k.refine(rows, sums, estimates[:], probe.Query.sum, weight, loss)]
 		}
 		found(i, rows, refined)
 	}
@@ -104,17 +106,17 @@ func (s *Sifter) bitSums(k *Kernels, plane []byte, codes []int8, n int) []int32 
 	return s.sums[:n]
 }
 
-// refine brings one more bit of each code into the estimates, and keeps the rows that still pass. A bit moves
-// the middle of what a code may be by half of its value: up if it is set, and otherwise down.
-func (p *Probe) refine(rows, sums []int32, estimates *[runRows]float32, value, loss float32) []int32 {
-	kept, all, weight, loss := 0, p.Query.sum, p.Test.Dot*value, p.Test.Loss*loss
-	for i, sum := range sums[:len(rows)] {
-		estimate := &estimates[uint32(rows[i])%runRows]
-		*estimate += float32(weight * float32(2*sum-all))
-		rows[kept] = rows[i]
-		kept += branchless.OneIf(passes(*estimate, loss))
+// refineGo brings one more bit of each code into the estimates, moves the rows that still pass to the front,
+// and counts them. A bit moves the middle of what a code may be by half of its value: up if it is set, and
+// otherwise down. The assembly works on whole registers, so the arrays need room for that.
+func refineGo(rows, sums []int32, estimates []float32, all int32, weight, loss float32) (kept int) {
+	sums, estimates = sums[:len(rows)], estimates[:len(rows)]
+	for i, row := range rows {
+		estimate := estimates[i] + float32(weight*float32(2*sums[i]-all))
+		rows[kept], estimates[kept] = row, estimate
+		kept += branchless.OneIf(passes(estimate, loss))
 	}
-	return rows[:kept]
+	return kept
 }
 
 // masks returns a bitmap by blocks. Every supported CPU is little-endian.
@@ -138,14 +140,17 @@ func (s *Sifter) pack(probes []*Probe, width int) {
 	}
 }
 
-func (s *Sifter) rowsOf(words []uint64) []int32 {
-	rows := s.rows[:0]
+// rowsOf lists the rows of a bitmap, and moves their estimates together.
+func (s *Sifter) rowsOf(words []uint64, estimates *[runRows]float32) []int32 {
+	n := uint(0)
 	for i, word := range words {
 		for ; word != 0; word &= word - 1 {
-			rows = append(rows, int32(i*WordRows+bits.TrailingZeros64(word)))
+			row := uint(i*WordRows + bits.TrailingZeros64(word))
+			s.rows[n%runRows], estimates[n%runRows] = int32(row), estimates[row%runRows]
+			n++
 		}
 	}
-	return rows
+	return s.rows[:n]
 }
 
 // scanTileGo is scanBlocksGo for each probe. passed is the first probe's share; the others follow

@@ -36,6 +36,7 @@ type Kernels struct {
 
 	scanBlocks func(blocks []byte, low, high []int8, bias int32, test *weights, estimates []float32, passed []uint16)
 	bitSums    func(plane []byte, codes []int8, rows, sums []int32)
+	refine     func(rows, sums []int32, estimates []float32, all int32, weight, loss float32) (kept int)
 
 	// scanTile is scanBlocks for TileProbes queries at once. It is nil where that would be no faster.
 	scanTile func(blocks []byte, codes []int8, biases *[TileProbes]int32, tests *[TileProbes]weights, estimates []float32, passed []uint16)
@@ -51,7 +52,7 @@ var (
 		dot:  dotGo, squaredL2: squaredL2Go, l1: l1Go, cosine: cosineGo,
 		subtract: subtractGo, quantize: quantizeGo, read: readGo, Prefetch: func([]byte) {},
 		widen: widenGo, narrow: narrowGo, signs: signsGo, overlaps: overlapsGo, swap: swapGo,
-		scanBlocks: scanBlocksGo, bitSums: bitSumsGo, scanTile: scanTileGo,
+		scanBlocks: scanBlocksGo, bitSums: bitSumsGo, refine: refineGo, scanTile: scanTileGo,
 	})
 
 	// Best is the fastest of them.

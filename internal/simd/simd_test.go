@@ -161,11 +161,11 @@ func TestSiftTestsDotProductsOfCodes(t *testing.T) {
 					estimate += float32(probe.Test.Dot * float32(dot(plane+1)-dot(plane)))
 					passing = passes(estimate, probe.Test.Loss*planes.FineLosses[plane])
 				}
+				if passing && i > 0 {
+					require.Equal(t, estimate, estimates[len(wantRows)], "dim %d", dim)
+				}
 				if passing {
 					wantRows = append(wantRows, int32(i))
-				}
-				if i > 0 {
-					require.Equal(t, estimate, estimates[i], "dim %d", dim)
 				}
 			}
 			require.Equal(t, wantRows, got)

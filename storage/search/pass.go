@@ -90,10 +90,12 @@ func (p *pass) nextRun() (r run, ok bool) {
 		return p.advance(1, p.stride), true
 	}
 	// Runs start short, while the cutoff improves quickly, and end short, so that workers finish together.
+	// They grow more slowly where rows are long, as each row that a stale cutoff lets through costs more.
 	// Queries that share one split its length, so that their estimates stay in the cache.
-	const shortestEnding = 8
+	const shortestEnding, longRow, slowestGrowth = 8, 2048, 4
+	grown := p.wordsDone / min(1+p.searches[0].rowBytes()/longRow, slowestGrowth)
 	longest := simd.MaxWords / min(len(p.searches), simd.TileProbes)
-	n := min(max(p.wordsDone, 1), max(p.wordsLeft/(2*p.workers), shortestEnding), longest, p.stretches[0].words-p.word)
+	n := min(max(grown, 1), max(p.wordsLeft/(2*p.workers), shortestEnding), longest, p.stretches[0].words-p.word)
 	return p.advance(n, n), true
 }
 

@@ -9,7 +9,7 @@ import (
 // As in package simd.
 const (
 	groupBytes = step / 8
-	rowsAhead  = 32
+	rowsAhead  = 64
 )
 
 // A bitPicker multiplies a line of codes by a group of bits. The group is repeated in a register, whose
@@ -119,5 +119,45 @@ func (s *isa) bitSums() {
 			VMOVD(p.finish(sums[i]), element(results, r, 4).Offset(4*i))
 		}
 	})
+	end()
+}
+
+// refine mirrors simd.refineGo. Only AVX-512 can move chosen lanes together.
+func refine() {
+	s := avx512
+	s.begin("refine", "func(rows, sums []int32, estimates []float32, all int32, weight, loss float32) (kept int)")
+	rows, sums, estimates, n := base("rows"), base("sums"), base("estimates"), length("rows")
+	all, weight, loss, zero := s.broadcastParam("all"), s.broadcastParam("weight"), s.broadcastParam("loss"), s.zero()
+	kept, left, bits, masks, passed := GP64(), GP64(), GP64(), GP64(), K()
+	XORQ(kept, kept)
+	LEAQ(tailMasks(), masks)
+	loop("rows", n, lanes, func(i reg.GPVirtual) {
+		estimate, reach := s.load(element(sums, i, 4)), s.vec()
+		VPADDD(estimate, estimate, estimate)
+		VPSUBD(all, estimate, estimate)
+		VCVTDQ2PS(estimate, estimate)
+		VMULPS(weight, estimate, estimate)
+		VADDPS(element(estimates, i, 4), estimate, estimate)
+		VADDPS(loss, estimate, reach)
+
+		Comment("Lanes beyond the last row do not pass.")
+		MOVQ(i, left)
+		SUBQ(n, left)
+		MOVQ(I32(-lanes), bits)
+		CMPQ(left, bits)
+		CMOVQLT(bits, left)
+		VPMOVD2M(s.load(element(masks, left, 4).Offset(step)), passed)
+		VCMPPS(notLessThan, zero, reach, passed, passed)
+
+		row := s.load(element(rows, i, 4))
+		VPCOMPRESSD_Z(row, passed, row)
+		VPCOMPRESSD_Z(estimate, passed, estimate)
+		VMOVUPS(row, element(rows, kept, 4))
+		VMOVUPS(estimate, element(estimates, kept, 4))
+		KMOVW(passed, bits.As32())
+		POPCNTQ(bits, bits)
+		ADDQ(bits, kept)
+	})
+	Store(kept, Return("kept"))
 	end()
 }

@@ -176,9 +176,11 @@ func (s *isa) reach(dot reg.VecVirtual, stats, test, estimate Mem) reg.VecVirtua
 	return total
 }
 
-// storePassed stores a bit for each lane that is not below zero, NaN included.
+// notLessThan is the comparison that holds for NaN too.
+const notLessThan = U8(0x15)
+
+// storePassed stores a bit for each lane that is not below zero.
 func (s *isa) storePassed(reach reg.VecVirtual, to Mem) {
-	const notLessThan = U8(0x15)
 	s.storeComparison(notLessThan, reach, s.zero(), to)
 }
 

@@ -45,6 +45,7 @@ func main() {
 		s.overlaps()
 		s.swap()
 	}
+	refine()
 	decimals()
 	prefetch()
 	prefetchEach()
