@@ -23,13 +23,13 @@ type entrySource interface {
 // indexRange turns the values of a plan.IndexRange into entries of its index.
 type indexRange struct {
 	*plan.IndexRange
-	env              *functions.Env
-	table            *storage.Table // nil for a system table
-	source           entrySource
-	probes, patterns []*eval.Expr
-	edges            []*eval.List
-	guard            *eval.Expr
-	operand          *eval.Expr // of Terms
+	env            *functions.Env
+	table          *storage.Table // nil for a system table
+	source         entrySource
+	probes, starts []*eval.Expr
+	edges          []*eval.List
+	guard          *eval.Expr
+	operand        *eval.Expr // of Terms
 	// hasRival is set if no condition would be tested on every row otherwise, as in a search or a walk.
 	hasRival bool
 	mayStop  bool // the rows may not all be read
@@ -51,8 +51,8 @@ func (b builder) indexRange(node *plan.IndexRange, table *storage.Table) *indexR
 	for _, edge := range node.Edges {
 		r.edges = append(r.edges, b.compileList(edge.Values, nil))
 	}
-	for _, pattern := range node.Patterns {
-		r.patterns = append(r.patterns, b.compile(pattern.Text, nil))
+	for _, start := range node.Starts {
+		r.starts = append(r.starts, b.compile(start, nil))
 	}
 	if node.Terms != nil {
 		r.operand = b.compile(node.Terms.Operand, nil)
@@ -206,9 +206,9 @@ func (r *indexRange) expandEach(spans *entries.Spans) error {
 }
 
 // isWhole reports whether the probes are all that restricts the range.
-func (r *indexRange) isWhole() bool { return r.edges == nil && r.patterns == nil && !r.NotNull }
+func (r *indexRange) isWhole() bool { return r.edges == nil && r.starts == nil && !r.NotNull }
 
-// delimit adds those entries that start with prefix which lie within every edge and pattern.
+// delimit adds those entries that start with prefix which lie within every edge and have every start.
 func (r *indexRange) delimit(spans *entries.Spans, prefix []byte) error {
 	if r.isWhole() {
 		spans.Add(r.runs, entries.Bound{Key: prefix}, entries.Bound{Key: prefix, After: true})
@@ -223,13 +223,13 @@ func (r *indexRange) delimit(spans *entries.Spans, prefix []byte) error {
 		}
 		within.Narrow(boundAt(prefix, keys, values, r.Edges[i]), r.Edges[i].IsEnd)
 	}
-	for i, pattern := range r.patterns {
-		text, err := pattern.Value()
+	for _, start := range r.starts {
+		text, err := start.Value()
 		if err != nil || text.IsNull(0) {
 			return err
 		}
-		start := entries.AppendKey(prefix, &keys[0], types.Text.Column(r.Patterns[i].Start(types.Values[string](text)[0])), 0)
-		starting := entries.Starting(start[:len(start)-1]) // without the byte that ends a string
+		key := entries.AppendKey(prefix, &keys[0], text, 0)
+		starting := entries.Starting(key[:len(key)-1]) // without the byte that ends a string
 		within.Narrow(starting.From, false)
 		within.Narrow(starting.To, true)
 	}

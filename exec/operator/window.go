@@ -89,8 +89,8 @@ func (b builder) window(node *plan.Window) operator {
 		input: b.build(node.Input), rows: b.newTable(layoutOf(node.Input)),
 		keys: b.compileList(keys, node.Input), last: newColumns(keys), partitionKeys: len(first.PartitionBy),
 	}
-	ahead, peers, partition := node.Lookahead()
-	w.streams, w.ahead, w.needsPeers = !partition, int(ahead), peers
+	ahead := node.Lookahead()
+	w.streams, w.ahead, w.needsPeers = !ahead.Partition, int(ahead.Rows), ahead.Peers
 	if w.partitionKeys == 0 {
 		w.rows.expect(node.Input)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // Functions is the family's table.
-var Functions = slices.Concat(likeFunctions, similarFunctions, regexOperators, regexFunctions, replaceFunctions, splitFunctions)
+var Functions = slices.Concat(likeFunctions, similarFunctions, regexOperators, regexFunctions, replaceFunctions, splitFunctions, startFunctions)
 
 // matcher is a compiled pattern.
 type matcher interface {

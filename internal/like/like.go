@@ -118,6 +118,12 @@ func (p *Pattern) addPiece(s *segment, pattern string) string {
 	return rest
 }
 
+// Start returns the text with which every match of a pattern starts.
+func Start(pattern string) string {
+	literal, _ := cutLiteral(pattern)
+	return literal
+}
+
 // cutLiteral reads up to a wildcard or a last, lone backslash. It copies only if there is something to unescape.
 func cutLiteral(pattern string) (literal, rest string) {
 	var unescaped []byte

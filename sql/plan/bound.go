@@ -59,29 +59,25 @@ func (p *planner) tighten(inner, outer *Limit) {
 // boundWindow tells the sort beneath a window that only the window's first rows are needed, as a ranking
 // function counts them.
 func boundWindow(window *Window, sort *Sort, limit, offset *expr.Expr, ranking string) {
-	var rows int64
-	whole, dense := len(sort.Keys)+1, ranking == "dense_rank"
-	for _, call := range window.Calls {
-		further, tied := lookahead(call)
-		if further == restOfGroup {
-			whole = min(whole, tied)
-		}
-		rows = max(rows, further)
-	}
+	ahead := window.Lookahead()
 	if ranking != "row_number" {
-		if rows > 0 || whole < len(sort.Keys) {
+		if ahead.Rows > 0 || ahead.Partition {
 			return
 		}
-		whole = len(sort.Keys)
+		ahead.Peers = true
 	}
-	if rows > 0 {
-		offset = plusRows(offset, rows)
+	if ahead.Rows > 0 {
+		offset = plusRows(offset, ahead.Rows)
+	}
+	tied := len(sort.Keys)
+	if ahead.Partition {
+		tied = len(window.Calls[0].PartitionBy)
 	}
 	switch {
-	case whole > len(sort.Keys):
+	case !ahead.Peers:
 		sort.Limit, sort.Offset = limit, offset
-	case whole > 0:
-		sort.Head = &Head{limit, offset, whole, dense}
+	case tied > 0:
+		sort.Head = &Head{limit, offset, tied, ranking == "dense_rank"}
 	}
 }
 
@@ -136,64 +132,6 @@ func (p *planner) orderedWindow(slot *Node, keys []expr.SortKey) (*Window, *Sort
 	return window, sort
 }
 
-func ranks(call *expr.WindowCall) bool {
-	return call.Func.Class == expr.Window && slices.Contains([]string{"row_number", "rank", "dense_rank"}, call.Func.Name)
-}
-
-var directions = map[string]int64{"lag": -1, "lead": 1}
-
-// restOfGroup stands for a number of rows that is not known.
-const restOfGroup = -1
-
-// Lookahead returns what the values for a row may depend on: so many rows after it, its peers, or its whole partition.
-func (n *Window) Lookahead() (rows int64, peers, partition bool) {
-	for _, call := range n.Calls {
-		further, tied := lookahead(call)
-		if rows = max(rows, further); further == restOfGroup {
-			peers, partition = true, partition || tied == len(call.PartitionBy)
-		}
-	}
-	return rows, peers, partition
-}
-
-// lookahead returns on how many rows after the current one the value of a call may depend. For restOfGroup,
-// those are the rows that tie with it on so many keys: its peers, or else its partition.
-func lookahead(call *expr.WindowCall) (rows int64, keys int) {
-	direction := directions[call.Func.Name]
-	switch end := call.Frame.End; {
-	case ranks(call):
-		return 0, 0
-	case call.Func.Class != expr.Window || builtin.Of(call.Func).Window.Framed:
-		if end.Kind == expr.CurrentRow && call.Frame.Mode == expr.RowsFrame {
-			return 0, 0
-		}
-		if end.Kind == expr.CurrentRow {
-			return restOfGroup, len(call.PartitionBy) + len(call.OrderBy)
-		}
-		if call.Frame.Mode != expr.RowsFrame || end.Offset == nil {
-			break
-		}
-		if distance, known := constantCount(end.Offset); known {
-			return max(0, min(distance, math.MaxInt32)), 0
-		}
-	case direction != 0 && len(call.Args) == 1:
-		return max(0, direction), 0
-	case direction != 0 && isInt4Constant(call.Args[1]):
-		return max(0, direction*int64(types.Values[int32](call.Args[1].Value)[0])), 0
-	}
-	return restOfGroup, len(call.PartitionBy)
-}
-
-// pinLookahead replaces the parameters on which lookahead depends with their values.
-func (p *planner) pinLookahead(call *expr.WindowCall) {
-	if call.Frame.Mode == expr.RowsFrame {
-		call.Frame.End.Offset = p.pinned(call.Frame.End.Offset)
-	}
-	if directions[call.Func.Name] != 0 && len(call.Args) > 1 {
-		call.Args[1] = p.pinned(call.Args[1])
-	}
-}
-
 // boundByNumber tells what lies beneath a window how many rows a condition on a rank lets through.
 func (p *planner) boundByNumber(filter *Filter) {
 	window, ok := filter.Input.(*Window)
@@ -206,8 +144,7 @@ func (p *planner) boundByNumber(filter *Filter) {
 		return
 	}
 	ranking := window.Calls[at].Func.Name
-	ahead, peers, _ := window.Lookahead()
-	counts := len(window.Calls[0].OrderBy) == 0 && ranking == "row_number" && ahead == 0 && !peers && !p.hasVolatile(window)
+	counts := len(window.Calls[0].OrderBy) == 0 && ranking == "row_number" && window.Lookahead() == Lookahead{} && !p.hasVolatile(window)
 	if ordered == nil && !counts {
 		return
 	}

@@ -29,14 +29,15 @@ type IndexRange struct {
 	// Guard, if set, must be true for a partial index to hold the wanted rows.
 	Guard *expr.Expr
 	// Probes give the leading keys. The fields after it all restrict the keys that follow.
-	Probes   []Probe
-	Edges    []Edge
-	Patterns []*Pattern // of the next key
-	NotNull  bool       // the next key is not NULL, as those imply too
+	Probes  []Probe
+	Edges   []Edge
+	Starts  []*expr.Expr // texts with which the next key starts
+	NotNull bool         // the next key is not NULL, as those imply too
 	// Terms replaces the probes and what follows them in an inverted index.
 	Terms *TermSearch
 
-	used []*expr.Expr // the conditions that it comes from
+	used  []*expr.Expr // the conditions that it comes from
+	loose bool         // few of its rows may meet them
 }
 
 // Probe is the value of a key, NULL if Value is nil. With Any, Value is an array of such values.
@@ -100,9 +101,7 @@ func (r *IndexRange) Exprs() []*expr.Expr {
 	if r.Terms != nil {
 		all = append(all, r.Terms.Operand)
 	}
-	for _, pattern := range r.Patterns {
-		all = append(all, pattern.Text)
-	}
+	all = append(all, r.Starts...)
 	return slices.DeleteFunc(append(all, r.Guard), func(e *expr.Expr) bool { return e == nil })
 }
 
@@ -194,8 +193,7 @@ func (p *estimator) access(scan *Scan, conditions []*expr.Expr) *Access {
 	a := &Access{Tight: len(ranges) > 0, Share: p.worthFetching(conditions)}
 	for _, r := range ranges {
 		a.Choices = append(a.Choices, []*IndexRange{r})
-		a.Tight = a.Tight && !slices.ContainsFunc(r.Patterns, func(p *Pattern) bool { return p.loose }) &&
-			!slices.ContainsFunc(conditions, func(c *expr.Expr) bool { return !slices.Contains(r.used, c) })
+		a.Tight = a.Tight && !r.loose && !slices.ContainsFunc(conditions, func(c *expr.Expr) bool { return !slices.Contains(r.used, c) })
 	}
 	for _, c := range conditions {
 		if union := p.union(scan, c); union != nil {

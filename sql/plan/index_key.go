@@ -79,7 +79,7 @@ func (m matcher) restrict(r *IndexRange, keys []key) {
 		return
 	}
 	for _, c := range m.conditions {
-		if len(r.Edges)+len(r.Patterns) == mostEdges {
+		if len(r.Edges)+len(r.Starts) == mostEdges {
 			return
 		}
 		edge := m.edge(c, keys, expr.Greater)
@@ -88,8 +88,8 @@ func (m matcher) restrict(r *IndexRange, keys []key) {
 		}
 		if edge.Values != nil && !slices.ContainsFunc(r.Edges, edge.equal) {
 			r.Edges, r.used = append(r.Edges, edge), append(r.used, c)
-		} else if pattern := m.pattern(c, keys[0]); pattern != nil {
-			r.Patterns, r.used = append(r.Patterns, pattern), append(r.used, c)
+		} else if start := m.start(c, keys[0]); start != nil {
+			r.Starts, r.used, r.loose = append(r.Starts, start), append(r.used, c), r.loose || !mostlyTestsStart(c)
 		}
 	}
 }

@@ -2,65 +2,46 @@ package plan
 
 import (
 	"regexp"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
+	"github.com/pgflat/pgflat/functions/builtin"
+	"github.com/pgflat/pgflat/functions/pattern"
 	"github.com/pgflat/pgflat/internal/expr"
-	"github.com/pgflat/pgflat/internal/regex"
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-// Pattern says that a key starts with what Start makes of Text.
-type Pattern struct {
-	Text  *expr.Expr
-	Start func(pattern string) string
-	loose bool // few of the keys with that start may match
-}
-
-// patterns has the functions that test text against one.
-var patterns = map[string]Pattern{
-	"starts_with": {Start: func(start string) string { return start }},
-	"textlike":    {Start: likeStart},
-	"bpcharlike":  {Start: func(like string) string { return strings.TrimRight(likeStart(like), " ") }, loose: true},
-	"texticlike":  {Start: func(like string) string { return caselessStart(likeStart(like)) }, loose: true},
-	"textregexeq": {Start: regex.Start, loose: true},
-}
-
-func likeStart(like string) string {
-	var start strings.Builder
-	for {
-		end := strings.IndexAny(like, `%_\`)
-		if end < 0 {
-			end = len(like)
-		}
-		if start.WriteString(like[:end]); end+1 >= len(like) || like[end] != '\\' {
-			return start.String()
-		}
-		start.WriteByte(like[end+1])
-		like = like[end+2:]
-	}
-}
-
-// caselessStart ends before the first character that may have another case.
-func caselessStart(s string) string {
-	return s[:strings.IndexFunc(s+"a", func(r rune) bool { return r >= utf8.RuneSelf || unicode.IsLetter(r) })]
-}
-
-// pattern returns what c says of the start of a key, or nil.
-func (m matcher) pattern(c *expr.Expr, k key) *Pattern {
+// startOf returns text with which the first operand of c starts if it matches the second, or nil.
+func startOf(c *expr.Expr) *expr.Expr {
 	if c.Kind != expr.Call || c.Func.OID != 0 {
 		return nil
 	}
-	p, ok := patterns[c.Func.Name]
-	if !ok || !k.is(c.Args[0]) || !m.isFixed(c.Args[1]) {
+	found := builtin.Functions(pattern.StartOf(c.Func.Name))
+	if found == nil {
 		return nil
 	}
-	if p.Text = c.Args[1]; isConst(p.Text) && !isNull(p.Text) && p.Start(types.Values[string](p.Text.Value)[0]) == "" {
-		return nil
-	}
-	return &p
+	return expr.NewCall(&found[0].Routine, types.Text.Type, c.Args[1])
 }
+
+// start returns text with which c says that a key starts, or nil.
+func (m matcher) start(c *expr.Expr, k key) *expr.Expr {
+	if len(c.Args) != 2 || !k.is(c.Args[0]) {
+		return nil
+	}
+	start := startOf(c)
+	if start == nil || !m.isFixed(start) {
+		return nil
+	}
+	if start = m.fold(start); start.Equal(textConst("")) {
+		return nil
+	}
+	return start
+}
+
+// mostlyTestsStart reports whether the keys with the start that c demands can be expected to meet it.
+func mostlyTestsStart(c *expr.Expr) bool {
+	return c.Func.Name == "starts_with" || c.Func.Name == "textlike"
+}
+
+func textConst(s string) *expr.Expr { return expr.NewConst(types.Text.Column(s)) }
 
 // literalPattern is a regular expression that one string alone matches, in the form in which psql asks for a name.
 var literalPattern = regexp.MustCompile(`^\^\(([\w -]*)\)\$$`)

@@ -26,19 +26,14 @@ func inequalities(c *expr.Expr) []*expr.Expr {
 		return nil
 	}
 	isUnlike := func(arg *expr.Expr) bool { return !arg.Type.Is(c.Args[0].Type) }
-	text := func(s string) *expr.Expr { return expr.NewConst(types.Text.Column(s)) }
-	switch name := c.Func.Name; {
-	case name == "overlaps" && !slices.ContainsFunc(c.Args, isUnlike):
+	if c.Func.Name == "overlaps" && !slices.ContainsFunc(c.Args, isUnlike) {
 		end := func(kind expr.Kind, period []*expr.Expr) *expr.Expr { return expr.New(kind, period[0].Type, period...) }
 		a, b := c.Args[:2], c.Args[2:]
 		return []*expr.Expr{atMost(end(expr.Least, a), end(expr.Greatest, b)), atMost(end(expr.Least, b), end(expr.Greatest, a))}
-	case name == "textlike" || name == "starts_with":
-		start := c.Args[1]
-		if name == "textlike" {
-			start = callOf("split_part", callOf("translate", start, text(`_\`), text("%%")), text("%"), expr.NewConst(types.Int4.Column(1)))
-		}
+	}
+	if start := startOf(c); start != nil && !c.Args[0].Type.Underlying().Is(types.Bpchar) {
 		const aboveAll = "\xff" // which is no byte of UTF-8
-		return []*expr.Expr{atMost(start, c.Args[0]), atMost(c.Args[0], callOf("textcat", start, text(aboveAll)))}
+		return []*expr.Expr{atMost(start, c.Args[0]), atMost(c.Args[0], callOf("textcat", start, textConst(aboveAll)))}
 	}
 	return networkEnds(c)
 }

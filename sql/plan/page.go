@@ -32,7 +32,7 @@ func (p *planner) notePaging(n Node, limited bool) {
 			p.notePaging(n.Input, limited)
 		}
 	case *Window:
-		if _, _, whole := n.Lookahead(); !whole || len(n.Calls[0].PartitionBy) > 0 {
+		if !n.Lookahead().Partition || len(n.Calls[0].PartitionBy) > 0 {
 			p.notePaging(n.Input, limited)
 		}
 	case *Sort:
