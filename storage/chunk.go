@@ -79,6 +79,29 @@ func valueBytes(c chunk, rows int) int {
 	return 0
 }
 
+// thaw precedes the commit of a chunk of so many rows that is not sealed, and may never be.
+func thaw(c chunk, length int) {
+	switch c := c.(type) {
+	case plainChunk:
+		c.values.Thaw(0, length)
+	case *borrower:
+		thaw(c.own, c.owned)
+	}
+}
+
+// heldValues returns the column of a chunk, if it has one at hand.
+func heldValues(c chunk) *types.Column {
+	switch c := c.(type) {
+	case plainChunk:
+		return c.values
+	case *filedChunk:
+		if p, ok := c.open().(*pages); ok {
+			return p.whole.Load()
+		}
+	}
+	return nil
+}
+
 // plainChunk is as long as its room while it is in a tail, so all versions of that share one column.
 type plainChunk struct{ values *types.Column }
 
@@ -95,9 +118,7 @@ func (c plainChunk) extended(length int, src *types.Column, rows types.Selection
 		values.AppendRange(c.values, 0, length)
 		values.Pad(capacity)
 	}
-	values = values.Place(length, src, rows)
-	values.Thaw(length, min(length+len(rows), tailRows)) // so many may never be sealed
-	return plainChunk{values}
+	return plainChunk{values.Place(length, src, rows)}
 }
 
 func (c plainChunk) detached(length int) chunk { return plainChunk{c.values.Slice(0, length)} }
@@ -110,7 +131,7 @@ func (c plainChunk) sealed(length int) chunk {
 		return c.detached(length)
 	}
 	values := c.values.Clone(0, length)
-	values.Thaw(min(length, tailRows), length)
+	values.Thaw(0, length)
 	return plainChunk{values}
 }
 

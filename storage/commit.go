@@ -55,6 +55,11 @@ func (tx *Tx) finishSegments() error {
 			continue
 		}
 		o.added = o.added.withTailSealed(fullTail)
+		if tail := o.added.tail(); tail != nil {
+			for _, c := range tail.chunks {
+				thaw(c, tail.Len())
+			}
+		}
 		if err := tx.spill(o, 0); err != nil {
 			return err
 		}

@@ -101,7 +101,7 @@ func (db *Database) compact(oid types.OID) (again bool, err error) {
 
 // sealDueTail lets compaction reach the loans of a table's tail.
 func (db *Database) sealDueTail(oid types.OID, term time.Duration) error {
-	if parts := db.parts(oid); len(parts) == 0 || !parts[len(parts)-1].isTail() || !parts[len(parts)-1].isDue(term) {
+	if tail := db.parts(oid).tail(); tail == nil || !tail.isDue(term) {
 		return nil
 	}
 	_, _, err := db.advance(func(latest *root) (*root, error) {

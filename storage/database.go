@@ -145,7 +145,7 @@ func (s *Store) administer(e *entry, db *Database) error {
 		err = s.sync(position)
 	}
 	if err == nil {
-		s.apply(e, db)
+		err = s.apply(e, db)
 	}
 	return err
 }

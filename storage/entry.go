@@ -46,6 +46,7 @@ type tableWrite struct {
 	Table   types.OID
 	Deleted []RowID
 	Added   Parts
+	Tail    *loggedTail // if set, the last of the added parts
 	IDs     RowID // how many it has used
 	Serials int64 // how many the table has used
 }
@@ -70,7 +71,11 @@ func (tx *Tx) entry(before, after *catalog.Catalog) *entry {
 	for _, o := range tx.overlays.all() {
 		changesRows := len(o.deleted) > 0 || o.nextID > firstPrivateID
 		if (changesRows || seen[o.table.OID]) && o.isCurrent(after) && lasts(o.table) {
-			e.Writes = append(e.Writes, tableWrite{o.table.OID, o.deleted, o.added, o.nextID - firstPrivateID, o.serials.Load()})
+			w := tableWrite{Table: o.table.OID, Deleted: o.deleted, Added: o.added, IDs: o.nextID - firstPrivateID, Serials: o.serials.Load()}
+			if w.Tail = logTail(o.added.tail(), after.ByOID(w.Table).(*catalog.Table)); w.Tail != nil {
+				w.Added = w.Added[:len(w.Added)-1]
+			}
+			e.Writes = append(e.Writes, w)
 		}
 	}
 	return e

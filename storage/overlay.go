@@ -112,7 +112,7 @@ func (o *overlay) has(base *contents, id RowID) bool {
 // append adds rows, which get the next ids.
 func (o *overlay) append(table *catalog.Table, rows types.Batch, ordinals []int64, loans [][]loan, writer uint32) {
 	n := int64(len(rows.Rows))
-	if last := len(o.added) - 1; last >= 0 && o.added[last].isOvertaken() {
+	if tail := o.added.tail(); tail != nil && tail.isOvertaken() {
 		// After a return to a savepoint the tail must be copied, which is cheap only if it stays short.
 		o.added = o.added.withTailSealed(size{tailRows / 4, tailBytes})
 	}

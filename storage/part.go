@@ -172,14 +172,22 @@ func (ps Parts) extend(table *catalog.Table, added newRows, limit size) Parts {
 	return ps
 }
 
+// tail returns the last part, unless that is sealed or there is none.
+func (ps Parts) tail() *Part {
+	if len(ps) == 0 || !ps[len(ps)-1].isTail() {
+		return nil
+	}
+	return &ps[len(ps)-1]
+}
+
 // withTailSealed returns the parts with their tail sealed, if it reaches a size.
 func (ps Parts) withTailSealed(limit size) Parts {
-	last := len(ps) - 1
-	if last < 0 || !ps[last].isTail() || !ps[last].size().reaches(limit) {
+	tail := ps.tail()
+	if tail == nil || !tail.size().reaches(limit) {
 		return ps
 	}
 	next := slices.Clone(ps)
-	next[last].Segment = ps[last].sealed()
+	next[len(ps)-1].Segment = tail.sealed()
 	return next
 }
 

@@ -141,7 +141,10 @@ func (s *Store) replay(first, last uint64) error {
 		}
 		d.owe(int64(len(payload)))
 		s.raiseCounters(e.Counters)
-		if s.apply(&e, byOID[e.Database]); e.Create != nil {
+		if err := s.apply(&e, byOID[e.Database]); err != nil {
+			return err
+		}
+		if e.Create != nil {
 			byOID[e.Database] = s.databases[e.Create.Name]
 		}
 		return nil

@@ -5,7 +5,7 @@ import (
 )
 
 // apply carries out an entry other than a live commit. db is nil if the entry creates it, or is about none.
-func (s *Store) apply(e *entry, db *Database) {
+func (s *Store) apply(e *entry, db *Database) error {
 	if len(e.Registered) > 0 {
 		s.setRegistry(s.latestRegistry.Load().With(e.Registered...))
 	}
@@ -27,12 +27,13 @@ func (s *Store) apply(e *entry, db *Database) {
 	case e.Sequences != nil:
 		db.sequences.restore(e.Sequences)
 	default:
-		db.redo(e)
+		return db.redo(e)
 	}
+	return nil
 }
 
 // redo repeats a commit.
-func (db *Database) redo(e *entry) {
+func (db *Database) redo(e *entry) error {
 	before, after := db.latest.catalog, db.latest.catalog
 	if len(e.Changes) > 0 {
 		// All old versions go first, because objects may have swapped their names.
@@ -45,6 +46,13 @@ func (db *Database) redo(e *entry) {
 	var overlays *oidMap[overlay]
 	for _, w := range e.Writes {
 		table := after.ByOID(w.Table).(*catalog.Table)
+		if w.Tail != nil {
+			tail, err := w.Tail.load(table)
+			if err != nil {
+				return err
+			}
+			w.Added = append(w.Added, tail)
+		}
 		overlays = overlays.with(table.Storage, &overlay{
 			table: table, added: w.Added, nextID: firstPrivateID + w.IDs, serials: counterAt(w.Serials), deleted: w.Deleted,
 		})
@@ -52,4 +60,5 @@ func (db *Database) redo(e *entry) {
 	db.latest = db.latest.with(after, e.Changes, overlays)
 	db.root.Store(db.latest)
 	db.sequences.forget(e.Changes, before, after)
+	return nil
 }

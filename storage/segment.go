@@ -63,8 +63,8 @@ type Segment struct {
 
 func newSegment(table *catalog.Table, first RowID, capacity int) *Segment {
 	s := &Segment{first: first, chunks: make([]chunk, len(table.Columns)), filled: new(atomic.Int64), inverted: new(inversions)}
-	for i, column := range table.Columns {
-		s.chunks[i] = newChunk(column.Type, capacity)
+	for i := range s.chunks {
+		s.chunks[i] = newChunk(table.Columns[i].Type, capacity)
 	}
 	return s
 }
@@ -72,8 +72,10 @@ func newSegment(table *catalog.Table, first RowID, capacity int) *Segment {
 // fullSegment returns what fills a segment of the table.
 func fullSegment(table *catalog.Table) size {
 	components := 1
-	for _, column := range table.Columns {
-		components += max(0, int(column.Typmod)) * widthOf(column.Type) / floatWidth
+	for i := range table.Columns {
+		if column := &table.Columns[i]; column.Typmod > 0 {
+			components += int(column.Typmod) * widthOf(column.Type) / floatWidth
+		}
 	}
 	return size{max(tailRows, min(segmentRows, segmentComponents/components&^(tailRows-1))), segmentBytes}
 }
@@ -144,7 +146,7 @@ func (s *Segment) find(id RowID) (row int, ok bool) {
 func (s *Segment) isTail() bool { return s.filled != nil }
 
 // isOvertaken reports whether another version of a tail has used the room after its rows.
-func (s *Segment) isOvertaken() bool { return s.isTail() && s.filled.Load() != int64(s.Len()) }
+func (s *Segment) isOvertaken() bool { return s.filled.Load() != int64(s.Len()) }
 
 // extended returns a tail followed by the new rows lo to hi-1, making room for capacity rows if need be.
 func (s *Segment) extended(added *newRows, lo, hi, capacity int) *Segment {

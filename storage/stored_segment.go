@@ -2,7 +2,6 @@ package storage
 
 import (
 	"slices"
-	"sync/atomic"
 
 	"github.com/pgflat/pgflat/internal/raw"
 	"github.com/pgflat/pgflat/internal/types"
@@ -33,7 +32,7 @@ func (stored storedPart) load() (Part, error) {
 	return Part{stored.Segment, deletionsOf(stored.Deleted, stored.dead)}, nil
 }
 
-// storedChunk spells out a column, as each commit encodes one for each column of its tables.
+// storedChunk is one column of a storedSegment.
 type storedChunk struct {
 	Type   *types.Type
 	Values []byte
@@ -66,13 +65,18 @@ func storeSegment(s *Segment) (storedSegment, error) {
 		case heapChunk:
 			values = c.column()
 		}
-		if values.Len() > s.Len() {
-			values = values.Slice(0, s.Len())
-		}
-		data := values.AppendStored(room)
+		data := appendFirstRows(room, values, s.Len())
 		stored.Chunks[i], room = storedChunk{Type: values.Type, Values: data, Loans: loans}, data[len(data):]
 	}
 	return stored, nil
+}
+
+// appendFirstRows is AppendStored without the room that the column of a tail has after its rows.
+func appendFirstRows(dst []byte, values *types.Column, rows int) []byte {
+	if values.Len() > rows {
+		values = values.Slice(0, rows)
+	}
+	return values.AppendStored(dst)
 }
 
 func (stored storedSegment) load() (*Segment, error) {
@@ -81,8 +85,7 @@ func (stored storedSegment) load() (*Segment, error) {
 		s.readIDs(stored.IDs)
 	}
 	if stored.Tail {
-		s.filled = new(atomic.Int64)
-		s.filled.Store(int64(s.Len()))
+		s.filled = counterAt(int64(s.Len()))
 	}
 	for _, c := range stored.Chunks {
 		loaded, err := c.load(stored.Tail)

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/index"
@@ -33,14 +34,26 @@ func (t *Table) Parts() Parts {
 	return t.parts
 }
 
-// Gather is that of Parts, which a statement that works by key thus need not put together.
+// segment returns that of a part, so that a statement that works by key need not put the Parts together.
+func (t *Table) segment(part int) *Segment {
+	if committed := len(t.base.parts); part >= committed {
+		return t.own.added[part-committed].Segment
+	}
+	return t.base.parts[part].Segment
+}
+
+// Gather is that of Parts.
 func (t *Table) Gather(position int, out *types.Column, places []Place) {
-	gather(position, out, places, func(part int) *Segment {
-		if committed := len(t.base.parts); part >= committed {
-			return t.own.added[part-committed].Segment
+	gather(position, out, places, t.segment)
+}
+
+// Prefetch says that a column will soon be gathered.
+func (t *Table) Prefetch(position int, places []Place, through *simd.Prefetcher) {
+	for k := 0; k < len(places) && position >= 0; k++ {
+		if values := heldValues(t.segment(places[k].Part).chunks[position]); values != nil {
+			values.Prefetch(places[k].Row, through)
 		}
-		return t.base.parts[part].Segment
-	})
+	}
 }
 
 // Len returns about how many rows a scan goes through, deleted or not.

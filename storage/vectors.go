@@ -23,10 +23,13 @@ var flatTypes = [...]*types.Type{bitWidth: types.Bit.Type, halfWidth: types.Half
 
 // widthOf returns the width of a type's components, or 0 if it is not stored as Vectors.
 func widthOf(t *types.Type) int {
-	for _, width := range [...]int{bitWidth, halfWidth, floatWidth} {
-		if t.Underlying() == flatTypes[width] {
-			return width
-		}
+	switch t.Underlying() {
+	case flatTypes[bitWidth]:
+		return bitWidth
+	case flatTypes[halfWidth]:
+		return halfWidth
+	case flatTypes[floatWidth]:
+		return floatWidth
 	}
 	return 0
 }

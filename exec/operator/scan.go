@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/pgflat/pgflat/functions"
+	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/sql/plan"
 	"github.com/pgflat/pgflat/storage"
@@ -125,14 +126,30 @@ func (f *fetch) Next() (_ *types.Batch, err error) {
 	if n == 0 {
 		return nil, nil
 	}
-	resetColumns(f.out.Columns)
-	for i, position := range f.positions {
-		if f.unread != nil && f.unread[i] {
-			f.out.Columns[i].Fill(n, anyNull, 0)
-		} else {
-			f.table.Gather(position, f.out.Columns[i], f.pending[:n])
-		}
-	}
+	f.gather(f.pending[:n])
 	f.pending, f.out.Rows = f.pending[n:], types.FirstRows(n)
 	return &f.out, nil
 }
+
+func (f *fetch) gather(places []storage.Place) {
+	const fewRows, manyColumns, cachedRows = 16, 4, 2048
+	scattered := len(places) <= fewRows && len(f.positions) >= manyColumns && f.table.Len() > cachedRows
+	var prefetcher simd.Prefetcher
+	for i := 0; scattered && i < len(f.positions); i++ {
+		if f.reads(i) {
+			f.table.Prefetch(f.positions[i], places, &prefetcher)
+		}
+	}
+	prefetcher.Flush()
+	resetColumns(f.out.Columns)
+	for i, column := range f.out.Columns {
+		if !f.reads(i) {
+			column.Fill(len(places), anyNull, 0)
+		} else if f.table.Gather(f.positions[i], column, places); scattered {
+			column.PrefetchTexts(&prefetcher)
+		}
+	}
+	prefetcher.Flush()
+}
+
+func (f *fetch) reads(column int) bool { return f.unread == nil || !f.unread[column] }

@@ -69,3 +69,24 @@ func PrefetchTexts(texts []string, at, rows []int32) {
 		prefetchEach(addresses[:n])
 	}
 }
+
+// A Prefetcher collects addresses, as a call for each would cost more than it saves.
+type Prefetcher struct {
+	addresses [prefetchRun / 4]uintptr
+	count     int
+}
+
+// Add asks for the line with an address, by the next Flush at the latest.
+func (p *Prefetcher) Add(address uintptr) {
+	if p.count == len(p.addresses) {
+		p.Flush()
+	}
+	p.addresses[p.count] = address
+	p.count++
+}
+
+// Flush asks for all that has been added.
+func (p *Prefetcher) Flush() {
+	prefetchEach(p.addresses[:p.count])
+	p.count = 0
+}

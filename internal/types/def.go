@@ -55,6 +55,13 @@ type Def[T any] struct {
 	partsOrdered func() bool
 	// loops must be reset by whatever replaces Compare or Hash.
 	loops loops[T]
+	held  representation
+}
+
+// representation is what follows from the Go type of values alone.
+type representation struct {
+	storedForm
+	holds contents
 }
 
 // Define registers a built-in type, and its array type if it has an ArrayOID.
@@ -75,6 +82,7 @@ func build[T any](def Def[T]) *Type {
 		def.Hash = func(v T) uint64 { return maphash.Bytes(hashSeed, def.AppendKey(nil, v)) }
 		def.loops.hash = hashKeys(def.AppendKey)
 	}
+	def.held = representation{storedFormOf(reflect.TypeFor[T]()), contentsOf(reflect.TypeFor[T]())}
 	t := &Type{
 		OID: def.OID, Name: def.Name, SQLName: cmp.Or(def.SQLName, def.Name),
 		Category: def.Category, Preferred: def.Preferred, Len: cmp.Or(def.Len, -1),
@@ -122,7 +130,7 @@ type operations interface {
 	hash(c *Column, rows Selection, hashes []uint64)
 	bytes(c *Column, offset int, rows Selection) int
 	width() int
-	valueType() reflect.Type
+	representation() *representation
 }
 
 // newColumn makes a single allocation for the short columns that are variables, fields of rows and most arrays.
@@ -262,7 +270,7 @@ func (d *Def[T]) hash(c *Column, rows Selection, hashes []uint64) {
 	}
 }
 
-func (d *Def[T]) valueType() reflect.Type { return reflect.TypeFor[T]() }
+func (d *Def[T]) representation() *representation { return &d.held }
 
 func (d *Def[T]) width() int { return int(unsafe.Sizeof(*new(T))) }
 

@@ -28,8 +28,8 @@ func (c *Column) Frozen() *Column {
 	if _, ok := c.data.(*slice[Array]); ok {
 		return c.frozenArrays()
 	}
-	holds, ok := contentsOf(c.Type)
-	if !ok || holds == plainValues {
+	holds := c.Type.holds()
+	if holds == otherValues || holds == plainValues {
 		return nil
 	}
 	size, ok := holds.size(c)
@@ -43,10 +43,10 @@ func (c *Column) Frozen() *Column {
 // frozenArrays puts the elements of all the arrays in one column, which itself lies in the block.
 func (c *Column) frozenArrays() *Column {
 	elem, arrays := c.Type.Underlying().Elem, Values[Array](c)
-	if !isBuiltIn(elem) {
+	if !isBuiltIn(elem) || elem.holds() == otherValues {
 		return nil
 	}
-	holds, ok := contentsOf(elem)
+	holds := elem.holds()
 	size, count := plainSize(c)+sizeOf[columnOf[byte]](1), 0
 	for i := range c.present {
 		if count += arrays[i].Len(); !arrays[i].mayFreeze() {
@@ -55,7 +55,7 @@ func (c *Column) frozenArrays() *Column {
 			size += sizeOf[[]Dimension](1) + sizeOf[Dimension](arrays[i].Rank())
 		}
 	}
-	if !ok || count*elem.ops.width() > maxFrozenRowBytes*c.Len() {
+	if count*elem.ops.width() > maxFrozenRowBytes*c.Len() {
 		return nil
 	}
 	elements := elementsOf(c, 0, c.Len())
@@ -97,12 +97,9 @@ func (c *Column) moveArrays(lo, hi int, elements *Column, copyShape func([]Dimen
 // Thaw replaces rows lo to hi-1 with copies if they may lie in a frozen block. A few values that are kept for
 // long would otherwise keep many blocks alive after their table has gone.
 func (c *Column) Thaw(lo, hi int) {
-	if !c.Type.Varies() {
-		return
-	}
 	if _, ok := c.data.(*slice[Array]); ok {
 		c.thawArrays(lo, hi)
-	} else if c.values().Type().Elem().Kind() == reflect.String {
+	} else if c.Type.holds() == stringValues {
 		values := c.strings()
 		for i := lo; i < hi; i++ {
 			if c.IsNull(i) {
@@ -159,19 +156,22 @@ const (
 	plainValues contents = iota
 	stringValues
 	numericValues
+	otherValues // which a block cannot hold
 )
 
-// contentsOf fails if the values point to something that a block cannot hold.
-func contentsOf(t *Type) (contents, bool) {
-	switch value := t.ops.valueType(); {
+func contentsOf(value reflect.Type) contents {
+	switch {
 	case value.Kind() == reflect.String:
-		return stringValues, true
+		return stringValues
 	case value == reflect.TypeFor[decimal.Decimal]():
-		return numericValues, true
-	default:
-		return plainValues, isPlain(value)
+		return numericValues
+	case isPlain(value):
+		return plainValues
 	}
+	return otherValues
 }
+
+func (t *Type) holds() contents { return t.ops.representation().holds }
 
 // plainSize returns how much of a block c needs for itself, without what its values point to.
 func plainSize(c *Column) int { return aligned(len(c.nulls)) + aligned(c.Len()*c.Type.ops.width()) }

@@ -8,7 +8,7 @@ import "slices"
 func (c *Column) Own(lo int) { c.own(lo, c.Len()) }
 
 func (c *Column) own(lo, hi int) {
-	if !c.Type.mayBorrow() {
+	if c.Type.holds() != otherValues || !c.Type.mayBorrow() {
 		return
 	}
 	for i := lo; i < hi; i++ {

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"reflect"
 	"slices"
-	"sync"
 	"unsafe"
 
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/raw"
 )
 
@@ -18,16 +18,6 @@ var errStoredForm = errors.New("malformed column")
 type storedForm struct {
 	write func(dst []byte, c *Column) []byte
 	read  func(r *storedReader, c *Column)
-}
-
-var storedForms sync.Map // from the reflect.Type of a sequence
-
-func (c *Column) storedForm() storedForm {
-	form, known := storedForms.Load(reflect.TypeOf(c.data))
-	if !known {
-		form, _ = storedForms.LoadOrStore(reflect.TypeOf(c.data), storedFormOf(c.values().Type().Elem()))
-	}
-	return form.(storedForm)
 }
 
 // storedFormOf needs only the Go type of the values, so a new type needs no form of its own.
@@ -50,16 +40,23 @@ func storedFormOf(value reflect.Type) storedForm {
 // AppendStored appends the column in the form that files hold. Rows in it must be of a known shape.
 func (c *Column) AppendStored(dst []byte) []byte {
 	dst = binary.AppendUvarint(dst, uint64(c.Len()))
-	return c.storedForm().write(appendSized(dst, memoryOf(reflect.ValueOf(&c.nulls).Elem())), c)
+	nulls := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(c.nulls))), len(c.nulls))
+	return c.Type.ops.representation().write(appendSized(dst, nulls), c)
 }
 
 // ParseStored is the inverse of AppendStored, for data whose checksum has been verified. The column
 // does not refer to data.
 func (t *Type) ParseStored(data []byte) (*Column, error) {
+	columns, err := ParseStoredColumns(data, t)
+	return columns[0], err
+}
+
+// ParseStoredColumns is ParseStored for columns that were appended one after another.
+func ParseStoredColumns(data []byte, of ...*Type) ([]*Column, error) {
 	r := storedReader{data: data}
-	c := r.column(t)
+	columns := lists.Map(of, r.column)
 	r.require(len(r.data) == 0)
-	return c, r.err
+	return columns, r.err
 }
 
 // storedReader yields zeros after its first error.
@@ -106,7 +103,7 @@ func (r *storedReader) column(t *Type) *Column {
 		c.nulls = append(c.nulls, flag != 0)
 	}
 	if r.require(len(c.nulls) == 0 || len(c.nulls) == n) {
-		c.storedForm().read(r, c)
+		t.ops.representation().read(r, c)
 	}
 	return c
 }
@@ -134,16 +131,22 @@ func memoryOf(plain reflect.Value) []byte {
 	return unsafe.Slice((*byte)(plain.UnsafePointer()), plain.Len()*int(plain.Type().Elem().Size()))
 }
 
-func writePlain(dst []byte, c *Column) []byte { return appendSized(dst, memoryOf(c.values())) }
+func (c *Column) plainMemory() []byte {
+	values, n := c.data.memory()
+	return unsafe.Slice((*byte)(values), n*c.Type.ops.width())
+}
+
+func writePlain(dst []byte, c *Column) []byte { return appendSized(dst, c.plainMemory()) }
 
 func readPlain(r *storedReader, c *Column) {
-	from, to := r.sized(), memoryOf(c.values())
+	from, to := r.sized(), c.plainMemory()
 	r.require(len(from) == len(to))
 	copy(to, from)
 }
 
 func (c *Column) strings() []string {
-	return unsafe.Slice((*string)(c.values().UnsafePointer()), c.Len())
+	values, n := c.data.memory()
+	return unsafe.Slice((*string)(values), n)
 }
 
 func writeStrings(dst []byte, c *Column) []byte {
@@ -254,22 +257,24 @@ func readRows(r *storedReader, c *Column) {
 	r.bytes(c.Len())
 }
 
+// noSession is the Context of the binary forms that files hold. Nothing writes to it.
+var noSession Context
+
 func writeEncoded(dst []byte, c *Column) []byte {
-	var ctx Context
-	var value []byte
 	for i := range c.present {
-		value = c.FormatBinary(&ctx, value[:0], i)
-		dst = appendSized(dst, value)
+		start := len(dst)
+		dst = c.FormatBinary(&noSession, dst, i)
+		var length [binary.MaxVarintLen64]byte
+		dst = slices.Insert(dst, start, binary.AppendUvarint(length[:0], uint64(len(dst)-start))...)
 	}
 	return dst
 }
 
 func readEncoded(r *storedReader, c *Column) {
-	var ctx Context
 	value := c.Type.Underlying().NewColumn(1)
 	for i := range c.present {
 		value.Truncate(0)
-		if data := r.sized(); !r.require(r.err == nil && value.ParseBinary(&ctx, data, NoTypmod) == nil) {
+		if data := r.sized(); !r.require(r.err == nil && value.ParseBinary(&noSession, data, NoTypmod) == nil) {
 			return
 		}
 		c.Set(i, value, 0)
