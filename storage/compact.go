@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
@@ -35,11 +36,25 @@ func (ps Parts) rewrites(table *catalog.Table, files bool) (groups []Parts) {
 		runs = append(runs, current)
 	}
 	for _, r := range runs {
-		if p := ps[r.from]; r.to-r.from > 1 || p.mostlyDeleted() || p.waste > 1.0/2 || p.borrows && !p.isTail() || files && p.needsFile() {
-			groups = append(groups, ps[r.from:r.to])
+		if group := ps[r.from:r.to]; group.needsCopy() || files && group[0].needsFile() {
+			groups = append(groups, group)
 		}
 	}
 	return groups
+}
+
+func (ps Parts) needsCopy() bool {
+	p := ps[0]
+	return len(ps) > 1 || p.mostlyDeleted() || p.waste > 1.0/2 || p.borrows && !p.isTail()
+}
+
+// filingsPerTerm makes of the term of a loan the patience of mayAwaitMerge.
+const filingsPerTerm = 5
+
+// mayAwaitMerge reports whether a sealed segment should stay on the heap for now. Under steady small commits, it
+// will be merged before its file has been of any use.
+func (s *Segment) mayAwaitMerge(table *catalog.Table, patience time.Duration) bool {
+	return s.Len() <= fullSegment(table).rows/2 && s.heapBytes < tailBytes && time.Since(s.sealedAt) < patience
 }
 
 // replaced returns the parts with one segment, or none if it is nil, in place of a group, which is

@@ -20,7 +20,7 @@ type compactor struct {
 
 	mu      sync.Mutex  // guards the rest
 	waiting []types.OID // tables
-	resting []types.OID // those that have only loans which are not due, and wait again from waking on
+	resting []types.OID // those whose work is not due yet, and that wait again from waking on
 	waking  time.Time
 	running bool
 	failed  map[types.OID]time.Time // when each table's last failure was
@@ -67,9 +67,9 @@ func (db *Database) compactLater(oid types.OID) {
 // After a failure, which is likely to repeat itself, a table waits a while and for its next commit.
 func (db *Database) compactWaiting() {
 	for oid, ok := db.compactor.next(); ok && !db.store.closing.Load(); oid, ok = db.compactor.next() {
-		again := false
+		again, later := false, false
 		succeeded := db.store.attempt("compaction", func() (err error) {
-			again, err = db.compact(oid)
+			again, later, err = db.compact(oid)
 			return err
 		})
 		switch {
@@ -77,26 +77,30 @@ func (db *Database) compactWaiting() {
 			db.compactor.fail(oid)
 		case again:
 			db.compactLater(oid)
-		case !db.dropped.Load() && db.parts(oid).borrow():
+		case !db.dropped.Load() && (later || db.parts(oid).borrow()):
 			db.compactor.rest(oid)
 		}
 	}
 }
 
-// compact takes a table one step further, and reports whether there may be more to do now.
-func (db *Database) compact(oid types.OID) (again bool, err error) {
+// compact takes a table one step further, and reports whether there may be more to do now, or else later.
+func (db *Database) compact(oid types.OID) (again, later bool, err error) {
 	term := db.store.loanTerm
 	if err := db.sealDueTail(oid, term); err != nil {
-		return false, err
+		return false, false, err
 	}
-	again, err = db.rewrite(oid, func(table *catalog.Table, parts Parts) []Parts {
-		groups := slices.DeleteFunc(db.rewrites(table, parts), func(group Parts) bool { return group.mayKeepLoans(term) })
-		return groups[max(0, slices.IndexFunc(groups, Parts.borrow)):] // searches wait for their sketches
+	again, err = db.rewrite(oid, term/filingsPerTerm, func(table *catalog.Table, parts Parts) []Parts {
+		all := db.rewrites(table, parts)
+		due := slices.DeleteFunc(all, func(group Parts) bool {
+			return group.mayKeepLoans(term) || !group.needsCopy() && group[0].mayAwaitMerge(table, term/filingsPerTerm)
+		})
+		later = len(due) < len(all)
+		return due[max(0, slices.IndexFunc(due, Parts.borrow)):] // searches wait for their sketches
 	})
-	if again || err != nil {
-		return again, err
+	if !again && err == nil {
+		again, err = db.invertNext(oid)
 	}
-	return db.invertNext(oid)
+	return again, later, err
 }
 
 // sealDueTail lets compaction reach the loans of a table's tail.
@@ -182,7 +186,7 @@ func (db *Database) Vacuum(ctx context.Context, table types.OID) error {
 	for _, choose := range []func(*catalog.Table, Parts) []Parts{untidy, db.rewrites} {
 		for limit, again := len(db.parts(table)), true; again && limit > 0; limit-- {
 			var err error
-			if again, err = db.rewrite(table, choose); err != nil {
+			if again, err = db.rewrite(table, 0, choose); err != nil {
 				return err
 			}
 			if ctx.Err() != nil {
@@ -205,7 +209,8 @@ func (db *Database) parts(oid types.OID) Parts {
 var errRedefined = errors.New("the table has been redefined")
 
 // rewrite replaces the first group of parts that choose returns, and reports whether there was one.
-func (db *Database) rewrite(oid types.OID, choose func(*catalog.Table, Parts) []Parts) (bool, error) {
+// patience is that of mayAwaitMerge.
+func (db *Database) rewrite(oid types.OID, patience time.Duration, choose func(*catalog.Table, Parts) []Parts) (bool, error) {
 	db.compactor.rewriting.Lock()
 	defer db.compactor.rewriting.Unlock()
 	tx := db.Begin()
@@ -219,7 +224,7 @@ func (db *Database) rewrite(oid types.OID, choose func(*catalog.Table, Parts) []
 	if len(groups) == 0 {
 		return false, nil
 	}
-	segment, err := tx.rewritten(table, groups[0])
+	segment, err := tx.rewritten(table, groups[0], patience)
 	if err != nil {
 		return false, err
 	}
@@ -240,7 +245,7 @@ func (db *Database) rewrite(oid types.OID, choose func(*catalog.Table, Parts) []
 }
 
 // rewritten returns one segment for a group of parts, in a file if it is large; nil if no row is live.
-func (tx *Tx) rewritten(table *catalog.Table, group Parts) (segment *Segment, err error) {
+func (tx *Tx) rewritten(table *catalog.Table, group Parts, patience time.Duration) (segment *Segment, err error) {
 	if group.Live() == 0 {
 		return nil, nil
 	}
@@ -249,11 +254,17 @@ func (tx *Tx) rewritten(table *catalog.Table, group Parts) (segment *Segment, er
 	} else if segment.borrows {
 		segment = segment.repaid()
 	}
-	if tx.files.era == nil || !lasts(table) || !segment.needsFile() {
+	if tx.files.era == nil || !lasts(table) || !segment.needsFile() || len(group) > 1 && segment.mayAwaitMerge(table, patience) {
 		return segment, nil
 	}
-	if segment, err = tx.startSave(segment).wait(); err != nil {
+	saved, err := tx.startSave(segment).wait()
+	if err != nil {
 		return nil, err
 	}
-	return segment, tx.syncFiles()
+	if len(group) > 1 && slices.ContainsFunc(group, Part.isUntidy) { // new rows that have been updated will be again
+		for i, c := range saved.chunks {
+			keepAtHand(c, segment.chunks[i])
+		}
+	}
+	return saved, tx.syncFiles()
 }

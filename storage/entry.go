@@ -47,8 +47,8 @@ type tableWrite struct {
 	Deleted []RowID
 	Added   Parts
 	Tail    *loggedTail // if set, the last of the added parts
-	IDs     RowID // how many it has used
-	Serials int64 // how many the table has used
+	IDs     RowID       // how many it has used
+	Serials int64       // how many the table has used
 }
 
 // entry returns what the log must hold of a commit that turns one catalog into another.

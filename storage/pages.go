@@ -121,6 +121,15 @@ func (p *pages) gather(out *types.Column, rows types.Selection) {
 	}
 }
 
+// keepAtHand spares a chunk that has just been filed the decoding of its pages, if it is read before the next sweep.
+func keepAtHand(filed, original chunk) {
+	if values, plain := original.(plainChunk); plain {
+		p := filed.(*filedChunk).open().(*pages)
+		p.idle.Store(idleSweeps)
+		p.whole.Store(values.values)
+	}
+}
+
 func (p *pages) sweep() {
 	if p.fetched.Store(0); p.idle.Add(1) > idleSweeps {
 		p.whole.Store(nil)

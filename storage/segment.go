@@ -57,6 +57,7 @@ type Segment struct {
 	inverted *inversions
 
 	filed     *filedIDs // set if Ordinals, offsets and origins are in a file
+	sealedAt  time.Time // zero if that was not by this process
 	heapBytes int       // of what is not in a file, once it is sealed
 	waste     float32   // the share of its files that holds columns which have been dropped or replaced
 }
@@ -194,6 +195,7 @@ func (s *Segment) extended(added *newRows, lo, hi, capacity int) *Segment {
 func (s *Segment) sealed() *Segment {
 	final := s.mapChunks(func(c chunk) chunk { return c.sealed(s.Len()) })
 	final.Ordinals, final.origins.runs, final.filled = slices.Clone(s.Ordinals), slices.Clone(s.origins.runs), nil
+	final.sealedAt = time.Now()
 	final.measure()
 	return final
 }
