@@ -4,9 +4,12 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -55,6 +58,41 @@ func TestALoadIsWrittenOnceAndClonesShareIt(t *testing.T) {
 	require.NoError(t, f.put(model{}, -1, 0, rows))
 	require.NoError(t, f.db.Vacuum(t.Context(), f.table.OID))
 	require.True(t, state{"db": {}, "a": want, "b": want, "c": want}.equal(f.reopenAfterClose(folder)))
+}
+
+func TestSmallSegmentsAreMergedBeforeTheyAreFiled(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		folder, want := simulated.New(), model{}
+		f := newDurableFixture(t, folder)
+		f.store.loanTerm = loanTerm
+		for i := range int64(4 * tailRows / 64) {
+			require.NoError(t, f.put(want, 1, 64*i, 64))
+			time.Sleep(time.Millisecond)
+		}
+		require.Empty(t, f.store.durable.files.all())
+		require.True(t, state{"db": want}.equal(new(*f).reopen(folder.AfterPowerCut(rand.New(rand.NewPCG(1, 1))))))
+		time.Sleep(loanTerm)
+		parts := f.db.parts(f.table.OID)
+		require.Len(t, f.store.durable.files.all(), len(parts))
+		require.False(t, slices.ContainsFunc(parts, Part.needsFile))
+		require.True(t, maps.Equal(want, f.reopenAfterClose(folder)["db"]))
+	})
+}
+
+func TestRowsAreFoundAmongUnevenGaps(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	for range 50 {
+		s := &Segment{first: 7}
+		for offset, rows := int64(0), 1+random.IntN(1000); len(s.offsets) < rows; offset += 1 + int64(1/(random.Float64()+1e-3)) {
+			s.offsets = append(s.offsets, offset)
+		}
+		for _, offset := range append(keyRange(0, s.offsets[len(s.offsets)-1]+2), firstPrivateID) {
+			wantRow, wantOK := slices.BinarySearch(s.offsets, offset)
+			if row, ok := s.find(s.first + offset); row != wantRow || ok != wantOK {
+				t.Fatalf("offset %d of %v is at %d, %t", offset, s.offsets, row, ok)
+			}
+		}
+	}
 }
 
 func TestConcurrentCommitsAreDurableBesideCheckpoints(t *testing.T) {

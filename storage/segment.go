@@ -141,7 +141,19 @@ func (s *Segment) find(id RowID) (row int, ok bool) {
 	if s.offsets == nil {
 		return int(id - s.first), id-s.first < RowID(s.Len())
 	}
-	return slices.BinarySearch(s.offsets, id-s.first)
+	// Gaps are mostly spread evenly, so a guess spares most of the cache misses of a bisection.
+	const nearby = 64
+	offset, rows := id-s.first, len(s.offsets)
+	last := s.offsets[rows-1]
+	guess := int(min(offset, last) * int64(rows) / (last + 1))
+	lo, hi := max(0, guess-nearby), min(rows, guess+nearby)
+	if offset < s.offsets[lo] {
+		lo, hi = 0, lo
+	} else if offset > s.offsets[hi-1] {
+		lo, hi = hi, rows
+	}
+	row, ok = slices.BinarySearch(s.offsets[lo:hi], offset)
+	return lo + row, ok
 }
 
 func (s *Segment) isTail() bool { return s.filled != nil }
@@ -156,9 +168,11 @@ func (s *Segment) extended(added *newRows, lo, hi, capacity int) *Segment {
 	length := int64(s.Len() + len(rows))
 	if !s.filled.CompareAndSwap(int64(s.Len()), length) {
 		next = *s.mapChunks(func(c chunk) chunk { return c.detached(s.Len()) })
-		next.Ordinals, next.origins.runs, next.filled = slices.Clip(s.Ordinals), slices.Clip(s.origins.runs), new(atomic.Int64)
-		next.filled.Store(length)
-		next.inverted = new(inversions)
+		next.Ordinals, next.origins.runs = slices.Clip(s.Ordinals), slices.Clip(s.origins.runs)
+		next.filled, next.inverted = counterAt(length), new(inversions)
+	}
+	if cap(next.Ordinals) < int(length) {
+		next.Ordinals = slices.Grow(next.Ordinals, capacity-s.Len())
 	}
 	next.Ordinals = append(next.Ordinals, added.ordinals[lo:hi]...)
 	for k := range rows {
@@ -194,8 +208,8 @@ func (s *Segment) extended(added *newRows, lo, hi, capacity int) *Segment {
 
 func (s *Segment) sealed() *Segment {
 	final := s.mapChunks(func(c chunk) chunk { return c.sealed(s.Len()) })
-	final.Ordinals, final.origins.runs, final.filled = slices.Clone(s.Ordinals), slices.Clone(s.origins.runs), nil
-	final.sealedAt = time.Now()
+	final.Ordinals, final.origins.runs = slices.Clone(s.Ordinals), slices.Clone(s.origins.runs)
+	final.filled, final.sealedAt = nil, time.Now()
 	final.measure()
 	return final
 }

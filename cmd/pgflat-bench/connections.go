@@ -12,18 +12,26 @@ import (
 
 const busyClients = 90
 
-// connectionsSuite measures many busy connections, and the cost of a new one. pgflat is set up as the
-// peer is: it syncs unless the peer does not, and asks for a password if the peer's URL has one.
-func connectionsSuite(ctx context.Context, inProcess *bench) error {
-	o := setup{Folder: inProcess.scratch, Trust: true}
-	for _, peer := range inProcess.engines[1:] {
+// likePeer returns the setup in which pgflat syncs unless the peer does not, and asks for a password if the peer's URL has one.
+func (b *bench) likePeer(ctx context.Context) (setup, error) {
+	o := setup{Folder: b.scratch, Trust: true}
+	for _, peer := range b.engines[1:] {
 		syncs, err := peer.syncs(ctx)
 		if err != nil {
-			return err
+			return o, err
 		}
 		if o.Trust = peer.Config().Password == ""; !syncs {
 			o.Folder = ""
 		}
+	}
+	return o, nil
+}
+
+// connectionsSuite measures many busy connections, and the cost of a new one.
+func connectionsSuite(ctx context.Context, inProcess *bench) error {
+	o, err := inProcess.likePeer(ctx)
+	if err != nil {
+		return err
 	}
 	b, _, err := inProcess.apart(ctx, o)
 	if err != nil {

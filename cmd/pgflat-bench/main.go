@@ -41,6 +41,7 @@ var suites = []suite{
 	{"copy-narrow", narrowCopySuite},
 	{"import", importSuite},
 	{"keys", keysSuite},
+	{"rows", rowsSuite},
 	{"durable", durableSuite},
 	{"restart", restartSuite},
 	{"start", startSuite},
