@@ -105,6 +105,11 @@ func (m matcher) withConsequences() []*expr.Expr {
 			all = append(all, plain.Conjuncts()...)
 		}
 		all = append(all, networkEnds(c)...)
+		if c.Kind == expr.Not && c.Args[0].Kind == expr.AllOf && c.Args[0].Func.Comparison == expr.Less|expr.Greater {
+			listed := *c.Args[0]
+			listed.Kind, listed.Func = expr.AnyOf, &expr.Routine{Comparison: expr.Equal}
+			all = append(all, &listed)
+		}
 	}
 	return all
 }

@@ -11,7 +11,10 @@ import (
 // FirstPage is how many rows of a sort are found at first where its reader may stop.
 const FirstPage = 64
 
-// Paging lets a sort without a bound be computed a page at a time, from an index that has its order.
+// pagedRows is the length from which a sort is worth paging.
+const pagedRows = 16 * FirstPage
+
+// Paging lets a long sort be computed a page at a time, from an index that has its order.
 // Each page is a stretch of what the whole sort yields, ties included.
 type Paging struct {
 	// Limited is set if a LIMIT may end the reading. Otherwise only a client that fetches a few rows at a time may.
@@ -28,8 +31,11 @@ func (p *planner) notePaging(n Node, limited bool) {
 	case *Project, *Filter, *Expand, *Distinct, *Apply, *Join:
 		p.notePaging(Inputs(n)[0], limited)
 	case *Limit:
-		if n.Limit == nil { // or else it has noted them itself
+		_, below := belowProjects(&n.Input)
+		if n.Limit == nil { // or else it has noted all but the sort that it bounds
 			p.notePaging(n.Input, limited)
+		} else if sort, ok := (*below).(*Sort); ok && sort.Limit != nil && sort.Offset == nil && sort.Presorted == 0 && n.Rows >= pagedRows {
+			p.page(sort, limited)
 		}
 	case *Window:
 		if !n.Lookahead().Partition || len(n.Calls[0].PartitionBy) > 0 {
@@ -38,7 +44,7 @@ func (p *planner) notePaging(n Node, limited bool) {
 	case *Sort:
 		if n.Presorted > 0 {
 			p.notePaging(n.Input, limited)
-		} else if n.Needed().Limit == nil && n.Rows >= 16*FirstPage {
+		} else if n.Needed().Limit == nil && n.Rows >= pagedRows {
 			p.page(n, limited)
 		}
 	}
