@@ -66,6 +66,7 @@ type sort struct {
 	rows   *sortedRows
 
 	needed              int64
+	expected            int64 // rows of input
 	sorted              bool
 	pruned              bool // row needed-1 is the bar
 	spare               []*types.Column
@@ -82,6 +83,7 @@ func (b builder) sort(node *plan.Sort) operator {
 	rows, layout := b.newSortedRows(node.Columns, node.Keys)
 	mark := b.scope.Mark()
 	s := &sort{rows: rows, layout: b.compileList(layout, node.Input), bounds: b.bounds(node.Limit, node.Offset)}
+	s.expected = int64(node.Input.Info().Rows)
 	uses := b.scope.Since(mark)
 	if node.Fallback != nil {
 		s.fallback = &fallback{builder: b.draining(), frame: b.scope.Frame(), node: node.Fallback}
@@ -168,7 +170,7 @@ func (s *sort) add(batch *types.Batch) error {
 	if s.needed != unlimited {
 		rows = s.contenders(columns, rows)
 	}
-	if err := s.rows.add(columns, rows); err != nil || int64(s.rows.rows/2) < s.needed {
+	if err := s.rows.add(columns, rows); err != nil || !s.shouldPrune() {
 		return err
 	}
 	if err := s.rows.sort(s.needed); err != nil {
@@ -178,6 +180,12 @@ func (s *sort) add(batch *types.Batch) error {
 	s.rows.clear()
 	s.pruned = true
 	return s.rows.addAll(s.spare, int(s.needed))
+}
+
+// shouldPrune puts that off while so large a share of the input is needed that one sort of it all is quicker.
+func (s *sort) shouldPrune() bool {
+	held := int64(s.rows.rows)
+	return held/2 >= s.needed && (s.needed < s.expected/sortedShare || held/(sortedShare+1) >= s.needed)
 }
 
 // contenders returns the rows of a batch that may be among those needed.

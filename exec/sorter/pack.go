@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/types"
@@ -35,24 +36,47 @@ func (s *Sorter) rankedBatches(key Key, n int) iter.Seq2[int, []int64] {
 	}
 }
 
-// inOrder reports whether the rows are known to be sorted by key.
-func (s *Sorter) inOrder(key Key, n int) bool {
+// A trend says how a key may go from one row to the next.
+type trend struct{ rises, falls, stays bool }
+
+func (s *Sorter) trendOf(key Key, n int) (t trend) {
+	unknown := trend{true, true, true}
 	if len(key.Column.Nulls()) > 0 {
-		return false
+		return unknown
 	}
-	previous := int64(math.MinInt64)
-	for _, ranks := range s.rankedBatches(key, n) {
+	var previous int64
+	for lo, ranks := range s.rankedBatches(key, n) {
 		if ranks == nil {
-			return false
+			return unknown
+		}
+		if lo == 0 {
+			previous, ranks = ranks[0], ranks[1:]
 		}
 		for _, rank := range ranks {
-			if rank < previous {
-				return false
+			t.rises, t.falls, t.stays = t.rises || rank > previous, t.falls || rank < previous, t.stays || rank == previous
+			if previous = rank; t.rises && t.falls {
+				return unknown
 			}
-			previous = rank
 		}
 	}
-	return true
+	return t
+}
+
+// needed returns the keys by which the rows have to be sorted, or none if they lie in order or in reverse.
+func (s *Sorter) needed(keys []Key, n int) (_ []Key, reversed bool) {
+	for ; n > 1 && len(keys) > 0; keys = keys[:len(keys)-1] {
+		// Rows that tie stay as they are, so they need not be sorted by last keys whose order they already have.
+		last := s.trendOf(keys[len(keys)-1], n)
+		if !last.falls {
+			continue
+		}
+		rises := func(key Key) bool { return s.trendOf(key, n).rises }
+		if last.rises || last.stays || slices.ContainsFunc(keys[:len(keys)-1], rises) {
+			return keys, false
+		}
+		return nil, true
+	}
+	return nil, false
 }
 
 // extent returns the least and the greatest rank of a key, counting NULL as one beyond the others.

@@ -7,6 +7,7 @@ package sorter
 
 import (
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/pgflat/pgflat/functions"
@@ -59,13 +60,13 @@ func (s *Sorter) Sort(keys []Key, n int) (_ types.Selection, err error) {
 	}
 	reserved := s.Env.Reserved()
 	defer func() { s.Env.Release(s.Env.Reserved() - reserved) }()
-	// Rows that tie stay as they are, so they need not be sorted by last keys whose order they already have.
-	for n > 1 && len(keys) > 0 && s.inOrder(keys[len(keys)-1], n) {
-		keys = keys[:len(keys)-1]
-	}
-	if s.order = lists.Resize(s.order[:0], n); n <= 1 || len(keys) == 0 {
+	keys, reversed := s.needed(keys, n)
+	if s.order = lists.Resize(s.order[:0], n); keys == nil {
 		for i := range s.radix.Each(n) {
 			s.order[i] = int32(i)
+		}
+		if reversed {
+			slices.Reverse(s.order)
 		}
 		return s.order, s.Env.Interrupted()
 	}

@@ -16,10 +16,13 @@ import (
 	"github.com/pgflat/pgflat/internal/types"
 )
 
-func randomKey(random *rand.Rand, n int) Key {
+// ascending is the kind of key whose values never fall.
+const ascending, kinds = 2, 7
+
+func randomKey(random *rand.Rand, n, kind int) Key {
 	key := Key{Descending: random.IntN(2) == 0, NullsFirst: random.IntN(2) == 0}
 	spread, prefix := int64(1)<<random.IntN(62), strings.Repeat("p", random.IntN(300))
-	switch kind := random.IntN(7); kind {
+	switch kind {
 	case 0:
 		key.Column = types.Int8.Column()
 		for range n {
@@ -30,7 +33,7 @@ func randomKey(random *rand.Rand, n int) Key {
 		for range n {
 			types.Append(key.Column, prefix+strconv.FormatInt(random.Int64N(spread), 3))
 		}
-	case 2:
+	case ascending:
 		key.Column = types.Int8.Column()
 		for i := range n {
 			types.Append(key.Column, int64(i)/(1+spread%5))
@@ -66,11 +69,11 @@ func randomKey(random *rand.Rand, n int) Key {
 func TestAgreesWithStableSort(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	s := Sorter{Env: &functions.Env{Ctx: t.Context()}}
-	for range 300 {
+	for round := range 600 {
 		n := random.IntN(1 << random.IntN(14))
 		keys := make([]Key, 1+random.IntN(3))
 		for k := range keys {
-			keys[k] = randomKey(random, n)
+			keys[k] = randomKey(random, n, []int{ascending, random.IntN(kinds)}[round%2])
 		}
 		want := make(types.Selection, n)
 		for i := range want {
