@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/disk"
 )
@@ -13,6 +14,8 @@ type chunkReader interface {
 	gather(out *types.Column, rows types.Selection)
 	// rowBytes estimates the size of a value without reading it.
 	rowBytes(row int) int
+	// prefetch asks for the memory that gathering a row will read first.
+	prefetch(row int, through *simd.Prefetcher)
 }
 
 // heapChunk is a chunk that is not in a file.
@@ -89,19 +92,6 @@ func thaw(c chunk, length int) {
 	}
 }
 
-// heldValues returns the column of a chunk, if it has one at hand.
-func heldValues(c chunk) *types.Column {
-	switch c := c.(type) {
-	case plainChunk:
-		return c.values
-	case *filedChunk:
-		if p, ok := c.open().(*pages); ok {
-			return p.whole.Load()
-		}
-	}
-	return nil
-}
-
 // plainChunk is as long as its room while it is in a tail, so all versions of that share one column.
 type plainChunk struct{ values *types.Column }
 
@@ -110,6 +100,8 @@ func (c plainChunk) read(out *types.Column, lo, hi int) { out.View(c.values, lo,
 func (c plainChunk) gather(out *types.Column, rows types.Selection) { out.AppendRows(c.values, rows) }
 
 func (c plainChunk) rowBytes(row int) int { return c.values.RowBytes(row) }
+
+func (c plainChunk) prefetch(row int, through *simd.Prefetcher) { c.values.Prefetch(row, through) }
 
 func (c plainChunk) extended(length int, src *types.Column, rows types.Selection, capacity int) chunk {
 	values := c.values

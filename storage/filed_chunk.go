@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/disk"
 	"github.com/pgflat/pgflat/storage/graph"
@@ -94,6 +95,8 @@ func (c *filedChunk) read(out *types.Column, lo, hi int) { c.open().read(out, lo
 func (c *filedChunk) gather(out *types.Column, rows types.Selection) { c.open().gather(out, rows) }
 
 func (c *filedChunk) rowBytes(row int) int { return c.open().rowBytes(row) }
+
+func (c *filedChunk) prefetch(row int, through *simd.Prefetcher) { c.open().prefetch(row, through) }
 
 func (c *filedChunk) extended(int, *types.Column, types.Selection, int) chunk {
 	panic("storage: a sealed chunk cannot grow")

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/catalog"
 	"github.com/pgflat/pgflat/storage/disk"
@@ -101,6 +102,8 @@ func (b *borrower) rowBytes(row int) int {
 	l := loanOf(b, row)
 	return l.lender.rowBytes(int(l.row))
 }
+
+func (*borrower) prefetch(int, *simd.Prefetcher) {} // its values are long
 
 // passedOn returns the loans by which another chunk can have the same rows.
 func (b *borrower) passedOn() []loan {

@@ -4,16 +4,20 @@ import (
 	"cmp"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
+	"github.com/pgflat/pgflat/internal/simd"
 	"github.com/pgflat/pgflat/internal/types"
 	"github.com/pgflat/pgflat/storage/disk"
 	"github.com/pgflat/pgflat/storage/graph"
 )
 
 const (
-	// pageBytes is about how much is copied to fetch one row of a chunk of more than onePageBytes.
+	// pageBytes is about how much is read to fetch one row of a chunk of more than onePageBytes.
 	pageBytes    = 4 << 10
 	onePageBytes = 256 << 10
+	// pickedRows is how many rows can be decoded together in the time that it takes to pick one from a page.
+	pickedRows = 8
 	// idleSweeps is how long a chunk stays on the heap without being read.
 	idleSweeps = 20
 )
@@ -41,8 +45,8 @@ func (c plainChunk) savedTo(file *segmentFile, w *disk.Writer) chunk {
 }
 
 // pages reads filedPages. Its values are copies, because strings find their way into too many places
-// to be tied to the life of a file. Scattered rows, such as a search's winners, cost a page each and
-// leave nothing on the heap; a chunk that is scanned or much used is kept there until it falls idle.
+// to be tied to the life of a file. Scattered rows, such as a search's winners, are picked from their
+// pages and leave nothing on the heap; a chunk that is scanned or much used is kept there until it falls idle.
 type pages struct {
 	filedPages
 	of    *types.Type
@@ -53,7 +57,7 @@ type pages struct {
 	loading sync.Mutex
 	whole   atomic.Pointer[types.Column]
 	idle    atomic.Int32 // sweeps since it was read
-	fetched atomic.Int64 // rows since the last sweep, while there was no whole
+	spent   atomic.Int64 // on single rows since the last sweep, counted in rows of the whole
 }
 
 func openPages(file *segmentFile, of *types.Type, body []byte) *pages {
@@ -77,10 +81,14 @@ func (p *pages) rowBytes(row int) int {
 	return (p.Ends[i] - p.start(i)) / min(p.PageRows, p.Rows-i*p.PageRows)
 }
 
+func (p *pages) stored(page int) []byte {
+	lo := p.start(page)
+	p.guard.Check(lo, p.Ends[page])
+	return p.data[lo:p.Ends[page]]
+}
+
 func (p *pages) page(i int) *types.Column {
-	lo := p.start(i)
-	p.guard.Check(lo, p.Ends[i])
-	values, err := p.of.ParseStored(p.data[lo:p.Ends[i]])
+	values, err := p.of.ParseStored(p.stored(i))
 	p.file.mapping.Reject(err)
 	return values
 }
@@ -111,14 +119,32 @@ func (p *pages) all() *types.Column {
 func (p *pages) read(out *types.Column, lo, hi int) { out.View(p.all(), lo, hi) }
 
 func (p *pages) gather(out *types.Column, rows types.Selection) {
-	// Once single pages have cost as much as all of them would, all are worth keeping.
-	if p.whole.Load() != nil || p.fetched.Add(int64(len(rows))) >= int64(len(p.Ends)) {
+	cost := p.PageRows
+	if p.of.PicksStored() {
+		cost = min(cost, pickedRows)
+	}
+	// Once single rows have cost as much as all of them would, all are worth keeping.
+	if p.whole.Load() != nil || p.spent.Add(int64(cost*len(rows))) >= int64(p.Rows) {
 		out.AppendRows(p.all(), rows)
 		return
 	}
 	for row := range rows.All() {
-		out.AppendRow(p.page(row/p.PageRows), row%p.PageRows)
+		p.file.mapping.Reject(p.of.AppendStoredRow(out, p.stored(row/p.PageRows), row%p.PageRows))
 	}
+}
+
+// prefetch takes the values of a page to be equally long, and to follow a line or two that say where they are.
+func (p *pages) prefetch(row int, through *simd.Prefetcher) {
+	if whole := p.whole.Load(); whole != nil {
+		whole.Prefetch(row, through)
+		return
+	}
+	const lineBytes = 64
+	data, page := uintptr(unsafe.Pointer(&p.data[0])), row/p.PageRows
+	following := min((page+1)*p.PageRows, p.Rows) - row
+	through.Add(data + uintptr(p.start(page)))
+	through.Add(data + uintptr(p.start(page)+lineBytes))
+	through.Add(data + uintptr(p.Ends[page]-following*p.rowBytes(row)))
 }
 
 // keepAtHand spares a chunk that has just been filed the decoding of its pages, if it is read before the next sweep.
@@ -131,7 +157,7 @@ func keepAtHand(filed, original chunk) {
 }
 
 func (p *pages) sweep() {
-	if p.fetched.Store(0); p.idle.Add(1) > idleSweeps {
+	if p.spent.Store(0); p.idle.Add(1) > idleSweeps {
 		p.whole.Store(nil)
 	}
 }

@@ -50,9 +50,7 @@ func (t *Table) Gather(position int, out *types.Column, places []Place) {
 // Prefetch says that a column will soon be gathered.
 func (t *Table) Prefetch(position int, places []Place, through *simd.Prefetcher) {
 	for k := 0; k < len(places) && position >= 0; k++ {
-		if values := heldValues(t.segment(places[k].Part).chunks[position]); values != nil {
-			values.Prefetch(places[k].Row, through)
-		}
+		t.segment(places[k].Part).chunks[position].prefetch(places[k].Row, through)
 	}
 }
 

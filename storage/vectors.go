@@ -173,6 +173,8 @@ func (v *Vectors) gather(out *types.Column, rows types.Selection) {
 	}
 }
 
+func (*Vectors) prefetch(int, *simd.Prefetcher) {} // it gathers views
+
 // appendTo appends views of vectors, but a copy of bits: no string may depend on a file's mapping.
 func (v *Vectors) appendTo(out *types.Column, lo, hi int) {
 	var copied string

@@ -18,23 +18,25 @@ var errStoredForm = errors.New("malformed column")
 type storedForm struct {
 	write func(dst []byte, c *Column) []byte
 	read  func(r *storedReader, c *Column)
+	// pick, if set, reads one value of type t into the last row of out.
+	pick func(r storedReader, t *Type, at storedRow, out *Column) error
 }
 
 // storedFormOf needs only the Go type of the values, so a new type needs no form of its own.
 func storedFormOf(value reflect.Type) storedForm {
 	switch {
 	case isPlain(value):
-		return storedForm{writePlain, readPlain}
+		return storedForm{writePlain, readPlain, pickPlain}
 	case value.Kind() == reflect.String:
-		return storedForm{writeStrings, readStrings}
+		return storedForm{writeStrings, readStrings, pickString}
 	case value.Kind() == reflect.Slice && isPlain(value.Elem()):
-		return storedForm{writeSlices, readSlices}
+		return storedForm{writeSlices, readSlices, nil}
 	case value == reflect.TypeFor[Array]():
-		return storedForm{writeArrays, readArrays}
+		return storedForm{writeArrays, readArrays, nil}
 	case value == reflect.TypeFor[Row]():
-		return storedForm{writeRows, readRows}
+		return storedForm{writeRows, readRows, nil}
 	}
-	return storedForm{writeEncoded, readEncoded}
+	return storedForm{writeEncoded, readEncoded, pickEncoded}
 }
 
 // AppendStored appends the column in the form that files hold. Rows in it must be of a known shape.
@@ -273,10 +275,16 @@ func writeEncoded(dst []byte, c *Column) []byte {
 func readEncoded(r *storedReader, c *Column) {
 	value := c.Type.Underlying().NewColumn(1)
 	for i := range c.present {
-		value.Truncate(0)
-		if data := r.sized(); !r.require(r.err == nil && value.ParseBinary(&noSession, data, NoTypmod) == nil) {
+		if !r.encoded(value) {
 			return
 		}
 		c.Set(i, value, 0)
 	}
+}
+
+// encoded makes the next value the only one of a column.
+func (r *storedReader) encoded(value *Column) bool {
+	value.Truncate(0)
+	data := r.sized()
+	return r.require(r.err == nil && value.ParseBinary(&noSession, data, NoTypmod) == nil)
 }
