@@ -17,7 +17,7 @@ const (
 	pageBytes    = 4 << 10
 	onePageBytes = 256 << 10
 	// pickedRows is how many rows can be decoded together in the time that it takes to pick one from a page.
-	pickedRows = 8
+	pickedRows = 16
 	// idleSweeps is how long a chunk stays on the heap without being read.
 	idleSweeps = 20
 )
