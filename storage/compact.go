@@ -36,25 +36,29 @@ func (ps Parts) rewrites(table *catalog.Table, files bool) (groups []Parts) {
 		runs = append(runs, current)
 	}
 	for _, r := range runs {
-		if group := ps[r.from:r.to]; group.needsCopy() || files && group[0].needsFile() {
-			groups = append(groups, group)
+		if p := ps[r.from]; r.to-r.from > 1 || p.needsCopy() || files && p.needsFile() {
+			groups = append(groups, ps[r.from:r.to])
 		}
 	}
 	return groups
 }
 
-func (ps Parts) needsCopy() bool {
-	p := ps[0]
-	return len(ps) > 1 || p.mostlyDeleted() || p.waste > 1.0/2 || p.borrows && !p.isTail()
+func (p Part) needsCopy() bool {
+	return p.mostlyDeleted() || p.waste > 1.0/2 || p.borrows && !p.isTail()
 }
 
-// filingsPerTerm makes of the term of a loan the patience of mayAwaitMerge.
-const filingsPerTerm = 5
+// growthsPerTerm makes of the term of a loan the patience of mayGrow.
+const growthsPerTerm = 5
 
-// mayAwaitMerge reports whether a sealed segment should stay on the heap for now. Under steady small commits, it
-// will be merged before its file has been of any use.
-func (s *Segment) mayAwaitMerge(table *catalog.Table, patience time.Duration) bool {
-	return s.Len() <= fullSegment(table).rows/2 && s.heapBytes < tailBytes && time.Since(s.sealedAt) < patience
+// mayGrow reports whether a small group should wait to be merged or filed. Under steady small commits, the
+// result would only be merged again.
+func (ps Parts) mayGrow(table *catalog.Table, patience time.Duration) bool {
+	var all size
+	for _, p := range ps {
+		all = size{all.rows + p.Len(), all.bytes + p.heapBytes}
+	}
+	return !all.reaches(size{fullSegment(table).rows / 2, segmentBytes / 4}) &&
+		time.Since(ps[len(ps)-1].sealedAt) < patience && !slices.ContainsFunc(ps, Part.needsCopy)
 }
 
 // replaced returns the parts with one segment, or none if it is nil, in place of a group, which is

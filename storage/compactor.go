@@ -89,10 +89,10 @@ func (db *Database) compact(oid types.OID) (again, later bool, err error) {
 	if err := db.sealDueTail(oid, term); err != nil {
 		return false, false, err
 	}
-	again, err = db.rewrite(oid, term/filingsPerTerm, func(table *catalog.Table, parts Parts) []Parts {
+	again, err = db.rewrite(oid, func(table *catalog.Table, parts Parts) []Parts {
 		all := db.rewrites(table, parts)
 		due := slices.DeleteFunc(all, func(group Parts) bool {
-			return group.mayKeepLoans(term) || !group.needsCopy() && group[0].mayAwaitMerge(table, term/filingsPerTerm)
+			return group.mayKeepLoans(term) || group.mayGrow(table, term/growthsPerTerm)
 		})
 		later = len(due) < len(all)
 		return due[max(0, slices.IndexFunc(due, Parts.borrow)):] // searches wait for their sketches
@@ -186,7 +186,7 @@ func (db *Database) Vacuum(ctx context.Context, table types.OID) error {
 	for _, choose := range []func(*catalog.Table, Parts) []Parts{untidy, db.rewrites} {
 		for limit, again := len(db.parts(table)), true; again && limit > 0; limit-- {
 			var err error
-			if again, err = db.rewrite(table, 0, choose); err != nil {
+			if again, err = db.rewrite(table, choose); err != nil {
 				return err
 			}
 			if ctx.Err() != nil {
@@ -209,8 +209,7 @@ func (db *Database) parts(oid types.OID) Parts {
 var errRedefined = errors.New("the table has been redefined")
 
 // rewrite replaces the first group of parts that choose returns, and reports whether there was one.
-// patience is that of mayAwaitMerge.
-func (db *Database) rewrite(oid types.OID, patience time.Duration, choose func(*catalog.Table, Parts) []Parts) (bool, error) {
+func (db *Database) rewrite(oid types.OID, choose func(*catalog.Table, Parts) []Parts) (bool, error) {
 	db.compactor.rewriting.Lock()
 	defer db.compactor.rewriting.Unlock()
 	tx := db.Begin()
@@ -224,7 +223,7 @@ func (db *Database) rewrite(oid types.OID, patience time.Duration, choose func(*
 	if len(groups) == 0 {
 		return false, nil
 	}
-	segment, err := tx.rewritten(table, groups[0], patience)
+	segment, err := tx.rewritten(table, groups[0])
 	if err != nil {
 		return false, err
 	}
@@ -245,7 +244,7 @@ func (db *Database) rewrite(oid types.OID, patience time.Duration, choose func(*
 }
 
 // rewritten returns one segment for a group of parts, in a file if it is large; nil if no row is live.
-func (tx *Tx) rewritten(table *catalog.Table, group Parts, patience time.Duration) (segment *Segment, err error) {
+func (tx *Tx) rewritten(table *catalog.Table, group Parts) (segment *Segment, err error) {
 	if group.Live() == 0 {
 		return nil, nil
 	}
@@ -254,7 +253,7 @@ func (tx *Tx) rewritten(table *catalog.Table, group Parts, patience time.Duratio
 	} else if segment.borrows {
 		segment = segment.repaid()
 	}
-	if tx.files.era == nil || !lasts(table) || !segment.needsFile() || len(group) > 1 && segment.mayAwaitMerge(table, patience) {
+	if tx.files.era == nil || !lasts(table) || !segment.needsFile() {
 		return segment, nil
 	}
 	saved, err := tx.startSave(segment).wait()

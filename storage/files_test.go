@@ -60,7 +60,7 @@ func TestALoadIsWrittenOnceAndClonesShareIt(t *testing.T) {
 	require.True(t, state{"db": {}, "a": want, "b": want, "c": want}.equal(f.reopenAfterClose(folder)))
 }
 
-func TestSmallSegmentsAreMergedBeforeTheyAreFiled(t *testing.T) {
+func TestSmallSegmentsWaitForMoreBeforeTheyAreMergedAndFiled(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		folder, want := simulated.New(), model{}
 		f := newDurableFixture(t, folder)
@@ -69,11 +69,13 @@ func TestSmallSegmentsAreMergedBeforeTheyAreFiled(t *testing.T) {
 			require.NoError(t, f.put(want, 1, 64*i, 64))
 			time.Sleep(time.Millisecond)
 		}
+		require.Len(t, f.db.parts(f.table.OID), 4)
 		require.Empty(t, f.store.durable.files.all())
 		require.True(t, state{"db": want}.equal(new(*f).reopen(folder.AfterPowerCut(rand.New(rand.NewPCG(1, 1))))))
 		time.Sleep(loanTerm)
 		parts := f.db.parts(f.table.OID)
-		require.Len(t, f.store.durable.files.all(), len(parts))
+		require.Len(t, parts, 2)
+		require.Len(t, f.store.durable.files.all(), 2)
 		require.False(t, slices.ContainsFunc(parts, Part.needsFile))
 		require.True(t, maps.Equal(want, f.reopenAfterClose(folder)["db"]))
 	})
