@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"slices"
+
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/storage/wal"
 )
@@ -33,7 +35,8 @@ func (tx *Tx) commitChanges() error {
 	}
 	tx.db.sequences.forget(tx.changes, before.catalog, after.catalog)
 	for storage, o := range tx.overlays.all() {
-		if c := after.stored(storage); o.added.borrow() || c.unreviewed == 0 && tx.db.needsCompaction(o.table, c.parts) {
+		c := after.stored(storage)
+		if o.added.borrow() || c.unreviewed == 0 && (tx.db.needsCompaction(o.table, c.parts) || slices.ContainsFunc(c.builtIndexes(), entries.needsUpkeep)) {
 			tx.db.compactLater(o.table.OID)
 		}
 	}

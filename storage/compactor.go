@@ -16,7 +16,7 @@ import (
 
 // compactor rewrites the segments of a database beside its commits. It takes no lock that they wait for.
 type compactor struct {
-	rewriting sync.Mutex // held during one rewrite, so that no two replace the same parts
+	rewriting sync.Mutex // held during one rewrite, so that no two replace the same parts or runs
 
 	mu      sync.Mutex  // guards the rest
 	waiting []types.OID // tables
@@ -97,8 +97,10 @@ func (db *Database) compact(oid types.OID) (again, later bool, err error) {
 		later = len(due) < len(all)
 		return due[max(0, slices.IndexFunc(due, Parts.borrow)):] // searches wait for their sketches
 	})
-	if !again && err == nil {
-		again, err = db.invertNext(oid)
+	for _, step := range []func(types.OID) (bool, error){db.keepUpIndex, db.invertNext} {
+		if !again && err == nil {
+			again, err = step(oid)
+		}
 	}
 	return again, later, err
 }

@@ -202,6 +202,8 @@ func (db *Database) reviseIndexes(table *catalog.Table, revise func(*contents) *
 		}
 		return next, nil
 	})
-	db.store.durable.owe(1) // a checkpoint
+	if d := db.store.durable; d != nil {
+		d.owe(1) // a checkpoint
+	}
 	return err
 }

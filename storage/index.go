@@ -139,19 +139,3 @@ func (c *contents) mergedIndexes(o *overlay, parts Parts, shift RowID) *indexCac
 	return cache
 }
 
-// with returns e with newer runs, whose ids move by shift. It drops the entries of all deleted rows
-// once they are a large part of the whole, or have cost readers more than dropping them does.
-func (e entries) with(newer index.Runs, shift RowID, parts Parts) entries {
-	const slack = 64
-	if e.stale == 0 {
-		e.runs = e.runs.With(nil, shift, newer...)
-		return e
-	}
-	before := e.runs.Len() + newer.Len()
-	e.runs = e.runs.With(parts.lacks, shift, newer...).Skipping(parts.lacks)
-	size := e.runs.Len()
-	if e.stale -= before - size; e.stale > size/4+slack || e.stale > 0 && e.runs.Misses() > 2*size {
-		e.runs, e.stale = e.runs.Compacted(parts.lacks), 0
-	}
-	return e
-}

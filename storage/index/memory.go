@@ -51,7 +51,7 @@ func (rs Runs) Owned() Runs {
 // not borrowed.
 func (rs Runs) Replaced(old, borrowed *Run) Runs {
 	at := rs.Borrowed()
-	if at == len(rs) || &rs[at].entries[0] != &old.entries[0] {
+	if at == len(rs) || !rs[at].shares(old) {
 		return nil
 	}
 	next := slices.Clone(rs)

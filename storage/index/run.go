@@ -1,7 +1,7 @@
 // Package index keeps the entries of B-tree indexes: pairs of a key, as bytes that sort, and a row id.
 // It also has the Postings of inverted indexes.
 //
-// An index is a short list of sorted runs, each more than twice as long as the next. New entries
+// An index is a short list of sorted runs, each soon more than twice as long as the next. New entries
 // arrive as a run, which is merged with its neighbours as the digits of a counter carry. Unlike the
 // nodes of a tree, runs hold no pointers for the collector to follow, a snapshot of them costs
 // nothing, and a commit hands them over without touching their entries.
@@ -107,6 +107,9 @@ func (r *Run) version(shift int64, gaps *gaps, misses int64) *Run {
 	next.misses.Store(misses)
 	return next
 }
+
+// shares reports whether r is a version of another run.
+func (r *Run) shares(other *Run) bool { return &r.entries[0] == &other.entries[0] }
 
 func (r *Run) set(i int, e entry, tail []byte) {
 	if r.entries[i] = e; r.long != nil {
