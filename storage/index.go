@@ -138,4 +138,3 @@ func (c *contents) mergedIndexes(o *overlay, parts Parts, shift RowID) *indexCac
 	}
 	return cache
 }
-
