@@ -75,7 +75,7 @@ type tableImage struct {
 func (r *root) image() *rootImage {
 	im := &rootImage{r.catalog.Objects(), map[types.OID]tableImage{}}
 	for storage, c := range r.tables.all() {
-		im.Tables[storage] = tableImage{c.layout, c.parts, c.nextID, c.serials.Load(), c.filedIndexes()}
+		im.Tables[storage] = tableImage{c.layout, c.parts.all(), c.nextID, c.serials.Load(), c.filedIndexes()}
 	}
 	return im
 }

@@ -36,7 +36,7 @@ func (tx *Tx) commitChanges() error {
 	tx.db.sequences.forget(tx.changes, before.catalog, after.catalog)
 	for storage, o := range tx.overlays.all() {
 		c := after.stored(storage)
-		if o.added.borrow() || c.unreviewed == 0 && (tx.db.needsCompaction(o.table, c.parts) || slices.ContainsFunc(c.builtIndexes(), entries.needsUpkeep)) {
+		if o.added.borrow() || c.unreviewed == 0 && (tx.db.needsCompaction(o.table, c.parts.all()) || slices.ContainsFunc(c.builtIndexes(), entries.needsUpkeep)) {
 			tx.db.compactLater(o.table.OID)
 		}
 	}

@@ -39,7 +39,7 @@ func (db *Database) needsCompaction(table *catalog.Table, parts Parts) bool {
 func (db *Database) review(needs func(*catalog.Table, Parts) bool) {
 	r := db.root.Load()
 	for _, object := range r.catalog.Objects() {
-		if table, ok := object.(*catalog.Table); ok && needs(table, r.stored(table.Storage).parts) {
+		if table, ok := object.(*catalog.Table); ok && needs(table, r.stored(table.Storage).parts.all()) {
 			db.compactLater(table.OID)
 		}
 	}
@@ -203,7 +203,7 @@ func (db *Database) Vacuum(ctx context.Context, table types.OID) error {
 func (db *Database) parts(oid types.OID) Parts {
 	r := db.root.Load()
 	if table, ok := r.catalog.ByOID(oid).(*catalog.Table); ok {
-		return r.stored(table.Storage).parts
+		return r.stored(table.Storage).parts.all()
 	}
 	return nil
 }
@@ -221,7 +221,7 @@ func (db *Database) rewrite(oid types.OID, choose func(*catalog.Table, Parts) []
 	if !ok || db.dropped.Load() {
 		return false, nil
 	}
-	groups := choose(table, r.table(table).parts)
+	groups := choose(table, r.table(table).parts.all())
 	if len(groups) == 0 {
 		return false, nil
 	}
@@ -235,7 +235,7 @@ func (db *Database) rewrite(oid types.OID, choose func(*catalog.Table, Parts) []
 			return nil, errRedefined
 		}
 		next, c := latest.successor(), *latest.table(now)
-		c.setParts(c.parts.replaced(groups[0], segment))
+		c.setParts(c.parts.all().replaced(groups[0], segment))
 		next.tables = next.tables.with(now.Storage, &c)
 		return next, nil
 	})

@@ -10,7 +10,7 @@ import (
 // contents is the committed rows of a table.
 type contents struct {
 	layout layout // of every part
-	parts  Parts
+	parts  partList
 	// length is how many rows the parts have, and live how many of those are not deleted.
 	length, live int
 	nextID       RowID
@@ -29,7 +29,7 @@ func restoredContents(im tableImage) *contents {
 }
 
 func (c *contents) setParts(parts Parts) {
-	c.parts, c.length, c.live = parts, 0, parts.Live()
+	c.parts, c.length, c.live = listOf(parts), 0, parts.Live()
 	for _, p := range parts {
 		c.length += p.Len()
 	}
@@ -37,7 +37,7 @@ func (c *contents) setParts(parts Parts) {
 
 // eachFile calls visit with the files that c reads, some of them repeatedly.
 func (c *contents) eachFile(visit func(*segmentFile)) {
-	for _, p := range c.parts {
+	for _, p := range c.parts.all() {
 		p.eachFile(visit)
 	}
 	for _, filed := range c.filedIndexes() {
@@ -69,16 +69,16 @@ func (c *contents) merged(o *overlay) *contents {
 	for _, p := range o.added {
 		next.length += p.Len()
 		if p.borrows {
-			p.Segment = p.borrowingFrom(c.parts)
+			p.Segment = p.borrowingFrom(&c.parts)
 		}
 		next.adopt(o.table, p, shift)
 	}
 	added := int(next.nextID - c.nextID)
 	next.live = c.live + added - o.deaths()
-	next.indexes = c.mergedIndexes(o, next.parts, shift)
+	next.indexes = c.mergedIndexes(o, next.parts.lacks, shift)
 	// A review takes a step for each part, which as many changed rows must pay for.
 	changed := added + len(o.deleted)
-	if unreviewed := c.unreviewed + changed; changed > 0 && unreviewed < len(next.parts) && len(next.parts) == len(c.parts) {
+	if unreviewed := c.unreviewed + changed; changed > 0 && unreviewed < next.parts.len() && next.parts.len() == c.parts.len() {
 		next.unreviewed = unreviewed
 	}
 	return next
@@ -90,7 +90,7 @@ func (c *contents) adopt(table *catalog.Table, p Part, shift RowID) {
 	if !p.isTail() {
 		moved := *p.Segment
 		moved.first += shift
-		c.parts = append(c.parts.withTailSealed(size{}), Part{&moved, p.deletions})
+		c.parts.recent = append(c.parts.recent.withTailSealed(size{}), Part{&moved, p.deletions})
 		return
 	}
 	rows := types.Batch{Columns: make([]*types.Column, len(p.chunks)), Rows: everyRow[:p.Len()]}
@@ -105,12 +105,12 @@ func (c *contents) adopt(table *catalog.Table, p Part, shift RowID) {
 			rows.Columns[i] = chunk.(heapChunk).column()
 		}
 	}
-	c.parts = c.parts.extend(table, newRows{rows, p.Ordinals, p.origins.of, p.first + shift, loans}, fullTail)
+	c.parts.recent = c.parts.recent.extend(table, newRows{rows, p.Ordinals, p.origins.of, p.first + shift, loans}, fullTail)
 	var dead []RowID
 	for row := 0; len(dead) < p.dead(); row++ {
 		if p.IsDeleted(row) {
 			dead = append(dead, p.id(row)+shift)
 		}
 	}
-	c.parts = c.parts.without(dead)
+	c.parts.recent = c.parts.recent.without(dead)
 }

@@ -43,7 +43,7 @@ func (s *Snapshot) Sample(oid types.OID, position int) *types.Column {
 func (s *Snapshot) Bulky(oid types.OID, positions []int) (bulky []int) {
 	const leastBytes, segments, rows = 1 << 10, 3, 8
 	def := s.catalog.ByOID(oid).(*catalog.Table)
-	parts := s.rootOf(def).table(def).parts
+	parts := s.rootOf(def).table(def).parts.all()
 	for _, position := range positions {
 		width := widthOf(def.Columns[position].Type)
 		if width == bitWidth || width == 0 && !def.Columns[position].Type.Varies() {

@@ -40,7 +40,7 @@ func (f *filedRun) open() *index.Run {
 }
 
 func (c *contents) filedIndexes() []filedIndex {
-	if len(c.parts) == 0 {
+	if c.parts.len() == 0 {
 		return nil
 	}
 	return c.indexes.filed
@@ -62,7 +62,7 @@ func (tx *Tx) firstEntries(ctx context.Context, c *contents, table *catalog.Tabl
 	for _, run := range filed.Runs {
 		e.runs = append(e.runs, run.open())
 	}
-	rest := c.parts.from(filed.Below)
+	rest := c.parts.all().from(filed.Below)
 	if e.stale = e.runs.Len() - (c.live - rest.Live()); def.Where != nil {
 		e.stale = min(e.runs.Len(), int(c.nextID)-c.live)
 	}
@@ -132,7 +132,7 @@ func (pass *filing) fileRuns(tx *Tx, table *catalog.Table, c *contents, def *cat
 			return tx.db.forgetIndex(table, def.Storage)
 		}
 	}
-	for i := e.runs.Borrowed(); i < len(e.runs) && c.parts.from(below).Live() >= few; i++ {
+	for i := e.runs.Borrowed(); i < len(e.runs) && c.parts.all().from(below).Live() >= few; i++ {
 		filed, err := pass.save(tx, e.runs[i])
 		if err != nil {
 			return err
@@ -196,7 +196,7 @@ func (db *Database) forgetIndex(table *catalog.Table, storage types.OID) error {
 func (db *Database) reviseIndexes(table *catalog.Table, revise func(*contents) *indexCache) error {
 	_, _, err := db.advance(func(latest *root) (*root, error) {
 		next, c := latest.successor(), *latest.stored(table.Storage)
-		if len(c.parts) > 0 {
+		if c.parts.len() > 0 {
 			c.indexes = revise(&c)
 			next.tables = next.tables.with(table.Storage, &c)
 		}

@@ -48,7 +48,7 @@ func (pass *filing) filePostings(tx *Tx, table *catalog.Table, c *contents, def 
 	const entriesPerRow = 8 // that cost as much to build as its terms, at least
 	known := c.filedIndex(def).Inversions
 	kept, unfiled, rows := map[inversionID]*filedInversion{}, map[inversionID]*inversion{}, 0
-	for _, p := range c.parts {
+	for _, p := range c.parts.all() {
 		for key := 0; key < len(def.Keys) && !p.isTail(); key++ {
 			id, v := p.inversionID(key), p.inverted.find(def, key)
 			if filed := cmp.Or(known[id], pass.inversions[v]); filed != nil {

@@ -38,7 +38,7 @@ func (h *history) newest(latest *contents, ordinal int64) (RowID, bool) {
 	if h.searched += latest.nextID - h.mapped; h.searched > mappingCost*(latest.nextID-h.mapped) && latest.nextID > h.mapped {
 		h.extend(latest)
 	}
-	for _, p := range slices.Backward(latest.parts) {
+	for _, p := range slices.Backward(latest.parts.all()) {
 		first := p.rowFrom(h.mapped)
 		for row := p.Len() - 1; row >= first; row-- {
 			if p.Ordinals[row] == ordinal {
@@ -57,7 +57,7 @@ func (h *history) extend(latest *contents) {
 	if h.versions == nil {
 		h.versions = map[int64]RowID{}
 	}
-	for _, p := range latest.parts {
+	for _, p := range latest.parts.all() {
 		for row := p.rowFrom(h.mapped); row < p.Len(); row++ {
 			h.versions[p.Ordinals[row]] = p.id(row)
 		}

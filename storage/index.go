@@ -56,7 +56,7 @@ func newIndexCache(built indexSet, filed []filedIndex) *indexCache {
 }
 
 func (c *contents) builtIndexes() indexSet {
-	if len(c.parts) == 0 {
+	if c.parts.len() == 0 {
 		return nil
 	}
 	return *c.indexes.built.Load()
@@ -64,7 +64,7 @@ func (c *contents) builtIndexes() indexSet {
 
 // committedEntries returns the entries for the rows of c.
 func (tx *Tx) committedEntries(ctx context.Context, c *contents, table *catalog.Table, def *catalog.Index) (index.Runs, error) {
-	if len(c.parts) == 0 {
+	if c.parts.len() == 0 {
 		return nil, nil
 	}
 	known := c.builtIndexes()
@@ -122,18 +122,16 @@ func (tx *Tx) privateEntries(ctx context.Context, o *overlay, def *catalog.Index
 	return e, err
 }
 
-func (ps Parts) lacks(id RowID) bool { return !ps.has(id) }
-
-// mergedIndexes returns the entries for parts, which are those of c with the changes of o, whose ids
+// mergedIndexes returns the entries for the rows of c with the changes of o, whose ids
 // have moved by shift. It leaves out an index that either has not built.
-func (c *contents) mergedIndexes(o *overlay, parts Parts, shift RowID) *indexCache {
+func (c *contents) mergedIndexes(o *overlay, dead index.Dead, shift RowID) *indexCache {
 	cache, deaths := newIndexCache(make(indexSet, 0, len(o.table.Indexes)), c.filedIndexes()), o.deaths()
 	for _, def := range o.table.Indexes {
 		e, hasOld := c.builtIndexes().find(def)
 		added, hasNew := o.indexes.find(def)
-		if def.HasEntries() && (hasOld || len(c.parts) == 0) && (hasNew || len(o.added) == 0) {
+		if def.HasEntries() && (hasOld || c.parts.len() == 0) && (hasNew || len(o.added) == 0) {
 			e.stale += deaths
-			cache.inherited = append(cache.inherited, e.with(added.runs, shift, parts))
+			cache.inherited = append(cache.inherited, e.with(added.runs, shift, dead))
 		}
 	}
 	return cache

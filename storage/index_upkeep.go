@@ -15,15 +15,15 @@ import (
 const longRun = 1 << 14
 
 // with returns e with newer runs, whose ids move by shift.
-func (e entries) with(newer index.Runs, shift RowID, parts Parts) entries {
+func (e entries) with(newer index.Runs, shift RowID, dead index.Dead) entries {
 	if e.stale == 0 {
 		e.runs = e.runs.WithBelow(longRun, nil, shift, newer...)
 		return e
 	}
 	before := e.runs.Len() + newer.Len()
-	e.runs = e.runs.WithBelow(longRun, parts.lacks, shift, newer...).Skipping(parts.lacks)
+	e.runs = e.runs.WithBelow(longRun, dead, shift, newer...).Skipping(dead)
 	if e.stale -= before - e.runs.Len(); e.runs.Len() < longRun && e.needsPurge() {
-		e.runs, e.stale = e.runs.Compacted(parts.lacks), 0
+		e.runs, e.stale = e.runs.Compacted(dead), 0
 	}
 	return e
 }

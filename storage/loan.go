@@ -162,7 +162,7 @@ func (b *borrower) vectors() *Vectors {
 // lend returns, by position, the loans by which the next versions of some rows keep their values in the
 // given columns. A column has none if any of its values is not committed.
 func (tx *Tx) lend(table *catalog.Table, old Locked, positions []int) [][]loan {
-	loans, committed := make([][]loan, len(table.Columns)), tx.db.root.Load().table(table).parts
+	loans, committed := make([][]loan, len(table.Columns)), &tx.db.root.Load().table(table).parts
 	for _, position := range positions {
 		loans[position] = make([]loan, len(old.ids))
 	}
@@ -184,7 +184,7 @@ func (tx *Tx) lend(table *catalog.Table, old Locked, positions []int) [][]loan {
 }
 
 // borrowingFrom returns a segment of an overlay with its loans taken from the parts that its commit builds on.
-func (s *Segment) borrowingFrom(committed Parts) *Segment {
+func (s *Segment) borrowingFrom(committed *partList) *Segment {
 	next := *s
 	next.chunks = slices.Clone(s.chunks)
 	for position, c := range s.chunks {
@@ -197,7 +197,7 @@ func (s *Segment) borrowingFrom(committed Parts) *Segment {
 }
 
 // from is borrowingFrom for a chunk. One that is sealed, and has exactly the rows of another, can be that.
-func (b *borrower) from(committed Parts, position int, sealed bool) chunk {
+func (b *borrower) from(committed *partList, position int, sealed bool) chunk {
 	loans, places := slices.Clone(b.loans), make([]Place, 0, len(b.loans))
 	for row, l := range loans {
 		if l.from != NoRow {
@@ -205,11 +205,11 @@ func (b *borrower) from(committed Parts, position int, sealed bool) chunk {
 			if !ok {
 				panic("storage: a row has gone while it was locked")
 			}
-			loans[row], places = loanOf(committed[at.Part].chunks[position], at.Row), append(places, at)
+			loans[row], places = loanOf(committed.segment(at.Part).chunks[position], at.Row), append(places, at)
 		}
 	}
 	if sealed && len(places) == len(loans) && areConsecutive(places) {
-		if source := committed[places[0].Part]; !source.isTail() && source.Len() == len(loans) {
+		if source := committed.segment(places[0].Part); !source.isTail() && source.Len() == len(loans) {
 			return source.chunks[position]
 		}
 	}

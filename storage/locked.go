@@ -46,7 +46,7 @@ func (tx *Tx) LastAdded(table *catalog.Table, n int) Locked {
 
 // Read returns a column of rows that Lock has just returned, with the k-th of them at position k.
 func (tx *Tx) Read(table *catalog.Table, old Locked, position int) *types.Column {
-	values, committed := typeAt(table, position).NewColumn(len(old.ids)), tx.db.root.Load().table(table).parts
+	values, committed := typeAt(table, position).NewColumn(len(old.ids)), &tx.db.root.Load().table(table).parts
 	for _, id := range old.ids {
 		segment, row := tx.find(table, committed, id)
 		segment.Gather(position, values, oneRow(row))
@@ -55,12 +55,12 @@ func (tx *Tx) Read(table *catalog.Table, old Locked, position int) *types.Column
 }
 
 // find returns where a locked row lies, given the table's newest committed parts.
-func (tx *Tx) find(table *catalog.Table, parts Parts, id RowID) (segment *Segment, row int) {
+func (tx *Tx) find(table *catalog.Table, parts *partList, id RowID) (segment *Segment, row int) {
 	if id >= firstPrivateID {
-		parts = tx.overlays.get(table.Storage).added
+		parts = &partList{recent: tx.overlays.get(table.Storage).added}
 	}
 	at, _ := parts.locate(id)
-	return parts[at.Part].Segment, at.Row
+	return parts.segment(at.Part), at.Row
 }
 
 func typeAt(table *catalog.Table, position int) *types.Type {

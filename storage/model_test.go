@@ -176,7 +176,7 @@ func TestSnapshotsMatchAModel(t *testing.T) {
 			require.True(t, maps.Equal(want, f.read(snapshot)), "seed %d: an old snapshot changed", seed)
 		}
 		f.store.background.Wait()
-		require.Less(t, len(f.db.root.Load().table(f.table).parts), 10, "segments are not merged")
+		require.Less(t, len(f.db.root.Load().table(f.table).parts.all()), 10, "segments are not merged")
 	}
 }
 

@@ -30,26 +30,28 @@ type overlay struct {
 
 	// visible caches the parts of base less the first applied of deleted.
 	base    *contents
-	visible Parts
+	visible partList
 	applied int
 }
 
 // rebased returns the parts of base less some of the overlay's deletes, and the rest of those.
-func (o *overlay) rebased(base *contents) (visible Parts, pending []RowID) {
+func (o *overlay) rebased(base *contents) (visible *partList, pending []RowID) {
 	if o.base != base {
-		if o.visible = o.carriedTo(base); o.visible == nil {
+		if carried := o.carriedTo(base); carried != nil {
+			o.visible = partList{recent: carried}
+		} else {
 			o.visible, o.applied = base.parts, 0
 		}
 		o.base = base
 	}
-	return o.visible, o.deleted[o.applied:]
+	return &o.visible, o.deleted[o.applied:]
 }
 
 // over returns the committed parts that remain visible under the overlay.
 func (o *overlay) over(base *contents) Parts {
 	visible, pending := o.rebased(base)
-	o.visible, o.applied = visible.without(pending), len(o.deleted)
-	return o.visible
+	o.visible, o.applied = partList{recent: visible.all().without(pending)}, len(o.deleted)
+	return o.visible.recent
 }
 
 // carriedTo returns the parts of another base less the deletes that have been applied, or nil if their
@@ -59,9 +61,9 @@ func (o *overlay) carriedTo(base *contents) Parts {
 	if o.applied == 0 {
 		return nil
 	}
-	next, carried := slices.Clone(base.parts), 0
-	for i, visible := range o.visible {
-		was := o.base.parts[i]
+	next, carried := slices.Clone(base.parts.all()), 0
+	for i, visible := range o.visible.all() {
+		was := o.base.parts.all()[i]
 		if visible.deletions == was.deletions {
 			continue
 		}
@@ -91,10 +93,9 @@ func (s *Segment) extends(other *Segment) bool {
 
 // locate returns the place of a row that is live under the overlay. The added parts follow those of base.
 func (o *overlay) locate(base *contents, id RowID) (Place, bool) {
-	const fewDeletes = 32 // are searched sooner than the parts are copied
 	if id >= firstPrivateID {
 		at, ok := o.added.locate(id)
-		return Place{len(base.parts) + at.Part, at.Row}, ok
+		return Place{base.parts.len() + at.Part, at.Row}, ok
 	}
 	visible, pending := o.rebased(base)
 	if len(pending) > fewDeletes {

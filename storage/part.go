@@ -97,12 +97,10 @@ func (ps Parts) locate(id RowID) (Place, bool) {
 	return Place{i, row}, ok && !ps[i].IsDeleted(row)
 }
 
-func (ps Parts) has(id RowID) bool {
+func (ps Parts) lacks(id RowID) bool {
 	_, ok := ps.locate(id)
-	return ok
+	return !ok
 }
-
-func (ps Parts) ordinal(at Place) int64 { return ps[at.Part].Ordinals[at.Row] }
 
 // copied returns a copy to write to, with room for a new tail.
 func (ps Parts) copied() Parts { return append(make(Parts, 0, len(ps)+1), ps...) }

@@ -65,7 +65,7 @@ func (tx *Tx) holdNewest(table *catalog.Table) *Table {
 	tx.db.store.logging.RLock() // so that none finds them needless in between
 	defer tx.db.store.logging.RUnlock()
 	t := tx.Newest().table(table)
-	for _, p := range t.base.parts {
+	for _, p := range t.base.parts.all() {
 		p.eachFile(func(f *segmentFile) {
 			f.holders.Add(1)
 			tx.files.shared = append(tx.files.shared, f)

@@ -69,7 +69,7 @@ func TestRewritesAmongOtherChangesMatchAModel(t *testing.T) {
 		require.True(t, maps.Equal(want, f.state(f.store)["db"]), "round %d", round)
 		c := f.db.root.Load().stored(f.table.Storage)
 		var counted contents
-		counted.setParts(c.parts)
+		counted.setParts(c.parts.all())
 		require.Equal(t, [...]int{counted.length, counted.live}, [...]int{c.length, c.live}, "round %d", round)
 		require.True(t, maps.Equal(want, new(*f).reopen(folder.AfterPowerCut(random))["db"]), "round %d", round)
 	}

@@ -29,11 +29,11 @@ func (r *root) stored(storage types.OID) *contents {
 // table returns the rows of a table, with the columns that it has now.
 func (r *root) table(table *catalog.Table) *contents {
 	c := r.stored(table.Storage)
-	if len(c.parts) == 0 || c.layout.suits(table) {
+	if c.parts.len() == 0 || c.layout.suits(table) {
 		return c
 	}
 	conformed := *c
-	conformed.layout, conformed.parts = layoutOf(table), c.parts.conformed(c.layout, table)
+	conformed.layout, conformed.parts = layoutOf(table), listOf(c.parts.all().conformed(c.layout, table))
 	return &conformed
 }
 
@@ -62,8 +62,8 @@ func (r *root) with(c *catalog.Catalog, changes []catalog.Change, overlays *oidM
 
 // sealTail changes a root that nobody else has yet.
 func (r *root) sealTail(table *catalog.Table) {
-	if c := *r.stored(table.Storage); len(c.parts) > 0 {
-		c.parts = c.parts.withTailSealed(size{})
+	if c := *r.stored(table.Storage); c.parts.len() > 0 {
+		c.parts = listOf(c.parts.all().withTailSealed(size{}))
 		r.tables = r.tables.with(table.Storage, &c)
 	}
 }

@@ -79,13 +79,13 @@ func referable(table *catalog.Table, except []*catalog.Index) (positions []int) 
 
 // keepsKeys reports whether a row of the latest snapshot has the keys of its newest version.
 func (tx *Tx) keepsKeys(table *catalog.Table, id RowID, base *contents, newest RowID) bool {
-	seen := tx.first.table(table).parts
+	seen := &tx.first.table(table).parts
 	before, ok := seen.locate(id)
 	after, _ := base.parts.locate(newest)
 	return ok && !slices.ContainsFunc(referable(table, nil), func(position int) bool {
 		values := table.Columns[position].Type.NewColumn(2)
-		seen.Gather(position, values, []Place{before})
-		base.parts.Gather(position, values, []Place{after})
+		seen.segment(before.Part).Gather(position, values, oneRow(before.Row))
+		base.parts.segment(after.Part).Gather(position, values, oneRow(after.Row))
 		return values.Compare(0, values, 1) != 0
 	})
 }

@@ -26,7 +26,7 @@ type Table struct {
 // Parts returns the rows. Once it has been called, any goroutine may call it.
 func (t *Table) Parts() Parts {
 	if t.own == nil {
-		return t.base.parts
+		return t.base.parts.all()
 	}
 	if t.parts == nil {
 		t.parts = append(t.own.over(t.base).copied(), t.own.added...)
@@ -36,10 +36,10 @@ func (t *Table) Parts() Parts {
 
 // segment returns that of a part, so that a statement that works by key need not put the Parts together.
 func (t *Table) segment(part int) *Segment {
-	if committed := len(t.base.parts); part >= committed {
+	if committed := t.base.parts.len(); part >= committed {
 		return t.own.added[part-committed].Segment
 	}
-	return t.base.parts[part].Segment
+	return t.base.parts.segment(part)
 }
 
 // Gather is that of Parts.
@@ -90,8 +90,11 @@ func (t *Table) Locate(places []Place, id RowID) []Place {
 }
 
 func (t *Table) locate(id RowID) (Place, bool) {
-	if t.own == nil || t.parts != nil {
-		return t.Parts().locate(id)
+	switch {
+	case t.own == nil:
+		return t.base.parts.locate(id)
+	case t.parts != nil:
+		return t.parts.locate(id)
 	}
 	return t.own.locate(t.base, id)
 }

@@ -96,7 +96,7 @@ func (tx *Tx) stands(ctx context.Context, table *catalog.Table, base *contents, 
 		return true, nil
 	}
 	at, _ := base.parts.locate(ob.holder)
-	if err := tx.outwaitRow(ctx, base.parts.ordinal(at)); err != nil {
+	if err := tx.outwaitRow(ctx, base.parts.segment(at.Part).Ordinals[at.Row]); err != nil {
 		return false, err
 	}
 	return tx.db.root.Load().stored(table.Storage).parts.has(ob.holder), nil
@@ -174,7 +174,7 @@ func (tx *Tx) firstObstacle(ctx context.Context, o *overlay, base *contents, bat
 func (o *overlay) entriesWith(b *keyBatch) entries {
 	var dead index.Dead
 	if o.deaths() > len(o.deleted) {
-		dead = func(id RowID) bool { return id < o.nextID && !o.added.has(id) }
+		dead = func(id RowID) bool { return id < o.nextID && o.added.lacks(id) }
 	}
 	return entries{storage: b.def.Storage, runs: b.older.runs.With(dead, 0, b.run)}
 }
