@@ -1,8 +1,6 @@
 package storage
 
 import (
-	"slices"
-
 	"github.com/pgflat/pgflat/internal/acl"
 	"github.com/pgflat/pgflat/storage/wal"
 )
@@ -35,8 +33,7 @@ func (tx *Tx) commitChanges() error {
 	}
 	tx.db.sequences.forget(tx.changes, before.catalog, after.catalog)
 	for storage, o := range tx.overlays.all() {
-		c := after.stored(storage)
-		if o.added.borrow() || c.unreviewed == 0 && (tx.db.needsCompaction(o.table, c.parts.all()) || slices.ContainsFunc(c.builtIndexes(), entries.needsUpkeep)) {
+		if c := after.stored(storage); o.added.borrow() || c.unreviewed == 0 && tx.db.needsCompaction(o.table, c) {
 			tx.db.compactLater(o.table.OID)
 		}
 	}

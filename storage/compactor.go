@@ -14,7 +14,7 @@ import (
 	"github.com/pgflat/pgflat/storage/disk"
 )
 
-// compactor rewrites the segments of a database beside its commits. It takes no lock that they wait for.
+// compactor rewrites the segments and index runs of a database beside its commits. It takes no lock that they wait for.
 type compactor struct {
 	rewriting sync.Mutex // held during one rewrite, so that no two replace the same parts or runs
 
@@ -30,16 +30,17 @@ func (db *Database) rewrites(table *catalog.Table, parts Parts) []Parts {
 	return parts.rewrites(table, db.store.durable != nil && lasts(table))
 }
 
-func (db *Database) needsCompaction(table *catalog.Table, parts Parts) bool {
+func (db *Database) needsCompaction(table *catalog.Table, c *contents) bool {
+	parts := c.parts.all()
 	_, uninverted := parts.uninverted(table)
-	return uninverted || parts.borrow() || len(db.rewrites(table, parts)) > 0
+	return uninverted || parts.borrow() || len(db.rewrites(table, parts)) > 0 || slices.ContainsFunc(c.builtIndexes(), entries.needsUpkeep)
 }
 
 // review has the tables compacted that need it, without waiting for a commit to them.
-func (db *Database) review(needs func(*catalog.Table, Parts) bool) {
+func (db *Database) review(needs func(*catalog.Table, *contents) bool) {
 	r := db.root.Load()
 	for _, object := range r.catalog.Objects() {
-		if table, ok := object.(*catalog.Table); ok && needs(table, r.stored(table.Storage).parts.all()) {
+		if table, ok := object.(*catalog.Table); ok && needs(table, r.stored(table.Storage)) {
 			db.compactLater(table.OID)
 		}
 	}
@@ -47,7 +48,7 @@ func (db *Database) review(needs func(*catalog.Table, Parts) bool) {
 
 // inheritLoans ends those that a copy of a database has taken over. The template's other work is not worth repeating.
 func (db *Database) inheritLoans() {
-	db.store.background.Go(func() { db.review(func(_ *catalog.Table, parts Parts) bool { return parts.borrow() }) })
+	db.store.background.Go(func() { db.review(func(_ *catalog.Table, c *contents) bool { return c.parts.all().borrow() }) })
 }
 
 func (db *Database) compactLater(oid types.OID) {

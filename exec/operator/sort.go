@@ -58,7 +58,7 @@ func (s *sortedRows) next() *types.Batch {
 }
 
 // sort holds all of its input or, under a limit, a bounded set of candidates: whenever it has twice
-// the rows needed, it keeps the better half, whose last row then turns away every row no better.
+// the rows needed, or soon after, it keeps the better half, whose last row then turns away every row no better.
 type sort struct {
 	input  operator
 	layout *eval.List
@@ -182,10 +182,13 @@ func (s *sort) add(batch *types.Batch) error {
 	return s.rows.addAll(s.spare, int(s.needed))
 }
 
-// shouldPrune puts that off while so large a share of the input is needed that one sort of it all is quicker.
+// shouldPrune puts that off while so large a share of the input is needed that one sort of it all is quicker,
+// and that takes little memory.
 func (s *sort) shouldPrune() bool {
+	const modestBytes = 128 << 20
 	held := int64(s.rows.rows)
-	return held/2 >= s.needed && (s.needed < s.expected/sortedShare || held/(sortedShare+1) >= s.needed)
+	mayWait := s.needed >= s.expected/sortedShare && held/(sortedShare+1) < s.needed && s.rows.env.Reserved() < modestBytes
+	return held/2 >= s.needed && !mayWait
 }
 
 // contenders returns the rows of a batch that may be among those needed.
