@@ -12,28 +12,25 @@ import (
 
 const busyClients = 90
 
-// likePeer returns the setup in which pgflat syncs unless the peer does not, and asks for a password if the peer's URL has one.
-func (b *bench) likePeer(ctx context.Context) (setup, error) {
+// apartLikePeer is apart for a pgflat that syncs unless the peer does not, and asks for a password if the peer's URL has one.
+func (b *bench) apartLikePeer(ctx context.Context) (*bench, setup, error) {
 	o := setup{Folder: b.scratch, Trust: true}
 	for _, peer := range b.engines[1:] {
 		syncs, err := peer.syncs(ctx)
 		if err != nil {
-			return o, err
+			return nil, o, err
 		}
 		if o.Trust = peer.Config().Password == ""; !syncs {
 			o.Folder = ""
 		}
 	}
-	return o, nil
+	separate, _, err := b.apart(ctx, o)
+	return separate, o, err
 }
 
 // connectionsSuite measures many busy connections, and the cost of a new one.
 func connectionsSuite(ctx context.Context, inProcess *bench) error {
-	o, err := inProcess.likePeer(ctx)
-	if err != nil {
-		return err
-	}
-	b, _, err := inProcess.apart(ctx, o)
+	b, o, err := inProcess.apartLikePeer(ctx)
 	if err != nil {
 		return err
 	}

@@ -21,11 +21,7 @@ var rowFields = []struct{ sqlType, value string }{
 
 // rowsSuite times one-row transactions on tables of few and many columns, as ORMs send them.
 func rowsSuite(ctx context.Context, inProcess *bench) error {
-	o, err := inProcess.likePeer(ctx)
-	if err != nil {
-		return err
-	}
-	b, _, err := inProcess.apart(ctx, o)
+	b, o, err := inProcess.apartLikePeer(ctx)
 	if err != nil {
 		return err
 	}
