@@ -1,6 +1,7 @@
 package sorter
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"math/bits"
@@ -39,24 +40,39 @@ func (s *Sorter) rankedBatches(key Key, n int) iter.Seq2[int, []int64] {
 // A trend says how a key may go from one row to the next.
 type trend struct{ rises, falls, stays bool }
 
+// add notes how a row compares with the one before, and reports whether the key may still go one way.
+func (t *trend) add(order int) bool {
+	t.rises, t.falls, t.stays = t.rises || order > 0, t.falls || order < 0, t.stays || order == 0
+	return !t.rises || !t.falls
+}
+
 func (s *Sorter) trendOf(key Key, n int) (t trend) {
-	unknown := trend{true, true, true}
 	if len(key.Column.Nulls()) > 0 {
-		return unknown
+		return s.comparedTrend(key, n)
 	}
 	var previous int64
 	for lo, ranks := range s.rankedBatches(key, n) {
 		if ranks == nil {
-			return unknown
+			return s.comparedTrend(key, n)
 		}
 		if lo == 0 {
 			previous, ranks = ranks[0], ranks[1:]
 		}
 		for _, rank := range ranks {
-			t.rises, t.falls, t.stays = t.rises || rank > previous, t.falls || rank < previous, t.stays || rank == previous
-			if previous = rank; t.rises && t.falls {
-				return unknown
+			if !t.add(cmp.Compare(rank, previous)) {
+				return t
 			}
+			previous = rank
+		}
+	}
+	return t
+}
+
+// comparedTrend is trendOf for values without ranks.
+func (s *Sorter) comparedTrend(key Key, n int) (t trend) {
+	for row := range s.radix.Each(n - 1) {
+		if !t.add(key.Compare(row+1, key.Column, row)) {
+			break
 		}
 	}
 	return t

@@ -66,6 +66,17 @@ func randomKey(random *rand.Rand, n, kind int) Key {
 	return key
 }
 
+func inOrder(c *types.Column, descending bool) *types.Column {
+	key, rows := Key{Column: c, Descending: descending}, make(types.Selection, c.Len())
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	slices.SortFunc(rows, func(a, b int32) int { return key.Compare(int(a), c, int(b)) })
+	sorted := c.Type.NewColumn(len(rows))
+	sorted.AppendRows(c, rows)
+	return sorted
+}
+
 func TestAgreesWithStableSort(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	s := Sorter{Env: &functions.Env{Ctx: t.Context()}}
@@ -73,7 +84,9 @@ func TestAgreesWithStableSort(t *testing.T) {
 		n := random.IntN(1 << random.IntN(14))
 		keys := make([]Key, 1+random.IntN(3))
 		for k := range keys {
-			keys[k] = randomKey(random, n, []int{ascending, random.IntN(kinds)}[round%2])
+			if keys[k] = randomKey(random, n, []int{ascending, random.IntN(kinds)}[round%2]); round%3 == 0 {
+				keys[k].Column = inOrder(keys[k].Column, random.IntN(2) == 0)
+			}
 		}
 		want := make(types.Selection, n)
 		for i := range want {
