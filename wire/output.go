@@ -13,6 +13,7 @@ import (
 	"github.com/pgflat/pgflat/exec/parallel"
 	"github.com/pgflat/pgflat/exec/portal"
 	"github.com/pgflat/pgflat/exec/statement"
+	"github.com/pgflat/pgflat/internal/lists"
 	"github.com/pgflat/pgflat/internal/pgerr"
 	"github.com/pgflat/pgflat/internal/types"
 )
@@ -32,8 +33,11 @@ type output struct {
 	buffer []byte
 	err    error
 	// stall is why the latest write gave up waiting for the client, if it did. It stops the statement only.
-	stall      *error
-	completion pgproto3.CommandComplete // is used again by each statement
+	stall *error
+
+	// Each statement uses these again.
+	completion  pgproto3.CommandComplete
+	description pgproto3.RowDescription
 }
 
 func (out *output) send(message pgproto3.BackendMessage) {
@@ -85,16 +89,17 @@ func (out *output) message(kind byte, body []byte) error {
 
 // Describe sends a RowDescription.
 func (out *output) Describe(columns []statement.Column, formats portal.Formats) {
-	fields, names := make([]pgproto3.FieldDescription, len(columns)), make([]byte, 0, 16*len(columns))
-	for i, column := range columns {
-		names = append(names, column.Name...)
+	fields := lists.Resize(out.description.Fields, len(columns))
+	for i := range columns {
+		column := &columns[i]
 		fields[i] = pgproto3.FieldDescription{
-			Name: names[len(names)-len(column.Name):], TableOID: column.Table, TableAttributeNumber: uint16(column.Number),
+			Name: append(fields[i].Name[:0], column.Name...), TableOID: column.Table, TableAttributeNumber: uint16(column.Number),
 			DataTypeOID: column.Type.OID, DataTypeSize: column.Type.Len, TypeModifier: column.Typmod,
 			Format: formatCode(formats.Binary(i)),
 		}
 	}
-	out.send(&pgproto3.RowDescription{Fields: fields})
+	out.description.Fields = fields
+	out.send(&out.description)
 }
 
 func formatCode(binary bool) int16 {
