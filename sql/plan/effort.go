@@ -10,6 +10,7 @@ const nodesPerLevel = 8
 
 // effort is what the planner has taken on. Views and CTEs multiply and deepen a query far beyond
 // what its text shows. The methods that check it end planning with a panic, which Build catches.
+// So what a pass defers may only restore a field: it would run on a half-made node.
 type effort struct{ relations, depth int }
 
 func (p *inspector) poll() {

@@ -12,7 +12,6 @@ import (
 func (p *lowering) query(q *expr.Query) rows {
 	firstMark := len(p.marks)
 	node, finish := p.selection(q)
-	defer finish()
 	node, computed := p.windows(node, q.Windows)
 
 	outputs := lists.Map(q.Outputs, func(o expr.Output) *expr.Expr { return o.Expr })
@@ -63,6 +62,7 @@ func (p *lowering) query(q *expr.Query) rows {
 		node = p.sized(limit)
 	}
 	node, outputs = p.extend(node, outputs)
+	finish()
 	return rows{node, outputs}
 }
 

@@ -211,21 +211,16 @@ func (p *lowering) write(s *expr.Write) Node {
 		return p.instead(s, view)
 	}
 	n := &Write{Kind: s.Kind, Table: p.Catalog.ByOID(s.Table).(*catalog.Table), reads: s.Reads}
-	defer p.secure(n, s)
-	defer p.findUntouched(n)
 	if p.targets[s.Target] = n; s.Taken != nil {
 		p.choosing(n, s)
-		p.yieldSystem(n, &s.Relation)
-		p.plan.Write = n
-		return n
-	}
-	p.lowerChange(n, s)
-	if s.Kind == expr.Delete {
+	} else if p.lowerChange(n, s); s.Kind == expr.Delete {
 		p.alias(s.Columns, n.Target.Columns)
 	} else {
 		n.Columns = slices.Concat(n.Columns, p.defineAll(&s.Relation).Columns)
 	}
 	p.yieldSystem(n, &s.Relation)
 	p.plan.Write = n
+	p.findUntouched(n)
+	p.secure(n, s)
 	return n
 }
