@@ -120,7 +120,12 @@ func randomTest(r *rand.Rand) Test {
 	return Test{w[0] / 1e4, w[1], w[2], w[3], w[4], w[5], w[6], w[7]}
 }
 
-func TestSiftTestsDotProductsOfCodes(t *testing.T) {
+func TestSiftTestsDotProductsOfCodes(t *testing.T) { checkSift(t, false) }
+
+// A sifter keeps no estimate of a row that fails, so here none does.
+func TestSiftEstimatesEveryRow(t *testing.T) { checkSift(t, true) }
+
+func checkSift(t *testing.T, allPass bool) {
 	const first, rows = WordRows, 2*WordRows + 21
 	sifter := new(Sifter)
 	forEach(t, func(t *testing.T, k *Kernels, r *rand.Rand, dim int) {
@@ -130,11 +135,18 @@ func TestSiftTestsDotProductsOfCodes(t *testing.T) {
 			if codes[i] = randomCodes(r, dim, i); i == 0 {
 				s[0] = float32(math.NaN())
 			}
-			planes.Set(first+i, codes[i], Stats{Short(s[0]), s[1], s[2], s[3]}, FineLosses{0.8, 0.4, 0.2, 0.1})
+			stats := Stats{Short(s[0]), s[1], s[2], s[3]}
+			if allPass {
+				stats.Loss = 1
+			}
+			planes.Set(first+i, codes[i], stats, FineLosses{0.8, 0.4, 0.2, 0.1})
 		}
 		probes, queries := make([]*Probe, 1+dim%TileProbes), [][]int8{}
 		for i := range probes {
 			probes[i] = &Probe{Test: randomTest(r), Wanted: []uint64{r.Uint64() | r.Uint64() | 1, 1<<21 - 1}}
+			if allPass {
+				probes[i].Test.Loss, probes[i].Wanted[0] = math.MaxFloat32, math.MaxUint64
+			}
 			queries = append(queries, randomCodes(r, dim, dim/16+2+i))
 			probes[i].Query.Set(queries[i])
 		}
@@ -171,6 +183,9 @@ func TestSiftTestsDotProductsOfCodes(t *testing.T) {
 			require.Equal(t, wantRows, got)
 			require.Equal(t, wantRefined, refined)
 			require.Contains(t, got, int32(0), "a NaN passes")
+			if allPass {
+				require.Len(t, got, len(codes))
+			}
 		})
 		require.Len(t, probes, calls)
 	})
