@@ -102,6 +102,7 @@ type fetch struct {
 	places, pending []storage.Place
 	located         bool
 	out             types.Batch
+	prefetcher      simd.Prefetcher // as a local of gather, it would be allocated by each call
 }
 
 func newFetch(node *plan.Scan, table *storage.Table, locate locator) *fetch {
@@ -134,22 +135,21 @@ func (f *fetch) Next() (_ *types.Batch, err error) {
 func (f *fetch) gather(places []storage.Place) {
 	const fewRows, manyColumns, cachedRows = 16, 4, 2048
 	scattered := len(places) <= fewRows && len(f.positions) >= manyColumns && f.table.Len() > cachedRows
-	var prefetcher simd.Prefetcher
 	for i := 0; scattered && i < len(f.positions); i++ {
 		if f.reads(i) {
-			f.table.Prefetch(f.positions[i], places, &prefetcher)
+			f.table.Prefetch(f.positions[i], places, &f.prefetcher)
 		}
 	}
-	prefetcher.Flush()
+	f.prefetcher.Flush()
 	resetColumns(f.out.Columns)
 	for i, column := range f.out.Columns {
 		if !f.reads(i) {
 			column.Fill(len(places), anyNull, 0)
 		} else if f.table.Gather(f.positions[i], column, places); scattered {
-			column.PrefetchTexts(&prefetcher)
+			column.PrefetchTexts(&f.prefetcher)
 		}
 	}
-	prefetcher.Flush()
+	f.prefetcher.Flush()
 }
 
 func (f *fetch) reads(column int) bool { return f.unread == nil || !f.unread[column] }
