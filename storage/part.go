@@ -150,8 +150,8 @@ type newRows struct {
 func (ps Parts) extend(table *catalog.Table, added newRows, limit size) Parts {
 	for done := 0; done < len(added.Rows); {
 		last, length := len(ps), 0
-		if last > 0 && ps[last-1].isTail() {
-			last, length = last-1, ps[last-1].Len()
+		if tail := ps.tail(); tail != nil {
+			last, length = last-1, tail.Len()
 		}
 		n := min(len(added.Rows)-done, limit.rows-length)
 		capacity := min(limit.rows, max(length+n, 4*length))
